@@ -1,0 +1,32 @@
+"""The errors that are the user's to mend, and so are shown without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, the place and the cause."""
+
+
+class GraphicsError(RuntimeError):
+    """This machine cannot draw. The message says what it lacks."""
+
+
+def quoted(text: object, longest: int = 60) -> str:
+    """A user's text in quotes, cut short and with nothing in it that a terminal would obey."""
+    whole = str(text)
+    return f'"{printable(whole[:longest])}{"..." * (len(whole) > longest)}"'
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else lists them."""
+    choices = list(known)
+    if close := get_close_matches(word[:80].lower(), choices, n=1):
+        return f"Did you mean {quoted(close[0])}?"
+    if not choices:
+        return "There are none."
+    return f"Choose from: {printable(', '.join(choices[:24]))}{', ...' * (len(choices) > 24)}."

@@ -1,0 +1,21 @@
+"""The largest things that pathviz takes. Readers refuse anything beyond them; kernels rely on that."""
+
+MAP_SIDE = 4096  # tiles
+UNITS = 50_000
+SPEED = 40.0  # tiles a second
+SLOWEST = 0.01
+RADIUS = 4.0  # tiles
+SMALLEST_RADIUS = 0.01
+TICK_RATE = 240
+DURATION = 86_400.0  # seconds
+PLAYERS = 255
+SEED = 2**63 - 1
+
+MEGABYTE = 2**20
+TEXT_FILE_BYTES = 64 * MEGABYTE
+YAML_VALUES = 1_000_000
+YAML_DEPTH = 20
+TRACE_BYTES = 512 * MEGABYTE  # once unzipped
+TRACE_POSITIONS = 20_000_000  # units × frames
+TRACE_COLUMNS = 64
+HISTORY_BYTES = 512 * MEGABYTE  # of a live run; older frames are dropped

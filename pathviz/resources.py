@@ -1,0 +1,24 @@
+"""Finds the maps, scenarios and shaders: inside the package in a wheel, beside it in a checkout."""
+
+from pathlib import Path
+from typing import Literal
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def shipped(folder: Literal["maps", "torture_tests", "shaders"]) -> Path:
+    installed = PACKAGE / folder
+    return installed if installed.is_dir() else PACKAGE.parent / folder
+
+
+def demo() -> Path:
+    return shipped("torture_tests") / "market-day.yaml"
+
+
+def find(name: str | Path) -> Path:
+    """The file at this path or, if there is none, the shipped scenario or map of that name."""
+    path = Path(name)
+    if path.exists() or path.name != str(name):
+        return path
+    candidates = (folder / f"{path.stem}.yaml" for folder in (shipped("torture_tests"), shipped("maps")))
+    return next((found for found in candidates if not path.suffix and found.is_file()), path)

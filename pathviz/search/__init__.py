@@ -1,0 +1,1 @@
+"""Grid searches, regions and smoothing. Nothing here knows of units."""

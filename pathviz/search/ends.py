@@ -1,0 +1,88 @@
+"""Where a search starts and ends: from points on the map to nodes, and back."""
+
+from pathviz.jit import kernel
+from pathviz.records import NONE, Ints
+from pathviz.search.astar import UNLIMITED
+from pathviz.search.grid import NO_REGION, Grid, node_at, position_of
+from pathviz.search.smoothing import Traveller, in_sight
+from pathviz.world.fixed import direction, length, scaled, within
+from pathviz.world.geometry import TANGENT_MARGIN, Box, nearest_in, run_to_circle
+from pathviz.world.passability import can_move, free_run
+
+_START_RANGE = 2  # nodes each way
+
+
+@kernel
+def start_node(grid: Grid, traveller: Traveller, x: int, y: int) -> int:
+    """The nearest open node in sight; failing that, one that the traveller could slide to; failing that, NONE."""
+    own_column, own_row = node_at(grid, x, y)
+    best, best_rank = NONE, (2, 0)
+    for row in range(max(own_row - _START_RANGE, 0), min(own_row + _START_RANGE + 1, grid.height)):
+        for column in range(max(own_column - _START_RANGE, 0), min(own_column + _START_RANGE + 1, grid.width)):
+            node, (node_x, node_y) = row * grid.width + column, position_of(grid, column, row)
+            dx, dy = node_x - x, node_y - y
+            if grid.regions[node] == NO_REGION or (0, dx * dx + dy * dy) >= best_rank:
+                continue
+            rank = (0 if in_sight(traveller, x, y, node_x, node_y) else 1, dx * dx + dy * dy)
+            if rank < best_rank and can_move(traveller.blocked, traveller.domain, traveller.radius * 3 // 4, x, y, dx, dy):
+                best, best_rank = node, rank
+    return best
+
+
+@kernel
+def reachable_goal(grid: Grid, start: int, goal: Box, radius: int) -> Box:
+    """The columns and rows that end the search: those at the goal, or else the one node of the start's region that is
+    nearest to it. Regions give this without a search."""
+    margin = 0 if goal.left == goal.right else max(radius + grid.spacing // 2, grid.spacing // 2 + grid.origin - 1)
+    left, top = node_at(grid, goal.left - margin, goal.top - margin)
+    right, bottom = node_at(grid, goal.right + margin, goal.bottom + margin)
+    start_column, start_row = start % grid.width, start // grid.width
+    best, best_rank = Box(start_column, start_row, start_column, start_row), (UNLIMITED, 0)
+    for ring in range(max(grid.width, grid.height)):
+        if ring > 0 and ((ring - 1) * grid.spacing) ** 2 > best_rank[0]:
+            break
+        for row in range(max(top - ring, 0), min(bottom + ring + 1, grid.height)):
+            whole_row = ring == 0 or row in (top - ring, bottom + ring)
+            for column in range(left - ring, right + ring + 1, 1 if whole_row else right - left + 2 * ring):
+                if not 0 <= column < grid.width or grid.regions[row * grid.width + column] != grid.regions[start]:
+                    continue
+                if ring == 0:
+                    return Box(left, top, right, bottom)
+                x, y = position_of(grid, column, row)
+                near_x, near_y = nearest_in(goal, x, y)
+                rank = ((near_x - x) ** 2 + (near_y - y) ** 2, (column - start_column) ** 2 + (row - start_row) ** 2)
+                if rank < best_rank:
+                    best, best_rank = Box(column, row, column, row), rank
+    return best
+
+
+@kernel
+def covered_nodes(grid: Grid, traveller: Traveller, nodes: Ints) -> int:
+    """Fills `nodes` with those on which the traveller would overlap a circle that it avoids, and counts them."""
+    count = 0
+    for i in range(len(traveller.avoid)):
+        x, y, reach = traveller.avoid[i, 0], traveller.avoid[i, 1], traveller.avoid[i, 2] + traveller.radius
+        left, top = node_at(grid, x - reach, y - reach)
+        right, bottom = node_at(grid, x + reach, y + reach)
+        for row in range(top, bottom + 1):
+            for column in range(left, right + 1):
+                node_x, node_y = position_of(grid, column, row)
+                if within(node_x - x, node_y - y, reach + TANGENT_MARGIN):
+                    nodes[count] = row * grid.width + column
+                    count += 1
+    return count
+
+
+@kernel
+def approach(traveller: Traveller, x: int, y: int, goal: Box) -> tuple[int, int]:
+    """How near the goal the traveller gets by going straight at it from (x, y)."""
+    goal_x, goal_y = nearest_in(goal, x, y)
+    if in_sight(traveller, x, y, goal_x, goal_y):
+        return goal_x, goal_y
+    ux, uy = direction(goal_x - x, goal_y - y)
+    radius, avoid = traveller.radius + TANGENT_MARGIN, traveller.avoid
+    run = free_run(traveller.blocked, traveller.domain, radius, x, y, ux, uy, length(goal_x - x, goal_y - y))
+    for i in range(len(avoid)):
+        run = run_to_circle(avoid[i, 0] - x, avoid[i, 1] - y, avoid[i, 2] + radius, ux, uy, run)
+    dx, dy = scaled(ux, uy, run)
+    return x + dx, y + dy

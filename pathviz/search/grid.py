@@ -1,0 +1,96 @@
+"""The graph that a search runs on: for each node, which of its eight neighbours it leads to.
+
+Units narrower than a tile search tile centres. Wider ones, and any that must get round standing units, search the
+half-tile lattice of `world.clearance`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pathviz.jit import inner, kernel
+from pathviz.records import Array, Bytes, Ints, Mask
+from pathviz.world.clearance import squared_clearance
+from pathviz.world.fixed import HALF_TILE, TILE, clamp
+from pathviz.world.ground import Domain, Ground
+
+STEP_X = (1, 0, -1, 0, 1, -1, -1, 1)
+STEP_Y = (0, 1, 0, -1, 1, 1, -1, -1)
+FIRST_DIAGONAL = 4
+NO_REGION = 0  # the region of a blocked node
+
+
+class Grid(NamedTuple):
+    """Nodes are numbered in rows. Positions are fixed point."""
+
+    moves: Bytes  # a bit for each step that may be taken from the node
+    regions: NDArray[np.int32]  # nodes that lead to each other have the same number
+    width: int
+    height: int
+    spacing: int
+    origin: int  # x and y of node 0
+
+
+def tile_grid(ground: Ground, domain: Domain) -> Grid:
+    return _grid(ground.open_to(domain), TILE, HALF_TILE, cut_corners=False)
+
+
+def half_tile_grid(ground: Ground, domain: Domain, needed: int) -> Grid:
+    # Open nodes here are clear of walls by the unit's whole radius, so a diagonal between two of them never crosses a
+    # wall. Insisting on open sides too would close gaps between corners that a wide unit does fit.
+    return _grid(squared_clearance(ground, domain) >= needed, HALF_TILE, 0, cut_corners=needed > 1)
+
+
+def _grid(is_open: Mask, spacing: int, origin: int, cut_corners: bool) -> Grid:
+    height, width = is_open.shape
+    padded = np.pad(is_open, 1)
+
+    def shifted(dx: int, dy: int) -> Array:
+        return padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width]
+
+    moves = np.zeros((height, width), np.uint8)
+    for step, (dx, dy) in enumerate(zip(STEP_X, STEP_Y, strict=True)):
+        allowed = is_open & shifted(dx, dy)
+        if not cut_corners:
+            allowed &= shifted(dx, 0) & shifted(0, dy)
+        moves |= allowed.view(np.uint8) << step
+    grid = Grid(moves.ravel(), -is_open.ravel().astype(np.int32), width, height, spacing, origin)
+    _label_regions(grid, np.empty(width * height, np.int32))
+    return grid
+
+
+@kernel
+def _label_regions(grid: Grid, stack: NDArray[np.int32]) -> None:
+    """Flood fills from each open node that has no region yet. Those are marked negative."""
+    region = NO_REGION
+    for seed in range(len(grid.regions)):
+        if grid.regions[seed] >= NO_REGION:
+            continue
+        region += 1
+        grid.regions[seed], stack[0], depth = region, seed, 1
+        while depth:
+            depth -= 1
+            node = stack[depth]
+            for step in range(8):
+                neighbour = node + STEP_Y[step] * grid.width + STEP_X[step]
+                if grid.moves[node] >> step & 1 and grid.regions[neighbour] < NO_REGION:
+                    grid.regions[neighbour], stack[depth] = region, neighbour
+                    depth += 1
+
+
+@inner
+def position_of(grid: Grid, column: int, row: int) -> tuple[int, int]:
+    return grid.origin + column * grid.spacing, grid.origin + row * grid.spacing
+
+
+@inner
+def node_at(grid: Grid, x: int, y: int) -> tuple[int, int]:
+    """The column and row of the nearest node, open or not."""
+    shift = grid.spacing // 2 - grid.origin
+    return clamp((x + shift) // grid.spacing, 0, grid.width - 1), clamp((y + shift) // grid.spacing, 0, grid.height - 1)
+
+
+def positions_of(grid: Grid, nodes: Array) -> Ints:
+    rows, columns = np.divmod(np.asarray(nodes, np.int64), grid.width)
+    return np.stack([columns, rows], axis=-1) * grid.spacing + grid.origin

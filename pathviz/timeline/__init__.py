@@ -1,0 +1,1 @@
+"""The one thing that every source produces and every reader reads."""

@@ -1,0 +1,95 @@
+"""A frame: every unit at one moment, and what happened since the frame before."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from pathviz.records import NONE, Array, Float32, Floats, Int8, Int32, Record, Table
+from pathviz.world.ground import Ground
+
+
+class State(IntEnum):
+    UNKNOWN = 0
+    IDLE = 1
+    MOVING = 2
+    WAITING = 3
+    WORKING = 4
+    HOLDING = 5
+    FAILED = 6
+
+
+class UnitRow(Record):
+    """Lengths are in tiles. What a source does not know is NaN, or NONE for an index."""
+
+    id: Int32  # into Timeline.roster; rows are sorted by it
+    x: float
+    y: float
+    z: Float32
+    radius: Float32
+    facing: Float32  # radians, clockwise on the map from east
+    state: Int8
+    why: Int32  # into Timeline.texts
+    blocked_by: Int32
+    goal_x: float
+    goal_y: float
+    goal_range: Float32  # how near counts as there
+    target: Int32
+    path: Int32  # into Timeline.paths
+    waypoint: Int32  # the index in that path of the point that the unit is making for
+    via_x: Float32  # where it heads first, when that is not the waypoint
+    via_y: Float32
+
+
+def unknown_rows(count: int) -> Table[UnitRow]:
+    rows = UnitRow.table(count)
+    for name in UnitRow.dtype.names or ():
+        rows[name] = np.nan if UnitRow.dtype[name].kind == "f" else NONE
+    rows["state"] = State.UNKNOWN
+    return rows
+
+
+class Kind(IntEnum):
+    """What an event is about."""
+
+    NOTE = 0
+    STATE = 1
+    ORDER = 2
+    SEARCH = 3
+
+
+class Event(Record):
+    unit: Int32
+    kind: Int8
+    state: Int8  # the unit's, after the event
+    why: Int32  # into Timeline.texts
+    other: Int32  # the other unit involved
+    x: Float32
+    y: Float32
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    time: float
+    units: Table[UnitRow]
+    ground: Ground | None = None
+    events: Table[Event] = field(default_factory=lambda: Event.table(0))
+    values: Mapping[str, Array] = field(default_factory=dict)  # a trace's own columns, a value for each row of `units`
+    follows_gap: bool = False  # nothing is known between the frame before and this one
+
+    @property
+    def positions(self) -> Floats:
+        return np.stack([self.units["x"], self.units["y"]], axis=1)
+
+    def rows_of(self, ids: Array) -> Array:
+        """The row of each of these units; NONE for one that is not on the map."""
+        present = self.units["id"]
+        if len(present) == 0:
+            return np.full(len(ids), NONE)
+        rows = np.minimum(np.searchsorted(present, ids), len(present) - 1)
+        return np.where(present[rows] == ids, rows, NONE)
+
+    def unit(self, unit: int) -> UnitRow | None:
+        row = int(self.rows_of(np.array([unit]))[0])
+        return None if row == NONE else self.units[row]

@@ -1,0 +1,46 @@
+"""Clearance: how far a point is from the nearest blocked tile, on a lattice of half tiles.
+
+    ###########       Tile centres in this gap have a clearance of 0.5, so a wagon of
+    . o . o . o       radius 0.7 could stand on none of them, although it fits. The
+    . * . * . *       lattice also has the points between the centres (*).
+    . o . o . o
+    ###########
+
+The corners of tiles are lattice points too, so a squared distance in half tiles is a whole number, and exact.
+"""
+
+import numpy as np
+
+from pathviz import limits
+from pathviz.records import Bytes, Floats
+from pathviz.world.fixed import HALF_TILE
+from pathviz.world.geometry import TANGENT_MARGIN
+from pathviz.world.ground import Domain, Ground
+
+_REACH = round(2 * limits.RADIUS) + 1  # half tiles; clearance is capped here
+
+
+def squared_clearance(ground: Ground, domain: Domain) -> Bytes:
+    """In half tiles, for the point (i / 2, j / 2) at [j, i]."""
+    walls = np.pad(~ground.open_to(domain), 1, constant_values=True).repeat(2, axis=0).repeat(2, axis=1)
+    touched = walls[1:-2, 1:-2] | walls[2:-1, 1:-2] | walls[1:-2, 2:-1] | walls[2:-1, 2:-1]
+    return _spread(_spread(np.where(touched, np.uint8(0), np.uint8(_REACH**2))).T).T.copy()
+
+
+def _spread(squared: Bytes) -> Bytes:
+    """One axis of a Euclidean distance transform."""
+    nearest = squared.copy(order="K")
+    for shift in range(1, _REACH):
+        further = squared + np.uint8(shift * shift)
+        np.minimum(nearest[shift:], further[:-shift], out=nearest[shift:])
+        np.minimum(nearest[:-shift], further[shift:], out=nearest[:-shift])
+    return nearest
+
+
+def clearance_needed(radius: int) -> int:
+    """The least squared clearance at which a unit fits with room to move. Units that need the same share a grid."""
+    return (radius + TANGENT_MARGIN) ** 2 // HALF_TILE**2 + 1
+
+
+def in_tiles(squared: Bytes) -> Floats:
+    return np.asarray(np.sqrt(squared, dtype=np.float32) / 2)

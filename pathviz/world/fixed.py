@@ -1,0 +1,98 @@
+"""Fixed-point arithmetic, so that a run gives the same bits on every machine.
+
+A tile is 100,000 units: a decimal scale, so the 0.3 that a user writes is the 0.3 that a trace shows. A direction is
+a vector of length `ONE`. The largest product is a squared distance across the largest map, under 2**59.
+"""
+
+import math
+
+import numpy as np
+
+from pathviz.jit import inner
+
+TILE = 100_000
+HALF_TILE = TILE // 2
+DIRECTION_BITS = 20
+ONE = 1 << DIRECTION_BITS
+
+DEGREE = 4  # angles are counted in quarter degrees, clockwise on the map
+TURN = 360 * DEGREE
+SINE = np.array([round(math.sin(math.tau * angle / TURN) * ONE) for angle in range(TURN)], np.int64)
+
+
+def to_fixed(tiles: float) -> int:
+    return round(tiles * TILE)
+
+
+@inner
+def isqrt(value: int) -> int:
+    root = int(math.sqrt(value))
+    while root * root > value:
+        root -= 1
+    while (root + 1) * (root + 1) <= value:
+        root += 1
+    return root
+
+
+@inner
+def length(x: int, y: int) -> int:
+    return isqrt(x * x + y * y)
+
+
+@inner
+def within(x: int, y: int, distance: int) -> bool:
+    """Whether a vector is shorter than the distance."""
+    return x * x + y * y < distance * distance
+
+
+@inner
+def clamp(value: int, low: int, high: int) -> int:
+    return max(low, min(value, high))
+
+
+@inner
+def divide(value: int, by: int) -> int:
+    """Rounds towards zero, so that no step grows by rounding and no compass point is favoured."""
+    return value // by if value >= 0 else -(-value // by)
+
+
+@inner
+def direction(x: int, y: int) -> tuple[int, int]:
+    """A vector's direction, never longer than `ONE`; (0, 0) if it has none."""
+    size = max(abs(x), abs(y))
+    if size == 0:
+        return 0, 0
+    while size < 1 << 22:  # a short vector's length would round too coarsely
+        x, y, size = x * 256, y * 256, size * 256
+    norm = isqrt(x * x + y * y - 1) + 1
+    return divide(x * ONE, norm), divide(y * ONE, norm)
+
+
+@inner
+def scaled(ux: int, uy: int, distance: int) -> tuple[int, int]:
+    """The vector that goes this far in a direction."""
+    return divide(ux * distance, ONE), divide(uy * distance, ONE)
+
+
+@inner
+def ahead(x: int, y: int, ux: int, uy: int) -> int:
+    """How far a vector reaches along a direction."""
+    return (x * ux + y * uy) >> DIRECTION_BITS
+
+
+@inner
+def aside(x: int, y: int, ux: int, uy: int) -> int:
+    """How far a vector reaches to the right of a direction."""
+    return (y * ux - x * uy) >> DIRECTION_BITS
+
+
+@inner
+def heading(angle: int) -> tuple[int, int]:
+    return SINE[(angle + TURN // 4) % TURN], SINE[angle % TURN]
+
+
+@inner
+def turned(ux: int, uy: int, angle: int) -> tuple[int, int]:
+    """A direction turned to the right."""
+    cosine, sine = heading(angle)
+    return divide(ux * cosine - uy * sine, ONE), divide(ux * sine + uy * cosine, ONE)

@@ -1,0 +1,134 @@
+"""The ground: tiles, heights and buildings. It is immutable, so frames and searches can share it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+from math import ceil, floor
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from pathviz.records import Array, Bytes, Floats
+from pathviz.world.fixed import to_fixed
+from pathviz.world.geometry import Box
+
+
+class Tile(IntEnum):
+    LAND = 0
+    SHALLOWS = 1
+    WATER = 2
+    ROCK = 3
+    TREES = 4
+
+
+SYMBOLS = ".,~#T"  # in the order of Tile
+
+
+class Domain(IntEnum):
+    """What a unit moves on. The values are the bits of `Ground.blocked`."""
+
+    LAND = 1
+    WATER = 2
+
+
+_EVERYONE = Domain.LAND | Domain.WATER
+_BLOCKS = np.array([Domain.WATER, 0, Domain.LAND, _EVERYONE, _EVERYONE], np.uint8)  # by Tile
+
+Point = tuple[float, float]
+
+
+class Rect(NamedTuple):
+    """A rectangle in tiles."""
+
+    x: float
+    y: float
+    width: float = 0
+    height: float = 0
+
+    @property
+    def box(self) -> Box:
+        return Box(*map(to_fixed, (self.x, self.y, self.x + self.width, self.y + self.height)))
+
+    @property
+    def centre(self) -> Point:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+    def distance_to(self, x: Array, y: Array) -> Floats:
+        beyond_x = x - np.clip(x, self.x, self.x + self.width)
+        return np.asarray(np.hypot(beyond_x, y - np.clip(y, self.y, self.y + self.height)))
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """What does not change during a run. Arrays are indexed [y, x]."""
+
+    tiles: Bytes
+    levels: Bytes | None = None
+    height_step: float = 0.5  # tiles of height for each level
+
+    @cached_property
+    def heights(self) -> Array:
+        """The height of each tile's centre; a single zero if the map is flat."""
+        if self.levels is None or not self.levels.any():
+            return np.zeros((1, 1), np.float32)
+        return self.levels.astype(np.float32) * np.float32(self.height_step)
+
+    @property
+    def is_flat(self) -> bool:
+        return self.heights.size == 1
+
+    def height_at(self, x: Array, y: Array) -> Floats:
+        """Heights between the tiles' centres, blended as the 3D view blends them."""
+        rows, columns = self.heights.shape
+        u, v = np.clip(x - 0.5, 0, columns - 1), np.clip(y - 0.5, 0, rows - 1)
+        left, top = u.astype(int), v.astype(int)
+        right, bottom = np.minimum(left + 1, columns - 1), np.minimum(top + 1, rows - 1)
+        upper, lower = (self.heights[row, left] * (1 - u + left) + self.heights[row, right] * (u - left) for row in (top, bottom))
+        return np.asarray(upper * (1 - v + top) + lower * (v - top))
+
+    @cached_property
+    def digest(self) -> bytes:
+        levels = b"" if self.levels is None else self.levels.tobytes()
+        return xxhash.xxh3_64_digest(repr(self.tiles.shape).encode() + self.tiles.tobytes() + levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Ground:
+    terrain: Terrain
+    buildings: Mapping[str, Rect] = field(default_factory=dict)
+
+    @property
+    def width(self) -> int:
+        return int(self.terrain.tiles.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.terrain.tiles.shape[0])
+
+    def contains(self, x: float, y: float) -> bool:
+        return 0 <= x <= self.width and 0 <= y <= self.height
+
+    @cached_property
+    def blocked(self) -> Bytes:
+        """For each tile, the bits of the domains that cannot enter it."""
+        blocked: Bytes = _BLOCKS[self.terrain.tiles]
+        for x, y, width, height in self.buildings.values():
+            top, bottom, left, right = (max(edge, 0) for edge in (floor(y), ceil(y + height), floor(x), ceil(x + width)))
+            blocked[top:bottom, left:right] = _EVERYONE
+        return blocked
+
+    def open_to(self, domain: Domain) -> Array:
+        return np.asarray(self.blocked & np.uint8(domain) == 0)
+
+    def with_building(self, name: str, rect: Rect) -> "Ground":
+        return replace(self, buildings={**self.buildings, name: rect})
+
+    def without_building(self, name: str) -> "Ground":
+        return replace(self, buildings={other: rect for other, rect in self.buildings.items() if other != name})
+
+    @cached_property
+    def digest(self) -> bytes:
+        boxes = sorted((name, tuple(rect.box)) for name, rect in self.buildings.items())
+        return xxhash.xxh3_64_digest(self.terrain.digest + ascii(boxes).encode())

@@ -1,0 +1,54 @@
+"""Whether a circle can move over the ground. Searching, smoothing, spawning and stepping all ask here."""
+
+from pathviz.jit import inner
+from pathviz.records import Bytes
+from pathviz.world.fixed import TILE, clamp, scaled
+from pathviz.world.geometry import SKIN, Box, clears_box, run_to_box
+
+
+@inner
+def is_blocked(blocked: Bytes, domain: int, column: int, row: int) -> bool:
+    """Beyond the map's edge everything is a wall."""
+    if column < 0 or row < 0 or row >= blocked.shape[0] or column >= blocked.shape[1]:
+        return True
+    return bool(blocked[row, column] & domain)
+
+
+@inner
+def tile_box(column: int, row: int) -> Box:
+    return Box(column * TILE, row * TILE, (column + 1) * TILE, (row + 1) * TILE)
+
+
+@inner
+def can_move(blocked: Bytes, domain: int, radius: int, x: int, y: int, dx: int, dy: int) -> bool:
+    """The passability predicate: whether a circle swept from (x, y) by (dx, dy) keeps off blocked tiles. It is exact."""
+    for row in range((min(y, y + dy) - radius) // TILE, (max(y, y + dy) + radius) // TILE + 1):
+        first, last = _columns_swept(row, radius, x, y, dx, dy)
+        for column in range(first, last + 1):
+            if is_blocked(blocked, domain, column, row) and not clears_box(tile_box(column, row), x, y, dx, dy, radius):
+                return False
+    return True
+
+
+@inner
+def free_run(blocked: Bytes, domain: int, radius: int, x: int, y: int, ux: int, uy: int, limit: int) -> int:
+    """How far a circle can go in a direction, up to the limit, before the ground stops it."""
+    dx, dy = scaled(ux, uy, limit)
+    reach = radius + SKIN
+    for row in range((min(y, y + dy) - reach) // TILE, (max(y, y + dy) + reach) // TILE + 1):
+        first, last = _columns_swept(row, reach, x, y, dx, dy)
+        for column in range(first, last + 1):
+            if is_blocked(blocked, domain, column, row):
+                limit = run_to_box(tile_box(column, row), x, y, radius, ux, uy, limit)
+    return limit
+
+
+@inner
+def _columns_swept(row: int, radius: int, x: int, y: int, dx: int, dy: int) -> tuple[int, int]:
+    """The first and last column that the sweep can touch in this row."""
+    enter, leave = 0, dx
+    if abs(dy) > TILE:  # for a shallower line the division would save little
+        low, high = min(0, dy), max(0, dy)
+        enter = clamp(row * TILE - radius - y, low, high) * dx // dy
+        leave = clamp((row + 1) * TILE + radius - y, low, high) * dx // dy
+    return (x + min(enter, leave) - radius - 1) // TILE, (x + max(enter, leave) + radius + 1) // TILE
