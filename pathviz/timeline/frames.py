@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from pathviz.records import NONE, Array, Float32, Floats, Int8, Int32, Record, Table
-from pathviz.world.ground import Ground
+from pathviz.world.ground import Ground, Rect
 
 
 class State(IntEnum):
@@ -29,6 +29,7 @@ class UnitRow(Record):
     z: Float32
     radius: Float32
     facing: Float32  # radians, clockwise on the map from east
+    is_leaving: Int8  # this is its last frame
     state: Int8
     why: Int32  # into Timeline.texts
     blocked_by: Int32
@@ -46,7 +47,7 @@ def unknown_rows(count: int) -> Table[UnitRow]:
     rows = UnitRow.table(count)
     for name in UnitRow.dtype.names or ():
         rows[name] = np.nan if UnitRow.dtype[name].kind == "f" else NONE
-    rows["state"] = State.UNKNOWN
+    rows["state"], rows["is_leaving"] = State.UNKNOWN, False
     return rows
 
 
@@ -74,6 +75,7 @@ class Frame:
     time: float
     units: Table[UnitRow]
     ground: Ground | None = None
+    buildings: Mapping[str, Rect] = field(default_factory=dict)  # the ground's; a trace may have them and no ground
     events: Table[Event] = field(default_factory=lambda: Event.table(0))
     values: Mapping[str, Array] = field(default_factory=dict)  # a trace's own columns, a value for each row of `units`
     follows_gap: bool = False  # nothing is known between the frame before and this one

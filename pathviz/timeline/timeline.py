@@ -1,8 +1,8 @@
 """The timeline of a run: its frames, and the tables that they index."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,11 +21,12 @@ class UnitInfo:
     name: str  # its id in its own engine
     group: str = ""
     type: str = ""
-    player: int = 1
-    team: int = 1
+    player: str = "1"
+    team: str = "1"
     speed: float | None = None
     domain: str = "land"
     origin: str = ""  # what made it
+    extras: Mapping[str, object] = field(default_factory=dict)  # whatever else its trace says of it
 
 
 class Timeline:
@@ -94,7 +95,7 @@ class Timeline:
     def parties(self, ids: Array) -> Array:
         """A small number for each unit that is the same for units of one player and group."""
         if len(self._parties) != len(roster := self.roster[:]):
-            numbers: dict[tuple[int, str], int] = {}
+            numbers: dict[tuple[str, str], int] = {}
             self._parties = np.array([numbers.setdefault((u.player, u.group), len(numbers)) for u in roster], int)
         return self._parties[ids]
 

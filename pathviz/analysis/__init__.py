@@ -1,0 +1,1 @@
+"""Pure functions of a timeline, so they work on any engine's run."""

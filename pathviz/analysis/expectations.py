@@ -1,0 +1,127 @@
+"""Judging a scenario's expectations from the frames of a run, as they come."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from pathviz.errors import printable
+from pathviz.records import NONE, Array, Floats
+from pathviz.sim.commands import Gather, GiveOrder
+from pathviz.sim.scenario import Expectation, Scenario
+from pathviz.timeline.frames import Frame
+from pathviz.timeline.timeline import Timeline
+
+AT_BUILDING = 0.25
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class Verdict:
+    rule: Expectation
+    holds: bool | None  # None if it cannot be checked
+    figure: float | None
+    text: str
+
+
+class Judge:
+    """Keeps a few numbers for each pair of a rule and one of its units, so a frame costs the same for any number of
+    rules, and no frame need be kept."""
+
+    def __init__(self, scenario: Scenario, timeline: Timeline) -> None:
+        self._scenario, self._timeline = scenario, timeline
+        self._rules = scenario.expectations
+        self._known_units = 0
+        self._rule, self._unit = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        self._low, self._high, self._position = (np.zeros((0, 2)) for _ in range(3))
+        self._entered, self._restless, self._walked, self._trips = (np.zeros(0) for _ in range(4))
+        self._is_inside, self._is_loaded = np.zeros(0, bool), np.zeros(0, bool)
+        self._gathering = [
+            (command.time, command.action.units, command.action.task)
+            for command in scenario.commands
+            if isinstance(command.action, GiveOrder) and isinstance(command.action.task, Gather)
+        ]
+
+    def observe(self, frame: Frame) -> None:
+        if len(self._timeline.roster) > self._known_units:
+            self._add_pairs()
+        if not len(self._unit):
+            return
+        rows = frame.rows_of(self._unit)
+        position = np.vstack([frame.positions, [np.nan, np.nan]])[rows]
+        step = np.nan_to_num(np.hypot(*(position - self._position).T))
+        self._is_inside = ((position >= self._low) & (position <= self._high)).all(axis=1)
+        self._entered[self._is_inside & np.isinf(self._entered)] = frame.time
+        self._restless[(step > 0) | (np.isnan(self._position[:, 0]) & (rows != NONE))] = frame.time
+        self._walked += step
+        self._position = position
+        for index, rule in enumerate(self._rules if self._gathering else ()):
+            if rule.kind == "trips_at_least":
+                self._count_trips(frame, rule, np.flatnonzero((self._rule == index) & (rows != NONE)), rows)
+
+    def _add_pairs(self) -> None:
+        members: dict[str, list[int]] = {}
+        for unit, info in enumerate(self._timeline.roster[self._known_units :], self._known_units):
+            members.setdefault(info.group, []).append(unit)
+        self._known_units = len(self._timeline.roster)
+        pairs = np.array([(i, unit) for i, rule in enumerate(self._rules) for unit in members.get(rule.group, ())], np.int64)
+        if not len(pairs):
+            return
+        rects = np.array([rule.rect for rule in self._rules])[pairs[:, 0]]
+
+        def longer(column: Array, values: Array | float) -> Array:
+            return np.concatenate([column, np.broadcast_to(values, (len(pairs), *column.shape[1:])).astype(column.dtype)])
+
+        self._rule, self._unit = longer(self._rule, pairs[:, 0]), longer(self._unit, pairs[:, 1])
+        self._low = longer(self._low, rects[:, :2] - _ROUNDING)
+        self._high = longer(self._high, rects[:, :2] + rects[:, 2:] + _ROUNDING)
+        self._position, self._entered = longer(self._position, np.nan), longer(self._entered, np.inf)
+        self._restless, self._walked, self._trips = longer(self._restless, 0), longer(self._walked, 0), longer(self._trips, 0)
+        self._is_inside, self._is_loaded = longer(self._is_inside, False), longer(self._is_loaded, False)
+
+    def _count_trips(self, frame: Frame, rule: Expectation, pairs: Array, rows: Array) -> None:
+        routes = [task for time, group, task in self._gathering if group == rule.group and time <= frame.time]
+        if not routes or not {routes[-1].source, routes[-1].depot} <= frame.buildings.keys():
+            return
+        units = frame.units[rows[pairs]]
+        at_source, at_depot = (
+            frame.buildings[name].distance_to(units["x"], units["y"]) <= units["radius"] + AT_BUILDING
+            for name in (routes[-1].source, routes[-1].depot)
+        )
+        self._trips[pairs] += self._is_loaded[pairs] & at_depot & ~at_source & (frame.time >= rule.since)
+        self._is_loaded[pairs] = at_source | (self._is_loaded[pairs] & ~at_depot)
+
+    def verdicts(self) -> list[Verdict]:
+        searches = Counter(search.unit for search in self._timeline.searches)
+        counts = np.array([searches[unit] for unit in self._unit.tolist()])
+        return [self._verdict(rule, self._rule == index, counts) for index, rule in enumerate(self._rules)]
+
+    def _verdict(self, rule: Expectation, mine: Array, searches: Array) -> Verdict:
+        group, limit, area = printable(rule.group), rule.limit, f"[{', '.join(f'{edge:g}' for edge in rule.rect)}]"
+        if rule.kind == "no_finding":
+            return Verdict(rule, None, None, f"no {rule.finding} finding: not checked, as this version has no detectors")
+        if not mine.any():
+            return Verdict(rule, False, None, f"{group} {rule.kind}: the group never appeared")
+        if rule.kind == "reach":
+            return _by_time(rule, self._entered[mine], f"{group} reach {area}", "never did")
+        if rule.kind == "settle":
+            settled = np.where(self._is_inside[mine], self._restless[mine], np.inf)
+            return _by_time(rule, settled, f"{group} settle in {area}", "ended outside it")
+        if rule.kind == "avoid":
+            strays = int(np.isfinite(self._entered[mine]).sum())
+            return Verdict(rule, strays == 0, strays, f"{group} avoid {area}: {strays} of {mine.sum()} entered it")
+        if rule.kind == "travel_at_most":
+            most = float(self._walked[mine].max())
+            return Verdict(rule, most <= limit + _ROUNDING, most, f"{group} travel at most {limit:g}: the furthest went {most:.2f}")
+        if rule.kind == "searches_at_most":
+            most = int(searches[mine].max())
+            return Verdict(rule, most <= limit, most, f"{group} search at most {limit:g} times: the most was {most}")
+        trips, since = int(self._trips[mine].sum()), f" from {rule.since:g} s" * bool(rule.since)
+        return Verdict(rule, trips >= limit, trips, f"{group} deliver at least {limit:g} loads{since}: {trips}")
+
+
+def _by_time(rule: Expectation, times: Floats, wanted: str, failure: str) -> Verdict:
+    if never := int(np.isinf(times).sum()):
+        return Verdict(rule, False, None, f"{wanted} by {rule.limit:g} s: {never} of {len(times)} {failure}")
+    last = float(times.max())
+    return Verdict(rule, last <= rule.limit + _ROUNDING, last, f"{wanted} by {rule.limit:g} s: the last did at {last:.2f} s")

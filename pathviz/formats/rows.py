@@ -1,0 +1,66 @@
+"""Grids written as rows of characters: the tiles and heights of scenarios, traces and map files."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from pathviz import limits
+from pathviz.errors import InputError, quoted
+from pathviz.formats.text import error_at
+from pathviz.records import Bytes
+from pathviz.world.ground import SYMBOLS, Ground, Terrain
+
+TILES = {symbol: tile for tile, symbol in enumerate(SYMBOLS)}
+DIGITS = {str(digit): digit for digit in range(10)}
+_UNKNOWN = 255
+
+Complain = Callable[[int, str], InputError]  # from the index of a row and a cause
+
+
+def parse_rows(lines: Sequence[str], symbols: Mapping[str, int], what: str, complain: Complain) -> Bytes:
+    """Blank lines, and white space round a row, count for nothing."""
+    rows = [(index, line.strip()) for index, line in enumerate(lines) if line.strip()]
+    if not rows:
+        raise complain(0, f"there are no rows of {what}")
+    width = len(rows[0][1])
+    if max(width, len(rows)) > limits.MAP_SIDE:
+        raise complain(0, too_large(width, len(rows)))
+    table = np.full(256, _UNKNOWN, np.uint8)
+    table[[ord(symbol) for symbol in symbols]] = list(symbols.values())
+    grid = np.empty((len(rows), width), np.uint8)
+    for y, (index, row) in enumerate(rows):
+        values = table[np.frombuffer(row.encode("ascii", "replace"), np.uint8)]
+        if (values == _UNKNOWN).any():
+            x, known = int(values.argmax()), " ".join(symbol for symbol in symbols if not symbol.islower())
+            raise complain(index, f"{quoted(row[x])} at column {x}, row {y} is not one of the {what}: {known}")
+        if len(row) != width:
+            raise complain(index, f"row {y} has {len(row)} {what}, but the first has {width}")
+        grid[y] = values
+    return grid
+
+
+def too_large(width: int, height: int) -> str:
+    return f"the map is {width}×{height} tiles, over the limit of {limits.MAP_SIDE}×{limits.MAP_SIDE}"
+
+
+def parse_levels(lines: Sequence[str], tiles: Bytes, complain: Complain) -> Bytes:
+    levels = parse_rows(lines, DIGITS, "heights", complain)
+    if levels.shape != tiles.shape:
+        (rows, columns), (height, width) = levels.shape, tiles.shape
+        raise complain(0, f"the heights are {columns}×{rows}, but the map is {width}×{height}")
+    return levels
+
+
+def format_rows(grid: Bytes, symbols: Mapping[str, int]) -> list[str]:
+    letters = np.frombuffer("".join(symbols).encode(), np.uint8)
+    return [row.tobytes().decode() for row in letters[grid]]
+
+
+def looks_like_rows(text: str) -> bool:
+    first = text.lstrip()[: limits.MAP_SIDE].partition("\n")[0].strip()
+    return bool(first) and set(first) <= set(SYMBOLS) and ":" not in text
+
+
+def parse_plain_map(path: Path, text: str) -> Ground:
+    return Ground(Terrain(parse_rows(text.split("\n"), TILES, "tiles", lambda i, cause: error_at(path, i + 1, cause))))

@@ -1,0 +1,166 @@
+"""Scenario files. docs/scenarios.md describes them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pathviz import limits
+from pathviz.errors import InputError, printable, quoted
+from pathviz.formats.cast import Cast, area_on, building_on, point_on
+from pathviz.formats.rows import TILES, parse_levels, parse_rows
+from pathviz.formats.script import read_expectation, read_script
+from pathviz.formats.text import error_at
+from pathviz.formats.yaml_values import Value, parse_yaml
+from pathviz.sim.commands import Command, Spawn
+from pathviz.sim.parameters import PRESETS, parse_value
+from pathviz.sim.scenario import Scenario
+from pathviz.sim.unit_types import BUILT_IN, UnitType
+from pathviz.world.ground import Domain, Ground, Terrain
+
+VERSION = 1
+_KEYS = (
+    *("format", "about", "map", "heights", "height_step", "tick_rate", "preset", "seed", "params"),
+    *("unit_types", "buildings", "groups", "script", "duration", "expect"),
+)
+
+ReadMap = Callable[[Path], Ground]
+
+
+def parse_scenario(path: Path, text: str, read_map: ReadMap) -> Scenario:
+    document = parse_yaml(path, text)
+    if not isinstance(document.content, dict):
+        raise document.error('this is no scenario, map or trace. A scenario starts with "format: 1" and has a "map"')
+    if "format" in document.content and (version := document.content["format"]).integer("format", 1, 10**6) > VERSION:
+        raise version.error(f"this is format {version.content}, from a newer pathviz; this one reads format {VERSION}")
+    top = document.fields("the scenario", _KEYS, required=["map"])
+    ground = _read_ground(top, read_map)
+    types = BUILT_IN | {name: _read_type(name, value) for name, value in _entries(top, "unit_types").items()}
+    spawns = _read_groups(_entries(top, "groups"), types, ground)
+    script = top["script"].items("the script") if "script" in top else []
+    cast = Cast(ground, {spawn.group: time for spawn, time, _ in spawns})
+    # Groups with fixed places come first, so that the scattered ones leave room for them.
+    arrivals = [Command(spawn, time, origin, when_clear=time > 0) for spawn, time, origin in spawns]
+    arrivals.sort(key=lambda command: isinstance(command.action, Spawn) and command.action.area is not None)
+    commands = (*arrivals, *read_script(script, cast))
+    rules = top["expect"].items("expect") if "expect" in top else []
+    expectations = tuple(read_expectation(rule, cast) for rule in rules)
+    return Scenario(path.stem, ground, unit_types=types, commands=commands, expectations=expectations, **_read_settings(top))
+
+
+def _entries(top: dict[str, Value], key: str) -> dict[str, Value]:
+    return top[key].entries(key) if key in top else {}
+
+
+def _read_settings(top: dict[str, Value]) -> dict[str, Any]:
+    readers: dict[str, Callable[[Value], Any]] = {
+        "about": lambda value: " ".join(value.text("about").split()),
+        "duration": lambda value: value.number("duration", 0, limits.DURATION),
+        "tick_rate": lambda value: _whole_if_it_is(value.number("tick_rate", 1, limits.TICK_RATE)),
+        "preset": lambda value: value.choice("the preset", PRESETS),
+        "seed": lambda value: value.integer("seed", 0, limits.SEED),
+        "params": lambda value: {name: _read_parameter(name, given) for name, given in value.entries("params").items()},
+    }
+    return {key: read(top[key]) for key, read in readers.items() if key in top}
+
+
+def _whole_if_it_is(number: float) -> float:
+    return int(number) if number.is_integer() else number
+
+
+def _read_parameter(name: str, value: Value) -> float:
+    text = value.text(f"parameter {quoted(name)}")
+    try:
+        return parse_value(name, text)
+    except InputError as error:
+        raise value.error(str(error)) from None
+
+
+def _read_ground(top: dict[str, Value], read_map: ReadMap) -> Ground:
+    lines, complain = _rows(top["map"], "the map")
+    if len(lines) == 1 and not top["map"].is_block and not set(lines[0]) <= {*TILES, " "}:
+        ground = _read_map_file(top["map"], read_map)
+    else:
+        ground = Ground(Terrain(parse_rows(lines, TILES, "tiles", complain)))
+    terrain = ground.terrain
+    if "heights" in top:
+        lines, complain = _rows(top["heights"], "the heights")
+        terrain = replace(terrain, levels=parse_levels(lines, terrain.tiles, complain))
+    if "height_step" in top:
+        terrain = replace(terrain, height_step=top["height_step"].number("height_step", 0, 16))
+    own = {name: building_on(ground, value, name) for name, value in _entries(top, "buildings").items()}
+    return Ground(terrain, {**ground.buildings, **own})
+
+
+def _rows(value: Value, what: str) -> tuple[list[str], Callable[[int, str], InputError]]:
+    if isinstance(value.content, list):
+        rows = value.content or [value]
+        return [row.text(f"a row of {what}") for row in value.content], lambda index, cause: rows[index].error(cause)
+    return value.text(what).split("\n"), lambda index, cause: value.error(cause, below=(index + 1) * value.is_block)
+
+
+def _read_map_file(value: Value, read_map: ReadMap) -> Ground:
+    name = value.text("the map")
+    path = value.path.parent / name.replace("\\", "/")
+    try:
+        is_file = path.is_file()
+    except (OSError, ValueError):
+        is_file = False
+    if not is_file:
+        raise value.error(f'there is no map file {quoted(name, 200)} beside the scenario. For rows of tiles, write "map: |"')
+    try:
+        return read_map(path)
+    except InputError as error:
+        raise value.error(f"in its map: {error}") from None
+
+
+def _read_type(name: str, value: Value) -> UnitType:
+    what, base = f"unit type {quoted(name)}", BUILT_IN.get(name)
+    given = value.fields(what, ("radius", "speed", "small_radius", "domain"), required=() if base else ("radius", "speed"))
+    kind = base or UnitType(name, 0, 0)
+    if "radius" in given:
+        radius = given["radius"].number(f"the radius of {what}", limits.SMALLEST_RADIUS, limits.RADIUS)
+        kind = replace(kind, radius=radius, small_radius=kind.small_radius and min(kind.small_radius, radius))
+    if "speed" in given:
+        kind = replace(kind, speed=given["speed"].number(f"the speed of {what}", limits.SLOWEST, limits.SPEED))
+    if "small_radius" in given:
+        small = given["small_radius"].number(f"the small_radius of {what}", limits.SMALLEST_RADIUS, kind.radius)
+        kind = replace(kind, small_radius=small)
+    if "domain" in given:
+        kind = replace(kind, domain=Domain[given["domain"].choice(f"the domain of {what}", ("land", "water")).upper()])
+    return kind
+
+
+def _read_groups(groups: dict[str, Value], types: dict[str, UnitType], ground: Ground) -> list[tuple[Spawn, float, str]]:
+    """Each group, with its time and its origin."""
+    spawns, total = [], 0
+    for name, value in groups.items():
+        spawn, time = _read_group(name, value, types, ground)
+        total += spawn.count
+        if total > limits.UNITS:
+            raise error_at(value.path, value.key_line, f"this makes {total:,} units, over the limit of {limits.UNITS:,}")
+        spawns.append((spawn, time, f"{printable(str(value.path))}:{value.key_line}"))
+    return spawns
+
+
+def _read_group(name: str, value: Value, types: dict[str, UnitType], ground: Ground) -> tuple[Spawn, float]:
+    what = f"group {quoted(name)}"
+    given = value.fields(what, ("type", "count", "area", "at", "player", "team", "time", "leave"), required=["type"])
+    if ("at" in given) == ("area" in given) or ("area" in given and "count" not in given):
+        raise value.error(f'{what} needs either "at", or "count" and "area"')
+    at = tuple(point_on(ground, point, f"a place of {what}") for point in given["at"].items('"at"')) if "at" in given else ()
+    count = given["count"].integer(f"the count of {what}", 1, limits.UNITS) if "count" in given else len(at)
+    if "at" in given and (count != len(at) or not at):
+        raise value.error(f'{what} has {len(at)} places in "at"' + (f", but a count of {count}" if count else ""))
+    player = given["player"].integer("a player", 0, limits.PLAYERS) if "player" in given else 1
+    spawn = Spawn(
+        name,
+        types[given["type"].choice(f"the type of {what}", types)],
+        count,
+        at,
+        area=area_on(ground, given["area"], f"the area of {what}") if "area" in given else None,
+        player=player,
+        team=given["team"].integer("a team", 0, limits.PLAYERS) if "team" in given else player,
+        leave=area_on(ground, given["leave"], '"leave"') if "leave" in given else None,
+    )
+    return spawn, given["time"].number("a time", 0, limits.DURATION) if "time" in given else 0

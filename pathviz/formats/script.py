@@ -1,0 +1,100 @@
+"""The `script` and `expect` sections of a scenario."""
+
+from dataclasses import replace
+
+from pathviz import limits
+from pathviz.errors import printable, quoted
+from pathviz.formats.cast import Cast, area_on, building_on, point_on
+from pathviz.formats.yaml_values import Value
+from pathviz.sim import commands
+from pathviz.sim.commands import Action, Command, Task
+from pathviz.sim.scenario import Expectation
+
+_ORDERS = ("move", "patrol", "gather", "attack", "hold", "stop")
+_ACTIONS = (*_ORDERS, "build", "demolish")
+_EXPECTATIONS = {  # each with the keys that it needs, and those that it may have
+    "reach": (("group", "by"), ()),
+    "settle": (("group", "by"), ()),
+    "avoid": (("group",), ()),
+    "travel_at_most": (("group",), ()),
+    "searches_at_most": (("group",), ()),
+    "trips_at_least": (("group",), ("from",)),
+    "no_finding": ((), ("group",)),
+}
+FINDINGS = ("overlap", "in_wall", "teleport", "stuck", "deadlock", "oscillation", "repath_storm", "detour", "gave_up")
+
+
+def read_script(entries: list[Value], cast: Cast) -> list[Command]:
+    """In order of time. An order for a group that has yet to appear is given when it does."""
+    steps = [entry.fields("a script entry", (*_ACTIONS, "group", "time", "when_clear")) for entry in entries]
+    buildings = [*cast.ground.buildings, *(name for step in steps if "build" in step for name in step["build"].entries("build"))]
+    script = []
+    for entry, step in zip(entries, steps, strict=True):
+        time = step["time"].number("a time", 0, limits.DURATION) if "time" in step else 0
+        when_clear = "when_clear" in step and step["when_clear"].flag("when_clear")
+        script += [Command(action, time, _origin(entry), when_clear) for action in _actions(entry, step, cast, buildings)]
+    script.sort(key=lambda command: command.time)
+    return [replace(command, time=max(command.time, _appears(command.action, cast))) for command in script]
+
+
+def _origin(value: Value) -> str:
+    return f"{printable(str(value.path))}:{value.line}"
+
+
+def _appears(action: Action, cast: Cast) -> float:
+    return cast.groups[action.units] if isinstance(action, commands.GiveOrder) and isinstance(action.units, str) else 0
+
+
+def _the_one(entry: Value, given: dict[str, Value], keys: tuple[str, ...], what: str) -> str:
+    found = [key for key in keys if key in given]
+    if len(found) > 1:
+        raise entry.error(f"{what} has both {quoted(found[0])} and {quoted(found[1])}; give each its own")
+    if not found:
+        raise entry.error(f"{what} needs one of: {', '.join(keys)}")
+    return found[0]
+
+
+def _actions(entry: Value, step: dict[str, Value], cast: Cast, buildings: list[str]) -> list[Action]:
+    key = _the_one(entry, step, _ACTIONS, "a script entry")
+    if ("group" in step) != (key in _ORDERS):
+        raise entry.error(f'{quoted(key)} {"needs a" if key in _ORDERS else "takes no"} "group"')
+    if key == "build":
+        return [commands.Build(name, building_on(cast.ground, rect, name)) for name, rect in step[key].entries(key).items()]
+    if key == "demolish":
+        return [commands.Demolish(step[key].choice("the building to demolish", buildings))]
+    return [commands.GiveOrder(step["group"].choice("the group", cast.groups), _task(key, step[key], cast, buildings))]
+
+
+def _task(key: str, value: Value, cast: Cast, buildings: list[str]) -> Task:
+    if key == "move":
+        return commands.Move(point_on(cast.ground, value, "the goal"))
+    if key == "patrol":
+        points = tuple(point_on(cast.ground, point, "a patrol point") for point in value.items("patrol", "a list of [x, y]"))
+        if not points:
+            raise value.error("a patrol needs at least one point")
+        return commands.Patrol(points) if len(set(points)) > 1 else commands.Move(points[0])
+    if key == "gather":
+        source, depot = (name.choice("the building", buildings) for name in value.items("gather", "[source, depot]", 2))
+        if source == depot:
+            raise value.error("the source and the depot should be different buildings")
+        return commands.Gather(source, depot)
+    if key == "attack":
+        return commands.Attack(value.choice("the group to attack", cast.groups))
+    if not value.flag(key):
+        raise value.error(f'write "{key}: true", or leave the entry out')
+    return commands.Hold() if key == "hold" else commands.Stop()
+
+
+def read_expectation(entry: Value, cast: Cast) -> Expectation:
+    given = entry.fields("an expectation", (*_EXPECTATIONS, "group", "by", "from"))
+    kind = _the_one(entry, given, tuple(_EXPECTATIONS), "an expectation")
+    needed, optional = _EXPECTATIONS[kind]
+    entry.fields(quoted(kind), (kind, *needed, *optional), required=needed)
+    rule = Expectation(kind, given["group"].choice("the group", cast.groups) if "group" in given else "", _origin(entry))
+    if kind == "no_finding":
+        return replace(rule, finding=given[kind].choice("the kind of finding", FINDINGS))
+    if kind in ("reach", "settle", "avoid"):
+        by = given["by"].number('"by"', 0, limits.DURATION) if "by" in given else 0
+        return replace(rule, rect=area_on(cast.ground, given[kind], quoted(kind)), limit=by)
+    since = given["from"].number('"from"', 0, limits.DURATION) if "from" in given else 0
+    return replace(rule, limit=given[kind].number(kind, 0, 10**9), since=since)

@@ -1,0 +1,162 @@
+"""Writing a timeline as a trace, frame by frame."""
+
+import gzip
+import io
+import json
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from pathviz.formats.rows import DIGITS, TILES, format_rows
+from pathviz.formats.text import replacing
+from pathviz.formats.trace_reader import VERSION
+from pathviz.records import NONE, Array, Table
+from pathviz.timeline.frames import Frame, Kind, State, UnitRow, unknown_rows
+from pathviz.timeline.paths import Query
+from pathviz.timeline.timeline import Timeline
+
+COLUMNS = ("id", "x", "y", "radius", "facing")
+_PLACES = 5  # decimals: all that fixed point has
+
+
+@contextmanager
+def trace_writer(path: Path, timeline: Timeline, **header: Any) -> Iterator["TraceWriter"]:
+    """It is gzipped if the name ends in .gz."""
+    with replacing(path) as partial, partial.open("wb") as file:
+        stream: Any = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix.lower() == ".gz" else file
+        with io.TextIOWrapper(stream, "utf-8", newline="\n") as text:
+            yield TraceWriter(text, timeline, header)
+
+
+class TraceWriter:
+    """For a timeline that has ticks and whose units' ids are their numbers."""
+
+    def __init__(self, file: IO[str], timeline: Timeline, header: dict[str, Any]) -> None:
+        self._file, self._timeline = file, timeline
+        self._before = Frame(0, unknown_rows(0))
+        self._searches_written = 0
+        self._paths_written: set[int] = set()
+        self._tick: int | None = None
+        start = {"pathviz_trace": VERSION, "engine": timeline.engine, "tick_rate": timeline.tick_rate, "columns": COLUMNS}
+        self._line(start | header)
+
+    def write(self, frame: Frame) -> None:
+        self._tick = round(frame.time * (self._timeline.tick_rate or 1))
+        units, before = frame.units, self._rows_before(frame)
+        self._write_searches(frame)  # before this tick's building, because they ran before it
+        self._write_ground(frame)
+        for row in units[before["id"] == NONE]:
+            self._write_spawn(row)
+        columns = (units[name].astype(np.float64).round(_PLACES).tolist() for name in COLUMNS[1:])
+        self._event("frame", units=list(zip(units["id"].tolist(), *columns, strict=True)))
+        for row in units[_changed(units, before, "goal_x", "goal_y", "target", "goal_range")]:
+            goal = {"goal": _point(row.goal_x, row.goal_y)} if row.target == NONE else {"target": int(row.target)}
+            self._event("order", id=int(row.id), **goal, **_known(range=_number(row.goal_range)))
+        self._write_paths(units, before)
+        self._write_notes(frame)
+        for row in units[_changed(units, before, "state", "why", "blocked_by")]:
+            state, why = State(row.state).name.lower(), self._timeline.text(row.why)
+            self._event("state", id=int(row.id), state=state, why=why, **_known(blocked_by=_index(row.blocked_by)))
+        for unit in units["id"][units["is_leaving"] != 0].tolist():
+            self._event("remove", id=unit)
+        self._before = frame
+
+    def _rows_before(self, frame: Frame) -> Table[UnitRow]:
+        rows, before = self._before.rows_of(frame.units["id"]), unknown_rows(len(frame.units))
+        before[rows != NONE] = self._before.units[rows[rows != NONE]]
+        return before
+
+    def _write_ground(self, frame: Frame) -> None:
+        if frame.ground is not None and (self._before.ground is None or frame.ground.terrain is not self._before.ground.terrain):
+            terrain = frame.ground.terrain
+            heights = {} if terrain.levels is None else {"heights": format_rows(terrain.levels, DIGITS), "height_step": terrain.height_step}
+            self._event("map", rows=format_rows(terrain.tiles, TILES), **heights)
+        if frame.buildings is not self._before.buildings:
+            for name, rect in self._before.buildings.items():
+                if frame.buildings.get(name) != rect:
+                    self._event("demolish", id=name)
+            for name, rect in frame.buildings.items():
+                if self._before.buildings.get(name) != rect:
+                    self._event("build", id=name, rect=rect)
+
+    def _write_spawn(self, row: UnitRow) -> None:
+        info = self._timeline.roster[row.id]
+        self._event(
+            "spawn",
+            id=int(row.id),
+            at=_point(row.x, row.y),
+            radius=_number(row.radius),
+            speed=info.speed,
+            player=int(info.player),
+            team=int(info.team),
+            group=info.group,
+            type=info.type,
+            domain=info.domain,
+            origin=info.origin,
+        )
+
+    def _write_searches(self, frame: Frame) -> None:
+        searches = self._timeline.searches
+        while self._searches_written < len(searches) and (search := searches[self._searches_written]).time <= frame.time:
+            ends = {key: [math.floor(value) for value in point] for key, point in (("from", search.start), ("to", search.goal)) if point}
+            details = _known(units=search.others or None, expansions=search.expansions, query=_query(search.query))
+            self._event("search", search_id=self._searches_written, id=search.unit, **ends, outcome=search.outcome, **details)
+            self._searches_written += 1
+
+    def _write_paths(self, units: Table[UnitRow], before: Table[UnitRow]) -> None:
+        paths = self._timeline.paths
+        for row in units[_changed(units, before, "path")]:
+            path, details = int(row.path), {}
+            if path != NONE and path not in self._paths_written:
+                self._paths_written.add(path)
+                points = {"waypoints": paths.waypoints[path].tolist(), "raw": paths.raw[path].tolist()}
+                details = points | _known(search_id=_index(paths.searches[path]))
+            self._event("path", id=int(row.id), path_id=_index(path), **details)
+        for row in units[_changed(units, before, "path", "waypoint", "via_x", "via_y") & (units["path"] != NONE)]:
+            self._event("waypoint", id=int(row.id), index=int(row.waypoint), **_known(via=_point(row.via_x, row.via_y)))
+
+    def _write_notes(self, frame: Frame) -> None:
+        for event in frame.events[frame.events["kind"] != Kind.STATE]:
+            on = None if event.kind == Kind.NOTE else Kind(event.kind).name.lower()
+            self._event("note", **_known(id=_index(event.unit), on=on, text=self._timeline.text(event.why), other=_index(event.other)))
+
+    def _event(self, kind: str, **fields: Any) -> None:
+        self._line({"e": kind, "tick": self._tick, **fields})
+
+    def _line(self, data: dict[str, Any]) -> None:
+        self._file.write(json.dumps(data, separators=(",", ":"), allow_nan=False) + "\n")
+
+
+def _changed(now: Table[UnitRow], before: Table[UnitRow], *columns: str) -> Array:
+    changed = np.zeros(len(now), bool)
+    for name in columns:
+        new, old = now[name], before[name]
+        changed |= (new != old) & ((new == new) | (old == old))  # NaN is the same as NaN
+    return changed
+
+
+def _known(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _index(value: int) -> int | None:
+    return None if value == NONE else int(value)
+
+
+def _number(value: float) -> float | None:
+    return None if math.isnan(value) else round(float(value), _PLACES)
+
+
+def _point(x: float, y: float) -> list[float | None] | None:
+    return None if math.isnan(x) else [_number(x), _number(y)]
+
+
+def _query(query: Query | None) -> dict[str, Any] | None:
+    if query is None:
+        return None
+    options = {"early_exploration": query.early_exploration, "patience": query.patience, "avoid": query.avoid}
+    return {"start": query.start, "goal": query.goal, "radius": query.radius, "domain": query.domain.name.lower(), **options}

@@ -1,0 +1,1 @@
+"""The sources of timelines, and moving through them in time."""

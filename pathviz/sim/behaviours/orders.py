@@ -1,0 +1,64 @@
+"""Taking an order, and moving on through it."""
+
+from pathviz.jit import kernel
+from pathviz.records import NONE, Ints
+from pathviz.sim.behaviours.arrival import arrive_if_there, count_arrivals, go_back_if_displaced
+from pathviz.sim.behaviours.attack import attack
+from pathviz.sim.behaviours.rounds import gather, head_for_stop, patrol
+from pathviz.sim.reasons import Why
+from pathviz.sim.state import Phase, Verb, World
+from pathviz.sim.units import enter, give_up_order, is_under_way, log, report, verb_of
+from pathviz.timeline.frames import Kind, State
+
+
+@kernel
+def take_order(world: World, ids: Ints, order: int, why: int) -> None:
+    """`why` is the text of the event that this logs."""
+    verb = world.orders[order].verb
+    for i in ids:
+        unit = world.units[i]
+        if why == Why.BUILDING_GONE:
+            give_up_order(world, unit, why)
+            continue
+        unit.order, unit.target, unit.has_arrived, unit.work_ends = order, NONE, False, 0
+        log(world, unit, Kind.ORDER, why, NONE)
+        if verb == Verb.HOLD:
+            enter(world, unit, Phase.HOLDING)
+            report(world, unit, State.HOLDING, Why.TOLD_TO_HOLD, NONE)
+        elif verb == Verb.STOP or verb == Verb.ATTACK:
+            enter(world, unit, Phase.RESTING)
+            report(world, unit, State.IDLE, Why.NO_ORDER, NONE)
+        else:
+            head_for_stop(world, unit, world.orders[order].first_stop)
+
+
+@kernel
+def pursue_orders(world: World) -> None:
+    count_arrivals(world)
+    for i in range(len(world.units)):
+        unit = world.units[i]
+        verb = verb_of(world, unit)
+        if unit.phase == Phase.GONE:
+            continue
+        if verb == Verb.ATTACK:
+            attack(world, unit)
+        elif verb == Verb.GATHER:
+            gather(world, unit)
+        elif verb == Verb.PATROL and is_under_way(unit):
+            patrol(world, unit)
+        elif verb == Verb.MOVE and is_under_way(unit):
+            arrive_if_there(world, unit)
+        elif unit.has_arrived and unit.phase == Phase.RESTING:
+            go_back_if_displaced(world, unit)
+
+
+@kernel
+def leave_map(world: World) -> None:
+    for i in range(len(world.units)):
+        unit = world.units[i]
+        group = world.groups[unit.group]
+        is_inside = group.left <= unit.x <= group.right and group.top <= unit.y <= group.bottom
+        if group.leaves and is_inside and unit.phase != Phase.GONE:
+            enter(world, unit, Phase.GONE)
+            unit.moved_at = world.now[0].tick
+            log(world, unit, Kind.NOTE, Why.LEFT, NONE)

@@ -1,0 +1,50 @@
+"""Units that will not make way: holding ones, and idle enemies.
+
+Searches ignore units, because a queue is no wall. But one that stands for good is, so a unit that finds one in its
+way searches again round all of them. If they bar every way it walks up to them and waits for one to move.
+"""
+
+from pathviz.jit import inner, kernel
+from pathviz.records import NONE
+from pathviz.sim.reasons import Why
+from pathviz.sim.state import Unit, World
+from pathviz.sim.units import is_due, is_under_way, log, search_again, stands_against
+from pathviz.timeline.frames import Kind
+from pathviz.world.fixed import TILE, direction, length, scaled
+from pathviz.world.geometry import clears_point
+from pathviz.world.obstructions import circles_near
+
+NOTICE = 2 * TILE
+FIRST_RANGE = 16 * TILE  # of standing units that a search avoids; doubled whenever that was not enough
+_WHOLE_MAP = 8192 * TILE
+
+
+@kernel
+def notice_standing_units(world: World) -> None:
+    now, params = world.now[0], world.params[0]
+    for i in range(len(world.units)):
+        unit = world.units[i]
+        if not (params.search_round_standing and is_under_way(unit) and is_due(world, unit, params.sight_interval)):
+            continue
+        if unit.is_barred:
+            if now.way_opened_at >= unit.searched_at and unit.requested_at == NONE and now.tick >= unit.searched_at + now.second:
+                unit.requested_at = now.tick
+                log(world, unit, Kind.NOTE, Why.STANDING_IN_THE_WAY, unit.avoiding)
+            continue
+        other = _standing_in_the_way(world, unit)
+        if other != NONE and other != unit.avoiding and search_again(world, unit, Why.STANDING_IN_THE_WAY, other):
+            unit.avoiding, unit.avoid_range = other, min(max(2 * unit.avoid_range, FIRST_RANGE), _WHOLE_MAP)
+
+
+@inner
+def _standing_in_the_way(world: World, unit: Unit) -> int:
+    distance = min(length(unit.aim_x - unit.x, unit.aim_y - unit.y), NOTICE)
+    ux, uy = direction(unit.aim_x - unit.x, unit.aim_y - unit.y)
+    dx, dy = scaled(ux, uy, distance)
+    graze = unit.radius // 4  # the step slides past one that is only this much in the way
+    for i in range(circles_near(world.obstructions, unit.x, unit.y, distance + unit.radius)):
+        other = world.units[world.obstructions.found[i]]
+        reach = unit.radius + other.radius - graze
+        if stands_against(other, unit) and not clears_point(other.x - unit.x, other.y - unit.y, dx, dy, reach):
+            return other.id
+    return NONE

@@ -1,0 +1,42 @@
+"""Idle units step out of a friend's way before it reaches them."""
+
+from pathviz.jit import inner, kernel
+from pathviz.sim.behaviours.priority import makes_way
+from pathviz.sim.state import Phase, Unit, World
+from pathviz.sim.units import is_under_way
+from pathviz.world.fixed import TILE, ahead, aside, direction, length, scaled
+from pathviz.world.obstructions import circles_near
+from pathviz.world.passability import free_run
+
+_WARNING = 2 * TILE
+_BERTH = TILE // 20
+
+
+@kernel
+def step_aside(world: World) -> None:
+    if not world.params[0].step_aside:
+        return
+    for i in range(len(world.units)):
+        unit = world.units[i]
+        if is_under_way(unit) and (unit.wish_x != 0 or unit.wish_y != 0):
+            _clear_the_way(world, unit)
+
+
+@inner
+def _clear_the_way(world: World, unit: Unit) -> None:
+    ux, uy = direction(unit.aim_x - unit.x, unit.aim_y - unit.y)
+    distance = min(length(unit.aim_x - unit.x, unit.aim_y - unit.y), _WARNING)
+    middle_x, middle_y = scaled(ux, uy, distance // 2)
+    for i in range(circles_near(world.obstructions, unit.x + middle_x, unit.y + middle_y, distance // 2 + unit.radius)):
+        other = world.units[world.obstructions.found[i]]
+        if other.phase != Phase.RESTING or other.wish_x != 0 or other.wish_y != 0 or not makes_way(world, other, unit):
+            continue
+        x, y = other.x - unit.x, other.y - unit.y
+        offset, clear = aside(x, y, ux, uy), unit.radius + other.radius + _BERTH
+        if ahead(x, y, ux, uy) > 0 and abs(offset) < clear - _BERTH // 2:
+            nearer_side = 1 if offset >= 0 else -1
+            for side in (nearer_side, -nearer_side):
+                needed, sx, sy = clear - side * offset, -uy * side, ux * side
+                if free_run(world.obstructions.blocked, other.domain, other.radius, other.x, other.y, sx, sy, needed) == needed:
+                    other.wish_x, other.wish_y = scaled(sx, sy, min(needed, other.speed))
+                    break

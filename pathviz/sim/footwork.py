@@ -1,0 +1,91 @@
+"""One unit's step: the allowed one that does most of what it wants.
+
+The candidates are the wanted direction and the tangents of all that is near. Each is cut short at first contact.
+
+              ,-> tangent
+       o ----/--> ( ) wanted, cut short
+              `-> tangent
+"""
+
+from pathviz.jit import inner
+from pathviz.records import NONE
+from pathviz.sim.state import Unit, World
+from pathviz.world.fixed import DIRECTION_BITS, ONE, TILE, direction, length, scaled
+from pathviz.world.geometry import TANGENT_MARGIN, clears_point, is_near, run_to_circle, tangent
+from pathviz.world.passability import can_move, free_run, is_blocked, tile_box
+
+_PASSING_SLACK = TILE // 500  # two units in motion may cut this much off each other between ticks
+
+Choice = tuple[int, tuple[int, int]]  # a score, and the step that has it
+
+
+@inner
+def best_step(world: World, unit: Unit, want_x: int, want_y: int, count: int) -> tuple[int, int]:
+    """Among the first `count` neighbours and the ground. Notes in `unit.bumped` who is in the way."""
+    speed, (ux, uy) = length(want_x, want_y), direction(want_x, want_y)
+    run, unit.bumped = _run(world, unit, ux, uy, speed, count)
+    if run == speed:
+        return want_x, want_y
+    best = (run * ONE, scaled(ux, uy, run))
+    for i in range(count):
+        neighbour = world.scratch.neighbours[i]
+        for side in (1, -1):
+            best = _better(world, unit, best, tangent(neighbour.x, neighbour.y, neighbour.reach, side), (ux, uy), speed, count)
+    reach = unit.radius + min(speed, TILE) + TANGENT_MARGIN
+    for row in range((unit.y - reach) // TILE, (unit.y + reach) // TILE + 1):
+        for column in range((unit.x - reach) // TILE, (unit.x + reach) // TILE + 1):
+            box = tile_box(column, row)
+            if is_blocked(world.obstructions.blocked, unit.domain, column, row) and is_near(box, unit.x, unit.y, reach):
+                for way in range(4):
+                    best = _better(world, unit, best, _way_past_tile(unit, column, row, way), (ux, uy), speed, count)
+    return best[1]
+
+
+@inner
+def _way_past_tile(unit: Unit, column: int, row: int, way: int) -> tuple[int, int]:
+    """Along its nearer face, either way, or round its nearest corner, either way."""
+    x = (column + (unit.x > column * TILE + TILE // 2)) * TILE - unit.x
+    y = (row + (unit.y > row * TILE + TILE // 2)) * TILE - unit.y
+    side = 1 if way % 2 else -1
+    if way >= 2:
+        return tangent(x, y, unit.radius, side)
+    is_beside = abs(2 * unit.x - (2 * column + 1) * TILE) > abs(2 * unit.y - (2 * row + 1) * TILE)
+    return (0, side * ONE) if is_beside else (side * ONE, 0)
+
+
+@inner
+def _better(world: World, unit: Unit, best: Choice, way: tuple[int, int], want: tuple[int, int], speed: int, count: int) -> Choice:
+    """A step scores how far it gains in the wanted direction. The further off that it points, the slower it is."""
+    cosine = (way[0] * want[0] + way[1] * want[1]) >> DIRECTION_BITS
+    pace = speed * min(2 * cosine, ONE) // ONE
+    if cosine <= 0 or pace * cosine <= best[0]:
+        return best
+    run, _ = _run(world, unit, way[0], way[1], pace, count)
+    return (run * cosine, scaled(way[0], way[1], run)) if run * cosine > best[0] else best
+
+
+@inner
+def _run(world: World, unit: Unit, ux: int, uy: int, run: int, count: int) -> tuple[int, int]:
+    stopped_by = NONE
+    for i in range(count):
+        neighbour = world.scratch.neighbours[i]
+        gap = run_to_circle(neighbour.x, neighbour.y, neighbour.reach, ux, uy, run)
+        if gap < run:
+            run, stopped_by = gap, neighbour.unit
+    return free_run(world.obstructions.blocked, unit.domain, unit.radius, unit.x, unit.y, ux, uy, run), stopped_by
+
+
+@inner
+def is_allowed(world: World, unit: Unit, dx: int, dy: int, count: int) -> bool:
+    """The exact check that makes overlap impossible. The neighbours must be everyone within reach."""
+    for i in range(count):
+        neighbour = world.scratch.neighbours[i]
+        other = world.units[neighbour.unit]
+        if not clears_point(neighbour.x, neighbour.y, dx, dy, neighbour.reach):
+            return False
+        # Units move in turn but are seen to move at once, so two fast ones must not pass through each other either.
+        has_moved = other.moved_at == world.now[0].tick and (other.vx != 0 or other.vy != 0)
+        start_x, start_y = neighbour.x - other.vx, neighbour.y - other.vy
+        if has_moved and not clears_point(start_x, start_y, dx - other.vx, dy - other.vy, neighbour.reach - _PASSING_SLACK):
+            return False
+    return can_move(world.obstructions.blocked, unit.domain, unit.radius, unit.x, unit.y, dx, dy)

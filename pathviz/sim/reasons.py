@@ -1,0 +1,56 @@
+"""Why a unit does what it does. Kernels log a number; this is what it means."""
+
+from enum import IntEnum
+
+
+class Why(IntEnum):
+    NO_ORDER = 0
+    TOLD_TO_HOLD = 1
+    QUEUED_FOR_SEARCH = 2
+    ON_PATH = 3
+    BLOCKED = 4
+    BARRED = 5
+    NO_START = 6
+    ARRIVED = 7
+    ARRIVED_NEAREST = 8
+    ARRIVED_IN_CROWD = 9
+    GOING_BACK = 10
+    GATHERING = 11
+    FIGHTING = 12
+    NO_ROOM_AT_TARGET = 13
+    OUT_OF_REACH = 14
+    BUILDING_GONE = 15
+    TARGETS_GONE = 16
+    LOST_PATH = 17
+    STANDING_IN_THE_WAY = 18
+    GROUND_CHANGED = 19
+    WATCHDOG = 20
+    DELIVERED = 21
+    LEFT = 22
+
+
+PHRASES = {
+    Why.NO_ORDER: "has no order",
+    Why.TOLD_TO_HOLD: "was told to hold",
+    Why.QUEUED_FOR_SEARCH: "is in the queue for a search",
+    Why.ON_PATH: "follows its path",
+    Why.BLOCKED: "is blocked",
+    Why.BARRED: "has every way barred by standing units",
+    Why.NO_START: "has no room to start a path",
+    Why.ARRIVED: "has arrived",
+    Why.ARRIVED_NEAREST: "is as near its goal as it can get",
+    Why.ARRIVED_IN_CROWD: "stopped beside others at the goal",
+    Why.GOING_BACK: "goes back after being displaced",
+    Why.GATHERING: "is gathering",
+    Why.FIGHTING: "faces its target",
+    Why.NO_ROOM_AT_TARGET: "has no room beside its target",
+    Why.OUT_OF_REACH: "cannot reach what it was sent to",
+    Why.BUILDING_GONE: "lost its order with the building",
+    Why.TARGETS_GONE: "has nobody left to attack",
+    Why.LOST_PATH: "lost sight of its path",
+    Why.STANDING_IN_THE_WAY: "searches round a standing unit",
+    Why.GROUND_CHANGED: "searches again because the ground changed",
+    Why.WATCHDOG: "made no progress, and tries a few random steps",
+    Why.DELIVERED: "delivered a load",
+    Why.LEFT: "left the map",
+}

@@ -1,0 +1,154 @@
+"""A simulation: the arrays that kernels work on, the ground, and the commands still to come."""
+
+import math
+from bisect import insort
+from dataclasses import dataclass
+
+import numpy as np
+import xxhash
+
+from pathviz.records import NONE, Ints, Table, extended, ranges
+from pathviz.search.pather import Pather
+from pathviz.sim.commands import Command
+from pathviz.sim.parameters import params_table, preset_values
+from pathviz.sim.reasons import PHRASES, Why
+from pathviz.sim.scenario import Scenario
+from pathviz.sim.state import HOT, Globals, Group, Neighbour, Order, Phase, Scratch, Stop, Turn, Unit, Waypoint, World
+from pathviz.sim.units import random_state
+from pathviz.timeline.frames import Event, Kind
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.ground import Ground
+from pathviz.world.obstructions import make_obstructions
+
+ENGINE = "pathviz"
+_EVENTS_A_UNIT = 12  # more than one unit can log in a tick
+
+
+@dataclass(frozen=True)
+class Refusal:
+    time: float
+    command: Command
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.command.origin}: refused at {self.time:g} s: {self.reason}"
+
+
+class Simulation:
+    """It adds units, paths, searches and texts to its timeline as it makes them. Frames are the caller's to add."""
+
+    def __init__(self, scenario: Scenario, memory: int | None = None) -> None:
+        self.scenario, self.ground = scenario, scenario.ground
+        self.values = preset_values(scenario.preset) | dict(scenario.params)
+        self.pending: list[Command] = sorted(scenario.commands, key=self.tick_of)
+        self.refusals: list[Refusal] = []
+        self.group_numbers: dict[str, int] = {}
+        self.pather = Pather()
+        self.timeline = Timeline(ENGINE, scenario.tick_rate, memory)
+        for why in Why:
+            self.timeline.intern(PHRASES[why])  # so that a reason's number is its text's number
+        self._paths_digest = b""
+        self._notes: list[tuple[int, int, int, int, int, float, float]] = []
+        self.world = World(
+            now=Globals.table(),
+            params=params_table(self.values, scenario.tick_rate),
+            units=Unit.table(0),
+            orders=Order.table(1),  # order 0 is to have none
+            stops=Stop.table(0),
+            groups=Group.table(0),
+            waypoints=Waypoint.table(1024),
+            obstructions=make_obstructions(self.ground.blocked, 0),
+            scratch=_make_scratch(0),
+        )
+        now = self.world.now[0]
+        now.second, now.random, now.way_opened_at = max(round(scenario.tick_rate), 1), random_state(scenario.seed), NONE
+
+    @property
+    def tick(self) -> int:
+        return int(self.world.now[0].tick)
+
+    @property
+    def time(self) -> float:
+        return self.tick / self.scenario.tick_rate
+
+    @property
+    def units_present(self) -> int:
+        return int(np.count_nonzero(self.world.units["phase"] != Phase.GONE))
+
+    def tick_of(self, command: Command) -> int:
+        return self.ticks_in(command.time)
+
+    def ticks_in(self, seconds: float) -> int:
+        return math.ceil(round(seconds * self.scenario.tick_rate, 6))
+
+    def submit(self, command: Command) -> None:
+        """It is carried out at its time, or before the next tick if that has passed."""
+        insort(self.pending, command, key=self.tick_of)
+
+    def digest(self) -> bytes:
+        """A hash of the state: each hot array whole, and the digests of the versioned ones."""
+        state = xxhash.xxh3_64(self.ground.digest + self._paths_digest)
+        for name in HOT:
+            state.update(getattr(self.world, name).view(np.uint8))
+        return state.digest()
+
+    def group_number(self, name: str) -> int:
+        if name not in self.group_numbers:
+            self.group_numbers[name] = len(self.world.groups)
+            self.world = self.world._replace(groups=extended(self.world.groups, 1))
+        return self.group_numbers[name]
+
+    def reserve(self, units: int) -> None:
+        """Makes the derived arrays large enough for this many units."""
+        if units > len(self.world.scratch.turns):
+            old, new = self.world.scratch, _make_scratch(2 * units)
+            new.events[: len(old.events)], new.event_count[:] = old.events, old.event_count
+            self.world = self.world._replace(obstructions=make_obstructions(self.ground.blocked, 2 * units), scratch=new)
+
+    def add_units(self, count: int) -> None:
+        self.world = self.world._replace(units=extended(self.world.units, count))
+
+    def set_ground(self, ground: Ground) -> None:
+        self.ground = ground
+        self.world = self.world._replace(obstructions=self.world.obstructions._replace(blocked=ground.blocked))
+
+    def store_path(self, points: Ints) -> tuple[int, int]:
+        """Returns its first and last rows in `waypoints`."""
+        now = self.world.now[0]
+        if now.waypoints_used + len(points) > len(self.world.waypoints):
+            self._drop_unused_paths(len(points))
+        first = int(now.waypoints_used)
+        rows = self.world.waypoints[first : first + len(points)]
+        rows["x"], rows["y"] = points.T
+        legs = [math.isqrt(dx * dx + dy * dy) for dx, dy in np.diff(points, axis=0).tolist()]
+        rows["remaining"] = np.cumsum([0, *legs[::-1]])[::-1]
+        now.waypoints_used += len(points)
+        self._paths_digest = xxhash.xxh3_64_digest(self._paths_digest + rows.tobytes())
+        return first, first + len(points) - 1
+
+    def _drop_unused_paths(self, room: int) -> None:
+        units = self.world.units
+        users = np.flatnonzero(units["path"] != NONE)
+        firsts, sample, which = np.unique(units["path_first"][users], return_index=True, return_inverse=True)
+        lengths = units["path_last"][users[sample]] - firsts + 1
+        kept = self.world.waypoints[ranges(firsts, lengths)]
+        for field in ("path_first", "path_last", "waypoint"):
+            units[field][users] += (np.cumsum(lengths) - lengths - firsts)[which]
+        self.world.now[0].waypoints_used = len(kept)
+        self.world = self.world._replace(waypoints=extended(kept, len(kept) + room + 1024))
+
+    def note(self, text: str) -> None:
+        """Logs an event that is about no one unit."""
+        self._notes.append((NONE, Kind.NOTE, 0, self.timeline.intern(text), NONE, math.nan, math.nan))
+
+    def take_events(self) -> Table[Event]:
+        scratch = self.world.scratch
+        events = extended(scratch.events[: scratch.event_count[0]], len(self._notes))
+        if self._notes:
+            events[-len(self._notes) :] = self._notes
+        scratch.event_count[0], self._notes = 0, []
+        return events
+
+
+def _make_scratch(units: int) -> Scratch:
+    return Scratch(Turn.table(units), Neighbour.table(units), Event.table(_EVENTS_A_UNIT * units), np.zeros(1, np.int64))

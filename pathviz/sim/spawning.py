@@ -1,0 +1,130 @@
+"""Putting a group on the map, with no overlap."""
+
+from math import isqrt
+
+import numpy as np
+
+from pathviz import limits
+from pathviz.errors import quoted
+from pathviz.jit import kernel
+from pathviz.records import NONE, Ints
+from pathviz.sim.commands import InTheWayError, RefusedError, Spawn
+from pathviz.sim.mover import index_units
+from pathviz.sim.reasons import Why
+from pathviz.sim.simulation import Simulation
+from pathviz.sim.state import Phase, World
+from pathviz.sim.units import random_below
+from pathviz.timeline.frames import State
+from pathviz.timeline.timeline import UnitInfo
+from pathviz.world.fixed import TILE, to_fixed
+from pathviz.world.geometry import Box
+from pathviz.world.obstructions import add_circle, has_room
+from pathviz.world.passability import can_move
+
+_THROWS = 60  # for each unit, before scattering gives way to packing
+_MOST_SPOTS = 4_000_000
+
+
+def spawn(sim: Simulation, order: Spawn, origin: str) -> None:
+    if sim.units_present + order.count > limits.UNITS:
+        raise RefusedError(f"there would be more than {limits.UNITS:,} units")
+    group, first = sim.group_number(order.group), len(sim.world.units)
+    if sim.world.groups[group].units:
+        raise RefusedError(f"there is already a group {quoted(order.group)}")
+    sim.reserve(first + order.count)
+    places = _find_places(sim.world, order, first)
+    sim.add_units(order.count)
+    _fill(sim, order, group, first, places)
+    kind, player, team = order.type, str(order.player), str(order.team)
+    sim.timeline.roster += [
+        UnitInfo(str(i), order.group, kind.name, player, team, kind.speed, kind.domain.name.lower(), origin)
+        for i in range(first, first + order.count)
+    ]
+
+
+def _find_places(world: World, order: Spawn, first: int) -> Ints:
+    """Scatters the units if it can, and packs them in rows if that is the only way that they fit."""
+    radius, domain = to_fixed(order.type.radius), int(order.type.domain)
+    places = np.zeros((order.count, 2), np.int64)
+
+    def fit(spots: Ints, shuffle: bool = False) -> int:
+        index_units(world)
+        return _occupy(world, spots, shuffle, places, first, domain, radius)
+
+    if order.area is None:
+        spots = np.rint(np.array(order.at).reshape(-1, 2) * TILE).astype(np.int64)
+        if (placed := fit(spots)) < order.count:
+            x, y = next(spot for i, spot in enumerate(spots.tolist()) if i == placed or spot != places[i].tolist())
+            where = f"group {quoted(order.group)} has a unit at [{x / TILE:g}, {y / TILE:g}]"
+            if can_move(world.obstructions.blocked, domain, radius, x, y, 0, 0):
+                raise InTheWayError(f"{where}, on top of another unit")
+            raise RefusedError(f"{where}, where its radius of {order.type.radius:g} does not fit the ground")
+        return places
+    most = 0
+    for spots in (_throw(world, order.area.box, order.count), *_packings(order.area.box, radius)):
+        most = max(most, fit(spots, shuffle=True))
+        if most == order.count:
+            return places
+    reason = f"group {quoted(order.group)} has {order.count} units, but its area has room for about {most}"
+    left, top, right, bottom = order.area.box
+    x, y = world.units["x"].clip(left, right) - world.units["x"], world.units["y"].clip(top, bottom) - world.units["y"]
+    is_occupied = ((x**2 + y**2 < (world.units["radius"] + radius) ** 2) & (world.units["phase"] != Phase.GONE)).any()
+    raise (InTheWayError if is_occupied else RefusedError)(reason)
+
+
+def _throw(world: World, area: Box, count: int) -> Ints:
+    spots = np.empty((_THROWS * count + 200, 2), np.int64)
+    _random_points(world, area, spots)
+    return spots
+
+
+def _packings(area: Box, radius: int) -> list[Ints]:
+    """Staggered rows, which are densest in the open; then tile centres, which suit corridors."""
+    packings = []
+    for across, down, stagger, start in ((2 * radius + 2, isqrt(3 * radius**2) + 4, radius + 1, 0), (TILE, TILE, 0, TILE // 2)):
+        left, top = (edge if start == 0 else edge + (start - edge) % TILE for edge in (area.left, area.top))
+        xs, ys = np.arange(left, area.right + 1, across), np.arange(top, area.bottom + 1, down)
+        x, y = np.meshgrid(xs, ys[: _MOST_SPOTS // max(len(xs), 1)])
+        x[1::2] += stagger
+        packings.append(np.stack([x[x <= area.right], y[x <= area.right]], axis=1).astype(np.int64))
+    return packings
+
+
+@kernel
+def _random_points(world: World, area: Box, points: Ints) -> None:
+    for i in range(len(points)):
+        points[i, 0] = area.left + random_below(world, area.right - area.left + 1)
+        points[i, 1] = area.top + random_below(world, area.bottom - area.top + 1)
+
+
+@kernel
+def _occupy(world: World, spots: Ints, shuffle: bool, places: Ints, first: int, domain: int, radius: int) -> int:
+    """Fills `places` from the spots that have room, and counts them."""
+    placed = 0
+    for i in range(len(spots)):
+        if placed == len(places):
+            break
+        pick = i + random_below(world, len(spots) - i) if shuffle else i
+        x, y = spots[pick, 0], spots[pick, 1]
+        spots[pick, 0], spots[pick, 1] = spots[i, 0], spots[i, 1]
+        if has_room(world.obstructions, domain, radius, x, y):
+            add_circle(world.obstructions, first + placed, x, y, radius)
+            places[placed, 0], places[placed, 1] = x, y
+            placed += 1
+    return placed
+
+
+def _fill(sim: Simulation, order: Spawn, number: int, first: int, places: Ints) -> None:
+    now, group, units = sim.world.now[0], sim.world.groups[number], sim.world.units[first:]
+    group.first_unit, group.units, group.leaves = first, order.count, order.leave is not None
+    if order.leave is not None:
+        group.left, group.top, group.right, group.bottom = order.leave.box
+    speed = max(int(to_fixed(order.type.speed) / sim.scenario.tick_rate), 1)
+    now.fastest = max(now.fastest, speed)
+    units["id"], units["x"], units["y"] = np.arange(first, first + order.count), places[:, 0], places[:, 1]
+    units["group"], units["team"], units["domain"] = number, order.team, order.type.domain
+    units["radius"], units["speed"] = to_fixed(order.type.radius), speed
+    units["phase"], units["state"], units["why"] = Phase.RESTING, State.IDLE, Why.NO_ORDER
+    units["searched_at"] = -now.second
+    for field in ("target", "path", "requested_at", "avoiding", "bumped", "blocked_by", "moved_at", "wanders_until"):
+        units[field] = NONE

@@ -1,0 +1,131 @@
+"""What every behaviour needs to ask of a unit, or do to it."""
+
+from pathviz.jit import inner
+from pathviz.records import NONE
+from pathviz.sim.reasons import Why
+from pathviz.sim.state import Phase, Unit, Verb, World
+from pathviz.timeline.frames import Kind, State
+from pathviz.world.fixed import TILE, within
+from pathviz.world.geometry import Box
+from pathviz.world.passability import can_move
+
+FAR = 2**60
+_LEHMER_MODULUS, _LEHMER_MULTIPLIER = 2**31 - 1, 48271
+
+
+def random_state(seed: int) -> int:
+    return pow(_LEHMER_MULTIPLIER, 1_000_003 * (seed + 1), _LEHMER_MODULUS)
+
+
+@inner
+def random_below(world: World, bound: int) -> int:
+    now = world.now[0]
+    now.random = now.random * _LEHMER_MULTIPLIER % _LEHMER_MODULUS
+    return now.random * bound // _LEHMER_MODULUS
+
+
+@inner
+def log(world: World, unit: Unit, kind: int, why: int, other: int) -> None:
+    scratch = world.scratch
+    if scratch.event_count[0] < len(scratch.events):
+        event = scratch.events[scratch.event_count[0]]
+        event.unit, event.kind, event.state, event.why, event.other = unit.id, kind, unit.state, why, other
+        event.x, event.y = unit.x / TILE, unit.y / TILE
+        scratch.event_count[0] += 1
+
+
+@inner
+def report(world: World, unit: Unit, state: int, why: int, other: int) -> None:
+    """Sets what the unit says of itself, and logs it if that is news."""
+    is_news = state != unit.state or why != unit.why
+    unit.state, unit.why, unit.blocked_by = state, why, other
+    if is_news:
+        log(world, unit, Kind.STATE, why, other)
+
+
+@inner
+def enter(world: World, unit: Unit, phase: int) -> None:
+    if is_standing(unit) and phase != unit.phase:
+        world.now[0].way_opened_at = world.now[0].tick
+    unit.phase = phase
+    if phase != Phase.TRAVELLING:
+        unit.path, unit.requested_at, unit.remaining = NONE, NONE, 0
+
+
+@inner
+def set_out(world: World, unit: Unit, goal_x: int, goal_y: int) -> None:
+    """Starts a new journey."""
+    enter(world, unit, Phase.TRAVELLING)
+    unit.goal_x, unit.goal_y, unit.path, unit.veer = goal_x, goal_y, NONE, 0
+    unit.avoid_range, unit.avoiding, unit.is_barred, unit.falls_short = 0, NONE, False, False
+    unit.requested_at = world.now[0].tick
+    restart_progress(world, unit)
+
+
+@inner
+def restart_progress(world: World, unit: Unit) -> None:
+    unit.least_remaining, unit.progressed_at, unit.slow_ticks = FAR, world.now[0].tick, 0
+
+
+@inner
+def search_again(world: World, unit: Unit, why: int, other: int) -> bool:
+    """Joins the queue for a search, unless it is in it or searched within the last second."""
+    now = world.now[0]
+    if unit.requested_at != NONE or now.tick < unit.searched_at + now.second:
+        return False
+    unit.requested_at = now.tick
+    log(world, unit, Kind.NOTE, why, other)
+    return True
+
+
+@inner
+def give_up_order(world: World, unit: Unit, why: int) -> None:
+    enter(world, unit, Phase.RESTING)
+    unit.order, unit.target, unit.has_arrived = 0, NONE, False
+    report(world, unit, State.IDLE if why == Why.TARGETS_GONE else State.FAILED, why, NONE)
+
+
+@inner
+def verb_of(world: World, unit: Unit) -> int:
+    return world.orders[unit.order].verb
+
+
+@inner
+def goal_of(world: World, unit: Unit) -> Box:
+    if verb_of(world, unit) == Verb.GATHER:
+        stop = world.stops[unit.stop]
+        return Box(stop.left, stop.top, stop.right, stop.bottom)
+    return Box(unit.goal_x, unit.goal_y, unit.goal_x, unit.goal_y)
+
+
+@inner
+def is_under_way(unit: Unit) -> bool:
+    return unit.phase == Phase.TRAVELLING and unit.path != NONE
+
+
+@inner
+def is_standing(unit: Unit) -> bool:
+    return unit.phase == Phase.RESTING or unit.phase == Phase.HOLDING
+
+
+@inner
+def stands_against(other: Unit, unit: Unit) -> bool:
+    """Whether the other will stay in this unit's way however long it waits."""
+    refuses = other.phase == Phase.HOLDING or (other.phase == Phase.RESTING and other.team != unit.team)
+    return refuses and other.id != unit.target and other.id != unit.id
+
+
+@inner
+def is_due(world: World, unit: Unit, interval: int) -> bool:
+    """True once an interval, on different ticks for different units."""
+    return (world.now[0].tick + unit.id) % max(interval, 1) == 0
+
+
+@inner
+def is_beside(unit: Unit, other: Unit, gap: int) -> bool:
+    return within(other.x - unit.x, other.y - unit.y, unit.radius + other.radius + gap)
+
+
+@inner
+def can_walk_to(world: World, unit: Unit, radius: int, x: int, y: int) -> bool:
+    return can_move(world.obstructions.blocked, unit.domain, radius, unit.x, unit.y, x - unit.x, y - unit.y)
