@@ -27,21 +27,22 @@ CACHE_VARIABLE = "PATHVIZ_CACHE"
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _KERNEL_SOURCES = ("jit.py", "limits.py", "records.py", "world/*.py", "timeline/*.py", "search/*.py", "sim/**/*.py")
 
-kernels: list[Any] = []
+functions: list[Any] = []  # all that have been declared, for showing how far compiling has got
 
 
 def kernel(function: Function) -> Function:
     """An entry point: compiled on its first call from Python, cached, and run without the GIL."""
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
-        kernels.append(numba.njit(function, cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS))
+        functions.append(numba.njit(function, cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS))
     finally:
         numba.config.CACHE_DIR = users_folder
-    return cast(Function, kernels[-1])
+    return cast(Function, functions[-1])
 
 
 def inner(function: Function) -> Function:
     """Compiled into the kernels that call it, and plain Python to everyone else."""
+    functions.append(function)
     return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 

@@ -1,5 +1,6 @@
 """Finds the maps, scenarios and shaders: inside the package in a wheel, beside it in a checkout."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -22,3 +23,10 @@ def find(name: str | Path) -> Path:
         return path
     candidates = (folder / f"{path.stem}.yaml" for folder in (shipped("torture_tests"), shipped("maps")))
     return next((found for found in candidates if not path.suffix and found.is_file()), path)
+
+
+def font(name: str) -> Path:
+    """One of the fonts in imgui-bundle's wheel, found without importing it: that would need X."""
+    spec = find_spec("imgui_bundle")
+    assert spec is not None
+    return Path(str(spec.origin)).parent / "assets" / "fonts" / name

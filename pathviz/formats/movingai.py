@@ -22,6 +22,10 @@ class BenchmarkQuery:
     goal: tuple[int, int]
     length: float  # as published
 
+    def agrees_with(self, length: float) -> bool:
+        """Some files round to two decimals, and the rest to six figures."""
+        return abs(length - self.length) <= 0.0051 + 1e-5 * length
+
 
 def looks_like_map(text: str) -> bool:
     return bool(_HEADER.search(text[:1000])) and not re.search(r"^\s*(map|format)\s*:", text, re.MULTILINE)

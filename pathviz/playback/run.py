@@ -1,5 +1,7 @@
 """A run of the reference engine: a simulation, and the timeline that it fills."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from time import perf_counter
 
 import xxhash
@@ -7,10 +9,11 @@ import xxhash
 from pathviz import limits
 from pathviz.errors import InputError
 from pathviz.sim.capture import capture
-from pathviz.sim.commands import Spawn
+from pathviz.sim.commands import Command, Spawn
+from pathviz.sim.execution import apply_commands
 from pathviz.sim.scenario import Scenario
 from pathviz.sim.simulation import Simulation
-from pathviz.sim.step import start, step
+from pathviz.sim.step import step
 from pathviz.timeline.frames import Frame
 
 
@@ -22,10 +25,11 @@ class Run:
         self.timeline = self.sim.timeline
         self.stepping_seconds = 0.0
         self._hash = xxhash.xxh3_64()
-        start(self.sim)
+        apply_commands(self.sim)
         for refusal in self.sim.refusals:
             if isinstance(refusal.command.action, Spawn):  # a cast that does not fit is a fault in the file
                 raise InputError(f"{refusal.command.origin}: {refusal.reason}")
+        self._hash.update(self.sim.digest())
         self._publish()
 
     @property
@@ -41,14 +45,27 @@ class Run:
             return True
         return sim.units_present == 0 and not any(isinstance(command.action, Spawn) for command in sim.pending)
 
+    def frames(self) -> Iterator[Frame]:
+        """The latest frame, and then each new one to the scenario's end."""
+        yield self.timeline.last
+        while not self.is_over:
+            yield self.advance()
+
     def advance(self) -> Frame:
         started = perf_counter()
         step(self.sim)
         self.stepping_seconds += perf_counter() - started
+        self._hash.update(self.sim.digest())
+        return self._publish()
+
+    def apply(self, commands: Iterable[Command]) -> Frame:
+        """Carries them out between two ticks, and shows the result in a second frame of the same time."""
+        for command in commands:
+            self.sim.submit(replace(command, time=self.sim.time))
+        apply_commands(self.sim)
         return self._publish()
 
     def _publish(self) -> Frame:
-        self._hash.update(self.sim.digest())
         frame = capture(self.sim)
         self.timeline.append(frame)
         return frame

@@ -7,6 +7,8 @@ everyone, and goes as far as is free. Nothing is pushed apart afterwards.
     A -> B -> C        A plans, B plans, C plans; C steps, B steps, A steps
 """
 
+import numpy as np
+
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
 from pathviz.sim.behaviours.priority import makes_way
@@ -28,8 +30,12 @@ def index_units(world: World) -> None:
             add_circle(world.obstructions, i, unit.x, unit.y, unit.radius)
 
 
+def move_units(world: World) -> None:
+    _move_in_turn(world, np.argsort(world.units["rank"], kind="stable"))
+
+
 @kernel
-def move_in_turn(world: World, by_rank: Ints) -> None:
+def _move_in_turn(world: World, by_rank: Ints) -> None:
     for i in range(len(world.units)):
         world.units[i].vx = world.units[i].vy = 0
     for i in by_rank:

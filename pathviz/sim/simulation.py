@@ -82,7 +82,6 @@ class Simulation:
         return math.ceil(round(seconds * self.scenario.tick_rate, 6))
 
     def submit(self, command: Command) -> None:
-        """It is carried out at its time, or before the next tick if that has passed."""
         insort(self.pending, command, key=self.tick_of)
 
     def digest(self) -> bytes:

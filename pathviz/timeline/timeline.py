@@ -65,6 +65,10 @@ class Timeline:
         index = bisect_right(frames, time + _SAME_TIME, key=lambda frame: frame.time) - 1
         return frames[min(max(index + offset, 0), len(frames) - 1)]
 
+    def before(self, time: float) -> Frame:
+        """The last frame earlier than this time, or the first."""
+        return self.at(time - 3 * _SAME_TIME)
+
     def between(self, start: float, end: float) -> list[Frame]:
         """The frames after the start and no later than the end."""
         frames = self._frames

@@ -79,6 +79,14 @@ class Terrain:
     def is_flat(self) -> bool:
         return self.heights.size == 1
 
+    @cached_property
+    def top(self) -> float:
+        return float(self.heights.max())
+
+    @cached_property
+    def mean_height(self) -> float:
+        return float(self.heights.mean())
+
     def height_at(self, x: Array, y: Array) -> Floats:
         """Heights between the tiles' centres, blended as the 3D view blends them."""
         rows, columns = self.heights.shape

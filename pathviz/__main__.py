@@ -1,0 +1,5 @@
+import sys
+
+from pathviz.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,61 @@
+"""The `pathviz` command."""
+
+import argparse
+import io
+import json
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+
+from pathviz.cli.common import Exit
+from pathviz.errors import GraphicsError, InputError, suggestion
+
+COMMANDS = {
+    "run": "simulate a scenario and check its expectations",
+    "path": "find shortest paths on a map",
+    "info": "say what a file holds",
+    "render": "draw a picture, with no window",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _dispatch(words)
+    except (InputError, GraphicsError) as error:
+        print(error, file=sys.stderr)
+        if "--json" in words:
+            print(json.dumps({"error": str(error)}))
+        return Exit.BAD_INPUT
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except BrokenPipeError:  # whoever was reading has seen enough
+        sys.stdout = io.StringIO()
+        return Exit.SUCCESS
+    except Exception:
+        print(f"{traceback.format_exc()}\nThis is a fault in pathviz, and not in your input.", file=sys.stderr)
+        return Exit.INTERNAL_ERROR
+
+
+def _dispatch(words: list[str]) -> int:
+    if words and words[0] in COMMANDS:
+        name, words = words[0], words[1:]
+        parser = argparse.ArgumentParser(f"pathviz {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False)
+    else:
+        if len(words) > 1 and words[0].isalpha() and not words[1].startswith("-"):
+            raise InputError(f'pathviz has no command "{words[0]}". {suggestion(words[0], COMMANDS)}')
+        name = "window"
+        parser = argparse.ArgumentParser(
+            "pathviz",
+            description="Open the window on a scenario, a map or a trace.",
+            epilog="other commands, each with its own --help:\n" + "".join(f"  pathviz {n:8}{h}\n" for n, h in COMMANDS.items()),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+    command = import_module(f"pathviz.cli.{name}")
+    command.describe(parser)
+    return int(command.execute(parser.parse_args(words)))

@@ -1,0 +1,92 @@
+"""`pathviz path`."""
+
+import argparse
+import json
+from pathlib import Path
+from time import perf_counter
+
+from pathviz import resources
+from pathviz.cli.common import Exit, add_json, numbers, whole_number
+from pathviz.errors import InputError
+from pathviz.formats.files import read_ground
+from pathviz.formats.movingai import BenchmarkQuery, read_queries
+from pathviz.formats.text import error_at
+from pathviz.search.grid import NO_REGION, Grid, tile_grid
+from pathviz.search.lengths import TileQuery, shortest_lengths
+from pathviz.search.pather import Pather
+from pathviz.timeline.paths import Query
+from pathviz.world.fixed import TILE
+from pathviz.world.ground import Domain, Ground, Rect
+
+_MOST_DIFFERENCES = 10
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("map", metavar="MAP", help="any file with a map in it")
+    parser.add_argument("--scen", type=Path, metavar="F", help="a Moving AI list of queries")
+    parser.add_argument("--from", dest="start", type=numbers("X,Y"), metavar="X,Y", help="the tile of one query's start")
+    parser.add_argument("--to", dest="goal", type=numbers("X,Y"), metavar="X,Y", help="and of its goal")
+    parser.add_argument("--algorithm", choices=["astar"], default="astar")
+    parser.add_argument("--jobs", type=whole_number(1, 256), default=1, metavar="N", help="threads; default: 1")
+    add_json(parser)
+
+
+def execute(arguments: argparse.Namespace) -> Exit:
+    ends = (arguments.start, arguments.goal)
+    if not (ends == (None, None) if arguments.scen else None not in ends):
+        raise InputError("pathviz path takes either --scen, or both --from and --to")
+    path = resources.find(arguments.map)
+    ground = read_ground(path)
+    published = read_queries(arguments.scen, ground) if arguments.scen else []
+    queries = [(*query.start, *query.goal) for query in published] if arguments.scen else [_tiles(path, ground, *ends)]
+    grid = tile_grid(ground, Domain.LAND)
+    _load_kernels(grid)
+    started = perf_counter()
+    lengths = shortest_lengths(grid, queries, arguments.jobs)
+    seconds = perf_counter() - started
+    result: dict[str, object] = {"lengths": lengths, "search_seconds": seconds}
+    if not arguments.scen and lengths[0] is None:
+        result["nearest"] = _nearest_tile(ground, grid, queries[0])
+    if arguments.json:
+        print(json.dumps(result))
+    elif arguments.scen:
+        _print_comparison(published, lengths, seconds)
+    elif lengths[0] is not None:
+        print(f"length {lengths[0]:.5f}, found in {seconds * 1000:.2f} ms")
+    elif isinstance(nearest := result["nearest"], tuple):
+        print(f"no path; the nearest tile that can be reached is {nearest[0]},{nearest[1]}")
+    else:
+        print("no path; the start is blocked")
+    return Exit.SUCCESS
+
+
+def _tiles(path: Path, ground: Ground, start: tuple[float, float], goal: tuple[float, float]) -> TileQuery:
+    for flag, (x, y) in (("--from", start), ("--to", goal)):
+        if not (0 <= x < ground.width and 0 <= y < ground.height):
+            raise error_at(path, None, f"{flag} {x:g},{y:g} is off the {ground.width}×{ground.height} map")
+    return int(start[0]), int(start[1]), int(goal[0]), int(goal[1])
+
+
+def _load_kernels(grid: Grid) -> None:
+    """With a search of no length, so that loading them is not counted as searching."""
+    y, x = divmod(int(grid.regions.argmax()), grid.width)
+    shortest_lengths(grid, [(x, y, x, y)])
+
+
+def _nearest_tile(ground: Ground, grid: Grid, query: TileQuery) -> tuple[int, int] | None:
+    x, y, goal_x, goal_y = query
+    if grid.regions[y * grid.width + x] == NO_REGION:
+        return None
+    route = Pather().route(Query(ground, (x + 0.5, y + 0.5), Rect(goal_x + 0.5, goal_y + 0.5), radius=0.25))
+    return int(route.raw[-1, 0] // TILE), int(route.raw[-1, 1] // TILE)
+
+
+def _print_comparison(published: list[BenchmarkQuery], lengths: list[float | None], seconds: float) -> None:
+    found = [(query, length) for query, length in zip(published, lengths, strict=True) if length is not None]
+    different = [(query, length) for query, length in found if not query.agrees_with(length)]
+    for query, length in different[:_MOST_DIFFERENCES]:
+        print(f"{query.start} to {query.goal}: length {length:.5f}, published as {query.length:g}")
+    print(
+        f"{len(lengths)} queries in {seconds:.2f} s: {len(found) - len(different)} have the published length, "
+        f"{len(different)} differ, {len(lengths) - len(found)} have no path"
+    )

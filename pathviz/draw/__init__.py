@@ -1,0 +1,1 @@
+"""Debug primitives as arrays. Nothing here touches GL."""

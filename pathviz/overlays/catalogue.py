@@ -1,0 +1,28 @@
+"""All overlays, in the order in which they are drawn."""
+
+from collections.abc import Collection
+
+from pathviz.draw.batches import Batch
+from pathviz.draw.primitives import Draw, batches_of
+from pathviz.overlays.clearance import CLEARANCE
+from pathviz.overlays.grid import GRID
+from pathviz.overlays.motion import MOTION
+from pathviz.overlays.obstructions import OBSTRUCTIONS
+from pathviz.overlays.overlay import Scene
+from pathviz.overlays.paths import GOALS, RAW_PATH, SMOOTHED_PATH, WAYPOINTS
+from pathviz.overlays.regions import REGIONS
+from pathviz.overlays.search import SEARCH
+from pathviz.overlays.state import STATE
+from pathviz.overlays.units import UNITS
+
+_BOTTOM_TO_TOP = (REGIONS, CLEARANCE, GRID, SEARCH, RAW_PATH, SMOOTHED_PATH, WAYPOINTS, GOALS, UNITS, OBSTRUCTIONS, STATE, MOTION)
+OVERLAYS = {overlay.name: overlay for overlay in _BOTTOM_TO_TOP}
+DEFAULTS = frozenset(name for name, overlay in OVERLAYS.items() if overlay.is_default)
+
+
+def draw_overlays(scene: Scene, names: Collection[str]) -> list[Batch]:
+    draw = Draw()
+    for name, overlay in OVERLAYS.items():
+        if name in names:
+            overlay.draw(draw, scene)
+    return batches_of(draw)

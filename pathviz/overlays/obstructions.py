@@ -1,0 +1,64 @@
+"""Obstructions as the mover sees them: the outlines of squares, and circles at their true size."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from pathviz.draw.colors import INK, rgba
+from pathviz.draw.primitives import Draw
+from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.records import Array
+from pathviz.world.ground import Domain, Ground
+
+_EDGE = "#ffb38a"
+_MOST_EDGES = 5000
+
+
+def _runs(edges: Array) -> Array:
+    """Rows of (start, end, row) for each unbroken run of True along a row."""
+    rows, columns = np.nonzero(np.diff(edges.view(np.int8), axis=1, prepend=0, append=0))
+    return np.column_stack([columns[::2], columns[1::2], rows[::2]])
+
+
+@lru_cache(2)
+def _outline(ground: Ground, domain: Domain) -> Array:
+    """Rows of (left, top, right, bottom): the edges between open and blocked tiles."""
+    is_open = np.pad(ground.open_to(domain), 1)
+    across = _runs(is_open[1:, 1:-1] != is_open[:-1, 1:-1])
+    down = _runs((is_open[1:-1, 1:] != is_open[1:-1, :-1]).T)
+    return np.vstack([across[:, [0, 2, 1, 2]], down[:, [2, 0, 2, 1]]]).astype(np.int16)
+
+
+@lru_cache(2)
+def _blocked(ground: Ground, domain: Domain) -> Array:
+    values = np.where(ground.open_to(domain), np.float32(np.nan), np.float32(1))
+    values.flags.writeable = False
+    return values
+
+
+def _draw(draw: Draw, scene: Scene) -> None:
+    if (ground := scene.frame.ground) is not None:
+        _draw_squares(draw, scene, ground)
+    if scene.pixels_per_tile >= 10:
+        rows = scene.in_view
+        draw.circle(scene.positions[rows], scene.units["radius"][rows], rgba(INK, 0.9), width=1.2, on_top=not scene.is_3d)
+
+
+def _draw_squares(draw: Draw, scene: Scene, ground: Ground) -> None:
+    if scene.pixels_per_tile >= 4:
+        edges, (x, y, width, height) = _outline(ground, scene.domain), scene.visible
+        edges = edges[(edges[:, 2] >= x) & (edges[:, 0] <= x + width) & (edges[:, 3] >= y) & (edges[:, 1] <= y + height)]
+        if len(edges) <= _MOST_EDGES:
+            draw.line(edges[:, :2], edges[:, 2:], rgba(_EDGE, 0.55), width=1.2, on_top=False)
+            return
+    draw.grid(_blocked(ground, scene.domain), color=_EDGE, low=0, high=1, alpha=0.12, on_top=False)
+
+
+OBSTRUCTIONS = Overlay(
+    "obstructions",
+    "Obstructions",
+    "What the selected unit cannot enter; with none selected, what land units cannot.",
+    (Key("line", _EDGE, "blocked squares"), Key("ring", INK, "unit circles")),
+    _draw,
+    is_default=True,
+)

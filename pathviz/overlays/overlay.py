@@ -1,0 +1,110 @@
+"""What an overlay is, and what it is given to draw from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from pathviz.draw.primitives import Draw
+from pathviz.records import NONE, Array, Floats, Table
+from pathviz.search.player import SearchPlayer
+from pathviz.timeline.frames import Frame, UnitRow
+from pathviz.timeline.paths import SearchRecord
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.ground import Domain, Point, Rect
+
+CROWD = 400  # with more units than this in view, detail is kept for the selected ones
+
+
+@dataclass(frozen=True)
+class Key:
+    """One line of a legend."""
+
+    mark: Literal["fill", "dot", "ring", "line", "ramp"]
+    colors: str | tuple[str, ...]
+    meaning: str
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    timeline: Timeline
+    time: float
+    visible: Rect
+    focus: Point  # what the camera looks at
+    pixels_per_tile: float  # there
+    is_3d: bool = False
+    selected: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    search: SearchRecord | None = None
+    player: SearchPlayer | None = None  # of that search, if it can be repeated
+    domain: Domain = Domain.LAND  # of the unit whose view of the ground is shown
+    radius: float = 0.3
+
+    @cached_property
+    def frame(self) -> Frame:
+        """Between two frames, the later: it has the step being taken."""
+        before = self.timeline.at(self.time)
+        after = self.timeline.at(self.time, +1)
+        return before if self.time <= before.time + 1e-9 or after.follows_gap else after
+
+    @property
+    def units(self) -> Table[UnitRow]:
+        return self.frame.units
+
+    @cached_property
+    def velocities(self) -> Floats:
+        """In tiles a second, over the step that ended in this frame."""
+        frame = self.frame
+        before = self.timeline.before(frame.time)
+        if before.time >= frame.time or frame.follows_gap:
+            return np.zeros((len(frame.units), 2))
+        rows = before.rows_of(frame.units["id"])
+        steps = frame.positions - np.vstack([before.positions, [np.nan, np.nan]])[rows]
+        return np.asarray(np.nan_to_num(steps) / (frame.time - before.time))
+
+    @cached_property
+    def positions(self) -> Floats:
+        return self.frame.positions - self.velocities * max(self.frame.time - self.time, 0)
+
+    @cached_property
+    def in_view(self) -> Array:
+        """The rows of the units in view."""
+        return np.flatnonzero(self.visible.distance_to(*self.positions.T) <= self.units["radius"] + 1)
+
+    @cached_property
+    def selected_rows(self) -> Array:
+        rows = self.frame.rows_of(self.selected)
+        return np.asarray(rows[rows != NONE])
+
+    @cached_property
+    def detailed(self) -> Array:
+        """The rows of the units that get a line each: the selected, or else all in view if they are few."""
+        if len(self.selected_rows):
+            return self.selected_rows[: 5 * CROWD]
+        return self.in_view if len(self.in_view) <= CROWD else self.in_view[:0]
+
+    def tops(self, rows: Array) -> Floats:
+        """Where marks on these units go: in 3D, on top of them."""
+        return np.column_stack([self.positions[rows], (self.lifts(rows) + self.heights(rows)) * self.is_3d])
+
+    def heights(self, rows: Array) -> Array:
+        return np.asarray(self.units["radius"][rows] * 1.2 + 0.35)
+
+    def lifts(self, rows: Array) -> Array:
+        """How far above the ground a trace's `z` puts them."""
+        ground, z = self.frame.ground, self.units["z"][rows]
+        if np.isnan(z).all():
+            return np.zeros(len(z))
+        return np.asarray(np.nan_to_num(z - (0 if ground is None else ground.terrain.height_at(*self.positions[rows].T))))
+
+
+@dataclass(frozen=True)
+class Overlay:
+    name: str  # as on the command line
+    title: str
+    help: str
+    legend: tuple[Key, ...]
+    draw: Callable[[Draw, Scene], None]
+    is_default: bool = False
+    needs_kernels: bool = False

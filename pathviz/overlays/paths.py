@@ -1,0 +1,74 @@
+"""Paths: as the search found them, as smoothed, and their waypoints."""
+
+import numpy as np
+
+from pathviz.draw.colors import INK, PINK, WHITE, YELLOW, rgba
+from pathviz.draw.primitives import Draw
+from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.records import NONE, Array, Floats
+
+_MOST_LEGS = 4000
+_GOAL = "#7dffb0"
+
+
+def _with_paths(scene: Scene, rows: Array) -> Array:
+    return np.asarray(rows[scene.units["path"][rows] != NONE])
+
+
+def _paths_shown(scene: Scene) -> tuple[Array, Array]:
+    """The paths of the selected units, or of all; and for each, the earliest waypoint that anyone is making for."""
+    units = scene.units[_with_paths(scene, scene.selected_rows if len(scene.selected_rows) else scene.in_view)]
+    order = np.lexsort((units["waypoint"], units["path"]))
+    paths, first = np.unique(units["path"][order], return_index=True)
+    waypoints = units["waypoint"][order[first]]
+    affordable = np.cumsum(scene.timeline.paths.waypoints.lengths(paths) - waypoints) <= _MOST_LEGS
+    affordable[:1] = True
+    return paths[affordable], waypoints[affordable]
+
+
+def _next_waypoints(scene: Scene, rows: Array) -> Floats:
+    return scene.timeline.paths.waypoints.point(scene.units["path"][rows], scene.units["waypoint"][rows])
+
+
+def _draw_smoothed(draw: Draw, scene: Scene) -> None:
+    is_focused = len(scene.selected_rows) > 0
+    draw.line(*scene.timeline.paths.waypoints.segments(*_paths_shown(scene)), rgba(WHITE, 0.85 if is_focused else 0.4), width=1.4, on_top=is_focused)
+    rows = _with_paths(scene, scene.detailed)
+    waypoints, via = _next_waypoints(scene, rows), np.column_stack([scene.units["via_x"][rows], scene.units["via_y"][rows]])
+    faint = rgba(WHITE, float(np.clip(2.5 / max(len(rows), 1) ** 0.75, 0.04, 0.85)))
+    draw.line(scene.positions[rows], np.where(np.isnan(via), waypoints, via), faint, width=1.2, on_top=is_focused)
+    has_via = ~np.isnan(via[:, 0])
+    draw.line(via[has_via], waypoints[has_via], faint, width=1.2, on_top=is_focused)
+
+
+def _draw_raw(draw: Draw, scene: Scene) -> None:
+    draw.line(*scene.timeline.paths.raw.segments(_paths_shown(scene)[0]), rgba(PINK, 0.9), width=1.4)
+
+
+def _draw_waypoints(draw: Draw, scene: Scene) -> None:
+    size = 3.0 if scene.pixels_per_tile >= 6 else 1.8
+    points = scene.timeline.paths.waypoints.points(*_paths_shown(scene))
+    if scene.pixels_per_tile >= 6:
+        draw.circle(points, 0, rgba(INK, 0.8), fill=True, min_pixels=size + 1)
+    draw.circle(points, 0, WHITE, fill=True, min_pixels=size)
+    draw.circle(_next_waypoints(scene, _with_paths(scene, scene.selected_rows)), 0, YELLOW, fill=True, min_pixels=4.5)
+
+
+def _draw_goals(draw: Draw, scene: Scene) -> None:
+    rows = scene.selected_rows if len(scene.selected_rows) else np.arange(len(scene.units))
+    units = scene.units[rows[~np.isnan(scene.units["goal_x"][rows])]]
+    goals = np.unique(units["goal_x"] + 1j * units["goal_y"])[:_MOST_LEGS]
+    for pixels in (3, 8) if len(goals) < 50 else (3.5,):
+        draw.circle(np.column_stack([goals.real, goals.imag]), 0, _GOAL, min_pixels=pixels)
+    pathless = scene.selected_rows[scene.units["path"][scene.selected_rows] == NONE]
+    ends = np.column_stack([scene.units["goal_x"][pathless], scene.units["goal_y"][pathless]])
+    draw.line(scene.positions[pathless], ends, rgba(_GOAL, 0.35), width=1)
+
+
+_WHOSE = "Those of the selected units, or of all in view if none is selected."
+SMOOTHED_PATH = Overlay("path", "Smoothed path", _WHOSE, (Key("line", WHITE, "still to walk"),), _draw_smoothed, True)
+RAW_PATH = Overlay("raw-path", "Raw path", _WHOSE, (Key("line", PINK, "as the search found it"),), _draw_raw)
+WAYPOINTS = Overlay(
+    "waypoints", "Waypoints", _WHOSE, (Key("dot", WHITE, "waypoint"), Key("dot", YELLOW, "next, if selected")), _draw_waypoints, True
+)
+GOALS = Overlay("goals", "Goals", "Where units were sent.", (Key("ring", _GOAL, "goal of an order"),), _draw_goals, True)

@@ -1,0 +1,42 @@
+"""Regions: the parts of the map within which everything can reach everything else."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from pathviz.draw.colors import BLUE, GREEN, ORANGE, PINK, SKY, YELLOW
+from pathviz.draw.primitives import Draw
+from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.records import Array
+from pathviz.search.grid import NO_REGION
+from pathviz.search.pather import Pather
+from pathviz.world.fixed import TILE
+from pathviz.world.ground import Domain, Ground, Rect
+
+_COLORS = (SKY, ORANGE, PINK, YELLOW, GREEN, BLUE)
+
+
+@lru_cache(2)
+def _regions(ground: Ground, domain: Domain, radius: float) -> tuple[Array, Rect]:
+    grid = Pather().grid(ground, domain, radius)
+    regions = grid.regions.reshape(grid.height, grid.width)
+    values = np.where(regions == NO_REGION, np.float32(np.nan), ((regions - 1) % len(_COLORS)).astype(np.float32))
+    values.flags.writeable = False
+    corner, spacing = (grid.origin - grid.spacing / 2) / TILE, grid.spacing / TILE
+    return values, Rect(corner, corner, grid.width * spacing, grid.height * spacing)
+
+
+def _draw(draw: Draw, scene: Scene) -> None:
+    if scene.frame.ground is not None:
+        values, rect = _regions(scene.frame.ground, scene.domain, scene.radius)
+        draw.grid(values, rect, _COLORS, low=0, high=len(_COLORS) - 1, alpha=0.5, on_top=False)
+
+
+REGIONS = Overlay(
+    "regions",
+    "Regions",
+    "For the selected unit's size and domain, or else the probe's. Colours repeat after six regions.",
+    (Key("fill", _COLORS[:3], "one colour a region"),),
+    _draw,
+    needs_kernels=True,
+)

@@ -1,0 +1,77 @@
+"""A search: its open list and closed set, and close up the numbers of each node."""
+
+import numpy as np
+
+from pathviz.draw.colors import COOL, GREY, INK, PINK, RED, WARM, WHITE, YELLOW, rgba
+from pathviz.draw.primitives import Draw
+from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.records import NONE
+from pathviz.search.player import SearchPlayer, SearchState
+from pathviz.world.fixed import TILE
+
+ARROWS_FROM, NUMBERS_FROM = 18, 52  # pixels a node
+_MOST_ARROWS, _MOST_NUMBERS = 3000, 400
+
+
+def _draw_sets(draw: Draw, scene: Scene) -> None:
+    if scene.player is not None and (state := scene.player.state) is not None:
+        draw.grid(state.closed_g, state.bounds, COOL, low=0, high=float(state.g.max()), alpha=0.62, on_top=False)
+        f = state.f[state.is_open]
+        if len(f):
+            draw.grid(state.open_f, state.bounds, WARM, low=float(f.min()), high=float(f.max()), alpha=0.8, on_top=False)
+
+
+def _draw(draw: Draw, scene: Scene) -> None:
+    _draw_sets(draw, scene)
+    if scene.player is not None and scene.player.state is not None:
+        _draw_nodes(draw, scene, scene.player.state)
+        _draw_result(draw, scene.player, scene.player.state)
+    if scene.search is not None:
+        for point, name in ((scene.search.start, "start"), (scene.search.goal, "goal")):
+            if point is not None:
+                draw.circle(point, 0, WHITE, width=2, min_pixels=6)
+                draw.text(point, name, size=12, anchor=(0.5, 1), offset=(0, -7))
+
+
+def _draw_nodes(draw: Draw, scene: Scene, state: SearchState) -> None:
+    pixels = state.spacing * scene.pixels_per_tile
+    if pixels < ARROWS_FROM:
+        return
+    rows = np.flatnonzero(scene.visible.distance_to(*state.at.T) <= state.spacing)
+    rows = rows[np.argsort(np.hypot(*(state.at[rows] - scene.focus).T))[:_MOST_ARROWS]]
+    at, back = state.at[rows], state.parent[rows] - state.at[rows]
+    colors = np.where(state.is_open[rows, None], rgba(INK, 0.8), rgba(WHITE, 0.6))
+    has_numbers = pixels >= NUMBERS_FROM
+    tail, tip = (0.3, 0.62) if has_numbers else (-0.15, 0.33)
+    draw.arrow(at + back * tail, at + back * tip, colors, width=1.2, head=6)
+    if has_numbers:
+        rows, at = rows[:_MOST_NUMBERS], at[:_MOST_NUMBERS]
+        for name, values, offset, size in (("g", state.g, -13, 11), ("h", state.h, 0, 11), ("f", state.f, 13, 12)):
+            draw.text(at, np.strings.mod(f"{name} %.1f", values[rows]), YELLOW if name == "f" else WHITE, size=size, offset=(0, offset))
+
+
+def _draw_result(draw: Draw, player: SearchPlayer, state: SearchState) -> None:
+    avoided = np.array(player.query.avoid).reshape(-1, 3)
+    draw.circle(avoided[:, :2], avoided[:, 2] + player.query.radius, GREY, width=1)
+    draw.polyline(player.route.raw / TILE if player.is_at_end else state.best_path, PINK, width=2)
+    if player.is_at_end:
+        draw.polyline(player.route.waypoints / TILE, WHITE, width=2)
+        draw.circle(player.route.waypoints / TILE, 0, WHITE, fill=True, min_pixels=3)
+    elif state.upcoming != NONE:
+        corner = state.at[state.upcoming] - state.spacing / 2
+        draw.rectangle((*corner, state.spacing, state.spacing), RED, width=2.5)
+
+
+SEARCH = Overlay(
+    "search",
+    "Open list and closed set",
+    "The probe's search, or the selected unit's, or while paused the latest. Zoom in for parent arrows, then g, h and f.",
+    (
+        Key("ramp", WARM, "open, by f"),
+        Key("ramp", COOL, "closed, by g"),
+        Key("line", PINK, "raw path"),
+        Key("ring", RED, "expanded next"),
+    ),
+    _draw,
+    is_default=True,
+)

@@ -1,0 +1,35 @@
+"""What each unit says that it is doing."""
+
+import numpy as np
+
+from pathviz.draw.colors import BLUE, GREEN, INK, RED, rgba
+from pathviz.draw.primitives import Draw
+from pathviz.overlays.overlay import CROWD, Key, Overlay, Scene
+from pathviz.records import NONE
+from pathviz.timeline.frames import State
+
+COLORS = {State.WAITING: RED, State.WORKING: GREEN, State.HOLDING: BLUE, State.IDLE: "#5b626c", State.FAILED: INK}
+_BY_STATE = rgba([COLORS.get(state, "#00000000") for state in State])
+
+
+def _draw(draw: Draw, scene: Scene) -> None:
+    rows = scene.in_view[np.isin(scene.units["state"][scene.in_view], list(COLORS))]
+    if scene.pixels_per_tile < 8:  # far out, only trouble is marked
+        rows = rows[scene.units["state"][rows] == State.WAITING]
+    units = scene.units[rows]
+    draw.circle(scene.tops(rows), units["radius"] * 0.55, _BY_STATE[units["state"]], fill=True, min_pixels=1.6)
+    blockers = scene.frame.rows_of(units["blocked_by"])
+    is_blocked = (units["state"] == State.WAITING) & (blockers != NONE)
+    if scene.pixels_per_tile >= 24 and is_blocked.sum() <= CROWD:
+        start, end = scene.tops(rows[is_blocked]), scene.tops(blockers[is_blocked])
+        draw.arrow(start, start + (end - start) * 0.8, RED, head=7)
+
+
+STATE = Overlay(
+    "state",
+    "Unit state",
+    "A dot on each unit that is not moving. Close up, an arrow points from a waiting unit to the one in its way.",
+    (*(Key("dot", color, state.name.lower()) for state, color in COLORS.items()), Key("line", RED, "blocked by")),
+    _draw,
+    is_default=True,
+)

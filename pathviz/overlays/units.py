@@ -1,0 +1,52 @@
+"""The units and buildings themselves."""
+
+import numpy as np
+
+from pathviz.draw.colors import GREY, INK, ORANGE, PINK, SKY, WHITE, YELLOW, rgba
+from pathviz.draw.primitives import Draw
+from pathviz.errors import printable
+from pathviz.overlays.overlay import Key, Overlay, Scene
+
+PARTY_COLORS = (SKY, ORANGE, PINK, YELLOW, "#3fd6a6", "#8f8cff", "#e8d9c0", GREY)
+BUILDING = "#b08d64"
+_PALETTE = rgba(PARTY_COLORS)
+_SMALLEST = 2.2  # pixels of radius
+_MOST_CYLINDERS = 1500
+
+
+def _draw(draw: Draw, scene: Scene) -> None:
+    _draw_buildings(draw, scene)
+    rows = scene.in_view
+    radii = scene.units["radius"][rows]
+    colors = _PALETTE[scene.timeline.parties(scene.units["id"][rows]) % len(_PALETTE)]
+    if scene.is_3d and scene.pixels_per_tile > 5 and len(rows) <= _MOST_CYLINDERS:
+        draw.cylinder(np.column_stack([scene.positions[rows], scene.lifts(rows)]), radii, scene.heights(rows), colors)
+    else:
+        draw.circle(scene.positions[rows], radii, colors, fill=True, min_pixels=_SMALLEST)
+    chosen = scene.selected_rows
+    reach = scene.units["radius"][chosen] + 3 / scene.pixels_per_tile
+    draw.circle(scene.tops(chosen), reach, WHITE, width=2, min_pixels=_SMALLEST + 2)
+
+
+def _draw_buildings(draw: Draw, scene: Scene) -> None:
+    rects = np.array(list(scene.frame.buildings.values())).reshape(-1, 4)
+    heights = np.minimum(0.7 + 0.3 * rects[:, 2:].min(axis=1), 2.2)
+    if scene.is_3d:
+        draw.box(rects, heights + 0.5, BUILDING, z=-0.5)
+    else:
+        draw.rectangle(rects, BUILDING, fill=True)
+        draw.rectangle(rects, rgba(INK, 0.7), width=1)
+    names = np.array([printable(name[:24]) for name in scene.frame.buildings], str)
+    is_legible = (rects[:, 2] + 1) * scene.pixels_per_tile > 7 * np.strings.str_len(names)
+    centres = np.column_stack([rects[:, :2] + rects[:, 2:] / 2, heights * scene.is_3d])
+    draw.text(centres[is_legible], names[is_legible], size=12)
+
+
+UNITS = Overlay(
+    "units",
+    "Units and buildings",
+    "Each group has a colour. Far out, units are drawn larger than they are.",
+    (Key("dot", PARTY_COLORS[:3], "units, by group"), Key("ring", WHITE, "selected"), Key("fill", BUILDING, "building")),
+    _draw,
+    is_default=True,
+)

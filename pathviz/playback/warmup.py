@@ -1,0 +1,104 @@
+"""Getting every kernel compiled before it is needed.
+
+Compiling holds the GIL for half a minute, which would freeze a window. So child processes do it, into the cache, and
+this one only loads the result. Run as a module, this file is such a child.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numba.core import event
+
+from pathviz import jit
+from pathviz.playback.run import Run
+from pathviz.resources import PACKAGE
+from pathviz.sim import commands
+from pathviz.sim.commands import Command
+from pathviz.sim.scenario import Scenario
+from pathviz.sim.simulation import Simulation
+from pathviz.sim.step import MOVEMENT
+from pathviz.sim.unit_types import BUILT_IN
+from pathviz.world.ground import Ground, Rect, Terrain
+
+_DONE = "compiled"  # a file in the cache
+
+
+def is_compiled() -> bool:
+    return jit.is_interpreted() or (jit.cache_folder() / _DONE).exists()
+
+
+def warm_up(report: Callable[[float], None] = lambda share: None, stop: threading.Event | None = None) -> None:
+    """Reports the share that is done, as it goes."""
+    if not is_compiled():
+        _compile_in_children(report, stop or threading.Event())
+    if stop is None or not stop.is_set():
+        _use_every_kernel()
+        with suppress(OSError):
+            (jit.cache_folder() / _DONE).touch()
+
+
+def _compile_in_children(report: Callable[[float], None], stop: threading.Event) -> None:
+    """If a child fails, nothing is lost but time: what it left undone is compiled here on first use."""
+    search_path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
+    environment = os.environ | {jit.CACHE_VARIABLE: str(jit.cache_folder().parent), "PYTHONPATH": search_path}
+    compiled: set[bytes] = set()
+
+    def run_child(part: str) -> None:
+        command = [sys.executable, "-P", "-m", __name__, part]
+        with suppress(OSError), subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as child:
+            for name in child.stdout or ():
+                compiled.add(name)
+                report(min(len(compiled) / len(jit.functions), 0.99))
+                if stop.is_set():
+                    child.terminate()
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(run_child, ("all", "stages") if (os.cpu_count() or 1) > 1 else ("all",)))
+
+
+def _rehearsal() -> Scenario:
+    """A walker, a wall, a guard in the way and a gate that is built: enough to need every kernel."""
+    soldier = BUILT_IN["swordsman"]
+    actions: list[tuple[commands.Action, float]] = [
+        (commands.Spawn("guard", soldier, 1, at=((2.5, 1.5),), team=2), 0),
+        (commands.Spawn("walker", soldier, 1, area=Rect(1.5, 1.5)), 0),
+        (commands.GiveOrder("walker", commands.Move((6.5, 1.5))), 0),
+        (commands.Build("gate", Rect(4, 1, 1, 1)), 0.1),
+    ]
+    ground = Ground(Terrain(np.zeros((3, 8), np.uint8)))
+    return Scenario("rehearsal", ground, commands=tuple(Command(*action) for action in actions), duration=1.5)
+
+
+def _use_every_kernel() -> None:
+    run = Run(_rehearsal())
+    while not run.is_over:
+        run.advance()
+
+
+def _compile_stages() -> None:
+    """From the last that a tick uses, so that this child and the one that rehearses meet in the middle."""
+    world = Simulation(_rehearsal()).world
+    for stage in reversed(MOVEMENT):
+        stage(world)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, compiling: Any) -> None:
+        pass
+
+    def on_end(self, compiling: Any) -> None:
+        function = compiling.data["dispatcher"].py_func
+        if function.__module__.startswith("pathviz"):
+            print(function.__module__, function.__qualname__, flush=True)
+
+
+if __name__ == "__main__":
+    with event.install_listener("numba:compile", _Announcer()):
+        {"all": _use_every_kernel, "stages": _compile_stages}[sys.argv[1]]()

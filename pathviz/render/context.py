@@ -1,0 +1,46 @@
+"""Getting an OpenGL 3.3 context, with a window or without."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import pyglet
+
+from pathviz.errors import GraphicsError
+
+_LINUX_ADVICE = " On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri libx11-6 libxext6 libfontconfig1"
+
+
+def has_display() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY"))
+
+
+@cache
+def load_gl() -> None:
+    """pyglet reads its options when its GL module is first imported, so this comes before any such import."""
+    pyglet.options.debug_gl = False
+    pyglet.options.shadow_window = False
+    pyglet.options.dpi_scaling = "stretch"
+    pyglet.options.headless = not has_display()
+    _or_explain(lambda: __import__("pyglet.gl"))
+
+
+def open_window(width: int, height: int, **options: Any) -> Any:
+    load_gl()
+
+    def create() -> Any:
+        colour = {"red_size": 8, "green_size": 8, "blue_size": 8, "alpha_size": 0 if has_display() else 8}
+        config = pyglet.gl.Config(major_version=3, minor_version=3, forward_compatible=True, double_buffer=True, **colour)
+        return pyglet.window.Window(width, height, config=config, **options)
+
+    return _or_explain(create)
+
+
+def _or_explain(attempt: Callable[[], Any]) -> Any:
+    try:
+        return attempt()
+    except Exception as error:  # pyglet raises a different class for each platform and each missing library
+        advice = _LINUX_ADVICE if sys.platform == "linux" else " A newer graphics driver may help."
+        raise GraphicsError(f"OpenGL 3.3 is not available ({str(error).rstrip('.') or type(error).__name__}).{advice}") from error

@@ -1,0 +1,78 @@
+"""Text as instances of glyphs, from an atlas that grows as letters are met."""
+
+from functools import cache
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from pathviz.draw.batches import EXTRA, SECOND, Batch
+from pathviz.records import Array
+from pathviz.resources import font
+
+_SIDE = 1024
+_SMALLEST, _LARGEST = 6, 96  # pixels
+_LONGEST = 400  # letters
+
+
+@cache
+def _face(pixels: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(font("Roboto/Roboto-Regular.ttf"), pixels)
+
+
+def text_width(text: str, size: int) -> float:
+    return float(sum(round(_face(size).getlength(letter)) for letter in text))
+
+
+class Atlas:
+    def __init__(self) -> None:
+        self._clear()
+
+    def _clear(self) -> None:
+        self.pixels = np.zeros((_SIDE, _SIDE, 2), np.uint8)
+        self.is_stale = True  # the GPU's copy is
+        self._glyphs: dict[tuple[int, int], tuple[int, ...]] = {}
+        self._x = self._y = self._shelf = 0
+
+    def lay_out(self, batch: Batch, ratio: float) -> Array:
+        """An instance for each letter. Its second vector is its rectangle in pixels about its text's place."""
+        assert batch.texts is not None
+        instances = batch.instances
+        size = int(np.clip(round(float(instances[:, EXTRA].max()) * ratio), _SMALLEST, _LARGEST))
+        texts = np.ascontiguousarray(np.broadcast_to(batch.texts, len(instances)))
+        codes = texts.view(np.uint32).reshape(len(texts), -1)[:, :_LONGEST]
+        letters, which = np.unique(codes, return_inverse=True)
+        glyphs = self._look_up(letters.tolist(), size)[which.reshape(codes.shape)]
+        advances = glyphs[..., 6]
+        extents = np.column_stack([advances.sum(axis=1), np.full(len(texts), size * 1.2)])
+        origins = np.rint(instances[:, SECOND : SECOND + 2] * ratio - instances[:, SECOND + 2 : SECOND + 4] * extents)
+        text, letter = np.nonzero(codes)
+        glyphs, laid = glyphs[text, letter], instances[text]
+        laid[:, SECOND : SECOND + 2] = origins[text] + glyphs[:, :2]
+        laid[:, SECOND] += (advances.cumsum(axis=1) - advances)[text, letter]
+        laid[:, SECOND + 2 : SECOND + 4], laid[:, EXTRA : EXTRA + 2] = glyphs[:, 2:4], glyphs[:, 4:6]
+        return np.asarray(laid)
+
+    def _look_up(self, codes: list[int], size: int) -> Array:
+        """Rows of left, top, width, height, x and y in the atlas, and advance."""
+        if self._y > _SIDE * 3 // 4:
+            self._clear()
+        for code in codes:
+            if (code, size) not in self._glyphs:
+                self._glyphs[code, size] = self._add(chr(code) if chr(code).isprintable() else " ", size) if code else (0,) * 7
+        return np.array([self._glyphs[code, size] for code in codes], np.float32)
+
+    def _add(self, letter: str, size: int) -> tuple[int, ...]:
+        face, rim = _face(size), max(size // 12, 1)
+        left, top, right, bottom = (int(edge) for edge in face.getbbox(letter, stroke_width=rim))
+        width, height = right - left, bottom - top
+        if self._x + width > _SIDE:
+            self._x, self._y, self._shelf = 0, self._y + self._shelf, 0
+        x, y = self._x, self._y
+        if y + height > _SIDE:
+            return (0,) * 7
+        for channel, stroke in enumerate((0, rim)):
+            image = Image.new("L", (width, height))
+            ImageDraw.Draw(image).text((-left, -top), letter, 255, face, stroke_width=stroke)
+            self.pixels[y : y + height, x : x + width, channel] = np.asarray(image)
+        self._x, self._shelf, self.is_stale = x + width, max(self._shelf, height), True
+        return left, top, width, height, x, y, round(face.getlength(letter))

@@ -1,0 +1,162 @@
+"""Thin wrappers of the GL objects that the renderer uses."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from pyglet import gl
+from pyglet.graphics.shader import Shader, ShaderProgram
+
+from pathviz.draw.batches import INSTANCE_FLOATS
+from pathviz.records import Array
+from pathviz.resources import shipped
+
+_FLOAT = 4  # bytes
+_TEXTURE_FORMATS = {  # by type and number of channels
+    ("float32", 1): (gl.GL_R32F, gl.GL_RED, gl.GL_FLOAT),
+    ("uint8", 1): (gl.GL_R8, gl.GL_RED, gl.GL_UNSIGNED_BYTE),
+    ("uint8", 2): (gl.GL_RG8, gl.GL_RG, gl.GL_UNSIGNED_BYTE),
+    ("uint8", 4): (gl.GL_RGBA8, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE),
+}
+
+
+def _new(generate: Callable[..., None]) -> Any:
+    name = gl.GLuint()
+    generate(1, name)
+    return name
+
+
+class Program:
+    """Both stages are in one file of shaders/, after common.glsl."""
+
+    def __init__(self, name: str) -> None:
+        source = "".join((shipped("shaders") / f"{part}.glsl").read_text("utf-8") for part in ("common", name))
+        stages = (Shader(f"#version 330 core\n#define {stage.upper()}\n{source}", stage) for stage in ("vertex", "fragment"))
+        self._program = ShaderProgram(*stages)
+        self._places = {name: gl.glGetUniformLocation(self._program.id, name.encode()) for name in self._program.uniforms}
+
+    def use(self, **uniforms: Any) -> None:
+        """Those that the shader does not use are passed over."""
+        gl.glUseProgram(self._program.id)
+        unit = 0
+        for name, value in uniforms.items():
+            if (place := self._places.get(name)) is None:
+                continue
+            if isinstance(value, Texture):
+                value.bind(unit)
+                gl.glUniform1i(place, unit)
+                unit += 1
+            elif isinstance(value, np.ndarray):
+                gl.glUniformMatrix4fv(place, 1, True, (gl.GLfloat * 16)(*value.ravel()))
+            else:
+                numbers = value if isinstance(value, tuple) else (value,)
+                getattr(gl, f"glUniform{len(numbers)}f")(place, *numbers)
+
+
+class Texture:
+    def __init__(self, pixels: Array, smooth: bool = False, mipmaps: bool = False) -> None:
+        self._name = _new(gl.glGenTextures)
+        self.upload(pixels)
+        nearby = gl.GL_LINEAR if smooth else gl.GL_NEAREST
+        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MAG_FILTER, nearby)
+        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_NEAREST if mipmaps else nearby)
+        for axis in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
+            gl.glTexParameteri(gl.GL_TEXTURE_2D, axis, gl.GL_CLAMP_TO_EDGE)
+        if mipmaps:
+            gl.glGenerateMipmap(gl.GL_TEXTURE_2D)
+
+    def upload(self, pixels: Array) -> None:
+        pixels = np.ascontiguousarray(np.atleast_3d(pixels))
+        height, width, channels = pixels.shape
+        stored, layout, kind = _TEXTURE_FORMATS[pixels.dtype.name, channels]
+        self.bind(0)
+        gl.glPixelStorei(gl.GL_UNPACK_ALIGNMENT, 1)
+        gl.glPixelStorei(gl.GL_UNPACK_ROW_LENGTH, 0)
+        gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, stored, width, height, 0, layout, kind, pixels.ctypes.data)
+
+    def bind(self, unit: int) -> None:
+        gl.glActiveTexture(gl.GL_TEXTURE0 + unit)
+        gl.glBindTexture(gl.GL_TEXTURE_2D, self._name)
+
+    def delete(self) -> None:
+        gl.glDeleteTextures(1, self._name)
+
+
+class Mesh:
+    """Triangles, drawn once for each instance."""
+
+    def __init__(self, corners: Array, normals: Array, triangles: Array) -> None:
+        self._array, self._count = _new(gl.glGenVertexArrays), triangles.size
+        self._buffers = [_new(gl.glGenBuffers) for _ in range(3)]
+        gl.glBindVertexArray(self._array)
+        _fill(gl.GL_ELEMENT_ARRAY_BUFFER, self._buffers[0], triangles.astype(np.uint32), gl.GL_STATIC_DRAW)
+        _fill(gl.GL_ARRAY_BUFFER, self._buffers[1], np.hstack([corners, normals]).astype(np.float32), gl.GL_STATIC_DRAW)
+        _attributes(first=0, count=2, width=3, divisor=0)
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[2])
+        _attributes(first=2, count=INSTANCE_FLOATS // 4, width=4, divisor=1)
+
+    def draw(self, instances: Array) -> None:
+        if len(instances):
+            gl.glBindVertexArray(self._array)
+            _fill(gl.GL_ARRAY_BUFFER, self._buffers[2], instances, gl.GL_STREAM_DRAW)
+            gl.glDrawElementsInstanced(gl.GL_TRIANGLES, self._count, gl.GL_UNSIGNED_INT, None, len(instances))
+
+    def delete(self) -> None:
+        gl.glDeleteVertexArrays(1, self._array)
+        for buffer in self._buffers:
+            gl.glDeleteBuffers(1, buffer)
+
+
+def _fill(target: int, buffer: Any, data: Array, usage: int) -> None:
+    data = np.ascontiguousarray(data)
+    gl.glBindBuffer(target, buffer)
+    gl.glBufferData(target, data.nbytes, data.ctypes.data, usage)
+
+
+def _attributes(first: int, count: int, width: int, divisor: int) -> None:
+    for i in range(count):
+        gl.glEnableVertexAttribArray(first + i)
+        gl.glVertexAttribPointer(first + i, width, gl.GL_FLOAT, False, count * width * _FLOAT, i * width * _FLOAT)
+        gl.glVertexAttribDivisor(first + i, divisor)
+
+
+class Target:
+    """Somewhere to draw, off the screen."""
+
+    def __init__(self, width: int, height: int, samples: int = 0) -> None:
+        self.size, self.samples = (width, height), samples
+        self._name, self._buffers = _new(gl.glGenFramebuffers), [_new(gl.glGenRenderbuffers) for _ in range(2)]
+        self.bind()
+        parts = ((gl.GL_RGBA8, gl.GL_COLOR_ATTACHMENT0), (gl.GL_DEPTH_COMPONENT24, gl.GL_DEPTH_ATTACHMENT))
+        for buffer, (stored, attachment) in zip(self._buffers, parts, strict=True):
+            gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, buffer)
+            gl.glRenderbufferStorageMultisample(gl.GL_RENDERBUFFER, samples, stored, width, height)
+            gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, attachment, gl.GL_RENDERBUFFER, buffer)
+
+    def bind(self) -> None:
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._name)
+        gl.glViewport(0, 0, *self.size)
+
+    def copy_to(self, other: "Target | None", x: int = 0, y: int = 0) -> None:
+        """None is the window, and x and y count from its bottom left."""
+        width, height = self.size
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._name)
+        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0 if other is None else other._name)
+        gl.glBlitFramebuffer(0, 0, width, height, x, y, x + width, y + height, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+
+    def read(self) -> Array:
+        self.bind()
+        return read_pixels(*self.size)
+
+    def delete(self) -> None:
+        gl.glDeleteFramebuffers(1, self._name)
+        for buffer in self._buffers:
+            gl.glDeleteRenderbuffers(1, buffer)
+
+
+def read_pixels(width: int, height: int) -> Array:
+    """What has been drawn, as RGB indexed [y, x] from the top."""
+    pixels = np.empty((height, width, 4), np.uint8)
+    gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+    return pixels[::-1, :, :3].copy()

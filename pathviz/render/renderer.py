@@ -1,0 +1,170 @@
+"""Draws terrain and batches of primitives into an off-screen target. The window and `render` both use it."""
+
+from collections.abc import Iterable
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from pyglet import gl
+
+from pathviz.draw.batches import FIRST, SECOND, Batch, Shape
+from pathviz.records import Array, ranges
+from pathviz.render import shapes
+from pathviz.render.camera import Camera
+from pathviz.render.glyphs import Atlas
+from pathviz.render.gpu import Mesh, Program, Target, Texture
+from pathviz.render.landscape import ONE_INSTANCE, Landscape
+
+BACKGROUND = (0.075, 0.085, 0.10, 1.0)
+_SAMPLES = 4  # for the edges of solids; flat shapes smooth their own
+_PATCH_CELLS = 12  # each way, for a patch laid over hills
+_LONGEST_DRAPED, _MOST_PIECES = 1.5, 20_000  # tiles; lines over hills are cut into pieces
+_LARGEST_GRID = 4097
+
+
+class Renderer:
+    """It needs a current GL context, and keeps to that one."""
+
+    def __init__(self) -> None:
+        self._programs = {name: Program(name) for name in ("terrain", "segment", "patch", "triangle", "grid", "solid", "text")}
+        self._quad, self._sheet, self._triangle = Mesh(*shapes.sheet()), Mesh(*shapes.sheet(*[_PATCH_CELLS] * 2)), Mesh(*shapes.triangle())
+        self._solids = {Shape.BOX: Mesh(*shapes.box()), Shape.CYLINDER: Mesh(*shapes.cylinder()), Shape.SPHERE: Mesh(*shapes.sphere())}
+        self._cone = Mesh(*shapes.cone())
+        self._atlas = Atlas()
+        self._glyphs, self._ramp = Texture(self._atlas.pixels), Texture(np.zeros((1, 1, 4), np.uint8), smooth=True)
+        self._no_heights = Texture(np.zeros((1, 1), np.float32))
+        self._landscape: Landscape | None = None
+        self._grids: dict[int, tuple[Array, Texture]] = {}  # by the id of their values, which are kept alive
+        self._targets: dict[int, Target] = {}
+        self._common: dict[str, Any] = {}
+        self._hills: Landscape | None = None  # the landscape, when there are slopes to lay things over
+
+    def draw(self, camera: Camera, batches: list[Batch], ratio: float = 1, smooth_solids: bool = True) -> Target:
+        """`ratio` is pixels a point."""
+        size = max(round(camera.width * ratio), 1), max(round(camera.height * ratio), 1)
+        target = self._target(size, _SAMPLES if smooth_solids and (camera.is_3d or any(b.shape in self._solids for b in batches)) else 0)
+        self._prepare(camera, ratio)
+        target.bind()
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+        gl.glClearColor(*BACKGROUND)
+        gl.glDepthMask(True)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT | (gl.GL_DEPTH_BUFFER_BIT if camera.is_3d else 0))
+        gl.glFrontFace(gl.GL_CW)  # y runs south, which mirrors the world
+        _switch(gl.GL_DEPTH_TEST, camera.is_3d)
+        self._draw_landscape(camera, ratio)
+
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
+        if camera.is_3d:
+            tested = [batch for batch in batches if not batch.on_top]
+            self._draw_batches(sorted(tested, key=lambda batch: batch.shape not in self._solids), ratio)
+            gl.glDisable(gl.GL_DEPTH_TEST)
+        self._draw_batches([batch for batch in batches if batch.on_top or not camera.is_3d], ratio)
+        self._forget_grids_not_in(batches)
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+        if target.samples:
+            target.copy_to(self._target(size, 0))
+        return self._target(size, 0)
+
+    def _target(self, size: tuple[int, int], samples: int) -> Target:
+        if samples in self._targets and self._targets[samples].size != size:
+            self._targets.pop(samples).delete()
+        if samples not in self._targets:
+            self._targets[samples] = Target(*size, samples)
+        return self._targets[samples]
+
+    def _prepare(self, camera: Camera, ratio: float) -> None:
+        if self._landscape is not None and self._landscape.terrain is not camera.terrain:
+            self._landscape.delete()
+            self._landscape = None
+        if self._landscape is None and camera.terrain is not None:
+            self._landscape = Landscape(camera.terrain)
+        self._hills = self._landscape if camera.is_3d and camera.terrain and not camera.terrain.is_flat else None
+        self._common = {
+            "view_projection": camera.matrix(),
+            "viewport": (camera.width, camera.height),
+            "pixel_ratio": ratio,
+            "tiles_a_point": camera.tiles_a_point,
+            "relief": float(camera.is_3d),
+            "heights": self._no_heights if self._hills is None else self._hills.heights,
+        }
+
+    def _use(self, program: str, **uniforms: Any) -> None:
+        self._programs[program].use(**self._common, **uniforms)
+        _switch(gl.GL_CULL_FACE, program == "solid")
+        gl.glDepthMask(program in ("solid", "terrain"))
+
+    def _draw_landscape(self, camera: Camera, ratio: float) -> None:
+        if self._landscape is None:
+            return
+        gl.glDisable(gl.GL_BLEND)
+        if camera.is_3d:
+            self._use("solid")
+            for mesh, instances in zip((self._solids[Shape.BOX], self._cone), self._landscape.solids, strict=True):
+                mesh.draw(instances)
+        self._use("terrain", **self._landscape.uniforms(camera.scale * ratio))
+        (self._landscape.mesh if self._hills else self._quad).draw(ONE_INSTANCE)
+
+    def _draw_batches(self, batches: Iterable[Batch], ratio: float) -> None:
+        """Neighbours of one shape go in one call."""
+        for shape, group in groupby(batches, key=lambda batch: batch.shape):
+            if shape is Shape.GRID:
+                for batch in group:
+                    self._draw_grid(batch)
+            elif shape is Shape.TEXT:
+                for batch in group:
+                    self._draw_text(batch, ratio)
+            else:
+                self._draw_shapes(shape, np.concatenate([batch.instances for batch in group]))
+
+    def _draw_shapes(self, shape: Shape, instances: Array) -> None:
+        self._use("solid" if shape in self._solids else shape.name.lower())
+        if shape is Shape.SEGMENT:
+            self._quad.draw(_in_pieces(instances) if self._hills else instances)
+        elif shape is Shape.PATCH:
+            is_large = (instances[:, SECOND : SECOND + 2].max(axis=1) > _LONGEST_DRAPED / 2) & (self._hills is not None)
+            self._sheet.draw(instances[is_large])
+            self._quad.draw(instances[~is_large])
+        else:
+            self._solids.get(shape, self._triangle).draw(instances)
+
+    def _draw_grid(self, batch: Batch) -> None:
+        assert batch.values is not None
+        assert batch.ramp is not None
+        if id(batch.values) not in self._grids:
+            stride = -(-max(batch.values.shape) // _LARGEST_GRID)
+            self._grids[id(batch.values)] = batch.values, Texture(batch.values[::stride, ::stride])
+        self._ramp.upload((batch.ramp[None] * 255).round().astype(np.uint8))
+        for instance in batch.instances:
+            extent = self._hills.extent if self._hills else tuple(instance[FIRST : FIRST + 4])
+            self._use("grid", values=self._grids[id(batch.values)][1], ramp=self._ramp, extent=extent)
+            (self._hills.mesh if self._hills else self._quad).draw(instance[None])
+
+    def _forget_grids_not_in(self, batches: list[Batch]) -> None:
+        for key in self._grids.keys() - {id(batch.values) for batch in batches}:
+            self._grids.pop(key)[1].delete()
+
+    def _draw_text(self, batch: Batch, ratio: float) -> None:
+        letters = self._atlas.lay_out(batch, ratio)
+        if self._atlas.is_stale:
+            self._glyphs.upload(self._atlas.pixels)
+            self._atlas.is_stale = False
+        self._use("text", atlas=self._glyphs)
+        self._quad.draw(letters)
+
+
+def _switch(feature: int, on: bool) -> None:
+    (gl.glEnable if on else gl.glDisable)(feature)
+
+
+def _in_pieces(segments: Array) -> Array:
+    """Cuts long lines so that they follow the ground. Only the last piece keeps the arrowhead."""
+    start, end = segments[:, FIRST : FIRST + 3], segments[:, SECOND : SECOND + 3]
+    lengths = np.hypot(*(end - start)[:, :2].T)
+    counts = np.maximum(np.ceil(lengths / max(_LONGEST_DRAPED, lengths.sum() / _MOST_PIECES)), 1).astype(int)
+    which, piece = np.repeat(np.arange(len(segments)), counts), ranges(np.zeros(len(segments), int), counts)
+    pieces, step = segments[which], ((end - start) / counts[:, None])[which]
+    pieces[:, FIRST : FIRST + 3] += step * piece[:, None]
+    pieces[:, SECOND : SECOND + 3] = pieces[:, FIRST : FIRST + 3] + step
+    pieces[:, SECOND + 3] *= piece == counts[which] - 1
+    return np.asarray(pieces)

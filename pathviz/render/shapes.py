@@ -1,0 +1,56 @@
+"""The meshes of the primitives: corners, normals and triangles. Solids stand on z = 0 and reach ±1 across."""
+
+import numpy as np
+
+from pathviz.records import Array
+
+Shape = tuple[Array, Array, Array]
+
+
+def _quads(columns: int, rows: int) -> Array:
+    """Triangles over a lattice of (columns + 1) × (rows + 1) corners."""
+    first = (np.arange(rows)[:, None] * (columns + 1) + np.arange(columns)).reshape(-1, 1)
+    return np.asarray(first + np.array([0, 1, columns + 2, 0, columns + 2, columns + 1])).reshape(-1, 3)
+
+
+def sheet(columns: int = 1, rows: int = 1) -> Shape:
+    x, y = np.meshgrid(np.linspace(-1, 1, columns + 1), np.linspace(-1, 1, rows + 1))
+    corners = np.column_stack([x.ravel(), y.ravel(), np.zeros(x.size)])
+    return corners, np.tile([0.0, 0.0, 1.0], (len(corners), 1)), _quads(columns, rows)
+
+
+def triangle() -> Shape:
+    return np.eye(3), np.eye(3), np.arange(3)
+
+
+def _lathe(profile: list[tuple[float, float, float]], sides: int) -> Shape:
+    """Turns a profile of (radius, z, the normal's slope) about the z axis."""
+    radius, z, slope = (np.array(column)[:, None] for column in zip(*profile, strict=True))
+    angle = np.linspace(0, 2 * np.pi, sides + 1)
+    corners = np.stack(np.broadcast_arrays(radius * np.cos(angle), radius * np.sin(angle), z), axis=-1).reshape(-1, 3)
+    normals = np.stack(np.broadcast_arrays(np.cos(slope) * np.cos(angle), np.cos(slope) * np.sin(angle), np.sin(slope)), axis=-1)
+    triangles = _quads(sides, len(profile) - 1)
+    a, b, c = corners[triangles].transpose(1, 0, 2)
+    return corners, normals.reshape(-1, 3), triangles[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-9]
+
+
+def cylinder() -> Shape:
+    return _lathe([(1, 0, 0), (1, 1, 0), (1, 1, np.pi / 2), (0, 1, np.pi / 2)], 14)
+
+
+def cone() -> Shape:
+    return _lathe([(1, 0, 0.4), (0, 1, 0.7)], 6)
+
+
+def sphere() -> Shape:
+    return _lathe([(np.cos(angle), np.sin(angle), angle) for angle in np.linspace(-np.pi / 2, np.pi / 2, 13)], 20)
+
+
+def box() -> Shape:
+    """With no bottom, as the camera is never below it."""
+    corners, normals = [], []
+    for normal, across in (((0, 0, 1), (1, 0, 0)), *(((x, y, 0), (-y, x, 0)) for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1)))):
+        corners.append(normal + sheet()[0][:, :2] @ np.array([across, np.cross(normal, across)]))
+        normals.append(np.tile(normal, (4, 1)))
+    triangles = np.concatenate([_quads(1, 1) + 4 * face for face in range(len(corners))])
+    return np.concatenate(corners) * (1, 1, 0.5) + (0, 0, 0.5), np.concatenate(normals), triangles

@@ -1,0 +1,78 @@
+"""What is being looked at, and how: all that goes into a picture besides the timeline and the time."""
+
+import numpy as np
+
+from pathviz import limits
+from pathviz.draw.batches import Batch
+from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS, draw_overlays
+from pathviz.overlays.custom import CustomOverlay
+from pathviz.overlays.overlay import Scene
+from pathviz.records import NONE, Array
+from pathviz.render.camera import Camera
+from pathviz.search.pather import Pather
+from pathviz.search.player import SearchPlayer
+from pathviz.timeline.paths import SearchRecord
+from pathviz.timeline.searches import latest_search
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.ground import Domain
+
+_PICK_SLACK = 5  # points
+
+
+class Viewer:
+    def __init__(self, custom: CustomOverlay | None = None) -> None:
+        self.camera = Camera()
+        self.overlays = set(DEFAULTS)
+        self.custom = custom
+        self.selected: Array = np.zeros(0, np.int64)
+        self.probe: SearchRecord | None = None
+        self.domain, self.radius = Domain.LAND, 0.3  # whose view of the ground is shown when nobody is selected
+        self.has_kernels = True
+        self._pather = Pather()
+        self._player: SearchPlayer | None = None
+
+    def scene(self, timeline: Timeline, time: float, is_paused: bool = True) -> Scene:
+        camera, frame = self.camera, timeline.at(time)
+        camera.terrain = frame.ground and frame.ground.terrain
+        chosen = frame.unit(int(self.selected[0])) if len(self.selected) else None
+        search = self.probe
+        if search is None and (len(self.selected) == 1 or is_paused):
+            search = latest_search(timeline, frame, NONE if chosen is None else int(chosen.id))
+        domain, radius = self.domain, self.radius
+        if chosen is not None:
+            domain = Domain.WATER if timeline.roster[chosen.id].domain == "water" else Domain.LAND
+            radius = min(round(float(chosen.radius), 5), limits.RADIUS)
+        view = (camera.visible(), camera.focus, camera.scale, camera.is_3d)
+        return Scene(timeline, time, *view, self.selected, search, self._player_of(search), domain, radius)
+
+    def _player_of(self, search: SearchRecord | None) -> SearchPlayer | None:
+        if search is None or search.query is None or not self.has_kernels:
+            return None
+        if self._player is None or self._player.query is not search.query:
+            self._player = SearchPlayer(search.query, self._pather)
+        return self._player
+
+    def batches(self, scene: Scene) -> list[Batch]:
+        names = {name for name in self.overlays if self.has_kernels or not OVERLAYS[name].needs_kernels}
+        own = [] if self.custom is None else self.custom.batches(scene.timeline, scene.frame.time)
+        return draw_overlays(scene, names) + own
+
+    def unit_at(self, scene: Scene, x: float, y: float) -> int:
+        """The unit under a point of the screen, or NONE. In 3D a unit is hit anywhere from its foot to its top."""
+        rows = scene.in_view
+        if not len(rows):
+            return NONE
+        foot, top = (self.camera.to_screen(points) for points in (scene.positions[rows], scene.tops(rows)))
+        axis, offset = (top - foot)[:, :2], np.array([x, y]) - foot[:, :2]
+        share = np.clip((offset * axis).sum(axis=1) / np.maximum((axis**2).sum(axis=1), 1e-9), 0, 1)
+        outside = np.hypot(*(offset - axis * share[:, None]).T) - scene.units["radius"][rows] * foot[:, 2]
+        outside = np.nan_to_num(outside, nan=np.inf)
+        hits = np.flatnonzero(outside <= 0)
+        best = hits[foot[hits, 2].argmax()] if self.camera.is_3d and len(hits) else outside.argmin()
+        return int(scene.units["id"][rows[best]]) if outside[best] <= _PICK_SLACK else NONE
+
+    def units_in(self, scene: Scene, corner: tuple[float, float], other: tuple[float, float]) -> Array:
+        """The units within a box on the screen."""
+        places = self.camera.to_screen(scene.positions)[:, :2]
+        inside = (places >= np.minimum(corner, other)) & (places <= np.maximum(corner, other))
+        return np.asarray(scene.units["id"][inside.all(axis=1)], np.int64)

@@ -1,0 +1,119 @@
+"""Playing a search one expansion at a time. It is the search that ran: the same kernel, on the same query."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pathviz.records import NONE, Array, Floats
+from pathviz.search.astar import DIAGONAL, STRAIGHT, Mark, path_to
+from pathviz.search.grid import STEP_X, STEP_Y, positions_of
+from pathviz.search.pather import Attempt, Pather
+from pathviz.timeline.paths import Query
+from pathviz.world.fixed import TILE
+from pathviz.world.ground import Rect
+
+_STEPS = np.array([*zip(STEP_X, STEP_Y, strict=True), (0, 0)])  # the last is for NONE
+
+
+@dataclass(frozen=True, eq=False)
+class SearchState:
+    """Every node that a search has seen, as columns. Costs and places are in tiles."""
+
+    expansions: int
+    early: int  # how many nodes skipped the open list
+    spacing: float
+    at: Floats
+    parent: Floats
+    g: Floats
+    h: Floats
+    is_open: Array
+    upcoming: int  # the row of the node that is expanded next; NONE at the end
+    best_path: Floats  # to the node last expanded
+
+    @cached_property
+    def f(self) -> Floats:
+        return self.g + self.h
+
+    @cached_property
+    def open_list(self) -> Array:
+        """The rows of the open nodes: the upcoming one, then the rest by f."""
+        rows = np.flatnonzero(self.is_open)
+        return rows[np.lexsort((self.h[rows], self.f[rows].round(6), rows != self.upcoming))]
+
+    @cached_property
+    def bounds(self) -> Rect:
+        low, high = self.at.min(axis=0) - self.spacing / 2, self.at.max(axis=0) + self.spacing / 2
+        return Rect(*low.tolist(), *(high - low).tolist())
+
+    @cached_property
+    def closed_g(self) -> Array:
+        """Spread over `bounds`; NaN where a node is not closed."""
+        return self._picture(~self.is_open, self.g)
+
+    @cached_property
+    def open_f(self) -> Array:
+        return self._picture(self.is_open, self.f)
+
+    def _picture(self, chosen: Array, values: Floats) -> Array:
+        picture = np.full((round(self.bounds.height / self.spacing), round(self.bounds.width / self.spacing)), np.nan, np.float32)
+        columns, rows = ((self.at[chosen] - self.bounds[:2]) / self.spacing).astype(int).T
+        picture[rows, columns] = values[chosen]
+        picture.flags.writeable = False
+        return picture
+
+
+class SearchPlayer:
+    """It starts at the search's end. Going back runs it again from the start."""
+
+    def __init__(self, query: Query, pather: Pather) -> None:
+        self.query, self._pather = query, pather
+        self._attempt = pather.begin(query)
+        self.route = self._attempt.finish()
+        self.state = _state_of(self._attempt)
+
+    @property
+    def position(self) -> int:
+        return self._attempt.expansions
+
+    @property
+    def is_at_end(self) -> bool:
+        return self.position == self.route.expansions
+
+    def seek(self, expansions: int) -> None:
+        expansions = min(max(expansions, 0), self.route.expansions)
+        if expansions == self.position:
+            return
+        if expansions < self.position:
+            self._attempt = self._pather.begin(self.query)
+        self._attempt.advance(expansions - self.position)
+        self.state = _state_of(self._attempt)
+
+
+def _state_of(attempt: Attempt) -> SearchState | None:
+    if not attempt.has_start:
+        return None
+    grid, progress = attempt.grid, attempt.memory.progress[0]
+    reach = (min(progress.expansions, progress.floor // STRAIGHT) + 2) * grid.width  # no node seen is further off
+    first, last = max(progress.start - reach, 0), min(progress.start + reach, len(grid.moves))
+    seen = first + np.flatnonzero(attempt.memory.nodes["serial"][first:last] == progress.serial)
+    seen = seen[attempt.memory.nodes["mark"][seen] != Mark.AVOIDED]
+    nodes, spacing = attempt.memory.nodes, grid.spacing / TILE
+    rows, columns = np.divmod(seen, grid.width)
+    across = np.maximum(np.maximum(progress.goal_left - columns, columns - progress.goal_right), 0)
+    down = np.maximum(np.maximum(progress.goal_top - rows, rows - progress.goal_bottom), 0)
+    h = STRAIGHT * np.maximum(across, down) + (DIAGONAL - STRAIGHT) * np.minimum(across, down)
+    at = positions_of(grid, seen) / TILE
+    latest = progress.start if progress.latest == NONE else progress.latest
+    return SearchState(
+        expansions=int(progress.expansions),
+        early=int(progress.early),
+        spacing=spacing,
+        at=at,
+        parent=at - _STEPS[nodes["step"][seen]] * spacing,
+        g=nodes["g"][seen] * (spacing / STRAIGHT),
+        h=h * (spacing / STRAIGHT),
+        is_open=nodes["mark"][seen] == Mark.OPEN,
+        upcoming=NONE if progress.upcoming == NONE else int(np.searchsorted(seen, progress.upcoming)),
+        best_path=positions_of(grid, path_to(attempt.memory, grid, latest)) / TILE,
+    )
