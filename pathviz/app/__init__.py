@@ -1,0 +1,1 @@
+"""The window. It holds view state only: whatever changes a run goes to it as a command."""

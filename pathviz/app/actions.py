@@ -1,0 +1,156 @@
+"""Every action, declared once. The menus, the keys, the toolbar's tooltips and the help panel come from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from imgui_bundle import imgui
+
+from pathviz.app.workspace import Tool, Workspace
+from pathviz.playback.playhead import SPEEDS
+from pathviz.sim import commands
+from pathviz.world.ground import Rect
+
+_KEY_NAMES = {".": "period", ",": "comma", "[": "left_bracket", "]": "right_bracket", "=": "equal", "-": "minus", "Esc": "escape"}
+_KEY_NAMES |= {arrow: f"{arrow.lower()}_arrow" for arrow in ("Left", "Right", "Up", "Down")}
+_PAN, _TURN, _ZOOM = 60, 25, 1.3
+
+
+@dataclass(frozen=True)
+class Action:
+    menu: str
+    label: str
+    key: str
+    perform: Callable[[Workspace], object]
+    is_possible: Callable[[Workspace], bool] = lambda work: True
+    repeats: bool = False
+
+    @property
+    def chord(self) -> int:
+        *modifiers, name = self.key.split("+")
+        key = getattr(imgui.Key, _KEY_NAMES.get(name) or ("_" + name if name.isdigit() else name.lower()))
+        return int(key.value + sum(getattr(imgui.Key, f"mod_{modifier.lower()}").value for modifier in modifiers))
+
+    @property
+    def tooltip(self) -> str:
+        return f"{self.label} ({self.key})"
+
+
+def _setting(name: str, value: object) -> Callable[[Workspace], None]:
+    return lambda work: setattr(work, name, value)
+
+
+def _play_or_pause(work: Workspace) -> None:
+    work.playhead.pause() if work.playhead.is_playing else work.playhead.play()
+
+
+def _change_speed(work: Workspace, notches: int) -> None:
+    work.playhead.set_speed(SPEEDS[min(max(SPEEDS.index(work.playhead.speed) + notches, 0), len(SPEEDS) - 1)])
+
+
+def _switch_view(work: Workspace) -> None:
+    work.viewer.camera.is_3d = not work.viewer.camera.is_3d
+
+
+def _zoom(work: Workspace, factor: float) -> None:
+    camera = work.viewer.camera
+    camera.zoom(factor, camera.width / 2, camera.height / 2)
+
+
+def _look_at_selection(work: Workspace) -> None:
+    places = work.scene.positions[work.scene.selected_rows]
+    low, high = places.min(axis=0) - 5, places.max(axis=0) + 5
+    work.look_at(Rect(*low.tolist(), *(high - low).tolist()))
+
+
+def _cancel(work: Workspace) -> None:
+    work.select(np.zeros(0, np.int64))
+    work.tool = Tool.SELECT
+
+
+def _step_search(work: Workspace, expansions: int) -> None:
+    """From its end, a step forwards starts it again."""
+    if (player := work.scene.player) is not None:
+        work.playhead.pause()
+        work.is_search_playing, work.panel_to_show = False, "Search"
+        player.seek(1 if player.is_at_end and expansions == 1 else player.position + expansions)
+
+
+def _play_search(work: Workspace) -> None:
+    if (player := work.scene.player) is not None:
+        was_playing = work.is_search_playing
+        _step_search(work, -player.position if player.is_at_end else 0)
+        work.is_search_playing = not was_playing
+
+
+def _has_search(work: Workspace) -> bool:
+    return work.scene.player is not None
+
+
+def _has_selection(work: Workspace) -> bool:
+    return len(work.scene.selected_rows) > 0
+
+
+def _can_order(work: Workspace) -> bool:
+    return work.live is not None and _has_selection(work)
+
+
+def _is_3d(work: Workspace) -> bool:
+    return work.viewer.camera.is_3d
+
+
+ACTIONS = {
+    "open": Action("File", "Open...", "Ctrl+O", _setting("dialog", "open")),
+    "quit": Action("File", "Quit", "Ctrl+Q", _setting("wants_to_quit", True)),
+    "play": Action("Run", "Play or pause", "Space", _play_or_pause),
+    "step": Action("Run", "Step a tick", ".", lambda work: work.playhead.step(+1), repeats=True),
+    "back": Action("Run", "Step back a tick", ",", lambda work: work.playhead.step(-1), repeats=True),
+    "faster": Action("Run", "Faster", "]", partial(_change_speed, notches=+1)),
+    "slower": Action("Run", "Slower", "[", partial(_change_speed, notches=-1)),
+    "restart": Action("Run", "Restart", "R", Workspace.restart),
+    "select": Action("Tools", "Select units", "1", _setting("tool", Tool.SELECT)),
+    "drop": Action("Tools", "Drop a group", "2", _setting("tool", Tool.DROP), lambda work: work.live is not None),
+    "probe": Action("Tools", "Probe a path", "3", _setting("tool", Tool.PROBE), lambda work: work.scene.frame.ground is not None),
+    "all": Action("Tools", "Select all", "Ctrl+A", lambda work: work.select(work.scene.units["id"].astype(np.int64))),
+    "cancel": Action("Tools", "Clear selection and probe", "Esc", _cancel),
+    "hold": Action("Tools", "Order to hold", "H", lambda work: work.order(commands.Hold()), _can_order),
+    "stop": Action("Tools", "Order to stop", "S", lambda work: work.order(commands.Stop()), _can_order),
+    "play search": Action("Search", "Play or pause the search", "P", _play_search, _has_search),
+    "next": Action("Search", "Next expansion", "N", partial(_step_search, expansions=+1), _has_search, repeats=True),
+    "previous": Action("Search", "Previous expansion", "B", partial(_step_search, expansions=-1), _has_search, repeats=True),
+    "first": Action("Search", "To the search's start", "Home", partial(_step_search, expansions=-(2**40)), _has_search),
+    "last": Action("Search", "To the search's end", "End", partial(_step_search, expansions=2**40), _has_search),
+    "view": Action("View", "Switch 2D and 3D", "V", _switch_view),
+    "fit": Action("View", "Show the whole map", "F", lambda work: work.look_at(work.source.bounds)),
+    "find": Action("View", "Go to the selection", "G", _look_at_selection, _has_selection),
+    "zoom in": Action("View", "Zoom in", "=", partial(_zoom, factor=_ZOOM), repeats=True),
+    "zoom out": Action("View", "Zoom out", "-", partial(_zoom, factor=1 / _ZOOM), repeats=True),
+    "left": Action("View", "Pan left", "Left", lambda work: work.viewer.camera.pan(_PAN, 0), repeats=True),
+    "right": Action("View", "Pan right", "Right", lambda work: work.viewer.camera.pan(-_PAN, 0), repeats=True),
+    "up": Action("View", "Pan up", "Up", lambda work: work.viewer.camera.pan(0, _PAN), repeats=True),
+    "down": Action("View", "Pan down", "Down", lambda work: work.viewer.camera.pan(0, -_PAN), repeats=True),
+    "orbit left": Action("View", "Orbit left", "Q", lambda work: work.viewer.camera.orbit(_TURN, 0), _is_3d, repeats=True),
+    "orbit right": Action("View", "Orbit right", "E", lambda work: work.viewer.camera.orbit(-_TURN, 0), _is_3d, repeats=True),
+    "layout": Action("View", "Reset the panels", "Ctrl+L", _setting("wants_default_layout", True)),
+    "keys": Action("Help", "Keys and mouse", "F1", _setting("dialog", "keys")),
+}
+
+MOUSE = (
+    ("Click", "select a unit; Shift adds"),
+    ("Drag", "select with a box"),
+    ("Right-click", "move there, or attack an enemy"),
+    ("Shift+right-click", "patrol to there and back"),
+    ("Right-drag", "pan; in 3D, orbit"),
+    ("Middle-drag", "pan; so does Shift+right-drag"),
+    ("Wheel", "zoom to the cursor"),
+)
+
+
+def handle_keys(work: Workspace) -> None:
+    if imgui.get_io().want_text_input or work.dialog or work.error:
+        return
+    for action in ACTIONS.values():
+        flags = imgui.InputFlags_.route_global.value | (imgui.InputFlags_.repeat.value if action.repeats else 0)
+        if imgui.shortcut(action.chord, flags) and action.is_possible(work):
+            action.perform(work)

@@ -1,0 +1,64 @@
+"""Where the panels are docked, and the bars above and below them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+from imgui_bundle import ImVec2, imgui
+
+from pathviz.formats.text import replacing
+from pathviz.errors import InputError
+
+_LEFT, _RIGHT = 222, 305  # points
+_DOCK = 0x70617468
+
+
+def _layout_file() -> Path:
+    return Path(platformdirs.user_config_dir("pathviz"), "layout.ini")
+
+
+def load_layout() -> None:
+    imgui.get_io().set_ini_filename(None)
+    with suppress(OSError, UnicodeError):
+        imgui.load_ini_settings_from_memory(_layout_file().read_text("utf-8"))
+
+
+def save_layout() -> None:
+    """If it can be: the window works without."""
+    with suppress(OSError, InputError):
+        _layout_file().parent.mkdir(parents=True, exist_ok=True)
+        with replacing(_layout_file()) as partial:
+            partial.write_text(imgui.save_ini_settings_to_memory(), "utf-8")
+
+
+def dock_space(reset: bool) -> tuple[ImVec2, ImVec2]:
+    """Returns the corner and the size of what is left for the map."""
+    if reset or imgui.internal.dock_builder_get_node(_DOCK) is None:
+        _build_default()
+    flags = imgui.DockNodeFlags_.passthru_central_node.value | imgui.DockNodeFlags_.no_docking_over_central_node.value
+    imgui.dock_space_over_viewport(_DOCK, None, flags)
+    centre = imgui.internal.dock_builder_get_central_node(_DOCK)
+    return ImVec2(centre.pos), ImVec2(max(centre.size.x, 16), max(centre.size.y, 16))
+
+
+def _build_default() -> None:
+    builder, size = imgui.internal, imgui.get_main_viewport().size
+    builder.dock_builder_remove_node(_DOCK)
+    builder.dock_builder_add_node(_DOCK, builder.DockNodeFlagsPrivate_.dock_space.value)
+    builder.dock_builder_set_node_size(_DOCK, size)
+    _, left, rest = builder.dock_builder_split_node_py(_DOCK, imgui.Dir.left, min(_LEFT / size.x, 0.3))
+    _, right, _ = builder.dock_builder_split_node_py(rest, imgui.Dir.right, min(_RIGHT / max(size.x - _LEFT, 1), 0.4))
+    _, upper, lower = builder.dock_builder_split_node_py(right, imgui.Dir.up, 0.42)
+    for title, node in {"Overlays": left, "Scenarios": left, "Unit": upper, "Search": lower, "Parameters": lower}.items():
+        builder.dock_builder_dock_window(title, node)
+    builder.dock_builder_finish(_DOCK)
+
+
+@contextmanager
+def bar(name: str, side: imgui.Dir) -> Iterator[None]:
+    height = imgui.get_frame_height() + 2 * imgui.get_style().window_padding.y
+    flags = imgui.WindowFlags_.no_scrollbar.value | imgui.WindowFlags_.no_saved_settings.value
+    imgui.internal.begin_viewport_side_bar(name, imgui.get_main_viewport(), side, height, flags)
+    yield
+    imgui.end()

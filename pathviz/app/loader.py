@@ -1,0 +1,77 @@
+"""Opening files and loading kernels off the UI thread, so that the window never freezes."""
+
+import threading
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+
+from pathviz.errors import InputError, printable
+from pathviz.formats.trace_reader import Trace
+from pathviz.playback.sources import LiveSource, Source, trace_source
+from pathviz.playback.warmup import is_compiled, warm_up
+from pathviz.sim.scenario import Scenario
+
+Read = Callable[[], Scenario | Trace]
+
+
+@dataclass(frozen=True)
+class Opened:
+    path: Path
+    source: Source
+    notice: str
+    is_restart: bool
+
+
+class Loader:
+    """Of several files asked for in a row, only the last is delivered."""
+
+    def __init__(self) -> None:
+        self.results: SimpleQueue[Opened | str] = SimpleQueue()  # a text is an error
+        self.opening: Path | None = None
+        self.is_first_start, self.progress = not is_compiled(), 0.0
+        self._has_kernels, self._stop = threading.Event(), threading.Event()
+        self._latest: object = None
+        self._warming = threading.Thread(target=self._warm_up, name="kernels", daemon=True)
+
+    @property
+    def has_kernels(self) -> bool:
+        return self._has_kernels.is_set()
+
+    def start(self) -> None:
+        self._warming.start()
+
+    def open(self, path: Path, read: Read, is_restart: bool = False) -> None:
+        self.opening, self._latest = path, read
+        threading.Thread(target=self._open, args=(path, read, is_restart), name="loader", daemon=True).start()
+
+    def close(self) -> None:
+        self._stop.set()
+        if self._warming.is_alive():
+            self._warming.join(timeout=3)
+
+    def _warm_up(self) -> None:
+        try:
+            warm_up(lambda share: setattr(self, "progress", share), self._stop)
+        finally:
+            self._has_kernels.set()
+
+    def _open(self, path: Path, read: Read, is_restart: bool) -> None:
+        result: Opened | str
+        try:
+            content = read()
+            if isinstance(content, Trace):
+                result = Opened(path, trace_source(content), content.notice, is_restart)
+            else:
+                self._has_kernels.wait()
+                result = Opened(path, LiveSource(content), "", is_restart)
+        except InputError as error:
+            result = str(error)
+        except Exception:
+            result = f"pathviz failed on {printable(str(path))}:\n{traceback.format_exc()}"
+        if self._latest is read:
+            self.results.put(result)
+            self.opening = None
+        elif isinstance(result, Opened):
+            result.source.close()

@@ -1,0 +1,121 @@
+"""The selected unit: a plain sentence first, then its figures and what has happened to it."""
+
+import math
+from collections import Counter
+
+import numpy as np
+from imgui_bundle import imgui
+
+from pathviz.app.widgets import DIM, facts, say, tooltip
+from pathviz.app.workspace import Workspace
+from pathviz.overlays.overlay import Scene
+from pathviz.records import NONE
+from pathviz.timeline.frames import Event, Kind, State, UnitRow
+from pathviz.timeline.timeline import Timeline
+
+_STORY_SECONDS, _STORY_LINES = 300, 40
+_MOST_GROUPS = 12
+
+
+class Inspector:
+    """It reads each frame's events once, as the playhead passes them."""
+
+    def __init__(self) -> None:
+        self._story: list[tuple[float, Event]] = []
+        self._subject: tuple[Timeline, int] | None = None
+        self._read_to = -math.inf
+
+    def __call__(self, work: Workspace) -> None:
+        scene, selected = work.scene, work.viewer.selected
+        if len(selected) > 1:
+            _crowd(scene)
+            return
+        unit = int(selected[0]) if len(selected) else NONE
+        self._read_story(scene, unit)
+        if unit == NONE:
+            say("Click a unit to see what it is doing, and why.", DIM)
+        else:
+            self._unit(work, unit)
+        if self._story:
+            imgui.separator_text("Events" if unit == NONE else "Its events")
+            facts("story", [(f"{time:.2f} s", _describe(scene.timeline, event)) for time, event in self._story[: -_STORY_LINES - 1 : -1]])
+
+    def _read_story(self, scene: Scene, unit: int) -> None:
+        now = scene.frame.time
+        if self._subject != (scene.timeline, unit) or now < self._read_to:
+            self._subject, self._story, self._read_to = (scene.timeline, unit), [], now - _STORY_SECONDS
+        start = min(self._read_to, scene.timeline.before(now).time if now > scene.timeline.first.time else now - 1)
+        self._story = [entry for entry in self._story if entry[0] <= start] + scene.timeline.story(unit, start, now)
+        self._read_to = now
+
+    def _unit(self, work: Workspace, unit: int) -> None:
+        scene, timeline, info = work.scene, work.timeline, work.timeline.roster[unit]
+        say(f"{timeline.label(unit)}  {info.type}" + (f"  of {info.group}" if info.group else ""), DIM)
+        if (row := scene.frame.unit(unit)) is None:
+            say("It is not on the map at this time.")
+            return
+        since = next((time for time, event in reversed(self._story) if event.kind == Kind.STATE), None)
+        say(_sentence(timeline, row, None if since is None else scene.frame.time - since))
+        for other in {int(row.blocked_by), int(row.target)} - {NONE}:
+            if imgui.small_button(f"Select {timeline.label(other)[:20]}###other{other}"):
+                work.select(np.array([other]))
+            tooltip("The unit in its way" if other == row.blocked_by else "Its target")
+        imgui.spacing()
+        facts("figures", _figures(scene, row))
+
+
+def _sentence(timeline: Timeline, row: UnitRow, seconds: float | None) -> str:
+    if row.state == State.UNKNOWN:
+        return "The trace does not give its state."
+    lasted = f" for {seconds:.1f} s" if seconds is not None else ""
+    why = _with_other(timeline, row.why, row.blocked_by)
+    return f"{State(row.state).name.capitalize()}{lasted}{': ' * bool(why)}{why}."
+
+
+def _with_other(timeline: Timeline, why: int, other: int) -> str:
+    text = timeline.text(why)
+    if other == NONE:
+        return text
+    return f"{text} by {timeline.label(other)}" if text.endswith("blocked") else f"{text} ({timeline.label(other)})".strip()
+
+
+def _describe(timeline: Timeline, event: Event) -> str:
+    text = _with_other(timeline, event.why, event.other)
+    return f"{State(event.state).name.lower()}{': ' * bool(text)}{text}" if event.kind == Kind.STATE else text
+
+
+def _figures(scene: Scene, row: UnitRow) -> list[tuple[str, str]]:
+    index, info = int(scene.selected_rows[0]), scene.timeline.roster[row.id]
+    top_speed = "" if info.speed is None else f" of {info.speed:g}"
+    figures = [
+        ("position", f"{row.x:.3f}, {row.y:.3f}"),
+        ("speed", f"{np.hypot(*scene.velocities[index]):.2f}{top_speed} tiles/s"),
+        ("radius", f"{row.radius:.3g}"),
+        ("facing", "" if math.isnan(row.facing) else f"{math.degrees(row.facing):.0f}°"),
+        ("goal", "" if math.isnan(row.goal_x) else f"{row.goal_x:g}, {row.goal_y:g}"),
+        ("path", _path(scene.timeline, row)),
+        ("player", info.player + (f", team {info.team}" if info.team != info.player else "")),
+        ("made by", info.origin.replace("\\", "/").rpartition("/")[2]),
+    ]
+    plotted = [(name, "" if math.isnan(values[index]) else f"{values[index]:g}") for name, values in scene.frame.values.items()]
+    return figures + plotted + [(name, str(value)) for name, value in info.extras.items()]
+
+
+def _path(timeline: Timeline, row: UnitRow) -> str:
+    if row.path == NONE:
+        return ""
+    points = timeline.paths.waypoints[row.path]
+    left = np.hypot(*np.diff(np.vstack([[row.x, row.y], points[row.waypoint :]]), axis=0).T).sum()
+    return f"waypoint {row.waypoint} of {len(points) - 1}, {left:.1f} tiles left"
+
+
+def _crowd(scene: Scene) -> None:
+    units = scene.units[scene.selected_rows]
+    say(f"{len(units):,} units selected. Click one to see why it does what it does.")
+    states = np.bincount(units["state"], minlength=len(State))
+    imgui.separator_text("States")
+    facts("states", [(state.name.lower(), f"{states[state]:,}") for state in State if states[state]])
+    if len(units) <= 5000:
+        groups = Counter(scene.timeline.roster[unit].group for unit in units["id"].tolist())
+        imgui.separator_text("Groups")
+        facts("groups", [(group or "none", f"{count:,}") for group, count in groups.most_common(_MOST_GROUPS)])

@@ -1,0 +1,68 @@
+"""The overlays, each with its legend."""
+
+from imgui_bundle import ImVec2, imgui
+
+from pathviz.app.widgets import DIM, as_label, packed, say, tooltip
+from pathviz.app.workspace import Workspace
+from pathviz.overlays.catalogue import OVERLAYS
+from pathviz.overlays.overlay import Key
+from pathviz.render.scenery import TILE_COLORS
+
+_TERRAIN = tuple(Key("fill", color, tile.name.lower()) for tile, color in TILE_COLORS.items())
+_LISTED = ("units", "state", "motion", "goals", "waypoints", "path", "raw-path", "search", "obstructions")  # first
+_MARK = 9  # points
+
+
+def overlays_panel(work: Workspace) -> None:
+    viewer = work.viewer
+    for name in (*_LISTED, *(name for name in OVERLAYS if name not in _LISTED)):
+        overlay = OVERLAYS[name]
+        if imgui.checkbox(overlay.title, name in viewer.overlays)[0]:
+            viewer.overlays ^= {name}
+        tooltip(overlay.help)
+        if name in viewer.overlays:
+            _legend(overlay.legend)
+    if viewer.custom is not None and viewer.custom.layers:
+        imgui.separator_text("Your layers")
+        for layer, is_shown in viewer.custom.layers.items():
+            viewer.custom.layers[layer] = imgui.checkbox(f"{as_label(layer)}##layer", is_shown)[1]
+    imgui.separator_text("Terrain")
+    _legend(_TERRAIN)
+
+
+def _legend(keys: tuple[Key, ...]) -> None:
+    """Its keys run on like words."""
+    imgui.push_font(None, 13)
+    imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(4, 2))
+    imgui.indent(6)
+    room = 0.0
+    for key in keys:
+        colors = (key.colors,) if isinstance(key.colors, str) else key.colors
+        width = _MARK * len(colors) + 12 + imgui.calc_text_size(key.meaning).x
+        if width <= room:
+            imgui.same_line(0, 8)
+        room = imgui.get_content_region_avail().x - width
+        _marks(key.mark, colors)
+        imgui.same_line()
+        say(key.meaning, DIM, wrap=False)
+    imgui.unindent(6)
+    imgui.pop_style_var()
+    imgui.pop_font()
+
+
+def _marks(mark: str, colors: tuple[str, ...]) -> None:
+    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos() + ImVec2(0, 2)
+    if mark not in ("fill", "ramp"):  # on a patch of ground, so that dark marks show
+        canvas.add_rect_filled(corner - ImVec2(1, 1), corner + ImVec2(_MARK * len(colors) + 1, _MARK + 1), packed("#5d7048"), 2)
+    for i, color in enumerate(map(packed, colors)):
+        low = corner + ImVec2(i * _MARK, 0)
+        centre, high = low + ImVec2(_MARK / 2, _MARK / 2), low + ImVec2(_MARK, _MARK)
+        if mark == "dot":
+            canvas.add_circle_filled(centre, _MARK / 2 - 0.5, color)
+        elif mark == "ring":
+            canvas.add_circle(centre, _MARK / 2 - 1, color, 0, 1.5)
+        elif mark == "line":
+            canvas.add_line(ImVec2(low.x, high.y - 1), ImVec2(high.x - 1, low.y), color, 2)
+        else:
+            canvas.add_rect_filled(low, high, color)
+    imgui.dummy(ImVec2(_MARK * len(colors), _MARK))

@@ -1,0 +1,101 @@
+"""A search, expansion by expansion, beside its open list."""
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+from imgui_bundle import icons_fontawesome_6 as icons
+
+from pathviz.app.widgets import BAD, DIM, action_button, say, tooltip
+from pathviz.app.workspace import Workspace
+from pathviz.records import NONE
+from pathviz.search.player import SearchPlayer, SearchState
+from pathviz.timeline.paths import Outcome, SearchRecord
+from pathviz.world.fixed import TILE
+from pathviz.world.ground import Rect
+
+_OUTCOMES = {
+    Outcome.FOUND: "Found",
+    Outcome.NEAREST: "The goal cannot be reached. To the nearest point",
+    Outcome.BARRED: "Standing units bar every way. To the nearest point",
+}
+
+
+def search_panel(work: Workspace) -> None:
+    search, player = work.scene.search, work.scene.player
+    if search is None:
+        say(_why_none(work), DIM)
+        return
+    say(_whose(work, search))
+    if player is None:
+        say("The trace has only its ends, so it cannot be stepped." if search.query is None else "Loading the engine.", DIM)
+    elif player.state is None:
+        say("A unit of this size cannot stand at or near the start.", BAD)
+    else:
+        raw, smoothed = (np.hypot(*np.diff(points, axis=0).T).sum() / TILE for points in (player.route.raw, player.route.waypoints))
+        say(f"{_OUTCOMES[player.route.outcome]}: {raw:.1f} tiles raw, {smoothed:.1f} smoothed.", DIM)
+        _controls(work, player)
+        _open_list(work, player.state)
+
+
+def _why_none(work: Workspace) -> str:
+    if len(work.viewer.selected) == 1:
+        return "No search has served this unit. One that can see its goal walks straight there."
+    if work.playhead.is_playing:
+        return "Pause to see the latest search, select a unit to see its own, or probe a path (3)."
+    return "Nothing has searched yet. Probe a path (3) to see a search."
+
+
+def _whose(work: Workspace, search: SearchRecord) -> str:
+    if search is work.viewer.probe and search.query is not None:
+        return f"Probe, for a radius of {search.query.radius:g}"
+    unit = "A search" if search.unit == NONE else f"Search for {work.timeline.label(search.unit)}"
+    return f"{unit}{f' and {len(search.others)} more' * bool(search.others)}, at {search.time:.2f} s"
+
+
+def _controls(work: Workspace, player: SearchPlayer) -> None:
+    buttons = {
+        "first": icons.ICON_FA_BACKWARD_FAST,
+        "previous": icons.ICON_FA_BACKWARD_STEP,
+        "play search": icons.ICON_FA_PAUSE if work.is_search_playing else icons.ICON_FA_PLAY,
+        "next": icons.ICON_FA_FORWARD_STEP,
+        "last": icons.ICON_FA_FORWARD_FAST,
+    }
+    for name, icon in buttons.items():
+        action_button(work, name, icon, width=27)
+        imgui.same_line(0, 3)
+    imgui.set_next_item_width(-1)
+    flags = imgui.SliderFlags_.logarithmic.value | imgui.SliderFlags_.always_clamp.value
+    work.search_speed = imgui.slider_float("##search speed", work.search_speed, 1, 20_000, "%.0f a second", flags)[1]
+    tooltip("Expansions a second")
+    imgui.set_next_item_width(-1)
+    total = player.route.expansions
+    changed, position = imgui.slider_int("##expansion", player.position, 0, total, f"expansion %d of {total}")
+    tooltip("Drag to move through the search")
+    if changed:
+        work.playhead.pause()
+        player.seek(position)
+
+
+def _open_list(work: Workspace, state: SearchState) -> None:
+    rows = state.open_list
+    say(f"{len(rows):,} open, {state.expansions:,} closed, {state.early:,} explored early", DIM)
+    tooltip("A node explored early was expanded at once, without entering the open list.")
+    flags = imgui.TableFlags_.scroll_y.value | imgui.TableFlags_.row_bg.value
+    if not imgui.begin_table("open list", 4, flags, ImVec2(0, max(imgui.get_content_region_avail().y, 80))):
+        return
+    imgui.table_setup_scroll_freeze(0, 1)
+    for title, share in (("open node", 1.7), ("g", 1), ("h", 1), ("f", 1)):
+        imgui.table_setup_column(title, imgui.TableColumnFlags_.width_stretch.value, share)
+    imgui.table_headers_row()
+    clipper = imgui.ListClipper()
+    clipper.begin(len(rows))
+    while clipper.step():
+        for row in rows[clipper.display_start : clipper.display_end]:
+            x, y = state.at[row].tolist()
+            imgui.table_next_column()
+            if imgui.selectable(f"{x:g}, {y:g}", bool(row == state.upcoming), imgui.SelectableFlags_.span_all_columns.value)[0]:
+                work.look_at(Rect(x - 4 * state.spacing, y - 4 * state.spacing, 8 * state.spacing, 8 * state.spacing))
+            tooltip("Click to zoom to it")
+            for column in (state.g, state.h, state.f):
+                imgui.table_next_column()
+                imgui.text_unformatted(f"{column[row]:.2f}")
+    imgui.end_table()

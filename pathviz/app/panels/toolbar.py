@@ -1,0 +1,88 @@
+"""The menus, and the controls above the map."""
+
+import math
+from itertools import groupby
+
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
+
+from pathviz import limits
+from pathviz.app.actions import ACTIONS
+from pathviz.app.layout import bar
+from pathviz.app.widgets import DIM, action_button, choose, say, tooltip
+from pathviz.app.workspace import Tool, Workspace
+from pathviz.playback.playhead import SPEEDS
+from pathviz.sim.parameters import PRESETS
+
+_SPEEDS = {"max" if math.isinf(speed) else f"{speed:g}×" if speed >= 1 else f"1/{1 / speed:g}×": speed for speed in SPEEDS}
+_TOOL_ICONS = {Tool.SELECT: icons.ICON_FA_ARROW_POINTER, Tool.DROP: icons.ICON_FA_USERS, Tool.PROBE: icons.ICON_FA_ROUTE}
+_GAP = 22
+
+
+def menus(work: Workspace) -> None:
+    if not imgui.begin_main_menu_bar():
+        return
+    for menu, actions in groupby(ACTIONS.values(), key=lambda action: action.menu):
+        if imgui.begin_menu(menu):
+            for action in actions:
+                if imgui.menu_item(action.label, action.key, False, action.is_possible(work))[0]:
+                    action.perform(work)
+            imgui.end_menu()
+    imgui.same_line(0, _GAP)
+    say(work.path.name, DIM, wrap=False)
+    imgui.end_main_menu_bar()
+
+
+def toolbar(work: Workspace) -> None:
+    with bar("Toolbar", imgui.Dir.up):
+        _transport(work)
+        imgui.same_line(0, _GAP)
+        _preset(work)
+        imgui.same_line(0, _GAP)
+        is_3d = work.viewer.camera.is_3d
+        action_button(work, "view", f"{icons.ICON_FA_CUBE}  3D", is_on=is_3d)
+        imgui.same_line(0, 3)
+        action_button(work, "fit", f"{icons.ICON_FA_EXPAND}  Fit")
+        for tool, icon in _TOOL_ICONS.items():
+            imgui.same_line(0, _GAP if tool is Tool.SELECT else 3)
+            action_button(work, tool.value.lower(), f"{icon}  {tool.value}", is_on=work.tool is tool)
+        _tool_options(work)
+
+
+def _transport(work: Workspace) -> None:
+    playhead = work.playhead
+    play = f"{icons.ICON_FA_PAUSE}  Pause" if playhead.is_playing else f"{icons.ICON_FA_PLAY}  Play"
+    buttons = {"open": icons.ICON_FA_FOLDER_OPEN, "restart": icons.ICON_FA_ROTATE_LEFT, "back": icons.ICON_FA_BACKWARD_STEP}
+    for name, label in (buttons | {"play": play, "step": icons.ICON_FA_FORWARD_STEP}).items():
+        action_button(work, name, label, width=74 if name == "play" else 30)
+        imgui.same_line(0, _GAP if name == "open" else 3)
+    current = next(name for name, speed in _SPEEDS.items() if speed == playhead.speed)
+    if (picked := choose("speed", current, _SPEEDS, 76, "Speed ([ and ])")) is not None:
+        playhead.set_speed(_SPEEDS[picked])
+
+
+def _preset(work: Workspace) -> None:
+    imgui.align_text_to_frame_padding()
+    say("Preset" if work.live is not None else "Engine", DIM, wrap=False)
+    imgui.same_line()
+    if work.live is None:
+        say(work.timeline.engine[:24], wrap=False)
+    elif picked := choose("preset", work.preset, PRESETS, 100, "Sets every parameter, from the next tick"):
+        work.use_preset(picked)
+
+
+def _tool_options(work: Workspace) -> None:
+    options = work.options
+    if work.tool is Tool.SELECT:
+        return
+    imgui.same_line(0, _GAP)
+    if picked := choose("type", work.unit_type.name, work.unit_types, 112, "The type of unit, which gives the radius"):
+        options.unit_type = picked
+    if work.tool is Tool.DROP:
+        for name, highest, help in (("count", limits.UNITS, "How many to drop"), ("player", limits.PLAYERS, "Units of different players are enemies")):
+            imgui.same_line()
+            say(name, DIM, wrap=False)
+            imgui.same_line()
+            imgui.set_next_item_width(58 if name == "count" else 36)
+            setattr(options, name, min(max(imgui.input_int(f"##{name}", getattr(options, name), 0)[1], 1), highest))
+            tooltip(help)

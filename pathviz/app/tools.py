@@ -1,0 +1,118 @@
+"""What the mouse does on the map."""
+
+import math
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+
+from pathviz.app.widgets import packed
+from pathviz.app.workspace import Tool, Workspace
+from pathviz.draw.batches import Batch
+from pathviz.draw.colors import WHITE
+from pathviz.draw.primitives import Draw, batches_of
+from pathviz.records import NONE
+from pathviz.sim import commands
+from pathviz.timeline.paths import Query, SearchRecord
+from pathviz.world.ground import Point, Rect
+
+_LEFT, _RIGHT, _MIDDLE = 0, 1, 2
+_CLICK_SLACK = 5  # points that the mouse may move in a click
+_ZOOM_A_NOTCH = 1.2
+_LOOSE = 3.2  # radii between the units of a dropped group
+
+HINTS = {
+    Tool.SELECT: "Click or drag to select. Right-click to order. Right-drag to {drag}, wheel to zoom.",
+    Tool.DROP: "Click to drop a group, or drag out its area. Right-click to send it.",
+    Tool.PROBE: "Click a start, then a goal.",
+}
+
+
+def use_mouse(work: Workspace, corner: ImVec2) -> list[Batch]:
+    """Acts on the item just made, which covers the map. Returns what the tool shows at the cursor."""
+    io, camera, draw = imgui.get_io(), work.viewer.camera, Draw()
+    cursor = (io.mouse_pos.x - corner.x, io.mouse_pos.y - corner.y)
+    if imgui.is_item_hovered() and io.mouse_wheel:
+        camera.zoom(_ZOOM_A_NOTCH**io.mouse_wheel, *cursor)
+    if imgui.is_item_active() and not imgui.is_item_activated():
+        if imgui.is_mouse_down(_RIGHT) and _has_dragged(_RIGHT) and camera.is_3d and not io.key_shift:
+            camera.orbit(io.mouse_delta.x, io.mouse_delta.y)
+        elif imgui.is_mouse_down(_MIDDLE) or (imgui.is_mouse_down(_RIGHT) and _has_dragged(_RIGHT)):
+            camera.pan(io.mouse_delta.x, io.mouse_delta.y)
+    if imgui.is_item_deactivated() and imgui.is_mouse_released(_RIGHT) and not _has_dragged(_RIGHT):
+        _give_order(work, cursor, io.key_shift)
+
+    is_released = imgui.is_item_deactivated() and imgui.is_mouse_released(_LEFT)
+    is_dragging = (is_released or (imgui.is_item_active() and imgui.is_mouse_down(_LEFT))) and _has_dragged(_LEFT)
+    moved = imgui.get_mouse_drag_delta(_LEFT, 0)
+    pressed = (cursor[0] - moved.x, cursor[1] - moved.y) if is_dragging else None
+    if is_released or is_dragging or imgui.is_item_hovered():
+        {Tool.SELECT: _select, Tool.DROP: _drop, Tool.PROBE: _probe}[work.tool](work, draw, cursor, pressed, is_released)
+    if work.tool is Tool.SELECT and pressed is not None:
+        low, high = (ImVec2(*(pick(pressed, cursor) + (corner.x, corner.y))) for pick in (np.minimum, np.maximum))
+        imgui.get_window_draw_list().add_rect_filled(low, high, packed("#ffffff20"))
+        imgui.get_window_draw_list().add_rect(low, high, packed(WHITE))
+    return batches_of(draw)
+
+
+def _has_dragged(button: int) -> bool:
+    return imgui.internal.is_mouse_drag_past_threshold(button, _CLICK_SLACK)
+
+
+def _on_map(work: Workspace, cursor: Point) -> Point:
+    (x, y), bounds = work.viewer.camera.to_world(*cursor), work.source.bounds
+    return round(min(max(x, bounds.x), bounds.x + bounds.width), 2), round(min(max(y, bounds.y), bounds.y + bounds.height), 2)
+
+
+def _select(work: Workspace, draw: Draw, cursor: Point, pressed: Point | None, is_released: bool) -> None:
+    if not is_released:
+        return
+    if pressed is None:
+        unit = work.viewer.unit_at(work.scene, *cursor)
+        ids = np.array([] if unit == NONE else [unit], np.int64)
+    else:
+        ids = work.viewer.units_in(work.scene, pressed, cursor)
+    work.select(np.union1d(work.viewer.selected, ids) if imgui.get_io().key_shift else ids)
+
+
+def _drop(work: Workspace, draw: Draw, cursor: Point, pressed: Point | None, is_released: bool) -> None:
+    x, y = _on_map(work, cursor)
+    if pressed is None:
+        side = _LOOSE * work.unit_type.radius * (math.sqrt(work.options.count) - 0.6)
+        area = Rect(x - side / 2, y - side / 2, side, side)
+    else:
+        from_x, from_y = _on_map(work, pressed)
+        area = Rect(min(x, from_x), min(y, from_y), abs(x - from_x), abs(y - from_y))
+    draw.rectangle(area, "#ffffff18", fill=True)
+    draw.rectangle(area, WHITE, width=1)
+    if is_released:
+        work.drop(area)
+
+
+def _probe(work: Workspace, draw: Draw, cursor: Point, pressed: Point | None, is_released: bool) -> None:
+    place, kind, frame = _on_map(work, cursor), work.unit_type, work.scene.frame
+    draw.circle(place, kind.radius, WHITE, min_pixels=3)
+    if work.probe_start is not None:
+        draw.circle(work.probe_start, kind.radius, WHITE, fill=True, min_pixels=4)
+        draw.line(work.probe_start, place, "#ffffff60")
+    if not is_released or frame.ground is None:
+        return
+    if work.probe_start is None:
+        work.viewer.probe, work.probe_start = None, place
+        return
+    early = bool(work.values.get("early_exploration", True))
+    query = Query(frame.ground, work.probe_start, Rect(*place), kind.radius, kind.domain, early_exploration=early)
+    work.viewer.probe, work.probe_start = SearchRecord(frame.time, NONE, query.start, place, query=query), None
+    work.viewer.overlays.add("search")
+    work.panel_to_show = "Search"
+
+
+def _give_order(work: Workspace, cursor: Point, is_patrol: bool) -> None:
+    scene, roster, place = work.scene, work.timeline.roster, _on_map(work, cursor)
+    target = work.viewer.unit_at(scene, *cursor)
+    if is_patrol and len(scene.selected_rows):
+        x, y = scene.positions[scene.selected_rows].mean(axis=0).round(2).tolist()
+        work.order(commands.Patrol((place, (x, y))))
+    elif target != NONE and len(scene.selected) and roster[target].team != roster[scene.selected[0]].team:
+        work.order(commands.Attack(roster[target].group))
+    else:
+        work.order(commands.Move(place))

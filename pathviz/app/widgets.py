@@ -1,0 +1,111 @@
+"""The look of the window, and the small controls that several panels use."""
+
+from collections.abc import Iterable
+
+from imgui_bundle import ImVec2, ImVec4, imgui
+
+from pathviz.app.actions import ACTIONS
+from pathviz.app.workspace import Workspace
+from pathviz.draw.colors import rgba
+from pathviz.errors import printable
+from pathviz.resources import font
+
+ACCENT, DIM, GOOD, BAD, NOTICE = "#2f6f9f", "#98a0ab", "#6fdc9a", "#ff8a65", "#ffd54f"
+FONT_SIZE = 14.0
+
+_COLORS = {
+    "#1b1f26": ("window_bg", "docking_empty_bg"),
+    "#232830": ("popup_bg", "table_header_bg", "tab", "tab_dimmed"),
+    "#14171c": ("menu_bar_bg", "title_bg", "title_bg_active", "title_bg_collapsed", "scrollbar_bg"),
+    "#2c333e": ("frame_bg", "button", "separator", "border", "header"),
+    "#3a4452": ("frame_bg_hovered", "button_hovered", "header_hovered", "tab_hovered", "tab_selected", "tab_dimmed_selected"),
+    ACCENT: ("frame_bg_active", "button_active", "header_active", "slider_grab", "plot_histogram"),
+    "#56b4e9": ("check_mark", "slider_grab_active"),
+    "#e6e9ee": ("text",),
+    "#7b838f": ("text_disabled",),
+    "#00000080": ("modal_window_dim_bg",),
+}
+
+
+def apply_theme() -> None:
+    style, fonts = imgui.get_style(), imgui.get_io().fonts
+    fonts.add_font_from_file_ttf(str(font("Roboto/Roboto-Regular.ttf")), FONT_SIZE + 1)
+    icons = imgui.ImFontConfig()
+    icons.merge_mode = True
+    fonts.add_font_from_file_ttf(str(font("Font_Awesome_6_Free-Solid-900.otf")), FONT_SIZE - 1, icons)
+    style.frame_rounding = style.grab_rounding = style.tab_rounding = style.popup_rounding = 3
+    style.frame_padding, style.item_spacing, style.window_padding = ImVec2(7, 3), ImVec2(7, 5), ImVec2(9, 7)
+    style.window_menu_button_position, style.scrollbar_size = imgui.Dir.none, 11
+    for color, parts in _COLORS.items():
+        for part in parts:
+            style.set_color_(getattr(imgui.Col_, part).value, vector(color))
+
+
+def vector(color: str) -> ImVec4:
+    return ImVec4(*rgba(color)[0].tolist())
+
+
+def packed(color: str) -> int:
+    return imgui.get_color_u32(vector(color))
+
+
+def say(text: str, color: str | None = None, wrap: bool = True) -> None:
+    """Any text, a user's too, exactly as it is."""
+    if color is not None:
+        imgui.push_style_color(imgui.Col_.text.value, vector(color))
+    imgui.push_text_wrap_pos(0 if wrap else -1)
+    imgui.text_unformatted("\n".join(printable(line) for line in text[:4000].split("\n")))
+    imgui.pop_text_wrap_pos()
+    if color is not None:
+        imgui.pop_style_color()
+
+
+def tooltip(text: str) -> None:
+    if imgui.begin_item_tooltip():
+        imgui.push_text_wrap_pos(320)
+        imgui.text_unformatted(printable(text))
+        imgui.pop_text_wrap_pos()
+        imgui.end_tooltip()
+
+
+def as_label(text: str) -> str:
+    """imgui would hide what follows "##" in a label."""
+    return printable(text).replace("##", "#\u200b#").replace("##", "#\u200b#")
+
+
+def action_button(work: Workspace, name: str, label: str, is_on: bool = False, width: float = 0) -> None:
+    action = ACTIONS[name]
+    imgui.begin_disabled(not action.is_possible(work))
+    imgui.push_style_color(imgui.Col_.button.value, vector(ACCENT) if is_on else imgui.get_style_color_vec4(imgui.Col_.button.value))
+    if imgui.button(f"{label}###{name}", ImVec2(width, 0)):
+        action.perform(work)
+    imgui.pop_style_color()
+    imgui.end_disabled()
+    tooltip(action.tooltip)
+
+
+def choose(name: str, current: str, choices: Iterable[str], width: float, help: str) -> str | None:
+    """A drop-down list. Returns what was just picked."""
+    picked = None
+    imgui.set_next_item_width(width)
+    if imgui.begin_combo(f"##{name}", as_label(current), imgui.ComboFlags_.height_large.value):
+        for choice in choices:
+            if imgui.selectable(as_label(choice), choice == current)[0]:
+                picked = choice
+        imgui.end_combo()
+    else:
+        tooltip(help)
+    return picked
+
+
+def facts(name: str, rows: Iterable[tuple[str, str]]) -> None:
+    """A table of names and values. Rows with no value are left out."""
+    if imgui.begin_table(name, 2):
+        imgui.table_setup_column("name", imgui.TableColumnFlags_.width_fixed.value)
+        for key, value in rows:
+            if value:
+                imgui.table_next_column()
+                say(key[:24], DIM, wrap=False)
+                imgui.table_next_column()
+                say(value)
+        imgui.end_table()

@@ -1,0 +1,171 @@
+"""The window: one picture after another."""
+
+import gc
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+
+import pyglet
+from imgui_bundle import ImVec2, imgui
+from pyglet import gl
+
+from pathviz.app.actions import handle_keys
+from pathviz.app.imgui_input import ImguiInput
+from pathviz.app.layout import dock_space, load_layout, save_layout
+from pathviz.app.panels.dialogs import Dialogs
+from pathviz.app.panels.inspector import Inspector
+from pathviz.app.panels.map_view import map_view
+from pathviz.app.panels.overlays import overlays_panel
+from pathviz.app.panels.parameters import parameters_panel
+from pathviz.app.panels.scenarios import scenarios_panel
+from pathviz.app.panels.search import search_panel
+from pathviz.app.panels.timeline import timeline_bar
+from pathviz.app.panels.toolbar import menus, toolbar
+from pathviz.app.widgets import apply_theme
+from pathviz.app.workspace import Workspace
+from pathviz.draw.batches import Batch
+from pathviz.errors import printable
+from pathviz.formats.trace_reader import Trace
+from pathviz.overlays.custom import CustomOverlay
+from pathviz.playback.opening import Settings
+from pathviz.render.context import open_window
+from pathviz.render.renderer import BACKGROUND, Renderer
+from pathviz.sim.scenario import Scenario
+
+_FRAME, _RESTFUL_FRAME = 1 / 60, 1 / 5  # seconds
+_RESTFUL_AFTER = 1.5  # seconds with no input
+_GIL_SLICE = 0.0002  # every GL call gives up the GIL, and would otherwise wait 5 ms for a busy simulation
+
+
+class Window:
+    def __init__(self, work: Workspace, width: int = 1280, height: int = 720) -> None:
+        self.work = work
+        self.native = open_window(width, height, caption="pathviz", resizable=True, file_drops=True, vsync=False)
+        self.native.set_minimum_size(640, 400)
+        self._context = imgui.create_context()
+        io = imgui.get_io()
+        io.config_flags |= imgui.ConfigFlags_.docking_enable.value
+        io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False
+        load_layout()
+        apply_theme()
+        imgui.backends.opengl3_init("#version 330")
+        self._input, self._renderer, self._dialogs = ImguiInput(self.native), Renderer(), Dialogs()
+        self._panels: dict[str, Callable[[Workspace], None]] = {
+            "Overlays": overlays_panel,
+            "Scenarios": scenarios_panel,
+            "Unit": Inspector(),
+            "Search": search_panel,
+            "Parameters": parameters_panel,
+        }
+        self.map_corner, self._drawn_at = ImVec2(0, 0), monotonic()
+        self._is_software = any(name in gl.gl_info.get_renderer().lower() for name in ("llvmpipe", "softpipe", "software"))
+        self._last_fault = ""
+        self.native.push_handlers(on_file_drop=self._on_file_drop, on_close=self._on_close)
+        sys.setswitchinterval(_GIL_SLICE)
+
+    def _on_file_drop(self, x: int, y: int, paths: list[str]) -> None:
+        if paths:
+            self.work.open(Path(paths[0]))
+
+    def _on_close(self) -> bool:
+        self.work.wants_to_quit = True
+        return True
+
+    def tick(self, _: float = 0) -> None:
+        """Draws if it is time to. With nothing going on, or while compiling, that is seldom."""
+        work, now = self.work, monotonic()
+        is_restful = now - self._input.last_event > _RESTFUL_AFTER and not (work.is_busy and work.loader.has_kernels)
+        if work.wants_to_quit:
+            pyglet.app.exit()
+        elif not is_restful or now - self._drawn_at > _RESTFUL_FRAME:
+            self.draw()
+            self.native.flip()
+
+    def draw(self) -> None:
+        now, io = monotonic(), imgui.get_io()
+        seconds, self._drawn_at = max(now - self._drawn_at, 1e-4), now
+        self.native.switch_to()
+        width, height = (max(side, 1) for side in self.native.get_size())
+        ratio = max(self.native.get_framebuffer_size()[0], 1) / width
+        io.display_size, io.display_framebuffer_scale, io.delta_time = ImVec2(width, height), ImVec2(ratio, ratio), seconds
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+        gl.glClearColor(*BACKGROUND)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        imgui.backends.opengl3_new_frame()
+        imgui.new_frame()
+        self._guarded(lambda: self._draw_workspace(min(seconds, 0.25), ratio))
+        self._guarded(lambda: self._dialogs.draw(self.work))
+        imgui.render()
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+        imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
+
+    def _guarded(self, part: Callable[[], None]) -> None:
+        """A fault is shown once, and the window goes on."""
+        state = imgui.internal.ErrorRecoveryState()
+        imgui.internal.error_recovery_store_state(state)
+        try:
+            part()
+        except Exception:
+            imgui.internal.error_recovery_try_to_recover_state(state)
+            if (fault := traceback.format_exc()) != self._last_fault:
+                self._last_fault = self.work.error = fault
+                self.work.playhead.pause()
+                print(fault, file=sys.stderr)
+
+    def _draw_workspace(self, seconds: float, ratio: float) -> None:
+        work, camera = self.work, self.work.viewer.camera
+        handle_keys(work)
+        menus(work)
+        toolbar(work)
+        timeline_bar(work)
+        self.map_corner, size = dock_space(work.wants_default_layout)
+        camera.width, camera.height, work.wants_default_layout = size.x, size.y, False
+        if imgui.get_frame_count() < 3:  # the bars take their room a frame late
+            work.look_at(work.source.stage)
+            work.panel_to_show = "Overlays" if imgui.get_frame_count() == 2 else work.panel_to_show
+        tool_marks = map_view(work, self.map_corner, size)
+        work.update(seconds)
+        for title, panel in self._panels.items():
+            if work.panel_to_show == title:
+                imgui.set_next_window_focus()
+                work.panel_to_show = ""
+            if imgui.begin(title, None, imgui.WindowFlags_.no_focus_on_appearing.value)[0]:
+                panel(work)
+            imgui.end()
+        self._draw_map(tool_marks, ratio)
+        if self.native.caption != (caption := f"{printable(work.path.name)} - pathviz"):
+            self.native.set_caption(caption)
+
+    def _draw_map(self, tool_marks: list[Batch], ratio: float) -> None:
+        work, camera = self.work, self.work.viewer.camera
+        batches = work.viewer.batches(work.scene) + tool_marks
+        # Multisampling more than halves software GL's speed, so there solids are smoothed only in a still picture.
+        smooth = not self._is_software or not (work.is_busy or imgui.is_any_mouse_down())
+        bottom = imgui.get_io().display_size.y - self.map_corner.y - camera.height
+        self._renderer.draw(camera, batches, ratio, smooth).copy_to(None, round(self.map_corner.x * ratio), round(bottom * ratio))
+
+    def close(self) -> None:
+        self.work.source.close()
+        self.work.loader.close()
+        save_layout()
+        self.native.switch_to()
+        imgui.backends.opengl3_shutdown()
+        imgui.destroy_context(self._context)
+        self.native.close()
+
+
+def run_window(path: Path, content: Scenario | Trace, settings: Settings, custom: CustomOverlay | None) -> None:
+    window = Window(Workspace(path, content, settings, custom))
+    try:
+        for _ in range(3):  # so that the map is up before loading kernels competes for the processor
+            window.draw()
+        window.native.flip()
+        window.work.loader.start()
+        gc.freeze()  # the collector would otherwise walk all of numba now and then, and drop frames
+        pyglet.clock.schedule_interval(window.tick, _FRAME)
+        pyglet.app.run(None)
+    finally:
+        pyglet.clock.unschedule(window.tick)
+        window.close()
