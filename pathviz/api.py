@@ -61,7 +61,9 @@ def show_with(file: str | Path, settings: Settings, draw: DrawFunction | None = 
     run_window(resources.find(file), content, settings, draw and CustomOverlay(draw))
 
 
-def viewer_for(view: str, size: tuple[int, int], overlays: Collection[str] | None, draw: DrawFunction | None = None) -> Viewer:
+def viewer_for(
+    view: str, size: tuple[int, int], overlays: Collection[str] | None, draw: DrawFunction | None = None
+) -> Viewer:
     if view not in ("2d", "3d"):
         raise InputError(f'the view is "2d" or "3d", not {quoted(view)}')
     if not all(16 <= side <= limits.PICTURE_SIDE for side in size):
@@ -89,7 +91,7 @@ def write_picture(
         if not ids:
             raise InputError(f"no unit {quoted(unit)} is on the map at {frame.time:g} s")
         viewer.selected = np.array(ids)
-    camera.terrain = frame.ground and frame.ground.terrain
+    camera.terrain = frame.terrain
     camera.frame(area or source.stage)
     batches = viewer.batches(viewer.scene(source.timeline, frame.time))
     labels = caption(camera, f"{printable(source.name)}, {frame.time:g} s", viewer.overlays if len(frame.units) else ())

@@ -10,7 +10,8 @@ void main() {
     shape = vec4(max(second.xy, extra.x * point), second.zw);
     local = corner.xy * (shape.xy + point * (1.0 + 2.0 * relief));
     tint = color;
-    gl_Position = lifted(project_draped(vec3(first.xy + local, first.z)));
+    float ground = ground_height(first.z == 0.0 ? first.xy + local : first.xy);  // one in the air stays level
+    gl_Position = lifted(project(vec3(first.xy + local, first.z + ground)));
 }
 #else
 void main() {

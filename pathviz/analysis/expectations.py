@@ -50,7 +50,7 @@ class Judge:
         rows = frame.rows_of(self._unit)
         position = np.vstack([frame.positions, [np.nan, np.nan]])[rows]
         step = np.nan_to_num(np.hypot(*(position - self._position).T))
-        self._is_inside = ((position >= self._low) & (position <= self._high)).all(axis=1)
+        self._is_inside = np.asarray(((position >= self._low) & (position <= self._high)).all(axis=1))
         self._entered[self._is_inside & np.isinf(self._entered)] = frame.time
         self._restless[(step > 0) | (np.isnan(self._position[:, 0]) & (rows != NONE))] = frame.time
         self._walked += step
@@ -64,19 +64,27 @@ class Judge:
         for unit, info in enumerate(self._timeline.roster[self._known_units :], self._known_units):
             members.setdefault(info.group, []).append(unit)
         self._known_units = len(self._timeline.roster)
-        pairs = np.array([(i, unit) for i, rule in enumerate(self._rules) for unit in members.get(rule.group, ())], np.int64)
+        pairs = np.array(
+            [(i, unit) for i, rule in enumerate(self._rules) for unit in members.get(rule.group, ())], np.int64
+        )
         if not len(pairs):
             return
         rects = np.array([rule.rect for rule in self._rules])[pairs[:, 0]]
 
         def longer(column: Array, values: Array | float) -> Array:
-            return np.concatenate([column, np.broadcast_to(values, (len(pairs), *column.shape[1:])).astype(column.dtype)])
+            return np.concatenate(
+                [column, np.broadcast_to(values, (len(pairs), *column.shape[1:])).astype(column.dtype)]
+            )
 
         self._rule, self._unit = longer(self._rule, pairs[:, 0]), longer(self._unit, pairs[:, 1])
         self._low = longer(self._low, rects[:, :2] - _ROUNDING)
         self._high = longer(self._high, rects[:, :2] + rects[:, 2:] + _ROUNDING)
         self._position, self._entered = longer(self._position, np.nan), longer(self._entered, np.inf)
-        self._restless, self._walked, self._trips = longer(self._restless, 0), longer(self._walked, 0), longer(self._trips, 0)
+        self._restless, self._walked, self._trips = (
+            longer(self._restless, 0),
+            longer(self._walked, 0),
+            longer(self._trips, 0),
+        )
         self._is_inside, self._is_loaded = longer(self._is_inside, False), longer(self._is_loaded, False)
 
     def _count_trips(self, frame: Frame, rule: Expectation, pairs: Array, rows: Array) -> None:
@@ -99,7 +107,9 @@ class Judge:
     def _verdict(self, rule: Expectation, mine: Array, searches: Array) -> Verdict:
         group, limit, area = printable(rule.group), rule.limit, f"[{', '.join(f'{edge:g}' for edge in rule.rect)}]"
         if rule.kind == "no_finding":
-            return Verdict(rule, None, None, f"no {rule.finding} finding: not checked, as this version has no detectors")
+            return Verdict(
+                rule, None, None, f"no {rule.finding} finding: not checked, as this version has no detectors"
+            )
         if not mine.any():
             return Verdict(rule, False, None, f"{group} {rule.kind}: the group never appeared")
         if rule.kind == "reach":
@@ -112,7 +122,9 @@ class Judge:
             return Verdict(rule, strays == 0, strays, f"{group} avoid {area}: {strays} of {mine.sum()} entered it")
         if rule.kind == "travel_at_most":
             most = float(self._walked[mine].max())
-            return Verdict(rule, most <= limit + _ROUNDING, most, f"{group} travel at most {limit:g}: the furthest went {most:.2f}")
+            return Verdict(
+                rule, most <= limit + _ROUNDING, most, f"{group} travel at most {limit:g}: the furthest went {most:.2f}"
+            )
         if rule.kind == "searches_at_most":
             most = int(searches[mine].max())
             return Verdict(rule, most <= limit, most, f"{group} search at most {limit:g} times: the most was {most}")
@@ -124,4 +136,6 @@ def _by_time(rule: Expectation, times: Floats, wanted: str, failure: str) -> Ver
     if never := int(np.isinf(times).sum()):
         return Verdict(rule, False, None, f"{wanted} by {rule.limit:g} s: {never} of {len(times)} {failure}")
     last = float(times.max())
-    return Verdict(rule, last <= rule.limit + _ROUNDING, last, f"{wanted} by {rule.limit:g} s: the last did at {last:.2f} s")
+    return Verdict(
+        rule, last <= rule.limit + _ROUNDING, last, f"{wanted} by {rule.limit:g} s: the last did at {last:.2f} s"
+    )

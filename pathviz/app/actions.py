@@ -12,7 +12,15 @@ from pathviz.playback.playhead import SPEEDS
 from pathviz.sim import commands
 from pathviz.world.ground import Rect
 
-_KEY_NAMES = {".": "period", ",": "comma", "[": "left_bracket", "]": "right_bracket", "=": "equal", "-": "minus", "Esc": "escape"}
+_KEY_NAMES = {
+    ".": "period",
+    ",": "comma",
+    "[": "left_bracket",
+    "]": "right_bracket",
+    "=": "equal",
+    "-": "minus",
+    "Esc": "escape",
+}
 _KEY_NAMES |= {arrow: f"{arrow.lower()}_arrow" for arrow in ("Left", "Right", "Up", "Down")}
 _PAN, _TURN, _ZOOM = 60, 25, 1.3
 
@@ -70,11 +78,11 @@ def _cancel(work: Workspace) -> None:
 
 
 def _step_search(work: Workspace, expansions: int) -> None:
-    """From its end, a step forwards starts it again."""
+    """A search is first shown whole, and the first step forwards starts it from the beginning."""
     if (player := work.scene.player) is not None:
         work.playhead.pause()
         work.is_search_playing, work.panel_to_show = False, "Search"
-        player.seek(1 if player.is_at_end and expansions == 1 else player.position + expansions)
+        player.seek(1 if player.is_untouched and expansions == 1 else player.position + expansions)
 
 
 def _play_search(work: Workspace) -> None:
@@ -111,14 +119,18 @@ ACTIONS = {
     "restart": Action("Run", "Restart", "R", Workspace.restart),
     "select": Action("Tools", "Select units", "1", _setting("tool", Tool.SELECT)),
     "drop": Action("Tools", "Drop a group", "2", _setting("tool", Tool.DROP), lambda work: work.live is not None),
-    "probe": Action("Tools", "Probe a path", "3", _setting("tool", Tool.PROBE), lambda work: work.scene.frame.ground is not None),
+    "probe": Action(
+        "Tools", "Probe a path", "3", _setting("tool", Tool.PROBE), lambda work: work.scene.frame.ground is not None
+    ),
     "all": Action("Tools", "Select all", "Ctrl+A", lambda work: work.select(work.scene.units["id"].astype(np.int64))),
     "cancel": Action("Tools", "Clear selection and probe", "Esc", _cancel),
     "hold": Action("Tools", "Order to hold", "H", lambda work: work.order(commands.Hold()), _can_order),
     "stop": Action("Tools", "Order to stop", "S", lambda work: work.order(commands.Stop()), _can_order),
     "play search": Action("Search", "Play or pause the search", "P", _play_search, _has_search),
     "next": Action("Search", "Next expansion", "N", partial(_step_search, expansions=+1), _has_search, repeats=True),
-    "previous": Action("Search", "Previous expansion", "B", partial(_step_search, expansions=-1), _has_search, repeats=True),
+    "previous": Action(
+        "Search", "Previous expansion", "B", partial(_step_search, expansions=-1), _has_search, repeats=True
+    ),
     "first": Action("Search", "To the search's start", "Home", partial(_step_search, expansions=-(2**40)), _has_search),
     "last": Action("Search", "To the search's end", "End", partial(_step_search, expansions=2**40), _has_search),
     "view": Action("View", "Switch 2D and 3D", "V", _switch_view),
@@ -130,8 +142,12 @@ ACTIONS = {
     "right": Action("View", "Pan right", "Right", lambda work: work.viewer.camera.pan(-_PAN, 0), repeats=True),
     "up": Action("View", "Pan up", "Up", lambda work: work.viewer.camera.pan(0, _PAN), repeats=True),
     "down": Action("View", "Pan down", "Down", lambda work: work.viewer.camera.pan(0, -_PAN), repeats=True),
-    "orbit left": Action("View", "Orbit left", "Q", lambda work: work.viewer.camera.orbit(_TURN, 0), _is_3d, repeats=True),
-    "orbit right": Action("View", "Orbit right", "E", lambda work: work.viewer.camera.orbit(-_TURN, 0), _is_3d, repeats=True),
+    "orbit left": Action(
+        "View", "Orbit left", "Q", lambda work: work.viewer.camera.orbit(_TURN, 0), _is_3d, repeats=True
+    ),
+    "orbit right": Action(
+        "View", "Orbit right", "E", lambda work: work.viewer.camera.orbit(-_TURN, 0), _is_3d, repeats=True
+    ),
     "layout": Action("View", "Reset the panels", "Ctrl+L", _setting("wants_default_layout", True)),
     "keys": Action("Help", "Keys and mouse", "F1", _setting("dialog", "keys")),
 }

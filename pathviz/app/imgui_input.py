@@ -8,13 +8,29 @@ from imgui_bundle import imgui
 from pyglet.window import key, mouse
 
 _SAME_NAMES = (*ascii_lowercase, *(f"_{digit}" for digit in digits), *(f"f{number}" for number in range(1, 13)))
-_SAME_NAMES += ("space", "enter", "escape", "tab", "backspace", "delete", "home", "end", "period", "comma", "equal", "minus")
+_SAME_NAMES += (
+    "space",
+    "enter",
+    "escape",
+    "tab",
+    "backspace",
+    "delete",
+    "home",
+    "end",
+    "period",
+    "comma",
+    "equal",
+    "minus",
+)
 _OTHER_NAMES = {
     **{arrow: f"{arrow}_arrow" for arrow in ("left", "right", "up", "down")},
     **{"bracketleft": "left_bracket", "bracketright": "right_bracket", "num_enter": "keypad_enter", "plus": "equal"},
     **{"pageup": "page_up", "pagedown": "page_down", "num_add": "equal", "num_subtract": "minus"},
 }
-_KEYS = {getattr(key, ours.upper()): getattr(imgui.Key, theirs) for ours, theirs in ({name: name for name in _SAME_NAMES} | _OTHER_NAMES).items()}
+_KEYS = {
+    getattr(key, ours.upper()): getattr(imgui.Key, theirs)
+    for ours, theirs in ({name: name for name in _SAME_NAMES} | _OTHER_NAMES).items()
+}
 _MODIFIERS = (
     (imgui.Key.mod_ctrl, key.MOD_CTRL, (key.LCTRL, key.RCTRL)),
     (imgui.Key.mod_shift, key.MOD_SHIFT, (key.LSHIFT, key.RSHIFT)),

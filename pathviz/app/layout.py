@@ -7,8 +7,9 @@ from pathlib import Path
 import platformdirs
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.formats.text import replacing
+from pathviz.app.widgets import PANEL, vector
 from pathviz.errors import InputError
+from pathviz.formats.text import replacing
 
 _LEFT, _RIGHT = 222, 305  # points
 _DOCK = 0x70617468
@@ -39,7 +40,7 @@ def dock_space(reset: bool) -> tuple[ImVec2, ImVec2]:
     flags = imgui.DockNodeFlags_.passthru_central_node.value | imgui.DockNodeFlags_.no_docking_over_central_node.value
     imgui.dock_space_over_viewport(_DOCK, None, flags)
     centre = imgui.internal.dock_builder_get_central_node(_DOCK)
-    return ImVec2(centre.pos), ImVec2(max(centre.size.x, 16), max(centre.size.y, 16))
+    return ImVec2(centre.pos.x, centre.pos.y), ImVec2(max(centre.size.x, 16), max(centre.size.y, 16))
 
 
 def _build_default() -> None:
@@ -50,9 +51,28 @@ def _build_default() -> None:
     _, left, rest = builder.dock_builder_split_node_py(_DOCK, imgui.Dir.left, min(_LEFT / size.x, 0.3))
     _, right, _ = builder.dock_builder_split_node_py(rest, imgui.Dir.right, min(_RIGHT / max(size.x - _LEFT, 1), 0.4))
     _, upper, lower = builder.dock_builder_split_node_py(right, imgui.Dir.up, 0.42)
-    for title, node in {"Overlays": left, "Scenarios": left, "Unit": upper, "Search": lower, "Parameters": lower}.items():
+    for title, node in {
+        "Overlays": left,
+        "Scenarios": left,
+        "Unit": upper,
+        "Search": lower,
+        "Parameters": lower,
+    }.items():
         builder.dock_builder_dock_window(title, node)
     builder.dock_builder_finish(_DOCK)
+
+
+@contextmanager
+def panel_window(title: str) -> Iterator[bool]:
+    """Only a panel that has been pulled out of the dock needs a background of its own."""
+    known = imgui.internal.find_window_by_name(title)
+    root = known and known.root_window_dock_tree
+    is_floating = known is not None and root is not None and not root.name.startswith("WindowOverViewport")
+    imgui.push_style_color(imgui.Col_.window_bg.value, vector(PANEL if is_floating else "#00000000"))
+    is_shown = imgui.begin(title, None, imgui.WindowFlags_.no_focus_on_appearing.value)[0]
+    imgui.pop_style_color()
+    yield is_shown
+    imgui.end()
 
 
 @contextmanager

@@ -46,9 +46,11 @@ def use_mouse(work: Workspace, corner: ImVec2) -> list[Batch]:
     moved = imgui.get_mouse_drag_delta(_LEFT, 0)
     pressed = (cursor[0] - moved.x, cursor[1] - moved.y) if is_dragging else None
     if is_released or is_dragging or imgui.is_item_hovered():
-        {Tool.SELECT: _select, Tool.DROP: _drop, Tool.PROBE: _probe}[work.tool](work, draw, cursor, pressed, is_released)
+        {Tool.SELECT: _select, Tool.DROP: _drop, Tool.PROBE: _probe}[work.tool](
+            work, draw, cursor, pressed, is_released
+        )
     if work.tool is Tool.SELECT and pressed is not None:
-        low, high = (ImVec2(*(pick(pressed, cursor) + (corner.x, corner.y))) for pick in (np.minimum, np.maximum))
+        low, high = (ImVec2(*pick(pressed, cursor)) + corner for pick in (np.minimum, np.maximum))
         imgui.get_window_draw_list().add_rect_filled(low, high, packed("#ffffff20"))
         imgui.get_window_draw_list().add_rect(low, high, packed(WHITE))
     return batches_of(draw)
@@ -60,7 +62,9 @@ def _has_dragged(button: int) -> bool:
 
 def _on_map(work: Workspace, cursor: Point) -> Point:
     (x, y), bounds = work.viewer.camera.to_world(*cursor), work.source.bounds
-    return round(min(max(x, bounds.x), bounds.x + bounds.width), 2), round(min(max(y, bounds.y), bounds.y + bounds.height), 2)
+    return round(min(max(x, bounds.x), bounds.x + bounds.width), 2), round(
+        min(max(y, bounds.y), bounds.y + bounds.height), 2
+    )
 
 
 def _select(work: Workspace, draw: Draw, cursor: Point, pressed: Point | None, is_released: bool) -> None:

@@ -1,6 +1,7 @@
 """The look of the window, and the small controls that several panels use."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
@@ -11,14 +12,22 @@ from pathviz.errors import printable
 from pathviz.resources import font
 
 ACCENT, DIM, GOOD, BAD, NOTICE = "#2f6f9f", "#98a0ab", "#6fdc9a", "#ff8a65", "#ffd54f"
+PANEL = "#1b1f26"
 FONT_SIZE = 14.0
 
 _COLORS = {
-    "#1b1f26": ("window_bg", "docking_empty_bg"),
+    "#00000000": ("window_bg", "docking_empty_bg"),  # the window is cleared to PANEL, which software GL does quicker
     "#232830": ("popup_bg", "table_header_bg", "tab", "tab_dimmed"),
     "#14171c": ("menu_bar_bg", "title_bg", "title_bg_active", "title_bg_collapsed", "scrollbar_bg"),
     "#2c333e": ("frame_bg", "button", "separator", "border", "header"),
-    "#3a4452": ("frame_bg_hovered", "button_hovered", "header_hovered", "tab_hovered", "tab_selected", "tab_dimmed_selected"),
+    "#3a4452": (
+        "frame_bg_hovered",
+        "button_hovered",
+        "header_hovered",
+        "tab_hovered",
+        "tab_selected",
+        "tab_dimmed_selected",
+    ),
     ACCENT: ("frame_bg_active", "button_active", "header_active", "slider_grab", "plot_histogram"),
     "#56b4e9": ("check_mark", "slider_grab_active"),
     "#e6e9ee": ("text",),
@@ -41,12 +50,14 @@ def apply_theme() -> None:
             style.set_color_(getattr(imgui.Col_, part).value, vector(color))
 
 
+@cache
 def vector(color: str) -> ImVec4:
     return ImVec4(*rgba(color)[0].tolist())
 
 
+@cache
 def packed(color: str) -> int:
-    return imgui.get_color_u32(vector(color))
+    return imgui.color_convert_float4_to_u32(vector(color))
 
 
 def say(text: str, color: str | None = None, wrap: bool = True) -> None:
@@ -76,7 +87,9 @@ def as_label(text: str) -> str:
 def action_button(work: Workspace, name: str, label: str, is_on: bool = False, width: float = 0) -> None:
     action = ACTIONS[name]
     imgui.begin_disabled(not action.is_possible(work))
-    imgui.push_style_color(imgui.Col_.button.value, vector(ACCENT) if is_on else imgui.get_style_color_vec4(imgui.Col_.button.value))
+    imgui.push_style_color(
+        imgui.Col_.button.value, vector(ACCENT) if is_on else imgui.get_style_color_vec4(imgui.Col_.button.value)
+    )
     if imgui.button(f"{label}###{name}", ImVec2(width, 0)):
         action.perform(work)
     imgui.pop_style_color()

@@ -13,7 +13,7 @@ from pyglet import gl
 
 from pathviz.app.actions import handle_keys
 from pathviz.app.imgui_input import ImguiInput
-from pathviz.app.layout import dock_space, load_layout, save_layout
+from pathviz.app.layout import dock_space, load_layout, panel_window, save_layout
 from pathviz.app.panels.dialogs import Dialogs
 from pathviz.app.panels.inspector import Inspector
 from pathviz.app.panels.map_view import map_view
@@ -23,15 +23,16 @@ from pathviz.app.panels.scenarios import scenarios_panel
 from pathviz.app.panels.search import search_panel
 from pathviz.app.panels.timeline import timeline_bar
 from pathviz.app.panels.toolbar import menus, toolbar
-from pathviz.app.widgets import apply_theme
+from pathviz.app.widgets import PANEL, apply_theme
 from pathviz.app.workspace import Workspace
 from pathviz.draw.batches import Batch
+from pathviz.draw.colors import rgba
 from pathviz.errors import printable
 from pathviz.formats.trace_reader import Trace
 from pathviz.overlays.custom import CustomOverlay
 from pathviz.playback.opening import Settings
 from pathviz.render.context import open_window
-from pathviz.render.renderer import BACKGROUND, Renderer
+from pathviz.render.renderer import Renderer
 from pathviz.sim.scenario import Scenario
 
 _FRAME, _RESTFUL_FRAME = 1 / 60, 1 / 5  # seconds
@@ -60,7 +61,9 @@ class Window:
             "Parameters": parameters_panel,
         }
         self.map_corner, self._drawn_at = ImVec2(0, 0), monotonic()
-        self._is_software = any(name in gl.gl_info.get_renderer().lower() for name in ("llvmpipe", "softpipe", "software"))
+        self._is_software = any(
+            name in gl.gl_info.get_renderer().lower() for name in ("llvmpipe", "softpipe", "software")
+        )
         self._last_fault = ""
         self.native.push_handlers(on_file_drop=self._on_file_drop, on_close=self._on_close)
         sys.setswitchinterval(_GIL_SLICE)
@@ -89,9 +92,13 @@ class Window:
         self.native.switch_to()
         width, height = (max(side, 1) for side in self.native.get_size())
         ratio = max(self.native.get_framebuffer_size()[0], 1) / width
-        io.display_size, io.display_framebuffer_scale, io.delta_time = ImVec2(width, height), ImVec2(ratio, ratio), seconds
+        io.display_size, io.display_framebuffer_scale, io.delta_time = (
+            ImVec2(width, height),
+            ImVec2(ratio, ratio),
+            seconds,
+        )
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
-        gl.glClearColor(*BACKGROUND)
+        gl.glClearColor(*rgba(PANEL)[0])
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
@@ -131,9 +138,9 @@ class Window:
             if work.panel_to_show == title:
                 imgui.set_next_window_focus()
                 work.panel_to_show = ""
-            if imgui.begin(title, None, imgui.WindowFlags_.no_focus_on_appearing.value)[0]:
-                panel(work)
-            imgui.end()
+            with panel_window(title) as is_shown:
+                if is_shown:
+                    panel(work)
         self._draw_map(tool_marks, ratio)
         if self.native.caption != (caption := f"{printable(work.path.name)} - pathviz"):
             self.native.set_caption(caption)
@@ -144,7 +151,9 @@ class Window:
         # Multisampling more than halves software GL's speed, so there solids are smoothed only in a still picture.
         smooth = not self._is_software or not (work.is_busy or imgui.is_any_mouse_down())
         bottom = imgui.get_io().display_size.y - self.map_corner.y - camera.height
-        self._renderer.draw(camera, batches, ratio, smooth).copy_to(None, round(self.map_corner.x * ratio), round(bottom * ratio))
+        self._renderer.draw(camera, batches, ratio, smooth).copy_to(
+            None, round(self.map_corner.x * ratio), round(bottom * ratio)
+        )
 
     def close(self) -> None:
         self.work.source.close()
@@ -153,6 +162,8 @@ class Window:
         self.native.switch_to()
         imgui.backends.opengl3_shutdown()
         imgui.destroy_context(self._context)
+        self.native.pop_handlers()
+        self.native.pop_handlers()
         self.native.close()
 
 

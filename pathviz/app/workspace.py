@@ -55,7 +55,10 @@ class Workspace:
         self._refusals_seen = self._groups_dropped = 0
         self._to_frame: Rect | None = None
         self._to_select = ""  # a group that has been dropped and is yet to appear
-        self.path, self.playhead = path, Playhead(trace_source(content) if isinstance(content, Trace) else still_source(content))
+        self.path, self.playhead = (
+            path,
+            Playhead(trace_source(content) if isinstance(content, Trace) else still_source(content)),
+        )
         self._adopt(Opened(path, self.source, content.notice if isinstance(content, Trace) else "", False))
         if isinstance(content, Scenario):
             self.loader.open(path, lambda: content, is_restart=True)
@@ -105,10 +108,13 @@ class Workspace:
         self._hear_from_run()
         self._play_search(seconds)
         viewer = self.viewer
-        viewer.has_kernels, viewer.domain, viewer.radius = self.loader.has_kernels, self.unit_type.domain, self.unit_type.radius
+        viewer.has_kernels, viewer.domain, viewer.radius = (
+            self.loader.has_kernels,
+            self.unit_type.domain,
+            self.unit_type.radius,
+        )
         if self._to_frame is not None:
-            ground = self.timeline.at(self.playhead.time).ground
-            viewer.camera.terrain = ground and ground.terrain
+            viewer.camera.terrain = self.timeline.at(self.playhead.time).terrain
             viewer.camera.frame(self._to_frame)
             self._to_frame = None
         self.scene = viewer.scene(self.timeline, self.playhead.time, not self.playhead.is_playing)
@@ -171,7 +177,9 @@ class Workspace:
 
     def command(self, action: commands.Action, origin: str) -> None:
         if self.live is None:
-            self.tell("Wait for the kernels." if self.loader.opening else "A trace can be played, but takes no commands.")
+            self.tell(
+                "Wait for the kernels." if self.loader.opening else "A trace can be played, but takes no commands."
+            )
             return
         if self.playhead.is_in_the_past:
             self.playhead.go_to_front()

@@ -27,7 +27,9 @@ def numbers(shape: str) -> Callable[[str], tuple[float, ...]]:
             values = tuple(float(part) for part in text.split(","))
         except ValueError:
             values = ()
-        if len(values) != shape.count(",") + 1 or not all(math.isfinite(value) and abs(value) < 1e9 for value in values):
+        if len(values) != shape.count(",") + 1 or not all(
+            math.isfinite(value) and abs(value) < 1e9 for value in values
+        ):
             raise argparse.ArgumentTypeError(f"expected {shape}, not {text!r}")
         return values
 

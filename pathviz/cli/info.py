@@ -40,7 +40,11 @@ def _of_ground(ground: Ground | None) -> dict[str, Any]:
 
 
 def _of_scenario(scenario: Scenario) -> dict[str, Any]:
-    facts = {"kind": "map" if scenario.is_only_a_map else "scenario", "about": scenario.about, **_of_ground(scenario.ground)}
+    facts = {
+        "kind": "map" if scenario.is_only_a_map else "scenario",
+        "about": scenario.about,
+        **_of_ground(scenario.ground),
+    }
     if scenario.is_only_a_map:
         return facts
     return facts | {

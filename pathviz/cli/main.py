@@ -44,7 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(words: list[str]) -> int:
     if words and words[0] in COMMANDS:
         name, words = words[0], words[1:]
-        parser = argparse.ArgumentParser(f"pathviz {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False)
+        parser = argparse.ArgumentParser(
+            f"pathviz {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False
+        )
     else:
         if len(words) > 1 and words[0].isalpha() and not words[1].startswith("-"):
             raise InputError(f'pathviz has no command "{words[0]}". {suggestion(words[0], COMMANDS)}')
@@ -52,7 +54,8 @@ def _dispatch(words: list[str]) -> int:
         parser = argparse.ArgumentParser(
             "pathviz",
             description="Open the window on a scenario, a map or a trace.",
-            epilog="other commands, each with its own --help:\n" + "".join(f"  pathviz {n:8}{h}\n" for n, h in COMMANDS.items()),
+            epilog="other commands, each with its own --help:\n"
+            + "".join(f"  pathviz {n:8}{h}\n" for n, h in COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )

@@ -24,7 +24,9 @@ _MOST_DIFFERENCES = 10
 def describe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("map", metavar="MAP", help="any file with a map in it")
     parser.add_argument("--scen", type=Path, metavar="F", help="a Moving AI list of queries")
-    parser.add_argument("--from", dest="start", type=numbers("X,Y"), metavar="X,Y", help="the tile of one query's start")
+    parser.add_argument(
+        "--from", dest="start", type=numbers("X,Y"), metavar="X,Y", help="the tile of one query's start"
+    )
     parser.add_argument("--to", dest="goal", type=numbers("X,Y"), metavar="X,Y", help="and of its goal")
     parser.add_argument("--algorithm", choices=["astar"], default="astar")
     parser.add_argument("--jobs", type=whole_number(1, 256), default=1, metavar="N", help="threads; default: 1")

@@ -24,7 +24,9 @@ def describe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", type=_size, default=(1280, 720), metavar="WxH", help="in pixels; default: 1280x720")
     parser.add_argument("--area", type=numbers("X,Y,W,H"), metavar="X,Y,W,H", help="the tiles to show")
     parser.add_argument("--unit", metavar="ID", help="select this unit, so that its path and search are shown")
-    parser.add_argument("--show", type=_names, action="extend", default=[], metavar="A,B", help=f"add overlays: {', '.join(OVERLAYS)}")
+    parser.add_argument(
+        "--show", type=_names, action="extend", default=[], metavar="A,B", help=f"add overlays: {', '.join(OVERLAYS)}"
+    )
     parser.add_argument("--hide", type=_names, action="extend", default=[], metavar="A,B", help="leave out overlays")
     add_settings(parser)
     add_json(parser)

@@ -21,7 +21,9 @@ from pathviz.sim.scenario import Scenario
 def describe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scenario", metavar="SCENARIO", help="a path, or the name of one that comes with pathviz")
     add_settings(parser)
-    parser.add_argument("--trace", type=Path, metavar="F.jsonl", help="write the run as a trace; gzipped if it ends in .gz")
+    parser.add_argument(
+        "--trace", type=Path, metavar="F.jsonl", help="write the run as a trace; gzipped if it ends in .gz"
+    )
     add_json(parser)
 
 
@@ -71,10 +73,22 @@ def _print_json(run: Run, verdicts: list[Verdict], passed: bool) -> None:
         if verdict.holds is None:
             print(f"{verdict.rule.origin}: {verdict.text}", file=sys.stderr)
     expectations = [
-        {"kind": v.rule.kind, "group": v.rule.group, "holds": v.holds, "figure": v.figure, "text": v.text, "origin": v.rule.origin}
+        {
+            "kind": v.rule.kind,
+            "group": v.rule.group,
+            "holds": v.holds,
+            "figure": v.figure,
+            "text": v.text,
+            "origin": v.rule.origin,
+        }
         for v in verdicts
     ]
     refused = [{"time": r.time, "origin": r.command.origin, "reason": r.reason} for r in run.sim.refusals]
     result = {"passed": passed, "ticks": run.sim.tick, "hash": run.hash, "sim_seconds": run.stepping_seconds}
-    details = {"preset": run.scenario.preset, "seed": run.scenario.seed, "expectations": expectations, "refused": refused}
+    details = {
+        "preset": run.scenario.preset,
+        "seed": run.scenario.seed,
+        "expectations": expectations,
+        "refused": refused,
+    }
     print(json.dumps(result | details))

@@ -13,7 +13,9 @@ from pathviz.sim.parameters import DEFAULT_PRESET, PRESETS, parse_value
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--preset", choices=PRESETS, help=f"default: the scenario's, or {DEFAULT_PRESET}")
-    parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE", help="set a parameter; may be repeated")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="set a parameter; may be repeated"
+    )
     parser.add_argument("--seed", type=whole_number(0, limits.SEED), metavar="N", help="default: the scenario's, or 1")
 
 

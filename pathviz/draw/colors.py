@@ -29,7 +29,8 @@ def _named(name: str) -> tuple[float, ...]:
 def rgba(color: Color, alpha: float = 1) -> Array:
     """One colour or many, as rows of red, green, blue and alpha from 0 to 1."""
     if isinstance(color, str):
-        color = [color]
+        red, green, blue, own_alpha = _named(color)
+        return np.array([[red, green, blue, own_alpha * alpha]], np.float32)
     if len(color) and isinstance(color[0], str):
         color = [_named(str(name)) for name in color]
     given = np.asarray(color, np.float32)
@@ -39,9 +40,3 @@ def rgba(color: Color, alpha: float = 1) -> Array:
     rows[:, : given.shape[-1]] = given
     rows[:, 3] *= alpha
     return rows
-
-
-def blend(ramp: Color, shares: Array) -> Array:
-    """The colours that lie these shares of the way along a ramp."""
-    stops = rgba(ramp)
-    return np.stack([np.interp(shares, np.linspace(0, 1, len(stops)), channel) for channel in stops.T], axis=-1)

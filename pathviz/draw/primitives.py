@@ -31,17 +31,32 @@ class Draw:
         self._batches: list[Batch] = []
         self._tick = 0
 
-    def line(self, start: ArrayLike, end: ArrayLike, color: Color = WHITE, *, width: ArrayLike = 1.5, **style: Unpack[Style]) -> None:
+    def line(
+        self, start: ArrayLike, end: ArrayLike, color: Color = WHITE, *, width: ArrayLike = 1.5, **style: Unpack[Style]
+    ) -> None:
         self.arrow(start, end, color, width=width, head=0, **style)
 
     def arrow(
-        self, start: ArrayLike, end: ArrayLike, color: Color = WHITE, *, width: ArrayLike = 1.5, head: ArrayLike = 8, **style: Unpack[Style]
+        self,
+        start: ArrayLike,
+        end: ArrayLike,
+        color: Color = WHITE,
+        *,
+        width: ArrayLike = 1.5,
+        head: ArrayLike = 8,
+        **style: Unpack[Style],
     ) -> None:
         ends = {FIRST: _points(start), FIRST + 3: _numbers(width), SECOND: _points(end), SECOND + 3: _numbers(head)}
         self._add(Shape.SEGMENT, ends, color, style)
 
     def polyline(
-        self, points: ArrayLike, color: Color = WHITE, *, width: ArrayLike = 1.5, closed: bool = False, **style: Unpack[Style]
+        self,
+        points: ArrayLike,
+        color: Color = WHITE,
+        *,
+        width: ArrayLike = 1.5,
+        closed: bool = False,
+        **style: Unpack[Style],
     ) -> None:
         """One line through the points, or one for each row of an array shaped (lines, points, 2)."""
         lines = _outlines(points)
@@ -50,16 +65,38 @@ class Draw:
         self.line(starts.reshape(-1, 3), ends.reshape(-1, 3), colors, width=widths, **style)
 
     def circle(
-        self, at: ArrayLike, radius: ArrayLike, color: Color = WHITE, *, fill: bool = False, width: ArrayLike = 1.5, min_pixels: ArrayLike = 0, **style: Unpack[Style]
+        self,
+        at: ArrayLike,
+        radius: ArrayLike,
+        color: Color = WHITE,
+        *,
+        fill: bool = False,
+        width: ArrayLike = 1.5,
+        min_pixels: ArrayLike = 0,
+        **style: Unpack[Style],
     ) -> None:
         """Its radius on the screen is never under `min_pixels`."""
-        sizes = {SECOND: _numbers(radius).repeat(2, axis=1), SECOND + 2: _numbers(0 if fill else width), SECOND + 3: _numbers(1)}
+        sizes = {
+            SECOND: _numbers(radius).repeat(2, axis=1),
+            SECOND + 2: _numbers(0 if fill else width),
+            SECOND + 3: _numbers(1),
+        }
         self._add(Shape.PATCH, {FIRST: _points(at), EXTRA: _numbers(min_pixels), **sizes}, color, style)
 
-    def rectangle(self, rect: ArrayLike, color: Color = WHITE, *, fill: bool = False, width: ArrayLike = 1.5, **style: Unpack[Style]) -> None:
+    def rectangle(
+        self,
+        rect: ArrayLike,
+        color: Color = WHITE,
+        *,
+        fill: bool = False,
+        width: ArrayLike = 1.5,
+        **style: Unpack[Style],
+    ) -> None:
         """`rect` is `(x, y, width, height)`."""
         centres, halves = _centres_and_halves(rect)
-        self._add(Shape.PATCH, {FIRST: centres, SECOND: halves, SECOND + 2: _numbers(0 if fill else width)}, color, style)
+        self._add(
+            Shape.PATCH, {FIRST: centres, SECOND: halves, SECOND + 2: _numbers(0 if fill else width)}, color, style
+        )
 
     def polygon(self, points: ArrayLike, color: Color = WHITE, **style: Unpack[Style]) -> None:
         """Filled, convex or not; or one for each row of an array shaped (polygons, points, 2)."""
@@ -74,7 +111,15 @@ class Draw:
         self.polyline(outlines, color, width=1, closed=True, **style)  # which smooths the triangles' edges
 
     def grid(
-        self, values: ArrayLike, rect: ArrayLike | None = None, color: Color = VIRIDIS, *, low: float | None = None, high: float | None = None, alpha: float = 0.7, **style: Unpack[Style]
+        self,
+        values: ArrayLike,
+        rect: ArrayLike | None = None,
+        color: Color = VIRIDIS,
+        *,
+        low: float | None = None,
+        high: float | None = None,
+        alpha: float = 0.7,
+        **style: Unpack[Style],
     ) -> None:
         """Values indexed [y, x], spread over `rect`, or one to a tile from the map's corner. NaN is left clear.
 
@@ -95,12 +140,21 @@ class Draw:
             columns = {FIRST: place, SECOND: np.array([[low, high]])}
             self._add(Shape.GRID, columns, (1, 1, 1, alpha), style, values=table, ramp=rgba(color))
 
-    def box(self, rect: ArrayLike, height: ArrayLike = 1, color: Color = WHITE, *, z: ArrayLike = 0, **style: Unpack[Style]) -> None:
+    def box(
+        self, rect: ArrayLike, height: ArrayLike = 1, color: Color = WHITE, *, z: ArrayLike = 0, **style: Unpack[Style]
+    ) -> None:
         """It stands on `rect`, `z` above the ground."""
         centres, halves = _centres_and_halves(rect)
-        self._add(Shape.BOX, {FIRST: centres, FIRST + 2: _numbers(z), SECOND: halves, SECOND + 2: _numbers(height)}, color, style)
+        self._add(
+            Shape.BOX,
+            {FIRST: centres, FIRST + 2: _numbers(z), SECOND: halves, SECOND + 2: _numbers(height)},
+            color,
+            style,
+        )
 
-    def cylinder(self, at: ArrayLike, radius: ArrayLike, height: ArrayLike = 1, color: Color = WHITE, **style: Unpack[Style]) -> None:
+    def cylinder(
+        self, at: ArrayLike, radius: ArrayLike, height: ArrayLike = 1, color: Color = WHITE, **style: Unpack[Style]
+    ) -> None:
         """`at` is the centre of its base."""
         sizes = {SECOND: _numbers(radius).repeat(2, axis=1), SECOND + 2: _numbers(height)}
         self._add(Shape.CYLINDER, {FIRST: _points(at), **sizes}, color, style)
@@ -109,19 +163,38 @@ class Draw:
         self._add(Shape.SPHERE, {FIRST: _points(at), SECOND: _numbers(radius).repeat(3, axis=1)}, color, style)
 
     def text(
-        self, at: ArrayLike, text: str | Sequence[object] | Array, color: Color = WHITE, *, size: float = 13, anchor: tuple[float, float] = (0.5, 0.5), offset: ArrayLike = (0, 0), **style: Unpack[Style]
+        self,
+        at: ArrayLike,
+        text: str | Sequence[object] | Array,
+        color: Color = WHITE,
+        *,
+        size: float = 13,
+        anchor: tuple[float, float] = (0.5, 0.5),
+        offset: ArrayLike = (0, 0),
+        **style: Unpack[Style],
     ) -> None:
         """One line of text at a place in the world. `anchor` is the point of it that goes there, from (0, 0) for its
         top left to (1, 1); `offset` then moves it, in pixels."""
         self._add_text({FIRST: _points(at), SECOND: _table(offset, "an offset", 2)}, text, color, size, anchor, style)
 
     def screen_text(
-        self, at: ArrayLike, text: str | Sequence[object] | Array, color: Color = WHITE, *, size: float = 14, anchor: tuple[float, float] = (0, 0), **style: Unpack[Style]
+        self,
+        at: ArrayLike,
+        text: str | Sequence[object] | Array,
+        color: Color = WHITE,
+        *,
+        size: float = 14,
+        anchor: tuple[float, float] = (0, 0),
+        **style: Unpack[Style],
     ) -> None:
         """`at` is in pixels from the view's top left."""
-        self._add_text({FIRST: _table(at, "a place on the screen", 2), FIRST + 3: _numbers(1)}, text, color, size, anchor, style)
+        self._add_text(
+            {FIRST: _table(at, "a place on the screen", 2), FIRST + 3: _numbers(1)}, text, color, size, anchor, style
+        )
 
-    def _add_text(self, place: dict[int, Array], text: Any, color: Color, size: float, anchor: tuple[float, float], style: Style) -> None:
+    def _add_text(
+        self, place: dict[int, Array], text: Any, color: Color, size: float, anchor: tuple[float, float], style: Style
+    ) -> None:
         texts = np.atleast_1d(np.asarray(text)).astype(str)
         columns = {**place, SECOND + 2: _table(anchor, "an anchor", 2), EXTRA: np.full((len(texts), 1), size)}
         self._add(Shape.TEXT, columns, color, style, texts=texts)

@@ -26,8 +26,10 @@ def point_on(ground: Ground, value: Value, what: str) -> Point:
 def area_on(ground: Ground, value: Value, what: str) -> Rect:
     """A rectangle that may hang over the map's edge, but not miss the map."""
     x, y, width, height = value.items(what, "[x, y, width, height]", 4)
-    corner = (part.number(f"a coordinate of {what}", -_FAR, _FAR) for part in (x, y))
-    rect = Rect(*corner, width.number(f"the width of {what}", 0, _FAR), height.number(f"the height of {what}", 0, _FAR))
+    left, top = (part.number(f"a coordinate of {what}", -_FAR, _FAR) for part in (x, y))
+    rect = Rect(
+        left, top, width.number(f"the width of {what}", 0, _FAR), height.number(f"the height of {what}", 0, _FAR)
+    )
     if rect.x > ground.width or rect.y > ground.height or rect.x + rect.width < 0 or rect.y + rect.height < 0:
         raise value.error(f"{what} is off the {ground.width}×{ground.height} map")
     return rect

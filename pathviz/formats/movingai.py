@@ -10,7 +10,15 @@ from pathviz.formats.rows import parse_rows, too_large
 from pathviz.formats.text import error_at, read_text
 from pathviz.world.ground import Ground, Terrain, Tile
 
-_UPPER = {".": Tile.LAND, "G": Tile.LAND, "S": Tile.SHALLOWS, "W": Tile.WATER, "@": Tile.ROCK, "O": Tile.ROCK, "T": Tile.TREES}
+_UPPER = {
+    ".": Tile.LAND,
+    "G": Tile.LAND,
+    "S": Tile.SHALLOWS,
+    "W": Tile.WATER,
+    "@": Tile.ROCK,
+    "O": Tile.ROCK,
+    "T": Tile.TREES,
+}
 _TILES = _UPPER | {symbol.lower(): tile for symbol, tile in _UPPER.items()}
 _HEADER = re.compile(r"^[ \t]*(type[ \t]+octile|(height|width)[ \t]+\S+)", re.IGNORECASE | re.MULTILINE)
 _HEADER_LINES = 32
@@ -53,20 +61,25 @@ def parse_map(path: Path, text: str) -> Ground:
     tiles = parse_rows(lines[number:], _TILES, "tiles", lambda row, cause: error_at(path, number + row + 1, cause))
     if tiles.shape != (size["height"], size["width"]):
         found = f"{tiles.shape[0]} rows of {tiles.shape[1]}"
-        raise error_at(path, number, f"the header says height {size['height']} and width {size['width']}, but {found} follow")
+        raise error_at(
+            path, number, f"the header says height {size['height']} and width {size['width']}, but {found} follow"
+        )
     return Ground(Terrain(tiles))
 
 
 def read_queries(path: Path, ground: Ground) -> list[BenchmarkQuery]:
     """Version 1 has nine fields a line. The first format had no version line, and no map size among its fields."""
-    queries, has_version = [], False
+    queries: list[BenchmarkQuery] = []
+    has_version = False
     for number, line in enumerate(read_text(path).split("\n"), 1):
         fields = _split(line)
         if not fields or fields[0].startswith("#"):
             continue
         if fields[0].lower() == "version" and not queries:
             if not re.fullmatch(r"[01]([.,]0*)?", version := " ".join(fields[1:])):
-                raise error_at(path, number, f"this is version {quoted(version)}, and only versions 0 and 1 can be read")
+                raise error_at(
+                    path, number, f"this is version {quoted(version)}, and only versions 0 and 1 can be read"
+                )
             has_version = version.startswith("1")
             continue
         try:
@@ -86,14 +99,18 @@ def _split(line: str) -> list[str]:
 def _parse_query(fields: list[str], has_size: bool, ground: Ground) -> BenchmarkQuery:
     names = ["map width", "map height"] * has_size + ["start x", "start y", "goal x", "goal y"]
     if len(fields) < len(names) + 3:
-        raise ValueError(f"a query has {len(names) + 3} fields (bucket, map, {', '.join(names)}, length), not {len(fields)}")
+        raise ValueError(
+            f"a query has {len(names) + 3} fields (bucket, map, {', '.join(names)}, length), not {len(fields)}"
+        )
     texts = fields[-len(names) - 1 : -1]  # from the end, because a map's name may have spaces
     for name, text in zip(names, texts, strict=True):
         if not re.fullmatch(r"-?[0-9]{1,12}(\.0*)?", text):
             raise ValueError(f"the {name} is a whole number, not {quoted(text)}")
     *size, x, y, goal_x, goal_y = (int(float(text)) for text in texts)
     if size and size != [ground.width, ground.height]:
-        raise ValueError(f"the query is for a map of {size[0]}×{size[1]}, but this one is {ground.width}×{ground.height}")
+        raise ValueError(
+            f"the query is for a map of {size[0]}×{size[1]}, but this one is {ground.width}×{ground.height}"
+        )
     for column, row in ((x, y), (goal_x, goal_y)):
         if not (0 <= column < ground.width and 0 <= row < ground.height):
             raise ValueError(f"tile {column},{row} is off the {ground.width}×{ground.height} map")

@@ -45,7 +45,9 @@ def parse_scenario(path: Path, text: str, read_map: ReadMap) -> Scenario:
     commands = (*arrivals, *read_script(script, cast))
     rules = top["expect"].items("expect") if "expect" in top else []
     expectations = tuple(read_expectation(rule, cast) for rule in rules)
-    return Scenario(path.stem, ground, unit_types=types, commands=commands, expectations=expectations, **_read_settings(top))
+    return Scenario(
+        path.stem, ground, unit_types=types, commands=commands, expectations=expectations, **_read_settings(top)
+    )
 
 
 def _entries(top: dict[str, Value], key: str) -> dict[str, Value]:
@@ -107,7 +109,9 @@ def _read_map_file(value: Value, read_map: ReadMap) -> Ground:
     except (OSError, ValueError):
         is_file = False
     if not is_file:
-        raise value.error(f'there is no map file {quoted(name, 200)} beside the scenario. For rows of tiles, write "map: |"')
+        raise value.error(
+            f'there is no map file {quoted(name, 200)} beside the scenario. For rows of tiles, write "map: |"'
+        )
     try:
         return read_map(path)
     except InputError as error:
@@ -116,7 +120,9 @@ def _read_map_file(value: Value, read_map: ReadMap) -> Ground:
 
 def _read_type(name: str, value: Value) -> UnitType:
     what, base = f"unit type {quoted(name)}", BUILT_IN.get(name)
-    given = value.fields(what, ("radius", "speed", "small_radius", "domain"), required=() if base else ("radius", "speed"))
+    given = value.fields(
+        what, ("radius", "speed", "small_radius", "domain"), required=() if base else ("radius", "speed")
+    )
     kind = base or UnitType(name, 0, 0)
     if "radius" in given:
         radius = given["radius"].number(f"the radius of {what}", limits.SMALLEST_RADIUS, limits.RADIUS)
@@ -131,14 +137,18 @@ def _read_type(name: str, value: Value) -> UnitType:
     return kind
 
 
-def _read_groups(groups: dict[str, Value], types: dict[str, UnitType], ground: Ground) -> list[tuple[Spawn, float, str]]:
+def _read_groups(
+    groups: dict[str, Value], types: dict[str, UnitType], ground: Ground
+) -> list[tuple[Spawn, float, str]]:
     """Each group, with its time and its origin."""
     spawns, total = [], 0
     for name, value in groups.items():
         spawn, time = _read_group(name, value, types, ground)
         total += spawn.count
         if total > limits.UNITS:
-            raise error_at(value.path, value.key_line, f"this makes {total:,} units, over the limit of {limits.UNITS:,}")
+            raise error_at(
+                value.path, value.key_line, f"this makes {total:,} units, over the limit of {limits.UNITS:,}"
+            )
         spawns.append((spawn, time, f"{printable(str(value.path))}:{value.key_line}"))
     return spawns
 
@@ -148,7 +158,11 @@ def _read_group(name: str, value: Value, types: dict[str, UnitType], ground: Gro
     given = value.fields(what, ("type", "count", "area", "at", "player", "team", "time", "leave"), required=["type"])
     if ("at" in given) == ("area" in given) or ("area" in given and "count" not in given):
         raise value.error(f'{what} needs either "at", or "count" and "area"')
-    at = tuple(point_on(ground, point, f"a place of {what}") for point in given["at"].items('"at"')) if "at" in given else ()
+    at = (
+        tuple(point_on(ground, point, f"a place of {what}") for point in given["at"].items('"at"'))
+        if "at" in given
+        else ()
+    )
     count = given["count"].integer(f"the count of {what}", 1, limits.UNITS) if "count" in given else len(at)
     if "at" in given and (count != len(at) or not at):
         raise value.error(f'{what} has {len(at)} places in "at"' + (f", but a count of {count}" if count else ""))

@@ -27,12 +27,17 @@ FINDINGS = ("overlap", "in_wall", "teleport", "stuck", "deadlock", "oscillation"
 def read_script(entries: list[Value], cast: Cast) -> list[Command]:
     """In order of time. An order for a group that has yet to appear is given when it does."""
     steps = [entry.fields("a script entry", (*_ACTIONS, "group", "time", "when_clear")) for entry in entries]
-    buildings = [*cast.ground.buildings, *(name for step in steps if "build" in step for name in step["build"].entries("build"))]
+    buildings = [
+        *cast.ground.buildings,
+        *(name for step in steps if "build" in step for name in step["build"].entries("build")),
+    ]
     script = []
     for entry, step in zip(entries, steps, strict=True):
         time = step["time"].number("a time", 0, limits.DURATION) if "time" in step else 0
         when_clear = "when_clear" in step and step["when_clear"].flag("when_clear")
-        script += [Command(action, time, _origin(entry), when_clear) for action in _actions(entry, step, cast, buildings)]
+        script += [
+            Command(action, time, _origin(entry), when_clear) for action in _actions(entry, step, cast, buildings)
+        ]
     script.sort(key=lambda command: command.time)
     return [replace(command, time=max(command.time, _appears(command.action, cast))) for command in script]
 
@@ -59,7 +64,9 @@ def _actions(entry: Value, step: dict[str, Value], cast: Cast, buildings: list[s
     if ("group" in step) != (key in _ORDERS):
         raise entry.error(f'{quoted(key)} {"needs a" if key in _ORDERS else "takes no"} "group"')
     if key == "build":
-        return [commands.Build(name, building_on(cast.ground, rect, name)) for name, rect in step[key].entries(key).items()]
+        return [
+            commands.Build(name, building_on(cast.ground, rect, name)) for name, rect in step[key].entries(key).items()
+        ]
     if key == "demolish":
         return [commands.Demolish(step[key].choice("the building to demolish", buildings))]
     return [commands.GiveOrder(step["group"].choice("the group", cast.groups), _task(key, step[key], cast, buildings))]
@@ -69,7 +76,9 @@ def _task(key: str, value: Value, cast: Cast, buildings: list[str]) -> Task:
     if key == "move":
         return commands.Move(point_on(cast.ground, value, "the goal"))
     if key == "patrol":
-        points = tuple(point_on(cast.ground, point, "a patrol point") for point in value.items("patrol", "a list of [x, y]"))
+        points = tuple(
+            point_on(cast.ground, point, "a patrol point") for point in value.items("patrol", "a list of [x, y]")
+        )
         if not points:
             raise value.error("a patrol needs at least one point")
         return commands.Patrol(points) if len(set(points)) > 1 else commands.Move(points[0])
@@ -90,7 +99,9 @@ def read_expectation(entry: Value, cast: Cast) -> Expectation:
     kind = _the_one(entry, given, tuple(_EXPECTATIONS), "an expectation")
     needed, optional = _EXPECTATIONS[kind]
     entry.fields(quoted(kind), (kind, *needed, *optional), required=needed)
-    rule = Expectation(kind, given["group"].choice("the group", cast.groups) if "group" in given else "", _origin(entry))
+    rule = Expectation(
+        kind, given["group"].choice("the group", cast.groups) if "group" in given else "", _origin(entry)
+    )
     if kind == "no_finding":
         return replace(rule, finding=given[kind].choice("the kind of finding", FINDINGS))
     if kind in ("reach", "settle", "avoid"):

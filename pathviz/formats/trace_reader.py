@@ -113,7 +113,9 @@ class _Reader:
         if self._has_news and next_time > now and (self._has_frame or is_opening or is_alone):
             self._publish()
         if self._positions > limits.TRACE_POSITIONS:
-            raise line.error(f"the trace has over {limits.TRACE_POSITIONS:,} positions (units × frames), which is the limit")
+            raise line.error(
+                f"the trace has over {limits.TRACE_POSITIONS:,} positions (units × frames), which is the limit"
+            )
 
     def _publish(self) -> None:
         rows, values = self._units.snapshot()
@@ -233,7 +235,12 @@ class _Reader:
         if not self._writes_its_own_notes or self._ground is None or not isinstance(line.data.get("query"), dict):
             return None
         given = Line(line.path, line.number, line.data["query"] | {"e": "query"})
-        start, goal, radius, avoid = given.point("start"), given.rect("goal"), given.real("radius"), given.table("avoid", 3)
+        start, goal, radius, avoid = (
+            given.point("start"),
+            given.rect("goal"),
+            given.real("radius"),
+            given.table("avoid", 3),
+        )
         corners = (start, (goal.x, goal.y), (goal.x + goal.width, goal.y + goal.height), *avoid[:, :2])
         radii_fit = all(limits.SMALLEST_RADIUS <= size <= limits.RADIUS for size in (radius, *avoid[:, 2]))
         if not radii_fit or min(goal[2:]) < 0 or not all(self._ground.contains(x, y) for x, y in corners):
@@ -244,7 +251,12 @@ class _Reader:
 
     def _on_path(self, line: Line) -> None:
         row = self._units.row(line)
-        row.path, row.waypoint, row.via_x, row.via_y = self._paths.get(line.text("path_id"), NONE), 0, math.nan, math.nan
+        row.path, row.waypoint, row.via_x, row.via_y = (
+            self._paths.get(line.text("path_id"), NONE),
+            0,
+            math.nan,
+            math.nan,
+        )
         if len(waypoints := line.table("waypoints", 2)):
             search = self._searches.get(line.text("search_id"), NONE) if "search_id" in line else NONE
             row.path = self.timeline.paths.add(waypoints, line.table("raw", 2), search)

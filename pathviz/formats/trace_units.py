@@ -18,7 +18,11 @@ _UNKNOWN = unknown_rows(1)
 class TraceUnits:
     def __init__(self, header: Line) -> None:
         self.columns = [str(name) for name in header.items("columns")] if "columns" in header else ["id", "x", "y"]
-        if "id" not in self.columns or len(set(self.columns)) != len(self.columns) or len(self.columns) > limits.TRACE_COLUMNS:
+        if (
+            "id" not in self.columns
+            or len(set(self.columns)) != len(self.columns)
+            or len(self.columns) > limits.TRACE_COLUMNS
+        ):
             raise header.error(f'"columns" should name "id", no column twice, and at most {limits.TRACE_COLUMNS}')
         self.rows = UnitRow.table(0)
         self._plotted = [name for name in self.columns if name not in ("id", *_ROW_COLUMNS)]
@@ -65,7 +69,9 @@ class TraceUnits:
         numbers = []
         for row in rows:
             if not isinstance(row, list) or not id_column < len(row) <= width:
-                raise line.error(f"a row should be a list of up to {width} values ({', '.join(self.columns)}), not {str(row)[:60]}")
+                raise line.error(
+                    f"a row should be a list of up to {width} values ({', '.join(self.columns)}), not {str(row)[:60]}"
+                )
             numbers.append(self.number(row[id_column]))
             if numbers[-1] == NONE:
                 raise line.error(f"unit {quoted(row[id_column])} is not on the map: it has no spawn, or was removed")

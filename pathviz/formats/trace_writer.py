@@ -41,7 +41,12 @@ class TraceWriter:
         self._searches_written = 0
         self._paths_written: set[int] = set()
         self._tick: int | None = None
-        start = {"pathviz_trace": VERSION, "engine": timeline.engine, "tick_rate": timeline.tick_rate, "columns": COLUMNS}
+        start = {
+            "pathviz_trace": VERSION,
+            "engine": timeline.engine,
+            "tick_rate": timeline.tick_rate,
+            "columns": COLUMNS,
+        }
         self._line(start | header)
 
     def write(self, frame: Frame) -> None:
@@ -71,9 +76,15 @@ class TraceWriter:
         return before
 
     def _write_ground(self, frame: Frame) -> None:
-        if frame.ground is not None and (self._before.ground is None or frame.ground.terrain is not self._before.ground.terrain):
+        if frame.ground is not None and (
+            self._before.ground is None or frame.ground.terrain is not self._before.ground.terrain
+        ):
             terrain = frame.ground.terrain
-            heights = {} if terrain.levels is None else {"heights": format_rows(terrain.levels, DIGITS), "height_step": terrain.height_step}
+            heights = (
+                {}
+                if terrain.levels is None
+                else {"heights": format_rows(terrain.levels, DIGITS), "height_step": terrain.height_step}
+            )
             self._event("map", rows=format_rows(terrain.tiles, TILES), **heights)
         if frame.buildings is not self._before.buildings:
             for name, rect in self._before.buildings.items():
@@ -101,10 +112,18 @@ class TraceWriter:
 
     def _write_searches(self, frame: Frame) -> None:
         searches = self._timeline.searches
-        while self._searches_written < len(searches) and (search := searches[self._searches_written]).time <= frame.time:
-            ends = {key: [math.floor(value) for value in point] for key, point in (("from", search.start), ("to", search.goal)) if point}
+        while (
+            self._searches_written < len(searches) and (search := searches[self._searches_written]).time <= frame.time
+        ):
+            ends = {
+                key: [math.floor(value) for value in point]
+                for key, point in (("from", search.start), ("to", search.goal))
+                if point
+            }
             details = _known(units=search.others or None, expansions=search.expansions, query=_query(search.query))
-            self._event("search", search_id=self._searches_written, id=search.unit, **ends, outcome=search.outcome, **details)
+            self._event(
+                "search", search_id=self._searches_written, id=search.unit, **ends, outcome=search.outcome, **details
+            )
             self._searches_written += 1
 
     def _write_paths(self, units: Table[UnitRow], before: Table[UnitRow]) -> None:
@@ -122,7 +141,10 @@ class TraceWriter:
     def _write_notes(self, frame: Frame) -> None:
         for event in frame.events[frame.events["kind"] != Kind.STATE]:
             on = None if event.kind == Kind.NOTE else Kind(event.kind).name.lower()
-            self._event("note", **_known(id=_index(event.unit), on=on, text=self._timeline.text(event.why), other=_index(event.other)))
+            self._event(
+                "note",
+                **_known(id=_index(event.unit), on=on, text=self._timeline.text(event.why), other=_index(event.other)),
+            )
 
     def _event(self, kind: str, **fields: Any) -> None:
         self._line({"e": kind, "tick": self._tick, **fields})
@@ -159,4 +181,10 @@ def _query(query: Query | None) -> dict[str, Any] | None:
     if query is None:
         return None
     options = {"early_exploration": query.early_exploration, "patience": query.patience, "avoid": query.avoid}
-    return {"start": query.start, "goal": query.goal, "radius": query.radius, "domain": query.domain.name.lower(), **options}
+    return {
+        "start": query.start,
+        "goal": query.goal,
+        "radius": query.radius,
+        "domain": query.domain.name.lower(),
+        **options,
+    }

@@ -62,7 +62,9 @@ class Value:
         return number
 
     def integer(self, what: str, low: int, high: int) -> int:
-        digits, _, fraction = self.content.replace("_", "").partition(".") if isinstance(self.content, str) else ("", "", "")
+        digits, _, fraction = (
+            self.content.replace("_", "").partition(".") if isinstance(self.content, str) else ("", "", "")
+        )
         is_whole = digits.removeprefix("+").isdecimal() and len(digits) < 30 and not fraction.strip("0")
         if not is_whole or not low <= int(digits) <= high:
             raise self._expected(what, f"a whole number from {low:,} to {high:,}")
@@ -84,7 +86,9 @@ class Value:
         """A mapping with only these keys. One whose value is null counts as left out."""
         for key, value in self.entries(what).items():
             if key not in known:
-                raise error_at(self.path, value.key_line, f"{what} has the unknown key {quoted(key)}. {suggestion(key, known)}")
+                raise error_at(
+                    self.path, value.key_line, f"{what} has the unknown key {quoted(key)}. {suggestion(key, known)}"
+                )
         given = {key: value for key, value in self.entries(what).items() if value.content is not None}
         if missing := [key for key in required if key not in given]:
             raise self.error(f"{what} needs {quoted(missing[0])}")
@@ -97,7 +101,9 @@ def parse_yaml(path: Path, text: str) -> Value:
     except yaml.MarkedYAMLError as error:
         mark, opened = error.problem_mark or error.context_mark, error.context_mark
         context = f" {error.context} that starts on line {opened.line + 1}" if opened and error.context else ""
-        raise error_at(path, mark.line + 1 if mark else None, f"this is not valid YAML: {error.problem}{context}") from None
+        raise error_at(
+            path, mark.line + 1 if mark else None, f"this is not valid YAML: {error.problem}{context}"
+        ) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise error_at(path, line, f"this is not valid YAML: {error.reason}") from None
@@ -115,7 +121,9 @@ class _Builder:
         self._count = 0
 
     def document(self) -> Value:
-        values = [self._value(next(self._events), 0) for event in self._events if isinstance(event, yaml.DocumentStartEvent)]
+        values = [
+            self._value(next(self._events), 0) for event in self._events if isinstance(event, yaml.DocumentStartEvent)
+        ]
         values = [value for value in values if value.content is not None]
         if not values:
             raise error_at(self._path, None, "the file is empty")
@@ -134,7 +142,9 @@ class _Builder:
             original = self._anchors[event.anchor]
             value.content = original.content
             self._count += original.weight
-        elif event.tag not in (None, "!") and not event.tag.endswith((":str", ":int", ":float", ":bool", ":map", ":seq")):
+        elif event.tag not in (None, "!") and not event.tag.endswith(
+            (":str", ":int", ":float", ":bool", ":map", ":seq")
+        ):
             raise value.error(f"the tag {quoted(event.tag)} has no meaning here")
         elif isinstance(event, yaml.ScalarEvent):
             value.content = None if not event.style and event.value in _NULLS else event.value

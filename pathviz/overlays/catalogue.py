@@ -15,7 +15,20 @@ from pathviz.overlays.search import SEARCH
 from pathviz.overlays.state import STATE
 from pathviz.overlays.units import UNITS
 
-_BOTTOM_TO_TOP = (REGIONS, CLEARANCE, GRID, SEARCH, RAW_PATH, SMOOTHED_PATH, WAYPOINTS, GOALS, UNITS, OBSTRUCTIONS, STATE, MOTION)
+_BOTTOM_TO_TOP = (
+    REGIONS,
+    CLEARANCE,
+    GRID,
+    SEARCH,
+    RAW_PATH,
+    SMOOTHED_PATH,
+    WAYPOINTS,
+    GOALS,
+    UNITS,
+    OBSTRUCTIONS,
+    STATE,
+    MOTION,
+)
 OVERLAYS = {overlay.name: overlay for overlay in _BOTTOM_TO_TOP}
 DEFAULTS = frozenset(name for name, overlay in OVERLAYS.items() if overlay.is_default)
 

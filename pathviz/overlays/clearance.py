@@ -33,7 +33,9 @@ def _draw(draw: Draw, scene: Scene) -> None:
         left, top = (max(int(2 * centre) - _NUMBERS_EACH_WAY, 0) for centre in scene.focus)
         near = values[top : top + 2 * _NUMBERS_EACH_WAY, left : left + 2 * _NUMBERS_EACH_WAY]
         rows, columns = np.nonzero(near < limits.RADIUS)
-        draw.text(np.column_stack([columns + left, rows + top]) / 2, np.strings.mod("%.1f", near[rows, columns]), size=10)
+        draw.text(
+            np.column_stack([columns + left, rows + top]) / 2, np.strings.mod("%.1f", near[rows, columns]), size=10
+        )
 
 
 CLEARANCE = Overlay(

@@ -26,7 +26,9 @@ def _draw(draw: Draw, scene: Scene) -> None:
         starts, ends = np.tile(low, (len(marks), 1)), np.tile(high, (len(marks), 1))
         starts[:, axis] = ends[:, axis] = marks
         is_labelled = marks % label_stride == 0
-        draw.line(starts, ends, np.where(is_labelled[:, None], rgba(WHITE, 0.24), rgba(WHITE, 0.1)), width=1, on_top=False)
+        draw.line(
+            starts, ends, np.where(is_labelled[:, None], rgba(WHITE, 0.24), rgba(WHITE, 0.1)), width=1, on_top=False
+        )
         is_labelled &= ((marks - low[axis]) * scene.pixels_per_tile > _LABEL_GAP / 2) & (marks < high[axis])
         draw.text(starts[is_labelled], marks[is_labelled], size=11, anchor=(0, 0), offset=(3, 1))
 

@@ -41,16 +41,22 @@ def _draw(draw: Draw, scene: Scene) -> None:
         _draw_squares(draw, scene, ground)
     if scene.pixels_per_tile >= 10:
         rows = scene.in_view
-        draw.circle(scene.positions[rows], scene.units["radius"][rows], rgba(INK, 0.9), width=1.2, on_top=not scene.is_3d)
+        draw.circle(
+            scene.positions[rows], scene.units["radius"][rows], rgba(INK, 0.9), width=1.2, on_top=not scene.is_3d
+        )
 
 
 def _draw_squares(draw: Draw, scene: Scene, ground: Ground) -> None:
     if scene.pixels_per_tile >= 4:
         edges, (x, y, width, height) = _outline(ground, scene.domain), scene.visible
-        edges = edges[(edges[:, 2] >= x) & (edges[:, 0] <= x + width) & (edges[:, 3] >= y) & (edges[:, 1] <= y + height)]
+        edges = edges[
+            (edges[:, 2] >= x) & (edges[:, 0] <= x + width) & (edges[:, 3] >= y) & (edges[:, 1] <= y + height)
+        ]
         if len(edges) <= _MOST_EDGES:
             draw.line(edges[:, :2], edges[:, 2:], rgba(_EDGE, 0.55), width=1.2, on_top=False)
             return
+    elif scene.domain is Domain.LAND:
+        return  # from this far, the terrain's own colours say it
     draw.grid(_blocked(ground, scene.domain), color=_EDGE, low=0, high=1, alpha=0.12, on_top=False)
 
 

@@ -96,7 +96,9 @@ class Scene:
         ground, z = self.frame.ground, self.units["z"][rows]
         if np.isnan(z).all():
             return np.zeros(len(z))
-        return np.asarray(np.nan_to_num(z - (0 if ground is None else ground.terrain.height_at(*self.positions[rows].T))))
+        return np.asarray(
+            np.nan_to_num(z - (0 if ground is None else ground.terrain.height_at(*self.positions[rows].T)))
+        )
 
 
 @dataclass(frozen=True)

@@ -32,9 +32,17 @@ def _next_waypoints(scene: Scene, rows: Array) -> Floats:
 
 def _draw_smoothed(draw: Draw, scene: Scene) -> None:
     is_focused = len(scene.selected_rows) > 0
-    draw.line(*scene.timeline.paths.waypoints.segments(*_paths_shown(scene)), rgba(WHITE, 0.85 if is_focused else 0.4), width=1.4, on_top=is_focused)
+    draw.line(
+        *scene.timeline.paths.waypoints.segments(*_paths_shown(scene)),
+        rgba(WHITE, 0.85 if is_focused else 0.4),
+        width=1.4,
+        on_top=is_focused,
+    )
     rows = _with_paths(scene, scene.detailed)
-    waypoints, via = _next_waypoints(scene, rows), np.column_stack([scene.units["via_x"][rows], scene.units["via_y"][rows]])
+    waypoints, via = (
+        _next_waypoints(scene, rows),
+        np.column_stack([scene.units["via_x"][rows], scene.units["via_y"][rows]]),
+    )
     faint = rgba(WHITE, float(np.clip(2.5 / max(len(rows), 1) ** 0.75, 0.04, 0.85)))
     draw.line(scene.positions[rows], np.where(np.isnan(via), waypoints, via), faint, width=1.2, on_top=is_focused)
     has_via = ~np.isnan(via[:, 0])
@@ -69,6 +77,13 @@ _WHOSE = "Those of the selected units, or of all in view if none is selected."
 SMOOTHED_PATH = Overlay("path", "Smoothed path", _WHOSE, (Key("line", WHITE, "still to walk"),), _draw_smoothed, True)
 RAW_PATH = Overlay("raw-path", "Raw path", _WHOSE, (Key("line", PINK, "as the search found it"),), _draw_raw)
 WAYPOINTS = Overlay(
-    "waypoints", "Waypoints", _WHOSE, (Key("dot", WHITE, "waypoint"), Key("dot", YELLOW, "next, if selected")), _draw_waypoints, True
+    "waypoints",
+    "Waypoints",
+    _WHOSE,
+    (Key("dot", WHITE, "waypoint"), Key("dot", YELLOW, "next, if selected")),
+    _draw_waypoints,
+    True,
 )
-GOALS = Overlay("goals", "Goals", "Where units were sent.", (Key("ring", _GOAL, "goal of an order"),), _draw_goals, True)
+GOALS = Overlay(
+    "goals", "Goals", "Where units were sent.", (Key("ring", _GOAL, "goal of an order"),), _draw_goals, True
+)

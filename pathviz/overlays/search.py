@@ -13,12 +13,21 @@ ARROWS_FROM, NUMBERS_FROM = 18, 52  # pixels a node
 _MOST_ARROWS, _MOST_NUMBERS = 3000, 400
 
 
+def _has_numbers(scene: Scene, state: SearchState) -> bool:
+    return state.spacing * scene.pixels_per_tile >= NUMBERS_FROM * (1.5 if scene.is_3d else 1)
+
+
 def _draw_sets(draw: Draw, scene: Scene) -> None:
     if scene.player is not None and (state := scene.player.state) is not None:
-        draw.grid(state.closed_g, state.bounds, COOL, low=0, high=float(state.g.max()), alpha=0.62, on_top=False)
+        alpha = 0.45 if _has_numbers(scene, state) else 0.75  # fainter behind text
+        draw.grid(
+            state.closed_g, state.bounds, COOL, low=0, high=float(state.g.max()), alpha=alpha * 0.85, on_top=False
+        )
         f = state.f[state.is_open]
         if len(f):
-            draw.grid(state.open_f, state.bounds, WARM, low=float(f.min()), high=float(f.max()), alpha=0.8, on_top=False)
+            draw.grid(
+                state.open_f, state.bounds, WARM, low=float(f.min()), high=float(f.max()), alpha=alpha, on_top=False
+            )
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
@@ -41,13 +50,20 @@ def _draw_nodes(draw: Draw, scene: Scene, state: SearchState) -> None:
     rows = rows[np.argsort(np.hypot(*(state.at[rows] - scene.focus).T))[:_MOST_ARROWS]]
     at, back = state.at[rows], state.parent[rows] - state.at[rows]
     colors = np.where(state.is_open[rows, None], rgba(INK, 0.8), rgba(WHITE, 0.6))
-    has_numbers = pixels >= NUMBERS_FROM
+    has_numbers = _has_numbers(scene, state)
     tail, tip = (0.3, 0.62) if has_numbers else (-0.15, 0.33)
-    draw.arrow(at + back * tail, at + back * tip, colors, width=1.2, head=6)
+    draw.arrow(at + back * tail, at + back * tip, colors, width=1.2, head=6, on_top=False)
     if has_numbers:
-        rows, at = rows[:_MOST_NUMBERS], at[:_MOST_NUMBERS]
+        most = _MOST_NUMBERS // (8 if scene.is_3d else 1)  # far nodes are too small for text
+        rows, at = rows[:most], at[:most]
         for name, values, offset, size in (("g", state.g, -13, 11), ("h", state.h, 0, 11), ("f", state.f, 13, 12)):
-            draw.text(at, np.strings.mod(f"{name} %.1f", values[rows]), YELLOW if name == "f" else WHITE, size=size, offset=(0, offset))
+            draw.text(
+                at,
+                np.strings.mod(f"{name} %.1f", values[rows]),
+                YELLOW if name == "f" else WHITE,
+                size=size,
+                offset=(0, offset),
+            )
 
 
 def _draw_result(draw: Draw, player: SearchPlayer, state: SearchState) -> None:
@@ -65,7 +81,7 @@ def _draw_result(draw: Draw, player: SearchPlayer, state: SearchState) -> None:
 SEARCH = Overlay(
     "search",
     "Open list and closed set",
-    "The probe's search, or the selected unit's, or while paused the latest. Zoom in for parent arrows, then g, h and f.",
+    "The probe's search, or the selected unit's, or while paused the latest. Zoom in for parents, g, h and f.",
     (
         Key("ramp", WARM, "open, by f"),
         Key("ramp", COOL, "closed, by g"),

@@ -46,7 +46,11 @@ UNITS = Overlay(
     "units",
     "Units and buildings",
     "Each group has a colour. Far out, units are drawn larger than they are.",
-    (Key("dot", PARTY_COLORS[:3], "units, by group"), Key("ring", WHITE, "selected"), Key("fill", BUILDING, "building")),
+    (
+        Key("dot", PARTY_COLORS[:3], "units, by group"),
+        Key("ring", WHITE, "selected"),
+        Key("fill", BUILDING, "building"),
+    ),
     _draw,
     is_default=True,
 )

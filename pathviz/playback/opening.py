@@ -25,7 +25,11 @@ def open_file(name: str | Path, settings: Settings | None = None) -> Scenario | 
     content, settings = read_file(resources.find(name)), settings or Settings()
     if isinstance(content, Trace):
         if settings != Settings():
-            raise InputError(f"{printable(str(name))}: a trace is played as it is, so it takes no preset, seed or parameters")
+            raise InputError(
+                f"{printable(str(name))}: a trace is played as it is, so it takes no preset, seed or parameters"
+            )
         return content
     seed = content.seed if settings.seed is None else settings.seed
-    return replace(content, preset=settings.preset or content.preset, seed=seed, params={**content.params, **settings.params})
+    return replace(
+        content, preset=settings.preset or content.preset, seed=seed, params={**content.params, **settings.params}
+    )

@@ -47,7 +47,9 @@ def still_source(scenario: Scenario) -> Source:
     """Its ground alone, which needs no kernels."""
     timeline = Timeline("pathviz", scenario.tick_rate)
     timeline.append(Frame(0, unknown_rows(0), scenario.ground, scenario.ground.buildings))
-    return Source(scenario.name, scenario.about, timeline, *_bounds_and_stage(scenario.ground, _around(_places(scenario))))
+    return Source(
+        scenario.name, scenario.about, timeline, *_bounds_and_stage(scenario.ground, _around(_places(scenario)))
+    )
 
 
 def _places(scenario: Scenario) -> list[Point]:

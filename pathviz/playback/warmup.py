@@ -52,7 +52,10 @@ def _compile_in_children(report: Callable[[float], None], stop: threading.Event)
 
     def run_child(part: str) -> None:
         command = [sys.executable, "-P", "-m", __name__, part]
-        with suppress(OSError), subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as child:
+        with (
+            suppress(OSError),
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as child,
+        ):
             for name in child.stdout or ():
                 compiled.add(name)
                 report(min(len(compiled) / len(jit.functions), 0.99))

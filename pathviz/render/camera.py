@@ -88,7 +88,9 @@ class Camera:
 
     def visible(self) -> Rect:
         levels = {0.0, self.terrain.top if self.terrain is not None and self.is_3d else 0.0}
-        corners = np.array([self.to_world(x, y, level) for x in (0, self.width) for y in (0, self.height) for level in levels])
+        corners = np.array(
+            [self.to_world(x, y, level) for x in (0, self.width) for y in (0, self.height) for level in levels]
+        )
         low, high = corners.min(axis=0), corners.max(axis=0)
         return Rect(*low.tolist(), *(high - low).tolist())
 

@@ -10,7 +10,9 @@ import pyglet
 
 from pathviz.errors import GraphicsError
 
-_LINUX_ADVICE = " On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri libx11-6 libxext6 libfontconfig1"
+_LINUX_ADVICE = (
+    " On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri libx11-6 libxext6 libfontconfig1"
+)
 
 
 def has_display() -> bool:
@@ -32,7 +34,9 @@ def open_window(width: int, height: int, **options: Any) -> Any:
 
     def create() -> Any:
         colour = {"red_size": 8, "green_size": 8, "blue_size": 8, "alpha_size": 0 if has_display() else 8}
-        config = pyglet.gl.Config(major_version=3, minor_version=3, forward_compatible=True, double_buffer=True, **colour)
+        config = pyglet.gl.Config(
+            major_version=3, minor_version=3, forward_compatible=True, double_buffer=True, **colour
+        )
         return pyglet.window.Window(width, height, config=config, **options)
 
     return _or_explain(create)
@@ -43,4 +47,6 @@ def _or_explain(attempt: Callable[[], Any]) -> Any:
         return attempt()
     except Exception as error:  # pyglet raises a different class for each platform and each missing library
         advice = _LINUX_ADVICE if sys.platform == "linux" else " A newer graphics driver may help."
-        raise GraphicsError(f"OpenGL 3.3 is not available ({str(error).rstrip('.') or type(error).__name__}).{advice}") from error
+        raise GraphicsError(
+            f"OpenGL 3.3 is not available ({str(error).rstrip('.') or type(error).__name__}).{advice}"
+        ) from error

@@ -58,7 +58,9 @@ class Atlas:
             self._clear()
         for code in codes:
             if (code, size) not in self._glyphs:
-                self._glyphs[code, size] = self._add(chr(code) if chr(code).isprintable() else " ", size) if code else (0,) * 7
+                self._glyphs[code, size] = (
+                    self._add(chr(code) if chr(code).isprintable() else " ", size) if code else (0,) * 7
+                )
         return np.array([self._glyphs[code, size] for code in codes], np.float32)
 
     def _add(self, letter: str, size: int) -> tuple[int, ...]:

@@ -31,9 +31,13 @@ class Program:
 
     def __init__(self, name: str) -> None:
         source = "".join((shipped("shaders") / f"{part}.glsl").read_text("utf-8") for part in ("common", name))
-        stages = (Shader(f"#version 330 core\n#define {stage.upper()}\n{source}", stage) for stage in ("vertex", "fragment"))
+        stages = (
+            Shader(f"#version 330 core\n#define {stage.upper()}\n{source}", stage) for stage in ("vertex", "fragment")
+        )
         self._program = ShaderProgram(*stages)
-        self._places = {name: gl.glGetUniformLocation(self._program.id, name.encode()) for name in self._program.uniforms}
+        self._places = {
+            name: gl.glGetUniformLocation(self._program.id, name.encode()) for name in self._program.uniforms
+        }
 
     def use(self, **uniforms: Any) -> None:
         """Those that the shader does not use are passed over."""
@@ -59,7 +63,9 @@ class Texture:
         self.upload(pixels)
         nearby = gl.GL_LINEAR if smooth else gl.GL_NEAREST
         gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MAG_FILTER, nearby)
-        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_NEAREST if mipmaps else nearby)
+        gl.glTexParameteri(
+            gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_NEAREST if mipmaps else nearby
+        )
         for axis in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
             gl.glTexParameteri(gl.GL_TEXTURE_2D, axis, gl.GL_CLAMP_TO_EDGE)
         if mipmaps:

@@ -26,9 +26,19 @@ class Renderer:
     """It needs a current GL context, and keeps to that one."""
 
     def __init__(self) -> None:
-        self._programs = {name: Program(name) for name in ("terrain", "segment", "patch", "triangle", "grid", "solid", "text")}
-        self._quad, self._sheet, self._triangle = Mesh(*shapes.sheet()), Mesh(*shapes.sheet(*[_PATCH_CELLS] * 2)), Mesh(*shapes.triangle())
-        self._solids = {Shape.BOX: Mesh(*shapes.box()), Shape.CYLINDER: Mesh(*shapes.cylinder()), Shape.SPHERE: Mesh(*shapes.sphere())}
+        self._programs = {
+            name: Program(name) for name in ("terrain", "segment", "patch", "triangle", "grid", "solid", "text")
+        }
+        self._quad, self._sheet, self._triangle = (
+            Mesh(*shapes.sheet()),
+            Mesh(*shapes.sheet(*[_PATCH_CELLS] * 2)),
+            Mesh(*shapes.triangle()),
+        )
+        self._solids = {
+            Shape.BOX: Mesh(*shapes.box()),
+            Shape.CYLINDER: Mesh(*shapes.cylinder()),
+            Shape.SPHERE: Mesh(*shapes.sphere()),
+        }
         self._cone = Mesh(*shapes.cone())
         self._atlas = Atlas()
         self._glyphs, self._ramp = Texture(self._atlas.pixels), Texture(np.zeros((1, 1, 4), np.uint8), smooth=True)
@@ -42,7 +52,9 @@ class Renderer:
     def draw(self, camera: Camera, batches: list[Batch], ratio: float = 1, smooth_solids: bool = True) -> Target:
         """`ratio` is pixels a point."""
         size = max(round(camera.width * ratio), 1), max(round(camera.height * ratio), 1)
-        target = self._target(size, _SAMPLES if smooth_solids and (camera.is_3d or any(b.shape in self._solids for b in batches)) else 0)
+        target = self._target(
+            size, _SAMPLES if smooth_solids and (camera.is_3d or any(b.shape in self._solids for b in batches)) else 0
+        )
         self._prepare(camera, ratio)
         target.bind()
         gl.glDisable(gl.GL_SCISSOR_TEST)
@@ -100,8 +112,10 @@ class Renderer:
         gl.glDisable(gl.GL_BLEND)
         if camera.is_3d:
             self._use("solid")
+            visible = camera.visible()
             for mesh, instances in zip((self._solids[Shape.BOX], self._cone), self._landscape.solids, strict=True):
-                mesh.draw(instances)
+                reach = instances[:, SECOND : SECOND + 2].sum(axis=1) + instances[:, SECOND + 2]
+                mesh.draw(instances[visible.distance_to(instances[:, FIRST], instances[:, FIRST + 1]) < reach])
         self._use("terrain", **self._landscape.uniforms(camera.scale * ratio))
         (self._landscape.mesh if self._hills else self._quad).draw(ONE_INSTANCE)
 

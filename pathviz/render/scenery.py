@@ -7,7 +7,13 @@ from pathviz.draw.colors import rgba
 from pathviz.records import Array
 from pathviz.world.ground import Terrain, Tile
 
-TILE_COLORS = {Tile.LAND: "#5d7048", Tile.SHALLOWS: "#5b8c92", Tile.WATER: "#2c5478", Tile.ROCK: "#34353b", Tile.TREES: "#22391f"}
+TILE_COLORS = {
+    Tile.LAND: "#5d7048",
+    Tile.SHALLOWS: "#5b8c92",
+    Tile.WATER: "#2c5478",
+    Tile.ROCK: "#34353b",
+    Tile.TREES: "#22391f",
+}
 _HIGHLAND, _ROCK_3D, _TREE_3D = "#8a8a5c", "#6b6a6e", "#35602f"
 _SUN = np.array([-0.55, 0.35, 0.76])  # as in shaders/common.glsl
 _MOST_TREES, _MOST_BOXES = 5000, 12_000
@@ -27,7 +33,9 @@ def tile_colors(terrain: Terrain) -> Array:
     palette[..., :3] *= np.linspace(0.975, 1.025, shades)[:, None]
     palette[Tile.TREES, ..., 3] = 0
     shade = np.random.default_rng(0).integers(0, shades, terrain.tiles.shape, np.uint8)
-    return np.asarray((palette * 255).round().astype(np.uint8)[terrain.tiles, 0 if terrain.levels is None else terrain.levels, shade])
+    return np.asarray(
+        (palette * 255).round().astype(np.uint8)[terrain.tiles, 0 if terrain.levels is None else terrain.levels, shade]
+    )
 
 
 def sunlight(terrain: Terrain) -> Array:
@@ -63,5 +71,7 @@ def _boxes(terrain: Terrain, tile: Tile, color: str, height: float) -> Array:
     starts = np.flatnonzero((np.diff(runs, axis=0, prepend=-9) != (0, 0, 0, 1)).any(axis=1))
     left, right, _, top = runs[starts].T
     halves = np.column_stack([right - left, np.diff(starts, append=len(runs))]) / 2
-    places = np.column_stack([left + halves[:, 0], top + halves[:, 1], np.full(len(left), -_SUNK * (not terrain.is_flat))])
+    places = np.column_stack(
+        [left + halves[:, 0], top + halves[:, 1], np.full(len(left), -_SUNK * (not terrain.is_flat))]
+    )
     return pack({FIRST: places, SECOND: halves, SECOND + 2: height - places[:, 2:], COLOR: rgba(color)})

@@ -28,7 +28,9 @@ def _lathe(profile: list[tuple[float, float, float]], sides: int) -> Shape:
     radius, z, slope = (np.array(column)[:, None] for column in zip(*profile, strict=True))
     angle = np.linspace(0, 2 * np.pi, sides + 1)
     corners = np.stack(np.broadcast_arrays(radius * np.cos(angle), radius * np.sin(angle), z), axis=-1).reshape(-1, 3)
-    normals = np.stack(np.broadcast_arrays(np.cos(slope) * np.cos(angle), np.cos(slope) * np.sin(angle), np.sin(slope)), axis=-1)
+    normals = np.stack(
+        np.broadcast_arrays(np.cos(slope) * np.cos(angle), np.cos(slope) * np.sin(angle), np.sin(slope)), axis=-1
+    )
     triangles = _quads(sides, len(profile) - 1)
     a, b, c = corners[triangles].transpose(1, 0, 2)
     return corners, normals.reshape(-1, 3), triangles[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-9]
@@ -49,7 +51,10 @@ def sphere() -> Shape:
 def box() -> Shape:
     """With no bottom, as the camera is never below it."""
     corners, normals = [], []
-    for normal, across in (((0, 0, 1), (1, 0, 0)), *(((x, y, 0), (-y, x, 0)) for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1)))):
+    for normal, across in (
+        ((0, 0, 1), (1, 0, 0)),
+        *(((x, y, 0), (-y, x, 0)) for x, y in ((1, 0), (0, 1), (-1, 0), (0, -1))),
+    ):
         corners.append(normal + sheet()[0][:, :2] @ np.array([across, np.cross(normal, across)]))
         normals.append(np.tile(normal, (4, 1)))
     triangles = np.concatenate([_quads(1, 1) + 4 * face for face in range(len(corners))])

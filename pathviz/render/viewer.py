@@ -33,7 +33,7 @@ class Viewer:
 
     def scene(self, timeline: Timeline, time: float, is_paused: bool = True) -> Scene:
         camera, frame = self.camera, timeline.at(time)
-        camera.terrain = frame.ground and frame.ground.terrain
+        camera.terrain = frame.terrain
         chosen = frame.unit(int(self.selected[0])) if len(self.selected) else None
         search = self.probe
         if search is None and (len(self.selected) == 1 or is_paused):

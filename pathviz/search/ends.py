@@ -24,7 +24,9 @@ def start_node(grid: Grid, traveller: Traveller, x: int, y: int) -> int:
             if grid.regions[node] == NO_REGION or (0, dx * dx + dy * dy) >= best_rank:
                 continue
             rank = (0 if in_sight(traveller, x, y, node_x, node_y) else 1, dx * dx + dy * dy)
-            if rank < best_rank and can_move(traveller.blocked, traveller.domain, traveller.radius * 3 // 4, x, y, dx, dy):
+            if rank < best_rank and can_move(
+                traveller.blocked, traveller.domain, traveller.radius * 3 // 4, x, y, dx, dy
+            ):
                 best, best_rank = node, rank
     return best
 

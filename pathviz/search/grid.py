@@ -93,4 +93,4 @@ def node_at(grid: Grid, x: int, y: int) -> tuple[int, int]:
 
 def positions_of(grid: Grid, nodes: Array) -> Ints:
     rows, columns = np.divmod(np.asarray(nodes, np.int64), grid.width)
-    return np.stack([columns, rows], axis=-1) * grid.spacing + grid.origin
+    return np.asarray(np.stack([columns, rows], axis=-1) * grid.spacing + grid.origin)

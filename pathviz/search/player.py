@@ -56,7 +56,9 @@ class SearchState:
         return self._picture(self.is_open, self.f)
 
     def _picture(self, chosen: Array, values: Floats) -> Array:
-        picture = np.full((round(self.bounds.height / self.spacing), round(self.bounds.width / self.spacing)), np.nan, np.float32)
+        picture = np.full(
+            (round(self.bounds.height / self.spacing), round(self.bounds.width / self.spacing)), np.nan, np.float32
+        )
         columns, rows = ((self.at[chosen] - self.bounds[:2]) / self.spacing).astype(int).T
         picture[rows, columns] = values[chosen]
         picture.flags.writeable = False
@@ -71,6 +73,7 @@ class SearchPlayer:
         self._attempt = pather.begin(query)
         self.route = self._attempt.finish()
         self.state = _state_of(self._attempt)
+        self.is_untouched = True
 
     @property
     def position(self) -> int:
@@ -84,6 +87,7 @@ class SearchPlayer:
         expansions = min(max(expansions, 0), self.route.expansions)
         if expansions == self.position:
             return
+        self.is_untouched = False
         if expansions < self.position:
             self._attempt = self._pather.begin(self.query)
         self._attempt.advance(expansions - self.position)

@@ -53,4 +53,6 @@ def _fill_goal(world: World, unit: Unit, row: UnitRow) -> None:
         stop = world.stops[unit.stop]
         row.goal_x, row.goal_y = (stop.left + stop.right) / (2 * TILE), (stop.top + stop.bottom) / (2 * TILE)
         if verb == Verb.GATHER:
-            row.goal_range = (length(stop.right - stop.left, stop.bottom - stop.top) // 2 + unit.radius + AT_BUILDING) / TILE
+            row.goal_range = (
+                length(stop.right - stop.left, stop.bottom - stop.top) // 2 + unit.radius + AT_BUILDING
+            ) / TILE

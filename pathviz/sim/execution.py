@@ -82,7 +82,7 @@ def _members(sim: Simulation, units: str | tuple[int, ...]) -> Ints:
         ids = np.unique(np.array(units, np.int64))
         if len(ids) and not (ids[0] >= 0 and ids[-1] < len(sim.world.units)):
             raise RefusedError("there is no such unit")
-    return ids[sim.world.units["phase"][ids] != Phase.GONE]
+    return np.asarray(ids[sim.world.units["phase"][ids] != Phase.GONE])
 
 
 def _give_order(sim: Simulation, ids: Ints, task: Task) -> None:
@@ -110,7 +110,11 @@ def _describe(sim: Simulation, task: Task) -> tuple[Verb, list[Rect], str]:
         case commands.Patrol(points):
             return Verb.PATROL, [_place(sim, x, y) for x, y in points], f"was ordered to patrol {len(points)} points"
         case commands.Gather(source, depot):
-            return Verb.GATHER, [_building(sim, source), _building(sim, depot)], f"was ordered to gather from {source} to {depot}"
+            return (
+                Verb.GATHER,
+                [_building(sim, source), _building(sim, depot)],
+                f"was ordered to gather from {source} to {depot}",
+            )
         case commands.Attack(group):
             return Verb.ATTACK, [], f"was ordered to attack {group}"
         case commands.Hold():
@@ -159,9 +163,9 @@ def _reconsider_paths(world: World, has_opened: bool) -> None:
     """A new building spoils only the paths through it. A new opening may shorten any, or reach a goal that none did."""
     for i in range(len(world.units)):
         unit = world.units[i]
-        if is_under_way(unit) and not unit.has_arrived and (has_opened or not _is_path_clear(world, unit)):
-            set_out(world, unit, unit.goal_x, unit.goal_y)
-        elif has_opened and unit.phase == Phase.STALLED:
+        if (is_under_way(unit) and not unit.has_arrived and (has_opened or not _is_path_clear(world, unit))) or (
+            has_opened and unit.phase == Phase.STALLED
+        ):
             set_out(world, unit, unit.goal_x, unit.goal_y)
         elif has_opened and unit.falls_short and unit.phase == Phase.RESTING and verb_of(world, unit) == Verb.MOVE:
             unit.has_arrived = False
@@ -175,6 +179,8 @@ def _reconsider_paths(world: World, has_opened: bool) -> None:
 def _is_path_clear(world: World, unit: Unit) -> bool:
     for i in range(unit.waypoint, unit.path_last):
         start, end = world.waypoints[i], world.waypoints[i + 1]
-        if not can_move(world.obstructions.blocked, unit.domain, unit.radius, start.x, start.y, end.x - start.x, end.y - start.y):
+        if not can_move(
+            world.obstructions.blocked, unit.domain, unit.radius, start.x, start.y, end.x - start.x, end.y - start.y
+        ):
             return False
     return can_walk_to(world, unit, unit.radius, world.waypoints[unit.waypoint].x, world.waypoints[unit.waypoint].y)

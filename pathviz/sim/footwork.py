@@ -30,7 +30,9 @@ def best_step(world: World, unit: Unit, want_x: int, want_y: int, count: int) ->
     for i in range(count):
         neighbour = world.scratch.neighbours[i]
         for side in (1, -1):
-            best = _better(world, unit, best, tangent(neighbour.x, neighbour.y, neighbour.reach, side), (ux, uy), speed, count)
+            best = _better(
+                world, unit, best, tangent(neighbour.x, neighbour.y, neighbour.reach, side), (ux, uy), speed, count
+            )
     reach = unit.radius + min(speed, TILE) + TANGENT_MARGIN
     for row in range((unit.y - reach) // TILE, (unit.y + reach) // TILE + 1):
         for column in range((unit.x - reach) // TILE, (unit.x + reach) // TILE + 1):
@@ -54,7 +56,9 @@ def _way_past_tile(unit: Unit, column: int, row: int, way: int) -> tuple[int, in
 
 
 @inner
-def _better(world: World, unit: Unit, best: Choice, way: tuple[int, int], want: tuple[int, int], speed: int, count: int) -> Choice:
+def _better(
+    world: World, unit: Unit, best: Choice, way: tuple[int, int], want: tuple[int, int], speed: int, count: int
+) -> Choice:
     """A step scores how far it gains in the wanted direction. The further off that it points, the slower it is."""
     cosine = (way[0] * want[0] + way[1] * want[1]) >> DIRECTION_BITS
     pace = speed * min(2 * cosine, ONE) // ONE
@@ -86,6 +90,8 @@ def is_allowed(world: World, unit: Unit, dx: int, dy: int, count: int) -> bool:
         # Units move in turn but are seen to move at once, so two fast ones must not pass through each other either.
         has_moved = other.moved_at == world.now[0].tick and (other.vx != 0 or other.vy != 0)
         start_x, start_y = neighbour.x - other.vx, neighbour.y - other.vy
-        if has_moved and not clears_point(start_x, start_y, dx - other.vx, dy - other.vy, neighbour.reach - _PASSING_SLACK):
+        if has_moved and not clears_point(
+            start_x, start_y, dx - other.vx, dy - other.vy, neighbour.reach - _PASSING_SLACK
+        ):
             return False
     return can_move(world.obstructions.blocked, unit.domain, unit.radius, unit.x, unit.y, dx, dy)

@@ -79,7 +79,9 @@ def _find_standing(world: World, index: int) -> int:
 def _hand_out(sim: Simulation, unit: Unit, route: Route, query: Query | None) -> None:
     """Gives the route to the unit and to those who can share it, and puts it on the timeline."""
     timeline, index = sim.timeline, int(unit.id)
-    is_new_path = route.outcome in (Outcome.FOUND, Outcome.NEAREST) or (route.outcome is Outcome.BARRED and unit.path == NONE)
+    is_new_path = route.outcome in (Outcome.FOUND, Outcome.NEAREST) or (
+        route.outcome is Outcome.BARRED and unit.path == NONE
+    )
     first, last = sim.store_path(route.waypoints) if is_new_path else (NONE, NONE)
     takers = np.empty(len(sim.world.units), np.int64)
     why = NONE if query is None else timeline.intern(_SEARCH_TEXTS[route.outcome])
@@ -87,10 +89,14 @@ def _hand_out(sim: Simulation, unit: Unit, route: Route, query: Query | None) ->
     if query is not None:
         others = tuple(takers[:count].tolist())
         timeline.searches.append(
-            SearchRecord(sim.time, index, query.start, query.goal.centre, others, route.outcome, route.expansions, query)
+            SearchRecord(
+                sim.time, index, query.start, query.goal.centre, others, route.outcome, route.expansions, query
+            )
         )
     if is_new_path:
-        timeline.paths.add(route.waypoints / TILE, route.raw / TILE, NONE if query is None else len(timeline.searches) - 1)
+        timeline.paths.add(
+            route.waypoints / TILE, route.raw / TILE, NONE if query is None else len(timeline.searches) - 1
+        )
 
 
 _OUTCOMES = (Outcome.FOUND, Outcome.NEAREST, Outcome.BARRED, Outcome.NO_START)
@@ -135,7 +141,9 @@ def _wants_same_path(world: World, other: Unit, unit: Unit) -> bool:
     same_kind = other.radius == unit.radius and other.domain == unit.domain and other.team == unit.team
     if other.id == unit.id or other.phase != Phase.TRAVELLING or not same_goal or not same_kind:
         return False
-    return other.remaining >= unit.remaining if unit.avoid_range else other.requested_at != NONE and not other.avoid_range
+    return (
+        other.remaining >= unit.remaining if unit.avoid_range else other.requested_at != NONE and not other.avoid_range
+    )
 
 
 @inner

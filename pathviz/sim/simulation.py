@@ -102,7 +102,9 @@ class Simulation:
         if units > len(self.world.scratch.turns):
             old, new = self.world.scratch, _make_scratch(2 * units)
             new.events[: len(old.events)], new.event_count[:] = old.events, old.event_count
-            self.world = self.world._replace(obstructions=make_obstructions(self.ground.blocked, 2 * units), scratch=new)
+            self.world = self.world._replace(
+                obstructions=make_obstructions(self.ground.blocked, 2 * units), scratch=new
+            )
 
     def add_units(self, count: int) -> None:
         self.world = self.world._replace(units=extended(self.world.units, count))
@@ -150,4 +152,6 @@ class Simulation:
 
 
 def _make_scratch(units: int) -> Scratch:
-    return Scratch(Turn.table(units), Neighbour.table(units), Event.table(_EVENTS_A_UNIT * units), np.zeros(1, np.int64))
+    return Scratch(
+        Turn.table(units), Neighbour.table(units), Event.table(_EVENTS_A_UNIT * units), np.zeros(1, np.int64)
+    )

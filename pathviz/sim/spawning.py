@@ -81,7 +81,10 @@ def _throw(world: World, area: Box, count: int) -> Ints:
 def _packings(area: Box, radius: int) -> list[Ints]:
     """Staggered rows, which are densest in the open; then tile centres, which suit corridors."""
     packings = []
-    for across, down, stagger, start in ((2 * radius + 2, isqrt(3 * radius**2) + 4, radius + 1, 0), (TILE, TILE, 0, TILE // 2)):
+    for across, down, stagger, start in (
+        (2 * radius + 2, isqrt(3 * radius**2) + 4, radius + 1, 0),
+        (TILE, TILE, 0, TILE // 2),
+    ):
         left, top = (edge if start == 0 else edge + (start - edge) % TILE for edge in (area.left, area.top))
         xs, ys = np.arange(left, area.right + 1, across), np.arange(top, area.bottom + 1, down)
         x, y = np.meshgrid(xs, ys[: _MOST_SPOTS // max(len(xs), 1)])

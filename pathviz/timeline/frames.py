@@ -7,7 +7,7 @@ from enum import IntEnum
 import numpy as np
 
 from pathviz.records import NONE, Array, Float32, Floats, Int8, Int32, Record, Table
-from pathviz.world.ground import Ground, Rect
+from pathviz.world.ground import Ground, Rect, Terrain
 
 
 class State(IntEnum):
@@ -79,6 +79,10 @@ class Frame:
     events: Table[Event] = field(default_factory=lambda: Event.table(0))
     values: Mapping[str, Array] = field(default_factory=dict)  # a trace's own columns, a value for each row of `units`
     follows_gap: bool = False  # nothing is known between the frame before and this one
+
+    @property
+    def terrain(self) -> Terrain | None:
+        return None if self.ground is None else self.ground.terrain
 
     @property
     def positions(self) -> Floats:

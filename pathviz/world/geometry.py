@@ -63,7 +63,12 @@ def clears_box(box: Box, x: int, y: int, dx: int, dy: int, radius: int) -> bool:
             corners_to_the_right += corner_y * dx > corner_x * dy
     if corners_to_the_right in (0, 4):
         return True
-    return max(x, x + dx) < box.left or min(x, x + dx) > box.right or max(y, y + dy) < box.top or min(y, y + dy) > box.bottom
+    return (
+        max(x, x + dx) < box.left
+        or min(x, x + dx) > box.right
+        or max(y, y + dy) < box.top
+        or min(y, y + dy) > box.bottom
+    )
 
 
 @inner

@@ -93,7 +93,9 @@ class Terrain:
         u, v = np.clip(x - 0.5, 0, columns - 1), np.clip(y - 0.5, 0, rows - 1)
         left, top = u.astype(int), v.astype(int)
         right, bottom = np.minimum(left + 1, columns - 1), np.minimum(top + 1, rows - 1)
-        upper, lower = (self.heights[row, left] * (1 - u + left) + self.heights[row, right] * (u - left) for row in (top, bottom))
+        upper, lower = (
+            self.heights[row, left] * (1 - u + left) + self.heights[row, right] * (u - left) for row in (top, bottom)
+        )
         return np.asarray(upper * (1 - v + top) + lower * (v - top))
 
     @cached_property
@@ -123,7 +125,9 @@ class Ground:
         """For each tile, the bits of the domains that cannot enter it."""
         blocked: Bytes = _BLOCKS[self.terrain.tiles]
         for x, y, width, height in self.buildings.values():
-            top, bottom, left, right = (max(edge, 0) for edge in (floor(y), ceil(y + height), floor(x), ceil(x + width)))
+            top, bottom, left, right = (
+                max(edge, 0) for edge in (floor(y), ceil(y + height), floor(x), ceil(x + width))
+            )
             blocked[top:bottom, left:right] = _EVERYONE
         return blocked
 

@@ -21,7 +21,7 @@ def tile_box(column: int, row: int) -> Box:
 
 @inner
 def can_move(blocked: Bytes, domain: int, radius: int, x: int, y: int, dx: int, dy: int) -> bool:
-    """The passability predicate: whether a circle swept from (x, y) by (dx, dy) keeps off blocked tiles. It is exact."""
+    """The passability predicate: whether a circle swept from (x, y) by (dx, dy) keeps off blocked tiles."""
     for row in range((min(y, y + dy) - radius) // TILE, (max(y, y + dy) + radius) // TILE + 1):
         first, last = _columns_swept(row, radius, x, y, dx, dy)
         for column in range(first, last + 1):

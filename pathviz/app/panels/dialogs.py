@@ -34,7 +34,9 @@ def _modal(title: str, size: ImVec2, content: Callable[[], bool]) -> bool:
         imgui.open_popup(title)
     imgui.set_next_window_pos(viewport.get_center(), imgui.Cond_.always.value, ImVec2(0.5, 0.5))
     imgui.set_next_window_size(ImVec2(min(size.x, viewport.size.x - 20), min(size.y, viewport.size.y - 20)))
-    if not imgui.begin_popup_modal(title, None, imgui.WindowFlags_.no_resize.value | imgui.WindowFlags_.no_saved_settings.value)[0]:
+    if not imgui.begin_popup_modal(
+        title, None, imgui.WindowFlags_.no_resize.value | imgui.WindowFlags_.no_saved_settings.value
+    )[0]:
         return False
     is_closed = content() or imgui.is_key_pressed(imgui.Key.escape, False)
     if is_closed:
@@ -46,7 +48,9 @@ def _modal(title: str, size: ImVec2, content: Callable[[], bool]) -> bool:
 def _error(message: str) -> bool:
     say(message, BAD)
     imgui.spacing()
-    is_closed = imgui.button("Close") or (imgui.is_key_pressed(imgui.Key.enter, False) and not imgui.is_window_appearing())
+    is_closed = imgui.button("Close") or (
+        imgui.is_key_pressed(imgui.Key.enter, False) and not imgui.is_window_appearing()
+    )
     imgui.same_line()
     if imgui.button("Copy"):
         imgui.set_clipboard_text(message.encode(errors="replace").decode())
@@ -54,11 +58,16 @@ def _error(message: str) -> bool:
 
 
 def _keys() -> bool:
-    sections = {menu: [(a.key, a.label.rstrip(".")) for a in actions] for menu, actions in groupby(ACTIONS.values(), lambda a: a.menu)}
+    sections = {
+        menu: [(a.key, a.label.rstrip(".")) for a in actions]
+        for menu, actions in groupby(ACTIONS.values(), lambda a: a.menu)
+    }
     sections["Mouse"] = list(MOUSE)
     if imgui.begin_table("keys", len(_HELP_COLUMNS)):
         for column in _HELP_COLUMNS:
-            imgui.table_setup_column(column[0], imgui.TableColumnFlags_.width_stretch.value, 1.5 if "Mouse" in column else 1)
+            imgui.table_setup_column(
+                column[0], imgui.TableColumnFlags_.width_stretch.value, 1.5 if "Mouse" in column else 1
+            )
         for column in _HELP_COLUMNS:
             imgui.table_next_column()
             for title in column:

@@ -38,7 +38,13 @@ class Inspector:
             self._unit(work, unit)
         if self._story:
             imgui.separator_text("Events" if unit == NONE else "Its events")
-            facts("story", [(f"{time:.2f} s", _describe(scene.timeline, event)) for time, event in self._story[: -_STORY_LINES - 1 : -1]])
+            facts(
+                "story",
+                [
+                    (f"{time:.2f} s", _describe(scene.timeline, event))
+                    for time, event in self._story[: -_STORY_LINES - 1 : -1]
+                ],
+            )
 
     def _read_story(self, scene: Scene, unit: int) -> None:
         now = scene.frame.time
@@ -76,7 +82,11 @@ def _with_other(timeline: Timeline, why: int, other: int) -> str:
     text = timeline.text(why)
     if other == NONE:
         return text
-    return f"{text} by {timeline.label(other)}" if text.endswith("blocked") else f"{text} ({timeline.label(other)})".strip()
+    return (
+        f"{text} by {timeline.label(other)}"
+        if text.endswith("blocked")
+        else f"{text} ({timeline.label(other)})".strip()
+    )
 
 
 def _describe(timeline: Timeline, event: Event) -> str:
@@ -97,7 +107,9 @@ def _figures(scene: Scene, row: UnitRow) -> list[tuple[str, str]]:
         ("player", info.player + (f", team {info.team}" if info.team != info.player else "")),
         ("made by", info.origin.replace("\\", "/").rpartition("/")[2]),
     ]
-    plotted = [(name, "" if math.isnan(values[index]) else f"{values[index]:g}") for name, values in scene.frame.values.items()]
+    plotted = [
+        (name, "" if math.isnan(values[index]) else f"{values[index]:g}") for name, values in scene.frame.values.items()
+    ]
     return figures + plotted + [(name, str(value)) for name, value in info.extras.items()]
 
 

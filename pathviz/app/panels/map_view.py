@@ -16,13 +16,20 @@ _MOST_VERDICTS = 6
 def map_view(work: Workspace, corner: ImVec2, size: ImVec2) -> list[Batch]:
     window, button = imgui.WindowFlags_, imgui.ButtonFlags_
     bare = (window.no_decoration, window.no_background, window.no_move, window.no_docking, window.no_saved_settings)
-    behind = (window.no_bring_to_front_on_focus, window.no_focus_on_appearing, window.no_scroll_with_mouse, window.no_nav)
+    behind = (
+        window.no_bring_to_front_on_focus,
+        window.no_focus_on_appearing,
+        window.no_scroll_with_mouse,
+        window.no_nav,
+    )
     imgui.set_next_window_pos(corner)
     imgui.set_next_window_size(size)
     imgui.push_style_var(imgui.StyleVar_.window_padding.value, ImVec2(0, 0))
     imgui.begin("Map", None, sum(flag.value for flag in (*bare, *behind)))
     imgui.pop_style_var()
-    imgui.invisible_button("map", size, button.mouse_button_left.value | button.mouse_button_right.value | button.mouse_button_middle.value)
+    imgui.invisible_button(
+        "map", size, button.mouse_button_left.value | button.mouse_button_right.value | button.mouse_button_middle.value
+    )
     batches = use_mouse(work, corner)
     under_cursor = _under_cursor(work, corner) if imgui.is_item_hovered() else ""
 
@@ -80,7 +87,11 @@ def _progress(work: Workspace, size: ImVec2) -> None:
     if is_compiling:
         text = "Compiling the engine. This happens only once."
     else:
-        text = "Loading the engine" if loader.opening is None or not loader.has_kernels else f"Opening {printable(loader.opening.name)}"
+        text = (
+            "Loading the engine"
+            if loader.opening is None or not loader.has_kernels
+            else f"Opening {printable(loader.opening.name)}"
+        )
     corner = ImVec2((size.x - width) / 2, size.y * 0.75)
     _plate(text, "#e6e9ee", corner, width, above=True)
     imgui.set_cursor_pos(corner)

@@ -53,7 +53,9 @@ def _legend(keys: tuple[Key, ...]) -> None:
 def _marks(mark: str, colors: tuple[str, ...]) -> None:
     canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos() + ImVec2(0, 2)
     if mark not in ("fill", "ramp"):  # on a patch of ground, so that dark marks show
-        canvas.add_rect_filled(corner - ImVec2(1, 1), corner + ImVec2(_MARK * len(colors) + 1, _MARK + 1), packed("#5d7048"), 2)
+        canvas.add_rect_filled(
+            corner - ImVec2(1, 1), corner + ImVec2(_MARK * len(colors) + 1, _MARK + 1), packed("#5d7048"), 2
+        )
     for i, color in enumerate(map(packed, colors)):
         low = corner + ImVec2(i * _MARK, 0)
         centre, high = low + ImVec2(_MARK / 2, _MARK / 2), low + ImVec2(_MARK, _MARK)

@@ -19,7 +19,7 @@ def parameters_panel(work: Workspace) -> None:
         imgui.separator_text(group)
         for name, parameter in members:
             standard = parameter.presets[work.preset]
-            help = f"{name}: {parameter.help} In {work.preset}: {_shown(parameter, standard)}."
+            help = f"{name}: {parameter.help} In {work.preset}: {parameter.shown(standard)}."
             imgui.align_text_to_frame_padding()
             say(name.replace("_", " ").capitalize(), None if work.values[name] == standard else NOTICE, wrap=False)
             tooltip(help)
@@ -30,10 +30,6 @@ def parameters_panel(work: Workspace) -> None:
                 work.tune({name: value})
 
 
-def _shown(parameter: Parameter, value: float) -> str:
-    return ("on" if value else "off") if parameter.unit == "switch" else f"{value:g} {parameter.unit}"
-
-
 def _control(name: str, parameter: Parameter, value: float) -> tuple[bool, float]:
     if parameter.unit == "switch":
         return imgui.checkbox(f"##{name}", bool(value))
@@ -42,5 +38,7 @@ def _control(name: str, parameter: Parameter, value: float) -> tuple[bool, float
     if parameter.is_count:
         return imgui.slider_int(f"##{name}", int(value), int(parameter.low), int(parameter.high), "%d", clamped)
     decimals = 0 if parameter.unit == "degrees" else 2
-    changed, value = imgui.slider_float(f"##{name}", value, parameter.low, parameter.high, f"%.{decimals}f {parameter.unit}", clamped)
+    changed, value = imgui.slider_float(
+        f"##{name}", value, parameter.low, parameter.high, f"%.{decimals}f {parameter.unit}", clamped
+    )
     return changed, round(value, decimals)

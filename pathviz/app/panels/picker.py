@@ -45,7 +45,9 @@ class Picker:
         if imgui.is_window_appearing():
             imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(-120)
-        entered, self._typed = imgui.input_text_with_hint("##path", "or type a path", self._typed, imgui.InputTextFlags_.enter_returns_true.value)
+        entered, self._typed = imgui.input_text_with_hint(
+            "##path", "or type a path", self._typed, imgui.InputTextFlags_.enter_returns_true.value
+        )
         tooltip("A scenario, a map or a trace. Files can also be dropped on the window.")
         imgui.same_line()
         if (imgui.button("Open") or entered) and self._typed.strip():
@@ -68,7 +70,9 @@ class Picker:
         imgui.begin_child("entries", ImVec2(0, -imgui.get_frame_height_with_spacing()), imgui.ChildFlags_.borders.value)
         for path, is_folder in self._entries:
             icon = icons.ICON_FA_FOLDER if is_folder else icons.ICON_FA_FILE
-            if imgui.selectable(f"{icon}  {as_label(path.name)}", False, imgui.SelectableFlags_.no_auto_close_popups.value)[0]:
+            if imgui.selectable(
+                f"{icon}  {as_label(path.name)}", False, imgui.SelectableFlags_.no_auto_close_popups.value
+            )[0]:
                 chosen = path
         if not self._entries:
             say(f"No folders here, and no {printable(' '.join(SUFFIXES))} files.", DIM)

@@ -15,7 +15,11 @@ from pathviz.playback.opening import open_file
 @lru_cache(4)
 def _sections(folder: Path) -> dict[str, list[Path]]:
     tests, maps = resources.shipped("torture_tests"), resources.shipped("maps")
-    sections = {} if folder in (tests, maps) else {"This folder": [path for path, is_folder in entries_of(folder) if not is_folder][:200]}
+    sections = (
+        {}
+        if folder in (tests, maps)
+        else {"This folder": [path for path, is_folder in entries_of(folder) if not is_folder][:200]}
+    )
     demo_first = sorted(tests.glob("*.yaml"), key=lambda path: (path != resources.demo(), path))
     return sections | {"Torture tests": demo_first, "Maps": sorted(maps.glob("*.yaml"))}
 

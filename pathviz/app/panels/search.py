@@ -26,11 +26,16 @@ def search_panel(work: Workspace) -> None:
         return
     say(_whose(work, search))
     if player is None:
-        say("The trace has only its ends, so it cannot be stepped." if search.query is None else "Loading the engine.", DIM)
+        say(
+            "The trace has only its ends, so it cannot be stepped." if search.query is None else "Loading the engine.",
+            DIM,
+        )
     elif player.state is None:
         say("A unit of this size cannot stand at or near the start.", BAD)
     else:
-        raw, smoothed = (np.hypot(*np.diff(points, axis=0).T).sum() / TILE for points in (player.route.raw, player.route.waypoints))
+        raw, smoothed = (
+            np.hypot(*np.diff(points, axis=0).T).sum() / TILE for points in (player.route.raw, player.route.waypoints)
+        )
         say(f"{_OUTCOMES[player.route.outcome]}: {raw:.1f} tiles raw, {smoothed:.1f} smoothed.", DIM)
         _controls(work, player)
         _open_list(work, player.state)
@@ -92,7 +97,9 @@ def _open_list(work: Workspace, state: SearchState) -> None:
         for row in rows[clipper.display_start : clipper.display_end]:
             x, y = state.at[row].tolist()
             imgui.table_next_column()
-            if imgui.selectable(f"{x:g}, {y:g}", bool(row == state.upcoming), imgui.SelectableFlags_.span_all_columns.value)[0]:
+            if imgui.selectable(
+                f"{x:g}, {y:g}", bool(row == state.upcoming), imgui.SelectableFlags_.span_all_columns.value
+            )[0]:
                 work.look_at(Rect(x - 4 * state.spacing, y - 4 * state.spacing, 8 * state.spacing, 8 * state.spacing))
             tooltip("Click to zoom to it")
             for column in (state.g, state.h, state.f):

@@ -18,9 +18,17 @@ def timeline_bar(work: Workspace) -> None:
         imgui.same_line(_CLOCK)
         imgui.set_next_item_width(-_COUNTS)
         first, last = timeline.first.time, timeline.last.time
-        changed, time = imgui.slider_float("##time", work.playhead.time, first, last, "", imgui.SliderFlags_.no_round_to_format.value)
+        changed, time = imgui.slider_float(
+            "##time", work.playhead.time, first, last, "", imgui.SliderFlags_.no_round_to_format.value
+        )
         tooltip("Drag to look at earlier ticks")
         if changed:
             work.playhead.seek(last if time >= last - 1e-6 * abs(last) else time)
         imgui.same_line()
-        say(f"{len(frame.units):,} units   {imgui.get_io().framerate:.0f} fps" if work.is_busy else f"{len(frame.units):,} units", DIM, wrap=False)
+        say(
+            f"{len(frame.units):,} units   {imgui.get_io().framerate:.0f} fps"
+            if work.is_busy
+            else f"{len(frame.units):,} units",
+            DIM,
+            wrap=False,
+        )

@@ -14,8 +14,14 @@ from pathviz.app.workspace import Tool, Workspace
 from pathviz.playback.playhead import SPEEDS
 from pathviz.sim.parameters import PRESETS
 
-_SPEEDS = {"max" if math.isinf(speed) else f"{speed:g}×" if speed >= 1 else f"1/{1 / speed:g}×": speed for speed in SPEEDS}
-_TOOL_ICONS = {Tool.SELECT: icons.ICON_FA_ARROW_POINTER, Tool.DROP: icons.ICON_FA_USERS, Tool.PROBE: icons.ICON_FA_ROUTE}
+_SPEEDS = {
+    "max" if math.isinf(speed) else f"{speed:g}×" if speed >= 1 else f"1/{1 / speed:g}×": speed for speed in SPEEDS
+}
+_TOOL_ICONS = {
+    Tool.SELECT: icons.ICON_FA_ARROW_POINTER,
+    Tool.DROP: icons.ICON_FA_USERS,
+    Tool.PROBE: icons.ICON_FA_ROUTE,
+}
 _GAP = 22
 
 
@@ -52,7 +58,11 @@ def toolbar(work: Workspace) -> None:
 def _transport(work: Workspace) -> None:
     playhead = work.playhead
     play = f"{icons.ICON_FA_PAUSE}  Pause" if playhead.is_playing else f"{icons.ICON_FA_PLAY}  Play"
-    buttons = {"open": icons.ICON_FA_FOLDER_OPEN, "restart": icons.ICON_FA_ROTATE_LEFT, "back": icons.ICON_FA_BACKWARD_STEP}
+    buttons = {
+        "open": icons.ICON_FA_FOLDER_OPEN,
+        "restart": icons.ICON_FA_ROTATE_LEFT,
+        "back": icons.ICON_FA_BACKWARD_STEP,
+    }
     for name, label in (buttons | {"play": play, "step": icons.ICON_FA_FORWARD_STEP}).items():
         action_button(work, name, label, width=74 if name == "play" else 30)
         imgui.same_line(0, _GAP if name == "open" else 3)
@@ -79,7 +89,10 @@ def _tool_options(work: Workspace) -> None:
     if picked := choose("type", work.unit_type.name, work.unit_types, 112, "The type of unit, which gives the radius"):
         options.unit_type = picked
     if work.tool is Tool.DROP:
-        for name, highest, help in (("count", limits.UNITS, "How many to drop"), ("player", limits.PLAYERS, "Units of different players are enemies")):
+        for name, highest, help in (
+            ("count", limits.UNITS, "How many to drop"),
+            ("player", limits.PLAYERS, "Units of different players are enemies"),
+        ):
             imgui.same_line()
             say(name, DIM, wrap=False)
             imgui.same_line()

@@ -54,7 +54,9 @@ def arrive_if_there(world: World, unit: Unit) -> None:
     crowd = unit.radius + crowd_radius(world.orders[world.orders[unit.order].rally].arrived_area)
     if not stalled and unit.remaining > crowd + 2 * unit.radius:
         return
-    for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + (HALF_TILE if stalled else TOUCHING))):
+    for i in range(
+        circles_near(world.obstructions, unit.x, unit.y, unit.radius + (HALF_TILE if stalled else TOUCHING))
+    ):
         other = world.units[world.obstructions.found[i]]
         if is_settled_mate(world, other, unit):
             there = stalled or unit.remaining < max(crowd, unit.radius + other.radius + TOUCHING)
@@ -87,7 +89,9 @@ def go_back_if_displaced(world: World, unit: Unit) -> None:
     now = world.now[0]
     if unit.vx != 0 or unit.vy != 0:
         unit.progressed_at = now.tick
-    elif now.tick - unit.progressed_at >= now.second and not within(unit.goal_x - unit.x, unit.goal_y - unit.y, _DISPLACED):
+    elif now.tick - unit.progressed_at >= now.second and not within(
+        unit.goal_x - unit.x, unit.goal_y - unit.y, _DISPLACED
+    ):
         set_out(world, unit, unit.goal_x, unit.goal_y)
 
 
@@ -99,4 +103,6 @@ def wants_to_stay(world: World, other: Unit, unit: Unit) -> bool:
     if unit.has_arrived:
         return other.has_arrived != 0 and unit.remaining < NEARLY_BACK
     on_its_goal = within(other.goal_x - unit.goal_x, other.goal_y - unit.goal_y, other.radius + unit.radius)
-    return is_settled_mate(world, other, unit) or (other.has_arrived != 0 and on_its_goal and unit.remaining < NEARLY_BACK)
+    return is_settled_mate(world, other, unit) or (
+        other.has_arrived != 0 and on_its_goal and unit.remaining < NEARLY_BACK
+    )

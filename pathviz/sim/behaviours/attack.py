@@ -49,7 +49,11 @@ def _choose_target(world: World, unit: Unit) -> None:
 @inner
 def _chase(world: World, unit: Unit, target: Unit) -> None:
     now = world.now[0]
-    if (unit.goal_x, unit.goal_y) != (target.x, target.y) and (target.vx != 0 or target.vy != 0) and unit.slow_ticks == 0:
+    if (
+        (unit.goal_x, unit.goal_y) != (target.x, target.y)
+        and (target.vx != 0 or target.vy != 0)
+        and unit.slow_ticks == 0
+    ):
         restart_progress(world, unit)  # the distance to a moving target says nothing of progress
     unit.goal_x, unit.goal_y = target.x, target.y
     if unit.path == NONE or unit.requested_at != NONE:

@@ -110,7 +110,9 @@ def _sees(world: World, unit: Unit, radius: int, x: int, y: int) -> bool:
     dx, dy = x - unit.x, y - unit.y
     for i in range(circles_near(world.obstructions, unit.x, unit.y, min(length(dx, dy) + radius, unit.avoid_range))):
         other = world.units[world.obstructions.found[i]]
-        if stands_against(other, unit) and not clears_point(other.x - unit.x, other.y - unit.y, dx, dy, radius + other.radius):
+        if stands_against(other, unit) and not clears_point(
+            other.x - unit.x, other.y - unit.y, dx, dy, radius + other.radius
+        ):
             return False
     return True
 
@@ -137,4 +139,8 @@ def _speed(world: World, unit: Unit) -> int:
 @inner
 def is_at_path_end(world: World, unit: Unit, distance: int) -> bool:
     end = world.waypoints[unit.path_last]
-    return unit.phase == Phase.TRAVELLING and unit.waypoint == unit.path_last and within(end.x - unit.x, end.y - unit.y, distance)
+    return (
+        unit.phase == Phase.TRAVELLING
+        and unit.waypoint == unit.path_last
+        and within(end.x - unit.x, end.y - unit.y, distance)
+    )

@@ -54,6 +54,10 @@ def gather(world: World, unit: Unit) -> None:
         else:
             log(world, unit, Kind.NOTE, Why.DELIVERED, NONE)
             _go_on(world, unit)
-    elif unit.path != NONE and unit.falls_short and (is_at_path_end(world, unit, unit.radius) or has_stalled(world, unit)):
+    elif (
+        unit.path != NONE
+        and unit.falls_short
+        and (is_at_path_end(world, unit, unit.radius) or has_stalled(world, unit))
+    ):
         enter(world, unit, Phase.STALLED)
         report(world, unit, State.WAITING, Why.OUT_OF_REACH, NONE)

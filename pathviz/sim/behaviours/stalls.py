@@ -29,7 +29,11 @@ def watch_for_stalls(world: World) -> None:
 
 @inner
 def _waits_at_bar(world: World, unit: Unit) -> bool:
-    return unit.is_barred != 0 and (unit.slow_ticks > 0 or has_stalled(world, unit)) and world.now[0].tick > unit.progressed_at + world.now[0].second // 2
+    return (
+        unit.is_barred != 0
+        and (unit.slow_ticks > 0 or has_stalled(world, unit))
+        and world.now[0].tick > unit.progressed_at + world.now[0].second // 2
+    )
 
 
 @inner

@@ -27,7 +27,11 @@ def notice_standing_units(world: World) -> None:
         if not (params.search_round_standing and is_under_way(unit) and is_due(world, unit, params.sight_interval)):
             continue
         if unit.is_barred:
-            if now.way_opened_at >= unit.searched_at and unit.requested_at == NONE and now.tick >= unit.searched_at + now.second:
+            if (
+                now.way_opened_at >= unit.searched_at
+                and unit.requested_at == NONE
+                and now.tick >= unit.searched_at + now.second
+            ):
                 unit.requested_at = now.tick
                 log(world, unit, Kind.NOTE, Why.STANDING_IN_THE_WAY, unit.avoiding)
             continue
@@ -43,7 +47,7 @@ def _standing_in_the_way(world: World, unit: Unit) -> int:
     dx, dy = scaled(ux, uy, distance)
     graze = unit.radius // 4  # the step slides past one that is only this much in the way
     for i in range(circles_near(world.obstructions, unit.x, unit.y, distance + unit.radius)):
-        other = world.units[world.obstructions.found[i]]
+        other: Unit = world.units[world.obstructions.found[i]]
         reach = unit.radius + other.radius - graze
         if stands_against(other, unit) and not clears_point(other.x - unit.x, other.y - unit.y, dx, dy, reach):
             return other.id

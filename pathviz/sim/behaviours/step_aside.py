@@ -37,6 +37,9 @@ def _clear_the_way(world: World, unit: Unit) -> None:
             nearer_side = 1 if offset >= 0 else -1
             for side in (nearer_side, -nearer_side):
                 needed, sx, sy = clear - side * offset, -uy * side, ux * side
-                if free_run(world.obstructions.blocked, other.domain, other.radius, other.x, other.y, sx, sy, needed) == needed:
+                if (
+                    free_run(world.obstructions.blocked, other.domain, other.radius, other.x, other.y, sx, sy, needed)
+                    == needed
+                ):
                     other.wish_x, other.wish_y = scaled(sx, sy, min(needed, other.speed))
                     break

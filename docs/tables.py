@@ -1,0 +1,59 @@
+"""Rewrites the tables in docs/ that come from declarations. With --check it only says whether they are current."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pathviz.app.actions import ACTIONS, MOUSE
+from pathviz.overlays.catalogue import OVERLAYS
+from pathviz.sim.parameters import PARAMETERS, PRESETS
+
+MARKED = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in (titles, ["---"] * len(titles), *rows))
+
+
+TABLES = {
+    "keys": table(("key", "action"), ((f"`{action.key}`", action.label.rstrip(".")) for action in ACTIONS.values())),
+    "mouse": table(("mouse", "action"), MOUSE),
+    "overlays": table(
+        ("name", "in the window", "default", "notes"),
+        (
+            (f"`{name}`", overlay.title, "on" if overlay.is_default else "off", overlay.help)
+            for name, overlay in OVERLAYS.items()
+        ),
+    ),
+    "parameters": table(
+        ("name", *(f"`{preset}`" for preset in PRESETS), "range", "what it does"),
+        (
+            (
+                f"`{name}`",
+                *(p.shown(p.presets[preset]) for preset in PRESETS),
+                "" if p.unit == "switch" else f"{p.low:g} to {p.high:g}",
+                p.help,
+            )
+            for name, p in PARAMETERS.items()
+        ),
+    ),
+}
+
+
+def main() -> int:
+    stale = []
+    for page in Path(__file__).parent.glob("*.md"):
+        text = page.read_text("utf-8")
+        current = MARKED.sub(lambda match: match[1] + TABLES[match[2]] + match[3], text)
+        if current != text and "--check" in sys.argv:
+            stale.append(page.name)
+        elif current != text:
+            page.write_text(current, "utf-8", newline="\n")
+    if stale:
+        print(f"Stale tables in {', '.join(stale)}. Run: python dev.py docs")
+    return int(bool(stale))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,130 @@
+"""Drives the real window with events, and reads back its text, its controls' places and its pixels."""
+
+import time
+
+import numpy as np
+from imgui_bundle import imgui
+
+from pathviz import resources
+from pathviz.playback.opening import Settings, open_file
+from pathviz.render.context import load_gl
+
+CONTROLS = (
+    "button",
+    "small_button",
+    "checkbox",
+    "selectable",
+    "menu_item",
+    "begin_menu",
+    "begin_combo",
+    "slider_float",
+    "slider_int",
+    "input_int",
+)
+
+
+class Driver:
+    def __init__(self, file, monkeypatch, custom=None):
+        load_gl()
+        from pathviz.app.window import Window
+        from pathviz.app.workspace import Workspace
+
+        self.texts, self.places = [], {}
+        for name in CONTROLS:
+            monkeypatch.setattr(imgui, name, self._noting_place(getattr(imgui, name)))
+        show = imgui.text_unformatted
+        monkeypatch.setattr(imgui, "text_unformatted", lambda text: (self.texts.append(text), show(text)))
+        self.work = Workspace(resources.find(file), open_file(file), Settings(), custom)
+        self.work.wants_default_layout = True
+        self.window = Window(self.work)
+        self.frames(3)
+
+    def _noting_place(self, control):
+        def noted(label, *arguments, **options):
+            before = imgui.get_cursor_screen_pos()
+            result = control(label, *arguments, **options)
+            low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+            is_popup = result is True and control.__name__.startswith("begin")
+            place = (before.x + 5, before.y + 5) if is_popup else ((low.x + high.x) / 2, (low.y + high.y) / 2)
+            self.places[label.split("##")[-1].lstrip("#").split("  ")[-1]] = place
+            return result
+
+        return noted
+
+    def start(self):
+        self.work.loader.start()
+        self.until(lambda: self.work.loader.has_kernels and self.work.loader.opening is None)
+        self.frames(2)
+        return self
+
+    def frames(self, count=2):
+        for _ in range(count):
+            self.texts, self.places = [], {}
+            self.window.draw()
+
+    def until(self, condition):
+        deadline = time.monotonic() + 180  # only so that a failure ends
+        while not condition():
+            assert time.monotonic() < deadline, self.text
+            assert "Traceback" not in self.work.error, self.work.error
+            self.frames(1)
+        self.frames(1)
+
+    @property
+    def text(self):
+        return "\n".join(self.texts)
+
+    def pixels(self):
+        from pathviz.render.gpu import read_pixels
+
+        self.frames(1)
+        return read_pixels(*self.window.native.get_framebuffer_size()).astype(int)
+
+    def color_at(self, place):
+        x, y = np.multiply(self.on_screen(place), self.window.native.get_framebuffer_size()[0] / 1280).astype(int)
+        return self.pixels()[y, x].tolist()
+
+    def on_screen(self, place):
+        """A control's name, or a place on the map."""
+        if isinstance(place, str):
+            return self.places[place]
+        x, y, _ = self.work.viewer.camera.to_screen(place)[0]
+        return x + self.window.map_corner.x, y + self.window.map_corner.y
+
+    def send(self, event, *arguments):
+        native = self.window.native
+        native._allow_dispatch_event = True
+        native.dispatch_event(event, *arguments)
+        self.frames()
+
+    def mouse(self, event, at, *arguments):
+        self.send(f"on_mouse_{event}", at[0], self.window.native.height - at[1], *arguments)
+
+    def click(self, place, button=1, modifiers=0):
+        at = self.on_screen(place)
+        self.drag_on_screen(at, at, button, modifiers)
+
+    def drag(self, start, end, button=1):
+        self.drag_on_screen(self.on_screen(start), self.on_screen(end), button)
+
+    def drag_on_screen(self, start, end, button=1, modifiers=0):
+        self.mouse("motion", start, 0, 0)
+        self.mouse("press", start, button, modifiers)
+        self.mouse("drag", end, 0, 0, button, modifiers)
+        self.mouse("release", end, button, modifiers)
+
+    def key(self, name, control=False):
+        from pyglet.window import key
+
+        self.send("on_key_press", getattr(key, name), key.MOD_ACCEL * control)
+        self.send("on_key_release", getattr(key, name), 0)
+
+    def show_tab(self, title):
+        tab = imgui.internal.find_window_by_name(title).dc.dock_tab_item_rect.get_center()
+        self.drag_on_screen((tab.x, tab.y), (tab.x, tab.y))
+
+    def pause_at(self, seconds):
+        self.until(lambda: self.work.playhead.time > seconds)
+        self.key("SPACE")
+        self.work.playhead.seek(seconds)
+        self.frames()

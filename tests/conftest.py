@@ -1,0 +1,55 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+_KEPT = []
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of third-party maps and traces, which are not part of the repository."""
+    if not os.environ.get("PATHVIZ_TEST_DATA"):
+        pytest.skip("PATHVIZ_TEST_DATA is not set")
+    return Path(os.environ["PATHVIZ_TEST_DATA"])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_display(tmp_path_factory):
+    """On Linux, windows open on a virtual screen and remember nothing in the user's folders."""
+    os.environ["XDG_CONFIG_HOME"] = str(tmp_path_factory.mktemp("config"))
+    if sys.platform != "linux" or not shutil.which("Xvfb"):
+        yield
+        return
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-terminate"]
+    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
+    from pathviz.render.context import open_window
+
+    _KEPT.append(open_window(16, 16, visible=False))  # the server ends with its last client: us
+    yield
+
+
+@pytest.fixture(scope="session")
+def kernels():
+    from pathviz.playback.warmup import warm_up
+
+    warm_up()
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write

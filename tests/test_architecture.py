@@ -1,0 +1,43 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pathviz
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*arguments, **options):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=False, **options)
+
+
+def test_imports_point_one_way():
+    result = run("-c", "from importlinter.cli import lint_imports_command as lint; lint(['--no-cache'])", cwd=ROOT)
+    assert result.returncode == 0, result.stdout
+    assert "3 kept" in result.stdout
+
+
+def test_running_a_scenario_loads_neither_gl_nor_imgui():
+    result = run("-c", "import sys, pathviz.cli.run; print({'pyglet', 'imgui_bundle'} & set(sys.modules))")
+    assert result.stdout.strip() == "set()"
+
+
+def test_the_public_api_is_what_is_declared():
+    assert pathviz.__all__ == ["Draw", "Frame", "InputError", "picture", "show"]
+    assert all(callable(getattr(pathviz, name)) for name in pathviz.__all__)
+
+
+def test_the_tables_in_the_docs_are_current():
+    result = run(ROOT / "docs" / "tables.py", "--check")
+    assert result.returncode == 0, f"{result.stdout}{result.stderr}"
+
+
+def test_a_wheel_works_away_from_the_checkout(tmp_path):
+    assert run("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT).returncode == 0
+    assert run("-m", "zipfile", "-e", next(tmp_path.glob("*.whl")), tmp_path).returncode == 0
+    script = "import pathviz, pathviz.cli.main as cli; print(pathviz.__file__); cli.main(['info', 'market-day']); "
+    result = run("-c", script + "pathviz.picture('river-town', 'map.png', size=(64, 64))", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert str(tmp_path) in result.stdout
+    assert "scenario" in result.stdout
+    assert (tmp_path / "map.png").stat().st_size > 1000
