@@ -63,7 +63,7 @@ class Driver:
             self.window.draw()
 
     def until(self, condition):
-        deadline = time.monotonic() + 180  # only so that a failure ends
+        deadline = time.monotonic() + 60  # only so that a failure ends
         while not condition():
             assert time.monotonic() < deadline, self.text
             assert "Traceback" not in self.work.error, self.work.error
@@ -103,9 +103,6 @@ class Driver:
     def click(self, place, button=1, modifiers=0):
         at = self.on_screen(place)
         self.drag_on_screen(at, at, button, modifiers)
-
-    def drag(self, start, end, button=1):
-        self.drag_on_screen(self.on_screen(start), self.on_screen(end), button)
 
     def drag_on_screen(self, start, end, button=1, modifiers=0):
         self.mouse("motion", start, 0, 0)

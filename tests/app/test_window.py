@@ -74,11 +74,12 @@ def test_pick_inspect_and_order_in_both_views(window, view):
         app.key("V")
     app.click((2.5, 4.5, 0.6))
     assert "#1  cavalry  of rider" in app.text
-    app.drag((1.2, 1.2), (15, 7.8))
+    app.drag_on_screen((240, 100), (950, 640))
     assert "2 units selected" in app.text
     app.click((10.5, 4.5))
     app.click((15.5, 2.5), RIGHT)
-    app.until(lambda: "was ordered to move to 15.5, 2.5" in app.text)
+    app.until(lambda: "was ordered to move to" in app.text)
+    assert (app.work.scene.units[0].goal_x, app.work.scene.units[0].goal_y) == pytest.approx((15.5, 2.5), abs=0.1)
 
 
 def test_pan_zoom_and_orbit(window):

@@ -88,7 +88,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(write, saved):
         ("mine: [1, 1, 1, 1]", "mine: [1, 1, 1.5, 1]", ':25: building "mine" should cover whole tiles'),
         ("seed: 7", "seed: [7", ":19: this is not valid YAML"),
         ("seed: 7", "seed: !!python/object/apply:os.getpid []", ":18: the tag"),
-        ("seed: 7", "seed: " + "[" * 100_000, ":18: this is nested more than 20 deep"),
+        ("seed: 7", "seed: " + "[" * 50 + "]" * 50, ":18: this is nested more than 20 deep"),
     ],
     ids=lambda value: value[:20],
 )

@@ -69,7 +69,7 @@ def test_a_solid_hides_what_is_depth_tested_and_not_what_is_on_top(picture, fiel
             draw.circle((5, 5), 0.4, MAGENTA, fill=True, on_top=on_top)
             draw.box((4, 4, 2, 2), 2)
 
-        return magenta(picture(field, view="3d", draw=scene)).sum()
+        return (magenta(picture(field, view="3d", draw=scene)) > 0.5).sum()
 
     assert behind_a_box(False) == 0 < behind_a_box(True)
 

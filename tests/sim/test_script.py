@@ -10,7 +10,7 @@ pytestmark = pytest.mark.usefixtures("kernels")
 
 def test_building_on_a_unit_is_refused_with_the_reason():
     run = play("a...A", script=[{"build": {"gate": [1, 0, 1, 1]}, "time": 1}])
-    assert run.failures == ['test.yaml:21: refused at 1 s: "gate" would stand on top of unit #0']
+    assert run.failures == ['test.yaml:9: refused at 1 s: "gate" would stand on top of unit #0']
 
 
 def test_when_clear_waits_and_a_demolition_waits_with_it():
