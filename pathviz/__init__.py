@@ -1,15 +1,15 @@
 """pathviz: a debugger for RTS pathfinding and unit movement.
 
-The names in `__all__` are the public API, and docs/drawing.md describes them. All else may change.
+The names in `__all__` are the public API, and docs/python.md describes them. All else may change.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pathviz.api import Draw, Frame, InputError, picture, show
+    from pathviz.api import Draw, Frame, InputError, Result, check, picture, show
 
-__all__ = ["Draw", "Frame", "InputError", "picture", "show"]
+__all__ = ["Draw", "Frame", "InputError", "Result", "check", "picture", "show"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,30 +1,24 @@
 """The public functions, and what the command line shares with them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-from PIL import Image
-
 from pathviz import limits, resources
 from pathviz.draw.primitives import Draw
-from pathviz.errors import GraphicsError, InputError, printable, quoted, suggestion
-from pathviz.formats.text import replacing
-from pathviz.formats.trace_reader import Trace
-from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS
+from pathviz.errors import GraphicsError, InputError, quoted, suggestion
+from pathviz.lab.stills import usual_overlays, viewer_for, write_picture
+from pathviz.lab.trial import Result, try_out
 from pathviz.overlays.custom import CustomOverlay, DrawFunction
-from pathviz.playback.opening import Settings, open_file
+from pathviz.playback.opening import Settings, open_file, open_scenario
 from pathviz.playback.run import Run
-from pathviz.playback.sources import Source, still_source, trace_source
+from pathviz.playback.warmup import warm_up
 from pathviz.render.context import has_display, load_gl
-from pathviz.render.picture import caption, take_picture
-from pathviz.render.viewer import Viewer
-from pathviz.sim.scenario import Scenario
+from pathviz.sim.parameters import PRESETS, parse_value
 from pathviz.timeline.frames import Frame
 from pathviz.world.ground import Rect
 
-__all__ = ["Draw", "Frame", "InputError", "picture", "show"]
+__all__ = ["Draw", "Frame", "InputError", "Result", "check", "picture", "show"]
 
 
 def show(file: str | Path | None = None, *, draw: DrawFunction | None = None) -> None:
@@ -47,65 +41,37 @@ def picture(
     draw: DrawFunction | None = None,
 ) -> None:
     """Writes a PNG of a scenario, a map or a trace at a time. It needs no display."""
-    viewer = viewer_for(view, size, overlays, draw)
-    write_picture(open_file(file), viewer, time, area and Rect(*area), Path(output))
+    content = open_file(file)
+    viewer = viewer_for(view, size, usual_overlays(content) if overlays is None else overlays, draw)
+    write_picture(content, viewer, time, area and Rect(*area), Path(output))
 
 
-def show_with(file: str | Path, settings: Settings, draw: DrawFunction | None = None) -> None:
+def check(
+    scenario: str | Path,
+    *,
+    preset: str | None = None,
+    seed: int | None = None,
+    params: Mapping[str, float] | None = None,
+) -> Result:
+    """Runs a scenario to its end and judges it, as `pathviz run` does."""
+    if preset not in (None, *PRESETS):
+        raise InputError(f"there is no preset {quoted(preset)}. {suggestion(str(preset), PRESETS)}")
+    if seed is not None and not 0 <= seed <= limits.SEED:
+        raise InputError(f"a seed is a whole number from 0 to {limits.SEED}, not {seed}")
+    values = {name: parse_value(name, str(value)) for name, value in (params or {}).items()}
+    content = open_scenario(scenario, Settings(preset, seed, values))
+    warm_up()
+    return try_out(Run(content, memory=0))
+
+
+def show_with(
+    file: str | Path, settings: Settings, draw: DrawFunction | None = None, time: float | None = None
+) -> None:
     content = open_file(file, settings)
+    usual_overlays(content)  # refuses one that it names wrongly
     if not has_display():
         raise GraphicsError("there is no display for the window. `pathviz render` draws a picture without one.")
     load_gl()
     from pathviz.app.window import run_window  # imgui is needed for nothing else
 
-    run_window(resources.find(file), content, settings, draw and CustomOverlay(draw))
-
-
-def viewer_for(
-    view: str, size: tuple[int, int], overlays: Collection[str] | None, draw: DrawFunction | None = None
-) -> Viewer:
-    if view not in ("2d", "3d"):
-        raise InputError(f'the view is "2d" or "3d", not {quoted(view)}')
-    if not all(16 <= side <= limits.PICTURE_SIDE for side in size):
-        raise InputError(f"each side of a picture is from 16 to {limits.PICTURE_SIDE} pixels, not {size[0]}×{size[1]}")
-    viewer = Viewer(draw and CustomOverlay(draw))
-    viewer.camera.is_3d, (viewer.camera.width, viewer.camera.height) = view == "3d", size
-    viewer.overlays = set(DEFAULTS if overlays is None else overlays)
-    if unknown := sorted(viewer.overlays - OVERLAYS.keys()):
-        raise InputError(f"there is no overlay {quoted(unknown[0])}. {suggestion(unknown[0], OVERLAYS)}")
-    return viewer
-
-
-def write_picture(
-    content: Scenario | Trace, viewer: Viewer, time: float, area: Rect | None, output: Path, unit: str | None = None
-) -> float:
-    """Returns the time shown, which is the run's last if it ends sooner."""
-    if output.suffix.lower() != ".png":
-        raise InputError(f"{printable(str(output))}: only PNG pictures can be written, so the name should end in .png")
-    if not np.isfinite(time):
-        raise InputError(f"the time should be a number of seconds, not {time}")
-    source = trace_source(content) if isinstance(content, Trace) else _played(content, time)
-    frame, camera = source.timeline.at(time), viewer.camera
-    if unit is not None:
-        ids = [i for i in frame.units["id"].tolist() if source.timeline.roster[i].name == unit]
-        if not ids:
-            raise InputError(f"no unit {quoted(unit)} is on the map at {frame.time:g} s")
-        viewer.selected = np.array(ids)
-    camera.terrain = frame.terrain
-    camera.frame(area or source.stage)
-    batches = viewer.batches(viewer.scene(source.timeline, frame.time))
-    labels = caption(camera, f"{printable(source.name)}, {frame.time:g} s", viewer.overlays if len(frame.units) else ())
-    pixels = take_picture(camera, batches + labels)
-    with replacing(output) as partial:
-        Image.fromarray(pixels).save(partial, "PNG")
-    return frame.time
-
-
-def _played(scenario: Scenario, time: float) -> Source:
-    source = still_source(scenario)
-    if not scenario.is_only_a_map:
-        run = Run(scenario)
-        while not run.is_over and run.sim.tick < run.sim.ticks_in(time):
-            run.advance()
-        source.timeline = run.timeline
-    return source
+    run_window(resources.find(file), content, settings, draw and CustomOverlay(draw), time)

@@ -21,7 +21,9 @@ def quoted(text: object, longest: int = 60) -> str:
 def printable(text: str) -> str:
     if text.isprintable():
         return text
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    return "".join(
+        letter if letter.isprintable() or "\ue000" <= letter <= "\uf8ff" else ascii(letter)[1:-1] for letter in text
+    )
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

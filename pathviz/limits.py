@@ -9,6 +9,7 @@ SMALLEST_RADIUS = 0.01
 TICK_RATE = 240
 DURATION = 86_400.0  # seconds
 PLAYERS = 255
+KINDS_OF_GATE = 14  # different lists of teams that may pass
 SEED = 2**63 - 1
 PICTURE_SIDE = 8192  # pixels
 

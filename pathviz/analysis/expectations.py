@@ -1,6 +1,6 @@
 """Judging a scenario's expectations from the frames of a run, as they come."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,7 @@ class Verdict:
     holds: bool | None  # None if it cannot be checked
     figure: float | None
     text: str
+    time: float = 0  # when it was broken, if it was
 
 
 class Judge:
@@ -31,7 +32,9 @@ class Judge:
     def __init__(self, scenario: Scenario, timeline: Timeline) -> None:
         self._scenario, self._timeline = scenario, timeline
         self._rules = scenario.expectations
-        self._known_units = 0
+        self._known_units, self._now = 0, 0.0
+        self._walks = np.array([rule.limit if rule.kind == "travel_at_most" else np.inf for rule in self._rules])
+        self._overshot = np.full(len(self._rules), np.inf)  # when someone first walked further than that
         self._rule, self._unit = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._low, self._high, self._position = (np.zeros((0, 2)) for _ in range(3))
         self._entered, self._restless, self._walked, self._trips = (np.zeros(0) for _ in range(4))
@@ -45,6 +48,7 @@ class Judge:
     def observe(self, frame: Frame) -> None:
         if len(self._timeline.roster) > self._known_units:
             self._add_pairs()
+        self._now = frame.time
         if not len(self._unit):
             return
         rows = frame.rows_of(self._unit)
@@ -54,6 +58,7 @@ class Judge:
         self._entered[self._is_inside & np.isinf(self._entered)] = frame.time
         self._restless[(step > 0) | (np.isnan(self._position[:, 0]) & (rows != NONE))] = frame.time
         self._walked += step
+        np.minimum.at(self._overshot, self._rule[self._walked > self._walks[self._rule] + _ROUNDING], frame.time)
         self._position = position
         for index, rule in enumerate(self._rules if self._gathering else ()):
             if rule.kind == "trips_at_least":
@@ -100,42 +105,43 @@ class Judge:
         self._is_loaded[pairs] = at_source | (self._is_loaded[pairs] & ~at_depot)
 
     def verdicts(self) -> list[Verdict]:
-        searches = Counter(search.unit for search in self._timeline.searches)
-        counts = np.array([searches[unit] for unit in self._unit.tolist()])
-        return [self._verdict(rule, self._rule == index, counts) for index, rule in enumerate(self._rules)]
+        searches = defaultdict(list)
+        for search in self._timeline.searches:
+            searches[search.unit].append(search.time)
+        return [self._verdict(index, rule, searches) for index, rule in enumerate(self._rules)]
 
-    def _verdict(self, rule: Expectation, mine: Array, searches: Array) -> Verdict:
-        group, limit, area = printable(rule.group), rule.limit, f"[{', '.join(f'{edge:g}' for edge in rule.rect)}]"
+    def _verdict(self, index: int, rule: Expectation, searches: dict[int, list[float]]) -> Verdict:
+        mine, group, limit = self._rule == index, printable(rule.group), rule.limit
+        area = f"[{', '.join(f'{edge:g}' for edge in rule.rect)}]"
         if rule.kind == "no_finding":
-            return Verdict(
-                rule, None, None, f"no {rule.finding} finding: not checked, as this version has no detectors"
-            )
+            return Verdict(rule, None, None, f"no_finding {rule.finding} is not checked: pathviz has no detectors")
         if not mine.any():
-            return Verdict(rule, False, None, f"{group} {rule.kind}: the group never appeared")
+            return Verdict(rule, False, None, f"{group} never appeared", self._now)
         if rule.kind == "reach":
-            return _by_time(rule, self._entered[mine], f"{group} reach {area}", "never did")
+            return self._by_time(rule, self._entered[mine], f"{group} should reach {area}", "never did")
         if rule.kind == "settle":
             settled = np.where(self._is_inside[mine], self._restless[mine], np.inf)
-            return _by_time(rule, settled, f"{group} settle in {area}", "ended outside it")
+            return self._by_time(rule, settled, f"{group} should settle in {area}", "ended outside it")
         if rule.kind == "avoid":
             strays = int(np.isfinite(self._entered[mine]).sum())
-            return Verdict(rule, strays == 0, strays, f"{group} avoid {area}: {strays} of {mine.sum()} entered it")
+            text = f"{group} should avoid {area}: {strays} of {mine.sum()} entered it"
+            return Verdict(rule, strays == 0, strays, text, min(float(self._entered[mine].min()), self._now))
         if rule.kind == "travel_at_most":
-            most = float(self._walked[mine].max())
+            furthest = float(self._walked[mine].max())
+            text = f"{group} should travel at most {limit:g} tiles: the furthest went {furthest:.2f}"
             return Verdict(
-                rule, most <= limit + _ROUNDING, most, f"{group} travel at most {limit:g}: the furthest went {most:.2f}"
+                rule, furthest <= limit + _ROUNDING, furthest, text, min(float(self._overshot[index]), self._now)
             )
         if rule.kind == "searches_at_most":
-            most = int(searches[mine].max())
-            return Verdict(rule, most <= limit, most, f"{group} search at most {limit:g} times: the most was {most}")
+            times = max((searches[unit] for unit in self._unit[mine].tolist()), key=len)
+            text = f"{group} should search at most {limit:g} times each: the most was {len(times)}"
+            return Verdict(rule, len(times) <= limit, len(times), text, [*times[int(limit) :], self._now][0])
         trips, since = int(self._trips[mine].sum()), f" from {rule.since:g} s" * bool(rule.since)
-        return Verdict(rule, trips >= limit, trips, f"{group} deliver at least {limit:g} loads{since}: {trips}")
+        text = f"{group} should deliver at least {limit:g} loads{since}: they delivered {trips}"
+        return Verdict(rule, trips >= limit, trips, text, self._now)
 
-
-def _by_time(rule: Expectation, times: Floats, wanted: str, failure: str) -> Verdict:
-    if never := int(np.isinf(times).sum()):
-        return Verdict(rule, False, None, f"{wanted} by {rule.limit:g} s: {never} of {len(times)} {failure}")
-    last = float(times.max())
-    return Verdict(
-        rule, last <= rule.limit + _ROUNDING, last, f"{wanted} by {rule.limit:g} s: the last did at {last:.2f} s"
-    )
+    def _by_time(self, rule: Expectation, times: Floats, wanted: str, failure: str) -> Verdict:
+        wanted, deadline, last = f"{wanted} by {rule.limit:g} s", min(rule.limit, self._now), float(times.max())
+        if never := int(np.isinf(times).sum()):
+            return Verdict(rule, False, None, f"{wanted}: {never} of {len(times)} {failure}", deadline)
+        return Verdict(rule, last <= rule.limit + _ROUNDING, last, f"{wanted}: the last did at {last:.2f} s", deadline)

@@ -2,26 +2,31 @@
 
 import threading
 import traceback
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 
 from pathviz.errors import InputError, printable
 from pathviz.formats.trace_reader import Trace
+from pathviz.playback.opening import Settings, open_file
 from pathviz.playback.sources import LiveSource, Source, trace_source
 from pathviz.playback.warmup import is_compiled, warm_up
 from pathviz.sim.scenario import Scenario
 
-Read = Callable[[], Scenario | Trace]
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    path: Path
+    settings: Settings
+    time: float | None = None  # at which to pause
+    is_restart: bool = False
 
 
 @dataclass(frozen=True)
 class Opened:
-    path: Path
+    request: Request
     source: Source
-    notice: str
-    is_restart: bool
+    notice: str = ""
 
 
 class Loader:
@@ -29,10 +34,9 @@ class Loader:
 
     def __init__(self) -> None:
         self.results: SimpleQueue[Opened | str] = SimpleQueue()  # a text is an error
-        self.opening: Path | None = None
+        self.opening: Request | None = None
         self.is_first_start, self.progress = not is_compiled(), 0.0
         self._has_kernels, self._stop = threading.Event(), threading.Event()
-        self._latest: object = None
         self._warming = threading.Thread(target=self._warm_up, name="kernels", daemon=True)
 
     @property
@@ -42,9 +46,10 @@ class Loader:
     def start(self) -> None:
         self._warming.start()
 
-    def open(self, path: Path, read: Read, is_restart: bool = False) -> None:
-        self.opening, self._latest = path, read
-        threading.Thread(target=self._open, args=(path, read, is_restart), name="loader", daemon=True).start()
+    def open(self, request: Request, content: Scenario | None = None) -> None:
+        """`content` is the file, if it has been read already."""
+        self.opening = request
+        threading.Thread(target=self._open, args=(request, content), name="loader", daemon=True).start()
 
     def close(self) -> None:
         self._stop.set()
@@ -57,20 +62,20 @@ class Loader:
         finally:
             self._has_kernels.set()
 
-    def _open(self, path: Path, read: Read, is_restart: bool) -> None:
+    def _open(self, request: Request, content: Scenario | Trace | None) -> None:
         result: Opened | str
         try:
-            content = read()
+            content = content or open_file(request.path, request.settings)
             if isinstance(content, Trace):
-                result = Opened(path, trace_source(content), content.notice, is_restart)
+                result = Opened(request, trace_source(content), content.notice)
             else:
                 self._has_kernels.wait()
-                result = Opened(path, LiveSource(content), "", is_restart)
+                result = Opened(request, LiveSource(content))
         except InputError as error:
             result = str(error)
         except Exception:
-            result = f"pathviz failed on {printable(str(path))}:\n{traceback.format_exc()}"
-        if self._latest is read:
+            result = f"pathviz failed on {printable(str(request.path))}:\n{traceback.format_exc()}"
+        if self.opening is request:
             self.results.put(result)
             self.opening = None
         elif isinstance(result, Opened):

@@ -12,7 +12,9 @@ from pathviz.draw.colors import WHITE
 from pathviz.draw.primitives import Draw, batches_of
 from pathviz.records import NONE
 from pathviz.sim import commands
-from pathviz.timeline.paths import Query, SearchRecord
+from pathviz.sim.parameters import params_table
+from pathviz.sim.requests import search_options
+from pathviz.timeline.paths import Query, SearchOptions, SearchRecord
 from pathviz.world.ground import Point, Rect
 
 _LEFT, _RIGHT, _MIDDLE = 0, 1, 2
@@ -21,8 +23,8 @@ _ZOOM_A_NOTCH = 1.2
 _LOOSE = 3.2  # radii between the units of a dropped group
 
 HINTS = {
-    Tool.SELECT: "Click or drag to select. Right-click to order. Right-drag to {drag}, wheel to zoom.",
-    Tool.DROP: "Click to drop a group, or drag out its area. Right-click to send it.",
+    Tool.SELECT: "Click or drag to select.{order} Right-drag to {drag}, wheel to zoom.",
+    Tool.DROP: "Click to drop a group, or drag out its area.",
     Tool.PROBE: "Click a start, then a goal.",
 }
 
@@ -103,8 +105,16 @@ def _probe(work: Workspace, draw: Draw, cursor: Point, pressed: Point | None, is
     if work.probe_start is None:
         work.viewer.probe, work.probe_start = None, place
         return
-    early = bool(work.values.get("early_exploration", True))
-    query = Query(frame.ground, work.probe_start, Rect(*place), kind.radius, kind.domain, early_exploration=early)
+    options = search_options(params_table(work.values, 1)[0]) if work.values else SearchOptions()
+    query = Query(
+        frame.ground,
+        work.probe_start,
+        Rect(*place),
+        kind.radius,
+        kind.domain,
+        str(work.options.player),
+        options=options,
+    )
     work.viewer.probe, work.probe_start = SearchRecord(frame.time, NONE, query.start, place, query=query), None
     work.viewer.overlays.add("search")
     work.panel_to_show = "Search"

@@ -28,8 +28,9 @@ _COLORS = {
         "tab_selected",
         "tab_dimmed_selected",
     ),
-    ACCENT: ("frame_bg_active", "button_active", "header_active", "slider_grab", "plot_histogram"),
-    "#56b4e9": ("check_mark", "slider_grab_active"),
+    ACCENT: ("frame_bg_active", "button_active", "header_active", "plot_histogram"),
+    "#56b4e955": ("slider_grab", "slider_grab_active"),  # faint, so that the value shows through
+    "#56b4e9": ("check_mark",),
     "#e6e9ee": ("text",),
     "#7b838f": ("text_disabled",),
     "#00000080": ("modal_window_dim_bg",),

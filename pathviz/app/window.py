@@ -4,6 +4,7 @@ import gc
 import sys
 import traceback
 from collections.abc import Callable
+from inspect import getfile
 from pathlib import Path
 from time import monotonic
 
@@ -114,9 +115,9 @@ class Window:
         imgui.internal.error_recovery_store_state(state)
         try:
             part()
-        except Exception:
+        except Exception as error:
             imgui.internal.error_recovery_try_to_recover_state(state)
-            if (fault := traceback.format_exc()) != self._last_fault:
+            if (fault := _describe(error)) != self._last_fault:
                 self._last_fault = self.work.error = fault
                 self.work.playhead.pause()
                 print(fault, file=sys.stderr)
@@ -158,6 +159,7 @@ class Window:
     def close(self) -> None:
         self.work.source.close()
         self.work.loader.close()
+        self.work.suite.stop()
         save_layout()
         self.native.switch_to()
         imgui.backends.opengl3_shutdown()
@@ -167,8 +169,18 @@ class Window:
         self.native.close()
 
 
-def run_window(path: Path, content: Scenario | Trace, settings: Settings, custom: CustomOverlay | None) -> None:
-    window = Window(Workspace(path, content, settings, custom))
+def _describe(error: Exception) -> str:
+    """If it came from a user's drawing function, the traceback starts there."""
+    calls = traceback.extract_tb(error.__traceback__)
+    first = next((i + 1 for i, call in enumerate(calls) if call.filename == getfile(CustomOverlay)), 0)
+    lines = (f"{call.filename}:{call.lineno}, in {call.name}\n    {call.line}" for call in calls[first:])
+    return "\n".join([f"{type(error).__name__}: {error}", "", "Traceback, with the latest call last:", *lines])
+
+
+def run_window(
+    path: Path, content: Scenario | Trace, settings: Settings, custom: CustomOverlay | None, time: float | None
+) -> None:
+    window = Window(Workspace(path, content, settings, custom, time))
     try:
         for _ in range(3):  # so that the map is up before loading kernels competes for the processor
             window.draw()

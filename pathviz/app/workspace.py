@@ -8,11 +8,13 @@ from time import monotonic
 
 import numpy as np
 
-from pathviz.app.loader import Loader, Opened
+from pathviz.app.loader import Loader, Opened, Request
+from pathviz.app.suite_runner import SuiteRunner
 from pathviz.errors import printable
 from pathviz.formats.trace_reader import Trace
+from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.custom import CustomOverlay
-from pathviz.playback.opening import Settings, open_file
+from pathviz.playback.opening import Settings
 from pathviz.playback.playhead import Playhead
 from pathviz.playback.sources import LiveSource, Source, still_source, trace_source
 from pathviz.records import Array
@@ -41,7 +43,16 @@ class ToolOptions:
 
 
 class Workspace:
-    def __init__(self, path: Path, content: Scenario | Trace, settings: Settings, custom: CustomOverlay | None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        content: Scenario | Trace,
+        settings: Settings,
+        custom: CustomOverlay | None,
+        time: float | None = None,
+    ) -> None:
+        self.suite = SuiteRunner()
+        self._borrowed_overlays: set[str] = set()  # on only because the open scenario asks for them
         self.loader, self.viewer = Loader(), Viewer(custom)
         self.tool, self.options = Tool.SELECT, ToolOptions()
         self.probe_start: Point | None = None
@@ -51,7 +62,7 @@ class Workspace:
         self.error = ""
         self.wants_default_layout = self.wants_to_quit = False
         self.preset, self.values = "", dict[str, float]()
-        self._settings, self._notice, self._notice_until = settings, "", 0.0
+        self.settings, self._notice, self._notice_until = settings, "", 0.0
         self._refusals_seen = self._groups_dropped = 0
         self._to_frame: Rect | None = None
         self._to_select = ""  # a group that has been dropped and is yet to appear
@@ -59,9 +70,11 @@ class Workspace:
             path,
             Playhead(trace_source(content) if isinstance(content, Trace) else still_source(content)),
         )
-        self._adopt(Opened(path, self.source, content.notice if isinstance(content, Trace) else "", False))
+        self._adopt(
+            Opened(Request(path, settings, time), self.source, content.notice if isinstance(content, Trace) else "")
+        )
         if isinstance(content, Scenario):
-            self.loader.open(path, lambda: content, is_restart=True)
+            self.loader.open(Request(path, settings, time, is_restart=True), content)
         self.viewer.has_kernels = False
         self.scene = self.viewer.scene(self.timeline, self.playhead.time)
 
@@ -104,6 +117,8 @@ class Workspace:
                 self.error = result
             else:
                 self._adopt(result)
+        if self.suite.error:
+            self.error, self.suite.error = self.suite.error, ""
         self.playhead.update(seconds)
         self._hear_from_run()
         self._play_search(seconds)
@@ -119,8 +134,8 @@ class Workspace:
             self._to_frame = None
         self.scene = viewer.scene(self.timeline, self.playhead.time, not self.playhead.is_playing)
 
-    def open(self, path: Path) -> None:
-        self.loader.open(path, lambda: open_file(path))
+    def open(self, path: Path, settings: Settings | None = None, time: float | None = None) -> None:
+        self.loader.open(Request(path, settings or Settings(), time))
 
     def restart(self) -> None:
         """From the file as it is now, with the parameters as they have been tuned."""
@@ -128,18 +143,23 @@ class Workspace:
             self.playhead.seek(-math.inf)
             self.playhead.play()
             return
-        path, settings = self.path, self._settings
-        self.loader.open(path, lambda: open_file(path, settings), is_restart=True)
+        self.loader.open(Request(self.path, self.settings, is_restart=True))
 
     def _adopt(self, opened: Opened) -> None:
+        request = opened.request
         if opened.source is not self.source:
             self.source.close()
-            is_playing = self.playhead.is_playing or not opened.is_restart or self.live is None or self.live.is_held
+            is_playing = self.playhead.is_playing or not request.is_restart or self.live is None or self.live.is_held
             self.playhead = Playhead(opened.source, self.playhead.speed, is_playing)
-            self._settings = self._settings if opened.is_restart else Settings()
-        if not opened.is_restart:
+        self.settings = request.settings
+        if request.time is not None:
+            self.playhead.run_to(request.time)
+        self.viewer.overlays -= self._borrowed_overlays
+        self._borrowed_overlays = (OVERLAYS.keys() & opened.source.overlays) - self.viewer.overlays
+        self.viewer.overlays |= self._borrowed_overlays
+        if not request.is_restart:
             self.look_at(opened.source.stage)
-        self.path, self._refusals_seen, self._to_select = opened.path, 0, ""
+        self.path, self._refusals_seen, self._to_select = request.path, 0, ""
         self.select(np.zeros(0, np.int64))
         if self.live is not None:
             self.preset = self.live.scenario.preset
@@ -158,7 +178,7 @@ class Workspace:
             self.tell(f"Refused: {live.refusals[-1].reason}")
         if self._to_select and self.timeline.roster and self.timeline.roster[-1].group == self._to_select:
             self.select(np.flatnonzero([info.group == self._to_select for info in self.timeline.roster]))
-            self._to_select = ""
+            self._to_select, self.tool = "", Tool.SELECT
 
     def _play_search(self, seconds: float) -> None:
         player = self.scene.player
@@ -200,9 +220,9 @@ class Workspace:
 
     def tune(self, values: dict[str, float]) -> None:
         self.values = self.values | values
-        self._settings = replace(self._settings, params={**self._settings.params, **values})
+        self.settings = replace(self.settings, params={**self.settings.params, **values})
         self.command(commands.SetParameters(tuple(values.items())), "window")
 
     def use_preset(self, preset: str) -> None:
-        self.preset, self._settings = preset, replace(self._settings, preset=preset)
+        self.preset, self.settings = preset, replace(self.settings, preset=preset)
         self.tune(preset_values(preset))

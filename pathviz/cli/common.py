@@ -49,3 +49,7 @@ def show_progress(text: str) -> None:
     """On one line of a terminal, rewritten in place. An empty text wipes it."""
     if sys.stderr.isatty():
         print(f"\r{text:70}\r", end="", file=sys.stderr, flush=True)
+
+
+def seconds(text: str) -> float:
+    return numbers("a time in seconds")(text)[0]

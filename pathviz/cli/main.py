@@ -13,6 +13,7 @@ from pathviz.errors import GraphicsError, InputError, suggestion
 
 COMMANDS = {
     "run": "simulate a scenario and check its expectations",
+    "torture": "run many scenarios, presets and seeds, and report",
     "path": "find shortest paths on a map",
     "info": "say what a file holds",
     "render": "draw a picture, with no window",

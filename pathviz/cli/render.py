@@ -6,12 +6,12 @@ import re
 import sys
 from pathlib import Path
 
-from pathviz.api import viewer_for, write_picture
 from pathviz.cli.common import Exit, add_json, numbers
 from pathviz.cli.simulating import add_settings, load_kernels, settings_from
 from pathviz.errors import printable
 from pathviz.formats.trace_reader import Trace
-from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS
+from pathviz.lab.stills import usual_overlays, viewer_for, write_picture
+from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.playback.opening import open_file
 from pathviz.world.ground import Rect
 
@@ -43,9 +43,9 @@ def _names(text: str) -> list[str]:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    viewer = viewer_for(arguments.view, arguments.size, [*DEFAULTS, *arguments.show, *arguments.hide])
-    viewer.overlays -= set(arguments.hide)
     content = open_file(arguments.file, settings_from(arguments))
+    viewer = viewer_for(arguments.view, arguments.size, [*usual_overlays(content), *arguments.show, *arguments.hide])
+    viewer.overlays -= set(arguments.hide)
     if isinstance(content, Trace):
         print(content.notice, file=sys.stderr, end="\n" * bool(content.notice))
     elif not content.is_only_a_map:

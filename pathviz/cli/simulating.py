@@ -11,8 +11,9 @@ from pathviz.playback.warmup import is_compiled, warm_up
 from pathviz.sim.parameters import DEFAULT_PRESET, PRESETS, parse_value
 
 
-def add_settings(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--preset", choices=PRESETS, help=f"default: the scenario's, or {DEFAULT_PRESET}")
+def add_settings(parser: argparse.ArgumentParser, with_preset: bool = True) -> None:
+    if with_preset:
+        parser.add_argument("--preset", choices=PRESETS, help=f"default: the scenario's, or {DEFAULT_PRESET}")
     parser.add_argument(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="set a parameter; may be repeated"
     )
@@ -29,7 +30,7 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
             params[name.strip()] = parse_value(name.strip(), value)
         except InputError as error:
             raise InputError(f"--set: {error}") from None
-    return Settings(arguments.preset, arguments.seed, params)
+    return Settings(getattr(arguments, "preset", None), arguments.seed, params)
 
 
 def load_kernels() -> None:

@@ -5,13 +5,15 @@ from importlib.metadata import version
 from pathlib import Path
 
 from pathviz import resources
-from pathviz.api import show_with, viewer_for, write_picture
-from pathviz.cli.common import Exit
+from pathviz.api import show_with
+from pathviz.cli.common import Exit, seconds
 from pathviz.cli.simulating import add_settings, load_kernels, settings_from
+from pathviz.lab.stills import viewer_for, write_picture
+from pathviz.overlays.catalogue import DEFAULTS
 from pathviz.playback.opening import open_file
 from pathviz.render.context import has_display
 
-_DEMO_PICTURE, _DEMO_TIME = Path("pathviz-demo.png"), 24
+_DEMO_PICTURE, _DEMO_TIME, _DEMO_UNIT = Path("pathviz-demo.png"), 24, "70"
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +21,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         "file", nargs="?", metavar="FILE", help="a path, or the name of a scenario that comes with pathviz"
     )
     add_settings(parser)
+    parser.add_argument("--time", type=seconds, metavar="T", help="run to this time, and pause there")
     parser.add_argument("--version", action="version", version=f"pathviz {version('pathviz')}")
 
 
@@ -26,10 +29,9 @@ def execute(arguments: argparse.Namespace) -> Exit:
     settings = settings_from(arguments)
     if arguments.file is None and not has_display():
         load_kernels()
-        write_picture(
-            open_file(resources.demo(), settings), viewer_for("3d", (1280, 720), None), _DEMO_TIME, None, _DEMO_PICTURE
-        )
+        viewer = viewer_for("3d", (1280, 720), DEFAULTS)
+        write_picture(open_file(resources.demo(), settings), viewer, _DEMO_TIME, None, _DEMO_PICTURE, _DEMO_UNIT)
         print(f"There is no display for the window, so the demo was rendered to {_DEMO_PICTURE.resolve()}")
     else:
-        show_with(arguments.file or resources.demo(), settings)
+        show_with(arguments.file or resources.demo(), settings, time=arguments.time)
     return Exit.SUCCESS

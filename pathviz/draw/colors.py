@@ -15,7 +15,7 @@ ORANGE, SKY, GREEN, YELLOW = "#e69f00", "#56b4e9", "#009e73", "#f0e442"
 BLUE, RED, PINK = "#0072b2", "#ff5a1f", "#cc79a7"
 WHITE, GREY, INK = "#ffffff", "#aab0b8", "#14171c"
 
-COOL = ("#3b2f86", "#2f6cae", "#3fb5b0")  # ramps, from low to high
+COOL = ("#2d1457", "#6a2c91", "#b66bd6")  # ramps, from low to high
 WARM = ("#f08a24", "#ffd23f", "#fff8d6")
 VIRIDIS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")
 
@@ -36,6 +36,8 @@ def rgba(color: Color, alpha: float = 1) -> Array:
     given = np.asarray(color, np.float32)
     if given.ndim not in (1, 2) or given.shape[-1] not in (3, 4):
         raise ValueError(f"a colour is a name, or 3 or 4 numbers from 0 to 1; got an array of shape {given.shape}")
+    if given.size and given.max() > 1.001:
+        raise ValueError(f"the numbers of a colour are from 0 to 1, not up to {given.max():g}")
     rows = np.ones((len(np.atleast_2d(given)), 4), np.float32)
     rows[:, : given.shape[-1]] = given
     rows[:, 3] *= alpha

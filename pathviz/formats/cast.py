@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathviz import limits
 from pathviz.errors import quoted
 from pathviz.formats.yaml_values import Value
+from pathviz.sim.commands import Build
 from pathviz.world.ground import Ground, Point, Rect
 
 _FAR = 10 * limits.MAP_SIDE
@@ -35,11 +36,17 @@ def area_on(ground: Ground, value: Value, what: str) -> Rect:
     return rect
 
 
-def building_on(ground: Ground, value: Value, name: str) -> Rect:
+def building_on(ground: Ground, value: Value, name: str) -> Build:
+    """A rectangle, or for a gate a mapping with `rect` and `passable_by`."""
     what = f"building {quoted(name)}"
+    teams: frozenset[str] = frozenset()
+    if isinstance(value.content, dict):
+        given = value.fields(what, ("rect", "passable_by"), required=["rect"])
+        listed = given["passable_by"].items('"passable_by"', "a list of teams") if "passable_by" in given else []
+        value, teams = given["rect"], frozenset(str(team.integer("a team", 0, limits.PLAYERS)) for team in listed)
     rect = area_on(ground, value, what)
     if any(number % 1 for number in rect) or min(rect.width, rect.height) < 1:
         raise value.error(f"{what} should cover whole tiles, and at least one")
     if not (ground.contains(rect.x, rect.y) and ground.contains(rect.x + rect.width, rect.y + rect.height)):
         raise value.error(f"{what} reaches off the {ground.width}×{ground.height} map")
-    return Rect(*map(int, rect))
+    return Build(name, Rect(*map(int, rect)), teams)

@@ -35,7 +35,7 @@ def parse_rows(lines: Sequence[str], symbols: Mapping[str, int], what: str, comp
             x, known = int(values.argmax()), " ".join(symbol for symbol in symbols if not symbol.islower())
             raise complain(index, f"{quoted(row[x])} at column {x}, row {y} is not one of the {what}: {known}")
         if len(row) != width:
-            raise complain(index, f"row {y} has {len(row)} {what}, but the first has {width}")
+            raise complain(index, f"this row has {len(row)} {what}, but the first has {width}")
         grid[y] = values
     return grid
 

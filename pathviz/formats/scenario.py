@@ -12,7 +12,7 @@ from pathviz.formats.rows import TILES, parse_levels, parse_rows
 from pathviz.formats.script import read_expectation, read_script
 from pathviz.formats.text import error_at
 from pathviz.formats.yaml_values import Value, parse_yaml
-from pathviz.sim.commands import Command, Spawn
+from pathviz.sim.commands import Build, Command, Spawn
 from pathviz.sim.parameters import PRESETS, parse_value
 from pathviz.sim.scenario import Scenario
 from pathviz.sim.unit_types import BUILT_IN, UnitType
@@ -21,8 +21,10 @@ from pathviz.world.ground import Domain, Ground, Terrain
 VERSION = 1
 _KEYS = (
     *("format", "about", "map", "heights", "height_step", "tick_rate", "preset", "seed", "params"),
-    *("unit_types", "buildings", "groups", "script", "duration", "expect"),
+    *("unit_types", "buildings", "groups", "script", "duration", "expect", "overlays"),
 )
+
+_TIMES = {"turn_rate": (5, 3600), "work_time": (0, 3600), "unload_time": (0, 3600)}
 
 ReadMap = Callable[[Path], Ground]
 
@@ -33,6 +35,10 @@ def parse_scenario(path: Path, text: str, read_map: ReadMap) -> Scenario:
         raise document.error('this is no scenario, map or trace. A scenario starts with "format: 1" and has a "map"')
     if "format" in document.content and (version := document.content["format"]).integer("format", 1, 10**6) > VERSION:
         raise version.error(f"this is format {version.content}, from a newer pathviz; this one reads format {VERSION}")
+    if "map" in document.content and document.content["map"].content is None:
+        raise document.content["map"].error(
+            'the map is empty. Before rows of tiles write "map: |", or # starts a comment'
+        )
     top = document.fields("the scenario", _KEYS, required=["map"])
     ground = _read_ground(top, read_map)
     types = BUILT_IN | {name: _read_type(name, value) for name, value in _entries(top, "unit_types").items()}
@@ -43,6 +49,9 @@ def parse_scenario(path: Path, text: str, read_map: ReadMap) -> Scenario:
     arrivals = [Command(spawn, time, origin, when_clear=time > 0) for spawn, time, origin in spawns]
     arrivals.sort(key=lambda command: isinstance(command.action, Spawn) and command.action.area is not None)
     commands = (*arrivals, *read_script(script, cast))
+    gates = {command.action.passable_by for command in commands if isinstance(command.action, Build)}
+    if len({*gates, *ground.gates.values()} - {frozenset()}) > limits.KINDS_OF_GATE:
+        raise document.error(f'gates have more than {limits.KINDS_OF_GATE} different "passable_by" lists')
     rules = top["expect"].items("expect") if "expect" in top else []
     expectations = tuple(read_expectation(rule, cast) for rule in rules)
     return Scenario(
@@ -60,6 +69,7 @@ def _read_settings(top: dict[str, Value]) -> dict[str, Any]:
         "duration": lambda value: value.number("duration", 0, limits.DURATION),
         "tick_rate": lambda value: _whole_if_it_is(value.number("tick_rate", 1, limits.TICK_RATE)),
         "preset": lambda value: value.choice("the preset", PRESETS),
+        "overlays": lambda value: tuple(name.text("an overlay") for name in value.items("overlays")),
         "seed": lambda value: value.integer("seed", 0, limits.SEED),
         "params": lambda value: {name: _read_parameter(name, given) for name, given in value.entries("params").items()},
     }
@@ -90,8 +100,10 @@ def _read_ground(top: dict[str, Value], read_map: ReadMap) -> Ground:
         terrain = replace(terrain, levels=parse_levels(lines, terrain.tiles, complain))
     if "height_step" in top:
         terrain = replace(terrain, height_step=top["height_step"].number("height_step", 0, 16))
-    own = {name: building_on(ground, value, name) for name, value in _entries(top, "buildings").items()}
-    return Ground(terrain, {**ground.buildings, **own})
+    own = [building_on(ground, value, name) for name, value in _entries(top, "buildings").items()]
+    gates = {**ground.gates, **{build.name: build.passable_by for build in own}}
+    buildings = {**ground.buildings, **{build.name: build.rect for build in own}}
+    return Ground(terrain, buildings, {name: teams for name, teams in gates.items() if teams})
 
 
 def _rows(value: Value, what: str) -> tuple[list[str], Callable[[int, str], InputError]]:
@@ -121,7 +133,7 @@ def _read_map_file(value: Value, read_map: ReadMap) -> Ground:
 def _read_type(name: str, value: Value) -> UnitType:
     what, base = f"unit type {quoted(name)}", BUILT_IN.get(name)
     given = value.fields(
-        what, ("radius", "speed", "small_radius", "domain"), required=() if base else ("radius", "speed")
+        what, ("radius", "speed", "small_radius", "domain", *_TIMES), required=() if base else ("radius", "speed")
     )
     kind = base or UnitType(name, 0, 0)
     if "radius" in given:
@@ -132,6 +144,10 @@ def _read_type(name: str, value: Value) -> UnitType:
     if "small_radius" in given:
         small = given["small_radius"].number(f"the small_radius of {what}", limits.SMALLEST_RADIUS, kind.radius)
         kind = replace(kind, small_radius=small)
+    for key, (low, high) in _TIMES.items():
+        if key in given:
+            change: dict[str, Any] = {key: given[key].number(f"the {key} of {what}", low, high)}
+            kind = replace(kind, **change)
     if "domain" in given:
         kind = replace(kind, domain=Domain[given["domain"].choice(f"the domain of {what}", ("land", "water")).upper()])
     return kind

@@ -64,9 +64,7 @@ def _actions(entry: Value, step: dict[str, Value], cast: Cast, buildings: list[s
     if ("group" in step) != (key in _ORDERS):
         raise entry.error(f'{quoted(key)} {"needs a" if key in _ORDERS else "takes no"} "group"')
     if key == "build":
-        return [
-            commands.Build(name, building_on(cast.ground, rect, name)) for name, rect in step[key].entries(key).items()
-        ]
+        return [building_on(cast.ground, rect, name) for name, rect in step[key].entries(key).items()]
     if key == "demolish":
         return [commands.Demolish(step[key].choice("the building to demolish", buildings))]
     return [commands.GiveOrder(step["group"].choice("the group", cast.groups), _task(key, step[key], cast, buildings))]

@@ -3,8 +3,9 @@
 import json
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from pathviz import limits
 from pathviz.errors import quoted, suggestion
@@ -13,13 +14,14 @@ from pathviz.formats.text import error_at
 from pathviz.formats.trace_lines import CutOffError, Line, open_text, read_lines
 from pathviz.formats.trace_units import TraceUnits
 from pathviz.records import NONE
-from pathviz.timeline.frames import Event, Frame, Kind, State, UnitRow
-from pathviz.timeline.paths import Query, SearchRecord
+from pathviz.timeline.frames import Event, Frame, Kind, Mark, State, UnitRow
+from pathviz.timeline.paths import Query, SearchOptions, SearchRecord
 from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.ground import Domain, Ground, Rect, Terrain
 
 VERSION = 1
 STATES = {state.name.lower(): state for state in State if state != State.UNKNOWN}
+MARKS = {mark.name.lower(): mark for mark in Mark}
 DEFAULT_RADIUS = 0.3
 _LONE_EVENT = 0.5  # seconds; what happens longer than this before the next frame gets a frame of its own
 
@@ -72,6 +74,7 @@ class _Reader:
         self._units = TraceUnits(header)
         self._ground: Ground | None = None
         self._buildings: dict[str, Rect] = {}
+        self._gates: dict[str, frozenset[str]] = {}
         self._events: list[tuple[int, int, int, int, int, float, float]] = []
         self._paths: dict[str, int] = {}
         self._searches: dict[str, int] = {}
@@ -154,17 +157,26 @@ class _Reader:
         tiles = parse_rows([str(row) for row in line.items("rows")], TILES, "tiles", lambda _, cause: line.error(cause))
         heights = [str(row) for row in line.items("heights")] if "heights" in line else None
         levels = parse_levels(heights, tiles, lambda _, cause: line.error(cause)) if heights else None
-        self._ground = Ground(Terrain(tiles, levels, line.real("height_step", 0.5, low=0)), self._buildings)
+        self._ground = Ground(
+            Terrain(tiles, levels, line.real("height_step", 0.5, low=0)), self._buildings, self._gates
+        )
 
     def _on_build(self, line: Line) -> None:
-        self._set_buildings({**self._buildings, line.name("id"): line.rect("rect")})
+        self._on_demolish(line)
+        self._buildings[line.name("id")] = line.rect("rect")
+        if "passable_by" in line and line.items("passable_by"):
+            self._gates[line.name("id")] = frozenset(map(str, line.items("passable_by")))
 
     def _on_demolish(self, line: Line) -> None:
-        gone = line.name("id")
-        self._set_buildings({name: rect for name, rect in self._buildings.items() if name != gone})
+        """Earlier frames keep the old tables. The new ones are ours to change until the next frame."""
+        self._buildings, self._gates = dict(self._buildings), dict(self._gates)
+        self._buildings.pop(line.name("id"), None)
+        self._gates.pop(line.name("id"), None)
+        if self._ground is not None:
+            self._ground = Ground(self._ground.terrain, self._buildings, self._gates)
 
-    def _set_buildings(self, buildings: dict[str, Rect]) -> None:
-        self._buildings, self._ground = buildings, self._ground and replace(self._ground, buildings=buildings)
+    def _on_marks(self, line: Line) -> None:
+        self._units.row(line).marks = sum({MARKS.get(str(name), 0) for name in line.items("marks")})
 
     def _on_spawn(self, line: Line) -> None:
         row = self._units.add(line)
@@ -174,7 +186,7 @@ class _Reader:
         self.timeline.roster.append(
             UnitInfo(
                 *(line.name("id"), line.text("group"), line.text("type"), player, line.text("team", player)),
-                *(speed, line.text("domain", "land"), line.text("origin")),
+                *(line.real("radius", DEFAULT_RADIUS), speed, line.text("domain", "land"), line.text("origin")),
                 extras={key: value for key, value in line.data.items() if key not in known},
             )
         )
@@ -207,6 +219,7 @@ class _Reader:
         is_news = (row.state, row.why) != (STATES[state], why)
         row.state, row.why, row.blocked_by = STATES[state], why, self._units.number(line.data.get("blocked_by"))
         if is_news:
+            row.since = self._time or 0.0
             self._log(row, Kind.STATE, line.text("why"), row.blocked_by)
 
     def _on_search(self, line: Line) -> None:
@@ -246,8 +259,13 @@ class _Reader:
         if not radii_fit or min(goal[2:]) < 0 or not all(self._ground.contains(x, y) for x, y in corners):
             raise line.error("the search's query has a point off the map, or a radius beyond the limits")
         domain = Domain.WATER if given.text("domain") == "water" else Domain.LAND
-        early, patience = bool(given.data.get("early_exploration")), int(given.real("patience", 0, low=0))
-        return Query(self._ground, start, goal, radius, domain, tuple(map(tuple, avoid.tolist())), early, patience)
+        options: dict[str, Any] = {
+            name: bool(given.data[name]) if isinstance(usual, bool) else int(given.real(name, low=0))
+            for name, usual in asdict(SearchOptions()).items()
+            if name in given
+        }
+        circles, team = tuple(map(tuple, avoid.tolist())), given.text("team") or None
+        return Query(self._ground, start, goal, radius, domain, team, circles, SearchOptions(**options))
 
     def _on_path(self, line: Line) -> None:
         row = self._units.row(line)

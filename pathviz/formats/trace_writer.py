@@ -6,6 +6,7 @@ import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from pathviz.formats.rows import DIGITS, TILES, format_rows
 from pathviz.formats.text import replacing
-from pathviz.formats.trace_reader import VERSION
+from pathviz.formats.trace_reader import MARKS, VERSION
 from pathviz.records import NONE, Array, Table
 from pathviz.timeline.frames import Frame, Kind, State, UnitRow, unknown_rows
 from pathviz.timeline.paths import Query
@@ -62,6 +63,8 @@ class TraceWriter:
             goal = {"goal": _point(row.goal_x, row.goal_y)} if row.target == NONE else {"target": int(row.target)}
             self._event("order", id=int(row.id), **goal, **_known(range=_number(row.goal_range)))
         self._write_paths(units, before)
+        for row in units[_changed(units, before, "marks")]:
+            self._event("marks", id=int(row.id), marks=[name for name, mark in MARKS.items() if row.marks & mark])
         self._write_notes(frame)
         for row in units[_changed(units, before, "state", "why", "blocked_by")]:
             state, why = State(row.state).name.lower(), self._timeline.text(row.why)
@@ -92,7 +95,8 @@ class TraceWriter:
                     self._event("demolish", id=name)
             for name, rect in frame.buildings.items():
                 if self._before.buildings.get(name) != rect:
-                    self._event("build", id=name, rect=rect)
+                    teams = sorted(map(int, frame.ground.gates.get(name, ()))) if frame.ground else []
+                    self._event("build", id=name, rect=rect, **_known(passable_by=teams or None))
 
     def _write_spawn(self, row: UnitRow) -> None:
         info = self._timeline.roster[row.id]
@@ -100,7 +104,7 @@ class TraceWriter:
             "spawn",
             id=int(row.id),
             at=_point(row.x, row.y),
-            radius=_number(row.radius),
+            radius=info.radius,
             speed=info.speed,
             player=int(info.player),
             team=int(info.team),
@@ -180,7 +184,7 @@ def _point(x: float, y: float) -> list[float | None] | None:
 def _query(query: Query | None) -> dict[str, Any] | None:
     if query is None:
         return None
-    options = {"early_exploration": query.early_exploration, "patience": query.patience, "avoid": query.avoid}
+    options = {"team": query.team, "avoid": query.avoid, **asdict(query.options)}
     return {
         "start": query.start,
         "goal": query.goal,

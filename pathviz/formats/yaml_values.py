@@ -5,6 +5,7 @@ leading zeros, and every complaint can name its place. Nothing in a file chooses
 """
 
 import math
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,7 +45,7 @@ class Value:
 
     def choice(self, what: str, choices: Collection[str]) -> str:
         if (text := self.text(what)) not in choices:
-            raise self.error(f"{what} is {quoted(text)}. {suggestion(text, choices)}")
+            raise self.error(f"{what} is {quoted(text)}, which is unknown. {suggestion(text, choices)}")
         return text
 
     def flag(self, what: str) -> bool:
@@ -85,6 +86,8 @@ class Value:
     def fields(self, what: str, known: Collection[str], required: Collection[str] = ()) -> dict[str, "Value"]:
         """A mapping with only these keys. One whose value is null counts as left out."""
         for key, value in self.entries(what).items():
+            if key not in known and key.endswith(")"):
+                raise value.error(f"{what} has round brackets; write a point as [x, y]")
             if key not in known:
                 raise error_at(
                     self.path, value.key_line, f"{what} has the unknown key {quoted(key)}. {suggestion(key, known)}"
@@ -101,6 +104,8 @@ def parse_yaml(path: Path, text: str) -> Value:
     except yaml.MarkedYAMLError as error:
         mark, opened = error.problem_mark or error.context_mark, error.context_mark
         context = f" {error.context} that starts on line {opened.line + 1}" if opened and error.context else ""
+        if tabbed := re.search(r"^ *\t", text, re.MULTILINE):
+            context += f". Line {text.count(chr(10), 0, tabbed.start()) + 1} is indented with a tab; use spaces"
         raise error_at(
             path, mark.line + 1 if mark else None, f"this is not valid YAML: {error.problem}{context}"
         ) from None

@@ -6,28 +6,41 @@ from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
 from pathviz.overlays.clearance import CLEARANCE
 from pathviz.overlays.grid import GRID
+from pathviz.overlays.lanes import LANES
 from pathviz.overlays.motion import MOTION
 from pathviz.overlays.obstructions import OBSTRUCTIONS
 from pathviz.overlays.overlay import Scene
+from pathviz.overlays.pace import PACE
+from pathviz.overlays.passages import PASSAGES
 from pathviz.overlays.paths import GOALS, RAW_PATH, SMOOTHED_PATH, WAYPOINTS
+from pathviz.overlays.radius import RADIUS
 from pathviz.overlays.regions import REGIONS
+from pathviz.overlays.requests import REQUESTS
 from pathviz.overlays.search import SEARCH
+from pathviz.overlays.stalls import WAITING, WATCHDOG
 from pathviz.overlays.state import STATE
 from pathviz.overlays.units import UNITS
 
 _BOTTOM_TO_TOP = (
     REGIONS,
     CLEARANCE,
+    PASSAGES,
     GRID,
     SEARCH,
     RAW_PATH,
     SMOOTHED_PATH,
     WAYPOINTS,
     GOALS,
+    LANES,
     UNITS,
     OBSTRUCTIONS,
     STATE,
     MOTION,
+    REQUESTS,
+    RADIUS,
+    PACE,
+    WAITING,
+    WATCHDOG,
 )
 OVERLAYS = {overlay.name: overlay for overlay in _BOTTOM_TO_TOP}
 DEFAULTS = frozenset(name for name, overlay in OVERLAYS.items() if overlay.is_default)

@@ -10,15 +10,15 @@ from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import Key, Overlay, Scene
 from pathviz.records import Array
 from pathviz.world.clearance import in_tiles, squared_clearance
-from pathviz.world.ground import Domain, Ground
+from pathviz.world.ground import Ground
 
 _NUMBERS_FROM = 56  # pixels a tile
 _NUMBERS_EACH_WAY = 24
 
 
 @lru_cache(2)
-def _clearance(ground: Ground, domain: Domain) -> Array:
-    values = np.minimum(in_tiles(squared_clearance(ground, domain)), np.float32(limits.RADIUS))
+def _clearance(ground: Ground, walls: int) -> Array:
+    values = np.minimum(in_tiles(squared_clearance(ground, walls)), np.float32(limits.RADIUS))
     values[values == 0] = np.nan
     values.flags.writeable = False
     return values
@@ -27,7 +27,7 @@ def _clearance(ground: Ground, domain: Domain) -> Array:
 def _draw(draw: Draw, scene: Scene) -> None:
     if (ground := scene.frame.ground) is None:
         return
-    values, rect = _clearance(ground, scene.domain), (-0.25, -0.25, ground.width + 0.5, ground.height + 0.5)
+    values, rect = _clearance(ground, scene.walls), (-0.25, -0.25, ground.width + 0.5, ground.height + 0.5)
     draw.grid(values, rect, VIRIDIS, low=0, high=limits.RADIUS, alpha=0.7, on_top=False)
     if scene.pixels_per_tile >= _NUMBERS_FROM:
         left, top = (max(int(2 * centre) - _NUMBERS_EACH_WAY, 0) for centre in scene.focus)

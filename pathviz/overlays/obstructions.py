@@ -21,17 +21,17 @@ def _runs(edges: Array) -> Array:
 
 
 @lru_cache(2)
-def _outline(ground: Ground, domain: Domain) -> Array:
+def _outline(ground: Ground, walls: int) -> Array:
     """Rows of (left, top, right, bottom): the edges between open and blocked tiles."""
-    is_open = np.pad(ground.open_to(domain), 1)
+    is_open = np.pad(ground.open_to(walls), 1)
     across = _runs(is_open[1:, 1:-1] != is_open[:-1, 1:-1])
     down = _runs((is_open[1:-1, 1:] != is_open[1:-1, :-1]).T)
     return np.vstack([across[:, [0, 2, 1, 2]], down[:, [2, 0, 2, 1]]]).astype(np.int16)
 
 
 @lru_cache(2)
-def _blocked(ground: Ground, domain: Domain) -> Array:
-    values = np.where(ground.open_to(domain), np.float32(np.nan), np.float32(1))
+def _blocked(ground: Ground, walls: int) -> Array:
+    values = np.where(ground.open_to(walls), np.float32(np.nan), np.float32(1))
     values.flags.writeable = False
     return values
 
@@ -48,16 +48,16 @@ def _draw(draw: Draw, scene: Scene) -> None:
 
 def _draw_squares(draw: Draw, scene: Scene, ground: Ground) -> None:
     if scene.pixels_per_tile >= 4:
-        edges, (x, y, width, height) = _outline(ground, scene.domain), scene.visible
+        edges, (x, y, width, height) = _outline(ground, scene.walls), scene.visible
         edges = edges[
             (edges[:, 2] >= x) & (edges[:, 0] <= x + width) & (edges[:, 3] >= y) & (edges[:, 1] <= y + height)
         ]
         if len(edges) <= _MOST_EDGES:
             draw.line(edges[:, :2], edges[:, 2:], rgba(_EDGE, 0.55), width=1.2, on_top=False)
             return
-    elif scene.domain is Domain.LAND:
+    elif scene.walls & Domain.LAND:
         return  # from this far, the terrain's own colours say it
-    draw.grid(_blocked(ground, scene.domain), color=_EDGE, low=0, high=1, alpha=0.12, on_top=False)
+    draw.grid(_blocked(ground, scene.walls), color=_EDGE, low=0, high=1, alpha=0.12, on_top=False)
 
 
 OBSTRUCTIONS = Overlay(

@@ -10,7 +10,7 @@ import numpy as np
 from pathviz.draw.primitives import Draw
 from pathviz.records import NONE, Array, Floats, Table
 from pathviz.search.player import SearchPlayer
-from pathviz.timeline.frames import Frame, UnitRow
+from pathviz.timeline.frames import Frame, Mark, UnitRow
 from pathviz.timeline.paths import SearchRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Point, Rect
@@ -26,6 +26,10 @@ class Key:
     colors: str | tuple[str, ...]
     meaning: str
 
+    @property
+    def swatches(self) -> tuple[str, ...]:
+        return (self.colors,) if isinstance(self.colors, str) else self.colors
+
 
 @dataclass(frozen=True, eq=False)
 class Scene:
@@ -38,7 +42,7 @@ class Scene:
     selected: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     search: SearchRecord | None = None
     player: SearchPlayer | None = None  # of that search, if it can be repeated
-    domain: Domain = Domain.LAND  # of the unit whose view of the ground is shown
+    walls: int = Domain.LAND  # of the unit whose view of the ground is shown
     radius: float = 0.3
 
     @cached_property
@@ -83,6 +87,16 @@ class Scene:
         if len(self.selected_rows):
             return self.selected_rows[: 5 * CROWD]
         return self.in_view if len(self.in_view) <= CROWD else self.in_view[:0]
+
+    def marked(self, mark: Mark) -> Array:
+        """The rows of the units in view that have it."""
+        return np.asarray(self.in_view[self.units["marks"][self.in_view] & mark != 0])
+
+    def ring(self, draw: Draw, mark: Mark, color: str) -> None:
+        rows = self.marked(mark)
+        draw.circle(
+            self.tops(rows), self.units["radius"][rows] + 2 / self.pixels_per_tile, color, width=2, min_pixels=4
+        )
 
     def tops(self, rows: Array) -> Floats:
         """Where marks on these units go: in 3D, on top of them."""

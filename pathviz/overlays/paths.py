@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from pathviz.draw.colors import INK, PINK, WHITE, YELLOW, rgba
+from pathviz.draw.colors import INK, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.search import RAW
 from pathviz.records import NONE, Array, Floats
 
 _MOST_LEGS = 4000
@@ -50,7 +51,7 @@ def _draw_smoothed(draw: Draw, scene: Scene) -> None:
 
 
 def _draw_raw(draw: Draw, scene: Scene) -> None:
-    draw.line(*scene.timeline.paths.raw.segments(_paths_shown(scene)[0]), rgba(PINK, 0.9), width=1.4)
+    draw.line(*scene.timeline.paths.raw.segments(_paths_shown(scene)[0]), RAW, width=1.4)
 
 
 def _draw_waypoints(draw: Draw, scene: Scene) -> None:
@@ -75,7 +76,7 @@ def _draw_goals(draw: Draw, scene: Scene) -> None:
 
 _WHOSE = "Those of the selected units, or of all in view if none is selected."
 SMOOTHED_PATH = Overlay("path", "Smoothed path", _WHOSE, (Key("line", WHITE, "still to walk"),), _draw_smoothed, True)
-RAW_PATH = Overlay("raw-path", "Raw path", _WHOSE, (Key("line", PINK, "as the search found it"),), _draw_raw)
+RAW_PATH = Overlay("raw-path", "Raw path", _WHOSE, (Key("line", RAW, "as the search found it"),), _draw_raw)
 WAYPOINTS = Overlay(
     "waypoints",
     "Waypoints",

@@ -11,14 +11,14 @@ from pathviz.records import Array
 from pathviz.search.grid import NO_REGION
 from pathviz.search.pather import Pather
 from pathviz.world.fixed import TILE
-from pathviz.world.ground import Domain, Ground, Rect
+from pathviz.world.ground import Ground, Rect
 
-_COLORS = (SKY, ORANGE, PINK, YELLOW, GREEN, BLUE)
+_COLORS = (ORANGE, PINK, YELLOW, SKY, GREEN, BLUE)
 
 
 @lru_cache(2)
-def _regions(ground: Ground, domain: Domain, radius: float) -> tuple[Array, Rect]:
-    grid = Pather().grid(ground, domain, radius)
+def _regions(ground: Ground, walls: int, radius: float) -> tuple[Array, Rect]:
+    grid = Pather().grid(ground, walls, radius)
     regions = grid.regions.reshape(grid.height, grid.width)
     values = np.where(regions == NO_REGION, np.float32(np.nan), ((regions - 1) % len(_COLORS)).astype(np.float32))
     values.flags.writeable = False
@@ -28,7 +28,7 @@ def _regions(ground: Ground, domain: Domain, radius: float) -> tuple[Array, Rect
 
 def _draw(draw: Draw, scene: Scene) -> None:
     if scene.frame.ground is not None:
-        values, rect = _regions(scene.frame.ground, scene.domain, scene.radius)
+        values, rect = _regions(scene.frame.ground, scene.walls, scene.radius)
         draw.grid(values, rect, _COLORS, low=0, high=len(_COLORS) - 1, alpha=0.5, on_top=False)
 
 

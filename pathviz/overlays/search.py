@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from pathviz.draw.colors import COOL, GREY, INK, PINK, RED, WARM, WHITE, YELLOW, rgba
+from pathviz.draw.colors import COOL, GREY, INK, RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import Key, Overlay, Scene
 from pathviz.records import NONE
 from pathviz.search.player import SearchPlayer, SearchState
 from pathviz.world.fixed import TILE
 
+RAW = "#ffb3d9"
 ARROWS_FROM, NUMBERS_FROM = 18, 52  # pixels a node
 _MOST_ARROWS, _MOST_NUMBERS = 3000, 400
 
@@ -33,13 +34,13 @@ def _draw_sets(draw: Draw, scene: Scene) -> None:
 def _draw(draw: Draw, scene: Scene) -> None:
     _draw_sets(draw, scene)
     if scene.player is not None and scene.player.state is not None:
-        _draw_nodes(draw, scene, scene.player.state)
         _draw_result(draw, scene.player, scene.player.state)
+        _draw_nodes(draw, scene, scene.player.state)
     if scene.search is not None:
         for point, name in ((scene.search.start, "start"), (scene.search.goal, "goal")):
             if point is not None:
                 draw.circle(point, 0, WHITE, width=2, min_pixels=6)
-                draw.text(point, name, size=12, anchor=(0.5, 1), offset=(0, -7))
+                draw.text(point, name, size=12, anchor=(0.5, 1), offset=(0, -8 - scene.pixels_per_tile * 0.45))
 
 
 def _draw_nodes(draw: Draw, scene: Scene, state: SearchState) -> None:
@@ -60,7 +61,7 @@ def _draw_nodes(draw: Draw, scene: Scene, state: SearchState) -> None:
             draw.text(
                 at,
                 np.strings.mod(f"{name} %.1f", values[rows]),
-                YELLOW if name == "f" else WHITE,
+                WHITE,
                 size=size,
                 offset=(0, offset),
             )
@@ -68,8 +69,12 @@ def _draw_nodes(draw: Draw, scene: Scene, state: SearchState) -> None:
 
 def _draw_result(draw: Draw, player: SearchPlayer, state: SearchState) -> None:
     avoided = np.array(player.query.avoid).reshape(-1, 3)
-    draw.circle(avoided[:, :2], avoided[:, 2] + player.query.radius, GREY, width=1)
-    draw.polyline(player.route.raw / TILE if player.is_at_end else state.best_path, PINK, width=2)
+    if player.query.options.bitmap:
+        low, high = np.floor(avoided[:, :2] - avoided[:, 2:]), np.ceil(avoided[:, :2] + avoided[:, 2:])
+        draw.rectangle(np.hstack([low, high - low]), GREY, width=1)
+    else:
+        draw.circle(avoided[:, :2], avoided[:, 2] + player.query.radius, GREY, width=1)
+    draw.polyline(player.route.raw / TILE if player.is_at_end else state.best_path, RAW, width=2)
     if player.is_at_end:
         draw.polyline(player.route.waypoints / TILE, WHITE, width=2)
         draw.circle(player.route.waypoints / TILE, 0, WHITE, fill=True, min_pixels=3)
@@ -85,8 +90,9 @@ SEARCH = Overlay(
     (
         Key("ramp", WARM, "open, by f"),
         Key("ramp", COOL, "closed, by g"),
-        Key("line", PINK, "raw path"),
+        Key("line", RAW, "raw path"),
         Key("ring", RED, "expanded next"),
+        Key("ring", GREY, "avoided"),
     ),
     _draw,
     is_default=True,

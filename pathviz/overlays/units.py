@@ -8,7 +8,7 @@ from pathviz.errors import printable
 from pathviz.overlays.overlay import Key, Overlay, Scene
 
 PARTY_COLORS = (SKY, ORANGE, PINK, YELLOW, "#3fd6a6", "#8f8cff", "#e8d9c0", GREY)
-BUILDING = "#b08d64"
+BUILDING, GATE = "#b08d64", "#d9c9a3"
 _PALETTE = rgba(PARTY_COLORS)
 _SMALLEST = 2.2  # pixels of radius
 _MOST_CYLINDERS = 1500
@@ -25,16 +25,24 @@ def _draw(draw: Draw, scene: Scene) -> None:
         draw.circle(scene.positions[rows], radii, colors, fill=True, min_pixels=_SMALLEST)
     chosen = scene.selected_rows
     reach = scene.units["radius"][chosen] + 3 / scene.pixels_per_tile
-    draw.circle(scene.tops(chosen), reach, WHITE, width=2, min_pixels=_SMALLEST + 2)
+    if scene.pixels_per_tile < 6 and len(chosen) > 1:  # rings would run together, and hide the units
+        low, high = (pick(scene.positions[chosen], axis=0) for pick in (np.min, np.max))
+        margin = 6 / scene.pixels_per_tile
+        draw.rectangle((*(low - margin), *(high - low + 2 * margin)), WHITE, width=1)
+    else:
+        draw.circle(scene.tops(chosen), reach, WHITE, width=2, min_pixels=_SMALLEST + 2)
 
 
 def _draw_buildings(draw: Draw, scene: Scene) -> None:
     rects = np.array(list(scene.frame.buildings.values())).reshape(-1, 4)
     heights = np.minimum(0.7 + 0.3 * rects[:, 2:].min(axis=1), 2.2)
+    gates = {} if scene.frame.ground is None else scene.frame.ground.gates
+    is_gate = np.array([name in gates for name in scene.frame.buildings], bool)
+    draw.rectangle(rects[is_gate], GATE, fill=True, on_top=False)
     if scene.is_3d:
-        draw.box(rects, heights + 0.5, BUILDING, z=-0.5)
+        draw.box(rects[~is_gate], heights[~is_gate] + 0.5, BUILDING, z=-0.5)
     else:
-        draw.rectangle(rects, BUILDING, fill=True)
+        draw.rectangle(rects[~is_gate], BUILDING, fill=True)
         draw.rectangle(rects, rgba(INK, 0.7), width=1)
     names = np.array([printable(name[:24]) for name in scene.frame.buildings], str)
     is_legible = (rects[:, 2] + 1) * scene.pixels_per_tile > 7 * np.strings.str_len(names)
@@ -50,6 +58,7 @@ UNITS = Overlay(
         Key("dot", PARTY_COLORS[:3], "units, by group"),
         Key("ring", WHITE, "selected"),
         Key("fill", BUILDING, "building"),
+        Key("fill", GATE, "gate"),
     ),
     _draw,
     is_default=True,

@@ -7,6 +7,7 @@ from pathlib import Path
 from pathviz import resources
 from pathviz.errors import InputError, printable
 from pathviz.formats.files import read_file
+from pathviz.formats.text import error_at
 from pathviz.formats.trace_reader import Trace
 from pathviz.sim.scenario import Scenario
 
@@ -33,3 +34,13 @@ def open_file(name: str | Path, settings: Settings | None = None) -> Scenario | 
     return replace(
         content, preset=settings.preset or content.preset, seed=seed, params={**content.params, **settings.params}
     )
+
+
+def open_scenario(name: str | Path, settings: Settings) -> Scenario:
+    """For running to its end."""
+    content, path = open_file(name, settings), resources.find(name)
+    if isinstance(content, Trace):
+        raise error_at(path, None, "this is a trace, and only a scenario can be run. To play it: pathviz FILE")
+    if content.is_only_a_map:
+        raise error_at(path, None, "this is only a map, with no groups or script to run")
+    return content

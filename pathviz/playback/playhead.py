@@ -77,6 +77,12 @@ class Playhead:
         self.time = self._wanted = timeline.at(time).time
         self._is_at_front = self._live is not None and self.time >= timeline.last.time
 
+    def run_to(self, time: float) -> None:
+        """Pauses at a time, simulating as far as that if need be."""
+        self.seek(time)
+        if self._live is not None and self._is_at_front:
+            self._live.simulate_to(time)
+
     def go_to_front(self) -> None:
         if self.is_in_the_past:
             self.time = self._wanted = self.source.timeline.last.time

@@ -29,6 +29,7 @@ class Source:
     timeline: Timeline
     bounds: Rect  # of everything
     stage: Rect  # the part that is worth looking at first
+    overlays: tuple[str, ...] = ()  # that it asks for
 
     def close(self) -> None:
         pass
@@ -83,7 +84,7 @@ class LiveSource(Source):
 
     def __init__(self, scenario: Scenario) -> None:
         still, self._run = still_source(scenario), Run(scenario)
-        super().__init__(still.name, still.about, self._run.timeline, still.bounds, still.stage)
+        super().__init__(still.name, still.about, self._run.timeline, still.bounds, still.stage, scenario.overlays)
         self.scenario, self.refusals = scenario, self._run.sim.refusals
         self.verdicts: list[Verdict] | None = None  # once the scenario has ended
         self.is_held = False  # at that end, until it is released

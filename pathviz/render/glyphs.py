@@ -15,12 +15,8 @@ _LONGEST = 400  # letters
 
 
 @cache
-def _face(pixels: int) -> ImageFont.FreeTypeFont:
+def typeface(pixels: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(font("Roboto/Roboto-Regular.ttf"), pixels)
-
-
-def text_width(text: str, size: int) -> float:
-    return float(sum(round(_face(size).getlength(letter)) for letter in text))
 
 
 class Atlas:
@@ -64,7 +60,7 @@ class Atlas:
         return np.array([self._glyphs[code, size] for code in codes], np.float32)
 
     def _add(self, letter: str, size: int) -> tuple[int, ...]:
-        face, rim = _face(size), max(size // 12, 1)
+        face, rim = typeface(size), max(size // 12, 1)
         left, top, right, bottom = (int(edge) for edge in face.getbbox(letter, stroke_width=rim))
         width, height = right - left, bottom - top
         if self._x + width > _SIDE:

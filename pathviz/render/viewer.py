@@ -35,15 +35,17 @@ class Viewer:
         camera, frame = self.camera, timeline.at(time)
         camera.terrain = frame.terrain
         chosen = frame.unit(int(self.selected[0])) if len(self.selected) else None
-        search = self.probe
-        if search is None and (len(self.selected) == 1 or is_paused):
-            search = latest_search(timeline, frame, NONE if chosen is None else int(chosen.id))
-        domain, radius = self.domain, self.radius
+        domain, team, radius = self.domain, None, self.radius
         if chosen is not None:
-            domain = Domain.WATER if timeline.roster[chosen.id].domain == "water" else Domain.LAND
-            radius = min(round(float(chosen.radius), 5), limits.RADIUS)
+            info = timeline.roster[chosen.id]
+            domain, team = Domain.WATER if info.domain == "water" else Domain.LAND, info.team
+            radius = min(info.radius, limits.RADIUS)
+        search = self.probe
+        if search is None and (len(self.selected) or is_paused):
+            search = latest_search(timeline, frame, int(self.selected[0]) if len(self.selected) else NONE)
+        walls = domain if frame.ground is None else frame.ground.walls_for(domain, team)
         view = (camera.visible(), camera.focus, camera.scale, camera.is_3d)
-        return Scene(timeline, time, *view, self.selected, search, self._player_of(search), domain, radius)
+        return Scene(timeline, time, *view, self.selected, search, self._player_of(search), walls, radius)
 
     def _player_of(self, search: SearchRecord | None) -> SearchPlayer | None:
         if search is None or search.query is None or not self.has_kernels:

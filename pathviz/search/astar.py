@@ -69,9 +69,11 @@ class Progress(Record):
     goal_right: int
     goal_bottom: int
     early_exploration: int
+    sorted_open_list: int
+    limit: int
     patience: int
     upcoming: int  # the open node that is expanded next; it is in no bucket
-    floor: int  # its f
+    floor: int  # the bucket that it came from, which is its f if the list is sorted
     listed: int  # how many nodes are in buckets
     expansions: int
     early: int  # how many nodes skipped the list
@@ -79,6 +81,13 @@ class Progress(Record):
     nearest: int  # the expanded node with the least h
     nearest_h: int
     nearest_expansion: int
+
+
+class Rules(NamedTuple):
+    early_exploration: int = 1
+    sorted_open_list: int = 1  # if not, a node that is reached more cheaply keeps its old place in the list
+    limit: int = UNLIMITED
+    patience: int = UNLIMITED
 
 
 class Search(NamedTuple):
@@ -102,7 +111,7 @@ def heuristic(progress: Progress, column: int, row: int) -> int:
 
 
 @kernel
-def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, early: bool, patience: int) -> None:
+def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, rules: Rules) -> None:
     """Starts a search from a node to a box of columns and rows, never entering the avoided nodes."""
     progress = search.progress[0]
     if progress.serial == _LAST_SERIAL:
@@ -113,7 +122,8 @@ def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, earl
     node = search.nodes[start]
     node.serial, node.mark, node.g, node.step = progress.serial, Mark.OPEN, 0, NONE
     progress.goal_left, progress.goal_top, progress.goal_right, progress.goal_bottom = goal
-    progress.status, progress.early_exploration, progress.patience = Status.RUNNING, early, patience
+    progress.early_exploration, progress.sorted_open_list, progress.limit, progress.patience = rules
+    progress.status = Status.RUNNING
     progress.start = progress.upcoming = progress.nearest = start
     progress.floor = progress.nearest_h = heuristic(progress, start % grid.width, start // grid.width)
     progress.listed = progress.expansions = progress.early = progress.nearest_expansion = 0
@@ -129,26 +139,28 @@ def advance(search: Search, grid: Grid, budget: int) -> int:
         node = search.nodes[progress.upcoming]
         node.mark, progress.latest = Mark.CLOSED, progress.upcoming
         progress.expansions += 1
-        h = progress.floor - node.g
+        row = progress.latest // grid.width
+        column = progress.latest - row * grid.width
+        h = heuristic(progress, column, row)
         if h < progress.nearest_h:
             progress.nearest, progress.nearest_h, progress.nearest_expansion = progress.latest, h, progress.expansions
         progress.upcoming = NONE
         if h == 0:
             progress.status = Status.FOUND
-        elif progress.expansions - progress.nearest_expansion >= progress.patience:
+        elif progress.expansions >= min(progress.limit, progress.nearest_expansion + progress.patience):
             progress.status = Status.GAVE_UP
         else:
-            best, best_f = _open_successors(search, grid, progress.latest)
+            best, best_f = _open_successors(search, grid, column, row)
             _choose_next(search, best, best_f)
     return progress.status
 
 
 @inner
-def _open_successors(search: Search, grid: Grid, parent: int) -> tuple[int, int]:
+def _open_successors(search: Search, grid: Grid, column: int, row: int) -> tuple[int, int]:
     """Lists the successors that this node improves, but for the best, which is returned with its f."""
     progress = search.progress[0]
-    row, moves, parent_g = parent // grid.width, grid.moves[parent], search.nodes[parent].g
-    column = parent - row * grid.width
+    parent = row * grid.width + column
+    moves, parent_g = grid.moves[parent], search.nodes[parent].g
     best, best_f = NONE, UNLIMITED
     for step in range(8):
         if not moves >> step & 1:
@@ -158,11 +170,14 @@ def _open_successors(search: Search, grid: Grid, parent: int) -> tuple[int, int]
         seen = node.serial == progress.serial
         if seen and (node.g <= g or node.mark != Mark.OPEN):
             continue
+        if seen and not progress.sorted_open_list:
+            node.g, node.step = g, step
+            continue
         h = heuristic(progress, column + STEP_X[step], row + STEP_Y[step])
         if seen:
             _unlist(search, node, node.g + h)
         node.serial, node.mark, node.g, node.step = progress.serial, Mark.OPEN, g, step
-        f = g + h
+        f = max(g + h, progress.floor)
         if f <= best_f:
             index, f, best, best_f = best, best_f, index, f
         if index != NONE:

@@ -5,27 +5,27 @@ from pathviz.records import NONE, Ints
 from pathviz.search.astar import UNLIMITED
 from pathviz.search.grid import NO_REGION, Grid, node_at, position_of
 from pathviz.search.smoothing import Traveller, in_sight
-from pathviz.world.fixed import direction, length, scaled, within
-from pathviz.world.geometry import TANGENT_MARGIN, Box, nearest_in, run_to_circle
-from pathviz.world.passability import can_move, free_run
+from pathviz.world.fixed import TILE, direction, length, scaled, within
+from pathviz.world.geometry import TANGENT_MARGIN, Box, is_near, nearest_in, run_to_circle
+from pathviz.world.passability import can_move, free_run, tile_box
 
 _START_RANGE = 2  # nodes each way
 
 
 @kernel
-def start_node(grid: Grid, traveller: Traveller, x: int, y: int) -> int:
+def start_node(grid: Grid, traveller: Traveller, x: int, y: int, looks_round: bool) -> int:
     """The nearest open node in sight; failing that, one that the traveller could slide to; failing that, NONE."""
     own_column, own_row = node_at(grid, x, y)
-    best, best_rank = NONE, (2, 0)
-    for row in range(max(own_row - _START_RANGE, 0), min(own_row + _START_RANGE + 1, grid.height)):
-        for column in range(max(own_column - _START_RANGE, 0), min(own_column + _START_RANGE + 1, grid.width)):
+    best, best_rank, span = NONE, (2, 0), _START_RANGE if looks_round else 0
+    for row in range(max(own_row - span, 0), min(own_row + span + 1, grid.height)):
+        for column in range(max(own_column - span, 0), min(own_column + span + 1, grid.width)):
             node, (node_x, node_y) = row * grid.width + column, position_of(grid, column, row)
             dx, dy = node_x - x, node_y - y
             if grid.regions[node] == NO_REGION or (0, dx * dx + dy * dy) >= best_rank:
                 continue
             rank = (0 if in_sight(traveller, x, y, node_x, node_y) else 1, dx * dx + dy * dy)
             if rank < best_rank and can_move(
-                traveller.blocked, traveller.domain, traveller.radius * 3 // 4, x, y, dx, dy
+                traveller.blocked, traveller.walls, traveller.radius * 3 // 4, x, y, dx, dy
             ):
                 best, best_rank = node, rank
     return best
@@ -60,7 +60,7 @@ def reachable_goal(grid: Grid, start: int, goal: Box, radius: int) -> Box:
 
 @kernel
 def covered_nodes(grid: Grid, traveller: Traveller, nodes: Ints) -> int:
-    """Fills `nodes` with those on which the traveller would overlap a circle that it avoids, and counts them."""
+    """Fills `nodes` with those that avoided circles close, and counts them. They close every tile they touch."""
     count = 0
     for i in range(len(traveller.avoid)):
         x, y, reach = traveller.avoid[i, 0], traveller.avoid[i, 1], traveller.avoid[i, 2] + traveller.radius
@@ -69,7 +69,8 @@ def covered_nodes(grid: Grid, traveller: Traveller, nodes: Ints) -> int:
         for row in range(top, bottom + 1):
             for column in range(left, right + 1):
                 node_x, node_y = position_of(grid, column, row)
-                if within(node_x - x, node_y - y, reach + TANGENT_MARGIN):
+                is_touched = grid.spacing == TILE and is_near(tile_box(column, row), x, y, traveller.avoid[i, 2])
+                if is_touched or within(node_x - x, node_y - y, reach + TANGENT_MARGIN):
                     nodes[count] = row * grid.width + column
                     count += 1
     return count
@@ -83,7 +84,7 @@ def approach(traveller: Traveller, x: int, y: int, goal: Box) -> tuple[int, int]
         return goal_x, goal_y
     ux, uy = direction(goal_x - x, goal_y - y)
     radius, avoid = traveller.radius + TANGENT_MARGIN, traveller.avoid
-    run = free_run(traveller.blocked, traveller.domain, radius, x, y, ux, uy, length(goal_x - x, goal_y - y))
+    run = free_run(traveller.blocked, traveller.walls, radius, x, y, ux, uy, length(goal_x - x, goal_y - y))
     for i in range(len(avoid)):
         run = run_to_circle(avoid[i, 0] - x, avoid[i, 1] - y, avoid[i, 2] + radius, ux, uy, run)
     dx, dy = scaled(ux, uy, run)

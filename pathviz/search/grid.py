@@ -13,7 +13,7 @@ from pathviz.jit import inner, kernel
 from pathviz.records import Array, Bytes, Ints, Mask
 from pathviz.world.clearance import squared_clearance
 from pathviz.world.fixed import HALF_TILE, TILE, clamp
-from pathviz.world.ground import Domain, Ground
+from pathviz.world.ground import Ground
 
 STEP_X = (1, 0, -1, 0, 1, -1, -1, 1)
 STEP_Y = (0, 1, 0, -1, 1, 1, -1, -1)
@@ -32,17 +32,17 @@ class Grid(NamedTuple):
     origin: int  # x and y of node 0
 
 
-def tile_grid(ground: Ground, domain: Domain) -> Grid:
-    return _grid(ground.open_to(domain), TILE, HALF_TILE, cut_corners=False)
+def tile_grid(ground: Ground, walls: int, needed: int = 1) -> Grid:
+    return grid_of(ground.open_to(walls) if needed == 1 else squared_clearance(ground, walls)[1::2, 1::2] >= needed)
 
 
-def half_tile_grid(ground: Ground, domain: Domain, needed: int) -> Grid:
+def half_tile_grid(ground: Ground, walls: int, needed: int) -> Grid:
     # Open nodes here are clear of walls by the unit's whole radius, so a diagonal between two of them never crosses a
     # wall. Insisting on open sides too would close gaps between corners that a wide unit does fit.
-    return _grid(squared_clearance(ground, domain) >= needed, HALF_TILE, 0, cut_corners=needed > 1)
+    return grid_of(squared_clearance(ground, walls) >= needed, HALF_TILE, 0, cut_corners=needed > 1)
 
 
-def _grid(is_open: Mask, spacing: int, origin: int, cut_corners: bool) -> Grid:
+def grid_of(is_open: Mask, spacing: int = TILE, origin: int = HALF_TILE, cut_corners: bool = False) -> Grid:
     height, width = is_open.shape
     padded = np.pad(is_open, 1)
 

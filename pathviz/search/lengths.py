@@ -12,7 +12,7 @@ from pathviz.search.grid import NO_REGION, Grid
 from pathviz.world.geometry import Box
 
 TileQuery = tuple[int, int, int, int]  # the start's x and y, then the goal's
-_AVOID_NOTHING = np.zeros(0, np.int64)
+_AVOID_NOTHING, _PLAIN = np.zeros(0, np.int64), astar.Rules()
 
 
 def shortest_lengths(grid: Grid, queries: Sequence[TileQuery], jobs: int = 1) -> list[float | None]:
@@ -35,7 +35,7 @@ def _length(search: astar.Search, grid: Grid, x: int, y: int, goal_x: int, goal_
     start, goal = y * grid.width + x, goal_y * grid.width + goal_x
     if grid.regions[start] == NO_REGION or grid.regions[start] != grid.regions[goal]:
         return None
-    astar.begin(search, grid, start, Box(goal_x, goal_y, goal_x, goal_y), _AVOID_NOTHING, True, UNLIMITED)
+    astar.begin(search, grid, start, Box(goal_x, goal_y, goal_x, goal_y), _AVOID_NOTHING, _PLAIN)
     astar.advance(search, grid, UNLIMITED)
     steps = len(astar.path_to(search, grid, goal)) - 1
     diagonals = (int(search.nodes[goal].g) - steps * STRAIGHT) // (DIAGONAL - STRAIGHT)

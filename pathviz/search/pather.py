@@ -6,16 +6,17 @@ import numpy as np
 
 from pathviz.records import NONE, Ints
 from pathviz.search import astar, ends
-from pathviz.search.astar import UNLIMITED, Search, Status
+from pathviz.search.astar import UNLIMITED, Rules, Search, Status
 from pathviz.search.grid import Grid, half_tile_grid, positions_of, tile_grid
 from pathviz.search.smoothing import Traveller, smooth
 from pathviz.timeline.paths import Outcome, Query
 from pathviz.world.clearance import clearance_needed
 from pathviz.world.fixed import TILE, to_fixed
 from pathviz.world.geometry import is_near
-from pathviz.world.ground import Domain, Ground
+from pathviz.world.ground import Ground
 
 _BESIDE = TILE // 4  # how far from touching a building a path may end
+_PATIENCE_WHEN_COVERED = 2000  # expansions spent looking for a way into a goal that standing units cover
 _NOWHERE = np.zeros((0, 2), np.int64)
 
 
@@ -34,22 +35,23 @@ class Pather:
 
     def __init__(self) -> None:
         self._ground: Ground | None = None
-        self._grids: dict[tuple[Domain, int], Grid] = {}
+        self._grids: dict[tuple[int, int, bool], Grid] = {}
         self._memory = astar.make_search(0)
 
-    def grid(self, ground: Ground, domain: Domain, radius: float, fine: bool = False) -> Grid:
-        """The grid for units of this radius; a half-tile one if they need it or `fine` asks for it."""
+    def grid(self, ground: Ground, walls: int, radius: float, fine: bool | None = None) -> Grid:
+        """The grid for units of this radius. It is of half tiles if they need that, unless `fine` says."""
         if ground is not self._ground:
             self._ground, self._grids = ground, {}
         needed = clearance_needed(to_fixed(radius))
-        key = (domain, needed if fine or needed > 1 else 0)
+        key = (walls, needed, needed > 1 if fine is None else fine)
         if key not in self._grids:
-            self._grids[key] = half_tile_grid(ground, domain, needed) if key[1] else tile_grid(ground, domain)
+            self._grids[key] = (half_tile_grid if key[2] else tile_grid)(ground, walls, needed)
         return self._grids[key]
 
     def begin(self, query: Query) -> "Attempt":
         """A search that has expanded nothing yet. It is good until the next one begins."""
-        grid = self.grid(query.ground, query.domain, query.radius, fine=bool(query.avoid))
+        fine = False if query.options.bitmap else True if query.avoid else None
+        grid = self.grid(query.ground, query.ground.walls_for(query.domain, query.team), query.radius, fine)
         if len(self._memory.nodes) < len(grid.moves):
             self._memory = astar.make_search(len(grid.moves))
         return Attempt(query, grid, self._memory)
@@ -62,17 +64,23 @@ class Attempt:
     def __init__(self, query: Query, grid: Grid, memory: Search) -> None:
         self.query, self.grid, self.memory = query, grid, memory
         avoid = np.rint(np.array(query.avoid).reshape(-1, 3) * TILE).astype(np.int64)
-        self._traveller = Traveller(query.ground.blocked, int(query.domain), to_fixed(query.radius), avoid)
+        walls, options = query.ground.walls_for(query.domain, query.team), query.options
+        self._traveller = Traveller(query.ground.blocked, walls, to_fixed(query.radius), avoid)
         self._from = to_fixed(query.start[0]), to_fixed(query.start[1])
         self._goal = query.goal.box
-        self._start = int(ends.start_node(grid, self._traveller, *self._from))
+        covered = self._covered_nodes()
+        self._start = int(ends.start_node(grid, self._traveller, *self._from, options.other_starts))
+        if not options.other_starts and self._start in covered:
+            self._start = NONE
         if not self.has_start:
             return
         target = ends.reachable_goal(grid, self._start, self._goal, self._traveller.radius)
-        covered = self._covered_nodes()
         self._goal_is_covered = query.goal.width == 0 and target.top * grid.width + target.left in covered
-        patience = query.patience if self._goal_is_covered and query.patience else UNLIMITED
-        astar.begin(memory, grid, self._start, target, covered, query.early_exploration, patience)
+        patience = min(options.patience or UNLIMITED, _PATIENCE_WHEN_COVERED if self._goal_is_covered else UNLIMITED)
+        rules = Rules(
+            int(options.early_exploration), int(options.sorted_open_list), options.limit or UNLIMITED, patience
+        )
+        astar.begin(memory, grid, self._start, target, covered, rules)
 
     @property
     def has_start(self) -> bool:
@@ -81,10 +89,6 @@ class Attempt:
     @property
     def expansions(self) -> int:
         return int(self.memory.progress[0].expansions) if self.has_start else 0
-
-    @property
-    def is_done(self) -> bool:
-        return not self.has_start or self.memory.progress[0].status != Status.RUNNING
 
     def advance(self, expansions: int) -> None:
         if self.has_start:
@@ -96,16 +100,26 @@ class Attempt:
         self.advance(UNLIMITED)
         progress, traveller = self.memory.progress[0], self._traveller
         nodes = positions_of(self.grid, astar.path_to(self.memory, self.grid, progress.nearest))
-        end = ends.approach(traveller, int(nodes[-1, 0]), int(nodes[-1, 1]), self._goal)
+        outcome = self._failure()
+        x, y = nodes[-1].tolist()
+        end = (x, y) if outcome is Outcome.GAVE_UP else ends.approach(traveller, x, y, self._goal)
         points = np.vstack([self._from, nodes, end])
-        kept = np.empty(len(points), np.int64)
-        waypoints = points[kept[: smooth(traveller, points, kept)]]
-        if progress.status != Status.FOUND and not self._goal_is_covered:
-            outcome = Outcome.BARRED
-        else:
+        if self.query.options.smooth:
+            kept = np.empty(len(points), np.int64)
+            points = points[kept[: smooth(traveller, points, kept)]]
+        if outcome is None:
             near_enough = traveller.radius + _BESIDE if self.query.goal.width else 1
-            outcome = Outcome.FOUND if is_near(self._goal, *end, near_enough) else Outcome.NEAREST
-        return Route(outcome, waypoints, _turning_points(nodes), self.expansions)
+            outcome = Outcome.FOUND if is_near(self._goal, end[0], end[1], near_enough) else Outcome.NEAREST
+        return Route(outcome, points, _turning_points(nodes), self.expansions)
+
+    def _failure(self) -> Outcome | None:
+        """A goal that standing units cover was never going to be reached, so getting beside them is no failure."""
+        progress = self.memory.progress[0]
+        if progress.expansions == self.query.options.limit and progress.status == Status.GAVE_UP:
+            return Outcome.GAVE_UP
+        if progress.status == Status.FOUND or self._goal_is_covered:
+            return None
+        return Outcome.GAVE_UP if progress.status == Status.GAVE_UP else Outcome.BARRED
 
     def _covered_nodes(self) -> Ints:
         sides = 2 * (self._traveller.avoid[:, 2] + self._traveller.radius) // self.grid.spacing + 3

@@ -3,17 +3,18 @@
 from typing import NamedTuple
 
 from pathviz.jit import inner, kernel
-from pathviz.records import Bytes, Ints
+from pathviz.records import Ints
 from pathviz.world.fixed import length
 from pathviz.world.geometry import clears_point
+from pathviz.world.ground import Blocked
 from pathviz.world.passability import can_move
 
 
 class Traveller(NamedTuple):
     """A circle that wants to get somewhere, and what is in its way."""
 
-    blocked: Bytes
-    domain: int
+    blocked: Blocked
+    walls: int
     radius: int
     avoid: Ints  # rows of x, y, radius
 
@@ -24,7 +25,7 @@ def in_sight(traveller: Traveller, x: int, y: int, to_x: int, to_y: int) -> bool
     for i in range(len(avoid)):
         if not clears_point(avoid[i, 0] - x, avoid[i, 1] - y, to_x - x, to_y - y, avoid[i, 2] + traveller.radius):
             return False
-    return can_move(traveller.blocked, traveller.domain, traveller.radius, x, y, to_x - x, to_y - y)
+    return can_move(traveller.blocked, traveller.walls, traveller.radius, x, y, to_x - x, to_y - y)
 
 
 @kernel

@@ -5,25 +5,26 @@ import math
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Table
 from pathviz.sim.behaviours.attack import REACH
-from pathviz.sim.behaviours.facing import FACINGS
+from pathviz.sim.behaviours.facing import shown_facing
+from pathviz.sim.behaviours.right_of_way import awaits_passage
 from pathviz.sim.behaviours.rounds import AT_BUILDING
 from pathviz.sim.simulation import Simulation
-from pathviz.sim.state import Phase, Unit, Verb, World
+from pathviz.sim.state import Claim, Phase, Unit, Verb, World
 from pathviz.sim.units import verb_of
-from pathviz.timeline.frames import Frame, UnitRow
+from pathviz.timeline.frames import Frame, Mark, UnitRow
 from pathviz.world.fixed import TILE, length
 
 
 def capture(sim: Simulation) -> Frame:
     """It has the units that left the map on this tick, at their last position."""
     rows = UnitRow.table(len(sim.world.units))
-    count = _fill_rows(sim.world, rows)
+    count = _fill_rows(sim.world, rows, float(sim.scenario.tick_rate))
     present = rows if count == len(rows) else rows[:count].copy()
     return Frame(sim.time, present, sim.ground, sim.ground.buildings, sim.take_events())
 
 
 @kernel
-def _fill_rows(world: World, rows: Table[UnitRow]) -> int:
+def _fill_rows(world: World, rows: Table[UnitRow], tick_rate: float) -> int:
     count = 0
     for i in range(len(world.units)):
         unit = world.units[i]
@@ -31,8 +32,12 @@ def _fill_rows(world: World, rows: Table[UnitRow]) -> int:
             continue
         row = rows[count]
         row.id, row.x, row.y, row.z, row.radius = i, unit.x / TILE, unit.y / TILE, math.nan, unit.radius / TILE
-        row.facing, row.is_leaving = unit.facing * math.tau / FACINGS, unit.phase == Phase.GONE
+        row.facing, row.is_leaving = (
+            shown_facing(world, unit) * math.tau / world.params[0].facings,
+            unit.phase == Phase.GONE,
+        )
         row.state, row.why, row.blocked_by = unit.state, unit.why, unit.blocked_by
+        row.marks, row.since = _marks(world, unit), unit.reported_at / tick_rate
         _fill_goal(world, unit, row)
         row.path, row.waypoint, row.via_x, row.via_y = unit.path, NONE, math.nan, math.nan
         if unit.path != NONE:
@@ -56,3 +61,23 @@ def _fill_goal(world: World, unit: Unit, row: UnitRow) -> None:
             row.goal_range = (
                 length(stop.right - stop.left, stop.bottom - stop.top) // 2 + unit.radius + AT_BUILDING
             ) / TILE
+
+
+@inner
+def _marks(world: World, unit: Unit) -> int:
+    tick, is_going = world.now[0].tick, unit.path != NONE
+    is_outbound = unit.stop == world.orders[unit.order].first_stop
+    return (
+        Mark.QUEUED * (unit.requested_at != NONE)
+        + Mark.CACHED * (is_going and unit.is_cached != 0)
+        + (Mark.OUTBOUND if is_outbound else Mark.HOMEBOUND) * unit.is_in_lane
+        + Mark.SMALL * (unit.radius < unit.full_radius)
+        + Mark.DETOURING * (is_going and unit.shuns_crowd != 0)
+        + Mark.WANDERING * (tick <= unit.wanders_until)
+        + Mark.BREAKING_FREE * (tick <= unit.breaks_free_until)
+        + Mark.ADMITTED * (unit.claim == Claim.ADMITTED)
+        + Mark.REFUSED * awaits_passage(unit)
+        + Mark.GIVING_WAY * (tick - unit.pushed_at < world.now[0].second // 2)
+        + Mark.BRAKING * (is_going and unit.is_braking != 0)
+        + Mark.DOWNHILL * (unit.speed > unit.level_speed)
+    )

@@ -64,6 +64,7 @@ class Spawn:
 class Build:
     name: str
     rect: Rect
+    passable_by: frozenset[str] = frozenset()  # teams; with any, it is a gate
 
 
 @dataclass(frozen=True)

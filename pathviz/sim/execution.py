@@ -63,8 +63,8 @@ def _apply(sim: Simulation, command: Command) -> None:
             spawn(sim, group, command.origin)
         case commands.GiveOrder(units, task):
             _give_order(sim, _members(sim, units), task)
-        case commands.Build(name, rect):
-            _build(sim, name, rect)
+        case commands.Build(name, rect, passable_by):
+            _build(sim, name, rect, passable_by)
         case commands.Demolish(name):
             _demolish(sim, name)
         case commands.SetParameters(values):
@@ -135,15 +135,15 @@ def _building(sim: Simulation, name: str) -> Rect:
     return sim.ground.buildings[name]
 
 
-def _build(sim: Simulation, name: str, rect: Rect) -> None:
+def _build(sim: Simulation, name: str, rect: Rect, passable_by: frozenset[str]) -> None:
     if name in sim.ground.buildings:
         raise RefusedError(f"{quoted(name)} is already standing")
     units, box = sim.world.units, rect.box
     dx, dy = units["x"].clip(box.left, box.right) - units["x"], units["y"].clip(box.top, box.bottom) - units["y"]
-    under = np.flatnonzero((dx**2 + dy**2 < units["radius"] ** 2) & (units["phase"] != Phase.GONE))
+    under = np.flatnonzero((dx**2 + dy**2 < units["full_radius"] ** 2) & (units["phase"] != Phase.GONE))
     if len(under):
         raise InTheWayError(f"{quoted(name)} would stand on top of unit #{under[0]}")
-    sim.set_ground(sim.ground.with_building(name, rect))
+    sim.set_ground(sim.ground.with_building(name, rect, passable_by))
     _reconsider_paths(sim.world, False)
 
 
@@ -180,7 +180,7 @@ def _is_path_clear(world: World, unit: Unit) -> bool:
     for i in range(unit.waypoint, unit.path_last):
         start, end = world.waypoints[i], world.waypoints[i + 1]
         if not can_move(
-            world.obstructions.blocked, unit.domain, unit.radius, start.x, start.y, end.x - start.x, end.y - start.y
+            world.obstructions.blocked, unit.walls, unit.full_radius, start.x, start.y, end.x - start.x, end.y - start.y
         ):
             return False
-    return can_walk_to(world, unit, unit.radius, world.waypoints[unit.waypoint].x, world.waypoints[unit.waypoint].y)
+    return can_walk_to(world, unit, world.waypoints[unit.waypoint].x, world.waypoints[unit.waypoint].y)

@@ -10,9 +10,10 @@ The candidates are the wanted direction and the tangents of all that is near. Ea
 from pathviz.jit import inner
 from pathviz.records import NONE
 from pathviz.sim.state import Unit, World
-from pathviz.world.fixed import DIRECTION_BITS, ONE, TILE, direction, length, scaled
+from pathviz.sim.units import can_walk_to, room_to_walk
+from pathviz.world.fixed import DIRECTION_BITS, ONE, TILE, TURN, direction, heading, length, scaled
 from pathviz.world.geometry import TANGENT_MARGIN, clears_point, is_near, run_to_circle, tangent
-from pathviz.world.passability import can_move, free_run, is_blocked, tile_box
+from pathviz.world.passability import is_blocked, tile_box
 
 _PASSING_SLACK = TILE // 500  # two units in motion may cut this much off each other between ticks
 
@@ -22,24 +23,26 @@ Choice = tuple[int, tuple[int, int]]  # a score, and the step that has it
 @inner
 def best_step(world: World, unit: Unit, want_x: int, want_y: int, count: int) -> tuple[int, int]:
     """Among the first `count` neighbours and the ground. Notes in `unit.bumped` who is in the way."""
-    speed, (ux, uy) = length(want_x, want_y), direction(want_x, want_y)
-    run, unit.bumped = _run(world, unit, ux, uy, speed, count)
+    speed, want = length(want_x, want_y), direction(want_x, want_y)
+    run, unit.bumped = _run(world, unit, want[0], want[1], speed, count)
     if run == speed:
         return want_x, want_y
-    best = (run * ONE, scaled(ux, uy, run))
+    best = (run * ONE, scaled(want[0], want[1], run))
+    if not world.params[0].exact_obstructions:
+        for angle in range(0, TURN, TURN // 8):
+            best = _better(world, unit, best, heading(angle), want, speed, count)
+        return best[1]
     for i in range(count):
-        neighbour = world.scratch.neighbours[i]
+        other = world.scratch.neighbours[i]
         for side in (1, -1):
-            best = _better(
-                world, unit, best, tangent(neighbour.x, neighbour.y, neighbour.reach, side), (ux, uy), speed, count
-            )
-    reach = unit.radius + min(speed, TILE) + TANGENT_MARGIN
+            best = _better(world, unit, best, tangent(other.x, other.y, other.reach, side), want, speed, count)
+    reach = unit.full_radius + min(speed, TILE) + TANGENT_MARGIN
     for row in range((unit.y - reach) // TILE, (unit.y + reach) // TILE + 1):
         for column in range((unit.x - reach) // TILE, (unit.x + reach) // TILE + 1):
             box = tile_box(column, row)
-            if is_blocked(world.obstructions.blocked, unit.domain, column, row) and is_near(box, unit.x, unit.y, reach):
+            if is_blocked(world.obstructions.blocked, unit.walls, column, row) and is_near(box, unit.x, unit.y, reach):
                 for way in range(4):
-                    best = _better(world, unit, best, _way_past_tile(unit, column, row, way), (ux, uy), speed, count)
+                    best = _better(world, unit, best, _way_past_tile(unit, column, row, way), want, speed, count)
     return best[1]
 
 
@@ -50,7 +53,7 @@ def _way_past_tile(unit: Unit, column: int, row: int, way: int) -> tuple[int, in
     y = (row + (unit.y > row * TILE + TILE // 2)) * TILE - unit.y
     side = 1 if way % 2 else -1
     if way >= 2:
-        return tangent(x, y, unit.radius, side)
+        return tangent(x, y, unit.full_radius, side)
     is_beside = abs(2 * unit.x - (2 * column + 1) * TILE) > abs(2 * unit.y - (2 * row + 1) * TILE)
     return (0, side * ONE) if is_beside else (side * ONE, 0)
 
@@ -76,7 +79,7 @@ def _run(world: World, unit: Unit, ux: int, uy: int, run: int, count: int) -> tu
         gap = run_to_circle(neighbour.x, neighbour.y, neighbour.reach, ux, uy, run)
         if gap < run:
             run, stopped_by = gap, neighbour.unit
-    return free_run(world.obstructions.blocked, unit.domain, unit.radius, unit.x, unit.y, ux, uy, run), stopped_by
+    return room_to_walk(world, unit, ux, uy, run), stopped_by
 
 
 @inner
@@ -94,4 +97,4 @@ def is_allowed(world: World, unit: Unit, dx: int, dy: int, count: int) -> bool:
             start_x, start_y, dx - other.vx, dy - other.vy, neighbour.reach - _PASSING_SLACK
         ):
             return False
-    return can_move(world.obstructions.blocked, unit.domain, unit.radius, unit.x, unit.y, dx, dy)
+    return can_walk_to(world, unit, unit.x + dx, unit.y + dy)

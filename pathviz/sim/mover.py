@@ -11,9 +11,11 @@ import numpy as np
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
-from pathviz.sim.behaviours.priority import makes_way
+from pathviz.sim.behaviours.facing import must_turn_first
+from pathviz.sim.behaviours.priority import is_breaking_free, makes_way, note_giving_way
 from pathviz.sim.footwork import best_step, is_allowed
 from pathviz.sim.state import Phase, Turn, Unit, World
+from pathviz.sim.units import has_wish
 from pathviz.world.fixed import ahead, aside, clamp, direction, divide, isqrt, length, scaled, within
 from pathviz.world.geometry import TANGENT_MARGIN, clears_point
 from pathviz.world.obstructions import add_circle, circles_near, clear_circles
@@ -37,17 +39,20 @@ def move_units(world: World) -> None:
 @kernel
 def _move_in_turn(world: World, by_rank: Ints) -> None:
     for i in range(len(world.units)):
-        world.units[i].vx = world.units[i].vy = 0
+        unit = world.units[i]
+        unit.still_ticks = unit.still_ticks + 1 if unit.vx == unit.vy == 0 else 0
+        unit.vx = unit.vy = unit.turn_x = unit.turn_y = 0
     for i in by_rank:
         leader = world.units[i]
-        if leader.moved_at != world.now[0].tick and (leader.wish_x != 0 or leader.wish_y != 0):
+        if leader.moved_at != world.now[0].tick and (has_wish(leader) or leader.follows != NONE):
             _take_turns(world, leader)
 
 
 @inner
 def _take_turns(world: World, leader: Unit) -> None:
     turns, depth = world.scratch.turns, 0
-    _plan(world, turns[0], leader, leader, leader.wish_x, leader.wish_y)
+    turns[0].want_x, turns[0].want_y, turns[0].needed = leader.wish_x, leader.wish_y, 0
+    _plan(world, turns[0], leader, leader)
     while depth >= 0:
         turn = turns[depth]
         unit = world.units[turn.unit]
@@ -58,16 +63,31 @@ def _take_turns(world: World, leader: Unit) -> None:
             depth -= 1
         else:
             other = world.units[blocker]
-            want_x, want_y = _way_out(other, unit, turn)
+            note_giving_way(world, other, unit)
             depth += 1
-            _plan(world, turns[depth], other, leader, want_x, want_y)
+            _find_way_out(turns[depth], other, unit, turn)
+            _plan(world, turns[depth], other, leader)
 
 
 @inner
-def _plan(world: World, turn: Turn, unit: Unit, leader: Unit, want_x: int, want_y: int) -> None:
-    unit.moved_at = world.now[0].tick
-    turn.unit, turn.want_x, turn.want_y = unit.id, want_x, want_y
-    turn.step_x, turn.step_y = best_step(world, unit, want_x, want_y, _gather(world, unit, leader, False))
+def _plan(world: World, turn: Turn, unit: Unit, leader: Unit) -> None:
+    unit.moved_at, turn.unit = world.now[0].tick, unit.id
+    turn.step_x, turn.step_y = _choose(world, turn, _gather(world, unit, leader, False))
+
+
+@inner
+def _choose(world: World, turn: Turn, count: int) -> tuple[int, int]:
+    """A pushed unit that cannot both get clear and have its wish gives up the wish."""
+    unit = world.units[turn.unit]
+    dx, dy = best_step(world, unit, turn.want_x, turn.want_y, count)
+    cleared = ahead(dx, dy, turn.out_x, turn.out_y)
+    if turn.needed > 0 and cleared < turn.needed - TANGENT_MARGIN:
+        want_x, want_y = scaled(turn.out_x, turn.out_y, min(2 * turn.needed, unit.speed))
+        out_x, out_y = best_step(world, unit, want_x, want_y, count)
+        if ahead(out_x, out_y, turn.out_x, turn.out_y) > cleared:
+            turn.want_x, turn.want_y = want_x, want_y
+            return out_x, out_y
+    return dx, dy
 
 
 @inner
@@ -88,7 +108,8 @@ def _gather(world: World, unit: Unit, leader: Unit, everyone: bool) -> int:
 
 @inner
 def _can_push(world: World, other: Unit, unit: Unit, leader: Unit) -> bool:
-    if not world.params[0].pushing or other.moved_at == world.now[0].tick:
+    shoves = is_breaking_free(world, leader) and other.team == leader.team
+    if not (world.params[0].pushing or shoves) or other.moved_at == world.now[0].tick:
         return False
     return makes_way(world, other, leader) and (other.phase != Phase.RESTING or other.team == unit.team)
 
@@ -104,26 +125,48 @@ def _first_to_make_way(world: World, turn: Turn, leader: Unit, count: int) -> in
 
 
 @inner
-def _way_out(other: Unit, unit: Unit, turn: Turn) -> tuple[int, int]:
-    """The other's own wish, altered just enough to be clear of where the unit means to be."""
-    x, y = other.x - unit.x - turn.step_x, other.y - unit.y - turn.step_y
-    if x * (other.x - unit.x) + y * (other.y - unit.y) <= 0:  # a fast unit's step goes right past it
-        x, y = other.x - unit.x, other.y - unit.y
+def _find_way_out(turn: Turn, unit: Unit, pusher: Unit, push: Turn) -> None:
+    """The unit wants its own wish, altered just enough to be clear of where the pusher means to be."""
+    x, y = unit.x - pusher.x - push.step_x, unit.y - pusher.y - push.step_y
+    depth = pusher.radius + unit.radius + TANGENT_MARGIN - length(x, y)
+    if x * (unit.x - pusher.x) + y * (unit.y - pusher.y) <= 0:  # a fast unit's step goes right past it
+        x, y, depth = unit.x - pusher.x, unit.y - pusher.y, unit.speed
     ux, uy = direction(x, y)
-    needed = unit.radius + other.radius + TANGENT_MARGIN - length(x, y)
-    away = clamp(ahead(other.wish_x, other.wish_y, ux, uy), min(needed, other.speed), other.speed)
-    spare = isqrt(max(other.speed * other.speed - away * away, 0))
+    turn.out_x, turn.out_y, turn.needed = ux, uy, min(depth, unit.speed)
+    away = clamp(ahead(unit.wish_x, unit.wish_y, ux, uy), turn.needed, unit.speed)
+    spare = isqrt(max(unit.speed * unit.speed - away * away, 0))
     away_x, away_y = scaled(ux, uy, away)
-    side_x, side_y = scaled(-uy, ux, clamp(aside(other.wish_x, other.wish_y, ux, uy), -spare, spare))
-    return away_x + side_x, away_y + side_y
+    side_x, side_y = scaled(-uy, ux, clamp(aside(unit.wish_x, unit.wish_y, ux, uy), -spare, spare))
+    turn.want_x, turn.want_y = away_x + side_x, away_y + side_y
 
 
 @inner
 def _step(world: World, turn: Turn, count: int) -> None:
     unit = world.units[turn.unit]
-    dx, dy = best_step(world, unit, turn.want_x, turn.want_y, count)
+    dx, dy = _choose(world, turn, count)
+    if (dx == 0 and dy == 0) or _pauses(world, unit, dx, dy):
+        return
+    if must_turn_first(unit, dx, dy):
+        unit.turn_x, unit.turn_y = dx, dy
+        return
     for _ in range(_SHORTER_TRIES):
         if dx * dx + dy * dy <= (unit.speed + 2) ** 2 and is_allowed(world, unit, dx, dy, count):
             unit.x, unit.y, unit.vx, unit.vy = unit.x + dx, unit.y + dy, dx, dy
+            unit.last_vx, unit.last_vy = dx, dy
             return
         dx, dy = divide(dx, 2), divide(dy, 2)
+
+
+@inner
+def _pauses(world: World, unit: Unit, dx: int, dy: int) -> bool:
+    """In a crowd, a unit stands a moment before it goes back the way that it came.
+
+    If it is being pushed that is one tick. Having been pushed, it leaves the room that it made for a while.
+    """
+    pause, tick = world.params[0].turn_back_pause, world.now[0].tick
+    if pause == 0 or dx * unit.last_vx + dy * unit.last_vy >= 0:
+        return False
+    if unit.pushed_at == tick:
+        unit.last_vx, unit.last_vy = dx, dy
+        return unit.still_ticks == 0
+    return tick - unit.pushed_at <= pause or (unit.bumped != NONE and unit.still_ticks < pause // 2)

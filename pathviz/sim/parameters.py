@@ -49,14 +49,12 @@ def _switch(group: str, *, help: str, **presets: bool) -> Any:
 class Params(Record):
     """As the kernels see them: times in ticks, lengths in fixed point, angles in quarter degrees."""
 
-    searches_per_tick: int = _number(
+    sorted_open_list: int = _switch(
         "Search",
-        "searches",
-        age1=4,
-        de=12,
-        improved=12,
-        range=(1, 64),
-        help="How many path requests a tick serves. Too few and a big order starts raggedly; too many and it spikes.",
+        age1=False,
+        de=True,
+        improved=True,
+        help="A node that is reached more cheaply moves up the open list. Off, the cheapest is not always expanded.",
     )
     early_exploration: int = _switch(
         "Search",
@@ -65,22 +63,46 @@ class Params(Record):
         improved=True,
         help="Expand a successor at once if no open node is cheaper. It saves work and never changes a path's length.",
     )
-    straight_paths: int = _switch(
+    search_limit: int = _number(
+        "Search",
+        "expansions",
+        age1=600,
+        de=60_000,
+        improved=60_000,
+        range=(50, 200_000),
+        help="A search stops here and gives the best path so far. Too low and units walk into dead ends.",
+    )
+    search_patience: int = _number(
+        "Search",
+        "expansions",
+        age1=0,
+        de=5000,
+        improved=5000,
+        range=(0, 50_000),
+        help="It also stops after this many that get no nearer the goal. Too low and long ways round are missed; "
+        "at 0 it does not.",
+    )
+    finish_searches: int = _switch(
+        "Search",
+        age1=False,
+        de=False,
+        improved=True,
+        help="Ignore both limits, since regions have already shown that the search will get somewhere.",
+    )
+    other_starts: int = _switch(
         "Search",
         age1=False,
         de=True,
         improved=True,
-        help="Walk straight to a goal that is in plain sight, with no search.",
+        help="If the node under a unit is closed, start from one nearby. Off, a unit in a tight place gets no path.",
     )
-    path_sharing_range: int = _number(
+    exact_obstructions: int = _switch(
         "Search",
-        "tiles",
-        age1=0,
-        de=0,
-        improved=8,
-        range=(0, 24),
-        help="Units with one order share a path if they start this near. Too wide and some take a longer way than "
-        "their own; at 0 each searches for itself.",
+        age1=False,
+        de=True,
+        improved=True,
+        help="Units are circles and slide round each other. Off, one that stands closes every tile that it touches, "
+        "and a blocked step tries only the 8 compass points.",
     )
     search_round_standing: int = _switch(
         "Search",
@@ -90,12 +112,70 @@ class Params(Record):
         help="Search again round units that will not make way, and wait if they bar every way.",
     )
 
+    long_searches: int = _number(
+        "Requests",
+        "searches",
+        age1=4,
+        de=4,
+        improved=4,
+        range=(1, 64),
+        help="Searches a tick for goals over 16 tiles off. Too few and an order starts raggedly; too many and ticks "
+        "spike.",
+    )
+    short_searches: int = _number(
+        "Requests",
+        "searches",
+        age1=0,
+        de=8,
+        improved=8,
+        range=(0, 64),
+        help="Searches a tick for nearer goals. At 0 they share the long ones' cap, and wait behind them.",
+    )
+    straight_paths: int = _switch(
+        "Requests",
+        age1=False,
+        de=True,
+        improved=True,
+        help="Walk straight to a goal that is in plain sight, with no search.",
+    )
+    path_cache: int = _switch(
+        "Requests",
+        age1=False,
+        de=True,
+        improved=True,
+        help="Gatherers and boats use a path again, until the ground changes.",
+    )
+    path_sharing_range: int = _number(
+        "Requests",
+        "tiles",
+        age1=0,
+        de=0,
+        improved=48,
+        range=(0, 96),
+        help="One search serves those of an order who start in a crowd, up to this far apart. At 0 each searches for "
+        "itself.",
+    )
+
+    smooth_paths: int = _switch(
+        "Following",
+        age1=False,
+        de=True,
+        improved=True,
+        help="Keep only the waypoints that a unit's width needs. Off, every node of the path is one.",
+    )
     skip_waypoints: int = _switch(
         "Following",
         age1=False,
         de=True,
         improved=True,
         help="Make for the next waypoint as soon as it is in sight. Off, a crowd squeezes through each one.",
+    )
+    stop_on_waypoints: int = _switch(
+        "Following",
+        age1=False,
+        de=True,
+        improved=True,
+        help="Shorten the step that reaches a waypoint. Off, a fast unit overshoots it, to and fro.",
     )
     sight_interval: int = _number(
         "Following",
@@ -107,6 +187,22 @@ class Params(Record):
         help="How often a unit checks what it can see of its path. Too long and it cuts corners late; too short "
         "costs time.",
     )
+    facings: int = _number(
+        "Following",
+        "angles",
+        age1=8,
+        de=32,
+        improved=32,
+        range=(4, 64),
+        help="How many ways a unit can be seen to face.",
+    )
+    smooth_facing: int = _switch(
+        "Following",
+        age1=False,
+        de=True,
+        improved=True,
+        help="Turn through the angles between, except in combat. Off, facing snaps.",
+    )
     boat_braking: int = _number(
         "Following",
         "s",
@@ -115,6 +211,51 @@ class Params(Record):
         improved=1.5,
         range=(0, 6),
         help="How long a boat takes to slow from full speed to a stop. At 0 it stops dead.",
+    )
+    downhill_gain: int = _number(
+        "Following",
+        "percent",
+        age1=25,
+        de=25,
+        improved=25,
+        range=(0, 100),
+        help="Speed gained for each tile of height that a unit descends without a break.",
+    )
+    downhill_cap: int = _number(
+        "Following",
+        "percent",
+        age1=0,
+        de=0,
+        improved=30,
+        range=(0, 300),
+        help="The most speed that is gained so. At 0 there is no cap, and a long slope flings units down it.",
+    )
+
+    lanes: int = _number(
+        "Villagers",
+        "lanes",
+        age1=0,
+        de=2,
+        improved=2,
+        range=(0, 4),
+        help="Lanes each way between a source and a depot. With none, those going meet those returning; with many, "
+        "the outer ones walk further.",
+    )
+    shrink_villagers: int = _switch(
+        "Villagers",
+        age1=False,
+        de=True,
+        improved=True,
+        help="A villager takes its small radius on bumping a friendly one. They pass each other, and pack tighter.",
+    )
+    regrow_delay: int = _number(
+        "Villagers",
+        "s",
+        age1=1,
+        de=1,
+        improved=1,
+        range=(0.1, 10),
+        help="How long after its last bump it grows back, if there is room. Too short and it flickers.",
     )
 
     look_ahead: int = _number(
@@ -158,9 +299,80 @@ class Params(Record):
         age1=False,
         de=False,
         improved=True,
-        help="Idle units step out of a friend's way before it reaches them.",
+        help="Idle and waiting units step out of the way before they are reached.",
+    )
+    turn_back_pause: int = _number(
+        "Steering",
+        "s",
+        age1=0,
+        de=0,
+        improved=0.3,
+        range=(0, 2),
+        help="How long a jostled unit stands before it steps back the other way. Too short and crowds shiver; too "
+        "long and they are sluggish.",
     )
 
+    right_of_way: int = _switch(
+        "Passages",
+        age1=False,
+        de=False,
+        improved=True,
+        help="A passage too narrow to pass in is used one way at a time, and the others wait clear of its mouth.",
+    )
+    merge_in_turn: int = _switch(
+        "Passages",
+        age1=False,
+        de=False,
+        improved=True,
+        help="At a mouth, a unit holds back for those that go in before it. Off, the crowd wedges and shoves.",
+    )
+    passage_turn: int = _number(
+        "Passages",
+        "s",
+        age1=25,
+        de=25,
+        improved=25,
+        range=(1, 120),
+        help="Once a rival has waited this long, no more are admitted. Too short and time goes on changing over; too "
+        "long and one side starves.",
+    )
+
+    wait_limit: int = _number(
+        "Stalls",
+        "s",
+        age1=0,
+        de=45,
+        improved=45,
+        range=(0, 600),
+        help="How long a blocked unit waits before it gives up. Too short and queues dissolve; too long and a sealed "
+        "gate holds an army.",
+    )
+    patient_queues: int = _switch(
+        "Stalls",
+        age1=False,
+        de=False,
+        improved=True,
+        help="Time spent behind a unit with more right to go counts towards neither giving up nor the watchdog.",
+    )
+    watchdog: int = _number(
+        "Stalls",
+        "s",
+        age1=0,
+        de=3,
+        improved=3,
+        range=(0, 30),
+        help="After each spell this long without progress a unit tries something else. Too short and queues fidget; "
+        "at 0 it never does.",
+    )
+    stuck_limit: int = _number(
+        "Stalls",
+        "s",
+        age1=0,
+        de=12,
+        improved=12,
+        range=(0, 120),
+        help="After this long in one place the watchdog lets a unit shove friends out of its way. At 0 it never does.",
+    )
     arrival_patience: int = _number(
         "Stalls",
         "s",
@@ -170,16 +382,6 @@ class Params(Record):
         range=(0.25, 20),
         help="How long a unit presses on against others that have arrived. Too short and crowds stop strung out; "
         "too long and they mill about.",
-    )
-    watchdog: int = _number(
-        "Stalls",
-        "s",
-        age1=0,
-        de=3,
-        improved=3,
-        range=(0, 30),
-        help="After this long without progress a unit takes a few random steps. Too short and queues fidget; at 0 "
-        "it never does.",
     )
 
 

@@ -27,6 +27,21 @@ class Why(IntEnum):
     WATCHDOG = 20
     DELIVERED = 21
     LEFT = 22
+    GAVE_UP = 23
+    SEARCH_GAVE_UP = 24
+    SEARCHES_ON = 25
+    DETOURS = 26
+    BREAKS_FREE = 27
+    SHRANK = 28
+    REGREW = 29
+    TOOK_LANE = 30
+    AWAITS_PASSAGE = 31
+    ADMITTED = 32
+    UNLOADING = 33
+    TURNING = 34
+    BRAKES = 35
+    RUNS_DOWNHILL = 36
+    MAKES_WAY = 37
 
 
 PHRASES = {
@@ -53,4 +68,19 @@ PHRASES = {
     Why.WATCHDOG: "made no progress, and tries a few random steps",
     Why.DELIVERED: "delivered a load",
     Why.LEFT: "left the map",
+    Why.GAVE_UP: "gave up after being blocked",
+    Why.SEARCH_GAVE_UP: "gave up when a search met its limit and got no nearer",
+    Why.SEARCHES_ON: "searches on from where the last search gave up",
+    Why.DETOURS: "made no progress, and searches round all who are not moving",
+    Why.BREAKS_FREE: "is stuck for good, and shoves its way free",
+    Why.SHRANK: "shrank on bumping a friendly villager",
+    Why.REGREW: "grew back, having room",
+    Why.TOOK_LANE: "took its lane",
+    Why.AWAITS_PASSAGE: "awaits its turn at a passage that others are using",
+    Why.ADMITTED: "was given right of way through a passage",
+    Why.UNLOADING: "is unloading",
+    Why.TURNING: "is turning",
+    Why.BRAKES: "began to brake",
+    Why.RUNS_DOWNHILL: "began to gather speed downhill",
+    Why.MAKES_WAY: "made way",
 }

@@ -37,6 +37,7 @@ class Scenario:
     preset: str = DEFAULT_PRESET
     seed: int = DEFAULT_SEED
     params: Mapping[str, float] = field(default_factory=dict)  # on top of the preset
+    overlays: tuple[str, ...] = ()  # to show with it, besides the usual ones
 
     @property
     def spawns(self) -> list[Spawn]:

@@ -11,9 +11,11 @@ from pathviz.records import NONE, Ints, Table, extended, ranges
 from pathviz.search.pather import Pather
 from pathviz.sim.commands import Command
 from pathviz.sim.parameters import params_table, preset_values
+from pathviz.sim.path_cache import PathCache
 from pathviz.sim.reasons import PHRASES, Why
 from pathviz.sim.scenario import Scenario
 from pathviz.sim.state import HOT, Globals, Group, Neighbour, Order, Phase, Scratch, Stop, Turn, Unit, Waypoint, World
+from pathviz.sim.surroundings import NO_PASSAGES, Surveyor, slopes_of
 from pathviz.sim.units import random_state
 from pathviz.timeline.frames import Event, Kind
 from pathviz.timeline.timeline import Timeline
@@ -21,7 +23,7 @@ from pathviz.world.ground import Ground
 from pathviz.world.obstructions import make_obstructions
 
 ENGINE = "pathviz"
-_EVENTS_A_UNIT = 12  # more than one unit can log in a tick
+_EVENTS_A_UNIT = 16  # more than one unit can log in a tick
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Simulation:
         self.pending: list[Command] = sorted(scenario.commands, key=self.tick_of)
         self.refusals: list[Refusal] = []
         self.group_numbers: dict[str, int] = {}
-        self.pather = Pather()
+        self.pather, self.path_cache, self._surveyor = Pather(), PathCache(), Surveyor()
         self.timeline = Timeline(ENGINE, scenario.tick_rate, memory)
         for why in Why:
             self.timeline.intern(PHRASES[why])  # so that a reason's number is its text's number
@@ -58,6 +60,8 @@ class Simulation:
             groups=Group.table(0),
             waypoints=Waypoint.table(1024),
             obstructions=make_obstructions(self.ground.blocked, 0),
+            passages=NO_PASSAGES,
+            slopes=slopes_of(self.ground.terrain),
             scratch=_make_scratch(0),
         )
         now = self.world.now[0]
@@ -86,7 +90,7 @@ class Simulation:
 
     def digest(self) -> bytes:
         """A hash of the state: each hot array whole, and the digests of the versioned ones."""
-        state = xxhash.xxh3_64(self.ground.digest + self._paths_digest)
+        state = xxhash.xxh3_64(self.ground.digest + self._paths_digest + self.path_cache.digest)
         for name in HOT:
             state.update(getattr(self.world, name).view(np.uint8))
         return state.digest()
@@ -109,9 +113,12 @@ class Simulation:
     def add_units(self, count: int) -> None:
         self.world = self.world._replace(units=extended(self.world.units, count))
 
+    def survey(self, first_unit: int) -> None:
+        self.world = self._surveyor.survey(self.world, self.ground, first_unit)
+
     def set_ground(self, ground: Ground) -> None:
-        self.ground = ground
-        self.world = self.world._replace(obstructions=self.world.obstructions._replace(blocked=ground.blocked))
+        self.ground, self.path_cache = ground, PathCache()
+        self.survey(0)
 
     def store_path(self, points: Ints) -> tuple[int, int]:
         """Returns its first and last rows in `waypoints`."""

@@ -13,15 +13,27 @@ from pathviz.sim.mover import index_units
 from pathviz.sim.reasons import Why
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import Phase, World
-from pathviz.sim.units import random_below
+from pathviz.sim.units import FAR, random_below
 from pathviz.timeline.frames import State
 from pathviz.timeline.timeline import UnitInfo
-from pathviz.world.fixed import TILE, to_fixed
+from pathviz.world.fixed import DEGREE, TILE, to_fixed
 from pathviz.world.geometry import Box
 from pathviz.world.obstructions import add_circle, has_room
 from pathviz.world.passability import can_move
 
 _THROWS = 60  # for each unit, before scattering gives way to packing
+_UNSET = (
+    "target",
+    "path",
+    "requested_at",
+    "avoiding",
+    "bumped",
+    "follows",
+    "blocked_by",
+    "moved_at",
+    "wanders_until",
+    "breaks_free_until",
+)
 _MOST_SPOTS = 4_000_000
 
 
@@ -32,33 +44,38 @@ def spawn(sim: Simulation, order: Spawn, origin: str) -> None:
     if sim.world.groups[group].units:
         raise RefusedError(f"there is already a group {quoted(order.group)}")
     sim.reserve(first + order.count)
-    places = _find_places(sim.world, order, first)
+    places = _find_places(sim.world, order, first, sim.ground.walls_for(order.type.domain, str(order.team)))
     sim.add_units(order.count)
     _fill(sim, order, group, first, places)
+    sim.survey(first)
     kind, player, team = order.type, str(order.player), str(order.team)
     sim.timeline.roster += [
-        UnitInfo(str(i), order.group, kind.name, player, team, kind.speed, kind.domain.name.lower(), origin)
+        UnitInfo(
+            str(i), order.group, kind.name, player, team, kind.radius, kind.speed, kind.domain.name.lower(), origin
+        )
         for i in range(first, first + order.count)
     ]
 
 
-def _find_places(world: World, order: Spawn, first: int) -> Ints:
+def _find_places(world: World, order: Spawn, first: int, walls: int) -> Ints:
     """Scatters the units if it can, and packs them in rows if that is the only way that they fit."""
-    radius, domain = to_fixed(order.type.radius), int(order.type.domain)
+    radius = to_fixed(order.type.radius)
     places = np.zeros((order.count, 2), np.int64)
 
     def fit(spots: Ints, shuffle: bool = False) -> int:
         index_units(world)
-        return _occupy(world, spots, shuffle, places, first, domain, radius)
+        return _occupy(world, spots, shuffle, places, first, walls, radius)
 
     if order.area is None:
         spots = np.rint(np.array(order.at).reshape(-1, 2) * TILE).astype(np.int64)
         if (placed := fit(spots)) < order.count:
             x, y = next(spot for i, spot in enumerate(spots.tolist()) if i == placed or spot != places[i].tolist())
             where = f"group {quoted(order.group)} has a unit at [{x / TILE:g}, {y / TILE:g}]"
-            if can_move(world.obstructions.blocked, domain, radius, x, y, 0, 0):
+            if can_move(world.obstructions.blocked, walls, radius, x, y, 0, 0):
                 raise InTheWayError(f"{where}, on top of another unit")
-            raise RefusedError(f"{where}, where its radius of {order.type.radius:g} does not fit the ground")
+            if can_move(world.obstructions.blocked, walls, 1, x, y, 0, 0):
+                raise RefusedError(f"{where}, too near blocked ground for its radius of {order.type.radius:g}")
+            raise RefusedError(f"{where}, on a building or on ground that a {order.type.name} cannot enter")
         return places
     most = 0
     for spots in (_throw(world, order.area.box, order.count), *_packings(order.area.box, radius)):
@@ -66,6 +83,8 @@ def _find_places(world: World, order: Spawn, first: int) -> Ints:
         if most == order.count:
             return places
     reason = f"group {quoted(order.group)} has {order.count} units, but its area has room for about {most}"
+    if most == 0:
+        reason = f"group {quoted(order.group)} has no ground in its area on which a {order.type.name} can stand"
     left, top, right, bottom = order.area.box
     x, y = world.units["x"].clip(left, right) - world.units["x"], world.units["y"].clip(top, bottom) - world.units["y"]
     is_occupied = ((x**2 + y**2 < (world.units["radius"] + radius) ** 2) & (world.units["phase"] != Phase.GONE)).any()
@@ -101,7 +120,7 @@ def _random_points(world: World, area: Box, points: Ints) -> None:
 
 
 @kernel
-def _occupy(world: World, spots: Ints, shuffle: bool, places: Ints, first: int, domain: int, radius: int) -> int:
+def _occupy(world: World, spots: Ints, shuffle: bool, places: Ints, first: int, walls: int, radius: int) -> int:
     """Fills `places` from the spots that have room, and counts them."""
     placed = 0
     for i in range(len(spots)):
@@ -110,7 +129,7 @@ def _occupy(world: World, spots: Ints, shuffle: bool, places: Ints, first: int, 
         pick = i + random_below(world, len(spots) - i) if shuffle else i
         x, y = spots[pick, 0], spots[pick, 1]
         spots[pick, 0], spots[pick, 1] = spots[i, 0], spots[i, 1]
-        if has_room(world.obstructions, domain, radius, x, y):
+        if has_room(world.obstructions, walls, radius, x, y):
             add_circle(world.obstructions, first + placed, x, y, radius)
             places[placed, 0], places[placed, 1] = x, y
             placed += 1
@@ -122,12 +141,16 @@ def _fill(sim: Simulation, order: Spawn, number: int, first: int, places: Ints) 
     group.first_unit, group.units, group.leaves = first, order.count, order.leave is not None
     if order.leave is not None:
         group.left, group.top, group.right, group.bottom = order.leave.box
-    speed = max(int(to_fixed(order.type.speed) / sim.scenario.tick_rate), 1)
-    now.fastest = max(now.fastest, speed)
+    kind, rate = order.type, sim.scenario.tick_rate
     units["id"], units["x"], units["y"] = np.arange(first, first + order.count), places[:, 0], places[:, 1]
-    units["group"], units["team"], units["domain"] = number, order.team, order.type.domain
-    units["radius"], units["speed"] = to_fixed(order.type.radius), speed
+    units["group"], units["team"], units["domain"] = number, order.team, kind.domain
+    units["radius"] = units["full_radius"] = to_fixed(kind.radius)
+    units["small_radius"] = to_fixed(kind.small_radius or kind.radius)
+    units["speed"] = units["level_speed"] = max(int(to_fixed(kind.speed) / rate), 1)
+    units["turn_rate"] = max(round(kind.turn_rate * DEGREE / rate), 1) if kind.turn_rate else 0
+    units["work_ticks"], units["unload_ticks"] = sim.ticks_in(kind.work_time), sim.ticks_in(kind.unload_time)
     units["phase"], units["state"], units["why"] = Phase.RESTING, State.IDLE, Why.NO_ORDER
-    units["searched_at"] = -now.second
-    for field in ("target", "path", "requested_at", "avoiding", "bumped", "blocked_by", "moved_at", "wanders_until"):
+    units["reported_at"] = now.tick
+    units["searched_at"], units["pushed_at"], units["clear_at"] = -now.second, -FAR, FAR
+    for field in _UNSET:
         units[field] = NONE

@@ -3,7 +3,10 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from pathviz.records import Ints, Record, Table
+import numpy as np
+from numpy.typing import NDArray
+
+from pathviz.records import Bytes, Ints, Record, Table
 from pathviz.sim.parameters import Params
 from pathviz.timeline.frames import Event
 from pathviz.world.obstructions import Obstructions
@@ -29,6 +32,16 @@ class Phase(IntEnum):
     GONE = 5
 
 
+class Claim(IntEnum):
+    """On the next passage of a unit's path."""
+
+    NO = 0
+    NEARING = 1
+    QUEUEING = 2  # behind others that were refused
+    REFUSED = 3
+    ADMITTED = 4
+
+
 class Unit(Record):
     """A unit's id is its row. Rows are not used again."""
 
@@ -36,14 +49,28 @@ class Unit(Record):
     group: int
     team: int
     domain: int
-    radius: int
-    speed: int  # a tick
+    walls: int  # the bits of Ground.blocked that stop it
+    radius: int  # against other units, now
+    full_radius: int  # against the ground, always
+    small_radius: int
+    speed: int  # a tick, now
+    level_speed: int
+    turn_rate: int  # a tick; 0 if it turns at once
+    work_ticks: int
+    unload_ticks: int
 
     x: int
     y: int
     vx: int  # its last step
     vy: int
+    last_vx: int  # its last step that went anywhere
+    last_vy: int
+    still_ticks: int
     facing: int
+    turn_x: int  # the step that it is turning to take
+    turn_y: int
+    descent: int  # how far it has come down without a pause
+    jostled_at: int  # when it last bumped a friendly villager
 
     order: int
     phase: int
@@ -58,7 +85,11 @@ class Unit(Record):
     path_first: int  # its rows of `waypoints`
     path_last: int
     waypoint: int
-    falls_short: int  # the path ends short of the goal
+    falls_short: int  # the path ends short of a goal that cannot be reached
+    ends_early: int  # the path ends where its search gave up
+    is_cached: int
+    is_in_lane: int
+    is_braking: int
     aim_x: int  # the point that it walks at
     aim_y: int
     remaining: int  # the distance left along the path
@@ -70,6 +101,18 @@ class Unit(Record):
     avoid_range: int  # standing units within this are obstacles to its searches; 0 if they are not
     avoiding: int  # the standing unit that made it search last
     is_barred: int
+    shuns_crowd: int  # all who are not moving count as standing
+
+    passages: int  # its layer of Passages.labels; NONE if nowhere is narrow for it
+    claim: int
+    passage_tile: int  # a tile of the passage that it claims
+    entrance: int
+    exit: int
+    to_passage: int  # how far along its path that begins
+    past_passage: int  # what will remain of its path where that ends
+    asked_at: int
+    awaited: int  # one of the units that it waits for there
+    clear_at: int  # it has just left a passage, until this much of its path remains
 
     wish_x: int  # the step that it would take if nobody were in the way
     wish_y: int
@@ -77,13 +120,23 @@ class Unit(Record):
     rank: int  # lower goes first
     moved_at: int
     bumped: int  # the unit that last cut its step short
+    follows: int  # the unit that it holds back for
+    pushed_at: int
     slow_ticks: int
+
+    anchor_x: int  # it has been about here since `stuck_since`
+    anchor_y: int
+    stuck_since: int
+    alarms: int  # of the watchdog, since then
+    alarmed_at: int
+    breaks_free_until: int
     wanders_until: int
     wander_angle: int
 
     state: int  # what it reports
     why: int
     blocked_by: int
+    reported_at: int
 
 
 class Order(Record):
@@ -137,6 +190,9 @@ class Turn(Record):
     unit: int
     want_x: int
     want_y: int
+    out_x: int  # the direction in which it is pushed, and how far it must go that way; 0 if it is not
+    out_y: int
+    needed: int
     step_x: int
     step_y: int
 
@@ -148,6 +204,27 @@ class Neighbour(Record):
     x: int  # relative to the one who looks
     y: int
     reach: int  # the sum of their radii
+
+
+class Lock(Record):
+    """Who is using a passage. It is worked out from the units afresh on each tick."""
+
+    tick: int
+    users: int
+    entrance: int  # that they all share; NONE if they do not
+    exit: int
+    first_user: int
+    rival: int  # the one that has waited longest, of those who cannot join them
+
+
+class Passages(NamedTuple):
+    labels: NDArray[np.int32]  # [layer, y, x]: the row of `locks` for the passage at a tile, or 0
+    locks: Table[Lock]
+
+
+class Slopes(NamedTuple):
+    levels: Bytes
+    level_height: int
 
 
 class Scratch(NamedTuple):
@@ -173,8 +250,10 @@ class World(NamedTuple):
     waypoints: Table[Waypoint]
     # Derived: never hashed.
     obstructions: Obstructions
+    passages: Passages
+    slopes: Slopes
     scratch: Scratch
 
 
-_NOT_HOT = ("waypoints", "obstructions", "scratch")
+_NOT_HOT = ("waypoints", "obstructions", "passages", "slopes", "scratch")
 HOT = tuple(name for name in World._fields if name not in _NOT_HOT)

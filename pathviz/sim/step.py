@@ -2,8 +2,12 @@
 
 from pathviz.sim.behaviours.facing import turn_units
 from pathviz.sim.behaviours.following import follow_paths
+from pathviz.sim.behaviours.merging import merge_in_turn
 from pathviz.sim.behaviours.orders import leave_map, pursue_orders
+from pathviz.sim.behaviours.pace import set_paces
 from pathviz.sim.behaviours.priority import rank_units
+from pathviz.sim.behaviours.right_of_way import grant_passages
+from pathviz.sim.behaviours.shrinking import resize_villagers
 from pathviz.sim.behaviours.stalls import wait_or_wander, watch_for_stalls
 from pathviz.sim.behaviours.standing import notice_standing_units
 from pathviz.sim.behaviours.steering import steer_units
@@ -15,10 +19,14 @@ from pathviz.sim.simulation import Simulation
 
 MOVEMENT = (
     follow_paths,
+    set_paces,
     notice_standing_units,
+    grant_passages,
+    resize_villagers,
     steer_units,
     wait_or_wander,
     rank_units,
+    merge_in_turn,
     step_aside,
     move_units,
     turn_units,

@@ -12,6 +12,9 @@ class UnitType:
     speed: float  # tiles a second
     domain: Domain = Domain.LAND
     small_radius: float | None = None
+    turn_rate: float | None = None  # degrees a second; with none, facing never holds it up
+    work_time: float = 1
+    unload_time: float = 0
 
 
 BUILT_IN = {

@@ -7,7 +7,7 @@ from pathviz.sim.state import Phase, Unit, Verb, World
 from pathviz.timeline.frames import Kind, State
 from pathviz.world.fixed import TILE, within
 from pathviz.world.geometry import Box
-from pathviz.world.passability import can_move
+from pathviz.world.passability import can_move, free_run
 
 FAR = 2**60
 _LEHMER_MODULUS, _LEHMER_MULTIPLIER = 2**31 - 1, 48271
@@ -40,6 +40,7 @@ def report(world: World, unit: Unit, state: int, why: int, other: int) -> None:
     is_news = state != unit.state or why != unit.why
     unit.state, unit.why, unit.blocked_by = state, why, other
     if is_news:
+        unit.reported_at = world.now[0].tick
         log(world, unit, Kind.STATE, why, other)
 
 
@@ -49,7 +50,7 @@ def enter(world: World, unit: Unit, phase: int) -> None:
         world.now[0].way_opened_at = world.now[0].tick
     unit.phase = phase
     if phase != Phase.TRAVELLING:
-        unit.path, unit.requested_at, unit.remaining = NONE, NONE, 0
+        unit.path, unit.requested_at, unit.remaining, unit.is_in_lane = NONE, NONE, 0, False
 
 
 @inner
@@ -58,8 +59,9 @@ def set_out(world: World, unit: Unit, goal_x: int, goal_y: int) -> None:
     enter(world, unit, Phase.TRAVELLING)
     unit.goal_x, unit.goal_y, unit.path, unit.veer = goal_x, goal_y, NONE, 0
     unit.avoid_range, unit.avoiding, unit.is_barred, unit.falls_short = 0, NONE, False, False
-    unit.requested_at = world.now[0].tick
+    unit.requested_at, unit.ends_early, unit.is_in_lane = world.now[0].tick, False, False
     restart_progress(world, unit)
+    drop_anchor(world, unit)
 
 
 @inner
@@ -79,10 +81,10 @@ def search_again(world: World, unit: Unit, why: int, other: int) -> bool:
 
 
 @inner
-def give_up_order(world: World, unit: Unit, why: int) -> None:
+def give_up_order(world: World, unit: Unit, why: int, other: int) -> None:
     enter(world, unit, Phase.RESTING)
     unit.order, unit.target, unit.has_arrived = 0, NONE, False
-    report(world, unit, State.IDLE if why == Why.TARGETS_GONE else State.FAILED, why, NONE)
+    report(world, unit, State.IDLE if why == Why.TARGETS_GONE else State.FAILED, why, other)
 
 
 @inner
@@ -127,5 +129,29 @@ def is_beside(unit: Unit, other: Unit, gap: int) -> bool:
 
 
 @inner
-def can_walk_to(world: World, unit: Unit, radius: int, x: int, y: int) -> bool:
-    return can_move(world.obstructions.blocked, unit.domain, radius, unit.x, unit.y, x - unit.x, y - unit.y)
+def can_walk_to(world: World, unit: Unit, x: int, y: int) -> bool:
+    return can_move(world.obstructions.blocked, unit.walls, unit.full_radius, unit.x, unit.y, x - unit.x, y - unit.y)
+
+
+@inner
+def room_to_walk(world: World, unit: Unit, ux: int, uy: int, limit: int) -> int:
+    return free_run(world.obstructions.blocked, unit.walls, unit.full_radius, unit.x, unit.y, ux, uy, limit)
+
+
+@inner
+def drop_anchor(world: World, unit: Unit) -> None:
+    """It has got somewhere new, so it is not stuck."""
+    unit.anchor_x, unit.anchor_y, unit.stuck_since = unit.x, unit.y, world.now[0].tick
+    unit.alarms, unit.shuns_crowd = 0, False
+
+
+@inner
+def is_obstacle(other: Unit, unit: Unit, shuns_crowd: int) -> bool:
+    """Whether a search for this unit goes round the other."""
+    is_still = other.phase != Phase.TRAVELLING or other.slow_ticks > 1
+    return stands_against(other, unit) or (shuns_crowd != 0 and is_still and other.id not in (unit.id, unit.target))
+
+
+@inner
+def has_wish(unit: Unit) -> bool:
+    return unit.wish_x != 0 or unit.wish_y != 0

@@ -20,6 +20,24 @@ class State(IntEnum):
     FAILED = 6
 
 
+class Mark(IntEnum):
+    """Bits for the behaviours that are acting on a unit."""
+
+    QUEUED = 1 << 0  # for a search
+    CACHED = 1 << 1  # its path came from the cache
+    OUTBOUND = 1 << 2  # in a lane to the source
+    HOMEBOUND = 1 << 3  # in a lane to the depot
+    SMALL = 1 << 4
+    DETOURING = 1 << 5  # the watchdog's three measures
+    WANDERING = 1 << 6
+    BREAKING_FREE = 1 << 7
+    ADMITTED = 1 << 8  # to a passage
+    REFUSED = 1 << 9
+    GIVING_WAY = 1 << 10
+    BRAKING = 1 << 11
+    DOWNHILL = 1 << 12
+
+
 class UnitRow(Record):
     """Lengths are in tiles. What a source does not know is NaN, or NONE for an index."""
 
@@ -31,6 +49,8 @@ class UnitRow(Record):
     facing: Float32  # radians, clockwise on the map from east
     is_leaving: Int8  # this is its last frame
     state: Int8
+    since: Float32  # the time at which the state or its reason last changed
+    marks: Int32
     why: Int32  # into Timeline.texts
     blocked_by: Int32
     goal_x: float
@@ -47,7 +67,7 @@ def unknown_rows(count: int) -> Table[UnitRow]:
     rows = UnitRow.table(count)
     for name in UnitRow.dtype.names or ():
         rows[name] = np.nan if UnitRow.dtype[name].kind == "f" else NONE
-    rows["state"], rows["is_leaving"] = State.UNKNOWN, False
+    rows["state"], rows["is_leaving"], rows["marks"] = State.UNKNOWN, False, 0
     return rows
 
 

@@ -13,7 +13,19 @@ class Outcome(StrEnum):
     FOUND = "found"
     NEAREST = "nearest"  # the goal cannot be reached, so the path ends as near it as can be
     BARRED = "barred"  # standing units close every way
-    NO_START = "no_start"  # the unit is too wide for every node round it
+    GAVE_UP = "gave_up"  # it met a limit, so the path ends at the nearest node so far
+    NO_START = "no_start"  # the unit can stand on no node near it
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    early_exploration: bool = True
+    sorted_open_list: bool = True
+    other_starts: bool = True
+    smooth: bool = True
+    bitmap: bool = False  # tile centres for every size of unit, and a whole tile for any unit that touches it
+    limit: int = 0  # expansions; 0 for no limit
+    patience: int = 0  # expansions in a row that get no nearer the goal; 0 for no limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +37,9 @@ class Query:
     goal: Rect  # a point to stand on, or a building to stand beside
     radius: float
     domain: Domain = Domain.LAND
+    team: str | None = None  # which decides the gates that it passes
     avoid: tuple[tuple[float, float, float], ...] = ()  # x, y and radius of standing units
-    early_exploration: bool = True
-    patience: int = 0  # expansions that may get no nearer a goal that standing units cover; 0 for no limit
+    options: SearchOptions = SearchOptions()
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,7 @@ class UnitInfo:
     type: str = ""
     player: str = "1"
     team: str = "1"
+    radius: float = 0  # when it appeared
     speed: float | None = None
     domain: str = "land"
     origin: str = ""  # what made it

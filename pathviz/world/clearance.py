@@ -15,15 +15,15 @@ from pathviz import limits
 from pathviz.records import Bytes, Floats
 from pathviz.world.fixed import HALF_TILE
 from pathviz.world.geometry import TANGENT_MARGIN
-from pathviz.world.ground import Domain, Ground
+from pathviz.world.ground import Ground
 
 _REACH = round(2 * limits.RADIUS) + 1  # half tiles; clearance is capped here
 
 
-def squared_clearance(ground: Ground, domain: Domain) -> Bytes:
+def squared_clearance(ground: Ground, walls: int) -> Bytes:
     """In half tiles, for the point (i / 2, j / 2) at [j, i]."""
-    walls = np.pad(~ground.open_to(domain), 1, constant_values=True).repeat(2, axis=0).repeat(2, axis=1)
-    touched = walls[1:-2, 1:-2] | walls[2:-1, 1:-2] | walls[1:-2, 2:-1] | walls[2:-1, 2:-1]
+    solid = np.pad(~ground.open_to(walls), 1, constant_values=True).repeat(2, axis=0).repeat(2, axis=1)
+    touched = solid[1:-2, 1:-2] | solid[2:-1, 1:-2] | solid[1:-2, 2:-1] | solid[2:-1, 2:-1]
     return _spread(_spread(np.where(touched, np.uint8(0), np.uint8(_REACH**2))).T).T.copy()
 
 

@@ -96,3 +96,15 @@ def turned(ux: int, uy: int, angle: int) -> tuple[int, int]:
     """A direction turned to the right."""
     cosine, sine = heading(angle)
     return divide(ux * cosine - uy * sine, ONE), divide(ux * sine + uy * cosine, ONE)
+
+
+@inner
+def angle_of(x: int, y: int) -> int:
+    """The angle of a vector, found by halving."""
+    angle, span = 0 if y >= 0 else TURN // 2, TURN // 2
+    while span > 1:
+        span = (span + 1) // 2
+        ux, uy = heading(angle + span)
+        if y * ux >= x * uy:
+            angle += span
+    return angle % TURN

@@ -1,7 +1,7 @@
 """The ground: tiles, heights and buildings. It is immutable, so frames and searches can share it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from math import ceil, floor
@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
+from pathviz import limits
 from pathviz.records import Array, Bytes, Floats
 from pathviz.world.fixed import to_fixed
 from pathviz.world.geometry import Box
@@ -34,8 +36,10 @@ class Domain(IntEnum):
 
 
 _EVERYONE = Domain.LAND | Domain.WATER
-_BLOCKS = np.array([Domain.WATER, 0, Domain.LAND, _EVERYONE, _EVERYONE], np.uint8)  # by Tile
+_BLOCKS = np.array([Domain.WATER, 0, Domain.LAND, _EVERYONE, _EVERYONE], np.uint16)  # by Tile
+_FIRST_GATE_BIT = 4
 
+Blocked = NDArray[np.uint16]
 Point = tuple[float, float]
 
 
@@ -108,6 +112,7 @@ class Terrain:
 class Ground:
     terrain: Terrain
     buildings: Mapping[str, Rect] = field(default_factory=dict)
+    gates: Mapping[str, frozenset[str]] = field(default_factory=dict)  # the buildings that some teams pass, and those
 
     @property
     def width(self) -> int:
@@ -121,26 +126,39 @@ class Ground:
         return 0 <= x <= self.width and 0 <= y <= self.height
 
     @cached_property
-    def blocked(self) -> Bytes:
-        """For each tile, the bits of the domains that cannot enter it."""
-        blocked: Bytes = _BLOCKS[self.terrain.tiles]
-        for x, y, width, height in self.buildings.values():
-            top, bottom, left, right = (
-                max(edge, 0) for edge in (floor(y), ceil(y + height), floor(x), ceil(x + width))
+    def _gate_bits(self) -> dict[frozenset[str], int]:
+        kinds = sorted(set(self.gates.values()), key=sorted)[: limits.KINDS_OF_GATE]
+        return {teams: _FIRST_GATE_BIT << i for i, teams in enumerate(kinds)}
+
+    @cached_property
+    def blocked(self) -> Blocked:
+        """For each tile, a bit for each domain that cannot enter it, and one for the kind of gate on it."""
+        blocked: Blocked = _BLOCKS[self.terrain.tiles]
+        for name, (x, y, width, height) in self.buildings.items():
+            rows, columns = (
+                slice(max(floor(at), 0), max(ceil(at + size), 0)) for at, size in ((y, height), (x, width))
             )
-            blocked[top:bottom, left:right] = _EVERYONE
+            blocked[rows, columns] |= np.uint16(self._gate_bits.get(self.gates.get(name, frozenset()), _EVERYONE))
         return blocked
 
-    def open_to(self, domain: Domain) -> Array:
-        return np.asarray(self.blocked & np.uint8(domain) == 0)
+    def walls_for(self, domain: Domain, team: str | None) -> int:
+        """The bits of `blocked` that stop a unit. A bare domain serves as those of one that passes every gate."""
+        return int(domain) + sum(bit for teams, bit in self._gate_bits.items() if team not in teams)
 
-    def with_building(self, name: str, rect: Rect) -> "Ground":
-        return replace(self, buildings={**self.buildings, name: rect})
+    def open_to(self, walls: int) -> Array:
+        return np.asarray(self.blocked & np.uint16(walls) == 0)
+
+    def with_building(self, name: str, rect: Rect, passable_by: frozenset[str] = frozenset()) -> "Ground":
+        gates = {**self.without_building(name).gates, **({name: passable_by} if passable_by else {})}
+        return Ground(self.terrain, {**self.buildings, name: rect}, gates)
 
     def without_building(self, name: str) -> "Ground":
-        return replace(self, buildings={other: rect for other, rect in self.buildings.items() if other != name})
+        buildings, gates = dict(self.buildings), dict(self.gates)
+        buildings.pop(name, None)
+        gates.pop(name, None)
+        return Ground(self.terrain, buildings, gates)
 
     @cached_property
     def digest(self) -> bytes:
-        boxes = sorted((name, tuple(rect.box)) for name, rect in self.buildings.items())
-        return xxhash.xxh3_64_digest(self.terrain.digest + ascii(boxes).encode())
+        facts = sorted((name, *rect.box, *sorted(self.gates.get(name, ()))) for name, rect in self.buildings.items())
+        return xxhash.xxh3_64_digest(self.terrain.digest + ascii(facts).encode())

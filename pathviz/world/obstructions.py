@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.jit import inner
-from pathviz.records import NONE, Bytes, Ints, Record, Table
+from pathviz.records import NONE, Ints, Record, Table
 from pathviz.world.fixed import TILE, isqrt, within
+from pathviz.world.ground import Blocked
 from pathviz.world.passability import can_move
 
 CELL = 2 * TILE
@@ -28,14 +29,14 @@ class Extent(Record):
 
 
 class Obstructions(NamedTuple):
-    blocked: Bytes
+    blocked: Blocked
     circles: Table[Circle]  # by the id of their unit
     cells: Ints  # the first circle of each
     extent: Table[Extent]
     found: Ints  # the result of the last query
 
 
-def make_obstructions(blocked: Bytes, capacity: int) -> Obstructions:
+def make_obstructions(blocked: Blocked, capacity: int) -> Obstructions:
     side = 1 << max(isqrt(4 * capacity).bit_length(), 4)
     cells = np.full((side, side), NONE, np.int64)
     return Obstructions(blocked, Circle.table(capacity), cells, Extent.table(), np.zeros(capacity, np.int64))
@@ -83,5 +84,5 @@ def circles_near(obstructions: Obstructions, x: int, y: int, distance: int) -> i
 
 
 @inner
-def has_room(obstructions: Obstructions, domain: int, radius: int, x: int, y: int) -> bool:
-    return circles_near(obstructions, x, y, radius) == 0 and can_move(obstructions.blocked, domain, radius, x, y, 0, 0)
+def has_room(obstructions: Obstructions, walls: int, radius: int, x: int, y: int) -> bool:
+    return circles_near(obstructions, x, y, radius) == 0 and can_move(obstructions.blocked, walls, radius, x, y, 0, 0)

@@ -13,6 +13,9 @@ from pathviz.app.workspace import Workspace
 _HELP_COLUMNS = (("Mouse", "File", "Help"), ("Run", "Tools"), ("Search",), ("View",))
 
 
+_SPELT = {".": "Period", ",": "Comma", "-": "Minus", "=": "Equals"}
+
+
 class Dialogs:
     def __init__(self) -> None:
         self._picker = Picker()
@@ -59,7 +62,7 @@ def _error(message: str) -> bool:
 
 def _keys() -> bool:
     sections = {
-        menu: [(a.key, a.label.rstrip(".")) for a in actions]
+        menu: [(_SPELT.get(a.key, a.key), a.label.rstrip(".")) for a in actions]
         for menu, actions in groupby(ACTIONS.values(), lambda a: a.menu)
     }
     sections["Mouse"] = list(MOUSE)

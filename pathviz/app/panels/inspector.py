@@ -32,19 +32,19 @@ class Inspector:
             return
         unit = int(selected[0]) if len(selected) else NONE
         self._read_story(scene, unit)
+        latest = self._story[: -_STORY_LINES - 1 : -1]
+        events = [(f"{time:.2f} s", _describe(scene.timeline, event)) for time, event in latest]
         if unit == NONE:
             say("Click a unit to see what it is doing, and why.", DIM)
-        else:
-            self._unit(work, unit)
-        if self._story:
-            imgui.separator_text("Events" if unit == NONE else "Its events")
-            facts(
-                "story",
-                [
-                    (f"{time:.2f} s", _describe(scene.timeline, event))
-                    for time, event in self._story[: -_STORY_LINES - 1 : -1]
-                ],
-            )
+            facts("story", events)
+            return
+        pages = {"Figures": self._unit(work, unit), "Events": events}
+        if imgui.begin_tab_bar("pages"):
+            for title, rows in pages.items():
+                if imgui.begin_tab_item(title)[0]:
+                    facts(title, rows)
+                    imgui.end_tab_item()
+            imgui.end_tab_bar()
 
     def _read_story(self, scene: Scene, unit: int) -> None:
         now = scene.frame.time
@@ -54,26 +54,24 @@ class Inspector:
         self._story = [entry for entry in self._story if entry[0] <= start] + scene.timeline.story(unit, start, now)
         self._read_to = now
 
-    def _unit(self, work: Workspace, unit: int) -> None:
+    def _unit(self, work: Workspace, unit: int) -> list[tuple[str, str]]:
         scene, timeline, info = work.scene, work.timeline, work.timeline.roster[unit]
-        say(f"{timeline.label(unit)}  {info.type}" + (f"  of {info.group}" if info.group else ""), DIM)
+        say("  ".join(filter(None, [timeline.label(unit), info.type, info.group and f"of {info.group}"])), DIM)
         if (row := scene.frame.unit(unit)) is None:
             say("It is not on the map at this time.")
-            return
-        since = next((time for time, event in reversed(self._story) if event.kind == Kind.STATE), None)
-        say(_sentence(timeline, row, None if since is None else scene.frame.time - since))
+            return []
+        say(_sentence(timeline, row, scene.frame.time - row.since))
         for other in {int(row.blocked_by), int(row.target)} - {NONE}:
             if imgui.small_button(f"Select {timeline.label(other)[:20]}###other{other}"):
                 work.select(np.array([other]))
             tooltip("The unit in its way" if other == row.blocked_by else "Its target")
-        imgui.spacing()
-        facts("figures", _figures(scene, row))
+        return _figures(scene, row)
 
 
-def _sentence(timeline: Timeline, row: UnitRow, seconds: float | None) -> str:
+def _sentence(timeline: Timeline, row: UnitRow, seconds: float) -> str:
     if row.state == State.UNKNOWN:
         return "The trace does not give its state."
-    lasted = f" for {seconds:.1f} s" if seconds is not None else ""
+    lasted = f" for {max(seconds, 0):.1f} s"
     why = _with_other(timeline, row.why, row.blocked_by)
     return f"{State(row.state).name.capitalize()}{lasted}{': ' * bool(why)}{why}."
 
@@ -130,4 +128,4 @@ def _crowd(scene: Scene) -> None:
     if len(units) <= 5000:
         groups = Counter(scene.timeline.roster[unit].group for unit in units["id"].tolist())
         imgui.separator_text("Groups")
-        facts("groups", [(group or "none", f"{count:,}") for group, count in groups.most_common(_MOST_GROUPS)])
+        facts("groups", [(group or "none", f"{count:,} units") for group, count in groups.most_common(_MOST_GROUPS)])

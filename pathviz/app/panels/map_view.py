@@ -36,7 +36,8 @@ def map_view(work: Workspace, corner: ImVec2, size: ImVec2) -> list[Batch]:
     y = 0.0
     for text, color in _headlines(work):
         y += _plate(text, color, ImVec2(0, y), size.x)
-    footer = work.notice or HINTS[work.tool].format(drag="orbit" if work.viewer.camera.is_3d else "pan")
+    order = " Right-click to order." * (work.live is not None)
+    footer = work.notice or HINTS[work.tool].format(order=order, drag="orbit" if work.viewer.camera.is_3d else "pan")
     height = _plate(footer, NOTICE if work.notice else DIM, ImVec2(0, size.y), size.x, above=True)
     if under_cursor:
         _plate(under_cursor, "#e6e9ee", ImVec2(0, size.y - height), size.x, above=True)
@@ -51,9 +52,10 @@ def _headlines(work: Workspace) -> list[tuple[str, str]]:
     live = work.live
     if live is not None and live.is_held and live.verdicts is not None and not work.playhead.is_in_the_past:
         failures = [f"Refused: {refusal.reason}" for refusal in live.refusals if refusal.command.origin != "window"]
-        failures += [verdict.text for verdict in live.verdicts if verdict.holds is False]
+        failures += [f"Failed: {verdict.text}" for verdict in live.verdicts if verdict.holds is False]
+        checked = sum(verdict.holds is not None for verdict in live.verdicts)
         held = sum(verdict.holds is True for verdict in live.verdicts)
-        score = f" {held} of {len(live.verdicts)} expectations hold." if live.verdicts else ""
+        score = f" {held} of {checked} expectations hold." if checked else ""
         lines.append((f"The scenario has ended.{score} R restarts it, Space runs on.", BAD if failures else GOOD))
         lines += [(printable(failure), BAD) for failure in failures[:_MOST_VERDICTS]]
     return lines
@@ -90,7 +92,7 @@ def _progress(work: Workspace, size: ImVec2) -> None:
         text = (
             "Loading the engine"
             if loader.opening is None or not loader.has_kernels
-            else f"Opening {printable(loader.opening.name)}"
+            else f"Opening {printable(loader.opening.path.name)}"
         )
     corner = ImVec2((size.x - width) / 2, size.y * 0.75)
     _plate(text, "#e6e9ee", corner, width, above=True)

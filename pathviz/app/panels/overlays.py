@@ -9,25 +9,39 @@ from pathviz.overlays.overlay import Key
 from pathviz.render.scenery import TILE_COLORS
 
 _TERRAIN = tuple(Key("fill", color, tile.name.lower()) for tile, color in TILE_COLORS.items())
-_LISTED = ("units", "state", "motion", "goals", "waypoints", "path", "raw-path", "search", "obstructions")  # first
+_GENERAL: tuple[str, ...] = (
+    "units",
+    "state",
+    "motion",
+    "goals",
+    "waypoints",
+    "path",
+    "raw-path",
+    "search",
+    "obstructions",
+)
+_GENERAL += ("regions", "clearance", "grid")  # the rest show behaviours
 _MARK = 9  # points
 
 
 def overlays_panel(work: Workspace) -> None:
     viewer = work.viewer
-    for name in (*_LISTED, *(name for name in OVERLAYS if name not in _LISTED)):
+    for name in (*_GENERAL, *(name for name in OVERLAYS if name not in _GENERAL)):
         overlay = OVERLAYS[name]
         if imgui.checkbox(overlay.title, name in viewer.overlays)[0]:
             viewer.overlays ^= {name}
         tooltip(overlay.help)
         if name in viewer.overlays:
             _legend(overlay.legend)
+        if name == _GENERAL[-1]:
+            imgui.separator_text("Behaviours")
     if viewer.custom is not None and viewer.custom.layers:
         imgui.separator_text("Your layers")
         for layer, is_shown in viewer.custom.layers.items():
             viewer.custom.layers[layer] = imgui.checkbox(f"{as_label(layer)}##layer", is_shown)[1]
     imgui.separator_text("Terrain")
     _legend(_TERRAIN)
+    imgui.spacing()
 
 
 def _legend(keys: tuple[Key, ...]) -> None:
@@ -37,7 +51,7 @@ def _legend(keys: tuple[Key, ...]) -> None:
     imgui.indent(6)
     room = 0.0
     for key in keys:
-        colors = (key.colors,) if isinstance(key.colors, str) else key.colors
+        colors = key.swatches
         width = _MARK * len(colors) + 12 + imgui.calc_text_size(key.meaning).x
         if width <= room:
             imgui.same_line(0, 8)
@@ -48,6 +62,7 @@ def _legend(keys: tuple[Key, ...]) -> None:
     imgui.unindent(6)
     imgui.pop_style_var()
     imgui.pop_font()
+    imgui.set_cursor_pos_y(imgui.get_cursor_pos_y() + 3)
 
 
 def _marks(mark: str, colors: tuple[str, ...]) -> None:

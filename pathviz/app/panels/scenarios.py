@@ -1,27 +1,32 @@
-"""The scenarios and maps that come with pathviz, and the files beside the open one."""
+"""The demos, the torture suite with its results, the maps, and the files beside the open one."""
 
 from functools import cache, lru_cache
 from pathlib import Path
 
-from imgui_bundle import imgui
+from imgui_bundle import ImVec2, imgui
+from imgui_bundle import icons_fontawesome_6 as icons
 
 from pathviz import resources
 from pathviz.app.panels.picker import entries_of
-from pathviz.app.widgets import as_label, tooltip
+from pathviz.app.suite_runner import SEEDS
+from pathviz.app.widgets import BAD, GOOD, as_label, say, tooltip
 from pathviz.app.workspace import Workspace
+from pathviz.lab.suite import Case
 from pathviz.playback.opening import open_file
+
+_OWN, _SUITE = "This folder", "Torture suite"
 
 
 @lru_cache(4)
 def _sections(folder: Path) -> dict[str, list[Path]]:
-    tests, maps = resources.shipped("torture_tests"), resources.shipped("maps")
-    sections = (
-        {}
-        if folder in (tests, maps)
-        else {"This folder": [path for path, is_folder in entries_of(folder) if not is_folder][:200]}
+    tests, maps = (sorted(resources.shipped(name).glob("*.yaml")) for name in ("torture_tests", "maps"))
+    demos = [resources.demo(), *(path for path in tests if path.stem.startswith("demo-"))]
+    own = (
+        []
+        if folder in (tests[0].parent, maps[0].parent)
+        else [path for path, is_folder in entries_of(folder) if not is_folder]
     )
-    demo_first = sorted(tests.glob("*.yaml"), key=lambda path: (path != resources.demo(), path))
-    return sections | {"Torture tests": demo_first, "Maps": sorted(maps.glob("*.yaml"))}
+    return {"Demos": demos, _OWN: own[:200], "Maps": maps, _SUITE: [path for path in tests if path not in demos]}
 
 
 @cache
@@ -30,14 +35,59 @@ def _about(shipped: Path) -> str:
 
 
 def scenarios_panel(work: Workspace) -> None:
-    current = work.path.absolute()
-    for title, paths in _sections(current.parent).items():
+    sections = _sections(work.path.absolute().parent)
+    for title, paths in sections.items():
+        if not paths:
+            continue
         imgui.separator_text(title)
         imgui.push_id(title)
-        is_ours = title != "This folder"
+        if title == _SUITE:
+            _suite_button(work, sections["Demos"] + paths)
         for path in paths:
-            if imgui.selectable(as_label(path.stem if is_ours else path.name), path == current)[0]:
-                work.open(path)
-            if is_ours and imgui.is_item_hovered():
-                tooltip(_about(path))
+            _entry(work, path, is_ours=title != _OWN)
         imgui.pop_id()
+
+
+def _suite_button(work: Workspace, files: list[Path]) -> None:
+    if (progress := work.suite.progress) is not None:
+        imgui.progress_bar(progress, ImVec2(-52, 0))
+        imgui.same_line()
+        if imgui.button("Stop"):
+            work.suite.stop()
+        return
+    imgui.begin_disabled(not work.loader.has_kernels)
+    if imgui.button("Run the suite", ImVec2(-1, 0)):
+        work.suite.start(files, work.settings)
+    imgui.end_disabled()
+    tooltip(f"{SEEDS} seeds of each, with any preset and parameters that you have set")
+
+
+def _entry(work: Workspace, path: Path, is_ours: bool) -> None:
+    case = work.suite.cases.get(path)
+    if case is not None and case.results:
+        is_done = len(case.results) == len(case.seeds)
+        say(
+            icons.ICON_FA_XMARK if case.failed else icons.ICON_FA_CHECK if is_done else "...",
+            BAD if case.failed else GOOD,
+            wrap=False,
+        )
+        imgui.same_line(28)
+    if imgui.selectable(as_label(path.stem if is_ours else path.name), path == work.path.absolute())[0]:
+        work.open(path)
+    if is_ours and imgui.is_item_hovered():
+        tooltip(_about(path))
+    if case is not None and (case.failed or path == work.path):
+        _runs(work, case)
+
+
+def _runs(work: Workspace, case: Case) -> None:
+    imgui.push_id(case.name)
+    for i, result in enumerate(case.results):
+        imgui.same_line(0, 3) if i else imgui.set_cursor_pos_x(28)
+        if imgui.small_button(f"{'ok' if result.passed else 'fail'} {result.seed}"):
+            work.open(case.path, case.settings_for(result.seed), result.failed_at)
+        verdict = (
+            "Open this run." if result.passed else f"Open it where it failed: {result.failures[0].split(': ', 1)[1]}"
+        )
+        tooltip(f"Seed {result.seed}, {result.preset}. {verdict}")
+    imgui.pop_id()

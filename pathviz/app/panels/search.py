@@ -8,6 +8,7 @@ from pathviz.app.widgets import BAD, DIM, action_button, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.records import NONE
 from pathviz.search.player import SearchPlayer, SearchState
+from pathviz.sim.simulation import ENGINE
 from pathviz.timeline.paths import Outcome, SearchRecord
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Rect
@@ -15,6 +16,7 @@ from pathviz.world.ground import Rect
 _OUTCOMES = {
     Outcome.FOUND: "Found",
     Outcome.NEAREST: "The goal cannot be reached. To the nearest point",
+    Outcome.GAVE_UP: "It met its limit. To the nearest node so far",
     Outcome.BARRED: "Standing units bar every way. To the nearest point",
 }
 
@@ -31,7 +33,7 @@ def search_panel(work: Workspace) -> None:
             DIM,
         )
     elif player.state is None:
-        say("A unit of this size cannot stand at or near the start.", BAD)
+        say("The start is blocked, or too tight for a unit of this size.", BAD)
     else:
         raw, smoothed = (
             np.hypot(*np.diff(points, axis=0).T).sum() / TILE for points in (player.route.raw, player.route.waypoints)
@@ -42,8 +44,11 @@ def search_panel(work: Workspace) -> None:
 
 
 def _why_none(work: Workspace) -> str:
-    if len(work.viewer.selected) == 1:
-        return "No search has served this unit. One that can see its goal walks straight there."
+    if work.timeline.engine != ENGINE:
+        return "The trace records no search here. Probe a path (3) to see one of ours on its map."
+    if len(work.viewer.selected):
+        unit = work.timeline.label(int(work.viewer.selected[0]))
+        return f"No search has served {unit}. A unit that can see its goal walks straight there."
     if work.playhead.is_playing:
         return "Pause to see the latest search, select a unit to see its own, or probe a path (3)."
     return "Nothing has searched yet. Probe a path (3) to see a search."
@@ -69,7 +74,7 @@ def _controls(work: Workspace, player: SearchPlayer) -> None:
         imgui.same_line(0, 3)
     imgui.set_next_item_width(-1)
     flags = imgui.SliderFlags_.logarithmic.value | imgui.SliderFlags_.always_clamp.value
-    work.search_speed = imgui.slider_float("##search speed", work.search_speed, 1, 20_000, "%.0f a second", flags)[1]
+    work.search_speed = imgui.slider_float("##search speed", work.search_speed, 1, 20_000, "speed: %.0f/s", flags)[1]
     tooltip("Expansions a second")
     imgui.set_next_item_width(-1)
     total = player.route.expansions
@@ -83,7 +88,7 @@ def _controls(work: Workspace, player: SearchPlayer) -> None:
 def _open_list(work: Workspace, state: SearchState) -> None:
     rows = state.open_list
     say(f"{len(rows):,} open, {state.expansions:,} closed, {state.early:,} explored early", DIM)
-    tooltip("A node explored early was expanded at once, without entering the open list.")
+    tooltip("A node explored early goes straight to the top row, without being put in the list and taken out again.")
     flags = imgui.TableFlags_.scroll_y.value | imgui.TableFlags_.row_bg.value
     if not imgui.begin_table("open list", 4, flags, ImVec2(0, max(imgui.get_content_region_avail().y, 80))):
         return

@@ -21,7 +21,12 @@ def timeline_bar(work: Workspace) -> None:
         changed, time = imgui.slider_float(
             "##time", work.playhead.time, first, last, "", imgui.SliderFlags_.no_round_to_format.value
         )
-        tooltip("Drag to look at earlier ticks")
+        ends = (
+            ""
+            if work.live is None or work.live.scenario.is_only_a_map
+            else f" The scenario lasts {work.live.scenario.duration:g} s."
+        )
+        tooltip(f"Drag to look at any time so far, from {first:g} to {last:g} s.{ends}")
         if changed:
             work.playhead.seek(last if time >= last - 1e-6 * abs(last) else time)
         imgui.same_line()

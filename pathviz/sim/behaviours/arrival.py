@@ -2,17 +2,15 @@
 
 from pathviz.jit import inner
 from pathviz.records import NONE
-from pathviz.sim.behaviours.following import is_at_path_end
+from pathviz.sim.behaviours.following import is_at_path_end, on_the_spot
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, Verb, World
 from pathviz.sim.units import enter, is_standing, report, set_out, verb_of
 from pathviz.timeline.frames import State
 from pathviz.world.fixed import HALF_TILE, TILE, isqrt, within
-from pathviz.world.geometry import TANGENT_MARGIN
 from pathviz.world.obstructions import circles_near
 
 TOUCHING = TILE // 10
-ON_THE_SPOT = 4 * TANGENT_MARGIN  # a goal against a wall cannot be hit exactly
 NEARLY_BACK = 2 * TILE  # this near its spot, a displaced unit pushes nobody to get there
 _DISPLACED = TILE // 5
 
@@ -47,7 +45,7 @@ def has_stalled(world: World, unit: Unit) -> bool:
 
 @inner
 def arrive_if_there(world: World, unit: Unit) -> None:
-    if is_at_path_end(world, unit, ON_THE_SPOT):
+    if is_at_path_end(world, unit, on_the_spot(world)):
         _rest(world, unit, Why.ARRIVED_NEAREST if unit.falls_short else Why.ARRIVED, NONE)
         return
     stalled = has_stalled(world, unit)

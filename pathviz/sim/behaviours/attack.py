@@ -43,7 +43,7 @@ def _choose_target(world: World, unit: Unit) -> None:
         if distance < least and other.phase != Phase.GONE and i != unit.id:
             unit.target, least = i, distance
     if unit.target == NONE and group.units > 0:  # a group with no units is yet to appear
-        give_up_order(world, unit, Why.TARGETS_GONE)
+        give_up_order(world, unit, Why.TARGETS_GONE, NONE)
 
 
 @inner

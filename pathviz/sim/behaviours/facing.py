@@ -1,35 +1,44 @@
-"""Which way a unit looks. It follows movement and never limits it."""
+"""Which way a unit looks. It follows movement, and holds it up only for a type with a turn rate."""
 
 from pathviz.jit import inner, kernel
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
-from pathviz.sim.units import FAR
-from pathviz.world.fixed import TURN, clamp, heading, within
+from pathviz.world.fixed import DEGREE, TURN, ahead, angle_of, aside, clamp, heading, within
 
-FACINGS = 32
-_NOTCH = TURN // FACINGS
-_NOTCHES_A_SECOND = 40
+_USUAL_RATE = 450 * DEGREE  # a second
 
 
 @kernel
 def turn_units(world: World) -> None:
-    most = max(_NOTCHES_A_SECOND // world.now[0].second, 1)
+    usual = _USUAL_RATE // world.now[0].second if world.params[0].smooth_facing else TURN
     for i in range(len(world.units)):
         unit = world.units[i]
         if unit.phase == Phase.WORKING and unit.why == Why.FIGHTING:
-            _turn(unit, world.units[unit.target].x - unit.x, world.units[unit.target].y - unit.y, FACINGS)
+            _turn(unit, world.units[unit.target].x - unit.x, world.units[unit.target].y - unit.y, TURN)
         elif unit.phase == Phase.WORKING:
-            _turn(unit, unit.goal_x - unit.x, unit.goal_y - unit.y, most)
-        elif not within(unit.vx, unit.vy, unit.speed // 3 + 1):
-            _turn(unit, unit.vx, unit.vy, most)
+            _turn(unit, unit.goal_x - unit.x, unit.goal_y - unit.y, usual)
+        elif unit.turn_x != 0 or unit.turn_y != 0:
+            _turn(unit, unit.turn_x, unit.turn_y, usual)
+        elif not within(unit.vx, unit.vy, 1 if unit.turn_rate else unit.speed // 3 + 1):
+            _turn(unit, unit.vx, unit.vy, usual)
 
 
 @inner
-def _turn(unit: Unit, x: int, y: int, most: int) -> None:
-    wanted, best = unit.facing, -FAR
-    for notch in range(FACINGS):
-        ux, uy = heading(notch * _NOTCH)
-        if x * ux + y * uy > best:
-            wanted, best = notch, x * ux + y * uy
-    shortest_way = (wanted - unit.facing + FACINGS // 2) % FACINGS - FACINGS // 2
-    unit.facing = (unit.facing + clamp(shortest_way, -most, most)) % FACINGS
+def _turn(unit: Unit, x: int, y: int, usual: int) -> None:
+    most = unit.turn_rate if unit.turn_rate else usual
+    shortest_way = (angle_of(x, y) - unit.facing + TURN // 2) % TURN - TURN // 2
+    unit.facing = (unit.facing + clamp(shortest_way, -most, most)) % TURN
+
+
+@inner
+def must_turn_first(unit: Unit, dx: int, dy: int) -> bool:
+    """A type with a turn rate steps only within 45° of its facing."""
+    ux, uy = heading(unit.facing)
+    return unit.turn_rate != 0 and ahead(dx, dy, ux, uy) < abs(aside(dx, dy, ux, uy))
+
+
+@inner
+def shown_facing(world: World, unit: Unit) -> int:
+    """The nearest of the ways that it can be seen to face, counted from east."""
+    facings = world.params[0].facings
+    return (2 * unit.facing * facings + TURN) // (2 * TURN) % facings

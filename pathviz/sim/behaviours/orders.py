@@ -1,14 +1,16 @@
 """Taking an order, and moving on through it."""
 
-from pathviz.jit import kernel
+from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
-from pathviz.sim.behaviours.arrival import arrive_if_there, count_arrivals, go_back_if_displaced
+from pathviz.sim.behaviours.arrival import arrive_if_there, count_arrivals, go_back_if_displaced, has_stalled
 from pathviz.sim.behaviours.attack import attack
+from pathviz.sim.behaviours.following import is_at_path_end
 from pathviz.sim.behaviours.rounds import gather, head_for_stop, patrol
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Phase, Verb, World
-from pathviz.sim.units import enter, give_up_order, is_under_way, log, report, verb_of
+from pathviz.sim.state import Phase, Unit, Verb, World
+from pathviz.sim.units import enter, give_up_order, is_under_way, log, report, search_again, verb_of
 from pathviz.timeline.frames import Kind, State
+from pathviz.world.fixed import TILE
 
 
 @kernel
@@ -18,7 +20,7 @@ def take_order(world: World, ids: Ints, order: int, why: int) -> None:
     for i in ids:
         unit = world.units[i]
         if why == Why.BUILDING_GONE:
-            give_up_order(world, unit, why)
+            give_up_order(world, unit, why, NONE)
             continue
         unit.order, unit.target, unit.has_arrived, unit.work_ends = order, NONE, False, 0
         log(world, unit, Kind.ORDER, why, NONE)
@@ -40,7 +42,9 @@ def pursue_orders(world: World) -> None:
         verb = verb_of(world, unit)
         if unit.phase == Phase.GONE:
             continue
-        if verb == Verb.ATTACK:
+        if is_under_way(unit) and unit.ends_early:
+            _search_on(world, unit)
+        elif verb == Verb.ATTACK:
             attack(world, unit)
         elif verb == Verb.GATHER:
             gather(world, unit)
@@ -50,6 +54,12 @@ def pursue_orders(world: World) -> None:
             arrive_if_there(world, unit)
         elif unit.has_arrived and unit.phase == Phase.RESTING:
             go_back_if_displaced(world, unit)
+
+
+@inner
+def _search_on(world: World, unit: Unit) -> None:
+    if is_at_path_end(world, unit, TILE) or has_stalled(world, unit):
+        search_again(world, unit, Why.SEARCHES_ON, NONE)
 
 
 @kernel

@@ -1,29 +1,70 @@
 """Who goes first, and who makes way for whom."""
 
+from enum import IntEnum
+
 from pathviz.jit import inner, kernel
 from pathviz.sim.behaviours.arrival import wants_to_stay
-from pathviz.sim.state import Phase, Unit, World
-from pathviz.sim.units import stands_against
+from pathviz.sim.behaviours.claims import INSIDE
+from pathviz.sim.reasons import Why
+from pathviz.sim.state import Claim, Phase, Unit, World
+from pathviz.sim.units import FAR, has_wish, log
+from pathviz.timeline.frames import Kind
 
-_CLASS = 2**48  # above any distance
+_TIER = 2**48  # above any distance
+
+
+class Tier(IntEnum):
+    BREAKING_FREE = 0
+    CLEARING_A_PASSAGE = 1
+    LEAVING_A_DEAD_END = 2
+    ADMITTED = 3
+    MOVING = 4
+    GOING_BACK = 5
+    WAITING = 6
+    IDLE = 7
 
 
 @kernel
 def rank_units(world: World) -> None:
-    """Movers go by how little of their path is left, so the front of a crowd is never held up by its back."""
+    """Within a tier, units go by how little of their way is left, so a crowd's front is never held up by its back."""
     for i in range(len(world.units)):
         unit = world.units[i]
-        if unit.wish_x != 0 or unit.wish_y != 0:
-            unit.rank = unit.remaining + (_CLASS if unit.has_arrived else 0)
-        else:
-            unit.rank = (2 if unit.phase == Phase.TRAVELLING else 3) * _CLASS
+        tier, distance = Tier.MOVING, unit.remaining
+        if not has_wish(unit):
+            tier = Tier.WAITING if unit.phase == Phase.TRAVELLING else Tier.IDLE
+        elif is_breaking_free(world, unit):
+            tier = Tier.BREAKING_FREE
+        elif unit.clear_at != FAR:
+            tier, distance = Tier.CLEARING_A_PASSAGE, unit.remaining - unit.clear_at
+        elif unit.claim == Claim.ADMITTED:
+            tier = Tier.LEAVING_A_DEAD_END if unit.entrance == INSIDE else Tier.ADMITTED
+            distance = max(unit.remaining - unit.past_passage, 0)
+        elif unit.has_arrived:
+            tier = Tier.GOING_BACK
+        unit.rank = tier * _TIER + distance
+
+
+@inner
+def is_breaking_free(world: World, unit: Unit) -> bool:
+    return world.now[0].tick <= unit.breaks_free_until
 
 
 @inner
 def makes_way(world: World, other: Unit, unit: Unit) -> bool:
     """Whether the other would ever give way to this unit."""
+    if other.id == unit.target:
+        return False
     if other.phase == Phase.RESTING:
-        return other.team == unit.team and other.id != unit.target and not wants_to_stay(world, other, unit)
+        return other.team == unit.team and (is_breaking_free(world, unit) or not wants_to_stay(world, other, unit))
     if other.phase == Phase.STALLED:
         return other.order != unit.order
-    return other.phase == Phase.TRAVELLING and other.id != unit.target and not stands_against(other, unit)
+    return other.phase == Phase.TRAVELLING
+
+
+@inner
+def note_giving_way(world: World, other: Unit, unit: Unit) -> None:
+    """It is logged once for each spell of it."""
+    now = world.now[0]
+    if now.tick - other.pushed_at > 3 * now.second:
+        log(world, other, Kind.NOTE, Why.MAKES_WAY, unit.id)
+    other.pushed_at = now.tick

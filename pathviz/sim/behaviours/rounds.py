@@ -2,8 +2,8 @@
 
 from pathviz.jit import inner
 from pathviz.records import NONE
-from pathviz.sim.behaviours.arrival import ON_THE_SPOT, crowd_radius, has_stalled
-from pathviz.sim.behaviours.following import is_at_path_end
+from pathviz.sim.behaviours.arrival import crowd_radius, has_stalled
+from pathviz.sim.behaviours.following import is_at_path_end, on_the_spot
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
 from pathviz.sim.units import enter, goal_of, log, report, set_out
@@ -35,7 +35,7 @@ def patrol(world: World, unit: Unit) -> None:
     near = others + 4 * unit.radius if has_stalled(world, unit) else min(others, _WIDEST_TURN)
     now = world.now[0]
     is_rested = now.tick >= unit.work_ends  # so that two points in one place cost a search a second, not a tick
-    if is_rested and is_at_path_end(world, unit, near + ON_THE_SPOT):
+    if is_rested and is_at_path_end(world, unit, near + on_the_spot(world)):
         unit.work_ends = now.tick + (now.second if unit.falls_short else 1)
         _go_on(world, unit)
 
@@ -47,13 +47,15 @@ def gather(world: World, unit: Unit) -> None:
         if now.tick >= unit.work_ends:
             _go_on(world, unit)
     elif is_near(goal_of(world, unit), unit.x, unit.y, unit.radius + AT_BUILDING):
-        if unit.stop == world.orders[unit.order].first_stop:
-            enter(world, unit, Phase.WORKING)
-            unit.work_ends = now.tick + now.second
-            report(world, unit, State.WORKING, Why.GATHERING, NONE)
-        else:
+        is_source = unit.stop == world.orders[unit.order].first_stop
+        if not is_source:
             log(world, unit, Kind.NOTE, Why.DELIVERED, NONE)
+        unit.work_ends = now.tick + (unit.work_ticks if is_source else unit.unload_ticks)
+        if unit.work_ends == now.tick:
             _go_on(world, unit)
+        else:
+            enter(world, unit, Phase.WORKING)
+            report(world, unit, State.WORKING, Why.GATHERING if is_source else Why.UNLOADING, NONE)
     elif (
         unit.path != NONE
         and unit.falls_short

@@ -1,13 +1,17 @@
-"""Telling a unit that is getting on from one that is not, and the watchdog that shakes the latter loose."""
+"""Telling a unit that is getting on from one that is blocked, and how long the latter waits."""
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
 from pathviz.sim.behaviours.arrival import has_stalled
+from pathviz.sim.behaviours.right_of_way import awaits_passage
+from pathviz.sim.behaviours.watchdog import run_watchdog
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
-from pathviz.sim.units import is_under_way, log, random_below, report, restart_progress
-from pathviz.timeline.frames import Kind, State
-from pathviz.world.fixed import TURN, heading, scaled, within
+from pathviz.sim.units import drop_anchor, give_up_order, is_under_way, report
+from pathviz.timeline.frames import State
+from pathviz.world.fixed import TILE, heading, scaled, within
+
+_SOMEWHERE_NEW = 3 * TILE // 2
 
 
 @kernel
@@ -20,48 +24,59 @@ def watch_for_stalls(world: World) -> None:
         if unit.path == NONE:
             if unit.requested_at < now.tick:
                 report(world, unit, State.WAITING, Why.QUEUED_FOR_SEARCH, NONE)
+        elif awaits_passage(unit):
+            report(world, unit, State.WAITING, Why.AWAITS_PASSAGE, unit.awaited)
         elif _waits_at_bar(world, unit):
-            report(world, unit, State.WAITING, Why.BARRED, unit.avoiding)
+            _wait(world, unit, Why.BARRED, unit.avoiding)
+        elif unit.turn_x != 0 or unit.turn_y != 0:
+            unit.progressed_at += 1
+            report(world, unit, State.MOVING, Why.TURNING, NONE)
         else:
-            _report_pace(world, unit)
-            _run_watchdog(world, unit)
+            _watch(world, unit)
 
 
 @inner
-def _waits_at_bar(world: World, unit: Unit) -> bool:
-    return (
-        unit.is_barred != 0
-        and (unit.slow_ticks > 0 or has_stalled(world, unit))
-        and world.now[0].tick > unit.progressed_at + world.now[0].second // 2
-    )
-
-
-@inner
-def _report_pace(world: World, unit: Unit) -> None:
+def _watch(world: World, unit: Unit) -> None:
     """The count rises on slow ticks and falls on quick ones, so that a unit in a queue does not flicker."""
     half_second = max(world.now[0].second // 2, 1)
-    is_slow = within(unit.vx, unit.vy, unit.speed // 4) and not within(unit.wish_x, unit.wish_y, unit.speed // 2)
+    if unit.follows != NONE:
+        unit.bumped = unit.follows
+    would_go = unit.follows != NONE or not within(unit.wish_x, unit.wish_y, unit.speed // 2)
+    is_slow = would_go and within(unit.vx, unit.vy, unit.speed // 4)
     unit.slow_ticks = min(unit.slow_ticks + 1, half_second) if is_slow else max(unit.slow_ticks - 1, 0)
+    if world.params[0].patient_queues and _is_queueing(world, unit):
+        unit.stuck_since = unit.alarmed_at = world.now[0].tick
+    elif not within(unit.x - unit.anchor_x, unit.y - unit.anchor_y, min(_SOMEWHERE_NEW, 3 * unit.speed * half_second)):
+        drop_anchor(world, unit)
+    run_watchdog(world, unit)
     if unit.slow_ticks == half_second or (unit.slow_ticks > 0 and unit.why == Why.BLOCKED):
-        report(world, unit, State.WAITING, Why.BLOCKED, unit.bumped)
+        _wait(world, unit, Why.BLOCKED, unit.bumped)
     else:
         report(world, unit, State.MOVING, Why.GOING_BACK if unit.has_arrived else Why.ON_PATH, NONE)
 
 
 @inner
-def _run_watchdog(world: World, unit: Unit) -> None:
-    now, limit = world.now[0], world.params[0].watchdog
-    if limit == 0 or now.tick - unit.progressed_at < limit or _is_queueing(world, unit):
-        return
-    unit.wanders_until, unit.wander_angle = now.tick + now.second // 2, random_below(world, TURN)
-    restart_progress(world, unit)
-    log(world, unit, Kind.NOTE, Why.WATCHDOG, unit.bumped)
+def _wait(world: World, unit: Unit, why: int, other: int) -> None:
+    if world.now[0].tick - unit.stuck_since >= world.params[0].wait_limit:
+        give_up_order(world, unit, Why.GAVE_UP, other)
+    else:
+        report(world, unit, State.WAITING, why, other)
+
+
+@inner
+def _waits_at_bar(world: World, unit: Unit) -> bool:
+    now = world.now[0]
+    is_held_up = unit.slow_ticks > 0 or has_stalled(world, unit)
+    return unit.is_barred != 0 and is_held_up and now.tick > unit.progressed_at + now.second // 2
 
 
 @inner
 def _is_queueing(world: World, unit: Unit) -> bool:
-    """Behind someone with more right to go, who is the one to do something about it."""
-    return unit.bumped != NONE and is_under_way(world.units[unit.bumped]) and world.units[unit.bumped].rank < unit.rank
+    """Behind someone with more right to go, who is the one to do something about it; or behind one who must wait."""
+    if unit.bumped == NONE:
+        return False
+    other = world.units[unit.bumped]
+    return is_under_way(other) and (other.rank <= unit.rank or awaits_passage(other))
 
 
 @kernel

@@ -2,8 +2,8 @@
 
 from pathviz.jit import inner, kernel
 from pathviz.sim.behaviours.priority import makes_way
-from pathviz.sim.state import Phase, Unit, World
-from pathviz.sim.units import is_under_way
+from pathviz.sim.state import Claim, Phase, Unit, World
+from pathviz.sim.units import has_wish, is_under_way, room_to_walk
 from pathviz.world.fixed import (
     DEGREE,
     ONE,
@@ -20,7 +20,6 @@ from pathviz.world.fixed import (
 )
 from pathviz.world.geometry import run_to_circle
 from pathviz.world.obstructions import circles_near
-from pathviz.world.passability import free_run
 
 _ONCOMING_AHEAD, _ONCOMING_ASIDE = 4 * TILE, 3 * TILE // 2
 _STREET = 4 * TILE  # a wall this near, to either side, makes it a street
@@ -32,7 +31,7 @@ _VEER_A_SECOND = 360 * DEGREE
 def steer_units(world: World) -> None:
     for i in range(len(world.units)):
         unit = world.units[i]
-        if is_under_way(unit) and (unit.wish_x != 0 or unit.wish_y != 0):
+        if is_under_way(unit) and has_wish(unit):
             _steer(world, unit)
 
 
@@ -42,7 +41,7 @@ def _steer(world: World, unit: Unit) -> None:
     to_aim = length(unit.aim_x - unit.x, unit.aim_y - unit.y)
     look = min(world.params[0].look_ahead, to_aim)
     count, oncoming = _survey(world, unit, ux, uy, look, min(unit.remaining, _ONCOMING_AHEAD))
-    veer = _keep_right(world, unit, ux, uy) if oncoming else 0
+    veer = _keep_right(world, unit, ux, uy) if oncoming and unit.claim != Claim.ADMITTED and not unit.is_in_lane else 0
     if count and look:
         veer = _best_heading(world, unit, ux, uy, veer, look, count)
     if to_aim <= 2 * speed:
@@ -66,7 +65,7 @@ def _survey(world: World, unit: Unit, ux: int, uy: int, look: int, watch: int) -
         x, y = other.x - unit.x, other.y - unit.y
         if other.id == unit.id or other.id == unit.target:
             continue
-        is_opposed = is_under_way(other) and _is_opposed(other, ux, uy)
+        is_opposed = has_wish(other) and is_under_way(other) and _is_opposed(other, ux, uy)
         if is_opposed and 0 < ahead(x, y, ux, uy) < watch and abs(aside(x, y, ux, uy)) < _ONCOMING_ASIDE:
             oncoming = True
         goes_along = other.phase != Phase.TRAVELLING or ahead(other.vx, other.vy, ux, uy) >= -other.speed // 8
@@ -86,9 +85,9 @@ def _is_opposed(other: Unit, ux: int, uy: int) -> bool:
 
 @inner
 def _keep_right(world: World, unit: Unit, ux: int, uy: int) -> int:
-    blocked, params = world.obstructions.blocked, world.params[0]
+    params = world.params[0]
     for side in (1, -1):
-        if free_run(blocked, unit.domain, unit.radius, unit.x, unit.y, -uy * side, ux * side, _STREET) < _STREET:
+        if room_to_walk(world, unit, -uy * side, ux * side, _STREET) < _STREET:
             return params.keep_right_in_streets
     return params.keep_right
 
@@ -106,7 +105,7 @@ def _best_heading(world: World, unit: Unit, ux: int, uy: int, wanted: int, look:
             angle = wanted + spread * (-first_side if side else first_side)
             hx, hy = turned(ux, uy, angle)
             run = _run_among(world, unit, hx, hy, look, count)
-            run = min(free_run(world.obstructions.blocked, unit.domain, unit.radius, unit.x, unit.y, hx, hy, run), run)
+            run = room_to_walk(world, unit, hx, hy, run)
             miss = look * look + run * run - 2 * run * (look * cosine // ONE)
             if side:
                 miss += miss // 4

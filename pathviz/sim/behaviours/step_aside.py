@@ -1,12 +1,12 @@
-"""Idle units step out of a friend's way before it reaches them."""
+"""Idle and waiting units step out of the way before they are reached."""
 
 from pathviz.jit import inner, kernel
-from pathviz.sim.behaviours.priority import makes_way
-from pathviz.sim.state import Phase, Unit, World
-from pathviz.sim.units import is_under_way
+from pathviz.sim.behaviours.priority import makes_way, note_giving_way
+from pathviz.sim.behaviours.right_of_way import awaits_passage
+from pathviz.sim.state import Claim, Phase, Unit, World
+from pathviz.sim.units import has_wish, is_under_way, room_to_walk
 from pathviz.world.fixed import TILE, ahead, aside, direction, length, scaled
 from pathviz.world.obstructions import circles_near
-from pathviz.world.passability import free_run
 
 _WARNING = 2 * TILE
 _BERTH = TILE // 20
@@ -18,7 +18,7 @@ def step_aside(world: World) -> None:
         return
     for i in range(len(world.units)):
         unit = world.units[i]
-        if is_under_way(unit) and (unit.wish_x != 0 or unit.wish_y != 0):
+        if is_under_way(unit) and has_wish(unit):
             _clear_the_way(world, unit)
 
 
@@ -29,7 +29,8 @@ def _clear_the_way(world: World, unit: Unit) -> None:
     middle_x, middle_y = scaled(ux, uy, distance // 2)
     for i in range(circles_near(world.obstructions, unit.x + middle_x, unit.y + middle_y, distance // 2 + unit.radius)):
         other = world.units[world.obstructions.found[i]]
-        if other.phase != Phase.RESTING or other.wish_x != 0 or other.wish_y != 0 or not makes_way(world, other, unit):
+        is_bystander = other.phase == Phase.RESTING or (awaits_passage(other) and not _joins_queue(unit, other))
+        if not is_bystander or has_wish(other) or not makes_way(world, other, unit):
             continue
         x, y = other.x - unit.x, other.y - unit.y
         offset, clear = aside(x, y, ux, uy), unit.radius + other.radius + _BERTH
@@ -37,9 +38,12 @@ def _clear_the_way(world: World, unit: Unit) -> None:
             nearer_side = 1 if offset >= 0 else -1
             for side in (nearer_side, -nearer_side):
                 needed, sx, sy = clear - side * offset, -uy * side, ux * side
-                if (
-                    free_run(world.obstructions.blocked, other.domain, other.radius, other.x, other.y, sx, sy, needed)
-                    == needed
-                ):
+                if room_to_walk(world, other, sx, sy, needed) == needed:
                     other.wish_x, other.wish_y = scaled(sx, sy, min(needed, other.speed))
+                    note_giving_way(world, other, unit)
                     break
+
+
+@inner
+def _joins_queue(unit: Unit, waiter: Unit) -> bool:
+    return unit.claim == Claim.NEARING and unit.entrance == waiter.entrance

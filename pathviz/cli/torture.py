@@ -1,0 +1,118 @@
+"""`pathviz torture`."""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from pathviz.cli.common import Exit, add_json, show_progress, whole_number
+from pathviz.cli.simulating import add_settings, load_kernels, settings_from
+from pathviz.errors import GraphicsError
+from pathviz.formats.text import error_at, file_errors, replacing
+from pathviz.lab import reports
+from pathviz.lab.baseline import read_baseline, regressions
+from pathviz.lab.families import SHAPES, generate
+from pathviz.lab.stills import still, usual_overlays, viewer_for
+from pathviz.lab.suite import Case, plan, run_cases, scenario_files
+from pathviz.lab.summary import summarise
+from pathviz.playback.opening import open_file
+from pathviz.sim.parameters import PRESETS
+
+_BAR = 30  # letters
+_MOST_PICTURES = 200
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="scenarios or folders; default: the suite that comes with pathviz"
+    )
+    parser.add_argument(
+        "--preset",
+        dest="presets",
+        action="append",
+        choices=[*PRESETS, "all"],
+        help="may be repeated; default: each scenario's own",
+    )
+    add_settings(parser, with_preset=False)
+    parser.add_argument(
+        "--seeds", type=whole_number(1, 100_000), metavar="N", help="how many, from --seed on; default: 3"
+    )
+    parser.add_argument(
+        "--generated",
+        type=whole_number(1, 100_000),
+        metavar="N",
+        help="run this many generated chokepoints, one seed each",
+    )
+    parser.add_argument("--jobs", type=whole_number(1, 256), metavar="N", help="processes; default: one for each core")
+    parser.add_argument("--baseline", type=Path, metavar="F", help="fail only on a regression from this saved result")
+    for flag, name, what in (
+        ("save", "F.json", "the result"),
+        ("junit", "F.xml", "JUnit XML"),
+        ("html", "F.html", "a report with pictures"),
+    ):
+        parser.add_argument(f"--{flag}", type=Path, metavar=name, help=f"write {what}")
+    add_json(parser)
+
+
+def execute(arguments: argparse.Namespace) -> Exit:
+    settings, baseline = settings_from(arguments), arguments.baseline and read_baseline(arguments.baseline)
+    for output in filter(None, (arguments.save, arguments.junit, arguments.html)):
+        if not output.parent.is_dir():
+            raise error_at(output, None, "its folder does not exist")
+    presets = PRESETS if "all" in (arguments.presets or ()) else [*dict.fromkeys(arguments.presets or [None])]
+    files = scenario_files(arguments.paths) if arguments.paths or not arguments.generated else []
+    files += _generated(arguments.generated or 0)
+    cases = plan(files, presets, arguments.seeds or (1 if arguments.generated else 3), settings)
+    load_kernels()
+    run_cases(
+        cases,
+        arguments.jobs,
+        lambda done, runs: show_progress(f"[{'#' * (_BAR * done // runs):{_BAR}}] {done} of {runs} runs"),
+    )
+    show_progress("")
+    summary = summarise(cases)
+    worse = summary["regressions"] = regressions(baseline, summary) if baseline else []
+    print(json.dumps(summary) if arguments.json else reports.as_text(summary, worse))
+    if arguments.save:
+        _write(arguments.save, json.dumps(summary, indent=1).encode())
+    if arguments.junit:
+        _write(arguments.junit, reports.as_junit(summary, worse))
+    if arguments.html:
+        _write(arguments.html, reports.as_html(summary, worse, _pictures(cases)).encode())
+    return Exit.CHECK_FAILED if worse or not (baseline or summary["passed"]) else Exit.SUCCESS
+
+
+def _generated(count: int) -> list[Path]:
+    """They are left in a temporary folder, so that the commands for failures can open them."""
+    folder = Path(tempfile.mkdtemp(prefix="pathviz-generated-")) if count else Path()
+    paths = [folder / f"{SHAPES[seed % len(SHAPES)]}-{seed}.yaml" for seed in range(count)]
+    for seed, path in enumerate(paths):
+        with file_errors(path):
+            path.write_text(generate(seed), "utf-8")
+    return paths
+
+
+def _pictures(cases: Sequence[Case]) -> dict[str, Image.Image]:
+    """Every case's first failure comes before any second one, in case there are too many."""
+    failures = sorted(((i, n) for n, case in enumerate(cases) for i in range(len(case.failed))))[:_MOST_PICTURES]
+    pictures = {}
+    try:
+        for done, (index, number) in enumerate(failures):
+            show_progress(f"drawing failure {done + 1} of {len(failures)}")
+            case, result = cases[number], cases[number].failed[index]
+            scenario = open_file(case.path, case.settings_for(result.seed))
+            viewer = viewer_for("2d", (880, 520), usual_overlays(scenario) - {"search"})
+            pictures[case.command_for(result)] = still(scenario, viewer, result.failed_at or 0)[0]
+    except GraphicsError as error:
+        print(f"The report has no pictures, because {error}", file=sys.stderr)
+    show_progress("")
+    return pictures
+
+
+def _write(path: Path, data: bytes) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(data)

@@ -1,0 +1,1 @@
+"""Many runs at once: the torture suite, generated cases, and their reports."""

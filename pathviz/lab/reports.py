@@ -1,0 +1,93 @@
+"""A suite's summary as a table, as JUnit XML and as a page."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from html import escape
+from xml.etree import ElementTree
+
+from PIL import Image
+
+from pathviz.errors import printable
+from pathviz.lab.summary import Summary, figures_in_words
+
+_STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 68em; padding: 0 1em; color: #1b1f26 }
+table { border-collapse: collapse; width: 100% }
+td, th { text-align: left; padding: .3em .7em; border-bottom: 1px solid #ddd }
+td:nth-child(-n+3) { white-space: nowrap } .failed { color: #b3400b; font-weight: 600 }
+code { background: #f0f1f3; padding: .2em .4em; overflow-wrap: anywhere }
+img { max-width: 100%; display: block; margin: .6em 0 2em }
+"""
+
+
+def headline(summary: Summary) -> str:
+    cases = summary["scenarios"]
+    whole = sum(not case["failures"] for case in cases)
+    runs = f"{sum(case['seeds_passed'] for case in cases)} of {sum(case['seeds'] for case in cases)} runs"
+    return f"{whole} of {len(cases)} cases passed on every seed ({runs})"
+
+
+def _cells(case: Summary) -> tuple[str, str, str, str]:
+    score = f"{case['seeds_passed']} of {case['seeds']} seeds passed"
+    return printable(case["name"]), case["preset"], score, printable(figures_in_words(case))
+
+
+def as_text(summary: Summary, regressions: Sequence[str]) -> str:
+    cases, width = summary["scenarios"], max(len(printable(case["name"])) for case in summary["scenarios"])
+    lines = [f"{'':6}{'scenario':{width}}  {'preset':8}  {'':22}  median figures"]
+    for case in cases:
+        name, preset, score, figures = _cells(case)
+        lines.append(
+            f"{'FAIL' if case['failures'] else 'ok':6}{name:{width}}  {preset:8}  {score:22}  {figures}".rstrip()
+        )
+    for case in cases:
+        for failure in case["failures"]:
+            first, *others = failure["reasons"]
+            more = f" (and {len(others)} more)" if others else ""
+            lines += ["", f"{printable(case['name'])}, seed {failure['seed']}: {first}{more}"]
+            lines.append(f"    {printable(failure['command'])}")
+    return "\n".join([*lines, "", *(f"regression: {printable(text)}" for text in regressions), headline(summary)])
+
+
+def as_junit(summary: Summary, regressions: Sequence[str]) -> bytes:
+    suite = ElementTree.Element("testsuite", name="pathviz torture")
+    for case in summary["scenarios"]:
+        test = ElementTree.SubElement(suite, "testcase", classname=case["preset"], name=printable(case["name"]))
+        if case["failures"]:
+            details = (line for failure in case["failures"] for line in (*failure["reasons"], failure["command"]))
+            ElementTree.SubElement(test, "failure", message=_cells(case)[2]).text = "\n".join(map(printable, details))
+    for text in map(printable, regressions):
+        test = ElementTree.SubElement(suite, "testcase", classname="baseline", name=text)
+        ElementTree.SubElement(test, "failure", message=text)
+    suite.attrib |= {"tests": str(len(suite)), "failures": str(len(suite.findall("*/failure")))}
+    ElementTree.indent(suite)
+    return bytes(ElementTree.tostring(suite, "utf-8", xml_declaration=True))
+
+
+def as_html(summary: Summary, regressions: Sequence[str], pictures: Mapping[str, Image.Image]) -> str:
+    """One file that loads nothing else. `pictures` are by the command that opens their run."""
+    parts = [f'<!doctype html><meta charset="utf-8"><title>Torture suite</title><style>{_STYLE}</style>']
+    parts += [f"<h1>Torture suite</h1><p>{headline(summary)}.</p>"]
+    parts += [f'<p class="failed">Regression: {escape(printable(text))}</p>' for text in regressions]
+    parts += ["<table><tr><th>scenario<th>preset<th>result<th>median figures"]
+    for number, case in enumerate(summary["scenarios"]):
+        name, preset, score, figures = map(escape, _cells(case))
+        result = f'<a class="failed" href="#case{number}">{score}</a>' if case["failures"] else score
+        parts.append(f"<tr><td>{name}<td>{preset}<td>{result}<td>{figures}")
+    parts.append("</table>")
+    for number, case in enumerate(summary["scenarios"]):
+        parts += [f'<h2 id="case{number}">{escape(_cells(case)[0])} ({case["preset"]})</h2>'] * bool(case["failures"])
+        parts += [_failure(failure, pictures.get(failure["command"])) for failure in case["failures"]]
+    return "\n".join(parts)
+
+
+def _failure(failure: Summary, picture: Image.Image | None) -> str:
+    reasons = "".join(f"<li>{escape(reason)}" for reason in failure["reasons"][:10])
+    text = f"<h3>Seed {failure['seed']}, at {failure['time']:g} s</h3><ul>{reasons}</ul>"
+    text += f"<code>{escape(printable(failure['command']))}</code>"
+    if picture is None:
+        return text
+    picture.save(data := io.BytesIO(), "JPEG", quality=85)
+    source = f"data:image/jpeg;base64,{base64.b64encode(data.getvalue()).decode()}"
+    return f'{text}<img alt="The run at that moment" src="{source}">'

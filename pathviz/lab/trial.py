@@ -1,0 +1,60 @@
+"""One run of a scenario to its end, judged."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pathviz.analysis.expectations import Judge, Verdict
+from pathviz.analysis.jitter import Jitter
+from pathviz.playback.run import Run
+from pathviz.sim.simulation import Refusal
+from pathviz.timeline.frames import Frame
+
+
+@dataclass(frozen=True)
+class Result:
+    """`passed`, `failures`, `ticks` and `hash` are public."""
+
+    preset: str
+    seed: int
+    ticks: int
+    hash: str
+    verdicts: list[Verdict]
+    refusals: list[Refusal]
+    reversals: float
+    turnbacks: float
+    sim_seconds: float
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    @property
+    def failures(self) -> list[str]:
+        """What went wrong, each with its place in the scenario."""
+        broken = [f"{verdict.rule.origin}: {verdict.text}" for verdict in self.verdicts if verdict.holds is False]
+        return [*map(str, self.refusals), *broken]
+
+    @property
+    def failed_at(self) -> float | None:
+        """When it first went wrong."""
+        times = [refusal.time for refusal in self.refusals]
+        return min(times + [verdict.time for verdict in self.verdicts if verdict.holds is False], default=None)
+
+
+def try_out(run: Run, watch: Callable[[Frame], None] = lambda frame: None) -> Result:
+    judge, jitter = Judge(run.scenario, run.timeline), Jitter()
+    for frame in run.frames():
+        judge.observe(frame)
+        jitter.observe(frame)
+        watch(frame)
+    return Result(
+        preset=run.scenario.preset,
+        seed=run.scenario.seed,
+        ticks=run.sim.tick,
+        hash=run.hash,
+        verdicts=judge.verdicts(),
+        refusals=run.sim.refusals,
+        reversals=jitter.reversals,
+        turnbacks=jitter.turnbacks,
+        sim_seconds=run.stepping_seconds,
+    )

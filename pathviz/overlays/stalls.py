@@ -1,0 +1,44 @@
+"""Units that wait, and what the watchdog does about them."""
+
+import numpy as np
+
+from pathviz.draw.colors import PINK, RED, WHITE, YELLOW
+from pathviz.draw.primitives import Draw
+from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.timeline.frames import Mark, State
+
+_MOST_LABELS = 60
+_MEASURES = {
+    Mark.DETOURING: (PINK, "detour"),
+    Mark.WANDERING: (YELLOW, "random steps"),
+    Mark.BREAKING_FREE: (RED, "breaking free"),
+}
+
+
+def _draw_waits(draw: Draw, scene: Scene) -> None:
+    rows = scene.in_view[scene.units["state"][scene.in_view] == State.WAITING]
+    rows = rows[
+        np.argsort(scene.units["since"][rows], kind="stable")[: _MOST_LABELS if scene.pixels_per_tile > 20 else 3]
+    ]
+    draw.text(scene.tops(rows), np.strings.mod("%.0f", scene.frame.time - scene.units["since"][rows]), WHITE, size=12)
+
+
+def _draw_watchdog(draw: Draw, scene: Scene) -> None:
+    for mark, (color, _) in _MEASURES.items():
+        scene.ring(draw, mark, color)
+
+
+WAITING = Overlay(
+    "waiting",
+    "Waiting time",
+    "Far out, only the longest waits are shown.",
+    (Key("dot", RED, "with seconds waited"),),
+    _draw_waits,
+)
+WATCHDOG = Overlay(
+    "watchdog",
+    "Watchdog",
+    "What a unit that makes no progress is trying instead.",
+    tuple(Key("ring", color, meaning) for color, meaning in _MEASURES.values()),
+    _draw_watchdog,
+)

@@ -1,0 +1,107 @@
+"""Finding the next passage on a unit's path, and by which mouths it will go in and come out."""
+
+from pathviz.jit import inner
+from pathviz.records import NONE
+from pathviz.sim.state import Claim, Unit, World
+from pathviz.world.fixed import ONE, TILE, direction, length, scaled
+from pathviz.world.passability import is_blocked
+
+LOOKOUT = 10 * TILE  # along its path
+CLEARING = 2 * TILE  # past a passage, a unit keeps its rank for this far
+INSIDE = NONE  # as an entrance or an exit: the path begins or ends in the passage
+_STRIDE = TILE // 3
+
+
+@inner
+def label_at(world: World, unit: Unit, tile: int) -> int:
+    width = world.passages.labels.shape[2]
+    return int(world.passages.labels[unit.passages, tile // width, tile % width])
+
+
+@inner
+def tile_under(world: World, x: int, y: int) -> int:
+    _, height, width = world.passages.labels.shape
+    return int(min(y // TILE, height - 1) * width + min(x // TILE, width - 1))
+
+
+@inner
+def review_claim(world: World, unit: Unit) -> None:
+    tile, entrance, way_out, distance, past = _next_passage(world, unit)
+    is_same = (
+        unit.claim != Claim.NO
+        and tile != NONE
+        and label_at(world, unit, tile) == label_at(world, unit, unit.passage_tile)
+    )
+    if unit.claim == Claim.ADMITTED and not is_same and unit.to_passage < TILE:
+        unit.clear_at = unit.remaining - CLEARING
+    if tile == NONE:
+        unit.claim = Claim.NO
+        return
+    if is_same and entrance == INSIDE and way_out == unit.exit:
+        entrance = unit.entrance  # it has gone in since it last looked
+    elif not is_same or entrance != unit.entrance or way_out != unit.exit:
+        unit.claim, unit.asked_at = Claim.ADMITTED if entrance == INSIDE else Claim.NEARING, NONE
+    unit.passage_tile, unit.entrance, unit.exit, unit.to_passage, unit.past_passage = (
+        tile,
+        entrance,
+        way_out,
+        distance,
+        past,
+    )
+
+
+@inner
+def _next_passage(world: World, unit: Unit) -> tuple[int, int, int, int, int]:
+    """Its first tile (or NONE), the entrance and the exit, the distance to it, and what remains of the path after."""
+    x, y, walked = unit.x, unit.y, 0
+    before = tile_under(world, x, y)
+    first, entrance, distance = before if label_at(world, unit, before) else NONE, INSIDE, 0
+    for point in range(unit.waypoint - 1, unit.path_last + 1):
+        to_x, to_y = (
+            (unit.aim_x, unit.aim_y) if point < unit.waypoint else (world.waypoints[point].x, world.waypoints[point].y)
+        )
+        leg, (ux, uy) = length(to_x - x, to_y - y), direction(to_x - x, to_y - y)
+        for along in range(_STRIDE, leg + _STRIDE, _STRIDE):
+            if first == NONE and walked + along > LOOKOUT:
+                return NONE, INSIDE, INSIDE, 0, 0
+            dx, dy = scaled(ux, uy, min(along, leg))
+            tile = tile_under(world, x + dx, y + dy)
+            if first == NONE and label_at(world, unit, tile):
+                first, entrance, distance = tile, _mouth(world, unit, tile, before), walked + along
+            elif first != NONE and not label_at(world, unit, tile):
+                past = unit.remaining - walked - min(along, leg) + _overshoot(x + dx, y + dy, ux, uy)
+                return first, entrance, _mouth(world, unit, before, tile), distance, past
+            before = tile
+        x, y, walked = to_x, to_y, walked + leg
+    return first, entrance, INSIDE, distance, 0
+
+
+@inner
+def _mouth(world: World, unit: Unit, inside: int, outside: int) -> int:
+    """A number that is the same wherever a mouth is crossed: from the side that it is on, and its first tile."""
+    width = world.passages.labels.shape[2]
+    column, row = inside % width, inside // width
+    dx, dy = outside % width - column, outside // width - row
+    if dx and dy:
+        dx, dy = (dx, 0) if _is_roomy(world, unit, column + dx, row) else (0, dy)
+    along_x, along_y = abs(dy), abs(dx)
+    while (
+        min(column - along_x, row - along_y) >= 0
+        and world.passages.labels[unit.passages, row - along_y, column - along_x]
+        and _is_roomy(world, unit, column - along_x + dx, row - along_y + dy)
+    ):
+        column, row = column - along_x, row - along_y
+    return int((row * width + column) * 9 + (dy + 1) * 3 + dx + 1)
+
+
+@inner
+def _is_roomy(world: World, unit: Unit, column: int, row: int) -> bool:
+    is_open = not is_blocked(world.obstructions.blocked, unit.walls, column, row)
+    return is_open and not world.passages.labels[unit.passages, row, column]
+
+
+@inner
+def _overshoot(x: int, y: int, ux: int, uy: int) -> int:
+    """How far a line in this direction has come since it entered the tile that this point is in."""
+    across, down = x % TILE if ux > 0 else -x % TILE, y % TILE if uy > 0 else -y % TILE
+    return min(across * ONE // max(abs(ux), 1) if ux else TILE, down * ONE // max(abs(uy), 1) if uy else TILE)

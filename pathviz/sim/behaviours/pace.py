@@ -1,0 +1,80 @@
+"""How fast a unit goes: quicker down a slope, and slower if it is a boat about to stop."""
+
+from pathviz import limits
+from pathviz.jit import inner, kernel
+from pathviz.records import NONE
+from pathviz.sim.reasons import Why
+from pathviz.sim.state import Unit, Verb, World
+from pathviz.sim.units import is_under_way, log, verb_of
+from pathviz.timeline.frames import Kind
+from pathviz.world.fixed import HALF_TILE, TILE, clamp, direction, isqrt, scaled, within
+from pathviz.world.ground import Domain
+
+_TOP_SPEED = int(limits.SPEED * TILE)
+
+
+@kernel
+def set_paces(world: World) -> None:
+    """Leaves each unit's wish as a step straight at its aim."""
+    now = world.now[0]
+    now.fastest = 0
+    for i in range(len(world.units)):
+        unit = world.units[i]
+        unit.wish_x, unit.wish_y, unit.speed = 0, 0, unit.level_speed
+        if is_under_way(unit):
+            dx, dy = unit.aim_x - unit.x, unit.aim_y - unit.y
+            ux, uy = direction(dx, dy)
+            _run_downhill(world, unit, ux, uy)
+            pace = _braked(world, unit)
+            is_last_step = world.params[0].stop_on_waypoints and within(dx, dy, pace + 1)
+            unit.wish_x, unit.wish_y = (dx, dy) if is_last_step else scaled(ux, uy, pace)
+        else:
+            unit.descent = 0
+        now.fastest = max(now.fastest, unit.speed)
+
+
+@inner
+def _run_downhill(world: World, unit: Unit, ux: int, uy: int) -> None:
+    """Speed grows with the height lost, and is gone as soon as the way ahead is level."""
+    params = world.params[0]
+    if world.slopes.level_height == 0 or params.downhill_gain == 0:
+        unit.descent = 0
+        return
+    dx, dy = scaled(ux, uy, unit.level_speed)
+    here = _height(world, unit.x, unit.y)
+    fallen = _height(world, unit.x - unit.vx, unit.y - unit.vy) - here
+    if fallen > 0 and _height(world, unit.x + dx, unit.y + dy) < here:
+        if unit.descent < HALF_TILE <= unit.descent + fallen:
+            log(world, unit, Kind.NOTE, Why.RUNS_DOWNHILL, NONE)
+        unit.descent += fallen
+    else:
+        unit.descent = 0
+    gain = unit.descent * params.downhill_gain // 100
+    if params.downhill_cap:
+        gain = min(gain, params.downhill_cap * TILE // 100)
+    unit.speed = max(min(unit.level_speed * (TILE + gain) // TILE, _TOP_SPEED // world.now[0].second), unit.level_speed)
+
+
+@inner
+def _height(world: World, x: int, y: int) -> int:
+    """Blended between the centres of tiles, as it is drawn."""
+    levels = world.slopes.levels
+    x, y = clamp(x - HALF_TILE, 0, (levels.shape[1] - 1) * TILE), clamp(y - HALF_TILE, 0, (levels.shape[0] - 1) * TILE)
+    total = 0
+    for row, down in ((y // TILE, TILE - y % TILE), (-(-y // TILE), y % TILE)):
+        for column, across in ((x // TILE, TILE - x % TILE), (-(-x // TILE), x % TILE)):
+            total += int(levels[row, column]) * down * across
+    return total * world.slopes.level_height // (TILE * TILE)
+
+
+@inner
+def _braked(world: World, unit: Unit) -> int:
+    """Its speed, or for a boat near its goal the speed from which it can still stop."""
+    braking, was_braking = world.params[0].boat_braking, unit.is_braking
+    pace = unit.speed
+    if unit.domain == Domain.WATER and braking and verb_of(world, unit) != Verb.PATROL:
+        pace = clamp(isqrt(2 * unit.speed * unit.remaining // braking), unit.speed // 16 + 1, unit.speed)
+    unit.is_braking = pace < unit.speed
+    if unit.is_braking and not was_braking:
+        log(world, unit, Kind.NOTE, Why.BRAKES, NONE)
+    return pace

@@ -1,0 +1,139 @@
+"""Right of way: a passage is used one way at a time.
+
+Units may share a passage if they all come in by one mouth, or all leave by one, for then none meets another head on.
+The rest wait clear of it. Once one of those has waited its limit, no more are admitted, and it goes next.
+
+      w w                           w  refused, and waiting
+    w w . . ######## . e            e  admitted
+    w . . . < e e e e e e
+    w w . . ######## e e
+"""
+
+from pathviz.jit import inner, kernel
+from pathviz.records import NONE
+from pathviz.sim.behaviours.claims import INSIDE, label_at, review_claim, tile_under
+from pathviz.sim.reasons import Why
+from pathviz.sim.state import Claim, Lock, Phase, Unit, Verb, World
+from pathviz.sim.units import FAR, drop_anchor, is_due, is_under_way, log, restart_progress, verb_of
+from pathviz.timeline.frames import Kind
+from pathviz.world.fixed import TILE
+from pathviz.world.obstructions import circles_near
+
+_ASKING = 3 * TILE  # from the mouth
+_QUEUE_GAP = TILE // 2
+_DAWDLING = 4  # seconds without progress, after which one who has not gone in gives up its turn
+
+
+@kernel
+def grant_passages(world: World) -> None:
+    for i in range(len(world.units)):
+        _update_claim(world, world.units[i])
+    for i in range(len(world.units)):
+        if world.units[i].claim == Claim.REFUSED:
+            _note_rival(world, world.units[i])
+    for i in range(len(world.units)):
+        if Claim.NO < world.units[i].claim < Claim.ADMITTED:
+            _decide(world, world.units[i])
+
+
+@inner
+def _lock(world: World, unit: Unit) -> Lock:
+    lock = world.passages.locks[label_at(world, unit, unit.passage_tile)]
+    if lock.tick != world.now[0].tick:
+        lock.tick, lock.users, lock.first_user, lock.rival = world.now[0].tick, 0, NONE, NONE
+    return lock
+
+
+@inner
+def _update_claim(world: World, unit: Unit) -> None:
+    now = world.now[0]
+    if not world.params[0].right_of_way or unit.passages == NONE or (unit.is_barred and is_under_way(unit)):
+        unit.claim = Claim.NO
+    elif not is_under_way(unit):
+        is_busy = unit.phase == Phase.TRAVELLING or (unit.phase == Phase.WORKING and unit.target == NONE)
+        if not is_busy or unit.claim != Claim.ADMITTED or not label_at(world, unit, tile_under(world, unit.x, unit.y)):
+            unit.claim = Claim.NO
+    elif is_due(world, unit, world.params[0].sight_interval) or unit.searched_at == now.tick or unit.speed > TILE // 8:
+        review_claim(world, unit)
+    if unit.clear_at != FAR and not unit.clear_at < unit.remaining < unit.clear_at + _ASKING:
+        unit.clear_at = FAR
+    if (
+        unit.claim == Claim.ADMITTED
+        and unit.to_passage > TILE
+        and now.tick - unit.progressed_at > _DAWDLING * now.second
+    ):
+        unit.claim, unit.asked_at = Claim.NEARING, NONE
+    if unit.claim == Claim.ADMITTED:
+        _join(world, _lock(world, unit), unit)
+    elif (
+        unit.claim in (Claim.NEARING, Claim.QUEUEING) and unit.to_passage <= _ASKING + unit.full_radius + 4 * unit.speed
+    ):
+        unit.claim, unit.asked_at = Claim.REFUSED, now.tick  # until it is decided otherwise, below
+
+
+@inner
+def _goes_alone(world: World, unit: Unit) -> bool:
+    """A gatherer that goes into a dead end will come back out of it."""
+    return unit.exit == INSIDE and verb_of(world, unit) in (Verb.GATHER, Verb.PATROL)
+
+
+@inner
+def _join(world: World, lock: Lock, unit: Unit) -> None:
+    entrance = NONE if _goes_alone(world, unit) else unit.entrance
+    if lock.users == 0:
+        lock.entrance, lock.exit, lock.first_user = entrance, unit.exit, unit.id
+    lock.entrance = entrance if entrance == lock.entrance else NONE
+    lock.exit = unit.exit if unit.exit == lock.exit else NONE
+    lock.users += 1
+
+
+@inner
+def _can_join(world: World, lock: Lock, unit: Unit) -> bool:
+    shares_a_mouth = unit.entrance == lock.entrance != NONE or unit.exit == lock.exit != NONE
+    return lock.users > 0 and shares_a_mouth and not _goes_alone(world, unit)
+
+
+@inner
+def _note_rival(world: World, unit: Unit) -> None:
+    lock = _lock(world, unit)
+    if not _can_join(world, lock, unit) and (lock.rival == NONE or unit.asked_at < world.units[lock.rival].asked_at):
+        lock.rival = unit.id
+
+
+@inner
+def _decide(world: World, unit: Unit) -> None:
+    lock, tick = _lock(world, unit), world.now[0].tick
+    if lock.users == 0:
+        may_go = lock.rival in (NONE, unit.id)
+    else:
+        rival_since = tick if lock.rival == NONE else world.units[lock.rival].asked_at
+        may_go = _can_join(world, lock, unit) and (
+            tick - rival_since < world.params[0].passage_turn
+            or (unit.asked_at != NONE and unit.asked_at <= rival_since)
+        )
+    if unit.claim != Claim.REFUSED:
+        unit.claim = Claim.QUEUEING if not may_go and _is_behind_waiter(world, unit) else Claim.NEARING
+    elif may_go:
+        unit.claim = Claim.ADMITTED
+        _join(world, lock, unit)
+        if unit.asked_at < tick:
+            log(world, unit, Kind.NOTE, Why.ADMITTED, NONE)
+    if awaits_passage(unit):
+        unit.wish_x, unit.wish_y, unit.awaited = 0, 0, lock.first_user
+        restart_progress(world, unit)
+        drop_anchor(world, unit)
+
+
+@inner
+def awaits_passage(unit: Unit) -> bool:
+    return unit.claim in (Claim.QUEUEING, Claim.REFUSED)
+
+
+@inner
+def _is_behind_waiter(world: World, unit: Unit) -> bool:
+    gap = _QUEUE_GAP * (3 if unit.claim == Claim.QUEUEING else 1)  # so that it does not creep up in fits and starts
+    for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + gap)):
+        other = world.units[world.obstructions.found[i]]
+        if awaits_passage(other) and other.entrance == unit.entrance and other.to_passage < unit.to_passage:
+            return True
+    return False

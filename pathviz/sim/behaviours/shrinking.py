@@ -1,0 +1,57 @@
+"""Villagers take a small radius at once on bumping a friendly one, and grow back only where there is room."""
+
+from pathviz.jit import inner, kernel
+from pathviz.records import NONE
+from pathviz.sim.reasons import Why
+from pathviz.sim.state import Phase, Unit, World
+from pathviz.sim.units import has_wish, log
+from pathviz.timeline.frames import Kind
+from pathviz.world.fixed import TILE, within
+from pathviz.world.geometry import TANGENT_MARGIN
+from pathviz.world.obstructions import circles_near
+
+_BUMP = TILE // 20
+
+
+@kernel
+def resize_villagers(world: World) -> None:
+    params, tick = world.params[0], world.now[0].tick
+    for i in range(len(world.units)):
+        unit = world.units[i]
+        if unit.small_radius == unit.full_radius or unit.phase == Phase.GONE:
+            continue
+        if params.shrink_villagers and has_wish(unit):
+            _bump(world, unit)
+        if unit.radius < unit.full_radius and tick - unit.jostled_at >= params.regrow_delay and _has_room(world, unit):
+            _resize(world, unit, unit.full_radius, Why.REGREW, NONE)
+
+
+@inner
+def _bump(world: World, unit: Unit) -> None:
+    """Walking into one is a bump. Walking beside one is not."""
+    for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + max(_BUMP, unit.speed))):
+        other = world.units[world.obstructions.found[i]]
+        is_closing = (other.x - unit.x) * (unit.wish_x - other.vx) + (other.y - unit.y) * (unit.wish_y - other.vy) > 0
+        if other.small_radius < other.full_radius and other.team == unit.team and is_closing:
+            for one, another in ((unit, other), (other, unit)):
+                one.jostled_at = world.now[0].tick
+                if one.radius > one.small_radius:
+                    _resize(world, one, one.small_radius, Why.SHRANK, another.id)
+
+
+@inner
+def _has_room(world: World, unit: Unit) -> bool:
+    reach = unit.full_radius + TANGENT_MARGIN
+    for i in range(circles_near(world.obstructions, unit.x, unit.y, reach)):
+        other = world.units[world.obstructions.found[i]]
+        if other.id != unit.id and within(other.x - unit.x, other.y - unit.y, reach + other.radius):
+            return False
+    return True
+
+
+@inner
+def _resize(world: World, unit: Unit, radius: int, why: int, other: int) -> None:
+    extent = world.obstructions.extent[0]
+    unit.radius = world.obstructions.circles[unit.id].radius = radius
+    extent.widest = max(extent.widest, radius)
+    log(world, unit, Kind.NOTE, why, other)

@@ -1,0 +1,131 @@
+"""Giving a route to the unit that asked for it, and to those of its order who can share it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pathviz.jit import inner, kernel
+from pathviz.records import NONE, Ints
+from pathviz.search.pather import Route
+from pathviz.sim.behaviours.arrival import crowd_radius
+from pathviz.sim.behaviours.following import choose_aim
+from pathviz.sim.reasons import Why
+from pathviz.sim.simulation import Simulation
+from pathviz.sim.state import Phase, Unit, World
+from pathviz.sim.units import can_walk_to, enter, give_up_order, log, report, restart_progress
+from pathviz.timeline.frames import Kind, State
+from pathviz.timeline.paths import Outcome, Query, SearchRecord
+from pathviz.world.fixed import TILE
+from pathviz.world.obstructions import circles_near
+
+_TEXTS = {
+    Outcome.FOUND: "got a path from a search",
+    Outcome.NEAREST: "got a path to the nearest point that it can reach",
+    Outcome.BARRED: "searched, and found every way barred",
+    Outcome.GAVE_UP: "got part of a path from a search that met its limit",
+    Outcome.NO_START: "searched, and found no node to start from",
+}
+_LEAST_CROWD = 8 * TILE  # however few were given the order
+
+
+@dataclass(frozen=True)
+class Supply:
+    """A route, and where it came from: a search now, the cache, or with neither, a straight line."""
+
+    route: Route
+    query: Query | None = None
+    cached_from: int = NONE  # the search that found it
+
+
+class Offer(NamedTuple):
+    first: int  # its rows of `waypoints`; NONE if units keep the path that they have
+    last: int
+    why: int  # the text to log
+    falls_short: bool
+    ends_early: bool
+    is_barred: bool
+    is_cached: bool
+
+
+def hand_out(sim: Simulation, unit: Unit, supply: Supply) -> None:
+    timeline, index, route, query = sim.timeline, int(unit.id), supply.route, supply.query
+    outcome, is_cached = route.outcome, supply.cached_from != NONE
+    why = timeline.intern(
+        _TEXTS[outcome] if query else "got a path from the cache" if is_cached else "set off in a straight line"
+    )
+    takers, count = np.empty(len(sim.world.units), np.int64), 0
+    got_nowhere = outcome is Outcome.NO_START or (outcome is Outcome.GAVE_UP and len(route.raw) == 1)
+    if got_nowhere or (unit.shuns_crowd and outcome is not Outcome.FOUND):
+        _fail(sim.world, index, why, outcome is Outcome.NO_START)
+    else:
+        is_new = outcome is not Outcome.BARRED or unit.path == NONE
+        rows = sim.store_path(route.waypoints) if is_new else (NONE, NONE)
+        flags = (outcome is kind for kind in (Outcome.NEAREST, Outcome.GAVE_UP, Outcome.BARRED))
+        count = _share(sim.world, index, Offer._make((*rows, why, *flags, is_cached)), takers)
+        if is_new:
+            search = len(timeline.searches) if query else supply.cached_from
+            timeline.paths.add(route.waypoints / TILE, route.raw / TILE, search)
+    if query is not None:
+        ends, others = (query.start, query.goal.centre), tuple(takers[:count].tolist())
+        timeline.searches.append(SearchRecord(sim.time, index, *ends, others, outcome, route.expansions, query))
+
+
+@kernel
+def _fail(world: World, index: int, why: int, has_no_start: bool) -> None:
+    unit = world.units[index]
+    unit.requested_at, unit.searched_at = NONE, world.now[0].tick
+    log(world, unit, Kind.SEARCH, why, NONE)
+    if unit.shuns_crowd and unit.path != NONE:
+        unit.shuns_crowd = False  # it was only the watchdog's idea, and the old path stands
+    elif has_no_start and world.params[0].other_starts:
+        enter(world, unit, Phase.STALLED)  # until the ground changes
+        report(world, unit, State.FAILED, Why.NO_START, NONE)
+    else:
+        give_up_order(world, unit, Why.NO_START if has_no_start else Why.SEARCH_GAVE_UP, NONE)
+
+
+@kernel
+def _share(world: World, index: int, offer: Offer, takers: Ints) -> int:
+    """Fills `takers` with the other units that the route serves, and counts them."""
+    unit, count = world.units[index], 0
+    crowd = max(4 * crowd_radius(world.orders[unit.order].members_area), _LEAST_CROWD)
+    reach = 0 if unit.shuns_crowd else min(crowd, world.params[0].path_sharing_range)
+    for i in range(circles_near(world.obstructions, unit.x, unit.y, reach) if reach else 0):
+        other = world.units[world.obstructions.found[i]]
+        has_a_path = offer.first != NONE or other.path != NONE
+        if has_a_path and _wants_same_path(other, unit) and can_walk_to(world, other, unit.x, unit.y):
+            takers[count] = other.id
+            count += 1
+    for i in range(count):
+        _accept(world, world.units[takers[i]], unit, offer)
+    _accept(world, unit, unit, offer)
+    world.now[0].paths_made += offer.first != NONE
+    return count
+
+
+@inner
+def _wants_same_path(other: Unit, unit: Unit) -> bool:
+    """Those not in the queue are served too if the search went round standing units, which they would meet next."""
+    same_goal = other.order == unit.order and other.goal_x == unit.goal_x and other.goal_y == unit.goal_y
+    same_kind = other.full_radius == unit.full_radius and other.walls == unit.walls and other.team == unit.team
+    if other.id == unit.id or other.phase != Phase.TRAVELLING or not same_goal or not same_kind:
+        return False
+    if unit.avoid_range:
+        return other.remaining >= unit.remaining or (other.is_barred != 0 and unit.is_barred != 0)
+    return other.requested_at != NONE and not other.avoid_range
+
+
+@inner
+def _accept(world: World, unit: Unit, searcher: Unit, offer: Offer) -> None:
+    unit.requested_at, unit.searched_at = NONE, world.now[0].tick
+    unit.avoid_range, unit.avoiding = searcher.avoid_range, searcher.avoiding
+    unit.is_barred = offer.is_barred
+    log(world, unit, Kind.SEARCH, offer.why, NONE if unit.id == searcher.id else searcher.id)
+    if offer.first != NONE:
+        unit.path, unit.path_first, unit.path_last = world.now[0].paths_made, offer.first, offer.last
+        unit.falls_short, unit.ends_early, unit.is_cached = offer.falls_short, offer.ends_early, offer.is_cached
+        start = world.waypoints[offer.first]
+        unit.waypoint, unit.aim_x, unit.aim_y = offer.first + 1, start.x, start.y
+        choose_aim(world, unit)
+        restart_progress(world, unit)

@@ -1,0 +1,27 @@
+format: 1
+about: Watch the tracks. Villagers keep to the right, so those going never meet those returning. Set Lanes to 0 under Parameters to see them bump.
+map: |
+  ##############################
+  #............................#
+  #............................#
+  #............................#
+  #............................#
+  #............................#
+  #............................#
+  #............................#
+  #............................#
+  #............................#
+  #............................#
+  #............................#
+  ##############################
+overlays: [lanes]
+buildings:
+  mine: [2, 5, 3, 3]
+  mill: [25, 5, 3, 3]
+groups:
+  workers: {type: villager, count: 36, area: [6, 2, 18, 9]}
+script:
+  - {group: workers, gather: [mine, mill]}
+duration: 150
+expect:
+  - {group: workers, trips_at_least: 115}

@@ -1,0 +1,32 @@
+format: 1
+about: Watch the seconds. The upper guard leaves after 20 s, and those who waited go on. The lower one stays, and after 45 s his visitors give up.
+map: |
+  #######################
+  #..........#..........#
+  #..........#..........#
+  #.....................#
+  #..........#..........#
+  #..........#..........#
+  #..........#..........#
+  #######################
+  #..........#..........#
+  #..........#..........#
+  #..........#..........#
+  #.....................#
+  #..........#..........#
+  #..........#..........#
+  #######################
+overlays: [waiting]
+groups:
+  upper guard: {type: swordsman, player: 2, at: [[11.5, 3.5]]}
+  lower guard: {type: swordsman, player: 2, at: [[11.5, 11.5]]}
+  upper: {type: swordsman, count: 5, area: [2, 1, 4, 5]}
+  lower: {type: swordsman, count: 5, area: [2, 9, 4, 5]}
+script:
+  - {group: upper, move: [19.5, 3.5]}
+  - {group: lower, move: [19.5, 11.5]}
+  - {group: upper guard, move: [13.5, 1.5], time: 20}
+duration: 65
+expect:
+  - {group: upper, settle: [17, 1, 5, 6], by: 36}
+  - {group: lower, avoid: [12, 8, 10, 6]}
