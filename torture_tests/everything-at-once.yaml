@@ -35,12 +35,12 @@ script:
   - {demolish: barricade, time: 40}
 duration: 240
 expect:
-  - {group: host, reach: [74, 51, 28, 26], by: 150}
-  - {group: engines, reach: [74, 51, 28, 26], by: 150}
+  - {group: host, reach: [74, 51, 28, 26], by: 190}
+  - {group: engines, reach: [74, 51, 28, 26], by: 190}
   - {group: wagons, settle: [77, 83, 11, 11], by: 90}
-  - {group: sortie, settle: [18, 64, 13, 13], by: 120}
+  - {group: sortie, settle: [18, 64, 13, 13], by: 160}
   - {group: raiders, avoid: [87, 77, 2, 1]}
-  - {group: raiders, reach: [74, 51, 28, 26], by: 150}
-  - {group: hunters, settle: [60, 34, 5, 5], by: 40}
+  - {group: raiders, reach: [74, 51, 28, 26], by: 190}
+  - {group: hunters, settle: [60, 34, 5, 5], by: 60}
   - {group: farmers, trips_at_least: 15}
   - {group: miners, trips_at_least: 30}

@@ -14,6 +14,7 @@ from pathviz.timeline.timeline import Timeline
 
 AT_BUILDING = 0.25
 _ROUNDING = 1e-6
+_NOWHERE = np.full((1, 2), np.nan)  # the row that NONE indexes
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,8 @@ class Judge:
         if not len(self._unit):
             return
         rows = frame.rows_of(self._unit)
-        position = np.vstack([frame.positions, [np.nan, np.nan]])[rows]
-        step = np.nan_to_num(np.hypot(*(position - self._position).T))
+        position = np.concatenate([frame.positions, _NOWHERE])[rows]
+        step = np.fmax(np.hypot(*(position - self._position).T), 0)  # 0 for NaN
         self._is_inside = np.asarray(((position >= self._low) & (position <= self._high)).all(axis=1))
         self._entered[self._is_inside & np.isinf(self._entered)] = frame.time
         self._restless[(step > 0) | (np.isnan(self._position[:, 0]) & (rows != NONE))] = frame.time
@@ -96,10 +97,9 @@ class Judge:
         routes = [task for time, group, task in self._gathering if group == rule.group and time <= frame.time]
         if not routes or not {routes[-1].source, routes[-1].depot} <= frame.buildings.keys():
             return
-        units = frame.units[rows[pairs]]
+        (x, y), reach = self._position[pairs].T, frame.units["radius"][rows[pairs]] + AT_BUILDING
         at_source, at_depot = (
-            frame.buildings[name].distance_to(units["x"], units["y"]) <= units["radius"] + AT_BUILDING
-            for name in (routes[-1].source, routes[-1].depot)
+            frame.buildings[name].distance_to(x, y) <= reach for name in (routes[-1].source, routes[-1].depot)
         )
         self._trips[pairs] += self._is_loaded[pairs] & at_depot & ~at_source & (frame.time >= rule.since)
         self._is_loaded[pairs] = at_source | (self._is_loaded[pairs] & ~at_depot)

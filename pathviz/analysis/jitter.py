@@ -4,26 +4,29 @@ import numpy as np
 
 from pathviz.timeline.frames import Frame
 
+_SQUARE = -1e-12  # a product below this is a reversal; a right angle is not, even after rounding
+
 
 class Jitter:
+    """Places and steps are complex numbers, by unit."""
+
     def __init__(self) -> None:
-        self._positions, self._previous, self._last_taken = (np.zeros((0, 2)) for _ in range(3))
+        self._places, self._previous, self._last_taken = (np.zeros(0, complex) for _ in range(3))
         self._steps = self._reversals = self._turnbacks = 0
 
     def observe(self, frame: Frame) -> None:
-        ids = frame.units["id"]
-        if (more := ids.max(initial=-1) + 1 - len(self._positions)) > 0:
-            self._positions = np.pad(self._positions, ((0, more), (0, 0)), constant_values=np.nan)
-            self._previous, self._last_taken = (
-                np.pad(a, ((0, more), (0, 0))) for a in (self._previous, self._last_taken)
+        ids, places = frame.units["id"], frame.units["x"] + 1j * frame.units["y"]
+        if len(ids) and (known := len(self._places)) <= ids[-1]:
+            self._places, self._previous, self._last_taken = (
+                np.pad(column, (0, ids[-1] + 1 - known)) for column in (self._places, self._previous, self._last_taken)
             )
-        positions = frame.positions
-        steps = np.nan_to_num(positions - self._positions[ids])
-        moved = steps.any(axis=1)
-        self._steps += int(moved.sum())
-        self._reversals += int(((steps * self._previous[ids]).sum(axis=1) < 0).sum())
-        self._turnbacks += int(((steps * self._last_taken[ids]).sum(axis=1) < 0).sum())
-        self._positions[ids], self._previous[ids], self._last_taken[ids[moved]] = positions, steps, steps[moved]
+            self._places[ids[ids >= known]] = places[ids >= known]
+        steps = places - self._places[ids]
+        moved = steps != 0
+        self._steps += int(np.count_nonzero(moved))
+        self._reversals += int(np.count_nonzero((steps * self._previous[ids].conj()).real < _SQUARE))
+        self._turnbacks += int(np.count_nonzero((steps * self._last_taken[ids].conj()).real < _SQUARE))
+        self._places[ids], self._previous[ids], self._last_taken[ids[moved]] = places, steps, steps[moved]
 
     @property
     def reversals(self) -> float:

@@ -5,11 +5,12 @@ import math
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Table
 from pathviz.sim.behaviours.attack import REACH
+from pathviz.sim.behaviours.claims import has_right_of_way
 from pathviz.sim.behaviours.facing import shown_facing
 from pathviz.sim.behaviours.right_of_way import awaits_passage
 from pathviz.sim.behaviours.rounds import AT_BUILDING
 from pathviz.sim.simulation import Simulation
-from pathviz.sim.state import Claim, Phase, Unit, Verb, World
+from pathviz.sim.state import Phase, Unit, Verb, World
 from pathviz.sim.units import verb_of
 from pathviz.timeline.frames import Frame, Mark, UnitRow
 from pathviz.world.fixed import TILE, length
@@ -75,7 +76,7 @@ def _marks(world: World, unit: Unit) -> int:
         + Mark.DETOURING * (is_going and unit.shuns_crowd != 0)
         + Mark.WANDERING * (tick <= unit.wanders_until)
         + Mark.BREAKING_FREE * (tick <= unit.breaks_free_until)
-        + Mark.ADMITTED * (unit.claim == Claim.ADMITTED)
+        + Mark.ADMITTED * has_right_of_way(unit)
         + Mark.REFUSED * awaits_passage(unit)
         + Mark.GIVING_WAY * (tick - unit.pushed_at < world.now[0].second // 2)
         + Mark.BRAKING * (is_going and unit.is_braking != 0)

@@ -11,6 +11,7 @@ import numpy as np
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
+from pathviz.sim.behaviours.arrival import is_settled_mate, nudges_along
 from pathviz.sim.behaviours.facing import must_turn_first
 from pathviz.sim.behaviours.priority import is_breaking_free, makes_way, note_giving_way
 from pathviz.sim.footwork import best_step, is_allowed
@@ -64,6 +65,8 @@ def _take_turns(world: World, leader: Unit) -> None:
         else:
             other = world.units[blocker]
             note_giving_way(world, other, unit)
+            if is_settled_mate(world, other, leader):
+                other.nudged_at = world.now[0].tick
             depth += 1
             _find_way_out(turns[depth], other, unit, turn)
             _plan(world, turns[depth], other, leader)
@@ -111,7 +114,8 @@ def _can_push(world: World, other: Unit, unit: Unit, leader: Unit) -> bool:
     shoves = is_breaking_free(world, leader) and other.team == leader.team
     if not (world.params[0].pushing or shoves) or other.moved_at == world.now[0].tick:
         return False
-    return makes_way(world, other, leader) and (other.phase != Phase.RESTING or other.team == unit.team)
+    yields = makes_way(world, other, leader) or nudges_along(world, other, leader)
+    return yields and (other.phase != Phase.RESTING or other.team == unit.team)
 
 
 @inner
@@ -126,12 +130,13 @@ def _first_to_make_way(world: World, turn: Turn, leader: Unit, count: int) -> in
 
 @inner
 def _find_way_out(turn: Turn, unit: Unit, pusher: Unit, push: Turn) -> None:
-    """The unit wants its own wish, altered just enough to be clear of where the pusher means to be."""
-    x, y = unit.x - pusher.x - push.step_x, unit.y - pusher.y - push.step_y
-    depth = pusher.radius + unit.radius + TANGENT_MARGIN - length(x, y)
-    if x * (unit.x - pusher.x) + y * (unit.y - pusher.y) <= 0:  # a fast unit's step goes right past it
-        x, y, depth = unit.x - pusher.x, unit.y - pusher.y, unit.speed
-    ux, uy = direction(x, y)
+    """The unit wants its own wish, altered just enough to be clear of the pusher's whole step."""
+    x, y = unit.x - pusher.x, unit.y - pusher.y
+    way_x, way_y = direction(push.step_x, push.step_y)
+    near_x, near_y = scaled(way_x, way_y, clamp(ahead(x, y, way_x, way_y), 0, length(push.step_x, push.step_y)))
+    depth = pusher.radius + unit.radius + TANGENT_MARGIN - length(x - near_x, y - near_y)
+    is_run_through = within(x - near_x, y - near_y, TANGENT_MARGIN)
+    ux, uy = (-way_y, way_x) if is_run_through else direction(x - near_x, y - near_y)
     turn.out_x, turn.out_y, turn.needed = ux, uy, min(depth, unit.speed)
     away = clamp(ahead(unit.wish_x, unit.wish_y, ux, uy), turn.needed, unit.speed)
     spare = isqrt(max(unit.speed * unit.speed - away * away, 0))

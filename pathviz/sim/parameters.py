@@ -301,6 +301,13 @@ class Params(Record):
         improved=True,
         help="Idle and waiting units step out of the way before they are reached.",
     )
+    centre_crowds: int = _switch(
+        "Steering",
+        age1=False,
+        de=False,
+        improved=True,
+        help="Latecomers shift a crowd that has arrived onto its goal. Off, it piles up on the side that it came from.",
+    )
     turn_back_pause: int = _number(
         "Steering",
         "s",

@@ -113,12 +113,12 @@ class Simulation:
     def add_units(self, count: int) -> None:
         self.world = self.world._replace(units=extended(self.world.units, count))
 
-    def survey(self, first_unit: int) -> None:
-        self.world = self._surveyor.survey(self.world, self.ground, first_unit)
+    def survey(self) -> None:
+        self.world = self._surveyor.survey(self.world, self.ground)
 
     def set_ground(self, ground: Ground) -> None:
         self.ground, self.path_cache = ground, PathCache()
-        self.survey(0)
+        self.survey()
 
     def store_path(self, points: Ints) -> tuple[int, int]:
         """Returns its first and last rows in `waypoints`."""

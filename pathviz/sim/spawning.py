@@ -29,6 +29,7 @@ _UNSET = (
     "avoiding",
     "bumped",
     "follows",
+    "nudged_at",
     "blocked_by",
     "moved_at",
     "wanders_until",
@@ -47,7 +48,7 @@ def spawn(sim: Simulation, order: Spawn, origin: str) -> None:
     places = _find_places(sim.world, order, first, sim.ground.walls_for(order.type.domain, str(order.team)))
     sim.add_units(order.count)
     _fill(sim, order, group, first, places)
-    sim.survey(first)
+    sim.survey()
     kind, player, team = order.type, str(order.player), str(order.team)
     sim.timeline.roster += [
         UnitInfo(

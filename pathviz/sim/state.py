@@ -103,7 +103,9 @@ class Unit(Record):
     is_barred: int
     shuns_crowd: int  # all who are not moving count as standing
 
-    passages: int  # its layer of Passages.labels; NONE if nowhere is narrow for it
+    own_layer: int  # of Passages.labels; NONE if nowhere is narrow for it
+    wide_layer: int  # that of the widest units, which it cannot pass there either; NONE if it is one of them
+    layer: int  # whichever of those its claim is in
     claim: int
     passage_tile: int  # a tile of the passage that it claims
     entrance: int
@@ -122,6 +124,7 @@ class Unit(Record):
     bumped: int  # the unit that last cut its step short
     follows: int  # the unit that it holds back for
     pushed_at: int
+    nudged_at: int  # by one of its own crowd, to make room
     slow_ticks: int
 
     anchor_x: int  # it has been about here since `stuck_since`
@@ -213,6 +216,9 @@ class Lock(Record):
     users: int
     entrance: int  # that they all share; NONE if they do not
     exit: int
+    heavy: int  # the users for whom it is narrow in itself; the rest can pass each other
+    heavy_entrance: int
+    heavy_exit: int
     first_user: int
     rival: int  # the one that has waited longest, of those who cannot join them
 

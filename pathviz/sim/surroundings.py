@@ -5,7 +5,7 @@ import numpy as np
 
 from pathviz.records import NONE
 from pathviz.search.passages import label_passages, passing_width
-from pathviz.sim.state import Lock, Passages, Slopes, World
+from pathviz.sim.state import Claim, Lock, Passages, Slopes, World
 from pathviz.world.fixed import to_fixed
 from pathviz.world.ground import Domain, Ground, Terrain
 
@@ -26,27 +26,35 @@ class Surveyor:
         self._layers: dict[tuple[int, int], int] = {}
         self._passages = NO_PASSAGES
 
-    def survey(self, world: World, ground: Ground, first_unit: int = 0) -> World:
-        """Tells the units from this one on what stops them, and where they find it narrow."""
+    def survey(self, world: World, ground: Ground) -> World:
+        """Tells the units what stops them, and where they find it narrow. For that, gates count as open."""
         if ground is not self._ground:
-            self._ground, self._layers, self._passages, first_unit = ground, {}, NO_PASSAGES, 0
-        units = world.units[first_unit:]
-        kinds = np.column_stack([units["domain"], units["team"], units["full_radius"]])
-        for kind in np.unique(kinds, axis=0):
-            domain, team, radius = kind.tolist()
-            members, walls = (kinds == kind).all(axis=1), ground.walls_for(Domain(domain), str(team))
-            units["walls"][members], units["passages"][members] = (
-                walls,
-                self._layer(ground, walls, passing_width(radius)),
-            )
+            self._ground, self._layers, self._passages = ground, {}, NO_PASSAGES
+        units = world.units
+        was_own = units["layer"] == units["own_layer"]
+        kinds, which = np.unique(
+            np.column_stack([units["domain"], units["team"], units["full_radius"]]), axis=0, return_inverse=True
+        )
+        for number, (domain, team, radius) in enumerate(kinds.tolist()):
+            members, widest = which == number, int(kinds[kinds[:, 0] == domain, 2].max())
+            own, wide = (self._layer(ground, domain, passing_width(size)) for size in (radius, widest))
+            units["walls"][members] = ground.walls_for(Domain(domain), str(team))
+            units["own_layer"][members], units["wide_layer"][members] = own, NONE if wide == own else wide
+        # A claim outlives a change to the ground, unless its passage is gone.
+        units["layer"] = np.where(was_own, units["own_layer"], units["wide_layer"])
+        claimants = np.flatnonzero((units["claim"] != Claim.NO) & (units["layer"] != NONE))
+        stands = np.zeros(len(units), bool)
+        labels = self._passages.labels.reshape(-1, self._passages.labels.shape[1] * self._passages.labels.shape[2])
+        stands[claimants] = labels[units["layer"][claimants], units["passage_tile"][claimants]] > 0
+        units["claim"][~stands] = Claim.NO
         return world._replace(obstructions=world.obstructions._replace(blocked=ground.blocked), passages=self._passages)
 
-    def _layer(self, ground: Ground, walls: int, width: int) -> int:
-        if width > 1 and (walls, width) not in self._layers:
-            labels, known = label_passages(ground.open_to(walls), width), self._passages
-            self._layers[walls, width] = len(known.labels) if labels.any() else NONE
+    def _layer(self, ground: Ground, domain: int, width: int) -> int:
+        if width > 1 and (domain, width) not in self._layers:
+            labels, known = label_passages(ground.open_to(domain), width), self._passages
+            self._layers[domain, width] = len(known.labels) if labels.any() else NONE
             if labels.any():
                 labels[labels > 0] += len(known.locks) - 1
                 layers = np.concatenate([known.labels.reshape(-1, *labels.shape), labels[None]])
                 self._passages = Passages(layers, Lock.table(labels.max() + 1))
-        return self._layers.get((walls, width), NONE)
+        return self._layers.get((domain, width), NONE)

@@ -106,7 +106,9 @@ class Frame:
 
     @property
     def positions(self) -> Floats:
-        return np.stack([self.units["x"], self.units["y"]], axis=1)
+        positions = np.empty((len(self.units), 2))
+        positions[:, 0], positions[:, 1] = self.units["x"], self.units["y"]
+        return positions
 
     def rows_of(self, ids: Array) -> Array:
         """The row of each of these units; NONE for one that is not on the map."""

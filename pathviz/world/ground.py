@@ -60,8 +60,8 @@ class Rect(NamedTuple):
         return self.x + self.width / 2, self.y + self.height / 2
 
     def distance_to(self, x: Array, y: Array) -> Floats:
-        beyond_x = x - np.clip(x, self.x, self.x + self.width)
-        return np.asarray(np.hypot(beyond_x, y - np.clip(y, self.y, self.y + self.height)))
+        across = np.maximum(np.maximum(self.x - x, x - (self.x + self.width)), 0)
+        return np.asarray(np.hypot(across, np.maximum(np.maximum(self.y - y, y - (self.y + self.height)), 0)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -85,6 +85,8 @@ def _rest(world: World, unit: Unit, why: int, other: int) -> None:
 def go_back_if_displaced(world: World, unit: Unit) -> None:
     """Once it has been left in peace for a second."""
     now = world.now[0]
+    if unit.nudged_at == now.tick - 1:
+        unit.goal_x, unit.goal_y = unit.x, unit.y
     if unit.vx != 0 or unit.vy != 0:
         unit.progressed_at = now.tick
     elif now.tick - unit.progressed_at >= now.second and not within(
@@ -104,3 +106,12 @@ def wants_to_stay(world: World, other: Unit, unit: Unit) -> bool:
     return is_settled_mate(world, other, unit) or (
         other.has_arrived != 0 and on_its_goal and unit.remaining < NEARLY_BACK
     )
+
+
+@inner
+def nudges_along(world: World, other: Unit, unit: Unit) -> bool:
+    """A crowd arrives from one side and would pile up there. So those still outside it shift it onto its goal."""
+    if not world.params[0].centre_crowds or not is_settled_mate(world, other, unit):
+        return False
+    crowd = crowd_radius(world.orders[world.orders[unit.order].rally].arrived_area)
+    return unit.remaining > 4 * unit.radius + crowd * 4 // 3

@@ -15,7 +15,7 @@ _STRIDE = TILE // 3
 @inner
 def label_at(world: World, unit: Unit, tile: int) -> int:
     width = world.passages.labels.shape[2]
-    return int(world.passages.labels[unit.passages, tile // width, tile % width])
+    return int(world.passages.labels[unit.layer, tile // width, tile % width])
 
 
 @inner
@@ -25,14 +25,22 @@ def tile_under(world: World, x: int, y: int) -> int:
 
 
 @inner
+def has_right_of_way(unit: Unit) -> bool:
+    """In a passage that is narrow only for wider units, it goes on as if in the open."""
+    return unit.claim == Claim.ADMITTED and unit.layer == unit.own_layer
+
+
+@inner
 def review_claim(world: World, unit: Unit) -> None:
-    tile, entrance, way_out, distance, past = _next_passage(world, unit)
-    is_same = (
-        unit.claim != Claim.NO
-        and tile != NONE
-        and label_at(world, unit, tile) == label_at(world, unit, unit.passage_tile)
-    )
-    if unit.claim == Claim.ADMITTED and not is_same and unit.to_passage < TILE:
+    claimed = 0 if unit.claim == Claim.NO else label_at(world, unit, unit.passage_tile)
+    was_inside = has_right_of_way(unit) and unit.to_passage < TILE
+    tile, entrance, way_out, distance, past = NONE, INSIDE, INSIDE, 0, 0
+    for layer in (unit.own_layer, unit.wide_layer):
+        if tile == NONE and layer != NONE:
+            unit.layer = layer
+            tile, entrance, way_out, distance, past = _next_passage(world, unit)
+    is_same = tile != NONE and label_at(world, unit, tile) == claimed
+    if was_inside and not is_same:
         unit.clear_at = unit.remaining - CLEARING
     if tile == NONE:
         unit.claim = Claim.NO
@@ -41,13 +49,8 @@ def review_claim(world: World, unit: Unit) -> None:
         entrance = unit.entrance  # it has gone in since it last looked
     elif not is_same or entrance != unit.entrance or way_out != unit.exit:
         unit.claim, unit.asked_at = Claim.ADMITTED if entrance == INSIDE else Claim.NEARING, NONE
-    unit.passage_tile, unit.entrance, unit.exit, unit.to_passage, unit.past_passage = (
-        tile,
-        entrance,
-        way_out,
-        distance,
-        past,
-    )
+    unit.passage_tile, unit.entrance, unit.exit = tile, entrance, way_out
+    unit.to_passage, unit.past_passage = distance, past
 
 
 @inner
@@ -87,7 +90,7 @@ def _mouth(world: World, unit: Unit, inside: int, outside: int) -> int:
     along_x, along_y = abs(dy), abs(dx)
     while (
         min(column - along_x, row - along_y) >= 0
-        and world.passages.labels[unit.passages, row - along_y, column - along_x]
+        and world.passages.labels[unit.layer, row - along_y, column - along_x]
         and _is_roomy(world, unit, column - along_x + dx, row - along_y + dy)
     ):
         column, row = column - along_x, row - along_y
@@ -96,8 +99,8 @@ def _mouth(world: World, unit: Unit, inside: int, outside: int) -> int:
 
 @inner
 def _is_roomy(world: World, unit: Unit, column: int, row: int) -> bool:
-    is_open = not is_blocked(world.obstructions.blocked, unit.walls, column, row)
-    return is_open and not world.passages.labels[unit.passages, row, column]
+    is_open = not is_blocked(world.obstructions.blocked, unit.domain, column, row)
+    return is_open and not world.passages.labels[unit.layer, row, column]
 
 
 @inner

@@ -6,6 +6,7 @@ itself into an arch, which the unit in front has to shove apart.
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
+from pathviz.sim.behaviours.claims import has_right_of_way
 from pathviz.sim.state import Claim, Unit, World
 from pathviz.sim.units import has_wish
 from pathviz.world.fixed import TILE, direction, length, scaled
@@ -21,7 +22,7 @@ def merge_in_turn(world: World) -> None:
         unit = world.units[i]
         unit.follows = NONE
         is_going_in = unit.claim in (Claim.NEARING, Claim.ADMITTED) and 0 < unit.to_passage < _FUNNEL
-        if is_going_in and has_wish(unit) and world.params[0].merge_in_turn:
+        if is_going_in and unit.layer == unit.own_layer and has_wish(unit) and world.params[0].merge_in_turn:
             _hold_back(world, unit)
 
 
@@ -32,7 +33,7 @@ def _hold_back(world: World, unit: Unit) -> None:
     for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + gap)):
         other = world.units[world.obstructions.found[i]]
         if (
-            other.claim == Claim.ADMITTED
+            has_right_of_way(other)
             and other.entrance == unit.entrance
             and (other.rank, other.id) < (unit.rank, unit.id)
         ):

@@ -1,6 +1,7 @@
 """Right of way: a passage is used one way at a time.
 
 Units may share a passage if they all come in by one mouth, or all leave by one, for then none meets another head on.
+Small units that could pass each other in it heed only the wide ones, which they could not.
 The rest wait clear of it. Once one of those has waited its limit, no more are admitted, and it goes next.
 
       w w                           w  refused, and waiting
@@ -40,14 +41,18 @@ def grant_passages(world: World) -> None:
 def _lock(world: World, unit: Unit) -> Lock:
     lock = world.passages.locks[label_at(world, unit, unit.passage_tile)]
     if lock.tick != world.now[0].tick:
-        lock.tick, lock.users, lock.first_user, lock.rival = world.now[0].tick, 0, NONE, NONE
+        lock.tick, lock.users, lock.heavy, lock.first_user, lock.rival = world.now[0].tick, 0, 0, NONE, NONE
     return lock
 
 
 @inner
 def _update_claim(world: World, unit: Unit) -> None:
     now = world.now[0]
-    if not world.params[0].right_of_way or unit.passages == NONE or (unit.is_barred and is_under_way(unit)):
+    if (
+        not world.params[0].right_of_way
+        or unit.own_layer == unit.wide_layer == NONE
+        or (unit.is_barred and is_under_way(unit))
+    ):
         unit.claim = Claim.NO
     elif not is_under_way(unit):
         is_busy = unit.phase == Phase.TRAVELLING or (unit.phase == Phase.WORKING and unit.target == NONE)
@@ -85,11 +90,19 @@ def _join(world: World, lock: Lock, unit: Unit) -> None:
     lock.entrance = entrance if entrance == lock.entrance else NONE
     lock.exit = unit.exit if unit.exit == lock.exit else NONE
     lock.users += 1
+    if unit.layer == unit.own_layer:
+        lock.heavy_entrance = entrance if lock.heavy == 0 or entrance == lock.heavy_entrance else NONE
+        lock.heavy_exit = unit.exit if lock.heavy == 0 or unit.exit == lock.heavy_exit else NONE
+        lock.heavy += 1
 
 
 @inner
 def _can_join(world: World, lock: Lock, unit: Unit) -> bool:
-    shares_a_mouth = unit.entrance == lock.entrance != NONE or unit.exit == lock.exit != NONE
+    is_light = unit.layer != unit.own_layer
+    if is_light and lock.heavy == 0:
+        return True
+    entrance, way_out = (lock.heavy_entrance, lock.heavy_exit) if is_light else (lock.entrance, lock.exit)
+    shares_a_mouth = unit.entrance == entrance != NONE or unit.exit == way_out != NONE
     return lock.users > 0 and shares_a_mouth and not _goes_alone(world, unit)
 
 
@@ -116,7 +129,7 @@ def _decide(world: World, unit: Unit) -> None:
     elif may_go:
         unit.claim = Claim.ADMITTED
         _join(world, lock, unit)
-        if unit.asked_at < tick:
+        if unit.asked_at < tick - 1:
             log(world, unit, Kind.NOTE, Why.ADMITTED, NONE)
     if awaits_passage(unit):
         unit.wish_x, unit.wish_y, unit.awaited = 0, 0, lock.first_user

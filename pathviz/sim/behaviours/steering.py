@@ -1,8 +1,9 @@
 """Steering: bending a unit's wish before it meets anyone, so that it steps round others and not into them."""
 
 from pathviz.jit import inner, kernel
+from pathviz.sim.behaviours.claims import has_right_of_way
 from pathviz.sim.behaviours.priority import makes_way
-from pathviz.sim.state import Claim, Phase, Unit, World
+from pathviz.sim.state import Phase, Unit, World
 from pathviz.sim.units import has_wish, is_under_way, room_to_walk
 from pathviz.world.fixed import (
     DEGREE,
@@ -41,7 +42,7 @@ def _steer(world: World, unit: Unit) -> None:
     to_aim = length(unit.aim_x - unit.x, unit.aim_y - unit.y)
     look = min(world.params[0].look_ahead, to_aim)
     count, oncoming = _survey(world, unit, ux, uy, look, min(unit.remaining, _ONCOMING_AHEAD))
-    veer = _keep_right(world, unit, ux, uy) if oncoming and unit.claim != Claim.ADMITTED and not unit.is_in_lane else 0
+    veer = _keep_right(world, unit, ux, uy) if oncoming and not has_right_of_way(unit) and not unit.is_in_lane else 0
     if count and look:
         veer = _best_heading(world, unit, ux, uy, veer, look, count)
     if to_aim <= 2 * speed:
