@@ -103,7 +103,8 @@ def broken_invariant(timeline):
         is_boat = np.array([timeline.roster[i].domain == "water" for i in ids], bool)
         if _overlap(places, radii) > ROUNDING:
             return f"overlap at {frame.time}"
-        if _in_wall(frame.ground, places, radii, is_boat):
+        teams = np.array([timeline.roster[i].team for i in ids], str)
+        if _in_wall(frame.ground, places, radii, is_boat, teams):
             return f"in a wall at {frame.time}"
         if before is not None:
             rows = before.rows_of(ids)
@@ -115,7 +116,9 @@ def broken_invariant(timeline):
                 return f"too fast at {frame.time}"
             for share in np.linspace(0, 1, 3 + int(lengths.max(initial=0) * 8))[1:-1]:
                 between = start + (end - start) * share
-                if _overlap(between, smaller) > 0.0021 or _in_wall(before.ground, between, smaller, is_boat[stayed]):
+                if _overlap(between, smaller) > 0.0021 or _in_wall(
+                    before.ground, between, smaller, is_boat[stayed], teams[stayed]
+                ):
                     return f"passed through something before {frame.time}"
         before = frame
     return None
@@ -127,11 +130,13 @@ def _overlap(places, radii):
     return depth.max(initial=0)
 
 
-def _in_wall(ground, places, radii, is_boat):
+def _in_wall(ground, places, radii, is_boat, teams):
     reach = int(radii.max(initial=0)) + 1
     tiles = np.pad(ground.terrain.tiles, reach + 1, constant_values=3)
-    for x, y, width, height in ground.buildings.values():
-        tiles[reach + 1 + y : reach + 1 + y + height, reach + 1 + x : reach + 1 + x + width] = 3
+    for name, (x, y, width, height) in ground.buildings.items():
+        is_inside = np.hypot(*(places - np.clip(places, (x, y), (x + width, y + height))).T) < radii - ROUNDING
+        if set(teams[is_inside]) - ground.gates.get(name, set()):
+            return True
     corners = np.floor(places).astype(int)[:, None] + np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
     kinds = tiles[corners[..., 1] + reach + 1, corners[..., 0] + reach + 1]
     gaps = np.hypot(*(places[:, None] - np.clip(places[:, None], corners, corners + 1)).transpose(2, 0, 1))

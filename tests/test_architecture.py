@@ -23,7 +23,7 @@ def test_running_a_scenario_loads_neither_gl_nor_imgui():
 
 
 def test_the_public_api_is_what_is_declared():
-    assert pathviz.__all__ == ["Draw", "Frame", "InputError", "picture", "show"]
+    assert pathviz.__all__ == ["Draw", "Frame", "InputError", "Result", "check", "picture", "show"]
     assert all(callable(getattr(pathviz, name)) for name in pathviz.__all__)
 
 

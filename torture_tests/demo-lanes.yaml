@@ -24,4 +24,4 @@ script:
   - {group: workers, gather: [mine, mill]}
 duration: 150
 expect:
-  - {group: workers, trips_at_least: 115}
+  - {group: workers, trips_at_least: 126}

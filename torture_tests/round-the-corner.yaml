@@ -1,5 +1,5 @@
 format: 1
-about: Thirty units round a corner abreast, each skipping the waypoint as soon as it can see past it.
+about: Eighty units round a corner abreast, each skipping the waypoint as soon as it can see past it.
 map: |
   #########################
   #.......................#
@@ -23,9 +23,9 @@ map: |
   #.......................#
   #########################
 groups:
-  crowd: {type: swordsman, count: 30, area: [2, 2, 8, 6], leave: [1, 12, 6, 8]}
+  crowd: {type: swordsman, count: 80, area: [1, 1, 12, 7], leave: [1, 12, 6, 8]}
 script:
   - {group: crowd, move: [2.5, 16.5]}
 duration: 90
 expect:
-  - {group: crowd, reach: [1, 12, 6, 8], by: 36}
+  - {group: crowd, reach: [1, 12, 6, 8], by: 50}

@@ -57,7 +57,12 @@ def write_picture(
 
 
 def still(
-    content: Scenario | Trace, viewer: Viewer, time: float, area: Rect | None = None, unit: str | None = None
+    content: Scenario | Trace,
+    viewer: Viewer,
+    time: float,
+    area: Rect | None = None,
+    unit: str | None = None,
+    has_legend: bool = True,
 ) -> tuple[Image.Image, float]:
     if not np.isfinite(time):
         raise InputError(f"the time should be a number of seconds, not {time}")
@@ -71,7 +76,10 @@ def still(
     camera.terrain = frame.terrain
     camera.frame(area or source.stage)
     batches = viewer.batches(viewer.scene(source.timeline, frame.time))
-    title, legends = f"{printable(source.name)}, {frame.time:g} s", viewer.overlays if len(frame.units) else ()
+    title, legends = (
+        f"{printable(source.name)}, {frame.time:g} s",
+        viewer.overlays if has_legend and len(frame.units) else (),
+    )
     return with_caption(take_picture(camera, batches), title, legends), frame.time
 
 

@@ -17,6 +17,7 @@ CONTROLS = (
     "menu_item",
     "begin_menu",
     "begin_combo",
+    "begin_tab_item",
     "slider_float",
     "slider_int",
     "input_int",

@@ -10,6 +10,7 @@ import pytest
 from app.driving import Driver
 from PIL import ImageGrab
 
+from pathviz import resources
 from pathviz.overlays.custom import CustomOverlay
 from pathviz.render.context import load_gl
 
@@ -78,6 +79,7 @@ def test_pick_inspect_and_order_in_both_views(window, view):
     assert "2 units selected" in app.text
     app.click((10.5, 4.5))
     app.click((15.5, 2.5), RIGHT)
+    app.click("Events")
     app.until(lambda: "was ordered to move to" in app.text)
     assert (app.work.scene.units[0].goal_x, app.work.scene.units[0].goal_y) == pytest.approx((15.5, 2.5), abs=0.1)
 
@@ -150,14 +152,14 @@ def test_a_slider_acts_on_the_next_tick_and_outlasts_a_restart(window):
     app = window("head-on").start()
     app.key("SPACE")
     app.show_tab("Parameters")
-    app.click("path_sharing_range")
-    value = app.work.values["path_sharing_range"]
-    assert value == pytest.approx(12, abs=1)
-    app.until(lambda: app.work.live._run.sim.values["path_sharing_range"] == value)
+    app.click("search_patience")
+    value = app.work.values["search_patience"]
+    assert value == pytest.approx(25_000, abs=2000)
+    app.until(lambda: app.work.live._run.sim.values["search_patience"] == value)
     before = app.work.live
     app.key("R")
     app.until(lambda: app.work.live is not before)
-    assert app.work.live.scenario.params == {"path_sharing_range": value}
+    assert app.work.live.scenario.params == {"search_patience": value}
 
 
 def test_files_open_from_the_browser_the_picker_and_a_drop(window, write):
@@ -253,3 +255,28 @@ def test_the_real_process_answers_a_real_keyboard(kernels):
             assert (process.wait(60), process.stderr.read()) == (0, "")
         finally:
             process.kill()
+
+
+def test_a_demo_opens_with_its_overlay_and_caption_and_takes_the_overlay_away_again(window):
+    app = window("head-on").start()
+    app.show_tab("Scenarios")
+    app.click("demo-lanes")
+    app.until(lambda: "Watch the tracks" in app.text)
+    assert "lanes" in app.work.viewer.overlays
+    app.click("demo-waiting")
+    app.until(lambda: "Watch the seconds" in app.text)
+    assert {"lanes", "waiting"} & app.work.viewer.overlays == {"waiting"}
+
+
+def test_the_suite_runs_in_the_window_and_a_failure_opens_where_it_went_wrong(window, monkeypatch):
+    sections = {"Demos": [], "Torture suite": [resources.find("plain-sight")]}
+    monkeypatch.setattr("pathviz.app.panels.scenarios._sections", lambda folder: sections)
+    app = window("head-on").start()
+    app.click("preset")
+    app.click("age1")
+    app.show_tab("Scenarios")
+    app.click("Run the suite")
+    app.until(lambda: "fail 3" in app.places)
+    app.click("fail 2")
+    app.until(lambda: "plain-sight.yaml" in app.text and "tick 1\n" in app.text)
+    assert (app.work.live.scenario.seed, app.work.preset, app.work.playhead.is_playing) == (2, "age1", False)

@@ -42,9 +42,11 @@ def test_run_reports_and_writes_a_trace_that_info_reads(pathviz, tmp_path):
 
 
 def test_a_failed_expectation_exits_with_1_and_names_its_line(pathviz):
-    status, text = pathviz("run", "friend-in-the-door", "--set", "pushing=off", "--set", "step_aside=off")
+    status, text = pathviz(
+        "run", "friend-in-the-door", "--set", "pushing=off", "--set", "step_aside=off", "--set", "watchdog=0"
+    )
     assert status == 1
-    assert "friend-in-the-door.yaml:20: rider settle" in text
+    assert "friend-in-the-door.yaml:20: rider should settle" in text
 
 
 def test_the_command_line_wins_over_the_file(pathviz, write):
@@ -67,6 +69,7 @@ def test_the_command_line_wins_over_the_file(pathviz, write):
         ("path maze --from 1,1 --to 99,1", "off the 49×49 map"),
         ("render maze -o a.jpg", "should end in .png"),
         ("render maze -o a.png --show regoins", 'Did you mean "regions"?'),
+        ("run maze", "only a map"),
         ("rum head-on", 'Did you mean "run"?'),
         ("nowhere.map", "nowhere.map: no such file or directory"),
     ],

@@ -23,6 +23,7 @@ def test_arrays_make_one_batch_and_scalars_spread_over_it():
         (lambda draw: draw.circle([(0, 0), (1, 1)], [1, 2, 3]), r"one length, not \[2, 3\]"),
         (lambda draw: draw.circle((0, 0, 0, 0), 1), "a point has 2 or 3 numbers"),
         (lambda draw: draw.line((0, 0), (1, 1), "reddish"), "unknown color"),
+        (lambda draw: draw.line((0, 0), (1, 1), (255, 128, 0)), "from 0 to 1"),
         (lambda draw: draw.grid([1, 2]), "two dimensions"),
         (lambda draw: draw.line((0, 0), (1, 1), tick=3), "'tick'"),
     ],

@@ -16,7 +16,7 @@ from pathviz.playback.opening import open_file
 from pathviz.playback.run import Run
 from pathviz.records import NONE
 from pathviz.search.pather import Pather
-from pathviz.timeline.frames import State
+from pathviz.timeline.frames import Mark, State
 
 STORED = Path(__file__).with_name("stored") / "trace-1.jsonl"
 TEXT = STORED.read_text()
@@ -52,6 +52,7 @@ def test_version_1_opens_whole():
         0,
     )
     assert [list(timeline.at(time).buildings) for time in (3, 4)] == [["mill"], []]
+    assert (unit.marks, frame.ground.gates) == (Mark.QUEUED | Mark.SMALL, {"mill": {"3"}})
     assert timeline.last.units["id"].tolist() == [1, 2]
     assert Pather().route(timeline.searches[0].query).expansions == timeline.searches[0].expansions
 
@@ -66,7 +67,19 @@ def test_our_own_trace_reads_back_as_the_run_that_wrote_it(tmp_path, kernels, na
     assert read.roster == live.roster
     for ours, theirs in zip(live, read, strict=True):
         assert (ours.time, ours.buildings) == (theirs.time, theirs.buildings)
-        for column in ("id", "x", "y", "radius", "state", "blocked_by", "goal_x", "goal_y", "target", "is_leaving"):
+        for column in (
+            "id",
+            "x",
+            "y",
+            "radius",
+            "state",
+            "blocked_by",
+            "goal_x",
+            "goal_y",
+            "target",
+            "is_leaving",
+            "marks",
+        ):
             assert np.array_equal(ours.units[column], theirs.units[column], equal_nan=True), column
         for own, other in zip(ours.units, theirs.units, strict=True):
             assert live.text(own.why) == read.text(other.why)
@@ -104,7 +117,7 @@ def test_a_trace_that_was_cut_off_opens_as_far_as_it_goes(write, cut):
         ("[[7, 1.555", "[[8, 1.555", ':10: unit "8" is not on the map'),
         ("1.555", '"far"', ":10: every value in a row but the id should be a number"),
         ("1.555", "1,555,", ":10: this is not valid JSON"),
-        ('"t": 3,', '"t": 0.01,', ":16: time goes back"),
+        ('"t": 3,', '"t": 0.01,', ":17: time goes back"),
         ('"waiting"', '"wating"', ':12: the state is "wating". Did you mean "waiting"?'),
         (', "at": [3.5, 2.5]', "", ':5: "spawn" needs "at"'),
         ('"start": [1.5, 1.5]', '"start": [1e6, 1.5]', ":7: the search's query has a point off the map"),

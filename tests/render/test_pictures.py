@@ -28,6 +28,13 @@ def field(write):
     return write("field.txt", "\n".join(["." * 10] * 10))
 
 
+SHOWN_BY = {
+    "lanes": ("demo-lanes", 20),
+    "radius": ("demo-radius-switching", 5),
+    "pace": ("downhill-run", 4),
+    "waiting": ("demo-waiting", 15),
+    "watchdog": ("demo-watchdog", 7),
+}
 PRIMITIVES = {
     "line": lambda draw: draw.line((3, 4), (7, 6), MAGENTA, width=3),
     "polyline": lambda draw: draw.polyline([(3, 4), (7, 4.5), (7, 6), (3, 5.5)], MAGENTA, closed=True),
@@ -77,7 +84,8 @@ def test_a_solid_hides_what_is_depth_tested_and_not_what_is_on_top(picture, fiel
 @pytest.mark.parametrize("view", ["2d", "3d"])
 @pytest.mark.parametrize("name", OVERLAYS)
 def test_each_overlay_has_a_legend_and_draws_something(picture, name, view):
-    bare, shown = (picture("enemy-in-the-gap", time=12, view=view, overlays=names)[30:340] for names in ([], [name]))
+    file, time = SHOWN_BY.get(name, ("enemy-in-the-gap", 12))
+    bare, shown = (picture(file, time=time, view=view, overlays=names)[30:340] for names in ([], [name]))
     assert OVERLAYS[name].legend
     assert (bare != shown).any(axis=2).sum() > 8
 

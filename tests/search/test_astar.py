@@ -12,7 +12,7 @@ from pathviz.search.grid import tile_grid
 from pathviz.search.lengths import shortest_lengths
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
-from pathviz.timeline.paths import Query
+from pathviz.timeline.paths import Query, SearchOptions
 from pathviz.world.ground import Domain, Ground, Rect, Terrain
 
 
@@ -45,7 +45,13 @@ def mazes(draw):
 
 
 def query(ground, start, goal, **options):
-    return Query(ground, (start[0] + 0.5, start[1] + 0.5), Rect(goal[0] + 0.5, goal[1] + 0.5), 0.3, **options)
+    return Query(
+        ground,
+        (start[0] + 0.5, start[1] + 0.5),
+        Rect(goal[0] + 0.5, goal[1] + 0.5),
+        0.3,
+        options=SearchOptions(**options),
+    )
 
 
 @given(mazes(), st.sampled_from([1, 3]))
@@ -88,3 +94,14 @@ def test_a_search_leaves_nothing_that_misleads_the_next_even_when_serial_numbers
     for _ in range(3):
         again = pather.route(query(ground, (0, 1), (3, 1)))
         assert (again.expansions, again.raw.tolist()) == (first.expansions, first.raw.tolist())
+
+
+def test_an_unsorted_open_list_expands_nodes_that_are_not_the_cheapest():
+    tiles = np.where(np.random.default_rng(3).random((30, 30)) < 0.2, 3, 0).astype(np.uint8)
+    tiles[0, 0] = 0
+    player = SearchPlayer(query(Ground(Terrain(tiles)), (0, 0), (29, 20), sorted_open_list=False), Pather())
+    excess = []
+    for expansion in range(player.route.expansions):
+        player.seek(expansion)
+        excess.append(player.state.f[player.state.upcoming] - player.state.f[player.state.is_open].min())
+    assert max(excess) > 0.5

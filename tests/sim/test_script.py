@@ -54,7 +54,7 @@ def test_a_group_is_packed_in_rows_when_scattering_leaves_too_little_room():
     [
         ({"count": 40, "area": [0, 0, 2, 1]}, "has 40 units, but its area has room for about"),
         ({"at": [[0.5, 0.5], [0.9, 0.5]]}, r"at \[0.9, 0.5\], on top of another unit"),
-        ({"at": [[2.9, 0.5]]}, "does not fit the ground"),
+        ({"at": [[2.9, 0.5]]}, "too near blocked ground for its radius"),
     ],
 )
 def test_a_group_that_does_not_fit_is_an_error_in_the_file(group, cause):

@@ -20,7 +20,7 @@ params: {look_ahead: 2, pushing: true}
 unit_types:
   cart: {radius: 0.7, speed: 0.9}
   raft: {radius: 0.2, speed: 1, domain: water}
-  villager: {small_radius: 0.2}
+  villager: {small_radius: 0.2, turn_rate: 720, work_time: 0.5, unload_time: 0.2}
 buildings:
   mine: [1, 1, 1, 1]
   mill: [9, 1, 2, 2]
@@ -35,7 +35,7 @@ script:
   - {group: raft, patrol: [[8.5, 3.5], [9.5, 3.5]], time: 2}
   - {group: raft, attack: workers, time: 5}
   - {group: raft, stop: true, time: 6}
-  - {build: {gate: [2, 3, 1, 1]}, time: 10, when_clear: true}
+  - {build: {gate: {rect: [2, 3, 1, 1], passable_by: [1, 3]}}, time: 10, when_clear: true}
   - {demolish: gate, time: 20}
 duration: 60
 expect:
@@ -46,3 +46,4 @@ expect:
   - {group: scout, searches_at_most: 9}
   - {group: workers, trips_at_least: 6, from: 5}
   - {no_finding: overlap}
+overlays: [lanes]

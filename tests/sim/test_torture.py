@@ -1,0 +1,38 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from playing import played
+
+import pathviz
+from pathviz import resources
+from pathviz.formats.scenario import parse_scenario
+from pathviz.lab.families import generate
+from pathviz.playback.opening import Settings, open_file
+
+SUITE = sorted(path.stem for path in resources.shipped("torture_tests").glob("*.yaml"))
+
+
+@pytest.mark.parametrize("name", SUITE)
+def test_the_suite_passes_calmly(name):
+    result = pathviz.check(name)
+    assert result.failures == []
+    assert result.reversals < 0.01 or result.preset != "improved"
+
+
+@pytest.mark.parametrize("preset", ["age1", "de"])
+@pytest.mark.parametrize(
+    "name", ["every-type-one-tile", "faster-than-its-waypoints", "demo-radius-switching", "owners-gate"]
+)
+def test_the_older_presets_keep_the_invariants(name, preset):
+    assert played(open_file(name, Settings(preset))).run.is_over
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10**6))
+def test_generated_chokepoints_do_not_jam(seed):
+    assert played(parse_scenario(resources.PACKAGE / "generated.yaml", generate(seed), read_map=None)).failures == []
+
+
+@pytest.mark.parametrize("name", ["room-32-32-4", "warehouse-10-20-10-2-1"])
+def test_a_hundred_units_with_their_own_goals_on_a_real_map(data, name):
+    assert pathviz.check(data / "mapf" / f"{name}.yaml").failures == []
