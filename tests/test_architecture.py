@@ -41,3 +41,13 @@ def test_a_wheel_works_away_from_the_checkout(tmp_path):
     assert str(tmp_path) in result.stdout
     assert "scenario" in result.stdout
     assert (tmp_path / "map.png").stat().st_size > 1000
+
+
+def test_warming_up_leaves_no_kernel_to_compile_in_the_middle_of_a_run():
+    script = """
+import pathviz.jit, pathviz.playback.warmup
+pathviz.playback.warmup.warm_up()
+kernels = [function for function in pathviz.jit.functions if hasattr(function, "signatures")]
+print([kernel.__name__ for kernel in kernels if len(kernel.signatures) != 1])
+"""
+    assert run("-c", script).stdout.strip() == "[]"

@@ -27,5 +27,5 @@ script:
   - {group: swordsmen, attack: east boar}
 duration: 25
 expect:
-  - {group: villagers, settle: [5, 5, 5, 5], by: 20}
+  - {group: villagers, settle: [6, 6, 3, 3], by: 20}
   - {group: swordsmen, settle: [18.5, 4.5, 6, 6], by: 20}

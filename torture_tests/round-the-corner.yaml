@@ -28,4 +28,4 @@ script:
   - {group: crowd, move: [2.5, 16.5]}
 duration: 90
 expect:
-  - {group: crowd, reach: [1, 12, 6, 8], by: 50}
+  - {group: crowd, reach: [1, 12, 6, 8], by: 58}

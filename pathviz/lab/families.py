@@ -17,7 +17,7 @@ from pathviz.records import Array
 from pathviz.sim.unit_types import BUILT_IN
 
 SHAPES = ("gap", "corridor", "bends", "junction", "crossroads", "dead-end")
-_ROOM = 13  # tiles a side
+_ROOM = 11  # tiles a side
 _TYPES = {name: (kind.radius, kind.speed) for name, kind in BUILT_IN.items() if name != "boat"} | {"wagon": (0.7, 1.0)}
 _GOALS = "WENS"
 
@@ -63,9 +63,9 @@ def _carve(shape: str, width: int, length: int, chance: random.Random) -> Array:
         tiles[:, east:] = "#"
         tiles[row : row + width, east - 1] = "D"
     if shape in ("junction", "crossroads"):
-        tiles[row : -_ROOM - 1, column : column + width], tiles[-_ROOM - 1 : -1, column - 6 : column + 7] = ".", "S"
+        tiles[row : -_ROOM - 1, column : column + width], tiles[-_ROOM - 1 : -1, column - 5 : column + 6] = ".", "S"
     if shape == "crossroads":
-        tiles[_ROOM + 1 : row, column : column + width], tiles[1 : _ROOM + 1, column - 6 : column + 7] = ".", "N"
+        tiles[_ROOM + 1 : row, column : column + width], tiles[1 : _ROOM + 1, column - 5 : column + 6] = ".", "N"
     x, y, across, down = _rect(tiles != "#")
     return tiles[y - 1 : y + down + 1, x - 1 : x + across + 1]
 
@@ -85,8 +85,8 @@ def _add_travellers(
     ):
         for kind in kinds:
             x, y, *_ = rooms[chance.choice([room for room in rooms if room != start])]
-            (radius, speed), name, goal = _TYPES[kind], f"{start}-{kind}", [x + 5, y + 5, 3, 3]
-            count = chance.randint(1, max(int(2.4 / radius**2) // len(kinds), 1))
+            (radius, speed), name, goal = _TYPES[kind], f"{start}-{kind}", [x + 4, y + 4, 3, 3]
+            count = chance.randint(1, max(int(1.7 / radius**2) // len(kinds), 1))
             scenario["groups"][name] = {
                 "type": kind,
                 "count": count,
@@ -94,7 +94,7 @@ def _add_travellers(
                 "leave": goal,
                 "player": 1 + number * are_enemies,
             }
-            scenario["script"].append({"group": name, "move": [x + 6.5, y + 6.5]})
+            scenario["script"].append({"group": name, "move": [x + 5.5, y + 5.5]})
             scenario["expect"].append({"group": name, "reach": list(goal)})
             seconds += count * 2 * radius / speed
     walk = (4 * _ROOM + 2 * length) / min(_TYPES[kind][1] for kind in kinds)
@@ -107,13 +107,13 @@ def _add_gatherers(
     scenario: dict[str, Any], depot: list[int], room: list[int], kinds: list[str], length: int, chance: random.Random
 ) -> None:
     """Every group must still be delivering in the second half."""
-    scenario["buildings"] = {"depot": depot, "field": [room[0] + 5, room[1] + 5, 2, 2]}
+    scenario["buildings"] = {"depot": depot, "field": [room[0] + 4, room[1] + 4, 2, 2]}
     seconds = 0.0
     for kind in kinds:
-        count = chance.randint(1, 6 // len(kinds))
+        count = chance.randint(1, 4 // len(kinds))
         scenario["groups"][kind] = {"type": kind, "count": count, "area": list(room)}
         scenario["script"].append({"group": kind, "gather": ["field", "depot"]})
         seconds += count * (2 * length + 8) / _TYPES[kind][1]
-    half = round(1.3 * seconds + 40)
+    half = round(1.2 * seconds + 25)
     scenario["duration"] = 2 * half
     scenario["expect"] = [{"group": kind, "trips_at_least": 1, "from": half} for kind in kinds]

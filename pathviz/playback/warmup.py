@@ -24,7 +24,7 @@ from pathviz.sim.commands import Command
 from pathviz.sim.scenario import Scenario
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.step import MOVEMENT
-from pathviz.sim.unit_types import BUILT_IN
+from pathviz.sim.unit_types import BUILT_IN, UnitType
 from pathviz.world.ground import Ground, Rect, Terrain
 
 _DONE = "compiled"  # a file in the cache
@@ -67,15 +67,17 @@ def _compile_in_children(report: Callable[[float], None], stop: threading.Event)
 
 
 def _rehearsal() -> Scenario:
-    """A walker, a wall, a guard in the way and a gate that is built: enough to need every kernel."""
+    """A walker, a guard, a new building and one too wide to start: enough to need every kernel."""
     soldier = BUILT_IN["swordsman"]
     actions: list[tuple[commands.Action, float]] = [
         (commands.Spawn("guard", soldier, 1, at=((2.5, 1.5),), team=2), 0),
         (commands.Spawn("walker", soldier, 1, area=Rect(1.5, 1.5)), 0),
         (commands.GiveOrder("walker", commands.Move((6.5, 1.5))), 0),
+        (commands.Spawn("giant", UnitType("giant", 1.5, 1), 1, at=((10.5, 1.5),)), 0),
+        (commands.GiveOrder("giant", commands.Move((8, 0))), 0),
         (commands.Build("gate", Rect(4, 1, 1, 1)), 0.1),
     ]
-    ground = Ground(Terrain(np.zeros((3, 8), np.uint8)))
+    ground = Ground(Terrain(np.zeros((3, 12), np.uint8)))
     return Scenario("rehearsal", ground, commands=tuple(Command(*action) for action in actions), duration=1.5)
 
 

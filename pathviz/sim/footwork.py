@@ -7,6 +7,8 @@ The candidates are the wanted direction and the tangents of all that is near. Ea
               `-> tangent
 """
 
+from typing import NamedTuple
+
 from pathviz.jit import inner
 from pathviz.records import NONE
 from pathviz.sim.state import Unit, World
@@ -17,32 +19,40 @@ from pathviz.world.passability import is_blocked, tile_box
 
 _PASSING_SLACK = TILE // 500  # two units in motion may cut this much off each other between ticks
 
+
+class Wish(NamedTuple):
+    ux: int
+    uy: int
+    speed: int
+    hurries: bool  # otherwise, the further off that a step points, the slower it is
+
+
 Choice = tuple[int, tuple[int, int]]  # a score, and the step that has it
 
 
 @inner
-def best_step(world: World, unit: Unit, want_x: int, want_y: int, count: int) -> tuple[int, int]:
+def best_step(world: World, unit: Unit, want_x: int, want_y: int, count: int, hurries: bool) -> tuple[int, int]:
     """Among the first `count` neighbours and the ground. Notes in `unit.bumped` who is in the way."""
     speed, want = length(want_x, want_y), direction(want_x, want_y)
     run, unit.bumped = _run(world, unit, want[0], want[1], speed, count)
     if run == speed:
         return want_x, want_y
-    best = (run * ONE, scaled(want[0], want[1], run))
+    best, wish = (run * ONE, scaled(want[0], want[1], run)), Wish(want[0], want[1], speed, hurries)
     if not world.params[0].exact_obstructions:
         for angle in range(0, TURN, TURN // 8):
-            best = _better(world, unit, best, heading(angle), want, speed, count)
+            best = _better(world, unit, best, heading(angle), wish, count)
         return best[1]
     for i in range(count):
         other = world.scratch.neighbours[i]
         for side in (1, -1):
-            best = _better(world, unit, best, tangent(other.x, other.y, other.reach, side), want, speed, count)
+            best = _better(world, unit, best, tangent(other.x, other.y, other.reach, side), wish, count)
     reach = unit.full_radius + min(speed, TILE) + TANGENT_MARGIN
     for row in range((unit.y - reach) // TILE, (unit.y + reach) // TILE + 1):
         for column in range((unit.x - reach) // TILE, (unit.x + reach) // TILE + 1):
             box = tile_box(column, row)
             if is_blocked(world.obstructions.blocked, unit.walls, column, row) and is_near(box, unit.x, unit.y, reach):
                 for way in range(4):
-                    best = _better(world, unit, best, _way_past_tile(unit, column, row, way), want, speed, count)
+                    best = _better(world, unit, best, _way_past_tile(unit, column, row, way), wish, count)
     return best[1]
 
 
@@ -59,12 +69,10 @@ def _way_past_tile(unit: Unit, column: int, row: int, way: int) -> tuple[int, in
 
 
 @inner
-def _better(
-    world: World, unit: Unit, best: Choice, way: tuple[int, int], want: tuple[int, int], speed: int, count: int
-) -> Choice:
-    """A step scores how far it gains in the wanted direction. The further off that it points, the slower it is."""
-    cosine = (way[0] * want[0] + way[1] * want[1]) >> DIRECTION_BITS
-    pace = speed * min(2 * cosine, ONE) // ONE
+def _better(world: World, unit: Unit, best: Choice, way: tuple[int, int], wish: Wish, count: int) -> Choice:
+    """A step scores how far it gains in the wanted direction."""
+    cosine = (way[0] * wish.ux + way[1] * wish.uy) >> DIRECTION_BITS
+    pace = wish.speed if wish.hurries else wish.speed * min(2 * cosine, ONE) // ONE
     if cosine <= 0 or pace * cosine <= best[0]:
         return best
     run, _ = _run(world, unit, way[0], way[1], pace, count)

@@ -80,16 +80,20 @@ def _plan(world: World, turn: Turn, unit: Unit, leader: Unit) -> None:
 
 @inner
 def _choose(world: World, turn: Turn, count: int) -> tuple[int, int]:
-    """A pushed unit that cannot both get clear and have its wish gives up the wish."""
+    """A pushed unit that cannot both get clear and have its wish gives up the wish.
+
+    Wedged against a wall, it may have to slide a long way to give a little, so at last it tries its full speed.
+    """
     unit = world.units[turn.unit]
-    dx, dy = best_step(world, unit, turn.want_x, turn.want_y, count)
-    cleared = ahead(dx, dy, turn.out_x, turn.out_y)
-    if turn.needed > 0 and cleared < turn.needed - TANGENT_MARGIN:
-        want_x, want_y = scaled(turn.out_x, turn.out_y, min(2 * turn.needed, unit.speed))
-        out_x, out_y = best_step(world, unit, want_x, want_y, count)
+    dx, dy = best_step(world, unit, turn.want_x, turn.want_y, count, False)
+    for pace in (min(2 * turn.needed, unit.speed), unit.speed):
+        cleared = ahead(dx, dy, turn.out_x, turn.out_y)
+        if turn.needed <= 0 or cleared >= turn.needed - TANGENT_MARGIN:
+            break
+        want_x, want_y = scaled(turn.out_x, turn.out_y, pace)
+        out_x, out_y = best_step(world, unit, want_x, want_y, count, True)
         if ahead(out_x, out_y, turn.out_x, turn.out_y) > cleared:
-            turn.want_x, turn.want_y = want_x, want_y
-            return out_x, out_y
+            turn.want_x, turn.want_y, dx, dy = want_x, want_y, out_x, out_y
     return dx, dy
 
 
@@ -137,7 +141,9 @@ def _find_way_out(turn: Turn, unit: Unit, pusher: Unit, push: Turn) -> None:
     depth = pusher.radius + unit.radius + TANGENT_MARGIN - length(x - near_x, y - near_y)
     is_run_through = within(x - near_x, y - near_y, TANGENT_MARGIN)
     ux, uy = (-way_y, way_x) if is_run_through else direction(x - near_x, y - near_y)
-    turn.out_x, turn.out_y, turn.needed = ux, uy, min(depth, unit.speed)
+    # One that is stepping aside keeps some speed for that, or it would be herded along for ever.
+    most = unit.speed * 3 // 4 if unit.phase == Phase.RESTING and has_wish(unit) else unit.speed
+    turn.out_x, turn.out_y, turn.needed = ux, uy, min(depth, most)
     away = clamp(ahead(unit.wish_x, unit.wish_y, ux, uy), turn.needed, unit.speed)
     spare = isqrt(max(unit.speed * unit.speed - away * away, 0))
     away_x, away_y = scaled(ux, uy, away)

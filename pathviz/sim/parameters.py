@@ -340,7 +340,7 @@ class Params(Record):
         de=25,
         improved=25,
         range=(1, 120),
-        help="Once a rival has waited this long, no more are admitted. Too short and time goes on changing over; too "
+        help="A flow is cut off when it has kept a rival waiting this long. Too short and changeovers dominate; too "
         "long and one side starves.",
     )
 

@@ -113,6 +113,7 @@ class Unit(Record):
     to_passage: int  # how far along its path that begins
     past_passage: int  # what will remain of its path where that ends
     asked_at: int
+    turn_began: int  # when the flow that it has joined was let in
     awaited: int  # one of the units that it waits for there
     clear_at: int  # it has just left a passage, until this much of its path remains
 
@@ -220,6 +221,7 @@ class Lock(Record):
     heavy_entrance: int
     heavy_exit: int
     first_user: int
+    turn_began: int
     rival: int  # the one that has waited longest, of those who cannot join them
 
 

@@ -11,8 +11,11 @@ from app.driving import Driver
 from PIL import ImageGrab
 
 from pathviz import resources
+from pathviz.formats.files import read_ground
 from pathviz.overlays.custom import CustomOverlay
 from pathviz.render.context import load_gl
+from pathviz.world.clearance import squared_clearance
+from pathviz.world.ground import Domain
 
 RIGHT, MIDDLE, SHIFT = 4, 2, 1
 SKY = [86, 180, 233]
@@ -113,7 +116,10 @@ def test_drop_a_group_on_a_bare_map_and_send_it(window):
 
 
 def test_the_same_on_a_starcraft_map(window, data):
-    drop_and_send(window(data / "movingai" / "sc1" / "Aftershock.map").start(), (60, 60), (440, 440))
+    app = window(path := data / "movingai" / "sc1" / "Aftershock.map").start()
+    is_roomy = squared_clearance(read_ground(path), Domain.LAND)[::2, ::2] > 64
+    spots = np.argwhere(is_roomy)[:, ::-1]
+    drop_and_send(app, spots[len(spots) // 4], spots[-len(spots) // 4])
 
 
 def test_probe_a_path_and_play_its_search(window):
@@ -137,7 +143,7 @@ def test_probe_a_path_and_play_its_search(window):
     app.click("boat")
     app.click((10.5, 20.5))
     app.click((40.5, 6.5))
-    assert "cannot stand at or near the start" in app.text
+    assert "The start is blocked" in app.text
 
 
 def test_an_overlay_comes_with_its_legend(window):

@@ -11,7 +11,7 @@ from pathviz.playback.run import Run
 from pathviz.sim.state import HOT
 
 PINNED = Path(__file__).with_name("pinned.yaml")
-HASH = "1927307a9e941b87"  # it changes with the engine's behaviour, and must change with nothing else
+HASH = "ce8ab06165028e75"  # it changes with the engine's behaviour, and must change with nothing else
 pytestmark = pytest.mark.usefixtures("kernels")
 
 

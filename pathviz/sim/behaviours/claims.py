@@ -48,7 +48,8 @@ def review_claim(world: World, unit: Unit) -> None:
     if is_same and entrance == INSIDE and way_out == unit.exit:
         entrance = unit.entrance  # it has gone in since it last looked
     elif not is_same or entrance != unit.entrance or way_out != unit.exit:
-        unit.claim, unit.asked_at = Claim.ADMITTED if entrance == INSIDE else Claim.NEARING, NONE
+        unit.claim = Claim.ADMITTED if entrance == INSIDE else Claim.NEARING
+        unit.asked_at, unit.turn_began = NONE, world.now[0].tick
     unit.passage_tile, unit.entrance, unit.exit = tile, entrance, way_out
     unit.to_passage, unit.past_passage = distance, past
 

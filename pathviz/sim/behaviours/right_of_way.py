@@ -2,7 +2,7 @@
 
 Units may share a passage if they all come in by one mouth, or all leave by one, for then none meets another head on.
 Small units that could pass each other in it heed only the wide ones, which they could not.
-The rest wait clear of it. Once one of those has waited its limit, no more are admitted, and it goes next.
+The rest wait clear of it. Once one of those has waited out a whole turn, no more are admitted, and it goes next.
 
       w w                           w  refused, and waiting
     w w . . ######## . e            e  admitted
@@ -87,6 +87,8 @@ def _join(world: World, lock: Lock, unit: Unit) -> None:
     entrance = NONE if _goes_alone(world, unit) else unit.entrance
     if lock.users == 0:
         lock.entrance, lock.exit, lock.first_user = entrance, unit.exit, unit.id
+        lock.turn_began = unit.turn_began
+    lock.turn_began = min(lock.turn_began, unit.turn_began)
     lock.entrance = entrance if entrance == lock.entrance else NONE
     lock.exit = unit.exit if unit.exit == lock.exit else NONE
     lock.users += 1
@@ -120,19 +122,18 @@ def _decide(world: World, unit: Unit) -> None:
         may_go = lock.rival in (NONE, unit.id)
     else:
         rival_since = tick if lock.rival == NONE else world.units[lock.rival].asked_at
-        may_go = _can_join(world, lock, unit) and (
-            tick - rival_since < world.params[0].passage_turn
-            or (unit.asked_at != NONE and unit.asked_at <= rival_since)
-        )
+        is_turn_over = tick - max(rival_since, lock.turn_began) >= world.params[0].passage_turn
+        may_go = _can_join(world, lock, unit) and not is_turn_over
     if unit.claim != Claim.REFUSED:
         unit.claim = Claim.QUEUEING if not may_go and _is_behind_waiter(world, unit) else Claim.NEARING
     elif may_go:
-        unit.claim = Claim.ADMITTED
+        unit.claim, unit.turn_began = Claim.ADMITTED, lock.turn_began if lock.users else tick
         _join(world, lock, unit)
         if unit.asked_at < tick - 1:
             log(world, unit, Kind.NOTE, Why.ADMITTED, NONE)
     if awaits_passage(unit):
-        unit.wish_x, unit.wish_y, unit.awaited = 0, 0, lock.first_user
+        backwards = -1 if unit.to_passage == 0 else 0  # it has been shoved in, and must get out
+        unit.wish_x, unit.wish_y, unit.awaited = unit.wish_x * backwards, unit.wish_y * backwards, lock.first_user
         restart_progress(world, unit)
         drop_anchor(world, unit)
 

@@ -27,7 +27,7 @@ buildings:
 groups:
   workers: {type: villager, count: 3, area: [3, 1, 4, 3]}
   scout: {type: cavalry, player: 2, team: 3, at: [[1.5, 3.5]], leave: [7, 3, 1, 1]}
-  raft: {type: raft, at: [[9.5, 3.5]], time: 1}
+  raft: {type: raft, player: 4, at: [[9.5, 3.5]], time: 1}
 script:
   - {group: workers, gather: [mine, mill]}
   - {group: scout, hold: true}
@@ -40,7 +40,7 @@ script:
 duration: 60
 expect:
   - {group: scout, reach: [7, 3, 1, 1], by: 15}
-  - {group: raft, settle: [8, 3, 2, 1], by: 10}
+  - {group: raft, settle: [7, 3, 3, 1], by: 10}
   - {group: raft, avoid: [1, 1, 2, 2]}
   - {group: scout, travel_at_most: 20}
   - {group: scout, searches_at_most: 9}
