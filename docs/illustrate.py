@@ -19,7 +19,7 @@ PICTURES = {  # the scenario, the time, the parameters to set as in age1, and th
     "straight": ("plain-sight", 1, "straight_paths smooth_paths skip_waypoints", "search"),
     "waypoints": ("round-the-corner", 16, "skip_waypoints", ""),
     "obstructions": ("between-the-guards", 8, "exact_obstructions", "search"),
-    "lanes": ("demo-lanes", 60, "lanes", "lanes motion"),
+    "lanes": ("demo-lanes", 75, "lanes", "lanes"),
     "radius": ("demo-radius-switching", 8, "shrink_villagers", "radius"),
     "waiting": ("demo-waiting", 26, "wait_limit", "waiting"),
     "watchdog": ("demo-watchdog", 9, "watchdog", "watchdog"),
