@@ -1,5 +1,5 @@
 format: 1
-about: Watch the tracks. Villagers keep to the right, so those going never meet those returning. Set Lanes to 0 under Parameters to see them bump.
+about: Watch the tracks. Villagers keep to the right, so those going never meet those returning. To see them bump, set Lanes to 0 (Parameters, under Villagers).
 map: |
   ##############################
   #............................#

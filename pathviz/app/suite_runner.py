@@ -27,6 +27,10 @@ class SuiteRunner:
         self.progress, self.cases, self._stop = 0, {}, threading.Event()
         threading.Thread(target=self._run, args=(files, settings), name="suite", daemon=True).start()
 
+    @property
+    def is_stopping(self) -> bool:
+        return self._stop.is_set()
+
     def stop(self) -> None:
         self._stop.set()
 

@@ -19,6 +19,7 @@ from pathviz.playback.playhead import Playhead
 from pathviz.playback.sources import LiveSource, Source, still_source, trace_source
 from pathviz.records import Array
 from pathviz.render.viewer import Viewer
+from pathviz.resources import shipped
 from pathviz.sim import commands
 from pathviz.sim.parameters import preset_values
 from pathviz.sim.scenario import Scenario
@@ -52,6 +53,7 @@ class Workspace:
         time: float | None = None,
     ) -> None:
         self.suite = SuiteRunner()
+        self.own_folder: Path | None = None  # of the last file that did not come with pathviz
         self._borrowed_overlays: set[str] = set()  # on only because the open scenario asks for them
         self.loader, self.viewer = Loader(), Viewer(custom)
         self.tool, self.options = Tool.SELECT, ToolOptions()
@@ -152,6 +154,10 @@ class Workspace:
             is_playing = self.playhead.is_playing or not request.is_restart or self.live is None or self.live.is_held
             self.playhead = Playhead(opened.source, self.playhead.speed, is_playing)
         self.settings = request.settings
+        if (folder := request.path.absolute().parent) not in (shipped("torture_tests"), shipped("maps")):
+            self.own_folder = folder
+        # When there is something in particular to look at, somebody else's search would only be in the way.
+        self.viewer.shows_latest_search = request.time is None and not opened.source.overlays
         if request.time is not None:
             self.playhead.run_to(request.time)
         self.viewer.overlays -= self._borrowed_overlays
@@ -226,3 +232,4 @@ class Workspace:
     def use_preset(self, preset: str) -> None:
         self.preset, self.settings = preset, replace(self.settings, preset=preset)
         self.tune(preset_values(preset))
+        self.tell(f"{preset} acts from the next tick. Press R to run the scenario under it from the start.")

@@ -75,14 +75,14 @@ def execute(arguments: argparse.Namespace) -> Exit:
     )
     show_progress("")
     summary = summarise(cases)
-    worse = summary["regressions"] = regressions(baseline, summary) if baseline else []
-    print(json.dumps(summary) if arguments.json else reports.as_text(summary, worse))
+    worse = summary["regressions"] = regressions(baseline, summary) if baseline else None
+    print(json.dumps(summary) if arguments.json else reports.as_text(summary))
     if arguments.save:
         _write(arguments.save, json.dumps(summary, indent=1).encode())
     if arguments.junit:
-        _write(arguments.junit, reports.as_junit(summary, worse))
+        _write(arguments.junit, reports.as_junit(summary))
     if arguments.html:
-        _write(arguments.html, reports.as_html(summary, worse, _pictures(cases)).encode())
+        _write(arguments.html, reports.as_html(summary, _pictures(cases)).encode())
     return Exit.CHECK_FAILED if worse or not (baseline or summary["passed"]) else Exit.SUCCESS
 
 

@@ -27,22 +27,25 @@ def read_baseline(path: Path) -> Summary:
     return dict(saved)
 
 
-def regressions(baseline: Summary, summary: Summary) -> list[str]:
-    """A scenario that the baseline lacks must pass."""
+def regressions(baseline: Summary, summary: Summary) -> list[Summary]:
+    """Each has the `name` and `preset` of its scenario, and a `text`."""
     saved = {(case["name"], case["preset"]): case for case in baseline["scenarios"]}
-    never_failed = {"seeds": 1, "seeds_passed": 1, "figures": {}}
     return [
-        f"{case['name']} ({case['preset']}): {change}"
+        {"name": case["name"], "preset": case["preset"], "text": change}
         for case in summary["scenarios"]
-        for change in _changes(saved.get((case["name"], case["preset"]), never_failed), case)
+        for change in _changes(saved.get((case["name"], case["preset"])), case)
     ]
 
 
-def _changes(before: Summary, now: Summary) -> Iterator[str]:
+def _changes(before: Summary | None, now: Summary) -> Iterator[str]:
+    score = f"{now['seeds_passed']} of {now['seeds']} seeds passed"
+    if before is None:
+        yield from [f"{score}, and it is not in the baseline"] * (now["seeds_passed"] < now["seeds"])
+        return
     share = before["seeds_passed"] / before["seeds"]
     chance = math.sqrt(abs(share * (1 - share)) / now["seeds"])
     if now["seeds_passed"] / now["seeds"] < share - 2 * chance or (share and not now["seeds_passed"]):
-        yield f"{now['seeds_passed']} of {now['seeds']} seeds passed, where {share:.0%} did"
+        yield f"{score}, where {before['seeds_passed']} of {before['seeds']} did"
     for name in sorted(before["figures"].keys() & now["figures"].keys()):
         old, new = before["figures"][name], now["figures"][name]["median"]
         if old["worst"] is None:
@@ -50,4 +53,4 @@ def _changes(before: Summary, now: Summary) -> Iterator[str]:
         allowed = max(abs(old["worst"] - old["best"]), _LEAST_CHANGE * abs(old["median"]))
         if new is None or (old["median"] - new if more_is_better(name) else new - old["median"]) > allowed:
             worse = "never" if new is None else f"{new:g}"
-            yield f"{name} went from {old['median']:g} to {worse}; the spread allows {allowed:.3g}"
+            yield f"{name} went from {old['median']:g} to {worse}; a change of {allowed:.3g} is allowed"

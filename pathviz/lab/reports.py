@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from html import escape
 from xml.etree import ElementTree
 
@@ -33,9 +33,9 @@ def _cells(case: Summary) -> tuple[str, str, str, str]:
     return printable(case["name"]), case["preset"], score, printable(figures_in_words(case))
 
 
-def as_text(summary: Summary, regressions: Sequence[str]) -> str:
-    cases, width = summary["scenarios"], max(len(printable(case["name"])) for case in summary["scenarios"])
-    lines = [f"{'':6}{'scenario':{width}}  {'preset':8}  {'':22}  median figures"]
+def as_text(summary: Summary) -> str:
+    cases, width = summary["scenarios"], max(8, *(len(printable(case["name"])) for case in summary["scenarios"]))
+    lines = [f"{'':6}{'scenario':{width}}  {'preset':8}  {'result':22}  median figures"]
     for case in cases:
         name, preset, score, figures = _cells(case)
         lines.append(
@@ -47,29 +47,44 @@ def as_text(summary: Summary, regressions: Sequence[str]) -> str:
             more = f" (and {len(others)} more)" if others else ""
             lines += ["", f"{printable(case['name'])}, seed {failure['seed']}: {first}{more}"]
             lines.append(f"    {printable(failure['command'])}")
-    return "\n".join([*lines, "", *(f"regression: {printable(text)}" for text in regressions), headline(summary)])
+    return "\n".join([*lines, "", headline(summary), *_against_baseline(summary)])
 
 
-def as_junit(summary: Summary, regressions: Sequence[str]) -> bytes:
+def as_junit(summary: Summary) -> bytes:
+    """Against a baseline only a regression fails, as in the exit status. A known failure is marked as skipped."""
     suite = ElementTree.Element("testsuite", name="pathviz torture")
     for case in summary["scenarios"]:
         test = ElementTree.SubElement(suite, "testcase", classname=case["preset"], name=printable(case["name"]))
-        if case["failures"]:
-            details = (line for failure in case["failures"] for line in (*failure["reasons"], failure["command"]))
-            ElementTree.SubElement(test, "failure", message=_cells(case)[2]).text = "\n".join(map(printable, details))
-    for text in map(printable, regressions):
-        test = ElementTree.SubElement(suite, "testcase", classname="baseline", name=text)
-        ElementTree.SubElement(test, "failure", message=text)
-    suite.attrib |= {"tests": str(len(suite)), "failures": str(len(suite.findall("*/failure")))}
+        worse = [
+            r["text"]
+            for r in summary["regressions"] or ()
+            if (r["name"], r["preset"]) == (case["name"], case["preset"])
+        ]
+        details = [line for failure in case["failures"] for line in (*failure["reasons"], failure["command"])]
+        if worse or details:
+            kind = "failure" if worse or summary["regressions"] is None else "skipped"
+            element = ElementTree.SubElement(test, kind, message=printable(worse[0]) if worse else _cells(case)[2])
+            element.text = "\n".join(map(printable, worse + details))
+    counts = {
+        name: str(len(suite.findall(f"*/{kind}"))) for name, kind in (("failures", "failure"), ("skipped", "skipped"))
+    }
+    suite.attrib |= {"tests": str(len(suite)), **counts}
     ElementTree.indent(suite)
     return bytes(ElementTree.tostring(suite, "utf-8", xml_declaration=True))
 
 
-def as_html(summary: Summary, regressions: Sequence[str], pictures: Mapping[str, Image.Image]) -> str:
+def _against_baseline(summary: Summary) -> list[str]:
+    if summary["regressions"] is None:
+        return []
+    lines = [printable(f"Regression in {r['name']} ({r['preset']}): {r['text']}") for r in summary["regressions"]]
+    return lines or ["No regressions from the baseline."]
+
+
+def as_html(summary: Summary, pictures: Mapping[str, Image.Image]) -> str:
     """One file that loads nothing else. `pictures` are by the command that opens their run."""
     parts = [f'<!doctype html><meta charset="utf-8"><title>Torture suite</title><style>{_STYLE}</style>']
     parts += [f"<h1>Torture suite</h1><p>{headline(summary)}.</p>"]
-    parts += [f'<p class="failed">Regression: {escape(printable(text))}</p>' for text in regressions]
+    parts += [f"<p>{escape(text)}</p>" for text in _against_baseline(summary)]
     parts += ["<table><tr><th>scenario<th>preset<th>result<th>median figures"]
     for number, case in enumerate(summary["scenarios"]):
         name, preset, score, figures = map(escape, _cells(case))

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from pathviz.draw.colors import SKY, YELLOW, rgba
+from pathviz.draw.colors import rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import CROWD, Key, Overlay, Scene
 from pathviz.records import NONE
 from pathviz.timeline.frames import Mark
 
-_COLORS = {Mark.OUTBOUND: SKY, Mark.HOMEBOUND: YELLOW}
+_OUT, _HOME = "#e3c8ff", "#7dffb0"
+_COLORS = {Mark.OUTBOUND: _OUT, Mark.HOMEBOUND: _HOME, 0: "#ffffff40"}
 _SECONDS = 8
 
 
@@ -18,7 +19,9 @@ def _draw(draw: Draw, scene: Scene) -> None:
         earlier = scene.timeline.at(np.floor(scene.frame.time) + 1 - age)
         rows = later.rows_of(earlier.units["id"])
         for mark, color in _COLORS.items():
-            chosen = np.flatnonzero((earlier.units["marks"] & mark != 0) & (rows != NONE))[:CROWD]
+            chosen = np.flatnonzero(
+                (earlier.units["marks"] & (Mark.OUTBOUND | Mark.HOMEBOUND) == mark) & (rows != NONE)
+            )[:CROWD]
             faded = rgba(color, 0.8 * (1 - age / (_SECONDS + 2)))
             draw.line(earlier.positions[chosen], later.positions[rows[chosen]], faded, width=2.5, on_top=False)
         later = earlier
@@ -27,7 +30,7 @@ def _draw(draw: Draw, scene: Scene) -> None:
 LANES = Overlay(
     "lanes",
     "Lanes",
-    f"The last {_SECONDS} s of each gatherer's track, while it keeps to a lane.",
-    (Key("line", SKY, "to the source"), Key("line", YELLOW, "to the depot")),
+    f"The last {_SECONDS} s of each unit's track.",
+    (Key("line", _OUT, "to the source"), Key("line", _HOME, "to the depot"), Key("line", "#ffffff70", "in no lane")),
     _draw,
 )

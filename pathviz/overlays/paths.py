@@ -7,13 +7,16 @@ from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import Key, Overlay, Scene
 from pathviz.overlays.search import RAW
 from pathviz.records import NONE, Array, Floats
+from pathviz.timeline.frames import Mark
 
 _MOST_LEGS = 4000
 _GOAL = "#7dffb0"
 
 
 def _with_paths(scene: Scene, rows: Array) -> Array:
-    return np.asarray(rows[scene.units["path"][rows] != NONE])
+    """A unit in a lane walks beside its path, which is shown only if it is selected."""
+    lanes = 0 if len(scene.selected) else Mark.OUTBOUND | Mark.HOMEBOUND
+    return np.asarray(rows[(scene.units["path"][rows] != NONE) & (scene.units["marks"][rows] & lanes == 0)])
 
 
 def _paths_shown(scene: Scene) -> tuple[Array, Array]:

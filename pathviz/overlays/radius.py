@@ -1,6 +1,6 @@
 """Villagers that have switched to their small radius."""
 
-from pathviz.draw.colors import YELLOW
+from pathviz.draw.colors import WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import CROWD, Key, Overlay, Scene
 from pathviz.timeline.frames import Mark
@@ -9,13 +9,13 @@ from pathviz.timeline.frames import Mark
 def _draw(draw: Draw, scene: Scene) -> None:
     rows = scene.marked(Mark.SMALL)[:CROWD]
     full = [scene.timeline.roster[unit].radius for unit in scene.units["id"][rows].tolist()]
-    draw.circle(scene.tops(rows), full, YELLOW, width=1.2, min_pixels=4)
+    draw.circle(scene.tops(rows), full, rgba(WHITE, 0.55), width=1, min_pixels=4)
 
 
 RADIUS = Overlay(
     "radius",
     "Radius switching",
     "A ring round each villager that has shrunk. It grows back when the ring has been left alone, and is empty.",
-    (Key("ring", YELLOW, "the room that it needs"),),
+    (Key("ring", WHITE, "the room that it needs"),),
     _draw,
 )

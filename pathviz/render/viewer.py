@@ -27,7 +27,7 @@ class Viewer:
         self.selected: Array = np.zeros(0, np.int64)
         self.probe: SearchRecord | None = None
         self.domain, self.radius = Domain.LAND, 0.3  # whose view of the ground is shown when nobody is selected
-        self.has_kernels = True
+        self.has_kernels = self.shows_latest_search = True
         self._pather = Pather()
         self._player: SearchPlayer | None = None
 
@@ -41,7 +41,7 @@ class Viewer:
             domain, team = Domain.WATER if info.domain == "water" else Domain.LAND, info.team
             radius = min(info.radius, limits.RADIUS)
         search = self.probe
-        if search is None and (len(self.selected) or is_paused):
+        if search is None and (len(self.selected) or (is_paused and self.shows_latest_search)):
             search = latest_search(timeline, frame, int(self.selected[0]) if len(self.selected) else NONE)
         walls = domain if frame.ground is None else frame.ground.walls_for(domain, team)
         view = (camera.visible(), camera.focus, camera.scale, camera.is_3d)

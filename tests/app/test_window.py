@@ -77,7 +77,7 @@ def test_pick_inspect_and_order_in_both_views(window, view):
     if view == "3d":
         app.key("V")
     app.click((2.5, 4.5, 0.6))
-    assert "#1  cavalry  of rider" in app.text
+    assert "#1  cavalry  (group rider)" in app.text
     app.drag_on_screen((240, 100), (950, 640))
     assert "2 units selected" in app.text
     app.click((10.5, 4.5))
@@ -208,7 +208,7 @@ def test_a_trace_plays_through_the_same_overlays(window):
     app.pause_at(0.1)
     app.click((1.61, 1.5))
     for expected in (
-        "Waiting for 0.0 s: gate is busy (#guard).",
+        "Waiting for 0.0 s. It is at a busy gate (#guard).",
         "morale\n80",
         "x_mood\ncalm",
         "Search for #7 and 1 more",

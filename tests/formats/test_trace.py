@@ -42,7 +42,7 @@ def test_version_1_opens_whole():
     )
     assert (unit.radius, unit.facing, unit.z, frame.values["morale"][0]) == pytest.approx((0.15, 1.5, 0.2, 80))
     assert [timeline.text(why) for why in frame.events["why"]] == [
-        "gate is busy",
+        "is at a busy gate",
         "gave a shout",
         'x_weather {"rain": true}',
     ]

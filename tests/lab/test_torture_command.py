@@ -46,7 +46,9 @@ def test_a_failure_comes_with_its_command_and_its_picture_and_users_text_stays_t
 def test_a_baseline_forgives_known_failures_and_catches_a_slowdown(write, tmp_path, capsys):
     words = ["torture", str(write("s.yaml", SLOW)), "--seeds", "1"]
     main([*words, "--save", str(tmp_path / "base.json")])
-    assert main([*words, "--baseline", str(tmp_path / "base.json")]) == 0
+    assert main([*words, "--baseline", str(tmp_path / "base.json"), "--junit", str(tmp_path / "r.xml")]) == 0
+    assert "No regressions" in capsys.readouterr().out
+    assert ElementTree.parse(tmp_path / "r.xml").getroot().get("failures") == "0"
     write("s.yaml", f"{SLOW}unit_types: {{swordsman: {{speed: 1.1}}}}")
     assert main([*words, "--baseline", str(tmp_path / "base.json")]) == 1
     assert "reach went from 7.1 to 7.75" in capsys.readouterr().out

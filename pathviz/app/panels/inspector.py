@@ -10,6 +10,7 @@ from pathviz.app.widgets import DIM, facts, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.overlays.overlay import Scene
 from pathviz.records import NONE
+from pathviz.sim.simulation import ENGINE
 from pathviz.timeline.frames import Event, Kind, State, UnitRow
 from pathviz.timeline.timeline import Timeline
 
@@ -56,7 +57,7 @@ class Inspector:
 
     def _unit(self, work: Workspace, unit: int) -> list[tuple[str, str]]:
         scene, timeline, info = work.scene, work.timeline, work.timeline.roster[unit]
-        say("  ".join(filter(None, [timeline.label(unit), info.type, info.group and f"of {info.group}"])), DIM)
+        say("  ".join(filter(None, [timeline.label(unit), info.type, info.group and f"(group {info.group})"])), DIM)
         if (row := scene.frame.unit(unit)) is None:
             say("It is not on the map at this time.")
             return []
@@ -71,9 +72,10 @@ class Inspector:
 def _sentence(timeline: Timeline, row: UnitRow, seconds: float) -> str:
     if row.state == State.UNKNOWN:
         return "The trace does not give its state."
-    lasted = f" for {max(seconds, 0):.1f} s"
-    why = _with_other(timeline, row.why, row.blocked_by)
-    return f"{State(row.state).name.capitalize()}{lasted}{': ' * bool(why)}{why}."
+    state, why = State(row.state).name.capitalize(), _with_other(timeline, row.why, row.blocked_by)
+    lasted = f"{max(seconds, 0):.1f} s"
+    opening = f"Failed {lasted} ago" if row.state == State.FAILED else f"{state} for {lasted}"
+    return f"{opening}. It {why}." if timeline.engine == ENGINE and why else f"{opening}{': ' * bool(why)}{why}."
 
 
 def _with_other(timeline: Timeline, why: int, other: int) -> str:

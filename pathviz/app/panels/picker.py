@@ -7,7 +7,6 @@ from pathlib import Path
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from pathviz import resources
 from pathviz.app.widgets import DIM, as_label, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.errors import printable
@@ -34,8 +33,7 @@ class Picker:
     def draw(self, work: Workspace) -> bool:
         """Returns whether it is finished with."""
         if imgui.is_window_appearing():
-            is_ours = work.path.parent in (resources.shipped("torture_tests"), resources.shipped("maps"))
-            self._enter(self._folder or (Path.cwd() if is_ours else work.path.absolute().parent))
+            self._enter(self._folder or work.own_folder or Path.cwd())
         assert self._folder is not None
         if imgui.button(f"{icons.ICON_FA_ARROW_UP}  Up"):
             self._enter(self._folder.parent)

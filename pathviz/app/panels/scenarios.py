@@ -18,14 +18,10 @@ _OWN, _SUITE = "This folder", "Torture suite"
 
 
 @lru_cache(4)
-def _sections(folder: Path) -> dict[str, list[Path]]:
+def _sections(folder: Path | None) -> dict[str, list[Path]]:
     tests, maps = (sorted(resources.shipped(name).glob("*.yaml")) for name in ("torture_tests", "maps"))
     demos = [resources.demo(), *(path for path in tests if path.stem.startswith("demo-"))]
-    own = (
-        []
-        if folder in (tests[0].parent, maps[0].parent)
-        else [path for path, is_folder in entries_of(folder) if not is_folder]
-    )
+    own = [] if folder is None else [path for path, is_folder in entries_of(folder) if not is_folder]
     return {"Demos": demos, _OWN: own[:200], "Maps": maps, _SUITE: [path for path in tests if path not in demos]}
 
 
@@ -35,31 +31,31 @@ def _about(shipped: Path) -> str:
 
 
 def scenarios_panel(work: Workspace) -> None:
-    sections = _sections(work.path.absolute().parent)
+    sections = _sections(work.own_folder)
+    _suite_button(work, sections)
     for title, paths in sections.items():
         if not paths:
             continue
         imgui.separator_text(title)
         imgui.push_id(title)
-        if title == _SUITE:
-            _suite_button(work, sections["Demos"] + paths)
         for path in paths:
             _entry(work, path, is_ours=title != _OWN)
         imgui.pop_id()
 
 
-def _suite_button(work: Workspace, files: list[Path]) -> None:
+def _suite_button(work: Workspace, sections: dict[str, list[Path]]) -> None:
     if (progress := work.suite.progress) is not None:
-        imgui.progress_bar(progress, ImVec2(-52, 0))
+        imgui.progress_bar(progress, ImVec2(-52, 0), "stopping" if work.suite.is_stopping else None)
         imgui.same_line()
         if imgui.button("Stop"):
             work.suite.stop()
         return
     imgui.begin_disabled(not work.loader.has_kernels)
     if imgui.button("Run the suite", ImVec2(-1, 0)):
-        work.suite.start(files, work.settings)
+        files = [path for title, paths in sections.items() if title != "Maps" for path in paths]
+        work.suite.start([path for path in files if path.suffix.lower() in (".yaml", ".yml")], work.settings)
     imgui.end_disabled()
-    tooltip(f"{SEEDS} seeds of each, with any preset and parameters that you have set")
+    tooltip(f"{SEEDS} seeds of each scenario below, with any preset and parameters that you have set")
 
 
 def _entry(work: Workspace, path: Path, is_ours: bool) -> None:

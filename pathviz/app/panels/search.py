@@ -49,6 +49,8 @@ def _why_none(work: Workspace) -> str:
     if len(work.viewer.selected):
         unit = work.timeline.label(int(work.viewer.selected[0]))
         return f"No search has served {unit}. A unit that can see its goal walks straight there."
+    if not work.viewer.shows_latest_search:
+        return "Select a unit to see its search, or probe a path (3)."
     if work.playhead.is_playing:
         return "Pause to see the latest search, select a unit to see its own, or probe a path (3)."
     return "Nothing has searched yet. Probe a path (3) to see a search."
