@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from playing import played
 
@@ -29,6 +29,8 @@ def test_the_older_presets_keep_the_invariants(name, preset):
 
 @settings(max_examples=12)
 @given(st.integers(0, 10**6))
+@example(551)  # a wagon follows an elephant into a dead end
+@example(1133)  # smaller gatherers keep a wagon out of one
 def test_generated_chokepoints_do_not_jam(seed):
     assert played(parse_scenario(resources.PACKAGE / "generated.yaml", generate(seed), read_map=None)).failures == []
 

@@ -48,8 +48,9 @@ def review_claim(world: World, unit: Unit) -> None:
     if is_same and entrance == INSIDE and way_out == unit.exit:
         entrance = unit.entrance  # it has gone in since it last looked
     elif not is_same or entrance != unit.entrance or way_out != unit.exit:
-        unit.claim = Claim.ADMITTED if entrance == INSIDE else Claim.NEARING
-        unit.asked_at, unit.turn_began = NONE, world.now[0].tick
+        if not (is_same and unit.claim == Claim.ADMITTED):  # turning round in a dead end starts no new turn
+            unit.turn_began = world.now[0].tick
+        unit.claim, unit.asked_at = Claim.ADMITTED if entrance == INSIDE else Claim.NEARING, NONE
     unit.passage_tile, unit.entrance, unit.exit = tile, entrance, way_out
     unit.to_passage, unit.past_passage = distance, past
 
