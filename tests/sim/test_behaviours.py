@@ -89,10 +89,10 @@ def test_villagers_grow_back_when_left_in_peace():
 def test_facing_turns_through_32_angles_or_snaps_among_8():
     def angles(preset):
         run = torture("about-face", preset)
-        return np.unique([run.units("rider", frame.time)[0].facing for frame in run.run.timeline]) / np.pi
+        return np.array([run.units("rider", frame.time)[0].facing for frame in run.run.timeline]) / np.pi
 
     smooth, snapped = angles("de"), angles("age1")
-    assert (len(smooth) > 6, len(snapped) < 5) == (True, True)
+    assert np.abs(np.diff(smooth)).max() <= 3 / 16 < 1 / 2 <= np.abs(np.diff(snapped)).max() + 1e-6
     assert (smooth * 16, snapped * 4) == (pytest.approx((smooth * 16).round()), pytest.approx((snapped * 4).round()))
 
 
