@@ -247,11 +247,11 @@ def _forget(search: Search) -> None:
 def path_to(search: Search, grid: Grid, end: int) -> Ints:
     """The nodes from the start to one that the search has seen."""
     nodes = np.empty(search.nodes[end].g // STRAIGHT + 1, np.int64)
-    return nodes[_follow_parents(search, grid, int(end), nodes) :]
+    return nodes[follow_parents(search, grid, int(end), nodes) :]
 
 
 @kernel
-def _follow_parents(search: Search, grid: Grid, node: int, nodes: Ints) -> int:
+def follow_parents(search: Search, grid: Grid, node: int, nodes: Ints) -> int:
     """Fills `nodes` backwards from its end, and returns where the path begins."""
     first = len(nodes) - 1
     nodes[first] = node
