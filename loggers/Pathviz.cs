@@ -260,6 +260,48 @@ public sealed class Pathviz : IDisposable
         }
     }
 
+    // A lockstep game's network, in milliseconds. An optional value that is null or negative is left out.
+
+    /// <summary>A peer begins a turn. A command runs delayMs after it is given; bytes is since its last turn.</summary>
+    [Removable(Off)]
+    public void Turn(long peer, long turn, double ms, double? delayMs = null, long? bytes = null)
+    {
+        if (!isOn) return;
+        lock (gate)
+        {
+            line.Begin("turn").Key("peer").Add(peer).Key("turn").Add(turn).Key("ms").Add(Duration(ms));
+            if (IsFinite(Duration(delayMs))) line.Key("delay_ms").Add(delayMs.Value);
+            if (bytes >= 0) line.Key("bytes").Add(bytes.Value);
+            Add(line);
+        }
+    }
+
+    /// <summary>ms is null or negative if no answer came.</summary>
+    [Removable(Off)]
+    public void Ping(long from, long to, double? ms, bool relayed = false)
+    {
+        if (!isOn) return;
+        lock (gate)
+        {
+            line.Begin("ping").Key("from").Add(from).Key("to").Add(to).Key("ms").Add(Duration(ms));
+            Add(relayed ? line.Key("relayed").Add(true) : line);
+        }
+    }
+
+    /// <summary>A peer's stall has ended. The culprit is the peer that it waited for.</summary>
+    [Removable(Off)]
+    public void Stall(long peer, long turn, double ms, long? culprit = null, string cause = null)
+    {
+        if (!isOn) return;
+        lock (gate)
+        {
+            line.Begin("stall").Key("peer").Add(peer).Key("turn").Add(turn).Key("ms").Add(Duration(ms));
+            if (culprit >= 0) line.Key("culprit").Add(culprit.Value);
+            if (!string.IsNullOrEmpty(cause)) line.Key("cause").Quote(cause);
+            Add(line);
+        }
+    }
+
     // Time
 
     /// <summary>Ends a tick, and gives its number, or the time in seconds, to all that was said in it.</summary>
@@ -348,6 +390,8 @@ public sealed class Pathviz : IDisposable
     }
 
     static bool IsFinite(double value) => !double.IsNaN(value) && !double.IsInfinity(value);
+
+    static double Duration(double? ms) => ms >= 0 ? ms.Value : double.NaN;
 
     Text Begin(string name, long unit) => line.Begin(name).Key("id").Add(unit);
 

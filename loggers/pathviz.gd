@@ -211,6 +211,39 @@ func parameter(name: String, current: Variant, low: float = 0.0, high: float = 1
 	return current
 
 
+## A peer begins a lockstep turn. A command runs delay_ms after it is given, and bytes is since its
+## last turn. Here and in stall(), an optional value that is null or negative is left out.
+func turn(
+	peer: Variant, number: int, ms: float, delay_ms: Variant = null, bytes: Variant = null
+) -> void:
+	var keys := {"peer": peer, "turn": number, "ms": _amount(ms)}
+	if _amount(delay_ms) != null:
+		keys["delay_ms"] = delay_ms
+	if _amount(bytes) != null:
+		keys["bytes"] = bytes
+	event("turn", keys)
+
+
+## ms is null or negative if no answer came.
+func ping(from: Variant, to: Variant, ms: Variant, relayed: bool = false) -> void:
+	var keys := {"from": from, "to": to, "ms": _amount(ms)}
+	if relayed:
+		keys["relayed"] = true
+	event("ping", keys)
+
+
+## A peer's stall has ended. The culprit is the peer that it waited for.
+func stall(
+	peer: Variant, number: int, ms: float, culprit: Variant = null, cause: Variant = null
+) -> void:
+	var keys := {"peer": peer, "turn": number, "ms": _amount(ms)}
+	if culprit is String or _amount(culprit) != null:
+		keys["culprit"] = culprit
+	if cause != null and str(cause) != "":
+		keys["cause"] = str(cause)
+	event("stall", keys)
+
+
 ## Ends a tick, and gives its number, or the time in seconds, to all that was said in it.
 func frame(time: float) -> void:
 	if _enter():
@@ -427,6 +460,10 @@ func _understand(line: String, commands: Array[Dictionary]) -> void:
 	elif verb in ["pause", "resume", "step"]:
 		_link.is_paused = verb != "resume"
 		_link.steps = _link.steps + 1 if verb == "step" else 0
+
+
+func _amount(item: Variant) -> Variant:
+	return item if (item is int or item is float) and item >= 0 and item < INF else null
 
 
 func _is_number(item: Variant) -> bool:

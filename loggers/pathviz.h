@@ -94,6 +94,11 @@ void pv_event(pv_logger *pv, const char *event, const char *keys, ...) PV_KEYS(3
 void pv_checksum(pv_logger *pv, const char *name, unsigned long long value);
 void pv_value(pv_logger *pv, const char *name, const char *format, ...) PV_KEYS(3); /* such as "%llu" */
 
+/* A lockstep game's network, in milliseconds. A negative delay_ms, bytes or culprit, or a NULL cause, is left out. */
+void pv_turn(pv_logger *pv, pv_id peer, long long turn, double ms, double delay_ms, long long bytes); /* as it begins */
+void pv_ping(pv_logger *pv, pv_id from, pv_id to, double ms, int relayed); /* ms is negative if no answer came */
+void pv_stall(pv_logger *pv, pv_id peer, long long turn, double ms, pv_id culprit, const char *cause); /* as it ends */
+
 /* Ends a tick, and gives its number, or the time in seconds, to all that was said in it. */
 void pv_frame(pv_logger *pv, double when);
 /* Begins a new run, with only the parameters kept. The file and the ring start again. */
@@ -141,6 +146,9 @@ static inline int pv_dump(pv_logger *pv, const char *file) { return (void)pv, (v
 #define pv_event(...) PV_UNUSED(pv_event(__VA_ARGS__))
 #define pv_checksum(...) PV_UNUSED(pv_checksum(__VA_ARGS__))
 #define pv_value(...) PV_UNUSED(pv_value(__VA_ARGS__))
+#define pv_turn(...) PV_UNUSED(pv_turn(__VA_ARGS__))
+#define pv_ping(...) PV_UNUSED(pv_ping(__VA_ARGS__))
+#define pv_stall(...) PV_UNUSED(pv_stall(__VA_ARGS__))
 #define pv_frame(...) PV_UNUSED(pv_frame(__VA_ARGS__))
 #define pv_restart(...) PV_UNUSED(pv_restart(__VA_ARGS__))
 #define pv_close(...) PV_UNUSED(pv_close(__VA_ARGS__))
@@ -1011,6 +1019,42 @@ void pv_value(pv_logger *pv, const char *name, const char *format, ...) {
     pvi_format(&pv->line, "{'e':'value','name':%s", name);
     PVI_ARGUMENTS(&pv->line, ",\"value\":", format);
     pvi_add_named(pv, PVI_VALUES, name);
+    pvi_leave(pv);
+}
+
+static int pvi_is_duration(double ms) { return pvi_is_finite(ms) && ms >= 0; }
+
+static void pvi_ms(pvi_text *text, double ms) {
+    if (pvi_is_duration(ms)) pvi_format(text, ",'ms':%g", ms);
+    else pvi_format(text, ",'ms':null");
+}
+
+void pv_turn(pv_logger *pv, pv_id peer, long long turn, double ms, double delay_ms, long long bytes) {
+    if (!pvi_enter(pv)) return;
+    pvi_format(&pv->line, "{'e':'turn','peer':%lld,'turn':%lld", peer, turn);
+    pvi_ms(&pv->line, ms);
+    if (pvi_is_duration(delay_ms)) pvi_format(&pv->line, ",'delay_ms':%g", delay_ms);
+    if (bytes >= 0) pvi_format(&pv->line, ",'bytes':%lld", bytes);
+    pvi_add(pv, NULL);
+    pvi_leave(pv);
+}
+
+void pv_ping(pv_logger *pv, pv_id from, pv_id to, double ms, int relayed) {
+    if (!pvi_enter(pv)) return;
+    pvi_format(&pv->line, "{'e':'ping','from':%lld,'to':%lld", from, to);
+    pvi_ms(&pv->line, ms);
+    if (relayed) pvi_format(&pv->line, ",'relayed':true");
+    pvi_add(pv, NULL);
+    pvi_leave(pv);
+}
+
+void pv_stall(pv_logger *pv, pv_id peer, long long turn, double ms, pv_id culprit, const char *cause) {
+    if (!pvi_enter(pv)) return;
+    pvi_format(&pv->line, "{'e':'stall','peer':%lld,'turn':%lld", peer, turn);
+    pvi_ms(&pv->line, ms);
+    if (culprit >= 0) pvi_format(&pv->line, ",'culprit':%lld", culprit);
+    if (cause && *cause) pvi_format(&pv->line, ",'cause':%s", cause);
+    pvi_add(pv, NULL);
     pvi_leave(pv);
 }
 

@@ -184,6 +184,30 @@ class Logger:
             self._hold(self._scene.parameters, name, event)
         return value
 
+    # A lockstep game's network, in milliseconds. An optional value that is None or negative is left out.
+
+    def turn(
+        self, peer: int | str, turn: int, ms: float, delay_ms: float | None = None, bytes: int | None = None
+    ) -> None:
+        """A peer begins a turn. A command runs `delay_ms` after it is given; `bytes` is since its last turn."""
+        if self._is_on:
+            keys = _given(delay_ms=_amount(delay_ms), bytes=_amount(bytes))
+            self.event("turn", peer=peer, turn=turn, ms=_amount(ms), **keys)
+
+    def ping(self, from_: int | str, to: int | str, ms: float | None, relayed: bool = False) -> None:
+        """`ms` is None or negative if no answer came."""
+        if self._is_on:
+            keys = _given(relayed=True if relayed else None)
+            self.event("ping", **{"from": from_}, to=to, ms=_amount(ms), **keys)
+
+    def stall(
+        self, peer: int | str, turn: int, ms: float, culprit: int | str | None = None, cause: str | None = None
+    ) -> None:
+        """A peer's stall has ended. The culprit is the peer that it waited for."""
+        if self._is_on:
+            keys = _given(culprit=culprit if isinstance(culprit, str) else _amount(culprit), cause=cause or None)
+            self.event("stall", peer=peer, turn=turn, ms=_amount(ms), **keys)
+
     # Time
 
     def frame(self, when: float) -> None:
@@ -477,6 +501,14 @@ def _with_key(lines: bytes, key: str, value: Any) -> bytes:
 def _merged(old: Sequence[float], new: Sequence[float]) -> tuple[float, ...]:
     """As pathviz reads a row: what is missing or null has not changed."""
     return tuple(now if math.isfinite(now) else then for then, now in zip_longest(old, new, fillvalue=math.nan))
+
+
+def _amount(value: float | None) -> float | None:
+    return value if value is not None and 0 <= value < math.inf else None
+
+
+def _given(**keys: Any) -> dict[str, Any]:
+    return {key: value for key, value in keys.items() if value is not None}
 
 
 def _finite(value: float) -> float:

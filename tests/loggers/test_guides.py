@@ -128,12 +128,26 @@ def test_csharp_compiles_out(tool):
     assert "rock is in the way".encode("utf-16-le") not in Path("example.exe").read_bytes()
 
 
+def test_the_network_calls_compile_out(tool):
+    calls = 'pv_turn(pv, 1, n++, 200, -1, -1); pv_ping(pv, 1, n++, -1, 0); pv_stall(pv, 1, n++, 9, -1, "frame");'
+    Path("off.c").write_text(
+        f'#include "pathviz.h"\nint main(void) {{ pv_logger *pv = 0; int n = 0; {calls} return n; }}\n'
+    )
+    tool("gcc", "-std=c99", *STRICT, "-DPATHVIZ_OFF", "-I", LOGGERS, "off.c", "-o", "off")
+    tool("./off")
+    calls = 'var pv = new Pathviz("off"); pv.Turn(1, n++, 200); pv.Ping(1, n++, null); pv.Stall(1, n++, 9);'
+    Path("Off.cs").write_text(f"class Off {{ static int Main() {{ int n = 0; {calls} return n; }} }}")
+    tool("mcs", "-d:PATHVIZ_OFF", "Off.cs", LOGGERS / "Pathviz.cs", "-out:off.exe")
+    tool("mono", "off.exe")
+
+
 def test_the_python_logger_takes_what_games_have(tool):
     script = """
 import decimal, enum, pathlib, numpy, pathviz_logger
 with pathviz_logger.Logger("mine", file="run.jsonl") as pv:
     pv.spawn(numpy.int64(7), numpy.float32(0.5), 1, decimal.Decimal("0.25"), type=enum.Enum("Kind", "ram").ram)
     pv.path("7", numpy.array([[0, numpy.nan]]), data={1: pathlib.PurePosixPath("a/b")})
+    pv.stall("ann", numpy.int64(4), numpy.float32(0.5), "bob"), pv.ping("ann", 2, numpy.nan, numpy.True_)
 with pathviz_logger.Logger("off") as pv:
     pv.spawn(1, 0, 0, 1), pv.move(1, 1, 1), pv.state(1, "idle"), pv.frame(1), pv.restart()
     assert (pv.poll(), pv.may_tick(), pv.parameter("a", 3), pv.dump("b")) == ([], True, 3, False)
@@ -142,6 +156,8 @@ with pathviz_logger.Logger("off") as pv:
     assert Path("run.jsonl").read_text().splitlines()[1:] == [
         '{"e":"spawn","id":7,"at":[0.5,1],"radius":0.25,"type":"Kind.ram"}',
         '{"e":"path","id":"7","waypoints":[[0.0,null]],"data":{"1":"a/b"}}',
+        '{"e":"stall","peer":"ann","turn":4,"ms":0.5,"culprit":"bob"}',
+        '{"e":"ping","from":"ann","to":2,"ms":null,"relayed":true}',
     ]
 
 

@@ -13,6 +13,8 @@ from pathviz.formats.trace.reader import read_trace
 
 HEADER = {"pathviz_trace": 1, "engine": "puppet", "tick_rate": 10, "columns": ["id", "x", "y", "hp"]}
 LONGEST_ID = 2**63 - 1
+NETWORK = ("turn", "ping", "stall")
+VALIDATOR = Draft202012Validator(json.loads((resources.shipped("schemas") / "trace.json").read_bytes()))
 
 
 def scenes(lines):
@@ -50,7 +52,7 @@ def take(known, event):
             known[unit] |= {column: value for column, value in enumerate(values) if value is not None}
     elif kind in ("order", "state", "path", "waypoint"):
         known[name] |= {kind: event} | ({"waypoint": None} if kind == "path" else {})
-    elif kind != "note":
+    elif kind not in ("note", *NETWORK):
         known[kind, name] = event
 
 
@@ -117,10 +119,57 @@ def test_every_call_writes_its_event(start):
 
 
 def test_every_line_fits_the_schema(start):
-    validator = Draft202012Validator(json.loads((resources.shipped("schemas") / "trace.json").read_bytes()))
     game = start()
     game.many([("navmesh",), ("hills",), ("map", 6, "." * 30), ("switch", "fog", 1), *busy_ticks(range(40))])
-    assert [error.message for line in game.lines() for error in validator.iter_errors(line)] == []
+    assert [error.message for line in game.lines() for error in VALIDATOR.iter_errors(line)] == []
+
+
+def test_the_network_calls_write_their_events(start):
+    turn, stall = ({"e": kind, "peer": 1, "turn": 41} for kind in ("turn", "stall"))
+    ping, word = {"e": "ping", "from": 0, "to": LONGEST_ID}, 'it\'s "100%s"\\\n城'
+    cases = [
+        (("turn", 1, 41, 200.0, 430.5, 2**40), turn | {"ms": 200, "delay_ms": 430.5, "bytes": 2**40}),
+        (("turn", 1, 41, 0.0, 0.0, 0), turn | {"ms": 0, "delay_ms": 0, "bytes": 0}),
+        (("turn", 1, 41, 0.1, -1.0, 812), turn | {"ms": 0.1, "bytes": 812}),
+        (("ping", 0, LONGEST_ID, 118.25, 1), ping | {"ms": 118.25, "relayed": True}),
+        *[(("ping", 0, LONGEST_ID, 0.0, 0), ping | {"ms": 0})] * 2,
+        (("stall", 1, 41, 180.5, 0, "resend"), stall | {"ms": 180.5, "culprit": 0, "cause": "resend"}),
+        (("stall", 1, 41, 180.0, -1, word), stall | {"ms": 180, "cause": word}),
+    ]
+    for bad in (-0.5, math.nan, math.inf):
+        cases += [
+            (("turn", 1, 41, bad, bad, -1), turn | {"ms": None}),
+            (("ping", 0, LONGEST_ID, bad, 0), ping | {"ms": None}),
+            (("stall", 1, 41, bad, -1, ""), stall | {"ms": None}),
+        ]
+    game = start()
+    game.many([("bare",), *(call for call, _ in cases), ("frame", 7.0)])
+    assert game.lines()[1:-1] == [
+        {"tick": 7, "e": "turn", "peer": 1, "turn": 2, "ms": 3},
+        {"e": "ping", "from": 1, "to": 2, "ms": None},
+        {"e": "stall", "peer": 1, "turn": 2, "ms": 3},
+        *(line for _, line in cases),
+    ]
+    assert [error.message for line in game.lines() for error in VALIDATOR.iter_errors(line)] == []
+
+
+@pytest.mark.parametrize(
+    ("required", "optional"),
+    [
+        ({"e": "turn", "peer": "ann", "turn": 41, "ms": 200}, {"delay_ms": 430, "bytes": 812, "clock": 12.31}),
+        ({"e": "ping", "from": 1, "to": "ann", "ms": None}, {"relayed": True}),
+        ({"e": "stall", "peer": 1, "turn": 41, "ms": 180}, {"culprit": 3, "cause": "gc", "why": "a b", "clock": 12.3}),
+        ({"e": "packet", "from": 1, "to": 2, "clock": 12.1, "arrived": None}, {"kind": "copy", "turn": 4, "bytes": 60}),
+        ({"e": "peer", "peer": 1, "status": "away"}, {"why": "a b"}),
+    ],
+)
+def test_the_schema_knows_a_network_events_keys(required, optional):
+    whole = required | optional
+    assert VALIDATOR.is_valid(required)
+    assert VALIDATOR.is_valid(whole)
+    for key in whole.keys() - {"e"}:
+        assert not VALIDATOR.is_valid(whole | {key: []})
+        assert VALIDATOR.is_valid({name: whole[name] for name in whole if name != key}) == (key in optional)
 
 
 def test_numbers_read_back_to_the_bit(start):
@@ -217,6 +266,8 @@ def test_threads_lose_and_tear_nothing(start, viewer):
             take(last, line)
         places = {unit: (facts[0], facts["state"]["state"]) for unit, facts in last.items()}
         assert places == {unit: (unit, "moving") for unit in range(0, 4000, 2) if unit % 1000 < 200}
+    said = [(line["e"], line.get("turn", line.get("to"))) for line in game.lines()[1:] if line["e"] in NETWORK]
+    assert sorted(said) == sorted((kind, unit) for kind in NETWORK for unit in range(4000) if unit % 1000 < 200)
 
 
 def attached(start, viewer, **options):

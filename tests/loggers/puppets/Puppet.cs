@@ -42,6 +42,9 @@ static class Puppet
             pv.Spawn(unit, 0, 0, 0.5);
             pv.Move(unit, unit, 1);
             pv.State(unit, "moving");
+            pv.Turn(first, unit, 200, 400, 60);
+            pv.Ping(first, unit, 100, true);
+            pv.Stall(first, unit, 50, 1, "resend");
             pv.Frame(unit % 1000);
             pv.Poll();
             if (unit % 2 == 1) pv.Remove(unit);
@@ -83,6 +86,10 @@ static class Puppet
             case "note": pv.Event("note", ("text", Text(1))); break;
             case "checksum": pv.Checksum("state", ulong.Parse(words[1])); break;
             case "value": pv.Value(Text(1), ulong.Parse(words[2])); break;
+            case "turn": pv.Turn(Whole(1), Whole(2), Real(3), Real(4), Whole(5)); break;
+            case "ping": pv.Ping(Whole(1), Whole(2), Real(3), Whole(4) != 0); break;
+            case "stall": pv.Stall(Whole(1), Whole(2), Real(3), Whole(4), Text(5)); break;
+            case "bare": pv.Turn(1, 2, 3); pv.Ping(1, 2, null); pv.Stall(1, 2, 3); break;
             case "slider": return Said(pv.Parameter(Text(1), Real(2), -4, 4));
             case "counter": return Said(pv.Parameter(Text(1), (int)Whole(2), 0, 9));
             case "switch": return Said(pv.Parameter(Text(1), Whole(2) != 0));

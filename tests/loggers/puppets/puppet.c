@@ -39,6 +39,9 @@ static void *work(void *first) {
         pv_spawn(pv, unit, 0, 0, 0.5, NULL);
         pv_move(pv, unit, (double)unit, 1);
         pv_state(pv, unit, "moving", NULL);
+        pv_turn(pv, *(pv_id *)first, unit, 200, 400, 60);
+        pv_ping(pv, *(pv_id *)first, unit, 100, 1);
+        pv_stall(pv, *(pv_id *)first, unit, 50, 1, "resend");
         pv_frame(pv, (double)(unit % 1000));
         while (pv_poll(pv, &command)) continue;
         if (unit % 2) pv_remove(pv, unit);
@@ -97,6 +100,10 @@ static void obey(void) {
     if (is("note")) pv_event(pv, "note", "'text':%s", words[1]);
     if (is("checksum")) pv_checksum(pv, "state", strtoull(words[1], NULL, 10));
     if (is("value")) pv_value(pv, words[1], "%llu", strtoull(words[2], NULL, 10));
+    if (is("turn")) pv_turn(pv, whole(1), whole(2), real(3), real(4), whole(5));
+    if (is("ping")) pv_ping(pv, whole(1), whole(2), real(3), (int)whole(4));
+    if (is("stall")) pv_stall(pv, whole(1), whole(2), real(3), whole(4), words[5]);
+    if (is("bare")) pv_turn(pv, 1, 2, 3, -1, -1), pv_ping(pv, 1, 2, -1, 0), pv_stall(pv, 1, 2, 3, -1, NULL);
     if (is("slider")) answer_real(pv_parameter(pv, words[1], real(2), -4, 4));
     if (is("counter")) printf("%d", pv_parameter_int(pv, words[1], (int)whole(2), 0, 9));
     if (is("switch")) printf("%d", pv_parameter_bool(pv, words[1], (int)whole(2)));

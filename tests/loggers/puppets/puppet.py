@@ -36,6 +36,9 @@ def work(first):
         pv.spawn(unit, 0, 0, 0.5)
         pv.move(unit, unit, 1)
         pv.state(unit, "moving")
+        pv.turn(first, unit, 200, 400, 60)
+        pv.ping(first, unit, 100, True)
+        pv.stall(first, unit, 50, 1, "resend")
         pv.frame(unit % 1000)
         pv.poll()
         if unit % 2:
@@ -51,6 +54,12 @@ def crowd():
         thread.start()
     for thread in threads:
         thread.join()
+
+
+def bare():
+    pv.turn(1, 2, 3)
+    pv.ping(1, 2, None)
+    pv.stall(1, 2, 3)
 
 
 def open_logger(rate, file, port, seconds, size):
@@ -86,6 +95,10 @@ CALLS = {
     "note": lambda text: pv.event("note", text=text),
     "checksum": lambda value: pv.checksum("state", value),
     "value": lambda name, value: pv.value(name, value),
+    "turn": lambda peer, turn, ms, delay, size: pv.turn(peer, turn, real(ms), real(delay), size),
+    "ping": lambda peer, to, ms, relayed: pv.ping(peer, to, real(ms), relayed),
+    "stall": lambda peer, turn, ms, culprit, cause: pv.stall(peer, turn, real(ms), culprit, cause),
+    "bare": bare,
     "slider": lambda name, value: bits(pv.parameter(name, real(value), -4, 4)),
     "counter": lambda name, value: pv.parameter(name, value, 0, 9),
     "switch": lambda name, value: int(pv.parameter(name, bool(value))),
