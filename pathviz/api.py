@@ -14,11 +14,11 @@ from pathviz.lab.stills import usual_overlays, viewer_for, write_picture
 from pathviz.lab.sweeps.journal import journal_at
 from pathviz.lab.trial import Result, try_out
 from pathviz.overlays.custom import CustomOverlay, DrawFunction
+from pathviz.playback.netlab.run import begin_run
 from pathviz.playback.opening import Settings, kind_of, open_file, open_scenario
 from pathviz.playback.plugins.loading import read_plugin
 from pathviz.playback.plugins.reloading import WINDOW
 from pathviz.playback.plugins.versions import from_the_start
-from pathviz.playback.run import Run
 from pathviz.playback.warmup import warm_up
 from pathviz.render.context import has_display, load_gl
 from pathviz.sim.parameters import PRESETS, parse_value
@@ -71,7 +71,7 @@ def check(
     content = open_scenario(scenario, Settings(preset, seed, values))
     agenda = from_the_start(read_plugin(Path(plugin)) if plugin else None)
     warm_up()
-    return try_out(Run(content, agenda=agenda, forgets=True), rules=rules_for(resources.find(scenario)))
+    return try_out(begin_run(content, None, agenda, forgets=True), rules=rules_for(resources.find(scenario)))
 
 
 def show_with(request: Request, draw: DrawFunction | None = None, plugin: Path | None = None) -> None:

@@ -29,6 +29,7 @@ CSV_ROWS_SORTED = 3_000_000
 TRACE_COLUMNS = 64
 RECORD_BYTES = 512 * MEGABYTE  # of one chunk of a recording, packed or unpacked
 UNPACKED_BYTES = 128 * MEGABYTE  # of all recordings' frames that are kept in memory
+NETWORK_EVENTS = 10_000  # in a scenario
 BOOKMARKS = 1000
 NOTE_LETTERS = 500
 FILM_FRAMES = 100_000

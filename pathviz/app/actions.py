@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 from imgui_bundle import imgui
 
-from pathviz.app import comparing, filing, sleuthing, travel, tuning
+from pathviz.app import comparing, filing, networking, sleuthing, travel, tuning
 from pathviz.app.commanding import can_command
 from pathviz.app.editor import edits, saving
 from pathviz.app.editor.backups import left_behind
@@ -222,6 +222,10 @@ def _can_move(work: Workspace) -> bool:
     return _can_order(work) or (work.game is not None and _has_selection(work))
 
 
+def _is_on_a_network(work: Workspace) -> bool:
+    return networking.network_of(work) is not None
+
+
 def _can_save(work: Workspace) -> bool:
     return work.source.archive is not None
 
@@ -305,6 +309,10 @@ ACTIONS = {
     "chokepoints": Action("Analyse", "Chokepoints", "K", partial(_switch_plots, title="Chokepoints")),
     "profiler": Action("Analyse", "Profiler", "Ctrl+P", partial(_switch_plots, title="Profiler")),
     "sweep": Action("Analyse", "Sweep", "", partial(_switch_plots, title=SWEEP)),
+    "network": Action("Network", "The network lab", "F4", networking.switch),
+    "save case": Action(
+        "Network", "Save the case as a scenario...", "", _setting("dialog", "save case"), _is_on_a_network
+    ),
     "select": Action("Tools", "Select units", "1", _setting("tool", Tool.SELECT)),
     "drop": Action("Tools", "Drop a group", "2", _setting("tool", Tool.DROP), can_command),
     "probe": Action(

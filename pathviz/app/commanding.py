@@ -1,15 +1,20 @@
 """Giving commands. One that is given anywhere but at the front of a live run forks it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from pathviz.app.listening import send_order
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
+from pathviz.formats.recording.recording import Recording
 from pathviz.playback.live import LiveSource, NoChangeError
+from pathviz.playback.netlab.source import LabSource, given_by
 from pathviz.playback.rewinding import OtherEngineError
 from pathviz.sim import commands
 from pathviz.sim.commands import Action, words_for
+from pathviz.sim.network import Deed
 from pathviz.sim.parameters import objection_to
 from pathviz.world.ground import Rect
 
@@ -28,12 +33,28 @@ def command(work: Workspace, *actions: Action) -> None:
         work.tell("Wait for the kernels." if work.loader.jobs else "A trace can be played, but takes no commands.")
     elif objection := _objection_to(work, actions):
         work.tell(f"Refused: {objection}.")
+    elif (recording := work.source.recording) is not None and (network := recording.scenario.network) is not None:
+        peer = work.network.peer_among(network.peers)
+        work.tell(f"Peer {peer} sends it, and it runs two turns later.")
+        do_on_network(work, words_for(actions[0]), given_by(peer, actions))
     elif work.fork_commands is not None:
         work.fork_commands += actions
     elif work.live is not None and work.playhead.is_at_front:
         work.live.submit(*actions)
     else:
-        _fork(work, list(actions))
+        _fork(work, words_for(actions[0]), list(actions), partial(LiveSource.branch, actions=actions))
+
+
+def do_on_network(work: Workspace, what: str, deeds: Sequence[Deed]) -> None:
+    lab = work.live if isinstance(work.live, LabSource) and work.playhead.is_at_front else None
+    if work.fork_commands is not None:
+        work.tell("Wait for the fork.")
+    elif lab is None:
+        _fork(work, what, [], partial(LabSource.fork, deeds=deeds))
+    elif lab.has_ended:
+        work.tell("The game has ended. Go back in time to change it, or press R.")
+    else:
+        lab.do(*deeds)
 
 
 def _objection_to(work: Workspace, actions: tuple[Action, ...]) -> str:
@@ -41,7 +62,8 @@ def _objection_to(work: Workspace, actions: tuple[Action, ...]) -> str:
     return "" if (terrain := work.scene.frame.terrain) is None else objection_to(values, terrain)
 
 
-def _fork(work: Workspace, actions: list[Action]) -> None:
+def _fork(work: Workspace, what: str, actions: list[Action], begin: Callable[[Recording, float], LiveSource]) -> None:
+    """Any that are added to `actions` meanwhile are given to the branch."""
     work.futures.check_room()
     parent, was_playing = work.future, work.playhead.is_playing and not work.playhead.is_backwards
     work.playhead.pause()
@@ -51,7 +73,7 @@ def _fork(work: Workspace, actions: list[Action]) -> None:
         assert recording is not None
         work.loader.wait_for_kernels()
         parent.source.flush()
-        return LiveSource.branch(recording, time, first)
+        return begin(recording, time)
 
     def deliver(live: LiveSource) -> None:
         work.fork_commands = None
@@ -60,9 +82,7 @@ def _fork(work: Workspace, actions: list[Action]) -> None:
             tuple(b for b in parent.source.bookmarks if b.time <= time),
         )
         live.set_bookmarks(live.saved_bookmarks)
-        future = replace(
-            parent, source=live, title=f"{parent.letter} until {time:g} s, then {words_for(actions[0])}", forked_at=time
-        )
+        future = replace(parent, source=live, title=f"{parent.letter} until {time:g} s, then {what}", forked_at=time)
         work.futures.add(future)
         work.playhead.seek(time)
         work.futures.show(future, parent if parent in work.futures.all else None)

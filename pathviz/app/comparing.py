@@ -10,6 +10,7 @@ from pathviz.app.request import Future, Request, first_look, read, start
 from pathviz.app.workspace import Workspace
 from pathviz.errors import printable
 from pathviz.playback.live import LiveSource
+from pathviz.playback.netlab.source import LabSource
 from pathviz.playback.rivals import RERUNS, TODAY, rerun_of
 from pathviz.records import NONE
 from pathviz.sim.scenario import Scenario
@@ -28,7 +29,9 @@ def compare(work: Workspace, rival: str) -> None:
         scenario, agenda = rerun_of(shown.source.recording or shown.reading.content, rival)
         work.loader.wait_for_kernels()
         title = "on today's engine" if rival == TODAY else f"preset {rival}"
-        return replace(shown, source=LiveSource.rerun(scenario, agenda), title=title, forked_at=None)
+        past = shown.source.recording
+        live = LabSource.repeat(past, scenario) if past and scenario.network else LiveSource.rerun(scenario, agenda)
+        return replace(shown, source=live, title=title, forked_at=None)
 
     def other_file() -> Future:
         reading = read(request := Request(resources.find(rival)))

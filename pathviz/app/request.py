@@ -14,7 +14,7 @@ from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules, rules_for
 from pathviz.formats.text import error_at
 from pathviz.lab.sweeps.design import RunKey
-from pathviz.playback.live import LiveSource
+from pathviz.playback.netlab.source import live_source
 from pathviz.playback.opening import Settings, configured
 from pathviz.playback.sources import Source, source_of
 from pathviz.playback.watcher import Watcher
@@ -132,4 +132,4 @@ def start(request: Request, reading: Reading) -> Future:
     future = first_look(request, reading)
     assert future.scenario is not None
     scenario = request.settings.after(*request.changes).applied_to(future.scenario)
-    return replace(future, source=LiveSource(scenario, file=request.record))
+    return replace(future, source=live_source(scenario, request.record))

@@ -8,6 +8,7 @@ from typing import Any
 from pathviz.analysis.chokepoints import Line
 from pathviz.analysis.heat import Heat, heat_of
 from pathviz.analysis.inquest import Inquest
+from pathviz.analysis.network import NetworkLog, NetworkTable
 from pathviz.analysis.profile import Profile, ProfileTable
 from pathviz.analysis.series import Series, series_of
 from pathviz.analysis.usage import Usage
@@ -25,13 +26,14 @@ class Study:
         self._inquest: Follower[tuple[list[Finding], list[str]]] | None = None
         self._census: Follower[list[Usage]] | None = None
         self._profile: Follower[ProfileTable] | None = None
+        self._network: Follower[NetworkTable] | None = None
         self._drawn: tuple[Line, ...] = ()
         self._heat, self._tries = Latest[Heat](), Latest[Tries | None]()
         self._series = Latest[tuple[int, Series]]()
 
     @property
     def workers(self) -> list[Follower[Any] | Latest[Any]]:
-        followers: list[Follower[Any] | None] = [self._inquest, self._census, self._profile]
+        followers: list[Follower[Any] | None] = [self._inquest, self._census, self._profile, self._network]
         return [*filter(None, followers), self._heat, self._tries, self._series]
 
     def inquest(self, kernels: threading.Event) -> Follower[tuple[list[Finding], list[str]]]:
@@ -51,6 +53,11 @@ class Study:
     def profile(self, kernels: threading.Event) -> Follower[ProfileTable]:
         self._profile = self._profile or Follower(self._source, lambda: Profile(self._source.timeline), kernels)
         return self._profile
+
+    def network(self) -> Follower[NetworkTable]:
+        (needs_no_kernels := threading.Event()).set()
+        self._network = self._network or Follower(self._source, NetworkLog, needs_no_kernels)
+        return self._network
 
     def heat(self, kind: str, start: float, end: float) -> Heat | None:
         """While a longer range is being worked out, the last is shown."""

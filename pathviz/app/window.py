@@ -13,12 +13,13 @@ import pyglet
 from imgui_bundle import ImVec2, imgui, implot
 from pyglet import gl
 
-from pathviz.app import tuning
+from pathviz.app import networking, tuning
 from pathviz.app.actions import handle_keys
 from pathviz.app.editor import saving, upkeep
 from pathviz.app.editor.state import TITLE as EDITOR
 from pathviz.app.imgui_input import ImguiInput
 from pathviz.app.layout import PLOTS, dock_space, load_layout, panel_window, save_layout
+from pathviz.app.network_state import HITCHES, NETWORK, TRAFFIC
 from pathviz.app.news import News
 from pathviz.app.panels.bookmarks import bookmarks_panel
 from pathviz.app.panels.breakpoints import BreakpointsPanel
@@ -28,9 +29,11 @@ from pathviz.app.panels.editor import EditorPanel
 from pathviz.app.panels.editor_dialogs import EditorDialogs
 from pathviz.app.panels.findings import findings_panel
 from pathviz.app.panels.futures import futures_panel
+from pathviz.app.panels.hitches import HitchesPanel
 from pathviz.app.panels.inspector import Inspector
 from pathviz.app.panels.map_options import open_any
 from pathviz.app.panels.map_view import map_view
+from pathviz.app.panels.network import NetworkPanel
 from pathviz.app.panels.overlays import overlays_panel
 from pathviz.app.panels.parameters import ParametersPanel
 from pathviz.app.panels.profiler import ProfilerPanel
@@ -39,6 +42,7 @@ from pathviz.app.panels.search import SearchPanel
 from pathviz.app.panels.sweep import SweepPanel
 from pathviz.app.panels.timeline import timeline_bar
 from pathviz.app.panels.toolbar import menus, toolbar
+from pathviz.app.panels.traffic import TrafficPanel
 from pathviz.app.request import Reading, Request
 from pathviz.app.search_tools import show_rival
 from pathviz.app.sleuthing import Sleuth
@@ -84,6 +88,9 @@ class Window:
             "Chokepoints": ChokepointsPanel(),
             "Profiler": ProfilerPanel(),
             SWEEP: SweepPanel(),
+            NETWORK: NetworkPanel(),
+            HITCHES: HitchesPanel(),
+            TRAFFIC: TrafficPanel(),
             EDITOR: EditorPanel(),  # last, since it changes the selection
         }
         self.map_corner, self._drawn_at = ImVec2(0, 0), monotonic()
@@ -170,7 +177,7 @@ class Window:
         self._news.update(work)
         tuning.update(work, is_holding=imgui.is_any_item_active())
         self._sleuth.update(work)
-        work.update(seconds)
+        work.update(networking.update(work, seconds))
         upkeep.update(work)
         show_rival(work)
         self._divide_map()

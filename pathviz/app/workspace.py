@@ -14,6 +14,7 @@ from pathviz.app.futures import Futures
 from pathviz.app.inquiry import Inquiry
 from pathviz.app.listening import Waiting
 from pathviz.app.loader import Loader
+from pathviz.app.network_state import NETWORK, TITLES, NetworkState
 from pathviz.app.request import Future, Reading, Request, first_look, read, request_for_run, start
 from pathviz.app.suite_runner import SuiteRunner
 from pathviz.app.sweeping import TITLE as SWEEP
@@ -39,6 +40,7 @@ from pathviz.render.panes import SecondFuture
 from pathviz.render.viewer import Viewer
 from pathviz.resources import shipped
 from pathviz.sim.commands import Action
+from pathviz.sim.network import Network
 from pathviz.sim.scenario import Scenario
 from pathviz.sim.tuning import Tuning
 from pathviz.sim.unit_types import BUILT_IN, UnitType
@@ -68,6 +70,7 @@ class Workspace:
         self.futures = Futures(first_look(request, reading), self.loader.kernels)
         self.tool, self.options, self.tuner = Tool.SELECT, ToolOptions(), Tuner()
         self.export_options, self.inquiry = ExportOptions(), Inquiry()
+        self.network = NetworkState()
         self.plots: set[str] = set()  # the panels under the map that are open
         self.sweep: ShownSweep | None = None
         self.sweep_run: RunKey | None = None  # that is open
@@ -244,21 +247,25 @@ class Workspace:
         self.viewer.overlays |= {"chokepoints"} if title == "Chokepoints" else set()
         self.panel_to_show = title
 
-    def restart(self, is_reload: bool = False) -> None:
+    def open_network(self) -> None:
+        self.plots, self.panel_to_show = self.plots | {*TITLES}, NETWORK
+
+    def restart(self, is_reload: bool = False, network: Network | None = None) -> None:
         """From the file as it is now, with the parameters as they have been tuned."""
         future, playhead = self.future, self.playhead
         is_scenario = isinstance(future.reading.content, Scenario)
         if self.game is not None:
             self.game.send("restart")
             return
-        if self.live is None and not is_scenario:
+        if self.live is None and not is_scenario and network is None:
             playhead.seek(-math.inf)
             playhead.play()
             return
         if not self.futures.is_replaceable:
             self.futures.check_room()
         time = playhead.time if is_reload and not playhead.is_playing and not self._has_ended else None
-        request = Request(future.path, future.settings, time, self.changes, rules=future.reading.rules_file)
+        settings = replace(future.settings, network=network or future.settings.network)
+        request = Request(future.path, settings, time, self.changes, rules=future.reading.rules_file)
         self._load(request, None if is_scenario else future.reading, is_restart=True, is_reload=is_reload)
 
     @property
@@ -308,6 +315,8 @@ class Workspace:
                 heat=self.inquiry.heat, queries=request.queries or (beside if beside.is_file() else None)
             )
             self.inquiry.search_tab = ".scen" * bool(request.queries)
+        if (recording := source.recording) is not None and recording.scenario.network and not self.plots & {*TITLES}:
+            self.open_network()
         if request.compare:
             self.rival_to_open, self.futures.is_side_by_side = request.compare, request.side_by_side
         self.group_to_select = self.reload_error = self._notice = ""

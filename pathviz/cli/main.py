@@ -20,6 +20,7 @@ COMMANDS = {
     "analyze": "find the faults of a run or a search",
     "chokepoints": "find a map's chokepoints, and what they cost",
     "shrink": "reduce a failing run to a small test",
+    "netlab": "play a scenario in lockstep, over a simulated network",
     "path": "find shortest paths on a map",
     "info": "say what a file holds",
     "render": "draw a picture or a film, with no window",

@@ -5,32 +5,30 @@ import gzip
 import json
 import shutil
 import sys
-from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pathviz import resources
-from pathviz.cli.common import Exit, Progress, add_json, check_outputs
+from pathviz.cli.common import Exit, add_json, check_outputs
 from pathviz.cli.divergences import as_text
+from pathviz.cli.playing import add_outputs, recorder_for, watched
 from pathviz.cli.rigging import add_rig, rigged
 from pathviz.cli.simulating import add_settings, load_kernels, settings_from
 from pathviz.errors import InputError, printable
-from pathviz.formats.recording.recorder import recording_to
 from pathviz.formats.rules import Rules, rules_for
 from pathviz.formats.text import refuse_to_overwrite, replacing
-from pathviz.formats.trace.writer import trace_writer
 from pathviz.lab.engines.grading import grade
 from pathviz.lab.engines.job import job_of
 from pathviz.lab.engines.program import Engine
 from pathviz.lab.suite import command_line
-from pathviz.lab.trial import Result, try_out
+from pathviz.lab.trial import Result
 from pathviz.playback.desync import SyncTest
+from pathviz.playback.netlab.run import begin_run
 from pathviz.playback.opening import open_scenario
 from pathviz.playback.plugins.loading import Plugin
 from pathviz.playback.plugins.versions import from_the_start
-from pathviz.playback.run import Run
 from pathviz.sim.scenario import Scenario
-from pathviz.timeline.frames import Frame
 
 _SIDES = ("the run", "restored")
 
@@ -38,10 +36,7 @@ _SIDES = ("the run", "restored")
 def describe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scenario", metavar="SCENARIO", help="a path, or the name of one that comes with pathviz")
     add_settings(parser)
-    parser.add_argument(
-        "--trace", type=Path, metavar="F.jsonl", help="write the run as a trace; gzipped if it ends in .gz"
-    )
-    parser.add_argument("--record", type=Path, metavar="F.mcap", help="write the run as a recording")
+    add_outputs(parser)
     parser.add_argument(
         "--sync-test", action="store_true", help="repeat every tick from a snapshot, to catch state that is left out"
     )
@@ -71,11 +66,13 @@ def execute(arguments: argparse.Namespace) -> Exit:
 def _run_ours(
     scenario: Scenario, plugin: Plugin | None, rules: Rules, arguments: argparse.Namespace
 ) -> tuple[Result, SyncTest | None]:
+    if arguments.sync_test and scenario.network is not None:
+        scenario = replace(scenario, network=None)  # it is a test of the engine alone
     load_kernels()
-    with nullcontext() if arguments.record is None else recording_to(arguments.record, scenario) as recorder:
-        run = Run(scenario, recorder, agenda=from_the_start(plugin), forgets=recorder is None)
+    with recorder_for(arguments, scenario) as recorder:
+        run = begin_run(scenario, recorder, from_the_start(plugin), forgets=recorder is None)
         sync_test = SyncTest(run) if arguments.sync_test else None
-        result = _play(run, arguments.trace, sync_test, rules)
+        result = watched(run, arguments.trace, rules, None if sync_test is None else sync_test.observe)
     if not result.refusals and (late := next((c for c in run.sim.pending if c.time > scenario.duration), None)):
         print(f"{late.origin}: this is timed after the scenario's end, so it never happened", file=sys.stderr)
     return result, sync_test
@@ -101,23 +98,6 @@ def _copy_trace(trace: Path, output: Path) -> None:
         needs_zipping = output.suffix.lower() == ".gz" and not source.peek(2).startswith(b"\x1f\x8b")
         with gzip.open(partial, "wb") if needs_zipping else partial.open("wb") as file:
             shutil.copyfileobj(source, file)
-
-
-def _play(run: Run, trace: Path | None, sync_test: SyncTest | None, rules: Rules) -> Result:
-    scenario = run.scenario
-    header = {"about": scenario.about, "preset": scenario.preset, "seed": scenario.seed, "params": run.sim.values}
-    with nullcontext() if trace is None else trace_writer(trace, run.timeline, **header) as writer, Progress() as bar:
-
-        def watch(frame: Frame) -> None:
-            if writer is not None:
-                writer.write(frame)
-            if sync_test is not None:
-                sync_test.observe(frame)
-            if run.recorder is not None:
-                run.recorder.check()
-            bar.show(f"{frame.time:.0f} of {scenario.duration:g} s", frame.time / (scenario.duration or 1))
-
-        return try_out(run, watch, rules)
 
 
 def _print_text(headline: str, scenario: Scenario, result: Result, sync_test: SyncTest | None) -> None:

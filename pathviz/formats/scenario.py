@@ -14,6 +14,7 @@ from pathviz.formats.cast import Cast, area_on, building_on, point_on, tiles_on
 from pathviz.formats.maps.links import beside
 from pathviz.formats.maps.options import OPTIONS, MapOptions, read_options
 from pathviz.formats.maps.rasters import fitted
+from pathviz.formats.network import read_network
 from pathviz.formats.rows import DIGITS, TILES, parse_costs, parse_levels, parse_rows
 from pathviz.formats.rules import looks_like_rules
 from pathviz.formats.script import read_expectation, read_script
@@ -30,7 +31,7 @@ from pathviz.world.ground import CHEAPEST, DEAREST, USUAL_COST, Ground, Terrain
 VERSION = 1
 _KEYS = (
     *("format", "about", "map", "heights", "height_step", "costs", "tick_rate", "preset", "seed", "params"),
-    *("unit_types", "buildings", "groups", "script", "duration", "expect", "overlays"),
+    *("unit_types", "buildings", "groups", "script", "duration", "expect", "overlays", "network"),
 )
 _MAP_KEYS = ("file", *(key for key in OPTIONS if key != "agents"))
 _HEIGHTS_KEYS = ("file", "invert", "coarsen")
@@ -82,6 +83,9 @@ def parse_scenario(path: Path, text: str, read_map: ReadMap) -> Scenario:
     rules = top["expect"].items("expect") if "expect" in top else []
     expectations = tuple(read_expectation(rule, cast) for rule in rules)
     settings = _read_settings(top, ground.terrain)
+    if "network" in top:
+        built = [command.action.name for command in commands if isinstance(command.action, Build)]
+        settings["network"] = read_network(top["network"], cast, [*ground.buildings, *built])
     return Scenario(path.stem, ground, unit_types=types, commands=commands, expectations=expectations, **settings)
 
 

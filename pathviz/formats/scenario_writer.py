@@ -3,16 +3,19 @@
 import math
 from itertools import groupby
 from pathlib import Path
+from textwrap import indent
 from typing import Any, NamedTuple
 
 import yaml
 
+from pathviz.formats.network import plain_network
 from pathviz.formats.rows import DIGITS, TILES, format_rows
 from pathviz.formats.scenario import VERSION
 from pathviz.formats.text import replacing
 from pathviz.formats.tuning import plain_values, type_changes
 from pathviz.sim import commands
 from pathviz.sim.commands import Command, Spawn, Task
+from pathviz.sim.network import Network
 from pathviz.sim.scenario import DEFAULT_TICK_RATE, Expectation, Scenario
 from pathviz.world.ground import USUAL_COST, Ground, Rect, Terrain
 
@@ -57,7 +60,13 @@ def scenario_text(scenario: Scenario, map_file: NamedMap | None = None, keeps_sp
     lines += _listed("script", _script([one for one in scenario.commands if not isinstance(one.action, Spawn)]))
     lines += [f"duration: {_flow(scenario.duration)}", *_listed("expect", [*map(_rule, scenario.expectations)])]
     lines += [f"overlays: {_flow(scenario.overlays)}"] * bool(scenario.overlays)
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, *(network_lines(scenario.network) if scenario.network else ())]) + "\n"
+
+
+def network_lines(network: Network) -> list[str]:
+    events = (top := plain_network(network, _step)).pop("events")
+    lines = [*(_entry(f"{key}: ", value) for key, value in top.items()), *_listed("events", events)]
+    return ["network:", *(indent(line, "  ") for line in lines)]
 
 
 def _terrain(terrain: Terrain) -> list[str]:

@@ -20,6 +20,7 @@ ACTIONS = {  # each with the keys that it needs, and those that it may have
     **dict.fromkeys(("paint", "height"), (("tiles",), ())),
 }
 _DETAILS = ("group", "members", "tiles")
+STEP_KEYS = (*ACTIONS, *_DETAILS, "time", "when_clear")
 TILE_NAMES = {tile.name.lower(): tile for tile in Tile}
 EXPECTATIONS = {  # likewise
     "reach": (("group", "by"), ()),
@@ -34,20 +35,20 @@ EXPECTATIONS = {  # likewise
 
 def read_script(entries: list[Value], cast: Cast) -> list[Command]:
     """In order of time. An order for a group that has yet to appear is given when it does."""
-    steps = [entry.fields("a script entry", (*ACTIONS, *_DETAILS, "time", "when_clear")) for entry in entries]
+    steps = [entry.fields("a script entry", STEP_KEYS) for entry in entries]
     buildings = [
         *cast.ground.buildings,
         *(name for step in steps if "build" in step for name in step["build"].entries("build")),
     ]
-    script = []
-    for entry, step in zip(entries, steps, strict=True):
-        time = step["time"].number("a time", 0, limits.DURATION) if "time" in step else 0
-        when_clear = "when_clear" in step and step["when_clear"].flag("when_clear")
-        script += [
-            Command(action, time, _origin(entry), when_clear) for action in _actions(entry, step, cast, buildings)
-        ]
+    script = [one for pair in zip(entries, steps, strict=True) for one in read_step(*pair, cast, buildings)]
     script.sort(key=lambda command: command.time)
     return [replace(command, time=max(command.time, _appears(command.action, cast))) for command in script]
+
+
+def read_step(entry: Value, step: dict[str, Value], cast: Cast, buildings: list[str]) -> list[Command]:
+    time = step["time"].number("a time", 0, limits.DURATION) if "time" in step else 0
+    when_clear = "when_clear" in step and step["when_clear"].flag("when_clear")
+    return [Command(action, time, _origin(entry), when_clear) for action in _actions(entry, step, cast, buildings)]
 
 
 def _origin(value: Value) -> str:
@@ -90,7 +91,7 @@ def _actions(entry: Value, step: dict[str, Value], cast: Cast, buildings: list[s
         return [commands.Demolish(step[key].choice("the building to demolish", buildings))]
     group, members = step["group"].choice("the group", cast.groups), _members(step.get("members"))
     if key == "remove":
-        _require_true(key, step[key])
+        require_true(key, step[key])
         return [commands.Remove(group, members)]
     return [commands.GiveOrder(group, _task(key, step[key], cast, buildings), members)]
 
@@ -109,7 +110,7 @@ def _tiles(value: Value, cast: Cast) -> list[Rect]:
     return [tiles_on(cast.ground, rect, "a rectangle of tiles") for rect in rects]
 
 
-def _require_true(key: str, value: Value) -> None:
+def require_true(key: str, value: Value) -> None:
     if not value.flag(key):
         raise value.error(f'write "{key}: true", or leave the entry out')
 
@@ -131,7 +132,7 @@ def _task(key: str, value: Value, cast: Cast, buildings: list[str]) -> Task:
         return commands.Gather(source, depot)
     if key == "attack":
         return commands.Attack(value.choice("the group to attack", cast.groups))
-    _require_true(key, value)
+    require_true(key, value)
     return commands.Hold() if key == "hold" else commands.Stop()
 
 

@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass
 
-FATAL = ("crash", "hang", "bad_trace", "cut_short", "cast", "exception", "refusal")  # it is no run of its scenario
+FATAL = (
+    "crash",
+    "hang",
+    "bad_trace",
+    "cut_short",
+    "cast",
+    "exception",
+    "refusal",
+    "network",
+)  # it is no run of its scenario
 
 
 @dataclass(frozen=True)

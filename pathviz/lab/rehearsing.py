@@ -11,6 +11,7 @@ from pathviz.lab.engines.grading import Hearing
 from pathviz.lab.engines.job import job_of
 from pathviz.lab.rig import Rig
 from pathviz.lab.trial import breaches_of
+from pathviz.playback.netlab.run import begin_run
 from pathviz.playback.plugins.loading import PluginError
 from pathviz.playback.plugins.versions import from_the_start
 from pathviz.playback.run import Run
@@ -47,7 +48,7 @@ class _OurRehearsal:
 def rehearsal_of(scenario: Scenario, rig: Rig, rules: Rules) -> Iterator[Rehearsal | None]:
     """None if its units do not fit."""
     try:
-        start = job_of(scenario) if rig.engine else Run(scenario, agenda=from_the_start(rig.plugin), forgets=True)
+        start = job_of(scenario) if rig.engine else begin_run(scenario, None, from_the_start(rig.plugin), True)
     except InputError:
         yield None
         return

@@ -20,9 +20,9 @@ from pathviz.formats.rules import Rules
 from pathviz.lab.reproduction import Fault, Showing, crowd_of, is_walled_in, members
 from pathviz.lab.rig import Rig
 from pathviz.lab.sketch import Actor, Sketch, sketch_of
+from pathviz.playback.netlab.run import begin_run
 from pathviz.playback.plugins.loading import Plugin
 from pathviz.playback.plugins.versions import from_the_start, plugin_of, plugins_in
-from pathviz.playback.run import Run
 from pathviz.sim.commands import Build, Gather, Move, Patrol
 from pathviz.sim.scenario import Expectation, Scenario
 from pathviz.timeline.findings import JAMS, Finding
@@ -44,7 +44,7 @@ class _OutOfTimeError(Exception):
 def played_to_a_jam(scenario: Scenario, rules: Rules, plugin: Plugin | None) -> Recording:
     """To its end, or as far as is needed to shrink its first jam."""
     recorder = scratch_recorder(scenario)
-    run = Run(scenario, recorder, agenda=from_the_start(plugin))
+    run = begin_run(scenario, recorder, from_the_start(plugin))
     detector = Detector(run.timeline, rules)
     for frame in run.frames():
         detector.observe(frame)

@@ -148,7 +148,7 @@ def _clipped(rect: Rect | None, to: Rect) -> Rect | None:
 def sketch_of(recording: Recording, time: float) -> Sketch:
     """The tuning of that time is there from the start, since a scenario cannot change it."""
     timeline, scenario, tuning = recording.timeline, recording.scenario, recording.tuning_at(time)
-    given = [*scenario.commands, *(command for one in recording.interventions[:] for command in one.commands)]
+    given = [*scenario.own_commands, *(command for one in recording.interventions[:] for command in one.commands)]
     given.sort(key=lambda command: command.time)
     spawns = {one.action.group: one.action for one in given if isinstance(one.action, Spawn)}
     spawns = {name: replace(one, type=tuning.types.get(one.type.name, one.type)) for name, one in spawns.items()}
@@ -179,7 +179,7 @@ def sketch_of_job(job: Job) -> Sketch:
         for unit, one in enumerate(job.units)
     )
     works = tuple(one for one in job.script if isinstance(one.action, Build | Demolish | Paint | SetHeight))
-    return Sketch(replace(job.scenario, commands=(), expectations=(), overlays=()), actors, works)
+    return Sketch(replace(job.scenario, commands=(), expectations=(), overlays=(), network=None), actors, works)
 
 
 def _first_sightings(recording: Recording, until: float) -> dict[int, tuple[float, Point]]:

@@ -22,7 +22,7 @@ from pathviz.overlays.custom import CustomOverlay, DrawFunction
 from pathviz.overlays.findings import close_up
 from pathviz.overlays.trails import look_ahead
 from pathviz.playback.rewinding import replayed_tries
-from pathviz.playback.sources import Source, played
+from pathviz.playback.sources import Source, overlays_for, played
 from pathviz.records import NONE
 from pathviz.render.picture import hidden_easel
 from pathviz.render.shot import Shot
@@ -37,8 +37,8 @@ from pathviz.world.ground import Rect
 def usual_overlays(content: Content) -> set[str]:
     """The defaults, any that a scenario asks for, and those that its costs and its search call for."""
     if isinstance(content, Recording):  # its scenario may name one that has since gone
-        return {*DEFAULTS, *(OVERLAYS.keys() & content.scenario.overlays), *_called_for(content.scenario)}
-    own = content.overlays if isinstance(content, Scenario) else ()
+        return {*DEFAULTS, *(OVERLAYS.keys() & overlays_for(content.scenario)), *_called_for(content.scenario)}
+    own = overlays_for(content) if isinstance(content, Scenario) else ()
     for name in own:
         if name not in OVERLAYS:
             raise InputError(

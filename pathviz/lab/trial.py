@@ -65,7 +65,7 @@ def try_out(run: Run, watch: Callable[[Frame], None] = lambda frame: None, rules
         ticks=run.sim.tick,
         hash=run.hash,
         verdicts=judge.verdicts(),
-        refusals=run.sim.refusals,
+        refusals=run.failed_commands,
         reversals=jitter.reversals,
         turnbacks=jitter.turnbacks,
         sim_seconds=run.stepping_seconds,
@@ -74,4 +74,5 @@ def try_out(run: Run, watch: Callable[[Frame], None] = lambda frame: None, rules
 
 
 def breaches_of(run: Run) -> list[Breach]:
-    return [Breach("exception", run.sim.time, run.failure)] if run.failure else []
+    faults = {"exception": run.failure, "network": run.stoppage and f"at {run.sim.time:g} s, {run.stoppage}"}
+    return [Breach(kind, run.sim.time, text) for kind, text in faults.items() if text]

@@ -22,6 +22,7 @@ from pathviz.overlays.passages import PASSAGES
 from pathviz.overlays.paths import GOALS, RAW_PATH, SMOOTHED_PATH, WAYPOINTS
 from pathviz.overlays.radius import RADIUS
 from pathviz.overlays.regions import REGIONS
+from pathviz.overlays.remote import RELEVANCE, REMOTE
 from pathviz.overlays.requests import REQUESTS
 from pathviz.overlays.search import SEARCH
 from pathviz.overlays.stalls import WAITING, WATCHDOG
@@ -58,6 +59,8 @@ _BOTTOM_TO_TOP = (
     PACE,
     WAITING,
     WATCHDOG,
+    RELEVANCE,
+    REMOTE,
     CHOKEPOINTS,
     WAITS,
     HEADINGS,

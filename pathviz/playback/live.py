@@ -21,6 +21,7 @@ from pathviz.playback.sources import Source, recorded_source
 from pathviz.playback.unsaved import unsaved_recorder
 from pathviz.sim.commands import Action, Command, Intervention
 from pathviz.sim.scenario import Scenario
+from pathviz.sim.simulation import Refusal
 from pathviz.sim.tuning import Tuning
 from pathviz.timeline.timeline import Bookmark
 
@@ -86,6 +87,15 @@ class LiveSource(Source):
     def plugin_failure(self) -> str:
         """It stands still until the plug-in is saved again."""
         return self._run.failure if self._plugin is WINDOW.plugin else ""
+
+    @property
+    def failed_commands(self) -> list[Refusal]:
+        """Of its scenario."""
+        return [one for one in self._run.failed_commands if one.command.origin != ORIGIN]
+
+    @property
+    def stoppage(self) -> str:
+        return self._run.stoppage
 
     @property
     def tuning(self) -> Tuning:

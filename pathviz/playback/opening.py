@@ -11,6 +11,7 @@ from pathviz.formats.text import error_at
 from pathviz.formats.trace.reader import Trace
 from pathviz.formats.tuning import read_parameter_file
 from pathviz.sim.commands import Action, SetParameters, SetUnitType
+from pathviz.sim.network import Network
 from pathviz.sim.scenario import Scenario
 from pathviz.sim.tuning import with_types
 from pathviz.sim.unit_types import UnitType
@@ -26,6 +27,7 @@ class Settings:
     parameter_file: Path | None = None
     unit_types: Mapping[str, UnitType] = field(default_factory=dict)
     map_options: MapOptions = NO_OPTIONS
+    network: Network | None = None  # in place of the scenario's
 
     def after(self, *actions: Action) -> "Settings":
         """With what these commands tune in force from the start."""
@@ -46,6 +48,7 @@ class Settings:
             preset=self.preset or scenario.preset,
             seed=scenario.seed if self.seed is None else self.seed,
             params={**scenario.params, **self.params},
+            network=self.network or scenario.network,
         )
 
 

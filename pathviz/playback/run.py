@@ -17,7 +17,7 @@ from pathviz.sim.commands import Command, Intervention, Spawn
 from pathviz.sim.execution import apply_commands
 from pathviz.sim.path_cache import PathCache
 from pathviz.sim.scenario import Scenario
-from pathviz.sim.simulation import Simulation
+from pathviz.sim.simulation import Refusal, Simulation
 from pathviz.sim.snapshot import Snapshot, restore
 from pathviz.sim.step import step
 from pathviz.timeline.frames import Frame, Kind
@@ -75,6 +75,16 @@ class Run:
         return "" if self.stand_in is None else self.stand_in.failure
 
     @property
+    def failed_commands(self) -> list[Refusal]:
+        """The refusals that fail it."""
+        return self.sim.refusals
+
+    @property
+    def stoppage(self) -> str:
+        """Why it ended early. Only a run on a network can."""
+        return ""
+
+    @property
     def hash(self) -> str:
         """Of the state after every tick so far."""
         return self._hash.hexdigest()
@@ -116,6 +126,9 @@ class Run:
 
     def apply(self, commands: Iterable[Command]) -> None:
         """Carries them out between two ticks, and shows the result in a second frame of the same time."""
+        self._give(commands)
+
+    def _give(self, commands: Iterable[Command]) -> None:
         given = tuple(replace(command, time=self.sim.time) for command in commands)
         self._carry_out(given)
         self._publish(Intervention(self.sim.tick, given))
@@ -149,8 +162,11 @@ class Run:
         while self.agenda and self.agenda[0].tick <= self.sim.tick:
             self.apply(self.agenda.popleft().commands)
 
+    def _capture(self) -> Frame:
+        return capture(self.sim, self._hashes)
+
     def _publish(self, cause: Intervention | None = None) -> Frame:
-        self.timeline.append(frame := capture(self.sim, self._hashes))
+        self.timeline.append(frame := self._capture())
         if self.recorder is not None:
             self.recorder.notice(self.sim, cause)
         return frame

@@ -13,6 +13,7 @@ from pathviz.formats.recording.recorder import scratch_recorder
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules
 from pathviz.formats.trace.reader import Trace
+from pathviz.playback.netlab.run import NetworkRun
 from pathviz.playback.run import Run
 from pathviz.sim.commands import GiveOrder, Intervention, Move, Patrol, Spawn
 from pathviz.sim.scenario import Scenario
@@ -81,9 +82,12 @@ def played(content: Content, until: float = np.inf, agenda: Sequence[Interventio
     if not isinstance(content, Scenario) or (content.is_only_a_map and not agenda):
         return source_of(content)
     recorder = scratch_recorder(content)
-    run = Run(content, recorder, agenda=agenda)
-    while run.sim.time < (min(until, lasts) if run.is_over else until) - 1e-9:
-        run.advance()
+    if content.network is not None and not agenda:
+        NetworkRun(content, recorder).advance_to(min(until, content.duration + 1))
+    else:
+        run = Run(content, recorder, agenda=agenda)
+        while run.sim.time < (min(until, lasts) if run.is_over else until) - 1e-9:
+            run.advance()
     recorder.flush()
     return recorded_source(recorder.recording)
 
@@ -92,7 +96,7 @@ def recorded_source(recording: Recording) -> Source:
     scenario, marks = recording.scenario, recording.bookmarks
     places = _places(scenario) + (recording.timeline.last.positions.tolist() if recording.interventions else [])
     bounds, stage = _bounds_and_stage(scenario.ground, _around(places))
-    facts = (recording.name, scenario.about, recording.timeline, bounds, stage, scenario.overlays)
+    facts = (recording.name, scenario.about, recording.timeline, bounds, stage, overlays_for(scenario))
     return Source(*facts, recording, recording.notice, marks, marks)
 
 
@@ -101,10 +105,13 @@ def _trace_source(trace: Trace) -> Source:
     return Source(*facts, overlays_of(trace), notice=trace.notice, bookmarks=marks, saved_bookmarks=marks, trace=trace)
 
 
+def overlays_for(scenario: Scenario) -> tuple[str, ...]:
+    return scenario.overlays + ("remote",) * bool(scenario.network and scenario.network.remote)
+
+
 def overlays_of(trace: Trace) -> tuple[str, ...]:
-    return ("navmesh",) * any(
-        isinstance(terrain, Navmesh) for terrain in (*trace.terrains[:1], trace.timeline.last.terrain)
-    )
+    has_mesh = any(isinstance(terrain, Navmesh) for terrain in (*trace.terrains[:1], trace.timeline.last.terrain))
+    return ("navmesh",) * has_mesh + ("remote",) * ("seen_x" in trace.timeline.last.values)
 
 
 def extent_of(trace: Trace) -> tuple[Rect, Rect]:

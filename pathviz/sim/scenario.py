@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pathviz.sim.commands import Command, Spawn
+from pathviz.sim.network import Network
 from pathviz.sim.parameters import DEFAULT_PRESET
 from pathviz.sim.unit_types import BUILT_IN, UnitType
 from pathviz.world.ground import Ground, Rect
@@ -38,6 +39,14 @@ class Scenario:
     seed: int = DEFAULT_SEED
     params: Mapping[str, float] = field(default_factory=dict)  # on top of the preset
     overlays: tuple[str, ...] = ()  # to show with it, besides the usual ones
+    network: Network | None = None
+
+    @property
+    def own_commands(self) -> tuple[Command, ...]:
+        """Those that a simulation carries out unbidden. On a network the rest are sent by the host."""
+        if self.network is None:
+            return self.commands
+        return tuple(one for one in self.commands if isinstance(one.action, Spawn) and not one.time)
 
     @property
     def spawns(self) -> list[Spawn]:

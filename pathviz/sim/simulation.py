@@ -81,7 +81,7 @@ class Simulation:
     def __init__(self, scenario: Scenario, timeline: Timeline | None = None) -> None:
         self.scenario, self.ground = scenario, scenario.ground
         self.values = preset_values(scenario.preset) | dict(scenario.params)
-        self.pending: list[Command] = sorted(scenario.commands, key=self.tick_of)
+        self.pending: list[Command] = sorted(scenario.own_commands, key=self.tick_of)
         self.refusals: list[Refusal] = []
         self.group_numbers: dict[str, int] = {}
         self.group_types: dict[str, str] = {}

@@ -9,6 +9,7 @@ import numpy as np
 
 from pathviz.draw.batches import Batch
 from pathviz.records import NONE, Array, Float32, Floats, Int8, Int32, Record, Table, joined
+from pathviz.timeline.network import NetworkEvent
 from pathviz.world.ground import Ground, Rect, Terrain
 
 
@@ -125,6 +126,7 @@ class Frame:
     timings: Mapping[str, float] = field(default_factory=dict)  # milliseconds that each stage of its tick took
     drawings: tuple[Batch, ...] = ()  # the engine's own debug primitives that show in this frame
     readings: tuple[Reading, ...] = ()  # a trace's hashes since the frame before, and its named state
+    network: tuple[NetworkEvent, ...] = ()  # since the frame before
 
     @property
     def terrain(self) -> Terrain | None:

@@ -19,14 +19,15 @@ from pathviz.sim.commands import Command, Intervention, Spawn
 
 
 def draft_of(work: Workspace) -> Draft | None:
-    """Of the future that is shown, if that is of our engine."""
+    """Of the future that is shown, if that is of our engine and on no network."""
     return work.options.editor.drafts.get(work.future)
 
 
 def track(work: Workspace) -> None:
     editor = work.options.editor
     for future in work.futures.all:
-        if future not in editor.drafts and (recording := future.source.recording) is not None:
+        recording = future.source.recording
+        if future not in editor.drafts and recording is not None and recording.scenario.network is None:
             editor.drafts[future] = _first_draft(work, future, recording)
     for future, draft in editor.drafts.items():
         if isinstance(future.source, LiveSource):

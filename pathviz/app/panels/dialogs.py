@@ -6,7 +6,7 @@ from itertools import groupby
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.app import comparing, filing, sleuthing, tuning
+from pathviz.app import comparing, filing, networking, sleuthing, tuning
 from pathviz.app.actions import ACTIONS, MOUSE
 from pathviz.app.export import FORMATS
 from pathviz.app.panels.bookmarks import NoteDialog
@@ -24,7 +24,7 @@ from pathviz.playback.rewinding import OTHER_ENGINE
 
 _HELP_COLUMNS = (
     ("Mouse", "File", "Tuning", "Help"),
-    ("Run", "Time", "Analyse"),
+    ("Run", "Time", "Analyse", "Network"),
     ("Tools", "Edit", "Orders"),
     ("View", "Search", "Futures"),
 )
@@ -96,6 +96,7 @@ def _purposes(work: Workspace) -> dict[str, Purpose]:
         "save tables": Purpose(
             "Save the figures", "Save", (".csv",), partial(save_tables, work), f"{stem}-chokepoints.csv"
         ),
+        "save case": Purpose("Save the case", "Save", yaml, partial(networking.save_case, work), f"{stem}-case.yaml"),
         "load parameters": Purpose("Load parameters", "Load", yaml, partial(tuning.load, work)),
         "save parameters": Purpose("Save parameters", "Save", yaml, partial(tuning.save, work), f"{stem}-params.yaml"),
     }

@@ -70,11 +70,13 @@ def _headlines(work: Workspace) -> list[tuple[str, str]]:
     lines += [(f"{work.reload_error[:600]}\nThe run keeps the file as it was.", BAD)] * bool(work.reload_error)
     live = work.live
     if live is not None and live.is_held and live.verdicts is not None and work.playhead.is_at_front:
-        failures = [f"Refused: {refusal.reason}" for refusal in live.refusals if refusal.command.origin != "window"]
+        failures = [f"Refused: {refusal.reason}" for refusal in live.failed_commands]
+        failures += [f"{live.stoppage[:1].upper()}{live.stoppage[1:]}."] * bool(live.stoppage)
         failures += [f"Failed: {verdict.text}" for verdict in live.verdicts if not verdict.holds]
         checked, held = len(live.verdicts), sum(verdict.holds for verdict in live.verdicts)
         score = f" {held} of {checked} expectations hold." if checked else ""
-        lines.append((f"The scenario has ended.{score} R restarts it, Space runs on.", BAD if failures else GOOD))
+        runs_on = ", Space runs on" * (live.scenario.network is None)
+        lines.append((f"The scenario has ended.{score} R restarts it{runs_on}.", BAD if failures else GOOD))
         lines += [(printable(failure), BAD) for failure in failures[:_MOST_VERDICTS]]
     return lines
 

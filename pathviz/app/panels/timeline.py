@@ -9,12 +9,13 @@ from typing import NamedTuple
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from pathviz.app import comparing, sleuthing, travel
+from pathviz.app import comparing, networking, sleuthing, travel
 from pathviz.app.layout import bar
+from pathviz.app.panels.hitches import go_to_hitch
 from pathviz.app.story import story_of
 from pathviz.app.widgets import ACCENT, DIM, GOOD, NOTICE, action_button, packed, say, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.draw.colors import RED, WHITE
+from pathviz.draw.colors import ORANGE, RED, SKY, WHITE
 from pathviz.overlays.findings import COLOR as FINDING_COLOR
 from pathviz.overlays.state import COLORS as STATE_COLORS
 from pathviz.sim.commands import words_for
@@ -153,6 +154,7 @@ def _marks(work: Workspace) -> list[_Mark]:
     for given in recording.interventions[-_MOST_DRAWN:] if recording else ():
         for command in given.commands[:1]:
             marks.append(_Mark(command.time, DIM, words_for(command.action), partial(seek, command.time), 3))
+    marks += _network_marks(work)
     for future in work.futures.pair:
         if future.forked_at is not None:
             marks.append(_Mark(future.forked_at, GOOD, f"{future.letter} forks", partial(seek, future.forked_at)))
@@ -166,6 +168,16 @@ def _marks(work: Workspace) -> list[_Mark]:
     for label, found in comparing.divergences(work).items():
         marks.append(_Mark(found.time, RED, f"{label}: {found.what}", partial(comparing.go_to, work, found), 4))
     return marks
+
+
+def _network_marks(work: Workspace) -> list[_Mark]:
+    """A trace is read for them whether or not it has any."""
+    is_plain = work.source.trace is None and networking.network_of(work) is None
+    if is_plain or (table := networking.table_of(work)) is None:
+        return []
+    marks = [_Mark(one.time, ORANGE, str(one.stall), partial(go_to_hitch, work, one), 4) for one in table.worst_hitches]
+    news = [(time, one) for time, one in table.changes[:_MOST_DRAWN] if time > 0.1 and one.status != "finished"]
+    return marks + [_Mark(time, SKY, str(one), partial(work.playhead.seek, time), 4) for time, one in news]
 
 
 def _use_mouse(work: Workspace, ruler: _Ruler, marks: list[_Mark]) -> None:

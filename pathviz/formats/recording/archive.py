@@ -151,7 +151,8 @@ def _arrays_of(entry: Frame | PathRecord | SearchRecord) -> int:
     if isinstance(entry, PathRecord):
         return entry.waypoints.nbytes + entry.raw.nbytes
     drawn = sum(batch.instances.nbytes for batch in entry.drawings[-_NEWEST:])
-    own = entry.units.nbytes + len(entry.units) * len(entry.values) * 8 + _POINT_BYTES * len(entry.readings) + drawn
+    own = entry.units.nbytes + len(entry.units) * len(entry.values) * 8 + drawn
+    own += _POINT_BYTES * (len(entry.readings) + len(entry.network))
     return own + entry.events.nbytes + _OBJECT_BYTES * 2  # its hashes and timings
 
 

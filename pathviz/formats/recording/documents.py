@@ -1,7 +1,6 @@
-"""Scenarios, commands and grounds as JSON. What is read is checked against the limits, and raises ValueError."""
+"""Commands, unit types and grounds as JSON. What is read is checked against the limits, and raises ValueError."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from pathviz import limits
@@ -11,7 +10,6 @@ from pathviz.formats.rows import DIGITS
 from pathviz.sim import commands
 from pathviz.sim.commands import Action, Command, Task
 from pathviz.sim.parameters import PARAMETERS, PRESETS
-from pathviz.sim.scenario import Expectation, Scenario
 from pathviz.sim.unit_types import FIGURES, UnitType
 from pathviz.world.ground import Domain, Ground, Point, Rect, Terrain, Tile
 
@@ -33,7 +31,7 @@ def _point(value: Any) -> Point:
     return x, y
 
 
-def _rect(value: Any) -> Rect:
+def read_rect(value: Any) -> Rect:
     return Rect(*_point(value[:2]), *(number(side, 0, _FAR) for side in value[2:]))
 
 
@@ -43,7 +41,7 @@ def write_ground(ground: Ground, terrain: int) -> Document:
 
 
 def read_ground(given: Document, terrains: Sequence[Terrain]) -> Ground:
-    buildings = {name: _rect(rect) for name, rect in given["buildings"].items()}
+    buildings = {name: read_rect(rect) for name, rect in given["buildings"].items()}
     gates = {name: frozenset(map(str, teams)) for name, teams in given["gates"].items()}
     return Ground(terrains[whole(given["terrain"], 0, len(terrains) - 1)], buildings, gates)
 
@@ -110,13 +108,15 @@ def _read_action(given: Document) -> Action:
         case "spawn":
             return _read_spawn(given)
         case "build":
-            return commands.Build(str(given["name"]), _rect(given["rect"]), frozenset(map(str, given["passable_by"])))
+            return commands.Build(
+                str(given["name"]), read_rect(given["rect"]), frozenset(map(str, given["passable_by"]))
+            )
         case "demolish":
             return commands.Demolish(str(given["name"]))
         case "paint":
-            return commands.Paint(_rect(given["rect"]), Tile[given["tile"].upper()])
+            return commands.Paint(read_rect(given["rect"]), Tile[given["tile"].upper()])
         case "height":
-            return commands.SetHeight(_rect(given["rect"]), whole(given["level"], 0, len(DIGITS) - 1))
+            return commands.SetHeight(read_rect(given["rect"]), whole(given["level"], 0, len(DIGITS) - 1))
         case "remove":
             return commands.Remove(str(given["group"]), _units(given["members"]))
         case "set":
@@ -134,7 +134,7 @@ def _units(given: Any) -> tuple[int, ...]:
 
 def _read_spawn(given: Document) -> commands.Spawn:
     at, count = tuple(map(_point, given["at"])), whole(given["count"], 1, limits.UNITS)
-    area, leave = (None if given[key] is None else _rect(given[key]) for key in ("area", "leave"))
+    area, leave = (None if given[key] is None else read_rect(given[key]) for key in ("area", "leave"))
     require(area is not None or len(at) == count, "a count")
     player, team = (whole(given[key], 0, limits.PLAYERS) for key in ("player", "team"))
     return commands.Spawn(str(given["group"]), read_type(given["type"]), count, at, area, player, team, leave)
@@ -153,37 +153,3 @@ def _read_task(given: Document) -> Task:
             return commands.Attack(str(given["group"]))
     tasks: dict[str, Task] = {"hold": commands.Hold(), "stop": commands.Stop()}
     return tasks[given["do"]]
-
-
-def write_scenario(scenario: Scenario) -> Document:
-    return vars(scenario) | {
-        "ground": write_ground(scenario.ground, 0),
-        "unit_types": [write_type(kind) for kind in scenario.unit_types.values()],
-        "commands": [write_command(command) for command in scenario.commands],
-        "expectations": [asdict(rule) for rule in scenario.expectations],
-        "params": dict(scenario.params),
-    }
-
-
-def read_scenario(given: Document, terrain: Terrain) -> Scenario:
-    require(given["preset"] in PRESETS, "the preset")
-    return Scenario(
-        name=str(given["name"]),
-        ground=read_ground(given["ground"], [terrain]),
-        about=str(given["about"]),
-        unit_types={kind.name: kind for kind in map(read_type, given["unit_types"])},
-        commands=tuple(map(read_command, given["commands"])),
-        expectations=tuple(map(_read_expectation, given["expectations"])),
-        duration=number(given["duration"], 0, limits.DURATION),
-        tick_rate=number(given["tick_rate"], 1, limits.TICK_RATE),
-        preset=given["preset"],
-        seed=whole(given["seed"], 0, limits.SEED),
-        params=read_values(given["params"]),
-        overlays=tuple(map(str, given["overlays"])),
-    )
-
-
-def _read_expectation(given: Document) -> Expectation:
-    kind, group, origin, finding = (str(given[key]) for key in ("kind", "group", "origin", "finding"))
-    limit, since = (number(given[key], 0, 1e12) for key in ("limit", "since"))
-    return Expectation(kind, group, printable(origin), _rect(given["rect"]), limit, since, finding)

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from msgspec import convert, to_builtins
 
 from pathviz.formats.recording.bundles import Bundle, pack, require
 from pathviz.formats.recording.drawings import decode_drawings, encode_drawings
@@ -12,6 +13,7 @@ from pathviz.formats.recording.rows import decode_rows, encode_rows
 from pathviz.formats.recording.tables import GroundNumber, cut, require_indices
 from pathviz.records import NONE, Array
 from pathviz.timeline.frames import Frame, Log, Reading, State
+from pathviz.timeline.network import NetworkEvent
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Rect
 
@@ -32,6 +34,7 @@ def pack_frames(frames: Sequence[Frame], ground_number: GroundNumber) -> bytes:
     facts = {
         "gaps": [number for number, frame in enumerate(frames) if frame.follows_gap],
         "readings": [frame.readings for frame in frames] if any(frame.readings for frame in frames) else [],
+        "network": to_builtins({str(i): frame.network for i, frame in enumerate(frames) if frame.network}),
         "buildings": _loose_buildings(frames),
         "drawings": drawings,
     }
@@ -56,6 +59,7 @@ def read_frames(bundle: Bundle, log: Log, grounds: Sequence[Ground], timeline: T
     stages, spent = [*map(str, facts["stages"])], (arrays["frame.microseconds"].T / 1000).tolist()
     drawings = decode_drawings(arrays, facts["drawings"]) if "drawings" in facts else [()] * len(times)
     readings, gaps = facts.get("readings", [()] * len(times)), set(facts.get("gaps", ()))
+    network = convert(facts.get("network", {}), dict[str, tuple[NetworkEvent, ...]])
     frames, loose = [], dict[str, Rect]()
     for i, number_of_ground in enumerate(arrays["frame.ground"].tolist()):
         if (changed := facts.get("buildings", {}).get(str(i))) is not None:
@@ -70,6 +74,7 @@ def read_frames(bundle: Bundle, log: Log, grounds: Sequence[Ground], timeline: T
                 timings=dict(zip(stages, spent[i], strict=True)) if any(spent[i]) else {},
                 drawings=drawings[i],
                 readings=tuple(_reading(*given) for given in readings[i]),
+                network=network.get(str(i), ()),
             )
         )
     return frames

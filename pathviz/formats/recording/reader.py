@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pathviz import limits
-from pathviz.formats.recording import documents
+from pathviz.formats.recording import documents, scenarios
 from pathviz.formats.recording.archive import MALFORMED, VERSION, Archive, StoredChunk
 from pathviz.formats.recording.bundles import require, unpack
 from pathviz.formats.recording.container import (
@@ -99,7 +99,7 @@ def _begin(path: Path, batch: list[Payload]) -> Recording | Trace:
         rate = header["tick_rate"] and number(header["tick_rate"], 1e-6, 1e13)
         return Trace(path, Timeline(str(header["engine"]), rate), header, about=str(header["about"]), is_converted=True)
     terrain = read_terrain(unpack(_only(batch, "terrain")))
-    scenario = documents.read_scenario(header["scenario"], terrain)
+    scenario = scenarios.read_scenario(header["scenario"], terrain)
     whole(header["revision"], 0, 10**9)
     hashing = Hashing(str(header["layout"]), tuple(map(str, header["parts"])))
     timeline = Timeline(str(header["engine"]), scenario.tick_rate, hashing)
@@ -124,6 +124,8 @@ def add_chunk(recording: Archive, batch: Sequence[Payload]) -> None:
             Intervention(whole(given["tick"], 0, 10**15), tuple(map(documents.read_command, given["commands"])))
             for given in journal.get("interventions", ())
         ]
+        network = recording.scenario.network
+        recording.inputs += [scenarios.read_input(given, network) for given in journal.get("inputs", ())]
     recording.chunks.append(chunk)
     timeline.seal(chunk, *counts)
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pathviz.formats.recording import documents
+from pathviz.formats.recording import documents, scenarios
 from pathviz.formats.recording.archive import StoredChunk, header_for
 from pathviz.formats.recording.binder import FLUSH_SECONDS, MOST_ROWS, Binder, binding_to, scratch_file
 from pathviz.formats.recording.container import File, Payload
@@ -28,7 +28,7 @@ class Recorder(Binder):
     def __init__(self, scenario: Scenario, file: File) -> None:
         timeline = Timeline(ENGINE, scenario.tick_rate, HASHING)
         header = header_for(timeline) | {"revision": REVISION, **HASHING._asdict()}
-        header |= {"values": Tuning.of(scenario).values, "scenario": documents.write_scenario(scenario)}
+        header |= {"values": Tuning.of(scenario).values, "scenario": scenarios.write_scenario(scenario)}
         self.recording = Recording(file.path, timeline, header, scenario=scenario)
         self._keyframe_tick = -1
         super().__init__(self.recording, file)
@@ -54,14 +54,17 @@ class Recorder(Binder):
             self.flush()
 
     def _lists(self) -> dict[str, Sequence[Any]]:
-        return super()._lists() | {"interventions": self.recording.interventions}
+        return super()._lists() | {"interventions": self.recording.interventions, "inputs": self.recording.inputs}
 
     def _news(self) -> dict[str, Any]:
         given = [
             {"tick": one.tick, "commands": [*map(documents.write_command, one.commands)]}
             for one in self._unwritten("interventions")
         ]
-        return super()._news() | {"interventions": given}
+        return super()._news() | {
+            "interventions": given,
+            "inputs": [*map(scenarios.write_input, self._unwritten("inputs"))],
+        }
 
 
 def scratch_recorder(scenario: Scenario) -> Recorder:

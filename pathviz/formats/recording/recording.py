@@ -9,6 +9,7 @@ from pathviz.formats.recording.bundles import Bundle
 from pathviz.formats.recording.container import Payload
 from pathviz.formats.recording.keyframes import read_keyframe
 from pathviz.sim.commands import Intervention
+from pathviz.sim.network import Input
 from pathviz.sim.scenario import Scenario
 from pathviz.sim.snapshot import Snapshot
 from pathviz.sim.tuning import Tuning
@@ -20,6 +21,7 @@ from pathviz.world.ground import Ground
 class Recording(Archive):
     scenario: Scenario
     interventions: list[Intervention] = field(default_factory=list)
+    inputs: list[Input] = field(default_factory=list)  # to its network
     _tunings: list[Tuning] = field(default_factory=list)  # at the start, and after each intervention
 
     def __post_init__(self) -> None:

@@ -8,6 +8,7 @@ from pathviz import limits
 from pathviz.formats.trace.drawings import TraceDrawings
 from pathviz.formats.trace.ground import TraceGround
 from pathviz.formats.trace.lines import Line, NullError
+from pathviz.formats.trace.network import read_event
 from pathviz.formats.trace.places import Places
 from pathviz.formats.trace.readings import TraceReadings
 from pathviz.formats.trace.searches import TraceSearches, query_of
@@ -16,6 +17,7 @@ from pathviz.formats.trace.units import TraceUnits
 from pathviz.records import NONE
 from pathviz.sim.version import ENGINE
 from pathviz.timeline.frames import Event, Frame, Kind, Mark, State, UnitRow
+from pathviz.timeline.network import NETWORK_EVENTS, NetworkEvent
 from pathviz.timeline.timeline import UnitInfo
 from pathviz.timeline.words import KINDS
 
@@ -37,6 +39,7 @@ class Scene:
         self._readings = TraceReadings(trace)
         self._events: list[tuple[int, int, int, int, int, float, float]] = []
         self._timings: dict[str, float] = {}
+        self._network: list[NetworkEvent] = []
         self.time, self._text_bytes = 0.0, 0
         self._writes_its_own_notes = trace.timeline.engine == ENGINE
         self.handlers: dict[str, Callable[[Line], None]] = {
@@ -47,13 +50,14 @@ class Scene:
             "parameter": lambda line: self._readings.on_parameter(line, self.time),
             "draw": lambda line: self._drawings.add(line, self.time),
             "node": lambda line: self._searches.add_node(line, self.time),
+            **dict.fromkeys(NETWORK_EVENTS, self._take_network),
             "frame": self.units.update,
             "remove": self.units.remove,
         }
 
     @property
     def backlog(self) -> int:
-        return len(self._events) + len(self._readings)
+        return len(self._events) + len(self._readings) + len(self._network)
 
     def take(self, line: Line) -> None:
         try:
@@ -81,9 +85,10 @@ class Scene:
         if self._searches.has_strays:
             self.notify('Some nodes came after their search\'s frame, and were left out. Give it "sliced": true.')
         contents = rows, ground, buildings, events, values, follows_gap
-        frame = Frame(self.time, *contents, timings=self._timings, drawings=drawings, readings=readings)
-        self._events, self._timings = [], {}
-        return frame, len(rows) * (1 + len(values) // 8) + len(events) + nodes + drawn + len(drawings) + len(readings)
+        frame = Frame(self.time, *contents, None, self._timings, drawings, readings, tuple(self._network))
+        self._events, self._timings, self._network = [], {}, []
+        extras = len(events) + nodes + drawn + len(drawings) + len(readings) + len(frame.network)
+        return frame, len(rows) * (1 + len(values) // 8) + extras
 
     def notify(self, notice: str) -> None:
         self._trace.notices += (notice,) * (notice not in self._trace.notices)
@@ -110,6 +115,14 @@ class Scene:
     def _keep_unknown(self, line: Line) -> None:
         rest = {key: value for key, value in line.data.items() if key not in ("e", "t", "tick")}
         self._log(self._subject(line), Kind.NOTE, f"{line.data['e']} {json.dumps(rest, ensure_ascii=False)}")
+
+    def _take_network(self, line: Line) -> None:
+        if (event := read_event(line)) is not None:
+            self._network.append(event)
+            return
+        self._keep_unknown(line)
+        if line.data.keys() & {"peer", "from"}:
+            self.notify(f'Some "{line.data["e"]}" events lack a key or have a wrong value, and are only in the log.')
 
     def _on_note(self, line: Line) -> None:
         kind = Kind.NOTE if line.text("on") == "state" else KINDS.get(line.text("on"), Kind.NOTE)

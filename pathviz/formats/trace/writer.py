@@ -16,6 +16,7 @@ from pathviz.formats.rows import DIGITS, TILES, format_rows
 from pathviz.formats.text import replacing
 from pathviz.formats.trace.assembly import VERSION
 from pathviz.formats.trace.events import MARKS
+from pathviz.formats.trace.network import fields_of
 from pathviz.records import NONE, Array, Table
 from pathviz.timeline.algorithms import PERCENT
 from pathviz.timeline.frames import Frame, Kind, State, UnitRow, unknown_rows
@@ -48,7 +49,7 @@ class TraceWriter:
             "pathviz_trace": VERSION,
             "engine": timeline.engine,
             "tick_rate": timeline.tick_rate,
-            "columns": COLUMNS,
+            "columns": [*COLUMNS, *timeline.last.values],
         }
         self._line(start | header)
 
@@ -60,7 +61,12 @@ class TraceWriter:
         for row in units[before["id"] == NONE]:
             self._write_spawn(row)
         columns = (units[name].astype(np.float64).round(_PLACES).tolist() for name in COLUMNS[1:])
-        self._event("frame", units=list(zip(units["id"].tolist(), *columns, strict=True)))
+        values = (np.where(np.isnan(column), None, column).tolist() for column in frame.values.values())  # type: ignore[call-overload]
+        self._event("frame", units=list(zip(units["id"].tolist(), *columns, *values, strict=True)))
+        for reading in frame.readings:
+            self._event("value", name=reading.name, value=reading.value)
+        for event in frame.network:
+            self._line({"e": "", "tick": self._tick} | fields_of(event))
         for row in units[_changed(units, before, "goal_x", "goal_y", "target", "goal_range")]:
             goal = {"goal": _point(row.goal_x, row.goal_y)} if row.target == NONE else {"target": int(row.target)}
             self._event("order", id=int(row.id), **goal, **_known(range=_number(row.goal_range)))

@@ -13,9 +13,9 @@ from pathviz.lab.engines.program import Engine
 from pathviz.lab.figures import Meter
 from pathviz.lab.trial import Result, try_out
 from pathviz.lab.values import Values
+from pathviz.playback.netlab.run import begin_run
 from pathviz.playback.plugins.loading import Plugin
 from pathviz.playback.plugins.versions import from_the_start
-from pathviz.playback.run import Run
 from pathviz.sim.scenario import Scenario
 
 Key = TypeVar("Key")
@@ -55,7 +55,7 @@ def results_of(crew: Crew, errands: Iterable[tuple[Key, Errand]]) -> Iterator[tu
 
 
 def on_our_engine(errand: Errand, plugin: Plugin | None) -> Result:
-    run = Run(errand.scenario, agenda=from_the_start(plugin), forgets=True)
+    run = begin_run(errand.scenario, None, from_the_start(plugin), forgets=True)
     if not errand.is_measured:
         return try_out(run, rules=errand.rules)
     meter = Meter(errand.scenario, run.timeline)

@@ -53,6 +53,7 @@ class Job:
 def job_of(scenario: Scenario) -> Job:
     """The first units stand where our engine puts them. Where those will be when others come cannot be known, so
     each later wave is placed on an empty map. A script entry that is refused even so is a fault in the file."""
+    scenario = replace(scenario, network=None)
     sim, units = Simulation(scenario), list[Recruit]()
     end, spawns = sim.ticks_in(scenario.duration), {spawn.group: spawn for spawn in scenario.spawns}
     timed = [replace(one, time=sim.tick_of(one) / scenario.tick_rate) for one in sim.pending if sim.tick_of(one) <= end]

@@ -1,0 +1,24 @@
+"""What the network's panels remember."""
+
+from dataclasses import dataclass, field
+from weakref import WeakSet
+
+from pathviz.analysis.network import Hitch
+from pathviz.playback.sources import Source
+
+NETWORK, HITCHES, TRAFFIC = TITLES = ("Network", "Hitches", "Traffic")
+
+
+@dataclass
+class NetworkState:
+    peer: str = "2"  # that the user plays as
+    link: tuple[int, int] | None = None  # whose settings are shown
+    is_for_all: bool = True  # or else they are that peer's
+    hitch: Hitch | None = None  # in the packet diagram
+    feels_stalls: bool = False
+    felt_to: float = 0
+    stall_left: float = 0
+    looked_into: WeakSet[Source] = field(default_factory=WeakSet)  # for a desync
+
+    def peer_among(self, peers: int) -> int:
+        return min(int(self.peer), peers) if self.peer in map(str, range(1, 100)) else 1

@@ -1,0 +1,105 @@
+"""The latency matrix at the playhead, and what has become of each peer."""
+
+from imgui_bundle import ImVec2, imgui
+
+from pathviz.analysis.network import Grade, NetworkTable, grade_of
+from pathviz.app import networking
+from pathviz.app.widgets import BAD, DIM, as_label, packed, say, tooltip
+from pathviz.app.workspace import Workspace
+from pathviz.draw.colors import INK, WHITE
+from pathviz.playback.netlab.source import LabSource
+
+_FILLS = {Grade.GREY: "#59616d", Grade.GREEN: "#4cc79a", Grade.YELLOW: "#f0e442", Grade.RED: "#c2400f"}
+_RELAYED = "#1e7bff"
+_CELL, _GAP, _NARROWEST = ImVec2(34, 19), 2, 232
+_FATES = ("crashed", "stopped")
+
+
+def matrix_width(table: NetworkTable) -> float:
+    return max((len(table.peers) + 2) * (_CELL.x + _GAP) + 22, _NARROWEST)
+
+
+def latency_matrix(work: Workspace, table: NetworkTable) -> None:
+    time, state = work.scene.frame.time, work.network
+    imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(_GAP, _GAP))
+    imgui.push_font(None, 13)
+    for title in ("ms", *table.peers, "worst"):
+        _cell(f"to {title}", title[:5], None, DIM)
+        imgui.same_line()
+    imgui.new_line()
+    for peer in table.peers:
+        is_host = peer == table.host_at(time)
+        if _cell(f"peer {peer}", peer[:4] + "*" * is_host, "#2f6f9f" if peer == state.peer else "#2c333e", WHITE):
+            state.peer, state.link, state.is_for_all = peer, None, False
+        tooltip(f"Peer {peer}{', the host' * is_host}. Click to play as it, and to change its settings.")
+        for to in table.peers:
+            imgui.same_line()
+            _link(work, table, peer, to)
+        imgui.same_line()
+        _ping(f"worst of {peer}", table.worst_ping(peer, time))
+        tooltip(f"The worst ping to or from peer {peer} that is answered.")
+    _legend()
+    imgui.pop_font()
+    imgui.pop_style_var()
+    _fates(work, table)
+
+
+def _cell(name: str, text: str, fill: str | None, ink: str) -> bool:
+    is_clicked, canvas = imgui.invisible_button(as_label(name), _CELL), imgui.get_window_draw_list()
+    low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    if fill is not None:
+        canvas.add_rect_filled(low, high, packed(fill), 2)
+    canvas.add_text((low + high - imgui.calc_text_size(as_label(text))) / 2, packed(ink), as_label(text))
+    return is_clicked
+
+
+def _ping(name: str, ms: float | None) -> bool:
+    grade = grade_of(ms)
+    text = "–" if ms is None else f"{ms:.0f}" if ms < 9999.5 else f"{min(ms / 1000, 999):.0f}s"
+    return _cell(name, text, _FILLS[grade], INK if grade in (Grade.GREEN, Grade.YELLOW) else WHITE)
+
+
+def _outline(color: str, width: float, inset: float = 0) -> None:
+    low, high = imgui.get_item_rect_min() + ImVec2(inset, inset), imgui.get_item_rect_max() - ImVec2(inset, inset)
+    imgui.get_window_draw_list().add_rect(low, high, packed(color), 2, thickness=width)
+
+
+def _link(work: Workspace, table: NetworkTable, peer: str, to: str) -> None:
+    if peer == to:
+        imgui.dummy(_CELL)
+        return
+    cell, state = table.cell(peer, to, work.scene.frame.time), work.network
+    is_ours = networking.network_of(work) is not None
+    if _ping(f"link {peer} {to}", cell.ms if cell else None) and is_ours:
+        state.link, state.is_for_all = (int(peer), int(to)), False
+    if cell is not None and cell.relayed:
+        _outline(_RELAYED, 3, 1)
+    if is_ours and state.link == (int(peer), int(to)):
+        _outline(WHITE, 1.5, -1)
+    answer = "no answer" if cell is None or cell.ms is None else f"{cell.ms:.0f} ms{', relayed' * cell.relayed}"
+    tooltip(f"Peer {peer}'s ping to peer {to}: {answer}.{' Click to change that link.' * is_ours}")
+
+
+def _legend() -> None:
+    imgui.spacing()
+    for label, color in (*((grade.value, fill) for grade, fill in _FILLS.items()), ("relayed", _RELAYED)):
+        if imgui.get_content_region_avail().x < imgui.calc_text_size(label).x + 14:
+            imgui.new_line()
+        corner, canvas = imgui.get_cursor_screen_pos() + ImVec2(0, 2), imgui.get_window_draw_list()
+        (canvas.add_rect if color == _RELAYED else canvas.add_rect_filled)(corner, corner + ImVec2(9, 9), packed(color))
+        imgui.dummy(ImVec2(10, 10))
+        imgui.same_line()
+        say(label, DIM, wrap=False)
+        imgui.same_line(0, 8)
+    imgui.new_line()
+
+
+def _fates(work: Workspace, table: NetworkTable) -> None:
+    lab = work.live if isinstance(work.live, LabSource) else None
+    for time, change in table.changes[-200:]:
+        if change.status in _FATES and time <= work.scene.frame.time + 1e-9:
+            say(f"{str(change).capitalize()}.", BAD)
+            if lab is not None and change.status == "stopped":
+                if imgui.small_button(f"Fork its game privately###fork {change.peer}"):
+                    networking.fork_privately(work, lab, int(change.peer))
+                tooltip("Go on from where it stopped, with no network, as a future of its own")

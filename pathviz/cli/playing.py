@@ -1,0 +1,43 @@
+"""Playing a run of our engine to its end, into a trace and a recording if they are asked for."""
+
+import argparse
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from pathviz.cli.common import Progress
+from pathviz.formats.recording.recorder import Recorder, recording_to
+from pathviz.formats.rules import Rules
+from pathviz.formats.trace.writer import trace_writer
+from pathviz.lab.trial import Result, try_out
+from pathviz.playback.run import Run
+from pathviz.sim.scenario import Scenario
+from pathviz.timeline.frames import Frame
+
+
+def add_outputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--trace", type=Path, metavar="F.jsonl", help="write the run as a trace; gzipped if it ends in .gz"
+    )
+    parser.add_argument("--record", type=Path, metavar="F.mcap", help="write the run as a recording")
+
+
+def recorder_for(arguments: argparse.Namespace, scenario: Scenario) -> AbstractContextManager[Recorder | None]:
+    return nullcontext() if arguments.record is None else recording_to(arguments.record, scenario)
+
+
+def watched(run: Run, trace: Path | None, rules: Rules, observe: Callable[[Frame], None] | None) -> Result:
+    scenario = run.scenario
+    header = {"about": scenario.about, "preset": scenario.preset, "seed": scenario.seed, "params": run.sim.values}
+    with nullcontext() if trace is None else trace_writer(trace, run.timeline, **header) as writer, Progress() as bar:
+
+        def watch(frame: Frame) -> None:
+            if writer is not None:
+                writer.write(frame)
+            if observe is not None:
+                observe(frame)
+            if run.recorder is not None:
+                run.recorder.check()
+            bar.show(f"{frame.time:.0f} of {scenario.duration:g} s", frame.time / (scenario.duration or 1))
+
+        return try_out(run, watch, rules)

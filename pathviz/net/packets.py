@@ -1,0 +1,54 @@
+"""A packet on the wire.
+
+    crc  nonce  kind  stamp  echo  held  ack  sequence  payload
+     4     8     1      4     4     2     4      4      0 to 1,050 bytes
+
+Every packet says when it left, when the last one that its sender heard had left, and how long ago that was heard.
+So any packet gives a round trip, and proves that the link works both ways.
+"""
+
+import struct
+import zlib
+from enum import IntEnum
+from typing import NamedTuple
+
+PAYLOAD = 1050  # so that a packet fits a QUIC datagram
+_HEADER, _CRC = struct.Struct("<QBIIHII"), 4
+
+
+class Kind(IntEnum):
+    DATA = 0
+    COPY = 1  # data that is sent twice unasked
+    RESEND = 2
+    REQUEST = 3  # its payload is a mask of missing packets, counted from `ack`
+    HEARTBEAT = 4
+    UNRELIABLE = 5
+
+
+_KINDS = tuple(Kind)
+
+
+class Packet(NamedTuple):
+    kind: Kind
+    stamp: int  # milliseconds on the sender's clock
+    echo: int
+    held: int
+    ack: int  # all data before this number has arrived
+    sequence: int  # of its data; if it has none, of the next data to be sent
+    payload: bytes = b""
+
+
+def pack(packet: Packet, nonce: int) -> bytes:
+    body = _HEADER.pack(nonce, *packet[:-1]) + packet.payload
+    return zlib.crc32(body).to_bytes(_CRC) + body
+
+
+def unpack(data: bytes, nonce: int) -> Packet | None:
+    """None if it is damaged, or of another connection."""
+    start = _CRC + _HEADER.size
+    if not start <= len(data) <= start + PAYLOAD or zlib.crc32(data[_CRC:]) != int.from_bytes(data[:_CRC]):
+        return None
+    own, kind, stamp, echo, held, ack, sequence = _HEADER.unpack_from(data, _CRC)
+    if own != nonce or kind >= len(_KINDS):
+        return None
+    return Packet(_KINDS[kind], stamp, echo, held, ack, sequence, data[start:])

@@ -1,0 +1,1 @@
+"""The network lab: copies of our engine in lockstep, and the run that watches them."""

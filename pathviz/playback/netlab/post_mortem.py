@@ -1,0 +1,29 @@
+"""After a desync: which peers differ, and where they first do."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from pathviz.analysis.divergence import Differ, Divergence
+from pathviz.formats.recording.recording import Recording
+from pathviz.playback.desync import behind_the_hash
+from pathviz.playback.netlab.match import Match
+
+
+class Desync(NamedTuple):
+    """Its pairs are of a peer from the largest camp, and one that differs."""
+
+    peers: tuple[int, int]
+    recordings: tuple[Recording, Recording]
+    first: Divergence | None
+
+
+def desync_of(match: Match) -> Desync | None:
+    """The match must have ended."""
+    digests = next(filter(None, (peer.session.digests for peer in match.peers.values())), None)
+    if digests is None:
+        return None
+    usual = Counter(digests.values()).most_common()[0][0]
+    a, b = (min(peer for peer, digest in digests.items() if (digest == usual) is agrees) for agrees in (True, False))
+    ours, theirs = match.peers[a].game.recording, match.peers[b].game.recording
+    first = Differ(ours.timeline, theirs.timeline).advance(min(ours.timeline.end, theirs.timeline.end))
+    return Desync((a, b), (ours, theirs), first and behind_the_hash(first, ours, theirs))
