@@ -22,6 +22,7 @@ PLAN = (  # the page of docs/, the benchmark, and its arguments
     ("performance", "shrinking"),
     ("performance", "traces"),
     ("loggers", "loggers"),
+    ("network", "netlab"),
     ("torture", "presets", "--seeds", "2"),
 )
 

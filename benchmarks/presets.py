@@ -42,7 +42,9 @@ def round_the_target(case: Case, group: str, seed: int) -> int:
 
 
 def column_of(preset: str | None, rig: Rig, seeds: int, jobs: int | None) -> Column:
-    cases = plan(scenario_files([]), [preset], seeds, Settings(), rig)
+    cases = plan(
+        [path for path in scenario_files([]) if not path.stem.startswith("net-")], [preset], seeds, Settings(), rig
+    )
     run_cases(cases, jobs, lambda done, runs: None)
     return {case.name: case for case in cases}
 

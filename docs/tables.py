@@ -8,6 +8,7 @@ from pathlib import Path
 from pathviz.app.actions import ACTIONS, MOUSE
 from pathviz.formats.rules import THRESHOLDS
 from pathviz.formats.scenario_schema import schema_text
+from pathviz.net import settings
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.sim.parameters import PARAMETERS, PRESETS
 
@@ -18,6 +19,19 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (titles, ["---"] * len(titles), *rows))
 
 
+def shown(one: settings.Setting) -> tuple[str, str]:
+    """Its default and its range."""
+    if one.is_switch:
+        return "on" if one.default else "off", ""
+    return f"{one.default:,g}", f"{one.low:,.7g} to {one.high:,.7g} {one.unit}".removesuffix(" share")
+
+
+NETWORK = {
+    "a link": settings.OF_A_LINK,
+    "a peer": settings.OF_A_MACHINE,
+    "everyone": settings.OF_THE_PROTOCOL,
+    "`remote`": settings.OF_THE_REMOTE,
+}
 TABLES = {
     "keys": table(
         ("key", "action"), ((f"`{action.key}`", action.label.rstrip(".")) for action in ACTIONS.values() if action.key)
@@ -33,6 +47,21 @@ TABLES = {
     "thresholds": table(
         ("threshold", "default", "meaning"),
         ((f"`{name}`", f"{one.usual:g}", one.help) for name, one in THRESHOLDS.items()),
+    ),
+    "network": table(
+        ("setting", "of", "default", "range", "meaning"),
+        (
+            (f"`{name}`", whose, *shown(one), one.help)
+            for whose, declared in NETWORK.items()
+            for name, one in declared.items()
+        ),
+    ),
+    "conditions": table(
+        ("condition", "settings"),
+        (
+            (f"`{name}`", ", ".join(f"{key} {value:g}" for key, value in values.items()) or "the defaults")
+            for name, values in settings.CONDITIONS.items()
+        ),
     ),
     "parameters": table(
         ("name", *(f"`{preset}`" for preset in PRESETS), "range", "what it does"),

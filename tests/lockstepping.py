@@ -17,7 +17,7 @@ class Toy:
 
     def __init__(self, computer, seconds, searches):
         self.ticks, self.ran, self.salt = 0, [], b""
-        self._computer, self._last, self._searches, self._scripted = computer, seconds * 20, searches, 0
+        self._computer, self._last, self._searches, self._scripted = computer, round(seconds * 20), searches, 0
 
     @property
     def is_over(self):
@@ -46,11 +46,14 @@ class Toy:
 class Match:
     """`events` are pairs of a time and a change, or a function of the match."""
 
-    def __init__(self, peers=4, arrangement="peer_to_peer", seconds=10, seed=1, events=(), searches=None, **settings):
+    def __init__(
+        self, peers=4, arrangement="peer_to_peer", seconds=10, seed=1, events=(), setup=(), searches=None, **settings
+    ):
         self.rig = Rig(
             peers, Arrangement(arrangement), seed, lambda _, computer: Toy(computer, seconds, searches or {})
         )
-        self.rig.apply(Tune(settings))
+        for tune in (Tune(settings), *setup):
+            self.rig.apply(tune)
         self.events, self.peers, coming = [], self.rig.peers, sorted(events, key=lambda event: event[0])
         while self.rig.running:
             while coming and coming[0][0] <= self.rig.now:

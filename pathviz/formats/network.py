@@ -65,9 +65,9 @@ def read_network(value: Value, cast: Cast, buildings: list[str]) -> Network:
 
 def _values(given: Mapping[str, Value], declared: Mapping[str, Setting]) -> dict[str, float]:
     def read(name: str, one: Setting) -> float:
-        return (
-            given[name].flag(name) if one.is_switch else given[name].number(f"{name} ({one.unit})", one.low, one.high)
-        )
+        if one.is_switch:
+            return float(given[name].flag(name))
+        return given[name].number(f"{name} ({one.unit})", one.low, one.high)
 
     return {name: read(name, declared[name]) for name in given if name in declared}
 

@@ -10,6 +10,17 @@ from pathviz.formats.maps.options import OPTIONS, UNKNOWN
 from pathviz.formats.rows import DIGITS
 from pathviz.formats.scenario import VERSION
 from pathviz.formats.script import ACTIONS, EXPECTATIONS, TILE_NAMES
+from pathviz.net.changes import LONGEST_FREEZE, MOST_CHATTER
+from pathviz.net.settings import (
+    CONDITIONS,
+    FEWEST_PEERS,
+    MOST_PEERS,
+    OF_THE_REMOTE,
+    SETTINGS,
+    Arrangement,
+    Method,
+    Setting,
+)
 from pathviz.sim.parameters import DEFAULT_PRESET, PARAMETERS, PRESETS, SWITCH_WORDS, Parameter
 from pathviz.sim.scenario import DEFAULT_DURATION, DEFAULT_SEED, DEFAULT_TICK_RATE
 from pathviz.sim.unit_types import BUILT_IN, FIGURES, Figure
@@ -209,6 +220,56 @@ def _expectation() -> Schema:
     return _one_of(EXPECTATIONS, fields)
 
 
+def _settings(declared: Mapping[str, Setting]) -> dict[str, Schema]:
+    return {
+        name: _about(one.help, _ref("flag"))
+        if one.is_switch
+        else _about(f"{one.help} In {one.unit}.", _number(one.low, one.high))
+        for name, one in declared.items()
+    }
+
+
+def _network() -> Schema:
+    peer, condition, flag = _whole(1, MOST_PEERS), {"enum": list(CONDITIONS)}, _ref("flag")
+    tuning = {"condition": _about("Named settings, which the others go on top of.", condition), **_settings(SETTINGS)}
+    event = {
+        **_script_entry()["properties"],
+        **tuning,
+        "time": _about("Seconds on the wall clock. A setting with none is there from the lobby on.", _ref("time")),
+        "peer": _about("Whose machine and links, or who does it.", peer),
+        "between": _about("A link, both ways.", _tuple(peer, peer)),
+        "from": _about("A link, one way.", peer),
+        "to": _about("A link, one way.", peer),
+        "partition": _about("These peers are cut off from the rest.", _list(peer, 1)),
+        "heal": _about("The partition ends.", flag),
+        "crash": _about("The peer goes without a word.", flag),
+        "leave": _about("The peer says goodbye.", flag),
+        "freeze": _about("One frame takes this many ms longer.", _number(0, LONGEST_FREEZE)),
+        "chatter": _about("A command of this many bytes, which does nothing.", _whole(0, MOST_CHATTER)),
+        **{verb: _about(f"Everyone's game takes a {verb}.", flag) for verb in ("pause", "step")},
+        "resume": _about("Everyone's game goes on.", flag),
+        "fork": _about("Everyone goes back to this time of the game.", _ref("time")),
+        "alone": _about("The order runs on this peer only, which plants a desync.", flag),
+    }
+    method = {"enum": [*map(str, Method)]}
+    remote = {
+        "client": _about("The peer whose view it is.", _whole(2, MOST_PEERS)),
+        "method": _about("How state is sent.", method),
+        "view": _about("What the client has on its screen.", _ref("area")),
+    }
+    fields = {
+        "peers": _about("How many copies of the simulation.", _whole(FEWEST_PEERS, MOST_PEERS), default=FEWEST_PEERS),
+        "arrangement": _about("How commands reach everyone.", {"enum": [*map(str, Arrangement)]}),
+        **tuning,
+        "events": _about("Settings of one link or peer, and what happens on the way.", _list(_mapping(event))),
+        "remote": _about(
+            "What a client that is sent state would see.",
+            _either(flag, method, _mapping(remote | _settings(OF_THE_REMOTE))),
+        ),
+    }
+    return _either(condition, _mapping(fields))
+
+
 def _scenario(overlays: Collection[str]) -> Schema:
     parameters = {name: _parameter(one) for name, one in PARAMETERS.items()}
     tiles = _grid("map", SYMBOLS, (key for key in OPTIONS if key != "agents"))
@@ -231,6 +292,7 @@ def _scenario(overlays: Collection[str]) -> Schema:
         "duration": _about("In seconds.", _number(0, limits.DURATION), default=DEFAULT_DURATION),
         "expect": _about("What must hold for the run to pass.", _list(_expectation())),
         "overlays": _about("Overlays to switch on when it is shown.", _list({"enum": list(overlays)})),
+        "network": _about("Peers that play it in lockstep, over a simulated network.", _network()),
     }
     fields = {
         "format": _about("The version of this format.", {"const": VERSION}),

@@ -36,7 +36,7 @@ class Delivery(NamedTuple):
 class Outgoing(NamedTuple):
     kind: Kind
     data: bytes
-    label: int | None = None  # of the last labelled message that it has any of, for a diagram
+    label: int | None = None  # the first among the messages that were sent together, for a diagram
 
 
 class Channel:
@@ -72,7 +72,7 @@ class Channel:
         return not self._unsent and not self._unacked
 
     def send(self, message: bytes, twice: bool = False, label: int | None = None) -> None:
-        self._label = self._label if label is None and self._unsent else label
+        self._label = self._label if self._label is not None and self._unsent else label
         self._unsent += len(message).to_bytes(_LENGTH) + message
         if twice:
             self._doubled_up_to = len(self._unsent)

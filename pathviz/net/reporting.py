@@ -41,8 +41,8 @@ class Reporter:
         faint, everyone = membership.hearing[self._me].faint, membership.hearing.keys()
         quiet = [peer for peer in awaited if peer in faint or peer not in membership.members]
         quiet = quiet or sorted(everyone - membership.members)[-1:] * (not membership.is_agreed)
-        if not self._silent or self._silent in membership.members:
-            self._silent = next((peer for peer in quiet if peer not in membership.members), min(quiet, default=0))
+        if quiet and (not self._silent or self._silent in membership.members):
+            self._silent = next((peer for peer in quiet if peer not in membership.members), min(quiet))
         self._awaited = awaited[0] if awaited else self._awaited
 
     def suspect(self, blame: Blame) -> None:

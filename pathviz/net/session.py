@@ -138,7 +138,8 @@ class Session:
 
     def _start(self) -> None:
         if self.status is Status.LOBBY:
-            self.status, self._moved_at = Status.PLAYING, self._clock()
+            self.status = Status.PLAYING
+            self._moved_at = self._tick_due = self._clock()
             for _ in range(AHEAD):
                 self._end_share()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from statistics import mode
 
 from imgui_bundle import ImVec2, imgui
 
@@ -79,8 +80,9 @@ class NetworkPanel:
         declared = OF_A_LINK if state.link else OF_A_LINK | OF_A_MACHINE | (OF_THE_PROTOCOL if state.is_for_all else {})
         _scope(work, network, scope, declared)
         _events(work, peer, now)
-        ends = next(ends for ends in now.links if scope.bears_on(*ends))
-        values = vars(now.links[ends]) | vars(now.machines[scope.peer or 1]) | vars(now.switches)
+        alike = [vars(link) for ends, link in now.links.items() if scope.bears_on(*ends)]
+        alike += [vars(one) for peer, one in now.machines.items() if scope.peer in (None, peer)] + [vars(now.switches)]
+        values = {name: mode(one[name] for one in alike if name in one) for name in declared}
         if changed := self._settings("settings", declared, values):
             [(name, value)] = changed.items()
             networking.do(work, f"{name} = {value:g}", Tune(changed, "", scope.peer, scope.to))
@@ -156,7 +158,7 @@ def _beside(width: float) -> None:
 def _scope(work: Workspace, network: Network, scope: Tune, declared: Mapping[str, Setting]) -> None:
     state, peers = work.network, [f"peer {peer}" for peer in range(1, network.peers + 1)]
     current = f"link {scope.peer} to {scope.to}" if scope.to else f"peer {scope.peer}" if scope.peer else _EVERYONE
-    help = "Whose settings these are. For one link, click its cell in the matrix."
+    help = "Whose settings these are. Where they differ it shows the commonest. For one link, click its cell."
     if picked := choose("scope", current, [_EVERYONE, *peers], 104, help):
         state.link, state.is_for_all = None, picked == _EVERYONE
         state.peer = state.peer if state.is_for_all else picked.split()[1]

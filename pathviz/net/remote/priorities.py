@@ -86,7 +86,8 @@ class PriorityFeed(Feed):
         budget, ready = int(self.remote.budget), np.flatnonzero(self._is_due & (self._priorities >= 1 - 1e-9))
         ids = ready[np.lexsort((-self._rates[ready], -self._priorities[ready]))[:budget]]
         events, self._events_waiting = min(self._events_waiting, budget - len(ids)), 0
-        self._sent[ids], self._priorities[ids], self._is_due[ids] = units[ids], 0, False
+        self._sent[ids], self._is_due[ids] = units[ids], False
+        self._priorities[ids] = np.minimum(self._priorities[ids] - 1, 0.5)
         self._number += 1
         self._in_flight[self._number] = truth.time, ids
         header = _HEADER.pack(self._number, truth.time, truth.last_order, events)

@@ -87,6 +87,10 @@ class Match:
         game = self.leader.game
         return _at(game.history, tick, known) if game.ticks > tick else None
 
+    def play_out(self) -> None:
+        while running := self.rig.running:
+            self._step(running)
+
     def take_news(self, until: float) -> list[News]:
         """Of up to that tick."""
         taken = []

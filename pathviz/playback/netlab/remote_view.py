@@ -26,6 +26,7 @@ from pathviz.sim.displacement import displace
 from pathviz.sim.snapshot import take_snapshot
 from pathviz.timeline.frames import Frame, Kind, Reading
 from pathviz.timeline.network import PeerChanged
+from pathviz.world.ground import Rect
 
 _SCREEN = np.array([24, 16])  # tiles
 _JUMP, _JUMPS_SHOWN = 0.02, 5  # tiles that count as one, and seconds
@@ -89,7 +90,8 @@ class RemoteView:
         values = {name: grown(column, count, np.nan)[ids].round(3) for name, column in columns.items()}
         figures = {"kB/s": feed.line.bandwidth / 1000, **feed.figures()}
         draw = Draw()
-        draw.rectangle(self._view_of(self._client.peer), rgba(WHITE, 0.5), width=1, layer=_LAYER)
+        draw.rectangle(view := self._view_of(self._client.peer), rgba(WHITE, 0.5), width=1, layer=_LAYER)
+        draw.text(view[:2], f"peer {self._client.peer}'s screen", size=12, anchor=(0, 0), offset=(4, 2), layer=_LAYER)
         drawings = (*frame.drawings, *batches_of(draw), *(self._jumps[1] if frame.time < self._jumps[0] else ()))
         readings = tuple(Reading(frame.time, name, value, False) for name, value in figures.items())
         return replace(frame, values=values, readings=readings, drawings=drawings)
@@ -143,8 +145,10 @@ class RemoteView:
             return self._remote.view
         is_there, ground = ~np.isnan(self._places[:, 0]), self._truth.sim.ground
         own = self._places[is_there & (self._players == peer)]
-        x, y = (own.mean(axis=0) if len(own) else np.array([ground.width, ground.height]) / 2) - _SCREEN / 2
-        return float(x), float(y), float(_SCREEN[0]), float(_SCREEN[1])
+        whole = np.array([ground.width, ground.height], np.float64)
+        size = np.minimum(_SCREEN, whole)
+        corner = np.clip((own.mean(axis=0) if len(own) else whole / 2) - size / 2, 0, whole - size)
+        return Rect(*corner.tolist(), *size.tolist())
 
     def _is_open(self, ids: Array, places: Floats) -> Array:
         ground, units = self._truth.sim.ground, self._truth.sim.world.units
