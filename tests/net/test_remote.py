@@ -31,7 +31,8 @@ def test_of_5000_objects_the_near_ones_come_four_times_a_second_and_the_rest_in_
     updates = np.diff(np.nan_to_num(stamps, nan=-1), axis=0) > 0
     assert updates.sum(axis=1).max() == 50
     assert updates[120:, :20].sum(axis=0) / 20 == pytest.approx(np.full(20, 4), abs=0.3)
-    assert (25.95 - stamps[-1]).max() == pytest.approx(10, abs=0.5)
+    ages = np.arange(len(stamps))[:, None] * TICK - stamps
+    assert np.nanmax(ages) == pytest.approx(10, abs=0.5)
     assert not np.isnan(stamps[120]).any()
 
 

@@ -33,7 +33,7 @@ def test_the_flags_put_any_scenario_on_a_network(pathviz, write):
     status, calm = pathviz("netlab", game, "--peers", 3, "--latency", 120, "--json")
     assert (status, len(calm["hashes"]), len({*calm["hashes"]}), calm["stall_seconds"]) == (0, 3, 1, 0)
     assert [cell["ms"] for cell in calm["matrix"]] == pytest.approx([120] * 6, abs=2)
-    rough, again = (pathviz("netlab", game, "--latency", 120, "--loss", 0.3, "--seed", 5, "--json") for _ in range(2))
+    rough, again = (pathviz("netlab", game, "--peers", 4, "--loss", 0.3, "--seed", 5, "--json") for _ in range(2))
     assert rough == again
     assert (len({*rough[1]["hashes"]}), rough[1]["stall_seconds"] > 0) == (1, True)
 

@@ -124,11 +124,11 @@ def seen_x(run, unit, time):
 @pytest.mark.parametrize("method", ["priorities", "snapshots"])
 def test_the_remote_view_predicts_is_reconciled_and_feeds_nothing_back(method):
     order = {"time": 0.5, "peer": 2, "group": "b", "move": [4.5, 3.5]}
-    run = played(field(order, delay=100, duration=5, arrangement="server", remote=method))
+    run = played(field(order, delay=100, duration=6, arrangement="server", remote=method))
     assert x_of(run, 1, 1) == 1.5 < 1.9 < seen_x(run, 1, 1)
     assert errors_of(run.timeline.last)[1] < 0.02 < errors_of(run.timeline.last)[0] < 0.6
     assert np.nanmax(np.abs(np.diff([frame.values["seen_x"] for frame in run.timeline], axis=0))) <= 0.25
-    assert run.hash == played(field(order, delay=100, duration=5, arrangement="server")).hash
+    assert run.hash == played(field(order, delay=100, duration=6, arrangement="server")).hash
 
 
 def test_a_prediction_that_the_server_refuses_is_taken_back():
