@@ -5,11 +5,10 @@ from collections.abc import Collection
 from statistics import fmean
 
 from pathviz.net.mesh import Mesh
-from pathviz.net.messages import Matrix, Ping, Pong, Row
+from pathviz.net.messages import Matrix, Ping, Pings, Pong, Row
 
 PING_EVERY, _FILTER = 4.0, 8  # seconds, and pings
 _AGAIN, _AT_FIRST, _FIRST_PINGS = 1.0, 0.2, 3  # an unanswered ping is soon repeated, and so are the first few
-Pings = dict[int, int | None]  # in milliseconds; None for no answer
 
 
 class Latency:
@@ -33,7 +32,7 @@ class Latency:
         match message:
             case Ping():
                 self._answers.append((sender, message, at))
-            case Pong(sent, held):
+            case Pong(sent, held) if sent <= at * 1000 + 1:
                 (samples := self._samples[sender]).append(max(at * 1000 - sent - held, 0))
                 self._due[sender] = sent / 1000 + (_AT_FIRST if len(samples) < _FIRST_PINGS else PING_EVERY)
             case Row(pings):

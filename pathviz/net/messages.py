@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import DecodeError, Meta, Struct, msgpack
 
 from pathviz.net.channel import ProtocolError
+from pathviz.net.settings import MOST_PEERS
 from pathviz.timeline.network import Cause
 
 SCRIPT = 0  # the author of the orders that a scenario's script gives
@@ -12,6 +13,11 @@ PeerId = Annotated[int, Meta(ge=1, le=2**16)]
 Count = Annotated[int, Meta(ge=0, le=2**48)]
 Millis = Annotated[int, Meta(ge=0, le=2**32)]
 Reason = Annotated[str, Meta(max_length=1000)]
+_FEW = Meta(max_length=MOST_PEERS)
+Peers = Annotated[frozenset[PeerId], _FEW]
+Pings = Annotated[dict[PeerId, Millis | None], _FEW]  # None is no answer
+LastTurns = Annotated[dict[PeerId, Annotated[int, Meta(ge=-1, le=2**48)]], _FEW]
+LARGEST_COMMAND = 2**20
 
 
 class _Message(Struct, frozen=True, array_like=True):
@@ -23,7 +29,7 @@ class Order(_Message, frozen=True):
 
     author: Count
     serial: Count
-    command: bytes
+    command: Annotated[bytes, Meta(max_length=LARGEST_COMMAND)]
 
 
 class Blame(_Message, frozen=True):
@@ -84,32 +90,32 @@ class Pong(_Message, frozen=True, tag=5):
 class Row(_Message, frozen=True, tag=6):
     """A peer's pings, for the host to gather."""
 
-    pings: dict[PeerId, Millis | None]
+    pings: Pings
 
 
 class Matrix(_Message, frozen=True, tag=7):
-    rows: dict[PeerId, dict[PeerId, Millis | None]]
+    rows: Annotated[dict[PeerId, Pings], _FEW]
 
 
 class Hearing(_Message, frozen=True, tag=8):
-    faint: frozenset[PeerId]  # whose turns the host should forward to the sender
-    lost: frozenset[PeerId]
+    faint: Peers  # whose turns the host should forward to the sender
+    lost: Peers
 
 
 class Roll(_Message, frozen=True, tag=9):
     """Who the sender takes to be left, and all that it knows of the turns that are open."""
 
-    members: frozenset[PeerId]
-    departed: frozenset[PeerId]  # with a goodbye
-    last_turns: dict[PeerId, int]
+    members: Peers
+    departed: Peers  # with a goodbye
+    last_turns: LastTurns
     facts: list[Fact]
 
 
 class Decree(_Message, frozen=True, tag=10):
     """The host's word on the last turn in which each of the others takes part."""
 
-    members: frozenset[PeerId]
-    last_turns: dict[PeerId, int]
+    members: Peers
+    last_turns: LastTurns
     facts: list[Fact]
 
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from pathviz.net.blame import Witness, worst
-from pathviz.net.latency import Pings
 from pathviz.net.membership import Membership
-from pathviz.net.messages import Blame
+from pathviz.net.messages import Blame, Pings
 from pathviz.net.turn_log import AHEAD
 from pathviz.timeline.network import Cause, NetworkEvent, PeerChanged, Pinged, Stalled, TurnBegun
 

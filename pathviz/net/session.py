@@ -86,6 +86,14 @@ class Session:
             self._router.send(self._clock())
         return self.mesh.poll(self._clock())
 
+    def start(self) -> None:
+        """The host does so by itself when no cell of the matrix is grey, and the others when they hear from it."""
+        if self.status is Status.LOBBY:
+            self.status = Status.PLAYING
+            self._moved_at = self._tick_due = self._clock()
+            for _ in range(AHEAD):
+                self._end_share()
+
     def stop(self, reason: str) -> None:
         """It says goodbye, and needs more frames for that to get through."""
         if self.status in (Status.LOBBY, Status.PLAYING):
@@ -93,6 +101,11 @@ class Session:
             self.mesh.send(self.membership.members, messages.Goodbye(reason[:1000]))
             self.reporter.end_stall(self._clock(), self.log.next, is_in_vain=True)
             self._become(Status.STOPPED, reason)
+
+    def expel(self, peer: int, offence: str) -> None:
+        if peer in self.membership.members and self.status is not Status.STOPPED:
+            self.reporter.tell(peer, "broke the protocol", offence)
+            self.membership.strike_out(peer)
 
     def _become(self, status: Status, reason: str = "") -> None:
         self.status, self.reason = status, reason
@@ -104,11 +117,11 @@ class Session:
                 if sender in self.membership.members and self.status is not Status.STOPPED:
                     self._take(arrival)
         except ProtocolError as error:
-            self.reporter.tell(sender, "broke the protocol", str(error))
-            self.membership.strike_out(sender)
+            self.expel(sender, str(error))
 
     def _take(self, arrival: Arrival) -> None:
-        match message := arrival.message:
+        self._check(arrival.sender, message := arrival.message)
+        match message:
             case Given():
                 self._witness.note_commands(message.order, arrival)
                 self._learn(message)
@@ -128,20 +141,23 @@ class Session:
                 self.stop(reason)
             case _:
                 self.membership.take(arrival.sender, message)
-                self._start()
+                self.start()
+
+    def _check(self, sender: int, message: messages.Message) -> None:
+        """Only the host speaks for others, and it is not blamed for what it passes on."""
+        if isinstance(message, messages.Request):
+            if self._arrangement is not Arrangement.SERVER or message.order.author != sender:
+                raise ProtocolError("it made a request that it may not")
+        elif isinstance(message, Fact) and sender != self.membership.host:
+            authors = {message.peer, message.order.author if isinstance(message, Given) else sender}
+            if authors != {sender} or not self.log.is_possible(message):
+                raise ProtocolError(f"it sent a share of turn {message.turn} that cannot be its own")
 
     def _learn(self, fact: Fact) -> bool:
         if is_news := self.log.add(fact):
             self._router.pass_on(fact)
-            self._start()
+            self.start()
         return is_news
-
-    def _start(self) -> None:
-        if self.status is Status.LOBBY:
-            self.status = Status.PLAYING
-            self._moved_at = self._tick_due = self._clock()
-            for _ in range(AHEAD):
-                self._end_share()
 
     def _listen(self, now: float) -> None:
         self._listened_at, membership = now, self.membership
@@ -150,7 +166,7 @@ class Session:
         self.latency.update(now, membership.members, membership.hearing[self.me].faint)
         self.reporter.follow(membership, self.latency.matrix)
         if self.status is Status.LOBBY and membership.host == self.me and not self._unanswered():
-            self._start()
+            self.start()
         elif reason := self._reason_to_stop(now):
             self.stop(reason)
 

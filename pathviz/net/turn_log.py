@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from pathviz.net.channel import ProtocolError
 from pathviz.net.messages import End, Fact, Given, Order
 
 AHEAD = 2  # commands run this many turns after the one in which they are given
@@ -27,13 +26,14 @@ class TurnLog:
         self._peers = sorted(peers)
         self._shares: dict[tuple[int, int], _Share] = {}
 
+    def is_possible(self, fact: Fact) -> bool:
+        """No peer can be far ahead, since it needs this one's share of each turn."""
+        count = fact.index + 1 if isinstance(fact, Given) else fact.orders
+        return fact.peer in self._peers and fact.turn <= self.next + 2 * AHEAD and count <= MOST_ORDERS
+
     def add(self, fact: Fact) -> bool:
-        """Returns whether it is news. No peer can be far ahead, since it needs this one's share of each turn."""
-        if fact.peer not in self._peers or fact.turn > self.next + 2 * AHEAD:
-            raise ProtocolError(f"peer {fact.peer} can have no share of turn {fact.turn}")
-        if (fact.index if isinstance(fact, Given) else fact.orders - 1) >= MOST_ORDERS:
-            raise ProtocolError(f"a turn has over {MOST_ORDERS} commands from one peer")
-        if fact.turn < self.next:
+        """Returns whether it is news."""
+        if fact.turn < self.next or not self.is_possible(fact):
             return False
         share = self._shares.setdefault((fact.turn, fact.peer), _Share())
         if isinstance(fact, Given):

@@ -87,7 +87,7 @@ class PriorityFeed(Feed):
         ids = ready[np.lexsort((-self._rates[ready], -self._priorities[ready]))[:budget]]
         events, self._events_waiting = min(self._events_waiting, budget - len(ids)), 0
         self._sent[ids], self._is_due[ids] = units[ids], False
-        self._priorities[ids] = np.minimum(self._priorities[ids] - 1, 0.5)
+        self._priorities[ids] = np.minimum(self._priorities[ids] - 1, self._rates[ids] * _PACKET_EVERY)
         self._number += 1
         self._in_flight[self._number] = truth.time, ids
         header = _HEADER.pack(self._number, truth.time, truth.last_order, events)
