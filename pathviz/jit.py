@@ -13,24 +13,30 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.extending import register_jitable
+from numba._dispatcher import compute_fingerprint
+from numba.core.targetconfig import ConfigStack
+from numba.core.typing import templates
+from numba.extending import is_jitted
 
 from pathviz.resources import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Argument = TypeVar("Argument")
 
 CACHE_VARIABLE = "PATHVIZ_CACHE"
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "fastmath": False}
 _KERNEL_SOURCES = (
     *("jit.py", "limits.py", "records.py", "world/*.py", "search/*.py", "sim/**/*.py"),
     *("timeline/frames.py", "timeline/nodes.py", "timeline/algorithms.py", "analysis/scanning.py"),
 )
 
 functions: list[Any] = []  # all that have been declared, for showing how far compiling has got
+_entries: dict[bytes, tuple[Any, dict[Any, Any]]] = {}  # an argument's type, and the code of each kernel for it
 
 
 def kernel(function: Function) -> Function:
@@ -45,14 +51,51 @@ def kernel(function: Function) -> Function:
 
 def inner(function: Function) -> Function:
     """Compiled into the kernels that call it, and plain Python to everyone else."""
-    functions.append(function)
-    return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return _declare(function, is_inlined=False)
 
 
 def inlined(function: Function) -> Function:
-    """As `inner`, for the innermost loops, where even a call's few nanoseconds count."""
+    """As `inner`, for the innermost loops, where even a call's few nanoseconds count. What it calls is inlined too."""
+    return _declare(function, is_inlined=True)
+
+
+def _declare(function: Function, is_inlined: bool) -> Function:
+    """As numba's `register_jitable`, which would compile it afresh for each set of options that its callers have."""
+
+    @cache
+    def compiler(forceinline: bool) -> Any:
+        return numba.njit(function, forceinline=forceinline, **_INNER_OPTIONS)
+
+    def implementation(template: Any, arguments: Any, keywords: Any) -> tuple[Any, Any]:
+        caller = ConfigStack.top_or_none()
+        return compiler(is_inlined or (caller is not None and caller.forceinline)), arguments
+
+    template = templates.make_overload_template(function, lambda *_, **__: function, {}, strict=False, inline="never")
+    template._get_impl = implementation
+    templates.infer_global(function, numba.types.Function(templates.infer(template)))
     functions.append(function)
-    return cast(Function, register_jitable(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return function
+
+
+class Caller(Generic[Argument]):
+    """Calls many kernels with one argument, which must keep its type meanwhile.
+
+    numba works out an argument's type on every call, and for a tuple of many arrays that takes longer than most kernels
+    do. This works it out once.
+    """
+
+    def __init__(self, argument: Argument) -> None:
+        self.argument = argument
+        if (fingerprint := compute_fingerprint(argument)) not in _entries:
+            _entries[fingerprint] = numba.typeof(argument), {}
+        self._type, self._entries = _entries[fingerprint]
+
+    def call(self, function: Callable[[Argument], None]) -> None:
+        """It may be plain Python too."""
+        if (entry := self._entries.get(function)) is None:
+            entry = cast(Any, function).compile((self._type,)) if is_jitted(function) else function
+            self._entries[function] = entry
+        entry(self.argument)
 
 
 def is_interpreted() -> bool:

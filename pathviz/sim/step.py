@@ -3,8 +3,8 @@
 import sys
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
+from pathviz.jit import Caller
 from pathviz.sim.behaviours.facing import turn_units
 from pathviz.sim.behaviours.following import follow_paths
 from pathviz.sim.behaviours.merging import merge_in_turn
@@ -22,8 +22,8 @@ from pathviz.sim.mover import index_units, move_units
 from pathviz.sim.requests import serve_path_requests
 from pathviz.sim.retyping import resize_to_type
 from pathviz.sim.simulation import Simulation
+from pathviz.sim.state import World
 
-Subject = TypeVar("Subject")
 # A stage is not charged for waiting on the window's thread. Windows counts a thread's time too coarsely.
 _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
@@ -46,20 +46,37 @@ MOVEMENT = (
 
 
 def step(sim: Simulation) -> None:
-    sim.world.now[0].tick += 1
-    _timed(sim, index_units, sim.world)
-    _timed(sim, resize_to_type, sim)
-    _timed(sim, pursue_orders, sim.world)
-    _timed(sim, serve_path_requests, sim)
+    sim.world.now["tick"][0] += 1
+    stages = _Stages(sim)
+    stages.on_world(index_units)
+    stages.on_simulation(resize_to_type)
+    stages.on_world(pursue_orders)
+    stages.on_simulation(serve_path_requests)
     for stage in MOVEMENT:
         if stage is steer_units and sim.stand_in is not None and sim.stand_in.steers:
-            _timed(sim, sim.stand_in.steer, sim)
+            stages.on_simulation(sim.stand_in.steer)
         else:
-            _timed(sim, stage, sim.world)
-    _timed(sim, apply_commands, sim)  # last, so that a command's time is that of the first frame to show it
+            stages.on_world(stage)
+    stages.on_simulation(apply_commands)  # last, so that a command's time is that of the first frame to show it
 
 
-def _timed(sim: Simulation, stage: Callable[[Subject], None], subject: Subject) -> None:
-    started = _clock()
-    stage(subject)
-    sim.timings[stage.__name__] = (_clock() - started) * 1000
+class _Stages:
+    """Runs and times those of one tick. Each begins as the last ends, since reading the clock is a system call."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self._sim, self._caller = sim, Caller(sim.world)
+        self._began = _clock()
+
+    def on_world(self, stage: Callable[[World], None]) -> None:
+        if self._caller.argument is not self._sim.world:
+            self._caller = Caller(self._sim.world)
+        self._caller.call(stage)
+        self._end(stage.__name__)
+
+    def on_simulation(self, stage: Callable[[Simulation], None]) -> None:
+        stage(self._sim)
+        self._end(stage.__name__)
+
+    def _end(self, name: str) -> None:
+        now = _clock()
+        self._sim.timings[name], self._began = (now - self._began) * 1000, now
