@@ -47,15 +47,30 @@ class Table(np.ndarray[Any, Any], Generic[Row]):
         return super().__getitem__(key)
 
 
+class _Row(np.record):  # type: ignore[misc]
+    """numpy's own finds a field only after it has raised and caught an exception, which is several times as slow."""
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in _NUMPYS_OWN:
+            return np.void.__getattribute__(self, name)
+        try:
+            return _field_of(self, name)
+        except (ValueError, IndexError):
+            raise AttributeError(f"the record has no field {name!r}") from None
+
+
+_NUMPYS_OWN, _field_of = frozenset(dir(_Row)), np.void.__getitem__
+
+
 class Record:
     dtype: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls, include_extras=True)
         del hints["dtype"]
-        if taken := [name for name in hints if hasattr(np.record, name)]:
+        if taken := [name for name in hints if name in _NUMPYS_OWN]:
             raise TypeError(f"{cls.__name__}: numpy's own attributes would hide the fields {taken}")
-        cls.dtype = np.dtype((np.record, [(name, _storage(hint)) for name, hint in hints.items()]))
+        cls.dtype = np.dtype((_Row, [(name, _storage(hint)) for name, hint in hints.items()]))
 
     @classmethod
     def table(cls, rows: int = 1) -> Table[Self]:
