@@ -1,5 +1,7 @@
 """Putting a group on the map, with no overlap, and taking units off it."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import replace
 from math import isqrt
 from typing import NamedTuple
@@ -106,7 +108,7 @@ def _find_places(world: World, order: Spawn, walls: int) -> Ints:
             raise RefusedError(f"{where}, on a building or on ground that a {order.type.name} cannot enter")
         return places
     most = 0
-    for spots in (_throw(world, order.area.box, order.count), *_packings(order.area.box, radius)):
+    for spots in itertools.chain([_throw(world, order.area.box, order.count)], _packings(order.area.box, radius)):
         most = max(most, fit(spots, shuffle=True))
         if most == order.count:
             return places
@@ -125,9 +127,8 @@ def _throw(world: World, area: Box, count: int) -> Ints:
     return spots
 
 
-def _packings(area: Box, radius: int) -> list[Ints]:
+def _packings(area: Box, radius: int) -> Iterator[Ints]:
     """Staggered rows, which are densest in the open; then tile centres, which suit corridors."""
-    packings = []
     for across, down, stagger, start in (
         (2 * radius + 2, isqrt(3 * radius**2) + 4, radius + 1, 0),
         (TILE, TILE, 0, TILE // 2),
@@ -136,8 +137,7 @@ def _packings(area: Box, radius: int) -> list[Ints]:
         xs, ys = np.arange(left, area.right + 1, across), np.arange(top, area.bottom + 1, down)
         x, y = np.meshgrid(xs, ys[: _MOST_SPOTS // max(len(xs), 1)])
         x[1::2] += stagger
-        packings.append(np.stack([x[x <= area.right], y[x <= area.right]], axis=1).astype(np.int64))
-    return packings
+        yield np.stack([x[x <= area.right], y[x <= area.right]], axis=1).astype(np.int64)
 
 
 @kernel
