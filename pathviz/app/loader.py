@@ -44,6 +44,10 @@ class Loader:
         return self._searches.is_set()
 
     @property
+    def is_closed(self) -> bool:
+        return self._stop.is_set()
+
+    @property
     def label(self) -> str:
         """Of the latest job that is waited for."""
         job = next((job for job in reversed(self.jobs) if job.is_wanted), None)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from pathviz.analysis.audit import SearchFault, audit_search
 from pathviz.analysis.search_findings import walls_for
+from pathviz.app.loader import Loader
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.movingai import BenchmarkQuery, read_queries
@@ -121,7 +122,7 @@ class SearchWork:
             search, lambda _: audit_search(Pather(), search, ground, walls_for(timeline, search, ground))
         )
 
-    def efforts(self, path: Path, ground: Ground, options: SearchOptions) -> list[Effort] | str | None:
+    def efforts(self, path: Path, ground: Ground, options: SearchOptions, loader: Loader) -> list[Effort] | str | None:
         """The hardest first; or what is wrong with the file."""
 
         def measure(is_stale: Callable[[], bool]) -> list[Effort] | str:
@@ -133,7 +134,7 @@ class SearchWork:
             def work(first: int) -> None:
                 pather = Pather()
                 for index in range(first, len(queries), jobs):
-                    if is_stale():
+                    if is_stale() or loader.is_closed:  # the process cannot end before this thread
                         break
                     route = pather.route(query_for(ground, queries[index], options))
                     efforts.append(Effort(route.expansions, index + 1, queries[index]))

@@ -116,7 +116,7 @@ def versus_tab(work: Workspace, query: Query, player: Player) -> None:
 
 def queries_tab(work: Workspace, path: Path, slow: SearchWork) -> None:
     ground, options = work.scene.frame.ground, options_of(work)
-    efforts = "This run has no map." if ground is None else slow.efforts(path, ground, options)
+    efforts = "This run has no map." if ground is None else slow.efforts(path, ground, options, work.loader)
     if efforts is None:
         imgui.progress_bar(slow.progress, ImVec2(-1, 0), "Running every query")
     elif isinstance(efforts, str):
