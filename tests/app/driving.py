@@ -1,6 +1,11 @@
-"""Drives the real window with events, and reads back its text, its controls' places and its pixels."""
+"""Drives the real window with events, and reads back its text, its controls' places and its pixels.
+
+Filling pixels is most of a frame's cost in software GL. So a frame that nobody looks at runs all of our code and makes
+its draw calls, but GL discards the triangles.
+"""
 
 import time
+from contextlib import contextmanager
 
 import numpy as np
 from imgui_bundle import imgui
@@ -8,6 +13,7 @@ from imgui_bundle import imgui
 from pathviz import resources
 from pathviz.app.request import Request, read
 from pathviz.render.context import load_gl
+from pathviz.render.picture import Easel
 
 CONTROLS = (
     "button",
@@ -27,17 +33,39 @@ CONTROLS = (
 )
 
 
+@contextmanager
+def discarding(is_on):
+    """In the context that is current."""
+    from pyglet import gl
+
+    was_on = gl.glIsEnabled(gl.GL_RASTERIZER_DISCARD)
+    (gl.glEnable if is_on else gl.glDisable)(gl.GL_RASTERIZER_DISCARD)
+    try:
+        yield
+    finally:
+        (gl.glEnable if was_on else gl.glDisable)(gl.GL_RASTERIZER_DISCARD)
+
+
+def _unless_discarding(copy):
+    from pyglet import gl
+
+    return lambda *arguments: gl.glIsEnabled(gl.GL_RASTERIZER_DISCARD) or copy(*arguments)
+
+
 class Driver:
     def __init__(self, file, monkeypatch, custom=None, **options):
         load_gl()
         from pathviz.app.window import Window
         from pathviz.app.workspace import Workspace
+        from pathviz.render.gpu import Target
 
         self.texts, self.places, self.sought = [], {}, None
         for name in CONTROLS:
             monkeypatch.setattr(imgui, name, self._noting_place(getattr(imgui, name)))
         show = imgui.text_unformatted
         monkeypatch.setattr(imgui, "text_unformatted", lambda text: (self.texts.append(text), show(text)))
+        monkeypatch.setattr(Easel, "paint", discarding(False)(Easel.paint))  # exports are looked at
+        monkeypatch.setattr(Target, "copy_to", _unless_discarding(Target.copy_to))
         request = Request(resources.find(file), **options)
         self.work = Workspace(request, read(request), custom)
         self.work.wants_default_layout = True
@@ -70,12 +98,14 @@ class Driver:
         self.frames(2)
         return self
 
-    def frames(self, count=2):
-        for _ in range(count):
-            self.texts, self.places = [], {}
-            self.window.draw()
+    def frames(self, count=2, is_seen=False):
+        self.window.native.switch_to()
+        with discarding(not is_seen):
+            for _ in range(count):
+                self.texts, self.places = [], {}
+                self.window.draw()
 
-    def until(self, condition, rest=0):
+    def until(self, condition, rest=0.02):
         """A rest between frames leaves the processor to a job in the background."""
         deadline = time.monotonic() + 180  # only so that a failure ends
         while not condition():
@@ -92,7 +122,7 @@ class Driver:
     def pixels(self):
         from pathviz.render.gpu import read_pixels
 
-        self.frames(1)
+        self.frames(1, is_seen=True)
         return read_pixels(*self.window.native.get_framebuffer_size()).astype(int)
 
     def color_at(self, place):

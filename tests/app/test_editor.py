@@ -15,8 +15,7 @@ def drag(app, start, end=None):
     settle(app)
 
 
-def test_a_scenario_is_made_from_nothing_and_passes(window, tmp_path, pathviz, monkeypatch):
-    monkeypatch.setattr("pathviz.app.window.Window._draw_map", lambda *_: None)  # most of a picture's cost
+def test_a_scenario_is_made_from_nothing_and_passes(window, tmp_path, pathviz):
     app = window("head-on").start()
     assert "Edits" not in app.text
     app.key("N", control=True)
@@ -71,6 +70,7 @@ def test_the_panel_says_when_an_edit_is_timed_and_quitting_may_discard_it(window
     app.until(lambda: app.work.playhead.time == 1)
     app.key("F2")
     assert "Edits go in the script, at 1.00 s." in app.text
+    app.until(lambda: "Run to its end, it passes." in app.text)  # which moves the controls below it
     app.click("select group 0")
     app.key("A", shift=True)
     app.click(app.work.scene.positions[1])
