@@ -2,11 +2,13 @@
 
 import textwrap
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import yaml
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pathviz.analysis.expectations import Judge
 from pathviz.formats.rows import parse_plain_map
@@ -16,6 +18,7 @@ from pathviz.playback.warmup import warm_up
 from pathviz.timeline.frames import State
 
 ROUNDING = 1e-6
+_warm_up_once = cache(warm_up)
 
 
 def ground_of(picture):
@@ -50,7 +53,7 @@ def play(picture, **keys):
 
 
 def played(scenario):
-    warm_up()
+    _warm_up_once()
     run = Run(scenario)
     judge = Judge(scenario, run.timeline)
     for frame in run.frames():
@@ -103,7 +106,7 @@ def broken_invariant(timeline):
         frames = list(alike)
         if before is not None and (fault := _fault_in(timeline, [before], frames[:1])):
             return fault
-        befores, at_once = [frames[0], *frames[:-1]], 1 + 50_000 // (len(frames[0].units) ** 2 + 50)
+        befores, at_once = [frames[0], *frames[:-1]], 1 + 3000 // (len(frames[0].units) + 5)
         for first in range(0, len(frames), at_once):
             if fault := _fault_in(timeline, befores[first : first + at_once], frames[first : first + at_once]):
                 return fault
@@ -146,18 +149,22 @@ def _length(vectors):
 
 
 def _overlap(places, radii):
-    one, other = np.triu_indices(radii.shape[1], 1)
+    """The deepest in each frame. Two whose bounding boxes over all these frames are apart have none."""
+    low, high = (places - radii[..., None]).min(axis=0), (places + radii[..., None]).max(axis=0)
+    is_past = (low[:, None, 0] > high[:, 0]) | (low[:, None, 1] > high[:, 1])
+    one, other = np.nonzero(np.triu(~(is_past | is_past.T), 1))
     return (radii[:, one] + radii[:, other] - _length(places[:, one] - places[:, other])).max(axis=1, initial=0)
 
 
 def _in_wall(ground, places, radii, is_boat, teams):
     reach = int(radii.max(initial=0)) + 1
     tiles = np.pad(ground.terrain.tiles, reach + 1, constant_values=3)
-    around = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T
-    corners = np.floor(places).astype(int)[:, :, None] + around
-    kinds = tiles[corners[..., 1] + reach + 1, corners[..., 0] + reach + 1]
-    frame, unit, _ = solid = np.nonzero((kinds >= 3) | (kinds == np.where(is_boat, 0, 2)[:, None]))
-    gaps = _length(places[frame, unit] - np.clip(places[frame, unit], corners[solid], corners[solid] + 1))
+    own = np.floor(places).astype(int)
+    kinds = sliding_window_view(tiles, (2 * reach + 1,) * 2)[own[..., 1] + 1, own[..., 0] + 1]
+    is_solid = (kinds >= 3) | (kinds == np.where(is_boat, 0, 2).astype(kinds.dtype)[:, None, None])
+    frame, unit, down, across = np.unravel_index(np.flatnonzero(is_solid), is_solid.shape)
+    corners = own[frame, unit] + np.column_stack([across, down]) - reach
+    gaps = _length(places[frame, unit] - np.clip(places[frame, unit], corners, corners + 1))
     is_inside = np.isin(np.arange(len(places)), frame[gaps < radii[frame, unit] - ROUNDING])
     for name, (x, y, width, height) in ground.buildings.items():
         is_barred = ~np.isin(teams, list(ground.gates.get(name, ())))

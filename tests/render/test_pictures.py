@@ -91,14 +91,22 @@ def test_a_solid_hides_what_is_depth_tested_and_not_what_is_on_top(picture, fiel
     assert behind_a_box(False) == 0 < behind_a_box(True)
 
 
+@pytest.fixture(scope="module")
+def bare_pictures():
+    """Many overlays are tried on the same moment."""
+    return {}
+
+
 @pytest.mark.parametrize("view", ["2d", "3d"])
 @pytest.mark.parametrize("name", [name for name in OVERLAYS if name != "headings"])  # it needs a selection
-def test_each_overlay_has_a_legend_and_draws_something(picture, write, name, view):
+def test_each_overlay_has_a_legend_and_draws_something(picture, bare_pictures, write, name, view):
     file, time = SHOWN_BY.get(name, ("enemy-in-the-gap", 12))
     for algorithm in (algorithm for algorithm, overlay in OF_ALGORITHM.items() if overlay.name == name):
         text = resources.find("round-the-corner").read_text() + f"params: {{algorithm: {algorithm.word}}}"
         file, time = write("searched.yaml", text), 0.3
-    bare, shown = (picture(file, time=time, view=view, overlays=names)[30:340] for names in ([], [name]))
+    if (file, time, view) not in bare_pictures:
+        bare_pictures[file, time, view] = picture(file, time=time, view=view, overlays=[])[30:340].astype(np.uint8)
+    bare, shown = bare_pictures[file, time, view], picture(file, time=time, view=view, overlays=[name])[30:340]
     assert OVERLAYS[name].legend or name == "drawings"
     assert (bare != shown).any(axis=2).sum() > 8
 

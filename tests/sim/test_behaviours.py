@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from playing import play, played
+from trying import BEHAVIOURS, last_deadline, story_of, tried
 
 from pathviz.playback.opening import Settings, open_file
 from pathviz.sim.parameters import PARAMETERS
@@ -16,40 +17,12 @@ AGE1 = {name: parameter.presets["age1"] for name, parameter in PARAMETERS.items(
 def torture(name, preset=None, **params):
     """A jam is not played beyond the last deadline."""
     scenario = open_file(name, Settings(preset, None, params))
-    ends = [rule.limit + 1 if rule.kind == "reach" else scenario.duration for rule in scenario.expectations]
-    return played(replace(scenario, duration=min(max(ends), scenario.duration)))
+    return played(replace(scenario, duration=last_deadline(scenario)))
 
 
-def story(run):
-    timeline = run.run.timeline
-    return {timeline.text(why) for frame in timeline for why in frame.events["why"]}
-
-
-@pytest.mark.parametrize(
-    ("name", "switched_off", "reason"),
-    [
-        ("flawed-open-list", "sorted_open_list", "got a path from a search"),
-        ("long-way-round", "search_limit finish_searches", "got a path from a search"),
-        ("errand-behind-an-army", "short_searches", "is in the queue for a search"),
-        ("tight-start", "other_starts", "got a path from a search"),
-        ("plain-sight", "straight_paths", "set off in a straight line"),
-        ("round-the-corner", "skip_waypoints", "follows its path"),
-        ("faster-than-its-waypoints", "stop_on_waypoints", "has arrived"),
-        ("between-the-guards", "exact_obstructions", "follows its path"),
-        ("demo-lanes", "lanes", "took its lane"),
-        ("demo-radius-switching", "shrink_villagers", "shrank on bumping a friendly villager"),
-        ("demo-waiting", "wait_limit", "has every way barred by standing units"),
-        ("demo-watchdog", "watchdog", "made no progress, and searches round all who are not moving"),
-        ("demo-watchdog", "stuck_limit", "is stuck for good, and shoves its way free"),
-        ("ferry-route", "path_cache", "got a path from the cache"),
-        ("boxed-in-at-the-dock", "right_of_way", "was given right of way through a passage"),
-        ("crowded-street", "wrong_side", "follows its path"),
-        ("friend-in-the-door", "pushing step_aside stuck_limit", "made way"),
-    ],
-)
-def test_a_scenario_passes_with_its_behaviour_and_fails_without(name, switched_off, reason):
-    run = torture(name)
-    assert (run.failures, reason in story(run)) == ([], True)
+@pytest.mark.parametrize(("name", "switched_off", "reason"), BEHAVIOURS)
+def test_a_scenario_passes_with_its_behaviour_and_fails_without(name, switched_off, reason, kernels):
+    assert (tried(name).result.failures, reason in tried(name).story) == ([], True)
     assert torture(name, **{parameter: AGE1[parameter] for parameter in switched_off.split()}).failures
 
 
@@ -169,7 +142,7 @@ def test_under_de_every_type_passes_a_one_tile_opening(kind):
 def test_under_age1_a_crowd_fails_at_a_one_tile_opening_for_stated_reasons():
     run = torture("gap-one-way", "age1")
     assert run.failures
-    assert "gave up after being blocked" in story(run)
+    assert "gave up after being blocked" in story_of(run.run.timeline)
 
 
 def test_under_age1_a_blocked_unit_searches_again_before_it_gives_up():

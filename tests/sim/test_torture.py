@@ -2,24 +2,21 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from playing import played
+from trying import tried
 
 import pathviz
 from pathviz import resources
-from pathviz.analysis.detection import Detector
 from pathviz.formats.scenario import parse_scenario
 from pathviz.lab.families import generate
-from pathviz.lab.trial import try_out
 from pathviz.playback.opening import Settings, open_file
-from pathviz.playback.run import Run
 
 SUITE = sorted(path.stem for path in resources.shipped("torture_tests").glob("*.yaml"))
 
 
 @pytest.mark.parametrize("name", SUITE)
 def test_the_suite_passes_calmly_and_with_no_findings(name, kernels):
-    run = Run(open_file(name), forgets=True)
-    result = try_out(run, (detector := Detector(run.timeline)).observe)
-    assert (result.failures, detector.finish()) == ([], [])
+    result = tried(name).result
+    assert (result.failures, tried(name).findings) == ([], [])
     assert result.reversals < 0.01 or result.preset != "improved"
 
 
