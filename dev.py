@@ -38,6 +38,8 @@ PACKAGES = {  # what is looked for, and its packages for each installer
     "mcs": ("mono-mcs", "mono-core", "mono"),
 }
 FOR_TESTS_ONLY = ("Xvfb", "xdotool", "g++", "mcs")
+# Not worth compiling ahead: packages' own tests and demos, build tools, and the source of mypy, which comes compiled.
+NEVER_IMPORTED = r"site-packages.(mypyc?|setuptools|.+[/\\](tests|demos_\w+))[/\\]"
 WITH_PEERS = ("all", "presets", "search", "ticks")  # benchmarks
 
 
@@ -78,7 +80,7 @@ def make_environment() -> None:
     venv.create(ENVIRONMENT, with_pip=True, clear=True, symlinks=os.name != "nt")
     set_up(PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--requirement", LOCK)
     set_up(PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--editable", ROOT)
-    python("-m", "compileall", "-qq", "-j0", ROOT / "pathviz", ENVIRONMENT)  # pip would do it on one core
+    python("-m", "compileall", "-qq", "-j0", "-x", NEVER_IMPORTED, ROOT / "pathviz", ENVIRONMENT)  # pip uses one core
     stamp.write_text(wanted)
 
 
