@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -13,7 +14,9 @@ ROOM = "map: |\n" + f"  {'.' * 40}\n" * 3
 
 def essence(scenario):
     parts = [replace(one, origin="") for one in (*scenario.commands, *scenario.expectations)]
-    return parts, scenario.ground.digest, replace(scenario, name="", ground=None, commands=(), expectations=())
+    network = re.sub(r"origin='[^']*'", "", repr(scenario.network))
+    rest = replace(scenario, name="", ground=None, commands=(), expectations=(), network=None)
+    return parts, scenario.ground.digest, network, rest
 
 
 def test_every_shipped_scenario_is_written_with_nothing_lost(write):
