@@ -10,7 +10,6 @@ from pathviz.lab.trial import Result, try_out
 from pathviz.playback.netlab.run import begin_run
 from pathviz.playback.opening import open_file
 
-
 # A scenario, the parameters without which it fails, and a reason that is given in it.
 BEHAVIOURS = [
     ("flawed-open-list", "sorted_open_list", "got a path from a search"),

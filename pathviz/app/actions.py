@@ -8,13 +8,14 @@ from functools import cached_property, partial
 import numpy as np
 from imgui_bundle import imgui
 
-from pathviz.app import comparing, filing, networking, sleuthing, travel, tuning
+from pathviz.app import comparing, filing, networking, sharing, sleuthing, travel, tuning
 from pathviz.app.commanding import can_command
 from pathviz.app.editor import edits, saving
 from pathviz.app.editor.backups import left_behind
 from pathviz.app.editor.edits import can_edit, order
 from pathviz.app.editor.gestures import finish_patrol
 from pathviz.app.editor.revisions import timed_edits
+from pathviz.app.room_state import ROOM
 from pathviz.app.sweeping import TITLE as SWEEP
 from pathviz.app.toolbox import EDITORS_OWN, Tool
 from pathviz.app.workspace import Workspace
@@ -226,6 +227,26 @@ def _is_on_a_network(work: Workspace) -> bool:
     return networking.network_of(work) is not None
 
 
+def _is_in_a_room(work: Workspace) -> bool:
+    return sharing.room_of(work) is not None
+
+
+def _is_host(work: Workspace) -> bool:
+    return (room := sharing.room_of(work)) is not None and room.is_host
+
+
+def _can_host(work: Workspace) -> bool:
+    return can_command(work) and sharing.is_free(work)
+
+
+def _can_pick(work: Workspace) -> bool:
+    return _is_host(work) and can_command(work)
+
+
+def _can_save_room(work: Workspace) -> bool:
+    return _is_host(work) and work.room.visit is not None and work.room.visit.served is not None
+
+
 def _can_save(work: Workspace) -> bool:
     return work.source.archive is not None
 
@@ -313,6 +334,15 @@ ACTIONS = {
     "save case": Action(
         "Network", "Save the case as a scenario...", "", _setting("dialog", "save case"), _is_on_a_network
     ),
+    "room": Action("Room", "Show or hide the room", "F5", partial(_switch_plots, title=ROOM)),
+    "host": Action("Room", "Host this run...", "", _setting("dialog", "host"), _can_host),
+    "join": Action("Room", "Join a room...", "", _setting("dialog", "join"), sharing.is_free),
+    "alone": Action("Room", "Look around alone, or come back", "A", sharing.switch_company, _is_in_a_room),
+    "mark": Action("Room", "Put a marker on the map", "0", _setting("tool", Tool.MARK), _is_in_a_room),
+    "bring": Action("Room", "Give the room the open scenario", "", sharing.bring_scenario, _can_pick),
+    "save room": Action("Room", "Save the room on its server", "", sharing.save, _can_save_room),
+    "end room": Action("Room", "End the room for everyone...", "", _setting("dialog", "end room"), _is_host),
+    "leave": Action("Room", "Leave the room", "", sharing.leave, lambda work: not sharing.is_free(work)),
     "select": Action("Tools", "Select units", "1", _setting("tool", Tool.SELECT)),
     "drop": Action("Tools", "Drop a group", "2", _setting("tool", Tool.DROP), can_command),
     "probe": Action(

@@ -12,6 +12,8 @@ from pathviz.formats.recording.recording import Recording
 from pathviz.playback.live import LiveSource, NoChangeError
 from pathviz.playback.netlab.source import LabSource, given_by
 from pathviz.playback.rewinding import OtherEngineError
+from pathviz.rooms.orders import Do
+from pathviz.rooms.source import RoomSource
 from pathviz.sim import commands
 from pathviz.sim.commands import Action, words_for
 from pathviz.sim.network import Deed
@@ -33,6 +35,8 @@ def command(work: Workspace, *actions: Action) -> None:
         work.tell("Wait for the kernels." if work.loader.jobs else "A trace can be played, but takes no commands.")
     elif objection := _objection_to(work, actions):
         work.tell(f"Refused: {objection}.")
+    elif isinstance(work.source, RoomSource) and work.source.is_shared:
+        work.source.give(Do.of(actions))
     elif (recording := work.source.recording) is not None and (network := recording.scenario.network) is not None:
         peer = work.network.peer_among(network.peers)
         work.tell(f"Peer {peer} sends it, and it runs two turns later.")

@@ -1,5 +1,6 @@
 """Getting a second future to compare with, and going between futures."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -87,3 +88,18 @@ def divergences(work: Workspace) -> dict[str, Divergence]:
     is_one = first and parting and (first.time, first.difference) == (parting.time, parting.difference)
     found = {"First difference": None if is_one else first, "They part": parting}
     return {label: one for label, one in found.items() if one is not None}
+
+
+def show_desync(work: Workspace, sides: Sequence[Future], first: Divergence | None) -> None:
+    for side in sides:
+        work.futures.check_room()
+        work.futures.add(side)
+    work.futures.show(*sides)
+    work.panel_to_show, sides[0].source.notice = "Futures", "Out of sync."
+    if first is not None:
+        go_to(work, first)
+        sides[
+            0
+        ].source.notice += (
+            f" The runs of {sides[0].title} and {sides[1].title} first differ at {first.when}: {first.what}."
+        )

@@ -92,7 +92,9 @@ def _shot(work: Workspace) -> Shot:
     size = min(max(options.size[0], 16), limits.PICTURE_SIDE), min(max(options.size[1], 16), limits.PICTURE_SIDE)
     viewer = Viewer(shown.custom and shown.custom.copy())
     viewer.overlays, viewer.selected, viewer.probe = set(shown.overlays), shown.selected, shown.probe
-    viewer.overlays -= OCCASIONAL - called_for(work.scene.frame.terrain, algorithm_of(work.scene.player))
+    viewer.overlays -= OCCASIONAL - called_for(
+        work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline.remarks
+    )
     viewer.domain, viewer.radius, viewer.has_kernels = shown.domain, shown.radius, shown.has_kernels
     viewer.findings, viewer.lines, viewer.heat = shown.findings, shown.lines, shown.heat
     viewer.tries_of, viewer.hidden_layers = shown.tries_of, set(shown.hidden_layers)

@@ -54,8 +54,10 @@ class Futures:
         self.compare_with(other)
 
     def follow(self, future: Future) -> None:
-        """A game's new run is shown. Its last few are kept, to compare it with."""
-        kept = [one for one in self.all if isinstance(one.source, Feed)][-_RUNS_KEPT:]
+        """A game's new run is shown, or a room's. The last few are kept, to compare it with."""
+        kept = [one for one in self.all if isinstance(one.source, Feed) or one.source.recording is not None]
+        spare = [one for one in kept if type(one.source) is type(future.source)][:-_RUNS_KEPT]
+        kept = [one for one in kept if one not in spare][1 - MOST :]
         self.retired, self.all = self.retired + [one for one in self.all if one not in kept], kept
         self.add(future)
         self.shown, self.playhead = future, playhead_for(future.source)

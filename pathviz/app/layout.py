@@ -9,13 +9,14 @@ from imgui_bundle import ImVec2, imgui
 
 from pathviz.app.editor.state import TITLE as EDITOR
 from pathviz.app.network_state import TITLES as NETWORK
+from pathviz.app.room_state import ROOM
 from pathviz.app.sweeping import TITLE as SWEEP
 from pathviz.app.widgets import PANEL, vector
 from pathviz.errors import InputError
 from pathviz.formats.text import replacing
 
 _LEFT, _RIGHT = 246, 312  # points
-PLOTS = ("Chokepoints", "Profiler", SWEEP, *NETWORK)  # they take room from the map, so they wait to be asked for
+PLOTS = ("Chokepoints", "Profiler", SWEEP, *NETWORK, ROOM)  # they take room from the map, so they wait to be asked for
 _PLACES = (
     ("Overlays", "Scenarios", "Futures", EDITOR),
     ("Unit", "Findings", "Bookmarks"),

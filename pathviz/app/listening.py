@@ -13,7 +13,6 @@ from pathviz.playback.listener import Listener
 from pathviz.playback.opening import Settings
 from pathviz.playback.sources import overlays_of
 from pathviz.sim.commands import Action, GiveOrder, Move
-from pathviz.timeline.frames import Frame, unknown_rows
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.words import plain_id
 
@@ -48,10 +47,8 @@ def invitation(link: Link) -> str:
 
 
 def waiting_for(listener: Listener, rules: Rules) -> Waiting:
-    timeline = Timeline("none yet")
-    timeline.append(Frame(0, unknown_rows(0)))
     about = f"{invitation(listener.link)} To get a logger for it, run: pathviz logger"
-    return Waiting(Trace.empty(listener.link.name, timeline, about), rules=rules, listener=listener)
+    return Waiting(Trace.blank(listener.link.name, about), rules=rules, listener=listener)
 
 
 def send_order(game: GameLink, timeline: Timeline, action: Action) -> bool:

@@ -147,16 +147,8 @@ def update(work: Workspace, seconds: float) -> float:
 def _show_desync(work: Workspace, lab: Future, desync: Desync | None) -> None:
     if desync is None or lab is not work.future:
         return
-    futures = []
-    for peer, recording in zip(desync.peers, desync.recordings, strict=True):
-        work.futures.check_room()
-        futures.append(replace(lab, source=recorded_source(recording), title=f"peer {peer}", forked_at=None))
-        work.futures.add(futures[-1])
-    work.futures.show(*futures)
-    work.panel_to_show = "Futures"
-    if desync.first is not None:
-        comparing.go_to(work, desync.first)
-        peers = "{} and {}".format(*desync.peers)
-        futures[
-            0
-        ].source.notice = f"Out of sync. Peers {peers} first differ at {desync.first.when}: {desync.first.what}."
+    sides = [
+        replace(lab, source=recorded_source(recording), title=f"peer {peer}", forked_at=None)
+        for peer, recording in zip(desync.peers, desync.recordings, strict=True)
+    ]
+    comparing.show_desync(work, sides, desync.first)

@@ -24,6 +24,7 @@ class Tool(Enum):
     PATROL = "Patrol"
     GATHER = "Gather"
     ATTACK = "Attack"
+    MARK = "Mark"  # in a room
 
 
 EDITORS_OWN = (Tool.HEIGHT, Tool.BUILD, Tool.EXPECT, Tool.ERASE)  # their settings are in its panel

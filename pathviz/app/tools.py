@@ -4,7 +4,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 
 from pathviz.analysis.breakpoints import AREA
-from pathviz.app import sleuthing
+from pathviz.app import sharing, sleuthing
 from pathviz.app.editor import edits
 from pathviz.app.editor.gestures import GESTURES, Gesture, finish_patrol
 from pathviz.app.editor.marks import draw_marks
@@ -37,6 +37,7 @@ HINTS = {
     Tool.PATROL: "Click each point, then right-click or press Enter.",
     Tool.GATHER: "Click the source building, then the depot.",
     Tool.ATTACK: "Click a unit of the group to attack.",
+    Tool.MARK: "Click to put a marker there for everyone. What is typed in the chat box is its label.",
     Tool.LINE: "Drag a line across the map, to measure the traffic over it.",
     Tool.AREA: "Drag out the area. Playing will pause when a unit enters it.",
 }
@@ -62,8 +63,10 @@ def use_mouse(work: Workspace, corner: ImVec2) -> list[Batch]:
     moved = imgui.get_mouse_drag_delta(_LEFT, 0)
     pressed = (cursor[0] - moved.x, cursor[1] - moved.y) if is_dragging else None
     draw_marks(work, draw)
+    sharing.draw_others(work, draw)
+    work.room.cursor = _on_map(work, cursor) if imgui.is_item_hovered() else None
     if is_released or is_dragging or imgui.is_item_hovered():
-        tools = {Tool.SELECT: _select, Tool.PROBE: _probe, Tool.LINE: _line, Tool.AREA: _area}
+        tools = {Tool.SELECT: _select, Tool.PROBE: _probe, Tool.LINE: _line, Tool.AREA: _area, Tool.MARK: _mark}
         (_pick_node if io.key_ctrl else tools.get(work.tool, _edit))(work, draw, cursor, pressed, is_released)
     if not imgui.is_mouse_down(_LEFT):
         work.options.editor.stroke = None
@@ -155,6 +158,12 @@ def _pick_node(work: Workspace, draw: Draw, cursor: Point, pressed: Point | None
     if is_released and work.scene.player is not None:
         work.scene.player.picked = _on_map(work, cursor)
         work.panel_to_show, work.inquiry.search_tab = "Search", "Node"
+
+
+def _mark(work: Workspace, draw: Draw, cursor: Point, pressed: Point | None, is_released: bool) -> None:
+    if is_released:
+        sharing.say(work, _on_map(work, cursor))
+        work.tool = Tool.SELECT
 
 
 def _draw_breakpoints(work: Workspace, draw: Draw) -> None:

@@ -9,6 +9,7 @@ from pathviz.records import NONE
 from pathviz.timeline.searches import neighbouring_search
 from pathviz.timeline.timeline import Bookmark
 from pathviz.timeline.words import with_subject
+from pathviz.world.ground import Point, Rect
 
 _A_MOMENT = 1e-6  # seconds
 _LOOP_SECONDS = 5
@@ -64,6 +65,12 @@ def go_to_bookmark(work: Workspace, mark: Bookmark) -> None:
     if 0 <= mark.unit < len(work.timeline.roster):
         work.select(np.array([mark.unit]))
     work.tell(mark.note)
+
+
+def go_to_remark(work: Workspace, time: float, at: Point | None) -> None:
+    work.playhead.seek(time)
+    if at is not None:
+        work.look_at(Rect(at[0] - 12, at[1] - 8, 24, 16))
 
 
 def to_bookmark(work: Workspace, direction: int) -> None:

@@ -13,7 +13,7 @@ import pyglet
 from imgui_bundle import ImVec2, imgui, implot
 from pyglet import gl
 
-from pathviz.app import networking, tuning
+from pathviz.app import networking, sharing, tuning
 from pathviz.app.actions import handle_keys
 from pathviz.app.editor import saving, upkeep
 from pathviz.app.editor.state import TITLE as EDITOR
@@ -37,6 +37,7 @@ from pathviz.app.panels.network import NetworkPanel
 from pathviz.app.panels.overlays import overlays_panel
 from pathviz.app.panels.parameters import ParametersPanel
 from pathviz.app.panels.profiler import ProfilerPanel
+from pathviz.app.panels.room import room_panel
 from pathviz.app.panels.scenarios import scenarios_panel
 from pathviz.app.panels.search import SearchPanel
 from pathviz.app.panels.sweep import SweepPanel
@@ -44,6 +45,7 @@ from pathviz.app.panels.timeline import timeline_bar
 from pathviz.app.panels.toolbar import menus, toolbar
 from pathviz.app.panels.traffic import TrafficPanel
 from pathviz.app.request import Reading, Request
+from pathviz.app.room_state import ROOM
 from pathviz.app.search_tools import show_rival
 from pathviz.app.sleuthing import Sleuth
 from pathviz.app.sweeping import TITLE as SWEEP
@@ -91,6 +93,7 @@ class Window:
             NETWORK: NetworkPanel(),
             HITCHES: HitchesPanel(),
             TRAFFIC: TrafficPanel(),
+            ROOM: room_panel,
             EDITOR: EditorPanel(),  # last, since it changes the selection
         }
         self.map_corner, self._drawn_at = ImVec2(0, 0), monotonic()
@@ -175,6 +178,7 @@ class Window:
         self._divide_map()
         tool_marks = map_view(work, self.map_corner, size)
         self._news.update(work)
+        sharing.update(work)
         tuning.update(work, is_holding=imgui.is_any_item_active())
         self._sleuth.update(work)
         work.update(networking.update(work, seconds))

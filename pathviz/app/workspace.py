@@ -16,6 +16,7 @@ from pathviz.app.listening import Waiting
 from pathviz.app.loader import Loader
 from pathviz.app.network_state import NETWORK, TITLES, NetworkState
 from pathviz.app.request import Future, Reading, Request, first_look, read, request_for_run, start
+from pathviz.app.room_state import Arriving, RoomState
 from pathviz.app.suite_runner import SuiteRunner
 from pathviz.app.sweeping import TITLE as SWEEP
 from pathviz.app.sweeping import ShownSweep
@@ -39,6 +40,7 @@ from pathviz.records import Array
 from pathviz.render.panes import SecondFuture
 from pathviz.render.viewer import Viewer
 from pathviz.resources import shipped
+from pathviz.rooms.source import RoomSource
 from pathviz.sim.commands import Action
 from pathviz.sim.network import Network
 from pathviz.sim.scenario import Scenario
@@ -70,7 +72,7 @@ class Workspace:
         self.futures = Futures(first_look(request, reading), self.loader.kernels)
         self.tool, self.options, self.tuner = Tool.SELECT, ToolOptions(), Tuner()
         self.export_options, self.inquiry = ExportOptions(), Inquiry()
-        self.network = NetworkState()
+        self.network, self.room = NetworkState(), RoomState(reading.plan if isinstance(reading, Arriving) else None)
         self.plots: set[str] = set()  # the panels under the map that are open
         self.sweep: ShownSweep | None = None
         self.sweep_run: RunKey | None = None  # that is open
@@ -142,7 +144,8 @@ class Workspace:
             return None
         if self.live is not None and self.playhead.is_at_front:
             return self.live.tuning
-        return recording.tuning_at(self.timeline.at(self.playhead.time).time).after(*self.fork_commands or ())
+        coming = self.source.coming if isinstance(self.source, RoomSource) else ()
+        return recording.tuning_at(self.timeline.at(self.playhead.time).time).after(*coming, *self.fork_commands or ())
 
     @property
     def changes(self) -> tuple[Action, ...]:
@@ -166,7 +169,8 @@ class Workspace:
     def is_busy(self) -> bool:
         """Whether the picture changes with no input."""
         is_working = bool(self.loader.jobs) or self.forecaster.is_busy or self.export is not None
-        return self.playhead.is_playing or self.is_search_playing or is_working
+        is_in_a_room = self.room.visit is not None and self.room.visit.is_in
+        return self.playhead.is_playing or self.is_search_playing or is_working or is_in_a_room
 
     def tell(self, notice: str) -> None:
         if notice:
@@ -212,12 +216,18 @@ class Workspace:
     def _listen(self, waiting: Waiting) -> None:
         if (future := waiting.next_run()) is not None:
             is_same_game = isinstance(self.source, Feed) and self.source.bounds == future.source.bounds
-            self.futures.follow(future)
-            self._settle_in(Request(future.path), is_new_file=not is_same_game)
+            self.follow(future, is_new_file=not is_same_game)
         if waiting.listener.refusals:
             self.tell(waiting.listener.refusals.popleft())
         if isinstance(self.source, Feed):
             waiting.describe(self.source)
+
+    def follow(self, future: Future, is_new_file: bool) -> None:
+        """Shows a run that comes from elsewhere, and from no file."""
+        own_folder = self.own_folder
+        self.futures.follow(future)
+        self._settle_in(Request(future.path), is_new_file)
+        self.own_folder = own_folder
 
     def open(self, path: Path, settings: Settings | None = None, time: float | None = None) -> None:
         if path.suffix.lower() == ".scen" and settings is None:
@@ -345,6 +355,8 @@ class Workspace:
     def close(self) -> None:
         """What goes wrong can only be printed by now."""
         self.suite.stop()
+        if self.room.visit is not None:
+            self.room.visit.leave()
         self.forecaster.ask(None)
         if self.export is not None:
             self.export.cancel()

@@ -1,6 +1,7 @@
 """The flags that put a scenario on a network, or change the one that it has."""
 
 import argparse
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from pathviz.cli.common import positive_number, whole_number
@@ -15,6 +16,7 @@ from pathviz.net.settings import (
     Arrangement,
     Method,
     Remote,
+    Setting,
     tuned,
 )
 from pathviz.sim.network import Network
@@ -32,11 +34,24 @@ def add_network(parser: argparse.ArgumentParser) -> None:
         help="2 to 8; default: the scenario's, or 2",
     )
     add("--arrangement", choices=[*map(str, Arrangement)], help="default: the scenario's, or peer_to_peer")
-    add("--condition", choices=CONDITIONS, help="named settings, which the next three go on top of")
+    add_conditions(add, _ALL)
+    add("--remote", choices=[*map(str, Method)], help="also show what a client that is sent state would see")
+
+
+def add_conditions(add: Callable[..., object], declared: Mapping[str, Setting]) -> None:
+    conditions = [name for name, values in CONDITIONS.items() if values.keys() <= declared.keys()]
+    add("--condition", choices=conditions, help="named settings, which the next three go on top of")
     add("--latency", type=positive_number(0, 2 * SETTINGS["delay"].high), metavar="MS", help="the round trip")
     add("--loss", type=positive_number(0, 1), metavar="SHARE", help="of all packets, from 0 to 1")
-    add("--net", action="append", default=[], metavar="NAME=VALUE", help=f"any of: {', '.join(_ALL)}; may be repeated")
-    add("--remote", choices=[*map(str, Method)], help="also show what a client that is sent state would see")
+    help = f"any of: {', '.join(declared)}; may be repeated"
+    add("--net", action="append", default=[], metavar="NAME=VALUE", help=help)
+
+
+def values_from(arguments: argparse.Namespace, declared: Mapping[str, Setting]) -> dict[str, float]:
+    """Those that go on top of the condition."""
+    flagged = {"delay": arguments.latency and arguments.latency / 2, "loss": arguments.loss}
+    given = dict(_assignment(text, declared) for text in arguments.net)
+    return {name: value for name, value in flagged.items() if value is not None} | given
 
 
 def has_network_flags(arguments: argparse.Namespace) -> bool:
@@ -45,9 +60,7 @@ def has_network_flags(arguments: argparse.Namespace) -> bool:
 
 
 def network_from(arguments: argparse.Namespace, own: Network | None) -> Network:
-    network, values = own or Network(), dict(map(_assignment, arguments.net))
-    flagged = {"delay": arguments.latency and arguments.latency / 2, "loss": arguments.loss}
-    values = {name: value for name, value in flagged.items() if value is not None} | values
+    network, values = own or Network(), values_from(arguments, _ALL)
     tune = Tune({name: value for name, value in values.items() if name in SETTINGS}, arguments.condition or "")
     remote = (
         replace(network.remote or Remote(), method=Method(arguments.remote)) if arguments.remote else network.remote
@@ -66,12 +79,12 @@ def network_from(arguments: argparse.Namespace, own: Network | None) -> Network:
     return network
 
 
-def _assignment(text: str) -> tuple[str, float]:
+def _assignment(text: str, declared: Mapping[str, Setting]) -> tuple[str, float]:
     name, equals, given = (part.strip() for part in text.partition("="))
     if not equals:
         raise InputError(f"--net takes NAME=VALUE, not {quoted(text)}")
-    if (setting := _ALL.get(name)) is None:
-        raise InputError(f"--net: there is no setting {quoted(name)}. {suggestion(name, _ALL)}")
+    if (setting := declared.get(name)) is None:
+        raise InputError(f"--net: there is no setting {quoted(name)}. {suggestion(name, declared)}")
     if setting.is_switch:
         if given.lower() not in SWITCH_WORDS:
             raise InputError(f"--net: {name} should be on or off, not {quoted(given)}")

@@ -37,7 +37,12 @@ from pathviz.world.ground import Rect
 def usual_overlays(content: Content) -> set[str]:
     """The defaults, any that a scenario asks for, and those that its costs and its search call for."""
     if isinstance(content, Recording):  # its scenario may name one that has since gone
-        return {*DEFAULTS, *(OVERLAYS.keys() & overlays_for(content.scenario)), *_called_for(content.scenario)}
+        return {
+            *DEFAULTS,
+            *(OVERLAYS.keys() & overlays_for(content.scenario)),
+            *_called_for(content.scenario),
+            *called_for(None, None, content.timeline.remarks),
+        }
     own = overlays_for(content) if isinstance(content, Scenario) else ()
     for name in own:
         if name not in OVERLAYS:

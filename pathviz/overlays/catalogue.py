@@ -1,6 +1,6 @@
 """All overlays, in the order in which they are drawn."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
@@ -13,6 +13,7 @@ from pathviz.overlays.findings import FINDINGS
 from pathviz.overlays.grid import GRID
 from pathviz.overlays.heuristic import HEURISTIC_ERROR
 from pathviz.overlays.lanes import LANES
+from pathviz.overlays.markers import MARKERS
 from pathviz.overlays.motion import MOTION
 from pathviz.overlays.navmesh import NAVMESH
 from pathviz.overlays.obstructions import OBSTRUCTIONS
@@ -31,6 +32,7 @@ from pathviz.overlays.trails import TRAILS
 from pathviz.overlays.units import UNITS
 from pathviz.overlays.waits import HEADINGS, WAITS
 from pathviz.timeline.algorithms import Algorithm
+from pathviz.timeline.remarks import Remark
 from pathviz.world.ground import Terrain
 
 _BOTTOM_TO_TOP = (
@@ -66,17 +68,17 @@ _BOTTOM_TO_TOP = (
     HEADINGS,
     DRAWINGS,
     FINDINGS,
+    MARKERS,
 )
 OVERLAYS = {overlay.name: overlay for overlay in _BOTTOM_TO_TOP}
 DEFAULTS = frozenset(name for name, overlay in OVERLAYS.items() if overlay.is_default)
-OCCASIONAL = frozenset(
-    overlay.name for overlay in (COSTS, *OF_ALGORITHM.values())
-)  # most runs give them nothing to draw
+OCCASIONAL = frozenset(one.name for one in (COSTS, MARKERS, *OF_ALGORITHM.values()))  # most runs give them nothing
 
 
-def called_for(terrain: Terrain | None, algorithm: Algorithm | None) -> set[str]:
+def called_for(terrain: Terrain | None, algorithm: Algorithm | None, remarks: Sequence[Remark] = ()) -> set[str]:
     """Those of the occasional ones that have something to draw."""
     names = {overlay.name for own, overlay in OF_ALGORITHM.items() if own is algorithm}
+    names |= {MARKERS.name} if any(remark.at is not None for remark in remarks) else set()
     return names if terrain is None or terrain.costs is None else {*names, COSTS.name}
 
 

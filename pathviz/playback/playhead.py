@@ -1,6 +1,7 @@
 """The playhead: where in a source's timeline the user is looking, and how that moves."""
 
 import math
+from functools import singledispatch
 
 from pathviz.playback.feed import Feed
 from pathviz.playback.live import LiveSource
@@ -36,6 +37,9 @@ class Playhead:
             self._go_on(seconds)
         elif self._is_at_front:
             self.time = self.source.timeline.end
+        self._lead_other(seconds)
+
+    def _lead_other(self, seconds: float) -> None:
         if isinstance(self.other, LiveSource):
             self.other.is_held = False
             self.other.simulate_to(self._ahead(seconds) if self.is_playing and not self.is_backwards else self.time)
@@ -131,7 +135,7 @@ class Playhead:
 class FeedPlayhead(Playhead):
     """Playing at the front, it shows each frame as it comes. At any other time the game is asked to pause."""
 
-    def __init__(self, feed: Feed, speed: float, is_playing: bool) -> None:
+    def __init__(self, feed: Feed, speed: float = 1, is_playing: bool = True) -> None:
         super().__init__(feed, speed, is_playing)
         self._feed, self._is_following, self._awaits_step = feed, is_playing, False
 
@@ -167,5 +171,9 @@ class FeedPlayhead(Playhead):
         self._is_following = self._awaits_step = False
 
 
+@singledispatch
 def playhead_for(source: Source, speed: float = 1, is_playing: bool = True) -> Playhead:
-    return FeedPlayhead(source, speed, is_playing) if isinstance(source, Feed) else Playhead(source, speed, is_playing)
+    return Playhead(source, speed, is_playing)
+
+
+playhead_for.register(Feed, FeedPlayhead)

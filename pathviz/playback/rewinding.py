@@ -33,6 +33,7 @@ def rewind(recording: Recording, time: float, recorder: Recorder | None = None) 
     wanted, start = recording.timeline.at(time), chunks[-1].keyframe()
     if recorder is not None:
         recorder.adopt(chunks)
+        recorder.add_remarks(recording.timeline.remarks[:])
     scenario = (recording if recorder is None else recorder.recording).scenario
     run = Run(scenario, recorder, start=start, agenda=agenda, forgets=recorder is None)
     run.advance_to(wanted.time)

@@ -21,6 +21,7 @@ from pathviz.sim.simulation import Refusal, Simulation
 from pathviz.sim.snapshot import Snapshot, restore
 from pathviz.sim.step import step
 from pathviz.timeline.frames import Frame, Kind
+from pathviz.timeline.network import NetworkEvent
 
 _FRAMES_NOT_FORGOTTEN = 40
 
@@ -51,6 +52,7 @@ class Run:
             self.stand_in = self.sim.stand_in = PluginStandIn(plugin_of(command))
         self.agenda = deque(one for one in self.agenda if one.tick >= self.sim.tick)
         self.stepping_seconds = 0.0
+        self.network_events: list[NetworkEvent] = []  # for its next frame
         self._forgets, self._hashes, self._hash = forgets, hashes or recorder is not None, xxhash.xxh3_64()
         opening = self._begin() if start is None else None
         if not len(self.timeline):
@@ -163,7 +165,8 @@ class Run:
             self.apply(self.agenda.popleft().commands)
 
     def _capture(self) -> Frame:
-        return capture(self.sim, self._hashes)
+        frame, events, self.network_events = capture(self.sim, self._hashes), self.network_events, []
+        return replace(frame, network=tuple(events)) if events else frame
 
     def _publish(self, cause: Intervention | None = None) -> Frame:
         self.timeline.append(frame := self._capture())

@@ -12,6 +12,7 @@ from pathviz.records import NONE, Array
 from pathviz.timeline.frames import Event, Frame, Log, log_of
 from pathviz.timeline.ledger import SAME_TIME, Chunk, Ledger
 from pathviz.timeline.polylines import Polylines
+from pathviz.timeline.remarks import Remark
 from pathviz.timeline.space import Space
 
 
@@ -54,6 +55,7 @@ class Timeline:
         self.space = Space()
         self.roster: list[UnitInfo] = []
         self.texts: list[str] = []
+        self.remarks: list[Remark] = []
         self.frames = Ledger(lambda chunk: chunk.frames())
         self.searches = Ledger(lambda chunk: chunk.searches())
         self.paths = paths = Ledger(lambda chunk: chunk.paths())

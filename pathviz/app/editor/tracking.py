@@ -15,11 +15,12 @@ from pathviz.app.workspace import Workspace
 from pathviz.formats.recording.recording import Recording
 from pathviz.playback.live import LiveSource
 from pathviz.playback.watcher import Watcher
+from pathviz.rooms.source import RoomSource
 from pathviz.sim.commands import Command, Intervention, Spawn
 
 
 def draft_of(work: Workspace) -> Draft | None:
-    """Of the future that is shown, if that is of our engine and on no network."""
+    """Of the future that is shown, if that is of our engine, on no network and in no room."""
     return work.options.editor.drafts.get(work.future)
 
 
@@ -27,7 +28,8 @@ def track(work: Workspace) -> None:
     editor = work.options.editor
     for future in work.futures.all:
         recording = future.source.recording
-        if future not in editor.drafts and recording is not None and recording.scenario.network is None:
+        is_own = recording is not None and not recording.scenario.network and not isinstance(future.source, RoomSource)
+        if future not in editor.drafts and recording is not None and is_own:
             editor.drafts[future] = _first_draft(work, future, recording)
     for future, draft in editor.drafts.items():
         if isinstance(future.source, LiveSource):

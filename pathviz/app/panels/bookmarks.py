@@ -9,6 +9,8 @@ from pathviz.app import travel
 from pathviz.app.widgets import DIM, say, tooltip
 from pathviz.app.workspace import Workspace
 
+_MOST_REMARKS = 500
+
 
 def bookmarks_panel(work: Workspace) -> None:
     if not work.source.bookmarks:
@@ -24,6 +26,14 @@ def bookmarks_panel(work: Workspace) -> None:
         imgui.same_line()
         unit = f"{work.timeline.label(mark.unit)}  " if 0 <= mark.unit < len(work.timeline.roster) else ""
         say(f"{unit}{mark.note}")
+    if remarks := work.timeline.remarks[-_MOST_REMARKS:]:
+        imgui.separator_text("Said in the room")
+    for number, remark in enumerate(remarks):
+        if imgui.small_button(f"{remark.time:.2f} s###remark {number}"):
+            travel.go_to_remark(work, remark.time, remark.at)
+        tooltip("Go there")
+        imgui.same_line()
+        say(str(remark))
 
 
 class NoteDialog:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.app import comparing, filing, networking, sleuthing, tuning
+from pathviz.app import comparing, filing, networking, sharing, sleuthing, tuning
 from pathviz.app.actions import ACTIONS, MOUSE
 from pathviz.app.export import FORMATS
 from pathviz.app.panels.bookmarks import NoteDialog
@@ -15,15 +15,17 @@ from pathviz.app.panels.export import export_dialog, progress_dialog
 from pathviz.app.panels.findings import shrinking_dialog
 from pathviz.app.panels.map_options import MapOptionsDialog, open_any
 from pathviz.app.panels.picker import Picker, Purpose
+from pathviz.app.panels.room_dialogs import RoomDialogs
 from pathviz.app.widgets import BAD, facts, say, vector
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.files import SUFFIXES
 from pathviz.formats.posthoc_writer import SUFFIXES as POSTHOC
 from pathviz.playback.rewinding import OTHER_ENGINE
+from pathviz.rooms.orders import Close
 
 _HELP_COLUMNS = (
-    ("Mouse", "File", "Tuning", "Help"),
+    ("Mouse", "File", "Tuning", "Room", "Help"),
     ("Run", "Time", "Analyse", "Network"),
     ("Tools", "Edit", "Orders"),
     ("View", "Search", "Futures"),
@@ -36,12 +38,15 @@ _SPELT = {".": "Period", ",": "Comma", "-": "Minus", "=": "Equals"}
 
 class Dialogs:
     def __init__(self) -> None:
-        self._picker, self._map_options = Picker(), MapOptionsDialog()
+        self._picker, self._map_options, rooms = Picker(), MapOptionsDialog(), RoomDialogs()
         self._others: dict[str, tuple[str, ImVec2, Callable[[Workspace], bool]]] = {
             "keys": ("Keys and mouse", ImVec2(1180, 0), lambda _: _keys()),
             "bookmark": ("Bookmark", ImVec2(460, 0), NoteDialog()),
             "export": ("Export", ImVec2(540, 0), export_dialog),
             "map options": ("Map options", ImVec2(380, 0), self._map_options),
+            "host": ("Host this run", ImVec2(520, 0), rooms.host),
+            "join": ("Join a room", ImVec2(520, 0), rooms.join),
+            "end room": ("End the room", ImVec2(440, 0), _end_room),
             "other engine": ("This recording cannot be continued", ImVec2(520, 0), _other_engine),
         }
 
@@ -108,6 +113,14 @@ def _other_engine(work: Workspace) -> bool:
         ACTIONS["today"].perform(work)
     imgui.same_line()
     return imgui.button("Close") or is_taken
+
+
+def _end_room(work: Workspace) -> bool:
+    say("Everyone is put out, and a server removes its save. Each keeps the run as it is, and can save that.")
+    if is_ended := imgui.button("End it"):
+        sharing.give(work, Close())
+    imgui.same_line()
+    return imgui.button("Cancel") or is_ended
 
 
 def modal(title: str, size: ImVec2, content: Callable[[], bool], is_closable: bool = True) -> bool:

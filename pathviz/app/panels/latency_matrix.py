@@ -1,5 +1,8 @@
 """The latency matrix at the playhead, and what has become of each peer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from imgui_bundle import ImVec2, imgui
 
 from pathviz.analysis.network import Grade, NetworkTable, grade_of
@@ -8,6 +11,7 @@ from pathviz.app.widgets import BAD, DIM, as_label, packed, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import INK, WHITE
 from pathviz.playback.netlab.source import LabSource
+from pathviz.timeline.network import Pinged
 
 _FILLS = {Grade.GREY: "#59616d", Grade.GREEN: "#4cc79a", Grade.YELLOW: "#f0e442", Grade.RED: "#c2400f"}
 _RELAYED = "#1e7bff"
@@ -20,16 +24,30 @@ def matrix_width(table: NetworkTable) -> float:
 
 
 def latency_matrix(work: Workspace, table: NetworkTable) -> None:
-    time, state = work.scene.frame.time, work.network
+    with compact():
+        _cells(work, table)
+        legend()
+    _fates(work, table)
+
+
+@contextmanager
+def compact() -> Iterator[None]:
     imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(_GAP, _GAP))
     imgui.push_font(None, 13)
+    yield
+    imgui.pop_font()
+    imgui.pop_style_var()
+
+
+def _cells(work: Workspace, table: NetworkTable) -> None:
+    time, state = work.scene.frame.time, work.network
     for title in ("ms", *table.peers, "worst"):
-        _cell(f"to {title}", title[:5], None, DIM)
+        text_cell(f"to {title}", title[:5], None, DIM)
         imgui.same_line()
     imgui.new_line()
     for peer in table.peers:
         is_host = peer == table.host_at(time)
-        if _cell(f"peer {peer}", peer[:4] + "*" * is_host, "#2f6f9f" if peer == state.peer else "#2c333e", WHITE):
+        if text_cell(f"peer {peer}", peer[:4] + "*" * is_host, "#2f6f9f" if peer == state.peer else "#2c333e", WHITE):
             state.peer, state.link, state.is_for_all = peer, None, False
         tooltip(f"Peer {peer}{', the host' * is_host}. Click to play as it, and to change its settings.")
         for to in table.peers:
@@ -38,13 +56,9 @@ def latency_matrix(work: Workspace, table: NetworkTable) -> None:
         imgui.same_line()
         _ping(f"worst of {peer}", table.worst_ping(peer, time))
         tooltip(f"The worst ping to or from peer {peer} that is answered.")
-    _legend()
-    imgui.pop_font()
-    imgui.pop_style_var()
-    _fates(work, table)
 
 
-def _cell(name: str, text: str, fill: str | None, ink: str) -> bool:
+def text_cell(name: str, text: str, fill: str | None, ink: str) -> bool:
     is_clicked, canvas = imgui.invisible_button(as_label(name), _CELL), imgui.get_window_draw_list()
     low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
     if fill is not None:
@@ -56,7 +70,7 @@ def _cell(name: str, text: str, fill: str | None, ink: str) -> bool:
 def _ping(name: str, ms: float | None) -> bool:
     grade = grade_of(ms)
     text = "–" if ms is None else f"{ms:.0f}" if ms < 9999.5 else f"{min(ms / 1000, 999):.0f}s"
-    return _cell(name, text, _FILLS[grade], INK if grade in (Grade.GREEN, Grade.YELLOW) else WHITE)
+    return text_cell(name, text, _FILLS[grade], INK if grade in (Grade.GREEN, Grade.YELLOW) else WHITE)
 
 
 def _outline(color: str, width: float, inset: float = 0) -> None:
@@ -68,19 +82,24 @@ def _link(work: Workspace, table: NetworkTable, peer: str, to: str) -> None:
     if peer == to:
         imgui.dummy(_CELL)
         return
-    cell, state = table.cell(peer, to, work.scene.frame.time), work.network
+    cell, state = table.cell(peer, to, work.scene.frame.time) or Pinged(peer, to, None), work.network
     is_ours = networking.network_of(work) is not None
-    if _ping(f"link {peer} {to}", cell.ms if cell else None) and is_ours:
+    if link_cell(cell, f"Peer {peer}", f"peer {to}", " Click to change that link." * is_ours) and is_ours:
         state.link, state.is_for_all = (int(peer), int(to)), False
-    if cell is not None and cell.relayed:
-        _outline(_RELAYED, 3, 1)
     if is_ours and state.link == (int(peer), int(to)):
         _outline(WHITE, 1.5, -1)
-    answer = "no answer" if cell is None or cell.ms is None else f"{cell.ms:.0f} ms{', relayed' * cell.relayed}"
-    tooltip(f"Peer {peer}'s ping to peer {to}: {answer}.{' Click to change that link.' * is_ours}")
 
 
-def _legend() -> None:
+def link_cell(cell: Pinged, sender: str, to: str, hint: str = "") -> bool:
+    is_clicked = _ping(f"link {cell.sender} {cell.to}", cell.ms)
+    if cell.relayed:
+        _outline(_RELAYED, 3, 1)
+    answer = "no answer" if cell.ms is None else f"{cell.ms:.0f} ms{', relayed' * cell.relayed}"
+    tooltip(f"{sender}'s ping to {to}: {answer}.{hint}")
+    return is_clicked
+
+
+def legend() -> None:
     imgui.spacing()
     for label, color in (*((grade.value, fill) for grade, fill in _FILLS.items()), ("relayed", _RELAYED)):
         if imgui.get_content_region_avail().x < imgui.calc_text_size(label).x + 14:

@@ -1,9 +1,11 @@
 """The see-through panel over the map: it takes the mouse, and carries the caption, the hints and the notices."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from imgui_bundle import ImVec2, imgui
 
+from pathviz.app import sharing
 from pathviz.app.actions import ACTIONS
 from pathviz.app.commanding import can_command
 from pathviz.app.request import Future
@@ -16,6 +18,7 @@ from pathviz.playback import unsaved
 from pathviz.playback.forecast import SECONDS
 from pathviz.playback.live import LiveSource
 from pathviz.playback.rewinding import OTHER_ENGINE
+from pathviz.rooms.source import RoomSource
 from pathviz.world.ground import Tile
 
 _PADDING = 7
@@ -46,6 +49,7 @@ def map_view(work: Workspace, corner: ImVec2, size: ImVec2) -> list[Batch]:
     y = 0.0
     for text, color in _headlines(work):
         y += _plate(text, color, ImVec2(0, y), size.x)
+    y += _room_notice(work, y, size.x)
     y += _offers(work, y, size.x)
     y += _offer_edits(work, y, size.x)
     _name_futures(work, y)
@@ -79,6 +83,28 @@ def _headlines(work: Workspace) -> list[tuple[str, str]]:
         lines.append((f"The scenario has ended.{score} R restarts it{runs_on}.", BAD if failures else GOOD))
         lines += [(printable(failure), BAD) for failure in failures[:_MOST_VERDICTS]]
     return lines
+
+
+def _room_notice(work: Workspace, y: float, width: float) -> float:
+    if (room := sharing.room_of(work)) is None:
+        return 0
+    if not sharing.is_following(work):
+        height = _plate(
+            "You are looking around alone. A command forks the run for you only.", NOTICE, ImVec2(0, y), width
+        )
+        choices = {"Back to the room": partial(sharing.switch_company, work)}
+        if ACTIONS["bring"].is_possible(work) and not isinstance(work.source, RoomSource):
+            choices["Give the room this scenario"] = partial(sharing.bring_scenario, work)
+        return height + _buttons(y + height, choices)
+    if room.game.standing.has_started:
+        return 0
+    host = room.game.name_of(room.game.standing.host)
+    text = (
+        "Press Start when all are in. To pick another scenario, open it."
+        if room.is_host
+        else f"{host} starts the room."
+    )
+    return _plate(f"This is the lobby. {text}", NOTICE, ImVec2(0, y), width)
 
 
 def _offers(work: Workspace, y: float, width: float) -> float:

@@ -34,7 +34,7 @@ _LAYERS: WeakKeyDictionary[Timeline, dict[str, None]] = WeakKeyDictionary()
 
 def overlays_panel(work: Workspace) -> None:
     viewer = work.viewer
-    idle = OCCASIONAL - called_for(work.scene.frame.terrain, algorithm_of(work.scene.player))
+    idle = OCCASIONAL - called_for(work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline.remarks)
     if work.second_search and (rival := work.second_search.viewer.probe) and rival.query:
         idle -= called_for(None, rival.query.algorithm)
     _engines_layers(work)

@@ -27,7 +27,7 @@ from pathviz.world.ground import Ground, Terrain
 
 VERSION = 1
 TOPICS = {
-    **dict.fromkeys(("header", "journal", "bookmarks", "trace"), "json"),
+    **dict.fromkeys(("header", "journal", "bookmarks", "remarks", "trace"), "json"),
     **dict.fromkeys(("terrain", "frames", "events", "searches", "paths", "keyframe"), "pathviz-bundle"),
 }
 MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError, zstandard.ZstdError)

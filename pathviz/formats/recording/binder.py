@@ -27,7 +27,7 @@ class Binder:
     """It fills a timeline with chunks in place of frames. If writing fails, chunks stay in memory."""
 
     def __init__(self, archive: Archive, file: File) -> None:
-        self.archive = archive
+        self.archive, self.file = archive, file
         self.failure: OSError | None = None
         self._writer, self._lock = BatchWriter(file, TOPICS), threading.Lock()
         self._mark_written()

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from pathviz import limits
 from pathviz.formats.recording import documents, scenarios
 from pathviz.formats.recording.archive import MALFORMED, VERSION, Archive, StoredChunk
@@ -25,6 +27,7 @@ from pathviz.formats.text import error_at, file_errors
 from pathviz.formats.trace.trace import Trace
 from pathviz.records import NONE
 from pathviz.sim.commands import Intervention
+from pathviz.timeline.remarks import MOST_REMARKS, Remark
 from pathviz.timeline.timeline import Bookmark, Hashing, Timeline, UnitInfo
 
 SUFFIX = ".mcap"
@@ -42,10 +45,15 @@ def looks_like_recording(path: Path) -> bool:
 
 def read_recording(path: Path, salvage: bool = False) -> Recording | Trace:
     """A damaged one is refused, unless `salvage` asks for the part before the damage."""
-    recording, is_complete, damage = None, False, ""
+    with file_errors(path):
+        return read_file(File(path, path.open("rb")), salvage)
+
+
+def read_file(file: File, salvage: bool = False) -> Recording | Trace:
+    path, recording, is_complete, damage = file.path, None, False, ""
     try:
         with file_errors(path):
-            for batch in read_batches(File(path, path.open("rb"))):
+            for batch in read_batches(file):
                 recording = _take(path, recording, batch)
         is_complete = True
     except CutOffError:
@@ -72,12 +80,15 @@ def read_recording(path: Path, salvage: bool = False) -> Recording | Trace:
 def _take(path: Path, recording: Recording | Trace | None, batch: list[Payload]) -> Recording | Trace:
     try:
         if recording is None:
-            return _begin(path, batch)
-        if any(payload.topic == "journal" for payload in batch):
+            recording = _begin(path, batch)
+        elif any(payload.topic == "journal" for payload in batch):
             add_chunk(recording, batch)
         for payload in batch:
             if payload.topic == "bookmarks":
                 recording.bookmarks = _read_bookmarks(json.loads(payload.read()))
+            elif payload.topic == "remarks":
+                recording.timeline.remarks += msgspec.json.decode(payload.read(), type=list[Remark])
+                require(len(recording.timeline.remarks) <= MOST_REMARKS, "the number of remarks")
             elif payload.topic == "trace" and isinstance(recording, Trace):
                 recording.take_facts(json.loads(payload.read()))
     except MALFORMED as error:

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from pathviz.formats.recording import documents, scenarios
 from pathviz.formats.recording.archive import StoredChunk, header_for
 from pathviz.formats.recording.binder import FLUSH_SECONDS, MOST_ROWS, Binder, binding_to, scratch_file
@@ -19,6 +21,7 @@ from pathviz.sim.simulation import Simulation
 from pathviz.sim.snapshot import take_snapshot
 from pathviz.sim.tuning import Tuning
 from pathviz.sim.version import ENGINE, HASHING, REVISION
+from pathviz.timeline.remarks import Remark
 from pathviz.timeline.timeline import Timeline
 
 KEYFRAME_TICKS = 100  # so a fork simulates no more than this
@@ -39,6 +42,11 @@ class Recorder(Binder):
             add_chunk(self.recording, self._write(chunk.start, chunk.payloads))
         self._keyframe_tick = self.recording.timeline.tick_at(self.recording.timeline.end)
         self._mark_written()
+
+    def add_remarks(self, remarks: Sequence[Remark]) -> None:
+        if remarks:
+            self.recording.timeline.remarks += remarks
+            self._write(self.recording.timeline.end, [Payload.of("remarks", msgspec.json.encode(remarks))])
 
     def notice(self, sim: Simulation, cause: Intervention | None) -> None:
         """Call it after each frame, with the commands that made it if a tick did not."""

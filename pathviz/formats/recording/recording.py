@@ -3,6 +3,8 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field
 
+import msgspec
+
 from pathviz.formats.recording import tables
 from pathviz.formats.recording.archive import Archive, StoredChunk
 from pathviz.formats.recording.bundles import Bundle
@@ -40,7 +42,8 @@ class Recording(Archive):
         return self.header["revision"] == REVISION and self.timeline.hashing == HASHING
 
     def opening(self) -> list[Payload]:
-        return [*super().opening(), Payload.of("terrain", tables.pack_terrain(self.terrains[0]))]
+        terrain, remarks = Payload.of("terrain", tables.pack_terrain(self.terrains[0])), self.timeline.remarks[:]
+        return [*super().opening(), terrain, *[Payload.of("remarks", msgspec.json.encode(remarks))] * bool(remarks)]
 
     def tuning_at(self, time: float) -> Tuning:
         """It serves one thread."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pathviz.formats.recording.archive import Archive, as_json, header_for
 from pathviz.formats.recording.container import Payload
 from pathviz.formats.recording.documents import number, whole
+from pathviz.timeline.frames import Frame, unknown_rows
 from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Rect
@@ -37,6 +38,13 @@ class Trace(Archive):
     def empty(path: Path, timeline: Timeline, about: str = "") -> "Trace":
         header = header_for(timeline) | {"tick_rate": timeline.tick_rate, "about": about}
         return Trace(path, timeline, header, about=about)
+
+    @staticmethod
+    def blank(path: Path, about: str) -> "Trace":
+        """One frame of nothing, to show while a run is awaited."""
+        timeline = Timeline("none yet")
+        timeline.append(Frame(0, unknown_rows(0)))
+        return Trace.empty(path, timeline, about)
 
     @property
     def name(self) -> str:

@@ -1,6 +1,7 @@
 """After a desync: which peers differ, and where they first do."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from pathviz.analysis.divergence import Differ, Divergence
@@ -10,8 +11,6 @@ from pathviz.playback.netlab.match import Match
 
 
 class Desync(NamedTuple):
-    """Its pairs are of a peer from the largest camp, and one that differs."""
-
     peers: tuple[int, int]
     recordings: tuple[Recording, Recording]
     first: Divergence | None
@@ -22,8 +21,17 @@ def desync_of(match: Match) -> Desync | None:
     digests = next(filter(None, (peer.session.digests for peer in match.peers.values())), None)
     if digests is None:
         return None
-    usual = Counter(digests.values()).most_common()[0][0]
+    a, b = rivals(digests)
+    return desync_between((a, b), match.peers[a].game.recording, match.peers[b].game.recording)
+
+
+def rivals(digests: Mapping[int, bytes]) -> tuple[int, int]:
+    """A peer from the largest camp, and one that differs."""
+    usual = Counter(digest for _, digest in sorted(digests.items())).most_common()[0][0]
     a, b = (min(peer for peer, digest in digests.items() if (digest == usual) is agrees) for agrees in (True, False))
-    ours, theirs = match.peers[a].game.recording, match.peers[b].game.recording
+    return a, b
+
+
+def desync_between(peers: tuple[int, int], ours: Recording, theirs: Recording) -> Desync:
     first = Differ(ours.timeline, theirs.timeline).advance(min(ours.timeline.end, theirs.timeline.end))
-    return Desync((a, b), (ours, theirs), first and behind_the_hash(first, ours, theirs))
+    return Desync(peers, (ours, theirs), first and behind_the_hash(first, ours, theirs))

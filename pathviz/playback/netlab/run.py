@@ -5,7 +5,6 @@ happened on the network is in its frames.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from pathviz.formats.progress import report
 from pathviz.formats.recording.recorder import Recorder
@@ -37,7 +36,7 @@ class NetworkRun(Run):
         assert scenario.network is not None
         self.match, remote = Match(scenario, opening), scenario.network.remote
         self.has_ended = False
-        self._inputs, self._known, self._news = list(inputs), 0, list[News]()
+        self._inputs, self._known = list(inputs), 0
         self._remote = None if remote is None else RemoteView(self, self.match, remote)
         super().__init__(scenario, recorder, agenda=opening, forgets=forgets)
         self._repeat_inputs()
@@ -98,7 +97,8 @@ class NetworkRun(Run):
             self.advance()
 
     def _hear(self, news: list[News]) -> None:
-        self._news += [*news, *(self._remote.hear(news) if self._remote else ())]
+        heard = [*news, *(self._remote.hear(news) if self._remote else ())]
+        self.network_events += [one for one in heard if not isinstance(one, Issued | Refused)]
 
     def _take(self, given: Input) -> None:
         self.match.schedule(given.happening)
@@ -110,8 +110,7 @@ class NetworkRun(Run):
             self._take(self._inputs.pop(0))
 
     def _capture(self) -> Frame:
-        events, self._news = tuple(one for one in self._news if not isinstance(one, Issued | Refused)), []
-        frame = replace(super()._capture(), network=events)
+        frame = super()._capture()
         return frame if self._remote is None else self._remote.dressed(frame)
 
 

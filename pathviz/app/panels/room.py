@@ -1,0 +1,128 @@
+"""The room: who is in it, the latency matrix, the log and the chat."""
+
+from imgui_bundle import ImVec2, imgui
+
+from pathviz.app import sharing, travel
+from pathviz.app.panels.latency_matrix import compact, legend, link_cell, text_cell
+from pathviz.app.toolbox import Tool
+from pathviz.app.widgets import BAD, DIM, NOTICE, action_button, choose, say, toggle, tooltip
+from pathviz.app.workspace import Workspace
+from pathviz.net.settings import CONDITIONS, condition_values
+from pathviz.rooms import orders
+from pathviz.rooms.log import Line, Tone
+from pathviz.rooms.plan import OVER_A_LINK
+from pathviz.rooms.room import Room
+
+_TONES = {Tone.CHAT: None, Tone.COMMAND: DIM, Tone.REFUSAL: BAD, Tone.NOTICE: NOTICE}
+_REAL = "the real network"
+_CONDITIONS = {_REAL: dict[str, float]()} | {
+    name: condition_values(name) for name, values in CONDITIONS.items() if values.keys() <= OVER_A_LINK.keys()
+}
+_NAMES, _CELL, _NARROWEST, _MOST_SHOWN = 118, 36, 250, 200
+
+
+def room_panel(work: Workspace) -> None:
+    visit, room = work.room.visit, sharing.room_of(work)
+    if visit is None or visit.is_over:
+        say("You are in no room. In one, several people pause, rewind and give orders in the same run.", DIM)
+        action_button(work, "host", "Host this run...")
+        imgui.same_line()
+        action_button(work, "join", "Join a room...")
+    elif room is None:
+        say(f"{visit.status}...", NOTICE)
+        imgui.same_line()
+        action_button(work, "leave", "Give up")
+    else:
+        _controls(work, room)
+        imgui.begin_child("members", ImVec2(max(_NAMES + _CELL * len(room.game.standing.members) + 14, _NARROWEST), 0))
+        _members(room)
+        imgui.end_child()
+        imgui.same_line()
+    if visit is not None:
+        imgui.begin_group()
+        _log(work, visit.log.after(visit.log.count - _MOST_SHOWN), room)
+        imgui.end_group()
+
+
+def _controls(work: Workspace, room: Room) -> None:
+    visit, standing = work.room.visit, room.game.standing
+    assert visit is not None
+    if room.is_host and not standing.has_started:
+        imgui.begin_disabled(bool(why := room.why_not_start()))
+        if toggle("Start", is_on=True):
+            sharing.give(work, orders.Play())
+        imgui.end_disabled()
+        tooltip(f"Not while a cell is grey: {why}." if why else "Leave the lobby, and play")
+        imgui.same_line()
+    if visit.invitation is not None:
+        if imgui.button("Copy the invitation"):
+            imgui.set_clipboard_text(str(visit.invitation))
+            is_local = visit.invitation.address.is_loopback
+            work.tell("Copied. Whoever has it can come in" + ", from this machine only" * is_local + ".")
+        tooltip(f"To {visit.invitation.address}. It holds the secret, so send it privately.")
+        imgui.same_line()
+    action_button(work, "alone", "Look around alone" if sharing.is_following(work) else "Come back")
+    imgui.same_line()
+    laid = {name: value for name, value in visit.network.items() if name != "timeouts"}
+    current = next((name for name, values in _CONDITIONS.items() if values == laid), "your conditions")
+    if picked := choose("laid", current, _CONDITIONS, 136, "Lay one of the lab's conditions over your links"):
+        visit.lay({**_CONDITIONS[picked], "timeouts": visit.network.get("timeouts", 1)})
+    imgui.same_line()
+    action_button(work, "leave", "Leave")
+
+
+def _members(room: Room) -> None:
+    standing = room.game.standing
+    with compact():
+        say("ping, ms", DIM, wrap=False)
+        for number, peer in enumerate(standing.members):
+            imgui.same_line(_NAMES + _CELL * number)
+            text_cell(f"to {peer}", str(peer), None, sharing.color_of(peer))
+        for peer, member in standing.members.items():
+            alone_at = presence.alone_at if (presence := room.presences.get(peer)) else None
+            roles = (
+                ["you"] * (peer == room.me) + ["host"] * (peer == standing.host) + ["alone"] * (alone_at is not None)
+            )
+            room_for_name = max(19 - len(", ".join(roles)) - 3 * bool(roles), 5)
+            say(
+                f"{peer} {member.name[:room_for_name]}" + f" ({', '.join(roles)})" * bool(roles),
+                sharing.color_of(peer),
+                wrap=False,
+            )
+            tooltip(member.name + ("" if alone_at is None else f", who is looking around alone, at {alone_at:g} s"))
+            for number, to in enumerate(standing.members):
+                if to != peer:
+                    imgui.same_line(_NAMES + _CELL * number)
+                    link_cell(room.cell(peer, to), member.name, standing.members[to].name)
+        legend()
+
+
+def _log(work: Workspace, lines: list[Line], room: Room | None) -> None:
+    imgui.begin_child("log", ImVec2(0, -imgui.get_frame_height_with_spacing() * (room is not None)))
+    is_at_bottom = imgui.get_scroll_y() >= imgui.get_scroll_max_y() - 2
+    imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(6, 2))
+    for line in lines:
+        if line.time is not None:
+            if imgui.small_button(f"{line.time:.1f} s###line {line.number}"):
+                travel.go_to_remark(work, line.time, line.at)
+            tooltip("Go there")
+            imgui.same_line()
+        say(line.text, _TONES[line.tone])
+    imgui.pop_style_var()
+    if is_at_bottom:
+        imgui.set_scroll_here_y(1)
+    imgui.end_child()
+    if room is not None:
+        _chat(work)
+
+
+def _chat(work: Workspace) -> None:
+    imgui.set_next_item_width(-56)
+    flags = imgui.InputTextFlags_.enter_returns_true.value
+    is_entered, work.room.draft = imgui.input_text_with_hint(
+        "##chat", "Chat, or a marker's label", work.room.draft, flags
+    )
+    if is_entered:
+        sharing.say(work)
+    imgui.same_line()
+    action_button(work, "mark", "Mark", is_on=work.tool is Tool.MARK)

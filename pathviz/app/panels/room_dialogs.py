@@ -1,0 +1,130 @@
+"""The questions before hosting a room, or joining one."""
+
+from dataclasses import replace
+from functools import partial
+
+from imgui_bundle import imgui
+
+from pathviz.app import sharing
+from pathviz.app.widgets import BAD, DIM, as_label, choose, say, tooltip
+from pathviz.app.workspace import Workspace
+from pathviz.errors import InputError
+from pathviz.lab.extras import require
+from pathviz.net.settings import MOST_PEERS, Arrangement
+from pathviz.rooms.invitation import parse_address, parse_invitation, parse_turn
+from pathviz.rooms.notes import Listed
+from pathviz.rooms.plan import Plan, usual_name
+
+_LABEL = 110  # points
+_ARRANGEMENTS = {"peer to peer": Arrangement.PEER_TO_PEER, "forwarded by the host": Arrangement.FORWARDING}
+_FIELDS = {  # its label, what it means if it is empty, and its help
+    "name": ("Your name", "", "By which the others know you."),
+    "invitation": ("Invitation", "pathviz://...", "From the room's host, or from a server."),
+    "server": (
+        "Server",
+        "none, or a server's invitation",
+        "With one, nobody opens a port, and the room is saved there.",
+    ),
+    "room": ("Room", "only on a server", "Empty, it is the scenario's name, or the first room that is open."),
+    "listen": (
+        "Listen on",
+        "this machine only",
+        "An address of this machine that the others can reach, as HOST or HOST:PORT.",
+    ),
+    "advertise": ("Invite to", "the same address", "The address for the invitation, if a router forwards the port."),
+    "turn": (
+        "TURN server",
+        "none, or USER:PASSWORD@HOST",
+        "For pairs that cannot connect directly. Both must name one.",
+    ),
+}
+
+
+class RoomDialogs:
+    """What is typed is kept until the window closes, and is written nowhere."""
+
+    def __init__(self) -> None:
+        self._typed = dict.fromkeys(_FIELDS, "") | {"name": usual_name()}
+        self._arrangement, self._complaint = next(iter(_ARRANGEMENTS)), ""
+        self._rooms: list[Listed] | None = None
+
+    def host(self, work: Workspace) -> bool:
+        say(f"The room begins with this run as it is at {work.scene.frame.time:g} s.", DIM)
+        self._fields("name", "listen", "advertise", "turn", "server", "room")
+        _label("Commands go")
+        self._arrangement = choose("commands", self._arrangement, _ARRANGEMENTS, -1, "") or self._arrangement
+        return self._buttons(work, "Host")
+
+    def join(self, work: Workspace) -> bool:
+        self._fields("invitation", "name", "turn", "room")
+        for room in self._rooms or ():
+            label = as_label(f"{room.name}: {room.participants} of {MOST_PEERS} in it, saved at {room.seconds:g} s")
+            if imgui.selectable(
+                label, room.name == self._typed["room"], imgui.SelectableFlags_.no_auto_close_popups.value
+            )[0]:
+                self._typed["room"] = room.name
+        if self._rooms == []:
+            say("The server has no rooms.", DIM)
+        return self._buttons(work, "Join")
+
+    def _fields(self, *names: str) -> None:
+        if imgui.is_window_appearing():
+            self._complaint, self._rooms = "", None
+            imgui.set_keyboard_focus_here()
+        for name in names:
+            label, hint, help = _FIELDS[name]
+            _label(label)
+            imgui.set_next_item_width(-1)
+            self._typed[name] = imgui.input_text_with_hint(f"##{name}", hint, self._typed[name])[1]
+            tooltip(help)
+
+    def _buttons(self, work: Workspace, verb: str) -> bool:
+        if self._complaint:
+            say(self._complaint[:1].upper() + self._complaint[1:], BAD)
+        try:
+            if imgui.button(verb) or (imgui.is_key_pressed(imgui.Key.enter, False) and not imgui.is_window_appearing()):
+                sharing.begin(work, self._plan_to_host(work) if verb == "Host" else self._plan("invitation"))
+                return True
+            imgui.same_line()
+            if verb == "Join" and imgui.button("List a server's rooms"):
+                self._complaint, survey = "", partial(_survey, self._plan("invitation"))
+                work.loader.do(
+                    "Asking the server", survey, partial(setattr, self, "_rooms"), self._complain, lambda _: None
+                )
+        except InputError as error:
+            self._complain(error)
+        imgui.same_line()
+        return imgui.button("Cancel")
+
+    def _complain(self, error: InputError) -> None:
+        self._complaint = str(error)
+
+    def _plan(self, invitation: str) -> Plan:
+        typed = {name: text.strip() for name, text in self._typed.items()}
+        given = parse_invitation(typed[invitation]) if typed[invitation] or invitation == "invitation" else None
+        return Plan(
+            typed["name"], None, given, room=typed["room"], turn=parse_turn(typed["turn"]) if typed["turn"] else None
+        )
+
+    def _plan_to_host(self, work: Workspace) -> Plan:
+        listen, advertise = (
+            parse_address(text) if (text := self._typed[name].strip()) else None for name in ("listen", "advertise")
+        )
+        plan = replace(
+            self._plan("server"), listen=listen, advertise=advertise, arrangement=_ARRANGEMENTS[self._arrangement]
+        )
+        work.playhead.pause()
+        return replace(plan, content=sharing.run_to_share(work), time=work.scene.frame.time)
+
+
+def _label(text: str) -> None:
+    imgui.align_text_to_frame_padding()
+    say(text, DIM, wrap=False)
+    imgui.same_line(_LABEL)
+
+
+def _survey(plan: Plan) -> list[Listed]:
+    require("aioquic", "rooms", "A shared room")
+    from pathviz.rooms.quic.visit import rooms_on
+
+    return rooms_on(plan)

@@ -1,0 +1,31 @@
+"""What the window remembers of the room that it is in."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from pathviz.app.request import Future, Reading
+from pathviz.rooms.plan import Plan
+from pathviz.world.ground import Point
+
+if TYPE_CHECKING:
+    from pathviz.rooms.quic.visit import Visit
+
+ROOM = "Room"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Arriving(Reading):
+    """An empty run, which is shown until the room's comes."""
+
+    plan: Plan
+
+
+@dataclass
+class RoomState:
+    plan: Plan | None = None  # that is yet to be begun
+    visit: "Visit | None" = None
+    future: Future | None = None  # of the room's latest run
+    cursor: Point | None = None
+    draft: str = ""  # of a chat line, or a marker's label
+    lines_told: int = 0
+    has_ended: bool = False  # and the user has been told how

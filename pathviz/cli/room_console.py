@@ -1,0 +1,188 @@
+"""A participant with no window. It prints the log, takes lines on its input, and leaves when the scenario ends."""
+
+import argparse
+import json
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+from pathviz.cli.common import Exit, numbers, positive_number
+from pathviz.cli.divergences import as_text
+from pathviz.cli.simulating import load_kernels
+from pathviz.errors import InputError, printable, quoted, suggestion
+from pathviz.lab.suite import command_line
+from pathviz.net.turn_log import AHEAD
+from pathviz.rooms import orders
+from pathviz.rooms.notes import FASTEST, SLOWEST
+from pathviz.rooms.plan import Plan
+from pathviz.rooms.quic.visit import Visit
+from pathviz.rooms.room import Room
+from pathviz.sim.commands import GiveOrder, Move, SetParameters
+from pathviz.sim.parameters import parse_value
+from pathviz.timeline.remarks import LONGEST_REMARK
+
+WORDS = {
+    "play": "play, or start the room",
+    "pause": "pause",
+    "step": "step a tick",
+    "seek T": "go to a time",
+    "speed X": f"from 1/{1 / SLOWEST:g} to {FASTEST:g}",
+    "move GROUP X,Y": "give an order",
+    "set NAME=VALUE": "change a parameter",
+    "mark X,Y TEXT": "put a marker on the map",
+    "who": "print the participants and the latency matrix",
+    "save": "as the host, save the room on its server",
+    "end": "as the host, end the room for everyone",
+    "leave": "leave it to the others",
+}
+
+
+class Console:
+    def __init__(self, plan: Plan, as_json: bool, start_with: int | None) -> None:
+        load_kernels()
+        self._visit, self._as_json, self._start_with = Visit(plan), as_json, start_with
+        self._typed, self._shown, self._has_invited = deque[str](), 0, plan.content is None and plan.listen is None
+
+    def run(self) -> Exit:
+        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+        threading.Thread(target=self._read_input, name="input", daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            while not self._visit.is_over:
+                time.sleep(0.05)
+                self._show_news()
+                if self._visit.is_in and self._visit.room is not None:
+                    self._take_part(self._visit.room)
+        self._visit.leave()
+        self._show_news()
+        return self._report()
+
+    def _read_input(self) -> None:
+        """Unbuffered, since Python will not end while a thread holds the lock of a buffered stream."""
+        with suppress(OSError, ValueError, AttributeError), os.fdopen(os.dup(sys.stdin.fileno()), "rb", 0) as stream:
+            while line := stream.readline(4 * LONGEST_REMARK):
+                self._typed.append(line.decode("utf-8-sig", "replace").strip())
+
+    def _print(self, text: str) -> None:
+        print(text, file=sys.stderr if self._as_json else sys.stdout, flush=True)
+
+    def _show_news(self) -> None:
+        visit = self._visit
+        if not self._has_invited and visit.room is not None and (invitation := visit.invitation) is not None:
+            self._has_invited = True
+            self._print(str(invitation))
+            only_here = " Only this machine can connect; see --listen." * (
+                invitation.address.is_loopback and not visit.served
+            )
+            print(f"That is the invitation, for pathviz join.{only_here}", file=sys.stderr, flush=True)
+        for line in visit.log.after(self._shown) if self._has_invited else ():
+            self._shown = line.number
+            self._print(f"{'' if line.time is None else f'{line.time:.2f} s':>10}  {line.text}")
+
+    def _take_part(self, room: Room) -> None:
+        standing, ending = room.game.standing, room.game.ending
+        is_full = self._start_with is not None and len(standing.members) >= self._start_with
+        if is_full and room.is_host and not standing.has_started and not room.pending and not room.why_not_start():
+            room.outbox.append(orders.Play())
+        while self._typed:
+            try:
+                self._obey(room, self._typed.popleft())
+            except (InputError, argparse.ArgumentTypeError) as error:
+                print(error, file=sys.stderr, flush=True)
+        if ending is not None and room.game.turns > ending[0] + 2 * AHEAD:  # by when the hashes have been compared
+            self._visit.leave()
+
+    def _obey(self, room: Room, line: str) -> None:
+        word, _, rest = line.partition(" ")
+        match word, rest.split():
+            case "/who", []:
+                self._print("\n".join(_matrix(room)))
+            case "/save", [] if self._visit.served is not None:
+                self._visit.save()
+            case "/save", []:
+                raise InputError("Only a server keeps saves. --record keeps the run here.")
+            case "/leave", []:
+                self._visit.leave()
+            case "/help", _:
+                self._print(
+                    "\n".join(["Any other line is chat.", *(f"/{form:16}{does}" for form, does in WORDS.items())])
+                )
+            case _ if line:
+                room.outbox.append(
+                    _order_for(room, word, rest.strip()) if line[0] == "/" else orders.Say(line[:LONGEST_REMARK])
+                )
+
+    def _report(self) -> Exit:
+        visit, room, evidence = self._visit, self._visit.room, self._visit.evidence
+        if visit.crash:
+            raise RuntimeError(visit.crash)
+        if room is None:
+            raise InputError(visit.error) if visit.error else KeyboardInterrupt
+        game, first = room.game, evidence and evidence.desync and evidence.desync.first
+        facts: dict[str, Any] = {
+            "peer": room.me,
+            "ticks": game.run.sim.tick,
+            "hash": game.run.sim.digest().hex(),
+            "finished": game.ending is not None and not evidence,
+            "error": visit.error or None,
+            "desync": evidence and {"first": first and first.as_json(), "files": [*map(str, evidence.files)]},
+        }
+        if evidence is not None:
+            self._print(
+                "The room is out of sync." + (f" It first differs at {as_text(first, evidence.names)}" if first else "")
+            )
+            words = ["pathviz", str(evidence.files[0]), *(f"--compare={file}" for file in evidence.files[1:])]
+            self._print(f"To see it: {printable(command_line([*words, '--time', f'{first.time if first else 0:g}']))}")
+        if visit.error:
+            print(visit.error, file=sys.stderr)
+        print(json.dumps(facts) if self._as_json else "Left at tick {ticks}, on hash {hash}.".format(**facts))
+        return Exit.CHECK_FAILED if evidence or visit.error else Exit.SUCCESS
+
+
+def _order_for(room: Room, word: str, rest: str) -> orders.RoomOrder:
+    plain: dict[str, orders.RoomOrder] = {
+        "/play": orders.Play(),
+        "/pause": orders.Pause(),
+        "/step": orders.Step(1),
+        "/end": orders.Close(),
+    }
+    match word, rest.split():
+        case _, [] if word in plain:
+            return plain[word]
+        case "/seek", [when]:
+            return orders.Seek(positive_number(0, 1e8)(when) * room.game.run.scenario.tick_rate)
+        case "/speed", [speed]:
+            return orders.SetSpeed(positive_number(SLOWEST, FASTEST)(speed))
+        case "/move", [_, *_, place]:
+            return orders.Do.of([GiveOrder(rest.removesuffix(place).strip(), Move(_point(place)))])
+        case "/set", [_, *_] if "=" in rest:
+            name, _, value = (part.strip() for part in rest.partition("="))
+            return orders.Do.of([SetParameters(((name, parse_value(name, value)),))])
+        case "/mark", [place, *_]:
+            return orders.Say(rest.removeprefix(place).strip()[:LONGEST_REMARK], _point(place))
+    forms = {form.split()[0]: form for form in WORDS}
+    if word[1:] in forms:
+        raise InputError(f"It is /{forms[word[1:]]}")
+    raise InputError(f"There is no {quoted(word)}. {suggestion(word, (f'/{name}' for name in forms))}")
+
+
+def _point(text: str) -> tuple[float, float]:
+    x, y = numbers("X,Y")(text)
+    return x, y
+
+
+def _matrix(room: Room) -> list[str]:
+    def text(peer: int, to: int) -> str:
+        cell = room.cell(peer, to)
+        return "" if peer == to else "-" if cell.ms is None else f"{cell.ms:.0f}{'r' * cell.relayed}"
+
+    standing = room.game.standing
+    lines = [f"{'ping, ms':40}" + "".join(f"{peer:>7}" for peer in standing.members)]
+    for peer, member in standing.members.items():
+        title = f"{peer} {member.name}{' (host)' * (peer == standing.host)}"
+        lines.append(f"{title:40}" + "".join(f"{text(peer, to):>7}" for to in standing.members))
+    return lines

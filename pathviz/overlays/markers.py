@@ -1,0 +1,21 @@
+"""The markers that people put on the map in a shared room."""
+
+from pathviz.draw.colors import INK, WHITE, YELLOW
+from pathviz.draw.primitives import Draw
+from pathviz.overlays.overlay import Key, Overlay, Scene
+
+_MOST, _LONGEST = 30, 48
+
+
+def _draw(draw: Draw, scene: Scene) -> None:
+    markers = [one for one in scene.timeline.remarks[:] if one.at is not None][-_MOST:]
+    places = [one.at for one in markers if one.at is not None]
+    labels = [f"{one.author}: {one.text}" if one.text else one.author for one in markers]
+    draw.circle(places, 0, INK, fill=True, min_pixels=7, on_top=True)
+    draw.circle(places, 0, YELLOW, width=2.5, min_pixels=5.5, on_top=True)
+    draw.text(places, [text[:_LONGEST] + "..." * (len(text) > _LONGEST) for text in labels], WHITE, offset=(0, -18))
+
+
+MARKERS = Overlay(
+    "markers", "Markers", f"The last {_MOST} that were put down in a room.", (Key("ring", YELLOW, "marker"),), _draw
+)

@@ -1,0 +1,1 @@
+"""Shared rooms: the network lab's lockstep between real machines. Only `quic/` does I/O, and needs the extra."""

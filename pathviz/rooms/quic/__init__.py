@@ -1,0 +1,1 @@
+"""The sockets of a room, through aioquic and aioice."""
