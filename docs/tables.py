@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pathviz.app.actions import ACTIONS, MOUSE
+from pathviz.cli.room_console import WORDS
 from pathviz.formats.rules import THRESHOLDS
 from pathviz.formats.scenario_schema import schema_text
 from pathviz.net import settings
@@ -44,6 +45,7 @@ TABLES = {
             for name, overlay in OVERLAYS.items()
         ),
     ),
+    "console": table(("line", "does"), ((f"`/{form}`", does) for form, does in WORDS.items())),
     "thresholds": table(
         ("threshold", "default", "meaning"),
         ((f"`{name}`", f"{one.usual:g}", one.help) for name, one in THRESHOLDS.items()),

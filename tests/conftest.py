@@ -68,3 +68,12 @@ def pathviz(capsys):
         return status, json.loads(out) if "--json" in words else out + err
 
     return pathviz
+
+
+@pytest.fixture
+def company(kernels):
+    """The participants of a room."""
+    from meeting import Company
+
+    yield (company := Company())
+    company.close()

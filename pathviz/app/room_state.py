@@ -27,5 +27,7 @@ class RoomState:
     future: Future | None = None  # of the room's latest run
     cursor: Point | None = None
     draft: str = ""  # of a chat line, or a marker's label
+    news: object = None
+    stirs_until: float = 0  # on the monotonic clock
     lines_told: int = 0
     has_ended: bool = False  # and the user has been told how

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from pathviz.app.editor.tracking import draft_of
 from pathviz.app.request import Future, Reading
 from pathviz.app.room_state import ROOM, Arriving, RoomState
 from pathviz.app.workspace import Workspace
-from pathviz.draw.colors import GREEN, INK, ORANGE, PINK, RED, SKY, WHITE, YELLOW
+from pathviz.draw.colors import INK, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
 from pathviz.errors import InputError, printable
 from pathviz.formats.recording.recording import Recording
@@ -30,7 +31,9 @@ from pathviz.sim.tuning import Tuning
 from pathviz.timeline.remarks import LONGEST_REMARK
 from pathviz.world.ground import Point
 
-_COLORS = (YELLOW, SKY, PINK, ORANGE, "#b66bd6", WHITE, GREEN, RED)
+_COLORS = (YELLOW, "#ff8ad8", "#7ff0e0", WHITE, "#c9a0ff", "#b8f06a", "#ffb59a", "#9ab8ff")  # unlike the units'
+_POINTER = np.array([(0, 0), (14, 12), (6, 13), (0, 19)])  # points
+_STIR = 1.5  # seconds for which the window draws at full rate after any news
 
 
 def color_of(peer: int) -> str:
@@ -130,6 +133,8 @@ def update(work: Workspace) -> None:
             if not is_away or (room.is_host and room.game.forked_at is None):
                 _show(work, room)
         room.presence = _presence(work)
+        if (news := (visit.log.count, room.presences)) != state.news:
+            state.news, state.stirs_until = news, monotonic() + _STIR
     elif visit.is_over and not state.has_ended:
         state.has_ended = True
         work.error = f"The room stopped on a fault in pathviz:\n{visit.crash}" if visit.crash else visit.error
@@ -191,9 +196,10 @@ def draw_others(work: Workspace, draw: Draw) -> None:
         radii = scene.units["radius"][is_chosen] + (5 + 2 * order) / scene.pixels_per_tile
         draw.circle(scene.positions[is_chosen], radii, color, width=1.5)
         if presence.cursor is not None:
-            draw.circle(presence.cursor, 0, INK, fill=True, min_pixels=6, on_top=True)
-            draw.circle(presence.cursor, 0, color, fill=True, min_pixels=4, on_top=True)
-            draw.text(presence.cursor, room.game.name_of(peer), color, anchor=(0, 0), offset=(6, 4))
+            pointer = presence.cursor + _POINTER / scene.pixels_per_tile
+            draw.polygon(pointer, color, on_top=True)
+            draw.polyline(pointer, INK, width=1, closed=True, on_top=True)
+            draw.text(presence.cursor, room.game.name_of(peer), color, anchor=(0, 0), offset=(10, 14))
 
 
 def _show_desync(work: Workspace, evidence: Evidence) -> None:

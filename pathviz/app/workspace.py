@@ -169,8 +169,8 @@ class Workspace:
     def is_busy(self) -> bool:
         """Whether the picture changes with no input."""
         is_working = bool(self.loader.jobs) or self.forecaster.is_busy or self.export is not None
-        is_in_a_room = self.room.visit is not None and self.room.visit.is_in
-        return self.playhead.is_playing or self.is_search_playing or is_working or is_in_a_room
+        is_stirring = monotonic() < self.room.stirs_until
+        return self.playhead.is_playing or self.is_search_playing or is_working or is_stirring
 
     def tell(self, notice: str) -> None:
         if notice:

@@ -82,10 +82,10 @@ def _end_of_ruler(work: Workspace) -> float:
     """For a live run it doubles when it is reached, so that it does not creep."""
     start, live = work.timeline.start, work.live
     end = max(start + 1, *(future.source.timeline.end for future in (work.futures.pair if live else [work.future])))
-    if live is None or live.is_held:
+    if (recording := work.source.recording) is None or (live.is_held if live else work.source.is_over):
         return end
-    roomy = _SHORTEST * 2.0 ** max(math.floor(math.log2(end / _SHORTEST)) + 1, 0)
-    return roomy if live.scenario.is_only_a_map or end > live.scenario.duration else min(roomy, live.scenario.duration)
+    roomy, scenario = _SHORTEST * 2.0 ** max(math.floor(math.log2(end / _SHORTEST)) + 1, 0), recording.scenario
+    return roomy if scenario.is_only_a_map or end > scenario.duration else min(roomy, scenario.duration)
 
 
 def _ruler(work: Workspace, width: float) -> None:
