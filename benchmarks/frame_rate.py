@@ -97,8 +97,8 @@ def main() -> None:
     arguments = parser.parse_args()
     warm_up()
     load_gl()
+    from pathviz.app.opening import open_workspace
     from pathviz.app.window import Window
-    from pathviz.app.workspace import Workspace
 
     empty = open_window(1280, 720, vsync=False)
     baseline = frame_times(empty, empty.clear, 2)[0].mean()
@@ -106,7 +106,7 @@ def main() -> None:
     print(f"An empty window takes {baseline * 1000:.1f} ms a frame.")
     path, units = arguments.map, arguments.units
     scenario = open_field(units, 1024) if path is None else armies(read_ground(path), units)
-    work = Workspace(Request(path or Path("open")), Reading(scenario))
+    work = open_workspace(Request(path or Path("open")), Reading(scenario))
     window, opengl = Window(work), Stopwatch()
     work.loader.start()
     gc.freeze()  # as the command does

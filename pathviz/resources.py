@@ -1,8 +1,10 @@
 """Finds the files that come with pathviz: inside the package in a wheel, beside it in a checkout."""
 
+from collections.abc import Callable
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -23,6 +25,17 @@ def find(name: str | Path) -> Path:
         return path
     candidates = (folder / f"{path.stem}.yaml" for folder in (shipped("torture_tests"), shipped("maps")))
     return next((found for found in candidates if not path.suffix and found.is_file()), path)
+
+
+def modules_of(package: str) -> Callable[[str], Any]:
+    """A package's `__getattr__`. Its modules load when they are named, so a list of them needs no imports."""
+
+    def module(name: str) -> Any:
+        if name.startswith("_") or find_spec(f"{package}.{name}") is None:
+            raise AttributeError(f"{package} has no module {name!r}")
+        return import_module(f"{package}.{name}")
+
+    return module
 
 
 def font(name: str) -> Path:

@@ -5,7 +5,7 @@ from functools import cache
 
 from playing import broken_invariant
 
-from pathviz.analysis.detection import Detector
+from pathviz.analysis.detection import Detection
 from pathviz.lab.trial import Result, try_out
 from pathviz.playback.netlab.run import begin_run
 from pathviz.playback.opening import open_file
@@ -49,7 +49,7 @@ def tried(name):
     """A behaviour's scenario keeps its frames, for its story and the invariants."""
     is_kept = any(name == row[0] for row in BEHAVIOURS)
     run = begin_run(open_file(name), forgets=not is_kept)
-    result = try_out(run, (detector := Detector(run.timeline)).observe)
+    result = try_out(run, (detector := Detection(run.timeline)).observe)
     story = set()
     if is_kept:
         assert broken_invariant(run.timeline) is None

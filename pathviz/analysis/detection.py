@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from pathviz.analysis import detectors
 from pathviz.analysis.bodies import Bodies
-from pathviz.analysis.collisions import Collisions
-from pathviz.analysis.journeys import Journeys
+from pathviz.analysis.detectors.detector import Detector, Look
 from pathviz.analysis.navigator import Navigator
 from pathviz.analysis.register import Register
 from pathviz.analysis.situation import Situation
-from pathviz.analysis.stalls import Stalls
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE, Array
 from pathviz.sim.version import ENGINE
@@ -18,17 +17,21 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import places_in
 
 LOOK_EVERY = 0.5  # seconds, for the detectors that need not see every frame
+DETECTORS: tuple[type[Detector], ...] = (
+    detectors.collisions.Collisions,
+    detectors.stalls.Stalls,
+    detectors.journeys.Journeys,
+)
 
 
-class Detector:
+class Detection:
     """Show it every frame, in order. One thread does that, while any reads `findings`."""
 
     def __init__(self, timeline: Timeline, rules: Rules | None = None) -> None:
         rules = rules or Rules()
         self.register, self.time = Register(timeline, rules), -np.inf
         self._timeline, self._bodies, self._navigator = timeline, Bodies(timeline), Navigator()
-        self._collisions = Collisions(self._bodies, self.register, rules)
-        self._stalls, self._journeys = Stalls(self.register, rules), Journeys(self.register, rules)
+        self._detectors = [kind(self._bodies, self.register, rules) for kind in DETECTORS]
         self._latest: Frame | None = None
         self._looked_at: Frame | None = None
         self._searches_seen, self.has_seen_goals = 0, False
@@ -40,10 +43,11 @@ class Detector:
         return self.register.findings
 
     def observe(self, frame: Frame) -> None:
-        self._collisions.observe(frame)
+        for detector in self._detectors:
+            detector.observe(frame)
         if frame.follows_gap:
-            self._stalls.forget()
-            self._journeys.forget()
+            for detector in self._detectors:
+                detector.forget()
             self._looked_at, self._searchers = None, []
         if len(frame.events):
             self._note_events(frame)
@@ -54,7 +58,8 @@ class Detector:
 
     def finish(self) -> list[Finding]:
         """A wait that the run's end cuts short gets no more benefit of the doubt."""
-        self._collisions.settle_doubts()
+        for detector in self._detectors:
+            detector.finish()
         if self._latest is not None:
             self._look(self._latest, is_last=True)
         return self.findings
@@ -79,7 +84,9 @@ class Detector:
         is_excused = np.full(len(ids), has_lost_its_goal) | (
             bool(self._told) and np.isin(ids, np.concatenate(self._told))
         )
-        self._journeys.begin(now, frame.ground is not before.ground)
-        self._stalls.look(now, seconds, searches, is_last)
-        self._journeys.look(now, seconds, searches, is_excused, is_last)
+        look = Look(now, seconds, searches, is_excused, frame.ground is not before.ground, is_last)
+        for detector in self._detectors:
+            detector.begin(look)
+        for detector in self._detectors:
+            detector.look(look)
         self._looked_at, self._searchers, self._told = frame, [], []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pathviz.analysis.detection import Detector
+from pathviz.analysis.detection import Detection
 from pathviz.errors import printable
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE, Array, Floats
@@ -47,7 +47,7 @@ class Judge:
         self._counts_searches = any(rule.kind == "searches_at_most" for rule in self._rules)
         self._searches_seen, self._searched = 0, defaultdict[int, list[float]](list)
         needs_detector = any(rule.kind == "no_finding" for rule in self._rules)
-        self._detector = Detector(timeline, rules) if needs_detector else None
+        self._detector = Detection(timeline, rules) if needs_detector else None
         self._gathering = [
             (command.time, command.action.units, command.action.task)
             for command in scenario.commands

@@ -1,6 +1,6 @@
 """All the detectors at once, for a timeline that keeps its searches."""
 
-from pathviz.analysis.detection import Detector
+from pathviz.analysis.detection import Detection
 from pathviz.analysis.search_findings import BUDGET, SearchAuditor
 from pathviz.errors import quoted
 from pathviz.formats.rules import Rules
@@ -16,7 +16,7 @@ _NO_MAP = "There is no map, so in_wall is only of buildings, and a detour cannot
 class Inquest:
     def __init__(self, timeline: Timeline, rules: Rules, budget: float = BUDGET) -> None:
         """The budget is for auditing searches."""
-        self._timeline, self._rules, self._detector = timeline, rules, Detector(timeline, rules)
+        self._timeline, self._rules, self._detector = timeline, rules, Detection(timeline, rules)
         self._auditor = SearchAuditor(timeline, self._detector.register, budget)
 
     def observe(self, frame: Frame) -> None:

@@ -7,22 +7,13 @@ from pathlib import Path
 import platformdirs
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.app.editor.state import TITLE as EDITOR
-from pathviz.app.network_state import TITLES as NETWORK
-from pathviz.app.room_state import ROOM
-from pathviz.app.sweeping import TITLE as SWEEP
+from pathviz.app.panel_titles import LEFT, LOWER_RIGHT, UNDER_THE_MAP, UPPER_RIGHT
 from pathviz.app.widgets import PANEL, vector
 from pathviz.errors import InputError
 from pathviz.formats.text import replacing
 
-_LEFT, _RIGHT = 246, 312  # points
-PLOTS = ("Chokepoints", "Profiler", SWEEP, *NETWORK, ROOM)  # they take room from the map, so they wait to be asked for
-_PLACES = (
-    ("Overlays", "Scenarios", "Futures", EDITOR),
-    ("Unit", "Findings", "Bookmarks"),
-    ("Search", "Parameters", "Breakpoints"),
-    PLOTS,
-)
+_LEFT_WIDTH, _RIGHT_WIDTH = 246, 312  # points
+_PLACES = (LEFT, UPPER_RIGHT, LOWER_RIGHT, UNDER_THE_MAP)
 _DOCK = 0x70617468
 
 
@@ -62,9 +53,9 @@ def _build_default() -> None:
     builder.dock_builder_remove_node(_DOCK)
     builder.dock_builder_add_node(_DOCK, builder.DockNodeFlagsPrivate_.dock_space.value)
     builder.dock_builder_set_node_size(_DOCK, size)
-    _, left, rest = builder.dock_builder_split_node_py(_DOCK, imgui.Dir.left, min(_LEFT / size.x, 0.3))
+    _, left, rest = builder.dock_builder_split_node_py(_DOCK, imgui.Dir.left, min(_LEFT_WIDTH / size.x, 0.3))
     _, right, middle = builder.dock_builder_split_node_py(
-        rest, imgui.Dir.right, min(_RIGHT / max(size.x - _LEFT, 1), 0.4)
+        rest, imgui.Dir.right, min(_RIGHT_WIDTH / max(size.x - _LEFT_WIDTH, 1), 0.4)
     )
     _, upper, lower = builder.dock_builder_split_node_py(right, imgui.Dir.up, 0.4)
     _, below, _ = builder.dock_builder_split_node_py(middle, imgui.Dir.down, 0.38)

@@ -6,8 +6,6 @@ from weakref import WeakSet
 from pathviz.analysis.network import Hitch
 from pathviz.playback.sources import Source
 
-NETWORK, HITCHES, TRAFFIC = TITLES = ("Network", "Hitches", "Traffic")
-
 
 @dataclass
 class NetworkState:

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from pathviz.analysis.network import NetworkTable
-from pathviz.app import commanding, comparing
+from pathviz.app import commanding, comparing, opening
 from pathviz.app.editor.history import is_tuning
 from pathviz.app.editor.members import by_group
 from pathviz.app.editor.tracking import draft_of
-from pathviz.app.network_state import TITLES
+from pathviz.app.panel_titles import OF_THE_NETWORK
 from pathviz.app.request import Future
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError, counted, printable
@@ -46,15 +46,15 @@ def play_on(work: Workspace, network: Network) -> None:
     setup = tuple(one for one in network.setup if highest_in(one) <= network.peers)
     events = tuple(one for one in network.events if highest_in(one.what) <= network.peers)
     remote = network.remote and replace(network.remote, client=min(network.remote.client, network.peers))
-    work.restart(network=replace(network, setup=setup, events=events, remote=remote))
+    opening.restart(work, network=replace(network, setup=setup, events=events, remote=remote))
 
 
 def switch(work: Workspace) -> None:
     """Puts the scenario on a network, or shows and hides the panels of the one that it has."""
     if network_of(work) is None and can_play(work):
         play_on(work, Network(peers=3))
-    elif work.plots & {*TITLES}:
-        work.plots -= {*TITLES}
+    elif work.open_panels & {*OF_THE_NETWORK}:
+        work.open_panels -= {*OF_THE_NETWORK}
     else:
         work.open_network()
 

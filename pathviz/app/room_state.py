@@ -10,8 +10,6 @@ from pathviz.world.ground import Point
 if TYPE_CHECKING:
     from pathviz.rooms.quic.visit import Visit
 
-ROOM = "Room"
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Arriving(Reading):

@@ -6,10 +6,11 @@ from time import monotonic
 
 import numpy as np
 
-from pathviz.app import comparing
+from pathviz.app import comparing, opening
 from pathviz.app.editor.tracking import draft_of
+from pathviz.app.panel_titles import ROOM
 from pathviz.app.request import Future, Reading
-from pathviz.app.room_state import ROOM, Arriving, RoomState
+from pathviz.app.room_state import Arriving, RoomState
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import INK, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
@@ -77,7 +78,7 @@ def begin(work: Workspace, plan: Plan) -> None:
     from pathviz.rooms.quic.visit import Visit
 
     work.room = RoomState(visit=Visit(plan, work.loader.kernels))
-    work.open_plots(ROOM)
+    work.show_panel(ROOM)
 
 
 def leave(work: Workspace) -> None:
@@ -163,7 +164,7 @@ def _show(work: Workspace, room: Room) -> None:
     selected = work.viewer.selected
     if before is not None and forked_at is not None:
         source.set_bookmarks(tuple(mark for mark in before.source.bookmarks if mark.time <= forked_at))
-    work.follow(state.future, is_new_file=not is_same_map)
+    opening.follow(work, state.future, is_new_file=not is_same_map)
     if is_same_map and forked_at is not None:
         work.select(selected[selected < len(source.timeline.roster)])
 

@@ -63,7 +63,7 @@ def add_line(work: Workspace, start: Point, end: Point) -> None:
     name = next(name for n in count(1) if (name := f"L{n}") not in {line.name for line in lines})
     lines.append(Line(name, start, end))
     work.inquiry.line, work.tool = name, Tool.SELECT
-    work.open_plots("Chokepoints")
+    work.show_panel("Chokepoints")
 
 
 def add_breakpoint(work: Workspace, on: str, choice: str = "", area: Rect | None = None) -> None:

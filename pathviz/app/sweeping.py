@@ -14,8 +14,6 @@ from pathviz.playback.opening import Settings
 from pathviz.playback.plugins.reloading import WINDOW
 from pathviz.playback.watcher import Watcher
 
-TITLE = "Sweep"
-
 
 @dataclass(frozen=True)
 class Opening:

@@ -54,6 +54,7 @@ def add_bookmark(work: Workspace) -> None:
     if (mark := next((one for one in marks if (one.time, one.unit) == (time, new.unit)), new)) is new:
         work.source.set_bookmarks((*marks, new))
     work.bookmark_to_edit, work.dialog = mark, "bookmark"
+    work.open_panels.add("Bookmarks")
 
 
 def change_bookmark(work: Workspace, old: Bookmark, new: Bookmark | None) -> None:

@@ -13,14 +13,14 @@ import pyglet
 from imgui_bundle import ImVec2, imgui, implot
 from pyglet import gl
 
-from pathviz.app import networking, sharing, tuning
+from pathviz.app import networking, opening, sharing, tuning
 from pathviz.app.actions import handle_keys
 from pathviz.app.editor import saving, upkeep
-from pathviz.app.editor.state import TITLE as EDITOR
 from pathviz.app.imgui_input import ImguiInput
-from pathviz.app.layout import PLOTS, dock_space, load_layout, panel_window, save_layout
-from pathviz.app.network_state import HITCHES, NETWORK, TRAFFIC
+from pathviz.app.layout import dock_space, load_layout, panel_window, save_layout
 from pathviz.app.news import News
+from pathviz.app.opening import open_workspace
+from pathviz.app.panel_titles import EDITOR, HITCHES, NETWORK, ON_DEMAND, ROOM, SWEEP, TRAFFIC
 from pathviz.app.panels.bookmarks import bookmarks_panel
 from pathviz.app.panels.breakpoints import BreakpointsPanel
 from pathviz.app.panels.chokepoints import ChokepointsPanel
@@ -45,10 +45,8 @@ from pathviz.app.panels.timeline import timeline_bar
 from pathviz.app.panels.toolbar import menus, toolbar
 from pathviz.app.panels.traffic import TrafficPanel
 from pathviz.app.request import Reading, Request
-from pathviz.app.room_state import ROOM
 from pathviz.app.search_tools import show_rival
 from pathviz.app.sleuthing import Sleuth
-from pathviz.app.sweeping import TITLE as SWEEP
 from pathviz.app.widgets import BAD, PANEL, apply_theme, say
 from pathviz.app.workspace import Workspace
 from pathviz.draw.batches import Batch
@@ -84,8 +82,8 @@ class Window:
             "Unit": Inspector(),
             "Findings": findings_panel,
             "Bookmarks": bookmarks_panel,
-            "Search": SearchPanel(),
             "Parameters": ParametersPanel(),
+            "Search": SearchPanel(),
             "Breakpoints": BreakpointsPanel(),
             "Chokepoints": ChokepointsPanel(),
             "Profiler": ProfilerPanel(),
@@ -181,6 +179,7 @@ class Window:
         sharing.update(work)
         tuning.update(work, is_holding=imgui.is_any_item_active())
         self._sleuth.update(work)
+        opening.update(work)
         work.update(networking.update(work, seconds))
         upkeep.update(work)
         show_rival(work)
@@ -195,8 +194,9 @@ class Window:
 
     def _draw_panels(self) -> None:
         work = self.work
+        work.open_panels |= {work.panel_to_show} & {*ON_DEMAND}
         # Their side has room for three tabs.
-        closed = {*PLOTS, "Scenarios" if work.options.editor.is_open else EDITOR} - work.plots
+        closed = {*ON_DEMAND, "Scenarios" if work.options.editor.is_open else EDITOR} - work.open_panels
         for title, panel in self._panels.items():
             if title in closed:
                 continue
@@ -205,7 +205,9 @@ class Window:
             elif imgui.get_frame_count() > 2 and work.panel_to_show == title:  # the tabs have settled by then
                 imgui.set_next_window_focus()
                 work.panel_to_show = ""
-            with panel_window(title, partial(work.plots.discard, title) if title in PLOTS else None) as is_shown:
+            with panel_window(
+                title, partial(work.open_panels.discard, title) if title in ON_DEMAND else None
+            ) as is_shown:
                 if is_shown and work.scene.timeline is work.timeline and not self._guarded(partial(panel, work)):
                     say("A fault in pathviz stopped this panel. Another selection or time may bring it back.", BAD)
 
@@ -251,7 +253,7 @@ def _describe(error: Exception) -> str:
 
 
 def run_window(request: Request, reading: Reading, custom: CustomOverlay | None) -> None:
-    window = Window(Workspace(request, reading, custom))
+    window = Window(open_workspace(request, reading, custom))
     try:
         for _ in range(3):  # so that the map is up before loading kernels competes for the processor
             window.draw()

@@ -1,13 +1,14 @@
 """Opening a file of any kind. Its content says which; its name only breaks ties."""
 
-from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from pathviz.errors import InputError
-from pathviz.formats import movingai, rows
-from pathviz.formats.maps import csv_grid, grids, mapf, pictures, ros
+from pathviz.formats import maps, movingai, rows
+from pathviz.formats.maps import mapf
 from pathviz.formats.maps.choices import Choices, Imported
+from pathviz.formats.maps.format import BinaryFormat, TextFormat
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import NO_OPTIONS, MapOptions
 from pathviz.formats.maps.tiled import blocking as tiled
@@ -21,19 +22,17 @@ from pathviz.formats.trace.reader import Trace, looks_like_trace, read_trace
 from pathviz.sim.scenario import Scenario
 from pathviz.world.ground import Ground
 
-SUFFIXES = (
-    *(".yaml", ".yml", ".map", ".grid", ".txt", ".json", ".jsonl", ".gz", ".mcap", ".scen", ".npy"),
-    *(*tiled.SUFFIXES, *csv_grid.SUFFIXES, *pictures.SUFFIXES),
-)
-_BINARY_MAP_FORMATS: list[tuple[Callable[[Path, bytes], bool], Callable[[Path, MapOptions], Imported]]] = [
-    (grids.looks_like_npy, grids.read_npy),
-    (pictures.looks_like_picture, pictures.read_picture),
+_BINARY_MAPS: list[BinaryFormat] = [
+    maps.grids.FORMAT,
+    maps.pictures.FORMAT,
 ]
-_MAP_FORMATS: list[tuple[Callable[[Path, str], bool], Callable[[Path, str, MapOptions, Links], Imported]]] = [
-    (tiled.looks_like_tiled, tiled.read_tiled),
-    (ros.looks_like_ros, ros.read_ros),
-    (csv_grid.looks_like_grid, csv_grid.read_csv),
+_TEXT_MAPS: list[TextFormat] = [
+    tiled.FORMAT,
+    maps.ros.FORMAT,
+    maps.csv_grid.FORMAT,
 ]
+_OWN_SUFFIXES = (".yaml", ".yml", ".map", ".grid", ".txt", ".json", ".jsonl", ".gz", ".mcap", ".scen")
+SUFFIXES = tuple(dict.fromkeys(chain(_OWN_SUFFIXES, *(one.suffixes for one in _TEXT_MAPS + _BINARY_MAPS))))
 _DEEPEST_MAP_CHAIN = 4
 
 
@@ -85,13 +84,13 @@ def _read(path: Path, options: MapOptions, links: Links, depth: int, salvage: bo
         options.check(path, "a trace")
         return Opened(read_trace(path))
     start = read_start(path)
-    for recognises_start, read_binary in _BINARY_MAP_FORMATS:
+    for _, recognises_start, read_binary in _BINARY_MAPS:
         if recognises_start(path, start):
             return _opened_map(path, read_binary(path, options))
     text = read_text(path)
     if movingai.looks_like_queries(path, text):
         return Opened(*mapf.read_mapf(path, text, options, links, lambda other: _named(other, links, depth)[0]))
-    for recognises, read in _MAP_FORMATS:
+    for _, recognises, read in _TEXT_MAPS:
         if recognises(path, text):
             return _opened_map(path, read(path, text, options, links))
     if (ground := _plain_map(path, text)) is not None:

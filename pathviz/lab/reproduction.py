@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from pathviz.analysis.bodies import walls_of
-from pathviz.analysis.detection import LOOK_EVERY, Detector
+from pathviz.analysis.detection import LOOK_EVERY, Detection
 from pathviz.analysis.expectations import Judge
 from pathviz.analysis.navigator import Destination, Navigator
 from pathviz.formats.rules import Rules
@@ -72,13 +72,13 @@ class Fault:
     def _watch(self, sketch: Sketch, scenario: Scenario, run: Rehearsal) -> Showing | None:
         showing, watcher = (
             Showing(sketch),
-            (Judge(scenario, run.timeline) if self.rule else Detector(run.timeline, self.rules)),
+            (Judge(scenario, run.timeline) if self.rule else Detection(run.timeline, self.rules)),
         )
         for frame in run.frames():
             watcher.observe(frame)
             if not showing.frames or frame.time >= showing.seconds + 1 - 1e-6:
                 showing.frames.append(frame)
-                showing.finding = self._match(sketch, watcher.findings) if isinstance(watcher, Detector) else None
+                showing.finding = self._match(sketch, watcher.findings) if isinstance(watcher, Detection) else None
             if showing.finding:
                 break
         showing.frames.append(run.timeline.last)

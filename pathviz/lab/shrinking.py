@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from pathviz.analysis.detection import Detector
+from pathviz.analysis.detection import Detection
 from pathviz.analysis.navigator import Destination, Navigator
 from pathviz.errors import InputError, printable
 from pathviz.formats.recording.recorder import scratch_recorder
@@ -45,7 +45,7 @@ def played_to_a_jam(scenario: Scenario, rules: Rules, plugin: Plugin | None) -> 
     """To its end, or as far as is needed to shrink its first jam."""
     recorder = scratch_recorder(scenario)
     run = begin_run(scenario, recorder, from_the_start(plugin))
-    detector = Detector(run.timeline, rules)
+    detector = Detection(run.timeline, rules)
     for frame in run.frames():
         detector.observe(frame)
         if any(one.kind in JAMS and frame.time > one.time + _WATCHED for one in detector.findings):

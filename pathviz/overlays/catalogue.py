@@ -2,73 +2,51 @@
 
 from collections.abc import Collection, Sequence
 
+from pathviz import overlays
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
 from pathviz.overlays.algorithms import OF_ALGORITHM
-from pathviz.overlays.chokepoints import CHOKEPOINTS, HEAT
-from pathviz.overlays.clearance import CLEARANCE
 from pathviz.overlays.costs import COSTS
-from pathviz.overlays.drawings import DRAWINGS
-from pathviz.overlays.findings import FINDINGS
-from pathviz.overlays.grid import GRID
-from pathviz.overlays.heuristic import HEURISTIC_ERROR
-from pathviz.overlays.lanes import LANES
 from pathviz.overlays.markers import MARKERS
-from pathviz.overlays.motion import MOTION
-from pathviz.overlays.navmesh import NAVMESH
-from pathviz.overlays.obstructions import OBSTRUCTIONS
-from pathviz.overlays.overlay import Scene
-from pathviz.overlays.pace import PACE
-from pathviz.overlays.passages import PASSAGES
-from pathviz.overlays.paths import GOALS, RAW_PATH, SMOOTHED_PATH, WAYPOINTS
-from pathviz.overlays.radius import RADIUS
-from pathviz.overlays.regions import REGIONS
-from pathviz.overlays.remote import RELEVANCE, REMOTE
-from pathviz.overlays.requests import REQUESTS
-from pathviz.overlays.search import SEARCH
-from pathviz.overlays.stalls import WAITING, WATCHDOG
-from pathviz.overlays.state import STATE
-from pathviz.overlays.trails import TRAILS
-from pathviz.overlays.units import UNITS
-from pathviz.overlays.waits import HEADINGS, WAITS
+from pathviz.overlays.overlay import Overlay, Scene
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.remarks import Remark
 from pathviz.world.ground import Terrain
 
-_BOTTOM_TO_TOP = (
-    COSTS,
-    REGIONS,
-    CLEARANCE,
-    HEAT,
-    HEURISTIC_ERROR,
-    PASSAGES,
-    GRID,
-    NAVMESH,
-    SEARCH,
-    *OF_ALGORITHM.values(),
-    RAW_PATH,
-    SMOOTHED_PATH,
-    WAYPOINTS,
-    GOALS,
-    LANES,
-    TRAILS,
-    UNITS,
-    OBSTRUCTIONS,
-    STATE,
-    MOTION,
-    REQUESTS,
-    RADIUS,
-    PACE,
-    WAITING,
-    WATCHDOG,
-    RELEVANCE,
-    REMOTE,
-    CHOKEPOINTS,
-    WAITS,
-    HEADINGS,
-    DRAWINGS,
-    FINDINGS,
-    MARKERS,
+_BOTTOM_TO_TOP: tuple[Overlay, ...] = (
+    overlays.costs.COSTS,
+    overlays.regions.REGIONS,
+    overlays.clearance.CLEARANCE,
+    overlays.chokepoints.HEAT,
+    overlays.heuristic.HEURISTIC_ERROR,
+    overlays.passages.PASSAGES,
+    overlays.grid.GRID,
+    overlays.navmesh.NAVMESH,
+    overlays.search.SEARCH,
+    *overlays.algorithms.OF_ALGORITHM.values(),
+    overlays.paths.RAW_PATH,
+    overlays.paths.SMOOTHED_PATH,
+    overlays.paths.WAYPOINTS,
+    overlays.paths.GOALS,
+    overlays.lanes.LANES,
+    overlays.trails.TRAILS,
+    overlays.units.UNITS,
+    overlays.obstructions.OBSTRUCTIONS,
+    overlays.state.STATE,
+    overlays.motion.MOTION,
+    overlays.requests.REQUESTS,
+    overlays.radius.RADIUS,
+    overlays.pace.PACE,
+    overlays.stalls.WAITING,
+    overlays.stalls.WATCHDOG,
+    overlays.remote.RELEVANCE,
+    overlays.remote.REMOTE,
+    overlays.chokepoints.CHOKEPOINTS,
+    overlays.waits.WAITS,
+    overlays.waits.HEADINGS,
+    overlays.drawings.DRAWINGS,
+    overlays.findings.FINDINGS,
+    overlays.markers.MARKERS,
 )
 OVERLAYS = {overlay.name: overlay for overlay in _BOTTOM_TO_TOP}
 DEFAULTS = frozenset(name for name, overlay in OVERLAYS.items() if overlay.is_default)

@@ -40,9 +40,10 @@ def _draw_other_ground(draw: Draw, scene: Scene, other: Scene) -> None:
             draw.rectangle(np.column_stack([corners, np.ones_like(corners)]), rgba(WHITE, 0.5), width=1)
 
 
-def draw_divergence(draw: Draw, scene: Scene, found: Divergence, label: str) -> None:
+def draw_divergence(draw: Draw, scene: Scene, found: Divergence, label: str, line: int) -> None:
+    """Each has a line of its own, since they are often at one place."""
     place = next(filter(None, found.places), None)
     if place is not None and abs(scene.time - found.time) <= _NEAR:
         draw.circle(place, 0, rgba(INK, 0.8), width=4.5, min_pixels=17)
         draw.circle(place, 0, RED, width=2.5, min_pixels=16)
-        draw.text(place, f"{label}: {found.what}", WHITE, size=13, offset=(0, -30))
+        draw.text(place, f"{label}: {found.what}", WHITE, size=13, offset=(0, -30 - 17 * line))

@@ -19,7 +19,7 @@ import numpy as np
 from numba.core import event
 
 from pathviz import jit
-from pathviz.analysis.detection import Detector
+from pathviz.analysis.detection import Detection
 from pathviz.playback.run import Run
 from pathviz.resources import PACKAGE
 from pathviz.search.distances import distances_from
@@ -119,7 +119,7 @@ def _use_analysis() -> None:
     ground, timeline = _rehearsal().ground, Timeline("")
     label_regions(ground.open_to(Domain.LAND))
     timeline.append(Frame(0, unknown_rows(0), ground))
-    Detector(timeline).observe(timeline.last)
+    Detection(timeline).observe(timeline.last)
     distances_from(narrated(Pather(), Query(ground, (0.5, 0.5), Rect(2, 1), 0.3))[1].grid, np.array([0]))
 
 

@@ -54,8 +54,8 @@ def panes_of(viewer: Viewer, scene: Scene, second: SecondFuture | None = None) -
     if second is None:
         return [Pane((0, 0), viewer.camera, viewer.batches(scene))]
     other, marks, ghosts = second.scene(viewer, scene.time), Draw(), Draw()
-    for label, found in second.marks.items():
-        draw_divergence(marks, scene, found, label)
+    for line, (label, found) in enumerate(second.marks.items()):
+        draw_divergence(marks, scene, found, label, line)
     if second.is_side_by_side:
         views = ((0, 0), viewer, scene), (second.corner, second.viewer, other)
         return [Pane(corner, one.camera, one.batches(own) + batches_of(marks)) for corner, one, own in views]

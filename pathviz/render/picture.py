@@ -7,13 +7,10 @@ from typing import TYPE_CHECKING, Any
 from PIL import Image, ImageDraw
 
 from pathviz.analysis.heat import Heat
-from pathviz.draw.batches import Batch
 from pathviz.draw.colors import GREY, WHITE
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.chokepoints import HEAT, heat_key
 from pathviz.overlays.overlay import Key
-from pathviz.records import Array
-from pathviz.render.camera import Camera
 from pathviz.render.context import open_window
 from pathviz.render.glyphs import typeface
 from pathviz.render.panes import Pane
@@ -58,11 +55,6 @@ def hidden_easel() -> Easel:
     window, easel = _hidden_window()
     window.switch_to()
     return easel
-
-
-def take_picture(camera: Camera, batches: list[Batch]) -> Array:
-    """RGB, indexed [y, x]."""
-    return hidden_easel().renderer(0).draw(camera, batches).read()
 
 
 def legend_of(overlays: Collection[str], heat: Heat | None) -> list[Key]:

@@ -5,18 +5,9 @@ import time
 from collections.abc import Callable
 
 from pathviz.jit import Caller
-from pathviz.sim.behaviours.facing import turn_units
-from pathviz.sim.behaviours.following import follow_paths
-from pathviz.sim.behaviours.merging import merge_in_turn
-from pathviz.sim.behaviours.orders import leave_map, pursue_orders
-from pathviz.sim.behaviours.pace import set_paces
-from pathviz.sim.behaviours.priority import rank_units
-from pathviz.sim.behaviours.right_of_way import grant_passages
-from pathviz.sim.behaviours.shrinking import resize_villagers
-from pathviz.sim.behaviours.stalls import wait_or_wander, watch_for_stalls
-from pathviz.sim.behaviours.standing import notice_standing_units
+from pathviz.sim import behaviours
+from pathviz.sim.behaviours.orders import pursue_orders
 from pathviz.sim.behaviours.steering import steer_units
-from pathviz.sim.behaviours.step_aside import step_aside
 from pathviz.sim.execution import apply_commands
 from pathviz.sim.mover import index_units, move_units
 from pathviz.sim.requests import serve_path_requests
@@ -27,21 +18,21 @@ from pathviz.sim.state import World
 # A stage is not charged for waiting on the window's thread. Windows counts a thread's time too coarsely.
 _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
-MOVEMENT = (
-    follow_paths,
-    set_paces,
-    notice_standing_units,
-    grant_passages,
-    resize_villagers,
-    steer_units,
-    wait_or_wander,
-    rank_units,
-    merge_in_turn,
-    step_aside,
+MOVEMENT: tuple[Callable[[World], None], ...] = (
+    behaviours.following.follow_paths,
+    behaviours.pace.set_paces,
+    behaviours.standing.notice_standing_units,
+    behaviours.right_of_way.grant_passages,
+    behaviours.shrinking.resize_villagers,
+    behaviours.steering.steer_units,
+    behaviours.stalls.wait_or_wander,
+    behaviours.priority.rank_units,
+    behaviours.merging.merge_in_turn,
+    behaviours.step_aside.step_aside,
     move_units,
-    turn_units,
-    watch_for_stalls,
-    leave_map,
+    behaviours.facing.turn_units,
+    behaviours.stalls.watch_for_stalls,
+    behaviours.orders.leave_map,
 )
 
 

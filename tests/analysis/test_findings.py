@@ -9,7 +9,7 @@ import pytest
 from playing import play
 from recorded import STORED
 
-from pathviz.analysis.detection import Detector
+from pathviz.analysis.detection import Detection
 from pathviz.formats.files import read_file
 from pathviz.formats.rules import Rules, read_rules
 from pathviz.playback.opening import Settings, open_file
@@ -67,7 +67,7 @@ def trace(write):
 
 
 def findings(path, rules=None):
-    detector = Detector(timeline := read_file(path).timeline, rules)
+    detector = Detection(timeline := read_file(path).timeline, rules)
     for frame in timeline:
         detector.observe(frame)
     return detector.finish()
@@ -241,7 +241,7 @@ def test_another_engines_runs_agree_with_their_truth(pathviz, data):
 
 def test_our_own_jam_is_one_deadlock():
     run = Run(open_file("narrow-street", Settings("de")), forgets=True)
-    detector = Detector(run.timeline)
+    detector = Detection(run.timeline)
     while run.sim.time < 50:
         detector.observe(run.advance())
     [jam] = detector.findings

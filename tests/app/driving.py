@@ -11,6 +11,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from pathviz import resources
+from pathviz.app.panel_titles import ON_DEMAND
 from pathviz.app.request import Request, read
 from pathviz.render.context import load_gl
 from pathviz.render.picture import Easel
@@ -55,8 +56,8 @@ def _unless_discarding(copy):
 class Driver:
     def __init__(self, file, monkeypatch, custom=None, **options):
         load_gl()
+        from pathviz.app.opening import open_workspace
         from pathviz.app.window import Window
-        from pathviz.app.workspace import Workspace
         from pathviz.render.gpu import Target
 
         self.texts, self.places, self.sought = [], {}, None
@@ -67,7 +68,7 @@ class Driver:
         monkeypatch.setattr(Easel, "paint", discarding(False)(Easel.paint))  # exports are looked at
         monkeypatch.setattr(Target, "copy_to", _unless_discarding(Target.copy_to))
         request = Request(resources.find(file), **options)
-        self.work = Workspace(request, read(request), custom)
+        self.work = open_workspace(request, read(request), custom)
         self.work.wants_default_layout = True
         self.window = Window(self.work)
         self.frames(3)
@@ -167,6 +168,10 @@ class Driver:
         self.sought = None
 
     def show_tab(self, title):
+        if title in ON_DEMAND and title not in self.work.open_panels:
+            self.click("View")
+            self.click(f"Show or hide {title}")
+            self.frames(2)
         tab = imgui.internal.find_window_by_name(title).dc.dock_tab_item_rect.get_center()
         self.drag_on_screen((tab.x, tab.y), (tab.x, tab.y))
 

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
-from pathviz.app import tuning
+from pathviz.app import opening, tuning
 from pathviz.app.editor import backups, edits, saving, upkeep
 from pathviz.app.editor.strokes import rectangles, sweep
 from pathviz.app.editor.tracking import draft_of
+from pathviz.app.opening import open_workspace
 from pathviz.app.request import Request, read
 from pathviz.app.workspace import Workspace
 from pathviz.formats.files import read_file
@@ -42,7 +43,7 @@ duration: 4
 
 class Desk:
     def __init__(self, path):
-        self.work = Workspace(request := Request(path, time=0), read(request))
+        self.work = open_workspace(request := Request(path, time=0), read(request))
         self.work.loader.kernels.set()
         self.editor, self.is_closed = self.work.options.editor, False
         self.settle()
@@ -51,6 +52,7 @@ class Desk:
         deadline = time.monotonic() + 60  # only so that a failure ends
         while True:
             is_met = condition()
+            opening.update(self.work)
             self.work.update(0.01)
             upkeep.update(self.work)
             assert (self.work.error, time.monotonic() < deadline) == ("", True)
@@ -328,7 +330,7 @@ def test_a_recording_is_saved_as_a_scenario_with_its_commands(desk, tmp_path):
     app.run_to(3)
     app.work.source.flush()
     save_recording(app.work.source.recording, path)
-    app.work.open(path)
+    opening.open_path(app.work, path)
     app.until(lambda: app.work.path == path and draft_of(app.work))
     app.work.playhead.seek(3)
     saving.save_as(app.work, tmp_path / "again.yaml")

@@ -4,6 +4,7 @@ import pytest
 from imgui_bundle import implot
 from sweeping import MEETING, WALK, rows_of, strider
 
+from pathviz.app import opening
 from pathviz.app.request import Request, request_for_sweep
 from pathviz.playback.run import Run
 
@@ -25,7 +26,7 @@ def test_a_click_on_a_point_opens_its_run(window, pathviz, write, dots):
     scenario = write("meeting.yaml", MEETING)
     pathviz("sweep", scenario, "--vary", "look_ahead=0.5,3", "--seeds", 2, "--jobs", 1, "-o", "out")
     app = window(write("walk.yaml", WALK)).start()
-    app.work.open(Path("out/sweep.jsonl"))
+    opening.open_path(app.work, Path("out/sweep.jsonl"))
     app.until(lambda: "Click a point" in app.text and dots)
     app.frames(3)
     rightmost = max(dots.get("passes", []) + dots.get("fails", []))

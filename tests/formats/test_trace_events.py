@@ -12,7 +12,7 @@ from recorded import STORED
 from tracing import event, jsonl
 
 from pathviz import resources
-from pathviz.analysis.detection import Detector
+from pathviz.analysis.detection import Detection
 from pathviz.draw.batches import Shape
 from pathviz.errors import InputError
 from pathviz.formats import progress
@@ -108,7 +108,7 @@ def walker(*places, **scene):
 
 
 def findings_in(path):
-    detector = Detector(timeline := read_file(path).timeline)
+    detector = Detection(timeline := read_file(path).timeline)
     for frame in timeline:
         detector.observe(frame)
     return [(one.kind, one.time) for one in detector.finish()]

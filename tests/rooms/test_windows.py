@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from meeting import move, until
 
 from pathviz import resources
+from pathviz.app import opening
 from pathviz.formats.recording.reader import read_recording
 from pathviz.rooms import orders
 from pathviz.rooms.invitation import parse_invitation
@@ -77,7 +78,7 @@ def test_a_run_is_hosted_steered_by_both_and_left_for_a_look_alone(app, company)
     app.click("Back to the room")
     assert (work.playhead.time, work.future.title) == (2.5, "the room, forked at 2.5 s")
 
-    work.open(resources.find("head-on"))
+    opening.open_path(work, resources.find("head-on"))
     app.until(lambda: "Give the room this scenario" in app.places)
     app.click("Give the room this scenario")
     app.until(lambda: "This is the lobby" in app.text and bo.game.run.scenario.name == "head-on")

@@ -8,15 +8,15 @@ from itertools import count
 import numpy as np
 
 from pathviz import limits
-from pathviz.app import commanding
+from pathviz.app import commanding, opening
 from pathviz.app.editor import revisions
 from pathviz.app.editor.backups import is_backup
 from pathviz.app.editor.history import Version, label_for
 from pathviz.app.editor.members import Members, members_of
 from pathviz.app.editor.staging import tick_shown
-from pathviz.app.editor.state import TITLE
 from pathviz.app.editor.strokes import rectangles, under_units
 from pathviz.app.editor.tracking import draft_of
+from pathviz.app.panel_titles import EDITOR
 from pathviz.app.toolbox import EDITORS_OWN, Tool
 from pathviz.app.workspace import Workspace
 from pathviz.errors import quoted
@@ -56,7 +56,7 @@ def open_editor(work: Workspace) -> None:
     editor = work.options.editor
     if not editor.is_open and can_edit(work) and not document(work).commands:
         work.playhead.seek(0)
-    editor.is_open, work.panel_to_show = True, TITLE
+    editor.is_open, work.panel_to_show = True, EDITOR
 
 
 def close_editor(work: Workspace) -> None:
@@ -67,7 +67,7 @@ def restart(work: Workspace) -> None:
     """With the edits, if the editor is in use. Otherwise it is from the file."""
     draft, playhead = draft_of(work), work.playhead
     if draft is None or not (work.options.editor.is_open or draft.is_unsaved or is_backup(work.path)):
-        work.restart()
+        opening.restart(work)
         return
     plays_on = playhead.is_playing or (work.live is not None and work.live.is_held and playhead.is_at_front)
     playhead.seek(0)

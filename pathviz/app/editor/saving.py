@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pathviz.app import comparing
+from pathviz.app import comparing, opening
 from pathviz.app.editor.backups import Backup, is_backup, left_behind
 from pathviz.app.editor.history import Draft
 from pathviz.app.editor.revisions import tuned
@@ -89,7 +89,7 @@ def new_map(work: Workspace, width: int, height: int, tile: Tile) -> None:
     backup.write(Scenario("untitled", Ground(Terrain(np.full((height, width), tile, np.uint8)))))
     backup.release()
     work.options.editor.blank = backup.path
-    work.open(backup.path, time=0)
+    opening.open_path(work, backup.path, time=0)
 
 
 def keep_safe(work: Workspace) -> None:

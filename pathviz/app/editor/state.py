@@ -12,8 +12,6 @@ from pathviz.playback.background import Latest
 from pathviz.records import Array
 from pathviz.world.ground import Point
 
-TITLE = "Editor"
-
 
 @dataclass(eq=False)
 class Editor:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathviz.app.editor.backups import Backup, is_backup
 from pathviz.app.editor.history import Draft, History, Version, edits_in, is_tuning, label_for
 from pathviz.app.editor.members import by_group
-from pathviz.app.editor.state import TITLE
+from pathviz.app.panel_titles import EDITOR
 from pathviz.app.request import Future
 from pathviz.app.workspace import Workspace
 from pathviz.formats.recording.recording import Recording
@@ -45,7 +45,7 @@ def _first_draft(work: Workspace, future: Future, recording: Recording) -> Draft
     parent, given = editor.drafts.get(before), before.source.recording
     is_offshoot = future.reading is before.reading and (future.forked_at is not None or future is not work.future)
     if parent is not None and given is not None and is_offshoot:
-        work.panel_to_show = TITLE if editor.is_open and future is work.future else work.panel_to_show
+        work.panel_to_show = EDITOR if editor.is_open and future is work.future else work.panel_to_show
         return _offshoot(parent, given)
     past = () if isinstance(future.source, LiveSource) else recording.interventions
     edits = (_as_edit(recording, one.tick, one.commands) for one in past)
@@ -84,7 +84,7 @@ def _take_over_backup(work: Workspace, future: Future, draft: Draft) -> None:
     future.reading = replace(future.reading, watcher=Watcher())
     draft.saved = draft.saved if future.path == editor.blank else None
     draft.is_guarded, draft.backup = True, Backup(future.path)
-    editor.is_open, work.panel_to_show = True, TITLE
+    editor.is_open, work.panel_to_show = True, EDITOR
     editor.offers = [path for path in editor.offers if path != future.path]
 
 

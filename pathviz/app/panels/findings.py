@@ -2,7 +2,7 @@
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.app import sleuthing
+from pathviz.app import opening, sleuthing
 from pathviz.app.inquiry import Shrinking
 from pathviz.app.widgets import DIM, GOOD, say, text_color, tooltip
 from pathviz.app.workspace import Workspace
@@ -71,7 +71,7 @@ def shrinking_dialog(work: Workspace, state: Shrinking) -> bool:
         say(state.text, DIM)
     say(f"It is saved in {state.path}", DIM)
     if is_opened := imgui.button("Open it"):
-        work.open(state.path)
+        opening.open_path(work, state.path)
     imgui.same_line()
     if is_closed := imgui.button("Close") or is_opened:
         work.inquiry.shrinking = None

@@ -3,7 +3,7 @@
 from imgui_bundle import ImVec2, imgui
 
 from pathviz.analysis.network import Hitch, NetworkTable
-from pathviz.app.network_state import HITCHES
+from pathviz.app.panel_titles import HITCHES
 from pathviz.app.panels.network import network_table
 from pathviz.app.panels.packet_diagram import PacketDiagram
 from pathviz.app.widgets import DIM, as_label, say, tooltip
@@ -18,7 +18,7 @@ _COLUMNS = {"time": 46, "peer": 28, "ms": 38, "cause": 0}
 def go_to_hitch(work: Workspace, hitch: Hitch) -> None:
     work.playhead.seek(hitch.time)
     work.network.hitch = hitch
-    work.open_plots(HITCHES)
+    work.show_panel(HITCHES)
 
 
 class HitchesPanel:

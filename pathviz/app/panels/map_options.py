@@ -6,6 +6,7 @@ from typing import Any
 
 from imgui_bundle import ImVec2, imgui
 
+from pathviz.app import opening
 from pathviz.app.widgets import BAD, DIM, NOTICE, as_label, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
@@ -36,9 +37,9 @@ _MOST_ROWS = 6  # of a list, before it scrolls
 def open_any(work: Workspace, path: Path) -> None:
     """A .scen file is browsed if it is for the map that is open, and is otherwise run."""
     if path.suffix.lower() != ".scen" or _is_for_open_map(work, path):
-        work.open(path)
+        opening.open_path(work, path)
     else:
-        work.open(path, Settings())
+        opening.open_path(work, path, Settings())
 
 
 def _is_for_open_map(work: Workspace, path: Path) -> bool:
@@ -159,7 +160,7 @@ class MapOptionsDialog:
         imgui.begin_disabled(options is None)
         is_entered = imgui.is_key_pressed(imgui.Key.enter, False) and not imgui.is_window_appearing()
         if (toggle("Apply", is_on=options != self._applied) or is_entered) and options is not None:
-            work.open(work.path, replace(work.future.settings.after(*work.changes), map_options=options))
+            opening.open_path(work, work.path, replace(work.future.settings.after(*work.changes), map_options=options))
         tooltip("Read the file again in this way, and start its run afresh")
         imgui.same_line()
         if imgui.button("Copy as flags") and options is not None:

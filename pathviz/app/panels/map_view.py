@@ -5,7 +5,7 @@ from functools import partial
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.app import sharing
+from pathviz.app import opening, sharing
 from pathviz.app.actions import ACTIONS
 from pathviz.app.commanding import can_command
 from pathviz.app.request import Future
@@ -134,7 +134,7 @@ def _offer_edits(work: Workspace, y: float, width: float) -> float:
     text = f"Edits to {offers[0].stem} were left unsaved.{f' There are {len(offers)} such.' * (len(offers) > 1)}"
     height = _plate(text, NOTICE, ImVec2(0, y), width)
     choices: dict[str, Callable[[], object]] = {
-        "Restore them": lambda: work.open(offers.pop(0), time=0),
+        "Restore them": lambda: opening.open_path(work, offers.pop(0), time=0),
         "Discard them": lambda: unsaved.discard(offers.pop(0)),
         **({"Others": lambda: offers.append(offers.pop(0))} if len(offers) > 1 else {}),
         "Later": offers.clear,
@@ -144,7 +144,7 @@ def _offer_edits(work: Workspace, y: float, width: float) -> float:
 
 def _open_leftover(work: Workspace) -> None:
     """The offer goes, or its buttons would seem to be about the run that is open."""
-    work.open(work.leftovers[0].path)
+    opening.open_path(work, work.leftovers[0].path)
     work.leftovers = []
 
 

@@ -8,6 +8,7 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from pathviz import resources
+from pathviz.app import opening
 from pathviz.app.panels.map_options import open_any
 from pathviz.app.panels.picker import entries_of
 from pathviz.app.suite_runner import SEEDS
@@ -55,7 +56,7 @@ def _map_buttons(work: Workspace) -> None:
         tooltip(choices.summary)
     if (queries := work.inquiry.queries) is not None:
         if imgui.button("Run the queries as units", ImVec2(-1, 0)):
-            work.open(queries, Settings())
+            opening.open_path(work, queries, Settings())
         tooltip(f"A unit for each line of {queries.name}")
 
 
@@ -100,7 +101,7 @@ def _runs(work: Workspace, case: Case) -> None:
     for i, result in enumerate(case.results):
         imgui.same_line(0, 3) if i else imgui.set_cursor_pos_x(28)
         if imgui.small_button(f"{'ok' if result.passed else 'fail'} {result.seed}"):
-            work.open(case.path, case.settings_for(result.seed), result.failed_at)
+            opening.open_path(work, case.path, case.settings_for(result.seed), result.failed_at)
         verdict = (
             "Open this run." if result.passed else f"Open it where it failed: {result.failures[0].split(': ', 1)[1]}"
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 
+from pathviz.app import opening
 from pathviz.app.sweeping import ShownSweep
 from pathviz.app.widgets import BAD, DIM, as_label, choose, say, text_color, toggle, tooltip, vector
 from pathviz.app.workspace import Workspace
@@ -110,7 +111,7 @@ class SweepPanel:
                 say("Click to open its run", DIM, wrap=False)
                 imgui.end_tooltip()
             if imgui.is_mouse_clicked(0):
-                work.open_sweep_run(shown.first_run(dot.row.point))
+                opening.open_sweep_run(work, shown.first_run(dot.row.point))
 
 
 @lru_cache(1)
@@ -152,7 +153,7 @@ def _runs(work: Workspace, shown: ShownSweep) -> None:
     for label, row in (("Best", scores.best), ("Start", scores.start)):
         imgui.begin_disabled(row is None)
         if imgui.button(label) and row is not None:
-            work.open_sweep_run(shown.first_run(row.point))
+            opening.open_sweep_run(work, shown.first_run(row.point))
         imgui.end_disabled()
         tooltip(
             "Open a run of the best point that breaks no expectation"
@@ -172,7 +173,7 @@ def _runs(work: Workspace, shown: ShownSweep) -> None:
         label = f"{'fail' if outcome.failure else 'ok'}: seed {key.seed}, {as_label(stage.name)}"
         with text_color(BAD if outcome.failure else None):
             if imgui.selectable(f"{label}###run {key.stage} {key.seed}", key == work.sweep_run)[0]:
-                work.open_sweep_run(key)
+                opening.open_sweep_run(work, key)
         held_out = ["On a held-out seed"] * (key.seed >= stage.first_seed + design.seeds)
         figures = (f"{label_of(name)} {rounded(value)}" for name, value in outcome.figures.items())
         tooltip(*held_out, *figures, *filter(None, [outcome.failure]))

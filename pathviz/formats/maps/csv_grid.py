@@ -14,6 +14,7 @@ from pathviz import limits
 from pathviz.errors import quoted
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Imported, named, sentences
+from pathviz.formats.maps.format import TextFormat
 from pathviz.formats.maps.grids import read_grid
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import MapOptions
@@ -173,3 +174,6 @@ def _without_counts(values: Array, has_header: bool, note: str) -> tuple[Array, 
     skipped = " and ".join(["row"] * has_row + ["column"] * has_column)
     note = "; ".join(filter(None, [note, f"the numbering in its first {skipped} is left out" * bool(skipped)]))
     return values[int(has_row) :, int(has_column) :], note
+
+
+FORMAT = TextFormat(SUFFIXES, looks_like_grid, read_csv)

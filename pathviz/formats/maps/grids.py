@@ -9,6 +9,7 @@ import numpy as np
 from pathviz.errors import printable
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Imported, sentences
+from pathviz.formats.maps.format import BinaryFormat
 from pathviz.formats.maps.options import MapOptions, spelt
 from pathviz.formats.text import error_at, file_errors
 from pathviz.records import Array, Mask
@@ -78,3 +79,6 @@ def _high(values: Array, threshold: float | None, low: float, high: float) -> tu
     is_binary = low == high == 1 and not np.isinf(values).any()
     empty = -1 if low == -1 else 0 if is_binary or (values == 0).any() else low
     return values != empty, f"values other than {empty:g}"
+
+
+FORMAT = BinaryFormat((".npy",), looks_like_npy, read_npy)

@@ -14,6 +14,7 @@ from pathviz import limits
 from pathviz.errors import InputError, printable, quoted
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Imported, sentences
+from pathviz.formats.maps.format import BinaryFormat
 from pathviz.formats.maps.links import is_file
 from pathviz.formats.maps.options import MapOptions, spelt
 from pathviz.formats.text import error_at, file_errors
@@ -121,3 +122,6 @@ def _with_transparency(dark: Mask, alpha: Array | None, is_inverted: bool) -> tu
     else:
         blocked, is_open = is_clear, is_inverted
     return blocked ^ is_inverted, f"transparent pixels {'are open' if is_open else 'block'}"
+
+
+FORMAT = BinaryFormat(SUFFIXES, looks_like_picture, read_picture)

@@ -9,6 +9,7 @@ import numpy as np
 from pathviz.errors import InputError, quoted, suggestion
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Imported, sentences
+from pathviz.formats.maps.format import TextFormat
 from pathviz.formats.maps.links import Links, beside, is_file
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.maps.pictures import WHITE, Pixels, read_pixels
@@ -94,3 +95,6 @@ def _classify(given: dict[str, Value], pixels: Pixels) -> tuple[Mask, Mask]:
 def _is_on(value: Value) -> bool:
     word = value.text("negate")
     return replace(value, content={"0": "false", "1": "true"}.get(word, word)).flag("negate")
+
+
+FORMAT = TextFormat((".yaml",), looks_like_ros, read_ros)

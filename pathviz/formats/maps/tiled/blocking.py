@@ -10,6 +10,7 @@ import numpy as np
 from pathviz.errors import quoted, suggestion
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Imported, named, sentences
+from pathviz.formats.maps.format import TextFormat
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import MapOptions, spelt
 from pathviz.formats.maps.tiled.canvas import Canvas
@@ -185,3 +186,6 @@ def _summary(document: Document, taken: MapOptions, is_undecided: bool) -> str:
         f"it is infinite, and tile (0, 0) is its cell ({left}, {top})" * document.is_infinite,
         f"a cell is {taken.subdivide}×{taken.subdivide} tiles" * ((taken.subdivide or 1) > 1),
     )
+
+
+FORMAT = TextFormat(SUFFIXES, looks_like_tiled, read_tiled)

@@ -4,6 +4,7 @@ import numpy as np
 
 from pathviz.analysis import scanning
 from pathviz.analysis.bodies import Bodies
+from pathviz.analysis.detectors.detector import Detector
 from pathviz.analysis.graphs import components
 from pathviz.analysis.obstacles import obstacle_near
 from pathviz.analysis.register import Register
@@ -20,9 +21,10 @@ _MOST_A_FRAME = 50  # reports of each kind; the rest wait for the next frame
 _LEVEL = np.zeros(0)
 
 
-class Collisions:
+class Collisions(Detector):
     def __init__(self, bodies: Bodies, register: Register, rules: Rules) -> None:
-        self._bodies, self._register, self._rules, self._label = bodies, register, rules, bodies.timeline.label
+        super().__init__(bodies, register, rules)
+        self._label = bodies.timeline.label
         self._time = np.nan
         self._reported_at = np.zeros((3, 0))  # for each kind and unit
         self._reported_depths = np.zeros((3, 0))
@@ -39,7 +41,7 @@ class Collisions:
             table["x"], table["excess"] = np.nan, 0
         descents, seconds = _descents(frame, table), float(frame.time - self._time)
         worst = scanning.follow(rows, table, descents, float(frame.time), seconds)
-        self.settle_doubts(frame)
+        self._settle_doubts(frame)
         if worst > rules["teleport"]:
             has_leapt = table["excess"][ids] > rules["teleport"] * rows["radius"] + 1e-6
             self._teleports(frame, rows, self._due(2, frame, has_leapt.astype(np.float64)))
@@ -55,7 +57,10 @@ class Collisions:
             self._overlaps(frame, pairs)
         self._time = frame.time
 
-    def settle_doubts(self, frame: Frame | None = None) -> None:
+    def finish(self) -> None:
+        self._settle_doubts()
+
+    def _settle_doubts(self, frame: Frame | None = None) -> None:
         """A leap that the next frame keeps up was only a pace that had not yet been seen."""
         for finding, time, velocity in self._in_doubt:
             body = self._bodies.table[finding.units[0]]

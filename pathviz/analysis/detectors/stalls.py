@@ -9,6 +9,8 @@ waits for, directly or down a queue. So the whole of a queue that advances has h
 
 import numpy as np
 
+from pathviz.analysis.bodies import Bodies
+from pathviz.analysis.detectors.detector import Detector, Look
 from pathviz.analysis.graphs import components, in_cycles, spread
 from pathviz.analysis.jams import describe_jam
 from pathviz.analysis.memory import Memory
@@ -48,17 +50,17 @@ class _Watch(Record):
     searches_since: float
 
 
-class Stalls:
-    def __init__(self, register: Register, rules: Rules) -> None:
-        self._register, self._rules, self._memory = register, rules, Memory(_Watch)
+class Stalls(Detector):
+    def __init__(self, bodies: Bodies, register: Register, rules: Rules) -> None:
+        super().__init__(bodies, register, rules)
+        self._memory = Memory(_Watch)
 
     def forget(self) -> None:
         self._memory.table["is_known"] = False
 
-    def look(self, now: Situation, seconds: float, searches: Array, is_last: bool = False) -> None:
-        """`searches` is how many each has made since the last look, that many seconds ago."""
-        with self._memory.of(now.ids) as watch:
-            self._look(now, watch, seconds, searches, is_last)
+    def look(self, look: Look) -> None:
+        with self._memory.of(look.now.ids) as watch:
+            self._look(look.now, watch, look.seconds, look.searches, look.is_last)
 
     def _look(self, now: Situation, watch: Table[_Watch], seconds: float, searches: Array, is_last: bool) -> None:
         rules = self._rules

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from pathviz.analysis.bodies import Bodies
+from pathviz.analysis.detectors.detector import Detector, Look
 from pathviz.analysis.memory import Memory
 from pathviz.analysis.register import Register
 from pathviz.analysis.situation import HELD, Situation, Standing
@@ -40,9 +42,10 @@ class _Journey(Record):
     burst_since: float
 
 
-class Journeys:
-    def __init__(self, register: Register, rules: Rules) -> None:
-        self._register, self._rules, self._memory = register, rules, Memory(_Journey)
+class Journeys(Detector):
+    def __init__(self, bodies: Bodies, register: Register, rules: Rules) -> None:
+        super().__init__(bodies, register, rules)
+        self._memory = Memory(_Journey)
         self._trails = np.zeros((0, _MARKS, 5), np.float32)
         self._standing: dict[float, Standing] = {}  # at the times at which journeys began
 
@@ -50,8 +53,9 @@ class Journeys:
         for name in ("had_goal", "was_going", "has_ended"):
             self._memory.table[name] = False
 
-    def begin(self, now: Situation, is_new_ground: bool) -> None:
+    def begin(self, look: Look) -> None:
         """Notes new orders. It comes first, since a unit that was idle before its order is not at rest."""
+        now, is_new_ground = look.now, look.is_new_ground
         if (more := len(now.bodies.table) - len(self._trails)) > 0:
             self._trails = np.concatenate([self._trails, np.zeros((more, _MARKS, 5), np.float32)])
         with self._memory.of(now.ids) as own:
@@ -77,8 +81,14 @@ class Journeys:
             self._standing = {time: one for time, one in self._standing.items() if time in still_needed}
             self._standing[now.time] = now.standing
 
-    def look(self, now: Situation, seconds: float, searches: Array, is_excused: Mask, is_last: bool = False) -> None:
-        """An order that ends now is no fault if the unit `is_excused`."""
+    def look(self, look: Look) -> None:
+        now, seconds, searches, is_excused, is_last = (
+            look.now,
+            look.seconds,
+            look.searches,
+            look.is_excused,
+            look.is_last,
+        )
         with self._memory.of(now.ids) as own:
             self._follow(now, own, seconds, searches)
             self._note_endings(now, own, is_excused)

@@ -1,0 +1,44 @@
+"""What a detector is given, and when."""
+
+from dataclasses import dataclass
+
+from pathviz.analysis.bodies import Bodies
+from pathviz.analysis.register import Register
+from pathviz.analysis.situation import Situation
+from pathviz.formats.rules import Rules
+from pathviz.records import Array, Mask
+from pathviz.timeline.frames import Frame
+
+
+@dataclass(frozen=True)
+class Look:
+    """Its arrays have a row for each of the frame's."""
+
+    now: Situation
+    seconds: float  # since the last look
+    searches: Array  # how many each unit has made since then
+    is_excused: Mask  # if its order ends now, that is no fault
+    is_new_ground: bool
+    is_last: bool
+
+
+class Detector:
+    """It reports to the register, which joins the reports of one trouble. It overrides what it needs."""
+
+    def __init__(self, bodies: Bodies, register: Register, rules: Rules) -> None:
+        self._bodies, self._register, self._rules = bodies, register, rules
+
+    def observe(self, frame: Frame) -> None:
+        """Each frame."""
+
+    def begin(self, look: Look) -> None:
+        """Before any detector looks."""
+
+    def look(self, look: Look) -> None:
+        """Twice a second of the run."""
+
+    def forget(self) -> None:
+        """Frames are missing."""
+
+    def finish(self) -> None:
+        """Before the last look."""

@@ -1,0 +1,21 @@
+"""What a map format declares. `formats/files.py` lists them."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from pathviz.formats.maps.choices import Imported
+from pathviz.formats.maps.links import Links
+from pathviz.formats.maps.options import MapOptions
+
+
+class BinaryFormat(NamedTuple):
+    suffixes: tuple[str, ...]  # for the file picker
+    recognises: Callable[[Path, bytes], bool]  # by the start of the file
+    read: Callable[[Path, MapOptions], Imported]
+
+
+class TextFormat(NamedTuple):
+    suffixes: tuple[str, ...]
+    recognises: Callable[[Path, str], bool]
+    read: Callable[[Path, str, MapOptions, Links], Imported]
