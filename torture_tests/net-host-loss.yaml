@@ -1,5 +1,5 @@
 format: 1
-about: Five peers on bad wifi. Two players build on the same spot, and then the host and one more are cut off for good.
+about: Five peers on bad wifi. Two players build the same tower, and then the host and one more are cut off for good.
 map: |
   ####################
   #..................#

@@ -18,8 +18,14 @@ from pathviz.search.grids import label_regions
 from pathviz.search.passages import roomy_tiles
 from pathviz.world.ground import Domain, Ground, Point
 
-WIDEST = 6  # tiles
-_AROUND = 4  # tiles; a wall that ends within this is walked round
+
+class _Scale(NamedTuple):
+    widest: int  # tiles
+    around: int  # a wall that ends within this is walked round
+
+
+_GATES, _RAMPS = _Scale(6, 4), _Scale(12, 12)
+_WITH_RAMPS = range(256, 1025)  # the sides of maps whose tiles are so fine that a ramp is wider than a gate
 _LONGEST = 200  # tiles; a longer narrow part is a maze
 _MOST_PARTS = 30_000  # of each width
 
@@ -66,41 +72,49 @@ def find_chokepoints(ground: Ground, with_water: bool = False) -> list[Line]:
     found = [
         (start, end, length, domain)
         for domain in (Domain.LAND, Domain.WATER)[: 1 + with_water]
-        for start, end, length in _crossings(ground.open_to(domain))
+        for start, end, length in _of_any_scale(ground.open_to(domain))
     ]
     found.sort(key=lambda one: one[0][::-1])
     return [Line(f"C{number}", *one) for number, one in enumerate(found, 1)]
 
 
-def _crossings(is_open: Mask) -> Iterator[tuple[Point, Point, float]]:
-    is_open = np.pad(is_open, _AROUND + 1)  # the map's edge is a wall
+def _of_any_scale(is_open: Mask) -> Iterator[tuple[Point, Point, float]]:
+    yield from _crossings(is_open, _GATES)
+    if max(is_open.shape) in _WITH_RAMPS:
+        yield from (one for one in _crossings(is_open, _RAMPS) if math.dist(one[0], one[1]) > _GATES.widest)
+
+
+def _crossings(is_open: Mask, scale: _Scale) -> Iterator[tuple[Point, Point, float]]:
+    is_open = np.pad(is_open, scale.around + 1)  # the map's edge is a wall
     is_taken = np.zeros_like(is_open)
-    for (top, left, bottom, right), labels, label in chain(_narrow_parts(is_open, is_taken), _askew(is_open)):
-        window = np.s_[top - _AROUND : bottom + _AROUND + 1, left - _AROUND : right + _AROUND + 1]
+    for (top, left, bottom, right), labels, label in chain(
+        _narrow_parts(is_open, is_taken, scale), _askew(is_open, scale)
+    ):
+        window = np.s_[top - scale.around : bottom + scale.around + 1, left - scale.around : right + scale.around + 1]
         if labels is None and is_taken[window].any():
             continue
         is_part = (
-            np.pad(np.ones((bottom - top + 1, right - left + 1), bool), _AROUND)
+            np.pad(np.ones((bottom - top + 1, right - left + 1), bool), scale.around)
             if labels is None
             else labels[window] == label
         )
-        corner = np.array([left, top]) - 2 * _AROUND - 1
-        for start, end, length in _between_walls(~is_open[window], is_part):
+        corner = np.array([left, top]) - 2 * scale.around - 1
+        for start, end, length in _between_walls(~is_open[window], is_part, scale):
             is_taken[window] |= is_part
             (x, y), (other_x, other_y) = sorted(((start + corner).tolist(), (end + corner).tolist()))
             yield (x, y), (other_x, other_y), length
 
 
-def _narrow_parts(is_open: Mask, is_taken: Mask) -> Iterator[_Part]:
-    for side in range(2, WIDEST + 2):
+def _narrow_parts(is_open: Mask, is_taken: Mask, scale: _Scale) -> Iterator[_Part]:
+    for side in range(2, scale.widest + 2):
         labels = label_regions(is_open & ~roomy_tiles(is_open, side), cut_corners=True)
         yield from (_Part(box, labels, label) for label, box in _boxes(labels, is_taken))
 
 
-def _askew(is_open: Mask) -> Iterator[_Part]:
+def _askew(is_open: Mask, scale: _Scale) -> Iterator[_Part]:
     """The rectangles between two corners that face each other, the narrowest first."""
-    sizes = sorted(product(range(1, WIDEST), repeat=2), key=lambda size: math.hypot(*size))
-    for (across, down), way in product((size for size in sizes if math.hypot(*size) <= WIDEST), (1, -1)):
+    sizes = sorted(product(range(1, scale.widest), repeat=2), key=lambda size: math.hypot(*size))
+    for (across, down), way in product((size for size in sizes if math.hypot(*size) <= scale.widest), (1, -1)):
         is_corner = ~is_open & np.roll(is_open, -1, 0) & np.roll(is_open, -way, 1)
         is_facing = ~is_open & np.roll(is_open, 1, 0) & np.roll(is_open, way, 1)
         pairs = is_corner & np.roll(is_facing, (-down - 1, -way * (across + 1)), (0, 1))
@@ -121,19 +135,21 @@ def _boxes(labels: Array, is_taken: Mask) -> Iterator[tuple[int, list[int]]]:
         yield label, [*low[label].tolist(), *high[label].tolist()]
 
 
-def _between_walls(is_wall: Mask, is_part: Mask) -> Iterator[tuple[Floats, Floats, float]]:
+def _between_walls(is_wall: Mask, is_part: Mask, scale: _Scale) -> Iterator[tuple[Floats, Floats, float]]:
     walls = label_regions(is_wall, cut_corners=True)
     rim = np.concatenate([walls[0], walls[-1], walls[:, 0], walls[:, -1]])
     is_beside = is_wall & np.any([np.roll(is_part, (dy, dx), (0, 1)) for dy in (-1, 0, 1) for dx in (-1, 0, 1)], axis=0)
     if not len(touched := walls[is_beside]) or touched.min() == touched.max():
         return
-    long_walls = [wall for wall in np.unique(touched).tolist() if wall in rim or _extent(walls == wall) > _AROUND + 1]
+    long_walls = [
+        wall for wall in np.unique(touched).tolist() if wall in rim or _extent(walls == wall) > scale.around + 1
+    ]
     sides = [np.argwhere(is_beside & (walls == wall))[:, ::-1] for wall in long_walls]
     gaps = [_narrowest(one, other) for one, other in combinations(sides[:12], 2)]
     least = min((math.dist(start, end) for start, end, _ in gaps), default=0)
     for start, end, length in gaps:
         x, y = ((start + end) / 2).astype(int)
-        if 0 < math.dist(start, end) <= min(1.3 * least, WIDEST) and is_part[y - 1 : y + 1, x - 1 : x + 1].any():
+        if 0 < math.dist(start, end) <= min(1.3 * least, scale.widest) and is_part[y - 1 : y + 1, x - 1 : x + 1].any():
             yield start, end, length
 
 

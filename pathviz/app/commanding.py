@@ -39,6 +39,10 @@ def command(work: Workspace, *actions: Action) -> None:
         work.source.give(Do.of(actions))
     elif (recording := work.source.recording) is not None and (network := recording.scenario.network) is not None:
         peer = work.network.peer_among(network.peers)
+        lab = work.live if isinstance(work.live, LabSource) and work.playhead.is_at_front else None
+        if lab is not None and not lab.has_ended and not lab.match.peers[peer].is_running:
+            work.tell(f"Peer {peer} is out of the game. Click another's number in the matrix, to play as that one.")
+            return
         work.tell(f"Peer {peer} sends it, and it runs two turns later.")
         do_on_network(work, words_for(actions[0]), given_by(peer, actions))
     elif work.fork_commands is not None:

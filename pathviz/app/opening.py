@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ from pathviz.overlays.custom import CustomOverlay
 from pathviz.playback import unsaved
 from pathviz.playback.feed import Feed
 from pathviz.playback.opening import Settings
+from pathviz.playback.sources import Source
 from pathviz.playback.warmup import COMPILED_LATER
 from pathviz.playback.watcher import Watcher
 from pathviz.resources import shipped
@@ -167,11 +169,7 @@ def _settle_in(work: Workspace, request: Request, is_new_file: bool) -> None:
             heat=work.inquiry.heat, queries=request.queries or (beside if beside.is_file() else None)
         )
         work.inquiry.search_tab = ".scen" * bool(request.queries)
-    if (
-        (recording := source.recording) is not None
-        and recording.scenario.network
-        and not work.open_panels & {*OF_THE_NETWORK}
-    ):
+    if _is_about_a_network(source) and not work.open_panels & {*OF_THE_NETWORK}:
         work.open_network()
     work.open_panels |= {"Bookmarks"} if source.bookmarks or source.timeline.remarks else set()
     if request.queries or lone_search(work.future.reading.content) is not None:
@@ -184,6 +182,12 @@ def _settle_in(work: Workspace, request: Request, is_new_file: bool) -> None:
         work.sweep_run = request.sweep_run
     work.tell(request.notice)
     work.select(np.zeros(0, np.int64))
+
+
+def _is_about_a_network(source: Source) -> bool:
+    if source.recording is not None:
+        return source.recording.scenario.network is not None
+    return not source.timeline.roster and any(frame.network for frame in islice(source.timeline, 100))
 
 
 def _needs_later_kernels(request: Request, scenario: Scenario) -> bool:

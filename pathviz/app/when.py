@@ -1,7 +1,5 @@
 """When each action is possible."""
 
-
-
 from pathviz.app import networking, sharing
 from pathviz.app.commanding import can_command
 from pathviz.app.editor import edits

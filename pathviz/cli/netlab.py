@@ -20,7 +20,7 @@ from pathviz.cli.network_report import report_facts, report_lines
 from pathviz.cli.playing import add_outputs, recorder_for, watched
 from pathviz.cli.rigging import add_plugin
 from pathviz.cli.simulating import add_settings, load_kernels, opened, settings_from
-from pathviz.errors import InputError, printable
+from pathviz.errors import InputError, counted, printable
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.rules import rules_for
 from pathviz.formats.text import error_at, file_errors
@@ -32,6 +32,8 @@ from pathviz.playback.plugins.loading import read_plugin
 from pathviz.playback.plugins.versions import from_the_start
 from pathviz.sim.scenario import Scenario
 from pathviz.timeline.timeline import Timeline
+
+_MOST_NOTES = 20
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -104,6 +106,14 @@ def _stall_seconds(run: NetworkRun, table: NetworkTable) -> float:
     return round(max(table.stalled.get(str(peer.id), 0) for peer in peers), 4)
 
 
+def _notes(run: NetworkRun) -> list[str]:
+    """What fails nothing, but may not be what was meant."""
+    failed, left = run.failed_commands, run.match.yet_to_happen
+    notes = [str(refusal) for refusal in run.sim.refusals if refusal not in failed][:_MOST_NOTES]
+    ended = f"the game ended after {run.match.rig.now:.1f} s of the wall clock"
+    return notes + [f"{ended}, before {counted(len(left), 'event')}, from {one.time:g} s on" for one in left[:1]]
+
+
 def _command_for(desync: Desync, files: list[Path]) -> str:
     time = desync.first.time if desync.first else 0
     return command_line(["pathviz", str(files[0]), "--compare", str(files[1]), "--time", f"{time:g}"])
@@ -111,6 +121,8 @@ def _command_for(desync: Desync, files: list[Path]) -> str:
 
 def _print_text(run: NetworkRun, result: Result, table: NetworkTable, desync: Desync | None, files: list[Path]) -> None:
     print("\n".join(report_lines(table, run.timeline.end)))
+    for note in _notes(run):
+        print(f"note  {printable(note)}")
     for failure in result.failures:
         print(f"{'FAIL' if any(failure == one.text for one in result.breaches) else 'note'}  {failure}")
     if desync is not None:
@@ -118,7 +130,7 @@ def _print_text(run: NetworkRun, result: Result, table: NetworkTable, desync: De
             print(f"They first differ at {as_text(desync.first, [f'peer {peer}' for peer in desync.peers])}")
         print(f"To see it: {printable(_command_for(desync, files))}")
     survivors, name = run.match.survivors, printable(run.scenario.name)
-    ending = f"on hash {survivors[0].game.digest().hex()}" if survivors else "the game"
+    ending = f"in a state with hash {survivors[0].game.digest().hex()}" if survivors else "the game"
     print(
         f"{name} (seed {result.seed}): {len(survivors)} of {len(run.match.peers)} peers finished {ending}; "
         f"{result.ticks} ticks, stalled for {_stall_seconds(run, table):.2f} s"
@@ -135,6 +147,7 @@ def _print_json(run: NetworkRun, result: Result, table: NetworkTable, desync: De
             for peer in run.match.peers.values()
         ],
         **{"ticks": result.ticks, "seed": result.seed, "passed": result.passed, "failures": result.failures},
+        "notes": _notes(run),
         "desync": desync
         and {"peers": desync.peers, "first": desync.first and desync.first.as_json(), "files": [*map(str, files)]},
     }

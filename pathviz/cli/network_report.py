@@ -14,6 +14,7 @@ _UNITS = {TURN_LENGTH: "ms", DELAY: "ms", BANDWIDTH: "kB/s", MEAN_ERROR: "tiles"
 def report_lines(table: NetworkTable, end: float) -> Iterator[str]:
     yield from map(printable, _matrix(table, end) if table.pings else ())
     news = [(time, one) for time, one in table.changes if one.status != "finished" and (time > 0.1 or one.why)]
+    yield from ["By the game's time, which stands still in a stall:"] * bool(news)
     yield from (printable(f"{time:7.2f} s  {one}") for time, one in news[: 3 * _MOST_LINES])
     for name, (mean, most) in _figures(table).items():
         digits = 2 if _UNITS[name] == "tiles" else 1 if name == BANDWIDTH else 0

@@ -37,6 +37,7 @@ _TUNING = ("condition", *SETTINGS)
 def read_network(value: Value, cast: Cast, buildings: list[str]) -> Network:
     if isinstance(value.content, str):
         return Network(setup=(Tune({}, value.choice("the network's condition", CONDITIONS)),))
+    _refuse_latency(value)
     top = value.fields("the network", ("peers", "arrangement", *_TUNING, "events", "remote"))
     peers = top["peers"].integer("the number of peers", FEWEST_PEERS, MOST_PEERS) if "peers" in top else FEWEST_PEERS
     reader, network = _Reader(peers, cast, buildings), Network(peers)
@@ -50,6 +51,7 @@ def read_network(value: Value, cast: Cast, buildings: list[str]) -> Network:
         raise value.error(f"the network has over {limits.NETWORK_EVENTS:,} events, which is the limit")
     reader.note_buildings(entries)
     for entry in entries:
+        _refuse_latency(entry)
         given = entry.fields("an event", (*WHO, *_TUNING, *DEEDS, *STEP_KEYS, "alone"))
         for deed in reader.deeds(entry, given):
             if isinstance(deed, Tune) and "time" not in given:
@@ -192,3 +194,9 @@ def _plain_deed(deed: Deed, step_of: Callable[[Command], dict[str, Any]]) -> dic
             return {"peer": peer, verb.value: back_to if verb is Verb.FORK else True}
         case Give(peer, command, is_alone):
             return {"peer": peer, **step_of(replace(command, time=0)), **({"alone": True} if is_alone else {})}
+
+
+def _refuse_latency(value: Value) -> None:
+    """It is the name of a flag, so people try it."""
+    if isinstance(value.content, dict) and "latency" in value.content:
+        raise value.content["latency"].error('in a file it is "delay", which is one way: half of --latency')

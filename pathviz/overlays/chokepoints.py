@@ -9,7 +9,7 @@ from pathviz.overlays.overlay import Key, Overlay, Scene
 
 _FOUND, _DRAWN = "#5ff0ff", "#ffe08a"
 _HOT = ("#3b0f70", "#b5367a", "#fb8761", "#fcfdbf")
-_MOST_NAMES = 40
+_MOST_NAMES, _NAME_ROOM = 40, (70, 40)  # the latter in points
 
 
 def _draw_lines(draw: Draw, scene: Scene) -> None:
@@ -18,7 +18,8 @@ def _draw_lines(draw: Draw, scene: Scene) -> None:
     colors = rgba([_DRAWN if scene.lines[row].length is None else _FOUND for row in rows.tolist()] or _FOUND)
     draw.line(ends[rows, 0], ends[rows, 1], rgba(INK, 0.7), width=5)
     draw.line(ends[rows, 0], ends[rows, 1], colors, width=3)
-    named = rows[:_MOST_NAMES]
+    places = np.floor(ends[rows, 0] * scene.pixels_per_tile / _NAME_ROOM)
+    named = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])][:_MOST_NAMES]  # the costliest of each place
     draw.text(ends[named, 0], [scene.lines[row].name for row in named.tolist()], WHITE, size=12, offset=(0, -10))
 
 

@@ -69,7 +69,8 @@ class Stalled(_Event, frozen=True, tag="stall"):
         return cause if self.culprit is None else f"{cause} from peer {self.culprit}"
 
     def __str__(self) -> str:
-        return f"peer {self.peer} stalled {self.ms:,.0f} ms: {self.blame}"
+        is_echo = self.culprit == self.peer and self.cause in (Cause.RESEND, Cause.LATENCY, Cause.COMMANDS)
+        return f"peer {self.peer} stalled {self.ms:,.0f} ms: {self.blame}" + ", which held up the others" * is_echo
 
 
 class PacketSent(_Event, frozen=True, tag="packet", rename={"sender": "from"}):

@@ -98,3 +98,8 @@ def test_traffic_and_searching_add_up():
     assert np.nansum(heat_of(timeline, "traffic", 1, 3, whole).values) == pytest.approx(2.4, abs=0.02)
     assert np.nansum(heat_of(timeline, "searching", 0, 9, whole).values) == timeline.searches[0].expansions
     assert np.isnan(heat_of(timeline, "searching", 1, 9, whole).values).all()
+
+
+def test_on_a_large_map_a_ramp_is_one_too(kernels):
+    rows = ["." * 100 + ("." if 20 <= y < 29 else "#") * 3 + "." * 153 for y in range(60)]
+    assert [(line.centre, line.width) for line in find_chokepoints(ground_of("\n".join(rows)))] == [((101.5, 24.5), 9)]

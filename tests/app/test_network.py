@@ -61,7 +61,7 @@ def test_a_desync_opens_where_the_peers_first_differ(window, write):
     driver.until(lambda: driver.work.futures.other is not None, rest=0.02)
     assert [future.title for future in driver.work.futures.pair] == ["peer 1", "peer 2"]
     assert (round(driver.work.playhead.time), driver.work.viewer.selected.tolist()) == (1, [0])
-    assert "Out of sync. Peers 1 and 2 first differ" in driver.text
+    assert "Out of sync. The runs of peer 1 and peer 2 first differ" in driver.text
 
 
 def test_the_matrix_and_the_hitches_of_a_log_from_the_field(window, write):
@@ -72,7 +72,6 @@ def test_the_matrix_and_the_hitches_of_a_log_from_the_field(window, write):
         {"e": "stall", "t": 1, "peer": 1, "ms": 80, "cause": "disk %s"}
     """
     driver = window(write("field.jsonl", log), time=0)
-    driver.key("F4")
     read_so_far(driver)
     driver.frames(3)
     pixels = driver.pixels()[..., :3]

@@ -58,7 +58,10 @@ class ChokepointsPanel:
         imgui.begin_child("picked")
         self._buttons(work, picked)
         say(_summary(work, picked), DIM)
-        (_tracks if self._shows_tracks else _flow)(work, picked)
+        if len(picked.visits):
+            (_tracks if self._shows_tracks else _flow)(work, picked)
+        else:
+            say("No unit has come this way. The list is ranked as they do, and a click on it goes to the place.", DIM)
         imgui.end_child()
 
     def _buttons(self, work: Workspace, picked: Usage) -> None:

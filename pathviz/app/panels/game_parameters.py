@@ -18,7 +18,9 @@ class GameParameters:
 
     def __call__(self, work: Workspace) -> None:
         if not (declared := work.source.trace.parameters if work.source.trace else {}):
-            say("This trace declares no parameters. A game does that with the event parameter.", DIM)
+            is_trace = work.source.trace is not None and work.timeline.roster
+            none = "This trace declares no parameters. A game does that with the event parameter."
+            say(none if is_trace else "They are here once there is a run.", DIM)
             return
         say("Changes go to the game at once." if work.game else "As they were at this time.", DIM)
         then = {one.name: one.value for one in work.scene.frame.readings}

@@ -6,7 +6,7 @@ from pathviz.analysis.network import Hitch, NetworkTable
 from pathviz.app.panel_titles import HITCHES
 from pathviz.app.panels.network import network_table
 from pathviz.app.panels.packet_diagram import PacketDiagram
-from pathviz.app.widgets import DIM, as_label, say, tooltip
+from pathviz.app.widgets import DIM, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.errors import counted
 from pathviz.timeline.network import CAUSE_WORDS
@@ -29,14 +29,15 @@ class HitchesPanel:
         if (table := network_table(work)) is None:
             return
         state = work.network
+        state.peer = state.peer if state.peer in table.peers or not table.peers else table.peers[0]
         if state.hitch is not None and abs(state.hitch.time - work.scene.frame.time) > 1e-6:
             state.hitch = None
         imgui.begin_child("list", ImVec2(min(_LIST, imgui.get_content_region_avail().x / 2), 0))
         say(counted(len(table.hitches), "stall"), wrap=False)
         tooltip("Summed over the peers:", *(f"{seconds:.2f} s: {blame}" for blame, _, seconds in table.blames[:12]))
         imgui.same_line(0, 14)
-        state.feels_stalls = imgui.checkbox(f"Feel peer {as_label(state.peer[:8])}'s###feel", state.feels_stalls)[1]
-        tooltip("Playing stops for as long as this peer did. Click a peer in the matrix to be that one.")
+        state.feels_stalls = imgui.checkbox("Feel the stalls###feel", state.feels_stalls)[1]
+        tooltip(f"Playing stops for as long as peer {state.peer} did. Click a peer in the matrix to be that one.")
         _list(work, table)
         imgui.end_child()
         imgui.same_line()

@@ -47,7 +47,7 @@ def _cells(work: Workspace, table: NetworkTable) -> None:
     imgui.new_line()
     for peer in table.peers:
         is_host = peer == table.host_at(time)
-        if text_cell(f"peer {peer}", peer[:4] + "*" * is_host, "#2f6f9f" if peer == state.peer else "#2c333e", WHITE):
+        if text_cell(f"peer {peer}", peer[:5] + "*" * is_host, "#2f6f9f" if peer == state.peer else "#2c333e", WHITE):
             state.peer, state.link, state.is_for_all = peer, None, False
         tooltip(f"Peer {peer}{', the host' * is_host}. Click to play as it, and to change its settings.")
         for to in table.peers:
@@ -79,12 +79,12 @@ def _outline(color: str, width: float, inset: float = 0) -> None:
 
 
 def _link(work: Workspace, table: NetworkTable, peer: str, to: str) -> None:
-    if peer == to:
+    cell, state = table.cell(peer, to, work.scene.frame.time), work.network
+    is_ours = networking.network_of(work) is not None
+    if cell is None:
         imgui.dummy(_CELL)
         return
-    cell, state = table.cell(peer, to, work.scene.frame.time) or Pinged(peer, to, None), work.network
-    is_ours = networking.network_of(work) is not None
-    if link_cell(cell, f"Peer {peer}", f"peer {to}", " Click to change that link." * is_ours) and is_ours:
+    if link_cell(cell, f"Peer {peer}", f"peer {to}", " Click to change that direction." * is_ours) and is_ours:
         state.link, state.is_for_all = (int(peer), int(to)), False
     if is_ours and state.link == (int(peer), int(to)):
         _outline(WHITE, 1.5, -1)

@@ -34,6 +34,7 @@ _COLUMN, _LABEL = 190, 84  # points
 _ARRANGEMENTS = {one.value.replace("_", " "): one for one in Arrangement}
 _REMOTES = {"no remote view": None} | {f"remote: {method}": method for method in Method}
 _EVERYONE = "everyone"
+_ELSEWHERE = "This is one peer's own run. The network's events are in the original, among the Futures."
 
 
 def network_table(work: Workspace) -> NetworkTable | None:
@@ -64,7 +65,8 @@ class NetworkPanel:
         if table.peers:
             latency_matrix(work, table)
         else:
-            say("The peers ping each other when the run begins.", DIM)
+            is_live = work.live is not None and not work.timeline.end
+            say("The peers ping each other when the run begins." if is_live else _ELSEWHERE, DIM)
         imgui.end_child()
         if network is not None:
             imgui.same_line()
@@ -157,7 +159,7 @@ def _beside(width: float) -> None:
 
 def _scope(work: Workspace, network: Network, scope: Tune, declared: Mapping[str, Setting]) -> None:
     state, peers = work.network, [f"peer {peer}" for peer in range(1, network.peers + 1)]
-    current = f"link {scope.peer} to {scope.to}" if scope.to else f"peer {scope.peer}" if scope.peer else _EVERYONE
+    current = f"{scope.peer} to {scope.to} only" if scope.to else f"peer {scope.peer}" if scope.peer else _EVERYONE
     help = "Whose settings these are. Where they differ it shows the commonest. For one link, click its cell."
     if picked := choose("scope", current, [_EVERYONE, *peers], 104, help):
         state.link, state.is_for_all = None, picked == _EVERYONE

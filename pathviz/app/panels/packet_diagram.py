@@ -6,13 +6,13 @@ from typing import NamedTuple
 from imgui_bundle import ImVec2, imgui
 
 from pathviz.analysis.network import Exchange, NetworkTable, exchange_of
-from pathviz.app.widgets import DIM, as_label, packed, say
+from pathviz.app.widgets import DIM, PANEL, as_label, packed, say
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import GREY, ORANGE, PINK, RED, SKY, WHITE
 from pathviz.timeline.network import PacketSent, Stalled
 
 _COLORS = {"data": SKY, "copy": GREY, "request": PINK, "resend": ORANGE}
-_MARGIN, _FOOT, _REACH = 24, 16, 5  # points
+_MARGIN, _FOOT, _REACH = 34, 16, 5  # points
 _MOST_PACKETS = 600
 
 
@@ -52,8 +52,8 @@ class PacketDiagram:
         imgui.push_font(None, 12)
         _draw_lanes(grid)
         imgui.push_clip_rect(grid.corner + ImVec2(_MARGIN, 0), grid.corner + grid.size, True)
-        _draw_turns(grid)
         hovered = [packet for packet in exchange.packets[:_MOST_PACKETS] if _draw_packet(grid, packet)]
+        _draw_turns(grid)
         imgui.pop_clip_rect()
         imgui.pop_font()
         if hovered and imgui.is_item_hovered() and imgui.begin_tooltip():
@@ -74,7 +74,7 @@ def _draw_lanes(grid: _Grid) -> None:
     canvas, (start, end) = imgui.get_window_draw_list(), (grid.exchange.start, grid.exchange.end)
     for peer in grid.peers:
         canvas.add_line(grid.at(start, peer), grid.at(end, peer), packed("#4a5361"))
-        canvas.add_text(grid.at(start, peer) - ImVec2(_MARGIN, 6), packed(WHITE), as_label(peer[:3]))
+        canvas.add_text(grid.at(start, peer) - ImVec2(_MARGIN, 6), packed(WHITE), as_label(peer[:5]))
     label = f"{(end - start) * 1000:,.0f} ms of the wall clock. Numbers are the turns as they begin."
     canvas.add_text(grid.corner + ImVec2(_MARGIN, grid.size.y + 2), packed(DIM), label)
 
@@ -91,7 +91,9 @@ def _draw_turns(grid: _Grid) -> None:
         else:
             color = packed(WHITE if event.turn == grid.exchange.turn else DIM)
             canvas.add_line(at - ImVec2(0, 5), at + ImVec2(0, 5), color)
-            canvas.add_text(at + ImVec2(2, -13), color, str(event.turn))
+            corner = at + ImVec2(2, -14)
+            canvas.add_rect_filled(corner, corner + imgui.calc_text_size(str(event.turn)), packed(PANEL))
+            canvas.add_text(corner, color, str(event.turn))
 
 
 def _draw_packet(grid: _Grid, packet: PacketSent) -> bool:

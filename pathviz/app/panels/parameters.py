@@ -53,9 +53,7 @@ class ParametersPanel:
             changed = sum(row.value != row.usual for row in rows)
             if is_filtered:
                 imgui.separator_text(title)
-            elif not imgui.collapsing_header(
-                f"{title}{f'  ({changed} changed)' * bool(changed)}###{title}", imgui.TreeNodeFlags_.default_open.value
-            ):
+            elif not imgui.collapsing_header(f"{title}{f'  ({changed} changed)' * bool(changed)}###{title}"):
                 continue
             if title == _TYPES:
                 self._type = choose("tuned type", self._type, tuning.types, -1, "The type to tune") or self._type

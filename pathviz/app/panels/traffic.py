@@ -14,7 +14,7 @@ _PLOTS = {  # each with its unit and its help
     "Turns": ("ms", "The length of a turn, and how long a command given as one begins waits to run"),
     "Bandwidth": ("kB/s", "What each peer sends"),
     "Remote error": ("tiles", "How far from the truth the client sees the units"),
-    "Remote line": ("", "What the server sends to the client, and what becomes of it"),
+    "Remote line": ("each in its own unit", "What the server sends to the client, and what becomes of it"),
 }
 
 

@@ -17,7 +17,8 @@ _PLAIN = implot.Flags_.canvas_only.value | implot.Flags_.no_frame.value
 
 def values_of(work: Workspace) -> dict[str, float | str]:
     values = values_in(work.scene.frame, work.viewer.unit)
-    return {name: value for name, value in values.items() if not name.startswith(PARAMETER)}
+    names = sorted(values, key=lambda name: name in ("seen_x", "seen_y"))  # the map shows those
+    return {name: values[name] for name in names if not name.startswith(PARAMETER)}
 
 
 def values_tab(work: Workspace) -> None:

@@ -117,12 +117,13 @@ class Scene:
         self._log(self._subject(line), Kind.NOTE, f"{line.data['e']} {json.dumps(rest, ensure_ascii=False)}")
 
     def _take_network(self, line: Line) -> None:
-        if (event := read_event(line)) is not None:
+        if not isinstance(event := read_event(line), str):
             self._network.append(event)
             return
         self._keep_unknown(line)
-        if line.data.keys() & {"peer", "from"}:
-            self.notify(f'Some "{line.data["e"]}" events lack a key or have a wrong value, and are only in the log.')
+        notice = f'Some "{line.data["e"]}" events lack a key or have a wrong value, and are only in the log.'
+        if line.data.keys() & {"peer", "from"} and not any(one.startswith(notice) for one in self._trace.notices):
+            self.notify(f"{notice} The first is on line {line.number}: {event}.")
 
     def _on_note(self, line: Line) -> None:
         kind = Kind.NOTE if line.text("on") == "state" else KINDS.get(line.text("on"), Kind.NOTE)

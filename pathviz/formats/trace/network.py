@@ -11,8 +11,8 @@ _PEERS, _TEXTS, _MOST_LETTERS = ("peer", "from", "to", "culprit"), ("cause", "wh
 _MAY_BE_NULL = {"ping": "ms", "packet": "arrived"}  # the keys for which null is an answer, and not the lack of one
 
 
-def read_event(line: Line) -> NetworkEvent | None:
-    """None if it is some other event of the same name."""
+def read_event(line: Line) -> NetworkEvent | str:
+    """Or what is wrong with it, since it may be some other event of the same name."""
     kept = _MAY_BE_NULL.get(line.data["e"])
     given = {key: value for key, value in line.data.items() if value is not None or key == kept}
     given |= {key: name_of(given[key]) for key in _PEERS if key in given}
@@ -21,8 +21,8 @@ def read_event(line: Line) -> NetworkEvent | None:
         given[kept] = None
     try:
         event: NetworkEvent = msgspec.convert(given, NetworkEvent, strict=False)
-    except (msgspec.ValidationError, UnicodeError):
-        return None
+    except (msgspec.ValidationError, UnicodeError) as error:
+        return str(error)[:200].replace("`", '"').replace("$.", "")
     return event
 
 

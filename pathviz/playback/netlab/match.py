@@ -68,6 +68,10 @@ class Match:
         return max(self.peers.values(), key=lambda p: (p.has_survived, p.is_running, p.is_running or p.game.ticks))
 
     @property
+    def yet_to_happen(self) -> list[Happening]:
+        return self._coming
+
+    @property
     def survivors(self) -> list[Peer[Replica]]:
         return [peer for peer in self.peers.values() if peer.has_survived]
 

@@ -30,7 +30,7 @@ from pathviz.world.ground import Rect
 
 _SCREEN = np.array([24, 16])  # tiles
 _JUMP, _JUMPS_SHOWN = 0.02, 5  # tiles that count as one, and seconds
-_LAYER = "remote view"
+_LAYER = "its screen, and jumps in red"
 
 
 class _Client:
