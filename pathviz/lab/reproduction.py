@@ -22,7 +22,7 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Point
 
 _SAME_PLACE = 6  # tiles
-_LONG_ENOUGH = 30  # seconds; a jam must last this long, or as long as it did
+_LONG_ENOUGH = 30  # seconds; a jam that never cleared must last this long, or as long as it did
 
 
 @dataclass(eq=False)
@@ -50,6 +50,7 @@ class Fault:
     rig: Rig = field(default_factory=Rig)
     breach: Breach | None = None
     crowd: tuple[Point, ...] = ()  # where the units of a jam stood
+    has_cleared: bool = False  # by itself, so how long it lasted was chance
 
     @property
     def expectation(self) -> Expectation:
@@ -95,7 +96,8 @@ class Fault:
     def _match(self, sketch: Sketch, findings: list[Finding]) -> Finding | None:
         wanted = self.finding
         assert wanted is not None
-        lasts = min(wanted.end - wanted.time - 2 * LOOK_EVERY, _LONG_ENOUGH) if wanted.kind in JAMS else 0
+        is_lasting = wanted.kind in JAMS and not self.has_cleared
+        lasts = min(wanted.end - wanted.time - 2 * LOOK_EVERY, _LONG_ENOUGH) if is_lasting else 0
         # A crowd wedges behind a pair that meets head on, so that pair is the same fault.
         causes = {wanted.cause, "head on"} if wanted.kind == "deadlock" else {wanted.cause}
         places = np.subtract([wanted.at, *self.crowd], sketch.corner)

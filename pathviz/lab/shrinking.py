@@ -32,6 +32,9 @@ from pathviz.world.ground import Ground, Point, Rect
 USUAL_SECONDS = 45  # of the clock
 _LEEWAY = 15  # seconds by which a cut may delay the fault
 _WATCHED = 60  # seconds of a finding, from its start, that a shrink looks at
+_CLEARED = 10  # seconds for which a jam has not been seen
+_LARGE = 128 * 128  # tiles, over which cropping comes first, since it makes each try quicker
+_CROWD = 12  # units
 _MARGINS = (2, 4)  # tiles round what is used
 Report = Callable[[str, float], None]
 Part = TypeVar("Part")
@@ -80,7 +83,8 @@ def fault_in(
         frames = [timeline.at(time) for time in (target.time - 1, target.noticed)]
         is_penned = is_walled_in(timeline, frames, target.units[:2])
         end = min(target.end, target.time + _WATCHED)
-        return Fault(target, None, rules, is_penned, rig, crowd=crowd_of(timeline, target, end)), end
+        crowd, has_cleared = crowd_of(timeline, target, end), target.end < timeline.end - _CLEARED
+        return Fault(target, None, rules, is_penned, rig, crowd=crowd, has_cleared=has_cleared), end
     is_penned = is_walled_in(timeline, [timeline.at(1), timeline.last], members(timeline, target.group))
     return Fault(None, target, rules, is_penned, rig), scenario.duration
 
@@ -137,8 +141,11 @@ class _Shrinker:
         """An expectation has a place and a deadline of its own, so only a finding can be moved."""
         cuts = [self._fewer_units, self._fewer_commands]
         if self._fault.finding:
-            cuts = [self._nearest_units, self._later_start, *cuts, self._nearer_goals, self._smaller_map]
-        before = None
+            quick = [self._nearest_units, self._later_start, self._nearer_goals, self._smaller_map]
+            cuts = [*quick, self._outer_units, *cuts]
+        ground, before = self._sketch.base.ground, None
+        if self._fault.finding and ground.width * ground.height > _LARGE:
+            self._smaller_map()
         while before is not self.best:
             before = self.best
             for cut in cuts:
@@ -167,12 +174,7 @@ class _Shrinker:
 
     def _nearest_units(self) -> None:
         """Most faults need only those at their heart, so a few are tried first: of all, and of each group alike."""
-        finding, sketch = self.best.finding, self._sketch
-        assert finding is not None
-        frame = next((frame for frame in self.best.frames if frame.time >= finding.time), self.best.frames[-1])
-        actors = [actor for group in sketch.groups for actor in group]
-        order = frame.units["id"][np.argsort(np.hypot(*(frame.positions - finding.at).T))].tolist()
-        order, size = list(dict.fromkeys([*finding.units[:2], *order])), 1
+        sketch, (actors, order), size = self._sketch, self._by_distance(), 1
         ranks = defaultdict[str, Iterator[int]](count)
         in_turns = sorted(order, key=lambda unit: next(ranks[actors[unit].spawn.group]))
         while size < len(actors) * 0.7 and size <= len(order):
@@ -180,6 +182,25 @@ class _Shrinker:
                 if self._try(replace(sketch, actors=tuple(actors[unit] for unit in chosen))):
                     return
             size = math.ceil(size * 1.4)
+
+    def _by_distance(self) -> tuple[list[Actor], list[int]]:
+        """The actors by their ids, and those ids from the heart of the fault outwards."""
+        finding = self.best.finding
+        assert finding is not None
+        frame = next((frame for frame in self.best.frames if frame.time >= finding.time), self.best.frames[-1])
+        order = frame.units["id"][np.argsort(np.hypot(*(frame.positions - finding.at).T))].tolist()
+        return [actor for group in self._sketch.groups for actor in group], [
+            *dict.fromkeys([*finding.units[:2], *order])
+        ]
+
+    def _outer_units(self) -> None:
+        """A fault that takes a crowd is peeled. Any cut changes its luck, so one that fails is tried again less deep."""
+        while (many := len(self._sketch.actors)) > _CROWD:
+            sketch, (actors, order) = self._sketch, self._by_distance()
+            kept = (sorted(order[:size]) for size in range(many * 6 // 10, many, 1 + many // 60))
+            if not any(self._try(replace(sketch, actors=tuple(actors[unit] for unit in some))) for some in kept):
+                return
+            self._later_start()
 
     def _later_start(self) -> None:
         best = self.best

@@ -20,7 +20,13 @@ def _draw_lines(draw: Draw, scene: Scene) -> None:
     draw.line(ends[rows, 0], ends[rows, 1], colors, width=3)
     places = np.floor(ends[rows, 0] * scene.pixels_per_tile / _NAME_ROOM)
     named = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])][:_MOST_NAMES]  # the costliest of each place
-    draw.text(ends[named, 0], [scene.lines[row].name for row in named.tolist()], WHITE, size=12, offset=(0, -10))
+    draw.text(
+        ends[named, ends[named, :, 1].argmin(axis=1)],
+        [scene.lines[row].name for row in named.tolist()],
+        WHITE,
+        size=12,
+        offset=(0, -10),
+    )
 
 
 def _draw_heat(draw: Draw, scene: Scene) -> None:

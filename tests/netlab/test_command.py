@@ -39,7 +39,7 @@ def test_the_flags_put_any_scenario_on_a_network(pathviz, write):
 
 
 def test_a_refused_command_and_an_event_that_never_comes_are_noted(pathviz, write):
-    events = "[{time: 1, peer: 1, build: {a: [1, 1, 1, 1]}}, {time: 1, peer: 2, build: {a: [2, 1, 1, 1]}}, {time: 99, heal: true}]"
+    events = "[{peer: 1, build: {a: [1, 1, 1, 1]}}, {peer: 2, build: {a: [2, 1, 1, 1]}}, {time: 99, heal: true}]"
     file = write("game.yaml", f"{resources.find('head-on').read_text()}network: {{events: {events}}}")
     refusal, unreached = pathviz("netlab", file, "--json")[1]["notes"]
     assert (refusal[:6], "refused at" in refusal, unreached.endswith("before 1 event, from 99 s on")) == (
