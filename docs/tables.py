@@ -1,12 +1,16 @@
 """Rewrites what comes from declarations: tables in docs/, and the scenario schema. --check only reports."""
 
+import argparse
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pathviz.app.actions import ACTIONS, MOUSE
+from pathviz.cli.main import COMMANDS, WINDOW, parser_for
+from pathviz.cli.map_flags import add_map_options
 from pathviz.cli.room_console import WORDS
+from pathviz.cli.simulating import add_settings
 from pathviz.formats.rules import THRESHOLDS
 from pathviz.formats.scenario_schema import schema_text
 from pathviz.net import settings
@@ -27,6 +31,36 @@ def shown(one: settings.Setting) -> tuple[str, str]:
     return f"{one.default:,g}", f"{one.low:,.7g} to {one.high:,.7g} {one.unit}".removesuffix(" share")
 
 
+def options_of(parser: argparse.ArgumentParser) -> list[tuple[str, str]]:
+    rows = []
+    for action in parser._actions[1:]:  # but for --help
+        choices = action.choices and "|".join(map(str, action.choices))
+        value = "" if action.nargs == 0 else str(action.metavar or choices or action.dest.upper())
+        form = f"{', '.join(action.option_strings)} {value}".strip() + " ..." * (action.nargs in ("*", "+"))
+        rows.append((f"`{form}`".replace("|", "\\|"), (action.help or "") % vars(action)))
+    return rows
+
+
+def commands() -> str:
+    """The options that many share are given once."""
+    add_settings(settings_only := argparse.ArgumentParser())
+    add_map_options(maps_only := argparse.ArgumentParser())
+    of_maps = options_of(maps_only)
+    shared = {"map options": of_maps, "settings": [row for row in options_of(settings_only) if row not in of_maps]}
+    sections = []
+    for parser in map(parser_for, (WINDOW, *COMMANDS)):
+        rows = options_of(parser)
+        taken = [title for title, group in shared.items() if {*group} <= {*rows}]
+        own = [row for row in rows if not any(row in shared[title] for title in taken)]
+        links = " and ".join(f"[the {title}](#{title.replace(' ', '-')})" for title in reversed(taken))
+        about = f"{parser.description}{f' It also takes {links}.' * bool(links)}"
+        sections.append(f"## `{parser.prog}`\n\n{about}\n\n{table(('argument', 'meaning'), own)}")
+    sections += [
+        f"## {title.capitalize()}\n\n{table(('argument', 'meaning'), rows)}" for title, rows in reversed(shared.items())
+    ]
+    return "\n".join(sections)
+
+
 NETWORK = {
     "a link": settings.OF_A_LINK,
     "a peer": settings.OF_A_MACHINE,
@@ -45,6 +79,7 @@ TABLES = {
             for name, overlay in OVERLAYS.items()
         ),
     ),
+    "commands": commands(),
     "console": table(("line", "does"), ((f"`/{form}`", does) for form, does in WORDS.items())),
     "thresholds": table(
         ("threshold", "default", "meaning"),

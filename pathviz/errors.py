@@ -1,6 +1,7 @@
 """The errors that are the user's to mend, and so are shown without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -10,6 +11,17 @@ class InputError(ValueError):
 
 class GraphicsError(RuntimeError):
     """This machine cannot draw. The message says what it lacks."""
+
+
+@contextmanager
+def naming_files() -> Iterator[None]:
+    """Even asking whether a file exists fails if its name is too long, or its folder is closed to us."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None or not error.strerror:
+            raise
+        raise InputError(f"{printable(str(error.filename)[:200])}: {error.strerror.lower()}") from error
 
 
 def quoted(text: object, longest: int = 60) -> str:

@@ -12,7 +12,7 @@ from pathviz.app.widgets import PANEL, vector
 from pathviz.errors import InputError
 from pathviz.formats.text import replacing
 
-_LEFT_WIDTH, _RIGHT_WIDTH = 246, 312  # points
+_LEFT_WIDTH, _RIGHT_WIDTH = 256, 312  # points
 _PLACES = (LEFT, UPPER_RIGHT, LOWER_RIGHT, UNDER_THE_MAP)
 _DOCK = 0x70617468
 

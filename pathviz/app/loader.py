@@ -8,7 +8,7 @@ from concurrent.futures import wait
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from pathviz.errors import InputError
+from pathviz.errors import InputError, naming_files
 from pathviz.formats.progress import listening
 from pathviz.playback.warmup import is_compiled, warm_up, warm_up_searches
 
@@ -86,7 +86,7 @@ class Loader:
 
         def run() -> None:
             try:
-                with listening(hear):
+                with listening(hear), naming_files():
                     job.promise.set_result(work())
             except InputError as error:
                 job.promise.set_exception(error)

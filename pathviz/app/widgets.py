@@ -47,6 +47,7 @@ def apply_theme() -> None:
     style.frame_rounding = style.grab_rounding = style.tab_rounding = style.popup_rounding = 3
     style.frame_padding, style.item_spacing, style.window_padding = ImVec2(7, 3), ImVec2(7, 5), ImVec2(9, 7)
     style.window_menu_button_position, style.scrollbar_size = imgui.Dir.none, 11
+    style.docking_node_has_close_button, style.tab_close_button_min_width_selected = False, 0  # only under the mouse
     for color, parts in _COLORS.items():
         for part in parts:
             style.set_color_(getattr(imgui.Col_, part).value, vector(color))

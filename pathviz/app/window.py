@@ -51,7 +51,7 @@ from pathviz.app.widgets import BAD, PANEL, apply_theme, say
 from pathviz.app.workspace import Workspace
 from pathviz.draw.batches import Batch
 from pathviz.draw.colors import rgba
-from pathviz.errors import InputError, printable
+from pathviz.errors import InputError, naming_files, printable
 from pathviz.overlays.custom import CustomOverlay
 from pathviz.render.context import open_window
 from pathviz.render.panes import Pane, panes_of
@@ -150,7 +150,8 @@ class Window:
         state = imgui.internal.ErrorRecoveryState()
         imgui.internal.error_recovery_store_state(state)
         try:
-            part()
+            with naming_files():
+                part()
             return True
         except InputError as error:
             imgui.internal.error_recovery_try_to_recover_state(state)

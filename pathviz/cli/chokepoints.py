@@ -68,7 +68,8 @@ def execute(arguments: argparse.Namespace) -> Exit:
             if usage.line.fits(0, domain) and name not in (row["fits"] or ())
         ]
         print(_place(row, too_wide), *_use(row, usage.line.directions) * has_run, sep="\n    ")
-    print(f"{len(rows):,} in all.{' --csv and --json have the rest.' * (len(rows) > _MOST_SHOWN)}")
+    rest = " --csv and --json have the rest." * (len(rows) > _MOST_SHOWN)
+    print(f"{len(rows):,} in all.{rest}" if rows else "It has no chokepoints. To measure across a line: --line X,Y,X,Y")
     if is_inferred:
         print("No unit has a goal, so waits are inferred: any standing before a crossing counts.")
     return Exit.SUCCESS

@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from pathviz.cli.common import Exit, Progress
-from pathviz.errors import GraphicsError, InputError, suggestion
+from pathviz.errors import GraphicsError, InputError, naming_files, suggestion
 from pathviz.formats.progress import listening
 
+WINDOW = "window"  # what runs when no command is named
 COMMANDS = {
     "run": "simulate a scenario and check its expectations",
     "torture": "run many scenarios, presets and seeds, and report",
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        with Progress() as progress, listening(progress.show_reading):
+        with Progress() as progress, listening(progress.show_reading), naming_files():
             return _dispatch(words)
     except (InputError, GraphicsError) as error:
         print(error, file=sys.stderr)
@@ -64,24 +65,29 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(words: list[str]) -> int:
     if words and words[0] in COMMANDS:
         name, words = words[0], words[1:]
-        parser = argparse.ArgumentParser(
-            f"pathviz {name}", description=f"{COMMANDS[name].capitalize()}.", allow_abbrev=False
-        )
+    elif len(words) > 1 and words[0].isalpha() and not words[1].startswith("-"):
+        raise InputError(f'pathviz has no command "{words[0]}". {suggestion(words[0], COMMANDS)}')
     else:
-        if len(words) > 1 and words[0].isalpha() and not words[1].startswith("-"):
-            raise InputError(f'pathviz has no command "{words[0]}". {suggestion(words[0], COMMANDS)}')
-        name = "window"
+        name = WINDOW
+    arguments = parser_for(name).parse_args(words)
+    if "after_parsing" in arguments:
+        arguments.after_parsing(arguments)
+    return int(import_module(f"pathviz.cli.{name}").execute(arguments))
+
+
+def parser_for(name: str) -> argparse.ArgumentParser:
+    """Only that command's module is imported, so that the others cost nothing."""
+    if name == WINDOW:
+        others = "".join(f"  pathviz {other:13}{job}\n" for other, job in COMMANDS.items())
         parser = argparse.ArgumentParser(
             "pathviz",
             description="Open the window on a scenario, a map, a recording, a trace or a sweep.",
-            epilog="other commands, each with its own --help:\n"
-            + "".join(f"  pathviz {n:13}{h}\n" for n, h in COMMANDS.items()),
+            epilog=f"other commands, each with its own --help:\n{others}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
-    command = import_module(f"pathviz.cli.{name}")
-    command.describe(parser)
-    arguments = parser.parse_args(words)
-    if "after_parsing" in arguments:
-        arguments.after_parsing(arguments)
-    return int(command.execute(arguments))
+    else:
+        job = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
+        parser = argparse.ArgumentParser(f"pathviz {name}", description=job, allow_abbrev=False)
+    import_module(f"pathviz.cli.{name}").describe(parser)
+    return parser

@@ -16,7 +16,7 @@ from pathviz.formats.text import error_at, refuse_to_overwrite
 from pathviz.playback.opening import Settings, kind_of, open_with_choices
 from pathviz.playback.rivals import RERUNS, TODAY
 from pathviz.playback.sources import Source, played
-from pathviz.playback.warmup import is_compiled, warm_up
+from pathviz.playback.warmup import compiling_notice, is_compiled, warm_up
 from pathviz.sim.parameters import DEFAULT_PRESET, PRESETS, parse_value
 from pathviz.sim.scenario import Scenario
 
@@ -88,6 +88,6 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
 
 def load_kernels() -> None:
     if not is_compiled():
-        print("Compiling the kernels. This happens once, and takes about a minute.", file=sys.stderr)
+        print(f"{compiling_notice()} It takes about a minute.", file=sys.stderr)
     warm_up(lambda share: show_progress(f"compiling: {share:.0%}"))
     show_progress("")

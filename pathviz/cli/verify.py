@@ -25,7 +25,7 @@ _FICKLE = "Its plug-in may depend on more than it is given, such as chance, a va
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recording", metavar="RECORDING")
+    parser.add_argument("recording", metavar="RECORDING", help="of our engine")
     help = "the plug-in that it was made with; repeat it for each version, if that was edited during the run"
     parser.add_argument("--plugin", type=Path, action="append", default=[], metavar="F.py", help=help)
     add_json(parser)

@@ -82,7 +82,11 @@ def write_parameter_file(path: Path, tuning: Tuning, scenario: Scenario) -> None
     """It has what differs from the preset and the built-in types, and whatever it must take back from the scenario."""
     usual = preset_values(tuning.preset)
     values = plain_values({k: v for k, v in tuning.values.items() if v != usual[k] or k in scenario.params})
-    types = {name: type_changes(kind, scenario.unit_types.get(name)) for name, kind in tuning.types.items()}
+    # A scenario's own type is left out unless it was tuned, or it would replace another scenario's of that name.
+    tuned = {
+        name: kind for name, kind in tuning.types.items() if name in BUILT_IN or kind != scenario.unit_types.get(name)
+    }
+    types = {name: type_changes(kind, scenario.unit_types.get(name)) for name, kind in tuned.items()}
     document = {"format": VERSION, "preset": tuning.preset, "params": values}
     document["unit_types"] = {name: changes for name, changes in types.items() if changes}
     with replacing(path) as partial:

@@ -194,7 +194,7 @@ class _Shrinker:
         ]
 
     def _outer_units(self) -> None:
-        """A fault that takes a crowd is peeled. Any cut changes its luck, so one that fails is tried again less deep."""
+        """A fault that takes a crowd is peeled. Any cut changes its luck, so one that fails is tried less deep."""
         while (many := len(self._sketch.actors)) > _CROWD:
             sketch, (actors, order) = self._sketch, self._by_distance()
             kept = (sorted(order[:size]) for size in range(many * 6 // 10, many, 1 + many // 60))

@@ -9,10 +9,12 @@ Most runs use only A*. So the other searches are left until their first use, or 
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -47,6 +49,12 @@ def is_compiled() -> bool:
     return jit.is_interpreted() or (jit.cache_folder() / _DONE).exists()
 
 
+def compiling_notice() -> str:
+    if jit.cache_folder().parent.parent == Path(tempfile.gettempdir()) and not os.environ.get(jit.CACHE_VARIABLE):
+        return f"Compiling the engine, as on every start, since its cache is not writable. See {jit.CACHE_VARIABLE}."
+    return "Compiling the engine. This happens only once."
+
+
 def warm_up(report: Callable[[float], None] = lambda share: None, stop: threading.Event | None = None) -> None:
     """Reports the share that is done, as it goes."""
     if not is_compiled():
@@ -75,20 +83,26 @@ def _compile_in_children(parts: tuple[str, ...], report: Callable[[float], None]
     compiled: set[bytes] = set()
     expected = sum(function.__module__ not in _LATER_MODULES for function in jit.functions)
 
+    children: list[subprocess.Popen[bytes]] = []
+
     def run_child(part: str) -> None:
         command = [sys.executable, "-P", "-m", __name__, part]
         with (
             suppress(OSError),
             subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as child,
         ):
+            children.append(child)
             for name in child.stdout or ():
                 compiled.add(name)
                 report(min(len(compiled) / expected, 0.99))
-                if stop.is_set():
-                    child.terminate()
 
     with ThreadPoolExecutor() as pool:
-        list(pool.map(run_child, parts))
+        running = [pool.submit(run_child, part) for part in parts]
+        while wait(running, 0.1).not_done:
+            for child in children if stop.is_set() else ():
+                child.terminate()
+        for one in running:
+            one.result()
 
 
 def _rehearsal() -> Scenario:

@@ -8,11 +8,13 @@ from typing import Any
 
 import pyglet
 
-from pathviz.errors import GraphicsError
+from pathviz.errors import GraphicsError, quoted
 
 _LINUX_ADVICE = (
-    " On Debian or Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri libx11-6 libxext6 libfontconfig1"
+    "With an old graphics card, LIBGL_ALWAYS_SOFTWARE=1 draws on the processor. If libraries are missing, on Debian or "
+    "Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri libx11-6 libxext6 libfontconfig1"
 )
+_WITHOUT = "Only the window and pictures need it: run, analyze, diff, torture and the rest work without."
 
 
 def has_display() -> bool:
@@ -46,7 +48,10 @@ def _or_explain(attempt: Callable[[], Any]) -> Any:
     try:
         return attempt()
     except Exception as error:  # pyglet raises a different class for each platform and each missing library
-        advice = _LINUX_ADVICE if sys.platform == "linux" else " A newer graphics driver may help."
-        raise GraphicsError(
-            f"OpenGL 3.3 is not available ({str(error).rstrip('.') or type(error).__name__}).{advice}"
-        ) from error
+        if type(error).__name__ == "NoSuchDisplayException":
+            raise GraphicsError(
+                f"the display {quoted(os.environ.get('DISPLAY'))} does not answer. {_WITHOUT}"
+            ) from error
+        advice = _LINUX_ADVICE if sys.platform == "linux" else "A newer graphics driver may help."
+        cause = str(error).rstrip(".") or type(error).__name__
+        raise GraphicsError(f"OpenGL 3.3 is not available ({cause}). {_WITHOUT}\n{advice}") from error

@@ -117,3 +117,9 @@ def test_with_no_display_the_demo_is_rendered_to_a_file(tmp_path):
     output = subprocess.check_output([sys.executable, "-m", "pathviz"], cwd=tmp_path, env=environment, text=True)
     assert "no display" in output
     assert np.asarray(Image.open(tmp_path / "pathviz-demo.png")).std() > 20
+
+
+@pytest.mark.parametrize("words", ["info {}", "run head-on --record {}/a.mcap", "render head-on --compare {} -o a.png"])
+def test_a_name_that_is_too_long_is_bad_input(pathviz, words):
+    status, said = pathviz(*words.format("x" * 300).split())
+    assert (status, "Traceback" in said) == (2, False)

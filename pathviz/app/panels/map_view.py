@@ -18,6 +18,7 @@ from pathviz.playback import unsaved
 from pathviz.playback.forecast import SECONDS
 from pathviz.playback.live import LiveSource
 from pathviz.playback.rewinding import OTHER_ENGINE
+from pathviz.playback.warmup import compiling_notice
 from pathviz.rooms.source import RoomSource
 from pathviz.world.ground import Tile
 
@@ -217,10 +218,7 @@ def _plate(text: str, color: str, at: ImVec2, width: float, above: bool = False)
 def _progress(work: Workspace, size: ImVec2) -> None:
     loader, width = work.loader, min(size.x - 20, 380)
     is_compiling = loader.is_first_start and not loader.has_kernels
-    if is_compiling:
-        text = "Compiling the engine. This happens only once."
-    else:
-        text = loader.label if loader.has_kernels else "Loading the engine"
+    text = loader.label if loader.has_kernels else compiling_notice() if is_compiling else "Loading the engine"
     corner = ImVec2((size.x - width) / 2, size.y * 0.75)
     _plate(text, "#e6e9ee", corner, width, above=True)
     imgui.set_cursor_pos(corner)
