@@ -17,7 +17,7 @@ from pathviz.errors import InputError
 from pathviz.formats.scenario_writer import write_scenario
 from pathviz.lab.extraction import around, extract
 from pathviz.lab.search_export import export_search
-from pathviz.lab.shrinking import shrink
+from pathviz.lab.shrinking import EnoughError, shrink
 from pathviz.lab.sightings import Excerpt
 from pathviz.overlays.findings import close_up
 from pathviz.records import NONE
@@ -84,7 +84,7 @@ def start_shrinking(work: Workspace, path: Path) -> None:
     def report(text: str, share: float) -> None:
         state.text, state.share = text, share
         if state.is_stopped:
-            raise InputError("Shrinking was stopped.")
+            raise EnoughError
 
     def run() -> Scenario:
         assert source.recording is not None
@@ -95,7 +95,7 @@ def start_shrinking(work: Workspace, path: Path) -> None:
 
     def fail(error: InputError) -> None:
         work.inquiry.shrinking = None
-        work.tell(str(error)) if state.is_stopped else work.complain(error)
+        work.complain(error)
 
     work.playhead.pause()
     work.inquiry.shrinking = state

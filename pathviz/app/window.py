@@ -176,11 +176,11 @@ class Window:
             work.look_at(work.source.stage)
         self._divide_map()
         tool_marks = map_view(work, self.map_corner, size)
-        self._news.update(work)
+        opening.update(work)  # these two may change the future, so they come before all that is worked out from it
         sharing.update(work)
+        self._news.update(work)
         tuning.update(work, is_holding=imgui.is_any_item_active())
         self._sleuth.update(work)
-        opening.update(work)
         work.update(networking.update(work, seconds))
         upkeep.update(work)
         show_rival(work)

@@ -37,7 +37,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--to", type=seconds, metavar="T", help=f"the end of a range; for GIF and MP4, default: {USUAL_SECONDS} s on")
     add("--fps", type=positive_number(1, 50), default=RATE, metavar="N", help=f"pictures a second; default: {RATE}")
     add("--speed", type=positive_number(0.01, 1000), default=1, metavar="X", help="times real time; default: 1")
-    add("--view", choices=["2d", "3d"], default="2d")
+    add("--view", choices=["2d", "3d"], default="2d", help="default: 2d")
     add("--orbit", type=numbers("YAW,PITCH"), metavar="YAW,PITCH", help="of the 3D camera, in degrees")
     add("--size", type=_size, default=(1280, 720), metavar="WxH", help="in pixels; default: 1280x720")
     add("--area", type=numbers("X,Y,W,H"), metavar="X,Y,W,H", help="the tiles to show")

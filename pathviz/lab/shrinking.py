@@ -40,8 +40,8 @@ Report = Callable[[str, float], None]
 Part = TypeVar("Part")
 
 
-class _OutOfTimeError(Exception):
-    pass
+class EnoughError(Exception):
+    """The time is up, or the user will take what there is."""
 
 
 def played_to_a_jam(scenario: Scenario, rules: Rules, plugin: Plugin | None) -> Recording:
@@ -65,7 +65,7 @@ def shrink(
     report: Report = lambda text, share: None,
     plugin: Plugin | None = None,
 ) -> Scenario:
-    """When its time is up, it gives the smallest so far. `report` may raise, to stop it.
+    """When its time is up, or `report` raises EnoughError, it gives the smallest so far.
 
     It runs with the plug-in that is given, or else with the last that the recording had.
     """
@@ -99,7 +99,7 @@ def shrink_sketch(
             f"{printable(whole.base.name)}: the fault does not come back when its units are set down again"
         )
     shrinker = _Shrinker(fault, first, max(deadline - monotonic(), seconds / 2), report)
-    with suppress(_OutOfTimeError):
+    with suppress(EnoughError):
         shrinker.run()
     return _finished(shrinker.best, fault, whole)
 
@@ -155,7 +155,7 @@ class _Shrinker:
     def _try(self, sketch: Sketch, start: float = 0) -> bool:
         share = (monotonic() - self._started) / self._seconds
         if share >= 1:
-            raise _OutOfTimeError
+            raise EnoughError
         self._report(f"{len(self._sketch.actors)} units, {self.best.seconds:.0f} s", share)
         if sketch == self._sketch or not sketch.actors:
             return False

@@ -33,7 +33,7 @@ class Forecaster:
 
     def __init__(self) -> None:
         self.question: Question | None = None
-        self.tracks: Tracks | None = None
+        self._answered: tuple[Question, Tracks] | None = None
         self.seconds = 0.0  # how far ahead the tracks go
         self.worker = Latest[None]()
         self._start: tuple[tuple[Source, float, int], Snapshot] | None = None
@@ -42,12 +42,18 @@ class Forecaster:
     def is_busy(self) -> bool:
         return self.question is not None and self.seconds < SECONDS
 
+    @property
+    def tracks(self) -> Tracks | None:
+        """While a slider moves, those of its last value are shown."""
+        if (question := self.question) is None or (answered := self._answered) is None:
+            return None
+        return answered[1] if (question.source, question.time) == (answered[0].source, answered[0].time) else None
+
     def ask(self, question: Question | None) -> None:
-        if question == (old := self.question):
+        if question == self.question:
             return
         self.question, self.seconds = question, 0
-        if not question or not old or (question.source, question.time) != (old.source, old.time):
-            self.tracks = None
+        self._answered = None if question is None else self._answered
         self.worker.stop()
         if question is not None:
             self.worker.ask(id(question), lambda _: self._answer(question))
@@ -77,4 +83,4 @@ class Forecaster:
             places[moment] = places_in(run.timeline.last, ids)
             if self.question is not question:
                 return
-            self.tracks, self.seconds = Tracks(ids, places[: moment + 1]), moment * _STEP
+            self._answered, self.seconds = (question, Tracks(ids, places[: moment + 1])), moment * _STEP

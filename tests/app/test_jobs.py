@@ -6,9 +6,12 @@ import subprocess
 import sys
 
 import pytest
+from imgui_bundle import imgui
 from PIL import Image
 
+from pathviz.app import panel_titles as titles
 from pathviz.formats.files import read_file
+from pathviz.playback.opening import Settings
 from pathviz.world.ground import Rect
 
 RAMP = 77, 203  # on Aftershock, and so on the map that stands in for it
@@ -39,8 +42,7 @@ def send_across(app, kind, side):
     app.click(goal, button=4)
 
 
-def test_inspecting_a_chokepoint(window, ramp_map, pathviz, monkeypatch):
-    monkeypatch.setattr("pathviz.app.sleuthing.USUAL_SECONDS", 4, raising=False)
+def test_inspecting_a_chokepoint(window, ramp_map, pathviz):
     app = window(ramp_map, time=0).start()
     work = app.work
     pick(app, "preset", "de")
@@ -51,20 +53,21 @@ def test_inspecting_a_chokepoint(window, ramp_map, pathviz, monkeypatch):
     for kind, side in (("swordsman", -1), ("swordsman", 1), ("elephant", -1), ("catapult", 1)):
         send_across(app, kind, side)
     app.key("ESCAPE")
-    app.run_to(45)
+    app.run_to(35)
     app.key("K")
     app.until(lambda: work.viewer.lines and "Changes of direction" in app.text and work.viewer.findings, rest=0.1)
     assert (len(work.timeline.roster), work.viewer.lines[0].centre) == (200, pytest.approx(RAMP, abs=3))
     app.key("F3")
     app.show_tab("Unit")
-    app.until(lambda: "blocked by" in app.text or "wait" in app.text.split("swordsman")[-1])
+    app.until(lambda: any(text.startswith(("Waiting for", "Moving for")) for text in app.texts))
     app.show_tab("Findings")
     app.click("shrink 0")
     app.enter("ramp")
-    app.until(lambda: work.inquiry.shrinking and "units" in work.inquiry.shrinking.status, rest=0.3)
+    app.until(lambda: work.inquiry.shrinking.share and "200 units" not in work.inquiry.shrinking.text, rest=0.4)
+    app.click("Stop, and keep that")
     app.until(lambda: "Open it" in app.places, rest=0.3)
     small = read_file(ramp_map.with_suffix(".yaml"))
-    assert (small.ground.width < 80, small.preset, small.duration < 45) == (True, "de", True)
+    assert (small.ground.width < 80, small.preset, sum(one.count for one in small.spawns) < 200) == (True, "de", True)
     assert pathviz("torture", "ramp.yaml", "--seeds", 1, "--jobs", 1)[0] == 1
 
 
@@ -89,8 +92,6 @@ def test_inspecting_a_trace_from_the_c_loggers_example(window, pathviz, tmp_path
 
 
 def test_recording_a_replay(window, pathviz, tmp_path):
-    from pathviz.playback.opening import Settings
-
     file = tmp_path / "rue étroite.mcap"
     app = window("narrow-street", settings=Settings("de"), record=file, time=27).start()
     app.until(lambda: app.work.viewer.findings, rest=0.1)
@@ -113,8 +114,6 @@ def test_recording_a_replay(window, pathviz, tmp_path):
 
 
 def test_tuning_live(window, pathviz, tmp_path):
-    from pathviz.playback.opening import Settings
-
     app = window("gap-two-way", settings=Settings("de"), time=10).start()
     app.until(lambda: app.work.playhead.time == 10)
     app.work.playhead.seek(2)
@@ -123,28 +122,19 @@ def test_tuning_live(window, pathviz, tmp_path):
     app.until(lambda: "B: A until 2 s, then pushing = on" in app.text)
     app.key("C")
     app.run_to(10)
-    app.until(lambda: "They part" in app.text or any("They part" in name for name in app.work.futures.second.marks))
+    app.until(lambda: "They part" in app.work.futures.second.marks)
     app.click("save parameters")
     app.enter("pushing")
     assert (
         tmp_path / "pushing.yaml"
     ).read_text() == "format: 1\npreset: de\nparams:\n  pushing: true\nunit_types: {}\n"
-    suite = ("torture", "friend-in-the-door", "head-on", "--seeds", 1, "--jobs", 1)
-    assert pathviz(*suite, "--params", "pushing.yaml", "--save", "better.json")[0] in (0, 1)
-    assert pathviz(*suite, "--params", "pushing.yaml", "--baseline", "better.json")[0] == 0
-    assert (
-        pathviz(
-            *suite, "--preset", "de", "--set", "search_limit=100", "--set", "pushing=off", "--baseline", "better.json"
-        )[0]
-        == 1
-    )
+    suite = ("torture", "friend-in-the-door", "--seeds", 1, "--jobs", 1)
+    assert pathviz(*suite, "--preset", "de", "--save", "de.json")[0] == 1
+    assert pathviz(*suite, "--params", "pushing.yaml", "--baseline", "de.json", "--save", "better.json")[0] == 0
+    assert pathviz(*suite, "--preset", "de", "--baseline", "better.json")[0] == 1
 
 
 def test_the_first_screen_has_only_the_basic_panels(window):
-    from imgui_bundle import imgui
-
-    from pathviz.app import panel_titles as titles
-
     def shown():
         every = (*titles.LEFT, *titles.UPPER_RIGHT, *titles.LOWER_RIGHT, *titles.UNDER_THE_MAP)
         return [title for title in every if (one := imgui.internal.find_window_by_name(title)) and one.active]

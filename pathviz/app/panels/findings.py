@@ -62,7 +62,7 @@ def shrinking_dialog(work: Workspace, state: Shrinking) -> bool:
     if (small := state.result) is None:
         say(f"Trying smaller runs. The smallest so far: {state.text}" if state.share else state.text)
         imgui.progress_bar(state.share or -imgui.get_time(), ImVec2(-1, 0), "")
-        state.is_stopped |= imgui.button("Stop")
+        state.is_stopped |= imgui.button("Stop, and keep that")
         return False
     units = sum(spawn.count for spawn in small.spawns)
     say(small.about)

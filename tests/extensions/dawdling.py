@@ -1,0 +1,14 @@
+"""A detector: units that have somewhere to go, and crawl."""
+
+import numpy as np
+
+from pathviz.analysis.detectors.detector import Detector, Look
+from pathviz.timeline.findings import Finding
+
+
+class Dawdling(Detector):
+    def look(self, look: Look) -> None:
+        now = look.now
+        for row in np.flatnonzero(now.is_going & (now.paces < 0.1)) if look.seconds else ():
+            x, y = now.places[row].tolist()
+            self._register.report(Finding("dawdling", now.time, (x, y), (int(now.ids[row]),), "it crawls"), now.time)
