@@ -27,7 +27,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 
 def _list(plan: Plan, as_json: bool) -> Exit:
-    from pathviz.rooms.quic.visit import rooms_on  # it needs the extra
+    from pathviz.rooms.quic.approach import rooms_on  # it needs the extra
 
     rooms = rooms_on(plan)
     lines = [f"{one.name:40} {one.participants} of {MOST_PEERS} in it, saved at {one.seconds:g} s" for one in rooms]

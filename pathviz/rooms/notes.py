@@ -182,6 +182,12 @@ class Parcel(_Note, frozen=True):
     note: bytes
 
 
+class Shun(_Note, frozen=True):
+    """Nothing more from this participant is to be passed to the sender."""
+
+    other: Fingerprint
+
+
 class Save(_Note, frozen=True):
     """The pieces so far."""
 
@@ -194,8 +200,22 @@ class Remove(_Note, frozen=True):
     """The room is ended."""
 
 
-Note = (Hello | Greeting | Knock | Redirect | Piece | Offer | Ready | Welcome | Refusal | Hashes) | (
-    Survey | Listing | Enter | Entered | Follow | Parcel | Save | Saved | Remove
+ToServer = Survey | Enter | Follow | Parcel | Shun | Save | Remove
+Note = (
+    ToServer
+    | Listing
+    | Entered
+    | Saved
+    | Hello
+    | Greeting
+    | Knock
+    | Redirect
+    | Piece
+    | Offer
+    | Ready
+    | Welcome
+    | Refusal
+    | Hashes
 )
 encode = msgpack.encode
 NOTES, PRESENCES = msgpack.Decoder[Note](Note), msgpack.Decoder(Presence)

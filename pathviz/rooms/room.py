@@ -73,6 +73,8 @@ class Room:
                 self._door.knock(sender, knock)
             case notes.Ready():
                 self.outbox.extend(self._door.ready(sender))
+            case note if isinstance(note, notes.ToServer):
+                raise ProtocolError("it sent a participant what is for a server")
 
     def _take_datagram(self, sender: bytes, peer: int | None, data: bytes, at: float) -> None:
         """One of a sitting that has not begun here is asked for again when it has."""

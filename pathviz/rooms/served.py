@@ -117,6 +117,7 @@ class ServedPost:
     def drop(self, peer: bytes, offence: str) -> None:
         if peer not in self._banned:
             self.send(peer, notes.Refusal(f"you were dropped: {offence}"))
+            self._line.send(self._server, notes.Shun(peer))
             self._banned.add(peer)
             self._offences.append(Letter(peer, Offence(offence), monotonic()))
 

@@ -20,7 +20,7 @@ FILES = ("trace-1-game.jsonl", "trace-1-navmesh.jsonl", "recording-1.mcap", "roo
 def confine(monkeypatch, folder):
     """To that folder and to loopback."""
     from pathviz.app.panels.picker import Picker
-    from pathviz.rooms.quic import switchboard, visit
+    from pathviz.rooms.quic import approach, switchboard
 
     async def only_loopback(address):
         if not address.is_loopback:
@@ -29,7 +29,7 @@ def confine(monkeypatch, folder):
 
     enter = Picker._enter
     monkeypatch.setattr(Picker, "_enter", lambda picker, _, typed: enter(picker, folder, typed))
-    for module in (switchboard, visit):
+    for module in (approach, switchboard):
         monkeypatch.setattr(module, "resolved", only_loopback)
     for name in FILES:
         shutil.copy(STORED / name, folder)

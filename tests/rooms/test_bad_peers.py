@@ -8,7 +8,7 @@ from pathviz.rooms import notes, orders
 
 
 def links(guest):
-    return [link for link in guest._board._direct.links if link.is_usable]
+    return [link for link in guest._approach.board._direct.links if link.is_usable]
 
 
 def raw(data, stream=0):
@@ -60,6 +60,7 @@ OFFENCES = {
     "malformed packet": sending(lambda room: bytes([room.sitting.tag]) + b"junk"),
     "repeats its packets": repeat_a_packet,
     "a recording that nobody asked for": sending(notes.Piece(0, b"x")),
+    "what is for a server": sending(notes.Save()),
     "in another's name": sending(knock_as_another),
     "cannot be its own": forge_a_share,
     "orders in one turn": flood_orders,
@@ -80,8 +81,8 @@ def test_each_offence_drops_its_author_for_good_and_harms_nobody_else(company):
             reason in line for guest in (ana, bo) for line in guest.text.split("\n") if f"{name} is dropped" in line
         ), ana.text
         assert bad.room.game.standing.members[bad.room.me].contact.fingerprint in {
-            *ana._office.banned,
-            *bo._office.banned,
+            *ana._approach.board.office.banned,
+            *bo._approach.board.office.banned,
         }
         bad.leave(waits=False)
     bo.give(move("a", 3, 3))

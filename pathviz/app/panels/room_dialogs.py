@@ -125,6 +125,6 @@ def _label(text: str) -> None:
 
 def _survey(plan: Plan) -> list[Listed]:
     require("aioquic", "rooms", "A shared room")
-    from pathviz.rooms.quic.visit import rooms_on
+    from pathviz.rooms.quic.approach import rooms_on
 
     return rooms_on(plan)

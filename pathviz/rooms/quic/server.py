@@ -29,6 +29,7 @@ class _Seat:
     follows: bytes | None = None  # the host that it names, once it is in the game
     copy: Copy = field(default_factory=Copy)
     saves_waiting: int = 0
+    shunned: set[bytes] = field(default_factory=set)
 
 
 @dataclass
@@ -104,12 +105,14 @@ class Server:
     def _take_from_seat(self, room: _Room, sender: bytes, content: bytes | notes.Note) -> None:
         match content:
             case bytes(data):
-                for peer in room.seats:
-                    if peer[:TAG] == data[:TAG]:
+                for peer, seat in room.seats.items():
+                    if peer[:TAG] == data[:TAG] and sender not in seat.shunned:
                         self._board.send(peer, sender[:TAG] + data[TAG:])
             case notes.Parcel(other, note):
-                if other in room.seats:
+                if other in room.seats and sender not in room.seats[other].shunned:
                     self._board.send(other, notes.Parcel(sender, note))
+            case notes.Shun(other):
+                room.seats[sender].shunned |= {other} & room.seats.keys()
             case notes.Follow(host):
                 room.seats[sender].follows = host
             case notes.Piece():

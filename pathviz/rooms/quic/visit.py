@@ -1,14 +1,12 @@
-"""A participant's whole stay, on a thread of its own: connecting, coming in, playing, coming back, and leaving."""
+"""A participant's whole stay, on a thread of its own: playing each frame, keeping the recording, and leaving."""
 
 import asyncio
-import secrets
 import threading
 import traceback
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import cycle
 from time import monotonic
 
 from pathviz.errors import InputError
@@ -16,43 +14,30 @@ from pathviz.formats.recording.binder import save_recording
 from pathviz.net.channel import ProtocolError
 from pathviz.net.session import DESYNC
 from pathviz.net.settings import Switches, Values, tuned
-from pathviz.playback.run import Run
 from pathviz.rooms import notes
 from pathviz.rooms.desyncs import Evidence, Exchange
-from pathviz.rooms.game import SharedGame, run_for
-from pathviz.rooms.invitation import LOOPBACK, SECRET_BYTES, Address, Invitation
-from pathviz.rooms.joining import FRAME, NoAnswerError, come_in
+from pathviz.rooms.invitation import Invitation
+from pathviz.rooms.joining import FRAME
 from pathviz.rooms.log import Log, Tone
-from pathviz.rooms.notes import Contact, Member, Standing
-from pathviz.rooms.plan import CLEAR, Plan, advertised, room_name_for
-from pathviz.rooms.post import Post
-from pathviz.rooms.quic.identity import SEED_BYTES, Identity
-from pathviz.rooms.quic.link import Office
-from pathviz.rooms.quic.switchboard import Switchboard, facing, resolved
+from pathviz.rooms.plan import CLEAR, Plan
+from pathviz.rooms.quic.approach import Approach
 from pathviz.rooms.room import Room
 from pathviz.rooms.served import ServedPost
 
-_ANSWER, _ANSWER_AGAIN, _COME_BACK, _GOODBYE, _LAST_SAVE, _RECORD_EVERY = 20, 4, 120, 2, 15, 30  # seconds
-_MOST_REDIRECTS = 8
+_GOODBYE, _LAST_SAVE, _RECORD_EVERY = 2, 15, 30  # seconds
 
 
 class Visit:
     """Other threads read its attributes, and call its plain methods."""
 
-    def __init__(self, plan: Plan, is_ready: threading.Event | None = None, only_lists: bool = False) -> None:
+    def __init__(self, plan: Plan, is_ready: threading.Event | None = None) -> None:
         """It comes in once `is_ready` says that the kernels are."""
         self.plan, self.log, self.network = plan, Log(), plan.network
         self.status, self.error, self.crash = "Connecting", "", ""  # the status is empty while it is in the room
         self.room: Room | None = None  # the latest
-        self.invitation: Invitation | None = None  # for it to pass on
-        self.listing: list[notes.Listed] | None = None
         self.evidence: Evidence | None = None
-        self.served: ServedPost | None = None
-        secret = plan.invitation.secret if plan.invitation else secrets.token_bytes(SECRET_BYTES)
-        self._office = Office(Identity(secrets.token_bytes(SEED_BYTES)), secret, timeouts=self._switches.timeouts)
-        self._board = Switchboard(self._office, is_listening=plan.invitation is None or plan.listen is not None)
-        self._first: Contact | None = None  # whoever the invitation is from
-        self._is_ready, self._only_lists, self._is_leaving = is_ready, only_lists, False
+        self._is_ready, self._is_leaving = is_ready, False
+        self._approach = Approach(plan, self.log, partial(setattr, self, "status"))
         self._errands: deque[tuple[Callable[[Room], object], threading.Event]] = deque()
         self._recording: asyncio.Task[None] | None = None
         self._recording_lock = asyncio.Lock()
@@ -68,8 +53,12 @@ class Visit:
         return not self.status and not self.is_over
 
     @property
-    def _switches(self) -> Switches:
-        return tuned(Switches(), self.network)
+    def invitation(self) -> Invitation | None:
+        return self._approach.invitation
+
+    @property
+    def served(self) -> ServedPost | None:
+        return self._approach.served
 
     def do(self, errand: Callable[[Room], object]) -> threading.Event:
         """On the room's thread, between two frames."""
@@ -100,7 +89,7 @@ class Visit:
         stay = asyncio.create_task(self._stay())
         while not stay.done():
             await asyncio.wait([stay], timeout=0.05)
-            self._board.lay(link if (link := tuned(CLEAR, self.network)) != CLEAR else None)
+            self._approach.board.lay(link if (link := tuned(CLEAR, self.network)) != CLEAR else None)
             if self._is_leaving and self.status:
                 stay.cancel()
         try:
@@ -112,115 +101,17 @@ class Visit:
             self.error = f"the room broke the protocol: {error}"
         except Exception:
             self.crash = traceback.format_exc()
-        self._board.close()
+        self._approach.board.close()
         await self._record()
         await asyncio.sleep(0.05)  # for a TURN server to be told
 
     async def _stay(self) -> None:
         while self._is_ready is not None and not self._is_ready.is_set():
             await asyncio.sleep(0.1)
-        room: Room | None = await self._arrive()
+        room: Room | None = await self._approach.arrive()
         while room is not None:
             self.room, self.status = room, ""
             room = await self._attend(room)
-
-    async def _arrive(self) -> Room | None:
-        plan, given = self.plan, self.plan.invitation
-        run = None if plan.content is None else await asyncio.to_thread(run_for, plan.content, plan.time)
-        if given is None:
-            assert run is not None
-            await self._open(Address(LOOPBACK))
-            return self._found(run, self._board)
-        address = await resolved(given.address)
-        await self._open(facing(address))
-        self._first = Contact(given.fingerprint, address, given.relay)
-        try:
-            is_server = await self._connect(self._first, _ANSWER)
-            if not is_server and (plan.room or run is not None or self._only_lists):
-                raise InputError("this invitation is to one room, and not to a server")
-            if self._only_lists:
-                self.listing = await ServedPost(self._board, given.fingerprint).survey(_ANSWER)
-                return None
-            if not is_server:
-                return await self._join(self._board, self._first, _ANSWER)
-            self.invitation = given
-            return await self._enter(plan.room or (room_name_for(run.scenario.name) if run else ""), run)
-        except InputError as error:
-            hint = ". Is it still running, and is that UDP port open?" * isinstance(error, NoAnswerError)
-            raise InputError(f"cannot join {given.address}: {error}{hint}") from None
-
-    async def _open(self, usual: Address) -> None:
-        plan, board = self.plan, self._board
-        await board.open(plan.listen or usual, plan.turn)
-        if plan.listen or plan.invitation is None or board.address.is_loopback:
-            address = advertised(board.address, plan.advertise)
-            self.invitation = Invitation(
-                address, self._office.identity.fingerprint, self._office.secret, board.relay_address
-            )
-
-    async def _connect(self, contact: Contact, patience: float) -> bool:
-        """Returns whether it is a server."""
-        deadline, peer = monotonic() + patience * self._switches.timeouts, contact.fingerprint
-        self._office.refusals.pop(peer, None)
-        while (link := self._board.route(peer)) is None:
-            if refusal := self._office.refusals.get(peer):
-                raise InputError(refusal)
-            if monotonic() > deadline:
-                raise NoAnswerError("there is no answer")
-            self._board.keep_in_touch([contact], [])
-            deque(self._board.letters(), 0)
-            await asyncio.sleep(FRAME)
-        return link.is_to_a_server
-
-    def _member(self, post: Post) -> Member:
-        board, fingerprint = self._board, self._office.identity.fingerprint
-        own = self.invitation.address if self.invitation and self.invitation.address.is_numeric else None
-        return Member(
-            self.plan.name, Contact(fingerprint, own, board.relay_address) if post is board else Contact(fingerprint)
-        )
-
-    def _found(self, run: Run, post: Post) -> Room:
-        standing = Standing({1: self._member(post)}, self.plan.arrangement, position=float(run.sim.tick))
-        return self._room_with(run, standing, post)
-
-    def _room_with(self, run: Run, standing: Standing, post: Post) -> Room:
-        own = [
-            peer
-            for peer, one in standing.members.items()
-            if one.contact.fingerprint == self._office.identity.fingerprint
-        ]
-        if len(own) != 1:
-            raise ProtocolError("its welcome is not for this participant")
-        self.log.recall(run.timeline.remarks)
-        names = ", ".join(one.name for peer, one in standing.members.items() if peer != own[0])
-        place = f"room {self.served.room}" if self.served else "the room"
-        self.log.add(
-            Tone.NOTICE, f"You are in {place}, {f'with {names}' if names else 'as its host'}.", own[0], run.sim.time
-        )
-        return Room(own[0], SharedGame(run, standing, self.log), post, self._switches)
-
-    async def _join(self, post: Post, host: Contact, patience: float) -> Room:
-        for _ in range(_MOST_REDIRECTS):
-            if host.fingerprint == self._office.identity.fingerprint:  # the others have yet to find that it was away
-                break
-            if post is self._board:
-                await self._connect(host, patience)
-            found = await come_in(post, host, self._member(post), patience * self._switches.timeouts, self._tell)
-            if not isinstance(found, Contact):
-                return self._room_with(*found, post)
-            host = found
-        raise NoAnswerError("the room has no host")
-
-    def _tell(self, status: str) -> None:
-        self.status = status
-
-    async def _enter(self, name: str, run: Run | None) -> Room:
-        assert self._first is not None
-        served = ServedPost(self._board, self._first.fingerprint)
-        found, self.served = await served.enter(name, run is not None, _ANSWER * self._switches.timeouts), served
-        if isinstance(found, Contact):
-            return await self._join(served, found, _ANSWER)
-        return self._found(run or await asyncio.to_thread(lambda: run_for(found.read())), served)
 
     async def _attend(self, room: Room) -> Room | None:
         """Returns the room again, if it lost the others and has come back."""
@@ -238,10 +129,10 @@ class Visit:
         if self.served is not None and room.is_host and (is_closed or self._is_leaving):
             self.served.remove() if is_closed else self.served.save(room)
         await self._say_goodbye(room, exchange)
-        return None if self._is_leaving or is_closed else await self._come_back(room, reason)
+        return None if self._is_leaving or is_closed else await self._approach.come_back(room, reason)
 
     async def _frame(self, room: Room, exchange: Exchange) -> None:
-        began, room.sitting.switches = monotonic(), self._switches
+        began, room.sitting.switches = monotonic(), tuned(Switches(), self.network)
         for letter in room.post.letters():
             if isinstance(letter.content, notes.Saved) and not letter.sender and self.served:
                 self.served.hear(room, letter.content)
@@ -276,23 +167,6 @@ class Visit:
         self.evidence = gathering.result()
         await self._say_goodbye(room, exchange)
 
-    async def _come_back(self, room: Room, reason: str) -> Room:
-        """Through anyone who was there, so it needs no new invitation."""
-        self.log.add(Tone.REFUSAL, f"You are out of the room: {reason}. Trying to come back.")
-        others = [one.contact for peer, one in room.game.standing.members.items() if peer != room.me]
-        deadline, served = monotonic() + _COME_BACK * self._switches.timeouts, self.served
-        for contact in cycle([self._first] if served and self._first else others):
-            self.status = "Out of the room, and trying to come back"
-            with suppress(NoAnswerError):
-                if served is None:
-                    return await self._join(self._board, contact, _ANSWER_AGAIN)
-                await self._connect(contact, _ANSWER_AGAIN)
-                return await self._enter(served.room, None)
-            if monotonic() > deadline:
-                break
-            await asyncio.sleep(0.5)
-        raise InputError(f"out of the room, and nobody lets it back in: {reason}")
-
     async def _record(self) -> None:
         if self.plan.record is not None and self.room is not None:
             self.room.game.recorder.flush()
@@ -301,11 +175,3 @@ class Visit:
                     await asyncio.to_thread(save_recording, self.room.game.recorder.recording, self.plan.record)
             except InputError as error:
                 self.log.add(Tone.REFUSAL, str(error), topic="record")
-
-
-def rooms_on(plan: Plan) -> list[notes.Listed]:
-    """Those of the server that it has an invitation to."""
-    (visit := Visit(plan, only_lists=True)).wait()
-    if visit.listing is None:
-        raise InputError(visit.error or visit.crash)
-    return visit.listing
