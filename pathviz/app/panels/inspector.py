@@ -34,8 +34,9 @@ class Inspector:
         self._shows_minor = True
 
     def __call__(self, work: Workspace) -> None:
-        scene, unit = work.scene, work.viewer.unit
-        if len(work.viewer.selected) > 1:
+        scene = work.scene  # its selection, since an earlier panel may have changed the viewer's
+        unit = int(scene.selected[0]) if len(scene.selected) else NONE
+        if len(scene.selected) > 1:
             _crowd(scene)
             return
         pages: dict[str, Callable[[], None]] = {}
