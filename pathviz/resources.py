@@ -1,10 +1,13 @@
 """Finds the files that come with pathviz: inside the package in a wheel, beside it in a checkout."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
+
+from pathviz.errors import InputError, printable
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -23,8 +26,15 @@ def find(name: str | Path) -> Path:
     path = Path(name)
     if path.exists() or path.name != str(name):
         return path
-    candidates = (folder / f"{path.stem}.yaml" for folder in (shipped("torture_tests"), shipped("maps")))
-    return next((found for found in candidates if not path.suffix and found.is_file()), path)
+    folders = shipped("torture_tests"), shipped("maps")
+    candidates = (folder / f"{path.stem}.yaml" for folder in folders)
+    if path.suffix:
+        return path
+    found = next((one for one in candidates if one.is_file()), None)
+    names = (one.stem for folder in folders for one in folder.glob("*.yaml"))
+    if found is None and (close := get_close_matches(path.name[:80], [*names], n=1, cutoff=0.8)):
+        raise InputError(f'{printable(path.name)}: no such file or directory. Did you mean "{close[0]}"?')
+    return found or path
 
 
 def modules_of(package: str) -> Callable[[str], Any]:

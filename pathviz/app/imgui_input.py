@@ -1,5 +1,6 @@
 """Feeds a pyglet window's events to imgui."""
 
+from collections import deque
 from string import ascii_lowercase, digits
 from time import monotonic
 from typing import Any
@@ -46,10 +47,17 @@ class ImguiInput:
     def __init__(self, window: Any) -> None:
         self._window, self._io = window, imgui.get_io()
         self.last_event = monotonic()
+        self._keys: deque[tuple[int, int, bool]] = deque()  # that wait for a later frame
+        self._has_chord = False  # in this one
         platform = imgui.get_platform_io()
         platform.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
         platform.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
         window.push_handlers(self)
+
+    def end_frame(self) -> None:
+        self._has_chord = False
+        for _ in range(len(self._keys)):
+            self._key(*self._keys.popleft())
 
     def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
         self._io.add_mouse_pos_event(x, self._window.height - y)
@@ -89,9 +97,14 @@ class ImguiInput:
             self._io.add_mouse_button_event(_BUTTONS[button], is_down)
 
     def _key(self, symbol: int, modifiers: int, is_down: bool) -> bool:
+        """If Ctrl came up in the frame in which S went down, imgui would see a plain S. So later keys wait."""
         self.last_event = monotonic()
+        if self._has_chord:
+            self._keys.append((symbol, modifiers, is_down))
+            return True
         self._modifiers(modifiers, symbol, is_down)
         if symbol in _KEYS:
+            self._has_chord = is_down and any(modifiers & mask for _, mask, _ in _MODIFIERS)
             self._io.add_key_event(_KEYS[symbol], is_down)
         return True
 

@@ -155,7 +155,8 @@ def _show(work: Workspace, room: Room) -> None:
     assert source.recording is not None
     source.name, title = (
         room_name_for(run.scenario.name),
-        "the room" + (f", forked at {forked_at:g} s" if forked_at is not None else ""),
+        f"the room's {room_name_for(run.scenario.name)}"
+        + (f", forked at {forked_at:g} s" if forked_at is not None else ""),
     )
     is_same_map = before is not None and before is work.future and before.source.bounds == source.bounds
     state.future = Future(
@@ -189,8 +190,8 @@ def draw_others(work: Workspace, draw: Draw) -> None:
         or work.scene.timeline is not work.timeline
     ):
         return
-    scene, ids = work.scene, work.scene.units["id"]
-    for order, (peer, presence) in enumerate(item for item in room.presences.items() if item[0] != room.me):
+    scene, ids, others = work.scene, work.scene.units["id"], room.game.standing.members.keys() - {room.me}
+    for order, (peer, presence) in enumerate(item for item in room.presences.items() if item[0] in others):
         color, is_chosen = color_of(peer), np.zeros(len(ids), bool)
         for first, last in presence.selection:
             is_chosen |= (ids >= first) & (ids <= last)

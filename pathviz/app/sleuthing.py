@@ -23,10 +23,12 @@ from pathviz.overlays.findings import close_up
 from pathviz.records import NONE
 from pathviz.sim.scenario import Scenario
 from pathviz.timeline.findings import JAMS, Finding
+from pathviz.timeline.frames import State
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Point, Rect
 
 _MOST_LINES = 20
+_LOOK_BACK = 8  # seconds
 
 
 def findings_of(work: Workspace) -> list[Finding]:
@@ -35,8 +37,7 @@ def findings_of(work: Workspace) -> list[Finding]:
 
 
 def go_to_finding(work: Workspace, finding: Finding) -> None:
-    """To when it was plain to see, which for a fault of one moment is when it began."""
-    work.playhead.seek(finding.time if finding.kind == "gave_up" else finding.noticed)
+    work.playhead.seek(_plainest(work.timeline, finding))
     work.select(np.array(finding.units[:1], np.int64))
     work.look_at(close_up(work.timeline, finding))
     arrows = " Arrows show who waits on whom (W)." * (finding.kind in JAMS)
@@ -48,11 +49,21 @@ def go_to_finding(work: Workspace, finding: Finding) -> None:
         work.inquiry.search_tab = "Audit"
 
 
+def _plainest(timeline: Timeline, finding: Finding) -> float:
+    """When it was plain to see. A unit in a jam shoves about, so that is a moment at which it stood and waited."""
+    if finding.kind not in JAMS:
+        return finding.time if finding.kind == "gave_up" else finding.noticed
+    frames = [*timeline.between(max(finding.time, finding.noticed - _LOOK_BACK), finding.noticed)][::-1]
+    rows = ((frame.time, frame.unit(finding.units[0])) for frame in frames)
+    return next((time for time, row in rows if row is not None and row.state == State.WAITING), finding.noticed)
+
+
 def to_finding(work: Workspace, direction: int) -> None:
     findings, here = findings_of(work), work.inquiry.finding
     places = [i for i, one in enumerate(findings) if here is not None and one.number == here.number]
     if findings:
         work.inquiry.finding = findings[(places[0] + direction) % len(findings) if places else min(direction, 0)]
+        work.panel_to_show = "Unit"
         go_to_finding(work, work.inquiry.finding)
 
 

@@ -142,6 +142,7 @@ class Window:
             lambda: (self._editor_dialogs if self._editor_dialogs.is_up(self.work) else self._dialogs).draw(self.work)
         )
         imgui.render()
+        self._input.end_frame()
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
 

@@ -49,7 +49,7 @@ class Console:
         self._typed, self._shown, self._has_invited = deque[str](), 0, plan.content is None and plan.listen is None
 
     def run(self) -> Exit:
-        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         threading.Thread(target=self._read_input, name="input", daemon=True).start()
         with suppress(KeyboardInterrupt):
             while not self._visit.is_over:

@@ -31,7 +31,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     require("aioquic", "rooms", "pathviz serve")
     address = parse_address(arguments.listen or LOOPBACK, PORT)
     advertised(address, advertise := arguments.advertise and parse_address(arguments.advertise))
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = arguments.folder or Path(platformdirs.user_state_dir("pathviz"), "server")
     with closing(Saves(folder)) as saves, suppress(KeyboardInterrupt):
         asyncio.run(_serve(saves, address, advertise, arguments.save_every))

@@ -61,6 +61,7 @@ class SharedGame:
         self.is_closed = False
         self.last_run: dict[int, int] = {}  # each author's serial number
         self.offences: list[tuple[int, str]] = []  # until they are taken
+        self.given_up: list[Recording] = []  # for another scenario, until they are taken
         self.turns = 0
         self.ending: tuple[int, bytes] | None = None  # the turn in which the scenario ended, and the hash
 
@@ -125,7 +126,7 @@ class SharedGame:
             except ProtocolError as error:
                 self.offences.append((order.author, str(error)))
             except _RefusedError as refusal:
-                self._tell(order.author, f"{self.name_of(order.author)} was refused: {refusal}", Tone.REFUSAL)
+                self._tell(order.author, f"{self.name_of(order.author)}'s order was refused: {refusal}", Tone.REFUSAL)
 
     def _keep_only(self, players: Collection[int]) -> None:
         before = self.standing
@@ -200,7 +201,7 @@ class SharedGame:
             more = f", and {len(actions) - 1:,} more" * (len(actions) > 1)
             self._tell(author, f"{name}: {words_for(actions[0])}{more}")
         for refusal in refusals[:3]:
-            self._tell(author, f"{name} was refused: {refusal.reason}", Tone.REFUSAL)
+            self._tell(author, f"{name}'s order was refused: {refusal.reason}", Tone.REFUSAL)
 
     def _load(self, author: int, scenario: Scenario) -> None:
         try:
@@ -208,6 +209,7 @@ class SharedGame:
         except InputError as error:
             raise _RefusedError(str(error)) from None
         self.recorder.flush()
+        self.given_up += [self.recorder.recording] * (len(self.run.timeline) > 1 or bool(self.run.timeline.remarks))
         self.forked_at, self.ending, self.run = None, None, run
         self.standing = replace(self.standing, position=0.0, is_playing=False, has_started=False)
         self._tell(author, f"{self.name_of(author)} picked the scenario {scenario.name}.", Tone.NOTICE)

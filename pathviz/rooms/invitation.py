@@ -14,7 +14,8 @@ FINGERPRINT_BYTES, SECRET_BYTES = 32, 20
 LOOPBACK = "127.0.0.1"
 _TURN_PORT = 3478
 _ADDRESS = re.compile(r"(?:\[(?P<six>[0-9a-fA-F:.]{2,45})\]|(?P<host>[\w.-]{1,253})?)(?::(?P<port>\d{1,5}))?", re.ASCII)
-_INVITATION = re.compile(r"pathviz://([^/]+)/([a-z2-7]{52})/([a-z2-7]{32})(?:/([^/]+))?/?", re.IGNORECASE | re.ASCII)
+ROOM_NAME = r"[a-z0-9][a-z0-9_-]{0,39}"
+_INVITATION = re.compile(rf"pathviz://([^/]+)/([a-z2-7]{{52}})/([a-z2-7]{{32}})(?:/([^/]+:\d+)|/({ROOM_NAME}))?/?")
 
 
 class Address(NamedTuple):
@@ -68,19 +69,22 @@ class Invitation:
     fingerprint: bytes  # SHA-256, of the certificate of whoever is at that address
     secret: bytes = field(repr=False)
     relay: Address | None = None  # where its TURN server takes packets for it
+    room: str = ""  # on a server
 
     def __str__(self) -> str:
         keys = (b32encode(key).decode().lower().rstrip("=") for key in (self.fingerprint, self.secret))
-        return "/".join(["pathviz:/", str(self.address), *keys, *[str(self.relay)] * bool(self.relay)])
+        return "/".join(["pathviz:/", str(self.address), *keys, *map(str, filter(None, [self.relay, self.room]))])
 
 
 def parse_invitation(text: str) -> Invitation:
     """Mail and chat programs wrap lines, and add quotes and brackets."""
     plain = re.sub(r"[\s\ufeff\u200b]", "", text[:2000]).removeprefix("pathvizjoin").strip("<>\"'`“”.,")
-    if parts := _INVITATION.fullmatch(plain):
+    if parts := _INVITATION.fullmatch(plain.lower()):
         with suppress(InputError):
             address, relay = parse_address(parts[1]), parse_address(parts[4]) if parts[4] else None
             if address.port and (relay is None or relay.is_numeric):
-                return Invitation(address, b32decode(parts[2] + "====", True), b32decode(parts[3], True), relay)
+                return Invitation(
+                    address, b32decode(parts[2] + "====", True), b32decode(parts[3], True), relay, parts[5] or ""
+                )
     fault = "is cut short or changed" if plain.lower().startswith("pathviz://") else "does not start with pathviz://"
     raise InputError(f"the invitation {fault}. It is one line: pathviz://HOST:PORT/FINGERPRINT/SECRET")

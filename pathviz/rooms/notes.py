@@ -8,14 +8,13 @@ from pathviz.errors import printable
 from pathviz.net.channel import ProtocolError
 from pathviz.net.messages import Count, PeerId, Peers, Reason
 from pathviz.net.settings import MOST_PEERS, Arrangement
-from pathviz.rooms.invitation import FINGERPRINT_BYTES, Address
+from pathviz.rooms.invitation import FINGERPRINT_BYTES, ROOM_NAME, Address
 from pathviz.sim.version import HASHING, REVISION
 
 PROTOCOL = 1
 ENGINE_VERSION = f"revision {REVISION} ({HASHING.layout[:8]}, protocol {PROTOCOL})"
 PIECE, LARGEST_NOTE = 2**16, 2**17  # bytes
 LONGEST_NAME, MOST_ROOMS, MOST_RUNS_SELECTED = 32, 64, 80
-ROOM_NAME = r"[a-z0-9][a-z0-9_-]{0,39}"
 SLOWEST, FASTEST = 1 / 16, 16.0
 
 Fingerprint = Annotated[bytes, Meta(min_length=FINGERPRINT_BYTES, max_length=FINGERPRINT_BYTES)]

@@ -11,8 +11,8 @@ from unicodedata import normalize
 from pathviz.errors import InputError, printable, quoted
 from pathviz.formats.recording.recording import Recording
 from pathviz.net.settings import OF_A_LINK, OF_THE_PROTOCOL, Arrangement, Link, Values
-from pathviz.rooms.invitation import LOOPBACK, Address, Invitation, TurnServer
-from pathviz.rooms.notes import LONGEST_NAME, ROOM_NAME
+from pathviz.rooms.invitation import LOOPBACK, ROOM_NAME, Address, Invitation, TurnServer
+from pathviz.rooms.notes import LONGEST_NAME
 from pathviz.sim.scenario import Scenario
 
 CLEAR = Link(delay=0, bandwidth=OF_A_LINK["bandwidth"].high)  # what is laid over a real link starts from this

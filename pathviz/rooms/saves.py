@@ -12,7 +12,7 @@ from pathviz.formats.recording.container import File
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.text import error_at, file_errors, replacing
-from pathviz.rooms.notes import ROOM_NAME
+from pathviz.rooms.invitation import ROOM_NAME
 
 _KEYS_HEADER, _KEY_BYTES = "pathviz server keys, format 1", 64
 

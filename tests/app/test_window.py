@@ -269,3 +269,18 @@ def test_the_suite_runs_in_the_window_and_a_failure_opens_where_it_went_wrong(wi
     app.click("fail 2")
     app.until(lambda: "plain-sight.yaml" in app.text and "tick 1\n" in app.text)
     assert (app.work.live.scenario.seed, app.work.tuning.preset, app.work.playhead.is_playing) == (2, "age1", False)
+
+
+def test_a_chord_that_is_let_go_within_one_slow_frame_keeps_its_modifier(window):
+    from pyglet.window import key
+
+    app = window("head-on", time=0).start()
+    app.send("on_key_press", key.LCTRL, 0)
+    for event in (("on_key_press", key.A), ("on_key_release", key.A), ("on_key_release", key.LCTRL)):
+        app.window.native.dispatch_event(*event, key.MOD_CTRL)
+    app.frames(3)
+    app.send("on_key_press", key.LCTRL, 0)
+    for event in (("on_key_press", key.S), ("on_key_release", key.LCTRL), ("on_key_release", key.S)):
+        app.window.native.dispatch_event(*event, key.MOD_CTRL * (event != ("on_key_release", key.S)))
+    app.frames(3)
+    assert (len(app.work.viewer.selected), app.work.dialog) == (2, "save")

@@ -49,6 +49,7 @@ def test_the_command_line_wins_over_the_file(pathviz, write):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
+        ("run gap-two-wy", 'Did you mean "gap-two-way"?'),
         ("run nowhere.yaml", "nowhere.yaml: no such file or directory"),
         ("run head-on --set pushng=1", 'Did you mean "pushing"?'),
         ("run head-on --set look_ahead=99", "from 0 to 4 tiles"),

@@ -85,7 +85,7 @@ def test_the_position_is_shared_and_a_command_in_the_past_forks():
     play(game, 5)
     before = game.run
     assert (game.standing.position, before.sim.tick) == (115, 130)
-    assert give(game, 2, move("nobody", 3, 3)) == ['Bo was refused: there is no group "nobody"']
+    assert give(game, 2, move("nobody", 3, 3)) == ['Bo\'s order was refused: there is no group "nobody"']
     assert game.run is before
     assert give(game, 2, move("a", 3, 3)) == ["Bo forked the run at 5.75 s.", "Bo: a ordered to move to 3, 3"]
     assert (game.run.sim.tick, before.timeline.end) == (115, 6.5)
@@ -97,9 +97,9 @@ def test_the_position_is_shared_and_a_command_in_the_past_forks():
 def test_each_refusal_has_a_reason():
     game, load = game_of(starts=False), orders.Load.of(open_file("plain-sight"))
     assert give(game, 2, orders.Play(), move("a", 3, 3), load, orders.Close(), orders.Admit(member("Cy"))) == [
-        "Bo was refused: only the host, Ana, can start",
-        "Bo was refused: the room has not started",
-        *["Bo was refused: only the host, Ana, can do that"] * 3,
+        "Bo's order was refused: only the host, Ana, can start",
+        "Bo's order was refused: the room has not started",
+        *["Bo's order was refused: only the host, Ana, can do that"] * 3,
     ]
     assert give(game, 1, orders.Play(), load)[1] == "Ana picked the scenario plain-sight."
     assert not game.standing.has_started

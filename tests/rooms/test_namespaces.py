@@ -138,7 +138,7 @@ def test_a_pair_that_cannot_connect_goes_through_turn(hosts, lasting, tmp_path):
     first.type("/who")
     first.says(r"1 p1 \(host\) +\d+ +\d+r\n2 p2 +\d+ +\d+r\n3 p3 +\d+r +\d+r")
     third.type("/move w 3,3", "/end")
-    first.says("p3 was refused: only the host")
+    first.says("p3's order was refused: only the host")
     first.type("/end")
     assert len({program.result()["hash"] for program in (first, second, third)}) == 1
     assert wrong.result()["error"].startswith(f"the TURN server {hosts.address(RELAY)}:3478 refused")

@@ -20,6 +20,9 @@ def test_a_server_holds_rooms_saves_them_and_resumes_after_it_is_killed(company,
         'has a room "other" already'
         in company.visit("Di", invitation=invitation, room="other", content=open_file("head-on")).refusal()
     )
+    assert parse_invitation(str(other.invitation)).room == "other"
+    company.join(other.invitation, "Flo").leave()
+    other.hears("Flo is out of the room")
     assert 'Did you mean "other"?' in company.visit("Di", invitation=invitation, room="othre").refusal()
     rooms = pathviz("join", line, "--list", "--json")[1]["rooms"]
     assert [(room["name"], room["participants"]) for room in rooms] == [("head-on", 2), ("other", 1)]
@@ -59,3 +62,5 @@ def test_a_server_holds_rooms_saves_them_and_resumes_after_it_is_killed(company,
     again.says("a participant was dropped: it sent a server what is not for one")
     assert {one.laddr.ip for one in psutil.Process(again.process.pid).net_connections("udp")} == {"127.0.0.1"}
     assert "Bo" in ana.names
+    again.process.terminate()
+    assert again.process.wait(60) == 0

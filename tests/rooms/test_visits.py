@@ -75,8 +75,8 @@ def test_another_engine_is_refused_with_both_named(company, monkeypatch):
     assert refusal.endswith(f"the engines differ: it has {notes.ENGINE_VERSION}, and you have revision 99")
 
 
-def test_the_labs_conditions_lie_over_a_real_link_and_a_grey_cell_blocks_the_start(company):
-    ana = company.host()
+def test_the_labs_conditions_lie_over_a_real_link_and_a_grey_cell_blocks_the_start(company, tmp_path):
+    ana = company.host(record=tmp_path / "a.mcap")
     bo = company.join(ana.invitation, "Bo", network={"delay": 110, "duplication": 0.1, "corruption": 0.05})
     until(lambda: not ana.room.why_not_start())
     assert ana.room.cell(1, 2).ms >= 220
@@ -86,9 +86,14 @@ def test_the_labs_conditions_lie_over_a_real_link_and_a_grey_cell_blocks_the_sta
     ana.hears("The room cannot start while a cell is grey: ")
     bo.lay({})
     ana.start()
-    ana.give(orders.Load.of(open_file("gap-two-way")))
+    ana.give(orders.Say("in the first"), orders.Load.of(open_file("gap-two-way")))
     agreed(ana, bo)
     assert bo.game.run.scenario.name == "gap-two-way"
+    ana.leave()
+    assert [read_recording(tmp_path / name).scenario.name for name in ("a.mcap", "a-2.mcap")] == [
+        "head-on",
+        "gap-two-way",
+    ]
 
 
 def test_on_a_desync_everyone_has_both_recordings_and_the_first_difference(company, tmp_path):

@@ -66,7 +66,7 @@ def test_a_run_is_hosted_steered_by_both_and_left_for_a_look_alone(app, company)
     app.click((30, 8))
     bo.hears("Ana marked")
     app.until(
-        lambda: all(text in app.text for text in ("Zoë: déjà vu ##x %s", 'Zoë was refused: there is no group "nobody"'))
+        lambda: all(text in app.text for text in ("Zoë: déjà vu ##x %s", "Zoë's order was refused: there is no group"))
     )
     assert app.color_at((10.25, 5.5)) == [0xFF, 0x8A, 0xD8]
 
@@ -76,7 +76,7 @@ def test_a_run_is_hosted_steered_by_both_and_left_for_a_look_alone(app, company)
     app.until(lambda: "Zoë forked the run at 2.5 s" in app.text and bo.room.presences[1].alone_at == 1)
     assert work.playhead.time == 1
     app.click("Back to the room")
-    assert (work.playhead.time, work.future.title) == (2.5, "the room, forked at 2.5 s")
+    assert (work.playhead.time, work.future.title) == (2.5, "the room's gap-two-way, forked at 2.5 s")
 
     opening.open_path(work, resources.find("head-on"))
     app.until(lambda: "Give the room this scenario" in app.places)

@@ -6,11 +6,14 @@ from pathviz.app import opening, sleuthing
 from pathviz.app.inquiry import Shrinking
 from pathviz.app.widgets import DIM, GOOD, say, text_color, tooltip
 from pathviz.app.workspace import Workspace
+from pathviz.lab.suite import command_line
 from pathviz.overlays.findings import COLOR
 from pathviz.records import NONE
 from pathviz.timeline.findings import Finding
 
 _MOST_LISTED = 200
+
+_NEARLY_ALL = 0.85  # of a shrink's time
 
 
 def findings_panel(work: Workspace) -> None:
@@ -69,6 +72,10 @@ def shrinking_dialog(work: Workspace, state: Shrinking) -> bool:
     say(f"Units: {units}. Map: {small.ground.width}×{small.ground.height}. Time: {small.duration:g} s.", GOOD)
     if not state.share and state.text:
         say(state.text, DIM)
+    if state.share > _NEARLY_ALL:
+        say(
+            f"Its time ran out. To go on: {command_line(['pathviz', 'shrink', state.path.name, '--limit', '300'])}", DIM
+        )
     say(f"It is saved in {state.path}", DIM)
     if is_opened := imgui.button("Open it"):
         opening.open_path(work, state.path)

@@ -136,7 +136,9 @@ def _path(timeline: Timeline, row: UnitRow) -> str:
 
 
 def _crowd(scene: Scene) -> None:
-    units = scene.units.take(scene.selected_rows)
+    if not len(units := scene.units.take(scene.selected_rows)):
+        say("None of the selected units is on the map at this time.", DIM)
+        return
     say(f"{len(units):,} units selected. Click one to see why it does what it does.")
     states = np.bincount(units["state"], minlength=len(State))
     imgui.separator_text("States")

@@ -28,8 +28,8 @@ _FIELDS = {  # its label, what it means if it is empty, and its help
     "room": ("Room", "only on a server", "Empty, it is the scenario's name, or the first room that is open."),
     "listen": (
         "Listen on",
-        "this machine only",
-        "An address of this machine that the others can reach, as HOST or HOST:PORT.",
+        "no address but loopback",
+        "To take newcomers at this address of yours: HOST or HOST:PORT.",
     ),
     "advertise": ("Invite to", "the same address", "The address for the invitation, if a router forwards the port."),
     "turn": (
@@ -56,7 +56,7 @@ class RoomDialogs:
         return self._buttons(work, "Host")
 
     def join(self, work: Workspace) -> bool:
-        self._fields("invitation", "name", "turn", "room")
+        self._fields("invitation", "name", "turn", "room", "listen")
         for room in self._rooms or ():
             label = as_label(f"{room.name}: {room.participants} of {MOST_PEERS} in it, saved at {room.seconds:g} s")
             if imgui.selectable(
@@ -102,17 +102,12 @@ class RoomDialogs:
     def _plan(self, invitation: str) -> Plan:
         typed = {name: text.strip() for name, text in self._typed.items()}
         given = parse_invitation(typed[invitation]) if typed[invitation] or invitation == "invitation" else None
-        return Plan(
-            typed["name"], None, given, room=typed["room"], turn=parse_turn(typed["turn"]) if typed["turn"] else None
-        )
+        listen, advertise = (parse_address(typed[name]) if typed[name] else None for name in ("listen", "advertise"))
+        turn = parse_turn(typed["turn"]) if typed["turn"] else None
+        return Plan(typed["name"], None, given, room=typed["room"], listen=listen, advertise=advertise, turn=turn)
 
     def _plan_to_host(self, work: Workspace) -> Plan:
-        listen, advertise = (
-            parse_address(text) if (text := self._typed[name].strip()) else None for name in ("listen", "advertise")
-        )
-        plan = replace(
-            self._plan("server"), listen=listen, advertise=advertise, arrangement=_ARRANGEMENTS[self._arrangement]
-        )
+        plan = replace(self._plan("server"), arrangement=_ARRANGEMENTS[self._arrangement])
         work.playhead.pause()
         return replace(plan, content=sharing.run_to_share(work), time=work.scene.frame.time)
 

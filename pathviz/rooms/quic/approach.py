@@ -5,6 +5,7 @@ import secrets
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import replace
 from itertools import cycle
 from time import monotonic
 
@@ -52,8 +53,7 @@ class Approach:
         async with self._calling(given, needs_a_server=bool(plan.room or run)) as (first, is_server):
             if not is_server:
                 return await self._join(self.board, first, _ANSWER)
-            self.invitation = given
-            return await self._enter(plan.room or (room_name_for(run.scenario.name) if run else ""), run)
+            return await self._enter(plan.room or (room_name_for(run.scenario.name) if run else given.room), run)
 
     async def survey(self) -> list[notes.Listed]:
         assert self._plan.invitation is not None
@@ -138,11 +138,16 @@ class Approach:
 
     async def _enter(self, name: str, run: Run | None) -> Room:
         assert self._first is not None
+        assert self._plan.invitation is not None
         served = ServedPost(self.board, self._first.fingerprint)
         found, self.served = await served.enter(name, run is not None, _ANSWER * self.switches.timeouts), served
+        self.invitation = replace(self._plan.invitation, room=served.room)
         if isinstance(found, Contact):
             return await self._join(served, found, _ANSWER)
-        return self._found(run or await asyncio.to_thread(lambda: run_for(found.read())), served)
+        if run is None:
+            run = await asyncio.to_thread(lambda: run_for(found.read()))
+            self._log.add(Tone.NOTICE, "The room was empty, so it resumes from the server's save.", time=run.sim.time)
+        return self._found(run, served)
 
     async def come_back(self, room: Room, reason: str) -> Room:
         """Through anyone who was there, so it needs no new invitation."""

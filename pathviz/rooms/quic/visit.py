@@ -10,7 +10,6 @@ from functools import partial
 from time import monotonic
 
 from pathviz.errors import InputError
-from pathviz.formats.recording.binder import save_recording
 from pathviz.net.channel import ProtocolError
 from pathviz.net.session import DESYNC
 from pathviz.net.settings import Switches, Values, tuned
@@ -18,7 +17,8 @@ from pathviz.rooms import notes
 from pathviz.rooms.desyncs import Evidence, Exchange
 from pathviz.rooms.invitation import Invitation
 from pathviz.rooms.joining import FRAME
-from pathviz.rooms.log import Log, Tone
+from pathviz.rooms.keeper import Keeper
+from pathviz.rooms.log import Log
 from pathviz.rooms.plan import CLEAR, Plan
 from pathviz.rooms.quic.approach import Approach
 from pathviz.rooms.room import Room
@@ -39,8 +39,7 @@ class Visit:
         self._is_ready, self._is_leaving = is_ready, False
         self._approach = Approach(plan, self.log, partial(setattr, self, "status"))
         self._errands: deque[tuple[Callable[[Room], object], threading.Event]] = deque()
-        self._recording: asyncio.Task[None] | None = None
-        self._recording_lock = asyncio.Lock()
+        self._keeper = None if plan.record is None else Keeper(plan.record)
         self._thread = threading.Thread(target=lambda: asyncio.run(self._main()), name="room", daemon=True)
         self._thread.start()
 
@@ -102,12 +101,15 @@ class Visit:
         except Exception:
             self.crash = traceback.format_exc()
         self._approach.board.close()
-        await self._record()
+        if self._keeper is not None:
+            await asyncio.to_thread(self._keeper.close, None if self.room is None else self.room.game)
         await asyncio.sleep(0.05)  # for a TURN server to be told
 
     async def _stay(self) -> None:
         while self._is_ready is not None and not self._is_ready.is_set():
+            self.status = "Waiting for the engine"
             await asyncio.sleep(0.1)
+        self.status = "Connecting"
         room: Room | None = await self._approach.arrive()
         while room is not None:
             self.room, self.status = room, ""
@@ -118,9 +120,10 @@ class Visit:
         exchange, recorded_at = Exchange(room), monotonic()
         while room.is_going and not self._is_leaving and (self.served is None or self.served.is_connected(b"")):
             await self._frame(room, exchange)
-            if self.plan.record and monotonic() > recorded_at + _RECORD_EVERY:
+            if self._keeper is not None and (room.game.given_up or monotonic() > recorded_at + _RECORD_EVERY):
                 recorded_at = monotonic()
-                self._recording = asyncio.create_task(self._record())
+                self._keeper.keep(room.game)
+            room.game.given_up = []
         session, is_closed = room.sitting.session, room.game.is_closed
         if session.reason.startswith(DESYNC):
             await self._look_into_desync(room, exchange)
@@ -166,12 +169,3 @@ class Visit:
             await self._frame(room, exchange)
         self.evidence = gathering.result()
         await self._say_goodbye(room, exchange)
-
-    async def _record(self) -> None:
-        if self.plan.record is not None and self.room is not None:
-            self.room.game.recorder.flush()
-            try:
-                async with self._recording_lock:
-                    await asyncio.to_thread(save_recording, self.room.game.recorder.recording, self.plan.record)
-            except InputError as error:
-                self.log.add(Tone.REFUSAL, str(error), topic="record")
