@@ -13,7 +13,6 @@ from pathviz.app.editor.strokes import rectangles, sweep
 from pathviz.app.editor.tracking import draft_of
 from pathviz.app.opening import open_workspace
 from pathviz.app.request import Request, read
-from pathviz.app.workspace import Workspace
 from pathviz.formats.files import read_file
 from pathviz.formats.recording.binder import save_recording
 from pathviz.playback.plugins.reloading import WINDOW
@@ -354,12 +353,12 @@ def test_unsaved_edits_are_offered_when_another_file_opens_and_by_the_next_windo
     app.paint(5, 0, 1, 4)
     edited = app.state
     assert backups.left_behind() == []  # it is held
-    app.do(Workspace.open, write("other.yaml", "map: ..."))
-    app.do(Workspace.open, app.editor.offers[0], None, 0)
+    app.do(opening.open_path, write("other.yaml", "map: ..."))
+    app.do(opening.open_path, app.editor.offers[0], None, 0)
     assert (app.state, app.editor.offers, draft_of(app.work).is_unsaved) == (edited, [], True)
     app.close()
     second = desk()
-    second.do(Workspace.open, second.editor.offers[0], None, 0)
+    second.do(opening.open_path, second.editor.offers[0], None, 0)
     assert second.state == edited
     second.saved()
     second.close()

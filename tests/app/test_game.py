@@ -8,8 +8,8 @@ from recorded import STORED
 from tracing import event, marching
 
 from pathviz.app.listening import waiting_for
+from pathviz.app.opening import open_workspace
 from pathviz.app.request import Request
-from pathviz.app.workspace import Workspace
 from pathviz.formats.files import read_file
 from pathviz.formats.rules import Rules
 from pathviz.playback.links import GameLink
@@ -20,13 +20,12 @@ HEADER = {"tick_rate": 10, "flip": True}
 
 
 def waiting(listener):
-    begin = Workspace.__init__
-    return lambda work, *_: begin(work, Request(listener.link.name), waiting_for(listener, Rules()))
+    return lambda *_: open_workspace(Request(listener.link.name), waiting_for(listener, Rules()))
 
 
 def test_a_game_is_followed_paused_stepped_ordered_tuned_and_restarted(window, monkeypatch):
     listener = Listener(GameLink(port=0))
-    monkeypatch.setattr("pathviz.app.workspace.Workspace.__init__", waiting(listener))
+    monkeypatch.setattr("pathviz.app.opening.open_workspace", waiting(listener))
     app = window("head-on").start()
     assert f"port {listener.link.port}" in app.text
     game = Game(listener.link.port, *SCENE, *marching(range(5)), **HEADER)

@@ -178,6 +178,7 @@ def test_a_spike_leads_to_its_search(window):
 def test_a_search_is_audited_followed_broken_on_and_run_beside_another(window):
     app = window("flawed-open-list", settings=Settings("age1")).start()
     app.run_to(0.5)
+    app.show_tab("Search")
     app.click("Audit")
     app.until(lambda: "fault not_cheapest" in app.places)
     app.click("fault not_cheapest")
@@ -205,6 +206,7 @@ def test_a_scen_files_queries_are_sorted_by_effort(window, write):
     path = write("a.map", "type octile\nheight 3\nwidth 5\nmap\n" + "\n".join(rows))
     write("a.map.scen", "version 1\n0 a.map 5 3 0 0 1 0 1\n0 a.map 5 3 0 0 4 0 6.83\n")
     app = window(path).start()
+    app.show_tab("Search")
     app.until(lambda: "query 1" in app.places)
     assert app.places["query 2"][1] < app.places["query 1"][1]
     app.click("query 2")

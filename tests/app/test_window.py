@@ -60,7 +60,7 @@ def test_pick_inspect_and_order_in_both_views(window, view):
         app.key("V")
     app.click((2.5, 4.5, 0.6))
     assert "#1  cavalry  (group rider)" in app.text
-    app.drag_on_screen((260, 100), (950, 640))
+    app.drag_on_screen((270, 100), (950, 640))
     assert "2 units selected" in app.text
     app.click((10.5, 4.5))
     app.click((15.5, 2.5), RIGHT)
@@ -90,6 +90,7 @@ def drop_and_send(app, here, there):
     app.click(there, RIGHT)
     app.until(lambda: "moving\n20" in app.text)
     app.key("SPACE")
+    app.show_tab("Search")
     assert "Search for #" in app.text
 
 
@@ -140,7 +141,7 @@ def test_an_overlay_comes_with_its_legend(window):
 def test_a_slider_acts_on_the_next_tick_and_outlasts_a_restart(window):
     app = window("head-on").start()
     app.key("SPACE")
-    app.show_tab("Parameters")
+    app.find_parameter("search patience")
     app.click("search_patience")
     value = app.work.tuning.values["search_patience"]
     assert value == pytest.approx(25_000, abs=2000)
@@ -190,6 +191,7 @@ def test_a_trace_plays_through_the_same_overlays(window):
     app = window(Path(__file__).parents[1] / "formats" / "stored" / "trace-1.jsonl").start()
     app.pause_at(0.1)
     app.click((1.61, 1.5))
+    app.show_tab("Search")
     for expected in (
         "Waiting for 0.0 s: it is at a busy gate (#guard); #guard ",
         "morale\n80",

@@ -25,7 +25,7 @@ from pathviz.playback.rewinding import OTHER_ENGINE
 from pathviz.rooms.orders import Close
 
 _HELP_COLUMNS = (
-    ("Mouse", "File", "Tuning", "Room", "Help"),
+    ("Mouse", "File", "Tuning", "Room"),
     ("Run", "Time", "Analyse", "Network"),
     ("Tools", "Edit", "Orders"),
     ("View", "Search", "Futures"),
