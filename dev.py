@@ -17,6 +17,7 @@ import shutil
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -56,6 +57,15 @@ def is_present(name: str) -> bool:
 
 
 def install_system_packages(testing: bool) -> None:
+    if sys.platform == "linux":
+        import fcntl
+
+        with LOCK.open() as turn:  # two runs at once would fight over the package manager
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            install_what_is_missing(testing)
+
+
+def install_what_is_missing(testing: bool) -> None:
     missing = [name for name in PACKAGES if (testing or name not in FOR_TESTS_ONLY) and not is_present(name)]
     if not missing:
         return
@@ -109,13 +119,12 @@ def benchmark(arguments: list[str]) -> int:
 
 def main(arguments: list[str]) -> int:
     command, rest = arguments[:1], arguments[1:]
-    if sys.platform == "linux":
-        import fcntl
-
-        with LOCK.open() as turn:  # two runs at once would fight over the package manager
-            fcntl.flock(turn, fcntl.LOCK_EX)
-            install_system_packages(testing=command in (["test"], ["bench"]))
-    make_environment()
+    with ThreadPoolExecutor() as beside:
+        packages = beside.submit(install_system_packages, testing=command in (["test"], ["bench"]))
+        if not is_present("ensurepip") or (sys.platform == "linux" and os.geteuid() != 0):
+            packages.result()  # the environment needs it, or the user may have to act first
+        make_environment()
+        packages.result()
     if command == ["test"]:
         return python("-m", "pytest", *rest, folder=ROOT)
     if command == ["check"]:

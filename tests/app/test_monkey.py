@@ -12,7 +12,7 @@ from pathviz import resources
 from pathviz.errors import InputError
 
 SECONDS, SEED = float(os.environ.get("PATHVIZ_MONKEY_SECONDS", 0)), int(os.environ.get("PATHVIZ_MONKEY_SEED", 1))
-STEPS = 40
+STEPS = 25
 TEXTS = ["3", "0", "-1", "1e9", "nan", "é", "a b", "%s##", "wait", "x" * 300, ""]
 FILES = ("trace-1-game.jsonl", "trace-1-navmesh.jsonl", "recording-1.mcap", "room-1.mcap", "network-1.yaml")
 

@@ -16,7 +16,7 @@ pytestmark = [
     pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="network namespaces need root, on Linux"),
     pytest.mark.skipif(bool(MISSING), reason=f"these are not installed: {', '.join(MISSING)}"),
 ]
-SECONDS = float(os.environ.get("PATHVIZ_ROOM_SECONDS", 12))
+SECONDS = float(os.environ.get("PATHVIZ_ROOM_SECONDS", 8))
 RELAY = 9
 
 

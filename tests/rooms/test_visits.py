@@ -14,7 +14,9 @@ from pathviz.rooms.quic import link
 from pathviz.sim.commands import Command, GiveOrder, Stop
 
 
-@pytest.mark.parametrize("arrangement", [Arrangement.PEER_TO_PEER, Arrangement.FORWARDING])
+@pytest.mark.parametrize(
+    "arrangement", [pytest.param(Arrangement.PEER_TO_PEER, marks=pytest.mark.exhaustive), Arrangement.FORWARDING]
+)
 def test_people_come_and_go_and_every_order_runs_once(company, arrangement, tmp_path):
     ana = company.host(arrangement=arrangement)
     bo = company.join(ana.invitation, "Bo", record=tmp_path / "bo.mcap")
