@@ -7,9 +7,8 @@ from typing import Literal
 from pathviz import limits, resources
 from pathviz.app.request import Request, read, request_for_sweep
 from pathviz.draw.primitives import Draw
-from pathviz.errors import GraphicsError, InputError, quoted, suggestion
+from pathviz.errors import GraphicsError, InputError, error_at, quoted, suggestion
 from pathviz.formats.rules import rules_for
-from pathviz.formats.text import error_at
 from pathviz.lab.stills import usual_overlays, viewer_for, write_picture
 from pathviz.lab.sweeps.journal import journal_at
 from pathviz.lab.trial import Result, try_out

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -11,6 +12,19 @@ class InputError(ValueError):
 
 class GraphicsError(RuntimeError):
     """This machine cannot draw. The message says what it lacks."""
+
+
+def error_at(path: Path, line: int | None, cause: str) -> InputError:
+    return InputError(f"{printable(str(path))}{'' if line is None else f':{line}'}: {cause}")
+
+
+@contextmanager
+def file_errors(path: Path) -> Iterator[None]:
+    """Turns the system's complaints about a file into ours."""
+    try:
+        yield
+    except OSError as error:
+        raise error_at(path, None, (error.strerror or str(error)).lower()) from error
 
 
 @contextmanager

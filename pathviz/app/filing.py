@@ -7,10 +7,9 @@ from pathlib import Path
 from pathviz import limits
 from pathviz.app.export import Export
 from pathviz.app.workspace import Workspace
-from pathviz.errors import InputError, printable
+from pathviz.errors import InputError, error_at, printable
 from pathviz.formats.log import write_log
 from pathviz.formats.recording.binder import save_recording
-from pathviz.formats.text import error_at
 from pathviz.overlays.catalogue import OCCASIONAL, called_for
 from pathviz.overlays.search import algorithm_of
 from pathviz.playback import unsaved

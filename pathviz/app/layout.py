@@ -10,7 +10,7 @@ from imgui_bundle import ImVec2, imgui
 from pathviz.app.panel_titles import LEFT, LOWER_RIGHT, UNDER_THE_MAP, UPPER_RIGHT
 from pathviz.app.widgets import PANEL, vector
 from pathviz.errors import InputError
-from pathviz.formats.text import replacing
+from pathviz.formats.output import replacing
 
 _LEFT_WIDTH, _RIGHT_WIDTH = 256, 312  # points
 _PLACES = (LEFT, UPPER_RIGHT, LOWER_RIGHT, UNDER_THE_MAP)

@@ -6,13 +6,12 @@ from pathlib import Path
 from pathviz import resources
 from pathviz.app.study import Study
 from pathviz.app.sweeping import ShownSweep
-from pathviz.errors import InputError
+from pathviz.errors import InputError, error_at
 from pathviz.formats.files import Content, read_ground, read_with_choices
 from pathviz.formats.maps.choices import Choices
 from pathviz.formats.posthoc_run import lone_search, read_search_as_trace
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules, rules_for
-from pathviz.formats.text import error_at
 from pathviz.lab.sweeps.design import RunKey
 from pathviz.playback.netlab.source import live_source
 from pathviz.playback.opening import Settings, configured

@@ -12,11 +12,11 @@ from pathviz.analysis.audit import audit, has_arrived
 from pathviz.analysis.inquest import Inquest
 from pathviz.cli.common import Exit, Progress, add_json, check_outputs
 from pathviz.cli.simulating import add_rules, add_settings, opened, played_whole, settings_from
-from pathviz.errors import GraphicsError
+from pathviz.errors import GraphicsError, error_at
 from pathviz.formats.files import read_ground
+from pathviz.formats.output import write_bytes
 from pathviz.formats.posthoc_run import check_start, lone_search
 from pathviz.formats.rules import Rules, rules_for
-from pathviz.formats.text import error_at, write_bytes
 from pathviz.lab import survey_reports
 from pathviz.lab.stills import picture_of_finding
 from pathviz.lab.survey import Survey, inquest_of, survey_of

@@ -8,7 +8,8 @@ from enum import IntEnum
 from pathlib import Path
 from time import monotonic
 
-from pathviz.formats.text import error_at, refuse_to_overwrite
+from pathviz.errors import error_at
+from pathviz.formats.output import refuse_to_overwrite
 
 _BAR = 30  # letters
 _QUIET_SECONDS = 3

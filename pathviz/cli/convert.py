@@ -7,11 +7,10 @@ from pathlib import Path
 from pathviz import resources
 from pathviz.cli.common import Exit, add_json, check_outputs, whole_number
 from pathviz.cli.simulating import add_settings, load_kernels, opened, played_whole, settings_from
-from pathviz.errors import printable
+from pathviz.errors import error_at, printable
 from pathviz.formats.posthoc_writer import SUFFIXES, grid_beside
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.recording.reader import SUFFIX
-from pathviz.formats.text import error_at
 from pathviz.lab.search_export import export_search
 from pathviz.playback.opening import kind_of
 from pathviz.playback.sources import Source

@@ -10,10 +10,9 @@ from typing import Any
 from pathviz import resources
 from pathviz.cli.common import Exit, add_json, check_outputs, numbers, seconds, whole_number
 from pathviz.cli.simulating import add_rules, add_settings, load_kernels, opened, played_whole, settings_from
-from pathviz.errors import InputError, printable
+from pathviz.errors import InputError, error_at, printable
 from pathviz.formats.rules import rules_for
 from pathviz.formats.scenario_writer import write_scenario
-from pathviz.formats.text import error_at
 from pathviz.lab.extraction import around, extract
 from pathviz.lab.sightings import Excerpt
 from pathviz.lab.survey import find_faults

@@ -8,8 +8,7 @@ from pathviz import resources
 from pathviz.cli.common import Exit, check_outputs, seconds, whole_number
 from pathviz.cli.room_flags import add_room, attend, plan_from
 from pathviz.cli.simulating import add_settings, opened, settings_from
-from pathviz.errors import InputError
-from pathviz.formats.text import error_at
+from pathviz.errors import InputError, error_at
 from pathviz.formats.trace.trace import Trace
 from pathviz.net.settings import MOST_PEERS, Arrangement
 from pathviz.rooms.invitation import parse_invitation

@@ -10,7 +10,7 @@ from pathviz.cli.common import Exit, add_json, names, seconds
 from pathviz.cli.simulating import add_settings, opened, played_whole, settings_from
 from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.formats.log import write_log
-from pathviz.formats.text import refuse_to_overwrite
+from pathviz.formats.output import refuse_to_overwrite
 from pathviz.records import NONE
 from pathviz.timeline import words
 from pathviz.timeline.frames import Event, Kind

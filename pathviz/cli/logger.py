@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pathviz import resources
 from pathviz.cli.common import Exit, add_json
-from pathviz.errors import InputError, printable, quoted, suggestion
-from pathviz.formats.text import error_at, file_errors, write_bytes
+from pathviz.errors import InputError, error_at, file_errors, printable, quoted, suggestion
+from pathviz.formats.output import write_bytes
 
 
 class Language(NamedTuple):

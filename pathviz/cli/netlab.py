@@ -20,10 +20,9 @@ from pathviz.cli.network_report import report_facts, report_lines
 from pathviz.cli.playing import add_outputs, recorder_for, watched
 from pathviz.cli.rigging import add_plugin
 from pathviz.cli.simulating import add_settings, load_kernels, opened, settings_from
-from pathviz.errors import InputError, counted, printable
+from pathviz.errors import InputError, counted, error_at, file_errors, printable
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.rules import rules_for
-from pathviz.formats.text import error_at, file_errors
 from pathviz.lab.suite import command_line
 from pathviz.lab.trial import Result
 from pathviz.playback.netlab.post_mortem import Desync, desync_of

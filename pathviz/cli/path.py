@@ -10,10 +10,9 @@ from pathviz import resources
 from pathviz.cli.common import Exit, add_json, numbers, positive_number, whole_number
 from pathviz.cli.map_flags import add_map_options, map_options_from
 from pathviz.cli.simulating import opened
-from pathviz.errors import InputError
+from pathviz.errors import InputError, error_at
 from pathviz.formats.files import ground_of
 from pathviz.formats.movingai import BenchmarkQuery, read_queries
-from pathviz.formats.text import error_at
 from pathviz.playback.opening import Settings
 from pathviz.search.grid import Grid, is_open_at, open_nodes
 from pathviz.search.lengths import Measurer, TileQuery

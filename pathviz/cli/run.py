@@ -16,8 +16,8 @@ from pathviz.cli.playing import add_outputs, recorder_for, watched
 from pathviz.cli.rigging import add_rig, rigged
 from pathviz.cli.simulating import add_settings, load_kernels, settings_from
 from pathviz.errors import InputError, printable
+from pathviz.formats.output import refuse_to_overwrite, replacing
 from pathviz.formats.rules import Rules, rules_for
-from pathviz.formats.text import refuse_to_overwrite, replacing
 from pathviz.lab.engines.grading import grade
 from pathviz.lab.engines.job import job_of
 from pathviz.lab.engines.program import Engine

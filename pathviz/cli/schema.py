@@ -7,7 +7,8 @@ from pathlib import Path
 from pathviz import resources
 from pathviz.cli.common import Exit
 from pathviz.errors import printable
-from pathviz.formats.text import read_text, write_bytes
+from pathviz.formats.output import write_bytes
+from pathviz.formats.text import read_text
 
 
 def describe(parser: argparse.ArgumentParser) -> None:

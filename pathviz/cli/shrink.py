@@ -13,11 +13,10 @@ from pathviz.analysis.expectations import Judge
 from pathviz.cli.common import Exit, Progress, add_json, check_outputs, positive_number, seconds
 from pathviz.cli.rigging import add_rig, rigged
 from pathviz.cli.simulating import add_rules, add_settings, load_kernels, opened, settings_from
-from pathviz.errors import printable
+from pathviz.errors import error_at, printable
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules, rules_for
 from pathviz.formats.scenario_writer import write_scenario
-from pathviz.formats.text import error_at
 from pathviz.lab.breaches import FATAL, Breach
 from pathviz.lab.engines.grading import Hearing
 from pathviz.lab.engines.job import job_of

@@ -9,10 +9,10 @@ from pathlib import Path
 from pathviz import limits, resources
 from pathviz.cli.common import show_progress, whole_number
 from pathviz.cli.map_flags import add_map_options, advice, map_options_from
-from pathviz.errors import InputError, printable, quoted
+from pathviz.errors import InputError, error_at, printable, quoted
 from pathviz.formats.files import Content
+from pathviz.formats.output import refuse_to_overwrite
 from pathviz.formats.rules import USUAL_NAME
-from pathviz.formats.text import error_at, refuse_to_overwrite
 from pathviz.playback.opening import Settings, kind_of, open_with_choices
 from pathviz.playback.rivals import RERUNS, TODAY
 from pathviz.playback.sources import Source, played

@@ -13,9 +13,9 @@ from PIL import Image
 from pathviz.cli.common import Exit, Progress, add_json, check_outputs, show_progress, whole_number
 from pathviz.cli.rigging import add_crew, add_rig, rigged
 from pathviz.cli.simulating import add_settings, load_kernels, settings_from
-from pathviz.errors import GraphicsError
+from pathviz.errors import GraphicsError, file_errors
 from pathviz.formats.files import Content
-from pathviz.formats.text import file_errors, write_bytes
+from pathviz.formats.output import write_bytes
 from pathviz.formats.trace.reader import read_trace
 from pathviz.lab import reports
 from pathviz.lab.baseline import read_baseline, regressions

@@ -11,9 +11,8 @@ from pathviz import resources
 from pathviz.cli.common import Exit, Progress, add_json
 from pathviz.cli.divergences import as_text
 from pathviz.cli.simulating import load_kernels, opened
-from pathviz.errors import InputError, printable
+from pathviz.errors import InputError, error_at, printable
 from pathviz.formats.recording.recording import Recording
-from pathviz.formats.text import error_at
 from pathviz.playback.desync import replay
 from pathviz.playback.opening import kind_of
 from pathviz.playback.plugins.loading import read_plugin

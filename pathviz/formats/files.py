@@ -4,7 +4,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from pathviz.errors import InputError
+from pathviz.errors import InputError, error_at
 from pathviz.formats import maps, movingai, rows
 from pathviz.formats.maps import mapf
 from pathviz.formats.maps.choices import Choices, Imported
@@ -17,7 +17,7 @@ from pathviz.formats.posthoc_run import read_search_as_trace
 from pathviz.formats.recording.reader import looks_like_recording, read_recording
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.scenario import MapFile, parse_scenario
-from pathviz.formats.text import error_at, read_start, read_text
+from pathviz.formats.text import read_start, read_text
 from pathviz.formats.trace.reader import Trace, looks_like_trace, read_trace
 from pathviz.sim.scenario import Scenario
 from pathviz.world.ground import Ground

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pathviz.formats.text import replacing
+from pathviz.formats.output import replacing
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.words import LogFilter, log_lines
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pathviz import limits
-from pathviz.errors import quoted
+from pathviz.errors import error_at, quoted
 from pathviz.formats.rows import parse_rows, too_large
-from pathviz.formats.text import error_at, read_text
+from pathviz.formats.text import read_text
 from pathviz.world.ground import Ground, Terrain, Tile
 
 _UPPER = {

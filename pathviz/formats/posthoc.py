@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pathviz.errors import quoted
-from pathviz.formats.text import error_at, read_text
+from pathviz.errors import error_at, quoted
+from pathviz.formats.text import read_text
 from pathviz.formats.yaml_values import parse_yaml
 from pathviz.timeline.nodes import Act, NodeEvent, NodeLog, evident_goal
 from pathviz.world.ground import Point, Rect

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from pathviz import limits
-from pathviz.errors import InputError, printable
+from pathviz.errors import InputError, error_at, printable
 from pathviz.formats.movingai import parse_map
 from pathviz.formats.posthoc import read_search
 from pathviz.formats.posthoc_writer import grid_beside
-from pathviz.formats.text import error_at, read_text
+from pathviz.formats.text import read_text
 from pathviz.formats.trace.assembly import scratch_binder
 from pathviz.formats.trace.trace import Trace
 from pathviz.records import NONE, Array

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from pathviz.formats.text import write_bytes
+from pathviz.formats.output import write_bytes
 from pathviz.records import Mask
 from pathviz.timeline.nodes import Act, NodeLog
 

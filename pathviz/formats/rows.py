@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from pathviz import limits
-from pathviz.errors import InputError, quoted
-from pathviz.formats.text import error_at
+from pathviz.errors import InputError, error_at, quoted
 from pathviz.records import Bytes
 from pathviz.world.ground import CHEAPEST, DEAREST, SYMBOLS, USUAL_COST, Ground, Terrain
 

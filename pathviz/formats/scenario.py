@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pathviz import limits
-from pathviz.errors import InputError, printable, quoted
+from pathviz.errors import InputError, error_at, printable, quoted
 from pathviz.formats.cast import Cast, area_on, building_on, point_on, tiles_on
 from pathviz.formats.maps.links import beside
 from pathviz.formats.maps.options import OPTIONS, MapOptions, read_options
@@ -18,7 +18,6 @@ from pathviz.formats.network import read_network
 from pathviz.formats.rows import DIGITS, TILES, parse_costs, parse_levels, parse_rows
 from pathviz.formats.rules import looks_like_rules
 from pathviz.formats.script import read_expectation, read_script
-from pathviz.formats.text import error_at
 from pathviz.formats.tuning import looks_like_parameters, read_types, read_values
 from pathviz.formats.yaml_values import Value, parse_yaml
 from pathviz.records import Bytes

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import yaml
 
 from pathviz.formats.network import plain_network
+from pathviz.formats.output import replacing
 from pathviz.formats.rows import DIGITS, TILES, format_rows
 from pathviz.formats.scenario import VERSION
-from pathviz.formats.text import replacing
 from pathviz.formats.tuning import plain_values, type_changes
 from pathviz.sim import commands
 from pathviz.sim.commands import Command, Spawn, Task

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from pathviz.formats.text import replacing
+from pathviz.formats.output import replacing
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 

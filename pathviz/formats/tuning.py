@@ -7,8 +7,9 @@ from typing import Any
 
 import yaml
 
-from pathviz.errors import InputError, quoted, suggestion
-from pathviz.formats.text import error_at, read_text, replacing
+from pathviz.errors import InputError, error_at, quoted, suggestion
+from pathviz.formats.output import replacing
+from pathviz.formats.text import read_text
 from pathviz.formats.yaml_values import Value, parse_yaml
 from pathviz.sim.parameters import PARAMETERS, PRESETS, Parameter, objection_to, parse_value, preset_values
 from pathviz.sim.scenario import Scenario

@@ -9,7 +9,8 @@ from pathlib import Path
 from PIL import Image
 
 from pathviz import limits
-from pathviz.formats.text import error_at, replacing
+from pathviz.errors import error_at
+from pathviz.formats.output import replacing
 
 _PALETTE_SAMPLES = 6
 

@@ -14,8 +14,7 @@ from typing import Any
 import yaml
 
 from pathviz import limits
-from pathviz.errors import InputError, quoted, suggestion
-from pathviz.formats.text import error_at
+from pathviz.errors import InputError, error_at, quoted, suggestion
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")

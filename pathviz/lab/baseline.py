@@ -5,7 +5,8 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from pathviz.formats.text import error_at, read_text
+from pathviz.errors import error_at
+from pathviz.formats.text import read_text
 from pathviz.lab.summary import VERSION, Summary, more_is_better
 
 _LEAST_CHANGE = 0.02  # as a share of the figure; a scenario with no randomness has no spread at all

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pathviz import resources
+from pathviz.errors import error_at
 from pathviz.formats.rules import rules_for
 from pathviz.formats.scenario import NoScenarioError
-from pathviz.formats.text import error_at
 from pathviz.formats.tuning import plain_values
 from pathviz.lab.crews.errands import Errand, results_of
 from pathviz.lab.crews.hiring import hire

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from pathviz import limits
-from pathviz.errors import InputError, printable
-from pathviz.formats.text import error_at, file_errors
+from pathviz.errors import InputError, error_at, file_errors, printable
 
 HOST, PORT = "127.0.0.1", 7411
 _PATIENCE = 0.03  # seconds that a read waits

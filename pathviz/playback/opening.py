@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pathviz import resources
+from pathviz.errors import error_at
 from pathviz.formats.files import Content, Opened, read_with_choices
 from pathviz.formats.maps.options import NO_OPTIONS, MapOptions
-from pathviz.formats.text import error_at
 from pathviz.formats.trace.reader import Trace
 from pathviz.formats.tuning import read_parameter_file
 from pathviz.sim.commands import Action, SetParameters, SetUnitType

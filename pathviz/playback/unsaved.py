@@ -11,13 +11,12 @@ from typing import NamedTuple
 import platformdirs
 from filelock import FileLock
 
-from pathviz.errors import InputError
+from pathviz.errors import InputError, file_errors
 from pathviz.formats.recording.archive import Archive
 from pathviz.formats.recording.binder import create, save_recording
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recorder import Recorder, scratch_recorder
 from pathviz.formats.recording.recording import Recording
-from pathviz.formats.text import file_errors
 from pathviz.sim.scenario import Scenario
 
 _MOST_OFFERED = 12

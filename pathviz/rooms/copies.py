@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from pathviz.errors import InputError
+from pathviz.errors import InputError, file_errors
 from pathviz.formats.recording.binder import scratch_file
 from pathviz.formats.recording.container import File
 from pathviz.formats.recording.reader import read_file
 from pathviz.formats.recording.recording import Recording
-from pathviz.formats.text import file_errors
 from pathviz.net.channel import ProtocolError
 from pathviz.rooms.notes import PIECE, Piece
 

@@ -6,10 +6,9 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from pathviz.errors import InputError
+from pathviz.errors import InputError, file_errors
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.recording.recording import Recording
-from pathviz.formats.text import file_errors
 from pathviz.net.channel import ProtocolError
 from pathviz.playback.netlab.post_mortem import Desync, desync_between, rivals
 from pathviz.rooms import notes

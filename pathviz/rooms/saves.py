@@ -7,11 +7,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from pathviz.errors import error_at, file_errors
+from pathviz.formats.output import replacing
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.recording.container import File
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recording import Recording
-from pathviz.formats.text import error_at, file_errors, replacing
 from pathviz.rooms.invitation import ROOM_NAME
 
 _KEYS_HEADER, _KEY_BYTES = "pathviz server keys, format 1", 64

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from pathviz.errors import file_errors
+from pathviz.formats.output import write_bytes
 from pathviz.formats.scenario_writer import scenario_text
-from pathviz.formats.text import file_errors, write_bytes
 from pathviz.playback import unsaved
 from pathviz.sim.scenario import Scenario
 

@@ -16,9 +16,9 @@ from pathviz.app.request import Future, Request, read
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.files import read_file, read_ground
+from pathviz.formats.output import write_bytes
 from pathviz.formats.scenario import parse_scenario
 from pathviz.formats.scenario_writer import NamedMap, scenario_text
-from pathviz.formats.text import write_bytes
 from pathviz.playback.opening import Settings
 from pathviz.sim.scenario import Scenario
 from pathviz.sim.tuning import Tuning

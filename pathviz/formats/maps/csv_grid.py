@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz import limits
-from pathviz.errors import quoted
+from pathviz.errors import error_at, quoted
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Imported, named, sentences
 from pathviz.formats.maps.format import TextFormat
@@ -19,7 +19,6 @@ from pathviz.formats.maps.grids import read_grid
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.rows import TILES
-from pathviz.formats.text import error_at
 from pathviz.records import Array, Floats
 from pathviz.world.ground import Ground, Terrain, Tile
 

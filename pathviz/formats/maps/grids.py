@@ -6,12 +6,11 @@ from tokenize import TokenError
 
 import numpy as np
 
-from pathviz.errors import printable
+from pathviz.errors import error_at, file_errors, printable
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Imported, sentences
 from pathviz.formats.maps.format import BinaryFormat
 from pathviz.formats.maps.options import MapOptions, spelt
-from pathviz.formats.text import error_at, file_errors
 from pathviz.records import Array, Mask
 
 _NPY = b"\x93NUMPY"

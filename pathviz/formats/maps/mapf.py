@@ -5,12 +5,11 @@ from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 
 from pathviz import limits
-from pathviz.errors import InputError, printable, quoted
+from pathviz.errors import InputError, error_at, printable, quoted
 from pathviz.formats.maps.choices import Choices, sentences
 from pathviz.formats.maps.links import Links, beside, is_file
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.movingai import BenchmarkQuery, map_named_in, numbered_queries
-from pathviz.formats.text import error_at
 from pathviz.sim.commands import Command, GiveOrder, Move, Spawn
 from pathviz.sim.scenario import Expectation, Scenario
 from pathviz.sim.unit_types import BUILT_IN

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pathviz import limits
-from pathviz.errors import quoted
-from pathviz.formats.text import error_at
+from pathviz.errors import error_at, quoted
 from pathviz.formats.yaml_values import Value
 
 UNKNOWN = ("blocked", "open")

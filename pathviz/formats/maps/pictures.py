@@ -11,13 +11,13 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from pathviz import limits
-from pathviz.errors import InputError, printable, quoted
+from pathviz.errors import InputError, error_at, printable, quoted
+from pathviz.formats.inputs import open_input
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Imported, sentences
 from pathviz.formats.maps.format import BinaryFormat
 from pathviz.formats.maps.links import is_file
 from pathviz.formats.maps.options import MapOptions, spelt
-from pathviz.formats.text import error_at, file_errors
 from pathviz.records import Array, Mask
 
 SUFFIXES = (".png", ".pgm", ".pbm", ".ppm", ".bmp", ".jpg", ".jpeg")
@@ -40,7 +40,7 @@ def looks_like_picture(path: Path, start: bytes) -> bool:
 
 
 def read_pixels(path: Path, options: MapOptions) -> Pixels:
-    with file_errors(path), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+    with open_input(path) as file, warnings.catch_warnings(action="ignore"):
         try:
             with Image.open(_without_mark(file), formats=_FORMATS) as image:
                 rasters.check_size(path, *image.size, options)

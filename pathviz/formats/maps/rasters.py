@@ -7,10 +7,10 @@ import numpy as np
 from PIL import Image
 
 from pathviz import limits
+from pathviz.errors import error_at
 from pathviz.formats.maps.choices import Choices, Imported, sentences
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.rows import too_large
-from pathviz.formats.text import error_at
 from pathviz.records import Array, Bytes, Mask
 from pathviz.world.ground import Ground, Terrain, Tile
 

@@ -13,12 +13,12 @@ import zstandard
 from cachetools import LRUCache
 
 from pathviz import limits
+from pathviz.errors import error_at
 from pathviz.formats.recording import tables
 from pathviz.formats.recording.bundles import Bundle, unpack
 from pathviz.formats.recording.container import Payload
 from pathviz.formats.recording.frames import read_frames
 from pathviz.formats.recording.searches import read_searches
-from pathviz.formats.text import error_at
 from pathviz.sim.snapshot import Snapshot
 from pathviz.timeline.frames import Frame, Log, log_of
 from pathviz.timeline.paths import PathRecord, SearchRecord

@@ -9,12 +9,13 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, TypeVar
 
+from pathviz.errors import error_at, file_errors
+from pathviz.formats.output import replacing
 from pathviz.formats.recording import documents, tables
 from pathviz.formats.recording.archive import TOPICS, Archive, StoredChunk, as_json
 from pathviz.formats.recording.container import BatchWriter, File, Payload
 from pathviz.formats.recording.frames import pack_frames
 from pathviz.formats.recording.searches import pack_searches
-from pathviz.formats.text import error_at, file_errors, replacing
 from pathviz.records import NONE
 from pathviz.timeline.timeline import Bookmark, UnitInfo
 from pathviz.world.ground import Ground

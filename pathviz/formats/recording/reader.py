@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 
 from pathviz import limits
+from pathviz.errors import error_at, file_errors
+from pathviz.formats.inputs import open_input
 from pathviz.formats.recording import documents, scenarios
 from pathviz.formats.recording.archive import MALFORMED, VERSION, Archive, StoredChunk
 from pathviz.formats.recording.bundles import require, unpack
@@ -23,7 +25,6 @@ from pathviz.formats.recording.container import (
 from pathviz.formats.recording.documents import number, whole
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.recording.tables import read_terrain
-from pathviz.formats.text import error_at, file_errors
 from pathviz.formats.trace.trace import Trace
 from pathviz.records import NONE
 from pathviz.sim.commands import Intervention
@@ -39,7 +40,7 @@ class _NewerError(Exception):
 
 
 def looks_like_recording(path: Path) -> bool:
-    with file_errors(path), path.open("rb") as file:
+    with open_input(path) as file:
         return file.read(len(MAGIC)) == MAGIC or path.suffix.lower() == SUFFIX
 
 

@@ -14,9 +14,10 @@ from typing import IO, Any, TypeGuard
 import numpy as np
 
 from pathviz import limits
-from pathviz.errors import InputError, printable, quoted, suggestion
+from pathviz.errors import InputError, error_at, printable, quoted, suggestion
 from pathviz.formats import progress
-from pathviz.formats.text import encoding_of, error_at, file_errors
+from pathviz.formats.inputs import open_input
+from pathviz.formats.text import encoding_of
 from pathviz.records import Floats
 from pathviz.world.ground import Point, Rect
 
@@ -147,7 +148,7 @@ def name_of(value: Any) -> str | None:
 @contextmanager
 def open_text(path: Path) -> Iterator[tuple[IO[str], IO[bytes]]]:
     """Its text, and the file itself."""
-    with file_errors(path), path.open("rb") as file:
+    with open_input(path) as file:
         stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
         try:
             with io.TextIOWrapper(stream, encoding_of(stream.peek(4)), errors="replace") as text:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pathviz.formats.text import error_at
+from pathviz.errors import error_at
 from pathviz.formats.trace.assembly import HEADER, Assembler, is_header
 from pathviz.formats.trace.lines import CutOffError, Line, open_text, parse_line, text_lines
 from pathviz.formats.trace.trace import Trace as Trace

@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pathviz import limits
-from pathviz.errors import quoted
-from pathviz.formats.text import error_at
+from pathviz.errors import error_at, quoted
 from pathviz.formats.trace.lines import CutOffError, Line, text_lines
 
 _TIMES = {"t": 1, "time": 1, "times": 1, "seconds": 1, "timestamp": 1, "timems": 1000, "tms": 1000, "ms": 1000}

@@ -12,8 +12,8 @@ from typing import IO, Any
 
 import numpy as np
 
+from pathviz.formats.output import replacing
 from pathviz.formats.rows import DIGITS, TILES, format_rows
-from pathviz.formats.text import replacing
 from pathviz.formats.trace.assembly import VERSION
 from pathviz.formats.trace.events import MARKS
 from pathviz.formats.trace.network import fields_of

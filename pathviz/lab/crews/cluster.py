@@ -16,8 +16,7 @@ import distributed
 import zstandard
 from distributed.comm.addressing import get_address_host_port
 
-from pathviz.errors import InputError, printable, quoted
-from pathviz.formats.text import file_errors
+from pathviz.errors import InputError, file_errors, printable, quoted
 from pathviz.lab.crews.errands import Errand
 from pathviz.lab.crews.worker import Parcel, Reply, dismiss, packed
 from pathviz.lab.edition import edition

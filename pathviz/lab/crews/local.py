@@ -8,7 +8,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import get_context, parent_process
 
-from pathviz.formats.text import error_at
+from pathviz.errors import error_at
 from pathviz.jit import CACHE_VARIABLE, cache_folder
 from pathviz.lab.crews.errands import Errand, on_our_engine, on_their_engine
 from pathviz.lab.engines.grading import grade

@@ -15,8 +15,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from pathviz import limits
-from pathviz.errors import InputError, printable, quoted
-from pathviz.formats.text import file_errors
+from pathviz.errors import InputError, file_errors, printable, quoted
 from pathviz.lab.engines.job import Job, document_of
 from pathviz.lab.engines.process import DONE, Process
 from pathviz.lab.values import Values, as_flags

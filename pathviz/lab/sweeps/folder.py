@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from pathviz.errors import InputError
-from pathviz.formats.text import error_at, file_errors, refuse_to_overwrite
+from pathviz.errors import InputError, error_at, file_errors
+from pathviz.formats.output import refuse_to_overwrite
 from pathviz.lab.sweeps.design import Design, Sweep
 from pathviz.lab.sweeps.inputs import changes
 from pathviz.lab.sweeps.journal import NAME, Journal, keeping, read_journal

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pathviz.errors import printable
+from pathviz.formats.inputs import open_input
 from pathviz.formats.rules import USUAL_NAME
-from pathviz.formats.text import file_errors
 from pathviz.formats.tuning import plain_values
 from pathviz.lab.edition import edition
 from pathviz.lab.engines.program import Engine
@@ -33,7 +33,7 @@ def files_of(path: Path, settings: Settings) -> list[Path]:
 def digest_of(files: Iterable[Path]) -> str:
     digest = hashlib.sha256()
     for path in files:
-        with file_errors(path), path.open("rb") as file:
+        with open_input(path) as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:16]
 

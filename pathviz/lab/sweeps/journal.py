@@ -8,7 +8,10 @@ from pathlib import Path
 from typing import IO
 
 from pathviz import limits
-from pathviz.formats.text import decode, encoding_of, error_at, file_errors, write_bytes
+from pathviz.errors import error_at, file_errors
+from pathviz.formats.inputs import open_input
+from pathviz.formats.output import write_bytes
+from pathviz.formats.text import decode, encoding_of
 from pathviz.lab.sweeps import documents
 from pathviz.lab.sweeps.design import Outcome, RunKey, Sweep
 from pathviz.lab.sweeps.documents import KEY, Document
@@ -34,7 +37,7 @@ def journal_at(path: Path) -> Path | None:
 
 def read_journal(path: Path) -> Sweep:
     """A last line that was cut off is left out."""
-    with file_errors(path), path.open("rb") as file:
+    with open_input(path) as file:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise error_at(path, None, f"the file is over the limit of {MOST_BYTES // limits.MEGABYTE} MB")

@@ -6,9 +6,11 @@ from typing import Any
 
 import yaml
 
+from pathviz.errors import file_errors
 from pathviz.formats import tuning
+from pathviz.formats.output import write_bytes
 from pathviz.formats.tables import write_csv
-from pathviz.formats.text import file_errors, read_text, write_bytes
+from pathviz.formats.text import read_text
 from pathviz.formats.yaml_values import Value, parse_yaml
 from pathviz.lab.figures import FIGURES
 from pathviz.lab.sweeps.conclusion import Conclusion

@@ -12,8 +12,8 @@ from types import ModuleType
 import xxhash
 
 from pathviz import limits
-from pathviz.errors import InputError, printable
-from pathviz.formats.text import error_at, file_errors
+from pathviz.errors import InputError, error_at, printable
+from pathviz.formats.inputs import open_input
 from pathviz.resources import PACKAGE
 
 SOURCE_BYTES = 4 * limits.MEGABYTE
@@ -55,7 +55,7 @@ _loaded: dict[str, tuple[Plugin, dict[str, Hook]]] = {}  # every version, since 
 
 def read_plugin(path: Path) -> Plugin:
     """It is loaded, so that whatever is wrong with it is refused here."""
-    with file_errors(path), path.open("rb") as file:
+    with open_input(path) as file:
         source = file.read(SOURCE_BYTES + 1)
     if len(source) > SOURCE_BYTES:
         raise error_at(path, None, f"the plug-in is over the limit of {SOURCE_BYTES // limits.MEGABYTE} MB")

@@ -8,7 +8,7 @@ import numpy as np
 
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of, next_tick
-from pathviz.formats.text import error_at
+from pathviz.errors import error_at
 from pathviz.playback.plugins.answers import BadAnswerError
 from pathviz.playback.plugins.loading import Plugin, account_of
 from pathviz.playback.plugins.searching import question_of, route_of

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pathviz.errors import quoted, suggestion
+from pathviz.errors import error_at, quoted, suggestion
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Imported, named, sentences
 from pathviz.formats.maps.format import TextFormat
@@ -18,7 +18,6 @@ from pathviz.formats.maps.tiled.cells import TILE_BITS
 from pathviz.formats.maps.tiled.document import Document, Layer, Thing
 from pathviz.formats.maps.tiled.outlines import Outline
 from pathviz.formats.maps.tiled.properties import Properties, matches, offered, split
-from pathviz.formats.text import error_at
 from pathviz.records import Mask
 
 SUFFIXES = (".tmx", ".tmj")

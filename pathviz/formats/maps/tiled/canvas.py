@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from pathviz import limits
+from pathviz.errors import error_at
 from pathviz.formats.maps.tiled.cells import TILE_BITS, Cells
 from pathviz.formats.maps.tiled.coverage import Coverage, Patch
 from pathviz.formats.maps.tiled.document import Document
 from pathviz.formats.maps.tiled.outlines import Outline, moving, scaling
 from pathviz.formats.rows import too_large
-from pathviz.formats.text import error_at
 from pathviz.records import Ints, Mask
 
 _ANYWHERE = (-limits.MAP_SIDE, -limits.MAP_SIDE, limits.MAP_SIDE, limits.MAP_SIDE)

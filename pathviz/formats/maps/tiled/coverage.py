@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathviz.errors import error_at
 from pathviz.formats.maps.tiled.outlines import Outline
-from pathviz.formats.text import error_at
 from pathviz.records import Floats, Ints, Mask
 
 MARGIN = 1 / 8  # of a tile

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 from xml.parsers import expat
 
-from pathviz.errors import InputError, quoted
-from pathviz.formats.text import error_at
+from pathviz.errors import InputError, error_at, quoted
 
 DEEPEST = 64
 MOST_PARTS = 500_000  # XML elements, or JSON objects and lists

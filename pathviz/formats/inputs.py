@@ -1,0 +1,34 @@
+"""Opening the files that pathviz reads, and keeping a list of them so that no output replaces one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from io import BufferedReader
+from pathlib import Path
+
+from pathviz.errors import file_errors
+
+_opened: ContextVar[dict[Path, None] | None] = ContextVar("opened", default=None)
+
+
+@contextmanager
+def open_input(path: Path) -> Iterator[BufferedReader]:
+    """Opens a file for reading. Every reader uses this, so that `files_read` is complete."""
+    with file_errors(path), path.open("rb") as file:
+        if (opened := _opened.get()) is not None:
+            opened[path] = None
+        yield file
+
+
+@contextmanager
+def tracking_inputs() -> Iterator[None]:
+    """Inside this block, `files_read` lists what this thread has opened."""
+    token = _opened.set({})
+    try:
+        yield
+    finally:
+        _opened.reset(token)
+
+
+def files_read() -> list[Path]:
+    return list(_opened.get() or ())
