@@ -2,15 +2,15 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from queue import SimpleQueue
 from time import monotonic
 
 from PIL import Image
 
-from pathviz.formats.video import check_output, write_pictures
+from pathviz.formats.output import Output
+from pathviz.formats.video import write_pictures
 from pathviz.render.picture import Easel
 from pathviz.render.shot import RATE, Shot
 
@@ -37,9 +37,8 @@ class CancelledError(Exception):
 
 
 class Export:
-    def __init__(self, path: Path, shot: Shot, times: list[float], rate: float) -> None:
-        check_output(path, shot.size, len(times))
-        self.path, self.count = path, len(times)
+    def __init__(self, outputs: Sequence[Output], shot: Shot, times: list[float], rate: float) -> None:
+        self.outputs, self.count = outputs, len(times)
         self._shot, self._times, self._rate = shot, deque(times), rate
         self._drawn: SimpleQueue[Image.Image | None] = SimpleQueue()
 
@@ -63,7 +62,7 @@ class Export:
     def write(self) -> bool:
         """For the other thread. Returns whether it was let finish."""
         try:
-            write_pictures(self.path, self._pictures(), self.count, self._rate)
+            write_pictures(self.outputs, self._pictures(), self._rate)
         except CancelledError:
             return False
         return True

@@ -7,13 +7,15 @@ from pathlib import Path
 from pathviz import limits
 from pathviz.app.export import Export
 from pathviz.app.workspace import Workspace
-from pathviz.errors import InputError, error_at, printable
+from pathviz.errors import InputError, printable
+from pathviz.formats import file_kinds
 from pathviz.formats.log import write_log
+from pathviz.formats.output import Output, Target
 from pathviz.formats.recording.binder import save_recording
+from pathviz.formats.video import picture_targets
 from pathviz.overlays.catalogue import OCCASIONAL, called_for
 from pathviz.overlays.search import algorithm_of
 from pathviz.playback import unsaved
-from pathviz.playback.feed import Feed
 from pathviz.playback.live import LiveSource
 from pathviz.render.panes import SecondFuture
 from pathviz.render.shot import USUAL_SECONDS, Shot
@@ -21,11 +23,8 @@ from pathviz.render.viewer import Viewer
 from pathviz.timeline.words import KINDS, LogFilter, unit_names
 
 
-def save(work: Workspace, path: Path) -> None:
+def save(work: Workspace, path: Output) -> None:
     future, source, bookmarks = work.future, work.source, work.source.bookmarks
-    growing = [one.source.file for one in work.futures.all if isinstance(one.source, LiveSource | Feed)]
-    if os.path.realpath(path) in map(os.path.realpath, filter(None, growing)):
-        raise error_at(path, None, "a run is being recorded to this file, so choose another name")
 
     def write() -> None:
         assert source.archive is not None
@@ -53,19 +52,25 @@ def ask_what_to_export(work: Workspace) -> None:
     options.units = ", ".join(timeline.roster[unit].name for unit in work.viewer.selected[:50].tolist())
 
 
-def export(work: Workspace, path: Path) -> None:
-    options = work.export_options
+def export_targets(work: Workspace, path: Path) -> list[Target]:
+    if work.export_options.format == "Text log":
+        return [Target(path, file_kinds.LOG)]
+    shot = _shot(work)
+    return picture_targets(path, shot.size, len(_times(work, shot)))
+
+
+def export(work: Workspace, *outputs: Output) -> None:
+    options, first = work.export_options, outputs[0]
     if options.format == "Text log":
-        _export_log(work, path)
+        _export_log(work, first)
         return
-    shot, is_still = _shot(work), options.format == "PNG of this moment"
-    span = (work.playhead.time,) * 2 if is_still else (options.start, options.end)
-    job = work.export = Export(path, shot, shot.times(*span, options.rate, options.speed), options.rate)
+    shot = _shot(work)
+    job = work.export = Export(outputs, shot, _times(work, shot), options.rate)
 
     def deliver(is_whole: bool) -> None:
         work.export = None
-        name = f"{path.stem}-*.png" if path.suffix.lower() == ".png" and job.count > 1 else path.name
-        work.tell(f"Wrote {name}, in {path.absolute().parent}." if is_whole else "The export was stopped.")
+        names = first.name if len(outputs) == 1 else f"{first.name} to {outputs[-1].name}"
+        work.tell(f"Wrote {names}, in {first.absolute().parent}." if is_whole else "The export was stopped.")
 
     def fail(error: InputError) -> None:
         work.export, work.error = None, str(error)
@@ -73,7 +78,14 @@ def export(work: Workspace, path: Path) -> None:
     work.loader.do("", job.write, deliver, fail)
 
 
-def _export_log(work: Workspace, path: Path) -> None:
+def _times(work: Workspace, shot: Shot) -> list[float]:
+    """Returns the time of each picture that is to be exported."""
+    options = work.export_options
+    span = (work.playhead.time,) * 2 if options.format == "PNG of this moment" else (options.start, options.end)
+    return shot.times(*span, options.rate, options.speed)
+
+
+def _export_log(work: Workspace, path: Output) -> None:
     options, timeline = work.export_options, work.timeline
     units = unit_names(timeline, [name.strip() for name in options.units.split(",") if name.strip()])
     wanted = LogFilter(units, KINDS.keys() - options.kinds_left_out, options.start, options.end)

@@ -10,7 +10,7 @@ from imgui_bundle import ImVec2, imgui
 from pathviz.app.panel_titles import LEFT, LOWER_RIGHT, UNDER_THE_MAP, UPPER_RIGHT
 from pathviz.app.widgets import PANEL, vector
 from pathviz.errors import InputError
-from pathviz.formats.output import replacing
+from pathviz.formats.output import private_file, replacing
 
 _LEFT_WIDTH, _RIGHT_WIDTH = 256, 312  # points
 _PLACES = (LEFT, UPPER_RIGHT, LOWER_RIGHT, UNDER_THE_MAP)
@@ -34,7 +34,7 @@ def save_layout() -> None:
     """If it can be: the window works without."""
     with suppress(OSError, InputError):
         _layout_file().parent.mkdir(parents=True, exist_ok=True)
-        with replacing(_layout_file()) as partial:
+        with replacing(private_file(_layout_file())) as partial:
             partial.write_text(imgui.save_ini_settings_to_memory(), "utf-8")
 
 

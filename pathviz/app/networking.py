@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from pathviz.analysis.network import NetworkTable
 from pathviz.app import commanding, comparing, opening
@@ -14,6 +13,7 @@ from pathviz.app.panel_titles import OF_THE_NETWORK
 from pathviz.app.request import Future
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError, counted, printable
+from pathviz.formats.output import Output
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.scenario_writer import write_scenario
 from pathviz.net.changes import Partition, Tune
@@ -95,7 +95,7 @@ def fork_privately(work: Workspace, lab: LabSource, peer: int) -> None:
     work.loader.do(f"Forking peer {peer}'s game", fork, deliver, work.complain, abandon=LiveSource.close)
 
 
-def save_case(work: Workspace, path: Path) -> None:
+def save_case(work: Workspace, path: Output) -> None:
     """The scenario, with all that has been done to its network among the events."""
     work.source.flush()
     recording = work.source.recording

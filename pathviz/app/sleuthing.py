@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from pathviz.app.toolbox import Tool
 from pathviz.app.travel import show_search
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
+from pathviz.formats.output import Output
 from pathviz.formats.scenario_writer import write_scenario
 from pathviz.lab.extraction import around, extract
 from pathviz.lab.search_export import export_search
@@ -89,7 +89,7 @@ def add_breakpoint(work: Workspace, on: str, choice: str = "", area: Rect | None
     work.tool = Tool.SELECT
 
 
-def start_shrinking(work: Workspace, path: Path) -> None:
+def start_shrinking(work: Workspace, path: Output) -> None:
     source, finding, state = work.source, work.inquiry.finding, Shrinking(path)
 
     def report(text: str, share: float) -> None:
@@ -113,7 +113,7 @@ def start_shrinking(work: Workspace, path: Path) -> None:
     work.loader.do("", run, lambda small: setattr(state, "result", small), fail)
 
 
-def start_extracting(work: Workspace, path: Path) -> None:
+def start_extracting(work: Workspace, path: Output) -> None:
     """Round the finding that was picked; with none, the loop or the whole run, and what is in view."""
     source, finding, timeline = work.source, work.inquiry.finding_to_extract, work.timeline
     in_view = Excerpt(*(work.playhead.loop or (timeline.start, timeline.end)), work.scene.visible)
@@ -131,9 +131,11 @@ def start_extracting(work: Workspace, path: Path) -> None:
     work.loader.do("Extracting", run, deliver, work.complain)
 
 
-def start_exporting_search(work: Workspace, path: Path) -> None:
+def start_exporting_search(work: Workspace, path: Output, grid_path: Output) -> None:
     if (search := work.scene.search) is not None:
-        work.loader.do("Exporting", partial(export_search, path, work.timeline, search), work.tell, work.complain)
+        work.loader.do(
+            "Exporting", partial(export_search, path, grid_path, work.timeline, search), work.tell, work.complain
+        )
 
 
 class Sleuth:

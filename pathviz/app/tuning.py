@@ -8,6 +8,7 @@ from pathviz.app.editor.history import Step
 from pathviz.app.editor.tracking import draft_of
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
+from pathviz.formats.output import Output
 from pathviz.formats.tuning import write_parameter_file
 from pathviz.playback.forecast import Question
 from pathviz.playback.opening import Settings
@@ -69,7 +70,7 @@ def _apply_file(work: Workspace, settings: Settings) -> None:
         retune(work, replace(wanted, types={**tuning.types, **wanted.types}))
 
 
-def save(work: Workspace, path: Path) -> None:
+def save(work: Workspace, path: Output) -> None:
     if (tuning := work.tuning) is not None and work.future.scenario is not None:
         write_parameter_file(path, tuning, work.future.scenario)
         work.tell(f"The parameters are saved in {path}. Use them with --params.")

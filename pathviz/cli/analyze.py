@@ -10,9 +10,11 @@ from PIL import Image
 from pathviz import resources
 from pathviz.analysis.audit import audit, has_arrived
 from pathviz.analysis.inquest import Inquest
-from pathviz.cli.common import Exit, Progress, add_json, check_outputs
+from pathviz.cli.common import Exit, Progress, add_json
+from pathviz.cli.outputs import add_force, checked_options
 from pathviz.cli.simulating import add_rules, add_settings, opened, played_whole, settings_from
 from pathviz.errors import GraphicsError, error_at
+from pathviz.formats import file_kinds
 from pathviz.formats.files import read_ground
 from pathviz.formats.output import write_bytes
 from pathviz.formats.posthoc_run import check_start, lone_search
@@ -25,7 +27,7 @@ from pathviz.playback.sources import Source
 from pathviz.search.grids import tile_grid
 from pathviz.timeline.findings import SEARCH_KINDS, Finding
 from pathviz.timeline.nodes import NodeLog
-from pathviz.world.ground import Domain
+from pathviz.world.ground import Domain, Ground
 
 _MOST_PICTURES = 50
 _NO_MAP = "With no --map, cut corners cannot be told, and distances are over the nodes that it saw."
@@ -41,17 +43,19 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--map", metavar="F", help="the map of a Posthoc trace")
     add("--junit", type=Path, metavar="F.xml", help="write JUnit XML")
     add("--html", type=Path, metavar="F.html", help="write a report with pictures")
+    add_force(parser)
     add_settings(parser)
     add_json(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
     path, pictures = resources.find(arguments.file), []
-    check_outputs(path, arguments.junit, arguments.html)
     rules = rules_for(path, arguments.rules)
-    content = opened(arguments.file, settings_from(arguments), [arguments.junit, arguments.html])
+    content = opened(arguments.file, settings_from(arguments))
+    ground = None if arguments.map is None else read_ground(resources.find(arguments.map))
+    junit, html = checked_options(arguments, junit=file_kinds.JUNIT, html=file_kinds.REPORT)
     if (log := lone_search(content)) is not None:
-        survey = _of_search(path, log, arguments.map, rules)
+        survey = _of_search(path, log, ground, rules)
     else:
         if arguments.map or kind_of(content) == "map":
             cause = "--map is only for the trace of one search" if arguments.map else "this is only a map, with no run"
@@ -59,15 +63,15 @@ def execute(arguments: argparse.Namespace) -> Exit:
         source = played_whole(content)
         survey, findings = survey_of(arguments.file, source.timeline, _of_run(source, rules, arguments.all_searches))
         pictures = _pictures(source, findings) if arguments.html else []
+    if junit:
+        write_bytes(junit, survey_reports.as_junit(survey))
+    if html:
+        write_bytes(html, survey_reports.as_html(survey, pictures).encode())
     print(
         json.dumps({"findings": survey.findings, "notes": survey.notes})
         if arguments.json
         else survey_reports.as_text(survey)
     )
-    if arguments.junit:
-        write_bytes(arguments.junit, survey_reports.as_junit(survey))
-    if arguments.html:
-        write_bytes(arguments.html, survey_reports.as_html(survey, pictures).encode())
     return Exit.CHECK_FAILED if survey.findings else Exit.SUCCESS
 
 
@@ -81,11 +85,11 @@ def _of_run(source: Source, rules: Rules, audits_all: bool) -> Inquest:
         return inquest_of(source.timeline, rules, audits_all, report)
 
 
-def _of_search(path: Path, log: NodeLog, map_name: str | None, rules: Rules) -> Survey:
+def _of_search(path: Path, log: NodeLog, ground: Ground | None, rules: Rules) -> Survey:
     """A map that only seems to fit is good enough to look at, but not to judge by."""
     grid = None
-    if map_name is not None:
-        check_start(path, log, ground := read_ground(resources.find(map_name)))
+    if ground is not None:
+        check_start(path, log, ground)
         grid = tile_grid(ground, Domain.LAND)
     findings = [
         {"kind": fault.kind, "event": fault.event, "at": list(fault.at), "text": fault.text}

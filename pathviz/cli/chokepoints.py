@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pathviz import resources
 from pathviz.analysis.chokepoints import Line
-from pathviz.cli.common import Exit, Progress, add_json, check_outputs, numbers
+from pathviz.cli.common import Exit, Progress, add_json, numbers
+from pathviz.cli.outputs import add_force, checked_options
 from pathviz.cli.simulating import add_settings, opened, played_whole, settings_from
 from pathviz.errors import InputError, printable
+from pathviz.formats import file_kinds
 from pathviz.lab.chokepoint_tables import census_of, row_of, sizes_of, write_figures, write_series
 from pathviz.sim.scenario import Scenario
 
@@ -31,16 +32,17 @@ def describe(parser: argparse.ArgumentParser) -> None:
     )
     add("--csv", type=Path, metavar="F.csv", help="write a row for each")
     add("--series", type=Path, metavar="F.csv", help="write a row for each second of each")
+    add_force(parser)
     add_settings(parser)
     add_json(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    check_outputs(resources.find(arguments.file), arguments.csv, arguments.series)
     drawn = [Line(f"L{n}", (x, y), (to_x, to_y)) for n, (x, y, to_x, to_y) in enumerate(arguments.line, 1)]
     if any(line.width == 0 for line in drawn):
         raise InputError("--line needs two different points")
-    content = opened(arguments.file, settings_from(arguments), [arguments.csv, arguments.series])
+    content = opened(arguments.file, settings_from(arguments))
+    table, series = checked_options(arguments, csv=file_kinds.CHOKEPOINT_TABLE, series=file_kinds.CHOKEPOINT_SERIES)
     source = played_whole(content)
     if astray := [line.name for line in drawn if source.bounds.distance_to(*np.array(line.centre)) > line.width / 2]:
         raise InputError(
@@ -53,10 +55,10 @@ def execute(arguments: argparse.Namespace) -> Exit:
             progress.show(f"measuring: {frame.time:.0f} of {timeline.end:.0f} s", number / len(timeline))
     usages = census.result()
     rows, is_inferred = [row_of(usage, sizes) for usage in usages], any(len(u.visits) and u.is_inferred for u in usages)
-    if arguments.csv:
-        write_figures(arguments.csv, usages, sizes)
-    if arguments.series:
-        write_series(arguments.series, usages)
+    if table:
+        write_figures(table, usages, sizes)
+    if series:
+        write_series(series, usages)
     if arguments.json:
         print(json.dumps({"chokepoints": rows, "inferred": is_inferred}))
         return Exit.SUCCESS

@@ -5,10 +5,13 @@ import json
 from pathlib import Path
 
 from pathviz import resources
-from pathviz.cli.common import Exit, add_json, check_outputs, whole_number
+from pathviz.cli.common import Exit, add_json, whole_number
+from pathviz.cli.outputs import add_force, checked
 from pathviz.cli.simulating import add_settings, load_kernels, opened, played_whole, settings_from
 from pathviz.errors import error_at, printable
-from pathviz.formats.posthoc_writer import SUFFIXES, grid_beside
+from pathviz.formats import file_kinds
+from pathviz.formats.output import Target
+from pathviz.formats.posthoc_writer import SUFFIXES, search_targets
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.recording.reader import SUFFIX
 from pathviz.lab.search_export import export_search
@@ -28,31 +31,37 @@ def describe(parser: argparse.ArgumentParser) -> None:
     )
     add("-o", "--output", type=Path, metavar="OUTPUT", help="the same; by default, FILE's name with .mcap")
     add("--search", type=whole_number(0, 10**9), metavar="N", help="for Posthoc: which, from 0; default: the longest")
+    add_force(parser)
     add_settings(parser)
     add_json(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
     path = resources.find(arguments.file)
-    output = arguments.output or arguments.target or Path(Path(path.name.removesuffix(".gz")).stem + SUFFIX)
+    named = arguments.output or arguments.target
+    output = named or Path(Path(path.name.removesuffix(".gz")).stem + SUFFIX)
     is_for_posthoc = output.suffix.lower() in SUFFIXES
     if not is_for_posthoc and (output.suffix.lower() != SUFFIX or arguments.search is not None):
         raise error_at(
             output, None, f"a recording's name ends in {SUFFIX}, and a search's in .trace.json or .trace.yaml"
         )
-    check_outputs(path, output, grid_beside(output) if is_for_posthoc else None)
     content = opened(arguments.file, settings_from(arguments))
     if kind_of(content) == "map":
         raise error_at(path, None, "this is only a map, with no run")
+    targets = search_targets(output) if is_for_posthoc else [Target(output, file_kinds.RECORDING if named else None)]
+    outputs = checked(arguments, targets)
     source = played_whole(content)
     timeline = source.timeline
     if is_for_posthoc:
         load_kernels()
         number = _chosen(path, source, arguments.search)
-        facts, told = {"search": number}, f"{export_search(output, timeline, timeline.searches[number])}."
+        facts, told = (
+            {"search": number},
+            f"{export_search(outputs[0], outputs[1], timeline, timeline.searches[number])}.",
+        )
     else:
         assert source.archive is not None
-        save_recording(source.archive, output)
+        save_recording(source.archive, outputs[0])
         facts = {"frames": len(timeline), "units": len(timeline.roster), "bytes": output.stat().st_size}
         told = f"Wrote {facts['frames']:,} frames to {output} ({facts['bytes'] / 1000:,.0f} kB)."
     print(json.dumps({"output": str(output), **facts}) if arguments.json else printable(told))

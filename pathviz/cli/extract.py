@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from pathviz import resources
-from pathviz.cli.common import Exit, add_json, check_outputs, numbers, seconds, whole_number
+from pathviz.cli.common import Exit, add_json, numbers, seconds, whole_number
+from pathviz.cli.outputs import add_force, checked
 from pathviz.cli.simulating import add_rules, add_settings, load_kernels, opened, played_whole, settings_from
 from pathviz.errors import InputError, error_at, printable
-from pathviz.formats.rules import rules_for
+from pathviz.formats import file_kinds
+from pathviz.formats.output import Target
+from pathviz.formats.rules import Rules, rules_for
 from pathviz.formats.scenario_writer import write_scenario
 from pathviz.lab.extraction import around, extract
 from pathviz.lab.sightings import Excerpt
@@ -29,6 +32,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--to", dest="end", type=seconds, metavar="T", help="default: the end")
     add("--area", type=numbers("X,Y,WIDTH,HEIGHT"), metavar="X,Y,WIDTH,HEIGHT", help="in tiles; default: all of it")
     add("--finding", type=whole_number(1, 10**6), metavar="N", help="the time and area of analyze's Nth finding")
+    add_force(parser)
     add_rules(parser)
     add_settings(parser)
     add_json(parser)
@@ -36,11 +40,13 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> Exit:
     path = resources.find(arguments.file)
-    output = arguments.output or Path(f"{Path(path.name.removesuffix('.gz')).stem}-extract.yaml")
-    check_outputs(path, output)
-    source = played_whole(opened(arguments.file, settings_from(arguments)))
+    content, rules = opened(arguments.file, settings_from(arguments)), rules_for(path, arguments.rules)
+    usual_name = Path(f"{Path(path.name.removesuffix('.gz')).stem}-extract.yaml")
+    target = Target(arguments.output, file_kinds.SCENARIO) if arguments.output else Target(usual_name, None)
+    [output] = checked(arguments, [target])
+    source = played_whole(content)
     load_kernels()
-    finding = None if arguments.finding is None else _finding(path, source, arguments)
+    finding = None if arguments.finding is None else _finding(path, source, rules, arguments.finding)
     usual = around(source.timeline, finding) if finding else Excerpt(-math.inf, math.inf, source.bounds)
     given: tuple[Any, ...] = arguments.start, arguments.end, arguments.area and Rect(*arguments.area)
     excerpt = Excerpt._make(own if one is None else one for one, own in zip(given, usual, strict=True))
@@ -59,10 +65,10 @@ def execute(arguments: argparse.Namespace) -> Exit:
     return Exit.SUCCESS
 
 
-def _finding(path: Path, source: Source, arguments: argparse.Namespace) -> Finding:
-    findings = find_faults(source.timeline, rules_for(path, arguments.rules))[0]
-    if arguments.finding > len(findings):
-        raise error_at(path, None, f"there is no finding {arguments.finding}: it has {len(findings)}")
-    if not (finding := findings[int(arguments.finding) - 1]).units:
+def _finding(path: Path, source: Source, rules: Rules, number: int) -> Finding:
+    findings = find_faults(source.timeline, rules)[0]
+    if number > len(findings):
+        raise error_at(path, None, f"there is no finding {number}: it has {len(findings)}")
+    if not (finding := findings[number - 1]).units:
         raise error_at(path, None, "that finding is of a search that served no unit")
     return finding

@@ -5,7 +5,7 @@ import math
 from dataclasses import replace
 
 from pathviz import resources
-from pathviz.cli.common import Exit, check_outputs, seconds, whole_number
+from pathviz.cli.common import Exit, seconds, whole_number
 from pathviz.cli.room_flags import add_room, attend, plan_from
 from pathviz.cli.simulating import add_settings, opened, settings_from
 from pathviz.errors import InputError, error_at
@@ -33,10 +33,9 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    path = resources.find(arguments.file)
-    check_outputs(path, arguments.record)
+    path, content = resources.find(arguments.file), opened(arguments.file, settings_from(arguments))
     plan = plan_from(arguments, arguments.server and parse_invitation(arguments.server))
-    if isinstance(content := opened(arguments.file, settings_from(arguments), [arguments.record]), Trace):
+    if isinstance(content, Trace):
         raise error_at(
             path, None, "a trace cannot be run, so it cannot be shared. `pathviz extract` makes a scenario of one"
         )

@@ -10,9 +10,11 @@ from typing import Any
 
 from pathviz.app.listening import invitation, waiting_for
 from pathviz.app.request import Request
-from pathviz.cli.common import Exit, add_json, check_outputs, whole_number
+from pathviz.cli.common import Exit, add_json, whole_number
+from pathviz.cli.outputs import add_force, checked_options
 from pathviz.cli.simulating import add_rules
 from pathviz.errors import GraphicsError, InputError, printable
+from pathviz.formats import file_kinds
 from pathviz.formats.rules import rules_for
 from pathviz.playback.feed import Feed
 from pathviz.playback.links import HOST, PORT, FileLink, GameLink
@@ -27,6 +29,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--host", metavar="ADDRESS", help=f"default: {HOST}, so only this machine can connect")
     add("--record", type=Path, metavar="F.mcap", help="record the run as it comes; later runs get numbers")
     add("--headless", action="store_true", help="show no window, and end when the game does")
+    add_force(parser)
     add_rules(parser)
     add_json(parser)
 
@@ -39,11 +42,11 @@ def execute(arguments: argparse.Namespace) -> Exit:
         raise InputError("--json needs --headless")
     if not arguments.headless and not has_display():
         raise GraphicsError("there is no display for the window. To record without one: --headless --record F.mcap")
-    check_outputs(file or Path(), arguments.record)
     rules = rules_for(file or Path("game"), arguments.rules)
+    [record] = checked_options(arguments, [file] if file else [], record=file_kinds.RECORDING)
     link = FileLink(file) if file else GameLink(arguments.host or HOST, port)
     print(invitation(link), file=sys.stderr, flush=True)
-    with closing(Listener(link, arguments.record)) as listener:
+    with closing(Listener(link, record)) as listener:
         if arguments.headless:
             return _without_a_window(listener, arguments.json)
         load_gl()

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from pathviz.cli.common import Exit, add_json, names, seconds
+from pathviz.cli.outputs import add_force, checked_options
 from pathviz.cli.simulating import add_settings, opened, played_whole, settings_from
 from pathviz.errors import InputError, printable, quoted, suggestion
+from pathviz.formats import file_kinds
 from pathviz.formats.log import write_log
-from pathviz.formats.output import refuse_to_overwrite
 from pathviz.records import NONE
 from pathviz.timeline import words
 from pathviz.timeline.frames import Event, Kind
@@ -26,6 +27,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--from", dest="start", type=seconds, default=-math.inf, metavar="T", help="in seconds")
     add("--to", type=seconds, default=math.inf, metavar="T", help="in seconds")
     add("-o", "--output", type=Path, metavar="F.txt", help="write it to a file")
+    add_force(parser)
     add_settings(parser)
     add_json(parser)
 
@@ -35,15 +37,16 @@ def execute(arguments: argparse.Namespace) -> Exit:
         raise InputError(f"there is no kind of event {quoted(unknown[0])}. {suggestion(unknown[0], KINDS)}")
     if arguments.to < arguments.start:
         raise InputError(f"the range ends at {arguments.to:g} s, before it starts at {arguments.start:g} s")
-    refuse_to_overwrite(Path(arguments.file), arguments.output)
-    timeline = played_whole(opened(arguments.file, settings_from(arguments)), arguments.to).timeline
+    content = opened(arguments.file, settings_from(arguments))
+    [output] = checked_options(arguments, output=file_kinds.LOG)
+    timeline = played_whole(content, arguments.to).timeline
     wanted = LogFilter(words.unit_names(timeline, arguments.unit), arguments.kind, arguments.start, arguments.to)
-    if arguments.output:
-        count, output = write_log(arguments.output, timeline, wanted), str(arguments.output)
+    if output:
+        count = write_log(output, timeline, wanted)
         print(
-            json.dumps({"output": output, "lines": count})
+            json.dumps({"output": str(output), "lines": count})
             if arguments.json
-            else f"wrote {count:,} lines to {printable(output)}"
+            else f"wrote {count:,} lines to {printable(str(output))}"
         )
     elif arguments.json:
         print(json.dumps({"events": [_as_json(timeline, *entry) for entry in words.log_entries(timeline, wanted)]}))

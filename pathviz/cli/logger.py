@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from pathviz import resources
 from pathviz.cli.common import Exit, add_json
+from pathviz.cli.outputs import checked
 from pathviz.errors import InputError, error_at, file_errors, printable, quoted, suggestion
-from pathviz.formats.output import write_bytes
+from pathviz.formats.file_kinds import FileKind
+from pathviz.formats.output import Target, write_bytes
 
 
 class Language(NamedTuple):
@@ -31,6 +33,7 @@ _ALIASES = {
     "godot": "gdscript",
     "py": "python",
 }
+_UNCHANGED_LOGGER = FileKind("the logger of this release: it has been changed, or is from another", rb"\Z")
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
@@ -46,9 +49,9 @@ def execute(arguments: argparse.Namespace) -> Exit:
     names = language if arguments.example else [language.logger]
     files = {folder / name: (resources.shipped("loggers") / name).read_bytes() for name in names}
     _make(folder)
-    due = [path for path, content in files.items() if _is_due(path, content, arguments.force)]
-    for path in due:
-        write_bytes(path, files[path])
+    due = [path for path, content in files.items() if not _is_up_to_date(path, content)]
+    for output in checked(arguments, [Target(path, _UNCHANGED_LOGGER) for path in due]):
+        write_bytes(output, files[output])
     if arguments.json:
         print(json.dumps({"files": list(map(str, files)), "written": list(map(str, due))}))
     else:
@@ -70,15 +73,7 @@ def _make(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
 
 
-def _is_due(path: Path, content: bytes, force: bool) -> bool:
+def _is_up_to_date(path: Path, content: bytes) -> bool:
     """Line ends are no change, since git rewrites them on Windows."""
     with file_errors(path):
-        if not path.exists():
-            return True
-        if not path.is_file():
-            raise error_at(path, None, "is not a file")
-        if path.read_bytes().replace(b"\r\n", b"\n") == content:
-            return False
-    if not force:
-        raise error_at(path, None, "has been changed, or is from another release. Give --force to replace it")
-    return True
+        return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == content

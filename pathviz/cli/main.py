@@ -1,7 +1,6 @@
 """The `pathviz` command."""
 
 import argparse
-import io
 import json
 import sys
 import traceback
@@ -9,7 +8,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from pathviz.cli.common import Exit, Progress
+from pathviz.cli.streams import check_output_was_written, guarded_streams
 from pathviz.errors import GraphicsError, InputError, naming_files, suggestion
+from pathviz.formats.inputs import tracking_inputs
 from pathviz.formats.progress import listening
 
 WINDOW = "window"  # what runs when no command is named
@@ -41,12 +42,16 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    with guarded_streams():
+        return _run(words)
+
+
+def _run(words: list[str]) -> int:
     try:
-        with Progress() as progress, listening(progress.show_reading), naming_files():
-            return _dispatch(words)
+        with Progress() as progress, listening(progress.show_reading), naming_files(), tracking_inputs():
+            status = _dispatch(words)
+        check_output_was_written()
+        return status
     except (InputError, GraphicsError) as error:
         print(error, file=sys.stderr)
         if "--json" in words:
@@ -54,9 +59,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return Exit.BAD_INPUT
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
-    except BrokenPipeError:  # whoever was reading has seen enough
-        sys.stdout = io.StringIO()
-        return Exit.SUCCESS
     except Exception:
         print(f"{traceback.format_exc()}\nThis is a fault in pathviz, and not in your input.", file=sys.stderr)
         return Exit.INTERNAL_ERROR

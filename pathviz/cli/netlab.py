@@ -13,14 +13,15 @@ from pathviz import resources
 from pathviz.analysis.network import NetworkLog, NetworkTable
 from pathviz.api import show_with
 from pathviz.app.request import Request
-from pathviz.cli.common import Exit, add_json, check_outputs
+from pathviz.cli.common import Exit, add_json
 from pathviz.cli.divergences import as_text
 from pathviz.cli.network_flags import add_network, has_network_flags, network_from
 from pathviz.cli.network_report import report_facts, report_lines
-from pathviz.cli.playing import add_outputs, recorder_for, watched
+from pathviz.cli.playing import add_outputs, checked_run_outputs, recorder_for, watched
 from pathviz.cli.rigging import add_plugin
 from pathviz.cli.simulating import add_settings, load_kernels, opened, settings_from
 from pathviz.errors import InputError, counted, error_at, file_errors, printable
+from pathviz.formats.output import unused_name
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.rules import rules_for
 from pathviz.lab.suite import command_line
@@ -48,8 +49,6 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> Exit:
     settings, path = settings_from(arguments), resources.find(arguments.scenario)
-    for source in filter(None, (path, arguments.plugin)):
-        check_outputs(source, arguments.trace, arguments.record)
     if arguments.window and (arguments.json or arguments.trace):
         raise InputError("--window does not go with --json or --trace")
     content = opened(arguments.scenario, settings)
@@ -58,15 +57,18 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if not content.spawns:
         raise error_at(path, None, "it has no groups, so there is no game to play")
     scenario = replace(content, network=network_from(arguments, content.network))
+    with redirect_stdout(sys.stderr):
+        rules, plugin = rules_for(path), arguments.plugin and read_plugin(arguments.plugin)
+    trace, record = checked_run_outputs(arguments)
     if arguments.window:
-        request = Request(path, replace(settings, network=scenario.network), record=arguments.record)
+        request = Request(path, replace(settings, network=scenario.network), record=record)
         show_with(request, plugin=arguments.plugin)
         return Exit.SUCCESS
     load_kernels()
-    with redirect_stdout(sys.stderr), recorder_for(arguments, scenario) as recorder:
-        opening, log = from_the_start(arguments.plugin and read_plugin(arguments.plugin)), NetworkLog()
+    with redirect_stdout(sys.stderr), recorder_for(record, scenario) as recorder:
+        opening, log = from_the_start(plugin), NetworkLog()
         run = NetworkRun(scenario, recorder, opening=opening, forgets=recorder is None)
-        result = watched(run, arguments.trace, rules_for(path), log.observe)
+        result = watched(run, trace, rules, log.observe)
     desync = desync_of(run.match)
     files = _keep(desync, scenario, arguments.keep) if desync else []
     (_print_json if arguments.json else _print_text)(run, result, log.result(), desync, files)
@@ -93,10 +95,10 @@ def _keep(desync: Desync, scenario: Scenario, folder: Path | None) -> list[Path]
     with file_errors(folder or Path(tempfile.gettempdir())):
         folder = folder or Path(tempfile.mkdtemp(prefix="pathviz-desync-"))
         folder.mkdir(parents=True, exist_ok=True)
-    files = [folder / f"{scenario.name}-peer-{peer}.mcap" for peer in desync.peers]
+    files = [unused_name(folder / f"{scenario.name}-peer-{peer}.mcap") for peer in desync.peers]
     for recording, file in zip(desync.recordings, files, strict=True):
         save_recording(recording, file)
-    return files
+    return list(files)
 
 
 def _stall_seconds(run: NetworkRun, table: NetworkTable) -> float:

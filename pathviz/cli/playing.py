@@ -6,6 +6,9 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from pathviz.cli.common import Progress
+from pathviz.cli.outputs import add_force, checked_options
+from pathviz.formats import file_kinds
+from pathviz.formats.output import Output
 from pathviz.formats.recording.recorder import Recorder, recording_to
 from pathviz.formats.rules import Rules
 from pathviz.formats.trace.writer import trace_writer
@@ -20,13 +23,19 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
         "--trace", type=Path, metavar="F.jsonl", help="write the run as a trace; gzipped if it ends in .gz"
     )
     parser.add_argument("--record", type=Path, metavar="F.mcap", help="write the run as a recording")
+    add_force(parser)
 
 
-def recorder_for(arguments: argparse.Namespace, scenario: Scenario) -> AbstractContextManager[Recorder | None]:
-    return nullcontext() if arguments.record is None else recording_to(arguments.record, scenario)
+def checked_run_outputs(arguments: argparse.Namespace) -> list[Output | None]:
+    """Returns the files of --trace and --record."""
+    return checked_options(arguments, trace=file_kinds.TRACE, record=file_kinds.RECORDING)
 
 
-def watched(run: Run, trace: Path | None, rules: Rules, observe: Callable[[Frame], None] | None) -> Result:
+def recorder_for(record: Output | None, scenario: Scenario) -> AbstractContextManager[Recorder | None]:
+    return nullcontext() if record is None else recording_to(record, scenario)
+
+
+def watched(run: Run, trace: Output | None, rules: Rules, observe: Callable[[Frame], None] | None) -> Result:
     scenario = run.scenario
     header = {"about": scenario.about, "preset": scenario.preset, "seed": scenario.seed, "params": run.sim.values}
     with nullcontext() if trace is None else trace_writer(trace, run.timeline, **header) as writer, Progress() as bar:

@@ -13,11 +13,12 @@ from PIL import Image
 from pathviz.analysis.divergence import Differ
 from pathviz.analysis.heat import UNITS
 from pathviz.cli.common import Exit, Progress, add_json, names, numbers, positive_number, seconds
+from pathviz.cli.outputs import add_force, checked
 from pathviz.cli.simulating import add_comparison, add_settings, load_kernels, opened, rival_from, settings_from
 from pathviz.errors import InputError, printable
 from pathviz.formats.files import Content
 from pathviz.formats.trace.reader import Trace
-from pathviz.formats.video import check_output, write_pictures
+from pathviz.formats.video import picture_targets, write_pictures
 from pathviz.lab.stills import shot_of, usual_overlays, viewer_for
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.trails import look_ahead
@@ -46,6 +47,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--hide", type=names, action="extend", default=[], metavar="A,B", help="leave out overlays")
     add("--heat", choices=UNITS, help="add a heat map: of the range, or of all up to the picture's time")
     add("--no-legend", action="store_true", help="leave out the legends")
+    add_force(parser)
     add_comparison(parser)
     add_settings(parser)
     add_json(parser)
@@ -58,17 +60,19 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    content, output = opened(arguments.file, settings_from(arguments), [arguments.output]), arguments.output
-    check_output(output, arguments.size, 1)
+    content, output = opened(arguments.file, settings_from(arguments)), arguments.output
+    picture_targets(output, arguments.size, 1)  # refuses a name that is no picture's
     first = content.timeline.start if isinstance(content, Trace) else 0
     start = first if arguments.time is None else arguments.time
     usual_end = start + USUAL_SECONDS * arguments.speed * (output.suffix.lower() != ".png")
     end = usual_end if arguments.to is None else arguments.to
+    if end <= start or output.suffix.lower() != ".png":  # how many numbered PNGs there are depends on the run
+        checked(arguments, picture_targets(output, arguments.size, 1))
     shot = _shot(content, arguments, start, end)
     times = shot.times(start, end, arguments.fps, arguments.speed)
-    check_output(output, arguments.size, len(times))
+    outputs = checked(arguments, picture_targets(output, arguments.size, len(times)))
     with Progress() as progress:
-        write_pictures(output, _pictures(shot, times, progress), len(times), arguments.fps)
+        write_pictures(outputs, _pictures(shot, times, progress), arguments.fps)
     if arguments.json:
         print(json.dumps({"output": str(output), "time": times[0], "to": times[-1], "pictures": len(times)}))
     elif len(times) == 1:

@@ -1,6 +1,7 @@
 """The options that put a user's own code under test: `--plugin` and `--engine`."""
 
 import argparse
+import os
 import signal
 import sys
 import threading
@@ -11,7 +12,8 @@ from pathlib import Path
 
 from pathviz.cli.common import positive_number, whole_number
 from pathviz.errors import InputError, quoted
-from pathviz.lab.engines.program import USUAL_TIMEOUT, Engine, check_program
+from pathviz.formats.inputs import note_inputs
+from pathviz.lab.engines.program import USUAL_TIMEOUT, Engine, check_program, words_of
 from pathviz.lab.rig import Rig
 from pathviz.lab.values import read_value
 from pathviz.playback.plugins.loading import read_plugin
@@ -77,6 +79,7 @@ def rigged(arguments: argparse.Namespace) -> Iterator[Rig]:
     else:
         if not getattr(arguments, "scheduler", None):
             check_program(arguments.engine)
+        note_inputs(Path(word) for word in words_of(arguments.engine) if os.path.isfile(word))  # noqa: PTH113 (Path's raises)
         options = arguments.timeout or USUAL_TIMEOUT, arguments.stay_up, arguments.keep, arguments.own
         with _unwinding_when_ended(), Engine(arguments.engine, *options) as engine:
             yield Rig(engine=engine)

@@ -5,9 +5,11 @@ import os
 from pathlib import Path
 
 from pathviz.app.request import Request
-from pathviz.cli.common import Exit, add_json, check_outputs
+from pathviz.cli.common import Exit, add_json
 from pathviz.cli.network_flags import add_conditions, values_from
+from pathviz.cli.outputs import add_force, checked_options
 from pathviz.errors import GraphicsError, InputError
+from pathviz.formats import file_kinds
 from pathviz.lab.extras import require
 from pathviz.net.settings import CONDITIONS, condition_values
 from pathviz.render.context import has_display, load_gl
@@ -40,6 +42,7 @@ def add_room(parser: argparse.ArgumentParser) -> None:
     add("--record", type=Path, metavar="F.mcap", help="keep the run, its chat and its markers")
     add("--keep", type=Path, metavar="DIR", help="for the recordings of a desync; default: the temporary folder")
     add("--headless", action="store_true", help="show no window: print the log, and take chat and /help on the input")
+    add_force(parser)
     add_json(parser)
     add_conditions(
         parser.add_argument_group("the lab's conditions", "Laid over your links, both ways.").add_argument, OVER_A_LINK
@@ -48,7 +51,7 @@ def add_room(parser: argparse.ArgumentParser) -> None:
 
 def plan_from(arguments: argparse.Namespace, invitation: Invitation | None) -> Plan:
     require("aioquic", "rooms", "a shared room")
-    check_outputs(Path(), arguments.record)
+    [record] = checked_options(arguments, record=file_kinds.RECORDING)
     listen, advertise = (text and parse_address(text) for text in (arguments.listen, arguments.advertise))
     condition = condition_values(arguments.condition) if arguments.condition in CONDITIONS else {}
     return Plan(
@@ -59,7 +62,7 @@ def plan_from(arguments: argparse.Namespace, invitation: Invitation | None) -> P
         advertise=advertise or None,
         turn=arguments.turn and parse_turn(arguments.turn, os.environ.get(_PASSWORD, "")),
         network={**condition, **values_from(arguments, OVER_A_LINK)},
-        record=arguments.record,
+        record=record,
         keep=arguments.keep,
     )
 

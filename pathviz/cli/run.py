@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from pathviz import resources
-from pathviz.cli.common import Exit, add_json, check_outputs
+from pathviz.cli.common import Exit, add_json
 from pathviz.cli.divergences import as_text
-from pathviz.cli.playing import add_outputs, recorder_for, watched
+from pathviz.cli.playing import add_outputs, checked_run_outputs, recorder_for, watched
 from pathviz.cli.rigging import add_rig, rigged
 from pathviz.cli.simulating import add_settings, load_kernels, settings_from
 from pathviz.errors import InputError, printable
-from pathviz.formats.output import refuse_to_overwrite, replacing
+from pathviz.formats.output import Output, replacing
 from pathviz.formats.rules import Rules, rules_for
 from pathviz.lab.engines.grading import grade
 from pathviz.lab.engines.job import job_of
@@ -47,8 +47,6 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> Exit:
     scenario = open_scenario(arguments.scenario, settings_from(arguments))
     path = resources.find(arguments.scenario)
-    for source in filter(None, (path, arguments.plugin)):
-        refuse_to_overwrite(source, arguments.trace, arguments.record)
     rules, sync_test = rules_for(path), None
     with rigged(arguments) as rig:
         if rig.engine is None:
@@ -68,11 +66,12 @@ def _run_ours(
 ) -> tuple[Result, SyncTest | None]:
     if arguments.sync_test and scenario.network is not None:
         scenario = replace(scenario, network=None)  # it is a test of the engine alone
+    trace, record = checked_run_outputs(arguments)
     load_kernels()
-    with recorder_for(arguments, scenario) as recorder:
+    with recorder_for(record, scenario) as recorder:
         run = begin_run(scenario, recorder, from_the_start(plugin), forgets=recorder is None)
         sync_test = SyncTest(run) if arguments.sync_test else None
-        result = watched(run, arguments.trace, rules, None if sync_test is None else sync_test.observe)
+        result = watched(run, trace, rules, None if sync_test is None else sync_test.observe)
     if not result.refusals and (late := next((c for c in run.sim.pending if c.time > scenario.duration), None)):
         print(f"{late.origin}: this is timed after the scenario's end, so it never happened", file=sys.stderr)
     return result, sync_test
@@ -81,19 +80,19 @@ def _run_ours(
 def _run_theirs(scenario: Scenario, engine: Engine, rules: Rules, arguments: argparse.Namespace) -> Result:
     if arguments.record or arguments.sync_test:
         raise InputError("--record and --sync-test are for our engine. With --engine, --trace keeps the run")
-    check_outputs(Path(), arguments.trace)
+    trace, _ = checked_run_outputs(arguments)
     load_kernels()
     job = job_of(scenario)
     delivery = engine.play(job)
     result = grade(job, delivery, rules)
-    if arguments.trace and result.trace:
-        _copy_trace(result.trace, arguments.trace)
+    if trace and result.trace:
+        _copy_trace(result.trace, trace)
     if result.passed:
         engine.discard(delivery.folder)
     return result
 
 
-def _copy_trace(trace: Path, output: Path) -> None:
+def _copy_trace(trace: Path, output: Output) -> None:
     with replacing(output) as partial, trace.open("rb") as source:
         needs_zipping = output.suffix.lower() == ".gz" and not source.peek(2).startswith(b"\x1f\x8b")
         with gzip.open(partial, "wb") if needs_zipping else partial.open("wb") as file:

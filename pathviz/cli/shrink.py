@@ -4,16 +4,18 @@ import argparse
 import json
 from collections import deque
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 from time import monotonic
 
 from pathviz import resources
 from pathviz.analysis.expectations import Judge
-from pathviz.cli.common import Exit, Progress, add_json, check_outputs, positive_number, seconds
+from pathviz.cli.common import Exit, Progress, add_json, positive_number, seconds
+from pathviz.cli.outputs import add_force, checked_options
 from pathviz.cli.rigging import add_rig, rigged
 from pathviz.cli.simulating import add_rules, add_settings, load_kernels, opened, settings_from
 from pathviz.errors import error_at, printable
+from pathviz.formats import file_kinds
+from pathviz.formats.output import unused_name
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules, rules_for
 from pathviz.formats.scenario_writer import write_scenario
@@ -59,6 +61,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help=f"seconds to spend; default: {USUAL_SECONDS}",
     )
+    add_force(parser)
     add_rules(parser)
     add_settings(parser)
     add_rig(parser)
@@ -71,10 +74,10 @@ def execute(arguments: argparse.Namespace) -> Exit:
         raise error_at(path, None, f"this is a {kind_of(content)}, and only a scenario or a recording can be run again")
     if arguments.engine is not None and isinstance(content, Recording):
         raise error_at(path, None, "this is a recording of our engine, and --engine takes a scenario")
-    output, rules = arguments.output or _new_name(path), rules_for(path, arguments.rules)
-    for source in filter(None, (path, arguments.plugin)):
-        check_outputs(source, output)
+    rules = rules_for(path, arguments.rules)
     with rigged(arguments) as rig, Progress() as progress:
+        [named] = checked_options(arguments, output=file_kinds.SCENARIO)
+        output = named or unused_name(Path(f"{path.stem}-shrunk.yaml"))
         load_kernels()
         started, is_choosy = monotonic(), arguments.kind is not None or arguments.time is not None
         original = _original(content, rig, rules, is_choosy)
@@ -102,11 +105,6 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 def _units_in(scenario: Scenario) -> int:
     return sum(spawn.count for spawn in scenario.spawns)
-
-
-def _new_name(path: Path) -> Path:
-    names = (Path(f"{path.stem}-shrunk{f'-{n}' * (n > 1)}.yaml") for n in count(1))
-    return next(name for name in names if not name.exists())
 
 
 def _original(content: Scenario | Recording, rig: Rig, rules: Rules, is_choosy: bool) -> _Original:

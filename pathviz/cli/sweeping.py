@@ -12,6 +12,7 @@ from time import monotonic
 
 from pathviz import limits
 from pathviz.cli.common import Exit, Progress, add_json, whole_number
+from pathviz.cli.outputs import add_force, checked
 from pathviz.cli.rigging import add_crew, add_rig, note_if_misspelt, rigged
 from pathviz.cli.simulating import add_settings, load_kernels, settings_from
 from pathviz.errors import InputError, counted, printable
@@ -23,7 +24,7 @@ from pathviz.lab.suite import command_line, plan, scenario_files
 from pathviz.lab.sweeps.axes import parse_axes
 from pathviz.lab.sweeps.conclusion import Conclusion
 from pathviz.lab.sweeps.design import MOST_RUNS, Design, Stage, Sweep
-from pathviz.lab.sweeps.folder import TRACES, holding, resuming
+from pathviz.lab.sweeps.folder import TRACES, holding, resuming, targets_in
 from pathviz.lab.sweeps.inputs import changes, digest_of, files_of, inputs_of
 from pathviz.lab.sweeps.outputs import given_parameters, write_outputs
 from pathviz.lab.sweeps.running import Runner, first_errands
@@ -72,6 +73,7 @@ def describe(parser: argparse.ArgumentParser, name: str, ranges: str) -> None:
     help = f"for the results; one that has some is resumed; default: pathviz-{name}"
     add("-o", "--output", type=Path, default=Path(f"pathviz-{name}"), metavar="FOLDER", help=help)
     add("--fresh", action="store_true", help="discard the folder's results, and start again")
+    add_force(parser)
     add_settings(parser)
     add_crew(parser)
     add_rig(parser)
@@ -79,37 +81,36 @@ def describe(parser: argparse.ArgumentParser, name: str, ranges: str) -> None:
 
 
 def execute(arguments: argparse.Namespace, method: Method) -> Exit:
-    design, sources = _design(arguments, method)
+    design = _design(arguments, method)
     total, folder, room = _size(design, method), arguments.output, math.inf if arguments.keep else TRACE_BYTES
     errands, given = first_errands(design), given_parameters(design)
     _check(design, errands)
     design = _with_start(design, errands)
     if arguments.engine is not None:
         arguments.keep = arguments.keep or folder / TRACES
-    with (
-        holding(folder, sources),
-        rigged(arguments) as rig,
-        hire(rig, total, arguments.jobs, arguments.scheduler) as crew,
-        resuming(
-            folder, replace(design, inputs={**inputs_of(design, rig), **method.inputs}), arguments.fresh
-        ) as journal,
-        Progress() as progress,
-    ):
-        sweep, count = journal.sweep, Count(journal.sweep, total, progress)
-        if sweep.outcomes:
-            print(f"Resuming, with {counted(len(sweep.outcomes), 'run')} done.", file=sys.stderr)
-        try:
-            if not arguments.scheduler:
-                load_kernels()
-            method.run(Runner(journal, errands, crew, count.show, room), count)
-        except KeyboardInterrupt:
-            print(f"\nStopped at {counted(len(sweep.outcomes), 'run')}. The same command resumes.", file=sys.stderr)
-            write_outputs(Conclusion.of(sweep, is_finished=False), given, folder)
-            raise
-        for change in changes(sweep.design.inputs, inputs_of(design, rig)):
-            print(f"Some runs may not be of the same engine: {change} since this began.", file=sys.stderr)
-        conclusion = Conclusion.of(sweep, is_finished=True)
-        names = write_outputs(conclusion, given, folder)
+    with holding(folder), rigged(arguments) as rig:
+        files = {output.name: output for output in checked(arguments, targets_in(folder))}
+        design = replace(design, inputs={**inputs_of(design, rig), **method.inputs})
+        with (
+            hire(rig, total, arguments.jobs, arguments.scheduler) as crew,
+            resuming(files, design, arguments.fresh) as journal,
+            Progress() as progress,
+        ):
+            sweep, count = journal.sweep, Count(journal.sweep, total, progress)
+            if sweep.outcomes:
+                print(f"Resuming, with {counted(len(sweep.outcomes), 'run')} done.", file=sys.stderr)
+            try:
+                if not arguments.scheduler:
+                    load_kernels()
+                method.run(Runner(journal, errands, crew, count.show, room), count)
+            except KeyboardInterrupt:
+                print(f"\nStopped at {counted(len(sweep.outcomes), 'run')}. The same command resumes.", file=sys.stderr)
+                write_outputs(Conclusion.of(sweep, is_finished=False), given, files)
+                raise
+            for change in changes(sweep.design.inputs, inputs_of(design, rig)):
+                print(f"Some runs may not be of the same engine: {change} since this began.", file=sys.stderr)
+            conclusion = Conclusion.of(sweep, is_finished=True)
+            names = write_outputs(conclusion, given, files)
     if arguments.json:
         print(json.dumps({**conclusion.as_json(), "files": [str(folder / name) for name in names]}))
     else:
@@ -118,21 +119,19 @@ def execute(arguments: argparse.Namespace, method: Method) -> Exit:
     return Exit.SUCCESS if conclusion.passed else Exit.CHECK_FAILED
 
 
-def _design(arguments: argparse.Namespace, method: Method) -> tuple[Design, list[Path]]:
-    """With the files that it is read from."""
+def _design(arguments: argparse.Namespace, method: Method) -> Design:
     settings, axes = settings_from(arguments), parse_axes(arguments.vary, arguments.engine is not None)
     for axis in axes:
         if axis.name not in PARAMETERS:
             note_if_misspelt(axis.name)
-    weights, stages, sources = parse_weights(arguments.figure), [], [*filter(None, [arguments.plugin])]
+    weights, stages = parse_weights(arguments.figure), []
     for case in plan(scenario_files(arguments.paths), [None], 1, settings):
-        sources += (files := files_of(case.path, settings))
-        stages.append(Stage(case.name, case.path, case.seeds[0], digest_of(files)))
+        stages.append(Stage(case.name, case.path, case.seeds[0], digest_of(files_of(case.path, settings))))
         if case.seeds[0] + arguments.seeds + method.check_seeds > limits.SEED + 1:
             raise InputError(f"the seeds of {printable(case.name)} would pass the largest, which is {limits.SEED}")
     engine, plugin = arguments.engine or "", arguments.plugin.name if arguments.plugin else ""
     given = tuple(stages), axes, arguments.seeds, weights, settings
-    return Design(*given, {}, arguments.own, {}, method.check_seeds, engine, plugin), sources
+    return Design(*given, {}, arguments.own, {}, method.check_seeds, engine, plugin)
 
 
 def _size(design: Design, method: Method) -> int:

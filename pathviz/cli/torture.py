@@ -10,12 +10,14 @@ from pathlib import Path
 
 from PIL import Image
 
-from pathviz.cli.common import Exit, Progress, add_json, check_outputs, show_progress, whole_number
+from pathviz.cli.common import Exit, Progress, add_json, show_progress, whole_number
+from pathviz.cli.outputs import add_force, checked_options
 from pathviz.cli.rigging import add_crew, add_rig, rigged
 from pathviz.cli.simulating import add_settings, load_kernels, settings_from
-from pathviz.errors import GraphicsError, file_errors
+from pathviz.errors import GraphicsError
+from pathviz.formats import file_kinds
 from pathviz.formats.files import Content
-from pathviz.formats.output import write_bytes
+from pathviz.formats.output import private_file, write_bytes
 from pathviz.formats.trace.reader import read_trace
 from pathviz.lab import reports
 from pathviz.lab.baseline import read_baseline, regressions
@@ -62,18 +64,21 @@ def describe(parser: argparse.ArgumentParser) -> None:
         ("html", "F.html", "a report with pictures"),
     ):
         parser.add_argument(f"--{flag}", type=Path, metavar=name, help=f"write {what}")
+    add_force(parser)
     add_rig(parser)
     add_json(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
     settings, baseline = settings_from(arguments), arguments.baseline and read_baseline(arguments.baseline)
-    check_outputs(arguments.plugin or Path(), arguments.save, arguments.junit, arguments.html)
     presets = PRESETS if "all" in (arguments.presets or ()) else [*dict.fromkeys(arguments.presets or [None])]
     files = scenario_files(arguments.paths) if arguments.paths or not arguments.generated else []
     files += _generated(arguments.generated or 0)
     with rigged(arguments) as rig, Progress() as progress:
         cases = plan(files, presets, arguments.seeds or (1 if arguments.generated else 3), settings, rig)
+        save, junit, html = checked_options(
+            arguments, save=file_kinds.SUITE_RESULT, junit=file_kinds.JUNIT, html=file_kinds.REPORT
+        )
         if not arguments.scheduler or arguments.html:
             load_kernels()
         run_cases(
@@ -84,13 +89,13 @@ def execute(arguments: argparse.Namespace) -> Exit:
         )
     summary = summarise(cases)
     worse = summary["regressions"] = regressions(baseline, summary) if baseline else None
+    if save:
+        write_bytes(save, json.dumps(summary, indent=1).encode())
+    if junit:
+        write_bytes(junit, reports.as_junit(summary))
+    if html:
+        write_bytes(html, reports.as_html(summary, _pictures(cases)).encode())
     print(json.dumps(summary) if arguments.json else reports.as_text(summary))
-    if arguments.save:
-        write_bytes(arguments.save, json.dumps(summary, indent=1).encode())
-    if arguments.junit:
-        write_bytes(arguments.junit, reports.as_junit(summary))
-    if arguments.html:
-        write_bytes(arguments.html, reports.as_html(summary, _pictures(cases)).encode())
     return Exit.CHECK_FAILED if worse or not (baseline or summary["passed"]) else Exit.SUCCESS
 
 
@@ -99,8 +104,7 @@ def _generated(count: int) -> list[Path]:
     folder = Path(tempfile.mkdtemp(prefix="pathviz-generated-")) if count else Path()
     paths = [folder / f"{SHAPES[seed % len(SHAPES)]}-{seed}.yaml" for seed in range(count)]
     for seed, path in enumerate(paths):
-        with file_errors(path):
-            path.write_text(generate(seed), "utf-8")
+        write_bytes(private_file(path), generate(seed).encode())
     return paths
 
 

@@ -1,6 +1,6 @@
 """Opening the files that pathviz reads, and keeping a list of them so that no output replaces one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from io import BufferedReader
@@ -15,9 +15,14 @@ _opened: ContextVar[dict[Path, None] | None] = ContextVar("opened", default=None
 def open_input(path: Path) -> Iterator[BufferedReader]:
     """Opens a file for reading. Every reader uses this, so that `files_read` is complete."""
     with file_errors(path), path.open("rb") as file:
-        if (opened := _opened.get()) is not None:
-            opened[path] = None
+        note_inputs([path])
         yield file
+
+
+def note_inputs(paths: Iterable[Path]) -> None:
+    """Adds files to `files_read` that something else opens, such as the user's engine."""
+    if (opened := _opened.get()) is not None:
+        opened.update(dict.fromkeys(paths))
 
 
 @contextmanager

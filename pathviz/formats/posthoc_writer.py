@@ -1,5 +1,6 @@
 """Writing a search as a Posthoc trace, and its map as Posthoc's grid."""
 
+import hashlib
 import json
 import math
 from collections.abc import Iterator
@@ -9,7 +10,10 @@ from typing import Any
 import numpy as np
 import yaml
 
-from pathviz.formats.output import write_bytes
+from pathviz.errors import file_errors
+from pathviz.formats import file_kinds
+from pathviz.formats.file_kinds import FileKind
+from pathviz.formats.output import Output, Target, write_bytes
 from pathviz.records import Mask
 from pathviz.timeline.nodes import Act, NodeLog
 
@@ -21,23 +25,47 @@ _OPENING = {
     "views": {"main": [_SQUARE]},
     "pivot": {"x": "${{ $.x + 0.5 }}", "y": "${{ $.y + 0.5 }}", "scale": 1},
 }
+_GRID = FileKind("a grid", rb"type octile")
+_GRID_KEY = "pathviz_grid"
 
 
 def grid_beside(path: Path) -> Path:
     return path.with_name(f"{path.stem.removesuffix('.trace')}.grid")
 
 
-def write_search(path: Path, log: NodeLog, is_open: Mask | None) -> None:
-    """`is_open` says which of its nodes can be entered, and is written beside it."""
-    events = [json.dumps(event) for event in _events(log)]
-    if path.suffix.lower() == ".json":
-        text = json.dumps(_OPENING)[:-1] + ', "events": [\n' + ",\n".join(events) + "\n]}\n"
-    else:
-        text = yaml.safe_dump(_OPENING, sort_keys=False) + "events:\n" + "".join(f"  - {one}\n" for one in events)
-    write_bytes(path, text.encode())
+def search_targets(path: Path) -> list[Target]:
+    """Returns the files that a search is written to: the trace, and the grid beside it.
+
+    The user did not name the grid, so an existing one is replaced only if it was written with this very trace and has
+    not been changed since. The trace holds the grid's digest to tell that.
+    """
+    grid = grid_beside(path)
+    with file_errors(grid):
+        is_own_grid = path.is_file() and grid.is_file() and _trace_written_with(grid.read_bytes()).recognises(path)
+    return [Target(path, file_kinds.POSTHOC_TRACE), Target(grid, _GRID if is_own_grid else None)]
+
+
+def _trace_written_with(grid: bytes) -> FileKind:
+    return FileKind("the trace of this grid", rb".*%s\W+%s" % (_GRID_KEY.encode(), _digest(grid).encode()))
+
+
+def _digest(grid: bytes) -> str:
+    return hashlib.sha256(grid).hexdigest()[:16]
+
+
+def write_search(path: Output, grid_path: Output, log: NodeLog, is_open: Mask | None) -> None:
+    """Writes the trace, and the grid if `is_open` says which of the search's nodes can be entered."""
+    opening, events = dict(_OPENING), [json.dumps(event) for event in _events(log)]
     if is_open is not None:
         rows = b"".join(row.tobytes() + b"\n" for row in np.where(is_open, b".", b"@"))
-        write_bytes(grid_beside(path), b"type octile\nheight %d\nwidth %d\nmap\n" % is_open.shape + rows)
+        grid = b"type octile\nheight %d\nwidth %d\nmap\n" % is_open.shape + rows
+        write_bytes(grid_path, grid)
+        opening[_GRID_KEY] = _digest(grid)
+    if path.suffix.lower() == ".json":
+        text = json.dumps(opening)[:-1] + ', "events": [\n' + ",\n".join(events) + "\n]}\n"
+    else:
+        text = yaml.safe_dump(opening, sort_keys=False) + "events:\n" + "".join(f"  - {one}\n" for one in events)
+    write_bytes(path, text.encode())
 
 
 def _events(log: NodeLog) -> Iterator[dict[str, Any]]:

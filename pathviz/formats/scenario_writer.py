@@ -2,14 +2,13 @@
 
 import math
 from itertools import groupby
-from pathlib import Path
 from textwrap import indent
 from typing import Any, NamedTuple
 
 import yaml
 
 from pathviz.formats.network import plain_network
-from pathviz.formats.output import replacing
+from pathviz.formats.output import Output, replacing
 from pathviz.formats.rows import DIGITS, TILES, format_rows
 from pathviz.formats.scenario import VERSION
 from pathviz.formats.tuning import plain_values, type_changes
@@ -29,7 +28,7 @@ class NamedMap(NamedTuple):
     ground: Ground
 
 
-def write_scenario(path: Path, scenario: Scenario) -> None:
+def write_scenario(path: Output, scenario: Scenario) -> None:
     with replacing(path) as partial:
         partial.write_text(scenario_text(scenario), "utf-8", newline="\n")
 

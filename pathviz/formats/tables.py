@@ -2,15 +2,14 @@
 
 import csv
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
-from pathviz.formats.output import replacing
+from pathviz.formats.output import Output, replacing
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
-def write_csv(path: Path, columns: Iterable[str], rows: Iterable[Mapping[str, Any]]) -> None:
+def write_csv(path: Output, columns: Iterable[str], rows: Iterable[Mapping[str, Any]]) -> None:
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(columns))
         writer.writeheader()

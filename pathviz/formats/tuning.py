@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from pathviz.errors import InputError, error_at, quoted, suggestion
-from pathviz.formats.output import replacing
+from pathviz.formats.output import Output, replacing
 from pathviz.formats.text import read_text
 from pathviz.formats.yaml_values import Value, parse_yaml
 from pathviz.sim.parameters import PARAMETERS, PRESETS, Parameter, objection_to, parse_value, preset_values
@@ -79,7 +79,7 @@ def read_parameter_file(path: Path, scenario: Scenario) -> Scenario:
     return replace(retyped, preset=preset, params={**scenario.params, **values})
 
 
-def write_parameter_file(path: Path, tuning: Tuning, scenario: Scenario) -> None:
+def write_parameter_file(path: Output, tuning: Tuning, scenario: Scenario) -> None:
     """It has what differs from the preset and the built-in types, and whatever it must take back from the scenario."""
     usual = preset_values(tuning.preset)
     values = plain_values({k: v for k, v in tuning.values.items() if v != usual[k] or k in scenario.params})

@@ -1,47 +1,63 @@
 """Writing pictures one after another: as a GIF, an MP4, or numbered PNGs."""
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from importlib.util import find_spec
 from pathlib import Path
 
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from pathviz import limits
 from pathviz.errors import error_at
-from pathviz.formats.output import replacing
+from pathviz.formats import file_kinds
+from pathviz.formats.output import Output, Target, replacing
 
 _PALETTE_SAMPLES = 6
+_KINDS = {".png": file_kinds.PNG, ".gif": file_kinds.GIF, ".mp4": file_kinds.MP4}
 
 
-def check_output(path: Path, size: tuple[int, int], count: int) -> None:
-    """Refuses, before anything is drawn, what could not be written."""
+def picture_targets(path: Path, size: tuple[int, int], count: int) -> list[Target]:
+    """Returns the files that so many pictures are written to: one, or a numbered PNG for each.
+
+    It refuses what could not be written, so call it before anything is drawn.
+    """
     suffix = path.suffix.lower()
-    if suffix not in _WRITERS:
+    if suffix not in _KINDS:
         raise error_at(path, None, "the name should end in .png, .gif or .mp4")
-    if not path.absolute().parent.is_dir():
-        raise error_at(path, None, "its folder does not exist")
     if suffix == ".gif" and (pixels := size[0] * size[1] * count) > limits.GIF_PIXELS:
         cause = f"{count:,} pictures of that size are {pixels:,} pixels, over a GIF's limit of {limits.GIF_PIXELS:,}"
         raise error_at(path, None, f"{cause}. Make it shorter or smaller, or an MP4")
     if suffix == ".mp4" and find_spec("av") is None:
         raise error_at(path, None, "MP4 needs PyAV, which is optional. To get it: pip install av")
-
-
-def write_pictures(path: Path, images: Iterable[Image.Image], count: int, rate: float) -> None:
-    """`rate` is pictures a second."""
-    _WRITERS[path.suffix.lower()](path, images, count, rate)
-
-
-def _write_pngs(path: Path, images: Iterable[Image.Image], count: int, rate: float) -> None:
+    if suffix != ".png" or count == 1:
+        return [Target(path, _KINDS[suffix])]
+    # The user did not name each numbered file, so only pathviz's own pictures are replaced.
     digits = max(len(str(count)), 4)
-    for number, image in enumerate(images, 1):
-        with replacing(path if count == 1 else path.with_stem(f"{path.stem}-{number:0{digits}}")) as partial:
-            image.save(partial, "PNG")
+    return [Target(path.with_stem(f"{path.stem}-{n:0{digits}}"), file_kinds.OUR_PNG) for n in range(1, count + 1)]
 
 
-def _write_gif(path: Path, images: Iterable[Image.Image], count: int, rate: float) -> None:
+def write_pictures(outputs: Sequence[Output], images: Iterable[Image.Image], rate: float) -> None:
+    """Writes the images to the files of `picture_targets`, at `rate` pictures a second."""
+    suffix = outputs[0].suffix.lower()
+    if suffix == ".gif":
+        _write_gif(outputs[0], images, rate)
+    elif suffix == ".mp4":
+        _write_mp4(outputs[0], images, rate)
+    else:
+        for output, image in zip(outputs, images, strict=True):
+            write_png(output, image)
+
+
+def write_png(path: Output, image: Image.Image) -> None:
+    texts = PngInfo()
+    texts.add_text("Software", file_kinds.PNG_SOFTWARE)
+    with replacing(path) as partial:
+        image.save(partial, "PNG", pnginfo=texts)
+
+
+def _write_gif(path: Output, images: Iterable[Image.Image], rate: float) -> None:
     """One palette serves all, so that what stands still neither flickers nor takes room."""
     with replacing(path) as partial:
         packed = [(image.size, zlib.compress(image.tobytes(), 1)) for image in images]
@@ -57,9 +73,8 @@ def _write_gif(path: Path, images: Iterable[Image.Image], count: int, rate: floa
         frames = (unpacked(number).quantize(palette=palette, dither=Image.Dither.NONE) for number in range(len(packed)))
         # A GIF counts in hundredths of a second, so the rounding is spread.
         delays = [10 * (round(100 * (number + 1) / rate) - round(100 * number / rate)) for number in range(len(packed))]
-        next(frames).save(
-            partial, "GIF", save_all=True, append_images=frames, duration=delays * (count > 1) or 0, loop=0
-        )
+        duration = delays if len(delays) > 1 else 0
+        next(frames).save(partial, "GIF", save_all=True, append_images=frames, duration=duration, loop=0)
 
 
 def _palette_of(sheet: Image.Image) -> Image.Image:
@@ -70,7 +85,7 @@ def _palette_of(sheet: Image.Image) -> Image.Image:
     return palette
 
 
-def _write_mp4(path: Path, images: Iterable[Image.Image], count: int, rate: float) -> None:
+def _write_mp4(path: Output, images: Iterable[Image.Image], rate: float) -> None:
     import av
 
     with replacing(path) as partial, partial.open("wb") as file, av.open(file, "w", "mp4") as movie:
@@ -81,10 +96,3 @@ def _write_mp4(path: Path, images: Iterable[Image.Image], count: int, rate: floa
                 stream.pix_fmt, (stream.width, stream.height) = "yuv420p", even.size
             movie.mux(stream.encode(av.VideoFrame.from_image(even)))  # type: ignore[no-untyped-call]
         movie.mux(stream.encode())
-
-
-_WRITERS: dict[str, Callable[[Path, Iterable[Image.Image], int, float], None]] = {
-    ".png": _write_pngs,
-    ".gif": _write_gif,
-    ".mp4": _write_mp4,
-}

@@ -1,12 +1,12 @@
 """The figures of chokepoints, as rows for JSON and CSV."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from pathviz.analysis.census import Census
 from pathviz.analysis.chokepoints import Line
 from pathviz.analysis.usage import Usage
+from pathviz.formats.output import Output
 from pathviz.formats.tables import write_csv
 from pathviz.playback.sources import Source
 from pathviz.sim.unit_types import BUILT_IN
@@ -38,12 +38,12 @@ def row_of(usage: Usage, sizes: Sizes) -> dict[str, Any]:
     return {name: round(value, 3) if isinstance(value, float) else value for name, value in row.items()}
 
 
-def write_figures(path: Path, usages: Sequence[Usage], sizes: Sizes) -> None:
+def write_figures(path: Output, usages: Sequence[Usage], sizes: Sizes) -> None:
     rows = [row_of(usage, sizes) for usage in usages]
     write_csv(path, rows[0] if rows else ["name"], rows)
 
 
-def write_series(path: Path, usages: Sequence[Usage]) -> None:
+def write_series(path: Output, usages: Sequence[Usage]) -> None:
     """A row for each second of each line that was used."""
 
     def rows() -> Iterator[dict[str, Any]]:

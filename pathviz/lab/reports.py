@@ -75,7 +75,7 @@ def _lines_of(failure: Summary) -> list[str]:
 
 
 def finished_junit(suite: ElementTree.Element) -> bytes:
-    kinds = {"failures": "failure", "skipped": "skipped"}
+    kinds = {"failures": "failure", "errors": "error", "skipped": "skipped"}
     suite.attrib |= {
         "tests": str(len(suite)),
         **{name: str(len(suite.findall(f"*/{tag}"))) for name, tag in kinds.items()},

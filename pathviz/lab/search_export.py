@@ -1,10 +1,9 @@
 """Handing one search of a run to Posthoc."""
 
-from pathlib import Path
-
 from pathviz.analysis.search_findings import walls_for
 from pathviz.errors import InputError
-from pathviz.formats.posthoc_writer import grid_beside, write_search
+from pathviz.formats.output import Output
+from pathviz.formats.posthoc_writer import write_search
 from pathviz.records import Mask
 from pathviz.search.grid import open_nodes
 from pathviz.search.narration import narrated
@@ -13,7 +12,7 @@ from pathviz.timeline.paths import SearchRecord
 from pathviz.timeline.timeline import Timeline
 
 
-def export_search(path: Path, timeline: Timeline, search: SearchRecord) -> str:
+def export_search(path: Output, grid_path: Output, timeline: Timeline, search: SearchRecord) -> str:
     """Returns what the user should be told. The map is of the search's own nodes, which may be half tiles."""
     is_open: Mask | None
     if search.query is not None:
@@ -25,7 +24,6 @@ def export_search(path: Path, timeline: Timeline, search: SearchRecord) -> str:
         is_open = None if ground is None else ground.open_to(walls_for(timeline, search, ground))
     if not (search.query or search.nodes) or not len(log.events):
         raise InputError("that search has no nodes to write")
-    write_search(path, log, is_open)
-    return f"Wrote {len(log.events):,} events to {path}" + f", and its map to {grid_beside(path).name}" * (
-        is_open is not None
-    )
+    write_search(path, grid_path, log, is_open)
+    told = f"Wrote {len(log.events):,} events to {path}"
+    return told if is_open is None else f"{told}, and its map to {grid_path.name}"

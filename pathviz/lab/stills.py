@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -12,9 +11,10 @@ from pathviz import limits
 from pathviz.analysis.heat import heat_of
 from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.formats.files import Content
+from pathviz.formats.output import Output
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules
-from pathviz.formats.video import write_pictures
+from pathviz.formats.video import write_png
 from pathviz.lab.chokepoint_tables import census_of
 from pathviz.lab.survey import find_faults
 from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS, called_for
@@ -109,11 +109,11 @@ def shot_of(
 
 
 def write_picture(
-    content: Content, viewer: Viewer, time: float, area: Rect | None, output: Path, unit: str | None = None
+    content: Content, viewer: Viewer, time: float, area: Rect | None, output: Output, unit: str | None = None
 ) -> None:
     if output.suffix.lower() != ".png":
         raise InputError(f"{printable(str(output))}: the name should end in .png")
-    write_pictures(output, [still(content, viewer, time, area, unit)], 1, 1)
+    write_png(output, still(content, viewer, time, area, unit))
 
 
 def still(

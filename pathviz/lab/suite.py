@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pathviz import resources
 from pathviz.errors import error_at
+from pathviz.formats.inputs import files_read, note_inputs, tracking_inputs
 from pathviz.formats.rules import rules_for
 from pathviz.formats.scenario import NoScenarioError
 from pathviz.formats.tuning import plain_values
@@ -84,11 +85,13 @@ def plan(
     cases, stems = [], Counter(path.stem for path in files)
     for path in files:
         try:
-            scenario = open_file(path, settings)
+            with tracking_inputs():
+                scenario, inputs = open_file(path, settings), files_read()
         except NoScenarioError:
             if len(files) == 1:
                 raise
-            continue
+            continue  # it is no input: a sweep that is resumed finds its own parameter file here
+        note_inputs(inputs)
         if not isinstance(scenario, Scenario):
             raise error_at(path, None, f"this is a {kind_of(scenario)}, and the suite runs scenarios")
         rules_for(path)

@@ -7,6 +7,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from pathviz.errors import InputError, file_errors
+from pathviz.formats.output import private_file
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.recording.recording import Recording
 from pathviz.net.channel import ProtocolError
@@ -94,11 +95,11 @@ class Exchange:
                 folder.mkdir(parents=True, exist_ok=True)
             folder = Path(tempfile.mkdtemp(prefix="pathviz-desync-", dir=folder))
         names, files = [*map(self._room.game.name_of, peers)], [folder / f"peer-{peer}.mcap" for peer in peers]
-        save_recording(ours, files[0])
+        save_recording(ours, private_file(files[0]))
         try:
             if not self._has_copy:
                 raise InputError("it did not come")
-            save_recording(theirs := self._copy.read(), files[-1])
+            save_recording(theirs := self._copy.read(), private_file(files[-1]))
             return Evidence(names, files, desync_between((peers[0], peers[-1]), ours, theirs))
         except InputError:
             return Evidence(names[:1], files[:1], None)

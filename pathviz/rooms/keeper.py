@@ -2,9 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
-from pathlib import Path
 
 from pathviz.errors import InputError
+from pathviz.formats.output import Output, unused_name
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.recording.recording import Recording
 from pathviz.rooms.game import SharedGame
@@ -12,14 +12,14 @@ from pathviz.rooms.log import Log, Tone
 
 
 class Keeper:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Output) -> None:
         self._path, self._writer = path, ThreadPoolExecutor(1, "keeper")  # one thread, so the latest is written last
         self._later_paths = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
 
     def keep(self, game: SharedGame) -> None:
         for recording in game.given_up:
             self._writer.submit(_write, recording, self._path, game.log)
-            self._path = next(path for path in self._later_paths if not path.exists())
+            self._path = unused_name(next(path for path in self._later_paths if not path.exists()))
             game.log.add(Tone.NOTICE, f"From here on, your recording is {self._path.name}.")
         game.recorder.flush()
         self._writer.submit(_write, game.recorder.recording, self._path, game.log)
@@ -30,7 +30,7 @@ class Keeper:
         self._writer.shutdown()
 
 
-def _write(recording: Recording, path: Path, log: Log) -> None:
+def _write(recording: Recording, path: Output, log: Log) -> None:
     try:
         save_recording(recording, path)
     except InputError as error:

@@ -9,6 +9,7 @@ from re import fullmatch, sub
 from unicodedata import normalize
 
 from pathviz.errors import InputError, printable, quoted
+from pathviz.formats.output import Output
 from pathviz.formats.recording.recording import Recording
 from pathviz.net.settings import OF_A_LINK, OF_THE_PROTOCOL, Arrangement, Link, Values
 from pathviz.rooms.invitation import LOOPBACK, ROOM_NAME, Address, Invitation, TurnServer
@@ -56,7 +57,7 @@ class Plan:
     advertise: Address | None = None
     turn: TurnServer | None = None
     network: Values = field(default_factory=dict)  # the lab's settings, to lay over its links
-    record: Path | None = None
+    record: Output | None = None
     keep: Path | None = None  # the folder for a desync's recordings
 
     def __post_init__(self) -> None:

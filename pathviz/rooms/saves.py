@@ -1,6 +1,5 @@
 """A server's folder: its keys, and one recording for each room."""
 
-import os
 import re
 import secrets
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pathviz.errors import error_at, file_errors
-from pathviz.formats.output import replacing
+from pathviz.formats.output import private_file, replacing
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.recording.container import File
 from pathviz.formats.recording.reader import read_recording
@@ -39,11 +38,9 @@ class Saves:
         path = self._folder / "keys.txt"
         with file_errors(path):
             if not path.exists():
-                with (
-                    replacing(path) as partial,
-                    os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file,
-                ):
-                    file.write(f"{_KEYS_HEADER}\n{secrets.token_hex(_KEY_BYTES)}\n")
+                with replacing(private_file(path)) as partial:
+                    partial.chmod(0o600)
+                    partial.write_text(f"{_KEYS_HEADER}\n{secrets.token_hex(_KEY_BYTES)}\n", "ascii")
             text = path.read_bytes()[:1000].decode("utf-8-sig", "replace")
         if found := re.fullmatch(rf"{_KEYS_HEADER}\s+([0-9a-f]{{{2 * _KEY_BYTES}}})\s*", text):
             return bytes.fromhex(found[1])
@@ -67,7 +64,7 @@ class Saves:
             return File(path, path.open("rb"))
 
     def write(self, room: str, recording: Recording) -> None:
-        save_recording(recording, self.path_of(room))
+        save_recording(recording, private_file(self.path_of(room)))
 
     def remove(self, room: str) -> None:
         with file_errors(self.path_of(room)):

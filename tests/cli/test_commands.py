@@ -53,7 +53,7 @@ def test_the_command_line_wins_over_the_file(pathviz, write):
         ("run nowhere.yaml", "nowhere.yaml: no such file or directory"),
         ("run head-on --set pushng=1", 'Did you mean "pushing"?'),
         ("run head-on --set look_ahead=99", "from 0 to 4 tiles"),
-        ("run head-on --trace no/such/folder/t.jsonl", "t.jsonl: no such file or directory"),
+        ("run head-on --trace no/such/folder/t.jsonl", "t.jsonl: its folder does not exist"),
         ("path maze --from 1,1", "either --scen, or both"),
         ("path maze --from 1,1 --to 99,1", "off the 49×49 map"),
         ("render maze -o a.jpg", "should end in .png"),

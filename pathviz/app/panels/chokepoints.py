@@ -1,8 +1,5 @@
 """Chokepoints and drawn lines, ranked by what they cost, with plots of the one that is picked."""
 
-from itertools import count
-from pathlib import Path
-
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
@@ -11,6 +8,7 @@ from pathviz.app.panels.plots import line, peaks, span_of, time_plot
 from pathviz.app.widgets import DIM, action_button, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import GREY, ORANGE, SKY
+from pathviz.formats.output import Output, unused_name
 from pathviz.lab.chokepoint_tables import sizes_of, write_figures, write_series
 from pathviz.world.ground import Rect
 
@@ -32,11 +30,10 @@ def usages_in(work: Workspace) -> list[Usage] | None:
     return work.future.study.census(work.inquiry.lines, work.loader.kernels).result
 
 
-def save_tables(work: Workspace, path: Path) -> None:
-    series, usages = path.with_stem(f"{path.stem}-series"), usages_in(work) or []
-    names = (series.with_stem(f"{series.stem}-{n}") if n > 1 else series for n in count(1))
+def save_tables(work: Workspace, path: Output) -> None:
+    series, usages = unused_name(path.with_stem(f"{path.stem}-series")), usages_in(work) or []
     write_figures(path, usages, sizes_of(work.source))
-    write_series(series := next(name for name in names if not name.exists()), usages)
+    write_series(series, usages)
     work.tell(f"Wrote {path.name} and {series.name}, in {path.absolute().parent}.")
 
 

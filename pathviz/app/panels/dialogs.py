@@ -1,6 +1,6 @@
 """What comes up over the window: errors, questions, the help panel and the file picker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -14,13 +14,16 @@ from pathviz.app.panels.chokepoints import save_tables
 from pathviz.app.panels.export import export_dialog, progress_dialog
 from pathviz.app.panels.findings import shrinking_dialog
 from pathviz.app.panels.map_options import MapOptionsDialog, open_any
-from pathviz.app.panels.picker import Picker, Purpose
+from pathviz.app.panels.picker import Picker, Purpose, Targets, one_file
 from pathviz.app.panels.room_dialogs import RoomDialogs
 from pathviz.app.widgets import BAD, facts, say, vector
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
+from pathviz.formats import file_kinds
 from pathviz.formats.files import SUFFIXES
 from pathviz.formats.posthoc_writer import SUFFIXES as POSTHOC
+from pathviz.formats.posthoc_writer import search_targets
+from pathviz.playback.live import LiveSource
 from pathviz.playback.rewinding import OTHER_ENGINE
 from pathviz.rooms.orders import Close
 
@@ -80,30 +83,47 @@ class Dialogs:
 def _purposes(work: Workspace) -> dict[str, Purpose]:
     stem = work.source.name + f"-{work.future.letter}" * (work.future.letter != "A")
     suffix, yaml = FORMATS[work.export_options.format], (".yaml", ".yml")
+    scenario = one_file(file_kinds.SCENARIO)
+
+    def saving(
+        title: str, verb: str, suffixes: Sequence[str], ending: str, write: Callable[..., None], targets: Targets
+    ) -> Purpose:
+        return Purpose(title, verb, suffixes, partial(write, work), stem + ending, targets, False)
+
+    recording = saving("Save the recording", "Save", (".mcap",), ".mcap", filing.save, one_file(file_kinds.RECORDING))
     return {
         "open": Purpose("Open a file", "Open", SUFFIXES, partial(open_any, work)),
         "compare": Purpose("Compare with a file", "Open", SUFFIXES, lambda path: comparing.compare(work, str(path))),
-        "save": Purpose("Save the recording", "Save", (".mcap",), partial(filing.save, work), f"{stem}.mcap"),
-        "export to": Purpose("Export to a file", "Export", (suffix,), partial(filing.export, work), stem + suffix),
-        "shrink": Purpose(
-            "Save the small scenario", "Shrink", yaml, partial(sleuthing.start_shrinking, work), f"{stem}-shrunk.yaml"
+        "load parameters": Purpose("Load parameters", "Load", yaml, partial(tuning.load, work)),
+        # A fork has its parent's path, but it is another run.
+        "save": recording._replace(saves_open_file=not isinstance(work.source, LiveSource)),
+        "export to": saving(
+            "Export to a file", "Export", (suffix,), suffix, filing.export, partial(filing.export_targets, work)
         ),
-        "extract": Purpose(
-            "Save the scenario", "Extract", yaml, partial(sleuthing.start_extracting, work), f"{stem}-extract.yaml"
+        "shrink": saving(
+            "Save the small scenario", "Shrink", yaml, "-shrunk.yaml", sleuthing.start_shrinking, scenario
         ),
-        "export search": Purpose(
+        "extract": saving("Save the scenario", "Extract", yaml, "-extract.yaml", sleuthing.start_extracting, scenario),
+        "export search": saving(
             "Export the search for Posthoc",
             "Export",
             POSTHOC,
-            partial(sleuthing.start_exporting_search, work),
-            f"{stem}-search.trace.yaml",
+            "-search.trace.yaml",
+            sleuthing.start_exporting_search,
+            search_targets,
         ),
-        "save tables": Purpose(
-            "Save the figures", "Save", (".csv",), partial(save_tables, work), f"{stem}-chokepoints.csv"
+        "save tables": saving(
+            "Save the figures",
+            "Save",
+            (".csv",),
+            "-chokepoints.csv",
+            save_tables,
+            one_file(file_kinds.CHOKEPOINT_TABLE),
         ),
-        "save case": Purpose("Save the case", "Save", yaml, partial(networking.save_case, work), f"{stem}-case.yaml"),
-        "load parameters": Purpose("Load parameters", "Load", yaml, partial(tuning.load, work)),
-        "save parameters": Purpose("Save parameters", "Save", yaml, partial(tuning.save, work), f"{stem}-params.yaml"),
+        "save case": saving("Save the case", "Save", yaml, "-case.yaml", networking.save_case, scenario),
+        "save parameters": saving(
+            "Save parameters", "Save", yaml, "-params.yaml", tuning.save, one_file(file_kinds.PARAMETERS)
+        ),
     }
 
 

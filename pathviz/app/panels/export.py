@@ -73,7 +73,7 @@ def _log_options(options: ExportOptions) -> None:
 
 def progress_dialog(export: Export) -> bool:
     is_drawn = export.done == export.count
-    say(export.path.name)
+    say(export.outputs[0].name)
     text = "Writing the file" if is_drawn else f"Picture {export.done:,} of {export.count:,}"
     imgui.progress_bar(-imgui.get_time() if is_drawn else export.done / export.count, ImVec2(-1, 0), text)
     imgui.begin_disabled(is_drawn)

@@ -4,13 +4,13 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count, groupby
+from itertools import groupby
 from pathlib import Path
 from time import monotonic
 from typing import Any, TypeVar
 
 from pathviz.errors import error_at, file_errors
-from pathviz.formats.output import replacing
+from pathviz.formats.output import Output, finish_replacement, replacing, start_replacement, unused_name
 from pathviz.formats.recording import documents, tables
 from pathviz.formats.recording.archive import TOPICS, Archive, StoredChunk, as_json
 from pathviz.formats.recording.container import BatchWriter, File, Payload
@@ -138,7 +138,7 @@ def scratch_file(name: str) -> File:
         return File(Path(f"{name}.mcap"), tempfile.TemporaryFile(buffering=0))
 
 
-def save_recording(archive: Archive, path: Path) -> None:
+def save_recording(archive: Archive, path: Output) -> None:
     """Copies its chunks as they are, so it works for one of any engine."""
     with replacing(path) as partial:
         writer = BatchWriter(create(partial), TOPICS)
@@ -156,15 +156,13 @@ Kind = TypeVar("Kind", bound=Binder)
 
 
 @contextmanager
-def binding_to(path: Path, begin: Callable[[File], Kind]) -> Iterator[Kind]:
+def binding_to(path: Output, begin: Callable[[File], Kind]) -> Iterator[Kind]:
     """The file can be opened at any moment. An old one of that name stays until the new one beside it is complete."""
     with file_errors(path):
-        if path.is_dir():
-            raise error_at(path, None, "is a folder")
         final = growing = path.resolve()
         if path.is_file() and path.stat().st_size:
-            names = (final.with_name(f"{final.stem}.unfinished{f'-{n}' * (n > 1)}{final.suffix}") for n in count(1))
-            growing = next(name for name in names if not name.exists())
+            growing = unused_name(final.with_stem(f"{final.stem}.unfinished"))
+            start_replacement(growing, path)
         file = create(growing)
     binder = begin(file)
     try:
@@ -173,7 +171,7 @@ def binding_to(path: Path, begin: Callable[[File], Kind]) -> Iterator[Kind]:
         file.close()
         with file_errors(path):
             if growing != final:
-                growing.replace(final)
+                finish_replacement(growing, path)
     except OSError as error:
         if error is not binder.failure:
             raise

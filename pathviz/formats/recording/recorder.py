@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from pathviz.formats.output import Output
 from pathviz.formats.recording import documents, scenarios
 from pathviz.formats.recording.archive import StoredChunk, header_for
 from pathviz.formats.recording.binder import FLUSH_SECONDS, MOST_ROWS, Binder, binding_to, scratch_file
@@ -80,5 +80,5 @@ def scratch_recorder(scenario: Scenario) -> Recorder:
     return Recorder(scenario, scratch_file(scenario.name))
 
 
-def recording_to(path: Path, scenario: Scenario) -> AbstractContextManager[Recorder]:
+def recording_to(path: Output, scenario: Scenario) -> AbstractContextManager[Recorder]:
     return binding_to(path, partial(Recorder, scenario))

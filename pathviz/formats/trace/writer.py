@@ -7,12 +7,11 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from pathviz.formats.output import replacing
+from pathviz.formats.output import Output, replacing
 from pathviz.formats.rows import DIGITS, TILES, format_rows
 from pathviz.formats.trace.assembly import VERSION
 from pathviz.formats.trace.events import MARKS
@@ -28,7 +27,7 @@ _PLACES = 5  # decimals: all that fixed point has
 
 
 @contextmanager
-def trace_writer(path: Path, timeline: Timeline, **header: Any) -> Iterator["TraceWriter"]:
+def trace_writer(path: Output, timeline: Timeline, **header: Any) -> Iterator["TraceWriter"]:
     """It is gzipped if the name ends in .gz."""
     with replacing(path) as partial, partial.open("wb") as file:
         stream: Any = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix.lower() == ".gz" else file

@@ -66,7 +66,7 @@ class Engine:
 
         Its `own` parameters, which our engine lacks, are added to every job.
         """
-        self.command, self.words = command, _words_of(command)
+        self.command, self.words = command, words_of(command)
         self._timeout, self._stays_up, self.keep = timeout, stays_up, keep
         self.own = own or {}
         if stays_up and _JOB_WORD in command:
@@ -178,7 +178,7 @@ class Engine:
                 return "hang", f"the engine had not {awaited} in the {self._timeout:g} s that --timeout allows"
 
 
-def _words_of(command: str) -> list[str]:
+def words_of(command: str) -> list[str]:
     """Quotes group words. On Windows a backslash is only itself."""
     lexer = shlex.shlex(command, posix=True)
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", "" if os.name == "nt" else "\\"
@@ -193,7 +193,7 @@ def _words_of(command: str) -> list[str]:
 
 def check_program(command: str) -> None:
     """On the machine that is to run it."""
-    if shutil.which(program := _words_of(command)[0]) is None:
+    if shutil.which(program := words_of(command)[0]) is None:
         raise InputError(f"--engine: there is no program {quoted(program, 200)}, or it is not executable")
 
 

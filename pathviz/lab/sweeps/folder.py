@@ -1,7 +1,7 @@
 """A sweep's folder: taking it over, with whatever an earlier sitting left there."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -9,28 +9,41 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from pathviz.errors import InputError, error_at, file_errors
-from pathviz.formats.output import refuse_to_overwrite
+from pathviz.formats import file_kinds
+from pathviz.formats.output import Output, Target
 from pathviz.lab.sweeps.design import Design, Sweep
 from pathviz.lab.sweeps.inputs import changes
 from pathviz.lab.sweeps.journal import NAME, Journal, keeping, read_journal
 
 RUNS, POINTS, REPORT, BEST, BEST_OWN = "runs.csv", "points.csv", "report.html", "best.yaml", "best-engine.json"
-OUTPUTS = (RUNS, POINTS, REPORT, BEST, BEST_OWN)
+OUTPUTS = {
+    RUNS: file_kinds.SWEEP_TABLE,
+    POINTS: file_kinds.SWEEP_TABLE,
+    REPORT: file_kinds.REPORT,
+    BEST: file_kinds.PARAMETERS,
+    BEST_OWN: file_kinds.ENGINE_PARAMETERS,
+}
 TRACES = "engine-runs"
+
+Files = Mapping[str, Output]  # the journal and each of OUTPUTS, by name
+
+
+def targets_in(folder: Path) -> list[Target]:
+    """Returns the files that a sweep writes. Those that are there are its own only if a journal is there too."""
+    has_journal = (folder / NAME).exists()
+    results = [Target(folder / name, kind if has_journal else None) for name, kind in OUTPUTS.items()]
+    return [Target(folder / NAME, file_kinds.SWEEP_JOURNAL), *results]
 
 
 @contextmanager
-def holding(folder: Path, sources: list[Path]) -> Iterator[None]:
-    """Nothing is overwritten but what a sweep wrote."""
-    for source in sources:
-        refuse_to_overwrite(source, *(folder / name for name in (NAME, *OUTPUTS)))
+def holding(folder: Path) -> Iterator[None]:
+    """Makes the folder, and locks it against other sweeps."""
     with file_errors(folder):
         if folder.exists() and not folder.is_dir():
             raise error_at(folder, None, "this is a file, and -o names a folder")
         folder.mkdir(parents=True, exist_ok=True)
-        for name in () if (folder / NAME).exists() else (*OUTPUTS, TRACES):
-            if (path := folder / name).is_file() or (path.is_dir() and any(path.iterdir())):
-                raise error_at(path, None, "this is from no sweep, and would be overwritten. Give -o another folder")
+        if not (folder / NAME).exists() and (folder / TRACES).is_dir() and any((folder / TRACES).iterdir()):
+            raise error_at(folder / TRACES, None, "this is from no sweep, and would be emptied. Give -o another folder")
         try:
             held = FileLock(folder / ".lock", timeout=0).acquire()
         except Timeout:
@@ -40,10 +53,10 @@ def holding(folder: Path, sources: list[Path]) -> Iterator[None]:
 
 
 @contextmanager
-def resuming(folder: Path, design: Design, is_fresh: bool) -> Iterator[Journal]:
-    path, sweep = folder / NAME, Sweep(design)
+def resuming(files: Files, design: Design, is_fresh: bool) -> Iterator[Journal]:
+    path, sweep = files[NAME], Sweep(design)
     if is_fresh:
-        for stale in (folder / TRACES).glob("*"):
+        for stale in path.with_name(TRACES).glob("*"):
             shutil.rmtree(stale, ignore_errors=True)
     elif path.exists():
         advice = "Give -o another folder, or --fresh to discard these runs and start again."
@@ -58,6 +71,6 @@ def resuming(folder: Path, design: Design, is_fresh: bool) -> Iterator[Journal]:
             raise error_at(path, None, f"its {len(sweep.outcomes):,} runs had other inputs.{lines}\n{advice}")
     with keeping(replace(sweep, design=design), path) as journal:
         for name in OUTPUTS if is_fresh else ():
-            with file_errors(folder / name):
-                (folder / name).unlink(missing_ok=True)
+            with file_errors(files[name]):
+                files[name].unlink(missing_ok=True)
         yield journal

@@ -10,7 +10,7 @@ from typing import IO
 from pathviz import limits
 from pathviz.errors import error_at, file_errors
 from pathviz.formats.inputs import open_input
-from pathviz.formats.output import write_bytes
+from pathviz.formats.output import Output, write_bytes
 from pathviz.formats.text import decode, encoding_of
 from pathviz.lab.sweeps import documents
 from pathviz.lab.sweeps.design import Outcome, RunKey, Sweep
@@ -89,7 +89,7 @@ class Journal:
 
 
 @contextmanager
-def keeping(sweep: Sweep, path: Path) -> Iterator[Journal]:
+def keeping(sweep: Sweep, path: Output) -> Iterator[Journal]:
     """The file is first written anew, which drops any half of a line."""
     lines = [documents.header_of(sweep.design, path.parent)]
     lines += [documents.line_of_point(*point) for point in sweep.points.items()]

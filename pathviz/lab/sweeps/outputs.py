@@ -1,21 +1,20 @@
 """Writing a sweep's tables, report and parameter files."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import yaml
 
 from pathviz.errors import file_errors
 from pathviz.formats import tuning
-from pathviz.formats.output import write_bytes
+from pathviz.formats.output import Output, write_bytes
 from pathviz.formats.tables import write_csv
 from pathviz.formats.text import read_text
 from pathviz.formats.yaml_values import Value, parse_yaml
 from pathviz.lab.figures import FIGURES
 from pathviz.lab.sweeps.conclusion import Conclusion
 from pathviz.lab.sweeps.design import Design, Sweep
-from pathviz.lab.sweeps.folder import BEST, BEST_OWN, POINTS, REPORT, RUNS
+from pathviz.lab.sweeps.folder import BEST, BEST_OWN, POINTS, REPORT, RUNS, Files
 from pathviz.lab.sweeps.page import as_html
 from pathviz.lab.sweeps.scores import SCORE, Scores
 from pathviz.lab.values import Values, as_spelt, theirs
@@ -43,7 +42,7 @@ def _plainly(value: Value) -> Any:
     return as_spelt(value.text("a value"))
 
 
-def write_outputs(conclusion: Conclusion, given: dict[str, Any], folder: Path) -> list[str]:
+def write_outputs(conclusion: Conclusion, given: dict[str, Any], outputs: Files) -> list[str]:
     """Returns their names. There is no parameter file unless it has finished, with values that break nothing."""
     scores, files = conclusion.scores, dict[str, str]()
     if conclusion.is_finished and scores.best is not None:
@@ -54,13 +53,13 @@ def write_outputs(conclusion: Conclusion, given: dict[str, Any], folder: Path) -
         if own := {**scores.design.own, **theirs(values)}:
             files[BEST_OWN] = json.dumps(own, indent=1) + "\n"
     for name in {BEST, BEST_OWN} - files.keys() if conclusion.is_finished else ():
-        with file_errors(folder / name):
-            (folder / name).unlink(missing_ok=True)
+        with file_errors(outputs[name]):
+            outputs[name].unlink(missing_ok=True)
     files[REPORT] = as_html(conclusion)
     for name, text in files.items():
-        write_bytes(folder / name, text.encode(errors="backslashreplace"))
-    _write_runs(scores.sweep, folder / RUNS)
-    _write_points(scores, folder / POINTS)
+        write_bytes(outputs[name], text.encode(errors="backslashreplace"))
+    _write_runs(scores.sweep, outputs[RUNS])
+    _write_points(scores, outputs[POINTS])
     return [*files, POINTS, RUNS]
 
 
@@ -70,7 +69,7 @@ def _columns(design: Design, values: Values) -> dict[str, Any]:
     return {axis.name + " (parameter)" * (axis.name in taken): values.get(axis.name) for axis in design.axes}
 
 
-def _write_runs(sweep: Sweep, path: Path) -> None:
+def _write_runs(sweep: Sweep, path: Output) -> None:
     design = sweep.design
     rows = (
         {
@@ -86,7 +85,7 @@ def _write_runs(sweep: Sweep, path: Path) -> None:
     write_csv(path, ["point", *_columns(design, {}), *_RUN_COLUMNS], rows)
 
 
-def _write_points(scores: Scores, path: Path) -> None:
+def _write_points(scores: Scores, path: Output) -> None:
     rows = (
         {"point": row.point, **_columns(scores.design, row.values), "runs": row.runs, "failed": row.failed}
         | {name: round(value, 4) for name, value in row.figures.items()}

@@ -1,0 +1,35 @@
+"""Checking a command's output files before it starts its work."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+from pathviz.errors import InputError
+from pathviz.formats.file_kinds import FileKind
+from pathviz.formats.inputs import files_read
+from pathviz.formats.output import Output, Target, WouldReplaceError, check_outputs
+
+
+def add_force(parser: argparse.ArgumentParser) -> None:
+    help = "replace a file of another kind, or one that you did not name; never an input"
+    parser.add_argument("--force", action="store_true", help=help)
+
+
+def checked(arguments: argparse.Namespace, targets: Iterable[Target], also_read: Iterable[Path] = ()) -> list[Output]:
+    """Call this once the inputs have been read. `also_read` is for those that the command opens later."""
+    try:
+        return check_outputs(targets, [*files_read(), *also_read], arguments.force)
+    except WouldReplaceError as error:
+        raise InputError(f"{error}. Give --force to replace it, or choose another name") from None
+
+
+def checked_options(
+    arguments: argparse.Namespace, also_read: Iterable[Path] = (), **kinds: FileKind
+) -> list[Output | None]:
+    """Checks the files that options name, as in `checked_options(arguments, junit=JUNIT, html=REPORT)`.
+
+    Returns an output for each option, or None where the user did not give it.
+    """
+    given = {option: Target(path, kind) for option, kind in kinds.items() if (path := getattr(arguments, option))}
+    outputs = dict(zip(given, checked(arguments, given.values(), also_read), strict=True))
+    return [outputs.get(option) for option in kinds]
