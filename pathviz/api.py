@@ -1,5 +1,6 @@
 """The public functions, and what the command line shares with them."""
 
+import warnings
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Literal
@@ -14,7 +15,7 @@ from pathviz.lab.sweeps.journal import journal_at
 from pathviz.lab.trial import Result, try_out
 from pathviz.overlays.custom import CustomOverlay, DrawFunction
 from pathviz.playback.netlab.run import begin_run
-from pathviz.playback.opening import Settings, kind_of, open_file, open_scenario
+from pathviz.playback.opening import Settings, kind_of, open_scenario, open_with_choices
 from pathviz.playback.plugins.loading import read_plugin
 from pathviz.playback.plugins.reloading import WINDOW
 from pathviz.playback.plugins.versions import from_the_start
@@ -48,7 +49,9 @@ def picture(
     draw: DrawFunction | None = None,
 ) -> None:
     """Writes a PNG of a scenario, a map, a recording or a trace at a time. It needs no display."""
-    content = open_file(file)
+    content, choices = open_with_choices(file, Settings(), accept_guesses=True)
+    if choices is not None and choices.guesses:
+        warnings.warn(f"{file}: {choices.summary} {choices.explain_guesses()}", stacklevel=2)
     viewer = viewer_for(view, size, usual_overlays(content) if overlays is None else overlays, draw)
     write_picture(content, viewer, time, area and Rect(*area), Path(output))
 

@@ -9,7 +9,7 @@ import numpy as np
 import zstandard
 from PIL import Image
 
-from pathviz.formats.files import read_file
+from pathviz.formats.files import read_with_choices
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.rows import DIGITS, TILES, format_rows
 
@@ -18,7 +18,8 @@ ROS = "image: m.pgm\nresolution: 0.05\norigin: [0, 0, 0]\nnegate: 0\noccupied_th
 
 
 def scenario(path, **options):
-    return read_file(path, options=MapOptions(**options))
+    """As the window shows it, which may be by a guess."""
+    return read_with_choices(path, options=MapOptions(**options), accept_guesses=True).content
 
 
 def tiles(path, **options):

@@ -106,9 +106,9 @@ def request_for_sweep(request: Request, journal: Path) -> Request:
 
 
 def read(request: Request) -> Reading:
-    """It refuses whatever is wrong with the file or the settings."""
+    """It refuses whatever is wrong with the file or the settings. The window asks about any guess."""
     files: list[Path] = []
-    content, choices = read_with_choices(request.path, True, files, request.settings.map_options)
+    content, choices = read_with_choices(request.path, True, files, request.settings.map_options, accept_guesses=True)
     configured(request.path, content, request.settings)
     if request.search_map is not None:
         if lone_search(content) is None:

@@ -11,9 +11,13 @@ from pathviz.analysis.divergence import Differ, Divergence
 from pathviz.analysis.peers import Split, split_of
 from pathviz.cli.common import Exit, Progress, add_json, positive_number
 from pathviz.cli.divergences import as_text
+from pathviz.cli.map_flags import add_map_options, map_options_from
 from pathviz.cli.simulating import load_kernels, opened, played_whole
 from pathviz.errors import InputError, printable
+from pathviz.formats.files import Content
+from pathviz.formats.maps.options import MapOptions, WrongOptionError
 from pathviz.playback.desync import behind_the_hash
+from pathviz.playback.opening import Settings
 from pathviz.playback.sources import Source
 
 _MOST_FILES = 16
@@ -41,6 +45,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
         metavar="TILES",
         help="compare only who is where, and pass over distances up to this",
     )
+    add_map_options(parser)
     add_json(parser)
 
 
@@ -48,7 +53,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     names = arguments.files
     if not 2 <= len(names) <= _MOST_FILES:
         raise InputError(f"pathviz diff needs two files or more, and takes up to {_MOST_FILES}")
-    sources = [played_whole(content) for content in [opened(name) for name in names]]
+    sources = [played_whole(content) for content in _open_all(names, map_options_from(arguments))]
     pairs = {
         (i, j): _compare(sources[i], sources[j], (names[i], names[j]), arguments.tolerance)
         for i, j in combinations(range(len(names)), 2)
@@ -67,6 +72,25 @@ def execute(arguments: argparse.Namespace) -> Exit:
         shown = [earliest] if earliest.first and (split or earliest not in with_first) else with_first
         print("\n\n".join([*(_as_text(one, arguments.tolerance) for one in shown), *_split_as_text(split, names)]))
     return Exit.CHECK_FAILED if earliest.first else Exit.SUCCESS
+
+
+def _open_all(names: Sequence[str], options: MapOptions) -> list[Content]:
+    """Each file gets those of the options that apply to it. An option that applies to none is an error."""
+    contents: list[Content] = []
+    refusals: dict[str, list[WrongOptionError]] = {key: [] for key in options.given()}
+    for name in names:
+        own = options
+        while True:
+            try:
+                contents.append(opened(name, Settings(map_options=own)))
+                break
+            except WrongOptionError as error:
+                refusals[error.key].append(error)
+                own = own.without(error.key)
+    for errors in refusals.values():
+        if len(errors) == len(names):
+            raise errors[0]
+    return contents
 
 
 def _order(outcome: _Outcome) -> tuple[int, float]:

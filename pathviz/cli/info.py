@@ -24,7 +24,8 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    content, choices = open_with_choices(arguments.file, Settings(map_options=map_options_from(arguments)))
+    settings = Settings(map_options=map_options_from(arguments))
+    content, choices = open_with_choices(arguments.file, settings, accept_guesses=True)
     if not isinstance(content, Scenario) and content.notice:
         print(f"{printable(arguments.file)}: {content.notice}", file=sys.stderr)
     facts: dict[str, Any] = {
@@ -44,8 +45,14 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 
 def _of_choices(choices: Choices) -> dict[str, Any]:
-    lists = {"layers": choices.layers, "properties": choices.properties, "options": map(flag_of, choices.keys)}
-    return {"read_as": choices.summary} | {name: list(values) for name, values in lists.items()}
+    return {
+        "read_as": choices.summary,
+        "guessed": choices.explain_guesses(),
+        "layers": list(choices.layers),
+        "properties": list(choices.properties),
+        "terrains": list(choices.terrains),
+        "options": [*map(flag_of, choices.keys)],
+    }
 
 
 def _of_ground(ground: Ground | None) -> dict[str, Any]:

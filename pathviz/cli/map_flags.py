@@ -1,16 +1,17 @@
-"""The flags that say how a map from another tool is read."""
+"""The flags that say how a map from another tool, or a CSV trace, is read."""
 
 import argparse
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from pathviz.formats.maps.choices import Choices
 from pathviz.formats.maps.options import OPTIONS, MapOptions, flag_of
 
 
 def add_map_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("maps from other tools", "`pathviz info FILE` says which apply to a file")
+    group = parser.add_argument_group(
+        "maps from other tools, and CSV traces", "`pathviz info FILE` says which apply to a file"
+    )
     for key, option in OPTIONS.items():
         add = partial(group.add_argument, flag_of(key), dest=f"map_{key}")
         if option.parse is None:
@@ -32,7 +33,3 @@ def map_options_from(arguments: argparse.Namespace) -> MapOptions:
     given: dict[str, Any] = {key: getattr(arguments, f"map_{key}", None) for key in OPTIONS}
     given |= {key: tuple(value) for key, value in given.items() if isinstance(value, list)}
     return MapOptions(**given)
-
-
-def advice(choices: Choices) -> str:
-    return " Choose with --layer, --property or --blocked; `pathviz info` lists what it has." * choices.is_undecided

@@ -3,15 +3,13 @@
 import argparse
 import math
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 from pathviz import limits, resources
 from pathviz.cli.common import show_progress, whole_number
-from pathviz.cli.map_flags import add_map_options, advice, map_options_from
+from pathviz.cli.map_flags import add_map_options, map_options_from
 from pathviz.errors import InputError, error_at, printable, quoted
 from pathviz.formats.files import Content
-from pathviz.formats.output import refuse_to_overwrite
 from pathviz.formats.rules import USUAL_NAME
 from pathviz.playback.opening import Settings, kind_of, open_with_choices
 from pathviz.playback.rivals import RERUNS, TODAY
@@ -53,14 +51,13 @@ def rival_from(arguments: argparse.Namespace) -> str:
     return rival
 
 
-def opened(name: str, settings: Settings | None = None, outputs: Sequence[Path | None] = ()) -> Content:
-    """Prints what the user should know of how it was read. No output may be a file that it is read from."""
-    touched: list[Path] = []
-    content, choices = open_with_choices(name, settings or Settings(), touched)
-    for file in touched:
-        refuse_to_overwrite(file, *outputs)
+def opened(name: str, settings: Settings | None = None, *, accept_guesses: bool = False) -> Content:
+    """Opens a file, and prints how it was read. Only a command that judges nothing may pass `accept_guesses`."""
+    content, choices = open_with_choices(name, settings or Settings(), accept_guesses=accept_guesses)
     if choices is not None:
-        print(f"{printable(name)}: {choices.summary}{advice(choices)}", file=sys.stderr)
+        print(f"{printable(name)}: {choices.summary}", file=sys.stderr)
+        if choices.guesses:
+            print(f"{printable(name)}: That is a guess. {choices.explain_guesses()}", file=sys.stderr)
     if not isinstance(content, Scenario) and content.notice:
         print(f"{printable(name)}: {content.notice}", file=sys.stderr)
     return content

@@ -1,16 +1,22 @@
-"""Opening a file of any kind. Its content says which; its name only breaks ties."""
+"""Opening a file of any kind. Its content says which; its name only breaks ties.
 
-from itertools import chain
+A reader lists in its `Choices` whatever it had to guess. Such a file is refused here, so that no command gives a
+verdict that rests on a guess. A caller that only shows the file passes `accept_guesses`, and tells the user of them.
+"""
+
+import itertools
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from pathviz.errors import InputError, error_at
-from pathviz.formats import maps, movingai, rows
+from pathviz.formats import foreign, maps, movingai, rows
 from pathviz.formats.maps import mapf
 from pathviz.formats.maps.choices import Choices, Imported
 from pathviz.formats.maps.format import BinaryFormat, TextFormat
 from pathviz.formats.maps.links import Links
-from pathviz.formats.maps.options import NO_OPTIONS, MapOptions
+from pathviz.formats.maps.options import NO_OPTIONS, SCENARIO_KEYS, MapOptions
 from pathviz.formats.maps.tiled import blocking as tiled
 from pathviz.formats.posthoc import looks_like_search
 from pathviz.formats.posthoc_run import read_search_as_trace
@@ -18,7 +24,7 @@ from pathviz.formats.recording.reader import looks_like_recording, read_recordin
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.scenario import MapFile, parse_scenario
 from pathviz.formats.text import read_start, read_text
-from pathviz.formats.trace.reader import Trace, looks_like_trace, read_trace
+from pathviz.formats.trace.reader import Trace, looks_like_trace, read_trace_with_choices
 from pathviz.sim.scenario import Scenario
 from pathviz.world.ground import Ground
 
@@ -32,7 +38,7 @@ _TEXT_MAPS: list[TextFormat] = [
     maps.csv_grid.FORMAT,
 ]
 _OWN_SUFFIXES = (".yaml", ".yml", ".map", ".grid", ".txt", ".json", ".jsonl", ".gz", ".mcap", ".scen")
-SUFFIXES = tuple(dict.fromkeys(chain(_OWN_SUFFIXES, *(one.suffixes for one in _TEXT_MAPS + _BINARY_MAPS))))
+SUFFIXES = tuple(dict.fromkeys(itertools.chain(_OWN_SUFFIXES, *(one.suffixes for one in _TEXT_MAPS + _BINARY_MAPS))))
 _DEEPEST_MAP_CHAIN = 4
 
 
@@ -42,6 +48,15 @@ Content = Scenario | Trace | Recording
 class Opened(NamedTuple):
     content: Content
     choices: Choices | None = None  # if it, or its map, can be read in more than one way
+
+
+@dataclass(frozen=True)
+class _Chain:
+    """What is passed from a file to the file that it names as its map."""
+
+    links: Links
+    accept_guesses: bool
+    depth: int = 0
 
 
 def read_file(
@@ -55,11 +70,16 @@ def read_file(
 
 
 def read_with_choices(
-    path: Path, salvage: bool = False, touched: list[Path] | None = None, options: MapOptions = NO_OPTIONS
+    path: Path,
+    salvage: bool = False,
+    touched: list[Path] | None = None,
+    options: MapOptions = NO_OPTIONS,
+    *,
+    accept_guesses: bool = False,
 ) -> Opened:
     files = [] if touched is None else touched
     files.append(path)
-    return _read(path, options, Links(files), 0, salvage)
+    return _read(path, options, _Chain(Links(files), accept_guesses), salvage)
 
 
 def read_ground(path: Path, touched: list[Path] | None = None, options: MapOptions = NO_OPTIONS) -> Ground:
@@ -74,36 +94,47 @@ def ground_of(path: Path, content: Content) -> Ground:
     return ground
 
 
-def _read(path: Path, options: MapOptions, links: Links, depth: int, salvage: bool = False) -> Opened:
-    if depth > _DEEPEST_MAP_CHAIN:
+def _read(path: Path, options: MapOptions, chain: _Chain, salvage: bool = False) -> Opened:
+    if chain.depth > _DEEPEST_MAP_CHAIN:
         raise error_at(path, None, "the files name each other as their map")
+    foreign.refuse_by_content(path)
+    try:
+        opened = _read_by_content(path, options, chain, salvage)
+    except InputError as error:
+        raise foreign.error_by_suffix(path) or error from None
+    if opened.choices is not None and not chain.accept_guesses:
+        opened.choices.refuse_guesses()
+    return opened
+
+
+def _read_by_content(path: Path, options: MapOptions, chain: _Chain, salvage: bool) -> Opened:
     if looks_like_recording(path):
         options.check(path, "a recording")
         return Opened(read_recording(path, salvage))
     if looks_like_trace(path):
-        options.check(path, "a trace")
-        return Opened(read_trace(path))
+        return Opened(*read_trace_with_choices(path, options, chain.accept_guesses))
     start = read_start(path)
     for _, recognises_start, read_binary in _BINARY_MAPS:
         if recognises_start(path, start):
             return _opened_map(path, read_binary(path, options))
     text = read_text(path)
     if movingai.looks_like_queries(path, text):
-        return Opened(*mapf.read_mapf(path, text, options, links, lambda other: _named(other, links, depth)[0]))
+        return Opened(*mapf.read_mapf(path, text, options, chain.links, partial(_named, chain)))
     for _, recognises, read in _TEXT_MAPS:
         if recognises(path, text):
-            return _opened_map(path, read(path, text, options, links))
+            return _opened_map(path, read(path, text, options, chain.links))
     if (ground := _plain_map(path, text)) is not None:
         options.check(path, "a map of tiles' symbols")
         return Opened(Scenario(path.stem, ground))
     if looks_like_search(text):
         options.check(path, "a search")
         return Opened(read_search_as_trace(path))
-    return _scenario(path, text, options, links, depth)
+    return _scenario(path, text, options, chain)
 
 
 def _opened_map(path: Path, imported: Imported) -> Opened:
-    return Opened(Scenario(path.stem, imported.ground, imported.choices.summary), imported.choices)
+    choices = replace(imported.choices, path=path)
+    return Opened(Scenario(path.stem, imported.ground, choices.summary), choices)
 
 
 def _plain_map(path: Path, text: str) -> Ground | None:
@@ -114,17 +145,19 @@ def _plain_map(path: Path, text: str) -> Ground | None:
     return movingai.parse_map(path, text) if path.suffix.lower() in (".map", ".grid") else None
 
 
-def _named(path: Path, links: Links, depth: int, options: MapOptions = NO_OPTIONS) -> tuple[Ground, Choices | None]:
-    content, choices = _read(path, options, links, depth + 1)
+def _named(chain: _Chain, path: Path, options: MapOptions) -> tuple[Ground, Choices | None]:
+    content, choices = _read(path, options, replace(chain, depth=chain.depth + 1))
     return ground_of(path, content), choices
 
 
-def _scenario(path: Path, text: str, options: MapOptions, links: Links, depth: int) -> Opened:
+def _scenario(path: Path, text: str, options: MapOptions, chain: _Chain) -> Opened:
+    options.check(path, "a scenario", SCENARIO_KEYS)
     found: list[Choices | None] = []
 
     def read_map(file: MapFile) -> Ground:
-        other = links.follow(path, file.name, "map file", InputError, is_counted=False)  # it may be a long trace
-        ground, choices = _named(other, links, depth, file.options if file.is_heights else options.over(file.options))
+        # It may be a long trace, so its size is not counted.
+        other = chain.links.follow(path, file.name, "map file", InputError, is_counted=False)
+        ground, choices = _named(chain, other, file.options if file.is_heights else options.over(file.options))
         if not file.is_heights:
             found.append(choices)
         return ground

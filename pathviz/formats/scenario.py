@@ -12,7 +12,7 @@ from pathviz import limits
 from pathviz.errors import InputError, error_at, printable, quoted
 from pathviz.formats.cast import Cast, area_on, building_on, point_on, tiles_on
 from pathviz.formats.maps.links import beside
-from pathviz.formats.maps.options import OPTIONS, MapOptions, read_options
+from pathviz.formats.maps.options import SCENARIO_KEYS, MapOptions, read_options
 from pathviz.formats.maps.rasters import fitted
 from pathviz.formats.network import read_network
 from pathviz.formats.rows import DIGITS, TILES, parse_costs, parse_levels, parse_rows
@@ -32,7 +32,7 @@ _KEYS = (
     *("format", "about", "map", "heights", "height_step", "costs", "tick_rate", "preset", "seed", "params"),
     *("unit_types", "buildings", "groups", "script", "duration", "expect", "overlays", "network"),
 )
-_MAP_KEYS = ("file", *(key for key in OPTIONS if key != "agents"))
+_MAP_KEYS = ("file", *SCENARIO_KEYS)
 _HEIGHTS_KEYS = ("file", "invert", "coarsen")
 
 

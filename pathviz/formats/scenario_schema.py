@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from pathviz import limits
-from pathviz.formats.maps.options import OPTIONS, UNKNOWN
+from pathviz.formats.maps.options import OPTIONS, SCENARIO_KEYS, UNKNOWN
 from pathviz.formats.rows import DIGITS
 from pathviz.formats.scenario import VERSION
 from pathviz.formats.script import ACTIONS, EXPECTATIONS, TILE_NAMES
@@ -128,7 +128,7 @@ def _option(key: str) -> Schema:
     shapes = {
         "": _ref("flag"),
         "V": number,
-        "V,V": _either(number, _list(number), {"type": "string"}),
+        "V,V-V": _either(number, _list(_either(number, {"type": "string"})), {"type": "string"}),
         "N": {"type": "integer", "minimum": 1},
         "|".join(UNKNOWN): {"enum": list(UNKNOWN)},
     }
@@ -272,7 +272,7 @@ def _network() -> Schema:
 
 def _scenario(overlays: Collection[str]) -> Schema:
     parameters = {name: _parameter(one) for name, one in PARAMETERS.items()}
-    tiles = _grid("map", SYMBOLS, (key for key in OPTIONS if key != "agents"))
+    tiles = _grid("map", SYMBOLS, SCENARIO_KEYS)
     optional = {
         "about": _about("A sentence, shown over the map.", _either(_ref("name"))),
         "heights": _about(

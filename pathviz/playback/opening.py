@@ -61,7 +61,7 @@ def kind_of(content: Content) -> str:
 def configured(path: Path, content: Content, settings: Settings) -> Content:
     if isinstance(content, Scenario):
         return settings.applied_to(content)
-    if settings != Settings():
+    if settings != Settings(map_options=settings.map_options):
         raise error_at(
             path, None, f"a {kind_of(content)} is played as it is, so it takes no preset, seed or parameters"
         )
@@ -73,9 +73,14 @@ def open_file(name: str | Path, settings: Settings | None = None) -> Content:
     return open_with_choices(name, settings or Settings()).content
 
 
-def open_with_choices(name: str | Path, settings: Settings, touched: list[Path] | None = None) -> Opened:
+def open_with_choices(
+    name: str | Path, settings: Settings, touched: list[Path] | None = None, *, accept_guesses: bool = False
+) -> Opened:
+    """A file whose reading is a guess is refused. Pass `accept_guesses` only to show a file, never to judge it."""
     path = resources.find(name)
-    content, choices = read_with_choices(path, touched=touched, options=settings.map_options)
+    content, choices = read_with_choices(
+        path, touched=touched, options=settings.map_options, accept_guesses=accept_guesses
+    )
     return Opened(configured(path, content, settings), choices)
 
 

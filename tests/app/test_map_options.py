@@ -1,4 +1,4 @@
-from mapping import layer, tmx
+from mapping import layer, tileset, tmx
 
 MAP = "type octile\nheight 2\nwidth 5\nmap\n.....\n.....\n"
 
@@ -35,3 +35,26 @@ def test_a_scen_file_is_browsed_on_its_map_and_can_be_run(window, write):
     assert app.work.path == path
     app.click("Run the queries as units")
     app.until(lambda: app.work.path == scen and len(app.work.scene.units) == 2)
+
+
+def test_the_dialog_asks_about_a_hexagonal_map_and_its_terrains(window, write):
+    water = '<terraintypes><terrain name="Water"/></terraintypes><tile id="1" terrain="0,0,0,0"/>'
+    hexagonal = 'orientation="hexagonal" tilewidth="16" tileheight="16"'
+    app = window(write("a.tmx", tmx(tileset(water) + layer("Ground", [[1, 2, 1]]), 3, 1, hexagonal))).start()
+    assert "cannot tell what blocks" in app.text
+    app.click("terrain 0")
+    app.click("as_squares")
+    app.click("Apply")
+    app.until(lambda: walls(app) == [[0, 1, 0]])
+    assert not app.work.future.reading.choices.guesses
+
+
+def test_the_dialog_asks_how_a_table_of_positions_is_read(window, write):
+    rows = "".join(f"{20 * step},1,{9 * step},{9 * step},{9 * step}\n" for step in range(51))
+    app = window(write("a.csv", f"time,id,x,y,z\n{rows}")).start()
+    assert app.work.dialog == "map options"
+    app.click("plane xz")
+    app.click("time_unit s")
+    app.click("Apply")
+    app.until(lambda: app.work.source.timeline.end == 1000)
+    assert (app.work.source.timeline.space.plane, app.work.future.reading.choices.guesses) == ("xz", ())

@@ -1,4 +1,4 @@
-"""The dialog in which the user says what blocks in a map from another tool."""
+"""The dialog in which the user says how a map from another tool, or a CSV trace, is read."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,13 +10,14 @@ from pathviz.app import opening
 from pathviz.app.widgets import BAD, DIM, NOTICE, as_label, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
-from pathviz.formats.maps.choices import Choices
-from pathviz.formats.maps.options import NO_OPTIONS, OPTIONS, MapOptions, spelt
+from pathviz.formats.maps.choices import Choices, Guess, sentences
+from pathviz.formats.maps.options import NO_OPTIONS, OPTIONS, TIME_UNITS, MapOptions, spelt
 from pathviz.formats.maps.rasters import HEIGHT_KEYS
 from pathviz.formats.movingai import read_queries
 from pathviz.playback.opening import Settings
 
 _SWITCHES = {
+    "as_squares": "Accept its cells as squares",
     "heightmap": "It is a heightmap",
     "shapes": "The tiles' collision shapes block",
     "unknown": "Unknown cells are open",
@@ -24,11 +25,16 @@ _SWITCHES = {
 }
 _FIELDS = {  # each with what it means when it is blank
     "threshold": ("Threshold", "automatic"),
-    "blocked": ("Values that block", "such as 1, 2, 7"),
+    "blocked": ("Values that block", "such as 3, 54-83, or none"),
     "sea_level": ("Sea level", "no sea"),
     "subdivide": ("Subdivide by", "1"),
     "coarsen": ("Coarsen by", "1"),
     "agents": ("Agents", "automatic"),
+    "tick_rate": ("Ticks a second", "if the times are ticks"),
+}
+_PICKERS = {  # each with a label for each of its values
+    "plane": ("The ground", {"xy": "x and y", "xz": "x and z"}),
+    "time_unit": ("Times are in", {unit: unit for unit in TIME_UNITS}),
 }
 _LABELS = 130  # points
 _MOST_ROWS = 6  # of a list, before it scrolls
@@ -58,13 +64,16 @@ class MapOptionsDialog:
         self._typed: dict[str, str] = {}
         self._shown: Choices | None = None
         self._applied = NO_OPTIONS
-        self._last_path: Path | None = None
+        self._asked: tuple[Path, tuple[Guess, ...]] | None = None
 
     def offer(self, work: Workspace) -> None:
-        """It comes up by itself when a file is opened that gives no hint of what blocks."""
-        if work.path != self._last_path and not work.dialog:
-            self._last_path, choices = work.path, work.future.reading.choices
-            work.dialog = "map options" * (choices is not None and choices.is_undecided)
+        """Opens the dialog when a file has been read by a guess that the user has not been asked about."""
+        choices = work.future.reading.choices
+        question = work.path, choices.guesses if choices else ()
+        if question != self._asked and not work.dialog:
+            self._asked = question
+            if choices is not None and choices.guesses:
+                work.dialog = "map options"
 
     def __call__(self, work: Workspace) -> bool:
         if (choices := work.future.reading.choices) is None:
@@ -73,13 +82,18 @@ class MapOptionsDialog:
             self._shown, self._draft = choices, choices.taken.given()
             self._typed = {key: spelt(self._draft.get(key, "")) for key in _FIELDS}
             self._applied = self._options(choices)
-        say(choices.summary, NOTICE if choices.is_undecided else DIM)
+        for guess in choices.guesses:
+            say(sentences(guess.doubt), NOTICE)
+        say(f"For now: {choices.summary}" if choices.guesses else choices.summary, DIM)
         self._layers(choices.layers)
-        self._properties(tuple(dict.fromkeys((*choices.properties, *(choices.taken.property or ())))))
+        self._list("terrain", "Terrains that block", (*choices.terrains, *(choices.taken.terrain or ())))
+        self._list("property", "Properties that block", (*choices.properties, *(choices.taken.property or ())))
         imgui.separator()
         for key in self._keys(choices):
             if key in _SWITCHES:
                 self._switch(key)
+            elif key in _PICKERS:
+                self._picker(key)
         for key in self._keys(choices):
             if key in _FIELDS:
                 self._field(key)
@@ -107,13 +121,13 @@ class MapOptionsDialog:
             say(name, wrap=False)
         imgui.end_child()
 
-    def _properties(self, names: tuple[str, ...]) -> None:
-        if not names:
+    def _list(self, key: str, title: str, offered: tuple[str, ...]) -> None:
+        if not (names := tuple(dict.fromkeys(offered))):
             return
-        imgui.separator_text("Properties that block")
-        _begin_list("properties", len(names))
+        imgui.separator_text(title)
+        _begin_list(key, len(names))
         for number, name in enumerate(names):
-            self._member("property", name, f"{as_label(name[:60])}###property {number}")
+            self._member(key, name, f"{as_label(name[:60])}###{key} {number}")
         imgui.end_child()
 
     def _member(self, key: str, name: str, label: str, other: str = "") -> None:
@@ -121,7 +135,8 @@ class MapOptionsDialog:
         if is_changed:
             for one in filter(None, (key, other)):
                 self._draft[one] = tuple(given for given in self._draft.get(one, ()) if given != name)
-            self._draft[key] += (name,) * is_on
+            if is_on:
+                self._draft[key] += (name,)
 
     def _switch(self, key: str) -> None:
         off, on = ("blocked", "open") if key == "unknown" else (False, True)
@@ -130,12 +145,22 @@ class MapOptionsDialog:
         if is_changed:
             self._draft[key] = on if is_on else off
 
+    def _picker(self, key: str) -> None:
+        title, labels = _PICKERS[key]
+        _label(title)
+        for value, label in labels.items():
+            if toggle(f"{label}###{key} {value}", self._draft.get(key) == value):
+                self._draft[key] = value
+                if key == "time_unit":
+                    self._typed["tick_rate"] = ""  # a rate would win over the unit
+            tooltip(_help(key))
+            imgui.same_line()
+        imgui.new_line()
+
     def _field(self, key: str) -> None:
         label, hint = _FIELDS[key]
         label = "Gids that block" if key == "blocked" and "layer" in self._draft else label
-        imgui.align_text_to_frame_padding()
-        say(label, wrap=False)
-        imgui.same_line(_LABELS)
+        _label(label)
         imgui.set_next_item_width(-1)
         self._typed[key] = imgui.input_text_with_hint(f"##{key}", hint, self._typed[key])[1]
         tooltip(_help(key))
@@ -148,6 +173,8 @@ class MapOptionsDialog:
                 given[key] = parse(text) if parse and text else None
             except ValueError as error:
                 raise InputError(f"{_FIELDS[key][0]} {error}.") from None
+        if "layer" in given and not any(given[key] for key in ("layer", "property", "terrain", "shapes", "blocked")):
+            given["blocked"] = ()  # so that the copied flags say that nothing blocks
         return MapOptions(**given)
 
     def _buttons(self, work: Workspace, choices: Choices) -> bool:
@@ -159,7 +186,9 @@ class MapOptionsDialog:
         imgui.spacing()
         imgui.begin_disabled(options is None)
         is_entered = imgui.is_key_pressed(imgui.Key.enter, False) and not imgui.is_window_appearing()
-        if (toggle("Apply", is_on=options != self._applied) or is_entered) and options is not None:
+        if (
+            toggle("Apply", is_on=options != self._applied or bool(choices.guesses)) or is_entered
+        ) and options is not None:
             opening.open_path(work, work.path, replace(work.future.settings.after(*work.changes), map_options=options))
         tooltip("Read the file again in this way, and start its run afresh")
         imgui.same_line()
@@ -169,6 +198,12 @@ class MapOptionsDialog:
         imgui.end_disabled()
         imgui.same_line()
         return imgui.button("Close")
+
+
+def _label(text: str) -> None:
+    imgui.align_text_to_frame_padding()
+    say(text, wrap=False)
+    imgui.same_line(_LABELS)
 
 
 def _help(key: str) -> str:

@@ -1,14 +1,53 @@
-"""What a reader made of a map, and what else the user could have it make."""
+"""What a reader made of a file, what it had to guess, and what else the user could have it make."""
 
-from collections.abc import Iterable
+import json
+import re
+import shlex
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
-from pathviz.errors import quoted
-from pathviz.formats.maps.options import MapOptions
+from pathviz.errors import error_at, printable, quoted
+from pathviz.formats.maps.options import TABLE_KEYS, MapOptions, flag_of
 from pathviz.world.ground import Ground
 
 _MOST_NAMED = 4
+
+
+class Answer(NamedTuple):
+    """One option that settles a guess."""
+
+    key: str
+    value: str | bool  # as the user would type it
+    condition: str  # such as "if nothing blocks"
+
+    @property
+    def flag(self) -> str:
+        if isinstance(self.value, bool):
+            return flag_of(self.key if self.value else f"no_{self.key}")
+        return f"{flag_of(self.key)} {shlex.quote(self.value)}"
+
+
+class Guess(NamedTuple):
+    """Something that a file does not say, and on which a verdict could depend."""
+
+    doubt: str  # a sentence, without its capital letter and full stop
+    answers: tuple[Answer, ...]
+
+    def explained(self, path: Path) -> str:
+        """Returns the doubt, the flags that settle it, and the way to write the first of them in a file."""
+        flags = _either([f"{answer.flag} {answer.condition}" for answer in self.answers])
+        first = self.answers[0]
+        if first.key in TABLE_KEYS:
+            value = int(first.value) if str(first.value).isdecimal() else first.value
+            in_a_file = f"or start the file with the line # {json.dumps({first.key: value})}"
+        else:
+            keys = [f"{answer.key}: {_as_yaml(answer.value)}" for answer in self.answers]
+            in_a_file = f"in a scenario, write map: {{file: {_as_yaml(path.name)}, {keys[0]}}}"
+            if keys[1:]:
+                in_a_file += f". The others are written {' and '.join(map(quoted, keys[1:]))}"
+        return printable(sentences(self.doubt, f"give {flags}", in_a_file))
 
 
 @dataclass(frozen=True)
@@ -18,7 +57,16 @@ class Choices:
     taken: MapOptions  # with the reader's own choices filled in
     layers: tuple[str, ...] = ()
     properties: tuple[str, ...] = ()
-    is_undecided: bool = False  # the file gives no hint of what blocks
+    terrains: tuple[str, ...] = ()
+    guesses: tuple[Guess, ...] = ()
+    path: Path = Path()  # of the file that they are about, which a scenario may have named
+
+    def explain_guesses(self) -> str:
+        return " ".join(guess.explained(self.path) for guess in self.guesses)
+
+    def refuse_guesses(self) -> None:
+        if self.guesses:
+            raise error_at(self.path, None, self.explain_guesses())
 
 
 class Imported(NamedTuple):
@@ -32,4 +80,16 @@ def sentences(*parts: str) -> str:
 
 def named(names: Iterable[str]) -> str:
     shown = [*map(quoted, names)]
-    return ", ".join(shown[:_MOST_NAMED]) + f" and {len(shown) - _MOST_NAMED:,} more" * (len(shown) > _MOST_NAMED)
+    if len(shown) <= _MOST_NAMED:
+        return ", ".join(shown)
+    return f"{', '.join(shown[:_MOST_NAMED])} and {len(shown) - _MOST_NAMED:,} more"
+
+
+def _either(parts: Sequence[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"{'; '.join(parts[:-1])}; or {parts[-1]}"
+
+
+def _as_yaml(value: str | bool) -> str:
+    if isinstance(value, str) and re.fullmatch(r"\w[\w ./-]*", value):
+        return value
+    return json.dumps(value, ensure_ascii=False)

@@ -8,9 +8,10 @@ import numpy as np
 
 from pathviz.errors import error_at, file_errors, printable
 from pathviz.formats.maps import rasters
-from pathviz.formats.maps.choices import Choices, Imported, sentences
+from pathviz.formats.maps.choices import Answer, Choices, Guess, Imported, sentences
 from pathviz.formats.maps.format import BinaryFormat
 from pathviz.formats.maps.options import MapOptions, spelt
+from pathviz.formats.maps.values import is_among
 from pathviz.records import Array, Mask
 
 _NPY = b"\x93NUMPY"
@@ -46,14 +47,17 @@ def read_grid(path: Path, values: Array, options: MapOptions, note: str = "") ->
     numbers = values[np.isfinite(values)]
     low, high = (float(numbers.min()), float(numbers.max())) if numbers.size else (0, 0)
     is_whole = bool((numbers == np.rint(numbers)).all())
-    if rasters.wants_heights(path, options, not is_whole and not 0 <= low <= high <= 1):
-        return rasters.heightmap(path, values, options, _KEYS, "cells", note)
+    is_settled = rasters.says_how_to_read(options) or _is_plain(values, numbers, low, high)
+    guesses = () if is_settled else (_which_values_block(low, high, is_whole),)
+    if rasters.wants_heights(options, bool(guesses) and not is_whole and not 0 <= low <= high <= 1):
+        return rasters.heightmap(path, values, options, _KEYS, "cells", guesses, note)
     options.check(path, "a grid that is no heightmap", _MASK_KEYS)
     unknown = np.isnan(values)
     if options.blocked is not None and options.threshold is not None:
         raise error_at(path, None, 'give either "threshold" or "blocked", and not both')
     if options.blocked is not None:
-        blocked, rule = np.isin(values, options.blocked), f"the values {spelt(options.blocked)}"
+        blocked = is_among(values, options.blocked)
+        rule = f"the values {spelt(options.blocked)}" if options.blocked else "no values"
     else:
         is_occupancy = (low, high) == (-1, _OCCUPIED) and bool((values == 0).any())
         unknown |= (values == -1) & is_occupancy
@@ -68,7 +72,35 @@ def read_grid(path: Path, values: Array, options: MapOptions, note: str = "") ->
     )
     ground = rasters.ground_of(np.where(unknown, blocks, blocked ^ bool(options.invert)), options)
     keys = tuple(key for key in _KEYS if key != "unknown" or unknown.any())
-    return Imported(ground, Choices(summary, keys, MapOptions(heightmap=False).over(options)))
+    return Imported(ground, Choices(summary, keys, MapOptions(heightmap=False).over(options), guesses=guesses))
+
+
+def _is_plain(values: Array, numbers: Array, low: float, high: float) -> bool:
+    """True if the values leave no doubt of what blocks. `numbers` are those that are finite."""
+    if low == high:
+        return low in (-1, 0, 1) or bool(np.isinf(values).any())
+    is_at_an_end = (numbers == low) | (numbers == high)
+    if (low, high) == (-1, _OCCUPIED) and (numbers == 0).any():
+        return bool((is_at_an_end | (numbers == 0)).mean() > 0.5)
+    return low in (-1, 0) and high >= 1 and high.is_integer() and bool(is_at_an_end.all())
+
+
+def _which_values_block(low: float, high: float, is_whole: bool) -> Guess:
+    middle = float(np.ceil(low / 2 + high / 2)) if is_whole else low / 2 + high / 2
+    held = f"only the value {low:g}" if low == high else f"values from {low:g} to {high:g}"
+    return Guess(
+        f"this grid has {held}, so pathviz cannot tell which of them block, or whether they are heights",
+        (
+            Answer(
+                "blocked",
+                f"{middle:g}-{high:g}" if middle < high else f"{high:g}",
+                "or another list of the values that block",
+            ),
+            Answer("threshold", f"{middle:g}", "if all values from there up block"),
+            Answer("heightmap", True, "if they are heights"),
+            Answer("blocked", "none", "if nothing blocks"),
+        ),
+    )
 
 
 def _high(values: Array, threshold: float | None, low: float, high: float) -> tuple[Mask, str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from pathviz import limits
@@ -21,15 +22,15 @@ _TYPE = BUILT_IN["swordsman"]
 _SLACK, _SPARE_SECONDS = 2, 30  # on top of the longest walk, for waiting on the others
 _MAP_FOLDERS = (".", "..", "maps", "../maps", "../mapf-map", "../../mapf-map")  # as the benchmarks unpack
 
+ReadMap = Callable[[Path, MapOptions], tuple[Ground, Choices | None]]
 
-def read_mapf(
-    path: Path, text: str, options: MapOptions, links: Links, read_map: Callable[[Path], Ground]
-) -> tuple[Scenario, Choices]:
-    options.check(path, "a .scen file", _KEYS)
+
+def read_mapf(path: Path, text: str, options: MapOptions, links: Links, read_map: ReadMap) -> tuple[Scenario, Choices]:
+    """The options other than `agents` are for its map."""
     line, name = map_named_in(path, text)
     map_path = links.follow(path, _find_map(path, name), "map", lambda cause: error_at(path, line, cause))
     try:
-        ground = read_map(map_path)
+        ground, of_map = read_map(map_path, replace(options, agents=None))
     except InputError as error:
         raise error_at(path, line, f"in its map: {error}") from None
     queries = numbered_queries(path, text, ground)
@@ -42,7 +43,10 @@ def read_mapf(
         f"the first {len(agents):,} of {len(queries):,} agents, as swordsmen on {quoted(map_path.name)}",
         f"lines with a blocked or shared start or goal are passed over: {passed_over:,}" * bool(passed_over),
     )
-    return _scenario(path, ground, agents, summary), Choices(summary, _KEYS, MapOptions(agents=len(agents)))
+    of_map = of_map or Choices("", (), MapOptions())
+    summary, taken = f"{summary} {of_map.summary}".strip(), replace(of_map.taken, agents=len(agents))
+    choices = replace(of_map, summary=summary, keys=(*_KEYS, *of_map.keys), taken=taken)
+    return _scenario(path, ground, agents, summary), choices
 
 
 def _find_map(path: Path, name: str) -> str:

@@ -14,20 +14,27 @@ from pathviz import limits
 from pathviz.errors import InputError, error_at, printable, quoted
 from pathviz.formats.inputs import open_input
 from pathviz.formats.maps import rasters
-from pathviz.formats.maps.choices import Choices, Imported, sentences
+from pathviz.formats.maps.choices import Answer, Choices, Guess, Imported, sentences
 from pathviz.formats.maps.format import BinaryFormat
 from pathviz.formats.maps.links import is_file
 from pathviz.formats.maps.options import MapOptions, spelt
+from pathviz.formats.maps.tones import MID_GREY, WHITE, is_plain_mask, is_shaded
+from pathviz.formats.maps.values import is_among
 from pathviz.records import Array, Mask
 
 SUFFIXES = (".png", ".pgm", ".pbm", ".ppm", ".bmp", ".jpg", ".jpeg")
-WHITE, MID_GREY = 255, 128
 _FORMATS = ("PNG", "PPM", "BMP", "JPEG")  # Pillow's other readers are never let near a file
 _START = re.compile(rb"\x89PNG|P[1-6]\s+(#|\d+\s+\d)|\xff\xd8\xff|BM.{4}\0\0\0\0", re.DOTALL)
 _MASK_KEYS = ("heightmap", "threshold", "blocked", "invert", "coarsen")
 _KEYS = (*_MASK_KEYS, "sea_level")
-_MID_TONES = slice(32, 224)
-_GREYS_OF_A_MASK = 16  # at most, leaving aside its smoothed edges
+_WALLS_OR_HEIGHTS = Guess(
+    "this picture is not plain black and white, so pathviz cannot tell whether its greys are walls or heights",
+    (
+        Answer("threshold", str(MID_GREY), "if pixels darker than that block"),
+        Answer("heightmap", True, "if the greys are heights"),
+        Answer("blocked", "none", "if nothing blocks"),
+    ),
+)
 
 
 class Pixels(NamedTuple):
@@ -74,18 +81,20 @@ def _pixels_of(image: Image.Image) -> Pixels:
 def read_picture(path: Path, options: MapOptions) -> Imported:
     options.check(path, "a picture", _KEYS)
     pixels = read_pixels(path, options)
-    if rasters.wants_heights(path, options, _is_shaded(pixels.greys)):
-        return rasters.heightmap(path, pixels.greys, options, _KEYS, "pixels")
+    guesses = () if _is_settled(pixels, options) else (_WALLS_OR_HEIGHTS,)
+    if rasters.wants_heights(options, bool(guesses) and is_shaded(pixels.greys)):
+        return rasters.heightmap(path, pixels.greys, options, _KEYS, "pixels", guesses)
     options.check(path, "a mask", _MASK_KEYS)
     blocked, rule = _dark(path, pixels.greys, options)
-    blocked, clear = _with_transparency(blocked, pixels.alpha, bool(options.invert))
+    alpha = None if options.blocked == () else pixels.alpha
+    blocked, clear = _with_transparency(blocked, alpha, bool(options.invert))
     summary = sentences(
         f"a mask: {rule} {'are open, and the rest block' if options.invert else 'block'}",
         clear,
         _ros_hint(path),
         rasters.coarseness(options, "pixels"),
     )
-    choices = Choices(summary, _KEYS, MapOptions(heightmap=False).over(options))
+    choices = Choices(summary, _KEYS, MapOptions(heightmap=False).over(options), guesses=guesses)
     return Imported(rasters.ground_of(blocked, options), choices)
 
 
@@ -94,18 +103,20 @@ def _ros_hint(path: Path) -> str:
     return f"to read it as ROS does, open {quoted(other.name)}" if is_of_ros else ""
 
 
-def _is_shaded(greys: Array) -> bool:
-    """Mostly of mid-tones, with no one grey for a background."""
-    counts = np.bincount(greys[:: len(greys) // 512 + 1].astype(np.uint8).ravel(), minlength=WHITE + 1)
-    is_varied = np.count_nonzero(counts) > _GREYS_OF_A_MASK and np.sort(counts)[-3:].sum() < counts.sum() / 2
-    return bool(is_varied and counts[_MID_TONES].sum() > counts.sum() / 2)
+def _is_settled(pixels: Pixels, options: MapOptions) -> bool:
+    if options.heightmap is not None or rasters.says_how_to_read(options):
+        return True
+    is_opaque = None if pixels.alpha is None else pixels.alpha >= MID_GREY
+    return is_plain_mask(pixels.greys, None if is_opaque is None or is_opaque.all() else is_opaque)
 
 
 def _dark(path: Path, greys: Array, options: MapOptions) -> tuple[Mask, str]:
     if options.blocked is not None:
         if options.threshold is not None:
             raise error_at(path, None, 'give either "threshold" or "blocked", and not both')
-        return np.isin(np.rint(greys), options.blocked), f"the greys {spelt(options.blocked)}"
+        return is_among(
+            np.rint(greys), options.blocked
+        ), f"the greys {spelt(options.blocked)}" if options.blocked else "no pixels"
     usual = 1 if greys.max() == 1 else MID_GREY  # an array of 0 and 1 that was saved as it is
     threshold = usual if options.threshold is None else options.threshold
     if not 0 <= threshold <= WHITE:

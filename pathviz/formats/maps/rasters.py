@@ -1,6 +1,5 @@
 """From an array of values to ground: what pictures, grids and ROS maps share."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,7 @@ from PIL import Image
 
 from pathviz import limits
 from pathviz.errors import error_at
-from pathviz.formats.maps.choices import Choices, Imported, sentences
+from pathviz.formats.maps.choices import Choices, Guess, Imported, sentences
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.rows import too_large
 from pathviz.records import Array, Bytes, Mask
@@ -17,7 +16,6 @@ from pathviz.world.ground import Ground, Terrain, Tile
 LONGEST_SIDE = 8192  # pixels or cells, before coarsening
 TOP_LEVEL = 9
 HEIGHT_KEYS = ("heightmap", "sea_level", "invert", "coarsen")
-_HEIGHT_NAME = re.compile(r"height|elevation|(?<![a-z])dem(?![a-z])", re.IGNORECASE)
 
 
 def check_size(path: Path, width: int, height: int, options: MapOptions) -> None:
@@ -45,17 +43,28 @@ def _reduced(operation: np.ufunc, values: Array, side: int) -> Array:
     return np.ascontiguousarray(values)
 
 
-def wants_heights(path: Path, options: MapOptions, seems_so: bool) -> bool:
-    """The options say, or else the file's name or its values."""
+def wants_heights(options: MapOptions, seems_so: bool) -> bool:
+    """True if the options ask for heights. If they do not say, `seems_so` is the answer."""
     if options.heightmap is not None:
         return options.heightmap
     if options.sea_level is not None or options.given().keys() - HEIGHT_KEYS:
         return options.sea_level is not None
-    return seems_so or bool(_HEIGHT_NAME.search(path.stem))
+    return seems_so
+
+
+def says_how_to_read(options: MapOptions) -> bool:
+    """True if the options say which values block, or that the values are heights."""
+    return bool(options.heightmap or options.given().keys() & {"threshold", "blocked", "sea_level"})
 
 
 def heightmap(
-    path: Path, values: Array, options: MapOptions, keys: tuple[str, ...], what: str, note: str = ""
+    path: Path,
+    values: Array,
+    options: MapOptions,
+    keys: tuple[str, ...],
+    what: str,
+    guesses: tuple[Guess, ...],
+    note: str = "",
 ) -> Imported:
     options.check(path, "a heightmap", HEIGHT_KEYS)
     is_known = np.isfinite(values)
@@ -80,7 +89,8 @@ def heightmap(
         note,
         coarseness(options, what),
     )
-    return Imported(Ground(Terrain(tiles, levels)), Choices(summary, keys, MapOptions(heightmap=True).over(options)))
+    choices = Choices(summary, keys, MapOptions(heightmap=True).over(options), guesses=guesses)
+    return Imported(Ground(Terrain(tiles, levels)), choices)
 
 
 def fitted(levels: Bytes, width: int, height: int) -> Bytes | None:

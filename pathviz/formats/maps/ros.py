@@ -12,7 +12,8 @@ from pathviz.formats.maps.choices import Choices, Imported, sentences
 from pathviz.formats.maps.format import TextFormat
 from pathviz.formats.maps.links import Links, beside, is_file
 from pathviz.formats.maps.options import MapOptions
-from pathviz.formats.maps.pictures import WHITE, Pixels, read_pixels
+from pathviz.formats.maps.pictures import Pixels, read_pixels
+from pathviz.formats.maps.tones import WHITE
 from pathviz.formats.yaml_values import Value, parse_yaml
 from pathviz.records import Mask
 

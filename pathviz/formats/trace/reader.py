@@ -5,10 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from pathviz.errors import error_at
+from pathviz.formats.maps.choices import Choices
+from pathviz.formats.maps.options import NO_OPTIONS, MapOptions
 from pathviz.formats.trace.assembly import HEADER, Assembler, is_header
 from pathviz.formats.trace.lines import CutOffError, Line, open_text, parse_line, text_lines
+from pathviz.formats.trace.table.layout import layout_of
 from pathviz.formats.trace.trace import Trace as Trace
-from pathviz.formats.trace.tracks import TrackFile, layout_of
+from pathviz.formats.trace.tracks import TrackFile
 
 _OPENING = 1 << 16  # letters, by which a file's kind is told
 
@@ -28,9 +31,29 @@ def looks_like_trace(path: Path) -> bool:
 
 
 def read_trace(path: Path) -> Trace:
-    assembler, notices = None, list[str]()
+    return read_trace_with_choices(path, NO_OPTIONS)[0]
+
+
+def read_trace_with_choices(
+    path: Path, options: MapOptions, accept_guesses: bool = False
+) -> tuple[Trace, Choices | None]:
+    """Only a table has choices. One whose reading is a guess is refused, unless `accept_guesses` is given."""
+    layout, notices = None, list[str]()
+    with suppress(CutOffError):
+        layout = layout_of(path, _opening_of(path))
+    if layout is None:
+        options.check(path, "a trace")
+        return _assembled(path, (parse_line(path, number, text) for number, text in text_lines(path)), notices), None
+    table = TrackFile(path, layout, options, notices)
+    if not accept_guesses:
+        table.choices.refuse_guesses()
+    return _assembled(path, table.lines(), notices), table.choices
+
+
+def _assembled(path: Path, lines: Iterator[Line], notices: list[str]) -> Trace:
+    assembler = None
     try:
-        for line in _lines(path, notices):
+        for line in lines:
             if assembler is None:
                 assembler = Assembler(line)
             elif is_header(line):
@@ -43,12 +66,3 @@ def read_trace(path: Path) -> Trace:
     if assembler is None:
         raise error_at(path, 1, f"a trace starts with a whole header line: {HEADER}")
     return assembler.finish(*notices)
-
-
-def _lines(path: Path, notices: list[str]) -> Iterator[Line]:
-    layout = None
-    with suppress(CutOffError):
-        layout = layout_of(path, _opening_of(path))
-    if layout is not None:
-        return TrackFile(path, layout, notices).lines()
-    return (parse_line(path, number, text) for number, text in text_lines(path))

@@ -1,38 +1,24 @@
 """A table of time, id, x and y, told as the lines of a trace."""
 
-import csv
-import json
 import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pathviz import limits
 from pathviz.errors import error_at, quoted
+from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.trace.lines import CutOffError, Line, text_lines
+from pathviz.formats.trace.table.cells import is_comment, number_in, seconds_in, split_cells
+from pathviz.formats.trace.table.layout import Layout
+from pathviz.formats.trace.table.reading import clock_column, decide, stated_options
+from pathviz.formats.trace.table.sample import Sample
+from pathviz.formats.trace.table.titles import AXES, GOALS, KNOWN, OF_A_UNIT, PER_METRE
 
-_TIMES = {"t": 1, "time": 1, "times": 1, "seconds": 1, "timestamp": 1, "timems": 1000, "tms": 1000, "ms": 1000}
-_TICKS = ("tick", "frame", "step")
-_IDS = ("id", "unit", "unitid", "agent", "agentid", "entity", "entityid")
-_OF_A_UNIT = ("player", "team", "group", "type", "domain", "layer")
-_NAMES = {"posx": "x", "posy": "y", "posz": "z", "positionx": "x", "positiony": "y", "positionz": "z"}
-_NAMES |= {f"goal{axis}": f"goal_{axis}" for axis in "xyz"} | dict.fromkeys(_IDS, "id")
-_KNOWN = (*"xyz", "radius", "facing", "state", *_OF_A_UNIT, *_TIMES, *_TICKS)
-_SEPARATORS, _MISSING = "\t;,| ", ("", "nan", "na", "n/a", "null", "none")
-_TITLE_LINES, _USUAL_RATE = 20, 20
-
-
-@dataclass(frozen=True)
-class Layout:
-    separator: str
-    names: list[str]
-    skipped: int  # lines that are not blank, before its rows
-    header: dict[str, Any] = field(default_factory=dict)  # a trace's, if a line above the table has one
-    is_numeric: tuple[bool, ...] = ()
+_NOT_IN_FRAMES = ("", "id", "state", "time", "tick", *OF_A_UNIT, *GOALS)
 
 
 class _Row(NamedTuple):
@@ -41,116 +27,105 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def _cells(text: str, separator: str) -> list[str]:
-    if '"' in text:
-        with suppress(csv.Error):
-            return [
-                cell.strip() for cell in next(csv.reader([text.strip()], delimiter=separator, skipinitialspace=True))
-            ]
-    return text.split() if separator == " " else [cell.strip() for cell in text.split(separator)]
-
-
-def _name_of(title: str) -> str:
-    """A unit of measure in brackets is passed over, unless it is milliseconds."""
-    word = re.sub(r"[\W_]", "", re.sub(r"[(\[](?!ms).*", "", title.lower()))
-    return _NAMES.get(word) or (word if word in _KNOWN else title)
-
-
-def _is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", cell)) or cell.lower() in _MISSING
-
-
-def layout_of(path: Path, opening: str) -> Layout | None:
-    """None if it is no such table. With no titles, it has four columns, and fractions that no map would have."""
-    lines, header = [line for line in opening.split("\n") if line.strip()], dict[str, Any]()
-    if opening.startswith("{") and '"pathviz_trace"' in lines[0]:
-        return None
-    for count, line in enumerate(lines[:_TITLE_LINES], 1):
-        with suppress(ValueError, RecursionError, TypeError):
-            header = header | json.loads(line.lstrip("# "))
-        for separator in _SEPARATORS:
-            names = [_name_of(title) for title in _cells(line.lstrip("# "), separator)]
-            if {"id", "x"} <= {*names} and {"y", "z"} & {*names} and ":" not in line:
-                rows = [_cells(row, separator) for row in lines[count:-1] or lines[count:]]
-                kinds = (all(_is_number(row[i]) for row in rows if i < len(row)) for i in range(len(names)))
-                return Layout(separator, names, count, header, tuple(kinds))
-    for separator in _SEPARATORS[:3] if ".csv" in map(str.lower, path.suffixes) else ():
-        rows = [_cells(line, separator) for line in lines[:-1] or lines]
-        is_table = all(len(row) == 4 and all(map(_is_number, (row[0], *row[2:]))) for row in rows)
-        if is_table and any(re.search(r"[.,]0*[1-9]", cell) for row in rows for cell in row):
-            return Layout(separator, ["time", "id", "x", "y"], 0, {}, (True,) * 4)
-    return None
-
-
 class TrackFile:
-    """It is read twice: first to learn when each unit is last seen, and whether the rows are in order."""
+    """A table of positions, which is read twice.
 
-    def __init__(self, path: Path, layout: Layout, notices: list[str]) -> None:
+    Making this object reads it once, to learn what its numbers mean, when each unit is last seen, and whether the rows
+    are in order. `lines` reads it again.
+    """
+
+    def __init__(self, path: Path, layout: Layout, options: MapOptions, notices: list[str]) -> None:
         self._path, self._layout, self._notices = path, layout, notices
-        names = layout.names
-        if (clock := next((name for name in (*_TIMES, *_TICKS) if name in names), None)) is None:
-            raise error_at(path, None, 'this table has no column "time", or "tick" or "frame"')
+        options, names = stated_options(path, layout, options), layout.names
+        self._clock = clock_column(path, layout, options)
         if twice := [name for name in names if name and names.count(name) > 1]:
             raise error_at(path, None, f"two columns are {quoted(twice[0])}")
-        self._at, self._clock = {name: i for i, name in enumerate(names) if name}, clock
-        self._plane = str(layout.header.get("plane", "xy" if "y" in names else "xz")).lower()
-        skipped = ("id", "state", *_TIMES, *_TICKS, *_OF_A_UNIT, "goal_x", "goal_y", "goal_z")
-        is_kept = [is_numeric or name in _KNOWN for name, is_numeric in zip(names, layout.is_numeric, strict=True)]
+        self._at, self._scales = {name: i for i, name in enumerate(names) if name}, _scales(layout)
+        kinds = zip(names, layout.is_numeric, strict=True)
         self._columns = [
-            name for name, kept in zip(names, is_kept, strict=True) if kept and name and name not in skipped
+            name for name, is_numeric in kinds if (is_numeric or name in KNOWN) and name not in _NOT_IN_FRAMES
         ]
+        self._last_seen: dict[str, float] = {}
+        self._is_in_order, self._count = True, 0
+        sample = Sample(self._time_and_place)
+        start = self._survey(sample)
+        self._plane, self._timing, self._tile_size, self.choices = decide(
+            path, layout, options, start, sample.places(), sample.tracks()
+        )
+        second_goal = next((name for name in (f"goal_{self._plane[1]}", *GOALS[1:]) if name in self._at), "goal_y")
+        self._goal = ("goal_x", second_goal)
 
-    def lines(self) -> Iterator[Line]:
-        last_seen, is_in_order, count, latest = dict[str, float](), True, 0, -math.inf
+    def _survey(self, sample: Sample[_Row]) -> float:
+        """Reads the table for the first time, and returns its earliest time."""
+        last_seen, earliest, latest = self._last_seen, math.inf, -math.inf
         with suppress(CutOffError):
             for row in self._rows():
-                name, is_in_order = self._id(row), is_in_order and row.time >= latest
-                last_seen[name], latest, count = max(last_seen.get(name, row.time), row.time), row.time, count + 1
-                if len(last_seen) > limits.TRACE_UNITS or (not is_in_order and count > limits.CSV_ROWS_SORTED):
+                name = self._id(row)
+                sample.add(name, row)
+                self._is_in_order, self._count = self._is_in_order and row.time >= latest, self._count + 1
+                last_seen[name] = max(last_seen.get(name, row.time), row.time)
+                earliest, latest = min(earliest, row.time), row.time
+                is_too_long = not self._is_in_order and self._count > limits.CSV_ROWS_SORTED
+                if len(last_seen) > limits.TRACE_UNITS or is_too_long:
                     most = f"{limits.CSV_ROWS_SORTED:,} rows if they are not in order of time"
                     raise error_at(self._path, row.number, f"a table can have {limits.TRACE_UNITS:,} units, or {most}")
-        if not count:
+        if not self._count:
             raise error_at(self._path, None, "this table has no rows")
+        return earliest
+
+    def _time_and_place(self, row: _Row) -> list[float]:
+        return [row.time, *(self._number(row, axis) if axis in self._at else 0 for axis in AXES)]
+
+    def lines(self) -> Iterator[Line]:
         yield self._header()
-        end, told = max(last_seen.values()), dict[str, dict[str, Any]]()
-        for time, rows in groupby(
-            self._rows(count) if is_in_order else sorted(self._rows(count)), lambda row: row.time
-        ):
-            when = {"tick": time} if self._clock in _TICKS else {"t": time / _TIMES[self._clock]}
-            yield from self._moment(list(rows), when, told, last_seen if time < end else {})
+        end, told = max(self._last_seen.values()), dict[str, dict[str, Any]]()
+        rows = self._rows(self._count)
+        for time, at_once in groupby(rows if self._is_in_order else sorted(rows), lambda row: row.time):
+            yield from self._moment(list(at_once), self._when(time), told, self._last_seen if time < end else {})
+
+    def _when(self, time: float) -> dict[str, float]:
+        clock = self._timing
+        if clock.counts_ticks:
+            return {"tick": time}
+        seconds = (time - clock.start) / clock.per_second
+        return {"t": round(seconds, 6) if clock.start else seconds}  # a float holds a date to about a microsecond
 
     def _header(self) -> Line:
-        header = {"pathviz_trace": 1, "engine": "CSV", "plane": self._plane, **self._layout.header}
-        if self._clock in _TICKS and "tick_rate" not in header:
-            header["tick_rate"] = _USUAL_RATE
-            self._notices.append(
-                f'It is taken to have {_USUAL_RATE} ticks a second. If not, start it with # {{"tick_rate": 60}}'
-            )
-        return Line(self._path, 1, header | {"columns": ["id", *self._columns]})
+        header = {"pathviz_trace": 1, "engine": "CSV", "about": self.choices.summary, **self._layout.header}
+        if self._timing.counts_ticks:
+            header["tick_rate"] = self._timing.per_second
+        if self._tile_size is not None:
+            header["tile_size"] = self._tile_size
+        return Line(self._path, 1, header | {"plane": self._plane, "columns": ["id", *self._columns]})
 
     def _rows(self, count: int | None = None) -> Iterator[_Row]:
         """On the second reading it stops at the count of the first."""
-        layout, width = (
-            self._layout,
-            max(self._at[name] for name in ("id", self._clock, *self._at.keys() & self._plane)),
-        )
+        layout, width = self._layout, len(self._layout.columns)
+        last_needed = max(self._at[name] for name in ("id", self._clock, "x", "y" if "y" in self._at else "z"))
         for index, (number, text) in enumerate(text_lines(self._path)):
-            cells = _cells(text, layout.separator)
-            if index < layout.skipped or not any(cells) or (text.startswith("#") and len(cells) <= width):
+            cells = split_cells(text, layout.separator)
+            if index < layout.skipped or not any(cells) or ("#" in text and is_comment(text)):
                 continue
-            if (len(cells) <= width or not cells[width]) and not text.endswith("\n"):
+            if (len(cells) <= last_needed or not cells[last_needed]) and not text.endswith("\n"):
                 self._notices.append(f"The table ends early (line {number} is cut off). What came before is shown.")
                 return
-            if len(cells) <= width or any(cells[len(layout.names) :]):
-                raise error_at(
-                    self._path, number, f"this row has {len(cells)} values, and the titles {len(layout.names)}"
-                )
-            row = _Row(0, number, cells + [""] * (len(layout.names) - len(cells)))
-            if math.isnan(time := self._number(row, self._clock)):
-                raise error_at(self._path, number, f"this row has no {self._clock}")
-            yield _Row(time, number, row.cells)
+            if len(cells) <= last_needed or any(cells[width:]):
+                raise error_at(self._path, number, f"this row has {len(cells)} values, and the titles {width}")
+            row = _Row(0, number, cells + [""] * (width - len(cells)))
+            yield _Row(self._time(row), number, row.cells)
             if count is not None and (count := count - 1) == 0:
                 return
+
+    def _time(self, row: _Row) -> float:
+        if self._layout.has_clock_times and self._clock == "time":
+            if (seconds := seconds_in(cell := row.cells[self._at["time"]])) is None:
+                raise error_at(
+                    self._path, row.number, f"the time should be written as in the first row, not {quoted(cell)}"
+                )
+            return seconds
+        if not math.isfinite(time := self._number(row, self._clock)):
+            raise error_at(self._path, row.number, f"this row has no {self._clock}")
+        return time
 
     def _id(self, row: _Row) -> str:
         if not (name := row.cells[self._at["id"]]):
@@ -165,12 +140,9 @@ class TrackFile:
                 row.number,
                 f"in {quoted(cell)}, the comma may mark decimals or thousands. Use a point, or none",
             )
-        try:
-            return float(cell.replace(",", ".").replace("−", "-"))
-        except ValueError:
-            if cell.lower() in _MISSING:
-                return math.nan
-            raise error_at(self._path, row.number, f"the {name} should be a number, not {quoted(cell)}") from None
+        if (number := number_in(cell)) is None:
+            raise error_at(self._path, row.number, f"the {name} should be a number, not {quoted(cell)}")
+        return number * self._scales[name] if name in self._scales else number
 
     def _moment(
         self, rows: list[_Row], when: dict[str, float], told: dict[str, dict[str, Any]], last_seen: dict[str, float]
@@ -192,12 +164,10 @@ class TrackFile:
 
     def _news(self, row: _Row, before: dict[str, Any] | None, told: dict[str, Any]) -> Iterator[dict[str, Any]]:
         if before is None:
-            facts = {
-                key: row.cells[self._at[key]] for key in _OF_A_UNIT if key in self._at and row.cells[self._at[key]]
-            }
+            facts = {key: row.cells[self._at[key]] for key in OF_A_UNIT if key in self._at and row.cells[self._at[key]]}
             at = [self._number(row, axis) for axis in self._plane]
             yield {"e": "spawn", "at": at, "radius": self._number(row, "radius"), **facts}
-        goal = [self._number(row, f"goal_{axis}") for axis in self._plane]
+        goal = [self._number(row, name) for name in self._goal]
         latest: dict[str, Any] = {"goal": None if math.isnan(sum(goal)) else goal}
         latest |= (
             {"state": row.cells[self._at["state"]]} if "state" in self._at and row.cells[self._at["state"]] else {}
@@ -206,3 +176,14 @@ class TrackFile:
             if value != told.get(key):
                 told[key] = value
                 yield {"e": "order" if key == "goal" else key, key: value}
+
+
+def _scales(layout: Layout) -> dict[str, float]:
+    """Returns the factors that turn degrees into radians, and each length into the unit of x."""
+    scales, of_x = {}, layout.unit_of("x")
+    for name, unit, _ in layout.columns:
+        if name == "facing" and unit == "deg":
+            scales[name] = math.pi / 180
+        elif name in (*AXES, *GOALS, "radius") and unit != of_x and {unit, of_x} <= PER_METRE.keys():
+            scales[name] = PER_METRE[of_x] / PER_METRE[unit]
+    return scales

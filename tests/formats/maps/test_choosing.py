@@ -50,7 +50,6 @@ def test_flags_choose_and_the_choice_is_told(write, pathviz, kernels):
     path = write("a.tmx", LEVEL)
     assert pathviz("info", path, "--json")[1]["layers"] == ["Rocks", "Tall trees"]
     assert pathviz("info", path, "--layer", "rocks", "--layer", "tall trees", "--json")[1]["passable"] == 3
-    assert "Choose with --layer" in pathviz("chokepoints", path)[1]
     text = pathviz("path", path, "--layer", "rocks", "--from", "0,0", "--to", "2,0")[1]
     assert ("length 4.0" in text, 'Blocked: layer "Rocks"' in text) == (True, True)
     status, text = pathviz("info", "maze", "--invert")
@@ -59,7 +58,7 @@ def test_flags_choose_and_the_choice_is_told(write, pathviz, kernels):
 
 def test_options_written_as_flags_read_back(write, pathviz):
     path = write("a.tmx", LEVEL)
-    options = MapOptions(layer=("Tall trees",), shapes=False, blocked=(7.0, 8.0), invert=True, subdivide=2)
+    options = MapOptions(layer=("Tall trees",), shapes=False, blocked=(7.0, (9.0, 83.0)), invert=True, subdivide=2)
     told = pathviz("info", path, *shlex.split(options.as_flags()), "--json")[1]["read_as"]
     assert told == read_with_choices(path, options=options).choices.summary
     assert list(vars(options)) == list(OPTIONS)

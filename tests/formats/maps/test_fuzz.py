@@ -8,18 +8,24 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mapping import ROS, layer, npy, packed, picture, tileset, tmx, with_properties, with_shapes
+from mapping import ROS, layer, npy, packed, picture, scenario, tileset, tmx, with_properties, with_shapes
 
 from pathviz.errors import InputError
-from pathviz.formats.files import read_file
 from pathviz.formats.maps.tiled.coverage import MARGIN, Coverage
 from pathviz.formats.maps.tiled.outlines import Outline
 
 EXAMPLES = int(os.environ.get("PATHVIZ_FUZZ_EXAMPLES", "100"))
 SHAPES = '<object x="1" y="2" width="9" height="9" rotation="30"><ellipse/></object><object template="t.tx"/>'
+TERRAINS = (
+    '<terraintypes><terrain name="a"/></terraintypes><tile id="2" terrain="0,,0,"/><wangsets><wangset name="b">'
+    '<wangcolor name="c" class="wall"/><wangtile tileid="0" wangid="0,1,0,1,0,0,0,0"/></wangset></wangsets>'
+)
 TMX = tmx(
     tileset(
-        '<grid orientation="isometric" width="8" height="4"/>' + with_properties(0, solid=1) + with_shapes(1, SHAPES)
+        '<grid orientation="isometric" width="8" height="4"/>'
+        + with_properties(0, solid=1)
+        + with_shapes(1, SHAPES)
+        + TERRAINS
     )
     + '<tileset firstgid="9" source="t.tsx"/>'
     + layer("Floor", [[1, 2, 9], [0, 2147483650, 0]], 'offsetx="3"')
@@ -96,7 +102,7 @@ def folder(tmp_path_factory):
 def outcome(path, content):
     path.write_bytes(content)
     try:
-        return read_file(path).ground.width > 0
+        return scenario(path).ground.width > 0
     except InputError as error:
         return str(error)
 

@@ -48,17 +48,13 @@ def test_the_user_picks_which_pixels_block(write, options, expected):
     assert tiles(write("mask.png", picture(GREYS)), **options) == expected
 
 
-def test_a_heightmap_is_known_by_its_name_its_shading_or_an_option(write):
+def test_a_heightmap_is_known_by_its_shading_or_an_option(write):
     ramp = [[40, 60, 130, 220]]
-    assert (
-        levels(write("Heights.png", picture(ramp))) == levels(write("a.png", picture(ramp)), heightmap=True) == "0149"
-    )
-    assert (tiles(write("a.png", picture(ramp))), tiles(write("height.png", picture(ramp)), heightmap=False)) == (
-        "##..",
-    ) * 2
+    assert levels(write("a.png", picture(ramp)), heightmap=True) == "0149"
+    assert tiles(write("a.png", picture(ramp))) == tiles(write("height.png", picture(ramp))) == "##.."
     assert levels(write("a.png", picture([range(30000, 55000, 1250)], dtype=np.uint16))) == "00112233445566778899"
     assert levels(write("a.npy", npy([[-3.5, 1.5, 5.5]])), invert=True) == "940"
-    assert levels(write("dem.csv", "1,2,3")) == "123"
+    assert levels(write("dem.csv", "1,2,3"), heightmap=True) == "123"
     assert tiles(write("a.png", picture(ramp)), sea_level=100) == "~~.."
     assert levels(write("a.npy", npy([[0, 20, 90]] * 2)), heightmap=True, coarsen=2) == "19"
     assert tiles(write("a.npy", npy([[np.nan, 2.5, 7]]))) == "#.."

@@ -78,6 +78,7 @@ LEVEL = tmx(
         ({"property": ("depth=2", "class=tree")}, "### ..#"),
         ({"property": ("high",)}, "... ..#"),
         ({"blocked": (10.0, 11.0)}, "#.. .#."),
+        ({"blocked": ((2.0, 10.0),)}, ".## .##"),
     ],
 )
 def test_the_user_picks_what_blocks(write, options, expected):
@@ -85,8 +86,8 @@ def test_the_user_picks_what_blocks(write, options, expected):
 
 
 def test_what_there_is_to_pick_is_offered_and_a_slip_is_caught(write):
-    choices = read_with_choices(path := write("a.tmx", LEVEL)).choices
-    assert (choices.layers, choices.is_undecided) == (("Ground", "Above/Props", "Above/Roofs/Props"), True)
+    choices = read_with_choices(path := write("a.tmx", LEVEL), accept_guesses=True).choices
+    assert choices.layers == ("Ground", "Above/Props", "Above/Roofs/Props")
     assert {"deep", "kind=water", "class=tree"} < set(choices.properties)
     with pytest.raises(InputError, match=r'no layer "Gruond"\. Did you mean "Ground"'):
         tiles(path, layer=("Gruond",))
@@ -211,6 +212,18 @@ def test_an_isometric_map_is_laid_flat(write):
     assert tiles(write("a.tmx", tmx(body, more='orientation="isometric" tilewidth="32" tileheight="16"'))) == ".## #.."
 
 
+def test_an_oblique_map_is_laid_flat(write):
+    """Objects are stored unskewed. A tile's picture is drawn unskewed too, so a shape that fits its cell is slanted."""
+    slanted = '<object><polygon points="-16,0 0,0 16,16 0,16"/></object>'
+    body = tileset(with_shapes(0, slanted)) + layer("Floor", [[0, 0, 0], [0, 1, 0]])
+    body += '<objectgroup name="Walls"><object x="32" width="16" height="16"/></objectgroup>'
+    skewed = 'orientation="oblique" tilewidth="16" tileheight="16" skewx="16"'
+    assert tiles(write("a.tmx", tmx(body, more=skewed))) == "..# .#."
+    assert tiles(write("a.tmj", tmj({"data": GIDS}, orientation="oblique", skewx=5, skewy=-3))) == "#.# ..#"
+    with pytest.raises(InputError, match="cells have no area"):
+        tiles(write("a.tmx", tmx(body, more=f'{skewed} skewy="16"')))
+
+
 ENTITIES = '<!DOCTYPE map [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]>\n<map>&b;</map>'
 FAR_APART = [{"x": x, "y": 0, "width": 1, "height": 1, "data": [1]} for x in (0, 10**6)]
 BAD = {
@@ -278,7 +291,7 @@ def test_real_maps_have_the_cells_that_their_sources_list(data):
     table = re.findall(r"\| `(.*?)` \| (\d+) x (\d+) \| (.*?) \|", (data / "tiled" / "SOURCES.md").read_text("utf-8"))
     assert len(table) == len(real_maps(data))
     for name, width, height, counts in table:
-        content, choices = read_with_choices(path := data / "tiled" / name)
+        content, choices = read_with_choices(path := data / "tiled" / name, accept_guesses=True)
         if "infinite" not in name:
             assert (content.ground.width, content.ground.height) == (int(width), int(height))
         found = [tiles(path, layer=(one,)).count("#") for one in choices.layers]

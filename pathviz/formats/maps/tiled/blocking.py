@@ -1,7 +1,7 @@
 """What blocks in a Tiled map: what the user chose, or else what the map's own names suggest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from pathviz.errors import error_at, quoted, suggestion
 from pathviz.formats.maps import rasters
-from pathviz.formats.maps.choices import Choices, Imported, named, sentences
+from pathviz.formats.maps.choices import Answer, Choices, Guess, Imported, named, sentences
 from pathviz.formats.maps.format import TextFormat
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import MapOptions, spelt
@@ -18,11 +18,12 @@ from pathviz.formats.maps.tiled.cells import TILE_BITS
 from pathviz.formats.maps.tiled.document import Document, Layer, Thing
 from pathviz.formats.maps.tiled.outlines import Outline
 from pathviz.formats.maps.tiled.properties import Properties, matches, offered, split
+from pathviz.formats.maps.values import Values, is_among
 from pathviz.records import Mask
 
 SUFFIXES = (".tmx", ".tmj")
-_KEYS = ("layer", "property", "shapes", "ignore_layer", "blocked", "invert", "subdivide")
-_MOST_OFFERED = 200  # properties
+_KEYS = ("layer", "property", "terrain", "shapes", "ignore_layer", "blocked", "invert", "subdivide", "as_squares")
+_MOST_OFFERED = 200  # properties, and terrains
 _MOST_GUESSED = 20
 _XML = re.compile(r"^[ \t]*<(\?xml|!doctype\s+map|map\s|tileset\s|template>)", re.IGNORECASE | re.MULTILINE)
 _JSON = re.compile(r'"(tilewidth|tiledversion)"\s*:', re.IGNORECASE)
@@ -50,22 +51,56 @@ def read_tiled(path: Path, text: str, options: MapOptions, links: Links) -> Impo
     used = _used_tiles(document)
     properties = _properties(document, used)
     _check_properties(path, document, options)
-    is_guessed = (options.layer, options.property, options.blocked) == (None,) * 3 and not options.shapes
-    taken = options.over(_guess(document, used, properties)) if is_guessed else options
-    whole, ignored = (_layers_named(path, document, names or ()) for names in (taken.layer, taken.ignore_layer))
-    blocked = _blocked(path, document, taken, whole, ignored)
-    taken = replace(taken, layer=whole, ignore_layer=ignored, property=taken.property or (), shapes=bool(taken.shapes))
     layers = tuple(dict.fromkeys(layer.name for layer in document.layers))
-    is_undecided = is_guessed and bool(layers) and not _rules(taken)
-    summary = _summary(document, taken, is_undecided)
-    choices = Choices(summary, _KEYS, taken, layers, tuple(properties[:_MOST_OFFERED]), is_undecided)
+    terrains = tuple(dict.fromkeys(terrain.name for terrain in document.terrains))
+    is_by_names = not (options.shapes or options.given().keys() & {"layer", "property", "terrain", "blocked"})
+    taken = options.over(_by_names(document, used, properties)) if is_by_names else options
+    taken = replace(
+        taken,
+        layer=_full_names(path, "layer", layers, taken.layer),
+        ignore_layer=_full_names(path, "layer", layers, taken.ignore_layer),
+        terrain=_full_names(path, "terrain", terrains, taken.terrain),
+        property=taken.property or (),
+        shapes=bool(taken.shapes),
+    )
+    blocked = _blocked(path, document, taken)
+    drawn = [layer for layer in document.layers if layer.cells or any(one.outline for one in layer.things)]
+    guesses = []
+    if is_by_names and drawn and not blocked.any():
+        guesses.append(_what_blocks(drawn, terrains))
+    if document.is_staggered and not options.as_squares:
+        guesses.append(_not_squares(document))
+    keys = tuple(key for key in _KEYS if key != "as_squares" or document.is_staggered)
+    offers = layers, tuple(properties[:_MOST_OFFERED]), terrains[:_MOST_OFFERED]
+    choices = Choices(_summary(document, taken), keys, taken, *offers, tuple(guesses))
     return Imported(rasters.ground_of(blocked ^ bool(taken.invert), taken), choices)
 
 
+def _what_blocks(layers: list[Layer], terrains: tuple[str, ...]) -> Guess:
+    answers = [Answer("layer", layers[-1].name, "if all on that layer blocks")]
+    offers = f"Its layers are {named(layer.name for layer in layers)}"
+    if terrains:
+        answers.append(Answer("terrain", terrains[-1], "if that terrain blocks"))
+        offers += f", and its terrains are {named(terrains)}"
+    if gids := [int((layer.cells.gids & TILE_BITS).max()) for layer in layers if layer.cells]:
+        answers.append(Answer("blocked", str(max(gids)), "or another list of the gids that block, such as 3,54-83"))
+    answers.append(Answer("blocked", "none", "if nothing blocks"))
+    return Guess(f"nothing in this map is marked as a wall, so pathviz cannot tell what blocks. {offers}", (*answers,))
+
+
+def _not_squares(document: Document) -> Guess:
+    return Guess(
+        f"this map is {document.orientation}, but pathviz has only square tiles. Laid out as squares, its cells have "
+        "other neighbours and distances than in the game",
+        (Answer("as_squares", True, "to accept that"),),
+    )
+
+
 def _used_tiles(document: Document) -> list[int]:
-    """The gids of those on tile layers that have properties or shapes."""
+    """The gids of those on tile layers that have properties, shapes or terrains."""
     used: set[int] = set()
-    described = np.array([gid for gid, tile in document.tiles.items() if tile.properties or tile.shapes], np.uint32)
+    tiles = document.tiles.items()
+    described = np.array([gid for gid, tile in tiles if tile.properties or tile.shapes or tile.marks], np.uint32)
     for cells in filter(None, (layer.cells for layer in document.layers if len(described))):
         used.update(described[np.isin(described, cells.gids & TILE_BITS)].tolist())
     return sorted(used)
@@ -73,6 +108,7 @@ def _used_tiles(document: Document) -> list[int]:
 
 def _bearers(document: Document, gids: list[int]) -> Iterator[Properties]:
     yield from {id(tile): tile.properties for tile in map(document.tiles.__getitem__, gids)}.values()
+    yield from (terrain.properties for terrain in document.terrains)
     for layer in document.layers:
         yield layer.properties
         yield from (thing.properties for thing in layer.things)
@@ -96,7 +132,9 @@ def _is_named(pattern: re.Pattern[str], name: str) -> bool:
     return bool(pattern.fullmatch(re.sub(r"[\W\d_]", "", name.lower())))
 
 
-def _guess(document: Document, used: list[int], properties: list[str]) -> MapOptions:
+def _by_names(document: Document, used: list[int], properties: list[str]) -> MapOptions:
+    """Returns what blocks according to the map's own names and shapes."""
+
     def layers(pattern: re.Pattern[str]) -> tuple[str, ...]:
         return tuple(one.name for one in document.layers if any(_is_named(pattern, name) for name in one.names))
 
@@ -110,49 +148,78 @@ def _guess(document: Document, used: list[int], properties: list[str]) -> MapOpt
         one.tile for layer in document.layers for one in layer.things if one.tile
     ]
     telling = tuple(wanted for wanted in properties if is_telling(*split(wanted)))[:_MOST_GUESSED]
-    guess = MapOptions(layers(_BLOCKING_NAME), telling, any(tile.shapes for tile in tiles))
-    return MapOptions(layers(_OPEN_NAME), invert=True) if layers(_OPEN_NAME) and not _rules(guess) else guess
+    marked = MapOptions(layers(_BLOCKING_NAME), telling, shapes=any(tile.shapes for tile in tiles))
+    if _rules(marked):
+        return marked
+    if layers(_OPEN_NAME):
+        return MapOptions(layers(_OPEN_NAME), invert=True)
+    terrains = (terrain.name for terrain in document.terrains)
+    return MapOptions(terrain=tuple(name for name in terrains if _is_named(_BLOCKING_NAME, name.rpartition("/")[2])))
 
 
-def _layers_named(path: Path, document: Document, names: tuple[str, ...]) -> tuple[str, ...]:
-    """A name is a layer's or a group's, with or without the groups that it is in. A whole name wins."""
+def _full_names(path: Path, kind: str, known: tuple[str, ...], names: Iterable[str] | None) -> tuple[str, ...]:
+    """Returns the layers or terrains that the user's names stand for.
+
+    A name may leave out the groups or the set that it is in, or be that of a group or a set. A full name wins.
+    """
     found: list[str] = []
-    known = [layer.name for layer in document.layers]
-    for name in names:
+    for name in names or ():
         part = f"/{name.strip().lower()}/"
-        if not (alike := [name] if name in known else [one for one in known if part in f"/{one.lower()}/"]):
-            raise error_at(path, None, f"there is no layer {quoted(name)}. {suggestion(name, dict.fromkeys(known))}")
+        alike = [name] if name in known else [one for one in known if part in f"/{one.lower()}/"]
+        if kind == "terrain":  # a set is often named after one of its terrains, and the others in it are then open
+            alike = [one for one in alike if f"/{one.lower()}/".endswith(part)] or alike
+        if not alike:
+            raise error_at(path, None, f"there is no {kind} {quoted(name)}. {suggestion(name, known)}")
         found += alike
     return tuple(dict.fromkeys(found))
 
 
-def _blocked(
-    path: Path, document: Document, options: MapOptions, whole: tuple[str, ...], ignored: tuple[str, ...]
-) -> Mask:
+def _blocked(path: Path, document: Document, options: MapOptions) -> Mask:
     canvas, wanted = Canvas(path, document, options.subdivide or 1), [*map(split, options.property or ())]
 
     def is_wanted(properties: Properties) -> bool:
         return any(matches(properties, name, value) for name, value in wanted)
 
-    gids = {int(gid) for gid in options.blocked or () if 0 < gid <= TILE_BITS}
+    names = set(options.terrain or ())
+    terrains = {one for one in document.terrains if one.name in names or is_wanted(one.properties)}
+    marks = {
+        gid: found
+        for gid, tile in document.tiles.items()
+        if (found := [mark for mark, terrain in tile.marks if terrain in terrains])
+    }
+    gids = _gids_among(document, options.blocked) if options.blocked else set()
     shaped = {gid for gid, tile in document.tiles.items() if tile.shapes and options.shapes}
     solid = gids | {gid for gid, tile in document.tiles.items() if is_wanted(tile.properties)}
     if document.is_staggered:  # a shape's pixels say little of where it is among such cells
-        solid, shaped = solid | shaped, set()
-    for layer in (layer for layer in document.layers if layer.name not in ignored):
-        is_whole = layer.name in whole or is_wanted(layer.properties)
-        _fill_cells(canvas, layer, None if is_whole else solid, shaped)
+        solid, shaped, marks = {*solid, *shaped, *marks}, set(), {}
+    for layer in (layer for layer in document.layers if layer.name not in (options.ignore_layer or ())):
+        is_whole = layer.name in (options.layer or ()) or is_wanted(layer.properties)
+        _fill_cells(canvas, layer, None if is_whole else solid, shaped, marks)
         for thing in layer.things:
-            is_solid = is_whole or is_wanted(thing.properties) or thing.gid in gids
+            is_solid = is_whole or is_wanted(thing.properties) or thing.gid in gids or thing.gid in marks
             canvas.fill_outlines(_outlines(thing, is_solid, bool(options.shapes)))
     return canvas.blocked
 
 
-def _fill_cells(canvas: Canvas, layer: Layer, solid: set[int] | None, shaped: set[int]) -> None:
+def _gids_among(document: Document, values: Values) -> set[int]:
+    """Returns the gids that the map uses and that are among these values."""
+    found: set[int] = set()
+    for layer in document.layers:
+        of_objects = np.array([thing.gid for thing in layer.things], np.uint32)
+        for gids in [of_objects, layer.cells.gids & TILE_BITS] if layer.cells else [of_objects]:
+            found.update(np.unique(gids[is_among(gids, values)]).tolist())
+    return found - {0}
+
+
+def _fill_cells(
+    canvas: Canvas, layer: Layer, solid: set[int] | None, shaped: set[int], marks: dict[int, list[int]]
+) -> None:
     if layer.cells and solid != set():
         canvas.fill_cells(layer.cells, solid)
     if layer.cells and shaped:
         canvas.fill_shapes(layer.cells, shaped)
+    if layer.cells and marks:
+        canvas.fill_terrains(layer.cells, marks)
 
 
 def _outlines(thing: Thing, is_solid: bool, has_shapes: bool) -> Iterator[Outline]:
@@ -164,27 +231,35 @@ def _outlines(thing: Thing, is_solid: bool, has_shapes: bool) -> Iterator[Outlin
 
 
 def _rules(options: MapOptions) -> list[str]:
-    layers = options.layer or ()
-    rules = [f"layer{'s' * (len(layers) > 1)} {named(layers)}"] * bool(layers)
-    rules += [f"what has the property {named(options.property or ())}"] * bool(options.property)
-    rules += [f"the gids {spelt(options.blocked)}"] * bool(options.blocked)
-    return rules + ["the tiles' collision shapes"] * bool(options.shapes)
+    rules = []
+    for noun, names in (("layer", options.layer), ("terrain", options.terrain)):
+        if names:
+            rules.append(f"{noun}{'s' if len(names) > 1 else ''} {named(names)}")
+    if options.property:
+        rules.append(f"what has the property {named(options.property)}")
+    if options.blocked:
+        rules.append(f"the gids {spelt(options.blocked)}")
+    if options.shapes:
+        rules.append("the tiles' collision shapes")
+    return rules
 
 
-def _summary(document: Document, taken: MapOptions, is_undecided: bool) -> str:
+def _summary(document: Document, taken: MapOptions) -> str:
     rules, (left, top, _, _) = "; ".join(_rules(taken)), document.box
+    parts = [f"a Tiled map, {document.orientation}".removesuffix(", orthogonal")]
     if taken.invert:
-        choice = f"open: {rules}. The rest blocks" if rules else "everything blocks"
+        parts.append(f"open: {rules}. The rest blocks" if rules else "everything blocks")
     else:
-        choice = f"blocked: {rules}" if rules else "nothing blocks"
-    return sentences(
-        f"a Tiled map, {document.orientation}".removesuffix(", orthogonal"),
-        choice + ", since no layer, property or shape is marked as a wall" * (is_undecided and not taken.invert),
-        f"ignored: {named(taken.ignore_layer or ())}" * bool(taken.ignore_layer),
-        "its rows and columns are laid out as squares, so neighbours and distances differ" * document.is_staggered,
-        f"it is infinite, and tile (0, 0) is its cell ({left}, {top})" * document.is_infinite,
-        f"a cell is {taken.subdivide}×{taken.subdivide} tiles" * ((taken.subdivide or 1) > 1),
-    )
+        parts.append(f"blocked: {rules}" if rules else "nothing blocks")
+    if taken.ignore_layer:
+        parts.append(f"ignored: {named(taken.ignore_layer)}")
+    if document.is_staggered:
+        parts.append("its rows and columns are laid out as squares")
+    if document.is_infinite:
+        parts.append(f"it is infinite, and tile (0, 0) is its cell ({left}, {top})")
+    if (taken.subdivide or 1) > 1:
+        parts.append(f"a cell is {taken.subdivide}×{taken.subdivide} tiles")
+    return sentences(*parts)
 
 
 FORMAT = TextFormat(SUFFIXES, looks_like_tiled, read_tiled)

@@ -1,6 +1,6 @@
 """Marking the tiles that a Tiled map's cells and shapes block."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from pathviz.formats.maps.tiled.cells import TILE_BITS, Cells
 from pathviz.formats.maps.tiled.coverage import Coverage, Patch
 from pathviz.formats.maps.tiled.document import Document
 from pathviz.formats.maps.tiled.outlines import Outline, moving, scaling
+from pathviz.formats.maps.tiled.terrains import covered_part
 from pathviz.formats.rows import too_large
 from pathviz.records import Ints, Mask
 
@@ -41,13 +42,20 @@ class Canvas:
             self._paste(self._coverage.of(outline.under(self._to_tiles), (0, 0, width, height)))
 
     def fill_shapes(self, given: Cells, shaped: Collection[int]) -> None:
+        self._fill_stamps(given, shaped, self._stamp_of_shapes)
+
+    def fill_terrains(self, given: Cells, marks: Mapping[int, list[int]]) -> None:
+        """`marks` has, by gid, the corners and edges of the tile that block."""
+        self._fill_stamps(given, marks, lambda gid: np.argwhere(covered_part(marks[gid & TILE_BITS], gid, self._scale)))
+
+    def _fill_stamps(self, given: Cells, chosen: Collection[int], stamp_of: Callable[[int], Ints]) -> None:
         """Each tile is worked out once for each way that it is flipped, and stamped wherever it is."""
         cells, (height, width) = self._clipped(given), self.blocked.shape
-        rows, columns = np.nonzero(np.isin(cells.gids & TILE_BITS, list(shaped)))
+        rows, columns = np.nonzero(np.isin(cells.gids & TILE_BITS, list(chosen)))
         order = np.argsort(gids := cells.gids[rows, columns], kind="stable")
         kinds, starts = np.unique(gids[order], return_index=True)
         for gid, places in zip(kinds.tolist(), np.split(order, starts[1:]), strict=False):
-            stamp = self._stamp(gid)
+            stamp = stamp_of(gid)
             self._coverage.spend(len(stamp) * (len(places) + 200) * 4)
             lefts, tops = (columns[places] + cells.x) * self._scale, (rows[places] + cells.y) * self._scale
             for down, across in stamp:
@@ -55,7 +63,7 @@ class Canvas:
                 is_on_map = (x >= 0) & (x < width) & (y >= 0) & (y < height)
                 self.blocked[y[is_on_map], x[is_on_map]] = True
 
-    def _stamp(self, gid: int) -> Ints:
+    def _stamp_of_shapes(self, gid: int) -> Ints:
         matrix, found = scaling(self._scale, self._scale) @ self._document.in_cell(gid), []
         for shape in self._document.tiles[gid & TILE_BITS].shapes:
             patch = self._coverage.of(shape.under(matrix), _ANYWHERE)

@@ -20,9 +20,9 @@ from pathviz.formats.maps.tiled.tilesets import Library, Tile
 from pathviz.formats.rows import too_large
 
 MOST_LAYERS = 1000
-MOST_TILES = 200_000  # that have properties or shapes
+MOST_TILES = 200_000  # that have properties, shapes or terrains
 _LONGEST_NAME = 200
-_ORIENTATIONS = ("orthogonal", "isometric", "staggered", "hexagonal")
+_ORIENTATIONS = ("orthogonal", "isometric", "oblique", "staggered", "hexagonal")
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,10 @@ class Document:
         if not self.is_infinite:
             _check_size(root, declared)
         self._cell = root.whole("tilewidth", low=1), root.whole("tileheight", low=1)
-        self._to_screen = outlines.isometric(*self._cell) if self._is_isometric else scaling(1, 1)
+        self._skew = (root.number("skewx"), root.number("skewy")) if self.orientation == "oblique" else (0, 0)
+        self._to_screen = (
+            outlines.isometric(*self._cell) if self._is_isometric else outlines.oblique(self._cell, self._skew)
+        )
         self._to_cells = self._from_screen(root)
         self._library, self._cells, self._layer_count = Library(links), CellReader(), 0
         self._read_tilesets(root)
@@ -77,7 +80,8 @@ class Document:
         tile, (width, height) = self.tiles[gid & TILE_BITS], self._cell
         stretch = scaling(width / tile.size[0], height / tile.size[1]) if tile.fits_cell else scaling(1, 1)
         flip, size = flipping(gid, self._cell if tile.fits_cell else tile.size)
-        left, top = tile.offset[0] - width / 2 * self._is_isometric, tile.offset[1] + height - size[1]
+        corner = -width / 2 if self._is_isometric else self._skew[0]
+        left, top = tile.offset[0] + corner, tile.offset[1] + height - size[1]
         return self._to_cells @ moving(left, top) @ flip @ stretch
 
     def _from_screen(self, root: Node) -> Matrix:
@@ -85,7 +89,10 @@ class Document:
         if self._is_isometric:
             return outlines.linear(1 / width, 1 / height, -1 / width, 1 / height)
         if not self.is_staggered:
-            return scaling(1 / width, 1 / height)
+            across, down = self._skew
+            if abs(area := width * height - across * down) < 1:
+                raise root.error(f"with a skew of {across:g} and {down:g}, the map's cells have no area")
+            return outlines.linear(height / area, -across / area, -down / area, width / area)
         side = root.whole("hexsidelength", 0) * (self.orientation == "hexagonal")
         is_across = root.word("staggeraxis") == "x"
         return scaling(2 / (width + side), 1 / height) if is_across else scaling(1 / width, 2 / (height + side))
@@ -96,6 +103,9 @@ class Document:
         self._tilesets = [self._library.tileset(entry) for entry in entries]
         if sum(len(tileset.tiles) for tileset in self._tilesets) > MOST_TILES:
             raise root.error(f"the tilesets describe more than {MOST_TILES:,} tiles")
+        self.terrains = [
+            terrain for tileset in {id(one): one for one in self._tilesets}.values() for terrain in tileset.terrains
+        ]
         ends = [*self._firsts[1:], TILE_BITS]
         self.tiles = {
             first + number: tile

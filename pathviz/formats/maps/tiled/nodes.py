@@ -24,6 +24,12 @@ _LISTS = {
     ("objectgroup", "object"): "objects",
     ("data", "chunk"): "chunks",
     ("properties", "property"): "properties",
+    ("terraintypes", "terrain"): "terrains",
+    ("wangsets", "wangset"): "wangsets",
+    ("wangset", "wangcolor"): "colors",
+    ("wangset", "wangedgecolor"): "edgecolors",
+    ("wangset", "wangcornercolor"): "cornercolors",
+    ("wangset", "wangtile"): "wangtiles",
 }
 
 Fields = dict[Any, Any]
@@ -176,6 +182,8 @@ def _attach(parent_tag: str, parent: Fields, tag: str, fields: Fields) -> None:
         _append(parent, _LISTS[parent_tag, tag], fields)
     elif tag in ("data", "properties"):
         parent.update({key: fields[key] for key in (tag, "chunks", "encoding", "compression") if key in fields})
+    elif tag in ("terraintypes", "wangsets"):
+        parent.update({key: fields[key] for key in ("terrains", "wangsets") if key in fields})
     elif tag == "image":
         parent.update(imagewidth=fields.get("width"), imageheight=fields.get("height"))
     elif tag in ("polygon", "polyline"):

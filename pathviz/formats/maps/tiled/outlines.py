@@ -13,7 +13,7 @@ _LONGEST_POINTS = 500_000  # letters
 _TURNS = np.linspace(0, math.pi / 2, 9)
 _SIGNS = ((1, 1), (-1, 1), (-1, -1), (1, -1))  # of the corners, in turn
 _ARCS = [np.column_stack([np.cos(_TURNS + n * math.pi / 2), np.sin(_TURNS + n * math.pi / 2)]) for n in range(4)]
-_ACROSS, _DOWN, _DIAGONAL = 1 << 31, 1 << 30, 1 << 29  # a gid's flips
+ACROSS, DOWN, DIAGONAL = 1 << 31, 1 << 30, 1 << 29  # a gid's flips
 
 Matrix = Floats  # 3×3, acting on the column (x, y, 1)
 Size = tuple[float, float]
@@ -44,12 +44,17 @@ def isometric(width: float, height: float) -> Matrix:
     return linear(width / height / 2, -width / height / 2, 0.5, 0.5)
 
 
+def oblique(cell: Size, skew: Size) -> Matrix:
+    """To the screen, on which each row is `skew[0]` pixels right of the last, and each column `skew[1]` below."""
+    return linear(1, skew[0] / cell[1], skew[1] / cell[0], 1)
+
+
 def flipping(gid: int, size: Size) -> tuple[Matrix, Size]:
     """Within a tile's picture, and the size that it then has. The diagonal flip comes first."""
-    matrix, (width, height) = (linear(0, 1, 1, 0), size[::-1]) if gid & _DIAGONAL else (scaling(1, 1), size)
-    if gid & _ACROSS:
+    matrix, (width, height) = (linear(0, 1, 1, 0), size[::-1]) if gid & DIAGONAL else (scaling(1, 1), size)
+    if gid & ACROSS:
         matrix = moving(width, 0) @ scaling(-1, 1) @ matrix
-    if gid & _DOWN:
+    if gid & DOWN:
         matrix = moving(0, height) @ scaling(1, -1) @ matrix
     return matrix, (width, height)
 

@@ -9,6 +9,7 @@ from pathviz.formats.maps.tiled.cells import LARGEST_GID, TILE_BITS
 from pathviz.formats.maps.tiled.nodes import Node, parse_tiled
 from pathviz.formats.maps.tiled.outlines import Outline, Size, isometric, moving, outline_of, scaling
 from pathviz.formats.maps.tiled.properties import Properties, properties_of
+from pathviz.formats.maps.tiled.terrains import Marks, TerrainType, read_terrains
 from pathviz.formats.text import read_text
 
 MOST_OBJECTS = 50_000  # on layers and in tiles
@@ -24,12 +25,14 @@ class Tile:
     fits_cell: bool
     properties: Properties
     shapes: tuple[Outline, ...] = ()  # in its picture's pixels
+    marks: Marks = ()
 
 
 @dataclass(frozen=True)
 class Tileset:
     plain: Tile  # each that is not listed
     tiles: dict[int, Tile]
+    terrains: list[TerrainType]
 
 
 class Library:
@@ -94,7 +97,11 @@ class Library:
             node.word("tilerendersize") == "grid",
             {},
         )
-        return Tileset(plain, {tile.whole("id"): self._read_tile(tile, plain, node) for tile in _tiles(node)})
+        listed = _tiles(node)
+        tiles = {tile.whole("id"): self._read_tile(tile, plain, node) for tile in listed}
+        terrains, marks = read_terrains(node, listed)
+        tiles |= {number: replace(tiles.get(number, plain), marks=found) for number, found in marks.items()}
+        return Tileset(plain, tiles, terrains)
 
     def _read_tile(self, node: Node, plain: Tile, tileset: Node) -> Tile:
         width, height = (

@@ -1,0 +1,139 @@
+"""Deciding how a table of positions is read: by the user's options, by what the file says, or by its numbers."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from pathviz.errors import error_at, quoted
+from pathviz.formats.maps.choices import Answer, Choices, Guess, sentences
+from pathviz.formats.maps.options import OPTIONS, TABLE_KEYS, TIME_UNITS, MapOptions
+from pathviz.formats.trace.table.clock import DOTNET, RATES, is_date, likely_units, nearest_unit, pace_of
+from pathviz.formats.trace.table.layout import Layout
+from pathviz.formats.trace.table.plane import ground_plane
+from pathviz.formats.trace.table.titles import PER_METRE
+from pathviz.records import Floats
+
+_SHOWN_RATE = 20.0  # ticks a second, to show a table whose rate is unknown
+_STATURES = (0.8, 2.3)  # metres; in the record of a crowd, z is often the height of a head
+_UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
+_UNIT_NAMES |= {"min": "minutes", "h": "hours", DOTNET: ".NET ticks"}
+_WHICH_PLANE = Guess(
+    "this table has x, y and z, and pathviz cannot tell from the positions which of them is the height",
+    (Answer("plane", "xz", "if y is up, as in Unity and Godot"), Answer("plane", "xy", "if z is up, as in Unreal")),
+)
+_WHICH_RATE = Guess(
+    "this table counts ticks or frames, and does not say how many there are in a second",
+    (Answer("tick_rate", "60", "or whatever the rate is"),),
+)
+
+
+class Clock(NamedTuple):
+    per_second: float
+    counts_ticks: bool
+    unit: str = ""  # if it counts no ticks
+    start: float = 0  # is taken off every time, so that a log of dates starts at 0 s
+    guess: Guess | None = None
+
+
+class Reading(NamedTuple):
+    plane: str
+    clock: Clock
+    tile_size: float | None  # if the table names its unit of length
+    choices: Choices
+
+
+def stated_options(path: Path, layout: Layout, options: MapOptions) -> MapOptions:
+    """Returns the user's options, and under them those of the header line above the table."""
+    options.check(path, "a CSV trace", TABLE_KEYS)
+    stated = {}
+    for key in TABLE_KEYS:
+        if (parse := OPTIONS[key].parse) and layout.header.get(key) is not None:
+            try:
+                stated[key] = parse(str(layout.header[key]))
+            except ValueError as error:
+                raise error_at(path, None, f"in the header line, {quoted(key)} {error}") from None
+    if "time" in layout.names or options.time_unit:  # the header's rate does not make times into ticks
+        stated.pop("tick_rate", None)
+    return options.over(MapOptions(**stated))
+
+
+def clock_column(path: Path, layout: Layout, options: MapOptions) -> str:
+    for name in ("tick", "time") if options.tick_rate else ("time", "tick"):
+        if name in layout.names:
+            return name
+    raise error_at(path, None, 'this table has no column "time", or "tick" or "frame"')
+
+
+def decide(
+    path: Path, layout: Layout, options: MapOptions, start: float, places: Floats, tracks: list[Floats]
+) -> Reading:
+    """`options` are the stated ones, and `start` is the earliest time. `places` and `tracks` are from a `Sample`."""
+    clock, plane = _clock(path, layout, options, start, tracks), options.plane or _plane(layout, places, tracks)
+    guesses = tuple(guess for guess in (None if plane else _WHICH_PLANE, clock.guess) if guess)
+    plane = plane or "xy"
+    if plane[1] not in layout.names:
+        raise error_at(path, None, f"the plane is {plane}, but this table has no column {quoted(plane[1])}")
+    length = layout.unit_of("x")
+    tile_size = None if "tile_size" in layout.header else PER_METRE.get(length)
+    parts = [f"a table of positions, with x and {plane[1]} as the ground"]
+    if clock.counts_ticks:
+        parts.append(f"it has {clock.per_second:g} ticks a second")
+    else:
+        parts.append(f"times are in {_UNIT_NAMES[clock.unit]}{', counted from the first' if clock.start else ''}")
+    if tile_size is not None:
+        parts.append(f"lengths are in {length}, and a tile is a metre")
+    taken = MapOptions(
+        plane=plane,
+        time_unit=clock.unit if clock.unit in TIME_UNITS else None,
+        tick_rate=clock.per_second if clock.counts_ticks else None,
+    )
+    keys = tuple(key for key in TABLE_KEYS if key != "plane" or {"y", "z"} <= {*layout.names})
+    return Reading(plane, clock, tile_size, Choices(sentences(*parts), keys, taken, guesses=guesses, path=path))
+
+
+def _plane(layout: Layout, places: Floats, tracks: list[Floats]) -> str | None:
+    names = layout.names
+    if not {"y", "z"} <= {*names}:
+        return "xy" if "y" in names else "xz"
+    is_of_pedestrians = names[:2] == ["id", "tick"] and layout.frame_rate is not None  # their formats have z up
+    z_in_metres = places[:, 2] / PER_METRE.get(layout.unit_of("x"), 1)
+    if is_of_pedestrians and ((z_in_metres > _STATURES[0]) & (z_in_metres < _STATURES[1])).all():
+        return "xy"
+    found = ground_plane(places, [track[:, 1:] for track in tracks])
+    if found:
+        return found
+    if ("goal_y" in names) != ("goal_z" in names):
+        return "xy" if "goal_y" in names else "xz"
+    return "xy" if found == "" or is_of_pedestrians else None
+
+
+def _clock(path: Path, layout: Layout, options: MapOptions, start: float, tracks: list[Floats]) -> Clock:
+    if options.tick_rate:
+        return Clock(options.tick_rate, True)
+    column = clock_column(path, layout, options)
+    unit = options.time_unit or ("s" if layout.has_clock_times else layout.unit_of(column))
+    if unit in RATES:
+        return _clock_in(unit, start)
+    if is_date(start, DOTNET):
+        return _clock_in(DOTNET, start)
+    if column == "tick" or unit == "tick":
+        rate = layout.header.get("tick_rate", layout.frame_rate)
+        if isinstance(rate, int | float) and rate > 0:
+            return Clock(rate, True)
+        return Clock(_SHOWN_RATE, True, guess=_WHICH_RATE)
+    pace = pace_of(tracks)
+    if len(units := likely_units(start, pace)) == 1:
+        return _clock_in(units[0], start)
+    shown = nearest_unit(pace)
+    others = [unit for unit in units or TIME_UNITS if unit != shown]
+    guess = Guess(
+        f"this table's times go up in steps of {pace.step:g}, and pathviz cannot tell their unit",
+        (
+            *(Answer("time_unit", unit, f"if they are {_UNIT_NAMES[unit]}") for unit in (shown, *others)),
+            Answer("tick_rate", "60", "or whatever the rate is, if they are ticks"),
+        ),
+    )
+    return _clock_in(shown, start)._replace(guess=guess)
+
+
+def _clock_in(unit: str, start: float) -> Clock:
+    return Clock(RATES[unit], False, unit, start if is_date(start, unit) else 0)
