@@ -33,6 +33,7 @@ _INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": Tru
 _KERNEL_SOURCES = (
     *("jit.py", "limits.py", "records.py", "world/*.py", "search/*.py", "sim/**/*.py"),
     *("timeline/frames.py", "timeline/nodes.py", "timeline/algorithms.py", "analysis/scanning.py"),
+    *("analysis/search_checks.py", "analysis/step_costs.py"),
 )
 
 functions: list[Any] = []  # all that have been declared, for showing how far compiling has got

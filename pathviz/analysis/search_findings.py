@@ -11,36 +11,29 @@ from pathviz.timeline.paths import SearchRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Ground
 
-BUDGET = 8000  # expansions
-_DREGS = 300
-_LEAST_COST = 1 / 400  # expansions' worth of work for each tile of the map
-
 
 class SearchAuditor:
-    """It takes them in order, as long as they fit in its budget. Each kind of fault is one finding."""
+    """Audits every search of a run that has node events, or that our engine can repeat.
 
-    def __init__(self, timeline: Timeline, register: Register, budget: float = BUDGET) -> None:
-        self._timeline, self._register, self._budget, self._pather = timeline, register, budget, Pather()
+    Each kind of fault is one finding, however many searches have it.
+    """
+
+    def __init__(self, timeline: Timeline, register: Register) -> None:
+        self._timeline, self._register, self._pather = timeline, register, Pather()
         self._seen = self.audited = 0
 
     def observe(self, frame: Frame) -> None:
         searches = self._timeline.searches
-        if self._budget < _DREGS or self._seen == len(searches):
+        if self._seen == len(searches):
             return
         first, self._seen = self._seen, searches.count_until(frame.time)
         for number, search in enumerate(searches.span(first, self._seen), first):
-            if search.nodes is None and (search.query is None or search.unit == NONE):
+            if search.nodes is None and search.query is None:
                 continue
             ground = search.query.ground if search.query else frame.ground
-            tiles = 0 if ground is None else ground.width * ground.height
-            if (cost := (search.expansions or 0) + 20 + tiles * _LEAST_COST) > self._budget and (
-                self.audited or search.query
-            ):
-                continue
-            self._budget, self.audited = self._budget - cost, self.audited + 1
-            self._report(
-                number, search, audit_search(self._pather, search, ground, walls_for(self._timeline, search, ground))
-            )
+            faults = audit_search(self._pather, search, ground, walls_for(self._timeline, search, ground))
+            self._report(number, search, faults)
+            self.audited += 1
 
     def _report(self, number: int, search: SearchRecord, faults: list[SearchFault]) -> None:
         units = () if search.unit == NONE else (search.unit,)

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
 from decimal import Decimal
 from statistics import median
+from typing import NamedTuple
 
+from pathviz.jit import inner
 from pathviz.records import Table
 from pathviz.timeline.nodes import Act, NodeEvent
 
@@ -14,29 +15,32 @@ _SINGLE = 3e-7  # the relative error of a float
 _EXACT = 1e-3  # of a step: no more is allowed for when sums come out exactly
 
 
-@dataclass(frozen=True)
-class Costs:
+class Costs(NamedTuple):
     straight: float
     diagonal: float  # infinite if it never steps so
     figures: int  # significant ones
     decimals: int
     is_exact: bool = False
     is_geometric: bool = True  # a step's cost follows from its length
-    grain: float = 0  # that a length at any angle is rounded up to
+    grain: float = 0.0  # that a length at any angle is rounded up to
 
-    def of_step(self, dx: float, dy: float) -> float:
-        short, long = sorted((abs(dx), abs(dy)))
-        if short and short != long:
-            return self.straight * math.hypot(dx, dy)
-        return self.diagonal * long if short else self.straight * long
 
-    def rounding(self, value: float) -> float:
-        """The most by which a number may be off."""
-        if not value or not math.isfinite(value):
-            return 0
-        magnitude = math.floor(math.log10(abs(value)))
-        written = max(10.0 ** (magnitude + 1 - self.figures), 10.0**-self.decimals) / 2
-        return (min(written, _EXACT * self.straight) if self.is_exact else written) + _SINGLE * abs(value)
+@inner
+def cost_of_step(costs: Costs, dx: float, dy: float) -> float:
+    short, long = min(abs(dx), abs(dy)), max(abs(dx), abs(dy))
+    if short and short != long:
+        return costs.straight * math.hypot(dx, dy)
+    return costs.diagonal * long if short else costs.straight * long
+
+
+@inner
+def rounding(costs: Costs, value: float) -> float:
+    """Returns the most by which one of the search's numbers may be off."""
+    if not value or not math.isfinite(value):
+        return 0.0
+    magnitude = math.floor(math.log10(abs(value)))
+    written = max(10.0 ** (magnitude + 1 - costs.figures), 10.0**-costs.decimals) / 2
+    return (min(written, _EXACT * costs.straight) if costs.is_exact else written) + _SINGLE * abs(value)
 
 
 def costs_of(events: Table[NodeEvent]) -> Costs:
@@ -47,15 +51,15 @@ def costs_of(events: Table[NodeEvent]) -> Costs:
     straights = [cost / (dx + dy) for dx, dy, cost in steps if not (dx and dy)]
     diagonals = [cost / dx for dx, dy, cost in steps if dx == dy]
     by_length = [cost / math.hypot(dx, dy) for dx, dy, cost in steps]
-    straight = median((straights or by_length or [1])[:_FIRST])
+    straight = median((straights or by_length or [1.0])[:_FIRST])
     if not straight > 0:
-        return Costs(1, math.sqrt(2), figures, decimals, is_geometric=False)
+        return Costs(1.0, math.sqrt(2), figures, decimals, is_geometric=False)
     diagonal = median(diagonals[:_FIRST]) if diagonals else math.inf
     diagonal = diagonal if straight * 0.99 <= diagonal <= straight * 2.01 or not diagonals else straight * math.sqrt(2)
     costs = Costs(straight, diagonal, figures, max(decimals, 0))
-    ratios = [cost / costs.of_step(dx, dy) for dx, dy, cost in steps]
+    ratios = [cost / cost_of_step(costs, dx, dy) for dx, dy, cost in steps]
     is_exact = sum(abs(ratio - 1) < 1e-9 for ratio in ratios) >= 0.9 * len(ratios)
-    if not is_exact and abs(diagonal - straight * math.sqrt(2)) <= 3 * costs.rounding(3 * straight):
+    if not is_exact and abs(diagonal - straight * math.sqrt(2)) <= 3 * rounding(costs, 3 * straight):
         diagonal = straight * math.sqrt(2)
     is_on_grid = all(dx % 1 == dy % 1 == 0 for dx, dy, _ in steps)
     return Costs(straight, diagonal, figures, costs.decimals, is_exact, is_on_grid and not _are_weighted(ratios))

@@ -17,6 +17,7 @@ class Shrinking:
     is_stopped: bool = False
     result: Scenario | None = None
     title: str = "Shrinking"
+    was_cut_short: bool = False
 
 
 @dataclass

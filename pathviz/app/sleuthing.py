@@ -101,7 +101,9 @@ def start_shrinking(work: Workspace, path: Output) -> None:
         assert source.recording is not None
         assert finding is not None
         source.flush()
-        write_scenario(path, small := shrink(source.recording, finding, source.rules, report=report))
+        small, is_finished = shrink(source.recording, finding, source.rules, report=report)
+        write_scenario(path, small)
+        state.was_cut_short = not is_finished
         return small
 
     def fail(error: InputError) -> None:

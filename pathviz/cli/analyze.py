@@ -39,7 +39,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a scenario, a recording, a trace, or a Posthoc trace of one search")
     add_rules(parser)
-    add("--all-searches", action="store_true", help="audit every search of a run, and not only the first")
+    add("--all-searches", action="store_true", help="audit every search, which is also the default")
     add("--map", metavar="F", help="the map of a Posthoc trace")
     add("--junit", type=Path, metavar="F.xml", help="write JUnit XML")
     add("--html", type=Path, metavar="F.html", help="write a report with pictures")
@@ -61,7 +61,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
             cause = "--map is only for the trace of one search" if arguments.map else "this is only a map, with no run"
             raise error_at(path, None, cause)
         source = played_whole(content)
-        survey, findings = survey_of(arguments.file, source.timeline, _of_run(source, rules, arguments.all_searches))
+        survey, findings = survey_of(arguments.file, source.timeline, _of_run(source, rules))
         pictures = _pictures(source, findings) if arguments.html else []
     if junit:
         write_bytes(junit, survey_reports.as_junit(survey))
@@ -75,14 +75,14 @@ def execute(arguments: argparse.Namespace) -> Exit:
     return Exit.CHECK_FAILED if survey.findings else Exit.SUCCESS
 
 
-def _of_run(source: Source, rules: Rules, audits_all: bool) -> Inquest:
+def _of_run(source: Source, rules: Rules) -> Inquest:
     start, end = source.timeline.start, source.timeline.end
     with Progress() as progress:
 
         def report(time: float) -> None:
             progress.show(f"analysing: {time:.0f} of {end:.0f} s", (time - start) / ((end - start) or 1))
 
-        return inquest_of(source.timeline, rules, audits_all, report)
+        return inquest_of(source.timeline, rules, report)
 
 
 def _of_search(path: Path, log: NodeLog, ground: Ground | None, rules: Rules) -> Survey:
@@ -91,15 +91,17 @@ def _of_search(path: Path, log: NodeLog, ground: Ground | None, rules: Rules) ->
     if ground is not None:
         check_start(path, log, ground)
         grid = tile_grid(ground, Domain.LAND)
-    findings = [
-        {"kind": fault.kind, "event": fault.event, "at": list(fault.at), "text": fault.text}
-        for fault in audit(log, grid)
-        if not any(not rule.types and rule.covers(fault.kind, fault.at) for rule in rules.suppressions)
-    ]
+    findings, suppressed = [], {}
+    for fault in audit(log, grid):
+        if any(not rule.types and rule.covers(fault.kind, fault.at) for rule in rules.suppressions):
+            suppressed[fault.kind] = f"The rules suppressed {fault.kind}."
+        else:
+            findings.append({"kind": fault.kind, "event": fault.event, "at": list(fault.at), "text": fault.text})
     untold = {"corner_cut": _NO_MAP} if grid is None else {}
     untold |= dict.fromkeys(("inadmissible", "suboptimal"), _NO_GOAL) if log.goal is None else {}
     untold |= {"suboptimal": _NO_END} if log.goal is not None and not has_arrived(log) else {}
-    return Survey(str(path), findings, SEARCH_KINDS, list(dict.fromkeys(untold.values())), untold)
+    notes = [*dict.fromkeys(untold.values()), *suppressed.values()]
+    return Survey(str(path), findings, SEARCH_KINDS, notes, untold, suppressed)
 
 
 def _pictures(source: Source, findings: list[Finding]) -> list[Image.Image]:

@@ -65,17 +65,22 @@ def execute(arguments: argparse.Namespace) -> Exit:
     started = perf_counter()
     answers = measurer.answers(queries, arguments.jobs)
     seconds, lengths = perf_counter() - started, [None if answer is None else answer.length for answer in answers]
+    has_costs = ground.terrain.costs is not None
+    promises_shortest = not has_costs and algorithm not in (Algorithm.WEIGHTED, Algorithm.THETA)
     result: dict[str, object] = {"lengths": lengths, "search_seconds": seconds}
     result["expansions"] = [0 if answer is None else answer.expansions for answer in answers]
-    if has_costs := ground.terrain.costs is not None:
+    if has_costs:
         result["costs"] = [None if answer is None else answer.cost for answer in answers]
     if not arguments.scen and lengths[0] is None:
         result["nearest"] = _nearest_tile(ground, measurer.grid, queries[0])
+    pairs = list(zip(published, lengths, strict=False))
+    wrong = [number for number, (query, length) in enumerate(pairs) if _is_wrong(query, length, promises_shortest)]
+    if arguments.scen:
+        result["wrong"] = wrong
     if arguments.json:
         print(json.dumps(result))
     elif arguments.scen:
-        is_exact = not has_costs and algorithm not in (Algorithm.WEIGHTED, Algorithm.THETA)
-        _print_comparison(published, lengths, seconds, is_exact)
+        _print_comparison(pairs, wrong, seconds, promises_shortest)
     elif (answer := answers[0]) is not None:
         cost = f" at a cost of {answer.cost:.5f}" * has_costs
         print(
@@ -85,7 +90,14 @@ def execute(arguments: argparse.Namespace) -> Exit:
         print(f"no path; the nearest tile that can be reached is {nearest[0]},{nearest[1]}")
     else:
         print("no path; the start is blocked")
-    return Exit.SUCCESS
+    return Exit.CHECK_FAILED if wrong else Exit.SUCCESS
+
+
+def _is_wrong(query: BenchmarkQuery, length: float | None, promises_shortest: bool) -> bool:
+    """Every search must find a path where one is published. Only some promise that it has the published length."""
+    if query.length <= 0 and query.start != query.goal:  # the file gives no length, or says that there is no path
+        return False
+    return length is None or (promises_shortest and not query.agrees_with(length))
 
 
 def _tiles(path: Path, ground: Ground, start: tuple[float, float], goal: tuple[float, float]) -> TileQuery:
@@ -110,17 +122,18 @@ def _nearest_tile(ground: Ground, grid: Grid, query: TileQuery) -> tuple[int, in
 
 
 def _print_comparison(
-    published: list[BenchmarkQuery], lengths: list[float | None], seconds: float, is_exact: bool
+    pairs: list[tuple[BenchmarkQuery, float | None]], wrong: list[int], seconds: float, promises_shortest: bool
 ) -> None:
     """A search that does not promise the shortest way along the grid is expected to differ, so that is summed up."""
-    found = [(query, length) for query, length in zip(published, lengths, strict=True) if length is not None]
+    found = [(query, length) for query, length in pairs if length is not None]
     different = [(query, length) for query, length in found if not query.agrees_with(length)]
-    for query, length in different[: _MOST_DIFFERENCES * is_exact]:
-        print(f"{query.start} to {query.goal}: length {length:.5f}, published as {query.length:g}")
+    for query, length in (pairs[number] for number in wrong[:_MOST_DIFFERENCES]):
+        answer = "no path" if length is None else f"length {length:.5f}"
+        print(f"{query.start} to {query.goal}: {answer}, published as {query.length:g}")
     print(
-        f"{len(lengths)} queries in {seconds:.2f} s: {len(found) - len(different)} have the published length, "
-        f"{len(different)} differ, {len(lengths) - len(found)} have no path"
+        f"{len(pairs)} queries in {seconds:.2f} s: {len(found) - len(different)} have the published length, "
+        f"{len(different)} differ, {len(pairs) - len(found)} have no path"
     )
-    if not is_exact and (ratios := [length / query.length for query, length in found if query.length > 0]):
+    if not promises_shortest and (ratios := [length / query.length for query, length in found if query.length > 0]):
         mean = sum(ratios) / len(ratios)
         print(f"Lengths are {min(ratios):.3f} to {max(ratios):.3f} times the published ones, and {mean:.3f} on average")

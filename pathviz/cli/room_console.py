@@ -15,6 +15,7 @@ from pathviz.cli.common import Exit, numbers, positive_number
 from pathviz.cli.divergences import as_text
 from pathviz.cli.simulating import load_kernels
 from pathviz.errors import InputError, printable, quoted, suggestion
+from pathviz.formats.text import ANY_ENCODING
 from pathviz.lab.suite import command_line
 from pathviz.net.turn_log import AHEAD
 from pathviz.rooms import orders
@@ -65,7 +66,7 @@ class Console:
         """Unbuffered, since Python will not end while a thread holds the lock of a buffered stream."""
         with suppress(OSError, ValueError, AttributeError), os.fdopen(os.dup(sys.stdin.fileno()), "rb", 0) as stream:
             while line := stream.readline(4 * LONGEST_REMARK):
-                self._typed.append(line.decode("utf-8-sig", "replace").strip())
+                self._typed.append(line.decode(ANY_ENCODING).strip())
 
     def _print(self, text: str) -> None:
         print(text, file=sys.stderr if self._as_json else sys.stdout, flush=True)

@@ -132,7 +132,9 @@ def _print_json(result: Result, has_passed: bool, sync_test: SyncTest | None) ->
     expectations = []
     for verdict in result.verdicts:
         rule = {"kind": verdict.rule.kind, "group": verdict.rule.group, "origin": verdict.rule.origin}
-        expectations.append(rule | {"holds": verdict.holds, "figure": verdict.figure, "text": verdict.text})
+        expectations.append(
+            rule | {"holds": verdict.holds, "tested": verdict.is_tested, "figure": verdict.figure, "text": verdict.text}
+        )
     refused = [{"time": r.time, "origin": r.command.origin, "reason": r.reason} for r in result.refusals]
     facts: dict[str, Any] = {"passed": has_passed}
     facts |= {key: getattr(result, key) for key in ("ticks", "hash", "sim_seconds", "preset", "seed")}

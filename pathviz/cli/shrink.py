@@ -24,9 +24,10 @@ from pathviz.lab.engines.grading import Hearing
 from pathviz.lab.engines.job import job_of
 from pathviz.lab.reproduction import Fault
 from pathviz.lab.rig import Rig
-from pathviz.lab.shrinking import USUAL_SECONDS, Report, fault_in, played_to_a_jam, shrink, shrink_sketch
+from pathviz.lab.shrinking import Report, Shrunk, fault_in, played_to_a_jam, shrink, shrink_sketch
 from pathviz.lab.sketch import sketch_of_job
 from pathviz.lab.survey import find_faults
+from pathviz.lab.work_budget import USUAL_BUDGET
 from pathviz.playback.opening import kind_of
 from pathviz.playback.plugins.loading import PluginError
 from pathviz.playback.plugins.versions import from_the_start
@@ -57,9 +58,9 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add(
         "--limit",
         type=positive_number(1, 86_400),
-        default=USUAL_SECONDS,
+        default=USUAL_BUDGET,
         metavar="S",
-        help=f"seconds to spend; default: {USUAL_SECONDS}",
+        help=f"work to do, in seconds of an idle machine; a busy one takes longer; default: {USUAL_BUDGET}",
     )
     add_force(parser)
     add_rules(parser)
@@ -84,13 +85,13 @@ def execute(arguments: argparse.Namespace) -> Exit:
         if (target := _target(original, rules, arguments.kind, arguments.time)) is None:
             lack = f"no {arguments.kind}" if arguments.kind else "no finding and no failed expectation"
             raise error_at(path, None, f"there is nothing to shrink: this run has {lack}")
-        left = max(arguments.limit - (monotonic() - started), arguments.limit / 2)
-        small = _shrunk(original, target, rig, rules, left, progress.show)
+        small, is_finished = _shrunk(original, target, rig, rules, arguments.limit, progress.show)
     write_scenario(output, small)
     scenario, recording = original.scenario, original.recording
     before, ground, units = scenario.ground, small.ground, _units_in(small)
     facts = {"output": str(output), "units": units, "width": ground.width, "height": ground.height}
     facts |= {"duration": small.duration, "kind": target.kind, "seconds": round(monotonic() - started, 1)}
+    facts["finished"] = is_finished
     if arguments.json:
         print(json.dumps(facts))
     else:
@@ -100,6 +101,8 @@ def execute(arguments: argparse.Namespace) -> Exit:
         lasted = content.timeline.end if isinstance(content, Recording) else scenario.duration
         print(f"time    {lasted:g} s to {small.duration:g} s")
         print(f"wrote {printable(str(output))}, in {facts['seconds']} s")
+        if not is_finished:
+            print(f"It was cut short by --limit {arguments.limit:g}. A higher limit may give a smaller scenario.")
     return Exit.SUCCESS
 
 
@@ -127,16 +130,16 @@ def _original(content: Scenario | Recording, rig: Rig, rules: Rules, is_choosy: 
     return _Original(content, source.timeline, source.recording)
 
 
-def _shrunk(original: _Original, target: Target, rig: Rig, rules: Rules, seconds: float, report: Report) -> Scenario:
+def _shrunk(original: _Original, target: Target, rig: Rig, rules: Rules, budget: float, report: Report) -> Shrunk:
     scenario = original.scenario
     if isinstance(target, Breach):
         fault, end = Fault(None, None, rules, False, rig, target), scenario.duration
     elif original.recording is not None:
-        return shrink(original.recording, target, rules, seconds, report, rig.plugin)
+        return shrink(original.recording, target, rules, budget, report, rig.plugin)
     else:
         assert original.timeline is not None
         fault, end = fault_in(original.timeline, scenario, target, rules, rig)
-    return shrink_sketch(sketch_of_job(job_of(scenario)), fault, end, seconds, report, original.timeline)
+    return shrink_sketch(sketch_of_job(job_of(scenario)), fault, end, budget, report, original.timeline)
 
 
 def _target(original: _Original, rules: Rules, kind: str | None, time: float | None) -> Target | None:
@@ -152,7 +155,7 @@ def _flaw(scenario: Scenario, timeline: Timeline, rules: Rules, kind: str | None
     judge = Judge(scenario, timeline, rules)
     for frame in timeline if scenario.expectations else ():
         judge.observe(frame)
-    failed = [verdict.rule for verdict in judge.verdicts() if not verdict.holds]
+    failed = [verdict.rule for verdict in judge.verdicts() if verdict.is_tested and not verdict.holds]
     findings = [one for one in find_faults(timeline, rules)[0] if one.kind in ([kind] if kind else KINDS)]
     named = {rule.finding for rule in failed}
     if time is not None:

@@ -25,7 +25,7 @@ _OPENING = {
     "views": {"main": [_SQUARE]},
     "pivot": {"x": "${{ $.x + 0.5 }}", "y": "${{ $.y + 0.5 }}", "scale": 1},
 }
-_GRID = FileKind("a grid", rb"type octile")
+_GRID = FileKind("a grid", "type octile")
 _GRID_KEY = "pathviz_grid"
 
 
@@ -46,7 +46,7 @@ def search_targets(path: Path) -> list[Target]:
 
 
 def _trace_written_with(grid: bytes) -> FileKind:
-    return FileKind("the trace of this grid", rb".*%s\W+%s" % (_GRID_KEY.encode(), _digest(grid).encode()))
+    return FileKind("the trace of this grid", rf".*{_GRID_KEY}\W+{_digest(grid)}")
 
 
 def _digest(grid: bytes) -> str:

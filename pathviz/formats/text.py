@@ -1,32 +1,54 @@
-"""Reading text as people save it."""
+"""Reading text as people save it: in UTF-8, UTF-16, UTF-32 or Windows-1252.
+
+Every reader decodes with `ANY_ENCODING`, so a name is spelt the same in a scenario, a trace and a CSV. It is the name
+of a codec, and works wherever Python takes an encoding, for a whole file or for a stream.
+"""
 
 import codecs
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pathviz import limits
 from pathviz.errors import error_at
 from pathviz.formats.inputs import open_input
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+ANY_ENCODING = "pathviz_text"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def encoding_of(start: bytes) -> str:
-    marked = next((encoding for mark, encoding in _MARKS if start.startswith(mark)), None)
-    if marked is None and len(start) >= 4 and start[:4].count(0) == 2:
-        return "utf-16-be" if start[0] == 0 else "utf-16-le"
-    return marked or "utf-8-sig"
+class _Decoder(codecs.IncrementalDecoder):
+    """Lets chardet choose the encoding. A stream may be plain ASCII for a long time, so it asks only when that ends."""
+
+    def __init__(self, errors: str = "replace") -> None:
+        super().__init__(errors)
+        self._chosen: codecs.IncrementalDecoder | None = None
+        self._held = b""  # until there is enough of it to choose by
+
+    def decode(self, input: "Buffer", final: bool = False) -> str:
+        if self._chosen is not None:
+            return self._chosen.decode(input, final)
+        data, self._held = self._held + bytes(input), b""
+        if data.isascii() and b"\0" not in data:
+            return data.decode("ascii")
+        if not final and data[-1:] >= b"\x80" and len(data) < limits.MEGABYTE:  # it may end in the middle of a letter
+            self._held = data
+            return ""
+        import chardet  # here, since most files are ASCII and it would slow every start
+
+        found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False)
+        self._chosen = codecs.getincrementaldecoder(found["encoding"] or "utf-8")("replace")
+        return self._chosen.decode(data, final)
 
 
-def decode(data: bytes, encoding: str) -> str:
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+def _decode_whole(data: "Buffer", errors: str = "replace") -> tuple[str, int]:
+    return _Decoder().decode(data, final=True), len(memoryview(data))
+
+
+_CODEC = codecs.CodecInfo(codecs.utf_8_encode, _decode_whole, incrementaldecoder=_Decoder, name=ANY_ENCODING)
+codecs.register({ANY_ENCODING: _CODEC}.get)
 
 
 def read_start(path: Path) -> bytes:
@@ -41,7 +63,7 @@ def read_text(path: Path) -> str:
         data = file.read(limits.TEXT_FILE_BYTES + 1)
     if len(data) > limits.TEXT_FILE_BYTES:
         raise error_at(path, None, f"the file is over the limit of {limits.TEXT_FILE_BYTES // limits.MEGABYTE} MB")
-    text = decode(data, encoding_of(data))
+    text = data.decode(ANY_ENCODING)
     if "\0" in text:
         raise error_at(path, None, "this is not a text file, so it is no scenario, map or trace")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").rstrip("\x1a")

@@ -14,6 +14,7 @@ from pathviz.lab.breaches import FATAL, Breach
 from pathviz.lab.rehearsing import Rehearsal, rehearsal_of
 from pathviz.lab.rig import Rig
 from pathviz.lab.sketch import Sketch
+from pathviz.lab.work_budget import WorkBudget
 from pathviz.records import NONE
 from pathviz.sim.scenario import Expectation, Scenario
 from pathviz.timeline.findings import JAMS, Finding
@@ -57,12 +58,16 @@ class Fault:
         """What a test for it expects."""
         return self.rule or Expectation("no_finding", "", "", finding=self.finding.kind if self.finding else "")
 
-    def shown_by(self, sketch: Sketch, seconds: float) -> Showing | None:
+    def shown_by(self, sketch: Sketch, seconds: float, budget: WorkBudget) -> Showing | None:
+        """Runs the sketch for at most so many seconds, and charges the budget. Returns None if it lacks the fault."""
         scenario = replace(sketch.scenario, duration=seconds, expectations=(self.rule,) if self.rule else ())
         with rehearsal_of(scenario, self.rig, self.rules) as run:
+            budget.charge_for_start(scenario)
             if run is None:
                 return None
-            return self._watch(sketch, scenario, run) if self.breach is None else self._sit_out(sketch, seconds, run)
+            showing = self._watch(sketch, scenario, run) if self.breach is None else self._sit_out(sketch, seconds, run)
+            budget.charge_for_run(scenario, run, self.rig)
+            return showing
 
     def _sit_out(self, sketch: Sketch, seconds: float, run: Rehearsal) -> Showing | None:
         """The run keeps its length, since the trace of one that crashed may not say how far it got."""
@@ -73,7 +78,7 @@ class Fault:
     def _watch(self, sketch: Sketch, scenario: Scenario, run: Rehearsal) -> Showing | None:
         showing, watcher = (
             Showing(sketch),
-            (Judge(scenario, run.timeline) if self.rule else Detection(run.timeline, self.rules)),
+            (Judge(scenario, run.timeline, self.rules) if self.rule else Detection(run.timeline, self.rules)),
         )
         for frame in run.frames():
             watcher.observe(frame)
@@ -85,7 +90,8 @@ class Fault:
         showing.frames.append(run.timeline.last)
         if isinstance(watcher, Judge):
             units = members(run.timeline, self.expectation.group)
-            is_shown = bool(units) and not watcher.verdicts()[0].holds
+            [verdict] = watcher.verdicts()
+            is_shown = bool(units) and verdict.is_tested and not verdict.holds
         else:
             showing.finding = showing.finding or self._match(sketch, watcher.finish())
             units, is_shown = showing.finding.units[:2] if showing.finding else (), showing.finding is not None

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
-from time import monotonic
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +19,7 @@ from pathviz.formats.rules import Rules
 from pathviz.lab.reproduction import Fault, Showing, crowd_of, is_walled_in, members
 from pathviz.lab.rig import Rig
 from pathviz.lab.sketch import Actor, Sketch, sketch_of
+from pathviz.lab.work_budget import USUAL_BUDGET, WorkBudget
 from pathviz.playback.netlab.run import begin_run
 from pathviz.playback.plugins.loading import Plugin
 from pathviz.playback.plugins.versions import from_the_start, plugin_of, plugins_in
@@ -29,7 +29,6 @@ from pathviz.timeline.findings import JAMS, Finding
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Point, Rect
 
-USUAL_SECONDS = 45  # of the clock
 _LEEWAY = 15  # seconds by which a cut may delay the fault
 _WATCHED = 60  # seconds of a finding, from its start, that a shrink looks at
 _CLEARED = 10  # seconds for which a jam has not been seen
@@ -41,7 +40,12 @@ Part = TypeVar("Part")
 
 
 class EnoughError(Exception):
-    """The time is up, or the user will take what there is."""
+    """The budget is spent, or the user will take what there is."""
+
+
+class Shrunk(NamedTuple):
+    scenario: Scenario
+    is_finished: bool  # False if it was cut short, so that a smaller scenario may exist
 
 
 def played_to_a_jam(scenario: Scenario, rules: Rules, plugin: Plugin | None) -> Recording:
@@ -61,18 +65,19 @@ def shrink(
     recording: Recording,
     target: Finding | Expectation,
     rules: Rules,
-    seconds: float = USUAL_SECONDS,
+    budget: float = USUAL_BUDGET,
     report: Report = lambda text, share: None,
     plugin: Plugin | None = None,
-) -> Scenario:
-    """When its time is up, or `report` raises EnoughError, it gives the smallest so far.
+) -> Shrunk:
+    """Returns the smallest scenario that it finds with the fault. The budget is in `work_budget`'s seconds.
 
+    When the budget is spent, or `report` raises EnoughError, it gives the smallest so far.
     It runs with the plug-in that is given, or else with the last that the recording had.
     """
     if plugin is None and (had := plugins_in(recording.interventions[:])):
         plugin = plugin_of(had[-1])
     fault, end = fault_in(recording.timeline, recording.scenario, target, rules, Rig(plugin))
-    return shrink_sketch(sketch_of(recording, end), fault, end, seconds, report, recording.timeline)
+    return shrink_sketch(sketch_of(recording, end), fault, end, budget, report, recording.timeline)
 
 
 def fault_in(
@@ -90,18 +95,21 @@ def fault_in(
 
 
 def shrink_sketch(
-    whole: Sketch, fault: Fault, end: float, seconds: float, report: Report, original: Timeline | None
-) -> Scenario:
-    deadline = monotonic() + seconds
-    first = next(filter(None, (fault.shown_by(*one) for one in _openings(whole, fault, end, original))), None)
+    whole: Sketch, fault: Fault, end: float, budget: float, report: Report, original: Timeline | None
+) -> Shrunk:
+    openings = _openings(whole, fault, end, original)
+    first = next(
+        filter(None, (fault.shown_by(sketch, seconds, WorkBudget(math.inf)) for sketch, seconds in openings)), None
+    )
     if first is None:
         raise InputError(
             f"{printable(whole.base.name)}: the fault does not come back when its units are set down again"
         )
-    shrinker = _Shrinker(fault, first, max(deadline - monotonic(), seconds / 2), report)
+    shrinker, is_finished = _Shrinker(fault, first, WorkBudget(budget), report), False
     with suppress(EnoughError):
         shrinker.run()
-    return _finished(shrinker.best, fault, whole)
+        is_finished = True
+    return Shrunk(_finished(shrinker.best, fault, whole), is_finished)
 
 
 def _openings(whole: Sketch, fault: Fault, end: float, original: Timeline | None) -> Iterator[tuple[Sketch, float]]:
@@ -129,9 +137,9 @@ def _finished(best: Showing, fault: Fault, whole: Sketch) -> Scenario:
 
 
 class _Shrinker:
-    def __init__(self, fault: Fault, first: Showing, seconds: float, report: Report) -> None:
+    def __init__(self, fault: Fault, first: Showing, budget: WorkBudget, report: Report) -> None:
         self._fault, self.best, self._report = fault, first, report
-        self._started, self._seconds = monotonic(), seconds
+        self._budget = budget
 
     @property
     def _sketch(self) -> Sketch:
@@ -153,13 +161,13 @@ class _Shrinker:
         self._rounder_places()
 
     def _try(self, sketch: Sketch, start: float = 0) -> bool:
-        share = (monotonic() - self._started) / self._seconds
-        if share >= 1:
+        if (share := self._budget.share_spent) >= 1:
             raise EnoughError
         self._report(f"{len(self._sketch.actors)} units, {self.best.seconds:.0f} s", share)
         if sketch == self._sketch or not sketch.actors:
             return False
-        showing = self._fault.shown_by(sketch, self.best.seconds - start + _LEEWAY * bool(self._fault.finding))
+        seconds = self.best.seconds - start + (_LEEWAY if self._fault.finding else 0)
+        showing = self._fault.shown_by(sketch, seconds, self._budget)
         self.best = showing or self.best
         return showing is not None
 

@@ -1,12 +1,10 @@
 """Analysing a whole file."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pathviz.analysis.inquest import Inquest
-from pathviz.analysis.search_findings import BUDGET
 from pathviz.errors import printable
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE
@@ -24,17 +22,16 @@ class Survey:
     kinds: tuple[str, ...]  # that were looked for
     notes: list[str]  # on what was not
     untold: Mapping[str, str]  # the kinds that could not be, and why
+    suppressed: Mapping[str, str]  # the kinds of which the rules hid some, each with a sentence that says so
 
 
-def find_faults(
-    timeline: Timeline, rules: Rules, audits_all: bool = False, report: Callable[[float], None] = lambda time: None
-) -> tuple[list[Finding], list[str]]:
+def find_faults(timeline: Timeline, rules: Rules) -> tuple[list[Finding], list[str]]:
     """The findings, and notes on what could not be looked for."""
-    return inquest_of(timeline, rules, audits_all, report).result()
+    return inquest_of(timeline, rules).result()
 
 
-def inquest_of(timeline: Timeline, rules: Rules, audits_all: bool, report: Callable[[float], None]) -> Inquest:
-    inquest = Inquest(timeline, rules, math.inf if audits_all else BUDGET)
+def inquest_of(timeline: Timeline, rules: Rules, report: Callable[[float], None] = lambda time: None) -> Inquest:
+    inquest = Inquest(timeline, rules)
     for frame in timeline:
         inquest.observe(frame)
         report(frame.time)
@@ -43,8 +40,9 @@ def inquest_of(timeline: Timeline, rules: Rules, audits_all: bool, report: Calla
 
 def survey_of(name: str, timeline: Timeline, inquest: Inquest) -> tuple[Survey, list[Finding]]:
     findings, notes = inquest.result()
-    kinds = KINDS + SEARCH_KINDS * inquest.has_audited
-    return Survey(name, [_as_json(timeline, one) for one in findings], kinds, notes, inquest.untold), findings
+    kinds = KINDS + SEARCH_KINDS if inquest.has_audited else KINDS
+    as_json = [_as_json(timeline, one) for one in findings]
+    return Survey(name, as_json, kinds, notes, inquest.untold, inquest.suppressed), findings
 
 
 def _as_json(timeline: Timeline, finding: Finding) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from PIL import Image
 
-from pathviz.errors import printable
+from pathviz.errors import counted, printable
 from pathviz.lab.reports import STYLE, finished_junit, inline_picture
 from pathviz.lab.survey import Survey
 
@@ -17,7 +17,8 @@ _MOST_NAMED = 8  # units
 
 def _headline(survey: Survey) -> str:
     count = len(survey.findings)
-    return f"{printable(survey.name)}: {count or 'no'} finding{'s' * (count != 1)}"
+    text = f"{printable(survey.name)}: {counted(count, 'finding') if count else 'no findings'}"
+    return f"{text} besides those that the rules suppress" if survey.suppressed else text
 
 
 def _lines(finding: dict[str, Any]) -> list[str]:
@@ -50,8 +51,8 @@ def as_junit(survey: Survey) -> bytes:
         if found := [_lines(finding) for finding in survey.findings if finding["kind"] == kind]:
             failure = ElementTree.SubElement(test, "failure", message=f"{found[0][0]}: {found[0][1]}")
             failure.text = "\n".join(line for lines in found for line in lines)
-        elif kind in survey.untold:
-            ElementTree.SubElement(test, "skipped", message=survey.untold[kind])
+        elif reason := survey.suppressed.get(kind) or survey.untold.get(kind):
+            ElementTree.SubElement(test, "skipped", message=reason)
     return finished_junit(suite)
 
 

@@ -23,6 +23,7 @@ from pathviz.sim.step import step
 from pathviz.timeline.frames import Frame, Kind
 from pathviz.timeline.network import NetworkEvent
 
+_NEVER_CLEAR = "it never happened, because it was still waiting for units to get out of the way when the run ended"
 _FRAMES_NOT_FORGOTTEN = 40
 
 
@@ -78,8 +79,10 @@ class Run:
 
     @property
     def failed_commands(self) -> list[Refusal]:
-        """The refusals that fail it."""
-        return self.sim.refusals
+        """The commands that fail the run: those that were refused and, once it is over, those that still wait."""
+        sim = self.sim
+        waiting = [one for one in sim.pending[:] if sim.tick_of(one) <= sim.tick] if self.is_over else []
+        return sim.refusals + [Refusal(sim.time, command, _NEVER_CLEAR) for command in waiting]
 
     @property
     def stoppage(self) -> str:

@@ -21,12 +21,11 @@ import numpy as np
 from numba.core import event
 
 from pathviz import jit
+from pathviz.analysis.audit import audit_query
 from pathviz.analysis.detection import Detection
 from pathviz.playback.run import Run
 from pathviz.resources import PACKAGE
-from pathviz.search.distances import distances_from
 from pathviz.search.grids import label_regions
-from pathviz.search.narration import narrated
 from pathviz.search.pather import Pather
 from pathviz.sim import commands
 from pathviz.sim.commands import Command
@@ -134,7 +133,7 @@ def _use_analysis() -> None:
     label_regions(ground.open_to(Domain.LAND))
     timeline.append(Frame(0, unknown_rows(0), ground))
     Detection(timeline).observe(timeline.last)
-    distances_from(narrated(Pather(), Query(ground, (0.5, 0.5), Rect(2, 1), 0.3))[1].grid, np.array([0]))
+    audit_query(Pather(), Query(ground, (0.5, 0.5), Rect(2, 1), 0.3))
 
 
 def _use_other_searches() -> None:

@@ -12,6 +12,7 @@ from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.recording.container import File
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recording import Recording
+from pathviz.formats.text import ANY_ENCODING
 from pathviz.rooms.invitation import ROOM_NAME
 
 _KEYS_HEADER, _KEY_BYTES = "pathviz server keys, format 1", 64
@@ -41,7 +42,7 @@ class Saves:
                 with replacing(private_file(path)) as partial:
                     partial.chmod(0o600)
                     partial.write_text(f"{_KEYS_HEADER}\n{secrets.token_hex(_KEY_BYTES)}\n", "ascii")
-            text = path.read_bytes()[:1000].decode("utf-8-sig", "replace")
+            text = path.read_bytes()[:1000].decode(ANY_ENCODING)
         if found := re.fullmatch(rf"{_KEYS_HEADER}\s+([0-9a-f]{{{2 * _KEY_BYTES}}})\s*", text):
             return bytes.fromhex(found[1])
         raise error_at(

@@ -176,6 +176,17 @@ def test_the_script_is_carried_out_whatever_the_engine_makes_of_it(judged):
     )
 
 
+@pytest.mark.parametrize(("area", "holds"), [([3, 0, 0.1, 4], False), ([3, 0.4, 0.1, 0.2], True)])
+def test_a_slow_unit_with_few_frames_is_blamed_only_for_an_area_that_it_could_not_go_round(judged, area, holds):
+    scenario = scenario_of("a......\n" + ".......\n" * 3, duration=12, expect=[{"group": "a", "avoid": area}])
+    assert judged(lines_of({0: [(0, 0.5, 0.5), (12, 6, 0.5)]}, rate=0.5), scenario).passed == holds
+
+
+def test_an_entry_that_waits_for_ever_fails_the_run(judged):
+    script = [{"build": {"hut": [0, 3, 1, 1]}, "time": 1, "when_clear": True}]
+    assert kinds(judged(lines_of({0: ROUND, 1: STILL}), script=script)) == ["never_clear"]
+
+
 def test_an_area_to_avoid_cannot_be_crossed_between_frames_and_a_jam_needs_no_goals_from_the_engine(judged):
     lines = lines_of({0: [(0, 0.5, 0.5), (2, 0.5, 2.9)], 1: STILL}, 0.5, 20)
     expect = [{"group": "a", "avoid": [0, 1.2, 1, 1]}, {"no_finding": "stuck"}]

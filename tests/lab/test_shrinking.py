@@ -1,3 +1,4 @@
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from pathviz.errors import InputError
 from pathviz.formats.files import read_file
 from pathviz.formats.rules import Rules
 from pathviz.formats.scenario_writer import write_scenario
+from pathviz.lab.reproduction import Fault
 from pathviz.lab.rig import Rig
 from pathviz.lab.shrinking import fault_in, played_to_a_jam, shrink_sketch
 from pathviz.lab.sketch import sketch_of
@@ -40,6 +42,7 @@ def test_a_jam_shrinks_to_a_readable_test_with_the_same_cause(pathviz, write, tm
     path, small = write("jam.yaml", JAM), tmp_path / "small.yaml"
     status, facts = pathviz("shrink", path, "-o", small, "--limit", 600, "--json")
     assert (status, facts["units"], facts["width"] * facts["height"] < 34 * 13 / 2) == (0, 2, True)
+    assert facts["finished"]
     scenario = read_file(small)
     assert (scenario.preset, scenario.params, scenario.ground.buildings) == ("de", {"wait_limit": 60}, {})
     [found] = pathviz("analyze", small, "--json")[1]["findings"]
@@ -47,6 +50,18 @@ def test_a_jam_shrinks_to_a_readable_test_with_the_same_cause(pathviz, write, tm
     status, text = pathviz("run", small)
     assert (status, "there should be no deadlock" in text) == (1, True)
     assert pathviz("run", small, "--preset", "improved")[0] == 0  # so nobody is walled in
+
+
+def test_the_result_depends_on_the_budget_and_not_on_how_slow_the_machine_is(pathviz, write, tmp_path, monkeypatch):
+    def shrunk(limit):
+        facts = pathviz("shrink", write("jam.yaml", JAM), "-o", tmp_path / "s.yaml", "--limit", limit, "--json")[1]
+        return facts["finished"], (tmp_path / "s.yaml").read_text()
+
+    first, shown_by = shrunk(1), Fault.shown_by
+    monkeypatch.setattr(Fault, "shown_by", lambda *arguments: time.sleep(0.5) or shown_by(*arguments))
+    assert shrunk(1) == first
+    assert first[0] is False
+    assert "cut short" in pathviz("shrink", tmp_path / "jam.yaml", "-o", tmp_path / "s.yaml", "--limit", 1)[1]
 
 
 def test_a_recording_shrinks_with_the_orders_that_were_given_by_hand(pathviz, write, tmp_path):
@@ -74,7 +89,7 @@ def test_a_jam_that_does_not_come_back_from_the_beginning_is_started_from_where_
     astray = replace(whole, actors=tuple(replace(a, spawn=replace(a.spawn, at=b.spawn.at)) for a, b in swapped))
     with pytest.raises(InputError, match="does not come back"):
         shrink_sketch(astray, fault, end, 1e-9, print, None)
-    assert shrink_sketch(astray, fault, end, 1e-9, print, recording.timeline).about.startswith("Deadlock")
+    assert shrink_sketch(astray, fault, end, 1e-9, print, recording.timeline).scenario.about.startswith("Deadlock")
 
 
 def test_a_failed_expectation_shrinks_too_and_a_sound_run_does_not(pathviz, write, tmp_path):

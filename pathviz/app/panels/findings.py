@@ -13,8 +13,6 @@ from pathviz.timeline.findings import Finding
 
 _MOST_LISTED = 200
 
-_NEARLY_ALL = 0.85  # of a shrink's time
-
 
 def findings_panel(work: Workspace) -> None:
     inquest = work.future.study.inquest(work.loader.kernels)
@@ -72,10 +70,9 @@ def shrinking_dialog(work: Workspace, state: Shrinking) -> bool:
     say(f"Units: {units}. Map: {small.ground.width}×{small.ground.height}. Time: {small.duration:g} s.", GOOD)
     if not state.share and state.text:
         say(state.text, DIM)
-    if state.share > _NEARLY_ALL:
-        say(
-            f"Its time ran out. To go on: {command_line(['pathviz', 'shrink', state.path.name, '--limit', '300'])}", DIM
-        )
+    if state.was_cut_short:
+        command = command_line(["pathviz", "shrink", state.path.name, "--limit", "300"])
+        say(f"It was cut short. To shrink it further: {command}", DIM)
     say(f"It is saved in {state.path}", DIM)
     if is_opened := imgui.button("Open it"):
         opening.open_path(work, state.path)

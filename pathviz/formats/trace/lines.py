@@ -17,7 +17,7 @@ from pathviz import limits
 from pathviz.errors import InputError, error_at, printable, quoted, suggestion
 from pathviz.formats import progress
 from pathviz.formats.inputs import open_input
-from pathviz.formats.text import encoding_of
+from pathviz.formats.text import ANY_ENCODING
 from pathviz.records import Floats
 from pathviz.world.ground import Point, Rect
 
@@ -151,7 +151,7 @@ def open_text(path: Path) -> Iterator[tuple[IO[str], IO[bytes]]]:
     with open_input(path) as file:
         stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
         try:
-            with io.TextIOWrapper(stream, encoding_of(stream.peek(4)), errors="replace") as text:
+            with io.TextIOWrapper(stream, ANY_ENCODING) as text:
                 yield text, file
         except EOFError:
             raise CutOffError("the gzip stream is cut off") from None

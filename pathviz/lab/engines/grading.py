@@ -39,8 +39,8 @@ class Hearing:
     def is_readable(self) -> bool:
         return not self._fault
 
-    def frames(self, judge: Judge | None = None) -> Iterator[Frame]:
-        return self.referee.frames() if judge is None else self.referee.frames(judge.glimpse)
+    def frames(self) -> Iterator[Frame]:
+        return self.referee.frames()
 
     @property
     def breaches(self) -> list[Breach]:
@@ -57,7 +57,7 @@ def grade(job: Job, delivery: Delivery, rules: Rules, is_measured: bool = False)
     scenario, hearing = job.scenario, Hearing(job, delivery, rules)
     judge, jitter, places = Judge(scenario, hearing.timeline, rules), Jitter(), xxhash.xxh3_64()
     meter = Meter(scenario, hearing.timeline)
-    for frame in hearing.frames(judge):
+    for frame in hearing.frames():
         if is_measured:
             meter.observe(frame)
         judge.observe(frame)

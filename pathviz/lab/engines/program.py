@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from pathviz import limits
 from pathviz.errors import InputError, file_errors, printable, quoted
+from pathviz.formats.text import ANY_ENCODING
 from pathviz.lab.engines.job import Job, document_of
 from pathviz.lab.engines.process import DONE, Process
 from pathviz.lab.values import Values, as_flags
@@ -135,7 +136,7 @@ class Engine:
         output = self._release(process, is_fit=self._stays_up and not mishap and process.status is None)
         if has_left and not is_fresh and not (folder / TRACE).exists():  # it was on its way out after the last job
             return self._attempt(folder)
-        last = output.decode(errors="replace").strip().rpartition("\n")[2].strip()
+        last = output.decode(ANY_ENCODING).strip().rpartition("\n")[2].strip()
         return Delivery(folder, seconds, mishap, text + f", after {quoted(last, 200)}" * bool(mishap and last)), output
 
     def _begin(self, job: Path) -> tuple[Process, bool]:

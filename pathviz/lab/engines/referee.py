@@ -14,7 +14,7 @@ from pathviz.lab.engines.cast import Cast
 from pathviz.lab.engines.job import Job, Recruit
 from pathviz.lab.engines.roll import Roll
 from pathviz.lab.engines.script import Script
-from pathviz.lab.engines.strides import Glimpse, Strides, samples_for
+from pathviz.lab.engines.strides import Strides, samples_for
 from pathviz.records import NONE, Mask, Table
 from pathviz.timeline.frames import Frame, UnitRow, unknown_rows
 from pathviz.timeline.paths import SearchRecord
@@ -41,31 +41,31 @@ class Referee:
         self._strides = Strides(job, self._cast, timeline, rules, self.breaches)
         self._before = Frame(0, unknown_rows(0), job.scenario.ground, job.scenario.ground.buildings)
 
-    def frames(self, glimpse: Glimpse = lambda time, ids, places, leeways: None) -> Iterator[Frame]:
-        """`glimpse` hears of where units were between them."""
+    def frames(self) -> Iterator[Frame]:
         tick, end, gap = 1 / self.scenario.tick_rate, self.scenario.duration, 0.0
         if not -1e-6 <= self._theirs.start <= tick + 1e-6:
             self.breaches.add("cut_short", 0, f"nothing is known: the trace starts at {self._theirs.start:g} s")
         for frame in _with_news_of_places(self._theirs):
             gap, (rows, guessed) = frame.time - self._before.time, self._roll.call(frame)
             for time, between in self._straight_to(frame.time, rows) if gap > LONGEST_DOUBT + 1e-6 else ():
-                yield self._take(Frame(time, between), np.zeros(len(between), bool), glimpse)
+                yield self._take(Frame(time, between), np.zeros(len(between), bool))
             events = frame.events.copy()
             events["unit"], events["other"] = self._roll.numbers[events["unit"]], self._roll.numbers[events["other"]]
-            yield self._take(Frame(frame.time, rows, events=events), guessed, glimpse)
+            yield self._take(Frame(frame.time, rows, events=events), guessed)
             self._last_seen = frame.time
             if frame.time >= end - 1e-6:
-                return
+                break
+        self._script.check_nothing_waits(self._before.time)
         if self._roll.is_anyone_left and self._before.time < end - max(tick, min(gap, 1)) - 1e-6:
             self.breaches.add("cut_short", self._before.time, f"the trace ends, where the run lasts {end:g} s")
 
-    def _take(self, frame: Frame, guessed: Mask, glimpse: Glimpse) -> Frame:
+    def _take(self, frame: Frame, guessed: Mask) -> Frame:
         rows, cast = frame.units, self._cast
         rows["radius"] = np.fmax(np.fmin(rows["radius"], cast.radii[rows["id"]]), cast.least_radii[rows["id"]])
         rows["speed"], rows["marks"] = np.nan, 0
         self._script.advance(frame.time, rows)
         frame = replace(frame, ground=self._script.ground, buildings=self._script.ground.buildings)
-        self._strides.check(self._before, frame, guessed, self._last_seen, glimpse)
+        self._strides.check(self._before, frame, guessed, self._last_seen)
         self._before = frame
         if self._forgets:
             self.timeline.frames.forget(_FRAMES_KEPT)

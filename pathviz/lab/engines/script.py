@@ -39,6 +39,11 @@ class Script:
             np.copyto(rows[column], value, where=is_sent)
         self._check_holds(time, rows)
 
+    def check_nothing_waits(self, end: float) -> None:
+        """Fails the run if an entry with `when_clear` is still waiting for units to leave at its end."""
+        for command in self._waiting[:1]:
+            self._breaches.add("never_clear", end, f"{command.origin} has not happened: units were always in its way")
+
     def _carry_out(self, command: Command, rows: Table[UnitRow]) -> bool:
         """False if it must wait."""
         match command.action:

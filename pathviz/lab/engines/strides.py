@@ -9,7 +9,6 @@ half-way. Only what no such curve would have avoided is a breach.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,7 +21,7 @@ from pathviz.formats.rules import Rules
 from pathviz.lab.breaches import Breaches
 from pathviz.lab.engines.cast import Cast
 from pathviz.lab.engines.job import Job
-from pathviz.records import NONE, Array, Floats, Mask, Table
+from pathviz.records import NONE, Floats, Mask, Table
 from pathviz.search.pather import Pather
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.timeline.paths import Query
@@ -33,7 +32,6 @@ from pathviz.world.ground import Ground, Rect, Tile
 _HASTE, _DOWNHILL = 1.01, 4.0  # times its speed
 _GRID_FACTOR, _GRID_TILES = 1.1, 1.0  # by which our way round an obstruction may be longer than the best
 _MOST_SAMPLES = 2000  # of one stride
-Glimpse = Callable[[float, Array, Floats, Floats], None]  # a time between frames, ids, places and leeways
 
 
 @dataclass(frozen=True)
@@ -61,12 +59,12 @@ class Strides:
         self._bodies, self._pather = Bodies(timeline), Pather()
         self._leads = np.zeros(len(job.units))  # how far each is ahead of where its speed could have taken it
 
-    def check(self, before: Frame, frame: Frame, guessed: Mask, last_seen: float, glimpse: Glimpse) -> None:
+    def check(self, before: Frame, frame: Frame, guessed: Mask, last_seen: float) -> None:
         """A new unit may have been walking since the trace's own frame before, which was at `last_seen`."""
         stride = self._stride(before, frame, guessed, last_seen)
         self._check_speed(stride)
         if (parts := samples_for(stride.lengths, stride.radii)) > 1 or guessed.any():
-            self._check_between(stride, _open_in_either(before, frame), parts, guessed, glimpse)
+            self._check_between(stride, _open_in_either(before, frame), parts, guessed)
         rows = self._bodies.prepare(frame)[~guessed]
         self._check_overlap(rows, np.zeros(len(rows)), frame.time)
         for row in rows[self._in_walls(rows)][:1]:
@@ -99,7 +97,7 @@ class Strides:
                 text = f"appeared {length:.3g} tiles from its place"
             self._breaches.add("teleport", time, f"#{unit} {text}")
 
-    def _check_between(self, stride: _Stride, ground: Ground, parts: int, guessed: Mask, glimpse: Glimpse) -> None:
+    def _check_between(self, stride: _Stride, ground: Ground, parts: int, guessed: Mask) -> None:
         frame = replace(stride.frame, ground=ground, buildings=ground.buildings)
         rows, cuts_ground = self._bodies.prepare(frame).copy(), guessed.copy()
         rows["radius"], seen = stride.radii, stride.is_seen
@@ -109,7 +107,6 @@ class Strides:
             places = stride.starts + share * (stride.ends - stride.starts)
             (rows["x"], rows["y"]), leeways = places.T, np.sqrt(share * (1 - share) * slack)
             self._check_overlap(rows[seen], leeways[seen], time)
-            glimpse(time, rows["id"][seen], places[seen], leeways[seen])
             cuts_ground |= self._in_walls(rows)
         for row in np.flatnonzero(cuts_ground).tolist():
             if "in_wall" not in self._breaches and not self._has_a_way_round(stride, row, ground):

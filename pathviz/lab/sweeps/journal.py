@@ -11,7 +11,7 @@ from pathviz import limits
 from pathviz.errors import error_at, file_errors
 from pathviz.formats.inputs import open_input
 from pathviz.formats.output import Output, write_bytes
-from pathviz.formats.text import decode, encoding_of
+from pathviz.formats.text import ANY_ENCODING
 from pathviz.lab.sweeps import documents
 from pathviz.lab.sweeps.design import Outcome, RunKey, Sweep
 from pathviz.lab.sweeps.documents import KEY, Document
@@ -29,7 +29,7 @@ def journal_at(path: Path) -> Path | None:
         if file.is_file():
             with file.open("rb") as stream:
                 start = stream.read(_START_BYTES)
-            first = decode(start, encoding_of(start)).lstrip().partition("\n")[0]
+            first = start.decode(ANY_ENCODING).lstrip().partition("\n")[0]
             is_ours = first.startswith("{") and (f'"{KEY}":' in first.replace(" ", ""))
             return file if is_ours or file != path else None
     return None
@@ -41,7 +41,7 @@ def read_journal(path: Path) -> Sweep:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
         raise error_at(path, None, f"the file is over the limit of {MOST_BYTES // limits.MEGABYTE} MB")
-    lines = decode(data, encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = data.decode(ANY_ENCODING).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     folder, sweep = path.resolve().parent, None
     for number, text in enumerate(lines, 1):
         try:

@@ -48,7 +48,7 @@ class NetworkRun(Run):
     @property
     def failed_commands(self) -> list[Refusal]:
         """A player's command may well be refused."""
-        return [one for one in self.sim.refusals if not one.command.origin.startswith(PLAYER)]
+        return [one for one in super().failed_commands if not one.command.origin.startswith(PLAYER)]
 
     @property
     def stoppage(self) -> str:
