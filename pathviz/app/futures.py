@@ -90,6 +90,8 @@ class Futures:
         self.retired[-1].study.stop()
         source = self.retired.pop().source
         is_kept = source.archive is not None and bool({*source.bookmarks} - {*source.saved_bookmarks})
+        if isinstance(source, Feed) and source.file is None:
+            is_kept = False  # it is among the unsaved runs already
         try:
             if is_kept and source.archive is not None:
                 source.flush()

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from pathviz.errors import InputError
 from pathviz.formats.recording.binder import Binder, binding_to
-from pathviz.formats.trace.assembly import Assembler, scratch_binder
+from pathviz.formats.trace.assembly import Assembler
 from pathviz.formats.trace.lines import Line
 from pathviz.formats.trace.trace import Trace
 from pathviz.playback.links import GameLink
 from pathviz.playback.sources import Source, extent_of
+from pathviz.playback.unsaved import unsaved_binder
 from pathviz.timeline.timeline import Bookmark
 
 
@@ -20,7 +21,9 @@ class Feed(Source):
     trace: Trace
 
     def __init__(self, header: Line, game: GameLink | None, file: Path | None) -> None:
+        """The run is recorded to `file`, or else among the unsaved runs."""
         self._file_stack, self.file = ExitStack(), file
+        self._is_from_a_game, self._has_events = game is not None, False
         self._assembler, self._lock = Assembler(header, self._bind), threading.Lock()
         trace = self._assembler.trace
         super().__init__(trace.name, trace.about, trace.timeline, *extent_of(trace), trace=trace)
@@ -29,16 +32,25 @@ class Feed(Source):
 
     def _bind(self, trace: Trace) -> Binder:
         if self.file is None:
-            return scratch_binder(trace)
+            name = trace.timeline.engine if self._is_from_a_game else trace.name
+            return self._file_stack.enter_context(unsaved_binder(trace, name, lambda: self.is_unsaved))
         return self._file_stack.enter_context(binding_to(self.file, lambda file: Binder(trace, file)))
 
     @property
     def is_over(self) -> bool:
         return self._has_ended
 
+    @property
+    def is_unsaved(self) -> bool:
+        """True if the run has frames or bookmarks that are in no file of the user's."""
+        if self.file is not None or not self._has_events:
+            return False
+        return len(self.trace.chunks) > self.trace.saved_chunks or not {*self.bookmarks} <= {*self.saved_bookmarks}
+
     def take(self, line: Line) -> None:
         with self._lock:
             if not self._has_ended:
+                self._has_events = True
                 self._assembler.take(line)
 
     def pass_over(self, error: InputError) -> None:

@@ -2,8 +2,8 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from time import localtime, strftime
 from typing import NamedTuple
@@ -13,10 +13,13 @@ from filelock import FileLock
 
 from pathviz.errors import InputError, file_errors
 from pathviz.formats.recording.archive import Archive
-from pathviz.formats.recording.binder import create, save_recording
+from pathviz.formats.recording.binder import Binder, create, save_recording
+from pathviz.formats.recording.container import File
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recorder import Recorder, scratch_recorder
 from pathviz.formats.recording.recording import Recording
+from pathviz.formats.trace.assembly import scratch_binder
+from pathviz.formats.trace.trace import Trace
 from pathviz.sim.scenario import Scenario
 
 _MOST_OFFERED = 12
@@ -44,18 +47,39 @@ def _lock_of(path: Path) -> FileLock:
 
 
 @contextmanager
+def _held_file(name: str, is_kept: Callable[[], bool]) -> Iterator[File]:
+    """Opens a new file among the unsaved runs. No window offers it until the block ends."""
+    path = _new_place(name)
+    try:
+        with _lock_of(path), closing(create(path)) as file:
+            yield file
+    finally:
+        if not is_kept():
+            discard(path)
+
+
+@contextmanager
 def unsaved_recorder(scenario: Scenario) -> Iterator[Recorder]:
+    """Records a run of our engine. It is deleted when the block ends, because its scenario can be run again."""
     with ExitStack() as stack:
         try:
-            path = _new_place(scenario.name)
-            stack.callback(discard, path)
-            stack.enter_context(_lock_of(path))
-            file = create(path)
-            stack.callback(file.close)
-            recorder = Recorder(scenario, file)
+            recorder = Recorder(scenario, stack.enter_context(_held_file(scenario.name, lambda: False)))
         except OSError:
             recorder = scratch_recorder(scenario)
         yield recorder
+
+
+@contextmanager
+def unsaved_binder(trace: Trace, name: str, is_kept: Callable[[], bool]) -> Iterator[Binder]:
+    """Records a game's run. It cannot be run again, so the file stays unless `is_kept` is false at the end."""
+    with ExitStack() as stack:
+        try:
+            binder = Binder(trace, stack.enter_context(_held_file(name, is_kept)))
+        except OSError:
+            binder = scratch_binder(trace)
+        yield binder
+        with suppress(OSError):  # on a full disk, the part that fitted can still be read
+            binder.finish()
 
 
 def keep(recording: Archive) -> None:
@@ -88,10 +112,12 @@ def _describe(path: Path, time: float) -> str:
         "command": len(recording.interventions) if isinstance(recording, Recording) else 0,
         "bookmark": len(recording.bookmarks),
     }
-    facts += [f"{recording.timeline.end:g} s long", *(f"{n} {what}{'s' * (n > 1)}" for what, n in counts.items() if n)]
-    return (
-        ", ".join(facts) if (recording.timeline.end and len(recording.timeline.roster)) or any(counts.values()) else ""
-    )
+    seconds = recording.timeline.end - recording.timeline.start
+    facts += [f"{seconds:g} s long", *(f"{n} {what}{'s' * (n > 1)}" for what, n in counts.items() if n)]
+    has_run = recording.timeline.end > 0 and len(recording.timeline.roster) > 0
+    if has_run or any(counts.values()) or isinstance(recording, Trace):  # a game may send only searches or pings
+        return ", ".join(facts)
+    return ""
 
 
 def is_leftover(path: Path) -> bool:

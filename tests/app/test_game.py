@@ -1,17 +1,21 @@
 """The window on a user's running game."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
-from gaming import Game
+from gaming import Game, until
 from recorded import STORED
-from tracing import event, marching
+from tracing import event, jsonl, marching
 
 from pathviz.app.listening import waiting_for
 from pathviz.app.opening import open_workspace
 from pathviz.app.request import Request
 from pathviz.formats.files import read_file
 from pathviz.formats.rules import Rules
+from pathviz.playback import unsaved
 from pathviz.playback.links import GameLink
 from pathviz.playback.listener import Listener
 
@@ -89,3 +93,76 @@ def test_a_posthoc_trace_is_stepped_and_audited(window, data):
     app.until(lambda: "fault wrong_cost" in app.places)
     app.click("fault wrong_cost")
     assert 20 < app.work.scene.player.position < 60
+
+
+@pytest.fixture
+def listening(monkeypatch, tmp_path):
+    """Starts `pathviz listen` as a process of its own. Gives the process, and the first line that it printed."""
+    processes = []
+
+    def listening(*arguments):
+        monkeypatch.setattr(unsaved, "folder", lambda: tmp_path / "state" / "pathviz" / "unsaved")
+        command = [sys.executable, "-m", "pathviz", "listen", *arguments]
+        environment = os.environ | {"XDG_STATE_HOME": str(tmp_path / "state")}
+        processes.append(subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True))
+        return processes[-1], processes[-1].stderr.readline()
+
+    yield listening
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+def is_on_disk(end):
+    return any(f'"end":{end}'.encode() in path.read_bytes() for path in unsaved.folder().glob("*/*.mcap"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it sets the state folder as Linux does")
+def test_after_a_kill_each_run_of_a_game_is_offered(window, listening):
+    process, invitation = listening("--port", "0")
+    game = Game(int(invitation.partition("port ")[2].partition(".")[0]), *marching(range(8)), **HEADER)
+    game.start(*SCENE, *marching(range(13)), engine="my game", **HEADER)
+    until(lambda: is_on_disk(1.2))
+    assert not any("my_game" in one.description for one in unsaved.leftovers())  # it is in use
+    process.kill()
+    process.wait()
+    game.socket.close()
+    app = window("maze").start()
+    assert sorted(read_file(one.path).timeline.end for one in app.work.leftovers) == [0.7, 1.2]
+    assert "A run was left unsaved: my_game" in app.text
+    app.click("Open it")
+    app.until(lambda: app.work.source.trace is not None)
+    assert (app.work.timeline.end, app.work.scene.frame.ground.width) == (1.2, 12)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it sets the state folder as Linux does")
+def test_after_a_kill_a_followed_file_is_offered(window, listening, write):
+    process, _ = listening(write("match.jsonl", jsonl(*marching(range(8)), **HEADER)))
+    until(lambda: is_on_disk(0.7))
+    process.kill()
+    process.wait()
+    assert "A run was left unsaved: match" in window("maze").start().text
+
+
+def test_quitting_keeps_each_run_that_is_not_saved_whole(window, monkeypatch, tmp_path):
+    from pathviz.app import filing
+
+    listener = Listener(GameLink(port=0))
+    monkeypatch.setattr("pathviz.app.opening.open_workspace", waiting(listener))
+    app = window("head-on").start()
+    game = Game(listener.link.port, **HEADER)  # a header with nothing after it is no run
+    for last in range(1, 7):  # more runs than the window holds
+        game.start(*marching(range(last + 1)), **HEADER)
+        app.until(lambda last=last: app.work.timeline.end == last / 10)
+        if last in (2, 6):
+            filing.save(app.work, tmp_path / f"saved-{last}.mcap")
+            app.until(lambda last=last: f"is saved in saved-{last}" in app.text)
+    game.send(event("frame", tick=7, units=[]))  # so the last run goes on after it was saved
+    app.until(lambda: app.work.timeline.end == 0.7)
+    app.key("Q", control=True)
+    assert app.work.wants_to_quit
+    app.close()
+    game.socket.close()
+    kept = [read_file(one.path) for one in unsaved.leftovers()]
+    assert sorted(run.timeline.end for run in kept) == [0.1, 0.3, 0.4, 0.5, 0.7]
+    assert all(run.is_complete for run in kept)

@@ -51,6 +51,7 @@ class Archive:
     terrains: list[Terrain] = field(default_factory=list)
     chunks: list["StoredChunk"] = field(default_factory=list)
     bookmarks: tuple[Bookmark, ...] = ()
+    saved_chunks: int = 0  # how many of its chunks the latest saved copy has
     is_complete: bool = True
     damage: str = ""  # the place and the cause, if the file has more that could not be trusted
 

@@ -140,16 +140,18 @@ def scratch_file(name: str) -> File:
 
 def save_recording(archive: Archive, path: Output) -> None:
     """Copies its chunks as they are, so it works for one of any engine."""
+    chunks = archive.chunks[:]
     with replacing(path) as partial:
         writer = BatchWriter(create(partial), TOPICS)
         try:
             writer.add(0, archive.opening())
-            for chunk in archive.chunks[:]:
+            for chunk in chunks:
                 writer.add(chunk.start, chunk.payloads)
             writer.add(archive.timeline.end, archive.closing())
             writer.finish()
         finally:
             writer.file.close()
+    archive.saved_chunks = len(chunks)
 
 
 Kind = TypeVar("Kind", bound=Binder)
