@@ -5,11 +5,12 @@
 //     pv.Move(7, x, y);    // for each unit,
 //     pv.Frame(tick);      // and then this, at the end of each tick
 //
-// `keys` are further keys of the event, as in pathviz's docs/traces.md. A collection is written as a list, and so are
-// the fields of a vector or a tuple. Any thread may call anything. Define PATHVIZ_OFF to compile it out.
+// `keys` are further keys of the event, as in pathviz's docs/traces.md. A collection, tuple, vector, rectangle or
+// colour is written as a list. Any thread may call anything. Define PATHVIZ_OFF to compile it out.
 
 using System;
 using System.Collections;
+using System.Collections.Concurrent;
 using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
@@ -80,6 +81,7 @@ public sealed class Pathviz : IDisposable
         this.header.Add("{\"pathviz_trace\":1").Key("engine").Quote(engine);
         if (tickRate > 0) this.header.Key("tick_rate").Add(tickRate);
         this.header.Keys(header).Add("}\n");
+        line.IsOnXz = header != null && header.Any(pair => pair.Item1 == "plane" && "xz".Equals(pair.Item2));
         scene = new Scene { Clock = tickRate > 0 ? "tick" : "t" };
         spanTime = ringSeconds * (tickRate > 0 ? tickRate : 1) / Spans;
         spanSize = ringBytes / (Spans + 1);
@@ -101,7 +103,7 @@ public sealed class Pathviz : IDisposable
     [Removable(Off)]
     public void Navmesh(IEnumerable polygons)
     {
-        if (isOn) Lay(new Text().Begin("navmesh").Key("polygons").Any(polygons), new string[0]);
+        if (isOn) Lay(new Text().Begin("navmesh").Pair("polygons", polygons), new string[0]);
     }
 
     /// <summary>Changes part of the map, unless it would reach over the edge.</summary>
@@ -115,7 +117,7 @@ public sealed class Pathviz : IDisposable
             if (rows.Where((row, j) => x > grid[y + j].Length - row.Length).Any()) return;
             for (int j = 0; j < rows.Length; j++)
                 grid[y + j] = grid[y + j].Remove(x, rows[j].Length).Insert(x, rows[j]);
-            Add(line.Begin("tiles").Key("at").Any((x, y)).Key("rows").Any(rows));
+            Add(line.Begin("tiles").Pair("at", (x, y)).Pair("rows", rows));
         }
     }
 
@@ -125,7 +127,7 @@ public sealed class Pathviz : IDisposable
         if (!isOn) return;
         lock (gate)
         {
-            line.Begin("build").Key("id").Quote(name).Key("rect").Any((x, y, width, height)).Keys(keys);
+            line.Begin("build").Key("id").Quote(name).Pair("rect", (x, y, width, height)).Keys(keys);
             Hold(scene.Buildings, name);
         }
     }
@@ -197,7 +199,7 @@ public sealed class Pathviz : IDisposable
     [Removable(Off)]
     public void Path(long unit, IEnumerable waypoints, params (string, object)[] keys)
     {
-        lock (gate) AddOfUnit(unit, "path", Begin("path", unit).Key("waypoints").Any(waypoints).Keys(keys));
+        lock (gate) AddOfUnit(unit, "path", Begin("path", unit).Pair("waypoints", waypoints).Keys(keys));
     }
 
     /// <summary>Any event of one unit, such as waypoint, marks, note, or an order with a target.</summary>
@@ -234,7 +236,7 @@ public sealed class Pathviz : IDisposable
         if (!isOn) return;
         lock (gate)
         {
-            line.Begin("value").Key("name").Quote(name).Key("value").Any(value);
+            line.Begin("value").Key("name").Quote(name).Pair("value", value);
             Hold(scene.Values, name);
         }
     }
@@ -565,7 +567,7 @@ public sealed class Pathviz : IDisposable
         public readonly Text Hashes = new Text();
 
         public Text GroundLine() =>
-            Grid.Length > 0 ? new Text().Add(Ground).Key("rows").Any(Grid) : new Text().Add(Ground);
+            Grid.Length > 0 ? new Text().Add(Ground).Pair("rows", Grid) : new Text().Add(Ground);
 
         // Adds lines, with the time in the first of them.
         public Text Stamp(Text lines, Text text)
@@ -687,12 +689,198 @@ public sealed class Pathviz : IDisposable
         }
     }
 
+    // Turns a game's values into null, string, bool, long, ulong, double, and lists and dictionaries of those.
+    // Types are recognised by the names of their members, so that this file needs no engine's library.
+    static class GameValues
+    {
+        enum Shape { Anything, Number, Point, Rect, Color, Points, Polygons, Grid, NumbersByName }
+
+        const int Deepest = 16; // a value that is nested deeper probably contains itself
+        const double Largest = 1e13; // that pathviz takes for a place or a length
+        const BindingFlags Public = BindingFlags.Public | BindingFlags.Instance;
+        static readonly ConcurrentDictionary<(Type, bool), Func<object, object>> Readers =
+            new ConcurrentDictionary<(Type, bool), Func<object, object>>();
+
+        // Never throws. Where the event needs numbers and the value has none, it gives null for each of them.
+        public static object ToPlain(string eventName, string key, object value, bool isOnXz)
+        {
+            Shape shape = ShapeOf(eventName, key);
+            if (value == null) return null;
+            try { return Fit(Simplify(value, shape != Shape.Anything, Deepest), shape, isOnXz); }
+            catch (Exception) { return Fit(null, shape, isOnXz); } // the game's getter, iterator or ToString threw
+        }
+
+        static Shape ShapeOf(string eventName, string key)
+        {
+            switch (eventName)
+            {
+                case "navmesh": return key == "polygons" ? Shape.Polygons : Shape.Anything;
+                case "timings": return key == "ms" ? Shape.NumbersByName : Shape.Anything;
+                case "spawn": return key == "radius" || key == "speed" ? Shape.Number : Shape.Anything;
+                case "order": case "path": case "waypoint": case "search": case "node": case "draw": break;
+                default: return Shape.Anything;
+            }
+            switch (key)
+            {
+                case "at": case "goal": case "via": case "from": case "to": case "parent": case "start": case "end":
+                    return Shape.Point;
+                case "range": case "index": case "expansions": case "weight": case "g": case "f": case "h":
+                case "radius": case "height": case "width": case "head": case "size": case "seconds":
+                case "low": case "high": case "alpha":
+                    return Shape.Number;
+                case "waypoints": case "raw": case "points": return Shape.Points;
+                case "rect": return Shape.Rect;
+                case "color": return Shape.Color;
+                case "values": return Shape.Grid;
+                default: return Shape.Anything;
+            }
+        }
+
+        static object Fit(object plain, Shape shape, bool isOnXz)
+        {
+            var list = plain as List<object>;
+            switch (shape)
+            {
+                case Shape.Number:
+                    return Number(plain);
+                case Shape.Point:
+                    return list?.Count == 2 || list?.Count == 3 ? list.ConvertAll(Number) : Nulls(2);
+                case Shape.Rect:
+                    int depth = isOnXz ? 2 : 1;
+                    if (list?.Count == 6) list = new List<object> { list[0], list[depth], list[3], list[3 + depth] };
+                    return list?.Count == 4 ? list.ConvertAll(Number) : Nulls(4);
+                case Shape.Color: // a name, 3 or 4 numbers, or for a grid a list of colours
+                    if (list == null) return plain as string;
+                    if (list.Count > 0 && list.All(part => part is string || part is List<object>)) return list;
+                    return (list.Count == 3 || list.Count == 4) && list.All(part => Number(part) != null) ? list : null;
+                case Shape.Points:
+                    return (list ?? Nulls(1)).ConvertAll(point => Fit(point, Shape.Point, isOnXz));
+                case Shape.Polygons:
+                    return (list ?? Nulls(1)).ConvertAll(polygon => Fit(polygon, Shape.Points, isOnXz));
+                case Shape.Grid:
+                    var rows = list?.ConvertAll(row => (row as List<object>)?.ConvertAll(Number));
+                    bool isGrid = rows?.Count > 0 && rows.All(row => row?.Count > 0 && row.Count == rows[0].Count);
+                    return isGrid ? rows : new List<List<object>> { Nulls(1) };
+                case Shape.NumbersByName:
+                    var table = plain as Dictionary<string, object>;
+                    return table?.ToDictionary(one => one.Key, one => Number(one.Value));
+                default:
+                    return plain;
+            }
+        }
+
+        static List<object> Nulls(int count) => new List<object>(new object[count]);
+
+        static object Number(object plain) =>
+            (plain is double || plain is long || plain is ulong) && Math.Abs(Convert.ToDouble(plain)) <= Largest
+                ? plain : null;
+
+        static object Simplify(object value, bool needsNumbers, int depthLeft)
+        {
+            if (depthLeft == 0) throw new ArgumentException("It is nested too deep.");
+            if (value == null || value is string || value is bool || value is ulong || value is double) return value;
+            if (value is char || value is Enum) return value.ToString();
+            if (value is float || value is decimal) return Convert.ToDouble(value, Invariant);
+            if (value is IConvertible && value.GetType().IsPrimitive) return Convert.ToInt64(value, Invariant);
+            if (value is IDictionary)
+            {
+                var table = new Dictionary<string, object>();
+                foreach (DictionaryEntry one in (IDictionary)value)
+                    table[Convert.ToString(one.Key, Invariant)] = Simplify(one.Value, needsNumbers, depthLeft - 1);
+                return table;
+            }
+            if (value is Array && ((Array)value).Rank == 2) value = RowsOf((Array)value);
+            if (value is IEnumerable)
+            {
+                var list = new List<object>();
+                foreach (object item in (IEnumerable)value) list.Add(Simplify(item, needsNumbers, depthLeft - 1));
+                return list;
+            }
+            var read = Readers.GetOrAdd((value.GetType(), needsNumbers), key => ReaderFor(key.Item1, key.Item2));
+            return Simplify(read(value), needsNumbers, depthLeft - 1);
+        }
+
+        static IEnumerable RowsOf(Array grid) => Enumerable.Range(0, grid.GetLength(0))
+            .Select(row => Enumerable.Range(0, grid.GetLength(1)).Select(column => grid.GetValue(row, column)));
+
+        // Gives a function that takes a value of this type apart.
+        static Func<object, object> ReaderFor(Type type, bool needsNumbers)
+        {
+            Func<object, object> asText = value => Convert.ToString(value, Invariant);
+            if (!needsNumbers && !type.IsValueType) return asText;
+            FieldInfo[] fields = type.GetFields(Public);
+            var byName = Conversion(type) ?? ColorReader(type);
+            if (needsNumbers || fields.Length == 0)
+                byName = byName ?? BoxReader(type, "min") ?? BoxReader(type, "position")
+                    ?? Members(type, "x", "y", "width", "height") ?? Members(type, "x", "y", "z", "w")
+                    ?? Members(type, "x", "y", "z") ?? Members(type, "x", "y") ?? Members(type, "x", "z");
+            if (byName != null) return byName;
+            bool hasOwnText = type.GetMethod("ToString", Type.EmptyTypes).DeclaringType == type; // as DateTime has
+            if (fields.Length == 0 && hasOwnText && !needsNumbers) return asText;
+            if (fields.Length == 0) fields = type.GetFields(Public | BindingFlags.NonPublic);
+            if (fields.Length == 0) return needsNumbers ? value => null : asText;
+            // A lone integer is not unwrapped, because it may be a fixed-point number whose scale we do not know.
+            bool isWrapper = needsNumbers && fields.Length == 1 && fields[0].FieldType != typeof(int)
+                && fields[0].FieldType != typeof(long);
+            if (isWrapper) return fields[0].GetValue;
+            fields = fields.OrderBy(field => field.MetadataToken).ToArray(); // the order in which they are declared
+            return value => Array.ConvertAll(fields, field => field.GetValue(value));
+        }
+
+        // For a fixed-point number, or Unity.Mathematics' half.
+        static Func<object, object> Conversion(Type type)
+        {
+            MethodInfo cast = type.GetMethods(BindingFlags.Public | BindingFlags.Static)
+                .Where(method => method.Name == "op_Implicit" || method.Name == "op_Explicit")
+                .Where(method => method.ReturnType == typeof(double) || method.ReturnType == typeof(float))
+                .OrderBy(method => method.ReturnType == typeof(float)).FirstOrDefault();
+            if (cast == null) return null;
+            return value => cast.Invoke(null, new[] { value });
+        }
+
+        // A channel that is a byte, as in Unity's Color32, is scaled to lie between 0 and 1.
+        static Func<object, object> ColorReader(Type type)
+        {
+            var channels = Members(type, "r", "g", "b", "a") ?? Members(type, "r", "g", "b");
+            if (channels == null) return null;
+            return value => Array.ConvertAll(channels(value), part => part is byte ? (byte)part / 255.0 : part);
+        }
+
+        // The lowest corner and then the size, in one list: for Unity's Bounds, and Godot's Rect2 and Aabb.
+        static Func<object, object> BoxReader(Type type, string corner)
+        {
+            var parts = type.IsValueType ? Members(type, corner, "size") : null;
+            if (parts == null) return null;
+            return value => parts(value).SelectMany(part => Simplify(part, true, 4) as List<object> ?? Nulls(1));
+        }
+
+        // Reads public fields or properties, whatever their capitals. It is null if the type lacks one.
+        static Func<object, object[]> Members(Type type, params string[] names)
+        {
+            Func<object, object>[] getters = Array.ConvertAll(names, name => Getter(type, name));
+            if (getters.Contains(null)) return null;
+            return value => Array.ConvertAll(getters, get => get(value));
+        }
+
+        static Func<object, object> Getter(Type type, string name)
+        {
+            foreach (MemberInfo member in type.GetMember(name, Public | BindingFlags.IgnoreCase))
+            {
+                if (member is FieldInfo) return ((FieldInfo)member).GetValue;
+                if (member is PropertyInfo) return ((PropertyInfo)member).GetValue;
+            }
+            return null;
+        }
+    }
+
     // JSON as ASCII, in a buffer that is used again, so that a tick leaves nothing for the garbage collector.
     sealed class Text
     {
         static readonly byte[] Empty = { };
         public byte[] Data = Empty;
         public int Size;
+        public bool IsOnXz; // the ground is the xz plane, which decides the rectangle under a 3D box
+        string eventName;
 
         public bool Matches(Text other)
         {
@@ -767,21 +955,9 @@ public sealed class Pathviz : IDisposable
             return Put('"');
         }
 
-        public Text Any(object value)
-        {
-            if (value == null || value is string || value is char || value is Enum) return Quote(value?.ToString());
-            if (value is bool) return Add((bool)value);
-            if (value is ulong) return Add((ulong)value);
-            if (value is float || value is double || value is decimal) return Add(Convert.ToDouble(value, Invariant));
-            if (value is IConvertible && value.GetType().IsPrimitive) return Add(Convert.ToInt64(value, Invariant));
-            if (value is IDictionary) return Table((IDictionary)value);
-            if (value is IEnumerable) return List((IEnumerable)value);
-            FieldInfo[] fields = value.GetType().GetFields(BindingFlags.Public | BindingFlags.Instance);
-            if (value is ValueType && fields.Length > 0) return Fields(value, fields);
-            return Quote(Convert.ToString(value, Invariant));
-        }
+        public Text Pair(string key, object value) => Key(key).Plain(GameValues.ToPlain(eventName, key, value, IsOnXz));
 
-        public Text Begin(string name) => Clear().Add("{\"e\":").Quote(name);
+        public Text Begin(string name) => Clear().Add("{\"e\":").Quote(eventName = name);
 
         public Text Key(string key) => Put(',').Quote(key).Put(':');
 
@@ -789,7 +965,7 @@ public sealed class Pathviz : IDisposable
 
         public Text Keys((string, object)[] keys)
         {
-            for (int i = 0; keys != null && i < keys.Length; i++) Key(keys[i].Item1).Any(keys[i].Item2);
+            for (int i = 0; keys != null && i < keys.Length; i++) Pair(keys[i].Item1, keys[i].Item2);
             return this;
         }
 
@@ -808,12 +984,20 @@ public sealed class Pathviz : IDisposable
             return this;
         }
 
-        Text Fields(object value, FieldInfo[] fields) => List(fields.Select(field => field.GetValue(value)));
+        Text Plain(object value)
+        {
+            if (value == null || value is string) return Quote((string)value);
+            if (value is bool) return Add((bool)value);
+            if (value is long) return Add((long)value);
+            if (value is ulong) return Add((ulong)value);
+            if (value is double) return Add((double)value);
+            return value is IDictionary ? Table((IDictionary)value) : List((IEnumerable)value);
+        }
 
         Text List(IEnumerable items)
         {
             int start = Put('[').Size;
-            foreach (object item in items) Add(Size > start ? "," : "").Any(item);
+            foreach (object item in items) Add(Size > start ? "," : "").Plain(item);
             return Put(']');
         }
 
@@ -821,7 +1005,7 @@ public sealed class Pathviz : IDisposable
         {
             int start = Put('{').Size;
             foreach (DictionaryEntry item in items)
-                Add(Size > start ? "," : "").Quote(Convert.ToString(item.Key, Invariant)).Put(':').Any(item.Value);
+                Add(Size > start ? "," : "").Quote((string)item.Key).Put(':').Plain(item.Value);
             return Put('}');
         }
 

@@ -21,6 +21,37 @@ const _SPANS := 4  # the ring keeps this many whole spans, and the one that is b
 const _BACKLOG := 4 << 20  # bytes that a viewer may fall behind
 const _MOST_LINES := 1 << 18  # that may wait for frame(), and rows
 const _LONGEST_COMMAND := 1 << 16
+const _DEEPEST := 16  # a value that is nested deeper probably contains itself
+const _LARGEST := 1e13  # number that pathviz takes for a place or a length
+const _SHAPES := {  # of the keys that need numbers, by event
+	"navmesh": {"polygons": "polygons"},
+	"spawn": {"radius": "number", "speed": "number"},
+	"order": {"goal": "point", "range": "number"},
+	"path": {"waypoints": "points", "raw": "points"},
+	"waypoint": {"index": "number", "via": "point"},
+	"search": {"from": "point", "to": "point", "expansions": "number", "weight": "number"},
+	"node": {"at": "point", "parent": "point", "g": "number", "f": "number", "h": "number"},
+	"draw":
+	{
+		"at": "point",
+		"start": "point",
+		"end": "point",
+		"points": "points",
+		"rect": "rect",
+		"values": "grid",
+		"color": "color",
+		"radius": "number",
+		"height": "number",
+		"width": "number",
+		"head": "number",
+		"size": "number",
+		"seconds": "number",
+		"low": "number",
+		"high": "number",
+		"alpha": "number",
+	},
+}
+const _PARTS := {"polygons": "points", "points": "point", "grid": "row"}  # of each shape of list
 const _NEWLINE := 10
 const _GAP := '{"e":"gap","reset":true}\n'
 
@@ -30,6 +61,7 @@ var _whole_id := RegEx.create_from_string('"id":(-?[0-9]+),')
 var _is_on := false
 var _header := ""
 var _clock := "t"
+var _is_on_xz := false
 var _pending := PackedStringArray()
 var _rows := PackedStringArray()
 var _wishes := {}
@@ -65,6 +97,7 @@ func _init(engine: String, tick_rate: float = 0.0, options: Dictionary = {}) -> 
 		var table: Dictionary = given if str(key) in _OPTIONS else header
 		table[str(key)] = options[key]
 	_header = _json(header) + "\n"
+	_is_on_xz = str(header.get("plane")) == "xz"
 	_file_path = given.get("file", "")
 	_span_time = (
 		float(given.get("ring_seconds", 0)) * (tick_rate if tick_rate > 0 else 1.0) / _SPANS
@@ -473,7 +506,26 @@ func _is_number(item: Variant) -> bool:
 func _line(first: Dictionary, keys: Dictionary = {}) -> String:
 	for key in keys:
 		first[str(key)] = keys[key]
+	var shapes: Dictionary = _SHAPES.get(first["e"], {})
+	for key in shapes:
+		if typeof(first.get(key)) != TYPE_NIL:
+			first[key] = _fitted(first[key], shapes[key])
 	return _json(first) + "\n"
+
+
+## Gives a value the shape that pathviz needs, with null for each number that it lacks.
+func _fitted(item: Variant, shape: String) -> Variant:
+	if shape == "number":
+		return item if (item is int or item is float) and absf(item) <= _LARGEST else null
+	if shape == "color":
+		return item if item is Color or item is String or typeof(item) >= TYPE_ARRAY else null
+	item = _listed(item)
+	var parts: Array = Array(item) if typeof(item) >= TYPE_ARRAY else [null]
+	if shape == "point" and parts.size() != 2 and parts.size() != 3:
+		return [null, null]
+	if shape == "rect" and parts.size() != 4:
+		return [null, null, null, null]
+	return parts.map(_fitted.bind(_PARTS.get(shape, "number")))
 
 
 func _frame_line(rows: PackedStringArray) -> String:
@@ -486,9 +538,9 @@ func _with_key(lines: String, key: String, item: Variant) -> String:
 
 
 ## JSON.stringify will not do: some releases write nan, and some drop digits.
-func _json(item: Variant) -> String:
+func _json(item: Variant, depth: int = 0) -> String:
 	var parts := PackedStringArray()
-	item = _listed(item)
+	item = _listed(item) if depth < _DEEPEST else null
 	match typeof(item):
 		TYPE_NIL:
 			return "null"
@@ -498,12 +550,12 @@ func _json(item: Variant) -> String:
 			return _number(item)
 		TYPE_DICTIONARY:
 			for key in item:
-				parts.append(_quoted(str(key)) + ":" + _json(item[key]))
+				parts.append(_quoted(str(key)) + ":" + _json(item[key], depth + 1))
 			return "{" + ",".join(parts) + "}"
 	if typeof(item) < TYPE_ARRAY:  # the packed arrays come after it
 		return _quoted(str(item))
 	for each in item:
-		parts.append(_json(each))
+		parts.append(_json(each, depth + 1))
 	return "[" + ",".join(parts) + "]"
 
 
@@ -515,6 +567,9 @@ func _listed(item: Variant) -> Variant:
 			return [item.x, item.y, item.z]
 		TYPE_RECT2, TYPE_RECT2I:
 			return [item.position.x, item.position.y, item.size.x, item.size.y]
+		TYPE_AABB:  # the rectangle of ground under it
+			var depth := 2 if _is_on_xz else 1
+			return [item.position.x, item.position[depth], item.size.x, item.size[depth]]
 		TYPE_COLOR:
 			return [item.r, item.g, item.b, item.a]
 	return item

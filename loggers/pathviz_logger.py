@@ -18,7 +18,7 @@ import selectors
 import socket
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -35,6 +35,9 @@ _LONGEST_TICK = 32 << 20  # bytes that may wait for frame()
 _MOST_ROWS = 1 << 18  # and rows
 _LONGEST_COMMAND = 1 << 16
 _GAP = b'{"e":"gap","reset":true}\n'
+
+_DEEPEST = 16  # a value that is nested deeper probably contains itself
+_LARGEST = 1e13  # number that pathviz takes for a place or a length
 
 _Tunable = TypeVar("_Tunable", bool, int, float)
 
@@ -468,29 +471,118 @@ class _Link:
                 del self._outbox[: self._socket.send(self._outbox, getattr(socket, "MSG_NOSIGNAL", 0))]
 
 
-def _plain(value: Any) -> Any:
-    """Whatever it is, as JSON can hold it: numpy's arrays and numbers, vectors, generators and NaN."""
+def _plain(value: Any, needs_numbers: bool = False) -> Any:
+    """Returns any value in a form that JSON can hold. It is None if the value cannot be read."""
+    try:
+        return _simplified(value, needs_numbers, _DEEPEST)
+    except Exception:  # the game's own property, iterator or __str__ raised it
+        return None
+
+
+def _simplified(value: Any, needs_numbers: bool, depth_left: int) -> Any:
+    if not depth_left:
+        raise RecursionError
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, (str, int)):
         return value
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, Mapping):
+        return {str(key): _simplified(item, needs_numbers, depth_left - 1) for key, item in value.items()}
     if hasattr(value, "__iter__") or hasattr(value, "__getitem__"):
-        return [_plain(item) for item in value]
-    return _plain(float(value)) if hasattr(value, "__float__") else str(value)
+        return [_simplified(item, needs_numbers, depth_left - 1) for item in value]
+    if hasattr(value, "__float__"):
+        return _simplified(float(value), needs_numbers, depth_left - 1)
+    return _simplified(_parts(value), True, depth_left - 1) if needs_numbers else str(value)
+
+
+def _parts(value: Any) -> list[Any] | None:
+    """Returns the numbers of a game's own rectangle, vector or colour, or else all the attributes of the object."""
+    for names in (("x", "y", "width", "height"), "xyz", "xy", "xz", "rgba", "rgb"):
+        if all(hasattr(value, name) for name in names):
+            return [getattr(value, name) for name in names]
+    return [
+        getattr(value, name) for name in getattr(value, "__dict__", None) or getattr(value, "__slots__", ())
+    ] or None
+
+
+# Each of the next functions gives a plain value the shape that pathviz needs, with None for each number that it lacks.
+
+
+def _number(plain: Any) -> Any:
+    return plain if isinstance(plain, (int, float)) and type(plain) is not bool and abs(plain) <= _LARGEST else None
+
+
+def _numbers(plain: Any, *lengths: int) -> list[Any]:
+    return [*map(_number, plain)] if isinstance(plain, list) and len(plain) in lengths else [None] * lengths[0]
+
+
+def _point(plain: Any) -> list[Any]:
+    return _numbers(plain, 2, 3)
+
+
+def _rect(plain: Any) -> list[Any]:
+    return _numbers(plain, 4)
+
+
+def _points(plain: Any) -> list[Any]:
+    return [*map(_point, plain if isinstance(plain, list) else [None])]
+
+
+def _polygons(plain: Any) -> list[Any]:
+    return [*map(_points, plain if isinstance(plain, list) else [None])]
+
+
+def _grid(plain: Any) -> list[Any]:
+    has_rows = isinstance(plain, list) and plain and isinstance(plain[0], list) and plain[0]
+    return [_numbers(row, len(plain[0])) for row in plain] if has_rows else [[None]]
+
+
+def _color(plain: Any) -> Any:
+    """A colour is a name, 3 or 4 numbers, or for a grid a list of colours. Channels from 0 to 255 are scaled."""
+    if isinstance(plain, str) or (isinstance(plain, list) and plain and isinstance(plain[0], (str, list))):
+        return plain
+    if None in (channels := _numbers(plain, 3, 4)):
+        return None
+    is_bytes = max(channels) > 1 and all(isinstance(channel, int) for channel in channels)
+    return [channel / 255 for channel in channels] if is_bytes else channels
+
+
+def _numbers_by_name(plain: Any) -> dict[str, Any] | None:
+    return {name: _number(value) for name, value in plain.items()} if isinstance(plain, dict) else None
+
+
+_SHAPES: dict[str, dict[str, Callable[[Any], Any]]] = {  # of the keys that need numbers, by event
+    "header": {"origin": _point},
+    "navmesh": {"polygons": _polygons},
+    "build": {"rect": _rect},
+    "spawn": {"at": _point, "radius": _number, "speed": _number},
+    "order": {"goal": _point, "range": _number},
+    "path": {"waypoints": _points, "raw": _points},
+    "waypoint": {"index": _number, "via": _point},
+    "search": {"from": _point, "to": _point, "expansions": _number, "weight": _number},
+    "node": {"at": _point, "parent": _point, "g": _number, "f": _number, "h": _number},
+    "timings": {"ms": _numbers_by_name},
+    "draw": {
+        **dict.fromkeys(("at", "start", "end"), _point),
+        **dict.fromkeys(("radius", "height", "width", "head", "size", "seconds", "low", "high", "alpha"), _number),
+        **{"points": _points, "rect": _rect, "values": _grid, "color": _color},
+    },
+}
 
 
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
 
 def _line(event: dict[str, Any]) -> bytes:
+    for key, shape in _SHAPES.get(event.get("e", "header"), {}).items():
+        if event.get(key) is not None:
+            event[key] = shape(_plain(event[key], needs_numbers=True))
     try:
         return _encode(event).encode() + b"\n"
-    except (ValueError, TypeError):
-        return _encode(_plain(event)).encode() + b"\n"
+    except (ValueError, TypeError, RecursionError):
+        return _encode({key: _plain(value) for key, value in event.items()}).encode() + b"\n"
 
 
 def _with_key(lines: bytes, key: str, value: Any) -> bytes:

@@ -52,6 +52,13 @@ def test_gdtoolkit_accepts_the_gdscript(tool):
     tool(sys.executable, "-m", "gdtoolkit.linter", *files)
 
 
+def test_the_gdscript_calls_nothing_that_changes_an_agent():
+    """Each of these makes a NavigationAgent search, advance along its path or emit signals."""
+    texts = [text for _, text in blocks("godot")] + [path.read_text() for path in LOGGERS.glob("*.gd")]
+    changing = "is_navigation_finished|get_next_path_position|get_final_position|is_target_reachable"
+    assert re.findall(changing, "".join(texts)) == []
+
+
 @pytest.fixture(scope="module")
 def example(tool, tmp_path_factory):
     """The C example, as C++."""
