@@ -74,6 +74,8 @@ def _without_a_window(listener: Listener, as_json: bool) -> Exit:
         print(json.dumps({"runs": runs}))
     for run in [] if as_json else runs:
         kept = f" It is recorded in {run['file']}." if run["file"] else ""
+        if run["kept"]:
+            kept = " It is kept among the unsaved runs, which the window offers when it next starts."
         print(
             printable(
                 "{engine}: {frames:,} frames, {units:,} units, {duration:g} s.".format(**run)
@@ -88,4 +90,4 @@ def _closed(feed: Feed) -> dict[str, Any]:
     timeline = feed.timeline
     facts = {"engine": timeline.engine, "frames": len(timeline), "units": len(timeline.roster)}
     facts |= {"duration": timeline.end - timeline.start, "file": feed.file and str(feed.file)}
-    return facts | {"bad_lines": feed.bad_lines, "notice": feed.notice}
+    return facts | {"kept": feed.is_unsaved, "bad_lines": feed.bad_lines, "notice": feed.notice}

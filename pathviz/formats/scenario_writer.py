@@ -1,9 +1,11 @@
 """Writing a scenario as a person would."""
 
+import json
 import math
+from collections.abc import Mapping
 from itertools import groupby
 from textwrap import indent
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
@@ -12,20 +14,15 @@ from pathviz.formats.output import Output, replacing
 from pathviz.formats.rows import DIGITS, TILES, format_rows
 from pathviz.formats.scenario import VERSION
 from pathviz.formats.tuning import plain_values, type_changes
+from pathviz.records import Bytes
 from pathviz.sim import commands
 from pathviz.sim.commands import Command, Spawn, Task
 from pathviz.sim.network import Network
 from pathviz.sim.scenario import DEFAULT_TICK_RATE, Expectation, Scenario
-from pathviz.world.ground import USUAL_COST, Ground, Rect, Terrain
+from pathviz.world.ground import USUAL_COST, Rect, Terrain
 
+ROWS = ("map", "heights", "costs")  # the keys whose values are rows of characters
 _LINE, _HANGING = 120, " " * 6
-
-
-class NamedMap(NamedTuple):
-    """One that has a scenario's terrain, and no building that it lacks."""
-
-    name: str  # as the scenario is to give it
-    ground: Ground
 
 
 def write_scenario(path: Output, scenario: Scenario) -> None:
@@ -33,53 +30,67 @@ def write_scenario(path: Output, scenario: Scenario) -> None:
         partial.write_text(scenario_text(scenario), "utf-8", newline="\n")
 
 
-def scenario_text(scenario: Scenario, map_file: NamedMap | None = None, keeps_spare_types: bool = False) -> str:
-    """Its orders must be for groups, and none of its commands may tune."""
-    ground, inherited = scenario.ground, {} if map_file is None else map_file.ground.buildings
-    lines = [f"format: {VERSION}", *[f"about: {_flow(scenario.about)}"] * bool(scenario.about)]
-    lines += _terrain(ground.terrain) if map_file is None else [f"map: {_flow(map_file.name)}"]
-    lines += [f"tick_rate: {_flow(scenario.tick_rate)}"] * (scenario.tick_rate != DEFAULT_TICK_RATE)
-    lines += [f"preset: {scenario.preset}", f"seed: {scenario.seed}"]
+def scenario_text(scenario: Scenario, keeps_spare_types: bool = False) -> str:
+    """Returns the text of a new file. The scenario's orders must be for groups, and none of its commands may tune."""
+    lines = []
+    for key, value in plain_scenario(scenario, keeps_spare_types).items():
+        if key in ROWS:
+            lines += [f"{key}: |", indent(value.rstrip(), "  ")]
+        elif isinstance(value, dict):
+            lines += [f"{key}:", *(wrapped_flow(f"  {flow(name)}: ", entry) for name, entry in value.items())]
+        elif key in ("script", "expect"):
+            lines += _listed(key, value)
+        else:
+            lines.append(f"{key}: {flow(value)}")
+    return "\n".join([*lines, *(network_lines(scenario.network) if scenario.network else ())]) + "\n"
+
+
+def plain_scenario(scenario: Scenario, keeps_spare_types: bool = False) -> dict[str, Any]:
+    """Returns the keys and values of the scenario's file, apart from its network."""
+    ground = scenario.ground
     kinds = [*(scenario.unit_types.values() if keeps_spare_types else ()), *(one.type for one in scenario.spawns)]
     types = {kind.name: type_changes(kind, None) for kind in kinds}
-    mappings: dict[str, dict[str, Any]] = {
+    arrivals = [(one.action, one.time) for one in scenario.commands if isinstance(one.action, Spawn)]
+    values = {
+        "format": VERSION,
+        "about": scenario.about,
+        **_terrain(ground.terrain),
+        "tick_rate": None if scenario.tick_rate == DEFAULT_TICK_RATE else scenario.tick_rate,
+        "preset": scenario.preset,
+        "seed": scenario.seed,
         "params": plain_values(scenario.params),
         "unit_types": {name: changes for name, changes in types.items() if changes},
-        "buildings": {
-            name: _building(rect, ground.gates.get(name))
-            for name, rect in ground.buildings.items()
-            if name not in inherited
-        },
-        "groups": {
-            one.action.group: _group(one.action, one.time) for one in scenario.commands if isinstance(one.action, Spawn)
-        },
+        "buildings": {name: _building(rect, ground.gates.get(name)) for name, rect in ground.buildings.items()},
+        "groups": {spawn.group: _group(spawn, time) for spawn, time in arrivals},
+        "script": plain_script([one for one in scenario.commands if not isinstance(one.action, Spawn)]),
+        "duration": scenario.duration,
+        "expect": [*map(_rule, scenario.expectations)],
+        "overlays": list(scenario.overlays),
     }
-    for key, entries in mappings.items():
-        lines += [f"{key}:"] * bool(entries) + [_entry(f"  {_flow(name)}: ", value) for name, value in entries.items()]
-    lines += _listed("script", _script([one for one in scenario.commands if not isinstance(one.action, Spawn)]))
-    lines += [f"duration: {_flow(scenario.duration)}", *_listed("expect", [*map(_rule, scenario.expectations)])]
-    lines += [f"overlays: {_flow(scenario.overlays)}"] * bool(scenario.overlays)
-    return "\n".join([*lines, *(network_lines(scenario.network) if scenario.network else ())]) + "\n"
+    return {key: _plain(value) for key, value in values.items() if value not in (None, "", [], {})}
 
 
 def network_lines(network: Network) -> list[str]:
     events = (top := plain_network(network, _step)).pop("events")
-    lines = [*(_entry(f"{key}: ", value) for key, value in top.items()), *_listed("events", events)]
+    lines = [*(wrapped_flow(f"{key}: ", value) for key, value in top.items()), *_listed("events", events)]
     return ["network:", *(indent(line, "  ") for line in lines)]
 
 
-def _terrain(terrain: Terrain) -> list[str]:
-    lines = ["map: |", *(f"  {row}" for row in format_rows(terrain.tiles, TILES))]
+def _terrain(terrain: Terrain) -> dict[str, Any]:
+    values: dict[str, Any] = {"map": _rows(terrain.tiles, TILES)}
     if terrain.levels is not None and terrain.levels.any():
-        lines += ["heights: |", *(f"  {row}" for row in format_rows(terrain.levels, DIGITS))]
-        lines += [f"height_step: {_flow(terrain.height_step)}"]
+        values |= {"heights": _rows(terrain.levels, DIGITS), "height_step": terrain.height_step}
     if terrain.costs is not None:
-        lines += ["costs: |", *(f"  {row}".replace(str(USUAL_COST), ".") for row in format_rows(terrain.costs, DIGITS))]
-    return lines
+        values["costs"] = _rows(terrain.costs, DIGITS).replace(str(USUAL_COST), ".")
+    return values
 
 
-def _entry(lead: str, value: Any) -> str:
-    """A line that is too long goes on below."""
+def _rows(grid: Bytes, symbols: Mapping[str, int]) -> str:
+    return "".join(f"{row}\n" for row in format_rows(grid, symbols))
+
+
+def wrapped_flow(lead: str, value: Any) -> str:
+    """Returns `lead` and then the value in flow style. A line that is too long goes on below."""
     lines = [lead]
     for piece in _pieces(value):
         if len(lines[-1] + piece) > _LINE and lines[-1] != lead:
@@ -90,12 +101,12 @@ def _entry(lead: str, value: Any) -> str:
 
 def _pieces(value: Any) -> list[str]:
     """Its text, cut where a line may end."""
-    if isinstance(value, dict):
-        parts = [(f"{_flow(key)}: ", _pieces(part)) for key, part in value.items()]
+    if isinstance(value, dict) and value:
+        parts = [(f"{flow(key)}: ", _pieces(part)) for key, part in value.items()]
         return _bracketed("{", [[lead + pieces[0], *pieces[1:]] for lead, pieces in parts], "}")
     if isinstance(value, list | tuple) and len(value) > len(Rect._fields):
-        return _bracketed("[", [[_flow(part)] for part in value], "]")
-    return [_flow(value)]
+        return _bracketed("[", [[flow(part)] for part in value], "]")
+    return [flow(value)]
 
 
 def _bracketed(opening: str, parts: list[list[str]], closing: str) -> list[str]:
@@ -104,8 +115,10 @@ def _bracketed(opening: str, parts: list[list[str]], closing: str) -> list[str]:
     return [*pieces[:-1], pieces[-1].removesuffix(", ") + closing]
 
 
-def _flow(value: Any) -> str:
-    """On one line, quoted only where it must be."""
+def flow(value: Any) -> str:
+    """Returns the value as YAML on one line, quoted only where it must be."""
+    if isinstance(value, str) and "\n" in value:
+        return json.dumps(value, ensure_ascii=False)
     return str(
         yaml.safe_dump([_plain(value)], default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
     )[1:-2]
@@ -120,7 +133,7 @@ def _plain(value: Any) -> Any:
 
 
 def _listed(key: str, entries: list[dict[str, Any]]) -> list[str]:
-    return [f"{key}:"] * bool(entries) + [_entry("  - ", entry) for entry in entries]
+    return [f"{key}:"] * bool(entries) + [wrapped_flow("  - ", entry) for entry in entries]
 
 
 def _given(**fields: Any) -> dict[str, Any]:
@@ -138,14 +151,14 @@ def _group(spawn: Spawn, time: float) -> dict[str, Any]:
     return {"type": spawn.type.name, **sides, **places, **_given(time=time, leave=spawn.leave)}
 
 
-def _script(script: list[Command]) -> list[dict[str, Any]]:
-    """The rectangles of one stroke of a brush share an entry."""
+def plain_script(script: list[Command]) -> list[dict[str, Any]]:
+    """Returns the entries of a script. The rectangles of one stroke of a brush share an entry."""
     entries: list[dict[str, Any]] = []
     for rest, alike in groupby(map(_step, script), lambda step: step | {"tiles": None}):
         steps = list(alike)
         is_stroke = len(steps) > 1 and "tiles" in steps[0]
         entries += [rest | {"tiles": [step["tiles"] for step in steps]}] if is_stroke else steps
-    return entries
+    return [*map(_plain, entries)]
 
 
 def _step(command: Command) -> dict[str, Any]:

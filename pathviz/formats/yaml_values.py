@@ -108,7 +108,7 @@ class Value:
 
 def parse_yaml(path: Path, text: str) -> Value:
     try:
-        return _Builder(path, yaml.parse(_without_tabs(text), _LOADER)).document()
+        return _Builder(path, yaml.parse(without_tabs(text), _LOADER)).document()
     except yaml.MarkedYAMLError as error:
         mark, opened = error.problem_mark or error.context_mark, error.context_mark
         context = f" {error.context} that starts on line {opened.line + 1}" if opened and error.context else ""
@@ -124,7 +124,7 @@ def parse_yaml(path: Path, text: str) -> Value:
         raise error_at(path, line, f"this is not valid YAML: {error.reason}") from None
 
 
-def _without_tabs(text: str) -> str:
+def without_tabs(text: str) -> str:
     """YAML forbids tabs in indentation and trips on trailing ones, but editors write them."""
     return "\n".join(line.rstrip().expandtabs(4) for line in text.split("\n")) if "\t" in text else text
 

@@ -2,9 +2,9 @@
 
 import threading
 from contextlib import ExitStack
-from pathlib import Path
 
 from pathviz.errors import InputError
+from pathviz.formats.output import Output
 from pathviz.formats.recording.binder import Binder, binding_to
 from pathviz.formats.trace.assembly import Assembler
 from pathviz.formats.trace.lines import Line
@@ -20,7 +20,7 @@ class Feed(Source):
 
     trace: Trace
 
-    def __init__(self, header: Line, game: GameLink | None, file: Path | None) -> None:
+    def __init__(self, header: Line, game: GameLink | None, file: Output | None) -> None:
         """The run is recorded to `file`, or else among the unsaved runs."""
         self._file_stack, self.file = ExitStack(), file
         self._is_from_a_game, self._has_events = game is not None, False

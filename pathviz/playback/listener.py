@@ -4,10 +4,10 @@ import threading
 from collections import deque
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 
 from pathviz import limits
 from pathviz.errors import InputError
+from pathviz.formats.output import Output, unused_name
 from pathviz.formats.trace.assembly import is_header
 from pathviz.formats.trace.lines import BLANK, parse_line, too_long
 from pathviz.playback.background import message_for
@@ -18,7 +18,7 @@ _MOST_WAITING = 8  # runs that nobody has taken
 
 
 class Listener:
-    def __init__(self, link: Link, record: Path | None = None) -> None:
+    def __init__(self, link: Link, record: Output | None = None) -> None:
         """Runs after the first are recorded beside it, with numbers."""
         self.link, self._record, self._runs = link, record, 0
         self.arrivals: deque[Feed] = deque()  # each has a frame; whoever takes one closes it
@@ -88,10 +88,10 @@ class Listener:
         self._feed = Feed(line, self.link if isinstance(self.link, GameLink) else None, self._next_file())
         self._runs, self._is_announced = self._runs + 1, False
 
-    def _next_file(self) -> Path | None:
+    def _next_file(self) -> Output | None:
         if (first := self._record) is None or not self._runs:
             return first
-        return next(path for n in count(2) if not (path := first.with_stem(f"{first.stem}-{n}")).exists())
+        return unused_name(first)
 
     def _announce(self, feed: Feed) -> None:
         if not self._is_announced and len(feed.timeline):

@@ -12,6 +12,7 @@ import platformdirs
 from filelock import FileLock
 
 from pathviz.errors import InputError, file_errors
+from pathviz.formats.output import private_file
 from pathviz.formats.recording.archive import Archive
 from pathviz.formats.recording.binder import Binder, create, save_recording
 from pathviz.formats.recording.container import File
@@ -85,9 +86,8 @@ def unsaved_binder(trace: Trace, name: str, is_kept: Callable[[], bool]) -> Iter
 def keep(recording: Archive) -> None:
     """A copy is offered with the leftovers."""
     with file_errors(folder()):
-        save_recording(
-            recording, _new_place(recording.scenario.name if isinstance(recording, Recording) else recording.name)
-        )
+        name = recording.scenario.name if isinstance(recording, Recording) else recording.name
+        save_recording(recording, private_file(_new_place(name)))
 
 
 def leftovers() -> list[Leftover]:

@@ -11,7 +11,7 @@ class Watcher:
     """It polls, which works on every kind of disk and however an editor saves."""
 
     def __init__(self, paths: Iterable[Path] = ()) -> None:
-        self._paths, self._polled_at = list(paths), monotonic()
+        self.paths, self._polled_at = list(paths), monotonic()
         self._known = self._latest = self._stamps()
 
     def has_changed(self) -> bool:
@@ -26,6 +26,6 @@ class Watcher:
 
     def _stamps(self) -> list[tuple[int, int, int]] | None:
         try:
-            return [(status.st_mtime_ns, status.st_size, status.st_ino) for status in map(Path.stat, self._paths)]
+            return [(status.st_mtime_ns, status.st_size, status.st_ino) for status in map(Path.stat, self.paths)]
         except OSError:
             return None

@@ -1,6 +1,10 @@
 """The editor's history, its runs and its files, with no window."""
 
+import difflib
+import shutil
 import time
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,13 +17,18 @@ from pathviz.app.editor.strokes import rectangles, sweep
 from pathviz.app.editor.tracking import draft_of
 from pathviz.app.opening import open_workspace
 from pathviz.app.request import Request, read
+from pathviz.errors import InputError
 from pathviz.formats.files import read_file
+from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.recording.binder import save_recording
+from pathviz.playback.opening import Settings
 from pathviz.playback.plugins.reloading import WINDOW
 from pathviz.playback.run import Run
 from pathviz.sim import commands
 from pathviz.world.ground import Rect, Tile
 
+HAND_WRITTEN = Path(__file__).parent / "hand_written"
+HAND = (HAND_WRITTEN / "hand.yaml").read_text()
 FIELD = """\
 map: |
   ............
@@ -141,8 +150,6 @@ def test_edits_at_the_start_are_saved_as_the_map_and_the_groups(desk):
     app.do(edits.rename, "villager", "no: 1")
     app.do(edits.expect, Rect(9, 2, 3, 3))
     assert app.saved().partition("  000000000000\nheight_step: 0.5\n")[2] == (
-        "preset: improved\n"
-        "seed: 1\n"
         "unit_types:\n"
         "  spare: {radius: 1, speed: 1}\n"
         "buildings:\n"
@@ -150,14 +157,14 @@ def test_edits_at_the_start_are_saved_as_the_map_and_the_groups(desk):
         "  gate: {rect: [5, 4, 1, 2], passable_by: [1, 2]}\n"
         "  mine 2: [11, 3, 1, 1]\n"
         "groups:\n"
-        "  'no: 1': {type: villager, player: 2, at: [[7.5, 1.5], [8.5, 1.5]]}\n"
         "  crowd: {type: swordsman, count: 4, area: [1, 2, 2, 2]}\n"
+        "  'no: 1': {type: villager, player: 2, at: [[7.5, 1.5], [8.5, 1.5]]}\n"
         "script:\n"
         "  - {group: crowd, move: [10.5, 2.5]}\n"
         "  - {group: 'no: 1', gather: [mine, mine 2]}\n"
         "duration: 4\n"
         "expect:\n"
-        "  - {group: 'no: 1', reach: [9, 2, 3, 3], by: 30}\n"
+        "  - {group: 'no: 1', reach: [9, 2, 3, 3], by: 4}\n"
     )
     assert "map: |\n  .....#......\n" in app.work.path.read_text()
     assert "heights: |\n  000000000022\n" in app.work.path.read_text()
@@ -365,13 +372,133 @@ def test_unsaved_edits_are_offered_when_another_file_opens_and_by_the_next_windo
     assert backups.left_behind() == []
 
 
-def test_a_map_in_a_file_of_its_own_is_named_until_it_is_painted(desk, write):
-    write("room.txt", "....\n....\n")
-    app = desk("map: room.txt\ngroups: {a: {type: villager, at: [[1, 1]]}}")
-    app.do(edits.build, Rect(3, 0, 1, 1))
-    assert "map: room.txt\n" in app.saved()
-    app.paint(3, 1, 1, 1)
-    assert "map: |\n  ....\n  ...#\n" in app.saved()
+def deadlines(app):
+    return [rule.limit for rule in edits.document(app.work).expectations]
+
+
+def test_no_deadline_is_made_that_the_run_cannot_test(desk):
+    app = desk()
+    app.do(edits.expect, Rect(4, 0, 8, 6), expectation="reach")
+    app.do(edits.expect, Rect(4, 0, 8, 6), expectation="settle")
+    assert (deadlines(app), "because the run ends at 4 s" in app.work.notice) == ([4, 3], True)
+    app.do(edits.set_duration, 20)
+    app.do(edits.change_expectation, 1, replace(edits.document(app.work).expectations[1], limit=20))
+    assert deadlines(app) == [4, 19]
+    app.do(edits.set_duration, 2.5)
+    assert (deadlines(app), "brought forward" in app.work.notice) == ([2.5, 1.5], True)
+    app.do(edits.set_duration, 0)
+    assert (deadlines(app), edits.document(app.work).duration) == ([1, 0], 1)
+    app.undo()
+    assert deadlines(app) == [2.5, 1.5]
+
+
+@pytest.fixture
+def by_hand(desk, tmp_path):
+    """The editor, on a scenario with comments that links to a Tiled map with an option."""
+    shutil.copy(HAND_WRITTEN / "level.tmx", tmp_path)
+    return desk(HAND)
+
+
+def changed_lines(text):
+    return [line for line in difflib.ndiff(HAND.splitlines(), text.splitlines()) if line[0] in "+-"]
+
+
+def test_a_save_changes_only_the_lines_that_were_edited(by_hand):
+    app = by_hand
+    app.do(saving.save)
+    assert (app.work.path.read_text(), "is saved" in app.work.notice) == (HAND, True)
+    app.do(edits.rename, "a", "scout")
+    app.do(tuning.retune, app.work.tuning.after(commands.SetParameters((("wait_limit", 7),))))
+    app.do(saving.save)
+    renamed = HAND.replace("  a: {", "  scout: {").replace("group: a,", "group: scout,")
+    assert app.work.path.read_text() == renamed.replace("wait_limit: 10", "wait_limit: 7")
+
+
+def test_painting_keeps_the_link_and_gives_the_same_run(by_hand, pathviz, tmp_path):
+    app, level = by_hand, (tmp_path / "level.tmx").read_bytes()
+    app.paint(1, 0, 2, 1, Tile.WATER)
+    app.do(edits.paint_heights, app.block(0, 0, 2, 2), lambda levels: levels + 3)
+    assert changed_lines(app.saved()) == [
+        "+   - {paint: water, tiles: [1, 0, 2, 1]}",
+        "+   - {height: 3, tiles: [0, 0, 2, 2]}",
+    ]
+    app.until(lambda: app.editor.outcome)
+    assert pathviz("run", app.work.path, "--json")[1]["hash"] == app.editor.outcome.hash
+    app.do(opening.open_path, app.work.path, None, 0)
+    app.paint(2, 0, 1, 1, Tile.LAND)  # over an entry of the script
+    assert app.work.scene.frame.terrain.tiles[0, 1:3].tolist() == [Tile.WATER, Tile.LAND]
+    assert changed_lines(app.saved())[0] == "+   - {paint: water, tiles: [1, 0, 1, 1]}"
+    app.run_to(3)
+    app.assert_the_file_runs_alike()
+    assert (tmp_path / "level.tmx").read_bytes() == level
+
+
+def test_the_rows_are_written_if_a_group_would_start_otherwise_on_the_linked_map(desk, write):
+    write("room.txt", "....\n..##\n")
+    app = desk("map: room.txt  # shared\ngroups: {a: {type: villager, at: [[1, 1]]}}")
+    app.paint(3, 1, 1, 1, Tile.LAND)
+    app.do(edits.place, (3.5, 1.5), unit_type="swordsman")
+    text = app.saved()
+    assert text.startswith("map: |  # shared\n  ....\n  ..#.\n")
+    assert ("it had map: room.txt" in text, "no longer follows" in app.work.notice) == (True, True)
+    app.assert_the_file_runs_alike()
+
+
+def test_save_as_links_from_the_new_place_and_never_writes_the_map(by_hand, tmp_path):
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    assert by_hand.saved("a/b/new.yaml") == HAND.replace("level.tmx", "../../level.tmx")
+    with pytest.raises(InputError, match="is reading this file"):
+        saving.save_as(by_hand.work, tmp_path / "level.tmx")
+
+
+def test_a_map_is_saved_as_a_link_with_the_options_that_it_was_opened_with(by_hand, tmp_path):
+    app = by_hand
+    app.do(opening.open_path, tmp_path / "level.tmx", Settings(map_options=MapOptions(layer=("Cliffs",))), 0)
+    app.do(edits.place, (0.5, 0.5))
+    app.do(saving.save)
+    assert app.work.dialog == saving.SAVE_DIALOG
+    assert "\nmap: {file: level.tmx, layer: Cliffs}\n" in app.saved()
+    app.assert_the_file_runs_alike()
+
+
+def test_a_backup_has_the_comments_and_the_link(by_hand, desk, tmp_path):
+    by_hand.do(edits.set_duration, 30)
+    by_hand.close()
+    second = desk()
+    second.do(opening.open_path, second.editor.offers[0], None, 0)
+    second.do(saving.save_as, tmp_path / "restored.yaml")
+    assert changed_lines(second.work.path.read_text()) == ["- duration: 20", "+ duration: 30"]
+
+
+@pytest.mark.parametrize("newer", [f"{HAND}# theirs\n", "map: [half written"])
+def test_a_file_that_changed_on_disk_is_not_replaced_unasked(by_hand, newer):
+    app, path = by_hand, by_hand.work.path
+    app.do(edits.set_duration, 30)
+    path.write_text(newer)
+    saving.save(app.work)  # before the window has noticed
+    assert (app.work.dialog, path.read_text()) == (saving.CHANGED_DIALOG, newer)
+    app.work.dialog = ""
+    app.until(lambda: app.work.reload_error or "Ctrl+Z brings them back" in app.work.notice)
+    if not app.work.reload_error:
+        app.undo()
+    app.do(saving.save)
+    assert (app.work.dialog, path.read_text()) == (saving.CHANGED_DIALOG, newer)
+    app.do(saving.replace_changed_file)
+    assert read_file(path).duration == 30
+    app.work.dialog = ""
+    app.do(saving.save)
+    assert app.work.dialog == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_save_keeps_the_encoding_and_the_line_ends(desk, tmp_path, encoding):
+    text = FIELD.replace("  mine:", "\tmine:").replace("\n", "\r\n") + "# M\u00fcnster \n# the end"
+    app, path = desk(), tmp_path / "windows.yaml"
+    path.write_bytes(text.encode(encoding))
+    app.do(opening.open_path, path, None, 0)
+    app.do(edits.set_duration, 9)
+    app.do(saving.save)
+    assert path.read_bytes() == text.replace("duration: 4", "duration: 9").encode(encoding)
 
 
 @given(arrays(bool, (5, 6)))

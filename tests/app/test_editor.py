@@ -59,10 +59,30 @@ def test_a_scenario_is_made_from_nothing_and_passes(window, tmp_path, pathviz):
     text = (tmp_path / "mine.yaml").read_text()
     assert (text.count("  ..........#....."), text.count("00010\n"), app.work.wants_to_quit) == (10, 1, True)
     assert "  building: [1, 1, 2, 2]\n  building 2: [6, 1, 1, 1]\n" in text
-    assert ("patrol: [[6." in text, "reach: [5, 7, 3, 3], by: 30}" in text) == (True, True)
+    assert ("patrol: [[6." in text, "reach: [5, 7, 3, 3], by: 6}" in text) == (True, True)
     assert pathviz("run", tmp_path / "mine.yaml", "--json")[1].items() >= {"passed": True, "ticks": 120}.items()
     app.close()
     assert backups.left_behind() == []
+
+
+def test_saving_asks_before_it_replaces_what_changed_on_disk(window, write, tmp_path):
+    text = "# mine\nmap: |\n  ........\ngroups: {a: {type: villager, at: [[0.5, 0.5]]}}\n"
+    app = window(path := write("mine.yaml", text), time=0).start()
+    app.key("F2")
+    app.key("_4")
+    drag(app, (6.5, 0.5))
+    path.write_text(f"{text}# theirs\n")
+    app.until(lambda: "Ctrl+Z brings them back" in app.text)
+    app.key("Z", control=True)
+    settle(app)
+    app.key("Q", control=True)
+    app.click("Save and quit")
+    app.frames(3)
+    assert "mine.yaml was changed on disk" in app.text
+    app.click("Save under another name")
+    app.enter("other")
+    assert (path.read_text(), app.work.wants_to_quit) == (f"{text}# theirs\n", True)
+    assert (tmp_path / "other.yaml").read_text() == f"{text}# theirs\n".replace("........", "......#.")
 
 
 def test_the_panel_says_when_an_edit_is_timed_and_quitting_may_discard_it(window):

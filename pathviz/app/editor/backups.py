@@ -7,10 +7,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from pathviz.errors import file_errors
-from pathviz.formats.output import write_bytes
-from pathviz.formats.scenario_writer import scenario_text
+from pathviz.formats.output import private_file, write_bytes
 from pathviz.playback import unsaved
-from pathviz.sim.scenario import Scenario
 
 _LONGEST_NAME = 50
 
@@ -30,8 +28,8 @@ class Backup:
             folder.mkdir(parents=True, exist_ok=True)
             return Backup(Path(tempfile.mkdtemp(dir=folder), f"{name[:_LONGEST_NAME]}.yaml"))
 
-    def write(self, scenario: Scenario) -> None:
-        write_bytes(self.path, scenario_text(scenario, keeps_spare_types=True).encode())
+    def write(self, data: bytes) -> None:
+        write_bytes(private_file(self.path), data)
 
     def release(self) -> None:
         self._lock.release()

@@ -1,7 +1,7 @@
 """What the user can do to a scenario. With the editor open at the start it changes the start; otherwise, an edit is a
 command like any other."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from pathviz import limits
 from pathviz.app import commanding, opening
-from pathviz.app.editor import revisions
+from pathviz.app.editor import deadlines, revisions
 from pathviz.app.editor.backups import is_backup
-from pathviz.app.editor.history import Version, label_for
+from pathviz.app.editor.history import READING_CHANGES, Version, label_for
 from pathviz.app.editor.members import Members, members_of
 from pathviz.app.editor.staging import tick_shown
 from pathviz.app.editor.strokes import rectangles, under_units
@@ -115,6 +115,8 @@ def step(work: Workspace, is_redo: bool) -> None:
         work.tell(f"Back to {words}" if changes else "At this tick it is so already.")
     else:
         draft.history = history
+        if taken.label == READING_CHANGES:
+            draft.readings_undone += -1 if is_redo else 1
         work.tell(f"{'Redid' if is_redo else 'Undid'} {taken.label}.")
 
 
@@ -171,7 +173,7 @@ def build(work: Workspace, rect: Rect) -> None:
     words = options.gate_teams.replace(",", " ").split() if options.is_gate else []
     if options.is_gate and not (words and all(_is_team(word) for word in words)):
         work.tell(f"A gate needs the teams that pass it: numbers up to {limits.PLAYERS}, such as 1, 3.")
-    elif under := [name for name, other in standing.items() if _overlap(rect, other)]:
+    elif under := [name for name, other in standing.items() if revisions.rects_overlap(rect, other)]:
         work.tell(f"Refused: {quoted(under[0])} stands there.")
     else:
         wanted = options.building_name.strip() or ("gate" if options.is_gate else "building")
@@ -181,11 +183,6 @@ def build(work: Workspace, rect: Rect) -> None:
 
 def _is_team(word: str) -> bool:
     return word.isdecimal() and len(word) < 5 and int(word) <= limits.PLAYERS
-
-
-def _overlap(one: Rect, other: Rect) -> bool:
-    apart = np.abs(np.subtract(one.centre, other.centre)) >= np.add(one[2:], other[2:]) / 2
-    return not apart.any()
 
 
 def place(work: Workspace, where: Rect | Point) -> None:
@@ -276,18 +273,32 @@ def expect(work: Workspace, rect: Rect | None = None) -> None:
         limit = options.limits.get(kind, 0)
         rules = [Expectation(kind, group, ORIGIN, rect or Rect(0, 0), limit) for group in groups]
     if rules:
-        amend(work, "the expectation", lambda old: replace(old, expectations=(*old.expectations, *rules)))
+        _set_expectations(work, "the expectation", len(document(work).expectations), rules)
     else:
         work.tell("Select a unit of the group that it is about, or click the group in the Editor panel.")
 
 
 def change_expectation(work: Workspace, number: int, *rules: Expectation) -> None:
     """With no rule in its place, it is removed."""
-    old = document(work).expectations[number]
-    label = f"{'changing' if rules else 'removing'} an expectation"
+    _set_expectations(work, f"{'changing' if rules else 'removing'} an expectation", number, rules)
 
-    def changed(scenario: Scenario) -> Scenario:
-        at = scenario.expectations.index(old)
-        return replace(scenario, expectations=(*scenario.expectations[:at], *rules, *scenario.expectations[at + 1 :]))
 
-    amend(work, label, changed)
+def _set_expectations(work: Workspace, label: str, number: int, wanted: Sequence[Expectation]) -> None:
+    """Puts expectations in the place of the one with this number, or at the end if there is no such one."""
+    old = document(work).expectations
+    duration = max(document(work).duration, deadlines.shortest_duration(wanted))
+    rules = [deadlines.in_time(rule, duration) for rule in wanted]
+    if rules != list(wanted):
+        work.tell(f"The deadline is {rules[0].limit:g} s, because the run ends at {duration:g} s.")
+    new = (*old[:number], *rules, *old[number + 1 :])
+    if duration > document(work).duration:
+        revise(work, label, replace(document(work), duration=duration, expectations=new))
+    else:
+        amend(work, label, lambda scenario: replace(scenario, expectations=new))
+
+
+def set_duration(work: Workspace, seconds: float) -> None:
+    old = document(work)
+    revise(work, "the duration", new := deadlines.with_duration(old, seconds))
+    if new.expectations != old.expectations:
+        work.tell(f"Later deadlines were brought forward, because the run now ends at {new.duration:g} s.")

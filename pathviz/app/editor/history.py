@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pathviz.app.editor.backups import Backup
+from pathviz.app.editor.original import Original
 from pathviz.app.editor.revisions import folded
 from pathviz.sim import commands
 from pathviz.sim.commands import Action, Command, Intervention
@@ -14,6 +15,7 @@ from pathviz.sim.scenario import Scenario
 from pathviz.sim.tuning import Tuning
 
 MOST_STEPS = 500
+READING_CHANGES = "reading the changed file"  # the label of a step that took in what was changed on disk
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,10 +70,12 @@ class Draft:
 
     history: History
     saved: object  # the identity of the version in its file
+    original: Original
     is_guarded: bool = False  # the editor has been open on it, so its edits are work and no mere experiment
     replays: Counter[Command] = field(default_factory=Counter)  # commands that its run will be given again
     seen: int = 0  # of its run's interventions
     must_rerun: bool = False
+    readings_undone: int = 0  # if it is not 0, the version lacks changes that were made on disk
     backup: Backup | None = None
     backed_up: object = None  # the identity of the version in it
     staged: History = field(init=False)  # the one that its run is of

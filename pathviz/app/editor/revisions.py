@@ -16,6 +16,7 @@ from pathviz.sim.scenario import Scenario
 from pathviz.sim.tuning import Tuning, with_types
 from pathviz.world.ground import Point, Rect, Tile
 
+_STROKES = (commands.Paint, commands.SetHeight)
 _AFTERMATH = 10  # seconds that a scenario runs on after an edit that came after its end
 
 
@@ -85,6 +86,8 @@ def at_start(scenario: Scenario, *actions: Action) -> Scenario:
 
 
 def _at_start(scenario: Scenario, action: Action) -> Scenario:
+    if any(_overlaps(one.action, action) for one in scenario.commands if _is_opening_stroke(one)):
+        scenario = _with_strokes_in_the_ground(scenario)
     ground = scenario.ground
     match action:
         case commands.Paint(rect, tile):
@@ -98,6 +101,29 @@ def _at_start(scenario: Scenario, action: Action) -> Scenario:
         case GiveOrder(group, _, members):
             scenario = without(scenario, lambda old: old.time == 0 and _is_superseded(old.action, group, members))
     return with_commands(scenario, [*scenario.commands, Command(action, 0, ORIGIN)])
+
+
+def _is_opening_stroke(command: Command) -> bool:
+    """True for a script entry that changes the terrain at time 0, as those that are saved for a linked map do."""
+    return not command.time and not command.when_clear and isinstance(command.action, _STROKES)
+
+
+def _overlaps(stroke: Action, action: Action) -> bool:
+    """True if the stroke would undo the action, or come too late for it."""
+    if isinstance(action, Spawn):
+        return _bears_on(stroke, action)
+    return isinstance(stroke, _STROKES) and isinstance(action, _STROKES) and rects_overlap(stroke.rect, action.rect)
+
+
+def rects_overlap(one: Rect, other: Rect) -> bool:
+    apart = np.abs(np.subtract(one.centre, other.centre)) >= np.add(one[2:], other[2:]) / 2
+    return not apart.any()
+
+
+def _with_strokes_in_the_ground(scenario: Scenario) -> Scenario:
+    strokes = [one.action for one in scenario.commands if _is_opening_stroke(one)]
+    rest = tuple(one for one in scenario.commands if not _is_opening_stroke(one))
+    return at_start(replace(scenario, commands=rest), *strokes)
 
 
 def _is_superseded(action: Action, group: object, members: tuple[int, ...]) -> bool:

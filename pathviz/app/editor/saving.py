@@ -1,30 +1,29 @@
 """Saving a draft as a scenario, starting a new one, and seeing that none is lost."""
 
-import os
-from contextlib import suppress
-from pathlib import Path
-
 import numpy as np
 
 from pathviz.app import comparing, opening
 from pathviz.app.editor.backups import Backup, is_backup, left_behind
 from pathviz.app.editor.history import Draft
+from pathviz.app.editor.original import Original
 from pathviz.app.editor.revisions import tuned
 from pathviz.app.editor.staging import latest_tuning
 from pathviz.app.editor.tracking import draft_of
 from pathviz.app.request import Future, Request, read
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
-from pathviz.formats.files import read_file, read_ground
-from pathviz.formats.output import write_bytes
-from pathviz.formats.scenario import parse_scenario
-from pathviz.formats.scenario_writer import NamedMap, scenario_text
+from pathviz.formats.file_kinds import FileKind
+from pathviz.formats.output import Output, Target, WouldReplaceError, check_outputs, write_bytes
+from pathviz.formats.scenario_writer import scenario_text
 from pathviz.playback.opening import Settings
+from pathviz.resources import shipped
 from pathviz.sim.scenario import Scenario
 from pathviz.sim.tuning import Tuning
 from pathviz.world.ground import Ground, Terrain, Tile
 
 SAVE_DIALOG, NEW_DIALOG, QUIT_DIALOG = "save scenario", "new map", "unsaved edits"
+CHANGED_DIALOG = "changed on disk"
+_ANY_FILE = FileKind("a file", b"")  # for the open file, whose bytes `save_as` compares with those that were read
 
 
 def document_of(future: Future, draft: Draft) -> Scenario:
@@ -33,60 +32,64 @@ def document_of(future: Future, draft: Draft) -> Scenario:
 
 
 def save(work: Workspace) -> None:
-    """A file that was not written here may have comments to lose, so it is never replaced unasked."""
-    if work.options.editor.saved_to == work.path:
-        save_as(work, work.path)
-    else:
+    """Saves to the open file. It asks for a name if that is no scenario file of the user's own."""
+    draft = draft_of(work)
+    is_shipped = work.path.absolute().parent in (shipped("torture_tests"), shipped("maps"))
+    if draft is None or not draft.original.is_scenario_file or is_shipped or is_backup(work.path):
         work.dialog = SAVE_DIALOG
+        return
+    try:
+        [output] = check_outputs([Target(work.path, _ANY_FILE)], [])
+    except WouldReplaceError:  # it is read-only
+        work.dialog = SAVE_DIALOG
+    else:
+        save_as(work, output)
 
 
-def save_as(work: Workspace, path: Path) -> None:
-    """The file becomes the future's own."""
-    future, draft, editor = work.future, draft_of(work), work.options.editor
-    if draft is None or (recording := future.source.recording) is None:
+def save_as(work: Workspace, path: Output) -> None:
+    """Saves the scenario, unless that would replace changes that were made on disk. Then it asks first."""
+    if (draft := draft_of(work)) is None:
+        return
+    original = draft.original
+    check_outputs([Target(path, None)], original.map_files, force=True)
+    is_own_file = path.exists() and original.path.exists() and path.samefile(original.path)
+    if is_own_file and original.is_scenario_file and (draft.readings_undone or original.has_changed()):
+        work.dialog = CHANGED_DIALOG
+    else:
+        _write(work, draft, path)
+
+
+def replace_changed_file(work: Workspace) -> None:
+    """Saves over the open file, after the user has agreed to lose what was changed on disk."""
+    if (draft := draft_of(work)) is not None:
+        _write(work, draft, *check_outputs([Target(work.path, None)], draft.original.map_files, force=True))
+
+
+def _write(work: Workspace, draft: Draft, path: Output) -> None:
+    """Writes the file, which becomes the future's own."""
+    future, editor = work.future, work.options.editor
+    if (recording := future.source.recording) is None:
         return
     document = document_of(future, draft)
-    named = _map_file(future, document.ground, path)
-    text = scenario_text(document, named, keeps_spare_types=True)
-    parse_scenario(path, text, lambda _: (named or document).ground)  # nothing is replaced by a file that won't open
-    write_bytes(path, text.encode())
+    data, notice = draft.original.bytes_for(document, path)
+    write_bytes(path, data)
     settings = Settings(parameter_file=future.settings.parameter_file)
     future.reading = read(Request(path, settings, rules=future.reading.rules_file))
     future.path, future.settings, future.baseline = path, settings, Tuning.of(settings.applied_to(document))
-    draft.saved, editor.saved_to, work.own_folder = draft.version.identity, path, path.absolute().parent
-    was_tuned = Tuning.of(document) != Tuning.of(recording.scenario)
-    caveat = " Your tuning is in force from its start." * was_tuned
-    work.tell(f"The scenario is saved in {path.name}, in {path.absolute().parent}.{caveat}")
+    draft.saved, draft.original, draft.readings_undone = draft.version.identity, Original.of(future), 0
+    work.own_folder = path.absolute().parent
+    sentences = [f"The scenario is saved in {path.name}, in {work.own_folder}.", notice]
+    if Tuning.of(document) != Tuning.of(recording.scenario):
+        sentences.append("Your tuning is in force from its start.")
+    work.tell(" ".join(filter(None, sentences)))
     work.wants_to_quit, editor.quits_when_saved = editor.quits_when_saved, False
-
-
-def _map_file(future: Future, ground: Ground, path: Path) -> NamedMap | None:
-    """A map that has a file of its own nearby is named, as long as it has not been changed."""
-    files: list[Path] = []
-    with suppress(InputError, ValueError):
-        content = read_file(future.path, touched=files) if isinstance(future.reading.content, Scenario) else None
-        is_map = isinstance(content, Scenario) and content.is_only_a_map and not is_backup(future.path)
-        file = files[0] if is_map else next(iter(files[1:]), None)
-        if file is None or path.resolve() in (one.resolve() for one in files[files.index(file) :]):
-            return None
-        name, theirs = Path(os.path.relpath(file.resolve(), path.resolve().parent)), read_ground(file)
-        if name.parts.count("..") <= 1 and _is_part_of(theirs, ground):
-            return NamedMap(name.as_posix(), theirs)
-    return None
-
-
-def _is_part_of(part: Ground, whole: Ground) -> bool:
-    terrains = {(ground.terrain.digest, ground.terrain.height_step) for ground in (part, whole)}
-    return len(terrains) == 1 and all(
-        (rect, part.gates.get(name)) == (whole.buildings.get(name), whole.gates.get(name))
-        for name, rect in part.buildings.items()
-    )
 
 
 def new_map(work: Workspace, width: int, height: int, tile: Tile) -> None:
     """It opens as a backup does, since a future needs a file."""
     backup = Backup.named("untitled")
-    backup.write(Scenario("untitled", Ground(Terrain(np.full((height, width), tile, np.uint8)))))
+    blank = Scenario("untitled", Ground(Terrain(np.full((height, width), tile, np.uint8))))
+    backup.write(scenario_text(blank).encode())
     backup.release()
     work.options.editor.blank = backup.path
     opening.open_path(work, backup.path, time=0)
@@ -117,7 +120,7 @@ def _back_up(future: Future, draft: Draft) -> None:
     elif draft.is_unsaved and draft.backed_up is not identity:
         draft.backed_up = identity  # it is tried once
         draft.backup = draft.backup or Backup.named(future.path.stem)
-        draft.backup.write(document_of(future, draft))
+        draft.backup.write(draft.original.bytes_for(document_of(future, draft), draft.backup.path)[0])
 
 
 def unsaved_futures(work: Workspace) -> list[Future]:

@@ -25,7 +25,6 @@ class Editor:
     judged_to: float = 0  # seconds
     offers: list[Path] = field(default_factory=left_behind)
     blank: Path | None = None  # a new map that is being opened
-    saved_to: Path | None = None
     quits_when_saved: bool = False
     stroke: Array | None = None  # the tiles that the brush has touched since it was pressed
     points: list[Point] = field(default_factory=list)  # of that stroke, or of a patrol

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from pathviz.app.editor.backups import Backup, is_backup
-from pathviz.app.editor.history import Draft, History, Version, edits_in, is_tuning, label_for
+from pathviz.app.editor.history import READING_CHANGES, Draft, History, Version, edits_in, is_tuning, label_for
 from pathviz.app.editor.members import by_group
+from pathviz.app.editor.original import Original
 from pathviz.app.panel_titles import EDITOR
 from pathviz.app.request import Future
 from pathviz.app.workspace import Workspace
@@ -50,7 +51,7 @@ def _first_draft(work: Workspace, future: Future, recording: Recording) -> Draft
     past = () if isinstance(future.source, LiveSource) else recording.interventions
     edits = (_as_edit(recording, one.tick, one.commands) for one in past)
     version = Version(recording.scenario, tuple(edit for edit in edits if edit.commands))
-    draft = Draft(History(version), version.identity)
+    draft = Draft(History(version), version.identity, Original.of(future))
     if is_backup(future.path):
         _take_over_backup(work, future, draft)
     elif parent is not None and future.path == before.path:
@@ -64,14 +65,17 @@ def _offshoot(parent: Draft, given: Recording) -> Draft:
     reached = tuple(edit for edit in history.version.edits if edit.tick <= end)
     if reached != history.version.edits:
         history = replace(history, version=Version(history.version.scenario, reached))
-    return Draft(history, parent.saved, parent.is_guarded, edits_in(given.interventions[:]))
+    replays, undone = edits_in(given.interventions[:]), parent.readings_undone
+    return Draft(history, parent.saved, parent.original, parent.is_guarded, replays, readings_undone=undone)
 
 
 def _carry_history(work: Workspace, parent: Draft, draft: Draft) -> None:
     """The file was read again. If that took edits away, it is a step that can be undone."""
     has_edits = parent.is_edited or any(isinstance(step.state, Version) for step in parent.history.undo)
     if has_edits:
-        draft.record(parent.history.after("reading the file again", draft.version))
+        is_other_text = parent.original.data != draft.original.data or parent.readings_undone
+        label = READING_CHANGES if is_other_text else "reading the file again"
+        draft.record(parent.history.after(label, draft.version))
     else:
         draft.record(History(draft.version, parent.history.undo))
     if parent.is_edited:

@@ -116,7 +116,7 @@ class EditorPanel:
             edits.amend(work, "the caption", lambda old: replace(old, about=" ".join(about.split())))
         label("Duration")
         if (duration := self._figure(work, "duration", scenario.duration, "In seconds")) is not None:
-            edits.revise(work, "the duration", replace(scenario, duration=duration))
+            edits.set_duration(work, duration)
         label("Seed")
         if (seed := self._field("seed", str(scenario.seed), "It scatters the groups, and breaks ties")) is not None:
             if seed.strip().isdecimal() and len(seed) < 30 and int(seed) <= limits.SEED:

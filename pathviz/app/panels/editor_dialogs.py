@@ -1,4 +1,4 @@
-"""The editor's dialogs: a new map, saving, and quitting with unsaved edits."""
+"""The editor's dialogs: a new map, saving, a file that has changed on disk, and quitting with unsaved edits."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ from imgui_bundle import ImVec2, imgui
 
 from pathviz import limits
 from pathviz.app.editor import saving
-from pathviz.app.editor.saving import NEW_DIALOG, QUIT_DIALOG, SAVE_DIALOG
+from pathviz.app.editor.saving import CHANGED_DIALOG, NEW_DIALOG, QUIT_DIALOG, SAVE_DIALOG
 from pathviz.app.panels.dialogs import modal
 from pathviz.app.panels.picker import Picker, Purpose
 from pathviz.app.widgets import DIM, choose, say, toggle, tooltip
@@ -22,6 +22,7 @@ class EditorDialogs:
             NEW_DIALOG: ("New map", ImVec2(330, 0), self._new_map),
             SAVE_DIALOG: ("Save as scenario", ImVec2(620, 440), self._save),
             QUIT_DIALOG: ("Unsaved edits", ImVec2(420, 0), _quit),
+            CHANGED_DIALOG: ("The file has changed", ImVec2(460, 0), _changed_on_disk),
         }
 
     def is_up(self, work: Workspace) -> bool:
@@ -55,13 +56,27 @@ class EditorDialogs:
             return True
 
 
+def _changed_on_disk(work: Workspace) -> bool:
+    say(f"{work.path.name} was changed on disk, and the version in this window does not have those changes.")
+    imgui.spacing()
+    if wants_other_name := toggle("Save under another name", is_on=True):
+        work.dialog = SAVE_DIALOG
+    tooltip("Keeps both versions")
+    imgui.same_line()
+    if is_replaced := imgui.button("Save over the changes"):
+        saving.replace_changed_file(work)
+    tooltip("The changes on disk are lost")
+    return _cancel() or wants_other_name or is_replaced
+
+
 def _quit(work: Workspace) -> bool:
     whose = work.path.name if len(work.futures.all) == 1 else f"Future {work.future.letter} of {work.path.name}"
     say(f"{whose} has edits that are not saved.")
     imgui.spacing()
     if is_saved := toggle("Save and quit", is_on=True):
-        work.options.editor.quits_when_saved, work.dialog = True, SAVE_DIALOG
-    tooltip("Asks for the scenario's name")
+        work.options.editor.quits_when_saved = True
+        saving.save(work)
+    tooltip("Saves to the open scenario file. If there is none, it asks for a name")
     imgui.same_line()
     if is_discarded := imgui.button("Discard and quit"):
         saving.discard_and_quit(work)
