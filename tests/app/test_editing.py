@@ -512,3 +512,27 @@ def test_the_rectangles_of_a_stroke_cover_it_once(touched):
 def test_a_quick_stroke_has_no_gaps_and_is_few_rectangles():
     sweep(touched := np.zeros((9, 30), bool), (-3, 4.5), (40, 4.5), 3)
     assert rectangles(touched) == [(0, 3, 30, 3)]
+
+
+@pytest.mark.parametrize("link", ["map: base.yaml", "map: base.yaml\nheights: base.npy", "map: {file: base.yaml}"])
+def test_a_linked_maps_buildings_heights_and_costs_are_not_copied(desk, write, tmp_path, pathviz, link):
+    rows = {"map": "......", "heights": "001122", "costs": "..55.."}
+    write(
+        "base.yaml",
+        "".join(f"{key}: |\n  {row}\n  {row}\n" for key, row in rows.items()) + "buildings: {hut: [4, 0, 1, 1]}",
+    )
+    np.save(tmp_path / "base.npy", np.array([[0, 1, 2, 3, 4, 5]] * 2))
+    rest = "groups:\n  a: {type: villager, count: 1, area: [0, 0, 1, 2]}\nexpect: [{group: a, avoid: [5, 1, 1, 1]}]\n"
+    app = desk(f"{link}\n{rest}duration: 4\n")
+    app.select(0)
+    app.do(edits.order, commands.Move((5.5, 0.5)))
+    app.do(edits.edit, commands.Demolish("hut"))
+    app.do(edits.paint_heights, app.block(3, 0, 1, 1), lambda levels: levels * 0 + 9)
+    script = "script:\n  - {demolish: hut}\n  - {height: 9, tiles: [3, 0, 1, 1]}\n  - {group: a, move: [5.5, 0.5]}\n"
+    assert app.saved().replace(script, "") == f"{link}\n{rest}duration: 4\n"
+    app.until(lambda: app.editor.outcome)
+    assert pathviz("run", app.work.path, "--json")[1]["hash"] == app.editor.outcome.hash
+    app.paint(1, 0, 1, 2, Tile.TREES)  # which changes where the group is scattered
+    assert ("costs: |\n  ..55..\n" in app.saved(), "in a comment" in app.work.notice) == (True, False)
+    app.run_to(3)
+    app.assert_the_file_runs_alike()
