@@ -194,7 +194,7 @@ def test_a_changed_file_is_kept(pathviz):
         (["pyhton"], 'Did you mean "python"?'),
         (["c", "-o", "file"], "file: is not a folder"),
         (["c", "-o", "file/below"], "below: "),
-        (["c", "--force"], "pathviz.h: is not a file"),
+        (["c", "--force"], "pathviz.h: is a folder"),
     ],
 )
 def test_bad_input(pathviz, words, cause):
