@@ -12,7 +12,7 @@ map: [........, ........]
 groups: {a: {type: cavalry, at: [[0.5, 0.5]]}}
 script: [{group: a, move: [6.5, 0.5]}]
 duration: 9
-expect: [{group: a, reach: [4.45, 0, 3, 1], by: 8}]
+expect: [{group: a, reach: [4.49, 0, 3, 1], by: 8}]
 """
 MEETING = """
 map: [.........., .........., ..........]

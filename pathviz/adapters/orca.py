@@ -60,6 +60,7 @@ class Ground:
         self.orca.process_obstacles()
         self._open: dict[float, set[Node]] = {}
         self._fields: dict[tuple[float, Box, Node], Ways] = {}
+        self.unlogged_searches: list[int] = []  # how many nodes each expanded
 
     def sees(self, start: complex, end: complex, radius: float) -> bool:
         """Whether a circle can go about straight from one to the other. ORCA slides it round what it grazes."""
@@ -104,6 +105,7 @@ class Ground:
             least = min(gaps.values()) + 1e-6
             ends = [node for node, gap in gaps.items() if gap <= least]
             known[goal] = self._fields[radius, goal, start] = flood(self._nodes(radius), ends)
+            self.unlogged_searches.append(len(known[goal]))
         return known[goal]
 
 
@@ -271,7 +273,10 @@ class Game:
         if goal is None:
             return 0
         if unit.aim is None or (tick + unit.id) % RETHINK == 0 or abs(unit.aim - unit.at) < 0.1:
-            unit.aim, left = self.ground_of(unit).aim(unit.at, unit.radius, goal)
+            ground = self.ground_of(unit)
+            unit.aim, left = ground.aim(unit.at, unit.radius, goal)
+            while ground.unlogged_searches:
+                self.log("search", id=unit.id, expansions=ground.unlogged_searches.pop())
             if self.is_there(unit, goal, left):
                 pause = ("work_time", "unload_time")[unit.stop % 2]
                 unit.busy_until = self.time + unit.facts[pause] * (unit.order["do"] == "gather")

@@ -182,6 +182,15 @@ def test_a_slow_unit_with_few_frames_is_blamed_only_for_an_area_that_it_could_no
     assert judged(lines_of({0: [(0, 0.5, 0.5), (12, 6, 0.5)]}, rate=0.5), scenario).passed == holds
 
 
+def test_an_engine_that_went_round_a_wall_and_logged_no_search_does_not_pass_a_limit_on_searches(judged):
+    lines, rules = lines_of({0: ROUND, 1: STILL}), [{"group": group, "searches_at_most": 5} for group in "ab"]
+    assert [(one.holds, one.is_tested) for one in judged(lines, expect=rules).verdicts] == [
+        (False, False),
+        (True, True),
+    ]
+    assert judged(with_event(lines, {"e": "search", "t": 0, "id": 0}), expect=rules).passed
+
+
 def test_an_entry_that_waits_for_ever_fails_the_run(judged):
     script = [{"build": {"hut": [0, 3, 1, 1]}, "time": 1, "when_clear": True}]
     assert kinds(judged(lines_of({0: ROUND, 1: STILL}), script=script)) == ["never_clear"]

@@ -110,7 +110,7 @@ def test_each_run_is_the_one_that_its_values_give_and_the_parameter_file_repeats
     )
     again = pathviz("run", "meeting.yaml", "--params", OUT / "best.yaml", "--json")[1]
     assert again["hash"] == runs[2 * best["point"]]["hash"]
-    assert "overwrite the input" in ours("--vary", "lanes", "--params", OUT / "best.yaml", "--fresh")[1]
+    assert "is reading this file" in ours("--vary", "lanes", "--params", OUT / "best.yaml", "--fresh")[1]
 
 
 def test_a_parameter_whose_values_are_names_is_swept_by_name(ours, pathviz, write):
@@ -218,6 +218,17 @@ def test_a_plugin_steers_every_run_and_a_change_to_it_is_noticed(ours, write):
     assert (status, [point["failed"] for point in facts["points"]]) == (1, [1, 1])
     write("slow.py", "def steer(crowd):\n    return crowd.preferred\n")
     assert "the plug-in has changed" in ours("--vary", "pushing=on", "--plugin", plugin, "--seeds", 1)[1]
+
+
+def test_a_change_to_a_module_that_the_plugin_imports_is_noticed(ours, write):
+    write("slow_settings.py", "SHARE = 1\n")
+    plugin = write(
+        "slow.py", "from slow_settings import SHARE\ndef steer(crowd):\n    return crowd.preferred * SHARE\n"
+    )
+    words = "--vary", "pushing=on", "--plugin", plugin, "--seeds", 1, "--jobs", 1
+    ours(*words)
+    write("slow_settings.py", "SHARE = 0.5\n")
+    assert "module slow_settings has changed" in ours(*words)[1]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")

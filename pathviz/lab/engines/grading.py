@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import xxhash
 
-from pathviz.analysis.expectations import Judge
+from pathviz.analysis.expectations import Judge, Verdict
 from pathviz.analysis.jitter import Jitter
+from pathviz.analysis.obstacles import obstacle_between
 from pathviz.errors import InputError, printable
 from pathviz.formats.rules import Rules
 from pathviz.formats.trace.reader import read_trace
@@ -15,6 +16,7 @@ from pathviz.lab.engines.program import OUTPUT, TRACE, Delivery
 from pathviz.lab.engines.referee import Referee
 from pathviz.lab.figures import Meter
 from pathviz.lab.trial import Result
+from pathviz.sim.commands import GiveOrder, Move, Patrol
 from pathviz.timeline.frames import Frame, unknown_rows
 from pathviz.timeline.timeline import Timeline
 
@@ -53,6 +55,31 @@ class Hearing:
         return [Breach(delivery.mishap or "bad_trace", self.timeline.end, text), *others]
 
 
+def _without_search_events(job: Job, verdict: Verdict) -> Verdict:
+    """A trace with no searches does not pass `searches_at_most` if its engine must have searched, and did not say."""
+    rule = verdict.rule
+    if rule.kind != "searches_at_most" or not verdict.holds or not _has_a_hidden_goal(job, rule.group):
+        return verdict
+    cause = 'a wall stands between the group and its goal, and the trace has no "search" event. Log each search'
+    wanted = f"{printable(rule.group)} should search at most {rule.limit:g} times each"
+    text = f"{wanted}: this cannot be tested, because {cause}"
+    return Verdict(rule, False, None, text, is_tested=False)
+
+
+def _has_a_hidden_goal(job: Job, group: str) -> bool:
+    """True if one of the group is sent to a place that it cannot walk straight to from where it appears."""
+    ground = job.scenario.ground
+    frame = Frame(0, unknown_rows(0), ground, ground.buildings)
+    for order in (command.action for command in job.script):
+        if isinstance(order, GiveOrder) and order.units == group and isinstance(order.task, Move | Patrol):
+            goals = [order.task.to] if isinstance(order.task, Move) else order.task.points
+            for unit in (job.units[number] for number in job.ids_in(group, order.members)):
+                walls = ground.walls_for(unit.spawn.type.domain, str(unit.spawn.team))
+                if any(obstacle_between(frame, unit.at, goal, walls) for goal in goals):
+                    return True
+    return False
+
+
 def grade(job: Job, delivery: Delivery, rules: Rules, is_measured: bool = False) -> Result:
     scenario, hearing = job.scenario, Hearing(job, delivery, rules)
     judge, jitter, places = Judge(scenario, hearing.timeline, rules), Jitter(), xxhash.xxh3_64()
@@ -64,6 +91,8 @@ def grade(job: Job, delivery: Delivery, rules: Rules, is_measured: bool = False)
         jitter.observe(frame)
         places.update(frame.positions.tobytes())
     verdicts = judge.verdicts()
+    if not len(hearing.timeline.searches):
+        verdicts = [_without_search_events(job, verdict) for verdict in verdicts]
     return Result(
         preset=scenario.preset,
         seed=scenario.seed,

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from pathviz.lab.sweeps.axes import Axis
 from pathviz.lab.sweeps.design import Design
 from pathviz.lab.values import spelt
 from pathviz.playback.opening import Settings, open_with_choices
+from pathviz.playback.plugins.loading import Plugin
 
 EDITION, PLUGIN = "pathviz", "the plug-in"
 _FILE = "the "  # starts the name of an input that is known by a digest
@@ -54,8 +56,21 @@ def inputs_of(design: Design, rig: Rig) -> dict[str, str]:
         "--engine": design.engine,
         PLUGIN: rig.plugin.version if rig.plugin else "",
         **{f"{_FILE}scenario {stage.name}, or a file that it is read with,": stage.digest for stage in design.stages},
+        **(_plugins_modules(rig.plugin) if rig.plugin else {}),
         **(_engines_inputs(rig.engine) if rig.engine else {}),
     }
+
+
+def _plugins_modules(plugin: Plugin) -> dict[str, str]:
+    """Returns a digest of each module that has been imported from the plug-in's folder."""
+    folder, digests = plugin.path.parent, {}
+    for name, module in [*sys.modules.items()]:
+        package = name.partition(".")[0]
+        file = Path(vars(module).get("__file__") or "") if module else Path()
+        is_beside = file == folder / f"{package}.py" or file.is_relative_to(folder / package)
+        if is_beside and package != "pathviz" and file.is_file():
+            digests[f"{_FILE}plug-in's module {name}"] = digest_of([file])
+    return digests
 
 
 def _engines_inputs(engine: Engine) -> dict[str, str]:
