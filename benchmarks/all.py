@@ -21,6 +21,7 @@ PLAN = (  # the page of docs/, the benchmark, and its arguments
     ("performance", "analysis"),
     ("performance", "shrinking"),
     ("performance", "traces"),
+    ("performance", "growth"),
     ("loggers", "loggers"),
     ("network", "netlab"),
     ("torture", "presets", "--seeds", "2"),

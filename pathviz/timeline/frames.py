@@ -124,7 +124,7 @@ class Frame:
     follows_gap: bool = False  # nothing is known between the frame before and this one
     hashes: Array | None = None  # one for each of Timeline.hashing.parts
     timings: Mapping[str, float] = field(default_factory=dict)  # milliseconds that each stage of its tick took
-    drawings: tuple[Batch, ...] = ()  # the engine's own debug primitives that show in this frame
+    drawings: Sequence[Batch] = ()  # the engine's own debug primitives that show in this frame
     readings: tuple[Reading, ...] = ()  # a trace's hashes since the frame before, and its named state
     network: tuple[NetworkEvent, ...] = ()  # since the frame before
 

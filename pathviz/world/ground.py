@@ -1,21 +1,24 @@
 """The ground: tiles, heights, costs and buildings. It is immutable, so frames and searches can share it."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property, reduce
 from math import ceil, floor
 from operator import xor
-from typing import NamedTuple
 
 import numpy as np
 import xxhash
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from pathviz import limits
 from pathviz.records import Array, Bytes, Floats
-from pathviz.world.fixed import to_fixed
+from pathviz.world.buildings import Buildings, are_versions, buildings_touching, changed_buildings, kinds_of_gate
 from pathviz.world.geometry import Box
+from pathviz.world.rect import Point as Point
+from pathviz.world.rect import Rect as Rect
 
 
 class Tile(IntEnum):
@@ -40,35 +43,15 @@ class Domain(IntEnum):
 _EVERYONE = Domain.LAND | Domain.WATER
 BLOCKS = np.array([Domain.WATER, 0, Domain.LAND, _EVERYONE, _EVERYONE], np.uint16)  # by Tile
 _FIRST_GATE_BIT = 4
+_MOST_AREAS = 64  # with more edited tiles than this, one rectangle round them all is quicker to redo
+_BLOCKED_CACHE_BYTES, _LEAST_CACHED_BYTES = 64 * limits.MEGABYTE, limits.MEGABYTE
 
 Blocked = NDArray[np.uint16]
-Point = tuple[float, float]
-
-
-class Rect(NamedTuple):
-    """A rectangle in tiles."""
-
-    x: float
-    y: float
-    width: float = 0
-    height: float = 0
-
-    @property
-    def box(self) -> Box:
-        return Box(*map(to_fixed, (self.x, self.y, self.x + self.width, self.y + self.height)))
-
-    @property
-    def centre(self) -> Point:
-        return self.x + self.width / 2, self.y + self.height / 2
-
-    def distance_to(self, x: Array, y: Array) -> Floats:
-        across = np.maximum(np.maximum(self.x - x, x - (self.x + self.width)), 0)
-        return np.asarray(np.hypot(across, np.maximum(np.maximum(self.y - y, y - (self.y + self.height)), 0)))
 
 
 @dataclass(frozen=True, eq=False)
 class Terrain:
-    """What does not change during a run. Arrays are indexed [y, x]."""
+    """A map without its buildings. Arrays are indexed [y, x]."""
 
     tiles: Bytes
     levels: Bytes | None = None
@@ -141,18 +124,21 @@ class Ground:
 
     @cached_property
     def _gate_bits(self) -> dict[frozenset[str], int]:
-        kinds = sorted(set(self.gates.values()), key=sorted)[: limits.KINDS_OF_GATE]
+        kinds = sorted(kinds_of_gate(self.gates), key=sorted)[: limits.KINDS_OF_GATE]
         return {teams: _FIRST_GATE_BIT << i for i, teams in enumerate(kinds)}
 
-    @cached_property
+    @property
     def blocked(self) -> Blocked:
         """For each tile, a bit for each domain that cannot enter it, and one for the kind of gate on it."""
-        return self.blocked_within(self.tiles_under(Rect(0, 0, self.width, self.height)))
+        return _blocked_cache.blocked_of(self)
 
-    def blocked_within(self, tiles: Box) -> Blocked:
+    def blocked_within(self, tiles: Box, buildings: Mapping[str, Rect] | None = None) -> Blocked:
+        """Returns a part of `blocked`. If `buildings` are given, only those count."""
         left, top, right, bottom = tiles.left, tiles.top, tiles.right + 1, tiles.bottom + 1
         blocked = BLOCKS.take(self.terrain.tiles[top:bottom, left:right])
-        for name, rect in self.buildings.items():
+        if buildings is None:
+            buildings = buildings_touching(self.buildings, Rect(left, top, right - left, bottom - top))
+        for name, rect in buildings.items():
             if rect.x < right and rect.y < bottom and rect.x + rect.width > left and rect.y + rect.height > top:
                 under, bits = self.tiles_under(rect), self._gate_bits.get(self.gates.get(name, frozenset()), _EVERYONE)
                 rows = slice(max(under.top - top, 0), under.bottom + 1 - top)
@@ -163,6 +149,12 @@ class Ground:
         """Their columns and rows, ends included."""
         right, bottom = min(ceil(rect.x + rect.width), self.width), min(ceil(rect.y + rect.height), self.height)
         return Box(max(floor(rect.x), 0), max(floor(rect.y), 0), right - 1, bottom - 1)
+
+    def areas_changed_since(self, other: "Ground") -> list[Rect]:
+        """Returns rectangles that cover every tile, cost and building in which the two differ."""
+        names = changed_buildings(other.buildings, self.buildings, other.gates, self.gates)
+        rects = [one.buildings[name] for name in names for one in (other, self) if name in one.buildings]
+        return _edited_areas(other.terrain, self.terrain) + rects
 
     def has_same_kinds_of_gate(self, other: "Ground") -> bool:
         return self._gate_bits == other._gate_bits
@@ -175,16 +167,14 @@ class Ground:
         return np.asarray(self.blocked & np.uint16(walls) == 0)
 
     def with_building(self, name: str, rect: Rect, passable_by: frozenset[str] = frozenset()) -> "Ground":
-        return self._rebuilt(name, {name: rect}, {name: passable_by} if passable_by else {})
+        return self._rebuilt(name, rect, passable_by)
 
     def without_building(self, name: str) -> "Ground":
-        return self._rebuilt(name, {}, {})
+        return self._rebuilt(name, None, frozenset())
 
-    def _rebuilt(self, name: str, building: dict[str, Rect], gate: dict[str, frozenset[str]]) -> "Ground":
-        buildings, gates = dict(self.buildings), dict(self.gates)
-        buildings.pop(name, None)
-        gates.pop(name, None)
-        new = Ground(self.terrain, buildings | building, gates | gate)
+    def _rebuilt(self, name: str, rect: Rect | None, passable_by: frozenset[str]) -> "Ground":
+        buildings = Buildings.of(self.buildings, self.gates).changed(name, rect, passable_by)
+        new = Ground(self.terrain, buildings, buildings.gates)
         vars(new)["_buildings_hash"] = self._buildings_hash ^ self._hash_of(name) ^ new._hash_of(name)
         return new
 
@@ -202,3 +192,58 @@ class Ground:
     @cached_property
     def digest(self) -> bytes:
         return xxhash.xxh3_64_digest(self.terrain.digest + self._buildings_hash.to_bytes(8))
+
+
+def _edited_areas(before: Terrain, after: Terrain) -> list[Rect]:
+    if before is after:
+        return []
+    height, width = after.tiles.shape
+    if before.tiles.shape != (height, width):
+        return [Rect(0, 0, width, height)]
+    differs = before.tiles != after.tiles
+    if before.costs is not None or after.costs is not None:
+        old_costs, new_costs = (USUAL_COST if one.costs is None else one.costs for one in (before, after))
+        differs |= old_costs != new_costs
+    rows, columns = np.divmod(np.flatnonzero(differs), width)
+    if len(rows) > _MOST_AREAS:
+        return [Rect(int(columns.min()), int(rows.min()), int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1)]
+    return [Rect(x, y, 1, 1) for x, y in zip(columns.tolist(), rows.tolist(), strict=True)]
+
+
+class _BlockedCache:
+    """Keeps `Ground.blocked` for the grounds that were used last, since a run may have too many to keep it for all."""
+
+    def __init__(self) -> None:
+        self._arrays: LRUCache[Ground, Blocked] = LRUCache(
+            _BLOCKED_CACHE_BYTES, lambda array: max(array.nbytes, _LEAST_CACHED_BYTES)
+        )
+        self._newest: tuple[Ground, Blocked] | None = None
+        self._lock = threading.Lock()
+
+    def blocked_of(self, ground: Ground) -> Blocked:
+        with self._lock:
+            blocked = self._arrays.get(ground)
+        if blocked is None:
+            blocked = self._worked_out(ground)
+            with self._lock:
+                self._arrays[ground], self._newest = blocked, (ground, blocked)
+        return blocked
+
+    def _worked_out(self, ground: Ground) -> Blocked:
+        """A ground that is another version of the last one is worked out only where they differ."""
+        newest = self._newest
+        if (
+            newest is None
+            or not are_versions(newest[0].buildings, ground.buildings)
+            or newest[1].shape != ground.terrain.tiles.shape
+            or not ground.has_same_kinds_of_gate(newest[0])
+        ):
+            return ground.blocked_within(Box(0, 0, ground.width - 1, ground.height - 1), ground.buildings)
+        blocked = newest[1].copy()
+        for box in map(ground.tiles_under, ground.areas_changed_since(newest[0])):
+            if box.left <= box.right and box.top <= box.bottom:
+                blocked[box.top : box.bottom + 1, box.left : box.right + 1] = ground.blocked_within(box)
+        return blocked
+
+
+_blocked_cache = _BlockedCache()

@@ -56,7 +56,7 @@ def test_every_past_search_can_be_repeated(whole):
 def test_mcaps_own_reader_takes_it(whole):
     with whole.path.open("rb") as file:
         messages = list(make_reader(file, validate_crcs=True).iter_messages(topics=["header", "frames"]))
-    assert json.loads(messages[0][2].data)["pathviz_recording"] == 1
+    assert json.loads(messages[0][2].data)["pathviz_recording"] == 2
     assert len(messages) == 1 + len(whole.chunks)
 
 
@@ -102,8 +102,8 @@ def test_a_flipped_bit_anywhere_is_reported_and_never_shown(whole, write):
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path, monkeypatch):
-    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 2)
-    with pytest.raises(InputError, match="format 2, from a newer pathviz"):
+    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 3)
+    with pytest.raises(InputError, match="format 3, from a newer pathviz"):
         record(tmp_path / "new.mcap", scenario_of("a..A", duration=1))
 
 
@@ -128,7 +128,7 @@ run.step = lambda sim: os.kill(os.getpid(), 9) if sim.tick == 139 else step(sim)
 def test_a_full_disk_is_an_error_that_keeps_both_the_old_file_and_what_fitted(whole, write):
     old = write("r.mcap", b"precious")
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({whole.path.stat().st_size // 2},) * 2)"
-    with command("run", PINNED, "--record", old, before=limit) as process:
+    with command("run", PINNED, "--record", old, "--force", before=limit) as process:
         assert (process.wait(), process.stderr.read()) == (
             2,
             f"{old}: file too large. What fitted is in r.unfinished.mcap\n",

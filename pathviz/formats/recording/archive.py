@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import PackageNotFoundError, version
@@ -13,22 +13,24 @@ import zstandard
 from cachetools import LRUCache
 
 from pathviz import limits
+from pathviz.draw.lasting import Lasting, LastingDrawings, own_batches
 from pathviz.errors import error_at
 from pathviz.formats.recording import tables
 from pathviz.formats.recording.bundles import Bundle, unpack
 from pathviz.formats.recording.container import Payload
-from pathviz.formats.recording.frames import read_frames
+from pathviz.formats.recording.drawings import read_lasting
+from pathviz.formats.recording.frames import Shared, read_frames
 from pathviz.formats.recording.searches import read_searches
 from pathviz.sim.snapshot import Snapshot
 from pathviz.timeline.frames import Frame, Log, log_of
 from pathviz.timeline.paths import PathRecord, SearchRecord
 from pathviz.timeline.timeline import Bookmark, Timeline
-from pathviz.world.ground import Ground, Terrain
+from pathviz.world.ground import Ground, Rect, Terrain
 
-VERSION = 1
+VERSION = 2
 TOPICS = {
     **dict.fromkeys(("header", "journal", "bookmarks", "remarks", "trace"), "json"),
-    **dict.fromkeys(("terrain", "frames", "events", "searches", "paths", "keyframe"), "pathviz-bundle"),
+    **dict.fromkeys(("terrain", "frames", "events", "searches", "paths", "drawings", "keyframe"), "pathviz-bundle"),
 }
 MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError, zstandard.ZstdError)
 
@@ -49,6 +51,8 @@ class Archive:
     header: dict[str, Any]
     grounds: list[Ground] = field(default_factory=list)
     terrains: list[Terrain] = field(default_factory=list)
+    mapless_buildings: list[Mapping[str, Rect]] = field(default_factory=list)  # of the frames that have no ground
+    lasting_drawings: LastingDrawings = field(default_factory=LastingDrawings)
     chunks: list["StoredChunk"] = field(default_factory=list)
     bookmarks: tuple[Bookmark, ...] = ()
     saved_chunks: int = 0  # how many of its chunks the latest saved copy has
@@ -91,7 +95,11 @@ class StoredChunk:
 
     def frames(self) -> Sequence[Frame]:
         whole = self.archive
-        return self._part("frames", lambda bundle: read_frames(bundle, self.log(), whole.grounds, whole.timeline))
+        shared = Shared(whole.timeline, whole.grounds, whole.mapless_buildings, whole.lasting_drawings)
+        return self._part("frames", lambda bundle: read_frames(bundle, self.log(), shared))
+
+    def lasting_drawings(self) -> Sequence[Lasting]:
+        return self._part("drawings", read_lasting)
 
     def log(self) -> Log:
         if not self.has("events"):
@@ -145,13 +153,16 @@ def _size_of(entries: Any) -> int:
     return sum(_OBJECT_BYTES + _arrays_of(entry) for entry in entries)
 
 
-def _arrays_of(entry: Frame | PathRecord | SearchRecord) -> int:
+def _arrays_of(entry: Frame | PathRecord | SearchRecord | Lasting) -> int:
+    if isinstance(entry, Lasting):
+        grid = 0 if entry.batch.values is None else entry.batch.values.nbytes
+        return entry.batch.instances.nbytes + entry.starts.nbytes + entry.ends.nbytes + grid
     if isinstance(entry, SearchRecord):
         points = len(entry.others) + len(entry.query.avoid if entry.query else ())
         return _POINT_BYTES * points + (entry.nodes.events.nbytes if entry.nodes else 0)
     if isinstance(entry, PathRecord):
         return entry.waypoints.nbytes + entry.raw.nbytes
-    drawn = sum(batch.instances.nbytes for batch in entry.drawings[-_NEWEST:])
+    drawn = sum(batch.instances.nbytes for batch in own_batches(entry.drawings)[-_NEWEST:])
     own = entry.units.nbytes + len(entry.units) * len(entry.values) * 8 + drawn
     own += _POINT_BYTES * (len(entry.readings) + len(entry.network))
     return own + entry.events.nbytes + _OBJECT_BYTES * 2  # its hashes and timings

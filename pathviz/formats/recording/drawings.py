@@ -1,4 +1,4 @@
-"""The debug primitives of a chunk's frames. A batch that stays for several is stored once."""
+"""The debug primitives of a chunk: those of its frames, and the lasting ones that begin in it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from pathviz.draw.batches import INSTANCE_FLOATS, Batch, Shape
-from pathviz.formats.recording.bundles import require
+from pathviz.draw.lasting import Lasting
+from pathviz.formats.recording.bundles import Bundle, pack, require
 from pathviz.formats.recording.tables import cut
 from pathviz.records import Array
 
@@ -43,3 +44,16 @@ def decode_drawings(arrays: Mapping[str, Array], facts: Sequence[Any]) -> list[t
             require(all(one.ndim == 2 and one.size for one in own.values()) and own["ramp"].shape[1] == 4, "a grid")
         batches.append(Batch(shape, instances, str(layer), bool(on_top), 0, **own))
     return [tuple(batches[i] for i in own) for own in cut(arrays["drawing.shown"].tolist(), arrays["frame.drawings"])]
+
+
+def pack_lasting(drawings: Sequence[Lasting]) -> bytes:
+    batches, starts, ends = zip(*drawings, strict=True)
+    arrays, facts = encode_drawings([batches])
+    return pack(arrays | {"starts": np.concatenate(starts), "ends": np.concatenate(ends)}, drawings=facts)
+
+
+def read_lasting(bundle: Bundle) -> list[Lasting]:
+    [batches] = decode_drawings(bundle.arrays, bundle.facts["drawings"])
+    counts = np.array([len(batch.instances) for batch in batches])
+    starts, ends = (cut(bundle.arrays[name].astype(np.float64).ravel(), counts) for name in ("starts", "ends"))
+    return [Lasting(*parts) for parts in zip(batches, starts, ends, strict=True)]

@@ -1,12 +1,12 @@
 """The frames of a chunk, as a payload."""
 
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import convert, to_builtins
 
+from pathviz.draw.lasting import LastingDrawings, own_batches, with_lasting
 from pathviz.formats.recording.bundles import Bundle, pack, require
 from pathviz.formats.recording.drawings import decode_drawings, encode_drawings
 from pathviz.formats.recording.rows import decode_rows, encode_rows
@@ -18,38 +18,44 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Rect
 
 
-def pack_frames(frames: Sequence[Frame], ground_number: GroundNumber) -> bytes:
+class Shared(NamedTuple):
+    """What the frames of all chunks refer to."""
+
+    timeline: Timeline
+    grounds: Sequence[Ground]
+    mapless_buildings: Sequence[Mapping[str, Rect]]
+    lasting_drawings: LastingDrawings
+
+
+def pack_frames(
+    frames: Sequence[Frame], ground_number: GroundNumber, buildings_number: Callable[[Frame], int]
+) -> bytes:
     arrays: dict[str, Array] = {
         "frame.time": np.array([frame.time for frame in frames], np.float64),
         "frame.ground": np.array([ground_number(frame.ground) for frame in frames], np.int32),
         "frame.events": np.array([len(frame.events) for frame in frames], np.int32),
     }
+    if max(mapless := [*map(buildings_number, frames)]) != NONE:
+        arrays["frame.buildings"] = np.array(mapless, np.int32)
     if frames[0].hashes is not None:
         arrays["frame.hashes"] = np.array([frame.hashes for frame in frames], np.uint64).T
     stages = list(dict.fromkeys(stage for frame in frames for stage in frame.timings))
     spent = np.array([[frame.timings.get(stage, 0) for frame in frames] for stage in stages]).reshape(-1, len(frames))
     arrays["frame.microseconds"] = np.rint(spent * 1000).clip(0, 2**32 - 1).astype(np.uint32)
     arrays |= {f"value.{name}": np.concatenate([frame.values[name] for frame in frames]) for name in frames[0].values}
-    drawn, drawings = encode_drawings([frame.drawings for frame in frames])
+    drawn, drawings = encode_drawings([own_batches(frame.drawings) for frame in frames])
     facts = {
         "gaps": [number for number, frame in enumerate(frames) if frame.follows_gap],
         "readings": [frame.readings for frame in frames] if any(frame.readings for frame in frames) else [],
         "network": to_builtins({str(i): frame.network for i, frame in enumerate(frames) if frame.network}),
-        "buildings": _loose_buildings(frames),
         "drawings": drawings,
     }
     given = {name: fact for name, fact in facts.items() if fact}
     return pack(arrays | drawn | encode_rows([frame.units for frame in frames]), stages=stages, **given)
 
 
-def _loose_buildings(frames: Sequence[Frame]) -> dict[int, Mapping[str, Rect]]:
-    """Those of frames that have no ground, by the frame from which they stand."""
-    pairs = enumerate(pairwise([{}, *(frame.buildings for frame in frames)]))
-    return {i: new for i, (old, new) in pairs if frames[i].ground is None and new is not old and new != old}
-
-
-def read_frames(bundle: Bundle, log: Log, grounds: Sequence[Ground], timeline: Timeline) -> list[Frame]:
-    arrays, facts = bundle
+def read_frames(bundle: Bundle, log: Log, shared: Shared) -> list[Frame]:
+    (arrays, facts), timeline, grounds = bundle, shared.timeline, shared.grounds
     times, rows = arrays["frame.time"].tolist(), decode_rows(arrays, len(arrays["frame.time"]))
     _check_rows(arrays, rows, timeline)
     require_indices(arrays["frame.ground"], len(grounds), "a ground")
@@ -60,24 +66,36 @@ def read_frames(bundle: Bundle, log: Log, grounds: Sequence[Ground], timeline: T
     drawings = decode_drawings(arrays, facts["drawings"]) if "drawings" in facts else [()] * len(times)
     readings, gaps = facts.get("readings", [()] * len(times)), set(facts.get("gaps", ()))
     network = convert(facts.get("network", {}), dict[str, tuple[NetworkEvent, ...]])
-    frames, loose = [], dict[str, Rect]()
+    frames, mapless = [], _mapless_buildings(bundle, shared.mapless_buildings)
     for i, number_of_ground in enumerate(arrays["frame.ground"].tolist()):
-        if (changed := facts.get("buildings", {}).get(str(i))) is not None:
-            loose = {name: Rect(*map(float, rect)) for name, rect in changed.items()}
         ground = None if number_of_ground == NONE else grounds[number_of_ground]
         frames.append(
             Frame(
-                *(times[i], rows[i], ground, loose if ground is None else ground.buildings, events[i]),
+                *(times[i], rows[i], ground, mapless[i] if ground is None else ground.buildings, events[i]),
                 values={name: columns[i] for name, columns in values.items()},
                 follows_gap=i in gaps,
                 hashes=hashes[i],
                 timings=dict(zip(stages, spent[i], strict=True)) if any(spent[i]) else {},
-                drawings=drawings[i],
+                drawings=with_lasting(shared.lasting_drawings, times[i], drawings[i]),
                 readings=tuple(_reading(*given) for given in readings[i]),
                 network=network.get(str(i), ()),
             )
         )
     return frames
+
+
+def _mapless_buildings(bundle: Bundle, known: Sequence[Mapping[str, Rect]]) -> list[Mapping[str, Rect]]:
+    """Returns the buildings that each frame has if it has no ground."""
+    standing: Mapping[str, Rect] = {}
+    if (numbers := bundle.arrays.get("frame.buildings")) is not None:
+        require_indices(numbers, len(known), "a set of buildings")
+        return [standing if number == NONE else known[number] for number in numbers.tolist()]
+    buildings = []
+    for frame in range(len(bundle.arrays["frame.time"])):  # format 1 lists them whole, at each frame that changes them
+        if (listed := bundle.facts.get("buildings", {}).get(str(frame))) is not None:
+            standing = {name: Rect(*map(float, rect)) for name, rect in listed.items()}
+        buildings.append(standing)
+    return buildings
 
 
 def _check_rows(arrays: Mapping[str, Array], rows: Sequence[Array], timeline: Timeline) -> None:

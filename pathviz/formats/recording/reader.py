@@ -12,6 +12,7 @@ from pathviz.errors import error_at, file_errors
 from pathviz.formats.inputs import open_input
 from pathviz.formats.recording import documents, scenarios
 from pathviz.formats.recording.archive import MALFORMED, VERSION, Archive, StoredChunk
+from pathviz.formats.recording.building_changes import read_changes
 from pathviz.formats.recording.bundles import require, unpack
 from pathviz.formats.recording.container import (
     MAGIC,
@@ -24,12 +25,13 @@ from pathviz.formats.recording.container import (
 )
 from pathviz.formats.recording.documents import number, whole
 from pathviz.formats.recording.recording import Recording
-from pathviz.formats.recording.tables import read_terrain
+from pathviz.formats.recording.tables import read_terrain, read_terrain_edit
 from pathviz.formats.trace.trace import Trace
 from pathviz.records import NONE
 from pathviz.sim.commands import Intervention
 from pathviz.timeline.remarks import MOST_REMARKS, Remark
 from pathviz.timeline.timeline import Bookmark, Hashing, Timeline, UnitInfo
+from pathviz.world.ground import Ground
 
 SUFFIX = ".mcap"
 _LATEST = 1e20  # seconds
@@ -126,8 +128,9 @@ def add_chunk(recording: Archive, batch: Sequence[Payload]) -> None:
     counts = [whole(journal.get(topic, 0), topic == "frames", 10**7) for topic in ("frames", "searches", "paths")]
     require(journal["first"] == len(timeline), "the number of its first frame")
     require([bool(count) for count in counts] == [*map(chunk.has, ("frames", "searches", "paths"))], "a count")
-    recording.terrains += [read_terrain(unpack(payload.read())) for payload in batch if payload.topic == "terrain"]
-    recording.grounds += [documents.read_ground(given, recording.terrains) for given in journal.get("grounds", ())]
+    _add_grounds(recording, journal, batch)
+    if chunk.has("drawings"):
+        recording.lasting_drawings.store(start, float(journal["drawings_end"]), chunk.lasting_drawings)
     timeline.roster += [_read_unit(name, given) for given in journal.get("units", ()) for name in given["names"]]
     for text in journal.get("texts", ()):
         timeline.intern(str(text))
@@ -140,6 +143,20 @@ def add_chunk(recording: Archive, batch: Sequence[Payload]) -> None:
         recording.inputs += [scenarios.read_input(given, network) for given in journal.get("inputs", ())]
     recording.chunks.append(chunk)
     timeline.seal(chunk, *counts)
+
+
+def _add_grounds(recording: Archive, journal: dict[str, Any], batch: Sequence[Payload]) -> None:
+    terrains, grounds, mapless = recording.terrains, recording.grounds, recording.mapless_buildings
+    for bundle in (unpack(payload.read()) for payload in batch if payload.topic == "terrain"):
+        terrains.append(read_terrain_edit(bundle, terrains) if "previous" in bundle.facts else read_terrain(bundle))
+    for given in journal.get("grounds", ()):
+        if "buildings" in given:
+            grounds.append(documents.read_ground(given, terrains))
+        else:
+            buildings = read_changes(given, grounds[-1].buildings, grounds[-1].gates)
+            grounds.append(Ground(terrains[whole(given["terrain"], 0, len(terrains) - 1)], buildings, buildings.gates))
+    for given in journal.get("buildings", ()):
+        mapless.append(read_changes(given, mapless[-1] if mapless else {}, {}))
 
 
 def _read_unit(name: Any, given: dict[str, Any]) -> UnitInfo:

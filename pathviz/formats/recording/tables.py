@@ -8,13 +8,14 @@ import numpy as np
 
 from pathviz import limits
 from pathviz.formats.recording.bundles import Bundle, as_fixed, as_tiles, pack, require
-from pathviz.formats.recording.documents import number
+from pathviz.formats.recording.documents import number, whole
 from pathviz.records import NONE, Array
 from pathviz.timeline.frames import Event, Frame, Kind, Log, State, log_of
 from pathviz.timeline.navmesh import Navmesh, Polygons
 from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import CHEAPEST, DEAREST, Ground, Terrain, Tile
+from pathviz.world.terrain_edits import LAYERS, EditedTerrain, LayerEdit
 
 GroundNumber = Callable[[Ground | None], int]
 _EVENT_COLUMNS = Event.dtype.names or ()
@@ -59,6 +60,25 @@ def read_terrain(bundle: Bundle) -> Terrain:
     require(len(counts) and (counts >= 3).all() and counts.sum() == len(corners), "a polygon")
     require(np.abs(corners) <= 2 * limits.MAP_SIDE, "a polygon's corner")
     return Navmesh(tiles, levels, step, polygons=Polygons(corners, counts))
+
+
+def pack_terrain_edit(terrain: EditedTerrain, previous: int) -> bytes:
+    """`previous` is the number of the terrain that it is an edit of."""
+    places = {f"{name}.places": edit.places for name, edit in terrain.edits.items()}
+    return pack(places | {name: edit.values for name, edit in terrain.edits.items()}, previous=previous)
+
+
+def read_terrain_edit(bundle: Bundle, terrains: Sequence[Terrain]) -> Terrain:
+    previous, arrays = terrains[whole(bundle.facts["previous"], 0, len(terrains) - 1)], bundle.arrays
+    height, width = previous.shape if isinstance(previous, EditedTerrain) else previous.tiles.shape
+    edits = {name: LayerEdit(arrays[f"{name}.places"], arrays[name]) for name in LAYERS if name in arrays}
+    ranges = {"tiles": (0, len(Tile) - 1), "levels": (0, 255), "costs": (CHEAPEST, DEAREST)}
+    for name, (places, values) in edits.items():
+        require(places.dtype == np.int32 and places.ndim == 1 and places.shape == values.shape, "an edit's size")
+        require_indices(places, width * height, "an edited tile", 0)
+        lowest, highest = ranges[name]
+        require(values.dtype == np.uint8 and lowest <= values.min() <= values.max() <= highest, "an edited value")
+    return EditedTerrain(previous, edits)
 
 
 def pack_log(frames: Sequence[Frame]) -> bytes:

@@ -1,6 +1,7 @@
 """The debug primitives of a trace as it is read. Those of one frame that are alike are drawn in one call."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 from pathviz import limits
 from pathviz.draw.batches import Batch, Shape
 from pathviz.draw.colors import VIRIDIS, WHITE, rgba
+from pathviz.draw.lasting import SAME_TIME, LastingDrawings, with_lasting
 from pathviz.draw.primitives import DEFAULT_LAYER, Draw, batches_of
 from pathviz.errors import quoted
 from pathviz.formats.trace.lines import Line
@@ -33,7 +35,7 @@ SHAPES = {  # what each needs, and what it may have
 }
 _ALONE = ("polyline", "polygon", "grid")  # their arguments differ in size
 _PIXELS = {"width": (0, 100), "head": (0, 100), "size": (4, 100)}
-_MOST_BATCHES, _MOST_LETTERS, _MOST_COLORS = 2000, 300, 1000
+_MOST_LETTERS, _MOST_COLORS = 300, 1000
 
 
 class _Kind(NamedTuple):
@@ -43,10 +45,9 @@ class _Kind(NamedTuple):
 
 
 class TraceDrawings:
-    def __init__(self, places: Places) -> None:
-        self._places = places
+    def __init__(self, places: Places, lasting: LastingDrawings) -> None:
+        self._places, self._lasting = places, lasting
         self._new: defaultdict[_Kind, list[tuple[Any, ...]]] = defaultdict(list)
-        self._staying: list[tuple[float, Batch]] = []
         self._colors: dict[str, Any] = {}
         self._count = 0
 
@@ -91,13 +92,18 @@ class TraceDrawings:
                 raise line.error(f"the color {quoted(given)} should be {kinds}") from None
         return self._colors[name]
 
-    def snapshot(self, time: float, terrain: Terrain | None) -> tuple[tuple[Batch, ...], int]:
-        """All that show in this frame, and how many shapes are new."""
-        staying = [(until, batch) for until, batch in self._staying if until > time + 1e-9]
-        new = [(kind.until, batch) for kind, calls in self._new.items() for batch in _drawn(kind, calls, terrain)]
-        self._new, self._count, self._staying = defaultdict(list), 0, (staying + new)[-max(_MOST_BATCHES, len(new)) :]
-        size = sum(len(batch.instances) + (0 if batch.values is None else batch.values.size // 16) for _, batch in new)
-        return tuple(batch for _, batch in self._staying), size
+    def snapshot(self, time: float, terrain: Terrain | None) -> tuple[Sequence[Batch], int]:
+        """Returns all that show in this frame, and the weight in rows of those that are new."""
+        own, weight = [], 0
+        for kind, calls in self._new.items():
+            for batch in _drawn(kind, calls, terrain):
+                weight += 1 + len(batch.instances) + (0 if batch.values is None else batch.values.size // 16)
+                if kind.until > time + SAME_TIME:
+                    self._lasting.add(batch, time, kind.until)
+                else:
+                    own.append(batch)
+        self._new, self._count = defaultdict(list), 0
+        return with_lasting(self._lasting, time, tuple(own)), weight
 
 
 def _option(line: Line, key: str) -> float:

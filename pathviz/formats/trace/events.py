@@ -35,7 +35,8 @@ class Scene:
     def __init__(self, header: Line, trace: Trace) -> None:
         self._trace, self._timeline, self._places = trace, trace.timeline, Places(header, trace.timeline)
         self.units, self.ground = TraceUnits(header, self._places), TraceGround(self._places)
-        self._searches, self._drawings = TraceSearches(trace.timeline, self._places), TraceDrawings(self._places)
+        self._searches = TraceSearches(trace.timeline, self._places)
+        self._drawings = TraceDrawings(self._places, trace.lasting_drawings)
         self._readings = TraceReadings(trace)
         self._events: list[tuple[int, int, int, int, int, float, float]] = []
         self._timings: dict[str, float] = {}
@@ -87,7 +88,7 @@ class Scene:
         contents = rows, ground, buildings, events, values, follows_gap
         frame = Frame(self.time, *contents, None, self._timings, drawings, readings, tuple(self._network))
         self._events, self._timings, self._network = [], {}, []
-        extras = len(events) + nodes + drawn + len(drawings) + len(readings) + len(frame.network)
+        extras = len(events) + nodes + drawn + len(readings) + len(frame.network)
         return frame, len(rows) * (1 + len(values) // 8) + extras
 
     def notify(self, notice: str) -> None:

@@ -10,9 +10,12 @@ from pathviz.formats.rows import TILES, parse_costs, parse_levels, parse_rows, t
 from pathviz.formats.trace.lines import Line
 from pathviz.formats.trace.places import Places
 from pathviz.formats.trace.rasters import filled, rasterised
+from pathviz.formats.trace.tile_edits import TileEdits
 from pathviz.records import Array, Bytes, Floats
 from pathviz.timeline.navmesh import Navmesh, Polygons
-from pathviz.world.ground import USUAL_COST, Ground, Rect, Terrain, Tile
+from pathviz.world.buildings import Buildings, changed_buildings
+from pathviz.world.ground import Ground, Terrain, Tile
+from pathviz.world.terrain_edits import EditedTerrain
 
 _TOP_LEVEL = 255
 _FARTHEST_BUILDING = 10 * limits.MAP_SIDE
@@ -23,20 +26,23 @@ class TraceGround:
 
     def __init__(self, places: Places) -> None:
         self._places = places
-        self._terrain: Terrain | None = None
-        self._buildings: dict[str, Rect] = {}
-        self._gates: dict[str, frozenset[str]] = {}
-        self._snapshot: tuple[Ground | None, dict[str, Rect]] = None, {}
-        self._is_changed, self._tiles_kept = False, 0
+        self._map: TileEdits | Navmesh | None = None
+        self._buildings = self._compared = Buildings.of({}, {})  # as they are now, and as they were at the last frame
+        self._snapshot: tuple[Ground | None, Buildings] = None, self._buildings
+        self._map_bytes = 0  # of all the versions that frames have
 
-    def snapshot(self) -> tuple[Ground | None, dict[str, Rect]]:
-        old, terrain = self._snapshot[0], self._terrain
-        if self._is_changed:
-            was = (old.terrain, old.buildings, old.gates) if old else (None, self._snapshot[1], self._gates)
-            if was != (terrain, self._buildings, self._gates):
-                buildings = dict(self._buildings)
-                self._snapshot = Ground(terrain, buildings, dict(self._gates)) if terrain else None, buildings
-        self._is_changed = False
+    def snapshot(self) -> tuple[Ground | None, Buildings]:
+        (ground, buildings), now, before = self._snapshot, self._buildings, self._compared
+        if now is not before and changed_buildings(before, now, before.gates, now.gates):
+            buildings = now
+        self._compared = now
+        terrain = self._map.terrain() if isinstance(self._map, TileEdits) else self._map
+        if terrain is not None and (ground is None or terrain is not ground.terrain):
+            self._map_bytes += _bytes_of(terrain)
+            ground = Ground(terrain, buildings, buildings.gates)
+        elif ground is not None and buildings is not ground.buildings:
+            ground = Ground(ground.terrain, buildings, buildings.gates)
+        self._snapshot = ground, buildings
         return self._snapshot
 
     def on_map(self, line: Line) -> None:
@@ -48,21 +54,25 @@ class TraceGround:
                 step = self._step_for(self._places.space.height(line.grid("heights")))
             levels = self._levels_of(line, tiles, step)
         costs = self._costs_of(line, tiles) if "costs" in line and line.items("costs") else None
-        self._take(line, Terrain(tiles, levels, step, costs))
+        self._check_memory(line)
+        terrain = Terrain(tiles, levels, step, costs)
+        if not (isinstance(self._map, TileEdits) and self._map.take_whole(terrain, costs)):
+            self._map = TileEdits(terrain, costs)
 
     def on_tiles(self, line: Line) -> None:
-        if (old := self._terrain) is None or isinstance(old, Navmesh):
+        if not isinstance(edits := self._map, TileEdits):
             raise line.error('"tiles" changes a map, so it needs a "map" before it')
-        tiles, levels, costs = old.tiles, old.levels, old.costs
+        self._check_memory(line)
+        patches = {}
         if "rows" in line or not ("heights" in line or "costs" in line):
-            tiles = self._patched(line, tiles, self._turned(_tiles_of(line)))
+            patches["tiles"] = self._turned(_tiles_of(line))
         if "heights" in line:
-            base = np.zeros_like(tiles) if levels is None else levels
-            levels = self._patched(line, base, self._levels_of(line, None, old.height_step))
+            patches["levels"] = self._levels_of(line, None, edits.height_step)
         if "costs" in line:
-            base = np.full_like(tiles, USUAL_COST) if costs is None else costs
-            costs = self._patched(line, base, self._costs_of(line, None))
-        self._take(line, Terrain(tiles, levels, old.height_step, costs))
+            patches["costs"] = self._costs_of(line, None)
+        corners = {name: self._corner_of(line, edits.shape, patch) for name, patch in patches.items()}
+        for name, patch in patches.items():
+            edits.write(name, *corners[name], patch)
 
     def on_navmesh(self, line: Line) -> None:
         outlines = [line.table_of("polygons", given, 2, 3) for given in line.items("polygons")]
@@ -85,26 +95,25 @@ class TraceGround:
         polygons = Polygons(np.ascontiguousarray(corners[:, :2]), np.array([*map(len, outlines)]))
         heights = rasterised(polygons, np.nan_to_num(corners[:, 2]), width, height, line.error)
         tiles, step = np.where(np.isnan(heights), Tile.ROCK, Tile.LAND).astype(np.uint8), self._step_for(heights)
-        self._take(line, Navmesh(tiles, _quantised(filled(heights), step), step, polygons=polygons))
+        self._check_memory(line)
+        mesh = Navmesh(tiles, _quantised(filled(heights), step), step, polygons=polygons)
+        if not isinstance(self._map, Navmesh) or _facts_of(self._map) != _facts_of(mesh):
+            self._map = mesh
 
     def on_build(self, line: Line) -> None:
         name, rect = line.name("id"), self._places.rect(line, "rect")
-        teams = frozenset(map(str, line.items("passable_by"))) if "passable_by" in line else None
+        teams = frozenset(map(str, line.items("passable_by"))) if "passable_by" in line else frozenset()
         if max(map(abs, rect)) > _FARTHEST_BUILDING:
             raise line.error(
                 f'the building is over {_FARTHEST_BUILDING:,} tiles away. Give a "tile_size" or an "origin"'
             )
-        self.on_demolish(line)
-        self._buildings[name] = rect
-        self._gates |= {name: teams} if teams else {}
+        self._buildings = self._buildings.changed(name, rect, teams)
 
     def on_demolish(self, line: Line) -> None:
-        self._buildings.pop(line.name("id"), None)
-        self._gates.pop(line.name("id"), None)
-        self._is_changed = True
+        self._buildings = self._buildings.changed(line.name("id"), None)
 
     def clear_buildings(self) -> None:
-        self._buildings, self._gates, self._is_changed = {}, {}, True
+        self._buildings = Buildings.of({}, {})
 
     def _settle(self, line: Line, rows: int, floor: float) -> None:
         space = self._places.space
@@ -113,28 +122,21 @@ class TraceGround:
         elif space.flip and rows != space.rows:
             raise line.error('with "flip", the map comes before any place, and keeps its number of rows')
 
-    def _take(self, line: Line, terrain: Terrain) -> None:
-        old, shown = self._terrain, self._snapshot[0]
-        if old is not None and _facts_of(old) == _facts_of(terrain):
-            return
-        self._tiles_kept += terrain.tiles.size * (old is None or (shown is not None and shown.terrain is old))
-        if self._tiles_kept > limits.TRACE_TILES:
-            raise line.error(
-                f"the versions of the map have over {limits.TRACE_TILES:,} tiles in all, which is the limit"
-            )
-        self._terrain, self._is_changed = terrain, True
+    def _check_memory(self, line: Line) -> None:
+        if self._map_bytes > limits.TRACE_MAP_BYTES:
+            most = limits.TRACE_MAP_BYTES // limits.MEGABYTE
+            raise line.error(f"the map and its changes take over {most:,} MB in all, which is the limit")
 
     def _turned(self, grid: Array) -> Array:
         return np.ascontiguousarray(grid[::-1]) if self._places.space.flip else grid
 
-    def _patched(self, line: Line, whole: Bytes, patch: Bytes) -> Bytes:
+    def _corner_of(self, line: Line, shape: tuple[int, ...], patch: Bytes) -> tuple[int, int]:
+        """Returns the top left tile of a patch, which must lie on a map of this shape."""
         (x, y), (height, width) = map(math.floor, self._places.tile(line, "at")), patch.shape
         y -= (height - 1) * self._places.space.flip
-        if min(x, y) < 0 or x + width > whole.shape[1] or y + height > whole.shape[0]:
-            raise line.error(f"these {width}×{height} tiles reach off the {whole.shape[1]}×{whole.shape[0]} map")
-        whole = whole.copy()
-        whole[y : y + height, x : x + width] = patch
-        return whole
+        if min(x, y) < 0 or x + width > shape[1] or y + height > shape[0]:
+            raise line.error(f"these {width}×{height} tiles reach off the {shape[1]}×{shape[0]} map")
+        return x, y
 
     def _levels_of(self, line: Line, tiles: Bytes | None, step: float) -> Bytes:
         rows = line.items("heights")
@@ -170,5 +172,11 @@ def _quantised(heights: Floats, step: float) -> Bytes:
     return np.rint(np.nan_to_num(heights) / (step or 1)).clip(0, _TOP_LEVEL).astype(np.uint8)
 
 
-def _facts_of(terrain: Terrain) -> tuple[object, ...]:
-    return terrain.digest, terrain.height_step, isinstance(terrain, Navmesh) and terrain.polygons.corners.tobytes()
+def _facts_of(mesh: Navmesh) -> tuple[object, ...]:
+    return mesh.digest, mesh.height_step, mesh.polygons.corners.tobytes()
+
+
+def _bytes_of(terrain: Terrain) -> int:
+    if isinstance(terrain, EditedTerrain):
+        return terrain.own_bytes
+    return terrain.tiles.size

@@ -1,0 +1,138 @@
+"""How the time and memory of the real commands grow when their input is ten times as large.
+
+    python dev.py bench growth [--only NAME ...]
+
+Each command runs in a process of its own. Its figures are processor time and peak memory, less those of the same
+command on a tiny input, so that starting Python does not hide the growth. Linear growth gives a ratio near 10.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from tabling import heading, row
+
+SIDE, RATE = 512, 20
+WORST_RATIO = 15
+LEAST_SECONDS, LEAST_MEGABYTES = 0.2, 5  # a smaller cost is lost in the noise, and counts as this much
+Event = dict[str, Any]
+
+
+def building(number: int) -> Event:
+    return {"e": "build", "id": number, "rect": [2 * (number % 250), 10 + 2 * (number // 250), 1, 1]}
+
+
+def drawing(number: int) -> Event:
+    return {"e": "draw", "shape": "circle", "at": [number % 500, 10 + number // 500], "radius": 0.4, "seconds": 1e6}
+
+
+def tile_edit(number: int) -> Event:
+    return {"e": "tiles", "at": [number % 500, 10 + number // 500], "rows": ["#"]}
+
+
+def trace_lines(event: Callable[[int], Event], frames: int, has_map: bool) -> Iterator[Event]:
+    """A unit patrols the top of the map, and each frame has one event."""
+    yield {"pathviz_trace": 1, "tick_rate": RATE}
+    if has_map:
+        yield {"e": "map", "rows": ["." * SIDE] * SIDE}
+    yield {"e": "spawn", "id": 0, "at": [2, 2], "speed": 1}
+    for tick in range(frames):
+        leg, step = divmod(tick, 10 * RATE)
+        if step == 0:
+            yield {"e": "order", "tick": tick, "id": 0, "goal": [2 if leg % 2 else 12, 2]}
+        yield {"e": "frame", "tick": tick, "units": [[0, 12 - step / RATE if leg % 2 else 2 + step / RATE, 2]]}
+        yield event(tick)
+
+
+def trace_of(event: Callable[[int], Event], has_map: bool = True) -> Callable[[Path, int], Path]:
+    def write(folder: Path, frames: int) -> Path:
+        path = folder / "run.jsonl"
+        path.write_text("".join(json.dumps(line) + "\n" for line in trace_lines(event, frames, has_map)))
+        return path
+
+    return write
+
+
+def noisy_map(folder: Path, tiles: int) -> Path:
+    side, path = round(tiles**0.5), folder / "noise.map"
+    rows = np.where(np.random.default_rng(1).random((side, side)) < 0.3, "@", ".")
+    path.write_text(f"type octile\nheight {side}\nwidth {side}\nmap\n" + "".join("".join(one) + "\n" for one in rows))
+    return path
+
+
+class Case(NamedTuple):
+    write: Callable[[Path, int], Path]
+    tiny: int
+    size: int  # it is also run at ten times this
+    commands: tuple[str, ...] = (
+        "info FILE",
+        "analyze FILE",
+        "convert FILE RECORDING",
+        "info RECORDING",
+        "analyze RECORDING",
+    )
+
+
+CASES = {
+    "builds": Case(trace_of(building), 10, 3000),
+    "builds-with-no-map": Case(trace_of(building, has_map=False), 10, 3000),
+    "lasting-drawings": Case(trace_of(drawing), 10, 3000),
+    "tile-edits": Case(trace_of(tile_edit), 10, 5000),
+    "noisy-map": Case(noisy_map, 16**2, 100**2, ("chokepoints FILE",)),
+    "large-noisy-map": Case(noisy_map, 16**2, 320**2, ("chokepoints FILE",)),
+}
+
+
+def cost_of(command: str, file: Path) -> tuple[float, float]:
+    """Returns the processor's seconds, and the peak megabytes."""
+    paths = {"FILE": str(file), "RECORDING": str(file.with_suffix(".mcap"))}
+    words = [paths.get(word, word) for word in command.split()]
+    with subprocess.Popen([sys.executable, "-m", "pathviz", *words], stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) != 0:
+        sys.exit(f"pathviz {' '.join(words)} failed.")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+
+
+def costs_of(case: Case, size: int) -> Any:
+    with tempfile.TemporaryDirectory() as folder:
+        file = case.write(Path(folder), size)
+        return np.array([cost_of(command, file) for command in case.commands])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES), metavar="NAME")
+    names, worst = parser.parse_args().only, 0.0
+    heading("input|size|command|seconds|at ten times|ratio|MB|at ten times|ratio")
+    for name in names:
+        case = CASES[name]
+        if name == names[0] or len(case.commands) == 1:
+            costs_of(case, case.tiny)  # this compiles the kernels, if they are not yet
+        start = costs_of(case, case.tiny)
+        small, large = (np.maximum(costs_of(case, size) - start, 0) for size in (case.size, 10 * case.size))
+        ratios = large / np.maximum(small, (LEAST_SECONDS, LEAST_MEGABYTES))
+        for command, before, after, ratio in zip(case.commands, small, large, ratios, strict=True):
+            times = f"{before[0]:.1f}", f"{after[0]:.1f}", f"{ratio[0]:.1f}×"
+            row(
+                name,
+                f"{case.size:,}",
+                f"`{command}`",
+                *times,
+                f"{before[1]:.0f}",
+                f"{after[1]:.0f}",
+                f"{ratio[1]:.1f}×",
+            )
+        worst = max(worst, ratios.max())
+    return int(worst > WORST_RATIO)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
