@@ -16,6 +16,7 @@ import numpy as np
 from pathviz.records import Array, Floats, Mask
 from pathviz.search.grids import label_regions
 from pathviz.search.passages import roomy_tiles
+from pathviz.search.walls_beside import long_walls_beside
 from pathviz.world.ground import Domain, Ground, Point
 
 
@@ -27,7 +28,6 @@ class _Scale(NamedTuple):
 _GATES, _RAMPS = _Scale(6, 4), _Scale(12, 12)
 _WITH_RAMPS = range(256, 1025)  # the sides of maps whose tiles are so fine that a ramp is wider than a gate
 _LONGEST = 200  # tiles; a longer narrow part is a maze
-_MOST_PARTS = 30_000  # of each width
 
 
 @dataclass(frozen=True)
@@ -93,13 +93,13 @@ def _crossings(is_open: Mask, scale: _Scale) -> Iterator[tuple[Point, Point, flo
         window = np.s_[top - scale.around : bottom + scale.around + 1, left - scale.around : right + scale.around + 1]
         if labels is None and is_taken[window].any():
             continue
-        is_part = (
-            np.pad(np.ones((bottom - top + 1, right - left + 1), bool), scale.around)
-            if labels is None
-            else labels[window] == label
-        )
-        corner = np.array([left, top]) - 2 * scale.around - 1
-        for start, end, length in _between_walls(~is_open[window], is_part, scale):
+        if labels is None:
+            is_part = np.zeros(is_open[window].shape, bool)
+            is_part[scale.around : -scale.around, scale.around : -scale.around] = True
+        else:
+            is_part = labels[window] == label
+        for start, end, length in _between_walls(is_open[window], is_part, scale):
+            corner = np.array([left, top]) - 2 * scale.around - 1
             is_taken[window] |= is_part
             (x, y), (other_x, other_y) = sorted(((start + corner).tolist(), (end + corner).tolist()))
             yield (x, y), (other_x, other_y), length
@@ -114,14 +114,18 @@ def _narrow_parts(is_open: Mask, is_taken: Mask, scale: _Scale) -> Iterator[_Par
 def _askew(is_open: Mask, scale: _Scale) -> Iterator[_Part]:
     """The rectangles between two corners that face each other, the narrowest first."""
     sizes = sorted(product(range(1, scale.widest), repeat=2), key=lambda size: math.hypot(*size))
+    height, width = is_open.shape
+    corners = {way: np.argwhere(~is_open & np.roll(is_open, -1, 0) & np.roll(is_open, -way, 1)) for way in (1, -1)}
+    is_facing = {way: ~is_open & np.roll(is_open, 1, 0) & np.roll(is_open, way, 1) for way in (1, -1)}
+    walls = np.pad((~is_open).cumsum(0, np.int32).cumsum(1, np.int32), (1, 0))  # above and left of each tile
     for (across, down), way in product((size for size in sizes if math.hypot(*size) <= scale.widest), (1, -1)):
-        is_corner = ~is_open & np.roll(is_open, -1, 0) & np.roll(is_open, -way, 1)
-        is_facing = ~is_open & np.roll(is_open, 1, 0) & np.roll(is_open, way, 1)
-        pairs = is_corner & np.roll(is_facing, (-down - 1, -way * (across + 1)), (0, 1))
-        for y, x in np.argwhere(pairs)[: _MOST_PARTS // 20].tolist():
-            left = x + 1 if way > 0 else x - across
-            if is_open[y + 1 : y + 1 + down, left : left + across].all():
-                yield _Part([y + 1, left, y + down, left + across - 1])
+        y, x = corners[way].T
+        # A corner beyond the map is looked for on its outermost padding, where there is none.
+        is_pair = is_facing[way][(y + down + 1).clip(0, height - 1), (x + way * (across + 1)).clip(0, width - 1)]
+        top, left = y[is_pair] + 1, x[is_pair] + (1 if way > 0 else -across)
+        bottom, right = top + down, left + across
+        is_empty = walls[bottom, right] - walls[top, right] - walls[bottom, left] + walls[top, left] == 0
+        yield from map(_Part, np.column_stack([top, left, bottom - 1, right - 1])[is_empty].tolist())
 
 
 def _boxes(labels: Array, is_taken: Mask) -> Iterator[tuple[int, list[int]]]:
@@ -131,30 +135,19 @@ def _boxes(labels: Array, is_taken: Mask) -> Iterator[tuple[int, list[int]]]:
     np.minimum.at(low, labels[labels > 0], places)
     np.maximum.at(high, labels[labels > 0], places)
     is_wanted = (np.bincount(labels[is_taken], minlength=count) == 0) & ((high - low).max(axis=1) < _LONGEST)
-    for label in (np.flatnonzero(is_wanted[1:])[:_MOST_PARTS] + 1).tolist():
+    for label in (np.flatnonzero(is_wanted[1:]) + 1).tolist():
         yield label, [*low[label].tolist(), *high[label].tolist()]
 
 
-def _between_walls(is_wall: Mask, is_part: Mask, scale: _Scale) -> Iterator[tuple[Floats, Floats, float]]:
-    walls = label_regions(is_wall, cut_corners=True)
-    rim = np.concatenate([walls[0], walls[-1], walls[:, 0], walls[:, -1]])
-    is_beside = is_wall & np.any([np.roll(is_part, (dy, dx), (0, 1)) for dy in (-1, 0, 1) for dx in (-1, 0, 1)], axis=0)
-    if not len(touched := walls[is_beside]) or touched.min() == touched.max():
+def _between_walls(is_open: Mask, is_part: Mask, scale: _Scale) -> Iterator[tuple[Floats, Floats, float]]:
+    if not (sides := long_walls_beside(np.ascontiguousarray(is_open), is_part, scale.around + 1)):
         return
-    long_walls = [
-        wall for wall in np.unique(touched).tolist() if wall in rim or _extent(walls == wall) > scale.around + 1
-    ]
-    sides = [np.argwhere(is_beside & (walls == wall))[:, ::-1] for wall in long_walls]
     gaps = [_narrowest(one, other) for one, other in combinations(sides[:12], 2)]
     least = min((math.dist(start, end) for start, end, _ in gaps), default=0)
     for start, end, length in gaps:
         x, y = ((start + end) / 2).astype(int)
         if 0 < math.dist(start, end) <= min(1.3 * least, scale.widest) and is_part[y - 1 : y + 1, x - 1 : x + 1].any():
             yield start, end, length
-
-
-def _extent(is_in: Mask) -> int:
-    return int(np.ptp(np.argwhere(is_in), axis=0).max()) + 1
 
 
 def _narrowest(one: Array, other: Array) -> tuple[Floats, Floats, float]:
