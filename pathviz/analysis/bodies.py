@@ -1,44 +1,48 @@
 """What is known of each unit's body: what it collides with, how fast it can go, and how far it has walked."""
 
 import json
-from collections.abc import Mapping
 
 import numpy as np
 
 from pathviz.analysis import scanning
-from pathviz.analysis.scanning import NO_LAYER, Body
+from pathviz.analysis.scanning import NO_LAYER, Body, BoxArrays
+from pathviz.analysis.walls import Walls
 from pathviz.records import Array, Floats, Ints, Table, extended
 from pathviz.timeline.frames import Frame, UnitRow
-from pathviz.timeline.navmesh import Navmesh
 from pathviz.timeline.timeline import Timeline, UnitInfo
-from pathviz.world.ground import Domain, Ground, Rect
+from pathviz.world.ground import Blocked, Domain, Ground
 
 _DOMAINS = {"land": Domain.LAND, "water": Domain.WATER}
 _ALOFT = ("air", "flying")
-_EVERY_WALL = Domain.LAND | Domain.WATER
 _USUAL_PACE = 3.5  # radii a second, for a unit whose speed is not given and that has not yet moved
 _MOST_NEIGHBOURS = 24
-_NO_MAP = np.zeros((0, 0), np.uint16)
 
 
 class Bodies:
     """It serves one thread."""
 
     def __init__(self, timeline: Timeline) -> None:
-        self.timeline, self.table = timeline, Body.table(0)
-        self.blocked, self.boxes = _NO_MAP, np.zeros((0, 5))  # as `scanning.sound_walls` takes them
+        self.timeline, self.table, self.walls = timeline, Body.table(0), Walls()
         self._numbers: dict[str, int] = {}
         self._ground: Ground | None = None
-        self._buildings: Mapping[str, Rect] | None = None
+
+    @property
+    def blocked(self) -> Blocked:
+        return self.walls.blocked
+
+    @property
+    def boxes(self) -> BoxArrays:
+        return self.walls.index.arrays
 
     def prepare(self, frame: Frame) -> Table[UnitRow]:
         """Call it before anything else is asked of a frame. Returns its rows as kernels need them."""
-        known, is_new_ground = len(self.table), frame.ground is not self._ground
+        known, ground, before = len(self.table), frame.ground, self._ground
+        are_gates_same = ground is before or bool(ground and before and ground.has_same_kinds_of_gate(before))
+        self._ground = ground
+        self.walls.follow(frame)
         if len(frame.units) and frame.units[-1].id >= known:
             self._add(self.timeline.roster[known:])
-        if is_new_ground or frame.buildings is not self._buildings:
-            self._survey(frame)
-        if (first := 0 if is_new_ground else known) < len(self.table):
+        if (first := known if are_gates_same else 0) < len(self.table):
             infos = self.timeline.roster[first : len(self.table)]
             self.table["walls"][first:] = [walls_of(info, frame.ground) for info in infos]
         return np.require(frame.units, requirements=("C", "W"))
@@ -66,23 +70,6 @@ class Bodies:
 
     def _number(self, name: object) -> int:
         return self._numbers.setdefault(name if isinstance(name, str) else json.dumps(name), len(self._numbers))
-
-    def _survey(self, frame: Frame) -> None:
-        """A building that does not cover whole tiles is kept apart, so that its walls stand where they are."""
-        ground, self._ground, self._buildings = frame.ground, frame.ground, frame.buildings
-        gates = {} if ground is None else ground.gates
-        is_tiled = ground is not None and not isinstance(ground.terrain, Navmesh)
-        loose = {
-            name: rect
-            for name, rect in frame.buildings.items()
-            if name not in gates and (not is_tiled or any(edge % 1 for edge in rect))
-        }
-        boxes = [(x, y, x + width, y + height, _EVERY_WALL) for x, y, width, height in loose.values()]
-        self.boxes = np.array(boxes, float).reshape(-1, 5)
-        if ground is not None and loose:
-            whole = {name: rect for name, rect in ground.buildings.items() if name not in loose}
-            ground = Ground(ground.terrain, whole, gates)
-        self.blocked = ground.blocked if ground is not None and is_tiled else _NO_MAP
 
 
 def walls_of(info: UnitInfo, ground: Ground | None) -> int:

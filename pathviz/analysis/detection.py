@@ -7,9 +7,10 @@ from pathviz.analysis.bodies import Bodies
 from pathviz.analysis.detectors.detector import Detector, Look
 from pathviz.analysis.navigator import Navigator
 from pathviz.analysis.register import Register
+from pathviz.analysis.repaths import Repaths
 from pathviz.analysis.situation import Situation
 from pathviz.formats.rules import Rules
-from pathviz.records import NONE, Array
+from pathviz.records import Array
 from pathviz.sim.version import ENGINE
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, Kind
@@ -35,7 +36,7 @@ class Detection:
         self._latest: Frame | None = None
         self._looked_at: Frame | None = None
         self._searches_seen, self.has_seen_goals = 0, False
-        self._searchers: list[int] = []
+        self._repaths = Repaths()
         self._told: list[Array] = []  # units that were given an order of ours, which may be one to stop
 
     @property
@@ -48,7 +49,7 @@ class Detection:
         if frame.follows_gap:
             for detector in self._detectors:
                 detector.forget()
-            self._looked_at, self._searchers = None, []
+            self._looked_at, self._repaths = None, Repaths()
         if len(frame.events):
             self._note_events(frame)
         self._latest = frame
@@ -66,11 +67,16 @@ class Detection:
 
     def _note_events(self, frame: Frame) -> None:
         kinds, searches = frame.events["kind"].tobytes(), self._timeline.searches
+        if Kind.SEARCH not in kinds and Kind.ORDER not in kinds:
+            return
+        first = self._searches_seen
         if Kind.SEARCH in kinds:
-            first, self._searches_seen = self._searches_seen, searches.count_until(frame.time)
-            self._searchers += [search.unit for search in searches.span(first, self._searches_seen)]
-        if Kind.ORDER in kinds and self._timeline.engine == ENGINE:
-            self._told.append(frame.events["unit"][frame.events["kind"] == Kind.ORDER])
+            self._searches_seen = searches.count_until(frame.time)
+        searchers = np.array([search.unit for search in searches.span(first, self._searches_seen)], np.int64)
+        ordered = frame.events["unit"][frame.events["kind"] == Kind.ORDER]
+        self._repaths.note(frame.time, ordered, searchers)
+        if self._timeline.engine == ENGINE:
+            self._told.append(ordered)
 
     def _look(self, frame: Frame, is_last: bool = False) -> None:
         before, ids = self._looked_at or frame, frame.units["id"]
@@ -78,15 +84,10 @@ class Detection:
         velocities = np.nan_to_num(frame.positions - places_in(before, ids)) / (seconds or 1)
         now = Situation(frame, self._bodies, self._navigator, velocities)
         self.has_seen_goals |= not np.isnan(now.goals).all()
-        rows = frame.rows_of(np.array(self._searchers, np.int64))
-        searches = np.bincount(rows[rows != NONE], minlength=len(ids))
-        has_lost_its_goal = frame.buildings.keys() < before.buildings.keys()
-        is_excused = np.full(len(ids), has_lost_its_goal) | (
-            bool(self._told) and np.isin(ids, np.concatenate(self._told))
-        )
-        look = Look(now, seconds, searches, is_excused, frame.ground is not before.ground, is_last)
+        is_excused = np.isin(ids, np.concatenate(self._told)) if self._told else np.zeros(len(ids), bool)
+        look = Look(now, before, self._repaths.take(ids), is_excused, is_last)
         for detector in self._detectors:
             detector.begin(look)
         for detector in self._detectors:
             detector.look(look)
-        self._looked_at, self._searchers, self._told = frame, [], []
+        self._looked_at, self._told = frame, []

@@ -9,14 +9,15 @@ from cachetools import LRUCache
 
 from pathviz import limits
 from pathviz.records import Array, Floats
+from pathviz.search.costs import node_costs
 from pathviz.search.distances import distances_from
 from pathviz.search.grid import NO_REGION, STEP_X, STEP_Y, Grid
 from pathviz.search.pather import Pather
 from pathviz.world.fixed import TILE
-from pathviz.world.ground import Ground
+from pathviz.world.ground import USUAL_COST, Ground
 
 _CACHE_BYTES = 128 * limits.MEGABYTE
-_DEEPEST = 16  # tiles that a goal may lie inside an obstruction
+DEEPEST = 16  # tiles that a goal may lie inside an obstruction
 _STEPS = np.column_stack([STEP_X, STEP_Y])
 
 
@@ -26,6 +27,7 @@ class Destination(NamedTuple):
     reach: float  # how near counts as there
     radius: float  # of the unit
     walls: int
+    counts_costs: bool = False  # distances are then weighted by the costs of tiles, with 1 for the usual cost
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,14 +100,17 @@ class Navigator:
     def _flood(self, ground: Ground, to: Destination, standing: Floats | None) -> Field:
         radius = min(max(to.radius, limits.SMALLEST_RADIUS), limits.RADIUS)
         grid = self._pather.grid(ground, to.walls, radius, None if standing is None else True)
-        nodes, apart = _nodes_near(grid, to.x, to.y, to.reach + _DEEPEST)
+        nodes, apart = _nodes_near(grid, to.x, to.y, to.reach + DEEPEST)
         is_open, spacing = grid.pieces[nodes] != NO_REGION, grid.spacing / TILE
         nearest = apart[is_open].min(initial=np.inf)
         is_inside = nearest > 0.75 * spacing  # so all of the obstruction's nearest side will do
         is_source = is_open & (apart <= max(to.reach, nearest + (spacing if is_inside else 1e-6)))
         costs = np.maximum(apart[is_source] - max(to.reach, nearest * is_inside), 0) / spacing
         shut = None if standing is None else _covered(grid, standing, radius)
-        return Field(to, grid, (distances_from(grid, nodes[is_source], costs, shut) * spacing).astype(np.float32))
+        weights = node_costs(ground.terrain.costs if to.counts_costs else None, grid)
+        usual = USUAL_COST if len(weights) else 1
+        steps = distances_from(grid, nodes[is_source], costs * usual, shut, weights=weights) / usual
+        return Field(to, grid, (steps * spacing).astype(np.float32))
 
 
 def _size_of(field: Field) -> int:

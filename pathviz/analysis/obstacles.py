@@ -8,9 +8,11 @@ import numpy as np
 from pathviz.errors import quoted
 from pathviz.records import Array, Floats
 from pathviz.timeline.frames import Frame
+from pathviz.world.buildings import buildings_touching
 from pathviz.world.ground import Point, Rect, Tile
 
 _FURTHEST = 2000  # half tiles
+_FAR = 1e30
 
 
 class Obstacle(NamedTuple):
@@ -22,7 +24,9 @@ class Obstacle(NamedTuple):
 def are_blocked(frame: Frame, places: Floats, walls: int) -> Array:
     """By the map, beyond whose edge all is blocked. With no map, by the buildings."""
     if (ground := frame.ground) is None:
-        inside = [rect.distance_to(*places.T) == 0 for rect in frame.buildings.values()]
+        low, high = places.min(axis=0, initial=_FAR), places.max(axis=0, initial=-_FAR)
+        near = buildings_touching(frame.buildings, Rect(*low.tolist(), *(high - low).clip(0).tolist()))
+        inside = [rect.distance_to(*places.T) == 0 for rect in near.values()]
         return np.asarray(np.any([np.zeros(len(places), bool), *inside], axis=0) & bool(walls))
     tiles = np.floor(places).astype(np.int64)
     within = tiles.clip(0, (ground.width - 1, ground.height - 1))
@@ -45,9 +49,8 @@ def _first(frame: Frame, places: Floats, walls: int) -> Obstacle | None:
     if not (is_blocked := are_blocked(frame, places, walls)).any():
         return None
     x, y = places[is_blocked.argmax()]
-    for name, rect in frame.buildings.items():
-        if rect.distance_to(x, y) == 0:
-            return Obstacle(f"the building {quoted(name)}", rect, True)
+    for name, rect in buildings_touching(frame.buildings, Rect(x, y)).items():
+        return Obstacle(f"the building {quoted(name)}", rect, True)
     tile = Rect(math.floor(x), math.floor(y), 1, 1)
     if frame.ground is None or not frame.ground.contains(*tile.centre):
         return Obstacle("the map's edge", tile)

@@ -1,15 +1,19 @@
 """The kernels that look at every unit of every frame. Lengths are in tiles."""
 
 import math
+from typing import NamedTuple
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Floats, Ints, Record, Table
+from pathviz.search.way_round import enters
 from pathviz.timeline.frames import Mark, UnitRow
 from pathviz.world.ground import Blocked
 
 NO_LAYER = NONE
 _HASTE = 1.1  # of its top speed, which a unit may keep up for ever: clocks and positions are rounded
 _DOWNHILL, _REVERSAL = 4.0, 4.0
+BOX_CELL = 8  # tiles to a side of a cell of the boxes' spatial hash
+_SPRINT = 2.0  # with no top speed: times its usual pace at which a unit may have gone round a wall
 _LEAP, _LEAP_RADII = 4.0, 4.0  # with no top speed: times the fastest that it has gone, and radii in one frame
 
 
@@ -29,6 +33,18 @@ class Body(Record):
     excess: float  # how far ahead it is of where its speed could have taken it
     excess_since: float
     depth: float  # in a wall
+    was_depth: float  # in the frame before
+    reach: float  # how far it may have walked since the frame before; 0 if its step is not known
+    has_crossed: int  # the straight line of its step goes through a wall
+
+
+class BoxArrays(NamedTuple):
+    """Walls that are not on tiles, in a spatial hash of linked lists."""
+
+    boxes: Floats  # left, top, right, bottom, and the bits of `Ground.blocked` that it stops
+    links: Ints  # a box, and the next link or NONE
+    heads: Ints  # the first link of each slot
+    first_large: int  # the first link of the boxes that are too large to list by cell
 
 
 @kernel
@@ -40,6 +56,7 @@ def follow(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, time: fl
         body = bodies[row.id]
         dx, dy = row.x - body.x, row.y - body.y
         step = math.sqrt(dx * dx + dy * dy)
+        body.reach = 0.0
         if not math.isnan(step):
             is_reversal = dx * body.step_x + dy * body.step_y < -0.5 * step * math.sqrt(body.step_x**2 + body.step_y**2)
             body.fuss += step * (_REVERSAL if is_reversal else 1)
@@ -47,10 +64,20 @@ def follow(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, time: fl
             if body.excess == 0:
                 body.excess_since = time
             is_downhill = row.marks & Mark.DOWNHILL != 0 or (len(descents) > 0 and descents[i] > 0)
+            body.reach = _reach(row, body, step, seconds, is_downhill)
             body.excess = _excess(row, body, step, seconds, is_downhill)
             worst = max(worst, body.excess / max(row.radius, 1e-6))
         body.x, body.y = row.x, row.y
     return worst
+
+
+@inner
+def _reach(row: UnitRow, body: Body, step: float, seconds: float, is_downhill: bool) -> float:
+    if not math.isnan(row.speed):
+        return _HASTE * max(step, row.speed * seconds)
+    if not math.isnan(body.top_speed):
+        return max(step, body.top_speed * seconds) * (_DOWNHILL if is_downhill else _HASTE)
+    return _SPRINT * max(step, body.seen_speed * seconds)
 
 
 @inner
@@ -69,27 +96,73 @@ def _excess(row: UnitRow, body: Body, step: float, seconds: float, is_downhill: 
 
 
 @kernel
-def sound_walls(rows: Table[UnitRow], bodies: Table[Body], blocked: Blocked, boxes: Floats) -> float:
-    """Sets each depth, and returns the worst in radii.
+def sound_walls(rows: Table[UnitRow], bodies: Table[Body], blocked: Blocked, index: BoxArrays) -> tuple[float, int]:
+    """Sets each unit's `depth` and `has_crossed`. Returns the worst depth in radii, and how many have crossed.
 
-    `boxes` are more walls: left, top, right, bottom and bits. With no map, `blocked` is empty.
+    With no map, `blocked` is empty.
     """
-    (height, width), worst = blocked.shape, 0.0
+    worst, crossings = 0.0, 0
     for i in range(len(rows)):
         row = rows[i]
-        body, gap = bodies[row.id], math.inf
-        if width and body.walls:
-            gap = min(row.x, row.y, width - row.x, height - row.y)
-            for y in range(max(int(row.y - row.radius), 0), min(int(row.y + row.radius) + 1, height)):
-                for x in range(max(int(row.x - row.radius), 0), min(int(row.x + row.radius) + 1, width)):
-                    if blocked[y, x] & body.walls:
-                        gap = min(gap, _gap(row, x, y, x + 1, y + 1))
-        for box in range(len(boxes)):
-            if int(boxes[box, 4]) & body.walls:
-                gap = min(gap, _gap(row, boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3]))
-        body.depth = row.radius - gap
-        worst = max(worst, body.depth / max(row.radius, 1e-6))
-    return worst
+        body = bodies[row.id]
+        body.was_depth, body.depth, body.has_crossed = body.depth, -math.inf, False
+        if body.walls and blocked.size:
+            _sound_tiles(row, body, blocked)
+        if body.walls and len(index.boxes):
+            _sound_boxes(row, body, index)
+        worst, crossings = max(worst, body.depth / max(row.radius, 1e-6)), crossings + body.has_crossed
+    return worst, crossings
+
+
+@inner
+def _swept(row: UnitRow, body: Body) -> tuple[float, float, float, float]:
+    """Returns the left, top, right and bottom of all that the unit's body and its step touch."""
+    x, y = (row.x - body.step_x, row.y - body.step_y) if body.reach else (row.x, row.y)
+    radius = float(row.radius)
+    return min(row.x - radius, x), min(row.y - radius, y), max(row.x + radius, x), max(row.y + radius, y)
+
+
+@inner
+def _sound_tiles(row: UnitRow, body: Body, blocked: Blocked) -> None:
+    (height, width), (left, top, right, bottom) = blocked.shape, _swept(row, body)
+    body.depth = row.radius - min(row.x, row.y, width - row.x, height - row.y)
+    for y in range(max(int(top), 0), min(int(bottom) + 1, height)):
+        for x in range(max(int(left), 0), min(int(right) + 1, width)):
+            if blocked[y, x] & body.walls:
+                _sound(row, body, float(x), float(y), x + 1.0, y + 1.0)
+
+
+@inner
+def _sound_boxes(row: UnitRow, body: Body, index: BoxArrays) -> None:
+    left, top, right, bottom = _swept(row, body)
+    if ((right - left) / BOX_CELL + 1) * ((bottom - top) / BOX_CELL + 1) > len(index.boxes):
+        for box in range(len(index.boxes)):
+            _sound_box(row, body, index.boxes, box)
+        return
+    _sound_list(row, body, index, index.first_large)
+    for line in range(math.floor(top / BOX_CELL), math.floor(bottom / BOX_CELL) + 1):
+        for column in range(math.floor(left / BOX_CELL), math.floor(right / BOX_CELL) + 1):
+            _sound_list(row, body, index, index.heads[slot_of(index.heads, column, line)])
+
+
+@inner
+def _sound_list(row: UnitRow, body: Body, index: BoxArrays, link: int) -> None:
+    while link != NONE:
+        _sound_box(row, body, index.boxes, index.links[link, 0])
+        link = index.links[link, 1]
+
+
+@inner
+def _sound_box(row: UnitRow, body: Body, boxes: Floats, box: int) -> None:
+    if int(boxes[box, 4]) & body.walls:
+        _sound(row, body, boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3])
+
+
+@inner
+def _sound(row: UnitRow, body: Body, left: float, top: float, right: float, bottom: float) -> None:
+    body.depth = max(body.depth, row.radius - _gap(row, left, top, right, bottom))
+    if body.reach and enters(row.x, row.y, -body.step_x, -body.step_y, left, top, right, bottom):
+        body.has_crossed = True
 
 
 @inner
@@ -113,19 +186,19 @@ def find_pairs(rows: Table[UnitRow], bodies: Table[Body], factor: float, heads: 
             continue
         left, top = math.floor(row.x / cell - 0.5), math.floor(row.y / cell - 0.5)  # of the four nearest cells
         for way in range(4):
-            j = heads[_slot(heads, left + way % 2, top + way // 2)]
+            j = heads[slot_of(heads, left + way % 2, top + way // 2)]
             while j != NONE and count - found < share:
                 other = rows[j]
                 reach, dx, dy = factor * (row.radius + other.radius), row.x - other.x, row.y - other.y
                 if dx * dx + dy * dy < reach * reach and bodies[other.id].layer == layer:
                     pairs[count, 0], pairs[count, 1], count = j, i, count + 1
                 j = links[j]
-        slot = _slot(heads, math.floor(row.x / cell), math.floor(row.y / cell))
+        slot = slot_of(heads, math.floor(row.x / cell), math.floor(row.y / cell))
         links[i], heads[slot] = heads[slot], i
     return count
 
 
 @inner
-def _slot(heads: Ints, column: int, line: int) -> int:
-    """There are a power of two of them, and enough that neighbouring cells never share one."""
+def slot_of(heads: Ints, column: int, line: int) -> int:
+    """Returns a cell's slot. There are a power of two of them, and enough that neighbouring cells never share one."""
     return (column + line * 1_000_003 * 37) & (len(heads) - 1)

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.analysis.bodies import Bodies
+from pathviz.analysis.bodies import Bodies, walls_of
 from pathviz.analysis.graphs import components
 from pathviz.analysis.navigator import Destination, Field, Navigator
 from pathviz.records import NONE, Array, Floats, Ints, Mask
 from pathviz.timeline.frames import Frame, State
+from pathviz.world.ground import Ground
 
 HELD = 0.3  # of its top speed, below which a unit is held up
 _THERE = 4  # radii from its goal, for an order that gives no range
@@ -59,6 +60,7 @@ class Situation:
         self.is_resting = self.say(State.IDLE, State.WORKING, State.HOLDING, State.FAILED)
         # Detectors that remember earlier frames fill these in.
         self.is_newly_ordered, self.is_held_up = np.zeros(len(units), bool), np.zeros(len(units), bool)
+        self.is_redirected = np.zeros(len(units), bool)  # an order has just sent it another way
 
     def say(self, *states: State) -> Mask:
         """Which say that they are in one of these."""
@@ -104,12 +106,30 @@ class Situation:
     def fields(self, rows: Array) -> Iterator[tuple[Array, Field]]:
         """Which of these rows share each field. A chaser's way is taken to be straight."""
         walls = self.bodies.table["walls"][self.ids[rows]] * ~self.is_chasing[rows]
+        for sharing, to in self._destinations(rows, walls):
+            yield sharing, self.navigator.field(self.frame.ground, to)
+
+    def _destinations(self, rows: Array, walls: Array) -> Iterator[tuple[Array, Destination]]:
         radii = np.where(self.radii[rows] < 0.49, 0.3, self.radii[rows])  # all of those fit wherever a tile is open
         keys = np.column_stack([self.goals[rows], self.ranges[rows], radii, walls]).round(2)
         distinct, which = np.unique(keys, axis=0, return_inverse=True)
         for number, (x, y, reach, radius, bits) in enumerate(distinct.tolist()):
-            field = self.navigator.field(self.frame.ground, Destination(x, y, reach, radius, int(bits)))
-            yield np.flatnonzero(which == number), field
+            yield np.flatnonzero(which == number), Destination(x, y, reach, radius, int(bits))
+
+    def destination(self, row: int, ground: Ground | None) -> Destination:
+        """Returns where a unit is going, with the walls that stop it on this ground."""
+        [(_, to)] = self._destinations(np.array([row]), self._walls_on(ground, np.array([row])))
+        return to
+
+    def _walls_on(self, ground: Ground | None, rows: Array) -> Array:
+        return np.array([walls_of(self.bodies.timeline.roster[unit], ground) for unit in self.ids[rows].tolist()])
+
+    def distances_on(self, ground: Ground | None, rows: Array, places: Floats) -> Floats:
+        """Returns the shortest way from each place to that unit's goal, on the ground of any moment."""
+        distances = np.zeros(len(rows))
+        for sharing, to in self._destinations(rows, self._walls_on(ground, rows)):
+            distances[sharing] = self.navigator.field(ground, to).distances(places[sharing])
+        return distances
 
     def distances(self, rows: Array, places: Floats | None = None) -> Floats:
         """To their goals by the shortest way, from where they are or from these places."""

@@ -27,6 +27,8 @@ from pathviz.playback.run import Run
 from pathviz.resources import PACKAGE
 from pathviz.search.grids import label_regions
 from pathviz.search.pather import Pather
+from pathviz.search.walls_beside import long_walls_beside
+from pathviz.search.way_round import has_way_round
 from pathviz.sim import commands
 from pathviz.sim.commands import Command
 from pathviz.sim.scenario import Scenario
@@ -131,6 +133,8 @@ def _use_every_kernel() -> None:
 def _use_analysis() -> None:
     ground, timeline = _rehearsal().ground, Timeline("")
     label_regions(ground.open_to(Domain.LAND))
+    long_walls_beside(ground.open_to(Domain.LAND), ground.open_to(Domain.WATER), 1)
+    has_way_round(np.zeros((0, 4)), (0, 0), (1, 1), 2)
     timeline.append(Frame(0, unknown_rows(0), ground))
     Detection(timeline).observe(timeline.last)
     audit_query(Pather(), Query(ground, (0.5, 0.5), Rect(2, 1), 0.3))

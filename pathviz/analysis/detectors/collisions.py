@@ -1,23 +1,28 @@
 """The detectors that look at every frame: overlap, in_wall and teleport."""
 
+import math
+
 import numpy as np
 
 from pathviz.analysis import scanning
 from pathviz.analysis.bodies import Bodies
 from pathviz.analysis.detectors.detector import Detector
 from pathviz.analysis.graphs import components
-from pathviz.analysis.obstacles import obstacle_near
+from pathviz.analysis.obstacles import obstacle_between, obstacle_near
 from pathviz.analysis.register import Register
 from pathviz.analysis.scanning import Body
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Table
+from pathviz.search.way_round import has_way_round
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.timeline.navmesh import Navmesh
+from pathviz.world.ground import Point, Rect
 
 _AGAIN = 1.0  # seconds before a unit is reported again for the same
 _DEEPER = 1.1  # or sooner, if it is this many times as deep
 _MOST_A_FRAME = 50  # reports of each kind; the rest wait for the next frame
+_MOST_BOXES = 1000  # with more walls than this within a step's reach, a way round is taken to exist
 _LEVEL = np.zeros(0)
 
 
@@ -26,6 +31,7 @@ class Collisions(Detector):
         super().__init__(bodies, register, rules)
         self._label = bodies.timeline.label
         self._time = np.nan
+        self._before: Frame | None = None
         self._reported_at = np.zeros((3, 0))  # for each kind and unit
         self._reported_depths = np.zeros((3, 0))
         self._in_doubt: list[tuple[Finding, float, complex]] = []  # leaps of no known speed, their times and velocities
@@ -45,17 +51,19 @@ class Collisions(Detector):
         if worst > rules["teleport"]:
             has_leapt = table["excess"][ids] > rules["teleport"] * rows["radius"] + 1e-6
             self._teleports(frame, rows, self._due(2, frame, has_leapt.astype(np.float64)))
-            table["excess"][ids[has_leapt]] = 0
-        worst = scanning.sound_walls(rows, table, bodies.blocked, bodies.boxes)
+            table["excess"][ids[has_leapt]] = table["reach"][ids[has_leapt]] = 0  # a leap is not walked
+        worst, crossings = scanning.sound_walls(rows, table, bodies.blocked, bodies.boxes)
         if isinstance(frame.terrain, Navmesh):  # its edges bound centres, and not bodies
             outside = frame.terrain.distances_outside(frame.positions) * (table["walls"][ids] != 0)
             table["depth"][ids], worst = np.maximum(table["depth"][ids], outside), np.inf if outside.any() else worst
         if worst > rules["in_wall"]:
             is_in = table["depth"][ids] > rules["in_wall"] * rows["radius"] + 1e-6
             self._in_walls(frame, self._due(1, frame, table["depth"][ids] * is_in))
+        if crossings and self._before is not None:
+            self._crossings(self._before, frame)
         if len(pairs := bodies.pairs(rows, 1 - rules["overlap"] - 1e-6)):
             self._overlaps(frame, pairs)
-        self._time = frame.time
+        self._time, self._before = frame.time, frame
 
     def finish(self) -> None:
         self._settle_doubts()
@@ -111,6 +119,32 @@ class Collisions(Detector):
                 far = "half a tile or more" if body.depth >= 0.5 else f"{body.depth:.2f} tiles"
                 text = f"{self._label(unit)} is {far} off the navmesh"
             self._register.report(Finding("in_wall", frame.time, at, (unit,), text, depth=body.depth), frame.time)
+
+    def _crossings(self, before: Frame, frame: Frame) -> None:
+        """Reports the units that are clear of walls in both frames, and can only have gone through one in between."""
+        ids, radii, table = frame.units["id"], frame.units["radius"], self._bodies.table
+        is_clear = np.maximum(table["depth"][ids], table["was_depth"][ids]) <= self._rules["in_wall"] * radii + 1e-6
+        for number in np.flatnonzero(is_clear & (table["has_crossed"][ids] != 0)).tolist():
+            row, unit = frame.units[number], int(ids[number])
+            body, end = table[unit], (float(row.x), float(row.y))
+            start = float(row.x - body.step_x), float(row.y - body.step_y)
+            if not self._may_have_gone_round(before, row, start, end):
+                what = obstacle_between(frame, start, end, int(body.walls))
+                name, seconds = what.name if what else "a wall", frame.time - before.time
+                text = f"{self._label(unit)} went through {name}: it could not have gone round in {seconds:.2g} s"
+                middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+                self._register.report(Finding("in_wall", frame.time, middle, (unit,), text), frame.time)
+
+    def _may_have_gone_round(self, before: Frame, row: UnitRow, start: Point, end: Point) -> bool:
+        body, radius = self._bodies.table[int(row.id)], float(row.radius)
+        longest = float(body.reach) + self._rules["teleport"] * radius
+        # Walls grow by the largest square that fits in the body, so no way that the unit could take is ruled out.
+        margin = max((1 - self._rules["in_wall"]) * radius / math.sqrt(2) - 1e-5, 0)
+        area = Rect((start[0] + end[0]) / 2, (start[1] + end[1]) / 2).widened(longest / 2 + margin)
+        boxes = self._bodies.walls.boxes_within(area, int(body.walls), before) + np.array([-1, -1, 1, 1]) * (
+            margin or -1e-9
+        )
+        return len(boxes) > _MOST_BOXES or has_way_round(boxes, start, end, longest)
 
     def _teleports(self, frame: Frame, units: Table[UnitRow], rows: list[int]) -> None:
         for row in rows:

@@ -15,11 +15,14 @@ class Look:
     """Its arrays have a row for each of the frame's."""
 
     now: Situation
-    seconds: float  # since the last look
-    searches: Array  # how many each unit has made since then
+    before: Frame  # of the last look
+    searches: Array  # how many each unit has made since then that no order asked for
     is_excused: Mask  # if its order ends now, that is no fault
-    is_new_ground: bool
     is_last: bool
+
+    @property
+    def seconds(self) -> float:
+        return self.now.time - self.before.time
 
 
 class Detector:

@@ -1,20 +1,26 @@
 """The detectors that follow a unit from an order to its end: detour, gave_up, circling, and searching on the move."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pathviz.analysis.bodies import Bodies
 from pathviz.analysis.detectors.detector import Detector, Look
 from pathviz.analysis.memory import Memory
 from pathviz.analysis.register import Register
+from pathviz.analysis.route_changes import RouteChanges
 from pathviz.analysis.situation import HELD, Situation, Standing
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Mask, Record, Table
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import State
+from pathviz.world.ground import Ground
 
 _BRISK = 0.45  # of its top speed; slower walking is jostling, and counts as no distance
 _GRACE = 1.5  # seconds after an order ends, in which another may be given
 _MARKS, _MARK_APART, _LAP = 64, 2, 8  # a trail has this many marks, this many radii apart; a lap is at least that many
+_SAME_WAY = 0.2  # a new goal this near to the old, as a share of the way left, does not send a unit another way
+_STILL = 0.02  # of its top speed, below which a target stands still
 _X, _Y, _WALKED, _PASSES, _FIRST_AT = range(5)
 
 
@@ -25,7 +31,9 @@ class _Journey(Record):
     started_at: float
     start_x: float
     start_y: float
-    walked: float
+    walked: float  # in all
+    walked_at_start: float
+    examined_until: float  # the changes to the ground up to this time have been allowed for
     shortest: float  # from the start; NaN until it is needed
     is_judged: int  # for a detour
     has_set_off: int  # it has said that it moves or waits
@@ -35,6 +43,9 @@ class _Journey(Record):
     has_arrived: int  # it has stood at its goal, so whatever it does now is going back
     has_ended: int  # and that is yet to be judged
     ended_at: float
+    trail_goal_x: float  # its goal when its trail began
+    trail_goal_y: float
+    trail_at: float
     nearest: float  # that it has been to its goal, as the crow flies
     marks: int
     marked_at: float  # what it had walked
@@ -42,12 +53,20 @@ class _Journey(Record):
     burst_since: float
 
 
+class _Start(NamedTuple):
+    """How things stood when some journeys began."""
+
+    standing: Standing | None  # None if that is no longer known
+    ground: Ground | None
+
+
 class Journeys(Detector):
     def __init__(self, bodies: Bodies, register: Register, rules: Rules) -> None:
         super().__init__(bodies, register, rules)
         self._memory = Memory(_Journey)
         self._trails = np.zeros((0, _MARKS, 5), np.float32)
-        self._standing: dict[float, Standing] = {}  # at the times at which journeys began
+        self._starts: dict[float, _Start] = {}  # by their times
+        self._changes = RouteChanges()
 
     def forget(self) -> None:
         for name in ("had_goal", "was_going", "has_ended"):
@@ -55,31 +74,58 @@ class Journeys(Detector):
 
     def begin(self, look: Look) -> None:
         """Notes new orders. It comes first, since a unit that was idle before its order is not at rest."""
-        now, is_new_ground = look.now, look.is_new_ground
+        now = look.now
         if (more := len(now.bodies.table) - len(self._trails)) > 0:
             self._trails = np.concatenate([self._trails, np.zeros((more, _MARKS, 5), np.float32)])
         with self._memory.of(now.ids) as own:
-            self._begin(now, own, is_new_ground)
+            self._changes.note(look.before, now, own["walked"])
+            self._begin(now, own)
 
-    def _begin(self, now: Situation, own: Table[_Journey], is_new_ground: bool) -> None:
+    def _begin(self, now: Situation, own: Table[_Journey]) -> None:
         has_goal = ~np.isnan(now.goals[:, 0])
         is_same = np.hypot(own["goal_x"] - now.goals[:, 0], own["goal_y"] - now.goals[:, 1]) <= 2 * now.radii
         is_ordered = now.is_newly_ordered = has_goal & (~is_same | (own["had_goal"] == 0))
+        self._note_redirections(now, own)
         own["ever_had_goal"] |= has_goal
         own["had_goal"], own["has_arrived"] = has_goal, own["has_arrived"] * ~is_ordered
         own["has_set_off"] = own["has_set_off"] * ~is_ordered | now.say(State.MOVING, State.WAITING)
         now.is_resting &= (now.units["state"] != State.IDLE) | (own["has_set_off"] != 0)
-        fresh = has_goal & (is_ordered | is_new_ground | now.is_chasing)
-        for name, values in zip(("goal_x", "goal_y", "start_x", "start_y"), (*now.goals.T, *now.places.T), strict=True):
-            own[name][fresh] = values[fresh]
-        own["goal_range"][fresh], own["started_at"][fresh], own["shortest"][fresh] = now.ranges[fresh], now.time, np.nan
-        own["nearest"][fresh] = np.inf
-        for name in ("walked", "is_judged", "marks", "marked_at", "burst"):
-            own[name][fresh] = 0
-        if (fresh & now.is_going).any():
-            still_needed = set(own["started_at"][now.is_going].tolist())
-            self._standing = {time: one for time, one in self._standing.items() if time in still_needed}
-            self._standing[now.time] = now.standing
+        own["goal_x"][is_ordered], own["goal_y"][is_ordered] = now.goals[is_ordered].T
+        own["goal_range"][has_goal] = now.ranges[has_goal]
+        _restart(own, is_ordered, now.time, now.places[is_ordered], own["walked"][is_ordered])
+        if (is_ordered & now.is_going).any():
+            still_needed = set(own["started_at"][has_goal].tolist())
+            self._starts = {time: one for time, one in self._starts.items() if time in still_needed}
+            self._starts[now.time] = _Start(now.standing, now.frame.ground)
+
+    def _note_redirections(self, now: Situation, own: Table[_Journey]) -> None:
+        """An order to about the same place leaves the route as it was, so the unit keeps its trail."""
+        shift = np.hypot(own["trail_goal_x"] - now.goals[:, 0], own["trail_goal_y"] - now.goals[:, 1])
+        is_first = now.is_newly_ordered & (own["had_goal"] == 0)
+        is_new_way = now.is_newly_ordered & (
+            is_first | (own["has_arrived"] != 0) | (shift > _SAME_WAY * now.crow_flies)
+        )
+        now.is_redirected = is_new_way & ~is_first & ~now.is_chasing
+        own["trail_goal_x"][is_new_way], own["trail_goal_y"][is_new_way] = now.goals[is_new_way].T
+        own["examined_until"][is_new_way] = now.time
+        _clear_trails(own, is_new_way, now.time)
+
+    def _allow_for_changes(self, now: Situation, own: Table[_Journey], is_suspect: Mask) -> Mask:
+        """Starts the suspects' journeys again from the last change to their routes. Returns which had one."""
+        is_due = is_suspect & ~np.isnan(now.goals[:, 0]) & self._changes.has_any_since(own["examined_until"])
+        is_rerouted = np.zeros(len(own), bool)
+        for row in np.flatnonzero(is_due).tolist():
+            if (then := self._changes.last_rerouting(now, row, own[row].examined_until)) is None:
+                continue
+            is_rerouted[row], time, rows = True, then.change.time, np.array([row])
+            _clear_trails(own, rows, now.time)
+            if time > own[row].started_at:
+                _restart(own, rows, time, np.array([then.place]), np.array([then.walked]))
+                self._starts.setdefault(time, _Start(None, then.change.after))
+            if time > own[row].burst_since - _GRACE:
+                own["burst"][row] = 0
+        own["examined_until"][is_due] = now.time
+        return is_rerouted
 
     def look(self, look: Look) -> None:
         now, seconds, searches, is_excused, is_last = (
@@ -97,9 +143,12 @@ class Journeys(Detector):
 
     def _follow(self, now: Situation, own: Table[_Journey], seconds: float, searches: Array) -> None:
         is_on_its_way = (own["had_goal"] != 0) & (own["has_arrived"] == 0) & ~now.is_resting
-        is_brisk = is_on_its_way & (now.paces > _BRISK) & (own["started_at"] < now.time)
+        is_on_its_way &= now.is_going | ~now.is_chasing  # within range of its target, it may move as it likes
+        is_brisk = is_on_its_way & (now.paces > _BRISK) & (own["trail_at"] < now.time)
         own["walked"] += now.paces * now.speeds * seconds * is_brisk
-        own["is_judged"] |= now.is_held_up  # what it walks in a jam is no detour
+        has_just_begun = own["started_at"] == now.time
+        own["walked_at_start"][has_just_begun] = own["walked"][has_just_begun]
+        own["is_judged"] |= now.is_held_up | now.is_chasing  # what it walks in a jam or a chase is no detour
         self._find_circling(now, own)
         if now.frame.ground is not None:
             self._find_detours(now, own)
@@ -119,6 +168,25 @@ class Journeys(Detector):
 
     def _find_circling(self, now: Situation, own: Table[_Journey]) -> None:
         """Each mark of a trail counts the passes over its place, which is one more than the marks under it have."""
+        rows, marks = self._new_marks(now, own)
+        is_retracing = np.zeros(len(own), bool)
+        is_retracing[rows] = marks[:, _PASSES] > 1
+        is_kept = ~self._allow_for_changes(now, own, is_retracing)[rows]
+        rows, marks = rows[is_kept], marks[is_kept]
+        self._trails[now.ids[rows], own["marks"][rows] % _MARKS] = marks
+        own["marks"][rows], own["marked_at"][rows] = own["marks"][rows] + 1, own["walked"][rows]
+        is_circling = marks[:, _PASSES] >= self._rules["passes"]
+        for row, mark in zip(rows[is_circling], marks[is_circling], strict=True):
+            unit, trail = int(now.ids[row]), self._trails[now.ids[row], : own["marks"][row]]
+            middle = trail[trail[:, _PASSES] > 1, :2].mean(axis=0).tolist()
+            text = f"{now.bodies.timeline.label(unit)} goes over the same ground again and again"
+            self._register.report(
+                Finding("oscillation", float(mark[_FIRST_AT]), (middle[0], middle[1]), (unit,), text, "laps"), now.time
+            )
+            own["is_judged"][row] = True
+
+    def _new_marks(self, now: Situation, own: Table[_Journey]) -> tuple[Array, Floats]:
+        """Returns the rows of the units that have walked far enough for another mark, and those marks."""
         rows = np.flatnonzero(own["walked"] - own["marked_at"] >= _MARK_APART * now.radii)
         walked, places, count = own["walked"][rows], now.places[rows], own["marks"][rows]
         marks = np.column_stack([places, walked, np.ones(len(rows)), np.full(len(rows), now.time)])
@@ -134,50 +202,58 @@ class Journeys(Detector):
             )
             marks[some, _PASSES] += (trails[..., _PASSES] * is_under).max(axis=1)
             marks[some, _FIRST_AT] = np.where(is_under, trails[..., _FIRST_AT], now.time).min(axis=1)
-        self._trails[now.ids[rows], count % _MARKS] = marks
-        own["marks"][rows], own["marked_at"][rows] = count + 1, walked
-        for row, mark in zip(
-            rows[is_circling := marks[:, _PASSES] >= self._rules["passes"]], marks[is_circling], strict=True
-        ):
-            unit, trail = int(now.ids[row]), self._trails[now.ids[row], : own["marks"][row]]
-            middle = trail[trail[:, _PASSES] > 1, :2].mean(axis=0).tolist()
-            text = f"{now.bodies.timeline.label(unit)} goes over the same ground again and again"
-            self._register.report(
-                Finding("oscillation", float(mark[_FIRST_AT]), (middle[0], middle[1]), (unit,), text, "laps"), now.time
-            )
-            own["is_judged"][row] = True
+        return rows, marks
 
     def _find_detours(self, now: Situation, own: Table[_Journey]) -> None:
-        starts, ratio = np.column_stack([own["start_x"], own["start_y"]]), self._rules["detour"]
-        ratio *= (
-            1 if now.frame.terrain is None else now.frame.terrain.cost_ratio
-        )  # a road may be worth a long way round
-        slack, at_least = 2 * now.radii * self._rules["detour_slack"], own["walked"] + now.crow_flies
-
-        def are_long(shortest: Floats | float) -> Mask:
-            return np.asarray((own["walked"] > shortest) & (at_least > ratio * shortest + slack))
-
-        is_suspect = now.is_going & (own["is_judged"] == 0) & are_long(np.hypot(*(now.goals - starts).T) - now.ranges)
-        if len(rows := np.flatnonzero(is_suspect & np.isnan(own["shortest"]))):
-            own["shortest"][rows] = now.distances(rows, starts[rows])
-        # One that is on ground that it has been over may be circling, which is for that detector to say.
-        last_marks = self._trails[now.ids, (own["marks"] - 1) % _MARKS, _PASSES]
-        for row in np.flatnonzero(is_suspect & are_long(own["shortest"]) & (last_marks <= 1)).tolist():
-            own["shortest"][row] = shortest = max(own["shortest"][row], self._way_round(now, own, row, starts[row]))
-            if are_long(shortest)[row]:
-                unit, own["is_judged"][row], (x, y) = int(now.ids[row]), True, starts[row].tolist()
-                far = f"{own[row].walked:.0f} tiles and is still {max(now.crow_flies[row], 0):.0f} from its goal"
+        if not (is_suspect := self._are_on_detours(now, own)).any():
+            return
+        if self._allow_for_changes(now, own, is_suspect).any():
+            is_suspect &= self._are_on_detours(now, own)
+        for row in np.flatnonzero(is_suspect).tolist():
+            own["shortest"][row] = shortest = max(own["shortest"][row], self._way_round(now, own, row))
+            if self._are_long(now, own, shortest)[row]:
+                unit, own["is_judged"][row], start = int(now.ids[row]), True, (own[row].start_x, own[row].start_y)
+                walked = own[row].walked - own[row].walked_at_start
+                far = f"{walked:.0f} tiles and is still {max(now.crow_flies[row], 0):.0f} from its goal"
                 text = f"{now.bodies.timeline.label(unit)} has walked {far}, where {shortest:.0f} in all would do"
-                self._report(now, own, row, Finding("detour", own[row].started_at, (x, y), (unit,), text))
+                self._report(now, own, row, Finding("detour", own[row].started_at, start, (unit,), text))
 
-    def _way_round(self, now: Situation, own: Table[_Journey], row: int, start: Floats) -> float:
+    def _are_long(self, now: Situation, own: Table[_Journey], shortest: Floats | float) -> Mask:
+        """True for the journeys that will be much longer than this."""
+        cost_ratio = 1 if now.frame.terrain is None else now.frame.terrain.cost_ratio  # a road may be worth going round
+        walked, slack = own["walked"] - own["walked_at_start"], 2 * now.radii * self._rules["detour_slack"]
+        longest = self._rules["detour"] * cost_ratio * shortest + slack
+        return np.asarray((walked > shortest) & (walked + now.crow_flies > longest))
+
+    def _are_on_detours(self, now: Situation, own: Table[_Journey]) -> Mask:
+        """True for the journeys that are much longer than the shortest way that there was when they began."""
+        starts = np.column_stack([own["start_x"], own["start_y"]])
+        straight = np.hypot(*(now.goals - starts).T) - now.ranges
+        is_suspect = now.is_going & (own["is_judged"] == 0) & self._are_long(now, own, straight)
+        is_unknown = is_suspect & np.isnan(own["shortest"])
+        for time in np.unique(own["started_at"][is_unknown]).tolist():
+            rows, ground = np.flatnonzero(is_unknown & (own["started_at"] == time)), self._start_at(now, time).ground
+            own["shortest"][rows] = now.distances_on(ground, rows, starts[rows])
+        # One that is on ground that it has been over may be circling, which is for that detector to say.
+        is_retracing = (own["marks"] > 0) & (self._trails[now.ids, (own["marks"] - 1) % _MARKS, _PASSES] > 1)
+        return np.asarray(is_suspect & self._are_long(now, own, own["shortest"]) & ~is_retracing)
+
+    def _start_at(self, now: Situation, time: float) -> _Start:
+        return self._starts.get(time) or _Start(None, now.frame.ground)
+
+    def _way_round(self, now: Situation, own: Table[_Journey], row: int) -> float:
         """The shortest way that kept clear of those who stood firm, at its start or now."""
-        moments = (self._standing.get(own[row].started_at, now.standing), now.standing)
-        return max(_past_the_standing(now, row, start, standing) for standing in moments)
+        then, start = self._start_at(now, own[row].started_at), np.array([own[row].start_x, own[row].start_y])
+        moments = (then.standing or now.standing, now.standing)
+        return max(_past_the_standing(now, then.ground, row, start, standing) for standing in moments)
 
     def _find_bursts(self, now: Situation, own: Table[_Journey], surplus: Array) -> None:
         own["burst_since"][own["burst"] == 0] = now.time
         own["burst"] = np.clip(own["burst"] + surplus, 0, 2 * self._rules["searches"]) * now.is_going
+        chasers = np.flatnonzero(now.is_chasing)
+        targets = now.frame.rows_of(now.units["target"][chasers])
+        own["burst"][chasers[now.paces[targets] > _STILL]] = 0  # a target that moves changes the route all the time
+        self._allow_for_changes(now, own, (own["burst"] > 0) & (surplus > 0))
         for row in np.flatnonzero((own["burst"] >= 1.5 * self._rules["searches"]) & (surplus > 0)).tolist():
             unit, (x, y) = int(now.ids[row]), now.places[row].tolist()
             text = f"{now.bodies.timeline.label(unit)} searches for the same goal many times a second"
@@ -192,7 +268,9 @@ class Journeys(Detector):
         rows = rows[~past.are_as_good_as_there(rows, looseness=1.5)]
         for row, left in zip(rows.tolist(), past.distances(rows).tolist(), strict=True):
             is_far = 2 * self._rules["gave_up"] * now.radii[row] < left < np.inf
-            if is_far and _past_the_standing(past, row, now.places[row], now.standing) < np.inf:
+            if not is_far or self._changes.excuse_stopping(past, row, own[row].ended_at - _GRACE):
+                continue
+            if _past_the_standing(past, now.frame.ground, row, now.places[row], now.standing) < np.inf:
                 unit, (x, y) = int(now.ids[row]), now.places[row].tolist()
                 text = f"{now.bodies.timeline.label(unit)} stopped {left:.0f} tiles short of a goal that it could reach"
                 is_inferred = now.units[row].state != State.FAILED
@@ -200,8 +278,20 @@ class Journeys(Detector):
                 self._report(now, own, row, finding)
 
 
-def _past_the_standing(now: Situation, row: int, start: Floats, standing: Standing) -> float:
-    [(_, field)] = now.fields(np.array([row]))
-    if len(circles := standing.against(now.bodies, int(now.ids[row]))):
-        field = now.navigator.field(now.frame.ground, field.to._replace(radius=float(now.radii[row])), circles)
-    return float(field.distances(start[None])[0])
+def _restart(own: Table[_Journey], which: Array, time: float, places: Floats, walked: Floats) -> None:
+    """These journeys are measured for detours from this time and these places."""
+    own["start_x"][which], own["start_y"][which] = places.T
+    own["started_at"][which], own["walked_at_start"][which] = time, walked
+    own["shortest"][which], own["is_judged"][which] = np.nan, False
+
+
+def _clear_trails(own: Table[_Journey], which: Array, time: float) -> None:
+    own["marks"][which], own["marked_at"][which] = 0, own["walked"][which]
+    own["nearest"][which], own["trail_at"][which] = np.inf, time
+
+
+def _past_the_standing(now: Situation, ground: Ground | None, row: int, start: Floats, standing: Standing) -> float:
+    to, circles = now.destination(row, ground), standing.against(now.bodies, int(now.ids[row]))
+    if len(circles):
+        to = to._replace(radius=float(now.radii[row]))
+    return float(now.navigator.field(ground, to, circles).distances(start[None])[0])

@@ -66,7 +66,7 @@ class Stalls(Detector):
         rules = self._rules
         patience = np.maximum(rules["patience"] * 2 * now.radii / now.speeds, rules["least_patience"])
         had_hope = watch["hope"].copy()
-        self._note_progress(now, watch, patience)
+        self._note_progress(now, watch, patience, seconds)
         self._note_fidgeting(now, watch, seconds)
         edges, is_inferred = self._pass_on_hope(now, watch, patience)
         is_barred = (watch["is_barred"] != 0) & (not is_last)
@@ -86,7 +86,7 @@ class Stalls(Detector):
         self._report_jams(now, began, is_stuck & (is_behind | ~is_restless), edges, is_inferred, has_waited)
         self._count_searches(now, watch, searches, (watch["hope"] > had_hope) & now.is_going)
 
-    def _note_progress(self, now: Situation, watch: Table[_Watch], patience: Floats) -> None:
+    def _note_progress(self, now: Situation, watch: Table[_Watch], patience: Floats, seconds: float) -> None:
         anchors, is_new = np.column_stack([watch["x"], watch["y"]]), watch["is_known"] == 0
         moved = np.hypot(*(now.places - anchors).T) / now.radii
         is_lingering = now.is_going & (now.time - watch["anchored_at"] > patience / 3)
@@ -94,6 +94,9 @@ class Stalls(Detector):
         # A crowd that is getting nowhere churns, so there only a new record is progress.
         is_tried = is_lingering | (~np.isnan(watch["best"]) & now.is_crowded)
         advanced = is_new | (moved > np.where(is_tried, np.where(now.is_crowded, _AWAY_IN_A_CROWD, _AWAY), _STRIDE))
+        # One that walks freely and is sent another way is doing as it is told, even if it stays near one spot.
+        walked = now.bodies.table["fuss"][now.ids] - watch["fuss"]
+        advanced |= now.is_redirected & (walked > _FREE * now.speeds * seconds) & ~now.is_crowded
         watch["best"][advanced & is_tried] = np.nan
         has_strode = advanced.copy()
         if len(rows := np.flatnonzero(is_tried & ~advanced & (moved > _GAIN))):

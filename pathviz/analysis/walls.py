@@ -1,0 +1,164 @@
+"""The walls of a frame, as the kernels that test units against them need them."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from pathviz.analysis import scanning
+from pathviz.records import NONE, Floats
+from pathviz.timeline.frames import Frame
+from pathviz.timeline.navmesh import Navmesh
+from pathviz.world.buildings import buildings_touching, changed_buildings
+from pathviz.world.chart import window_of
+from pathviz.world.ground import Blocked, Domain, Ground, Rect
+
+_EVERY_WALL = Domain.LAND | Domain.WATER
+_NO_MAP = np.zeros((0, 0), np.uint16)
+_MOST_CELLS = 256  # a box that covers more is tested against every unit
+
+
+class BoxIndex:
+    """Named boxes in a spatial hash."""
+
+    def __init__(self) -> None:
+        self._rects: dict[str, Rect] = {}
+        self._rebuild()
+
+    def put(self, name: str, rect: Rect | None) -> None:
+        """Adds or moves a box. With None, it removes it."""
+        if self._rects.pop(name, None) is not None:
+            self._boxes[self._rows.pop(name), 4] = 0  # it stops nobody, until the next rebuild drops it
+        if rect is not None:
+            self._rects[name] = rect
+            if self._used + _MOST_CELLS > len(self._links):
+                self._rebuild()
+            else:
+                self._insert(name, rect)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._rects
+
+    @property
+    def arrays(self) -> scanning.BoxArrays:
+        return scanning.BoxArrays(self._boxes[: self._count], self._links, self._heads, self._first_large)
+
+    def _rebuild(self) -> None:
+        needed = sum(len(_cells_of(rect)) or 1 for rect in self._rects.values())
+        room = 2 * (needed + _MOST_CELLS)
+        self._boxes, self._links = np.zeros((room, 5)), np.zeros((room, 2), np.int64)
+        self._heads = np.full(1 << room.bit_length(), NONE, np.int64)
+        self._first_large, self._count, self._used = NONE, 0, 0
+        self._rows: dict[str, int] = {}
+        for name, rect in self._rects.items():
+            self._insert(name, rect)
+
+    def _insert(self, name: str, rect: Rect) -> None:
+        row = self._rows[name] = self._count
+        self._boxes[row] = rect.x, rect.y, rect.x + rect.width, rect.y + rect.height, _EVERY_WALL
+        self._count += 1
+        if not (cells := _cells_of(rect)):
+            self._first_large = self._link(row, self._first_large)
+        for cell in cells:
+            slot = scanning.slot_of(self._heads, *cell)
+            self._heads[slot] = self._link(row, int(self._heads[slot]))
+
+    def _link(self, row: int, following: int) -> int:
+        self._links[self._used] = row, following
+        self._used += 1
+        return self._used - 1
+
+
+def _cells_of(rect: Rect) -> list[tuple[int, int]]:
+    """Returns no cells for a box that covers too many."""
+    columns, lines = (
+        range(math.floor(low / scanning.BOX_CELL), math.floor((low + size) / scanning.BOX_CELL) + 1)
+        for low, size in ((rect.x, rect.width), (rect.y, rect.height))
+    )
+    return [(x, y) for x in columns for y in lines] if len(columns) * len(lines) <= _MOST_CELLS else []
+
+
+class Walls:
+    """It follows a timeline's frames, and redoes only what has changed from one to the next.
+
+    A building that does not cover whole tiles, or has no tiles under it, is kept as a box, so that its walls stand
+    where they really are. All other walls are in `blocked`.
+    """
+
+    def __init__(self) -> None:
+        self.blocked: Blocked = _NO_MAP
+        self.index = BoxIndex()
+        self._ground: Ground | None = None
+        self._buildings: Mapping[str, Rect] = {}
+
+    def follow(self, frame: Frame) -> None:
+        ground, before, buildings = frame.ground, self._ground, frame.buildings
+        if ground is before and buildings is self._buildings:
+            return
+        is_afresh = _layout_of(ground) != _layout_of(before)
+        if is_afresh:
+            self.index, self._buildings = BoxIndex(), {}
+            self.blocked = (
+                np.zeros((ground.height, ground.width), np.uint16) if ground and _has_tiles(ground) else _NO_MAP
+            )
+        gates = _gates_of(ground)
+        for name in changed_buildings(self._buildings, buildings, _gates_of(before), gates):
+            rect = buildings.get(name)
+            is_box = (
+                rect is not None and name not in gates and (not self.blocked.size or any(edge % 1 for edge in rect))
+            )
+            self.index.put(name, rect if is_box else None)
+        if ground is not None and self.blocked.size:
+            is_whole = is_afresh or before is None or not ground.has_same_kinds_of_gate(before)
+            whole = [Rect(0, 0, ground.width, ground.height)]
+            for area in whole if is_whole or before is None else ground.areas_changed_since(before):
+                self._redo(ground, area)
+        self._ground, self._buildings = ground, buildings
+
+    def _redo(self, ground: Ground, area: Rect) -> None:
+        tiles = ground.tiles_under(area)
+        if tiles.left <= tiles.right and tiles.top <= tiles.bottom:
+            near = buildings_touching(
+                ground.buildings,
+                Rect(tiles.left, tiles.top, tiles.right + 1 - tiles.left, tiles.bottom + 1 - tiles.top),
+            )
+            on_tiles = {name: rect for name, rect in near.items() if name not in self.index}
+            self.blocked[window_of(tiles)] = ground.blocked_within(tiles, on_tiles)
+
+    def boxes_within(self, area: Rect, walls: int, earlier: Frame) -> Floats:
+        """Returns the left, top, right and bottom of the walls near an area that also stood in an earlier frame."""
+        near = buildings_touching(self._buildings, area)
+        rects = [rect for name, rect in near.items() if name in self.index and earlier.buildings.get(name) == rect]
+        boxes = np.array([(x, y, x + width, y + height) for x, y, width, height in rects], float).reshape(-1, 4)
+        ground, before = self._ground, earlier.ground
+        if ground is None or before is None or not self.blocked.size or _layout_of(before) != _layout_of(ground):
+            return boxes
+        tiles = ground.tiles_under(area)
+        if tiles.left > tiles.right or tiles.top > tiles.bottom:
+            return boxes
+        is_wall = self.blocked[window_of(tiles)] & walls != 0
+        if before is not ground:
+            is_wall &= before.blocked_within(tiles) & walls != 0
+        # The walls of one row that lie side by side are one box.
+        rows, columns = np.nonzero(np.diff(is_wall, axis=1, prepend=False, append=False))
+        runs = np.column_stack([columns[::2], rows[::2], columns[1::2], rows[::2] + 1])
+        boxes = np.vstack([boxes, runs + (tiles.left, tiles.top) * 2])
+        return np.vstack([boxes, _beyond_the_map(ground)])
+
+
+def _beyond_the_map(ground: Ground) -> Floats:
+    width, height = ground.width, ground.height
+    across = [(-1, -1, width + 1, 0), (-1, height, width + 1, height + 1)]
+    return np.array([*across, (-1, 0, 0, height), (width, 0, width + 1, height)], float)
+
+
+def _gates_of(ground: Ground | None) -> Mapping[str, frozenset[str]]:
+    return {} if ground is None else ground.gates
+
+
+def _has_tiles(ground: Ground) -> bool:
+    return not isinstance(ground.terrain, Navmesh)
+
+
+def _layout_of(ground: Ground | None) -> object:
+    return ground and (_has_tiles(ground), ground.width, ground.height)
