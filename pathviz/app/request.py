@@ -9,6 +9,7 @@ from pathviz.app.sweeping import ShownSweep
 from pathviz.errors import InputError, error_at
 from pathviz.formats.files import Content, read_ground, read_with_choices
 from pathviz.formats.maps.choices import Choices
+from pathviz.formats.maps.options import NO_OPTIONS
 from pathviz.formats.posthoc_run import lone_search, read_search_as_trace
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules, rules_for
@@ -108,12 +109,14 @@ def request_for_sweep(request: Request, journal: Path) -> Request:
 def read(request: Request) -> Reading:
     """It refuses whatever is wrong with the file or the settings. The window asks about any guess."""
     files: list[Path] = []
-    content, choices = read_with_choices(request.path, True, files, request.settings.map_options, accept_guesses=True)
+    options = request.settings.map_options
+    own_options = options if request.search_map is None else NO_OPTIONS
+    content, choices = read_with_choices(request.path, True, files, own_options, accept_guesses=True)
     configured(request.path, content, request.settings)
     if request.search_map is not None:
         if lone_search(content) is None:
             raise error_at(request.path, None, "--map is only for the trace of one search")
-        content = read_search_as_trace(request.path, read_ground(request.search_map))
+        content = read_search_as_trace(request.path, read_ground(request.search_map, options=options))
     watcher = Watcher(files if isinstance(content, Scenario) else ())
     return Reading(content, watcher, rules_for(request.path, request.rules), request.rules, choices)
 

@@ -116,6 +116,15 @@ def test_the_numbers_give_the_unit_of_time_if_the_title_does_not(write, start, s
     assert span_of(write("a.csv", timed("timestamp", start, step))) == pytest.approx((0, seconds), abs=1e-4)
 
 
+def test_steps_of_one_frame_are_milliseconds_at_any_speed(write):
+    assert span_of(write("a.csv", timed("time", 0, 17, pace=10))) == (0, 1.683)
+
+
+def test_an_empty_axis_does_not_hide_the_unit_of_time(write):
+    text = table("time,id,x,y,z", lambda step, unit: (100 * step, unit, step / 10, unit, ""))
+    assert span_of(write("a.csv", text)) == (0, 9.9)
+
+
 def test_rows_in_any_order_give_the_same_unit_of_time(write):
     titles, *rows = timed("time", 0, 100).splitlines()
     random.Random(1).shuffle(rows)
@@ -135,8 +144,10 @@ def test_times_may_be_dates_or_times_of_day(write, first, start):
         (timed("time", 0, 20, pace=10), "--time-unit ms", {"time_unit": "ms"}, '{"time_unit": "ms"}', 1.98),
         (timed("frame", 0, 1), "--tick-rate 60", {"tick_rate": 60}, '{"tick_rate": 60}', 1.65),
         (timed("time (frames)", 0, 1), "--tick-rate 60", {"tick_rate": 60}, '{"tick_rate": 60}', 1.65),
+        (timed("time (turns)", 0, 1), "--tick-rate 60", {"tick_rate": 60}, '{"tick_rate": 60}', 1.65),
+        (timed("time", 0, 1, pace=0.03), "--tick-rate 60", {"tick_rate": 60}, '{"tick_rate": 60}', 1.65),
     ],
-    ids=range(4),
+    ids=range(6),
 )
 def test_times_that_cannot_be_told_are_refused_until_the_user_says(write, text, flag, options, line, end):
     with pytest.raises(InputError, match=flag):
@@ -184,6 +195,13 @@ def test_a_trajectory_with_no_comments_needs_only_its_rate(write, order):
     with pytest.raises(InputError, match="--tick-rate"):
         read_file(path)
     assert span_of(path, tick_rate=25) == (0, 2)
+
+
+def test_a_missing_value_never_shifts_a_trajectorys_columns(write):
+    text = "# 25 fps\n# id frame x y z\n1\t0\t1\t5\t1.7\n1\t1\t\t6\t1.7\n1\t2\t3\t7\t1.7\n"
+    assert [frame.positions.tolist() for frame in read_file(write("a.txt", text)).timeline][1] == [[1, 6]]
+    with pytest.raises(InputError, match=r"a\.txt:4: this row has 4 values, and the titles 5"):
+        read_file(write("a.txt", text.replace("\t", " ")))
 
 
 def test_a_comment_in_a_scenario_is_not_taken_for_titles(write):

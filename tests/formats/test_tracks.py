@@ -15,6 +15,7 @@ SAVED = {
     "with decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "with a title": "Run 12, the gate\n\n" + CLEAN,
     "with other titles": '"Time (s)","Unit ID",Pos X,POS_Y\n' + "".join(ROWS),
+    "with placeholders for units": HEAD + "-,,-,-\n----\n" + "".join(ROWS),
     "with no titles": "".join(ROWS),
     "unit by unit": HEAD + "".join(sorted(ROWS, key=lambda row: row.split(",")[1])),
     "in milliseconds, on x and z": "z,x,id,ms\n2,1.5,7.0,0\n2.25,3,b,0\n2,2,7,500\n2.5,3,b,500\n2,2.5,7,1e3",

@@ -101,7 +101,7 @@ class TrackFile:
     def _rows(self, count: int | None = None) -> Iterator[_Row]:
         """On the second reading it stops at the count of the first."""
         layout, width = self._layout, len(self._layout.columns)
-        last_needed = max(self._at[name] for name in ("id", self._clock, "x", "y" if "y" in self._at else "z"))
+        last_needed = max(self._at[name] for name in ("id", self._clock, *AXES) if name in self._at)
         for index, (number, text) in enumerate(text_lines(self._path)):
             cells = split_cells(text, layout.separator)
             if index < layout.skipped or not any(cells) or ("#" in text and is_comment(text)):

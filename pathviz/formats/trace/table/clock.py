@@ -14,6 +14,7 @@ _UNIX_DATES = (1e9, 4.2e9)  # seconds from 1970 to the years 2001 and 2103
 _DOTNET_DATES = (6.3e10, 6.7e10)  # seconds from the year 1 to about the same
 _STEPS = (0.004, 60)  # seconds between a unit's rows, in a log of a game
 _LONGEST_STEP_OF_DATES = 4  # seconds; with longer ones it could be a finer clock that has run for days
+_FRAME_RATES = (30, 60)  # nobody logs every 17 or 33 seconds
 _SPEEDS = (0.1, 5000)  # a second, which allows for metres, tiles, pixels and centimetres
 
 
@@ -22,6 +23,7 @@ class Pace(NamedTuple):
 
     step: float
     speed: float  # while it moves
+    top_speed: float
 
 
 def pace_of(tracks: list[Floats]) -> Pace:
@@ -30,7 +32,7 @@ def pace_of(tracks: list[Floats]) -> Pace:
     changes = changes[changes[:, 0] > 1e-30]
     speeds = np.linalg.norm(changes[:, 1:], axis=1) / changes[:, 0]
     step, speed = (float(np.median(values)) if len(values) else 0 for values in (changes[:, 0], speeds[speeds > 0]))
-    return Pace(step, speed)
+    return Pace(step, speed, float(speeds.max(initial=0)))
 
 
 def is_date(time: float, unit: str) -> bool:
@@ -45,7 +47,10 @@ def likely_units(start: float, pace: Pace) -> list[str]:
         if is_date(start, unit) and pace.step / RATES[unit] < _LONGEST_STEP_OF_DATES:
             return [unit]
     if pace.step < _STEPS[0] * RATES["ms"]:
-        return ["s"]
+        could_be_frames = pace.step >= 1 and 0 < pace.top_speed < _SPEEDS[0]
+        return [] if could_be_frames else ["s"]
+    if any(abs(pace.step * rate / RATES["ms"] - 1) < 0.05 for rate in _FRAME_RATES):
+        return ["ms"]
     by_step = [unit for unit in TIME_UNITS if _is_within(pace.step / RATES[unit], _STEPS)]
     by_speed = [unit for unit in by_step if _is_within(pace.speed * RATES[unit], _SPEEDS)]
     could_be_a_slow_log = _is_within(pace.speed, _SPEEDS)  # in seconds, with minutes between its rows

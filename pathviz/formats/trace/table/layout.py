@@ -21,6 +21,7 @@ from pathviz.formats.trace.table.cells import (
 from pathviz.formats.trace.table.titles import AXES, PER_METRE, UNITS, Column, columns_of, unit_named
 
 _TITLE_LINES = 200
+_FITTED_ROWS = 200
 _LONGEST_COMMENT = 500  # letters that are searched for a frame rate or a unit
 _RATE = r"([0-9]+(?:[.,][0-9]+)?)"
 _FRAME_RATES = (
@@ -80,20 +81,34 @@ def _below_titles(
 ) -> Layout | None:
     """The titles are on line `count`. If they could be a sentence, rows of numbers must fit them."""
     names = [column.name for column in columns]
-    if lines[count:] and (units := _row_of_units(lines[count], names, separator)):
-        columns = [column._replace(unit=unit or column.unit) for column, unit in zip(columns, units, strict=True)]
+    while count < min(len(lines), _TITLE_LINES) and (is_comment(lines[count]) or _has_no_values(lines[count])):
+        if units := _row_of_units(lines[count], names, separator):
+            columns = [one._replace(unit=unit or one.unit) for one, unit in zip(columns, units, strict=True)]
         count += 1
-    count += _count_comments(lines[count:])
     body = _whole_rows(lines[count:])
-    for between in dict.fromkeys(separator + SEPARATORS):  # titles in a comment may be separated otherwise
-        rows = [split_cells(line, between) for line in body]
-        fits = any(len(row) == len(names) and is_number(row[names.index("x")]) for row in rows[:10])
-        if fits or not could_be_prose:
-            is_numeric = (all(is_number_or_missing(row[i]) for row in rows if i < len(row)) for i in range(len(names)))
-            times = rows[0][names.index("time") :][:1] if rows and "time" in names else []
-            has_clock_times = any(":" in cell and seconds_in(cell) is not None for cell in times)
-            return Layout(between, columns, count, tuple(is_numeric), has_clock_times)
-    return None
+    between = _separator_of(body[:_FITTED_ROWS], names) if could_be_prose else separator
+    if between is None:
+        return None
+    rows = [split_cells(line, between) for line in body]
+    is_numeric = (all(is_number_or_missing(row[i]) for row in rows if i < len(row)) for i in range(len(names)))
+    times = rows[0][names.index("time") :][:1] if rows and "time" in names else []
+    has_clock_times = any(":" in cell and seconds_in(cell) is not None for cell in times)
+    return Layout(between, columns, count, tuple(is_numeric), has_clock_times)
+
+
+def _has_no_values(line: str) -> bool:
+    """True for a row of units, a rule of dashes or a remark, which may all come between the titles and the rows."""
+    return not any(map(is_number, re.split(r'[\s;,|"]+', line)))
+
+
+def _separator_of(body: list[str], names: list[str]) -> str | None:
+    """Returns the separator with which most rows fit the titles. Titles in a comment may be separated otherwise."""
+    fitting = {}
+    for separator in SEPARATORS:
+        rows = [row for line in body if len(row := split_cells(line, separator)) == len(names)]
+        if any(is_number(row[names.index("x")]) for row in rows):
+            fitting[separator] = len(rows)
+    return max(fitting, key=fitting.__getitem__, default=None)
 
 
 def _row_of_units(line: str, names: list[str], separator: str) -> list[str] | None:
@@ -101,7 +116,8 @@ def _row_of_units(line: str, names: list[str], separator: str) -> list[str] | No
     text = line.lstrip("# ") if is_comment(line) else line
     cells = split_cells(text, separator)
     units = [*map(unit_named, cells)]
-    if any(map(is_number, cells)) or not any(unit in UNITS or unit in ("tiles", "units") for unit in units):
+    is_remark = (is_comment(line) or sum(map(bool, cells)) < 2) and not any(unit in UNITS for unit in units)
+    if is_remark or any(map(is_number, cells)):
         return None
     if separator == " " and len(units) == len(names) - 1:  # nothing was written under the id
         units.insert(names.index("id"), "")

@@ -115,20 +115,23 @@ def _clock(path: Path, layout: Layout, options: MapOptions, start: float, tracks
         return _clock_in(unit, start)
     if is_date(start, DOTNET):
         return _clock_in(DOTNET, start)
+    rate = layout.header.get("tick_rate", layout.frame_rate)
+    ticks = Clock(rate, True) if isinstance(rate, int | float) and rate > 0 else None
     if column == "tick" or unit == "tick":
-        rate = layout.header.get("tick_rate", layout.frame_rate)
-        if isinstance(rate, int | float) and rate > 0:
-            return Clock(rate, True)
-        return Clock(_SHOWN_RATE, True, guess=_WHICH_RATE)
+        return ticks or Clock(_SHOWN_RATE, True, guess=_WHICH_RATE)
     pace = pace_of(tracks)
-    if len(units := likely_units(start, pace)) == 1:
+    units = likely_units(start, pace)
+    if len(units) == 1 and (not unit or is_date(start, units[0])):
         return _clock_in(units[0], start)
+    if ticks and (unit or not units):  # they make no sense as times, and the file gives a rate
+        return ticks
     shown = nearest_unit(pace)
-    others = [unit for unit in units or TIME_UNITS if unit != shown]
+    others = [other for other in (units if len(units) > 1 else TIME_UNITS) if other != shown]
+    described = f"are in {quoted(unit)}" if unit else f"go up in steps of {pace.step:g}"
     guess = Guess(
-        f"this table's times go up in steps of {pace.step:g}, and pathviz cannot tell their unit",
+        f"this table's times {described}, and pathviz cannot tell how long that is",
         (
-            *(Answer("time_unit", unit, f"if they are {_UNIT_NAMES[unit]}") for unit in (shown, *others)),
+            *(Answer("time_unit", one, f"if they are {_UNIT_NAMES[one]}") for one in (shown, *others)),
             Answer("tick_rate", "60", "or whatever the rate is, if they are ticks"),
         ),
     )

@@ -43,4 +43,5 @@ class Sample(Generic[Row]):
 
     def _table(self, rows: list[Row]) -> Floats:
         table = np.array([*map(self._read, rows)], np.float64).reshape(-1, 4)
+        table[:, np.isnan(table).all(axis=0)] = 0  # an axis with no values is like one that is not there
         return np.asarray(table[(np.abs(table) < 1e30).all(axis=1)])

@@ -29,6 +29,7 @@ UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in (unit, *wo
 PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9, "min": 1 / 60, "h": 1 / 3600}
 PER_METRE = {"m": 1.0, "cm": 100.0, "mm": 1000.0, "km": 0.001, "ft": 1 / 0.3048}
 
+_NO_UNIT = ("float", "double", "int", "long", "number", "time", "game", "sim", "real", "utc", "unix", "epoch")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_]+?")
 _WITH_BRACKETS = re.compile(r"([^(\[]*)[(\[]([^)\]]*).*", re.DOTALL)
 _OF_TIME = "game|sim|simulation|elapsed|unix|epoch|real|world|wall|total|current|utc|in|since|start|startup"
@@ -50,6 +51,8 @@ class Column(NamedTuple):
 def unit_named(text: str) -> str:
     """Returns our name for a unit of measure, or else the text itself. A placeholder such as "-" gives ""."""
     word = re.sub(r"^in\s+", "", _ascii_micro(text).lower().strip(" ()[].-"))
+    if word in _NO_UNIT:
+        return ""
     return UNITS.get(word.replace(" ", "").replace("-", ""), word)
 
 
