@@ -43,7 +43,7 @@ def test_an_output_never_replaces_a_map(maps, write, pathviz):
         ("chokepoints", path, "--csv", maps[3]),
     ):
         status, text = pathviz(*words)
-        assert (status, "would overwrite the input" in text) == (2, True)
+        assert (status, "is reading this file" in text) == (2, True)
 
 
 def test_flags_choose_and_the_choice_is_told(write, pathviz, kernels):
