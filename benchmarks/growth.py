@@ -2,26 +2,32 @@
 
     python dev.py bench growth [--only NAME ...]
 
-Each command runs in a process of its own. Its figures are processor time and peak memory, less those of the same
-command on a tiny input, so that starting Python does not hide the growth. Linear growth gives a ratio near 10.
+Each command runs in a process of its own, first on a tiny input. Its figures are the processor time and the peak memory
+that the real input then adds, so that starting Python does not hide the growth. Linear growth gives a ratio near 10.
 """
 
 import argparse
+import io
 import json
-import os
-import subprocess
+import resource
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
+from multiprocessing import get_context
 from pathlib import Path
+from time import process_time
 from typing import Any, NamedTuple
 
 import numpy as np
 from tabling import heading, row
 
+from pathviz.cli.main import main as pathviz
+
 SIDE, RATE = 512, 20
 WORST_RATIO = 15
-LEAST_SECONDS, LEAST_MEGABYTES = 0.2, 5  # a smaller cost is lost in the noise, and counts as this much
+LEAST_SECONDS, LEAST_MEGABYTES = 0.05, 2  # a smaller cost is lost in the noise, and counts as this much
 Event = dict[str, Any]
 
 
@@ -85,26 +91,35 @@ CASES = {
     "builds-with-no-map": Case(trace_of(building, has_map=False), 10, 3000),
     "lasting-drawings": Case(trace_of(drawing), 10, 3000),
     "tile-edits": Case(trace_of(tile_edit), 10, 5000),
-    "noisy-map": Case(noisy_map, 16**2, 100**2, ("chokepoints FILE",)),
-    "large-noisy-map": Case(noisy_map, 16**2, 320**2, ("chokepoints FILE",)),
+    "noisy-map": Case(noisy_map, 40**2, 100**2, ("chokepoints FILE",)),
+    "large-noisy-map": Case(noisy_map, 40**2, 320**2, ("chokepoints FILE",)),
 }
 
 
-def cost_of(command: str, file: Path) -> tuple[float, float]:
-    """Returns the processor's seconds, and the peak megabytes."""
+def run(command: str, file: Path) -> tuple[float, float]:
+    """Returns the processor's seconds and the peak megabytes of this process so far."""
     paths = {"FILE": str(file), "RECORDING": str(file.with_suffix(".mcap"))}
-    words = [paths.get(word, word) for word in command.split()]
-    with subprocess.Popen([sys.executable, "-m", "pathviz", *words], stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status) != 0:
-        sys.exit(f"pathviz {' '.join(words)} failed.")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as errors:
+        status = pathviz([paths.get(word, word) for word in command.split()])
+    if status != 0:
+        raise RuntimeError(f"pathviz {command} failed. {errors.getvalue()}")
+    return process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+
+
+def added_cost(command: str, tiny: Path, file: Path) -> tuple[float, float]:
+    (seconds, megabytes), (later_seconds, later_megabytes) = run(command, tiny), run(command, file)
+    return later_seconds - seconds, later_megabytes - megabytes
 
 
 def costs_of(case: Case, size: int) -> Any:
-    with tempfile.TemporaryDirectory() as folder:
-        file = case.write(Path(folder), size)
-        return np.array([cost_of(command, file) for command in case.commands])
+    """Returns a row of seconds and megabytes for each command."""
+    with (
+        tempfile.TemporaryDirectory() as tiny_folder,
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
+    ):
+        tiny, file = case.write(Path(tiny_folder), case.tiny), case.write(Path(folder), size)
+        return np.array([pool.submit(added_cost, command, tiny, file).result() for command in case.commands])
 
 
 def main() -> int:
@@ -114,10 +129,7 @@ def main() -> int:
     heading("input|size|command|seconds|at ten times|ratio|MB|at ten times|ratio")
     for name in names:
         case = CASES[name]
-        if name == names[0] or len(case.commands) == 1:
-            costs_of(case, case.tiny)  # this compiles the kernels, if they are not yet
-        start = costs_of(case, case.tiny)
-        small, large = (np.maximum(costs_of(case, size) - start, 0) for size in (case.size, 10 * case.size))
+        small, large = costs_of(case, case.size), costs_of(case, 10 * case.size)
         ratios = large / np.maximum(small, (LEAST_SECONDS, LEAST_MEGABYTES))
         for command, before, after, ratio in zip(case.commands, small, large, ratios, strict=True):
             times = f"{before[0]:.1f}", f"{after[0]:.1f}", f"{ratio[0]:.1f}×"

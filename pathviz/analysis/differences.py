@@ -1,7 +1,7 @@
 """How two frames of the same moment differ. Where several things do, a cause is named before its effects."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -13,7 +13,8 @@ from pathviz.timeline.frames import Frame, Mark, State, UnitRow, unknown_rows
 from pathviz.timeline.pairing import Pairing
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.words import with_subject
-from pathviz.world.ground import Point, Tile
+from pathviz.world.buildings import changed_buildings
+from pathviz.world.ground import Point, Rect, Tile
 
 _ORDERS = ("goal_x", "goal_y", "target")
 _DETAILS = (
@@ -44,6 +45,7 @@ class FrameComparer:
         self._is_mixed = (a.hashing is None) != (b.hashing is None)
         self._parts = a.hashing.parts if a.hashing and a.hashing == b.hashing and tolerance is None else ()
         self._last_grounds: tuple[object, ...] = ()
+        self._same_buildings: tuple[Mapping[str, Rect], ...] = ({}, {})  # of the last frames in which none differed
         self._last_paths: set[tuple[int, int]] = set()
         self._units_met = 0
         self._is_partial = a.start != b.start  # so one may never have been told what the other knows
@@ -98,10 +100,11 @@ class FrameComparer:
             if (costs := a.ground.terrain.costs) is not None and (others := b.ground.terrain.costs) is not None:
                 for y, x in np.argwhere(costs != others)[:1].tolist():
                     yield Difference("cost", (int(costs[y, x]), int(others[y, x])), at=(x + 0.5, y + 0.5))
-        for name in sorted(a.buildings.keys() | b.buildings.keys()) if self._is_thorough else ():
+        sides = zip(self._same_buildings, (a.buildings, b.buildings), strict=True) if self._is_thorough else ()
+        for name in sorted({name for old, new in sides for name in changed_buildings(old, new, {}, {})}):
             if (rects := (a.buildings.get(name), b.buildings.get(name)))[0] != rects[1]:
                 yield Difference(f"buildings.{name}", rects, at=next(filter(None, rects)).centre)
-        self._last_grounds = grounds
+        self._last_grounds, self._same_buildings = grounds, (a.buildings, b.buildings)
 
     def _of_presence(self, a: Frame, b: Frame, rows: Array) -> Iterator[Difference]:
         for unit in a.units["id"][rows == NONE][:1].tolist():

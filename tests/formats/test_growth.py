@@ -12,6 +12,7 @@ import pytest
 from recorded import STORED
 
 from pathviz.analysis.detection import Detection
+from pathviz.analysis.differences import FrameComparer
 from pathviz.analysis.walls import Walls
 from pathviz.formats.files import read_file
 from pathviz.world.ground import Ground, Rect, Terrain, Tile
@@ -70,6 +71,19 @@ def test_ten_times_the_changes_take_ten_times_the_calls_and_bytes(write, convert
 
     costs(2)  # which loads the kernels
     assert (costs(1500) / costs(150)).max() < 12
+
+
+def test_comparing_two_runs_reads_only_the_buildings_that_changed(write):
+    def calls(count):
+        events = [[CASES["builds"][0](n)] for n in range(count)]
+        ours = read_file(trace_of(write, events)).timeline
+        theirs = read_file(trace_of(write, [*events[:-1], [{"e": "demolish", "id": 3}]], name="b.jsonl")).timeline
+        comparer, profile = FrameComparer(ours, theirs), cProfile.Profile()
+        *earlier, last = (profile.runcall(comparer.compare, *pair) for pair in zip(ours, theirs, strict=True))
+        assert (any(earlier), last.field) == (False, f"buildings.{min(str(count - 1), '3')}")
+        return pstats.Stats(profile).total_calls
+
+    assert calls(1000) / calls(100) < 12
 
 
 def test_small_edits_of_a_large_map_do_not_copy_it(write, converted, kernels):
