@@ -34,6 +34,7 @@ class UnitAtChange(NamedTuple):
     change: "GroundChange"
     place: Point
     walked: float  # in all
+    spent: float  # the cost of that
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class GroundChange:
     after: Ground | None
     areas: Floats  # left, top, right and bottom
     ids: Array
-    units: Floats  # x, y, and how far it had walked
+    units: Floats  # x, y, how far it had walked, and the cost of that
 
     @property
     def size(self) -> int:
@@ -55,8 +56,8 @@ class GroundChange:
         row = int(np.searchsorted(self.ids, unit))
         if row == len(self.ids) or self.ids[row] != unit:
             return None
-        x, y, walked = self.units[row].tolist()
-        return UnitAtChange(self, (x, y), walked)
+        x, y, walked, spent = self.units[row].tolist()
+        return UnitAtChange(self, (x, y), walked, spent)
 
     def distances_to(self, places: Point | Floats) -> Floats:
         """Returns the distance from each area to a place, or to each of many."""
@@ -71,13 +72,13 @@ class RouteChanges:
         self._bytes = 0
         self._forgotten: GroundChange | None = None  # the latest that is no longer kept
 
-    def note(self, before: Frame, now: Situation, walked: Floats) -> None:
+    def note(self, before: Frame, now: Situation, walked: Floats, spent: Floats) -> None:
         """Call it at each look."""
         if not (rects := _changed_areas(before, now.frame)):
             return
         areas, has_goal = np.array(rects, float), ~np.isnan(now.goals[:, 0])
         areas[:, 2:] += areas[:, :2]
-        units = np.column_stack([now.places, walked])[has_goal]
+        units = np.column_stack([now.places, walked, spent])[has_goal]
         self._changes.append(GroundChange(now.time, before.ground, now.frame.ground, areas, now.ids[has_goal], units))
         self._bytes += self._changes[-1].size
         while self._bytes > _MOST_BYTES:

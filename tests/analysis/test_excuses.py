@@ -52,6 +52,7 @@ ELSEWHERE = {
     "a building off the grid": every(0.5, toggled([30.5, 12.5, 2, 2])),
     "map edits": every(1, lambda n: {"event": "tiles", "at": [n % 40, 19], "rows": ["#"]}),
     "new heights": every(1, lambda n: {"event": "tiles", "at": [n % 40, 5], "heights": ["1"]}),
+    "a marsh and a road far off": [at(0, "tiles", at=[30, 19], costs=["91"])],
     "the map given again": every(1, lambda n: {"event": "map", "rows": [*FIELD[1:], "#" * n + "." * (40 - n)]}),
     "a gate": every(1, lambda n: {"event": "build", "id": n, "rect": [n % 40, 19, 1, 1], "passable_by": [n % 3]}),
 }
@@ -120,6 +121,14 @@ ROUND_BY_THE_FAR_DOOR = unit(along((15, 2.5), (19, 2.5), (19, 17.5), (22, 17.5),
 )
 def test_a_detour_is_judged_by_the_ground_that_the_unit_chose_on(kinds, events, expected):
     assert kinds(ROUND_BY_THE_FAR_DOOR, rows=TWO_DOORS, seconds=45, events=events) == expected
+
+
+@pytest.mark.parametrize(("marsh", "expected"), [("9", []), ("2", ["detour"])])
+def test_a_long_way_is_no_detour_if_the_short_way_costs_as_much(kinds, marsh, expected):
+    costs = ["9" + "2" * 39] + ["2" * 40] * 19
+    costs[:17] = [row[:4] + marsh * 5 + row[9:] for row in costs[:17]]
+    events = [at(0, "map", rows=FIELD, costs=costs)]
+    assert kinds(FAULTS["detour"][0], events=events) == expected
 
 
 def test_an_order_may_end_when_its_goal_is_demolished(kinds):

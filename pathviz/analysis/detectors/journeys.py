@@ -14,7 +14,7 @@ from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Mask, Record, Table
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import State
-from pathviz.world.ground import Ground
+from pathviz.world.ground import CHEAPEST, USUAL_COST, Ground
 
 _BRISK = 0.45  # of its top speed; slower walking is jostling, and counts as no distance
 _GRACE = 1.5  # seconds after an order ends, in which another may be given
@@ -33,8 +33,11 @@ class _Journey(Record):
     start_y: float
     walked: float  # in all
     walked_at_start: float
+    spent: float  # what it has walked, weighted by the costs of the tiles
+    spent_at_start: float
     examined_until: float  # the changes to the ground up to this time have been allowed for
     shortest: float  # from the start; NaN until it is needed
+    cheapest: float  # the cost of the best way from the start; NaN until it is needed
     is_judged: int  # for a detour
     has_set_off: int  # it has said that it moves or waits
     ever_had_goal: int
@@ -78,7 +81,7 @@ class Journeys(Detector):
         if (more := len(now.bodies.table) - len(self._trails)) > 0:
             self._trails = np.concatenate([self._trails, np.zeros((more, _MARKS, 5), np.float32)])
         with self._memory.of(now.ids) as own:
-            self._changes.note(look.before, now, own["walked"])
+            self._changes.note(look.before, now, own["walked"], own["spent"])
             self._begin(now, own)
 
     def _begin(self, now: Situation, own: Table[_Journey]) -> None:
@@ -92,7 +95,7 @@ class Journeys(Detector):
         now.is_resting &= (now.units["state"] != State.IDLE) | (own["has_set_off"] != 0)
         own["goal_x"][is_ordered], own["goal_y"][is_ordered] = now.goals[is_ordered].T
         own["goal_range"][has_goal] = now.ranges[has_goal]
-        _restart(own, is_ordered, now.time, now.places[is_ordered], own["walked"][is_ordered])
+        _restart(own, is_ordered, now.time, now.places[is_ordered])
         if (is_ordered & now.is_going).any():
             still_needed = set(own["started_at"][has_goal].tolist())
             self._starts = {time: one for time, one in self._starts.items() if time in still_needed}
@@ -120,7 +123,8 @@ class Journeys(Detector):
             is_rerouted[row], time, rows = True, then.change.time, np.array([row])
             _clear_trails(own, rows, now.time)
             if time > own[row].started_at:
-                _restart(own, rows, time, np.array([then.place]), np.array([then.walked]))
+                _restart(own, rows, time, np.array([then.place]))
+                own[row].walked_at_start, own[row].spent_at_start = then.walked, then.spent
                 self._starts.setdefault(time, _Start(None, then.change.after))
             if time > own[row].burst_since - _GRACE:
                 own["burst"][row] = 0
@@ -145,9 +149,12 @@ class Journeys(Detector):
         is_on_its_way = (own["had_goal"] != 0) & (own["has_arrived"] == 0) & ~now.is_resting
         is_on_its_way &= now.is_going | ~now.is_chasing  # within range of its target, it may move as it likes
         is_brisk = is_on_its_way & (now.paces > _BRISK) & (own["trail_at"] < now.time)
-        own["walked"] += now.paces * now.speeds * seconds * is_brisk
+        steps = now.paces * now.speeds * seconds * is_brisk
+        own["walked"] += steps
+        own["spent"] += steps * _costs_at(now.frame.ground, now.places)
         has_just_begun = own["started_at"] == now.time
-        own["walked_at_start"][has_just_begun] = own["walked"][has_just_begun]
+        for name in ("walked", "spent"):
+            own[f"{name}_at_start"][has_just_begun] = own[name][has_just_begun]
         own["is_judged"] |= now.is_held_up | now.is_chasing  # what it walks in a jam or a chase is no detour
         self._find_circling(now, own)
         if now.frame.ground is not None:
@@ -210,6 +217,8 @@ class Journeys(Detector):
         if self._allow_for_changes(now, own, is_suspect).any():
             is_suspect &= self._are_on_detours(now, own)
         for row in np.flatnonzero(is_suspect).tolist():
+            if self._is_cheap(now, own, row):
+                continue
             own["shortest"][row] = shortest = max(own["shortest"][row], self._way_round(now, own, row))
             if self._are_long(now, own, shortest)[row]:
                 unit, own["is_judged"][row], start = int(now.ids[row]), True, (own[row].start_x, own[row].start_y)
@@ -220,10 +229,21 @@ class Journeys(Detector):
 
     def _are_long(self, now: Situation, own: Table[_Journey], shortest: Floats | float) -> Mask:
         """True for the journeys that will be much longer than this."""
-        cost_ratio = 1 if now.frame.terrain is None else now.frame.terrain.cost_ratio  # a road may be worth going round
-        walked, slack = own["walked"] - own["walked_at_start"], 2 * now.radii * self._rules["detour_slack"]
-        longest = self._rules["detour"] * cost_ratio * shortest + slack
-        return np.asarray((walked > shortest) & (walked + now.crow_flies > longest))
+        walked = own["walked"] - own["walked_at_start"]
+        return np.asarray((walked > shortest) & (walked + now.crow_flies > self._most_allowed(shortest, now.radii)))
+
+    def _most_allowed(self, best: Floats | float, radii: Floats) -> Floats:
+        return self._rules["detour"] * best + 2 * radii * self._rules["detour_slack"]
+
+    def _is_cheap(self, now: Situation, own: Table[_Journey], row: int) -> bool:
+        """True if a long way may yet be worth it for its cost, as a road round a marsh is."""
+        ground = self._start_at(now, own[row].started_at).ground
+        if ground is None or ground.terrain.costs is None:
+            return False
+        if np.isnan(own[row].cheapest):
+            own[row].cheapest = self._way_round(now, own, row, counts_costs=True)
+        least = own[row].spent - own[row].spent_at_start + now.crow_flies[row] * CHEAPEST / USUAL_COST
+        return bool(least <= self._most_allowed(own[row].cheapest, now.radii[row]))
 
     def _are_on_detours(self, now: Situation, own: Table[_Journey]) -> Mask:
         """True for the journeys that are much longer than the shortest way that there was when they began."""
@@ -241,11 +261,11 @@ class Journeys(Detector):
     def _start_at(self, now: Situation, time: float) -> _Start:
         return self._starts.get(time) or _Start(None, now.frame.ground)
 
-    def _way_round(self, now: Situation, own: Table[_Journey], row: int) -> float:
-        """The shortest way that kept clear of those who stood firm, at its start or now."""
+    def _way_round(self, now: Situation, own: Table[_Journey], row: int, counts_costs: bool = False) -> float:
+        """Returns the best way that kept clear of those who stood firm, at its start or now."""
         then, start = self._start_at(now, own[row].started_at), np.array([own[row].start_x, own[row].start_y])
         moments = (then.standing or now.standing, now.standing)
-        return max(_past_the_standing(now, then.ground, row, start, standing) for standing in moments)
+        return max(_past_the_standing(now, then.ground, row, start, standing, counts_costs) for standing in moments)
 
     def _find_bursts(self, now: Situation, own: Table[_Journey], surplus: Array) -> None:
         own["burst_since"][own["burst"] == 0] = now.time
@@ -278,11 +298,19 @@ class Journeys(Detector):
                 self._report(now, own, row, finding)
 
 
-def _restart(own: Table[_Journey], which: Array, time: float, places: Floats, walked: Floats) -> None:
-    """These journeys are measured for detours from this time and these places."""
+def _restart(own: Table[_Journey], which: Array, time: float, places: Floats) -> None:
+    """Measures these journeys for detours from this time and these places."""
     own["start_x"][which], own["start_y"][which] = places.T
-    own["started_at"][which], own["walked_at_start"][which] = time, walked
-    own["shortest"][which], own["is_judged"][which] = np.nan, False
+    own["started_at"][which], own["is_judged"][which] = time, False
+    own["shortest"][which] = own["cheapest"][which] = np.nan
+
+
+def _costs_at(ground: Ground | None, places: Floats) -> Floats | float:
+    """Returns the costs of the tiles under some places, with 1 for the usual cost."""
+    if ground is None or (costs := ground.terrain.costs) is None:
+        return 1
+    columns, rows = places.clip(0, (ground.width - 1, ground.height - 1)).astype(np.int64).T
+    return np.asarray(costs[rows, columns] / USUAL_COST)
 
 
 def _clear_trails(own: Table[_Journey], which: Array, time: float) -> None:
@@ -290,8 +318,11 @@ def _clear_trails(own: Table[_Journey], which: Array, time: float) -> None:
     own["nearest"][which], own["trail_at"][which] = np.inf, time
 
 
-def _past_the_standing(now: Situation, ground: Ground | None, row: int, start: Floats, standing: Standing) -> float:
-    to, circles = now.destination(row, ground), standing.against(now.bodies, int(now.ids[row]))
+def _past_the_standing(
+    now: Situation, ground: Ground | None, row: int, start: Floats, standing: Standing, counts_costs: bool = False
+) -> float:
+    to = now.destination(row, ground)._replace(counts_costs=counts_costs)
+    circles = standing.against(now.bodies, int(now.ids[row]))
     if len(circles):
         to = to._replace(radius=float(now.radii[row]))
     return float(now.navigator.field(ground, to, circles).distances(start[None])[0])
