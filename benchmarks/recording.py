@@ -23,6 +23,7 @@ import zstandard
 from scenes import open_field
 from tabling import heading, row
 
+from pathviz.formats.output import private_file
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recorder import recording_to, scratch_recorder
 from pathviz.formats.recording.recording import Recording
@@ -70,7 +71,7 @@ def overhead(scenario: Scenario, seconds: int) -> float:
 def record(path: Path, make: Callable[[int], Scenario], units: int, minutes: float) -> float:
     """Returns the peak memory in bytes."""
     warm_up()
-    with recording_to(path, scenario := make(units)) as recorder:
+    with recording_to(private_file(path), scenario := make(units)) as recorder:
         Run(scenario, recorder).advance_to(minutes * 60)
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 

@@ -14,6 +14,7 @@ from time import process_time
 
 import numpy as np
 
+from pathviz.formats.output import private_file
 from pathviz.formats.recording.binder import save_recording
 from pathviz.formats.trace.reader import read_trace
 
@@ -45,7 +46,7 @@ def read(path: Path) -> tuple[float, float, int, float]:
     started = process_time()
     trace = read_trace(path)
     seconds = process_time() - started
-    save_recording(trace, saved := path.with_suffix(".mcap"))
+    save_recording(trace, saved := private_file(path.with_suffix(".mcap")))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
     return seconds, peak, len(trace.timeline), saved.stat().st_size / 1e6
 

@@ -9,6 +9,9 @@ from pathviz import limits, resources
 from pathviz.app.request import Request, read, request_for_sweep
 from pathviz.draw.primitives import Draw
 from pathviz.errors import GraphicsError, InputError, error_at, quoted, suggestion
+from pathviz.formats import file_kinds
+from pathviz.formats.inputs import files_read, tracking_inputs
+from pathviz.formats.output import Target, check_outputs
 from pathviz.formats.rules import rules_for
 from pathviz.lab.stills import usual_overlays, viewer_for, write_picture
 from pathviz.lab.sweeps.journal import journal_at
@@ -49,11 +52,13 @@ def picture(
     draw: DrawFunction | None = None,
 ) -> None:
     """Writes a PNG of a scenario, a map, a recording or a trace at a time. It needs no display."""
-    content, choices = open_with_choices(file, Settings(), accept_guesses=True)
+    with tracking_inputs():
+        content, choices = open_with_choices(file, Settings(), accept_guesses=True)
+        [checked] = check_outputs([Target(Path(output), file_kinds.PNG)], files_read())
     if choices is not None and choices.guesses:
         warnings.warn(f"{file}: {choices.summary} {choices.explain_guesses()}", stacklevel=2)
     viewer = viewer_for(view, size, usual_overlays(content) if overlays is None else overlays, draw)
-    write_picture(content, viewer, time, area and Rect(*area), Path(output))
+    write_picture(content, viewer, time, area and Rect(*area), checked)
 
 
 def check(

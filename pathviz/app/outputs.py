@@ -11,5 +11,5 @@ def files_in_use(work: Workspace) -> list[Path]:
     files = [WINDOW.plugin.path] if WINDOW.plugin else []
     for future in work.futures.all:
         recorded_to = getattr(future.source, "file", None)
-        files += filter(None, (future.path, future.settings.parameter_file, future.reading.rules_file, recorded_to))
+        files += filter(None, (future.path, future.settings.parameter_file, *future.reading.files, recorded_to))
     return files

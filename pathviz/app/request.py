@@ -8,8 +8,10 @@ from pathviz.app.study import Study
 from pathviz.app.sweeping import ShownSweep
 from pathviz.errors import InputError, error_at
 from pathviz.formats.files import Content, read_ground, read_with_choices
+from pathviz.formats.inputs import files_read, tracking_inputs
 from pathviz.formats.maps.choices import Choices
 from pathviz.formats.maps.options import NO_OPTIONS
+from pathviz.formats.output import Output
 from pathviz.formats.posthoc_run import lone_search, read_search_as_trace
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules, rules_for
@@ -29,7 +31,7 @@ class Request:
     settings: Settings = field(default_factory=Settings)
     time: float | None = None  # at which to pause
     changes: tuple[Action, ...] = ()  # tuning that is carried over from a run before
-    record: Path | None = None
+    record: Output | None = None
     compare: str = ""
     side_by_side: bool = False
     rules: Path | None = None
@@ -47,6 +49,7 @@ class Reading:
     rules: Rules = field(default_factory=Rules)
     rules_file: Path | None = None  # if one was named
     choices: Choices | None = None  # of how its map was read
+    files: tuple[Path, ...] = ()  # all that were read, with its map, its parameter file and its rules
 
 
 @dataclass(eq=False)
@@ -111,14 +114,15 @@ def read(request: Request) -> Reading:
     files: list[Path] = []
     options = request.settings.map_options
     own_options = options if request.search_map is None else NO_OPTIONS
-    content, choices = read_with_choices(request.path, True, files, own_options, accept_guesses=True)
-    configured(request.path, content, request.settings)
-    if request.search_map is not None:
-        if lone_search(content) is None:
-            raise error_at(request.path, None, "--map is only for the trace of one search")
-        content = read_search_as_trace(request.path, read_ground(request.search_map, options=options))
-    watcher = Watcher(files if isinstance(content, Scenario) else ())
-    return Reading(content, watcher, rules_for(request.path, request.rules), request.rules, choices)
+    with tracking_inputs():
+        content, choices = read_with_choices(request.path, True, files, own_options, accept_guesses=True)
+        configured(request.path, content, request.settings)
+        if request.search_map is not None:
+            if lone_search(content) is None:
+                raise error_at(request.path, None, "--map is only for the trace of one search")
+            content = read_search_as_trace(request.path, read_ground(request.search_map, options=options))
+        watcher, rules = Watcher(files if isinstance(content, Scenario) else ()), rules_for(request.path, request.rules)
+        return Reading(content, watcher, rules, request.rules, choices, tuple(files_read()))
 
 
 def first_look(request: Request, reading: Reading) -> Future:

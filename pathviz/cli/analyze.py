@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -16,6 +17,7 @@ from pathviz.cli.simulating import add_rules, add_settings, opened, played_whole
 from pathviz.errors import GraphicsError, error_at
 from pathviz.formats import file_kinds
 from pathviz.formats.files import read_ground
+from pathviz.formats.maps.options import NO_OPTIONS
 from pathviz.formats.output import write_bytes
 from pathviz.formats.posthoc_run import check_start, lone_search
 from pathviz.formats.rules import Rules, rules_for
@@ -51,8 +53,11 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> Exit:
     path, pictures = resources.find(arguments.file), []
     rules = rules_for(path, arguments.rules)
-    content = opened(arguments.file, settings_from(arguments))
-    ground = None if arguments.map is None else read_ground(resources.find(arguments.map))
+    settings, ground = settings_from(arguments), None
+    if arguments.map is not None:  # then the options for maps are about that file
+        ground = read_ground(resources.find(arguments.map), options=settings.map_options)
+        settings = replace(settings, map_options=NO_OPTIONS)
+    content = opened(arguments.file, settings)
     junit, html = checked_options(arguments, junit=file_kinds.JUNIT, html=file_kinds.REPORT)
     if (log := lone_search(content)) is not None:
         survey = _of_search(path, log, ground, rules)

@@ -5,11 +5,7 @@ import math
 import sys
 from collections.abc import Callable
 from enum import IntEnum
-from pathlib import Path
 from time import monotonic
-
-from pathviz.errors import error_at
-from pathviz.formats.output import refuse_to_overwrite
 
 _BAR = 30  # letters
 _QUIET_SECONDS = 3
@@ -99,11 +95,3 @@ def seconds(text: str) -> float:
 
 def names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
-
-
-def check_outputs(source: Path, *outputs: Path | None) -> None:
-    """Before any work is done."""
-    refuse_to_overwrite(source, *outputs)
-    for output in filter(None, outputs):
-        if not output.absolute().parent.is_dir():
-            raise error_at(output, None, "its folder does not exist")

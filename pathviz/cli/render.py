@@ -60,7 +60,7 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    content, output = opened(arguments.file, settings_from(arguments)), arguments.output
+    content, output = opened(arguments.file, settings_from(arguments), accept_guesses=True), arguments.output
     picture_targets(output, arguments.size, 1)  # refuses a name that is no picture's
     first = content.timeline.start if isinstance(content, Trace) else 0
     start = first if arguments.time is None else arguments.time

@@ -1,18 +1,24 @@
 """`pathviz [FILE]`."""
 
 import argparse
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 from pathviz import resources
 from pathviz.api import show_with
-from pathviz.app.request import Request
-from pathviz.cli.common import Exit, check_outputs, seconds
+from pathviz.app.request import Request, read
+from pathviz.cli.common import Exit, seconds
+from pathviz.cli.outputs import add_force, checked, checked_options
 from pathviz.cli.rigging import add_plugin
 from pathviz.cli.simulating import add_comparison, add_rules, add_settings, load_kernels, rival_from, settings_from
+from pathviz.formats import file_kinds
+from pathviz.formats.output import Output, Target
 from pathviz.lab.stills import viewer_for, write_picture
+from pathviz.lab.sweeps.journal import journal_at
 from pathviz.overlays.catalogue import DEFAULTS
 from pathviz.playback.opening import open_file
+from pathviz.playback.rivals import RERUNS
 from pathviz.render.context import has_display
 
 _DEMO_PICTURE, _DEMO_TIME, _DEMO_UNIT = Path("pathviz-demo.png"), 24, "70"
@@ -25,6 +31,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add_settings(parser)
     parser.add_argument("--time", type=seconds, metavar="T", help="run to this time, and pause there")
     parser.add_argument("--record", type=Path, metavar="F.mcap", help="record the run to this file as it goes")
+    add_force(parser)
     add_plugin(parser)
     add_comparison(parser)
     add_rules(parser)
@@ -38,24 +45,32 @@ def describe(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> Exit:
     settings = settings_from(arguments)
     if arguments.file is None and arguments.plugin is None and not has_display():
+        demo = open_file(resources.demo(), settings)
+        [output] = checked(arguments, [Target(_DEMO_PICTURE, file_kinds.OUR_PNG)])
         load_kernels()
-        viewer = viewer_for("3d", (1280, 720), DEFAULTS)
-        write_picture(open_file(resources.demo(), settings), viewer, _DEMO_TIME, None, _DEMO_PICTURE, _DEMO_UNIT)
+        write_picture(demo, viewer_for("3d", (1280, 720), DEFAULTS), _DEMO_TIME, None, output, _DEMO_UNIT)
         print(f"There is no display for the window, so the demo was rendered to {_DEMO_PICTURE.resolve()}")
     else:
         path = resources.find(arguments.file or resources.demo())
-        for source in filter(None, (path, arguments.plugin)):
-            check_outputs(source, arguments.record)
         request = Request(
             path,
             settings,
             arguments.time,
-            record=arguments.record,
             compare=rival_from(arguments),
             side_by_side=arguments.side_by_side,
             rules=arguments.rules,
             queries=arguments.scen,
             search_map=arguments.map,
         )
-        show_with(request, plugin=arguments.plugin)
+        show_with(replace(request, record=_checked_record(arguments, request)), plugin=arguments.plugin)
     return Exit.SUCCESS
+
+
+def _checked_record(arguments: argparse.Namespace, request: Request) -> Output | None:
+    """Returns the file of --record. To learn all that the window will read, it opens the request once already."""
+    if arguments.record is None:
+        return None
+    files = () if journal_at(request.path) else read(request).files
+    rival = None if request.compare in ("", *RERUNS) else resources.find(request.compare)
+    named = filter(None, (request.path, arguments.plugin, request.queries, rival))
+    return checked_options(arguments, [*files, *named], record=file_kinds.RECORDING)[0]

@@ -143,7 +143,3 @@ def _reason_to_keep(target: Target) -> str:
     if not kind.recognises(path):
         return f"this file exists, and is not {kind.name}"
     return "" if path.stat().st_mode & _ANY_WRITE_BIT else "this file is read-only"
-
-
-def refuse_to_overwrite(source: Path, *outputs: Path | None) -> None:
-    check_outputs([Target(output, None) for output in outputs if output], [source], force=True)

@@ -16,7 +16,15 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 ANY_ENCODING = "pathviz_text"
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+def encoding_of(data: bytes) -> str:
+    import chardet  # here, since most files are ASCII and it would slow every start
+
+    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS, compat_names=False)
+    encoding = found["encoding"]
+    return "utf-8" if encoding is None or encoding == "ascii" else encoding
 
 
 class _Decoder(codecs.IncrementalDecoder):
@@ -36,10 +44,7 @@ class _Decoder(codecs.IncrementalDecoder):
         if not final and data[-1:] >= b"\x80" and len(data) < limits.MEGABYTE:  # it may end in the middle of a letter
             self._held = data
             return ""
-        import chardet  # here, since most files are ASCII and it would slow every start
-
-        found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS, compat_names=False)
-        self._chosen = codecs.getincrementaldecoder(found["encoding"] or "utf-8")("replace")
+        self._chosen = codecs.getincrementaldecoder(encoding_of(data))("replace")
         return self._chosen.decode(data, final)
 
 

@@ -8,6 +8,7 @@ from itertools import count
 from pathviz import limits
 from pathviz.errors import InputError
 from pathviz.formats.output import Output, unused_name
+from pathviz.formats.text import ANY_ENCODING
 from pathviz.formats.trace.assembly import is_header
 from pathviz.formats.trace.lines import BLANK, parse_line, too_long
 from pathviz.playback.background import message_for
@@ -53,7 +54,7 @@ class Listener:
         while not self._stop.is_set() and (data := self.link.receive(self._feed is None)) is not None:
             whole, newline, rest = data.rpartition(b"\n")
             for text in (unfinished + whole).split(b"\n") if newline else ():
-                self._take(next(numbers), text.decode(errors="replace") + "\n")
+                self._take(next(numbers), text.decode(ANY_ENCODING) + "\n")
             del unfinished[: len(unfinished) if newline else 0]
             unfinished += rest
             if len(unfinished) > limits.TEXT_FILE_BYTES:
@@ -62,7 +63,7 @@ class Listener:
                 self._feed.refresh(is_quiet=not data)
                 self._announce(self._feed)
         if unfinished and self._feed is not None:
-            self._take(next(numbers), unfinished.decode(errors="replace"))
+            self._take(next(numbers), unfinished.decode(ANY_ENCODING))
 
     def _wait_for_the_end(self) -> None:
         """A file would be read again at once, and refused again."""

@@ -5,11 +5,11 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from pathlib import Path
 
 from pathviz.analysis.divergence import moments
 from pathviz.analysis.expectations import Judge, Verdict
 from pathviz.errors import InputError
+from pathviz.formats.output import Output
 from pathviz.formats.recording.binder import FLUSH_SECONDS
 from pathviz.formats.recording.recorder import Recorder, recording_to
 from pathviz.formats.recording.recording import Recording
@@ -39,7 +39,7 @@ class LiveSource(Source):
     recording: Recording
 
     def __init__(
-        self, scenario: Scenario, begin: Callable[[Recorder], Run] | None = None, file: Path | None = None
+        self, scenario: Scenario, begin: Callable[[Recorder], Run] | None = None, file: Output | None = None
     ) -> None:
         """It is recorded to the file, or else among the unsaved runs until it is closed."""
         self._plugin = WINDOW.plugin

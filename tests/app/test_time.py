@@ -63,7 +63,10 @@ def test_bookmarks_are_saved_with_the_recording_which_asks_before_it_replaces(wi
     app.run_to(3.3)
     app.key("S", control=True)
     app.click("Save")
-    assert ("head-on.mcap exists" in app.text, old.read_text()) == (True, "precious")
+    assert ("head-on.mcap: this file exists, and is not a pathviz recording" in app.text, old.read_text()) == (
+        True,
+        "precious",
+    )
     app.click("Replace it")
     app.until(lambda: "is saved in head-on.mcap" in app.text)
     assert (read_file(old).bookmarks, read_file(old).timeline.end) == ((Bookmark(2, "100%s ## here", 1),), 3.3)

@@ -102,6 +102,9 @@ def test_a_command_replaces_its_own_output_and_another_file_only_by_force(pathvi
         "analyze a.yaml --rules pathviz-rules.yaml --html pathviz-rules.yaml",
         "chokepoints a.yaml --csv level.map",
         "netlab a.yaml --trace level.map",
+        "a.yaml --record level.map",
+        "a.yaml --params p.yaml --record p.yaml",
+        "a.yaml --compare b.yaml --record b.yaml",
         "listen a.yaml --headless --record a.yaml",
     ],
 )

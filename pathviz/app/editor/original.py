@@ -15,12 +15,9 @@ from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.scenario import VERSION
 from pathviz.formats.scenario_source import ScenarioSource, new_text
 from pathviz.formats.scenario_writer import flow
-from pathviz.formats.text import read_text
+from pathviz.formats.text import encoding_of, read_text
 from pathviz.formats.yaml_values import without_tabs
 from pathviz.sim.scenario import Scenario
-
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")  # that a scenario may have
-_BYTE_ORDER_MARK = "\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,14 +85,11 @@ class Original:
         lines = without_tabs(self.text).split("\n")
         if text.split("\n") == lines:
             return self.data
-        for encoding in _ENCODINGS:
-            with suppress(UnicodeError):
-                stored = self.data.decode(encoding)
-                mark = _BYTE_ORDER_MARK if stored.startswith(_BYTE_ORDER_MARK) else ""
-                stored = stored.removeprefix(mark)
-                if stored.replace("\xa0", " ").rstrip("\x1a").splitlines() == self.text.splitlines():
-                    return (mark + _with_stored_lines(text, lines, stored)).encode(encoding)
-        return text.encode()  # it has a new letter that its encoding lacks
+        encoding = encoding_of(self.data)
+        try:
+            return _with_stored_lines(text, lines, self.data.decode(encoding)).encode(encoding)
+        except UnicodeError:  # the text has a new letter that its encoding lacks
+            return text.encode()
 
 
 def _with_stored_lines(text: str, lines: list[str], stored: str) -> str:

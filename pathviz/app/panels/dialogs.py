@@ -88,7 +88,7 @@ def _purposes(work: Workspace) -> dict[str, Purpose]:
     def saving(
         title: str, verb: str, suffixes: Sequence[str], ending: str, write: Callable[..., None], targets: Targets
     ) -> Purpose:
-        return Purpose(title, verb, suffixes, partial(write, work), stem + ending, targets, False)
+        return Purpose(title, verb, suffixes, partial(write, work), stem + ending, targets)
 
     recording = saving("Save the recording", "Save", (".mcap",), ".mcap", filing.save, one_file(file_kinds.RECORDING))
     return {

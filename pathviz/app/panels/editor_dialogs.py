@@ -8,10 +8,11 @@ from pathviz import limits
 from pathviz.app.editor import saving
 from pathviz.app.editor.saving import CHANGED_DIALOG, NEW_DIALOG, QUIT_DIALOG, SAVE_DIALOG
 from pathviz.app.panels.dialogs import modal
-from pathviz.app.panels.picker import Picker, Purpose
+from pathviz.app.panels.picker import Picker, Purpose, one_file
 from pathviz.app.widgets import DIM, choose, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
+from pathviz.formats import file_kinds
 from pathviz.formats.script import TILE_NAMES
 
 
@@ -48,7 +49,8 @@ class EditorDialogs:
         return _cancel() or is_made
 
     def _save(self, work: Workspace) -> bool:
-        purpose = Purpose("", "Save", (".yaml", ".yml"), partial(saving.save_as, work), f"{work.path.stem}.yaml")
+        name, targets = f"{work.path.stem}.yaml", one_file(file_kinds.SCENARIO_OR_MAP)
+        purpose = Purpose("", "Save", (".yaml", ".yml"), partial(saving.save_as, work), name, targets, True)
         try:
             return self._picker.draw(work, purpose)
         except InputError as error:

@@ -12,7 +12,6 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from pathviz.app.outputs import files_in_use
 from pathviz.app.widgets import DIM, NOTICE, as_label, say, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.formats import file_kinds
 from pathviz.formats.file_kinds import FileKind
 from pathviz.formats.files import SUFFIXES
 from pathviz.formats.output import Output, Target, WouldReplaceError, check_outputs
@@ -38,8 +37,8 @@ class Purpose(NamedTuple):
     suffixes: Sequence[str]
     use: Callable[..., None]  # is given the path to open, or an Output for each of the targets
     name: str = ""  # to offer, for a file that is to be written
-    targets: Targets = lambda path: [Target(path, file_kinds.SCENARIO_OR_MAP)]
-    saves_open_file: bool = True  # then, and only then, the open file itself may be replaced
+    targets: Targets | None = None  # None for a file that is to be opened
+    saves_open_file: bool = False  # then, and only then, the open file itself may be replaced
 
 
 def one_file(kind: FileKind) -> Targets:
@@ -94,7 +93,7 @@ class Picker:
         if os.path.isdir(path):  # noqa: PTH112 (Path's raises)
             self._enter(path, self._typed if purpose.name else "")
             return False
-        if not purpose.name:
+        if purpose.targets is None:
             purpose.use(path)
             return True
         if path.suffix.lower() not in purpose.suffixes:
@@ -139,6 +138,7 @@ class Picker:
 
 
 def _outputs(work: Workspace, purpose: Purpose, path: Path, force: bool) -> list[Output]:
+    assert purpose.targets is not None
     inputs, targets = files_in_use(work), purpose.targets(path)
     kind = targets[0].replaces
     if purpose.saves_open_file and kind is not None and work.path.is_file() and kind.recognises(work.path):

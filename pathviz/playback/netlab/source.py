@@ -2,8 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
+from pathviz.formats.output import Output
 from pathviz.formats.recording.recorder import Recorder
 from pathviz.formats.recording.recording import Recording
 from pathviz.playback.live import ORIGIN, LiveSource
@@ -20,7 +20,7 @@ from pathviz.sim.tuning import Tuning
 class LabSource(LiveSource):
     _run: NetworkRun
 
-    def __init__(self, scenario: Scenario, begin: Callable[[Recorder], NetworkRun], file: Path | None = None) -> None:
+    def __init__(self, scenario: Scenario, begin: Callable[[Recorder], NetworkRun], file: Output | None = None) -> None:
         self._deeds: deque[Deed] = deque()
         super().__init__(scenario, begin, file)
 
@@ -77,7 +77,7 @@ def given_by(peer: int, actions: Sequence[Action]) -> list[Deed]:
     return [Give(peer, Command(action, origin=ORIGIN)) for action in actions]
 
 
-def live_source(scenario: Scenario, file: Path | None = None) -> LiveSource:
+def live_source(scenario: Scenario, file: Output | None = None) -> LiveSource:
     if scenario.network is None:
         return LiveSource(scenario, file=file)
     opening = from_the_start(WINDOW.plugin)
