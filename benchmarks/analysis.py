@@ -17,10 +17,10 @@ from recording import crossings, record
 
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.rules import Rules
-from pathviz.lab.chokepoint_tables import census_of
-from pathviz.lab.survey import find_faults
-from pathviz.playback.sources import source_of
-from pathviz.playback.warmup import warm_up
+from pathviz.reports.chokepoints import census_of
+from pathviz.reports.findings import find_faults
+from pathviz.sources.compiling import warm_up
+from pathviz.sources.source import source_of
 
 TARGET = 1.0  # seconds for each minute of the run
 

@@ -17,12 +17,12 @@ import numpy as np
 import scenes
 from tabling import heading, row
 
-from pathviz.playback.run import Run
-from pathviz.playback.warmup import warm_up
+from pathviz.scenario.commands import Build, Command, Demolish, Spawn
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.unit_types import UnitType
 from pathviz.search.grid import regions_of
-from pathviz.sim.commands import Build, Command, Demolish, Spawn
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.unit_types import UnitType
+from pathviz.sources.compiling import warm_up
+from pathviz.sources.run import Run
 from pathviz.world.ground import Domain, Ground, Rect, Terrain, Tile
 
 ROUNDS = 3

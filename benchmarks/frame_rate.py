@@ -20,15 +20,15 @@ import numpy as np
 from scenes import open_field
 from tabling import heading, row
 
-from pathviz.app.request import Reading, Request
+from pathviz.app.request import OpenedFile, OpenRequest
 from pathviz.formats.files import read_ground
-from pathviz.playback.warmup import warm_up
 from pathviz.render.context import load_gl, open_window
+from pathviz.scenario.commands import Command, GiveOrder, Patrol, Spawn
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.unit_types import BUILT_IN
 from pathviz.search.grid import positions_of, regions_of
 from pathviz.search.grids import tile_grid
-from pathviz.sim.commands import Command, GiveOrder, Patrol, Spawn
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.unit_types import BUILT_IN
+from pathviz.sources.compiling import warm_up
 from pathviz.timeline.frames import State
 from pathviz.world.clearance import squared_clearance
 from pathviz.world.fixed import TILE
@@ -106,7 +106,7 @@ def main() -> None:
     print(f"An empty window takes {baseline * 1000:.1f} ms a frame.")
     path, units = arguments.map, arguments.units
     scenario = open_field(units, 1024) if path is None else armies(read_ground(path), units)
-    work = open_workspace(Request(path or Path("open")), Reading(scenario))
+    work = open_workspace(OpenRequest(path or Path("open")), OpenedFile(scenario))
     window, opengl = Window(work), Stopwatch()
     work.loader.start()
     gc.freeze()  # as the command does

@@ -12,11 +12,11 @@ from statistics import fmean
 
 from tabling import heading, row
 
-from pathviz.lab.network_proof import scenario_for, try_network
-from pathviz.net.changes import Chatter, Tune
-from pathviz.playback.netlab.match import Match
-from pathviz.playback.warmup import warm_up
-from pathviz.sim.network import Happening, Network
+from pathviz.multiplayer.lab.match import Match
+from pathviz.multiplayer.lab.proof import scenario_for, try_network
+from pathviz.scenario.network.changes import Chatter, Tune
+from pathviz.scenario.network.section import Network, ScheduledEvent
+from pathviz.sources.compiling import warm_up
 from pathviz.timeline.network import Stalled
 
 PEERS, SECONDS, SEEDS, DELAY = 4, 60, 5, 75
@@ -27,7 +27,7 @@ BUSY = 5000  # bytes that each peer's commands come to, once a second
 def stall_seconds(values: dict[str, float], chatter: int, seed: int) -> float:
     """The mean over the peers."""
     sendings = product(range(SECONDS if chatter else 0), range(1, PEERS + 1))
-    events = tuple(Happening(second + peer / PEERS, Chatter(peer, chatter)) for second, peer in sendings)
+    events = tuple(ScheduledEvent(second + peer / PEERS, Chatter(peer, chatter)) for second, peer in sendings)
     network = Network(PEERS, setup=(Tune({"delay": DELAY} | values),), events=events)
     (
         match := Match(replace(scenario_for(0)[0], network=network, duration=SECONDS, tick_rate=20, seed=seed), ())

@@ -14,14 +14,14 @@ import numpy as np
 from tabling import heading, row
 
 from pathviz.formats.rules import Rules
-from pathviz.lab.engines.program import Engine
-from pathviz.lab.rehearsing import rehearsal_of
-from pathviz.lab.reproduction import members
-from pathviz.lab.rig import Rig
-from pathviz.lab.suite import Case, command_line, plan, run_cases, scenario_files
-from pathviz.playback.opening import Settings, open_scenario
-from pathviz.playback.warmup import warm_up
-from pathviz.sim.parameters import PRESETS
+from pathviz.scenario.parameters import PRESETS
+from pathviz.sources.compiling import warm_up
+from pathviz.sources.opening import Settings, open_scenario
+from pathviz.testing.engine_under_test import EngineUnderTest
+from pathviz.testing.engines.program import Engine
+from pathviz.testing.shrinking.reproduction import members
+from pathviz.testing.shrinking.trial_runs import trial_run_of
+from pathviz.testing.suite.runner import Case, command_line, plan, run_cases, scenario_files
 from pathviz.timeline.frames import State
 
 ORCA = "ORCA"
@@ -34,14 +34,14 @@ def loads_a_minute(case: Case) -> float:
 
 
 def round_the_target(case: Case, group: str, seed: int) -> int:
-    with rehearsal_of(open_scenario(case.path, case.settings_for(seed)), case.rig, Rules()) as run:
+    with trial_run_of(open_scenario(case.path, case.settings_for(seed)), case.rig, Rules()) as run:
         assert run is not None
         *_, last = run.frames()
         is_member = np.isin(last.units["id"], members(run.timeline, group))
     return int(np.count_nonzero(last.units["state"][is_member] == State.WORKING))
 
 
-def column_of(preset: str | None, rig: Rig, seeds: int, jobs: int | None) -> Column:
+def column_of(preset: str | None, rig: EngineUnderTest, seeds: int, jobs: int | None) -> Column:
     cases = plan(
         [path for path in scenario_files([]) if not path.stem.startswith("net-")], [preset], seeds, Settings(), rig
     )
@@ -78,7 +78,9 @@ def main() -> None:
     warm_up()
     command = command_line([sys.executable, "-m", "pathviz.adapters.orca"])
     with TemporaryDirectory() as folder, Engine(command, timeout=3600, stays_up=True, keep=Path(folder)) as engine:
-        rigs = [(None, Rig(engine=engine)) if title == ORCA else (title, Rig()) for title in titles]
+        rigs = [
+            (None, EngineUnderTest(engine=engine)) if title == ORCA else (title, EngineUnderTest()) for title in titles
+        ]
         print_table(titles, [column_of(preset, rig, seeds, jobs) for preset, rig in rigs], seeds)
 
 

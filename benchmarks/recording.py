@@ -27,13 +27,13 @@ from pathviz.formats.output import private_file
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recorder import recording_to, scratch_recorder
 from pathviz.formats.recording.recording import Recording
-from pathviz.playback.rewinding import rewind
-from pathviz.playback.run import Run
-from pathviz.playback.warmup import warm_up
 from pathviz.render.viewer import Viewer
-from pathviz.sim.commands import Command, GiveOrder, Patrol, Spawn
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.unit_types import BUILT_IN
+from pathviz.scenario.commands import Command, GiveOrder, Patrol, Spawn
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.unit_types import BUILT_IN
+from pathviz.sources.compiling import warm_up
+from pathviz.sources.rewinding import rewind
+from pathviz.sources.run import Run
 from pathviz.timeline.frames import State
 from pathviz.world.ground import Ground, Rect, Terrain, Tile
 

@@ -5,9 +5,9 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from pathviz.sim.commands import Command, GiveOrder, Move, Patrol, Spawn, Task
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.unit_types import BUILT_IN
+from pathviz.scenario.commands import Command, GiveOrder, Move, Patrol, Spawn, Task
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.unit_types import BUILT_IN
 from pathviz.world.ground import Ground, Rect, Terrain, Tile
 
 SQUAD, CROWD = 25, 250

@@ -32,7 +32,7 @@ from pathviz.search.grid import Grid
 from pathviz.search.grids import tile_grid
 from pathviz.search.jump_board import board_of, repack
 from pathviz.search.lengths import Measurer, TileQuery
-from pathviz.search.memory import UNLIMITED, Rules, Search
+from pathviz.search.memory import UNLIMITED, Search, SearchRules
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.world.geometry import Box
 from pathviz.world.ground import Domain, Ground, Terrain, Tile
@@ -132,7 +132,9 @@ def rebuilt(kernel: Any, **replacements: Callable[..., Any]) -> Any:
     return numba.njit(copy_of(kernel.py_func), _nrt=False, error_model="numpy")
 
 
-def search_all(grid: Grid, queries: Sequence[TileQuery], advance: Any, rules: Rules, is_fresh: bool = False) -> None:
+def search_all(
+    grid: Grid, queries: Sequence[TileQuery], advance: Any, rules: SearchRules, is_fresh: bool = False
+) -> None:
     search, nobody = memory.make_search(len(grid.moves)), np.zeros(0, np.int64)
     for x, y, goal_x, goal_y in queries:
         if is_fresh:
@@ -151,12 +153,12 @@ def corridor() -> Case:
 def optimisations(cases: Sequence[Case]) -> None:
     cases = [*cases, corridor()]
     variants: dict[str, tuple[Any, ...]] = {
-        "": (astar.advance, Rules()),
-        "the ring of buckets: a binary heap, and so no early exploration": (weighted.advance, Rules()),
-        "a bit for each bucket: look at every one": (rebuilt(astar.advance, _least_f=_bucket_by_bucket), Rules()),
-        "indices known not to be negative": (rebuilt(astar.advance, natural=_signed), Rules()),
-        "early exploration": (astar.advance, Rules(early_exploration=0)),
-        "using memory again: fresh arrays for each query": (astar.advance, Rules(), True),
+        "": (astar.advance, SearchRules()),
+        "the ring of buckets: a binary heap, and so no early exploration": (weighted.advance, SearchRules()),
+        "a bit for each bucket: look at every one": (rebuilt(astar.advance, _least_f=_bucket_by_bucket), SearchRules()),
+        "indices known not to be negative": (rebuilt(astar.advance, natural=_signed), SearchRules()),
+        "early exploration": (astar.advance, SearchRules(early_exploration=0)),
+        "using memory again: fresh arrays for each query": (astar.advance, SearchRules(), True),
     }
     table("How many times as long A* takes with one thing left out", "without", *(case.name for case in cases))
     times = []

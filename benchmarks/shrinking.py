@@ -18,7 +18,7 @@ import yaml
 from tabling import heading, row
 
 from pathviz import resources
-from pathviz.playback.warmup import warm_up
+from pathviz.sources.compiling import warm_up
 
 UNITS, HANDFUL = 100, 6
 

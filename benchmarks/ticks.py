@@ -18,10 +18,10 @@ from pyrvo import RVOSimulator
 from tabling import heading, row
 
 from pathviz.adapters.orca import outlines
-from pathviz.playback.run import Run
-from pathviz.playback.warmup import warm_up
-from pathviz.sim.scenario import Scenario
+from pathviz.scenario.scenario import Scenario
 from pathviz.sim.state import Phase
+from pathviz.sources.compiling import warm_up
+from pathviz.sources.run import Run
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Domain
 

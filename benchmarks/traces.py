@@ -15,7 +15,7 @@ from time import process_time
 import numpy as np
 
 from pathviz.formats.output import private_file
-from pathviz.formats.recording.binder import save_recording
+from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.formats.trace.reader import read_trace
 
 UNITS, RATE = 1000, 20

@@ -5,10 +5,10 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from pathviz.cli.main import main as pathviz
-from pathviz.lab.stills import still, usual_overlays, viewer_for
-from pathviz.playback.opening import Settings, open_file
 from pathviz.render.glyphs import typeface
-from pathviz.sim.parameters import PARAMETERS
+from pathviz.reports.pictures import still, usual_overlays, viewer_for
+from pathviz.scenario.parameters import PARAMETERS
+from pathviz.sources.opening import Settings, open_file
 
 FOLDER = Path(__file__).parent / "pictures"
 FILM = "render gap-two-way --compare de --side-by-side --from 1.5 --to 37 --speed 4 --fps 12.5 --size 882x340"

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from pathviz.app.actions import ACTIONS, MOUSE
 from pathviz.cli.main import COMMANDS, WINDOW, parser_for
-from pathviz.cli.map_flags import add_map_options
+from pathviz.cli.options.maps import add_map_options
+from pathviz.cli.options.settings import add_settings
 from pathviz.cli.room_console import WORDS
-from pathviz.cli.simulating import add_settings
 from pathviz.formats.rules import THRESHOLDS
-from pathviz.formats.scenario_schema import schema_text
-from pathviz.net import settings
+from pathviz.formats.scenario.schema import schema_text
 from pathviz.overlays.catalogue import OVERLAYS
-from pathviz.sim.parameters import PARAMETERS, PRESETS
+from pathviz.scenario.network import settings
+from pathviz.scenario.parameters import PARAMETERS, PRESETS
 
 MARKED = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -24,7 +24,7 @@ def table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (titles, ["---"] * len(titles), *rows))
 
 
-def shown(one: settings.Setting) -> tuple[str, str]:
+def shown(one: settings.NetworkSetting) -> tuple[str, str]:
     """Its default and its range."""
     if one.is_switch:
         return "on" if one.default else "off", ""

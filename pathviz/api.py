@@ -1,4 +1,4 @@
-"""The public functions, and what the command line shares with them."""
+"""The public functions. docs/python.md describes them."""
 
 import warnings
 from collections.abc import Collection, Mapping
@@ -6,26 +6,21 @@ from pathlib import Path
 from typing import Literal
 
 from pathviz import limits, resources
-from pathviz.app.request import Request, read, request_for_sweep
 from pathviz.draw.primitives import Draw
-from pathviz.errors import GraphicsError, InputError, error_at, quoted, suggestion
+from pathviz.errors import InputError, quoted, suggestion
 from pathviz.formats import file_kinds
 from pathviz.formats.inputs import files_read, tracking_inputs
 from pathviz.formats.output import Target, check_outputs
 from pathviz.formats.rules import rules_for
-from pathviz.lab.stills import usual_overlays, viewer_for, write_picture
-from pathviz.lab.sweeps.journal import journal_at
-from pathviz.lab.trial import Result, try_out
-from pathviz.overlays.custom import CustomOverlay, DrawFunction
-from pathviz.playback.netlab.run import begin_run
-from pathviz.playback.opening import Settings, kind_of, open_scenario, open_with_choices
-from pathviz.playback.plugins.loading import read_plugin
-from pathviz.playback.plugins.reloading import WINDOW
-from pathviz.playback.plugins.versions import from_the_start
-from pathviz.playback.warmup import warm_up
-from pathviz.render.context import has_display, load_gl
-from pathviz.sim.parameters import PRESETS, parse_value
-from pathviz.sim.scenario import Scenario
+from pathviz.overlays.custom import DrawFunction
+from pathviz.reports.pictures import usual_overlays, viewer_for, write_picture
+from pathviz.scenario.parameters import PRESETS, parse_value
+from pathviz.sources.compiling import warm_up
+from pathviz.sources.opening import Settings, open_scenario, open_with_choices
+from pathviz.sources.plugins.loading import read_plugin
+from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.starting import begin_run
+from pathviz.testing.result import Result, run_and_judge
 from pathviz.timeline.frames import Frame
 from pathviz.world.ground import Rect
 
@@ -37,7 +32,10 @@ def show(file: str | Path | None = None, *, draw: DrawFunction | None = None, pl
 
     `draw(draw, frame)` is called once for each frame, and may add debug primitives to it.
     """
-    show_with(Request(resources.find(file or resources.demo())), draw, Path(plugin) if plugin else None)
+    from pathviz.app.launch import show_with  # here, so that `check` and `picture` never load the window
+    from pathviz.app.request import OpenRequest
+
+    show_with(OpenRequest(resources.find(file or resources.demo())), draw, Path(plugin) if plugin else None)
 
 
 def picture(
@@ -78,23 +76,4 @@ def check(
     content = open_scenario(scenario, Settings(preset, seed, values))
     agenda = from_the_start(read_plugin(Path(plugin)) if plugin else None)
     warm_up()
-    return try_out(begin_run(content, None, agenda, forgets=True), rules=rules_for(resources.find(scenario)))
-
-
-def show_with(request: Request, draw: DrawFunction | None = None, plugin: Path | None = None) -> None:
-    if (journal := journal_at(request.path)) is not None:
-        with WINDOW.watching(plugin):
-            request = request_for_sweep(request, journal)
-    reading = read(request)
-    usual_overlays(reading.content)  # refuses one that it names wrongly
-    if request.record is not None and not isinstance(reading.content, Scenario):
-        raise error_at(request.path, None, f"this is a {kind_of(reading.content)}, and only a live run can be recorded")
-    if plugin is not None and kind_of(reading.content) == "trace":
-        raise error_at(request.path, None, "a trace is played as it is, so it takes no plug-in")
-    with WINDOW.watching(plugin):
-        if not has_display():
-            raise GraphicsError("there is no display for the window. `pathviz render` draws a picture without one.")
-        load_gl()
-        from pathviz.app.window import run_window  # imgui is needed for nothing else
-
-        run_window(request, reading, draw and CustomOverlay(draw))
+    return run_and_judge(begin_run(content, None, agenda, forgets=True), rules=rules_for(resources.find(scenario)))

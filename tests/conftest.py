@@ -42,7 +42,7 @@ def _own_display(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def kernels():
-    from pathviz.playback.warmup import warm_up
+    from pathviz.sources.compiling import warm_up
 
     warm_up()
 

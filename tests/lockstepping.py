@@ -3,10 +3,10 @@
 import hashlib
 from collections import Counter
 
-from pathviz.net.changes import Tune
-from pathviz.net.messages import SCRIPT, Order
-from pathviz.net.rig import Rig
-from pathviz.net.settings import Arrangement
+from pathviz.multiplayer.lab.simulated_peers import Rig
+from pathviz.multiplayer.lockstep.messages import SCRIPT, Order
+from pathviz.scenario.network.changes import Tune
+from pathviz.scenario.network.settings import Arrangement
 from pathviz.timeline.network import Stalled
 
 

@@ -9,11 +9,11 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from pathviz.playback.opening import open_file
-from pathviz.rooms import orders
-from pathviz.rooms.plan import Plan
-from pathviz.rooms.quic.visit import Visit
-from pathviz.sim.commands import GiveOrder, Move
+from pathviz.multiplayer.rooms import orders
+from pathviz.multiplayer.rooms.plan import Plan
+from pathviz.multiplayer.rooms.quic.visit import Visit
+from pathviz.scenario.commands import GiveOrder, Move
+from pathviz.sources.opening import open_file
 
 
 def until(condition, explain=lambda: "", seconds=90):

@@ -10,11 +10,11 @@ import numpy as np
 import yaml
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pathviz.analysis.expectations import Judge
+from pathviz.analysis.expectations.judge import Judge
 from pathviz.formats.rows import parse_plain_map
-from pathviz.formats.scenario import parse_scenario
-from pathviz.playback.run import Run
-from pathviz.playback.warmup import warm_up
+from pathviz.formats.scenario.reader import parse_scenario
+from pathviz.sources.compiling import warm_up
+from pathviz.sources.run import Run
 from pathviz.timeline.frames import State
 
 ROUNDING = 1e-6

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recorder import recording_to
-from pathviz.playback.run import Run
-from pathviz.sim import commands
-from pathviz.sim.commands import Command, Intervention
-from pathviz.sim.unit_types import BUILT_IN
+from pathviz.scenario import commands
+from pathviz.scenario.commands import Command, Intervention
+from pathviz.scenario.unit_types import BUILT_IN
+from pathviz.sources.run import Run
 from pathviz.world.ground import Rect, Tile
 
 PINNED = Path(__file__).parent / "sim" / "pinned.yaml"

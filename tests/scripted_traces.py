@@ -4,7 +4,7 @@ import json
 import math
 from itertools import pairwise
 
-from pathviz.analysis.detection import Detection
+from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.formats.files import read_file
 
 FIELD = ["." * 40] * 20
@@ -52,7 +52,7 @@ def write_trace(write, *units, rows=FIELD, seconds=40, rate=10, events=(), scale
 
 
 def findings(path, rules=None):
-    detector = Detection(timeline := read_file(path).timeline, rules)
+    detector = DetectorRunner(timeline := read_file(path).timeline, rules)
     for frame in timeline:
         detector.observe(frame)
     return detector.finish()

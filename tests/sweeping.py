@@ -26,7 +26,7 @@ expect: [{group: a, reach: [8, 0, 2, 3], by: 7}]
 
 
 def strider(*words):
-    return shlex.join([sys.executable, "-S", str(Path(__file__).parent / "lab" / "strider.py"), *map(str, words)])
+    return shlex.join([sys.executable, "-S", str(Path(__file__).parent / "testing" / "strider.py"), *map(str, words)])
 
 
 def rows_of(path, *without):

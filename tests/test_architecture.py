@@ -17,9 +17,13 @@ def test_imports_point_one_way():
     assert "3 kept" in result.stdout
 
 
-def test_running_a_scenario_loads_neither_gl_nor_imgui():
-    result = run("-c", "import sys, pathviz.cli.run; print({'pyglet', 'imgui_bundle'} & set(sys.modules))")
-    assert result.stdout.strip() == "set()"
+def test_running_a_scenario_loads_no_gl_no_window_and_no_networking(kernels):
+    script = """
+import sys, pathviz, pathviz.cli.main
+assert pathviz.cli.main.main(["run", "head-on"]) == 0 and pathviz.check("head-on").passed
+print({"pyglet", "imgui_bundle", "pathviz.app", "pathviz.multiplayer"} & set(sys.modules))
+"""
+    assert run("-c", script).stdout.splitlines()[-1] == "set()"
 
 
 def test_the_public_api_is_what_is_declared():
@@ -45,9 +49,9 @@ def test_a_wheel_works_away_from_the_checkout(tmp_path):
 
 def test_warming_up_leaves_no_kernel_to_compile_in_the_middle_of_a_run():
     script = """
-import threading, pathviz.jit, pathviz.playback.warmup
-pathviz.playback.warmup.warm_up()
-pathviz.playback.warmup.warm_up_searches(threading.Event())
+import threading, pathviz.jit, pathviz.sources.compiling
+pathviz.sources.compiling.warm_up()
+pathviz.sources.compiling.warm_up_searches(threading.Event())
 kernels = [function for function in pathviz.jit.functions if hasattr(function, "signatures")]
 print([kernel.__name__ for kernel in kernels if len(kernel.signatures) != 1])
 """

@@ -5,10 +5,10 @@ from functools import cache
 
 from playing import broken_invariant
 
-from pathviz.analysis.detection import Detection
-from pathviz.lab.trial import Result, try_out
-from pathviz.playback.netlab.run import begin_run
-from pathviz.playback.opening import open_file
+from pathviz.analysis.findings.detector_runner import DetectorRunner
+from pathviz.sources.opening import open_file
+from pathviz.sources.starting import begin_run
+from pathviz.testing.result import Result, run_and_judge
 
 # A scenario, the parameters without which it fails, and a reason that is given in it.
 BEHAVIOURS = [
@@ -49,7 +49,7 @@ def tried(name):
     """A behaviour's scenario keeps its frames, for its story and the invariants."""
     is_kept = any(name == row[0] for row in BEHAVIOURS)
     run = begin_run(open_file(name), forgets=not is_kept)
-    result = try_out(run, (detector := Detection(run.timeline)).observe)
+    result = run_and_judge(run, (detector := DetectorRunner(run.timeline)).observe)
     story = set()
     if is_kept:
         assert broken_invariant(run.timeline) is None

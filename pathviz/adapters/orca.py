@@ -47,7 +47,7 @@ def node_at(at: complex) -> Node:
     return round(2 * at.real), round(2 * at.imag)
 
 
-class Ground:
+class OrcaGround:
     """The map as the units of one domain and team meet it. Points are complex numbers."""
 
     def __init__(self, tiles: Any, buildings: list[Json], domain: str, team: int) -> None:
@@ -149,7 +149,7 @@ def parking_of(unit: int) -> tuple[float, float]:
 
 
 @dataclass(eq=False)
-class Unit:
+class OrcaUnit:
     id: int
     facts: Json  # its entry in the job
     at: complex
@@ -162,14 +162,14 @@ class Unit:
     state: str = ""
 
 
-class Game:
+class OrcaGame:
     def __init__(self, job: Json, trace: IO[str]) -> None:
         self.job, self.trace, self.random, self.time = job, trace, random.Random(job["seed"]), 0.0
-        self.coming, self.script, self.units = list(job["units"]), list(job["script"]), list[Unit]()
+        self.coming, self.script, self.units = list(job["units"]), list(job["script"]), list[OrcaUnit]()
         self.orders: dict[int, Json] = {}  # that are yet to be taken up
         self.removed, self.keyholders = set[int](), set[int]()  # units; and teams that pass some gate
-        self.crowds: dict[Box, list[Unit]] = defaultdict(list)  # that have arrived at each goal
-        self.buildings, self.grounds = dict[str, Json](), dict[tuple[str, int], Ground]()
+        self.crowds: dict[Box, list[OrcaUnit]] = defaultdict(list)  # that have arrived at each goal
+        self.buildings, self.grounds = dict[str, Json](), dict[tuple[str, int], OrcaGround]()
         self.tiles = np.array([list(row) for row in job["map"]["rows"]])
 
     def play(self) -> None:
@@ -191,14 +191,14 @@ class Game:
         print(json.dumps({"e": event, "t": self.time, **fields}), file=self.trace)
 
     def spawn(self, facts: Json) -> bool:
-        new = Unit(facts["id"], facts, complex(*facts["at"]), facts["radius"])
+        new = OrcaUnit(facts["id"], facts, complex(*facts["at"]), facts["radius"])
         if facts["time"] and any(abs(unit.at - new.at) < unit.radius + new.radius for unit in self.units):
             return False
         self.units.append(new)
         self.log("spawn", **{key: facts[key] for key in ("id", "at", "radius", "speed", "group", "team", "domain")})
         return True
 
-    def leaves(self, unit: Unit) -> bool:
+    def leaves(self, unit: OrcaUnit) -> bool:
         area = unit.facts["leave"]
         if unit.id not in self.removed and (area is None or nearest_in(area, unit.at) != unit.at):
             return False
@@ -231,10 +231,10 @@ class Game:
                 self.log("map", rows=["".join(row) for row in self.tiles])
         return True
 
-    def ground_of(self, unit: Unit) -> Ground:
+    def ground_of(self, unit: OrcaUnit) -> OrcaGround:
         key = unit.facts["domain"], unit.facts["team"] if unit.facts["team"] in self.keyholders else -1
         if key not in self.grounds:
-            self.grounds[key] = ground = Ground(self.tiles, [*self.buildings.values()], *key)
+            self.grounds[key] = ground = OrcaGround(self.tiles, [*self.buildings.values()], *key)
             ground.orca.set_time_step(1 / self.job["tick_rate"])
             for facts in self.job["units"]:
                 radius = facts["radius"] + min(MARGIN, -facts["radius"] % 0.5 / 2)  # it must still fit its gaps
@@ -261,7 +261,7 @@ class Game:
                 unit.velocity = 0
             unit.at += unit.velocity / self.job["tick_rate"]
 
-    def wish(self, unit: Unit, tick: int) -> complex:
+    def wish(self, unit: OrcaUnit, tick: int) -> complex:
         """The velocity that it would have if nobody were in the way."""
         if (order := self.orders.pop(unit.id, None)) is not None:
             unit.order, unit.stop, unit.busy_until, unit.aim = order, 0, 0, None
@@ -286,7 +286,7 @@ class Game:
         noise = NOISE * complex(self.random.random() - 0.5, self.random.random() - 0.5)
         return complex(way / max(abs(way) / unit.facts["speed"], 1) * (1 + noise))
 
-    def goal_of(self, unit: Unit) -> Box | None:
+    def goal_of(self, unit: OrcaUnit) -> Box | None:
         match unit.order:
             case {"do": "move", "to": [x, y]} if not unit.stop:
                 return x, y, 0, 0
@@ -303,7 +303,7 @@ class Game:
                     return round(2 * target.at.real) / 2, round(2 * target.at.imag) / 2, 0, 0
         return None
 
-    def is_there(self, unit: Unit, goal: Box, left: float) -> bool:
+    def is_there(self, unit: OrcaUnit, goal: Box, left: float) -> bool:
         """Those with one goal cannot all stand on it, so a move ends on meeting the crowd that is there."""
         if unit.order["do"] == "gather":
             return abs(nearest_in(goal, unit.at) - unit.at) < unit.radius + TOUCHING
@@ -326,7 +326,7 @@ def main() -> None:
     for line in sys.stdin:
         job = json.loads(line)
         with Path(job["trace"]).open("w", encoding="utf-8") as trace:
-            Game(job, trace).play()
+            OrcaGame(job, trace).play()
         print("pathviz: done", flush=True)
 
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.records import NONE, Array
+from pathviz.timeline.event_text import KINDS as EVENT_KINDS
+from pathviz.timeline.event_text import with_subject
 from pathviz.timeline.findings import KINDS, SEARCH_KINDS, Finding
 from pathviz.timeline.frames import Frame, State
-from pathviz.timeline.paths import Outcome
+from pathviz.timeline.paths import SearchOutcome
 from pathviz.timeline.timeline import Timeline
-from pathviz.timeline.words import KINDS as EVENT_KINDS
-from pathviz.timeline.words import with_subject
 from pathviz.world.ground import Rect
 
 ANY = "any"
@@ -81,7 +81,7 @@ class Breakpoint:
         searches, first = timeline.searches, timeline.searches.count_until(after)
         for number, search in enumerate(searches.span(first, searches.count_until(until)), first):
             unit = self._first(timeline, np.array([search.unit, *search.others]))
-            if search.outcome not in ("", Outcome.FOUND) and unit is not None:
+            if search.outcome not in ("", SearchOutcome.FOUND) and unit is not None:
                 return Hit(until, unit, f"a search ended as {search.outcome}", number)
         return None
 

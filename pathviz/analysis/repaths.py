@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pathviz.analysis.memory import Memory
+from pathviz.analysis.findings.unit_memory import UnitMemory
 from pathviz.records import NONE, Array, Record
 
 _WITH_AN_ORDER = 2  # searches in an order's own frame: many engines search a coarse map and then a fine one
@@ -18,7 +18,7 @@ class _Count(Record):
 
 class Repaths:
     def __init__(self) -> None:
-        self._memory = Memory(_Count)
+        self._memory = UnitMemory(_Count)
 
     def note(self, time: float, ordered: Array, searchers: Array) -> None:
         """Takes in one frame. A unit is listed once for each of its orders, and once for each of its searches."""

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz import limits
-from pathviz.analysis.navigator import DEEPEST, Field
-from pathviz.analysis.situation import Situation
+from pathviz.analysis.ground.distance_fields import DEEPEST, DistanceField
+from pathviz.analysis.units.situation import Situation
 from pathviz.records import Array, Floats
 from pathviz.timeline.frames import Frame
 from pathviz.world.buildings import changed_buildings
@@ -122,7 +122,7 @@ class _Route:
 
     def __init__(self, now: Situation, row: int) -> None:
         self._now, self._row = now, row
-        self._field: Field | None = None  # on the oldest ground that has been flooded
+        self._field: DistanceField | None = None  # on the oldest ground that has been flooded
         self._place: Point = (0, 0)
         self._shortest_via = math.inf  # no way from that place through a change that was passed over is shorter
 
@@ -145,7 +145,7 @@ class _Route:
         self._field, self._shortest_via = self._field_on(change.before), math.inf
         return not math.isclose(before, after, abs_tol=_NOTICEABLE)
 
-    def _field_on(self, ground: Ground | None) -> Field:
+    def _field_on(self, ground: Ground | None) -> DistanceField:
         has_costs = ground is not None and ground.terrain.costs is not None
         to = self._now.destination(self._row, ground)._replace(counts_costs=has_costs)
         return self._now.navigator.field(ground, to)

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from pathviz.analysis import scanning
+from pathviz.analysis.findings import kernels
 from pathviz.records import NONE, Floats
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.navmesh import Navmesh
+from pathviz.world.blocked_tiles import window_of
 from pathviz.world.buildings import buildings_touching, changed_buildings
-from pathviz.world.chart import window_of
 from pathviz.world.ground import Blocked, Domain, Ground, Rect
 
 _EVERY_WALL = Domain.LAND | Domain.WATER
@@ -40,8 +40,8 @@ class BoxIndex:
         return name in self._rects
 
     @property
-    def arrays(self) -> scanning.BoxArrays:
-        return scanning.BoxArrays(self._boxes[: self._count], self._links, self._heads, self._first_large)
+    def arrays(self) -> kernels.BoxArrays:
+        return kernels.BoxArrays(self._boxes[: self._count], self._links, self._heads, self._first_large)
 
     def _rebuild(self) -> None:
         needed = sum(len(_cells_of(rect)) or 1 for rect in self._rects.values())
@@ -60,7 +60,7 @@ class BoxIndex:
         if not (cells := _cells_of(rect)):
             self._first_large = self._link(row, self._first_large)
         for cell in cells:
-            slot = scanning.slot_of(self._heads, *cell)
+            slot = kernels.slot_of(self._heads, *cell)
             self._heads[slot] = self._link(row, int(self._heads[slot]))
 
     def _link(self, row: int, following: int) -> int:
@@ -72,7 +72,7 @@ class BoxIndex:
 def _cells_of(rect: Rect) -> list[tuple[int, int]]:
     """Returns no cells for a box that covers too many."""
     columns, lines = (
-        range(math.floor(low / scanning.BOX_CELL), math.floor((low + size) / scanning.BOX_CELL) + 1)
+        range(math.floor(low / kernels.BOX_CELL), math.floor((low + size) / kernels.BOX_CELL) + 1)
         for low, size in ((rect.x, rect.width), (rect.y, rect.height))
     )
     return [(x, y) for x in columns for y in lines] if len(columns) * len(lines) <= _MOST_CELLS else []

@@ -17,9 +17,9 @@ from pathviz.app.editor.gestures import finish_patrol
 from pathviz.app.panel_titles import ROOM, SWEEP
 from pathviz.app.toolbox import Tool
 from pathviz.app.workspace import Workspace
-from pathviz.playback.rivals import TODAY
-from pathviz.sim import commands
-from pathviz.sim.parameters import PRESETS
+from pathviz.scenario import commands
+from pathviz.scenario.parameters import PRESETS
+from pathviz.sources.comparison_runs import TODAY
 
 _PAN, _TURN, _ZOOM = 60, 25, 1.3
 

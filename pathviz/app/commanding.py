@@ -9,15 +9,15 @@ from pathviz.app.listening import send_order
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.recording.recording import Recording
-from pathviz.playback.live import LiveSource, NoChangeError
-from pathviz.playback.netlab.source import LabSource, given_by
-from pathviz.playback.rewinding import OtherEngineError
-from pathviz.rooms.orders import Do
-from pathviz.rooms.source import RoomSource
-from pathviz.sim import commands
-from pathviz.sim.commands import Action, words_for
-from pathviz.sim.network import Deed
-from pathviz.sim.parameters import objection_to
+from pathviz.multiplayer.lab.source import LabSource, given_by
+from pathviz.multiplayer.rooms.orders import Do
+from pathviz.multiplayer.rooms.source import RoomSource
+from pathviz.scenario import commands
+from pathviz.scenario.commands import Action, words_for
+from pathviz.scenario.network.section import Deed
+from pathviz.scenario.parameters import objection_to
+from pathviz.sources.live import LiveSource, NoChangeError
+from pathviz.sources.rewinding import OtherEngineError
 from pathviz.world.ground import Rect
 
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from pathviz import resources
-from pathviz.analysis.divergence import Divergence
-from pathviz.app.request import Future, Request, first_look, read, start
+from pathviz.analysis.diff.divergence import Divergence
+from pathviz.app.request import Branch, OpenRequest, first_look, read, start
 from pathviz.app.workspace import Workspace
 from pathviz.errors import printable
-from pathviz.playback.live import LiveSource
-from pathviz.playback.netlab.source import LabSource
-from pathviz.playback.rivals import RERUNS, TODAY, rerun_of
+from pathviz.multiplayer.lab.source import LabSource
 from pathviz.records import NONE
-from pathviz.sim.scenario import Scenario
+from pathviz.scenario.scenario import Scenario
+from pathviz.sources.comparison_runs import RERUNS, TODAY, rerun_of
+from pathviz.sources.live import LiveSource
 from pathviz.timeline.pairing import Pairing
 from pathviz.world.ground import Rect
 
@@ -26,7 +26,7 @@ def compare(work: Workspace, rival: str) -> None:
     work.futures.check_room()
     shown = work.future
 
-    def rerun() -> Future:
+    def rerun() -> Branch:
         scenario, agenda = rerun_of(shown.source.recording or shown.reading.content, rival)
         work.loader.wait_for_kernels()
         title = "on today's engine" if rival == TODAY else f"preset {rival}"
@@ -34,14 +34,14 @@ def compare(work: Workspace, rival: str) -> None:
         live = LabSource.repeat(past, scenario) if past and scenario.network else LiveSource.rerun(scenario, agenda)
         return replace(shown, source=live, title=title, forked_at=None)
 
-    def other_file() -> Future:
-        reading = read(request := Request(resources.find(rival)))
+    def other_file() -> Branch:
+        reading = read(request := OpenRequest(resources.find(rival)))
         if is_scenario := isinstance(reading.content, Scenario):
             work.loader.wait_for_kernels()
         return replace((start if is_scenario else first_look)(request, reading), title=printable(request.path.name))
 
-    def deliver(future: Future) -> None:
-        if shown.title == Future.title and rival != TODAY:
+    def deliver(future: Branch) -> None:
+        if shown.title == Branch.title and rival != TODAY:
             shown.title = (
                 f"preset {work.tuning.preset}" if work.tuning and rival in RERUNS else printable(shown.path.name)
             )
@@ -54,14 +54,14 @@ def compare(work: Workspace, rival: str) -> None:
     work.loader.do("Opening the second future", job, deliver, work.complain, lambda future: future.source.close())
 
 
-def show(work: Workspace, future: Future) -> None:
+def show(work: Workspace, future: Branch) -> None:
     """The one that was shown becomes the other, if this was."""
     futures, selected = work.futures, Pairing(work.timeline, future.source.timeline).theirs(work.viewer.selected)
     futures.show(future, futures.shown if future is futures.other else futures.other)
     work.select(selected[selected != NONE])
 
 
-def close(work: Workspace, future: Future) -> None:
+def close(work: Workspace, future: Branch) -> None:
     if future is work.future:
         show(work, work.futures.other or next(one for one in work.futures.all if one is not future))
     work.futures.retire(future)
@@ -90,7 +90,7 @@ def divergences(work: Workspace) -> dict[str, Divergence]:
     return {label: one for label, one in found.items() if one is not None}
 
 
-def show_desync(work: Workspace, sides: Sequence[Future], first: Divergence | None) -> None:
+def show_desync(work: Workspace, sides: Sequence[Branch], first: Divergence | None) -> None:
     for side in sides:
         work.futures.check_room()
         work.futures.add(side)

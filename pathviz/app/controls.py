@@ -9,8 +9,8 @@ from pathviz.app.editor import edits
 from pathviz.app.editor.backups import left_behind
 from pathviz.app.toolbox import EDITORS_OWN, Tool
 from pathviz.app.workspace import Workspace
-from pathviz.playback import unsaved
-from pathviz.playback.playhead import SPEEDS
+from pathviz.sources import unsaved
+from pathviz.sources.playhead import SPEEDS
 from pathviz.world.ground import Rect
 
 

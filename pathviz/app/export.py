@@ -11,7 +11,7 @@ from PIL import Image
 
 from pathviz.formats.output import Output
 from pathviz.formats.video import write_pictures
-from pathviz.render.picture import Easel
+from pathviz.render.picture import RendererPool
 from pathviz.render.shot import RATE, Shot
 
 FORMATS = {"GIF": ".gif", "MP4": ".mp4", "PNG of this moment": ".png", "PNGs of a range": ".png", "Text log": ".txt"}
@@ -46,7 +46,7 @@ class Export:
     def done(self) -> int:
         return self.count - len(self._times)
 
-    def draw_some(self, easel: Easel) -> None:
+    def draw_some(self, easel: RendererPool) -> None:
         deadline = monotonic() + _SLICE
         try:
             while self._times and self._drawn.qsize() < _MOST_WAITING and monotonic() < deadline:

@@ -11,16 +11,16 @@ from pathviz.errors import InputError, printable
 from pathviz.formats import file_kinds
 from pathviz.formats.log import write_log
 from pathviz.formats.output import Output, Target
-from pathviz.formats.recording.binder import save_recording
+from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.formats.video import picture_targets
 from pathviz.overlays.catalogue import OCCASIONAL, called_for
 from pathviz.overlays.search import algorithm_of
-from pathviz.playback import unsaved
-from pathviz.playback.live import LiveSource
 from pathviz.render.panes import SecondFuture
 from pathviz.render.shot import USUAL_SECONDS, Shot
 from pathviz.render.viewer import Viewer
-from pathviz.timeline.words import KINDS, LogFilter, unit_names
+from pathviz.sources import unsaved
+from pathviz.sources.live import LiveSource
+from pathviz.timeline.event_text import KINDS, LogFilter, unit_names
 
 
 def save(work: Workspace, path: Output) -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pathviz.analysis.breakpoints import Breakpoint
-from pathviz.analysis.chokepoints import Line
-from pathviz.sim.scenario import Scenario
+from pathviz.analysis.chokepoints.finder import CrossingLine
+from pathviz.scenario.scenario import Scenario
 from pathviz.timeline.findings import Finding
 
 
@@ -21,11 +21,11 @@ class Shrinking:
 
 
 @dataclass
-class Inquiry:
+class AnalysisSettings:
     finding: Finding | None = None  # that was last picked
     finding_to_extract: Finding | None = None
     shrinking: Shrinking | None = None
-    lines: list[Line] = field(default_factory=list)
+    lines: list[CrossingLine] = field(default_factory=list)
     line: str = ""  # the name of the one that is plotted
     heat: str = "traffic"
     breakpoints: list[Breakpoint] = field(default_factory=list)

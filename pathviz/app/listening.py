@@ -3,35 +3,35 @@
 from dataclasses import dataclass
 from time import strftime
 
-from pathviz.app.request import Future, Reading
+from pathviz.app.request import Branch, OpenedFile
 from pathviz.errors import printable
 from pathviz.formats.rules import Rules
 from pathviz.formats.trace.trace import Trace
-from pathviz.playback.feed import Feed
-from pathviz.playback.links import GameLink, Link
-from pathviz.playback.listener import Listener
-from pathviz.playback.opening import Settings
-from pathviz.playback.sources import overlays_of
-from pathviz.sim.commands import Action, GiveOrder, Move
+from pathviz.scenario.commands import Action, GiveOrder, Move
+from pathviz.sources.game.links import GameLink, TraceLink
+from pathviz.sources.game.listener import Listener
+from pathviz.sources.game.source import GameSource
+from pathviz.sources.opening import Settings
+from pathviz.sources.source import overlays_of
+from pathviz.timeline.event_text import plain_id
 from pathviz.timeline.timeline import Timeline
-from pathviz.timeline.words import plain_id
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Waiting(Reading):
+class Waiting(OpenedFile):
     """An empty run, which is shown until a game's arrives."""
 
     listener: Listener
 
-    def next_run(self) -> Future | None:
+    def next_run(self) -> Branch | None:
         if not self.listener.arrivals:
             return None
         feed = self.listener.arrivals.popleft()
         feed.overlays = overlays_of(feed.trace)
-        reading = Reading(feed.trace, rules=self.rules)
-        return Future(feed, self.listener.link.name, Settings(), reading, title=f"the run of {strftime('%H:%M:%S')}")
+        reading = OpenedFile(feed.trace, rules=self.rules)
+        return Branch(feed, self.listener.link.name, Settings(), reading, title=f"the run of {strftime('%H:%M:%S')}")
 
-    def describe(self, feed: Feed) -> None:
+    def describe(self, feed: GameSource) -> None:
         link = self.listener.link
         if not feed.is_over:
             status = "Live. Pausing, stepping, orders and sliders go to the game." if feed.game else "Live."
@@ -40,7 +40,7 @@ class Waiting(Reading):
         feed.about = f"{feed.trace.about} {status}".strip()
 
 
-def invitation(link: Link) -> str:
+def invitation(link: TraceLink) -> str:
     if isinstance(link, GameLink):
         return f"Waiting for a game to connect to {link.host}, port {link.port}."
     return f"Waiting for {printable(str(link.name))} to be written."

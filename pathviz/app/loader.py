@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pathviz.errors import InputError, naming_files
 from pathviz.formats.progress import listening
-from pathviz.playback.warmup import is_compiled, warm_up, warm_up_searches
+from pathviz.sources.compiling import is_compiled, warm_up, warm_up_searches
 
 Outcome = TypeVar("Outcome")
 

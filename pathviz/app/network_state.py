@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from weakref import WeakSet
 
-from pathviz.analysis.network import Hitch
-from pathviz.playback.sources import Source
+from pathviz.multiplayer.statistics import Hitch
+from pathviz.sources.source import Source
 
 
 @dataclass

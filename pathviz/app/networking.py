@@ -4,26 +4,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from pathviz.analysis.network import NetworkTable
 from pathviz.app import commanding, comparing, opening
 from pathviz.app.editor.history import is_tuning
 from pathviz.app.editor.members import by_group
 from pathviz.app.editor.tracking import draft_of
 from pathviz.app.panel_titles import OF_THE_NETWORK
-from pathviz.app.request import Future
+from pathviz.app.request import Branch
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError, counted, printable
 from pathviz.formats.output import Output
 from pathviz.formats.recording.recording import Recording
-from pathviz.formats.scenario_writer import write_scenario
-from pathviz.net.changes import Partition, Tune
-from pathviz.net.conditions import Conditions
-from pathviz.playback.live import LiveSource
-from pathviz.playback.netlab.post_mortem import Desync, desync_of
-from pathviz.playback.netlab.source import LabSource
-from pathviz.playback.sources import recorded_source
-from pathviz.sim.commands import Spawn
-from pathviz.sim.network import Deed, Give, Happening, Network, highest_in
+from pathviz.formats.scenario.writer import write_scenario
+from pathviz.multiplayer.lab.post_mortem import Desync, desync_of
+from pathviz.multiplayer.lab.source import LabSource
+from pathviz.multiplayer.lockstep.conditions import Conditions
+from pathviz.multiplayer.statistics import NetworkTable
+from pathviz.scenario.commands import Spawn
+from pathviz.scenario.network.changes import Partition, Tune
+from pathviz.scenario.network.section import Deed, Give, Network, ScheduledEvent, highest_in
+from pathviz.sources.live import LiveSource
+from pathviz.sources.source import recorded_source
 from pathviz.timeline.network import Stalled
 
 
@@ -111,11 +111,11 @@ def save_case(work: Workspace, path: Output) -> None:
     work.tell(f"Saved {printable(path.name)}{without}.")
 
 
-def _time(happening: Happening) -> float:
+def _time(happening: ScheduledEvent) -> float:
     return happening.time
 
 
-def _storable(recording: Recording, happening: Happening) -> Iterator[Happening]:
+def _storable(recording: Recording, happening: ScheduledEvent) -> Iterator[ScheduledEvent]:
     if not isinstance(give := happening.what, Give):
         yield happening
     elif not (is_tuning(give.command) or isinstance(give.command.action, Spawn)):
@@ -144,7 +144,7 @@ def update(work: Workspace, seconds: float) -> float:
     return 0 if state.stall_left else seconds
 
 
-def _show_desync(work: Workspace, lab: Future, desync: Desync | None) -> None:
+def _show_desync(work: Workspace, lab: Branch, desync: Desync | None) -> None:
     if desync is None or lab is not work.future:
         return
     sides = [

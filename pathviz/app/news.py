@@ -8,8 +8,8 @@ from pathviz.app import comparing
 from pathviz.app.toolbox import Tool
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
-from pathviz.playback.live import LiveSource
-from pathviz.playback.plugins.reloading import WINDOW
+from pathviz.sources.live import LiveSource
+from pathviz.sources.plugins.reloading import WINDOW
 
 
 class News:

@@ -8,31 +8,31 @@ from pathlib import Path
 
 import numpy as np
 
-from pathviz.app.inquiry import Inquiry
+from pathviz.app.inquiry import AnalysisSettings
 from pathviz.app.listening import Waiting
 from pathviz.app.panel_titles import OF_THE_NETWORK, SWEEP
-from pathviz.app.request import Future, Reading, Request, first_look, read, request_for_run, start
+from pathviz.app.request import Branch, OpenedFile, OpenRequest, first_look, read, request_for_run, start
 from pathviz.app.sweeping import ShownSweep
 from pathviz.app.workspace import Workspace
 from pathviz.errors import printable
-from pathviz.formats.posthoc_run import lone_search
-from pathviz.lab.sweeps.design import RunKey
-from pathviz.lab.sweeps.journal import journal_at
+from pathviz.formats.posthoc.as_trace import lone_search
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.custom import CustomOverlay
-from pathviz.playback import unsaved
-from pathviz.playback.feed import Feed
-from pathviz.playback.opening import Settings
-from pathviz.playback.sources import Source
-from pathviz.playback.warmup import COMPILED_LATER
-from pathviz.playback.watcher import Watcher
 from pathviz.resources import shipped
-from pathviz.sim.network import Network
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.tuning import Tuning
+from pathviz.scenario.network.section import Network
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources import unsaved
+from pathviz.sources.compiling import COMPILED_LATER
+from pathviz.sources.file_watcher import Watcher
+from pathviz.sources.game.source import GameSource
+from pathviz.sources.opening import Settings
+from pathviz.sources.source import Source
+from pathviz.sweeps.design import RunKey
+from pathviz.sweeps.journal import journal_at
 
 
-def open_workspace(request: Request, reading: Reading, custom: CustomOverlay | None = None) -> Workspace:
+def open_workspace(request: OpenRequest, reading: OpenedFile, custom: CustomOverlay | None = None) -> Workspace:
     work = Workspace(request, reading, custom)
     if request.sweep is not None:
         _show_sweep(work, request.sweep)
@@ -56,19 +56,19 @@ def update(work: Workspace) -> None:
 
 def _listen(work: Workspace, waiting: Waiting) -> None:
     if (future := waiting.next_run()) is not None:
-        is_same_game = isinstance(work.source, Feed) and work.source.bounds == future.source.bounds
+        is_same_game = isinstance(work.source, GameSource) and work.source.bounds == future.source.bounds
         follow(work, future, is_new_file=not is_same_game)
     if waiting.listener.refusals:
         work.tell(waiting.listener.refusals.popleft())
-    if isinstance(work.source, Feed):
+    if isinstance(work.source, GameSource):
         waiting.describe(work.source)
 
 
-def follow(work: Workspace, future: Future, is_new_file: bool) -> None:
+def follow(work: Workspace, future: Branch, is_new_file: bool) -> None:
     """Shows a run that comes from elsewhere, and from no file."""
     own_folder = work.own_folder
     work.futures.follow(future)
-    _settle_in(work, Request(future.path), is_new_file)
+    _settle_in(work, OpenRequest(future.path), is_new_file)
     work.own_folder = own_folder
     work.open_panels |= {"Futures"} if len(work.futures.all) > 1 else set()
 
@@ -81,7 +81,7 @@ def open_path(work: Workspace, path: Path, settings: Settings | None = None, tim
             "Reading the sweep", partial(ShownSweep.read, journal), partial(_show_sweep, work), work.complain
         )
     else:
-        _load(work, Request(path, settings or Settings(), time), None, is_restart=False)
+        _load(work, OpenRequest(path, settings or Settings(), time), None, is_restart=False)
 
 
 def _show_sweep(work: Workspace, sweep: ShownSweep) -> None:
@@ -117,7 +117,7 @@ def restart(work: Workspace, is_reload: bool = False, network: Network | None = 
         work.futures.check_room()
     time = playhead.time if is_reload and not playhead.is_playing and not _has_ended(work) else None
     settings = replace(future.settings, network=network or future.settings.network)
-    request = Request(future.path, settings, time, work.changes, rules=future.reading.rules_file)
+    request = OpenRequest(future.path, settings, time, work.changes, rules=future.reading.rules_file)
     _load(work, request, None if is_scenario else future.reading, is_restart=True, is_reload=is_reload)
 
 
@@ -125,8 +125,10 @@ def _has_ended(work: Workspace) -> bool:
     return work.live is not None and work.live.is_held and work.playhead.is_at_front
 
 
-def _load(work: Workspace, request: Request, given: Reading | None, is_restart: bool, is_reload: bool = False) -> None:
-    def begin() -> Future:
+def _load(
+    work: Workspace, request: OpenRequest, given: OpenedFile | None, is_restart: bool, is_reload: bool = False
+) -> None:
+    def begin() -> Branch:
         reading = given or read(request)
         if not is_restart and not isinstance(reading.content, Scenario):
             return first_look(request, reading)
@@ -135,7 +137,7 @@ def _load(work: Workspace, request: Request, given: Reading | None, is_restart: 
             work.loader.wait_for_searches()
         return start(request, reading)
 
-    def deliver(future: Future) -> None:
+    def deliver(future: Branch) -> None:
         is_playing = work.playhead.is_playing or not is_restart or work.live is None or _has_ended(work)
         work.futures.start_over(future, is_playing, is_alone=not is_restart)
         _settle_in(work, request, is_new_file=not is_restart)
@@ -148,7 +150,7 @@ def _load(work: Workspace, request: Request, given: Reading | None, is_restart: 
     work.loader.do(label, begin, deliver, fail, abandon=lambda future: future.source.close())
 
 
-def _settle_in(work: Workspace, request: Request, is_new_file: bool) -> None:
+def _settle_in(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
     folder, source = request.path.absolute().parent, work.source
     if folder not in (shipped("torture_tests"), shipped("maps")) and not unsaved.is_leftover(request.path):
         work.own_folder = folder
@@ -165,7 +167,7 @@ def _settle_in(work: Workspace, request: Request, is_new_file: bool) -> None:
     if is_new_file:
         work.look_at(source.stage)
         beside = request.path.with_name(f"{request.path.name}.scen")
-        work.inquiry = Inquiry(
+        work.inquiry = AnalysisSettings(
             heat=work.inquiry.heat, queries=request.queries or (beside if beside.is_file() else None)
         )
         work.inquiry.search_tab = ".scen" * bool(request.queries)
@@ -190,5 +192,5 @@ def _is_about_a_network(source: Source) -> bool:
     return not source.timeline.roster and any(frame.network for frame in islice(source.timeline, 100))
 
 
-def _needs_later_kernels(request: Request, scenario: Scenario) -> bool:
+def _needs_later_kernels(request: OpenRequest, scenario: Scenario) -> bool:
     return Tuning.of(request.settings.applied_to(scenario)).values["algorithm"] in COMPILED_LATER

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from pathviz.app.workspace import Workspace
-from pathviz.playback.plugins.reloading import WINDOW
+from pathviz.sources.plugins.reloading import WINDOW
 
 
 def files_in_use(work: Workspace) -> list[Path]:

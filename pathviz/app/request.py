@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pathviz import resources
-from pathviz.app.study import Study
+from pathviz.app.study import BackgroundAnalysis
 from pathviz.app.sweeping import ShownSweep
 from pathviz.errors import InputError, error_at
 from pathviz.formats.files import Content, read_ground, read_with_choices
@@ -12,21 +12,21 @@ from pathviz.formats.inputs import files_read, tracking_inputs
 from pathviz.formats.maps.choices import Choices
 from pathviz.formats.maps.options import NO_OPTIONS
 from pathviz.formats.output import Output
-from pathviz.formats.posthoc_run import lone_search, read_search_as_trace
+from pathviz.formats.posthoc.as_trace import lone_search, read_search_as_trace
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules, rules_for
-from pathviz.lab.sweeps.design import RunKey
-from pathviz.playback.netlab.source import live_source
-from pathviz.playback.opening import Settings, configured
-from pathviz.playback.sources import Source, source_of
-from pathviz.playback.watcher import Watcher
-from pathviz.sim.commands import Action
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.tuning import Tuning
+from pathviz.multiplayer.lab.source import live_source
+from pathviz.scenario.commands import Action
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.file_watcher import Watcher
+from pathviz.sources.opening import Settings, configured
+from pathviz.sources.source import Source, source_of
+from pathviz.sweeps.design import RunKey
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class OpenRequest:
     path: Path
     settings: Settings = field(default_factory=Settings)
     time: float | None = None  # at which to pause
@@ -43,7 +43,7 @@ class Request:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class OpenedFile:
     content: Content  # without the request's settings
     watcher: Watcher = field(default_factory=Watcher)
     rules: Rules = field(default_factory=Rules)
@@ -53,21 +53,21 @@ class Reading:
 
 
 @dataclass(eq=False)
-class Future:
+class Branch:
     """A source, with all that is needed to start it again."""
 
     source: Source
     path: Path
     settings: Settings
-    reading: Reading
+    reading: OpenedFile
     baseline: Tuning | None = None  # before anything was tuned in the window
     title: str = "the original"
     letter: str = "A"
     forked_at: float | None = None
-    study: Study = field(init=False)
+    study: BackgroundAnalysis = field(init=False)
 
     def __post_init__(self) -> None:
-        self.source.rules, self.study = self.reading.rules, Study(self.source)
+        self.source.rules, self.study = self.reading.rules, BackgroundAnalysis(self.source)
 
     @property
     def name(self) -> str:
@@ -82,12 +82,12 @@ class Future:
         )
 
 
-def request_for_run(sweep: ShownSweep, key: RunKey) -> Request:
+def request_for_run(sweep: ShownSweep, key: RunKey) -> OpenRequest:
     opening = sweep.opening(key)
-    return Request(opening.path, opening.settings, opening.time, sweep=sweep, sweep_run=key, notice=opening.caveat)
+    return OpenRequest(opening.path, opening.settings, opening.time, sweep=sweep, sweep_run=key, notice=opening.caveat)
 
 
-def request_for_sweep(request: Request, journal: Path) -> Request:
+def request_for_sweep(request: OpenRequest, journal: Path) -> OpenRequest:
     """That of its best run. If none opens, the plot is still worth seeing."""
     if request.settings != Settings():
         raise error_at(journal, None, "a sweep's runs open as they were, so it takes no preset, seed or parameters")
@@ -106,10 +106,10 @@ def request_for_sweep(request: Request, journal: Path) -> Request:
             )
         except InputError as error:
             notice = str(error)
-    return Request(resources.demo(), sweep=sweep, notice=notice)
+    return OpenRequest(resources.demo(), sweep=sweep, notice=notice)
 
 
-def read(request: Request) -> Reading:
+def read(request: OpenRequest) -> OpenedFile:
     """It refuses whatever is wrong with the file or the settings. The window asks about any guess."""
     files: list[Path] = []
     options = request.settings.map_options
@@ -122,18 +122,18 @@ def read(request: Request) -> Reading:
                 raise error_at(request.path, None, "--map is only for the trace of one search")
             content = read_search_as_trace(request.path, read_ground(request.search_map, options=options))
         watcher, rules = Watcher(files if isinstance(content, Scenario) else ()), rules_for(request.path, request.rules)
-        return Reading(content, watcher, rules, request.rules, choices, tuple(files_read()))
+        return OpenedFile(content, watcher, rules, request.rules, choices, tuple(files_read()))
 
 
-def first_look(request: Request, reading: Reading) -> Future:
+def first_look(request: OpenRequest, reading: OpenedFile) -> Branch:
     """It needs no kernels. Of a scenario it has only the ground."""
-    future = Future(source_of(reading.content), request.path, request.settings, reading)
+    future = Branch(source_of(reading.content), request.path, request.settings, reading)
     if future.scenario is not None:
         future.baseline = Tuning.of(request.settings.applied_to(future.scenario))
     return future
 
 
-def start(request: Request, reading: Reading) -> Future:
+def start(request: OpenRequest, reading: OpenedFile) -> Branch:
     """Runs its scenario, even if it is a recording."""
     future = first_look(request, reading)
     assert future.scenario is not None

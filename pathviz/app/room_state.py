@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pathviz.app.request import Future, Reading
-from pathviz.rooms.plan import Plan
+from pathviz.app.request import Branch, OpenedFile
+from pathviz.multiplayer.rooms.plan import Plan
 from pathviz.world.ground import Point
 
 if TYPE_CHECKING:
-    from pathviz.rooms.quic.visit import Visit
+    from pathviz.multiplayer.rooms.quic.visit import Visit
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Arriving(Reading):
+class Arriving(OpenedFile):
     """An empty run, which is shown until the room's comes."""
 
     plan: Plan
@@ -22,7 +22,7 @@ class Arriving(Reading):
 class RoomState:
     plan: Plan | None = None  # that is yet to be begun
     visit: "Visit | None" = None
-    future: Future | None = None  # of the room's latest run
+    future: Branch | None = None  # of the room's latest run
     cursor: Point | None = None
     draft: str = ""  # of a chat line, or a marker's label
     news: object = None

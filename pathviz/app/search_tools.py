@@ -7,19 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from pathviz.analysis.audit import SearchFault, audit_search
-from pathviz.analysis.search_findings import walls_for
+from pathviz.analysis.findings.search_auditor import walls_for
+from pathviz.analysis.searches.audit import SearchFault, audit_search
 from pathviz.app.loader import Loader
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.movingai import BenchmarkQuery, read_queries
-from pathviz.playback.background import Latest
-from pathviz.playback.warmup import COMPILED_LATER
 from pathviz.records import NONE
 from pathviz.render.panes import SecondFuture
+from pathviz.scenario.parameters import PRESETS, params_table, preset_values
 from pathviz.search.pather import Pather
-from pathviz.sim.parameters import PRESETS, params_table, preset_values
-from pathviz.sim.requests import search_options
+from pathviz.sim.path_requests import search_options
+from pathviz.sources.background import Latest
+from pathviz.sources.compiling import COMPILED_LATER
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.paths import Query, SearchOptions, SearchRecord
 from pathviz.timeline.timeline import Timeline

@@ -9,26 +9,26 @@ import numpy as np
 from pathviz.app import comparing, opening
 from pathviz.app.editor.tracking import draft_of
 from pathviz.app.panel_titles import ROOM
-from pathviz.app.request import Future, Reading
+from pathviz.app.request import Branch, OpenedFile
 from pathviz.app.room_state import Arriving, RoomState
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import INK, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
 from pathviz.errors import InputError, printable
+from pathviz.extras import require
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.trace.trace import Trace
-from pathviz.lab.extras import require
-from pathviz.playback.opening import Settings
-from pathviz.playback.sources import recorded_source
-from pathviz.rooms import orders
-from pathviz.rooms.desyncs import Evidence
-from pathviz.rooms.log import Tone
-from pathviz.rooms.notes import MOST_RUNS_SELECTED, Presence
-from pathviz.rooms.plan import Plan, room_name_for
-from pathviz.rooms.room import Room
-from pathviz.rooms.source import RoomSource
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.tuning import Tuning
+from pathviz.multiplayer.rooms import orders
+from pathviz.multiplayer.rooms.desyncs import Evidence
+from pathviz.multiplayer.rooms.log import Tone
+from pathviz.multiplayer.rooms.notes import MOST_RUNS_SELECTED, Presence
+from pathviz.multiplayer.rooms.plan import Plan, room_name_for
+from pathviz.multiplayer.rooms.room import Room
+from pathviz.multiplayer.rooms.source import RoomSource
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.opening import Settings
+from pathviz.sources.source import recorded_source
 from pathviz.timeline.remarks import LONGEST_REMARK
 from pathviz.world.ground import Point
 
@@ -75,7 +75,7 @@ def run_to_share(work: Workspace) -> Scenario | Recording | None:
 
 def begin(work: Workspace, plan: Plan) -> None:
     require("aioquic", "rooms", "A shared room")
-    from pathviz.rooms.quic.visit import Visit
+    from pathviz.multiplayer.rooms.quic.visit import Visit
 
     work.room = RoomState(visit=Visit(plan, work.loader.kernels))
     work.show_panel(ROOM)
@@ -159,8 +159,8 @@ def _show(work: Workspace, room: Room) -> None:
         + (f", forked at {forked_at:g} s" if forked_at is not None else ""),
     )
     is_same_map = before is not None and before is work.future and before.source.bounds == source.bounds
-    state.future = Future(
-        source, Path(source.name), Settings(), Reading(source.recording), Tuning.of(run.scenario), title
+    state.future = Branch(
+        source, Path(source.name), Settings(), OpenedFile(source.recording), Tuning.of(run.scenario), title
     )
     selected = work.viewer.selected
     if before is not None and forked_at is not None:

@@ -7,21 +7,21 @@ from itertools import count
 import numpy as np
 
 from pathviz.analysis.breakpoints import ANY, AREA, Breakpoint, Hit
-from pathviz.analysis.chokepoints import Line
+from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.app.inquiry import Shrinking
 from pathviz.app.toolbox import Tool
 from pathviz.app.travel import show_search
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.output import Output
-from pathviz.formats.scenario_writer import write_scenario
-from pathviz.lab.extraction import around, extract
-from pathviz.lab.search_export import export_search
-from pathviz.lab.shrinking import EnoughError, shrink
-from pathviz.lab.sightings import Excerpt
+from pathviz.formats.scenario.writer import write_scenario
 from pathviz.overlays.findings import close_up
 from pathviz.records import NONE
-from pathviz.sim.scenario import Scenario
+from pathviz.reports.search_export import export_search
+from pathviz.scenario.scenario import Scenario
+from pathviz.testing.extraction.extractor import around, extract
+from pathviz.testing.extraction.unit_histories import Excerpt
+from pathviz.testing.shrinking.shrinker import StopShrinkingError, shrink
 from pathviz.timeline.findings import JAMS, Finding
 from pathviz.timeline.frames import State
 from pathviz.timeline.timeline import Timeline
@@ -72,7 +72,7 @@ def add_line(work: Workspace, start: Point, end: Point) -> None:
     if len(lines) >= _MOST_LINES:
         raise InputError(f"{_MOST_LINES} lines are drawn, which is the limit. Remove one in the Chokepoints panel.")
     name = next(name for n in count(1) if (name := f"L{n}") not in {line.name for line in lines})
-    lines.append(Line(name, start, end))
+    lines.append(CrossingLine(name, start, end))
     work.inquiry.line, work.tool = name, Tool.SELECT
     work.show_panel("Chokepoints")
 
@@ -95,7 +95,7 @@ def start_shrinking(work: Workspace, path: Output) -> None:
     def report(text: str, share: float) -> None:
         state.text, state.share = text, share
         if state.is_stopped:
-            raise EnoughError
+            raise StopShrinkingError
 
     def run() -> Scenario:
         assert source.recording is not None
@@ -140,7 +140,7 @@ def start_exporting_search(work: Workspace, path: Output, grid_path: Output) -> 
         )
 
 
-class Sleuth:
+class FindingsController:
     """Each picture, it gives the viewer what its overlays need, and checks the breakpoints."""
 
     def __init__(self) -> None:

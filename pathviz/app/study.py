@@ -5,30 +5,30 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from pathviz.analysis.chokepoints import Line
-from pathviz.analysis.heat import Heat, heat_of
-from pathviz.analysis.inquest import Inquest
-from pathviz.analysis.network import NetworkLog, NetworkTable
-from pathviz.analysis.profile import Profile, ProfileTable
-from pathviz.analysis.series import Series, series_of
-from pathviz.analysis.usage import Usage
-from pathviz.lab.chokepoint_tables import census_of
-from pathviz.playback.background import Follower, Latest
-from pathviz.playback.rewinding import OtherEngineError, replayed_tries
-from pathviz.playback.sources import Source
+from pathviz.analysis.chokepoints.finder import CrossingLine
+from pathviz.analysis.chokepoints.usage import Usage
+from pathviz.analysis.findings.analyzer import Analyzer
+from pathviz.analysis.statistics.heat import Heat, heat_of
+from pathviz.analysis.statistics.profile import Profile, ProfileTable
+from pathviz.analysis.statistics.series import Series, series_of
+from pathviz.multiplayer.statistics import NetworkLog, NetworkTable
+from pathviz.reports.chokepoints import census_of
+from pathviz.sources.background import Follower, Latest
+from pathviz.sources.rewinding import OtherEngineError, replayed_tries
+from pathviz.sources.source import Source
 from pathviz.timeline.findings import Finding
-from pathviz.timeline.tries import Tries
+from pathviz.timeline.tried_headings import TriedHeadings
 
 
-class Study:
+class BackgroundAnalysis:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._inquest: Follower[tuple[list[Finding], list[str]]] | None = None
         self._census: Follower[list[Usage]] | None = None
         self._profile: Follower[ProfileTable] | None = None
         self._network: Follower[NetworkTable] | None = None
-        self._drawn: tuple[Line, ...] = ()
-        self._heat, self._tries = Latest[Heat](), Latest[Tries | None]()
+        self._drawn: tuple[CrossingLine, ...] = ()
+        self._heat, self._tries = Latest[Heat](), Latest[TriedHeadings | None]()
         self._series = Latest[tuple[int, Series]]()
 
     @property
@@ -38,10 +38,10 @@ class Study:
 
     def inquest(self, kernels: threading.Event) -> Follower[tuple[list[Finding], list[str]]]:
         source = self._source
-        self._inquest = self._inquest or Follower(source, lambda: Inquest(source.timeline, source.rules), kernels)
+        self._inquest = self._inquest or Follower(source, lambda: Analyzer(source.timeline, source.rules), kernels)
         return self._inquest
 
-    def census(self, drawn: Sequence[Line], kernels: threading.Event) -> Follower[list[Usage]]:
+    def census(self, drawn: Sequence[CrossingLine], kernels: threading.Event) -> Follower[list[Usage]]:
         """It starts again when the lines change."""
         if self._census is None or (*drawn,) != self._drawn:
             if self._census is not None:
@@ -74,10 +74,10 @@ class Study:
             self._series.ask((unit, start, end), lambda stale: (unit, series_of(timeline, unit, start, end, stale)))
         return last[1][1] if last is not None and last[1][0] == unit else {}
 
-    def tries(self, time: float, unit: int) -> Tries | None:
+    def tries(self, time: float, unit: int) -> TriedHeadings | None:
         source, recording = self._source, self._source.recording
 
-        def replay(_: object) -> Tries | None:
+        def replay(_: object) -> TriedHeadings | None:
             source.flush()
             with suppress(OtherEngineError):
                 return replayed_tries(recording, time, unit) if recording else None

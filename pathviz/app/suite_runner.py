@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pathviz.errors import InputError
-from pathviz.lab.rig import Rig
-from pathviz.lab.suite import Case, plan, run_cases
-from pathviz.playback.opening import Settings
-from pathviz.playback.plugins.reloading import WINDOW
+from pathviz.sources.opening import Settings
+from pathviz.sources.plugins.reloading import WINDOW
+from pathviz.testing.engine_under_test import EngineUnderTest
+from pathviz.testing.suite.runner import Case, plan, run_cases
 
 SEEDS = 3
 
@@ -38,7 +38,7 @@ class SuiteRunner:
 
     def _run(self, files: Sequence[Path], settings: Settings) -> None:
         try:
-            cases = plan(files, [settings.preset], SEEDS, settings, Rig(WINDOW.plugin))
+            cases = plan(files, [settings.preset], SEEDS, settings, EngineUnderTest(WINDOW.plugin))
             self.cases = {case.path: case for case in cases}
             run_cases(cases, max((os.cpu_count() or 1) - 1, 1), self._report)  # a core is left for the window
         except InputError as error:

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pathviz.errors import InputError, quoted
-from pathviz.lab.edition import edition
-from pathviz.lab.engines.program import TRACE
-from pathviz.lab.sweeps.design import RunKey
-from pathviz.lab.sweeps.inputs import EDITION, PLUGIN, digest_of, files_of
-from pathviz.lab.sweeps.journal import read_journal
-from pathviz.lab.sweeps.scores import Scores
-from pathviz.playback.opening import Settings
-from pathviz.playback.plugins.reloading import WINDOW
-from pathviz.playback.watcher import Watcher
+from pathviz.sources.file_watcher import Watcher
+from pathviz.sources.opening import Settings
+from pathviz.sources.plugins.reloading import WINDOW
+from pathviz.sweeps.design import RunKey
+from pathviz.sweeps.inputs import EDITION, PLUGIN, digest_of, files_of
+from pathviz.sweeps.journal import read_journal
+from pathviz.sweeps.scores import Scores
+from pathviz.testing.build_id import build_id
+from pathviz.testing.engines.program import TRACE
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,6 @@ class ShownSweep:
             caveat = "The scenario's files have changed since the sweep, so this run may differ."
         else:
             caveat = "The sweep was made by another version, so this run may differ." * (
-                design.inputs.get(EDITION) != edition()
+                design.inputs.get(EDITION) != build_id()
             )
         return Opening(stage.path, settings, outcome.failed_at, caveat)

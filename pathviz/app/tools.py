@@ -16,7 +16,7 @@ from pathviz.draw.batches import Batch
 from pathviz.draw.colors import RED, WHITE, rgba
 from pathviz.draw.primitives import Draw, batches_of
 from pathviz.records import NONE
-from pathviz.sim import commands
+from pathviz.scenario import commands
 from pathviz.timeline.paths import Query
 from pathviz.world.ground import Point, Rect
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from pathviz.app.workspace import Workspace
 from pathviz.records import NONE
+from pathviz.timeline.event_text import with_subject
 from pathviz.timeline.searches import neighbouring_search
 from pathviz.timeline.timeline import Bookmark
-from pathviz.timeline.words import with_subject
 from pathviz.world.ground import Point, Rect
 
 _A_MOMENT = 1e-6  # seconds

@@ -9,13 +9,13 @@ from pathviz.app.editor.tracking import draft_of
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.output import Output
-from pathviz.formats.tuning import write_parameter_file
-from pathviz.playback.forecast import Question
-from pathviz.playback.opening import Settings
-from pathviz.playback.watcher import Watcher
-from pathviz.sim.commands import SetParameters
-from pathviz.sim.parameters import preset_values
-from pathviz.sim.tuning import Tuning
+from pathviz.formats.parameter_file import write_parameter_file
+from pathviz.scenario.commands import SetParameters
+from pathviz.scenario.parameters import preset_values
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.file_watcher import Watcher
+from pathviz.sources.forecast import ForecastRequest
+from pathviz.sources.opening import Settings
 
 
 def hold(work: Workspace, draft: Tuning) -> None:
@@ -89,10 +89,10 @@ def update(work: Workspace, is_holding: bool) -> None:
     work.viewer.forecast = work.forecaster.tracks if work.forecaster.question else None
 
 
-def _question(work: Workspace) -> Question | None:
+def _question(work: Workspace) -> ForecastRequest | None:
     tuning, recording, playhead = work.tuning, work.source.recording, work.playhead
     is_still = not playhead.is_playing and work.fork_commands is None and work.loader.has_kernels
     if not (work.tuner.follows_slider and is_still and tuning and recording):
         return None
     changes = tuning.changes_to(work.tuner.draft or tuning)
-    return Question(work.source, playhead.time, len(recording.interventions), changes)
+    return ForecastRequest(work.source, playhead.time, len(recording.interventions), changes)

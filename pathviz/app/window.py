@@ -44,9 +44,9 @@ from pathviz.app.panels.sweep import SweepPanel
 from pathviz.app.panels.timeline import timeline_bar
 from pathviz.app.panels.toolbar import menus, toolbar
 from pathviz.app.panels.traffic import TrafficPanel
-from pathviz.app.request import Reading, Request
+from pathviz.app.request import OpenedFile, OpenRequest
 from pathviz.app.search_tools import show_rival
-from pathviz.app.sleuthing import Sleuth
+from pathviz.app.sleuthing import FindingsController
 from pathviz.app.widgets import BAD, PANEL, apply_theme, say
 from pathviz.app.workspace import Workspace
 from pathviz.draw.batches import Batch
@@ -55,7 +55,7 @@ from pathviz.errors import InputError, naming_files, printable
 from pathviz.overlays.custom import CustomOverlay
 from pathviz.render.context import open_window
 from pathviz.render.panes import Pane, panes_of
-from pathviz.render.picture import Easel
+from pathviz.render.picture import RendererPool
 
 _FRAME, _RESTFUL_FRAME = 1 / 60, 1 / 5  # seconds
 _RESTFUL_AFTER = 1.5  # seconds with no input
@@ -74,7 +74,7 @@ class Window:
         load_layout()
         apply_theme()
         imgui.backends.opengl3_init("#version 330")
-        self._input, self._easel, self._dialogs, self._news = ImguiInput(self.native), Easel(), Dialogs(), News()
+        self._input, self._easel, self._dialogs, self._news = ImguiInput(self.native), RendererPool(), Dialogs(), News()
         self._panels: dict[str, Callable[[Workspace], None]] = {
             "Overlays": overlays_panel,
             "Scenarios": scenarios_panel,
@@ -98,7 +98,7 @@ class Window:
         self._is_software = any(
             name in gl.gl_info.get_renderer().lower() for name in ("llvmpipe", "softpipe", "software")
         )
-        self._last_fault, self._sleuth, self._editor_dialogs = "", Sleuth(), EditorDialogs()
+        self._last_fault, self._sleuth, self._editor_dialogs = "", FindingsController(), EditorDialogs()
         self.native.push_handlers(on_file_drop=self._on_file_drop, on_close=self._on_close)
         sys.setswitchinterval(_GIL_SLICE)
 
@@ -254,7 +254,7 @@ def _describe(error: Exception) -> str:
     return "\n".join([f"{type(error).__name__}: {error}", "", "Traceback, with the latest call last:", *lines])
 
 
-def run_window(request: Request, reading: Reading, custom: CustomOverlay | None) -> None:
+def run_window(request: OpenRequest, reading: OpenedFile, custom: CustomOverlay | None) -> None:
     window = Window(open_workspace(request, reading, custom))
     try:
         for _ in range(3):  # so that the map is up before loading kernels competes for the processor

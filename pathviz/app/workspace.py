@@ -6,37 +6,37 @@ from pathlib import Path
 from time import monotonic
 
 from pathviz.app.export import Export, ExportOptions
-from pathviz.app.futures import Futures
-from pathviz.app.inquiry import Inquiry
+from pathviz.app.futures import Branches
+from pathviz.app.inquiry import AnalysisSettings
 from pathviz.app.listening import Waiting
 from pathviz.app.loader import Loader
 from pathviz.app.network_state import NetworkState
 from pathviz.app.panel_titles import NETWORK, OF_THE_NETWORK
-from pathviz.app.request import Future, Reading, Request, first_look
+from pathviz.app.request import Branch, OpenedFile, OpenRequest, first_look
 from pathviz.app.room_state import Arriving, RoomState
 from pathviz.app.suite_runner import SuiteRunner
 from pathviz.app.sweeping import ShownSweep
 from pathviz.app.toolbox import Tool, ToolOptions
 from pathviz.errors import InputError, printable
-from pathviz.lab.sweeps.design import RunKey
+from pathviz.multiplayer.rooms.source import RoomSource
 from pathviz.overlays.catalogue import OCCASIONAL
 from pathviz.overlays.custom import CustomOverlay
-from pathviz.playback import unsaved
-from pathviz.playback.feed import Feed
-from pathviz.playback.forecast import Forecaster
-from pathviz.playback.links import GameLink
-from pathviz.playback.live import LiveSource
-from pathviz.playback.playhead import Playhead
-from pathviz.playback.sources import Source
-from pathviz.playback.warmup import COMPILED_LATER
-from pathviz.playback.watcher import Watcher
 from pathviz.records import Array
 from pathviz.render.panes import SecondFuture
 from pathviz.render.viewer import Viewer
-from pathviz.rooms.source import RoomSource
-from pathviz.sim.commands import Action
-from pathviz.sim.tuning import Tuning
-from pathviz.sim.unit_types import BUILT_IN, UnitType
+from pathviz.scenario.commands import Action
+from pathviz.scenario.tuning import Tuning
+from pathviz.scenario.unit_types import BUILT_IN, UnitType
+from pathviz.sources import unsaved
+from pathviz.sources.compiling import COMPILED_LATER
+from pathviz.sources.file_watcher import Watcher
+from pathviz.sources.forecast import Forecaster
+from pathviz.sources.game.links import GameLink
+from pathviz.sources.game.source import GameSource
+from pathviz.sources.live import LiveSource
+from pathviz.sources.playhead import Playhead
+from pathviz.sources.source import Source
+from pathviz.sweeps.design import RunKey
 from pathviz.timeline.timeline import Bookmark, Timeline
 from pathviz.world.ground import Point, Rect
 
@@ -52,13 +52,13 @@ class Tuner:
 
 
 class Workspace:
-    def __init__(self, request: Request, reading: Reading, custom: CustomOverlay | None = None) -> None:
+    def __init__(self, request: OpenRequest, reading: OpenedFile, custom: CustomOverlay | None = None) -> None:
         self.loader, self.viewer, self.suite, self.forecaster = Loader(), Viewer(custom), SuiteRunner(), Forecaster()
         self.viewer.overlays.add("findings")  # they are found in the background here, but a picture would wait
         self.viewer.overlays |= OCCASIONAL
-        self.futures = Futures(first_look(request, reading), self.loader.kernels)
+        self.futures = Branches(first_look(request, reading), self.loader.kernels)
         self.tool, self.options, self.tuner = Tool.SELECT, ToolOptions(), Tuner()
-        self.export_options, self.inquiry = ExportOptions(), Inquiry()
+        self.export_options, self.inquiry = ExportOptions(), AnalysisSettings()
         self.network, self.room = NetworkState(), RoomState(reading.plan if isinstance(reading, Arriving) else None)
         self.open_panels: set[str] = set()  # of those that wait to be asked for
         self.sweep: ShownSweep | None = None
@@ -85,7 +85,7 @@ class Workspace:
         self.scene = self.viewer.scene(self.timeline, self.playhead.time)
 
     @property
-    def future(self) -> Future:
+    def future(self) -> Branch:
         return self.futures.shown
 
     @property
@@ -111,7 +111,7 @@ class Workspace:
     @property
     def game(self) -> GameLink | None:
         """That of the run that is shown, while it takes commands."""
-        return self.source.game if isinstance(self.source, Feed) else None
+        return self.source.game if isinstance(self.source, GameSource) else None
 
     @property
     def second(self) -> SecondFuture | None:

@@ -64,13 +64,13 @@ def show_progress(text: str) -> None:
         print(f"\r{text:70}\r", end="", file=sys.stderr, flush=True)
 
 
-class Progress:
+class ProgressBar:
     """A bar on a terminal. Into a file or a pipe, a line every few seconds."""
 
     def __init__(self) -> None:
         self._shown_at = monotonic()
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> "ProgressBar":
         return self
 
     def __exit__(self, *_: object) -> None:

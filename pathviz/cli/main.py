@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
-from pathviz.cli.common import Exit, Progress
+from pathviz.cli.common import Exit, ProgressBar
 from pathviz.cli.streams import check_output_was_written, guarded_streams
 from pathviz.errors import GraphicsError, InputError, naming_files, suggestion
 from pathviz.formats.inputs import tracking_inputs
@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     try:
-        with Progress() as progress, listening(progress.show_reading), naming_files(), tracking_inputs():
+        with ProgressBar() as progress, listening(progress.show_reading), naming_files(), tracking_inputs():
             status = _dispatch(words)
         check_output_was_written()
         return status
@@ -74,7 +74,7 @@ def _dispatch(words: list[str]) -> int:
     arguments = parser_for(name).parse_args(words)
     if "after_parsing" in arguments:
         arguments.after_parsing(arguments)
-    return int(import_module(f"pathviz.cli.{name}").execute(arguments))
+    return int(import_module(f"pathviz.cli.commands.{name}").execute(arguments))
 
 
 def parser_for(name: str) -> argparse.ArgumentParser:
@@ -91,5 +91,5 @@ def parser_for(name: str) -> argparse.ArgumentParser:
     else:
         job = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
         parser = argparse.ArgumentParser(f"pathviz {name}", description=job, allow_abbrev=False)
-    import_module(f"pathviz.cli.{name}").describe(parser)
+    import_module(f"pathviz.cli.commands.{name}").describe(parser)
     return parser

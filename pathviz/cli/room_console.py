@@ -12,19 +12,19 @@ from contextlib import suppress
 from typing import Any
 
 from pathviz.cli.common import Exit, numbers, positive_number
-from pathviz.cli.divergences import as_text
-from pathviz.cli.simulating import load_kernels
+from pathviz.cli.options.settings import load_kernels
+from pathviz.cli.printing.divergences import as_text
 from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.formats.text import ANY_ENCODING
-from pathviz.lab.suite import command_line
-from pathviz.net.turn_log import AHEAD
-from pathviz.rooms import orders
-from pathviz.rooms.notes import FASTEST, SLOWEST
-from pathviz.rooms.plan import Plan
-from pathviz.rooms.quic.visit import Visit
-from pathviz.rooms.room import Room
-from pathviz.sim.commands import GiveOrder, Move, SetParameters
-from pathviz.sim.parameters import parse_value
+from pathviz.multiplayer.lockstep.turn_log import AHEAD
+from pathviz.multiplayer.rooms import orders
+from pathviz.multiplayer.rooms.notes import FASTEST, SLOWEST
+from pathviz.multiplayer.rooms.plan import Plan
+from pathviz.multiplayer.rooms.quic.visit import Visit
+from pathviz.multiplayer.rooms.room import Room
+from pathviz.scenario.commands import GiveOrder, Move, SetParameters
+from pathviz.scenario.parameters import parse_value
+from pathviz.testing.suite.runner import command_line
 from pathviz.timeline.remarks import LONGEST_REMARK
 
 WORDS = {

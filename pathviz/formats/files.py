@@ -18,14 +18,14 @@ from pathviz.formats.maps.format import BinaryFormat, TextFormat
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import NO_OPTIONS, SCENARIO_KEYS, MapOptions
 from pathviz.formats.maps.tiled import blocking as tiled
-from pathviz.formats.posthoc import looks_like_search
-from pathviz.formats.posthoc_run import read_search_as_trace
+from pathviz.formats.posthoc.as_trace import read_search_as_trace
+from pathviz.formats.posthoc.reader import looks_like_search
 from pathviz.formats.recording.reader import looks_like_recording, read_recording
 from pathviz.formats.recording.recording import Recording
-from pathviz.formats.scenario import MapFile, parse_scenario
+from pathviz.formats.scenario.reader import MapFile, parse_scenario
 from pathviz.formats.text import read_start, read_text
 from pathviz.formats.trace.reader import Trace, looks_like_trace, read_trace_with_choices
-from pathviz.sim.scenario import Scenario
+from pathviz.scenario.scenario import Scenario
 from pathviz.world.ground import Ground
 
 _BINARY_MAPS: list[BinaryFormat] = [

@@ -1,8 +1,8 @@
 """The text log of decisions."""
 
 from pathviz.formats.output import Output, replacing
+from pathviz.timeline.event_text import LogFilter, log_lines
 from pathviz.timeline.timeline import Timeline
-from pathviz.timeline.words import LogFilter, log_lines
 
 
 def write_log(path: Output, timeline: Timeline, wanted: LogFilter) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.formats.text import read_text
-from pathviz.formats.yaml_values import Value, parse_yaml
+from pathviz.formats.yaml.values import Value, parse_yaml
 from pathviz.timeline.findings import KINDS, SEARCH_KINDS
 from pathviz.world.ground import Point, Rect
 

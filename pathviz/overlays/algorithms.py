@@ -7,7 +7,7 @@ import numpy as np
 
 from pathviz.draw.colors import INK, SKY, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.overlays.search import algorithm_of, draw_paths, has_numbers
 from pathviz.records import Array
 from pathviz.search.player import SearchPlayer, SearchState
@@ -22,7 +22,9 @@ OF_ALGORITHM: dict[Algorithm, Overlay] = {}
 Drawing = Callable[[Draw, Scene, SearchState], None]
 
 
-def _overlay(algorithm: Algorithm, name: str, title: str, help: str, *legend: Key) -> Callable[[Drawing], Drawing]:
+def _overlay(
+    algorithm: Algorithm, name: str, title: str, help: str, *legend: LegendEntry
+) -> Callable[[Drawing], Drawing]:
     def declare(drawing: Drawing) -> Drawing:
         def draw_if_shown(draw: Draw, scene: Scene) -> None:
             if scene.player and scene.player.state and algorithm_of(scene.player) is algorithm:
@@ -59,7 +61,7 @@ def _contours(state: SearchState) -> Array:
     "contours",
     "Dijkstra: contours",
     "Lines of equal cost from the start. With no heuristic, it spreads evenly every way.",
-    Key("line", SKY, "equal g"),
+    LegendEntry("line", SKY, "equal g"),
 )
 def _draw_contours(draw: Draw, scene: Scene, state: SearchState) -> None:
     lines = _contours(state)
@@ -72,7 +74,7 @@ def _draw_contours(draw: Draw, scene: Scene, state: SearchState) -> None:
     "passed-over",
     "Weighted A*: passed over",
     "Open nodes that plain A* would have expanded before the next one, or before the goal.",
-    Key("dot", _PASSED_OVER, "A* would go here first"),
+    LegendEntry("dot", _PASSED_OVER, "A* would go here first"),
 )
 def _draw_passed_over(draw: Draw, scene: Scene, state: SearchState) -> None:
     player = scene.player
@@ -90,9 +92,9 @@ def _draw_passed_over(draw: Draw, scene: Scene, state: SearchState) -> None:
     "jumps",
     "Jumps and jump points",
     "Jump point search lists only the nodes at which a path may turn, and runs over the rest.",
-    Key("line", SKY, "jump"),
-    Key("dot", YELLOW, "open"),
-    Key("dot", WHITE, "expanded"),
+    LegendEntry("line", SKY, "jump"),
+    LegendEntry("dot", YELLOW, "open"),
+    LegendEntry("dot", WHITE, "expanded"),
 )
 def _draw_jumps(draw: Draw, scene: Scene, state: SearchState) -> None:
     low, high, view = np.minimum(state.at, state.parent), np.maximum(state.at, state.parent), scene.visible
@@ -108,8 +110,8 @@ def _draw_jumps(draw: Draw, scene: Scene, state: SearchState) -> None:
     "any-angle",
     "Theta*: parents",
     "A node's parent is the farthest back that it can see. Lines lead there from the open nodes.",
-    Key("line", SKY, "to its parent"),
-    Key("ring", _CORNER, "turned at"),
+    LegendEntry("line", SKY, "to its parent"),
+    LegendEntry("ring", _CORNER, "turned at"),
 )
 def _draw_any_angle(draw: Draw, scene: Scene, state: SearchState) -> None:
     rows = np.flatnonzero(state.is_open)
@@ -126,7 +128,7 @@ def _draw_any_angle(draw: Draw, scene: Scene, state: SearchState) -> None:
     "flow",
     "Flow field",
     "The way to the goal from every node. Further out, fewer of the arrows are drawn.",
-    Key("line", WHITE, "the way to go"),
+    LegendEntry("line", WHITE, "the way to go"),
 )
 def _draw_flow(draw: Draw, scene: Scene, state: SearchState) -> None:
     stride = int(np.ceil(_ARROW_SPACING / (state.spacing * scene.pixels_per_tile)))

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pathviz.analysis.heat import UNITS, Heat
+from pathviz.analysis.statistics.heat import UNITS, Heat
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 
 _FOUND, _DRAWN = "#5ff0ff", "#ffe08a"
 _HOT = ("#3b0f70", "#b5367a", "#fb8761", "#fcfdbf")
@@ -34,15 +34,15 @@ def _draw_heat(draw: Draw, scene: Scene) -> None:
         draw.grid(scene.heat.values, scene.heat.rect, _HOT, low=0, high=scene.heat.high, alpha=0.8, on_top=False)
 
 
-def heat_key(heat: Heat) -> Key:
-    return Key("ramp", _HOT, f"0 to {heat.high:.3g} {UNITS[heat.kind]}, {heat.start:.0f} to {heat.end:.0f} s")
+def heat_key(heat: Heat) -> LegendEntry:
+    return LegendEntry("ramp", _HOT, f"0 to {heat.high:.3g} {UNITS[heat.kind]}, {heat.start:.0f} to {heat.end:.0f} s")
 
 
 CHOKEPOINTS = Overlay(
     "chokepoints",
     "Chokepoints",
     "Those of the map, and the lines that you have drawn.",
-    (Key("line", _FOUND, "chokepoint"), Key("line", _DRAWN, "your line")),
+    (LegendEntry("line", _FOUND, "chokepoint"), LegendEntry("line", _DRAWN, "your line")),
     _draw_lines,
     needs_kernels=True,
 )
@@ -50,7 +50,7 @@ HEAT = Overlay(
     "heat",
     "Heat map",
     "Of traffic, waiting, bumps or searching: over the loop if there is one, or else over the whole run.",
-    (Key("ramp", _HOT, "less to more"),),
+    (LegendEntry("ramp", _HOT, "less to more"),),
     _draw_heat,
     needs_kernels=True,
 )

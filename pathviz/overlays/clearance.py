@@ -7,7 +7,7 @@ import numpy as np
 from pathviz import limits
 from pathviz.draw.colors import VIRIDIS
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.world.clearance import in_tiles, squared_clearance
 from pathviz.world.ground import Ground
@@ -42,6 +42,6 @@ CLEARANCE = Overlay(
     "clearance",
     "Clearance",
     "The distance to the nearest blocked square, every half tile. Zoom in for numbers.",
-    (Key("ramp", VIRIDIS, f"0 to {limits.RADIUS:g} tiles"),),
+    (LegendEntry("ramp", VIRIDIS, f"0 to {limits.RADIUS:g} tiles"),),
     _draw,
 )

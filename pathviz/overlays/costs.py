@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.world.ground import CHEAPEST, DEAREST, USUAL_COST, Terrain
 
@@ -44,6 +44,6 @@ COSTS = Overlay(
     "costs",
     "Tile costs",
     f"What a search pays to cross each tile, where that is not the usual {USUAL_COST}. Zoom in for numbers.",
-    (Key("fill", _ROAD, f"road, {CHEAPEST}"), Key("ramp", _MUD, f"mud, {USUAL_COST + 1} to {DEAREST}")),
+    (LegendEntry("fill", _ROAD, f"road, {CHEAPEST}"), LegendEntry("ramp", _MUD, f"mud, {USUAL_COST + 1} to {DEAREST}")),
     _draw,
 )

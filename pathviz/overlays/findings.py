@@ -2,7 +2,7 @@
 
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Rect
@@ -29,7 +29,7 @@ FINDINGS = Overlay(
     "findings",
     "Findings",
     "A ring round each fault, for as long as it lasts.",
-    (Key("ring", COLOR, "finding"),),
+    (LegendEntry("ring", COLOR, "finding"),),
     _draw,
     needs_kernels=True,
 )

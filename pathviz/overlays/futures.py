@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from pathviz.analysis.divergence import Divergence
+from pathviz.analysis.diff.divergence import Divergence
 from pathviz.draw.colors import INK, RED, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Scene
+from pathviz.overlays.overlay import LegendEntry, Scene
 from pathviz.overlays.units import colors_of
 from pathviz.records import NONE, Array
 
-GHOST_LEGEND = (Key("ring", ("#aad9f4", "#f2cf80"), "ghost"), Key("line", WHITE, "from a unit to its ghost"))
-PARTING_KEY = Key("ring", RED, "where they part")
+GHOST_LEGEND = (
+    LegendEntry("ring", ("#aad9f4", "#f2cf80"), "ghost"),
+    LegendEntry("line", WHITE, "from a unit to its ghost"),
+)
+PARTING_KEY = LegendEntry("ring", RED, "where they part")
 _NEAR = 1.0  # seconds either side of a divergence for which it is shown
 _MOST_TETHERS = 12
 

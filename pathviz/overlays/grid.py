@@ -6,7 +6,7 @@ import numpy as np
 
 from pathviz.draw.colors import WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 
 _LINE_GAP, _LABEL_GAP = 14, 36  # the least, in pixels
 
@@ -37,6 +37,6 @@ GRID = Overlay(
     "grid",
     "Grid and coordinates",
     "x runs right and y down. Lines thin out as the camera pulls back.",
-    (Key("line", "#ffffff60", "edges of tiles"),),
+    (LegendEntry("line", "#ffffff60", "edges of tiles"),),
     _draw,
 )

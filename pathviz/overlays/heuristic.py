@@ -4,15 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from pathviz.analysis.audit import Setting, setting_of, true_distances
-from pathviz.analysis.retelling import Retelling
-from pathviz.analysis.step_costs import costs_of
+from pathviz.analysis.searches.audit import KnownFacts, setting_of, true_distances
+from pathviz.analysis.searches.step_costs import costs_of
+from pathviz.analysis.searches.trace_player import TraceSearchPlayer
 from pathviz.draw.colors import VIRIDIS
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
+from pathviz.search.event_log import goal_of
 from pathviz.search.grids import tile_grid
-from pathviz.search.narration import goal_of
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
 from pathviz.world.fixed import TILE
@@ -39,10 +39,10 @@ def _errors(player: SearchPlayer) -> tuple[Array, Rect, float]:
 
 
 @lru_cache(2)
-def _told(player: Retelling, ground: Ground | None) -> tuple[Array, Rect, float]:
+def _told(player: TraceSearchPlayer, ground: Ground | None) -> tuple[Array, Rect, float]:
     """The same for another engine's search, whose h is known only where it has been."""
     events, costs = player.log.events, costs_of(player.log.events)
-    truth = true_distances(player.log.goal, Setting(costs, tile_grid(ground, Domain.LAND) if ground else None))
+    truth = true_distances(player.log.goal, KnownFacts(costs, tile_grid(ground, Domain.LAND) if ground else None))
     errors = np.full((1, 1) if truth is None else truth.shape, np.nan, np.float32)
     if truth is not None:
         events = events[
@@ -77,7 +77,7 @@ HEURISTIC_ERROR = Overlay(
     "heuristic",
     "Heuristic error",
     "For the search that is shown: how far h is from the true distance to its goal. Zoom in for tiles.",
-    (Key("ramp", VIRIDIS, "exact to most misleading"),),
+    (LegendEntry("ramp", VIRIDIS, "exact to most misleading"),),
     _draw_errors,
     needs_kernels=True,
 )

@@ -4,7 +4,7 @@ import numpy as np
 
 from pathviz.draw.colors import rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import CROWD, Key, Overlay, Scene
+from pathviz.overlays.overlay import CROWD, LegendEntry, Overlay, Scene
 from pathviz.records import NONE
 from pathviz.timeline.frames import Mark
 
@@ -31,6 +31,10 @@ LANES = Overlay(
     "lanes",
     "Lanes",
     f"The last {_SECONDS} s of each unit's track.",
-    (Key("line", _OUT, "to the source"), Key("line", _HOME, "to the depot"), Key("line", "#ffffff70", "in no lane")),
+    (
+        LegendEntry("line", _OUT, "to the source"),
+        LegendEntry("line", _HOME, "to the depot"),
+        LegendEntry("line", "#ffffff70", "in no lane"),
+    ),
     _draw,
 )

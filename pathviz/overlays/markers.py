@@ -2,7 +2,7 @@
 
 from pathviz.draw.colors import INK, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 
 _MOST, _LONGEST = 30, 48
 
@@ -17,5 +17,9 @@ def _draw(draw: Draw, scene: Scene) -> None:
 
 
 MARKERS = Overlay(
-    "markers", "Markers", f"The last {_MOST} that were put down in a room.", (Key("ring", YELLOW, "marker"),), _draw
+    "markers",
+    "Markers",
+    f"The last {_MOST} that were put down in a room.",
+    (LegendEntry("ring", YELLOW, "marker"),),
+    _draw,
 )

@@ -4,7 +4,7 @@ import numpy as np
 
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
@@ -21,6 +21,6 @@ MOTION = Overlay(
     "motion",
     "Facing and velocity",
     "An arrow ends where its unit would be in a second.",
-    (Key("line", INK, "facing"), Key("line", WHITE, "velocity")),
+    (LegendEntry("line", INK, "facing"), LegendEntry("line", WHITE, "velocity")),
     _draw,
 )

@@ -1,7 +1,7 @@
 """The polygons of a trace's navmesh."""
 
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.timeline.navmesh import Navmesh
 
 _COLOR = "#7fe3ffb0"
@@ -16,6 +16,6 @@ NAVMESH = Overlay(
     "navmesh",
     "Navmesh",
     "The polygons of a trace that gives them. The tiles under them are those that they reach into.",
-    (Key("line", _COLOR, "polygon"),),
+    (LegendEntry("line", _COLOR, "polygon"),),
     _draw,
 )

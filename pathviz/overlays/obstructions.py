@@ -6,7 +6,7 @@ import numpy as np
 
 from pathviz.draw.colors import INK, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.world.ground import Domain, Ground
 
@@ -64,7 +64,7 @@ OBSTRUCTIONS = Overlay(
     "obstructions",
     "Obstructions",
     "What the selected unit cannot enter; with none selected, what land units cannot.",
-    (Key("line", _EDGE, "blocked squares"), Key("ring", INK, "unit circles")),
+    (LegendEntry("line", _EDGE, "blocked squares"), LegendEntry("ring", INK, "unit circles")),
     _draw,
     is_default=True,
 )

@@ -7,23 +7,23 @@ from typing import Literal
 
 import numpy as np
 
-from pathviz.analysis.chokepoints import Line
-from pathviz.analysis.heat import Heat
-from pathviz.analysis.retelling import Player
+from pathviz.analysis.chokepoints.finder import CrossingLine
+from pathviz.analysis.searches.trace_player import Player
+from pathviz.analysis.statistics.heat import Heat
 from pathviz.draw.primitives import Draw
 from pathviz.records import NONE, Array, Floats, Table
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, Mark, UnitRow
 from pathviz.timeline.paths import SearchRecord
 from pathviz.timeline.timeline import Timeline
-from pathviz.timeline.tries import Tries
+from pathviz.timeline.tried_headings import TriedHeadings
 from pathviz.world.ground import Domain, Point, Rect
 
 CROWD = 400  # with more units than this in view, detail is kept for the selected ones
 
 
 @dataclass(frozen=True)
-class Key:
+class LegendEntry:
     """One line of a legend."""
 
     mark: Literal["fill", "dot", "ring", "line", "dashes", "ramp"]
@@ -50,9 +50,9 @@ class Scene:
     radius: float = 0.3
     # What has been worked out from the whole timeline, if it has been.
     findings: Sequence[Finding] = ()
-    lines: Sequence[Line] = ()
+    lines: Sequence[CrossingLine] = ()
     heat: Heat | None = None
-    tries: Tries | None = None  # of the selected unit
+    tries: TriedHeadings | None = None  # of the selected unit
     hidden_layers: Collection[str] = ()  # of the engine's drawings
 
     @cached_property
@@ -140,7 +140,7 @@ class Overlay:
     name: str  # as on the command line
     title: str
     help: str
-    legend: tuple[Key, ...]
+    legend: tuple[LegendEntry, ...]
     draw: Callable[[Draw, Scene], None]
     is_default: bool = False
     needs_kernels: bool = False

@@ -4,7 +4,7 @@ import numpy as np
 
 from pathviz.draw.colors import RED, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.timeline.frames import Mark
 
 _MOST_LABELS = 40
@@ -22,6 +22,6 @@ PACE = Overlay(
     "pace",
     "Braking and hills",
     "With the speed, in tiles a second.",
-    (Key("ring", RED, "braking"), Key("ring", YELLOW, "downhill")),
+    (LegendEntry("ring", RED, "braking"), LegendEntry("ring", YELLOW, "downhill")),
     _draw,
 )

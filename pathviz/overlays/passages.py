@@ -6,7 +6,7 @@ import numpy as np
 
 from pathviz.draw.colors import RED, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.search.passages import label_passages, passing_width
 from pathviz.timeline.frames import Mark
@@ -39,7 +39,10 @@ PASSAGES = Overlay(
     "passages",
     "Right of way",
     "Where two units of the selected one's size cannot pass each other, and whose turn it is.",
-    (Key("fill", YELLOW, "passage"), *(Key("ring", color, meaning) for color, meaning in _RINGS.values())),
+    (
+        LegendEntry("fill", YELLOW, "passage"),
+        *(LegendEntry("ring", color, meaning) for color, meaning in _RINGS.values()),
+    ),
     _draw,
     needs_kernels=True,
 )

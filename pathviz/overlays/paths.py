@@ -6,7 +6,7 @@ import numpy as np
 
 from pathviz.draw.colors import INK, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.overlays.search import RAW
 from pathviz.records import NONE, Array, Floats
 from pathviz.timeline.frames import Mark
@@ -91,16 +91,18 @@ def _draw_goals(draw: Draw, scene: Scene) -> None:
 
 
 _WHOSE = "Those of the selected units, or of all in view if none is selected."
-SMOOTHED_PATH = Overlay("path", "Smoothed path", _WHOSE, (Key("line", WHITE, "still to walk"),), _draw_smoothed, True)
-RAW_PATH = Overlay("raw-path", "Raw path", _WHOSE, (Key("line", RAW, "as the search found it"),), _draw_raw)
+SMOOTHED_PATH = Overlay(
+    "path", "Smoothed path", _WHOSE, (LegendEntry("line", WHITE, "still to walk"),), _draw_smoothed, True
+)
+RAW_PATH = Overlay("raw-path", "Raw path", _WHOSE, (LegendEntry("line", RAW, "as the search found it"),), _draw_raw)
 WAYPOINTS = Overlay(
     "waypoints",
     "Waypoints",
     _WHOSE,
-    (Key("dot", WHITE, "waypoint"), Key("dot", YELLOW, "next, if selected")),
+    (LegendEntry("dot", WHITE, "waypoint"), LegendEntry("dot", YELLOW, "next, if selected")),
     _draw_waypoints,
     True,
 )
 GOALS = Overlay(
-    "goals", "Goals", "Where units were sent.", (Key("ring", _GOAL, "goal of an order"),), _draw_goals, True
+    "goals", "Goals", "Where units were sent.", (LegendEntry("ring", _GOAL, "goal of an order"),), _draw_goals, True
 )

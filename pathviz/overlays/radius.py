@@ -2,7 +2,7 @@
 
 from pathviz.draw.colors import WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import CROWD, Key, Overlay, Scene
+from pathviz.overlays.overlay import CROWD, LegendEntry, Overlay, Scene
 from pathviz.timeline.frames import Mark
 
 
@@ -16,6 +16,6 @@ RADIUS = Overlay(
     "radius",
     "Radius switching",
     "A ring round each villager that has shrunk. It grows back when the ring has been left alone, and is empty.",
-    (Key("ring", WHITE, "the room that it needs"),),
+    (LegendEntry("ring", WHITE, "the room that it needs"),),
     _draw,
 )

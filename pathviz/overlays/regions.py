@@ -6,7 +6,7 @@ import numpy as np
 
 from pathviz.draw.colors import BLUE, GREEN, ORANGE, PINK, SKY, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.search.grid import NO_REGION, regions_of
 from pathviz.search.pather import Pather
@@ -36,7 +36,7 @@ REGIONS = Overlay(
     "regions",
     "Regions",
     "For the selected unit's size and domain, or else the probe's. Colours repeat after six regions.",
-    (Key("fill", _COLORS[:3], "one colour a region"),),
+    (LegendEntry("fill", _COLORS[:3], "one colour a region"),),
     _draw,
     needs_kernels=True,
 )

@@ -4,7 +4,7 @@ import numpy as np
 
 from pathviz.draw.colors import INK, VIRIDIS, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import CROWD, Key, Overlay, Scene
+from pathviz.overlays.overlay import CROWD, LegendEntry, Overlay, Scene
 from pathviz.overlays.units import colors_of
 from pathviz.records import Array
 
@@ -48,13 +48,16 @@ REMOTE = Overlay(
     "remote",
     "Remote view",
     "Where a client that is sent state sees each unit.",
-    (Key("ring", ("#aad9f4", "#f2cf80"), "as the client sees it"), Key("line", WHITE, "its error")),
+    (LegendEntry("ring", ("#aad9f4", "#f2cf80"), "as the client sees it"), LegendEntry("line", WHITE, "its error")),
     _draw_ghosts,
 )
 RELEVANCE = Overlay(
     "relevance",
     "Priority and staleness",
     "How often the remote client is sent each unit, and how old its news is.",
-    (Key("ramp", VIRIDIS, "disc: 0.1 to 4 updates a second"), Key("ramp", WARM[::-1], "centre: 0.1 to 10 s old")),
+    (
+        LegendEntry("ramp", VIRIDIS, "disc: 0.1 to 4 updates a second"),
+        LegendEntry("ramp", WARM[::-1], "centre: 0.1 to 10 s old"),
+    ),
     _draw_relevance,
 )

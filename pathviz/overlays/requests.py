@@ -4,7 +4,7 @@ import numpy as np
 
 from pathviz.draw.colors import WHITE, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.timeline.frames import Mark
 
 _CACHED = "#7dffb0"
@@ -21,6 +21,6 @@ REQUESTS = Overlay(
     "requests",
     "Search queue and cache",
     "Who is waiting for a search, and whose path was found for someone else.",
-    (Key("ring", YELLOW, "queued"), Key("ring", _CACHED, "cache hit")),
+    (LegendEntry("ring", YELLOW, "queued"), LegendEntry("ring", _CACHED, "cache hit")),
     _draw,
 )

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pathviz.analysis.retelling import Player
+from pathviz.analysis.searches.trace_player import Player
 from pathviz.draw.colors import COOL, GREY, INK, RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import NONE
 from pathviz.search.player import SearchPlayer, SearchState
 from pathviz.timeline.algorithms import Algorithm
@@ -114,12 +114,12 @@ SEARCH = Overlay(
     "Open list and closed set",
     "The probe's search, or the selected unit's, or while paused a recent one. Zoom in for parents, g, h and f.",
     (
-        Key("ramp", WARM, "open, by f"),
-        Key("ramp", COOL, "closed, by g"),
-        Key("line", RAW, "raw path"),
-        Key("ring", RED, "expanded next"),
-        Key("ring", GREY, "avoided"),
-        Key("line", _ANCESTRY, "parents of the picked node"),
+        LegendEntry("ramp", WARM, "open, by f"),
+        LegendEntry("ramp", COOL, "closed, by g"),
+        LegendEntry("line", RAW, "raw path"),
+        LegendEntry("ring", RED, "expanded next"),
+        LegendEntry("ring", GREY, "avoided"),
+        LegendEntry("line", _ANCESTRY, "parents of the picked node"),
     ),
     _draw,
     is_default=True,

@@ -4,7 +4,7 @@ import numpy as np
 
 from pathviz.draw.colors import PINK, RED, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.timeline.frames import Mark, State
 
 _MOST_LABELS = 60
@@ -35,13 +35,13 @@ WAITING = Overlay(
     "waiting",
     "Waiting time",
     "Far out, only the longest waits are shown.",
-    (Key("dot", RED, "with seconds waited"),),
+    (LegendEntry("dot", RED, "with seconds waited"),),
     _draw_waits,
 )
 WATCHDOG = Overlay(
     "watchdog",
     "Watchdog",
     "What a unit that makes no progress is trying instead.",
-    tuple(Key("ring", color, meaning) for color, meaning in _MEASURES.values()),
+    tuple(LegendEntry("ring", color, meaning) for color, meaning in _MEASURES.values()),
     _draw_watchdog,
 )

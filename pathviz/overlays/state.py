@@ -2,7 +2,7 @@
 
 from pathviz.draw.colors import BLUE, GREEN, INK, RED, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import CROWD, Key, Overlay, Scene
+from pathviz.overlays.overlay import CROWD, LegendEntry, Overlay, Scene
 from pathviz.records import NONE
 from pathviz.timeline.frames import State
 
@@ -29,7 +29,10 @@ STATE = Overlay(
     "state",
     "Unit state",
     "A dot on each unit that is not moving. Close up, an arrow points from a waiting unit to the one in its way.",
-    (*(Key("dot", color, state.name.lower()) for state, color in COLORS.items()), Key("line", RED, "blocked by")),
+    (
+        *(LegendEntry("dot", color, state.name.lower()) for state, color in COLORS.items()),
+        LegendEntry("line", RED, "blocked by"),
+    ),
     _draw,
     is_default=True,
 )

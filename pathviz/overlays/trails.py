@@ -7,7 +7,7 @@ import numpy as np
 
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.overlays.units import PARTY_COLORS, colors_of
 from pathviz.records import Array, Floats
 from pathviz.timeline.tracks import Tracks, tracks_through
@@ -57,6 +57,6 @@ TRAILS = Overlay(
     "trails",
     "Trails",
     f"{SECONDS} s each way, or {_SECONDS_IF_SELECTED} s if selected. The future is shown as far as it is recorded.",
-    (Key("line", PARTY_COLORS[:2], "where it was"), Key("dashes", PARTY_COLORS[:2], "will be")),
+    (LegendEntry("line", PARTY_COLORS[:2], "where it was"), LegendEntry("dashes", PARTY_COLORS[:2], "will be")),
     _draw,
 )

@@ -5,7 +5,7 @@ import numpy as np
 from pathviz.draw.colors import GREY, INK, ORANGE, PINK, SKY, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.errors import printable
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.timeline.timeline import Timeline
 
@@ -63,10 +63,10 @@ UNITS = Overlay(
     "Units and buildings",
     "Each group has a colour. Far out, units are drawn larger than they are.",
     (
-        Key("dot", PARTY_COLORS[:3], "units, by group"),
-        Key("ring", WHITE, "selected"),
-        Key("fill", BUILDING, "building"),
-        Key("fill", GATE, "gate"),
+        LegendEntry("dot", PARTY_COLORS[:3], "units, by group"),
+        LegendEntry("ring", WHITE, "selected"),
+        LegendEntry("fill", BUILDING, "building"),
+        LegendEntry("fill", GATE, "gate"),
     ),
     _draw,
     is_default=True,

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from pathviz.analysis.headings import inferred_tries
-from pathviz.analysis.waits import waits_in
+from pathviz.analysis.units.headings import inferred_tries
+from pathviz.analysis.units.wait_graph import waits_in
 from pathviz.draw.colors import INK, RED, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.errors import printable
 from pathviz.overlays.findings import COLOR
-from pathviz.overlays.overlay import Key, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import NONE
 
 _FREE, _GROUND = "#7dffb0", "#c9ced6"
@@ -59,10 +59,10 @@ WAITS = Overlay(
     "Who waits on whom",
     "An arrow from each waiting unit to the one that it waits for. Long ones are faint.",
     (
-        Key("line", WHITE, "waits for"),
-        Key("line", YELLOW, "inferred"),
-        Key("ring", COLOR, "in a cycle"),
-        Key("ring", _FREE, "root of a queue"),
+        LegendEntry("line", WHITE, "waits for"),
+        LegendEntry("line", YELLOW, "inferred"),
+        LegendEntry("ring", COLOR, "in a cycle"),
+        LegendEntry("ring", _FREE, "root of a queue"),
     ),
     _draw_waits,
     needs_kernels=True,
@@ -71,7 +71,11 @@ HEADINGS = Overlay(
     "headings",
     "Headings tried",
     "By the one selected unit, on this tick. For a trace, or while playing, they are inferred.",
-    (Key("line", _FREE, "free"), Key("line", RED, "a unit blocks it"), Key("line", _GROUND, "ground does")),
+    (
+        LegendEntry("line", _FREE, "free"),
+        LegendEntry("line", RED, "a unit blocks it"),
+        LegendEntry("line", _GROUND, "ground does"),
+    ),
     _draw_headings,
     needs_kernels=True,
 )

@@ -88,7 +88,7 @@ class Texture:
         gl.glDeleteTextures(1, self._name)
 
 
-class Mesh:
+class InstancedMesh:
     """Triangles, drawn once for each instance."""
 
     def __init__(self, corners: Array, normals: Array, triangles: Array) -> None:
@@ -126,7 +126,7 @@ def _attributes(first: int, count: int, width: int, divisor: int) -> None:
         gl.glVertexAttribDivisor(first + i, divisor)
 
 
-class Target:
+class RenderTarget:
     """Somewhere to draw, off the screen."""
 
     def __init__(self, width: int, height: int, samples: int = 0) -> None:
@@ -143,7 +143,7 @@ class Target:
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._name)
         gl.glViewport(0, 0, *self.size)
 
-    def copy_to(self, other: "Target | None", x: int = 0, y: int = 0) -> None:
+    def copy_to(self, other: "RenderTarget | None", x: int = 0, y: int = 0) -> None:
         """None is the window, and x and y count from its bottom left."""
         width, height = self.size
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._name)

@@ -9,7 +9,7 @@ import numpy as np
 from pathviz.draw.batches import INSTANCE_FLOATS
 from pathviz.records import Array
 from pathviz.render import scenery, shapes
-from pathviz.render.gpu import Mesh, Texture
+from pathviz.render.gpu import InstancedMesh, Texture
 from pathviz.world.ground import Terrain
 
 ONE_INSTANCE = np.zeros((1, INSTANCE_FLOATS), np.float32)
@@ -25,7 +25,7 @@ class Landscape:
         height, width = terrain.tiles.shape
         stride = max(width, height) if terrain.is_flat else math.ceil(max(width, height) / _MOST_CELLS)
         columns, rows = math.ceil((width + 1) / stride), math.ceil((height + 1) / stride)
-        self.mesh = Mesh(*shapes.sheet(columns, rows))
+        self.mesh = InstancedMesh(*shapes.sheet(columns, rows))
         self.extent = (-0.5, -0.5, columns * stride, rows * stride)  # so that the corners fall on tile centres
 
     @cached_property

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pathviz.analysis.divergence import Divergence
+from pathviz.analysis.diff.divergence import Divergence
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
 from pathviz.overlays.futures import draw_divergence, draw_ghosts

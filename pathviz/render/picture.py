@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image, ImageDraw
 
-from pathviz.analysis.heat import Heat
+from pathviz.analysis.statistics.heat import Heat
 from pathviz.draw.colors import GREY, WHITE
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.chokepoints import HEAT, heat_key
-from pathviz.overlays.overlay import Key
+from pathviz.overlays.overlay import LegendEntry
 from pathviz.render.context import open_window
 from pathviz.render.glyphs import typeface
 from pathviz.render.panes import Pane
@@ -24,7 +24,7 @@ _TEXT, _MARGIN, _MARK, _LINE = 12, 8, 10, 18  # pixels
 _PLATE = "#14171ce0"
 
 
-class Easel:
+class RendererPool:
     """It draws with the GL context that is current, and keeps to that one."""
 
     def __init__(self) -> None:
@@ -46,18 +46,18 @@ class Easel:
 
 
 @cache
-def _hidden_window() -> tuple[Any, Easel]:
-    return open_window(16, 16, visible=False), Easel()
+def _hidden_window() -> tuple[Any, RendererPool]:
+    return open_window(16, 16, visible=False), RendererPool()
 
 
-def hidden_easel() -> Easel:
+def hidden_renderers() -> RendererPool:
     """Its context is made the current one."""
     window, easel = _hidden_window()
     window.switch_to()
     return easel
 
 
-def legend_of(overlays: Collection[str], heat: Heat | None) -> list[Key]:
+def legend_of(overlays: Collection[str], heat: Heat | None) -> list[LegendEntry]:
     shown = (overlay for name, overlay in reversed(OVERLAYS.items()) if name in overlays and name != HEAT.name)
     return ([heat_key(heat)] if heat else []) + [key for overlay in shown for key in overlay.legend]
 
@@ -72,7 +72,7 @@ def add_title(image: Image.Image, title: str, clock: str, pane: Pane) -> None:
     canvas.text((x + _MARGIN, y + 4), title, WHITE, typeface(15))
 
 
-def add_legend(image: Image.Image, keys: Sequence[Key]) -> None:
+def add_legend(image: Image.Image, keys: Sequence[LegendEntry]) -> None:
     """Along the bottom, unless it would hide too much."""
     canvas, face = ImageDraw.Draw(image, "RGBA"), typeface(_TEXT)
     placed, x, line = [], float(_MARGIN), 0
@@ -91,7 +91,7 @@ def add_legend(image: Image.Image, keys: Sequence[Key]) -> None:
         canvas.text((x + len(key.swatches) * _MARK + 6, top + line * _LINE + 2), key.meaning, GREY, face)
 
 
-def _mark(canvas: ImageDraw.ImageDraw, key: Key, x: float, y: float) -> None:
+def _mark(canvas: ImageDraw.ImageDraw, key: LegendEntry, x: float, y: float) -> None:
     canvas.rectangle((x - 1, y - 1, x + len(key.swatches) * _MARK, y + _MARK), TILE_COLORS[Tile.LAND])
     for i, color in enumerate(key.swatches):
         box = (x + i * _MARK, y, x + (i + 1) * _MARK - 1, y + _MARK - 1)

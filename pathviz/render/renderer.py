@@ -12,7 +12,7 @@ from pathviz.records import Array, ranges
 from pathviz.render import shapes
 from pathviz.render.camera import Camera
 from pathviz.render.glyphs import Atlas
-from pathviz.render.gpu import Mesh, Program, Target, Texture
+from pathviz.render.gpu import InstancedMesh, Program, RenderTarget, Texture
 from pathviz.render.landscape import ONE_INSTANCE, Landscape
 
 BACKGROUND = (0.075, 0.085, 0.10, 1.0)
@@ -30,26 +30,26 @@ class Renderer:
             name: Program(name) for name in ("terrain", "segment", "patch", "triangle", "grid", "solid", "text")
         }
         self._quad, self._sheet, self._triangle = (
-            Mesh(*shapes.sheet()),
-            Mesh(*shapes.sheet(*[_PATCH_CELLS] * 2)),
-            Mesh(*shapes.triangle()),
+            InstancedMesh(*shapes.sheet()),
+            InstancedMesh(*shapes.sheet(*[_PATCH_CELLS] * 2)),
+            InstancedMesh(*shapes.triangle()),
         )
         self._solids = {
-            Shape.BOX: Mesh(*shapes.box()),
-            Shape.CYLINDER: Mesh(*shapes.cylinder()),
-            Shape.SPHERE: Mesh(*shapes.sphere()),
+            Shape.BOX: InstancedMesh(*shapes.box()),
+            Shape.CYLINDER: InstancedMesh(*shapes.cylinder()),
+            Shape.SPHERE: InstancedMesh(*shapes.sphere()),
         }
-        self._cone = Mesh(*shapes.cone())
+        self._cone = InstancedMesh(*shapes.cone())
         self._atlas = Atlas()
         self._glyphs, self._ramp = Texture(self._atlas.pixels), Texture(np.zeros((1, 1, 4), np.uint8), smooth=True)
         self._no_heights = Texture(np.zeros((1, 1), np.float32))
         self._landscape: Landscape | None = None
         self._grids: dict[int, tuple[Array, Texture]] = {}  # by the id of their values, which are kept alive
-        self._targets: dict[int, Target] = {}
+        self._targets: dict[int, RenderTarget] = {}
         self._common: dict[str, Any] = {}
         self._hills: Landscape | None = None  # the landscape, when there are slopes to lay things over
 
-    def draw(self, camera: Camera, batches: list[Batch], ratio: float = 1, smooth_solids: bool = True) -> Target:
+    def draw(self, camera: Camera, batches: list[Batch], ratio: float = 1, smooth_solids: bool = True) -> RenderTarget:
         """`ratio` is pixels a point."""
         size = max(round(camera.width * ratio), 1), max(round(camera.height * ratio), 1)
         target = self._target(
@@ -78,11 +78,11 @@ class Renderer:
             target.copy_to(self._target(size, 0))
         return self._target(size, 0)
 
-    def _target(self, size: tuple[int, int], samples: int) -> Target:
+    def _target(self, size: tuple[int, int], samples: int) -> RenderTarget:
         if samples in self._targets and self._targets[samples].size != size:
             self._targets.pop(samples).delete()
         if samples not in self._targets:
-            self._targets[samples] = Target(*size, samples)
+            self._targets[samples] = RenderTarget(*size, samples)
         return self._targets[samples]
 
     def _prepare(self, camera: Camera, ratio: float) -> None:

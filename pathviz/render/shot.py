@@ -9,7 +9,7 @@ from pathviz import limits
 from pathviz.errors import InputError, printable
 from pathviz.overlays.futures import GHOST_LEGEND, PARTING_KEY
 from pathviz.render.panes import SecondFuture, panes_of
-from pathviz.render.picture import Easel, add_legend, add_title, legend_of
+from pathviz.render.picture import RendererPool, add_legend, add_title, legend_of
 from pathviz.render.viewer import Viewer
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Rect
@@ -44,7 +44,7 @@ class Shot:
             raise InputError(f"that is {count:,} pictures, over the limit of {limits.FILM_FRAMES:,}")
         return [round(start + number * speed / rate, 9) for number in range(count)]
 
-    def picture(self, easel: Easel, time: float, is_still: bool = True) -> Image.Image:
+    def picture(self, easel: RendererPool, time: float, is_still: bool = True) -> Image.Image:
         scene, second = self.viewer.scene(self.timeline, time, is_still), self.second
         panes = panes_of(self.viewer, scene, second)
         image, clock = easel.paint(panes, self.size), f"{time:g} s" if is_still else f"{time:.1f} s"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from pathviz import limits
-from pathviz.analysis.chokepoints import Line
-from pathviz.analysis.heat import Heat
-from pathviz.analysis.retelling import Player, Retelling
+from pathviz.analysis.chokepoints.finder import CrossingLine
+from pathviz.analysis.searches.trace_player import Player, TraceSearchPlayer
+from pathviz.analysis.statistics.heat import Heat
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
 from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS, draw_overlays
@@ -23,7 +23,7 @@ from pathviz.timeline.paths import SearchRecord
 from pathviz.timeline.searches import latest_search
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import Tracks
-from pathviz.timeline.tries import Tries
+from pathviz.timeline.tried_headings import TriedHeadings
 from pathviz.world.ground import Domain
 
 _PICK_SLACK = 5  # points
@@ -40,9 +40,9 @@ class Viewer:
         self.search_number = NONE  # of the search shown, if it is the timeline's
         self.forecast: Tracks | None = None
         self.findings: Sequence[Finding] = ()
-        self.lines: Sequence[Line] = ()
+        self.lines: Sequence[CrossingLine] = ()
         self.heat: Heat | None = None
-        self.tries_of: Callable[[float, int], Tries | None] = lambda time, unit: None
+        self.tries_of: Callable[[float, int], TriedHeadings | None] = lambda time, unit: None
         self.domain, self.radius = Domain.LAND, 0.3  # whose view of the ground is shown when nobody is selected
         self.has_kernels = self.shows_latest_search = True
         self._pather = Pather()
@@ -94,7 +94,7 @@ class Viewer:
         played = search.query or search.nodes
         if played is not self._played:
             ours = SearchPlayer(search.query, self._pather) if search.query else None
-            self._played, self._player = played, ours or (Retelling(search.nodes) if search.nodes else None)
+            self._played, self._player = played, ours or (TraceSearchPlayer(search.nodes) if search.nodes else None)
         return self._player
 
     def batches(self, scene: Scene) -> list[Batch]:

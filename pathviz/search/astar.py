@@ -27,9 +27,9 @@ from pathviz.search.memory import (
     ACROSS,
     DOWN,
     UNLIMITED,
-    Mark,
+    NodeMark,
     Search,
-    Status,
+    SearchStatus,
     close_upcoming,
     is_seen,
     octile,
@@ -42,10 +42,10 @@ from pathviz.search.memory import (
 def advance(search: Search, grid: Grid, budget: int) -> None:
     """Expands up to `budget` nodes."""
     progress = search.progress[0]
-    while budget > 0 and progress.status == Status.RUNNING:
+    while budget > 0 and progress.status == SearchStatus.RUNNING:
         budget -= 1
         column, row = close_upcoming(search, grid)
-        if progress.status == Status.RUNNING:
+        if progress.status == SearchStatus.RUNNING:
             best, best_f = _open_successors(search, grid, column, row)
             _choose_next(search, best, best_f)
 
@@ -75,7 +75,7 @@ def _open_successors(search: Search, grid: Grid, column: int, row: int) -> tuple
         h = octile(progress, column + ACROSS[step], row + DOWN[step]) * progress.h_scale
         if is_seen(search, index):
             if not progress.sorted_open_list:
-                if search.nodes[index].mark == Mark.OPEN:
+                if search.nodes[index].mark == NodeMark.OPEN:
                     reach(search, index, g, parent, step)
                 continue
             _unlist(search, index, search.best[index] - progress.zero + h)
@@ -95,7 +95,7 @@ def _choose_next(search: Search, best: int, best_f: int) -> None:
         enlist(search, best, best_f)
         best, best_f = NONE, UNLIMITED
     if best == NONE and progress.listed == 0:
-        progress.status = Status.EXHAUSTED
+        progress.status = SearchStatus.EXHAUSTED
         return
     progress.floor = _least_f(search, best_f)
     if progress.floor == best_f:

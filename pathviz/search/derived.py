@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from pathviz import limits
 from pathviz.records import Bytes, Ints
 from pathviz.search.costs import node_costs
-from pathviz.search.flow import Field
+from pathviz.search.flow import FlowField
 from pathviz.search.grid import Grid
 from pathviz.search.jump_board import Board, board_of, repack
 from pathviz.world.geometry import Box
@@ -22,7 +22,7 @@ class Derived:
 
     def __init__(self, grid: Grid, tile_costs: Bytes | None) -> None:
         self.grid, self.costs = grid, node_costs(tile_costs, grid)
-        self.fields: LRUCache[Box, Field] = LRUCache(max(_FIELD_BYTES // len(grid.moves), 2))  # by their goals
+        self.fields: LRUCache[Box, FlowField] = LRUCache(max(_FIELD_BYTES // len(grid.moves), 2))  # by their goals
         self._board: Board | None = None
         self._patched: Box | None = None  # for the nodes that the last search avoided
 

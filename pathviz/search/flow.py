@@ -12,11 +12,11 @@ from pathviz.jit import kernel
 from pathviz.records import NONE, Ints
 from pathviz.search import astar, memory
 from pathviz.search.grid import Grid, is_open_at
-from pathviz.search.memory import ACROSS, DOWN, UNLIMITED, Rules, Search
+from pathviz.search.memory import ACROSS, DOWN, UNLIMITED, Search, SearchRules
 from pathviz.world.geometry import Box
 
 
-class Field(NamedTuple):
+class FlowField(NamedTuple):
     arrows: NDArray[np.int8]  # the step by which each node was reached, so the way to go is against it
     expansions: int
 
@@ -31,16 +31,16 @@ def begin(search: Search, grid: Grid, goal: Box, no_nodes: Ints) -> None:
                 memory.reach(search, node, search.progress[0].zero, NONE, NONE)
                 astar.enlist(search, node, 0)
             elif is_open_at(grid, node):
-                memory.begin(search, grid, node, off_the_grid, no_nodes, Rules(1, 1, UNLIMITED, UNLIMITED, 0, 0))
+                memory.begin(search, grid, node, off_the_grid, no_nodes, SearchRules(1, 1, UNLIMITED, UNLIMITED, 0, 0))
                 has_begun = True
 
 
-def field_of(search: Search, grid: Grid) -> Field:
+def field_of(search: Search, grid: Grid) -> FlowField:
     """What is worth keeping of a finished one. It holds only for nodes that lead to the goal."""
-    return Field(search.nodes["step"][: len(grid.moves)].astype(np.int8), int(search.progress[0].expansions))
+    return FlowField(search.nodes["step"][: len(grid.moves)].astype(np.int8), int(search.progress[0].expansions))
 
 
-def way_from(field: Field, grid: Grid, start: int) -> Ints:
+def way_from(field: FlowField, grid: Grid, start: int) -> Ints:
     """The nodes from there to the goal."""
     path = np.empty(field.expansions, np.int64)
     return path[: _follow_arrows(field.arrows, grid.width, start, path)]

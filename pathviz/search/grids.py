@@ -10,7 +10,7 @@ from pathviz.jit import inner, kernel
 from pathviz.records import Mask
 from pathviz.search.grid import NO_REGION, STEP_X, STEP_Y, Grid
 from pathviz.search.regions import UNFLOODED, Blocks, find_regions, flood, make_blocks, make_regions
-from pathviz.world.chart import widened
+from pathviz.world.blocked_tiles import widened
 from pathviz.world.fixed import HALF_TILE, TILE
 from pathviz.world.geometry import Box
 from pathviz.world.ground import Blocked, Ground

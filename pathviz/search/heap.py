@@ -6,7 +6,7 @@ same f, the nearest to the goal comes first.
 
 from pathviz.jit import inlined
 from pathviz.search.bits import natural
-from pathviz.search.memory import Search, Status, is_seen, reach
+from pathviz.search.memory import Search, SearchStatus, is_seen, reach
 
 _TIE_BITS = 23  # enough for the distance across the largest grid
 
@@ -29,7 +29,7 @@ def choose_next(search: Search) -> None:
     """The hole at the top sinks to the bottom, with no branch on which child is less. The last entry fills it."""
     progress, heap = search.progress[0], search.heap
     if progress.listed == 0:
-        progress.status = Status.EXHAUSTED
+        progress.status = SearchStatus.EXHAUSTED
         return
     progress.upcoming, last = heap[0].node, progress.listed - 1
     progress.listed, hole, child = last, 0, 1

@@ -16,17 +16,27 @@ from pathviz.search import heap
 from pathviz.search.bits import IN_WORD, WORD_SHIFT, lowest_bit, natural
 from pathviz.search.grid import FIRST_DIAGONAL, Grid
 from pathviz.search.jump_board import EAST, FORCED, NATURAL, NORTH, SOUTH, WEST, Board, place_in_run
-from pathviz.search.memory import ACROSS, DOWN, LENGTHS, STRAIGHT, Progress, Search, Status, close_upcoming, octile
+from pathviz.search.memory import (
+    ACROSS,
+    DOWN,
+    LENGTHS,
+    STRAIGHT,
+    Search,
+    SearchProgress,
+    SearchStatus,
+    close_upcoming,
+    octile,
+)
 
 
 @kernel
 def advance(search: Search, grid: Grid, board: Board, budget: int) -> None:
     """Expands up to `budget` jump points."""
     progress = search.progress[0]
-    while budget > 0 and progress.status == Status.RUNNING:
+    while budget > 0 and progress.status == SearchStatus.RUNNING:
         budget -= 1
         column, row = close_upcoming(search, grid)
-        if progress.status != Status.RUNNING:
+        if progress.status != SearchStatus.RUNNING:
             return
         parent = natural(progress.latest)
         steps = _ways_on(grid, board, parent, search.nodes[parent].step)
@@ -54,7 +64,7 @@ def _ways_on(grid: Grid, board: Board, node: int, entered_by: int) -> int:
 
 
 @inlined
-def _jump_straight(progress: Progress, grid: Grid, board: Board, column: int, row: int, step: int) -> int:
+def _jump_straight(progress: SearchProgress, grid: Grid, board: Board, column: int, row: int, step: int) -> int:
     """How many steps lead to a jump point or the goal; 0 if they come to a dead end. The first must be allowed."""
     start = place_in_run(grid, column, row, step)
     run = _next_stop(board, step, start + 1) - start
@@ -67,7 +77,7 @@ def _jump_straight(progress: Progress, grid: Grid, board: Board, column: int, ro
 
 
 @inlined
-def _is_in_line(progress: Progress, column: int, row: int, step: int) -> bool:
+def _is_in_line(progress: SearchProgress, column: int, row: int, step: int) -> bool:
     """With the goal, which seldom happens. One comparison, unlike two, is then easy to predict."""
     if step in (EAST, WEST):
         return natural(row - progress.goal_top) <= progress.goal_bottom - progress.goal_top
@@ -85,7 +95,7 @@ def _next_stop(board: Board, step: int, place: int) -> int:
 
 
 @inlined
-def _jump_diagonally(progress: Progress, grid: Grid, board: Board, column: int, row: int, step: int) -> int:
+def _jump_diagonally(progress: SearchProgress, grid: Grid, board: Board, column: int, row: int, step: int) -> int:
     """It stops where either of its two straight runs finds anything."""
     along_row, along_column = EAST if ACROSS[step] > 0 else WEST, SOUTH if DOWN[step] > 0 else NORTH
     run, moves = 0, board.moves[row * grid.width + column]

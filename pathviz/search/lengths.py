@@ -16,7 +16,7 @@ from pathviz.search.costs import least_step, node_costs
 from pathviz.search.grid import Grid, is_open_at, region_at
 from pathviz.search.grids import tile_grid
 from pathviz.search.jump_board import Board, board_of
-from pathviz.search.memory import Rules, Search
+from pathviz.search.memory import Search, SearchRules
 from pathviz.search.smoothing import Traveller
 from pathviz.timeline.algorithms import PERCENT, USUAL_WEIGHT, Algorithm
 from pathviz.world.geometry import Box
@@ -27,7 +27,7 @@ TileQuery = tuple[int, int, int, int]  # the start's x and y, then the goal's
 _HAIRLINE = 1  # a radius, in fixed point: a line may not touch a corner, as a diagonal step may not
 
 
-class Answer(NamedTuple):
+class PathLength(NamedTuple):
     length: float
     cost: float  # the same, unless tiles have costs
     expansions: int
@@ -38,7 +38,7 @@ class _Share(NamedTuple):
 
     search: Search
     grid: Grid
-    rules: Rules
+    rules: SearchRules
     queries: Ints
     answers: Floats  # a row for each, as in `Answer`; NaN where there is no path
     no_nodes: Ints
@@ -53,13 +53,13 @@ class Measurer:
         self.grid, self._algorithm = tile_grid(ground, Domain.LAND), algorithm
         self._costs = node_costs(ground.terrain.costs, self.grid)
         h_scale = 0 if algorithm is Algorithm.DIJKSTRA else least_step(self._costs)
-        self._rules = Rules(h_scale=h_scale, weight=round(weight * PERCENT))
+        self._rules = SearchRules(h_scale=h_scale, weight=round(weight * PERCENT))
         self._board = board_of(self.grid) if algorithm is Algorithm.JPS else None
         traveller = Traveller(ground.blocked, int(Domain.LAND), _HAIRLINE, np.zeros((0, 3), np.int64))
         self._sight = theta.Sight(traveller, blocks_of(ground.blocked))
         self._memories: list[Search] = []
 
-    def answers(self, queries: Sequence[TileQuery], jobs: int = 1) -> list[Answer | None]:
+    def answers(self, queries: Sequence[TileQuery], jobs: int = 1) -> list[PathLength | None]:
         """None where there is no path."""
         table = np.array(queries, np.int64).reshape(-1, 4)
         order, turns = np.arange(len(table)), np.arange(len(table))
@@ -69,7 +69,7 @@ class Measurer:
         jobs = min(jobs, int(turns.max(initial=0)) + 1)
         while len(self._memories) < jobs:
             self._memories.append(memory.make_search(len(self.grid.moves))._replace(costs=self._costs))
-        answers = np.empty((len(table), len(Answer._fields)))
+        answers = np.empty((len(table), len(PathLength._fields)))
 
         def work(job: int) -> None:
             own = order[turns[order] % jobs == job]
@@ -80,10 +80,10 @@ class Measurer:
         else:
             with ThreadPoolExecutor(jobs) as pool:
                 list(pool.map(work, range(jobs)))
-        return [None if math.isnan(row[0]) else Answer(row[0], row[1], int(row[2])) for row in answers.tolist()]
+        return [None if math.isnan(row[0]) else PathLength(row[0], row[1], int(row[2])) for row in answers.tolist()]
 
     def _answer(self, search: Search, queries: Ints) -> Floats:
-        answers = np.full((len(queries), len(Answer._fields)), np.nan)
+        answers = np.full((len(queries), len(PathLength._fields)), np.nan)
         share = _Share(search, self.grid, self._rules, queries, answers, np.zeros(0, np.int64))
         if self._board is not None:
             _by_jps(share, self._board)

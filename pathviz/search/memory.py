@@ -30,14 +30,14 @@ _DEAREST_PATH = 2**40
 _LOWEST_ZERO = -(2**62)
 
 
-class Status(IntEnum):
+class SearchStatus(IntEnum):
     RUNNING = 0
     FOUND = 1
     EXHAUSTED = 2
     GAVE_UP = 3
 
 
-class Mark(IntEnum):
+class NodeMark(IntEnum):
     OPEN = 0
     CLOSED = 1
     AVOIDED = 2
@@ -51,14 +51,14 @@ class Node(Record):
     mark: Int16
 
 
-class Entry(Record):
+class HeapEntry(Record):
     """Of a heap."""
 
     key: int
     node: int
 
 
-class Note(Record):
+class SearchEvent(Record):
     """An event, for whoever listens."""
 
     act: int
@@ -67,7 +67,7 @@ class Note(Record):
     parent: int
 
 
-class Progress(Record):
+class SearchProgress(Record):
     zero: int
     status: int
     start: int
@@ -94,7 +94,7 @@ class Progress(Record):
     notes: int
 
 
-class Rules(NamedTuple):
+class SearchRules(NamedTuple):
     early_exploration: int = 1
     sorted_open_list: int = 1  # if not, a node that is reached more cheaply keeps its old place in the list
     limit: int = UNLIMITED
@@ -108,21 +108,21 @@ class Search(NamedTuple):
 
     best: Ints  # each node's g, counted from `zero`
     nodes: Table[Node]
-    progress: Table[Progress]
+    progress: Table[SearchProgress]
     buckets: Array  # the newest node of each, for a search whose open list is a ring
     filled: Ints  # a bit for each bucket that has any
-    heap: Table[Entry]  # for one whose list is not
+    heap: Table[HeapEntry]  # for one whose list is not
     costs: Bytes = NO_COSTS  # of each node
-    journal: Table[Note] = Note.table(0)  # with no room in it, nobody is listening
+    journal: Table[SearchEvent] = SearchEvent.table(0)  # with no room in it, nobody is listening
 
 
 def make_search(nodes: int) -> Search:
     ring = np.zeros(WIDE_RING, np.int32), np.zeros(WIDE_RING // 64, np.int64)
-    return Search(np.zeros(nodes, np.int64), Node.table(nodes), Progress.table(), *ring, Entry.table(nodes))
+    return Search(np.zeros(nodes, np.int64), Node.table(nodes), SearchProgress.table(), *ring, HeapEntry.table(nodes))
 
 
 @kernel
-def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, rules: Rules) -> None:
+def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, rules: SearchRules) -> None:
     """Starts a search from a node to a box of columns and rows, never entering the avoided nodes."""
     progress = search.progress[0]
     if progress.zero <= _LOWEST_ZERO:
@@ -131,7 +131,7 @@ def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, rule
             search.best[index] = 0
     progress.zero -= 2 * _DEAREST_PATH
     for index in avoided:
-        search.best[index], search.nodes[index].mark = progress.zero, Mark.AVOIDED  # no step improves on that
+        search.best[index], search.nodes[index].mark = progress.zero, NodeMark.AVOIDED  # no step improves on that
     progress.ring_mask = (WIDE_RING if len(search.costs) else RING) - 1
     for bucket in range(progress.ring_mask + 1):
         search.buckets[bucket] = NONE
@@ -141,7 +141,7 @@ def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, rule
     progress.early_exploration, progress.sorted_open_list = rules.early_exploration, rules.sorted_open_list
     progress.limit, progress.patience = rules.limit, rules.patience
     progress.h_scale, progress.weight = rules.h_scale, rules.weight
-    progress.status, progress.latest = Status.RUNNING, NONE
+    progress.status, progress.latest = SearchStatus.RUNNING, NONE
     progress.start = progress.upcoming = progress.nearest = start
     progress.nearest_distance = octile(progress, start % grid.width, start // grid.width)
     progress.floor = progress.nearest_distance * rules.h_scale
@@ -150,14 +150,14 @@ def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, rule
 
 
 @inlined
-def to_goal(progress: Progress, column: int, row: int) -> tuple[int, int]:
+def to_goal(progress: SearchProgress, column: int, row: int) -> tuple[int, int]:
     """How many columns and rows away it is."""
     across = max(progress.goal_left - column, column - progress.goal_right, 0)
     return across, max(progress.goal_top - row, row - progress.goal_bottom, 0)
 
 
 @inlined
-def octile(progress: Progress, column: int, row: int) -> int:
+def octile(progress: SearchProgress, column: int, row: int) -> int:
     """The distance to the goal, if nothing were in the way."""
     across, down = to_goal(progress, column, row)
     return STRAIGHT * max(across, down) + (DIAGONAL - STRAIGHT) * min(across, down)
@@ -177,7 +177,7 @@ def is_seen(search: Search, index: int) -> bool:
 
 @inlined
 def is_closed(search: Search, index: int) -> bool:
-    return is_seen(search, index) and search.nodes[index].mark == Mark.CLOSED
+    return is_seen(search, index) and search.nodes[index].mark == NodeMark.CLOSED
 
 
 def seen_among(search: Search, first: int, last: int) -> Array:
@@ -188,7 +188,7 @@ def seen_among(search: Search, first: int, last: int) -> Array:
 @inlined
 def reach(search: Search, index: int, best: int, parent: int, step: int) -> None:
     node = search.nodes[index]
-    search.best[index], node.parent, node.step, node.mark = best, parent, step, Mark.OPEN
+    search.best[index], node.parent, node.step, node.mark = best, parent, step, NodeMark.OPEN
     _tell(search, Act.REACH, index)
 
 
@@ -197,7 +197,7 @@ def close_upcoming(search: Search, grid: Grid) -> tuple[int, int]:
     """Makes it the latest, and returns its column and row. That may end the search."""
     progress = search.progress[0]
     index = natural(progress.upcoming)
-    search.nodes[index].mark, progress.latest, progress.upcoming = Mark.CLOSED, index, NONE
+    search.nodes[index].mark, progress.latest, progress.upcoming = NodeMark.CLOSED, index, NONE
     progress.expansions += 1
     _tell(search, Act.EXPAND, index)
     row, column = divmod(index, natural(grid.width))
@@ -205,10 +205,10 @@ def close_upcoming(search: Search, grid: Grid) -> tuple[int, int]:
     if distance < progress.nearest_distance:
         progress.nearest, progress.nearest_distance, progress.nearest_expansion = index, distance, progress.expansions
     if distance == 0:
-        progress.status = Status.FOUND
+        progress.status = SearchStatus.FOUND
         _tell(search, Act.END, index)
     elif progress.expansions >= min(progress.limit, progress.nearest_expansion + progress.patience):
-        progress.status = Status.GAVE_UP
+        progress.status = SearchStatus.GAVE_UP
     return column, row
 
 

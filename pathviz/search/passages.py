@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from pathviz.jit import inner, kernel
 from pathviz.records import Bytes, Mask
 from pathviz.search.grid import STEP_X, STEP_Y
-from pathviz.world.chart import widened, window_of
+from pathviz.world.blocked_tiles import widened, window_of
 from pathviz.world.fixed import TILE
 from pathviz.world.geometry import Box
 from pathviz.world.ground import Blocked

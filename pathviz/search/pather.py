@@ -11,11 +11,11 @@ from pathviz.search.costs import costs_of, least_step, unit_of
 from pathviz.search.derived import Derived
 from pathviz.search.grid import Grid, positions_of
 from pathviz.search.grids import Fit, LiveGrid
-from pathviz.search.memory import DIAGONAL, STRAIGHT, UNLIMITED, Note, Rules, Search, Status
+from pathviz.search.memory import DIAGONAL, STRAIGHT, UNLIMITED, Search, SearchEvent, SearchRules, SearchStatus
 from pathviz.search.smoothing import Traveller, smoothed
 from pathviz.timeline.algorithms import PERCENT, Algorithm
-from pathviz.timeline.paths import Outcome, Query
-from pathviz.world.chart import Chart
+from pathviz.timeline.paths import Query, SearchOutcome
+from pathviz.world.blocked_tiles import BlockedTiles
 from pathviz.world.clearance import clearance_needed
 from pathviz.world.fixed import HALF_TILE, TILE, to_fixed
 from pathviz.world.geometry import TANGENT_MARGIN, Box, is_near
@@ -25,14 +25,14 @@ from pathviz.world.passability import can_move
 _BESIDE = TILE // 4  # how far from touching a building a path may end
 _PATIENCE_WHEN_COVERED = 2000  # expansions spent looking for a way into a goal that standing units cover
 _NOWHERE = np.zeros((0, 2), np.int64)
-_UNHEARD = Note.table(0)
+_UNHEARD = SearchEvent.table(0)
 
 
 @dataclass(frozen=True, eq=False)
 class Route:
     """Points are fixed point."""
 
-    outcome: Outcome
+    outcome: SearchOutcome
     waypoints: Ints  # from the start to the end, both included
     raw: Ints  # the nodes at which the search's own path turns
     expansions: int
@@ -42,15 +42,15 @@ class Pather:
     """Keeps the grids of one ground and the memory of one search, so it serves one thread."""
 
     def __init__(self) -> None:
-        self._chart: Chart | None = None
+        self._chart: BlockedTiles | None = None
         self._grids: dict[Fit, LiveGrid] = {}
         self._derived: dict[Fit, Derived] = {}
         self._memory = memory.make_search(0)
 
-    def chart(self, ground: Ground) -> Chart:
+    def chart(self, ground: Ground) -> BlockedTiles:
         """To ask of a ground that it has not followed there is to start afresh."""
         if self._chart is None or self._chart.ground is not ground:
-            self._chart, self._grids, self._derived = Chart(ground), {}, {}
+            self._chart, self._grids, self._derived = BlockedTiles(ground), {}, {}
         return self._chart
 
     def follow(self, ground: Ground, changed: Box) -> None:
@@ -67,12 +67,12 @@ class Pather:
         """The grid for units of this radius. It is of half tiles if they need that, unless `fine` says."""
         return self._grid(self.chart(ground), _fit(walls, radius, fine))
 
-    def _grid(self, chart: Chart, fit: Fit) -> Grid:
+    def _grid(self, chart: BlockedTiles, fit: Fit) -> Grid:
         if fit not in self._grids:
             self._grids[fit] = LiveGrid(chart.blocked, fit)
         return self._grids[fit].grid
 
-    def begin(self, query: Query, journal: Table[Note] = _UNHEARD) -> "Attempt":
+    def begin(self, query: Query, journal: Table[SearchEvent] = _UNHEARD) -> "Attempt":
         """A search that has expanded nothing yet. It is good until the next one begins."""
         if objection := query.algorithm.objection_to(query.ground.terrain):
             raise InputError(objection)
@@ -92,7 +92,7 @@ class Pather:
 
 
 class Attempt:
-    def __init__(self, query: Query, fit: Fit, chart: Chart, derived: Derived, search: Search) -> None:
+    def __init__(self, query: Query, fit: Fit, chart: BlockedTiles, derived: Derived, search: Search) -> None:
         self.fit, self._blocks = fit, chart.blocks
         self.query, self.grid, self.memory, self._derived = query, derived.grid, search, derived
         avoid = np.rint(np.array(query.avoid).reshape(-1, 3) * TILE).astype(np.int64)
@@ -112,9 +112,9 @@ class Attempt:
             memory.begin(search, self.grid, self._start, target, self.avoided, self._rules())
         self._board = derived.board(self.avoided) if query.algorithm is Algorithm.JPS else None
 
-    def _rules(self) -> Rules:
+    def _rules(self) -> SearchRules:
         options, algorithm = self.query.options, self.query.algorithm
-        return Rules(
+        return SearchRules(
             int(options.early_exploration),
             int(options.sorted_open_list),
             options.limit or UNLIMITED,
@@ -161,12 +161,12 @@ class Attempt:
 
     def finish(self) -> Route:
         if not self.has_start:
-            return Route(Outcome.NO_START, _NOWHERE, _NOWHERE, 0)
+            return Route(SearchOutcome.NO_START, _NOWHERE, _NOWHERE, 0)
         is_flow, traveller = self.query.algorithm is Algorithm.FLOW, self._traveller
         path, expansions, outcome = self._read_field() if is_flow else self._search()
         nodes = positions_of(self.grid, path)
         x, y = nodes[-1].tolist()
-        end = (x, y) if outcome is Outcome.GAVE_UP else ends.approach(traveller, x, y, self._goal)
+        end = (x, y) if outcome is SearchOutcome.GAVE_UP else ends.approach(traveller, x, y, self._goal)
         points = np.vstack([self._from, nodes, end])
         if self.query.options.smooth:
             points = smoothed(traveller, points, costs_of(self.query.ground.terrain))
@@ -174,10 +174,10 @@ class Attempt:
             points = np.delete(points, 1, axis=0)  # the node that it stands on is no waypoint
         if outcome is None:
             near_enough = traveller.radius + _BESIDE if self.query.goal.width else 1
-            outcome = Outcome.FOUND if is_near(self._goal, end[0], end[1], near_enough) else Outcome.NEAREST
+            outcome = SearchOutcome.FOUND if is_near(self._goal, end[0], end[1], near_enough) else SearchOutcome.NEAREST
         return Route(outcome, points, _turning_points(nodes), expansions)
 
-    def _search(self) -> tuple[Ints, int, Outcome | None]:
+    def _search(self) -> tuple[Ints, int, SearchOutcome | None]:
         self.advance(UNLIMITED)
         path = memory.path_to(self.memory, self.memory.progress[0].nearest)
         return path if self._board is None else jps.every_node(path, self.grid), self.expansions, self._failure()
@@ -193,14 +193,14 @@ class Attempt:
         traveller, (dx, dy) = self._traveller, (point - self._from).tolist()
         return can_move(traveller.blocked, traveller.walls, traveller.radius, *self._from, dx, dy)
 
-    def _failure(self) -> Outcome | None:
+    def _failure(self) -> SearchOutcome | None:
         """A goal that standing units cover was never going to be reached, so getting beside them is no failure."""
         progress = self.memory.progress[0]
-        if progress.expansions == self.query.options.limit and progress.status == Status.GAVE_UP:
-            return Outcome.GAVE_UP
-        if progress.status == Status.FOUND or self._goal_is_covered:
+        if progress.expansions == self.query.options.limit and progress.status == SearchStatus.GAVE_UP:
+            return SearchOutcome.GAVE_UP
+        if progress.status == SearchStatus.FOUND or self._goal_is_covered:
             return None
-        return Outcome.GAVE_UP if progress.status == Status.GAVE_UP else Outcome.BARRED
+        return SearchOutcome.GAVE_UP if progress.status == SearchStatus.GAVE_UP else SearchOutcome.BARRED
 
     def _covered_nodes(self) -> Ints:
         sides = 2 * (self._traveller.avoid[:, 2] + self._traveller.radius) // self.grid.spacing + 3

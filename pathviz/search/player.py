@@ -8,7 +8,7 @@ import numpy as np
 
 from pathviz.records import NONE, Array, Floats
 from pathviz.search.grid import node_at, position_of, positions_of
-from pathviz.search.memory import STRAIGHT, UNLIMITED, Mark, is_seen, path_to, seen_among
+from pathviz.search.memory import STRAIGHT, UNLIMITED, NodeMark, is_seen, path_to, seen_among
 from pathviz.search.pather import Attempt, Pather
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.paths import Query
@@ -99,7 +99,7 @@ class SearchPlayer:
 
     def _has_seen(self, node: int) -> bool:
         memory = self._attempt.memory
-        return self.state is not None and is_seen(memory, node) and memory.nodes[node].mark != Mark.AVOIDED
+        return self.state is not None and is_seen(memory, node) and memory.nodes[node].mark != NodeMark.AVOIDED
 
     def play_on(self, expansions: int, tiles: Collection[tuple[int, int]]) -> bool:
         """Stops early, and says so, when the next node to be expanded is on one of these tiles."""
@@ -132,7 +132,7 @@ def _state_of(attempt: Attempt) -> SearchState | None:
     grid, memory, progress = attempt.grid, attempt.memory, attempt.memory.progress[0]
     reach = (_most_rows_away(attempt) + 2) * grid.width
     seen = seen_among(memory, max(progress.start - reach, 0), min(progress.start + reach, len(grid.moves)))
-    seen = seen[memory.nodes["mark"][seen] != Mark.AVOIDED]
+    seen = seen[memory.nodes["mark"][seen] != NodeMark.AVOIDED]
     parents, spacing = memory.nodes["parent"][seen], grid.spacing / TILE
     rows, columns = np.divmod(seen, grid.width)
     latest = progress.start if progress.latest == NONE else progress.latest
@@ -144,7 +144,7 @@ def _state_of(attempt: Attempt) -> SearchState | None:
         parent=positions_of(grid, np.where(parents == NONE, seen, parents)) / TILE,
         g=(memory.best[seen] - progress.zero) * (spacing / attempt.unit),
         h=attempt.heuristic(columns, rows).astype(np.float64) * (spacing / attempt.unit),
-        is_open=memory.nodes["mark"][seen] == Mark.OPEN,
+        is_open=memory.nodes["mark"][seen] == NodeMark.OPEN,
         upcoming=NONE if progress.upcoming == NONE else int(np.searchsorted(seen, progress.upcoming)),
         best_path=positions_of(grid, path_to(memory, latest)) / TILE,
     )

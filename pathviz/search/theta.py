@@ -14,7 +14,17 @@ from pathviz.jit import inner, kernel
 from pathviz.records import NONE
 from pathviz.search import heap
 from pathviz.search.grid import Grid, position_of
-from pathviz.search.memory import ACROSS, DOWN, LENGTHS, STRAIGHT, Search, Status, close_upcoming, is_closed, to_goal
+from pathviz.search.memory import (
+    ACROSS,
+    DOWN,
+    LENGTHS,
+    STRAIGHT,
+    Search,
+    SearchStatus,
+    close_upcoming,
+    is_closed,
+    to_goal,
+)
 from pathviz.search.smoothing import Traveller, passes_avoided
 from pathviz.world.fixed import isqrt
 from pathviz.world.ground import Blocked
@@ -30,10 +40,10 @@ class Sight(NamedTuple):
 def advance(search: Search, grid: Grid, sight: Sight, budget: int) -> None:
     """Expands up to `budget` nodes."""
     progress = search.progress[0]
-    while budget > 0 and progress.status == Status.RUNNING:
+    while budget > 0 and progress.status == SearchStatus.RUNNING:
         budget -= 1
         column, row = close_upcoming(search, grid)
-        if progress.status != Status.RUNNING:
+        if progress.status != SearchStatus.RUNNING:
             return
         for step in range(8):
             if grid.moves[progress.latest] >> step & 1:

@@ -9,7 +9,7 @@ from pathviz.search import heap
 from pathviz.search.astar import improving_steps
 from pathviz.search.bits import lowest_bit
 from pathviz.search.grid import Grid
-from pathviz.search.memory import ACROSS, DOWN, Search, Status, close_upcoming, is_closed, octile, step_cost
+from pathviz.search.memory import ACROSS, DOWN, Search, SearchStatus, close_upcoming, is_closed, octile, step_cost
 from pathviz.timeline.algorithms import PERCENT
 
 
@@ -17,10 +17,10 @@ from pathviz.timeline.algorithms import PERCENT
 def advance(search: Search, grid: Grid, budget: int) -> None:
     """Expands up to `budget` nodes."""
     progress = search.progress[0]
-    while budget > 0 and progress.status == Status.RUNNING:
+    while budget > 0 and progress.status == SearchStatus.RUNNING:
         budget -= 1
         column, row = close_upcoming(search, grid)
-        if progress.status != Status.RUNNING:
+        if progress.status != SearchStatus.RUNNING:
             return
         parent = progress.latest
         steps = improving_steps(search, grid, parent)

@@ -5,13 +5,13 @@ import math
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Table
 from pathviz.sim.behaviours.attack import REACH
-from pathviz.sim.behaviours.claims import has_right_of_way
 from pathviz.sim.behaviours.facing import shown_facing
+from pathviz.sim.behaviours.passage_claims import has_right_of_way
+from pathviz.sim.behaviours.patrol_and_gather import AT_BUILDING
 from pathviz.sim.behaviours.right_of_way import awaits_passage
-from pathviz.sim.behaviours.rounds import AT_BUILDING
 from pathviz.sim.hashing import part_hashes
 from pathviz.sim.simulation import Simulation
-from pathviz.sim.state import Phase, Unit, Verb, World
+from pathviz.sim.state import OrderKind, Phase, Unit, World
 from pathviz.sim.units import verb_of
 from pathviz.timeline.frames import Frame, Mark, UnitRow
 from pathviz.world.fixed import TILE, length
@@ -61,10 +61,10 @@ def _fill_goal(world: World, unit: Unit, row: UnitRow) -> None:
     row.goal_x, row.goal_y, row.goal_range, row.target = math.nan, math.nan, math.nan, unit.target
     if unit.target != NONE:
         row.goal_range = (unit.radius + world.units[unit.target].radius + REACH) / TILE
-    elif Verb.MOVE <= verb <= Verb.GATHER:
+    elif OrderKind.MOVE <= verb <= OrderKind.GATHER:
         stop = world.stops[unit.stop]
         row.goal_x, row.goal_y = (stop.left + stop.right) / (2 * TILE), (stop.top + stop.bottom) / (2 * TILE)
-        if verb == Verb.GATHER:
+        if verb == OrderKind.GATHER:
             row.goal_range = (
                 length(stop.right - stop.left, stop.bottom - stop.top) // 2 + unit.radius + AT_BUILDING
             ) / TILE

@@ -4,16 +4,16 @@ import numpy as np
 
 from pathviz.errors import quoted
 from pathviz.records import NONE, Ints, extended
-from pathviz.sim import commands
+from pathviz.scenario import commands
+from pathviz.scenario.commands import Command, InTheWayError, RefusedError, Task, words_for, words_for_task
+from pathviz.scenario.parameters import objection_to
 from pathviz.sim.behaviours.orders import take_order
-from pathviz.sim.commands import Command, InTheWayError, RefusedError, Task, words_for, words_for_task
-from pathviz.sim.earthworks import build, demolish, paint, set_height, standing_building
-from pathviz.sim.parameters import objection_to
-from pathviz.sim.retyping import retype
 from pathviz.sim.simulation import Refusal, Simulation
 from pathviz.sim.spawning import remove, spawn
-from pathviz.sim.state import Phase, Verb
-from pathviz.timeline.frames import Kind
+from pathviz.sim.state import OrderKind, Phase
+from pathviz.sim.terrain_edits import build, demolish, paint, set_height, standing_building
+from pathviz.sim.type_changes import retype
+from pathviz.timeline.frames import EventKind
 from pathviz.world.ground import Rect
 
 
@@ -77,7 +77,7 @@ def _apply(sim: Simulation, command: Command) -> None:
         case commands.SetUnitType(kind):
             retype(sim, kind)
     if not isinstance(command.action, commands.Spawn | commands.GiveOrder):  # those show in their units' own events
-        sim.note(words_for(command.action), Kind.COMMAND)
+        sim.note(words_for(command.action), EventKind.COMMAND)
 
 
 def _members(sim: Simulation, units: str | tuple[int, ...], members: tuple[int, ...]) -> Ints:
@@ -106,27 +106,27 @@ def _give_order(sim: Simulation, ids: Ints, task: Task) -> None:
     order = orders[number]
     order.verb, order.first_stop, order.stops, order.target_group = verb, first_stop, len(places), target_group
     order.members_area, order.rally = (sim.world.units["radius"][ids] ** 2).sum(), number
-    if verb == Verb.MOVE:
-        moves = np.flatnonzero(orders["verb"] == Verb.MOVE)
+    if verb == OrderKind.MOVE:
+        moves = np.flatnonzero(orders["verb"] == OrderKind.MOVE)
         order.rally = moves[stops[orders["first_stop"][moves]] == stops[first_stop]][0]
     take_order(sim.world, ids, number, sim.timeline.intern(f"was ordered to {words_for_task(task)}"))
 
 
-def _describe(sim: Simulation, task: Task) -> tuple[Verb, list[Rect]]:
+def _describe(sim: Simulation, task: Task) -> tuple[OrderKind, list[Rect]]:
     """A task's verb and its stops."""
     match task:
         case commands.Move((x, y)):
-            return Verb.MOVE, [_place(sim, x, y)]
+            return OrderKind.MOVE, [_place(sim, x, y)]
         case commands.Patrol(points):
-            return Verb.PATROL, [_place(sim, x, y) for x, y in points]
+            return OrderKind.PATROL, [_place(sim, x, y) for x, y in points]
         case commands.Gather(source, depot):
-            return Verb.GATHER, [standing_building(sim, source), standing_building(sim, depot)]
+            return OrderKind.GATHER, [standing_building(sim, source), standing_building(sim, depot)]
         case commands.Attack():
-            return Verb.ATTACK, []
+            return OrderKind.ATTACK, []
         case commands.Hold():
-            return Verb.HOLD, []
+            return OrderKind.HOLD, []
         case commands.Stop():
-            return Verb.STOP, []
+            return OrderKind.STOP, []
 
 
 def _place(sim: Simulation, x: float, y: float) -> Rect:

@@ -14,11 +14,11 @@ from pathviz.records import NONE, Ints
 from pathviz.sim.behaviours.arrival import is_settled_mate, nudges_along
 from pathviz.sim.behaviours.facing import must_turn_first
 from pathviz.sim.behaviours.priority import brief_rank, is_breaking_free, makes_way, note_giving_way
-from pathviz.sim.footwork import Vicinity, best_step, is_allowed, is_free
+from pathviz.sim.collision import Vicinity, best_step, is_allowed, is_free
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Phase, Turn, Unit, World
+from pathviz.sim.state import PendingMove, Phase, Unit, World
 from pathviz.sim.units import has_open_ground, has_wish, log
-from pathviz.timeline.frames import Kind
+from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import ahead, aside, clamp, direction, divide, isqrt, length, scaled, within
 from pathviz.world.geometry import TANGENT_MARGIN, clears_point
 from pathviz.world.obstructions import add_circle, circles_near, clear_circles, count_circle, make_room
@@ -102,7 +102,7 @@ def _take_turns(world: World, leader: Unit) -> None:
 
 
 @inner
-def _plan(world: World, turn: Turn, near: Vicinity) -> bool:
+def _plan(world: World, turn: PendingMove, near: Vicinity) -> bool:
     """Returns whether choosing again, counting everyone, would come to the same."""
     want = turn.want_x, turn.want_y
     turn.step_x, turn.step_y = _choose(world, turn, Vicinity(near.neighbours, False, near.has_walls))
@@ -113,7 +113,7 @@ def _plan(world: World, turn: Turn, near: Vicinity) -> bool:
 
 
 @inner
-def _choose(world: World, turn: Turn, near: Vicinity) -> tuple[int, int]:
+def _choose(world: World, turn: PendingMove, near: Vicinity) -> tuple[int, int]:
     """A pushed unit that cannot both get clear and have its wish gives up the wish.
 
     Wedged against a wall, it may have to slide a long way to give a little, so at last it tries its full speed.
@@ -132,7 +132,7 @@ def _choose(world: World, turn: Turn, near: Vicinity) -> tuple[int, int]:
 
 
 @inner
-def _look_round(world: World, turn: Turn, unit: Unit, leader: Unit) -> Vicinity:
+def _look_round(world: World, turn: PendingMove, unit: Unit, leader: Unit) -> Vicinity:
     """Makes it the unit's turn, and lists those that a step could touch."""
     unit.moved_at, turn.unit = world.now[0].tick, unit.id
     count, reach = 0, unit.radius + unit.speed + TANGENT_MARGIN
@@ -159,7 +159,7 @@ def _can_push(world: World, other: Unit, unit: Unit, leader: Unit) -> bool:
 
 
 @inner
-def _first_to_make_way(world: World, turn: Turn, near: Vicinity) -> int:
+def _first_to_make_way(world: World, turn: PendingMove, near: Vicinity) -> int:
     for i in range(near.neighbours):
         other = world.scratch.neighbours[i]
         if other.yields and not clears_point(other.x, other.y, turn.step_x, turn.step_y, other.reach):
@@ -168,7 +168,7 @@ def _first_to_make_way(world: World, turn: Turn, near: Vicinity) -> int:
 
 
 @inner
-def _find_way_out(turn: Turn, unit: Unit, pusher: Unit, push: Turn) -> None:
+def _find_way_out(turn: PendingMove, unit: Unit, pusher: Unit, push: PendingMove) -> None:
     """The unit wants its own wish, altered just enough to be clear of the pusher's whole step."""
     x, y = unit.x - pusher.x, unit.y - pusher.y
     way_x, way_y = direction(push.step_x, push.step_y)
@@ -191,7 +191,7 @@ def _step(world: World, unit: Unit, dx: int, dy: int, near: Vicinity) -> None:
     if unit.bumped != NONE:
         now = world.now[0]
         if now.tick > unit.free_after:
-            log(world, unit, Kind.BUMP, Why.BUMPED, unit.bumped)
+            log(world, unit, EventKind.BUMP, Why.BUMPED, unit.bumped)
         unit.free_after = now.tick + now.second
     if (dx == 0 and dy == 0) or _pauses(world, unit, dx, dy):
         return

@@ -10,33 +10,33 @@ import xxhash
 
 from pathviz.draw.batches import Batch
 from pathviz.records import NONE, Ints, Table, extended, ranges
+from pathviz.scenario.commands import Command
+from pathviz.scenario.parameters import params_table, preset_values
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.unit_types import UnitType
 from pathviz.search.costs import costs_of
 from pathviz.search.pather import Pather
-from pathviz.sim.commands import Command
-from pathviz.sim.parameters import params_table, preset_values
+from pathviz.sim.ground_layers import NO_PASSAGES, GroundLayers, slopes_of
 from pathviz.sim.path_cache import PathCache
 from pathviz.sim.reasons import PHRASES, Why
-from pathviz.sim.scenario import Scenario
 from pathviz.sim.state import (
     HOT,
     Globals,
     Group,
     Neighbour,
     Order,
+    OrderStop,
+    PendingMove,
     Phase,
     Scratch,
-    Stop,
-    Try,
-    Turn,
+    TriedHeading,
     Unit,
     Waypoint,
     World,
 )
-from pathviz.sim.surroundings import NO_PASSAGES, Surveyor, slopes_of
-from pathviz.sim.unit_types import UnitType
 from pathviz.sim.units import random_state
 from pathviz.sim.version import ENGINE, HASHING, VERSIONED
-from pathviz.timeline.frames import Event, Kind
+from pathviz.timeline.frames import Event, EventKind
 from pathviz.timeline.paths import Query
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.geometry import Box
@@ -44,7 +44,7 @@ from pathviz.world.ground import Ground, Rect
 from pathviz.world.obstructions import make_obstructions
 
 if TYPE_CHECKING:
-    from pathviz.sim.handing_out import Supply
+    from pathviz.sim.path_assignment import FoundRoute
 
 _EVENTS_A_UNIT = 16  # more than one unit can log in a tick
 _MOST_TRIES = 256
@@ -69,7 +69,7 @@ class StandIn(Protocol):
     def steers(self) -> bool: ...
     @property
     def drawings(self) -> tuple[Batch, ...]: ...
-    def search(self, sim: "Simulation", query: Query) -> "Supply | None":
+    def search(self, sim: "Simulation", query: Query) -> "FoundRoute | None":
         """With None, the unit stays in the queue."""
 
     def steer(self, sim: "Simulation") -> None: ...
@@ -87,7 +87,7 @@ class Simulation:
         self.group_types: dict[str, str] = {}
         self.tuned_types: dict[str, UnitType] = {}
         self.pather, self.path_cache = Pather(), PathCache()
-        self._surveyor, self._unit_room = Surveyor(self.pather.chart(self.ground)), Unit.table(0)
+        self._surveyor, self._unit_room = GroundLayers(self.pather.chart(self.ground)), Unit.table(0)
         self.timeline = Timeline(ENGINE, scenario.tick_rate, HASHING) if timeline is None else timeline
         for why in Why:
             self.timeline.intern(PHRASES[why])  # so that a reason's number is its text's number
@@ -100,7 +100,7 @@ class Simulation:
             params=params_table(self.values, scenario.tick_rate),
             units=Unit.table(0),
             orders=Order.table(1),  # order 0 is to have none
-            stops=Stop.table(0),
+            stops=OrderStop.table(0),
             groups=Group.table(0),
             waypoints=Waypoint.table(1024),
             obstructions=make_obstructions(self._surveyor.chart, 0),
@@ -169,7 +169,7 @@ class Simulation:
 
     def survey(self) -> None:
         if (chart := self.pather.chart(self.ground)) is not self._surveyor.chart:
-            self._surveyor = Surveyor(chart)
+            self._surveyor = GroundLayers(chart)
         self.world = self._surveyor.survey(self.world)
 
     def set_values(self, values: dict[str, float]) -> None:
@@ -208,7 +208,7 @@ class Simulation:
         self.world.now[0].waypoints_used = len(kept)
         self.world = self.world._replace(waypoints=extended(kept, len(kept) + room + 1024))
 
-    def note(self, text: str, kind: Kind = Kind.NOTE) -> None:
+    def note(self, text: str, kind: EventKind = EventKind.NOTE) -> None:
         """Logs an event that is about no one unit."""
         self._notes.append((NONE, kind, 0, self.timeline.intern(text), NONE, math.nan, math.nan))
 
@@ -228,4 +228,6 @@ def digest_of(parts: dict[str, bytes]) -> bytes:
 
 def _make_scratch(units: int) -> Scratch:
     events = Event.table(_EVENTS_A_UNIT * units), np.zeros(1, np.int64)
-    return Scratch(Turn.table(units), Neighbour.table(units), *events, Try.table(_MOST_TRIES), np.array([NONE, 0]))
+    return Scratch(
+        PendingMove.table(units), Neighbour.table(units), *events, TriedHeading.table(_MOST_TRIES), np.array([NONE, 0])
+    )

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from pathviz.records import Array
-from pathviz.sim.commands import Command
+from pathviz.scenario.commands import Command
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.unit_types import UnitType
+from pathviz.sim.ground_layers import slopes_of
 from pathviz.sim.path_cache import PathCache
-from pathviz.sim.scenario import Scenario
 from pathviz.sim.simulation import Refusal, Simulation
 from pathviz.sim.state import HOT
-from pathviz.sim.surroundings import slopes_of
-from pathviz.sim.unit_types import UnitType
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground
 

@@ -12,14 +12,14 @@ from pathviz import limits
 from pathviz.errors import quoted
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
-from pathviz.sim.commands import InTheWayError, RefusedError, Spawn
+from pathviz.scenario.commands import InTheWayError, RefusedError, Spawn
 from pathviz.sim.mover import index_units
 from pathviz.sim.reasons import Why
-from pathviz.sim.retyping import take_figures
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import Phase, World
+from pathviz.sim.type_changes import take_figures
 from pathviz.sim.units import FAR, enter, log, random_below
-from pathviz.timeline.frames import Kind, State
+from pathviz.timeline.frames import EventKind, State
 from pathviz.timeline.timeline import UnitInfo
 from pathviz.world.fixed import TILE, to_fixed, within
 from pathviz.world.geometry import Box
@@ -81,7 +81,7 @@ def remove(sim: Simulation, ids: Ints) -> None:
     for unit in (sim.world.units[i] for i in ids.tolist()):
         enter(sim.world, unit, Phase.GONE)
         unit.moved_at = sim.tick
-        log(sim.world, unit, Kind.NOTE, Why.LEFT, NONE)
+        log(sim.world, unit, EventKind.NOTE, Why.LEFT, NONE)
 
 
 def _find_places(world: World, order: Spawn, walls: int) -> Ints:

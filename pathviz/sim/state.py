@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathviz.records import Bytes, Ints, Record, Table
+from pathviz.scenario.parameters import Params
 from pathviz.sim.by_reference import by_reference
-from pathviz.sim.parameters import Params
 from pathviz.timeline.frames import Event
 from pathviz.world.obstructions import Obstructions
 
 
-class Verb(IntEnum):
+class OrderKind(IntEnum):
     STOP = 0
     HOLD = 1
     MOVE = 2
@@ -159,7 +159,7 @@ class Order(Record):
     arrived_area: int  # the sum of radius² over that crowd
 
 
-class Stop(Record):
+class OrderStop(Record):
     """A place that an order leads to: a point, or a building."""
 
     left: int
@@ -194,7 +194,7 @@ class Globals(Record):
     way_opened_at: int  # when a standing unit last stopped standing
 
 
-class Turn(Record):
+class PendingMove(Record):
     """A unit's move while it waits, on the mover's stack, for others to make room."""
 
     unit: int
@@ -224,7 +224,7 @@ class Neighbour(Record):
     left_y: int
 
 
-class Try(Record):
+class TriedHeading(Record):
     """A heading that the watched unit tried."""
 
     ux: int
@@ -234,7 +234,7 @@ class Try(Record):
     stopped_by: int  # a unit; or NONE, for the ground or nothing
 
 
-class Lock(Record):
+class PassageLock(Record):
     """Who is using a passage. It is worked out from the units afresh on each tick."""
 
     tick: int
@@ -251,7 +251,7 @@ class Lock(Record):
 
 class Passages(NamedTuple):
     labels: NDArray[np.int32]  # [layer, y, x]: the row of `locks` for the passage at a tile, or 0
-    locks: Table[Lock]
+    locks: Table[PassageLock]
 
 
 class Slopes(NamedTuple):
@@ -262,11 +262,11 @@ class Slopes(NamedTuple):
 class Scratch(NamedTuple):
     """Working space for a tick. Nothing in it outlasts the tick, so it is not state."""
 
-    turns: Table[Turn]
+    turns: Table[PendingMove]
     neighbours: Table[Neighbour]
     events: Table[Event]
     event_count: Ints
-    tries: Table[Try]
+    tries: Table[TriedHeading]
     watch: Ints  # the unit whose tries are kept, or NONE; and how many it has made
 
 
@@ -279,7 +279,7 @@ class World(NamedTuple):
     params: Table[Params]
     units: Table[Unit]
     orders: Table[Order]
-    stops: Table[Stop]
+    stops: Table[OrderStop]
     groups: Table[Group]
     # Versioned: hashed as it is written.
     waypoints: Table[Waypoint]

@@ -4,16 +4,16 @@ import sys
 import time
 from collections.abc import Callable
 
-from pathviz.jit import Caller
+from pathviz.jit import KernelCaller
 from pathviz.sim import behaviours
 from pathviz.sim.behaviours.orders import pursue_orders
 from pathviz.sim.behaviours.steering import steer_units
 from pathviz.sim.execution import apply_commands
 from pathviz.sim.mover import index_units, move_units
-from pathviz.sim.requests import serve_path_requests
-from pathviz.sim.retyping import resize_to_type
+from pathviz.sim.path_requests import serve_path_requests
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import World
+from pathviz.sim.type_changes import resize_to_type
 
 # A stage is not charged for waiting on the window's thread. Windows counts a thread's time too coarsely.
 _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
@@ -55,12 +55,12 @@ class _Stages:
     """Runs and times those of one tick. Each begins as the last ends, since reading the clock is a system call."""
 
     def __init__(self, sim: Simulation) -> None:
-        self._sim, self._caller = sim, Caller(sim.world)
+        self._sim, self._caller = sim, KernelCaller(sim.world)
         self._began = _clock()
 
     def on_world(self, stage: Callable[[World], None]) -> None:
         if self._caller.argument is not self._sim.world:
-            self._caller = Caller(self._sim.world)
+            self._caller = KernelCaller(self._sim.world)
         self._caller.call(stage)
         self._end(stage.__name__)
 

@@ -3,8 +3,8 @@
 from pathviz.jit import inner
 from pathviz.records import NONE
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Phase, Unit, Verb, World
-from pathviz.timeline.frames import Kind, State
+from pathviz.sim.state import OrderKind, Phase, Unit, World
+from pathviz.timeline.frames import EventKind, State
 from pathviz.world.fixed import TILE, within
 from pathviz.world.geometry import TANGENT_MARGIN, Box
 from pathviz.world.passability import can_move_far, free_run, is_clear_round
@@ -41,7 +41,7 @@ def report(world: World, unit: Unit, state: int, why: int, other: int) -> None:
     unit.state, unit.why, unit.blocked_by = state, why, other
     if is_news:
         unit.reported_at = world.now[0].tick
-        log(world, unit, Kind.STATE, why, other)
+        log(world, unit, EventKind.STATE, why, other)
 
 
 @inner
@@ -76,7 +76,7 @@ def search_again(world: World, unit: Unit, why: int, other: int) -> bool:
     if unit.requested_at != NONE or now.tick < unit.searched_at + now.second:
         return False
     unit.requested_at = now.tick
-    log(world, unit, Kind.NOTE, why, other)
+    log(world, unit, EventKind.NOTE, why, other)
     return True
 
 
@@ -91,7 +91,7 @@ def give_up_order(world: World, unit: Unit, why: int, other: int) -> None:
 def give_up_path(world: World, unit: Unit, why: int, other: int) -> None:
     """That ends a move. A task that goes on for ever outlives it, and is taken up again after `retry_delay`."""
     delay = world.params[0].retry_delay
-    if delay == 0 or verb_of(world, unit) < Verb.PATROL:
+    if delay == 0 or verb_of(world, unit) < OrderKind.PATROL:
         give_up_order(world, unit, why, other)
         return
     enter(world, unit, Phase.RESTING)
@@ -106,7 +106,7 @@ def verb_of(world: World, unit: Unit) -> int:
 
 @inner
 def goal_of(world: World, unit: Unit) -> Box:
-    if verb_of(world, unit) == Verb.GATHER:
+    if verb_of(world, unit) == OrderKind.GATHER:
         stop = world.stops[unit.stop]
         return Box(stop.left, stop.top, stop.right, stop.bottom)
     return Box(unit.goal_x, unit.goal_y, unit.goal_x, unit.goal_y)

@@ -2,9 +2,9 @@
 
 import xxhash
 
-from pathviz.sim.parameters import Params
+from pathviz.scenario.parameters import Params
 from pathviz.sim.reasons import PHRASES
-from pathviz.sim.state import Globals, Group, Order, Stop, Unit, Waypoint
+from pathviz.sim.state import Globals, Group, Order, OrderStop, Unit, Waypoint
 from pathviz.timeline.timeline import Hashing
 
 ENGINE = "pathviz"
@@ -20,5 +20,5 @@ PARTS = (
     *(f"now.{name}" for name in Globals.dtype.names or ()),  # these are the values themselves
     *(f"units.{name}" for name in UNIT_FIELDS),
 )
-_RECORDS = [record.dtype.names for record in (Globals, Params, Unit, Order, Stop, Group, Waypoint)]
+_RECORDS = [record.dtype.names for record in (Globals, Params, Unit, Order, OrderStop, Group, Waypoint)]
 HASHING = Hashing(xxhash.xxh3_64_hexdigest(repr((_RECORDS, [*PHRASES.values()])).encode()), PARTS)

@@ -75,7 +75,7 @@ def unknown_rows(count: int) -> Table[UnitRow]:
     return rows
 
 
-class Kind(IntEnum):
+class EventKind(IntEnum):
     """What an event is about."""
 
     NOTE = 0
@@ -97,14 +97,14 @@ class Event(Record):
     y: Float32
 
 
-class Log(NamedTuple):
+class EventLog(NamedTuple):
     """The events of several frames."""
 
     times: Floats
     events: Table[Event]
 
 
-class Reading(NamedTuple):
+class GameValue(NamedTuple):
     """A hash, which is of its moment alone, or a piece of state that is no unit's, which holds until the next."""
 
     time: float
@@ -125,7 +125,7 @@ class Frame:
     hashes: Array | None = None  # one for each of Timeline.hashing.parts
     timings: Mapping[str, float] = field(default_factory=dict)  # milliseconds that each stage of its tick took
     drawings: Sequence[Batch] = ()  # the engine's own debug primitives that show in this frame
-    readings: tuple[Reading, ...] = ()  # a trace's hashes since the frame before, and its named state
+    readings: tuple[GameValue, ...] = ()  # a trace's hashes since the frame before, and its named state
     network: tuple[NetworkEvent, ...] = ()  # since the frame before
 
     @property
@@ -151,6 +151,6 @@ class Frame:
         return None if row == NONE else self.units[row]
 
 
-def log_of(frames: Sequence[Frame]) -> Log:
+def log_of(frames: Sequence[Frame]) -> EventLog:
     times = np.repeat([frame.time for frame in frames], [len(frame.events) for frame in frames] or 0)
-    return Log(times, joined(Event, [frame.events for frame in frames]))
+    return EventLog(times, joined(Event, [frame.events for frame in frames]))

@@ -10,7 +10,7 @@ from pathviz.timeline.nodes import NodeLog
 from pathviz.world.ground import Domain, Ground, Point, Rect
 
 
-class Outcome(StrEnum):
+class SearchOutcome(StrEnum):
     FOUND = "found"
     NEAREST = "nearest"  # the goal cannot be reached, so the path ends as near it as can be
     BARRED = "barred"  # standing units close every way

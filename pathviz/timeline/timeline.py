@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.records import NONE, Array
-from pathviz.timeline.frames import Event, Frame, Log, log_of
-from pathviz.timeline.ledger import SAME_TIME, Chunk, Ledger
+from pathviz.timeline.chunked_list import SAME_TIME, Chunk, ChunkedList
+from pathviz.timeline.frames import Event, EventLog, Frame, log_of
 from pathviz.timeline.polylines import Polylines
 from pathviz.timeline.remarks import Remark
 from pathviz.timeline.space import Space
@@ -56,9 +56,9 @@ class Timeline:
         self.roster: list[UnitInfo] = []
         self.texts: list[str] = []
         self.remarks: list[Remark] = []
-        self.frames = Ledger(lambda chunk: chunk.frames())
-        self.searches = Ledger(lambda chunk: chunk.searches())
-        self.paths = paths = Ledger(lambda chunk: chunk.paths())
+        self.frames = ChunkedList(lambda chunk: chunk.frames())
+        self.searches = ChunkedList(lambda chunk: chunk.searches())
+        self.paths = paths = ChunkedList(lambda chunk: chunk.paths())
         self.waypoints = Polylines(lambda path: paths[path].waypoints)
         self.raw_paths = Polylines(lambda path: paths[path].raw)
         self.start = self.end = 0.0  # the times of the first frame and the last
@@ -140,7 +140,7 @@ class Timeline:
             )
         return self._parties[ids]
 
-    def logs(self, start: float, end: float, backwards: bool = False) -> Iterator[Log]:
+    def logs(self, start: float, end: float, backwards: bool = False) -> Iterator[EventLog]:
         """The events after the start and no later than the end, a stretch at a time. It unpacks no frames."""
         start, end, (chunks, loose) = start + SAME_TIME, end + SAME_TIME, self.frames.parts()
         first = bisect_left(chunks, start, key=lambda chunk: chunk.end)
@@ -149,7 +149,7 @@ class Timeline:
         for read in reversed(parts) if backwards else parts:
             times, events = read()
             wanted = slice(*np.searchsorted(times, (start, end), "right"))
-            yield Log(times[wanted], events[wanted])
+            yield EventLog(times[wanted], events[wanted])
 
     def story(self, unit: int, start: float, end: float, backwards: bool = False) -> Iterator[tuple[float, Event]]:
         """The events of one unit in a span of time; with NONE, those of no unit."""

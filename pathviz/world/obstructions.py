@@ -15,7 +15,7 @@ import numpy as np
 
 from pathviz.jit import inner
 from pathviz.records import Ints, Record, Table
-from pathviz.world.chart import Chart
+from pathviz.world.blocked_tiles import BlockedTiles
 from pathviz.world.fixed import TILE, clamp, within
 from pathviz.world.geometry import Box
 from pathviz.world.ground import Blocked
@@ -48,7 +48,7 @@ class Obstructions(NamedTuple):
     found: Ints  # the result of the last query
 
 
-def make_obstructions(chart: Chart, capacity: int) -> Obstructions:
+def make_obstructions(chart: BlockedTiles, capacity: int) -> Obstructions:
     extent, (slots, found) = Extent.table(), np.zeros((2, capacity + 1), np.int64)
     extent[0].places = 2 * capacity + 64
     starts = np.zeros(extent[0].places + chart.ground.width * TILE // CELL + 2, np.int64)

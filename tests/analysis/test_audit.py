@@ -8,7 +8,7 @@ import random
 import pytest
 from playing import ground_of
 
-from pathviz.analysis.audit import audit_query
+from pathviz.analysis.searches.audit import audit_query
 from pathviz.search.pather import Pather
 from pathviz.timeline.paths import Query, SearchOptions
 from pathviz.world.ground import Rect

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from playing import ground_of, play
 
-from pathviz.analysis.chokepoints import find_chokepoints
-from pathviz.analysis.heat import heat_of
-from pathviz.playback.opening import Settings, open_file
-from pathviz.playback.sources import played
+from pathviz.analysis.chokepoints.finder import find_chokepoints
+from pathviz.analysis.statistics.heat import heat_of
+from pathviz.sources.opening import Settings, open_file
+from pathviz.sources.source import played
 from pathviz.world.ground import Rect
 
 pytestmark = pytest.mark.usefixtures("kernels")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from playing import play
 
-from pathviz.analysis.rect_crossings import length_round
+from pathviz.analysis.expectations.rect_crossings import length_round
 
 GOAL = [5, 0, 1, 1]
 

@@ -10,10 +10,10 @@ from playing import play
 from recorded import STORED
 from scripted_traces import along, at, findings, then, unit, write_trace
 
-from pathviz.analysis.detection import Detection
+from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.formats.rules import Rules, read_rules
-from pathviz.playback.opening import Settings, open_file
-from pathviz.playback.run import Run
+from pathviz.sources.opening import Settings, open_file
+from pathviz.sources.run import Run
 
 pytestmark = pytest.mark.usefixtures("kernels")
 WALL = ["." * 20 + "#" + "." * 19] * 17 + ["." * 40] * 3
@@ -193,7 +193,7 @@ def test_another_engines_runs_agree_with_their_truth(pathviz, data):
 
 def test_our_own_jam_is_one_deadlock():
     run = Run(open_file("narrow-street", Settings("de")), forgets=True)
-    detector = Detection(run.timeline)
+    detector = DetectorRunner(run.timeline)
     while run.sim.time < 50:
         detector.observe(run.advance())
     [jam] = detector.findings

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from tracing import event, jsonl
 
-from pathviz.analysis.retelling import Retelling
+from pathviz.analysis.searches.trace_player import TraceSearchPlayer
 from pathviz.formats.files import read_ground
-from pathviz.formats.posthoc import read_search
-from pathviz.formats.posthoc_run import read_search_as_trace
+from pathviz.formats.posthoc.as_trace import read_search_as_trace
+from pathviz.formats.posthoc.reader import read_search
 from pathviz.resources import find
-from pathviz.search.narration import narrated
+from pathviz.search.event_log import narrated
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
 from pathviz.timeline.paths import Query
@@ -23,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("kernels")
 def test_a_search_told_by_its_events_steps_as_the_search_itself():
     ground = read_ground(find("gap-one-way"))
     query = Query(ground, (3.5, 2.5), Rect(ground.width - 3.5, 3.5), 0.3)
-    told, own = Retelling(narrated(Pather(), query)[0]), SearchPlayer(query, Pather())
+    told, own = TraceSearchPlayer(narrated(Pather(), query)[0]), SearchPlayer(query, Pather())
     assert told.route.expansions == own.route.expansions > 50
     for position in (1, 40, 7):
         told.seek(position), own.seek(position)
@@ -68,6 +68,6 @@ def test_our_searches_go_to_posthoc_with_their_map(pathviz, tmp_path, suffix, pr
 @pytest.mark.parametrize(("name", "expansions"), [("astar.trace.json", 710), ("jps.trace.json", 24)])
 def test_posthocs_own_traces_open_on_their_map(data, name, expansions):
     trace = read_search_as_trace(data / "posthoc" / name)
-    told = Retelling(read_search(data / "posthoc" / name))
+    told = TraceSearchPlayer(read_search(data / "posthoc" / name))
     length = np.hypot(*np.diff(told.state.best_path, axis=0).T).sum()
     assert (trace.first_ground.width, told.route.expansions, length) == (88, expansions, pytest.approx(58.65685))

@@ -10,7 +10,7 @@ def window(monkeypatch, tmp_path, kernels):
     load_gl()
     monkeypatch.setattr("pathviz.app.layout._layout_file", lambda: tmp_path / "layout.ini")
 
-    monkeypatch.setattr("pathviz.playback.unsaved.folder", lambda: tmp_path / "unsaved")
+    monkeypatch.setattr("pathviz.sources.unsaved.folder", lambda: tmp_path / "unsaved")
     monkeypatch.setattr("pathviz.app.workspace._NOTICE_SECONDS", 40)  # so that a busy machine still sees them
     monkeypatch.chdir(tmp_path)
 

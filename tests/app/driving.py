@@ -12,9 +12,9 @@ from imgui_bundle import imgui
 
 from pathviz import resources
 from pathviz.app.panel_titles import ON_DEMAND
-from pathviz.app.request import Request, read
+from pathviz.app.request import OpenRequest, read
 from pathviz.render.context import load_gl
-from pathviz.render.picture import Easel
+from pathviz.render.picture import RendererPool
 
 CONTROLS = (
     "button",
@@ -58,16 +58,16 @@ class Driver:
         load_gl()
         from pathviz.app.opening import open_workspace
         from pathviz.app.window import Window
-        from pathviz.render.gpu import Target
+        from pathviz.render.gpu import RenderTarget
 
         self.texts, self.places, self.sought = [], {}, None
         for name in CONTROLS:
             monkeypatch.setattr(imgui, name, self._noting_place(getattr(imgui, name)))
         show = imgui.text_unformatted
         monkeypatch.setattr(imgui, "text_unformatted", lambda text: (self.texts.append(text), show(text)))
-        monkeypatch.setattr(Easel, "paint", discarding(False)(Easel.paint))  # exports are looked at
-        monkeypatch.setattr(Target, "copy_to", _unless_discarding(Target.copy_to))
-        request = Request(resources.find(file), **options)
+        monkeypatch.setattr(RendererPool, "paint", discarding(False)(RendererPool.paint))  # exports are looked at
+        monkeypatch.setattr(RenderTarget, "copy_to", _unless_discarding(RenderTarget.copy_to))
+        request = OpenRequest(resources.find(file), **options)
         self.work = open_workspace(request, read(request), custom)
         self.work.wants_default_layout = True
         self.window = Window(self.work)

@@ -16,15 +16,15 @@ from pathviz.app.editor import backups, edits, saving, upkeep
 from pathviz.app.editor.strokes import rectangles, sweep
 from pathviz.app.editor.tracking import draft_of
 from pathviz.app.opening import open_workspace
-from pathviz.app.request import Request, read
+from pathviz.app.request import OpenRequest, read
 from pathviz.errors import InputError
 from pathviz.formats.files import read_file
 from pathviz.formats.maps.options import MapOptions
-from pathviz.formats.recording.binder import save_recording
-from pathviz.playback.opening import Settings
-from pathviz.playback.plugins.reloading import WINDOW
-from pathviz.playback.run import Run
-from pathviz.sim import commands
+from pathviz.formats.recording.chunk_writer import save_recording
+from pathviz.scenario import commands
+from pathviz.sources.opening import Settings
+from pathviz.sources.plugins.reloading import WINDOW
+from pathviz.sources.run import Run
 from pathviz.world.ground import Rect, Tile
 
 HAND_WRITTEN = Path(__file__).parent / "hand_written"
@@ -51,7 +51,7 @@ duration: 4
 
 class Desk:
     def __init__(self, path):
-        self.work = open_workspace(request := Request(path, time=0), read(request))
+        self.work = open_workspace(request := OpenRequest(path, time=0), read(request))
         self.work.loader.kernels.set()
         self.editor, self.is_closed = self.work.options.editor, False
         self.settle()
@@ -124,7 +124,7 @@ class Desk:
 
 @pytest.fixture
 def desk(write, tmp_path, monkeypatch, kernels):
-    monkeypatch.setattr("pathviz.playback.unsaved.folder", lambda: tmp_path / "unsaved")
+    monkeypatch.setattr("pathviz.sources.unsaved.folder", lambda: tmp_path / "unsaved")
     desks = []
 
     def desk(text=FIELD, is_open=True):

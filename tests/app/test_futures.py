@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from recorded import PINNED, STORED, content_of, record
 
-from pathviz.playback.opening import Settings, open_file
+from pathviz.sources.opening import Settings, open_file
 
 RIGHT = 4
 

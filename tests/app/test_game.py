@@ -12,19 +12,19 @@ from tracing import event, jsonl, marching
 
 from pathviz.app.listening import waiting_for
 from pathviz.app.opening import open_workspace
-from pathviz.app.request import Request
+from pathviz.app.request import OpenRequest
 from pathviz.formats.files import read_file
 from pathviz.formats.rules import Rules
-from pathviz.playback import unsaved
-from pathviz.playback.links import GameLink
-from pathviz.playback.listener import Listener
+from pathviz.sources import unsaved
+from pathviz.sources.game.links import GameLink
+from pathviz.sources.game.listener import Listener
 
 SCENE = event("map", rows=["." * 12] * 6), event("parameter", name="speed", value=1, min=0, max=4)
 HEADER = {"tick_rate": 10, "flip": True}
 
 
 def waiting(listener):
-    return lambda *_: open_workspace(Request(listener.link.name), waiting_for(listener, Rules()))
+    return lambda *_: open_workspace(OpenRequest(listener.link.name), waiting_for(listener, Rules()))
 
 
 def test_a_game_is_followed_paused_stepped_ordered_tuned_and_restarted(window, monkeypatch):

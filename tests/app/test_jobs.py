@@ -11,7 +11,7 @@ from PIL import Image
 
 from pathviz.app import panel_titles as titles
 from pathviz.formats.files import read_file
-from pathviz.playback.opening import Settings
+from pathviz.sources.opening import Settings
 from pathviz.world.ground import Rect
 
 RAMP = 77, 203  # on Aftershock, and so on the map that stands in for it
@@ -167,7 +167,7 @@ def test_a_home_that_cannot_be_written_does_no_harm(window, write, monkeypatch):
     """A file in a folder's place stops even root."""
     home = write("home", "")
     monkeypatch.setattr("pathviz.app.layout._layout_file", lambda: home / "layout.ini")
-    monkeypatch.setattr("pathviz.playback.unsaved.folder", lambda: home / "unsaved")
+    monkeypatch.setattr("pathviz.sources.unsaved.folder", lambda: home / "unsaved")
     app = window("head-on", time=1).start()
     app.key("A", control=True)
     app.key("S")

@@ -20,7 +20,7 @@ FILES = ("trace-1-game.jsonl", "trace-1-navmesh.jsonl", "recording-1.mcap", "roo
 def confine(monkeypatch, folder):
     """To that folder and to loopback."""
     from pathviz.app.panels.picker import Picker
-    from pathviz.rooms.quic import approach, switchboard
+    from pathviz.multiplayer.rooms.quic import approach, switchboard
 
     async def only_loopback(address):
         if not address.is_loopback:

@@ -1,6 +1,6 @@
 from pathviz.app import networking
-from pathviz.net.changes import Tune
-from pathviz.playback.opening import open_file
+from pathviz.scenario.network.changes import Tune
+from pathviz.sources.opening import open_file
 
 GAME = """
 map: ["................", "................", "................", "................"]

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from pathviz.playback.live import LiveSource
-from pathviz.playback.plugins.reloading import WINDOW
-from pathviz.sim.commands import SetParameters
+from pathviz.scenario.commands import SetParameters
+from pathviz.sources.live import LiveSource
+from pathviz.sources.plugins.reloading import WINDOW
 
 BROKEN = "def steer(crowd):\n    return crowd.preferred if crowd.time < 0.5 else 1 / 0\n"
 MENDED = "def steer(crowd, draw):\n    draw.rectangle((8, 1, 4, 2), 'red', fill=True)\n    return crowd.preferred / 2\n"

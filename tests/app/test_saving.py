@@ -2,7 +2,7 @@
 
 import pytest
 
-from pathviz.playback.opening import Settings
+from pathviz.sources.opening import Settings
 
 FILES = {
     "a.yaml": "map: level.yaml\ngroups: {a: {type: swordsman, at: [[0.5, 0.5]]}}\n",

@@ -34,7 +34,7 @@ def test_the_probe_takes_each_search_which_steps_and_has_its_overlay(window):
 
 def test_costs_are_seen_and_a_search_that_ignores_them_cannot_be_chosen(window):
     from pathviz.app.commanding import command
-    from pathviz.sim.commands import SetParameters
+    from pathviz.scenario.commands import SetParameters
 
     app = window("road-round-the-marsh").start()
     road, grass, mud = (sum(app.color_at(at)) for at in ((20.2, 2.2), (1.2, 14.2), (16.2, 10.2)))

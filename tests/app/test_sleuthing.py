@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 from lab.test_shrinking import JAM
 
 from pathviz.analysis.breakpoints import Breakpoint
-from pathviz.playback.opening import Settings
+from pathviz.sources.opening import Settings
 
 
 def test_a_stuck_unit_says_who_holds_it_up_and_leads_to_its_search(window):

@@ -5,8 +5,8 @@ from imgui_bundle import implot
 from sweeping import MEETING, WALK, rows_of, strider
 
 from pathviz.app import opening
-from pathviz.app.request import Request, request_for_sweep
-from pathviz.playback.run import Run
+from pathviz.app.request import OpenRequest, request_for_sweep
+from pathviz.sources.run import Run
 
 
 @pytest.fixture
@@ -53,7 +53,7 @@ def test_another_engines_sweep_opens_its_traces_and_follows_the_journal(window, 
     journal = Path("out/sweep.jsonl")
     *early, last = journal.read_text().splitlines(keepends=True)
     journal.write_text("".join(early))
-    request = request_for_sweep(Request(journal), journal)
+    request = request_for_sweep(OpenRequest(journal), journal)
     app = window(request.path, sweep=request.sweep, sweep_run=request.sweep_run).start()
     assert ("delay 0" in app.text, "fails" in dots) == (True, False)
     journal.write_text("".join([*early, last]))
@@ -70,5 +70,5 @@ def test_a_sweep_with_a_plugin_does_not_load_it_or_open_without_it(pathviz, writ
     plugin = write("mine.py", "def steer(crowd):\n    return crowd.preferred\n")
     words = ["--vary", "lanes=1", "--plugin", plugin, "--seeds", 1, "--jobs", 1, "-o", tmp_path / "out"]
     pathviz("sweep", write("walk.yaml", WALK), *words)
-    request = request_for_sweep(Request(tmp_path / "out"), tmp_path / "out" / "sweep.jsonl")
+    request = request_for_sweep(OpenRequest(tmp_path / "out"), tmp_path / "out" / "sweep.jsonl")
     assert (request.sweep_run, 'the plug-in "mine.py"' in request.notice) == (None, True)

@@ -10,7 +10,7 @@ from PIL import Image
 from recorded import PINNED, STORED
 
 from pathviz.formats.files import read_file
-from pathviz.playback import unsaved
+from pathviz.sources import unsaved
 from pathviz.timeline.timeline import Bookmark
 
 RECORDING = STORED / "recording-1.mcap"

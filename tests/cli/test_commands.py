@@ -69,7 +69,7 @@ def test_bad_input_exits_with_2_and_no_traceback(pathviz, words, message):
 
 
 def test_a_fault_of_ours_exits_with_3(pathviz, monkeypatch):
-    monkeypatch.setattr("pathviz.cli.info.open_with_choices", lambda *_: 1 / 0)
+    monkeypatch.setattr("pathviz.cli.commands.info.open_with_choices", lambda *_: 1 / 0)
     assert pathviz("info", "maze")[0] == 3
 
 

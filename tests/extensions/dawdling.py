@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pathviz.analysis.detectors.detector import Detector, Look
+from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.timeline.findings import Finding
 
 
 class Dawdling(Detector):
-    def look(self, look: Look) -> None:
+    def look(self, look: DetectorInput) -> None:
         now = look.now
         for row in np.flatnonzero(now.is_going & (now.paces < 0.1)) if look.seconds else ():
             x, y = now.places[row].tolist()

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from recorded import STORED
 
-from pathviz.analysis.detection import Detection
-from pathviz.analysis.differences import FrameComparer
+from pathviz.analysis.diff.frames import FrameComparer
+from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.analysis.walls import Walls
 from pathviz.formats.files import read_file
 from pathviz.world.ground import Ground, Rect, Terrain, Tile
@@ -54,7 +54,7 @@ CASES = {  # the event of each frame, and the side of the map
 
 
 def analyse(path):
-    detection = Detection(timeline := read_file(path).timeline)
+    detection = DetectorRunner(timeline := read_file(path).timeline)
     for frame in timeline:
         detection.observe(frame)
 

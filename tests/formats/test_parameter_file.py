@@ -2,11 +2,11 @@ import pytest
 from recorded import PINNED, STORED
 
 from pathviz.errors import InputError
-from pathviz.formats.tuning import write_parameter_file
-from pathviz.playback.opening import Settings, open_file
-from pathviz.sim.parameters import preset_values
-from pathviz.sim.tuning import Tuning
-from pathviz.sim.unit_types import BUILT_IN
+from pathviz.formats.parameter_file import write_parameter_file
+from pathviz.scenario.parameters import preset_values
+from pathviz.scenario.tuning import Tuning
+from pathviz.scenario.unit_types import BUILT_IN
+from pathviz.sources.opening import Settings, open_file
 
 FILE = STORED / "parameters-1.yaml"
 SCENARIO = """

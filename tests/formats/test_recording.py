@@ -14,12 +14,12 @@ from recorded import MEDDLING, PINNED, STORED, content_of, record
 from pathviz import limits
 from pathviz.errors import InputError
 from pathviz.formats.files import read_file
-from pathviz.formats.recording.binder import save_recording
+from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recorder import recording_to
-from pathviz.playback.opening import open_file
-from pathviz.playback.run import Run
 from pathviz.search.pather import Pather
+from pathviz.sources.opening import open_file
+from pathviz.sources.run import Run
 from pathviz.timeline.timeline import Bookmark
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -115,7 +115,7 @@ def command(*words, before=""):
 @posix
 def test_after_kill_9_all_but_the_last_second_opens(tmp_path, pathviz):
     die = """
-import os, pathviz.playback.run as run
+import os, pathviz.sources.run as run
 step = run.step
 run.step = lambda sim: os.kill(os.getpid(), 9) if sim.tick == 139 else step(sim)"""
     with command("run", PINNED, "--record", tmp_path / "r.mcap", before=die) as process:
@@ -141,7 +141,7 @@ def test_a_slow_run_is_written_by_the_clock(tmp_path, monkeypatch):
     with recording_to(tmp_path / "r.mcap", scenario := scenario_of("a..A")) as recorder:
         run = Run(scenario, recorder)
         run.advance_to(0.1)
-        monkeypatch.setattr("pathviz.formats.recording.binder.monotonic", lambda: time.monotonic() + 1)
+        monkeypatch.setattr("pathviz.formats.recording.chunk_writer.monotonic", lambda: time.monotonic() + 1)
         run.advance()
         assert read_file(tmp_path / "r.mcap").timeline.end == 0.15
 

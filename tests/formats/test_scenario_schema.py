@@ -7,9 +7,9 @@ from recorded import PINNED, STORED
 
 from pathviz import resources
 from pathviz.errors import InputError
-from pathviz.formats import scenario
 from pathviz.formats.files import read_file
-from pathviz.formats.scenario_schema import schema_text
+from pathviz.formats.scenario import reader
+from pathviz.formats.scenario.schema import schema_text
 from pathviz.overlays.catalogue import OVERLAYS
 
 TEXT = (resources.shipped("schemas") / "scenario.json").read_text("utf-8")
@@ -40,7 +40,7 @@ def test_the_shipped_schema_is_what_the_declarations_give():
 def test_it_has_the_readers_keys():
     top = SCHEMA["properties"]
     options = [[*top[key]["anyOf"][3]["properties"]] for key in ("map", "heights")]
-    assert ({*top}, options) == ({*scenario._KEYS}, [[*scenario._MAP_KEYS], [*scenario._HEIGHTS_KEYS]])
+    assert ({*top}, options) == ({*reader._KEYS}, [[*reader._MAP_KEYS], [*reader._HEIGHTS_KEYS]])
     for section in ("script", "expect"):
         entry = top[section]["items"]
         keys = {key for rule in entry["dependencies"].values() for key in rule["propertyNames"]["enum"]}

@@ -9,10 +9,10 @@ import pytest
 from pathviz import resources
 from pathviz.app.editor import revisions
 from pathviz.formats.files import read_file
-from pathviz.formats.scenario_source import ScenarioSource
-from pathviz.sim.commands import Build, Command, Demolish, GiveOrder, Hold, Move, Paint, SetHeight, Spawn
-from pathviz.sim.scenario import Expectation
-from pathviz.sim.unit_types import BUILT_IN
+from pathviz.formats.scenario.round_trip import ScenarioSource
+from pathviz.scenario.commands import Build, Command, Demolish, GiveOrder, Hold, Move, Paint, SetHeight, Spawn
+from pathviz.scenario.scenario import Expectation
+from pathviz.scenario.unit_types import BUILT_IN
 from pathviz.world.ground import Rect, Tile
 
 ODD = """\

@@ -6,8 +6,8 @@ import pytest
 from pathviz import resources
 from pathviz.errors import InputError
 from pathviz.formats.files import read_file
-from pathviz.formats.scenario_writer import scenario_text
-from pathviz.playback.run import Run
+from pathviz.formats.scenario.writer import scenario_text
+from pathviz.sources.run import Run
 
 ROOM = "map: |\n" + f"  {'.' * 40}\n" * 3
 

@@ -12,10 +12,10 @@ from pathviz import limits
 from pathviz.errors import InputError
 from pathviz.formats.files import read_file
 from pathviz.formats.trace.writer import trace_writer
-from pathviz.playback.opening import open_file
-from pathviz.playback.run import Run
 from pathviz.records import NONE
 from pathviz.search.pather import Pather
+from pathviz.sources.opening import open_file
+from pathviz.sources.run import Run
 from pathviz.timeline.frames import Mark, State
 
 STORED = Path(__file__).with_name("stored") / "trace-1.jsonl"

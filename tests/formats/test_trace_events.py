@@ -12,16 +12,16 @@ from recorded import STORED
 from tracing import event, jsonl
 
 from pathviz import resources
-from pathviz.analysis.detection import Detection
+from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.draw.batches import Shape
 from pathviz.errors import InputError
 from pathviz.formats import progress
 from pathviz.formats.files import read_file
-from pathviz.formats.recording.binder import save_recording
+from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.formats.rows import TILES, format_rows
 from pathviz.formats.trace.assembly import Assembler
 from pathviz.formats.trace.drawings import SHAPES
-from pathviz.formats.trace.lines import Line
+from pathviz.formats.trace.lines import TraceLine
 
 GAME = STORED / "trace-1-game.jsonl"
 TEXT = GAME.read_text()
@@ -96,7 +96,7 @@ def test_the_schema_has_every_event_and_refuses_slips(pathviz, tmp_path):
     lines = TEXT.splitlines() + (STORED / "trace-1.jsonl").read_text().splitlines()
     for line in lines + (tmp_path / "own.jsonl").read_text().splitlines()[:60]:
         validator.validate(json.loads(line))
-    handlers = Assembler(Line(GAME, 1, {"pathviz_trace": 1})).scene.handlers
+    handlers = Assembler(TraceLine(GAME, 1, {"pathviz_trace": 1})).scene.handlers
     assert {name.removeprefix("on_") for name in SCHEMA["$defs"] if name.startswith("on_")} == {*handlers, "gap"}
     slips = [event("spawn", id=1), event("state", id=1, state="asleep"), event("frame", units=[1]), {"engine": "x"}]
     assert not any(map(validator.is_valid, slips))
@@ -108,7 +108,7 @@ def walker(*places, **scene):
 
 
 def findings_in(path):
-    detector = Detection(timeline := read_file(path).timeline)
+    detector = DetectorRunner(timeline := read_file(path).timeline)
     for frame in timeline:
         detector.observe(frame)
     return [(one.kind, one.time) for one in detector.finish()]

@@ -11,8 +11,8 @@ import pytest
 from recorded import STORED
 
 from pathviz.errors import InputError
-from pathviz.rooms.quic.identity import Identity
-from pathviz.rooms.saves import Saves
+from pathviz.multiplayer.rooms.quic.identity import Identity
+from pathviz.multiplayer.rooms.saves import Saves
 
 OPENED_BY = {
     "scenario-1.yaml": "info {}",

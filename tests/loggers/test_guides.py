@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from pathviz import resources
-from pathviz.cli.logger import LANGUAGES
-from pathviz.playback.links import GameLink
-from pathviz.playback.listener import Listener
+from pathviz.cli.commands.logger import LANGUAGES
+from pathviz.sources.game.links import GameLink
+from pathviz.sources.game.listener import Listener
 
 LOGGERS, DOCS = resources.shipped("loggers"), Path(__file__).parents[2] / "docs"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion"]

@@ -9,19 +9,19 @@ import pytest
 from playing import ground_of
 from textbook import cheapest_path
 
-from pathviz.analysis.audit import audit_in, audit_query, setting_of
+from pathviz.analysis.searches.audit import audit_in, audit_query, setting_of
 from pathviz.errors import InputError
 from pathviz.search.derived import Derived
+from pathviz.search.event_log import narrated
 from pathviz.search.grids import Fit, LiveGrid
 from pathviz.search.jump_board import board_of
 from pathviz.search.lengths import Measurer
-from pathviz.search.narration import narrated
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.nodes import Act
-from pathviz.timeline.paths import Outcome, Query, SearchOptions
-from pathviz.world.chart import Chart
+from pathviz.timeline.paths import Query, SearchOptions, SearchOutcome
+from pathviz.world.blocked_tiles import BlockedTiles
 from pathviz.world.fixed import TILE, to_fixed
 from pathviz.world.geometry import Box
 from pathviz.world.ground import Domain, Ground, Rect, Terrain
@@ -86,11 +86,11 @@ def test_wide_units_standing_units_and_buildings_are_served_as_by_astar(algorith
             avoid = tuple((*at, 0.4) for at in rng.uniform(0, (36, 18), (crowd, 2)).round(2).tolist())
             ends = ground, tuple(start), mill if seed % 3 == 0 else point, radius, avoid
             route, best = ours.route(asked(algorithm, *ends)), plain.route(asked(ASTAR, *ends))
-            assert (route.outcome is Outcome.BARRED) == (best.outcome is Outcome.BARRED)
-            if best.outcome is Outcome.FOUND:
+            assert (route.outcome is SearchOutcome.BARRED) == (best.outcome is SearchOutcome.BARRED)
+            if best.outcome is SearchOutcome.FOUND:
                 assert keeps_promise(algorithm, length_of(route.raw), length_of(best.raw))
             outcomes.add(route.outcome)
-    assert outcomes >= {Outcome.FOUND, Outcome.NEAREST, Outcome.BARRED}
+    assert outcomes >= {SearchOutcome.FOUND, SearchOutcome.NEAREST, SearchOutcome.BARRED}
 
 
 def test_every_leg_of_theta_is_clear_for_the_whole_width_with_no_smoothing():
@@ -104,13 +104,13 @@ def test_every_leg_of_theta_is_clear_for_the_whole_width_with_no_smoothing():
 def test_jumps_barred_by_standing_units_end_beside_them():
     corridor = ground_of("\n".join(["." * 30] * 2))
     route = Pather().route(asked(JPS, corridor, (0.5, 1), (29, 1), avoid=((20, 0.5, 0.45), (20, 1.5, 0.45))))
-    assert (route.outcome, route.raw[-1, 0] / TILE) == (Outcome.BARRED, pytest.approx(19.2, abs=0.4))
+    assert (route.outcome, route.raw[-1, 0] / TILE) == (SearchOutcome.BARRED, pytest.approx(19.2, abs=0.4))
 
 
 def test_repacking_a_box_gives_the_board_of_the_edited_map():
     for seed in range(20):
         ground, rng = scattered(seed, rocks=0.2, size=(20, 70))
-        chart = Chart(ground)
+        chart = BlockedTiles(ground)
         live = LiveGrid(chart.blocked, Fit(Domain.LAND.value, 1, TILE))
         derived, grid = Derived(live.grid, None), live.grid
         before = [part.copy() for part in derived.board(np.zeros(0, np.int64))]

@@ -6,7 +6,7 @@ import pytest
 from pathviz.search.grid import STEP_X, STEP_Y, open_nodes, regions_of
 from pathviz.search.grids import Fit, LiveGrid, label_regions
 from pathviz.search.passages import MOST_MOUTHS, LivePassages
-from pathviz.world.chart import Chart
+from pathviz.world.blocked_tiles import BlockedTiles
 from pathviz.world.clearance import squared_clearance
 from pathviz.world.fixed import HALF_TILE, TILE
 from pathviz.world.geometry import Box
@@ -20,7 +20,7 @@ def chart_and_edits(seed, rocks):
     """Huts and long walls go up and come down, over each other and over the map's edges."""
     rng = np.random.default_rng(seed)
     height, width = rng.integers(30, 75, 2).tolist()
-    chart = Chart(Ground(Terrain((rng.random((height, width)) < rocks) * np.uint8(Tile.ROCK))))
+    chart = BlockedTiles(Ground(Terrain((rng.random((height, width)) < rocks) * np.uint8(Tile.ROCK))))
 
     def edits():
         for name in rng.integers(0, 8, 25).astype(str):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from playing import ground_of
 
 from pathviz.search.pather import Pather
-from pathviz.timeline.paths import Outcome, Query
+from pathviz.timeline.paths import Query, SearchOutcome
 from pathviz.world.fixed import TILE, to_fixed
 from pathviz.world.ground import Domain, Ground, Rect, Terrain
 from pathviz.world.passability import can_move
@@ -21,7 +21,7 @@ def route(ground, start, goal, radius=0.3, **options):
 def test_an_unreachable_goal_gives_the_nearest_point_without_flooding_the_map():
     ground = ground_of("\n".join(["." * 30 + "~~~.."] * 31))
     found = route(ground, (1.5, 15.5), (34.5, 15.5))
-    assert found.outcome is Outcome.NEAREST
+    assert found.outcome is SearchOutcome.NEAREST
     assert found.waypoints[-1] / TILE == pytest.approx([29.7, 15.5], abs=0.001)
     assert found.expansions == 29
 
@@ -32,8 +32,8 @@ def test_a_unit_passes_a_gap_just_wider_than_itself_and_none_narrower(gap):
     tiles[:, 15] = 3
     tiles[7 : 7 + gap, 15] = 0
     ground = Ground(Terrain(tiles))
-    assert route(ground, (6, 18), (24, 18), min(gap / 2 - 0.001, 4)).outcome is Outcome.FOUND
-    assert gap > 7 or route(ground, (6, 18), (24, 18), gap / 2 + 0.001).outcome is Outcome.NEAREST
+    assert route(ground, (6, 18), (24, 18), min(gap / 2 - 0.001, 4)).outcome is SearchOutcome.FOUND
+    assert gap > 7 or route(ground, (6, 18), (24, 18), gap / 2 + 0.001).outcome is SearchOutcome.NEAREST
 
 
 @pytest.mark.parametrize(
@@ -44,8 +44,8 @@ def test_a_gap_between_two_corners_passes_what_fits_it(across, down):
     tiles[:16, :16] = tiles[16 + down :, 16 + across :] = 3
     ground, fits = Ground(Terrain(tiles)), math.hypot(across, down) / 2
     spare = 0.001 if fits < 1.5 else 0.06 * fits  # the lattice's limit, which docs/engine.md states
-    assert route(ground, (8, 32), (32, 8), fits - spare).outcome is Outcome.FOUND
-    assert route(ground, (8, 32), (32, 8), fits + 0.001).outcome is Outcome.NEAREST
+    assert route(ground, (8, 32), (32, 8), fits - spare).outcome is SearchOutcome.FOUND
+    assert route(ground, (8, 32), (32, 8), fits + 0.001).outcome is SearchOutcome.NEAREST
 
 
 @given(st.integers(0, 2**32), st.sampled_from([0.05, 0.3, 0.48]))
@@ -62,8 +62,8 @@ def test_every_leg_of_a_smoothed_path_is_clear_for_the_whole_width(seed, radius)
 
 def test_standing_units_close_a_gap():
     ground = ground_of("..#..\n.....\n..#..")
-    assert route(ground, (0.5, 1.5), (4.5, 1.5), avoid=((2.5, 1.5, 0.3),)).outcome is Outcome.BARRED
-    assert route(ground, (0.5, 1.5), (4.5, 1.5), avoid=((3.5, 0.3, 0.3),)).outcome is Outcome.FOUND
+    assert route(ground, (0.5, 1.5), (4.5, 1.5), avoid=((2.5, 1.5, 0.3),)).outcome is SearchOutcome.BARRED
+    assert route(ground, (0.5, 1.5), (4.5, 1.5), avoid=((3.5, 0.3, 0.3),)).outcome is SearchOutcome.FOUND
 
 
 def test_one_that_stands_too_near_those_it_avoids_starts_from_a_node_clear_of_them():
@@ -73,4 +73,4 @@ def test_one_that_stands_too_near_those_it_avoids_starts_from_a_node_clear_of_th
 
 
 def test_a_unit_that_fits_nowhere_has_no_start():
-    assert route(ground_of("...\n..."), (1.5, 1), (2, 1), radius=1.5).outcome is Outcome.NO_START
+    assert route(ground_of("...\n..."), (1.5, 1), (2, 1), radius=1.5).outcome is SearchOutcome.NO_START

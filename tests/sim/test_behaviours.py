@@ -7,8 +7,8 @@ import pytest
 from playing import play, played
 from trying import BEHAVIOURS, last_deadline, story_of, tried
 
-from pathviz.playback.opening import Settings, open_file
-from pathviz.sim.parameters import PARAMETERS
+from pathviz.scenario.parameters import PARAMETERS
+from pathviz.sources.opening import Settings, open_file
 from pathviz.timeline.frames import Mark, State
 
 AGE1 = {name: parameter.presets["age1"] for name, parameter in PARAMETERS.items()}

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from pathviz.playback.opening import Settings, open_file
-from pathviz.playback.run import Run
 from pathviz.sim.state import HOT
 from pathviz.sim.version import REVISION
+from pathviz.sources.opening import Settings, open_file
+from pathviz.sources.run import Run
 
 PINNED = Path(__file__).with_name("pinned.yaml")
 HASHES = {1: "f40047f94620e7aa"}  # by revision: one that behaves differently gets a new number

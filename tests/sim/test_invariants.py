@@ -8,7 +8,7 @@ from playing import broken_invariant, play, played, scenario_of
 
 from pathviz import limits
 from pathviz.errors import InputError
-from pathviz.sim.parameters import PRESETS
+from pathviz.scenario.parameters import PRESETS
 
 
 @st.composite

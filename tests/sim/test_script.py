@@ -2,8 +2,8 @@ import pytest
 from playing import play, scenario_of
 
 from pathviz.errors import InputError
-from pathviz.playback.run import Run
-from pathviz.sim.commands import Command, SetParameters
+from pathviz.scenario.commands import Command, SetParameters
+from pathviz.sources.run import Run
 
 pytestmark = pytest.mark.usefixtures("kernels")
 

@@ -12,13 +12,13 @@ from playing import play, played, scenario_of
 from recorded import record
 
 from pathviz.errors import InputError
-from pathviz.formats.scenario_writer import scenario_text
-from pathviz.lab.engines.job import document_of, job_of
-from pathviz.lab.sketch import sketch_of
-from pathviz.playback.opening import Settings, open_file
-from pathviz.playback.run import Run
+from pathviz.formats.scenario.writer import scenario_text
+from pathviz.scenario.commands import Command, SetParameters
 from pathviz.search.pather import Pather
-from pathviz.sim.commands import Command, SetParameters
+from pathviz.sources.opening import Settings, open_file
+from pathviz.sources.run import Run
+from pathviz.testing.engines.job import document_of, job_of
+from pathviz.testing.shrinking.scenario_parts import sketch_of
 from pathviz.timeline.algorithms import ALGORITHMS, Algorithm
 from pathviz.world.ground import Rect
 
@@ -68,7 +68,7 @@ def test_each_drives_units_in_step_and_its_searches_can_be_repeated(pathviz, wri
 def test_the_searches_give_the_same_routes_interpreted(write):
     script = """
 import sys
-from pathviz.playback.opening import open_file
+from pathviz.sources.opening import open_file
 from pathviz.search.pather import Pather
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.paths import Query, SearchOptions

@@ -6,9 +6,9 @@ from trying import tried
 
 import pathviz
 from pathviz import resources
-from pathviz.formats.scenario import parse_scenario
-from pathviz.lab.families import generate
-from pathviz.playback.opening import Settings, open_file
+from pathviz.formats.scenario.reader import parse_scenario
+from pathviz.sources.opening import Settings, open_file
+from pathviz.testing.suite.generated import generate
 
 SUITE = sorted(path.stem for path in resources.shipped("torture_tests").glob("*.yaml"))
 

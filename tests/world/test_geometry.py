@@ -8,7 +8,7 @@ from playing import ground_of
 
 from pathviz import limits
 from pathviz.jit import kernel
-from pathviz.world.chart import Chart
+from pathviz.world.blocked_tiles import BlockedTiles
 from pathviz.world.clearance import squared_clearance
 from pathviz.world.fixed import ONE, TILE, TURN, direction, isqrt, scaled
 from pathviz.world.geometry import clears_point
@@ -93,7 +93,7 @@ def test_neighbours_are_found_in_one_order_whatever_the_size_of_the_table():
     circles = np.column_stack([rng.integers(0, 100 * TILE, (60, 2)), rng.integers(1000, 4 * TILE, 60)])
     answers = []
     for capacity in (60, 5000):
-        obstructions = make_obstructions(Chart(Ground(Terrain(np.zeros((100, 100), np.uint8)))), capacity)
+        obstructions = make_obstructions(BlockedTiles(Ground(Terrain(np.zeros((100, 100), np.uint8)))), capacity)
         for x, y, _ in circles:
             count_circle(obstructions, x, y)
         make_room(obstructions)

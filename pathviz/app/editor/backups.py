@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from pathviz.errors import file_errors
 from pathviz.formats.output import private_file, write_bytes
-from pathviz.playback import unsaved
+from pathviz.sources import unsaved
 
 _LONGEST_NAME = 50
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pathviz.sim.scenario import Expectation, Scenario
+from pathviz.scenario.scenario import Expectation, Scenario
 
 _TIME_TO_SPARE = {"reach": 0, "settle": 1}  # seconds of the run that must follow a deadline, to see that units stay
 

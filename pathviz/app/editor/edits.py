@@ -20,12 +20,12 @@ from pathviz.app.panel_titles import EDITOR
 from pathviz.app.toolbox import EDITORS_OWN, Tool
 from pathviz.app.workspace import Workspace
 from pathviz.errors import quoted
-from pathviz.playback.live import ORIGIN
 from pathviz.records import Array
-from pathviz.sim import commands
-from pathviz.sim.commands import Action, Command, Intervention
-from pathviz.sim.scenario import Expectation, Scenario
-from pathviz.sim.tuning import Tuning
+from pathviz.scenario import commands
+from pathviz.scenario.commands import Action, Command, Intervention
+from pathviz.scenario.scenario import Expectation, Scenario
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.live import ORIGIN
 from pathviz.world.ground import BLOCKS, Ground, Point, Rect, Tile
 
 LONGEST_NAME = 60

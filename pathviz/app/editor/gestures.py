@@ -16,7 +16,7 @@ from pathviz.draw.primitives import Draw
 from pathviz.overlays.units import BUILDING, GATE
 from pathviz.records import NONE, Array
 from pathviz.render.scenery import TILE_COLORS
-from pathviz.sim import commands
+from pathviz.scenario import commands
 from pathviz.world.ground import Point, Rect, Tile
 
 _LOOSE = 3.2  # radii between the units of a dropped group

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from pathviz.app.editor.backups import Backup
 from pathviz.app.editor.original import Original
 from pathviz.app.editor.revisions import folded
-from pathviz.sim import commands
-from pathviz.sim.commands import Action, Command, Intervention
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.tuning import Tuning
+from pathviz.scenario import commands
+from pathviz.scenario.commands import Action, Command, Intervention
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
 
 MOST_STEPS = 500
 READING_CHANGES = "reading the changed file"  # the label of a step that took in what was changed on disk

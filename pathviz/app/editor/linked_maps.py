@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from pathviz.app.editor.strokes import rectangles
-from pathviz.formats.scenario_source import ScenarioSource
+from pathviz.formats.scenario.round_trip import ScenarioSource
 from pathviz.records import Array
-from pathviz.sim.commands import Action, Command, Demolish, Paint, SetHeight, Spawn
-from pathviz.sim.scenario import Scenario
+from pathviz.scenario.commands import Action, Command, Demolish, Paint, SetHeight, Spawn
+from pathviz.scenario.scenario import Scenario
 from pathviz.world.ground import Ground, Rect, Terrain, Tile
 
 

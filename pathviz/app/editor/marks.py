@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pathviz.analysis.expectations import Verdict
+from pathviz.analysis.expectations.judge import Verdict
 from pathviz.app.editor import edits
 from pathviz.app.toolbox import HIGHEST, OF_AN_AREA, Tool
 from pathviz.app.widgets import BAD, GOOD, NOTICE
@@ -10,9 +10,9 @@ from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.errors import printable
-from pathviz.lab.trial import Result
-from pathviz.sim.commands import GiveOrder, Patrol
-from pathviz.sim.scenario import Expectation
+from pathviz.scenario.commands import GiveOrder, Patrol
+from pathviz.scenario.scenario import Expectation
+from pathviz.testing.result import Result
 
 _LEGIBLE = 16  # pixels a tile, for a digit on each
 _LINE = 15  # pixels from one label to the next

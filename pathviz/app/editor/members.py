@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pathviz.records import Array
-from pathviz.sim.commands import Command, GiveOrder
+from pathviz.scenario.commands import Command, GiveOrder
 from pathviz.timeline.timeline import UnitInfo
 
 Members = Mapping[str, tuple[int, ...]]  # by group; none stands for all

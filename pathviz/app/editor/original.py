@@ -8,16 +8,16 @@ from functools import cached_property
 from pathlib import Path
 
 from pathviz.app.editor.linked_maps import on_linked_map
-from pathviz.app.request import Future
+from pathviz.app.request import Branch
 from pathviz.errors import InputError
 from pathviz.formats.inputs import open_input
 from pathviz.formats.maps.options import MapOptions
-from pathviz.formats.scenario import VERSION
-from pathviz.formats.scenario_source import ScenarioSource, new_text
-from pathviz.formats.scenario_writer import flow
+from pathviz.formats.scenario.reader import VERSION
+from pathviz.formats.scenario.round_trip import ScenarioSource, new_text
+from pathviz.formats.scenario.writer import flow
 from pathviz.formats.text import encoding_of, read_text
-from pathviz.formats.yaml_values import without_tabs
-from pathviz.sim.scenario import Scenario
+from pathviz.formats.yaml.values import without_tabs
+from pathviz.scenario.scenario import Scenario
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Original:
     text: str = ""
 
     @staticmethod
-    def of(future: Future) -> "Original":
+    def of(future: Branch) -> "Original":
         if not isinstance(scenario := future.reading.content, Scenario):
             return Original(future.path)
         linked = tuple(future.reading.watcher.paths[1:])

@@ -7,13 +7,13 @@ from functools import reduce
 
 import numpy as np
 
-from pathviz.playback.live import ORIGIN
-from pathviz.sim import commands
-from pathviz.sim.commands import Action, Attack, Command, Gather, GiveOrder, Intervention, Remove, Spawn
-from pathviz.sim.earthworks import levelled, painted
-from pathviz.sim.parameters import preset_values
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.tuning import Tuning, with_types
+from pathviz.scenario import commands
+from pathviz.scenario.commands import Action, Attack, Command, Gather, GiveOrder, Intervention, Remove, Spawn
+from pathviz.scenario.parameters import preset_values
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning, with_types
+from pathviz.sim.terrain_edits import levelled, painted
+from pathviz.sources.live import ORIGIN
 from pathviz.world.ground import Point, Rect, Tile
 
 _STROKES = (commands.Paint, commands.SetHeight)

@@ -9,16 +9,16 @@ from pathviz.app.editor.original import Original
 from pathviz.app.editor.revisions import tuned
 from pathviz.app.editor.staging import latest_tuning
 from pathviz.app.editor.tracking import draft_of
-from pathviz.app.request import Future, Request, read
+from pathviz.app.request import Branch, OpenRequest, read
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.file_kinds import FileKind
 from pathviz.formats.output import Output, Target, WouldReplaceError, check_outputs, write_bytes
-from pathviz.formats.scenario_writer import scenario_text
-from pathviz.playback.opening import Settings
+from pathviz.formats.scenario.writer import scenario_text
 from pathviz.resources import shipped
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.tuning import Tuning
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.opening import Settings
 from pathviz.world.ground import Ground, Terrain, Tile
 
 SAVE_DIALOG, NEW_DIALOG, QUIT_DIALOG = "save scenario", "new map", "unsaved edits"
@@ -26,7 +26,7 @@ CHANGED_DIALOG = "changed on disk"
 _ANY_FILE = FileKind("a file", b"")  # for the open file, whose bytes `save_as` compares with those that were read
 
 
-def document_of(future: Future, draft: Draft) -> Scenario:
+def document_of(future: Branch, draft: Draft) -> Scenario:
     """A file has one tuning, so it is given the latest."""
     return tuned(draft.version.document, latest_tuning(future))
 
@@ -74,7 +74,7 @@ def _write(work: Workspace, draft: Draft, path: Output) -> None:
     data, notice = draft.original.bytes_for(document, path)
     write_bytes(path, data)
     settings = Settings(parameter_file=future.settings.parameter_file)
-    future.reading = read(Request(path, settings, rules=future.reading.rules_file))
+    future.reading = read(OpenRequest(path, settings, rules=future.reading.rules_file))
     future.path, future.settings, future.baseline = path, settings, Tuning.of(settings.applied_to(document))
     draft.saved, draft.original, draft.readings_undone = draft.version.identity, Original.of(future), 0
     work.own_folder = path.absolute().parent
@@ -112,7 +112,7 @@ def keep_safe(work: Workspace) -> None:
                 editor.offers = left_behind()
 
 
-def _back_up(future: Future, draft: Draft) -> None:
+def _back_up(future: Branch, draft: Draft) -> None:
     identity = draft.version.identity
     if not draft.is_unsaved and draft.backup is not None:
         draft.backup.discard()
@@ -123,7 +123,7 @@ def _back_up(future: Future, draft: Draft) -> None:
         draft.backup.write(draft.original.bytes_for(document_of(future, draft), draft.backup.path)[0])
 
 
-def unsaved_futures(work: Workspace) -> list[Future]:
+def unsaved_futures(work: Workspace) -> list[Branch]:
     drafts = work.options.editor.drafts
     return [future for future in work.futures.all if future in drafts and drafts[future].is_unsaved]
 

@@ -12,21 +12,21 @@ from itertools import zip_longest
 from pathviz.app.editor.history import Draft, History, Version, edits_in, is_tuning
 from pathviz.app.editor.members import ids_of, members_of
 from pathviz.app.editor.revisions import tuned
-from pathviz.app.request import Future
+from pathviz.app.request import Branch
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.progress import report
 from pathviz.formats.recording.recorder import Recorder
 from pathviz.formats.recording.recording import Recording
-from pathviz.playback.live import ORIGIN, LiveSource
-from pathviz.playback.rewinding import rewind
-from pathviz.playback.run import Run
-from pathviz.sim.commands import Intervention
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.tuning import Tuning
+from pathviz.scenario.commands import Intervention
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.live import ORIGIN, LiveSource
+from pathviz.sources.rewinding import rewind
+from pathviz.sources.run import Run
 
 
-def latest_tuning(future: Future) -> Tuning:
+def latest_tuning(future: Branch) -> Tuning:
     source = future.source
     assert source.recording is not None
     return source.tuning if isinstance(source, LiveSource) else source.recording.tuning_at(source.timeline.end)
@@ -110,7 +110,7 @@ def _first_difference(old: Recording, scenario: Scenario, agenda: Sequence[Inter
     return next((min(one.tick for one in pair if one) for pair in pairs if pair[0] != pair[1]), otherwise)
 
 
-def _swap(work: Workspace, old: Future, live: LiveSource, history: History, agenda: Sequence[Intervention]) -> None:
+def _swap(work: Workspace, old: Branch, live: LiveSource, history: History, agenda: Sequence[Intervention]) -> None:
     futures, editor, source = work.futures, work.options.editor, old.source
     live.name, live.saved_bookmarks = source.name, source.saved_bookmarks
     live.set_bookmarks(source.bookmarks)

@@ -6,18 +6,18 @@ from pathlib import Path
 from pathviz.app.editor.backups import left_behind
 from pathviz.app.editor.history import Draft
 from pathviz.app.loader import Job
-from pathviz.app.request import Future
-from pathviz.lab.trial import Result
-from pathviz.playback.background import Latest
+from pathviz.app.request import Branch
 from pathviz.records import Array
+from pathviz.sources.background import Latest
+from pathviz.testing.result import Result
 from pathviz.world.ground import Point
 
 
 @dataclass(eq=False)
 class Editor:
     is_open: bool = False
-    drafts: dict[Future, Draft] = field(default_factory=dict)
-    shown: Future | None = None  # when it last looked
+    drafts: dict[Branch, Draft] = field(default_factory=dict)
+    shown: Branch | None = None  # when it last looked
     staging: Job | None = None
     plays_when_staged: bool = False
     judge: Latest[Result | str] = field(default_factory=Latest)

@@ -11,13 +11,13 @@ from pathviz.app.editor.history import READING_CHANGES, Draft, History, Version,
 from pathviz.app.editor.members import by_group
 from pathviz.app.editor.original import Original
 from pathviz.app.panel_titles import EDITOR
-from pathviz.app.request import Future
+from pathviz.app.request import Branch
 from pathviz.app.workspace import Workspace
 from pathviz.formats.recording.recording import Recording
-from pathviz.playback.live import LiveSource
-from pathviz.playback.watcher import Watcher
-from pathviz.rooms.source import RoomSource
-from pathviz.sim.commands import Command, Intervention, Spawn
+from pathviz.multiplayer.rooms.source import RoomSource
+from pathviz.scenario.commands import Command, Intervention, Spawn
+from pathviz.sources.file_watcher import Watcher
+from pathviz.sources.live import LiveSource
 
 
 def draft_of(work: Workspace) -> Draft | None:
@@ -40,7 +40,7 @@ def track(work: Workspace) -> None:
     editor.shown = work.future
 
 
-def _first_draft(work: Workspace, future: Future, recording: Recording) -> Draft:
+def _first_draft(work: Workspace, future: Branch, recording: Recording) -> Draft:
     editor = work.options.editor
     before = editor.shown or future
     parent, given = editor.drafts.get(before), before.source.recording
@@ -82,7 +82,7 @@ def _carry_history(work: Workspace, parent: Draft, draft: Draft) -> None:
         work.tell(f"{work.path.name} was read again, without your edits. Ctrl+Z brings them back.")
 
 
-def _take_over_backup(work: Workspace, future: Future, draft: Draft) -> None:
+def _take_over_backup(work: Workspace, future: Branch, draft: Draft) -> None:
     """It is ours to write from now on, so it is not watched."""
     editor = work.options.editor
     future.reading = replace(future.reading, watcher=Watcher())

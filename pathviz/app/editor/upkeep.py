@@ -14,12 +14,12 @@ from pathviz.app.toolbox import EDITORS_OWN, Tool
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.rules import Rules
-from pathviz.lab.trial import Result, try_out
-from pathviz.playback.plugins.reloading import WINDOW
-from pathviz.playback.plugins.versions import from_the_start
-from pathviz.playback.run import Run
-from pathviz.sim.scenario import Scenario
-from pathviz.sim.tuning import Tuning
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.plugins.reloading import WINDOW
+from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.run import Run
+from pathviz.testing.result import Result, run_and_judge
 from pathviz.timeline.frames import Frame
 
 
@@ -74,6 +74,8 @@ def _outcome(
             raise InterruptedError
 
     try:
-        return try_out(Run(tuned(scenario, tuning), agenda=from_the_start(WINDOW.plugin), forgets=True), watch, rules)
+        return run_and_judge(
+            Run(tuned(scenario, tuning), agenda=from_the_start(WINDOW.plugin), forgets=True), watch, rules
+        )
     except InputError as error:
         return str(error)

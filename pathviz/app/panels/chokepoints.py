@@ -3,13 +3,13 @@
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.analysis.usage import Usage
+from pathviz.analysis.chokepoints.usage import Usage
 from pathviz.app.panels.plots import line, peaks, span_of, time_plot
 from pathviz.app.widgets import DIM, action_button, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import GREY, ORANGE, SKY
 from pathviz.formats.output import Output, unused_name
-from pathviz.lab.chokepoint_tables import sizes_of, write_figures, write_series
+from pathviz.reports.chokepoints import sizes_of, write_figures, write_series
 from pathviz.world.ground import Rect
 
 _TABLE = 272  # points

@@ -21,11 +21,11 @@ from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats import file_kinds
 from pathviz.formats.files import SUFFIXES
-from pathviz.formats.posthoc_writer import SUFFIXES as POSTHOC
-from pathviz.formats.posthoc_writer import search_targets
-from pathviz.playback.live import LiveSource
-from pathviz.playback.rewinding import OTHER_ENGINE
-from pathviz.rooms.orders import Close
+from pathviz.formats.posthoc.writer import SUFFIXES as POSTHOC
+from pathviz.formats.posthoc.writer import search_targets
+from pathviz.multiplayer.rooms.orders import Close
+from pathviz.sources.live import LiveSource
+from pathviz.sources.rewinding import OTHER_ENGINE
 
 _HELP_COLUMNS = (
     ("Mouse", "File", "Tuning", "Room"),

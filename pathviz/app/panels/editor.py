@@ -15,9 +15,9 @@ from pathviz.app.editor.members import ids_of
 from pathviz.app.panels.editor_tools import GAP, button_grid, label, limit_of, tool_box
 from pathviz.app.widgets import BAD, DIM, GOOD, NOTICE, action_button, say, text_color, toggle, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.lab.trial import Result
-from pathviz.sim.commands import Command, Paint, SetHeight, Spawn, words_for
-from pathviz.sim.scenario import Scenario
+from pathviz.scenario.commands import Command, Paint, SetHeight, Spawn, words_for
+from pathviz.scenario.scenario import Scenario
+from pathviz.testing.result import Result
 
 _FILING = {
     "new": icons.ICON_FA_FILE,

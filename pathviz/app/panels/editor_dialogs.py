@@ -13,7 +13,7 @@ from pathviz.app.widgets import DIM, choose, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats import file_kinds
-from pathviz.formats.script import TILE_NAMES
+from pathviz.formats.scenario.script import TILE_NAMES
 
 
 class EditorDialogs:

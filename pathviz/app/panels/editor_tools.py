@@ -10,7 +10,7 @@ from pathviz.app.editor import edits
 from pathviz.app.toolbox import HIGHEST, OF_AN_AREA, Tool
 from pathviz.app.widgets import DIM, NOTICE, action_button, choose, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.formats.script import TILE_NAMES
+from pathviz.formats.scenario.script import TILE_NAMES
 from pathviz.timeline.findings import KINDS
 
 GAP, _LABEL = 3, 62  # points

@@ -5,7 +5,7 @@ from imgui_bundle import ImVec2, imgui
 from pathviz.app.export import FORMATS, Export, ExportOptions
 from pathviz.app.widgets import BAD, DIM, choose, say, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.timeline.words import KINDS
+from pathviz.timeline.event_text import KINDS
 
 _LABELS = 120  # points
 

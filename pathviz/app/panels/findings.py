@@ -6,9 +6,9 @@ from pathviz.app import opening, sleuthing
 from pathviz.app.inquiry import Shrinking
 from pathviz.app.widgets import DIM, GOOD, say, text_color, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.lab.suite import command_line
 from pathviz.overlays.findings import COLOR
 from pathviz.records import NONE
+from pathviz.testing.suite.runner import command_line
 from pathviz.timeline.findings import Finding
 
 _MOST_LISTED = 200

@@ -3,14 +3,14 @@
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from pathviz.analysis.divergence import Divergence
-from pathviz.analysis.tally import FIGURES
+from pathviz.analysis.diff.divergence import Divergence
+from pathviz.analysis.statistics.totals import FIGURES
 from pathviz.app import comparing
 from pathviz.app.actions import ACTIONS
-from pathviz.app.request import Future
+from pathviz.app.request import Branch
 from pathviz.app.widgets import BAD, DIM, GOOD, NOTICE, choose, facts, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.playback.comparison import Comparison
+from pathviz.sources.comparison import Comparison
 
 _LIST_HEIGHT = 170  # points
 _RIVALS = [action for action in ACTIONS.values() if action.label.startswith("Compare with ")]
@@ -47,7 +47,7 @@ def futures_panel(work: Workspace) -> None:
     _figures(work, futures.comparison)
 
 
-def _entry(work: Workspace, future: Future) -> None:
+def _entry(work: Workspace, future: Branch) -> None:
     futures, letter = work.futures, future.letter
     if toggle(f"{icons.ICON_FA_EYE}###show {letter}", future is futures.shown, 26):
         comparing.show(work, future)

@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 
 from pathviz.app.widgets import DIM, as_label, say, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.formats.trace.trace import PARAMETER, Declared
+from pathviz.formats.trace.trace import PARAMETER, GameParameter
 
 _CONTROL = 140  # points
 _ECHO_SECONDS = 1  # for which a slider shows what was sent, until the game says what it took
@@ -14,7 +14,7 @@ _ECHO_SECONDS = 1  # for which a slider shows what was sent, until the game says
 
 class GameParameters:
     def __init__(self) -> None:
-        self._sent: dict[str, tuple[float, Declared, float]] = {}  # the value, over what, and when
+        self._sent: dict[str, tuple[float, GameParameter, float]] = {}  # the value, over what, and when
 
     def __call__(self, work: Workspace) -> None:
         if not (declared := work.source.trace.parameters if work.source.trace else {}):
@@ -38,13 +38,13 @@ class GameParameters:
                 self._sent[name] = value, one, monotonic()
                 work.game.send("set", name=name, value=value)
 
-    def _latest(self, name: str, declared: Declared) -> float:
+    def _latest(self, name: str, declared: GameParameter) -> float:
         """A game that never answers keeps what it was sent."""
         value, before, time = self._sent.get(name, (declared.value, declared, 0))
         return value if before is declared or monotonic() - time < _ECHO_SECONDS else declared.value
 
 
-def _input(name: str, one: Declared, value: float) -> tuple[bool, float]:
+def _input(name: str, one: GameParameter, value: float) -> tuple[bool, float]:
     if isinstance(one.value, bool):
         return imgui.checkbox(f"##{name}", bool(value))
     imgui.set_next_item_width(_CONTROL)

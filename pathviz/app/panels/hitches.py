@@ -2,13 +2,13 @@
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.analysis.network import Hitch, NetworkTable
 from pathviz.app.panel_titles import HITCHES
 from pathviz.app.panels.network import network_table
 from pathviz.app.panels.packet_diagram import PacketDiagram
 from pathviz.app.widgets import DIM, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.errors import counted
+from pathviz.multiplayer.statistics import Hitch, NetworkTable
 from pathviz.timeline.network import CAUSE_WORDS
 
 _LIST = 300  # points

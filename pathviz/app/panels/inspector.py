@@ -9,8 +9,8 @@ from itertools import islice
 import numpy as np
 from imgui_bundle import imgui
 
-from pathviz.analysis.waits import waits_in
-from pathviz.analysis.why import Explanation, explain
+from pathviz.analysis.units.explanation import Explanation, explain
+from pathviz.analysis.units.wait_graph import waits_in
 from pathviz.app import travel
 from pathviz.app.panels.values import values_of, values_tab
 from pathviz.app.story import story_of
@@ -18,15 +18,15 @@ from pathviz.app.widgets import DIM, as_label, facts, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.overlays.overlay import Scene
 from pathviz.records import NONE
-from pathviz.timeline.frames import Kind, State, UnitRow
+from pathviz.timeline.event_text import describe
+from pathviz.timeline.frames import EventKind, State, UnitRow
 from pathviz.timeline.searches import latest_search
 from pathviz.timeline.timeline import Timeline
-from pathviz.timeline.words import describe
 from pathviz.world.ground import Rect
 
 _STORY_LINES = 60
 _MOST_GROUPS = 12
-_MINOR = (Kind.BUMP, Kind.WAYPOINT)
+_MINOR = (EventKind.BUMP, EventKind.WAYPOINT)
 
 
 class Inspector:

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.analysis.network import Grade, NetworkTable, grade_of
 from pathviz.app import networking
 from pathviz.app.widgets import BAD, DIM, as_label, packed, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import INK, WHITE
-from pathviz.playback.netlab.source import LabSource
+from pathviz.multiplayer.lab.source import LabSource
+from pathviz.multiplayer.statistics import Grade, NetworkTable, grade_of
 from pathviz.timeline.network import Pinged
 
 _FILLS = {Grade.GREY: "#59616d", Grade.GREEN: "#4cc79a", Grade.YELLOW: "#f0e442", Grade.RED: "#c2400f"}

@@ -14,7 +14,7 @@ from pathviz.formats.maps.choices import Choices, Guess, sentences
 from pathviz.formats.maps.options import NO_OPTIONS, OPTIONS, TIME_UNITS, MapOptions, spelt
 from pathviz.formats.maps.rasters import HEIGHT_KEYS
 from pathviz.formats.movingai import read_queries
-from pathviz.playback.opening import Settings
+from pathviz.sources.opening import Settings
 
 _SWITCHES = {
     "as_squares": "Accept its cells as squares",

@@ -8,18 +8,18 @@ from imgui_bundle import ImVec2, imgui
 from pathviz.app import opening, sharing
 from pathviz.app.actions import ACTIONS
 from pathviz.app.commanding import can_command
-from pathviz.app.request import Future
+from pathviz.app.request import Branch
 from pathviz.app.tools import HINTS, pane_corner, use_mouse
 from pathviz.app.widgets import BAD, DIM, GOOD, NOTICE, packed, say, toggle
 from pathviz.app.workspace import Workspace
 from pathviz.draw.batches import Batch
 from pathviz.errors import printable
-from pathviz.playback import unsaved
-from pathviz.playback.forecast import SECONDS
-from pathviz.playback.live import LiveSource
-from pathviz.playback.rewinding import OTHER_ENGINE
-from pathviz.playback.warmup import compiling_notice
-from pathviz.rooms.source import RoomSource
+from pathviz.multiplayer.rooms.source import RoomSource
+from pathviz.sources import unsaved
+from pathviz.sources.compiling import compiling_notice
+from pathviz.sources.forecast import SECONDS
+from pathviz.sources.live import LiveSource
+from pathviz.sources.rewinding import OTHER_ENGINE
 from pathviz.world.ground import Tile
 
 _PADDING = 7
@@ -178,7 +178,7 @@ def _name_futures(work: Workspace, y: float) -> None:
         _plate(f"Rings are the ghosts of {names[1]}", "#e6e9ee", ImVec2(0, below), width)
 
 
-def _name(future: Future, time: float) -> str:
+def _name(future: Branch, time: float) -> str:
     end = future.source.timeline.end
     is_behind = "catching up, at" if isinstance(future.source, LiveSource) else "it ended at"
     return future.name[:90] + f" ({is_behind} {end:.1f} s)" * bool(time > end + 0.5)

@@ -6,15 +6,16 @@ from statistics import mode
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.analysis.network import NetworkTable
 from pathviz.app import networking
 from pathviz.app.panels.latency_matrix import latency_matrix, matrix_width
 from pathviz.app.widgets import DIM, action_button, choose, say, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.net import changes
-from pathviz.net.changes import Tune
-from pathviz.net.conditions import Conditions
-from pathviz.net.settings import (
+from pathviz.multiplayer.lockstep.conditions import Conditions
+from pathviz.multiplayer.statistics import NetworkTable
+from pathviz.scenario.network import changes
+from pathviz.scenario.network.changes import Tune
+from pathviz.scenario.network.section import Control, ControlKind, Deed, Network
+from pathviz.scenario.network.settings import (
     CONDITIONS,
     FEWEST_PEERS,
     MOST_PEERS,
@@ -23,16 +24,15 @@ from pathviz.net.settings import (
     OF_THE_PROTOCOL,
     OF_THE_REMOTE,
     Arrangement,
-    Method,
+    NetworkSetting,
     Remote,
-    Setting,
+    RemoteMethod,
     tuned,
 )
-from pathviz.sim.network import Control, Deed, Network, Verb
 
 _COLUMN, _LABEL = 190, 84  # points
 _ARRANGEMENTS = {one.value.replace("_", " "): one for one in Arrangement}
-_REMOTES = {"no remote view": None} | {f"remote: {method}": method for method in Method}
+_REMOTES = {"no remote view": None} | {f"remote: {method}": method for method in RemoteMethod}
 _EVERYONE = "everyone"
 _ELSEWHERE = "This is one peer's own run. The network's events are in the original, among the Futures."
 
@@ -94,7 +94,7 @@ class NetworkPanel:
                 networking.play_on(work, replace(network, remote=tuned(network.remote, changed)))
 
     def _settings(
-        self, title: str, declared: Mapping[str, Setting], values: Mapping[str, float], note: str = ""
+        self, title: str, declared: Mapping[str, NetworkSetting], values: Mapping[str, float], note: str = ""
     ) -> dict[str, float]:
         changed = {}
         if imgui.begin_table(title, max(int(imgui.get_content_region_avail().x // _COLUMN), 1)):
@@ -106,7 +106,7 @@ class NetworkPanel:
             imgui.end_table()
         return changed
 
-    def _control(self, name: str, setting: Setting, value: float) -> float | None:
+    def _control(self, name: str, setting: NetworkSetting, value: float) -> float | None:
         """A slider's value is given when it is let go."""
         label = name.replace("_", " ")
         if setting.is_switch:
@@ -157,7 +157,7 @@ def _beside(width: float) -> None:
         imgui.new_line()
 
 
-def _scope(work: Workspace, network: Network, scope: Tune, declared: Mapping[str, Setting]) -> None:
+def _scope(work: Workspace, network: Network, scope: Tune, declared: Mapping[str, NetworkSetting]) -> None:
     state, peers = work.network, [f"peer {peer}" for peer in range(1, network.peers + 1)]
     current = f"{scope.peer} to {scope.to} only" if scope.to else f"peer {scope.peer}" if scope.peer else _EVERYONE
     help = "Whose settings these are. Where they differ it shows the commonest. For one link, click its cell."
@@ -176,7 +176,7 @@ def _events(work: Workspace, peer: int, now: Conditions) -> None:
         "is let back" if is_apart else "is cut off": [changes.Partition(tuple(sorted(now.apart ^ {peer})))],
         "freezes for half a second": [changes.Freeze(peer, 500)],
         "sends 20 kB of commands": [changes.Chatter(peer, 20_000)],
-        "pauses and resumes": [Control(peer, Verb.PAUSE), Control(peer, Verb.RESUME)],
+        "pauses and resumes": [Control(peer, ControlKind.PAUSE), Control(peer, ControlKind.RESUME)],
         "leaves": [changes.Leave(peer)],
         "crashes": [changes.Crash(peer)],
     }

@@ -5,16 +5,16 @@ from weakref import WeakKeyDictionary
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.analysis.heat import UNITS
+from pathviz.analysis.statistics.heat import UNITS
 from pathviz.app.widgets import DIM, as_label, choose, packed, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.overlays.catalogue import OCCASIONAL, OVERLAYS, called_for
-from pathviz.overlays.overlay import Key
+from pathviz.overlays.overlay import LegendEntry
 from pathviz.overlays.search import algorithm_of
 from pathviz.render.scenery import TILE_COLORS
 from pathviz.timeline.timeline import Timeline
 
-_TERRAIN = tuple(Key("fill", color, tile.name.lower()) for tile, color in TILE_COLORS.items())
+_TERRAIN = tuple(LegendEntry("fill", color, tile.name.lower()) for tile, color in TILE_COLORS.items())
 _SECTIONS = {
     "": [
         *("units", "state", "motion", "trails", "goals", "waypoints", "path", "raw-path", "search"),
@@ -84,7 +84,7 @@ def _entry(work: Workspace, name: str) -> None:
         say(f"From {heat.start:.0f} to {heat.end:.0f} s{', inferred' * heat.is_inferred}", DIM)
 
 
-def _legend(keys: tuple[Key, ...]) -> None:
+def _legend(keys: tuple[LegendEntry, ...]) -> None:
     """Its keys run on like words."""
     imgui.push_font(None, 13)
     imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(4, 2))

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.analysis.network import Exchange, NetworkTable, exchange_of
 from pathviz.app.widgets import DIM, PANEL, as_label, packed, say
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import GREY, ORANGE, PINK, RED, SKY, WHITE
+from pathviz.multiplayer.statistics import NetworkTable, TurnPackets, exchange_of
 from pathviz.timeline.network import PacketSent, Stalled
 
 _COLORS = {"data": SKY, "copy": GREY, "request": PINK, "resend": ORANGE}
@@ -19,7 +19,7 @@ _MOST_PACKETS = 600
 class _Grid(NamedTuple):
     corner: ImVec2
     size: ImVec2
-    exchange: Exchange
+    exchange: TurnPackets
     peers: Sequence[str]
 
     def at(self, clock: float, peer: str) -> ImVec2:
@@ -31,7 +31,7 @@ class _Grid(NamedTuple):
 class PacketDiagram:
     def __init__(self) -> None:
         self._question: object = None
-        self._exchange: Exchange | None = None
+        self._exchange: TurnPackets | None = None
 
     def draw(self, work: Workspace, table: NetworkTable) -> None:
         """Of the hitch that is picked, or else of the turn at the playhead."""

@@ -13,11 +13,11 @@ from pathviz.app.panels.game_parameters import GameParameters
 from pathviz.app.panels.search_choice import choose_algorithm
 from pathviz.app.widgets import DIM, NOTICE, action_button, choose, say, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.playback.forecast import SECONDS
-from pathviz.sim.commands import Action, SetParameters, SetUnitType
-from pathviz.sim.parameters import PARAMETERS
-from pathviz.sim.tuning import Tuning
-from pathviz.sim.unit_types import FIGURES, UnitType
+from pathviz.scenario.commands import Action, SetParameters, SetUnitType
+from pathviz.scenario.parameters import PARAMETERS
+from pathviz.scenario.tuning import Tuning
+from pathviz.scenario.unit_types import FIGURES, UnitType
+from pathviz.sources.forecast import SECONDS
 from pathviz.timeline.algorithms import Algorithm
 
 _CONTROL, _RESET = 108, 22  # points

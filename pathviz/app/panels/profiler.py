@@ -3,7 +3,7 @@
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.analysis.profile import ProfileTable
+from pathviz.analysis.statistics.profile import ProfileTable
 from pathviz.app.panels.plots import line, peaks, time_plot
 from pathviz.app.travel import show_search
 from pathviz.app.widgets import DIM, as_label, facts, say, toggle, tooltip

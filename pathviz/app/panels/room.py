@@ -7,11 +7,11 @@ from pathviz.app.panels.latency_matrix import compact, legend, link_cell, text_c
 from pathviz.app.toolbox import Tool
 from pathviz.app.widgets import BAD, DIM, NOTICE, action_button, choose, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.net.settings import CONDITIONS, condition_values
-from pathviz.rooms import orders
-from pathviz.rooms.log import Line, Tone
-from pathviz.rooms.plan import OVER_A_LINK
-from pathviz.rooms.room import Room
+from pathviz.multiplayer.rooms import orders
+from pathviz.multiplayer.rooms.log import Line, Tone
+from pathviz.multiplayer.rooms.plan import OVER_A_LINK
+from pathviz.multiplayer.rooms.room import Room
+from pathviz.scenario.network.settings import CONDITIONS, condition_values
 
 _TONES = {Tone.CHAT: None, Tone.COMMAND: DIM, Tone.REFUSAL: BAD, Tone.NOTICE: NOTICE}
 _REAL = "the real network"

@@ -9,11 +9,11 @@ from pathviz.app import sharing
 from pathviz.app.widgets import BAD, DIM, as_label, choose, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.errors import InputError
-from pathviz.lab.extras import require
-from pathviz.net.settings import MOST_PEERS, Arrangement
-from pathviz.rooms.invitation import parse_address, parse_invitation, parse_turn
-from pathviz.rooms.notes import Listed
-from pathviz.rooms.plan import Plan, usual_name
+from pathviz.extras import require
+from pathviz.multiplayer.rooms.invitation import parse_address, parse_invitation, parse_turn
+from pathviz.multiplayer.rooms.notes import Listed
+from pathviz.multiplayer.rooms.plan import Plan, usual_name
+from pathviz.scenario.network.settings import MOST_PEERS, Arrangement
 
 _LABEL = 110  # points
 _ARRANGEMENTS = {"peer to peer": Arrangement.PEER_TO_PEER, "forwarded by the host": Arrangement.FORWARDING}
@@ -120,6 +120,6 @@ def _label(text: str) -> None:
 
 def _survey(plan: Plan) -> list[Listed]:
     require("aioquic", "rooms", "A shared room")
-    from pathviz.rooms.quic.approach import rooms_on
+    from pathviz.multiplayer.rooms.quic.approach import rooms_on
 
     return rooms_on(plan)

@@ -15,8 +15,8 @@ from pathviz.app.suite_runner import SEEDS
 from pathviz.app.widgets import BAD, GOOD, as_label, say, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.formats.maps.options import NO_OPTIONS
-from pathviz.lab.suite import Case
-from pathviz.playback.opening import Settings, open_file
+from pathviz.sources.opening import Settings, open_file
+from pathviz.testing.suite.runner import Case
 
 _OWN, _SUITE = "This folder", "Torture suite"
 _LISTING_SECONDS = 3  # for which a folder is taken not to have changed

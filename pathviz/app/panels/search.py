@@ -6,7 +6,7 @@ from functools import partial
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from pathviz.analysis.retelling import Player
+from pathviz.analysis.searches.trace_player import Player
 from pathviz.app.panels.search_choice import choose_for_probe
 from pathviz.app.panels.search_tabs import audit_tab, cost_of, lengths_of, node_tab, pick, queries_tab, versus_tab
 from pathviz.app.search_tools import SearchWork, query_like
@@ -17,13 +17,13 @@ from pathviz.records import NONE
 from pathviz.search.player import SearchState
 from pathviz.sim.version import ENGINE
 from pathviz.timeline.algorithms import Algorithm
-from pathviz.timeline.paths import Outcome, SearchRecord
+from pathviz.timeline.paths import SearchOutcome, SearchRecord
 
 _OUTCOMES = {
-    Outcome.FOUND: "Found",
-    Outcome.NEAREST: "The goal cannot be reached. To the nearest point",
-    Outcome.GAVE_UP: "It met its limit. To the nearest node so far",
-    Outcome.BARRED: "Standing units bar every way. To the nearest point",
+    SearchOutcome.FOUND: "Found",
+    SearchOutcome.NEAREST: "The goal cannot be reached. To the nearest point",
+    SearchOutcome.GAVE_UP: "It met its limit. To the nearest node so far",
+    SearchOutcome.BARRED: "Standing units bar every way. To the nearest point",
 }
 
 
@@ -79,7 +79,9 @@ def _heading(work: Workspace) -> None:
     elif player.state is None:
         say("The start is blocked, or too tight for a unit of this size.", BAD)
     elif search.query is None:
-        ending = "Found a path of" if player.route.outcome == Outcome.FOUND else "It stopped short of its goal, after"
+        ending = (
+            "Found a path of" if player.route.outcome == SearchOutcome.FOUND else "It stopped short of its goal, after"
+        )
         say(f"{ending} {lengths_of(player)[0]:.1f} tiles. Costs are shown in straight steps.", DIM)
     else:
         raw, smoothed = lengths_of(player)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.analysis.retelling import Player
+from pathviz.analysis.searches.trace_player import Player
 from pathviz.app.search_tools import SearchWork, options_of, probe, query_for, variants_of
 from pathviz.app.widgets import BAD, DIM, GOOD, choose, facts, say, tooltip
 from pathviz.app.workspace import Workspace

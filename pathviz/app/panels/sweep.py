@@ -12,13 +12,13 @@ from pathviz.app.widgets import BAD, DIM, as_label, choose, say, text_color, tog
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import GREEN, GREY, RED, SKY, WHITE, YELLOW
 from pathviz.errors import counted
-from pathviz.lab.sweeps.axes import Axis
-from pathviz.lab.sweeps.conclusion import meaning_of_score
-from pathviz.lab.sweeps.curves import Dot, dots_of, thinned, ticks_along, trend_of
-from pathviz.lab.sweeps.design import START, RunKey
-from pathviz.lab.sweeps.scores import SCORE, Row, Scores, label_of, rounded
-from pathviz.lab.values import in_words
 from pathviz.records import Floats
+from pathviz.sweeps.axes import Axis
+from pathviz.sweeps.conclusion import meaning_of_score
+from pathviz.sweeps.curves import Dot, dots_of, thinned, ticks_along, trend_of
+from pathviz.sweeps.design import START, RunKey
+from pathviz.sweeps.scores import SCORE, PointScore, Scores, label_of, rounded
+from pathviz.testing.parameter_values import in_words
 
 _SIDE, _CHOICE = 236, 168  # points
 _REACH = 12  # points from a dot, within which the mouse is on it
@@ -182,7 +182,7 @@ def _runs(work: Workspace, shown: ShownSweep) -> None:
 
 
 @lru_cache(1)
-def _row(scores: Scores, point: int) -> Row | None:
+def _row(scores: Scores, point: int) -> PointScore | None:
     return next((row for row in scores.rows if row.point == point), None)
 
 
@@ -194,10 +194,10 @@ def _keys(scores: Scores, point: int) -> list[RunKey]:
     return sorted(keys, key=lambda key: (not outcomes[key].failure, key))[:_MOST_RUNS]
 
 
-def _named(row: Row) -> str:
+def _named(row: PointScore) -> str:
     values = in_words(row.values)
     return f"The start{': ' * bool(values)}{values}" if row.point == START else values
 
 
-def _passes(row: Row) -> str:
+def _passes(row: PointScore) -> str:
     return f"{row.runs - row.failed} of {row.runs} runs pass"

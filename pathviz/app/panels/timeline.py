@@ -18,8 +18,8 @@ from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import ORANGE, RED, SKY, WHITE
 from pathviz.overlays.findings import COLOR as FINDING_COLOR
 from pathviz.overlays.state import COLORS as STATE_COLORS
-from pathviz.sim.commands import words_for
-from pathviz.timeline.frames import Kind, State
+from pathviz.scenario.commands import words_for
+from pathviz.timeline.frames import EventKind, State
 
 _CLOCK, _COUNTS, _HEIGHT = 138, 128, 34  # points
 _FLAGS, _TRACK = 11, 21  # where the row of marks and the track below it end
@@ -139,12 +139,12 @@ def _draw_story(work: Workspace, ruler: _Ruler) -> None:
     """The selected unit's states, in their overlay's colours, and a tick for each of its other events."""
     (story := story_of(work.timeline, work.viewer.unit)).read_on()
     canvas, count = imgui.get_window_draw_list(), len(story.times)
-    states = [(story.times[i], story.events[i].state) for i in range(count) if story.events[i].kind == Kind.STATE]
+    states = [(story.times[i], story.events[i].state) for i in range(count) if story.events[i].kind == EventKind.STATE]
     for (start, state), (end, _) in pairwise([*states[:: len(states) // _MOST_DRAWN + 1], (story.read_to, 0)]):
         if (color := STATE_COLORS.get(State(state))) is not None:
             canvas.add_rect_filled(ruler.at(start, _FLAGS), ruler.at(end, _TRACK - 3), packed(color))
     for row in range(0, count, count // _MOST_DRAWN + 1):
-        if story.events[row].kind != Kind.STATE:
+        if story.events[row].kind != EventKind.STATE:
             canvas.add_line(ruler.at(story.times[row], _FLAGS), ruler.at(story.times[row], _FLAGS + 4), packed(WHITE))
 
 

@@ -15,8 +15,8 @@ from pathviz.app.toolbox import Tool
 from pathviz.app.tuning import use_preset
 from pathviz.app.widgets import DIM, NOTICE, action_button, as_label, choose, say, tooltip
 from pathviz.app.workspace import Workspace
-from pathviz.playback.playhead import SPEEDS
-from pathviz.sim.parameters import PRESETS
+from pathviz.scenario.parameters import PRESETS
+from pathviz.sources.playhead import SPEEDS
 from pathviz.world.ground import Tile
 
 _SPEEDS = {

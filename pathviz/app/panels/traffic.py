@@ -2,12 +2,12 @@
 
 from imgui_bundle import imgui
 
-from pathviz.analysis.network import BANDWIDTH, DELAY, MEAN_ERROR, TURN_LENGTH, WORST_ERROR, NetworkTable
 from pathviz.app.panels.network import network_table
 from pathviz.app.panels.plots import line, peaks, time_plot
 from pathviz.app.widgets import DIM, say, toggle, tooltip
 from pathviz.app.workspace import Workspace
 from pathviz.draw.colors import BLUE, GREEN, GREY, ORANGE, PINK, SKY, WHITE, YELLOW
+from pathviz.multiplayer.statistics import BANDWIDTH, DELAY, MEAN_ERROR, TURN_LENGTH, WORST_ERROR, NetworkTable
 
 _COLORS = (SKY, ORANGE, PINK, YELLOW, GREEN, BLUE, WHITE, GREY)
 _PLOTS = {  # each with its unit and its help

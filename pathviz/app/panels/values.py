@@ -2,7 +2,7 @@
 
 from imgui_bundle import ImVec2, imgui, implot
 
-from pathviz.analysis.series import values_in
+from pathviz.analysis.statistics.series import values_in
 from pathviz.app.panels.plots import line, mark_playhead
 from pathviz.app.widgets import DIM, say
 from pathviz.app.workspace import Workspace

@@ -15,7 +15,7 @@ from pathviz.world.ground import Ground
 _MOST_NAMED = 4
 
 
-class Answer(NamedTuple):
+class GuessAnswer(NamedTuple):
     """One option that settles a guess."""
 
     key: str
@@ -33,7 +33,7 @@ class Guess(NamedTuple):
     """Something that a file does not say, and on which a verdict could depend."""
 
     doubt: str  # a sentence, without its capital letter and full stop
-    answers: tuple[Answer, ...]
+    answers: tuple[GuessAnswer, ...]
 
     def explained(self, path: Path) -> str:
         """Returns the doubt, the flags that settle it, and the way to write the first of them in a file."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from pathviz.errors import error_at, file_errors, printable
 from pathviz.formats.maps import rasters
-from pathviz.formats.maps.choices import Answer, Choices, Guess, Imported, sentences
+from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, Imported, sentences
 from pathviz.formats.maps.format import BinaryFormat
 from pathviz.formats.maps.options import MapOptions, spelt
 from pathviz.formats.maps.values import is_among
@@ -91,14 +91,14 @@ def _which_values_block(low: float, high: float, is_whole: bool) -> Guess:
     return Guess(
         f"this grid has {held}, so pathviz cannot tell which of them block, or whether they are heights",
         (
-            Answer(
+            GuessAnswer(
                 "blocked",
                 f"{middle:g}-{high:g}" if middle < high else f"{high:g}",
                 "or another list of the values that block",
             ),
-            Answer("threshold", f"{middle:g}", "if all values from there up block"),
-            Answer("heightmap", True, "if they are heights"),
-            Answer("blocked", "none", "if nothing blocks"),
+            GuessAnswer("threshold", f"{middle:g}", "if all values from there up block"),
+            GuessAnswer("heightmap", True, "if they are heights"),
+            GuessAnswer("blocked", "none", "if nothing blocks"),
         ),
     )
 

@@ -11,9 +11,9 @@ from pathviz.formats.maps.choices import Choices, sentences
 from pathviz.formats.maps.links import Links, beside, is_file
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.movingai import BenchmarkQuery, map_named_in, numbered_queries
-from pathviz.sim.commands import Command, GiveOrder, Move, Spawn
-from pathviz.sim.scenario import Expectation, Scenario
-from pathviz.sim.unit_types import BUILT_IN
+from pathviz.scenario.commands import Command, GiveOrder, Move, Spawn
+from pathviz.scenario.scenario import Expectation, Scenario
+from pathviz.scenario.unit_types import BUILT_IN
 from pathviz.world.ground import Domain, Ground, Rect
 
 USUAL_AGENTS = 100  # the benchmarks list far more than are meant to be run at once

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pathviz import limits
 from pathviz.errors import InputError, error_at, quoted
 from pathviz.formats.maps.values import Values, format_values, parse_number, parse_values
-from pathviz.formats.yaml_values import Value
+from pathviz.formats.yaml.values import Value
 
 UNKNOWN = ("blocked", "open")
 PLANES = ("xy", "xz")

@@ -14,7 +14,7 @@ from pathviz import limits
 from pathviz.errors import InputError, error_at, printable, quoted
 from pathviz.formats.inputs import open_input
 from pathviz.formats.maps import rasters
-from pathviz.formats.maps.choices import Answer, Choices, Guess, Imported, sentences
+from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, Imported, sentences
 from pathviz.formats.maps.format import BinaryFormat
 from pathviz.formats.maps.links import is_file
 from pathviz.formats.maps.options import MapOptions, spelt
@@ -30,9 +30,9 @@ _KEYS = (*_MASK_KEYS, "sea_level")
 _WALLS_OR_HEIGHTS = Guess(
     "this picture is not plain black and white, so pathviz cannot tell whether its greys are walls or heights",
     (
-        Answer("threshold", str(MID_GREY), "if pixels darker than that block"),
-        Answer("heightmap", True, "if the greys are heights"),
-        Answer("blocked", "none", "if nothing blocks"),
+        GuessAnswer("threshold", str(MID_GREY), "if pixels darker than that block"),
+        GuessAnswer("heightmap", True, "if the greys are heights"),
+        GuessAnswer("blocked", "none", "if nothing blocks"),
     ),
 )
 

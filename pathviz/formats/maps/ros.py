@@ -14,7 +14,7 @@ from pathviz.formats.maps.links import Links, beside, is_file
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.maps.pictures import Pixels, read_pixels
 from pathviz.formats.maps.tones import WHITE
-from pathviz.formats.yaml_values import Value, parse_yaml
+from pathviz.formats.yaml.values import Value, parse_yaml
 from pathviz.records import Mask
 
 _KEYS = ("unknown", "coarsen")

@@ -22,7 +22,7 @@ from pathviz.formats.recording.drawings import read_lasting
 from pathviz.formats.recording.frames import Shared, read_frames
 from pathviz.formats.recording.searches import read_searches
 from pathviz.sim.snapshot import Snapshot
-from pathviz.timeline.frames import Frame, Log, log_of
+from pathviz.timeline.frames import EventLog, Frame, log_of
 from pathviz.timeline.paths import PathRecord, SearchRecord
 from pathviz.timeline.timeline import Bookmark, Timeline
 from pathviz.world.ground import Ground, Rect, Terrain
@@ -101,7 +101,7 @@ class StoredChunk:
     def lasting_drawings(self) -> Sequence[Lasting]:
         return self._part("drawings", read_lasting)
 
-    def log(self) -> Log:
+    def log(self) -> EventLog:
         if not self.has("events"):
             return log_of([])
         return self._part("events", lambda bundle: tables.read_log(bundle, self.archive.timeline))
@@ -148,7 +148,7 @@ class StoredChunk:
 
 
 def _size_of(entries: Any) -> int:
-    if isinstance(entries, Log):
+    if isinstance(entries, EventLog):
         return _OBJECT_BYTES + entries.times.nbytes + entries.events.nbytes
     return sum(_OBJECT_BYTES + _arrays_of(entry) for entry in entries)
 

@@ -31,7 +31,7 @@ _BEFORE_PAYLOAD = _RECORD.size + 22  # a message's channel, sequence and two tim
 _NANOSECONDS, _LATEST = 10**9, 10**10  # the latter in seconds
 
 
-class CutOffError(Exception):
+class CutOffRecordingError(Exception):
     """The file ends before its footer, as when its writer was killed."""
 
 
@@ -173,7 +173,7 @@ def _records(file: File) -> Iterator[tuple[int, bytes, int]]:
         opcode, length = _RECORD.unpack(head) if len(head) == _RECORD.size else (0, 0)
         end = offset + _RECORD.size + length
         if not opcode or end > size:  # a power cut may leave zeros
-            raise DamageError(f"the record at byte {offset:,} is broken") if is_finished else CutOffError
+            raise DamageError(f"the record at byte {offset:,} is broken") if is_finished else CutOffRecordingError
         if length > limits.RECORD_BYTES or (opcode == Opcode.HEADER) != (offset == len(MAGIC)):
             raise DamageError(f"the record at byte {offset:,} is broken")
         body = file.read(offset + _RECORD.size, length)
@@ -192,4 +192,4 @@ def _check_summary(file: File, start: int, is_finished: bool) -> None:
     if is_finished != is_sound:
         raise DamageError(f"the index after byte {start:,} fails its check")
     if not is_finished:
-        raise CutOffError
+        raise CutOffRecordingError

@@ -7,10 +7,10 @@ from pathviz import limits
 from pathviz.errors import printable
 from pathviz.formats.recording.bundles import require
 from pathviz.formats.rows import DIGITS
-from pathviz.sim import commands
-from pathviz.sim.commands import Action, Command, Task
-from pathviz.sim.parameters import PARAMETERS, PRESETS
-from pathviz.sim.unit_types import FIGURES, UnitType
+from pathviz.scenario import commands
+from pathviz.scenario.commands import Action, Command, Task
+from pathviz.scenario.parameters import PARAMETERS, PRESETS
+from pathviz.scenario.unit_types import FIGURES, UnitType
 from pathviz.world.ground import Domain, Ground, Point, Rect, Terrain, Tile
 
 Document = dict[str, Any]

@@ -12,7 +12,7 @@ from pathviz.formats.recording.drawings import decode_drawings, encode_drawings
 from pathviz.formats.recording.rows import decode_rows, encode_rows
 from pathviz.formats.recording.tables import GroundNumber, cut, require_indices
 from pathviz.records import NONE, Array
-from pathviz.timeline.frames import Frame, Log, Reading, State
+from pathviz.timeline.frames import EventLog, Frame, GameValue, State
 from pathviz.timeline.network import NetworkEvent
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Rect
@@ -54,7 +54,7 @@ def pack_frames(
     return pack(arrays | drawn | encode_rows([frame.units for frame in frames]), stages=stages, **given)
 
 
-def read_frames(bundle: Bundle, log: Log, shared: Shared) -> list[Frame]:
+def read_frames(bundle: Bundle, log: EventLog, shared: Shared) -> list[Frame]:
     (arrays, facts), timeline, grounds = bundle, shared.timeline, shared.grounds
     times, rows = arrays["frame.time"].tolist(), decode_rows(arrays, len(arrays["frame.time"]))
     _check_rows(arrays, rows, timeline)
@@ -108,5 +108,5 @@ def _check_rows(arrays: Mapping[str, Array], rows: Sequence[Array], timeline: Ti
         require_indices(np.concatenate([units[name] for units in differing]), count, name, lowest)
 
 
-def _reading(time: float, name: str, value: Any, is_hash: bool) -> Reading:
-    return Reading(float(time), str(name), value if isinstance(value, int | float) else str(value), bool(is_hash))
+def _reading(time: float, name: str, value: Any, is_hash: bool) -> GameValue:
+    return GameValue(float(time), str(name), value if isinstance(value, int | float) else str(value), bool(is_hash))

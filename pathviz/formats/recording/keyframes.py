@@ -8,14 +8,14 @@ from pathviz import limits
 from pathviz.formats.recording.bundles import Bundle, pack, require
 from pathviz.formats.recording.documents import read_command, read_type, read_values, whole, write_command, write_type
 from pathviz.records import NONE, Array
+from pathviz.scenario.parameters import Params, params_table
+from pathviz.scenario.scenario import Scenario
 from pathviz.search.pather import Route
-from pathviz.sim.parameters import Params, params_table
 from pathviz.sim.path_cache import PathCache
-from pathviz.sim.scenario import Scenario
 from pathviz.sim.simulation import Refusal
 from pathviz.sim.snapshot import Snapshot
-from pathviz.sim.state import Globals, Group, Order, Phase, Stop, Unit, Verb, Waypoint
-from pathviz.timeline.paths import Outcome
+from pathviz.sim.state import Globals, Group, Order, OrderKind, OrderStop, Phase, Unit, Waypoint
+from pathviz.timeline.paths import SearchOutcome
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Domain, Ground
 
@@ -24,7 +24,7 @@ _RECORDS = {
     "params": Params,
     "units": Unit,
     "orders": Order,
-    "stops": Stop,
+    "stops": OrderStop,
     "groups": Group,
     "waypoints": Waypoint,
 }
@@ -55,7 +55,7 @@ def read_keyframe(bundle: Bundle, scenario: Scenario, ground: Ground) -> Snapsho
         tables[name] = np.ascontiguousarray(columns.T).reshape(-1).view(record.dtype)
     cache = PathCache(digest=bytes.fromhex(facts["digests"][0]))
     for key, waypoints, raw, search in facts["cache"]:
-        route = Route(Outcome.FOUND, _points(waypoints, ground, 2), _points(raw, ground, 0), 0)
+        route = Route(SearchOutcome.FOUND, _points(waypoints, ground, 2), _points(raw, ground, 0), 0)
         cache.routes.setdefault(tuple(key), []).append((route, int(search)))
     snapshot = Snapshot(
         tables,
@@ -86,7 +86,7 @@ def _check_indices(tables: dict[str, Array], ground: Ground, second: int) -> Non
     """Whatever a kernel uses as an index or a bound of a loop."""
     units, orders, groups, now = (tables[name] for name in ("units", "orders", "groups", "now"))
     walking, last_unit, used = units[units["path"] != NONE], len(units) - 1, int(now["waypoints_used"][0])
-    with_stops = units[np.isin(orders["verb"][units["order"]], (Verb.MOVE, Verb.PATROL, Verb.GATHER))]
+    with_stops = units[np.isin(orders["verb"][units["order"]], (OrderKind.MOVE, OrderKind.PATROL, OrderKind.GATHER))]
     order, (right, bottom) = orders[with_stops["order"]], (ground.width * TILE, ground.height * TILE)
     ranges: list[tuple[Array, str, Any, Any]] = [
         (now, "second", second, second),
@@ -108,11 +108,11 @@ def _check_indices(tables: dict[str, Array], ground: Ground, second: int) -> Non
         (walking, "aim_x aim_y", -limits.MAP_SIDE * TILE, 2 * limits.MAP_SIDE * TILE),
         (tables["waypoints"][:used], "x", 0, right),
         (tables["waypoints"][:used], "y", 0, bottom),
-        (orders, "verb", min(Verb), max(Verb)),
+        (orders, "verb", min(OrderKind), max(OrderKind)),
         (orders, "rally", 0, len(orders) - 1),
         (orders, "first_stop", 0, len(tables["stops"]) - orders["stops"]),
-        (orders[orders["verb"] == Verb.GATHER], "stops", 2, 2),
-        (orders[orders["verb"] == Verb.ATTACK], "target_group", 0, len(groups) - 1),
+        (orders[orders["verb"] == OrderKind.GATHER], "stops", 2, 2),
+        (orders[orders["verb"] == OrderKind.ATTACK], "target_group", 0, len(groups) - 1),
         (groups, "first_unit", 0, len(units) - groups["units"]),
     ]
     for table, names, low, high in ranges:

@@ -16,7 +16,7 @@ from pathviz.formats.recording.building_changes import read_changes
 from pathviz.formats.recording.bundles import require, unpack
 from pathviz.formats.recording.container import (
     MAGIC,
-    CutOffError,
+    CutOffRecordingError,
     DamageError,
     File,
     ForeignError,
@@ -28,7 +28,7 @@ from pathviz.formats.recording.recording import Recording
 from pathviz.formats.recording.tables import read_terrain, read_terrain_edit
 from pathviz.formats.trace.trace import Trace
 from pathviz.records import NONE
-from pathviz.sim.commands import Intervention
+from pathviz.scenario.commands import Intervention
 from pathviz.timeline.remarks import MOST_REMARKS, Remark
 from pathviz.timeline.timeline import Bookmark, Hashing, Timeline, UnitInfo
 from pathviz.world.ground import Ground
@@ -59,7 +59,7 @@ def read_file(file: File, salvage: bool = False) -> Recording | Trace:
             for batch in read_batches(file):
                 recording = _take(path, recording, batch)
         is_complete = True
-    except CutOffError:
+    except CutOffRecordingError:
         pass
     except DamageError as error:
         damage = str(error)

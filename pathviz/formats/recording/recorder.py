@@ -10,16 +10,22 @@ import msgspec
 from pathviz.formats.output import Output
 from pathviz.formats.recording import documents, scenarios
 from pathviz.formats.recording.archive import StoredChunk, header_for
-from pathviz.formats.recording.binder import FLUSH_SECONDS, MOST_ROWS, Binder, binding_to, scratch_file
+from pathviz.formats.recording.chunk_writer import (
+    FLUSH_SECONDS,
+    MOST_ROWS,
+    ChunkWriter,
+    scratch_file,
+    writing_chunks_to,
+)
 from pathviz.formats.recording.container import File, Payload
 from pathviz.formats.recording.keyframes import pack_keyframe
 from pathviz.formats.recording.reader import add_chunk
 from pathviz.formats.recording.recording import Recording
-from pathviz.sim.commands import Intervention
-from pathviz.sim.scenario import Scenario
+from pathviz.scenario.commands import Intervention
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.snapshot import take_snapshot
-from pathviz.sim.tuning import Tuning
 from pathviz.sim.version import ENGINE, HASHING, REVISION
 from pathviz.timeline.remarks import Remark
 from pathviz.timeline.timeline import Timeline
@@ -27,7 +33,7 @@ from pathviz.timeline.timeline import Timeline
 KEYFRAME_TICKS = 100  # so a fork simulates no more than this
 
 
-class Recorder(Binder):
+class Recorder(ChunkWriter):
     def __init__(self, scenario: Scenario, file: File) -> None:
         timeline = Timeline(ENGINE, scenario.tick_rate, HASHING)
         header = header_for(timeline) | {"revision": REVISION, **HASHING._asdict()}
@@ -81,4 +87,4 @@ def scratch_recorder(scenario: Scenario) -> Recorder:
 
 
 def recording_to(path: Output, scenario: Scenario) -> AbstractContextManager[Recorder]:
-    return binding_to(path, partial(Recorder, scenario))
+    return writing_chunks_to(path, partial(Recorder, scenario))

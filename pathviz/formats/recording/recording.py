@@ -10,11 +10,11 @@ from pathviz.formats.recording.archive import Archive, StoredChunk
 from pathviz.formats.recording.bundles import Bundle
 from pathviz.formats.recording.container import Payload
 from pathviz.formats.recording.keyframes import read_keyframe
-from pathviz.sim.commands import Intervention
-from pathviz.sim.network import Input
-from pathviz.sim.scenario import Scenario
+from pathviz.scenario.commands import Intervention
+from pathviz.scenario.network.section import Input
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
 from pathviz.sim.snapshot import Snapshot
-from pathviz.sim.tuning import Tuning
 from pathviz.sim.version import HASHING, REVISION
 from pathviz.world.ground import Ground
 

@@ -10,11 +10,19 @@ from pathviz.errors import printable
 from pathviz.formats.recording import documents
 from pathviz.formats.recording.bundles import require
 from pathviz.formats.recording.documents import Document, number, read_command, whole, write_command
-from pathviz.net.changes import Change, Tune
-from pathviz.net.settings import FEWEST_PEERS, MOST_PEERS, OF_THE_REMOTE, SETTINGS, Arrangement, Remote, Setting
-from pathviz.sim.network import Control, Deed, Give, Happening, Input, Network, highest_in
-from pathviz.sim.parameters import PRESETS
-from pathviz.sim.scenario import Expectation, Scenario
+from pathviz.scenario.network.changes import Change, Tune
+from pathviz.scenario.network.section import Control, Deed, Give, Input, Network, ScheduledEvent, highest_in
+from pathviz.scenario.network.settings import (
+    FEWEST_PEERS,
+    MOST_PEERS,
+    OF_THE_REMOTE,
+    SETTINGS,
+    Arrangement,
+    NetworkSetting,
+    Remote,
+)
+from pathviz.scenario.parameters import PRESETS
+from pathviz.scenario.scenario import Expectation, Scenario
 from pathviz.world.ground import Terrain
 
 
@@ -81,13 +89,13 @@ def _read_network(given: Document) -> Network:
     return Network(peers, Arrangement(given["arrangement"]), setup, events, remote)
 
 
-def _write_happening(one: Happening) -> Document:
+def _write_happening(one: ScheduledEvent) -> Document:
     if isinstance(what := one.what, Give):
         return {"time": one.time, "peer": what.peer, "give": write_command(what.command), "alone": what.is_alone}
     return {"time": one.time, "control" if isinstance(what, Control) else "change": msgspec.to_builtins(what)}
 
 
-def _read_happening(given: Document, peers: int) -> Happening:
+def _read_happening(given: Document, peers: int) -> ScheduledEvent:
     what: Deed
     if "give" in given:
         what = Give(whole(given["peer"], 1, peers), read_command(given["give"]), bool(given["alone"]))
@@ -98,7 +106,7 @@ def _read_happening(given: Document, peers: int) -> Happening:
     else:
         what = msgspec.convert(given["change"], Change)
     _check(what, peers)
-    return Happening(number(given["time"], -1, 1e12), what)
+    return ScheduledEvent(number(given["time"], -1, 1e12), what)
 
 
 def _check(deed: Deed, peers: int) -> None:
@@ -107,5 +115,5 @@ def _check(deed: Deed, peers: int) -> None:
         _check_values(deed.values, SETTINGS)
 
 
-def _check_values(values: Mapping[str, float], declared: Mapping[str, Setting]) -> None:
+def _check_values(values: Mapping[str, float], declared: Mapping[str, NetworkSetting]) -> None:
     require(all(declared[name].low <= value <= declared[name].high for name, value in values.items()), "a setting")

@@ -10,7 +10,7 @@ from pathviz import limits
 from pathviz.formats.recording.bundles import Bundle, as_fixed, as_tiles, pack, require
 from pathviz.formats.recording.documents import number, whole
 from pathviz.records import NONE, Array
-from pathviz.timeline.frames import Event, Frame, Kind, Log, State, log_of
+from pathviz.timeline.frames import Event, EventKind, EventLog, Frame, State, log_of
 from pathviz.timeline.navmesh import Navmesh, Polygons
 from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.timeline import Timeline
@@ -86,16 +86,16 @@ def pack_log(frames: Sequence[Frame]) -> bytes:
     return pack({"time": times, **{name: events[name] for name in _EVENT_COLUMNS}})
 
 
-def read_log(bundle: Bundle, timeline: Timeline) -> Log:
+def read_log(bundle: Bundle, timeline: Timeline) -> EventLog:
     events = Event.table(len(bundle.arrays["time"]))
     for name in _EVENT_COLUMNS:
         events[name] = bundle.arrays[name]
     units = len(timeline.roster)
     for name, count in {"unit": units, "other": units, "why": len(timeline.texts)}.items():
         require_indices(events[name], count, f"an event's {name}")
-    for name, kinds in {"kind": len(Kind), "state": len(State)}.items():
+    for name, kinds in {"kind": len(EventKind), "state": len(State)}.items():
         require_indices(events[name], kinds, f"an event's {name}", 0)
-    return Log(bundle.arrays["time"], events)
+    return EventLog(bundle.arrays["time"], events)
 
 
 def pack_paths(paths: Sequence[PathRecord]) -> bytes:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from pathviz import limits
-from pathviz.formats.recording.binder import MOST_ROWS, Binder, scratch_file
-from pathviz.formats.trace.events import Scene
-from pathviz.formats.trace.lines import Line
+from pathviz.formats.recording.chunk_writer import MOST_ROWS, ChunkWriter, scratch_file
+from pathviz.formats.trace.events import TraceState
+from pathviz.formats.trace.lines import TraceLine
 from pathviz.formats.trace.trace import Trace
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline
@@ -23,18 +23,18 @@ _LATE_START = 5  # seconds; a scene that is given with no time is at 0, unless t
 _SAME = 1e-9
 
 
-def is_header(line: Line) -> bool:
+def is_header(line: TraceLine) -> bool:
     return "pathviz_trace" in line and "e" not in line
 
 
-def scratch_binder(trace: Trace) -> Binder:
-    return Binder(trace, scratch_file(trace.name))
+def scratch_chunk_writer(trace: Trace) -> ChunkWriter:
+    return ChunkWriter(trace, scratch_file(trace.name))
 
 
 class Assembler:
     """Events between two frames join the later one, so that every frame's positions are of its own time."""
 
-    def __init__(self, header: Line, bind: Callable[[Trace], Binder] = scratch_binder) -> None:
+    def __init__(self, header: TraceLine, bind: Callable[[Trace], ChunkWriter] = scratch_chunk_writer) -> None:
         if "pathviz_trace" not in header:
             raise header.error(f"a trace starts with a header: {HEADER}")
         if (version := header.real("pathviz_trace", low=1)) != VERSION:
@@ -42,14 +42,14 @@ class Assembler:
         tick_rate = header.real("tick_rate", low=1e-6) if "tick_rate" in header else None
         self.timeline = Timeline(header.text("engine", "unknown"), tick_rate)
         self.trace = Trace.empty(header.path, self.timeline, header.text("about"))
-        self.scene = Scene(header, self.trace)
+        self.scene = TraceState(header, self.trace)
         self.binder = bind(self.trace)
         self._has_time = self._has_frame = self._has_news = self._in_gap = False
         self._framed_at, self._interval = math.nan, float(_FIRST_INTERVAL)
         self._positions = self._weight = 0
         self._facts: object = None  # as they were last written
 
-    def take(self, line: Line) -> None:
+    def take(self, line: TraceLine) -> None:
         if not isinstance(kind := line.data.get("e"), str):
             raise line.error('each line after the header needs "e", the name of its event')
         if (time := self._time_of(line)) is not None:
@@ -76,14 +76,14 @@ class Assembler:
         self.flush()
         return self.trace
 
-    def _time_of(self, line: Line) -> float | None:
+    def _time_of(self, line: TraceLine) -> float | None:
         if "tick" in line and self.timeline.tick_rate is not None:
             return line.real("tick") / self.timeline.tick_rate
         if "tick" in line and "t" not in line:
             raise line.error('"tick" needs a "tick_rate" in the header')
         return line.real("t") if "t" in line else None
 
-    def _go_to(self, line: Line, time: float) -> None:
+    def _go_to(self, line: TraceLine, time: float) -> None:
         now = self.scene.time
         if (self._has_time or len(self.timeline)) and time < now - _SAME:
             raise line.error(f"time goes back, from {now:.12g} s to {time:.12g} s")
@@ -111,7 +111,7 @@ class Assembler:
             not len(self.scene.units) and not (self._in_gap and self.timeline.roster)
         )
 
-    def _on_gap(self, line: Line) -> None:
+    def _on_gap(self, line: TraceLine) -> None:
         if self._has_frame or (self._has_news and not self.timeline.roster and self.scene.backlog):
             self._publish()
         self.scene.forget(line.flag("reset"))

@@ -14,7 +14,7 @@ from pathviz.draw.colors import VIRIDIS, WHITE, rgba
 from pathviz.draw.lasting import SAME_TIME, LastingDrawings, with_lasting
 from pathviz.draw.primitives import DEFAULT_LAYER, Draw, batches_of
 from pathviz.errors import quoted
-from pathviz.formats.trace.lines import Line
+from pathviz.formats.trace.lines import TraceLine
 from pathviz.formats.trace.places import Places
 from pathviz.records import Floats
 from pathviz.world.ground import Terrain
@@ -51,7 +51,7 @@ class TraceDrawings:
         self._colors: dict[str, Any] = {}
         self._count = 0
 
-    def add(self, line: Line, time: float) -> None:
+    def add(self, line: TraceLine, time: float) -> None:
         shape = line.choice("shape", SHAPES)
         needed, optional = SHAPES[shape]
         options = [(key, _option(line, key)) for key in (*optional, "on_top") if key in line]
@@ -62,7 +62,7 @@ class TraceDrawings:
         self._new[_Kind(shape, until, (*options, ("layer", line.text("layer", DEFAULT_LAYER))))].append(arguments)
         self._count += 1
 
-    def _argument(self, line: Line, shape: str, key: str) -> Any:
+    def _argument(self, line: TraceLine, shape: str, key: str) -> Any:
         places = self._places
         match key:
             case "text":
@@ -80,7 +80,7 @@ class TraceDrawings:
                 return places.points(line.table_of(key, line.items(key), 2, 3))
         return line.point(key) if shape == "screen_text" else (*places.point(line, key), places.height(line, key))
 
-    def _color(self, line: Line, shape: str) -> Any:
+    def _color(self, line: TraceLine, shape: str) -> Any:
         given = line.data["color"] if "color" in line else VIRIDIS if shape == "grid" else WHITE
         if (name := f"{shape == 'grid'} {given}") not in self._colors:
             self._colors = self._colors if len(self._colors) < _MOST_COLORS else {}
@@ -106,7 +106,7 @@ class TraceDrawings:
         return with_lasting(self._lasting, time, tuple(own)), weight
 
 
-def _option(line: Line, key: str) -> float:
+def _option(line: TraceLine, key: str) -> float:
     if key in ("fill", "closed", "on_top"):
         return line.flag(key)
     low, high = _PIXELS.get(key, (0, 1) if key == "alpha" else (-np.inf, np.inf))

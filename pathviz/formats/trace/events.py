@@ -6,20 +6,20 @@ from collections.abc import Callable
 
 from pathviz import limits
 from pathviz.formats.trace.drawings import TraceDrawings
+from pathviz.formats.trace.game_values import TraceReadings
 from pathviz.formats.trace.ground import TraceGround
-from pathviz.formats.trace.lines import Line, NullError
+from pathviz.formats.trace.lines import NullError, TraceLine
 from pathviz.formats.trace.network import read_event
 from pathviz.formats.trace.places import Places
-from pathviz.formats.trace.readings import TraceReadings
 from pathviz.formats.trace.searches import TraceSearches, query_of
 from pathviz.formats.trace.trace import Trace
 from pathviz.formats.trace.units import TraceUnits
 from pathviz.records import NONE
 from pathviz.sim.version import ENGINE
-from pathviz.timeline.frames import Event, Frame, Kind, Mark, State, UnitRow
+from pathviz.timeline.event_text import KINDS
+from pathviz.timeline.frames import Event, EventKind, Frame, Mark, State, UnitRow
 from pathviz.timeline.network import NETWORK_EVENTS, NetworkEvent
 from pathviz.timeline.timeline import UnitInfo
-from pathviz.timeline.words import KINDS
 
 STATES = {state.name.lower(): state for state in State if state != State.UNKNOWN}
 MARKS = {mark.name.lower(): mark for mark in Mark}
@@ -29,10 +29,10 @@ _MOST_LETTERS, _TEXT_BYTES = 2000, 150  # of a text, and what keeping one costs 
 _NO_ROOM = "(a text that was not kept)"
 
 
-class Scene:
+class TraceState:
     """The latest that is known, and what has happened since the last frame."""
 
-    def __init__(self, header: Line, trace: Trace) -> None:
+    def __init__(self, header: TraceLine, trace: Trace) -> None:
         self._trace, self._timeline, self._places = trace, trace.timeline, Places(header, trace.timeline)
         self.units, self.ground = TraceUnits(header, self._places), TraceGround(self._places)
         self._searches = TraceSearches(trace.timeline, self._places)
@@ -43,7 +43,7 @@ class Scene:
         self._network: list[NetworkEvent] = []
         self.time, self._text_bytes = 0.0, 0
         self._writes_its_own_notes = trace.timeline.engine == ENGINE
-        self.handlers: dict[str, Callable[[Line], None]] = {
+        self.handlers: dict[str, Callable[[TraceLine], None]] = {
             **{name: getattr(self.ground, f"on_{name}") for name in ("map", "tiles", "navmesh", "build", "demolish")},
             **{name.removeprefix("_on_"): getattr(self, name) for name in dir(self) if name.startswith("_on_")},
             "hash": lambda line: self._readings.on_hash(line, self.time),
@@ -60,7 +60,7 @@ class Scene:
     def backlog(self) -> int:
         return len(self._events) + len(self._readings) + len(self._network)
 
-    def take(self, line: Line) -> None:
+    def take(self, line: TraceLine) -> None:
         try:
             self.handlers.get(line.data["e"], self._keep_unknown)(line)
         except NullError:
@@ -103,21 +103,21 @@ class Scene:
         self._text_bytes += (len(timeline.texts[number]) + _TEXT_BYTES) if number == known else 0
         return number
 
-    def _log(self, row: UnitRow | None, kind: Kind, text: str, other: int = NONE) -> None:
+    def _log(self, row: UnitRow | None, kind: EventKind, text: str, other: int = NONE) -> None:
         if row is None:
             self._events.append((NONE, kind, State.UNKNOWN, self._text(text), other, math.nan, math.nan))
         else:
             self._events.append((row.id, kind, row.state, self._text(text), other, row.x, row.y))
 
-    def _subject(self, line: Line) -> UnitRow | None:
+    def _subject(self, line: TraceLine) -> UnitRow | None:
         number = self.units.number(line.data.get("id"))
         return None if number == NONE else self.units.rows[number]
 
-    def _keep_unknown(self, line: Line) -> None:
+    def _keep_unknown(self, line: TraceLine) -> None:
         rest = {key: value for key, value in line.data.items() if key not in ("e", "t", "tick")}
-        self._log(self._subject(line), Kind.NOTE, f"{line.data['e']} {json.dumps(rest, ensure_ascii=False)}")
+        self._log(self._subject(line), EventKind.NOTE, f"{line.data['e']} {json.dumps(rest, ensure_ascii=False)}")
 
-    def _take_network(self, line: Line) -> None:
+    def _take_network(self, line: TraceLine) -> None:
         if not isinstance(event := read_event(line), str):
             self._network.append(event)
             return
@@ -126,24 +126,24 @@ class Scene:
         if line.data.keys() & {"peer", "from"} and not any(one.startswith(notice) for one in self._trace.notices):
             self.notify(f"{notice} The first is on line {line.number}: {event}.")
 
-    def _on_note(self, line: Line) -> None:
-        kind = Kind.NOTE if line.text("on") == "state" else KINDS.get(line.text("on"), Kind.NOTE)
+    def _on_note(self, line: TraceLine) -> None:
+        kind = EventKind.NOTE if line.text("on") == "state" else KINDS.get(line.text("on"), EventKind.NOTE)
         if "text" in line:
             self._log(self._subject(line), kind, line.text("text"), self.units.number(line.data.get("other")))
         else:
             self._keep_unknown(line)
 
-    def _on_timings(self, line: Line) -> None:
+    def _on_timings(self, line: TraceLine) -> None:
         if not isinstance(stages := line.data.get("ms"), dict):
             self._keep_unknown(line)
             return
         for stage in list(stages)[: limits.TRACE_COLUMNS]:
             self._timings[stage] = self._timings.get(stage, 0) + line.part("ms").real(stage, 0, low=0)
 
-    def _on_marks(self, line: Line) -> None:
+    def _on_marks(self, line: TraceLine) -> None:
         self.units.row(line).marks = sum({MARKS.get(str(name), 0) for name in line.items("marks")})
 
-    def _on_spawn(self, line: Line) -> None:
+    def _on_spawn(self, line: TraceLine) -> None:
         places, player = self._places, line.text("player", "1")
         radius, speed = places.length(line, "radius", DEFAULT_RADIUS), places.length(line, "speed", math.nan)
         try:
@@ -161,24 +161,24 @@ class Scene:
         if math.isnan(row.x):
             self._keep_unknown(line)
 
-    def _on_order(self, line: Line) -> None:
+    def _on_order(self, line: TraceLine) -> None:
         row = self.units.row(line)
         row.goal_x, row.goal_y = self._places.point(line, "goal") if "goal" in line else (math.nan, math.nan)
         row.target = self.units.number(line.data.get("target"))
         row.goal_range = self._places.length(line, "range", math.nan)
         if not self._writes_its_own_notes:
             text = f"was ordered to {row.goal_x:g}, {row.goal_y:g}" if "goal" in line else "had its order ended"
-            self._log(row, Kind.ORDER, text if row.target == NONE else "was given a target", row.target)
+            self._log(row, EventKind.ORDER, text if row.target == NONE else "was given a target", row.target)
 
-    def _on_state(self, line: Line) -> None:
+    def _on_state(self, line: TraceLine) -> None:
         row, state, why = self.units.row(line), STATES[line.choice("state", STATES)], self._text(line.text("why"))
         is_news = (row.state, row.why) != (state, why)
         row.state, row.why, row.blocked_by = state, why, self.units.number(line.data.get("blocked_by"))
         if is_news:
             row.since = self.time
-            self._log(row, Kind.STATE, line.text("why"), row.blocked_by)
+            self._log(row, EventKind.STATE, line.text("why"), row.blocked_by)
 
-    def _on_search(self, line: Line) -> None:
+    def _on_search(self, line: TraceLine) -> None:
         row, query = self._subject(line), None
         numbers = map(self.units.number, line.items("units") if "units" in line else ())
         if self._writes_its_own_notes and isinstance(line.data.get("query"), dict):
@@ -186,16 +186,16 @@ class Scene:
         others = tuple(number for number in numbers if number != NONE)
         self._searches.add(line, self.time, NONE if row is None else int(row.id), others, query)
         if not self._writes_its_own_notes:
-            self._log(row, Kind.SEARCH, "searched for a path")
+            self._log(row, EventKind.SEARCH, "searched for a path")
 
-    def _on_path(self, line: Line) -> None:
+    def _on_path(self, line: TraceLine) -> None:
         row = self.units.row(line)
         row.path, row.via_x, row.via_y = self._searches.path(line, self.time), math.nan, math.nan
         row.waypoint = NONE if row.path == NONE else 0
 
-    def _on_waypoint(self, line: Line) -> None:
+    def _on_waypoint(self, line: TraceLine) -> None:
         row = self.units.row(line)
         before, row.waypoint = row.waypoint, int(min(line.real("index", low=0), 2**30))
         if row.waypoint > max(before, 1) and not self._writes_its_own_notes:
-            self._log(row, Kind.WAYPOINT, "passed a waypoint")
+            self._log(row, EventKind.WAYPOINT, "passed a waypoint")
         row.via_x, row.via_y = self._places.point(line, "via") if "via" in line else (math.nan, math.nan)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pathviz import limits
 from pathviz.formats.rows import TILES, parse_costs, parse_levels, parse_rows, too_large
-from pathviz.formats.trace.lines import Line
+from pathviz.formats.trace.lines import TraceLine
 from pathviz.formats.trace.places import Places
 from pathviz.formats.trace.rasters import filled, rasterised
 from pathviz.formats.trace.tile_edits import TileEdits
@@ -45,7 +45,7 @@ class TraceGround:
         self._snapshot = ground, buildings
         return self._snapshot
 
-    def on_map(self, line: Line) -> None:
+    def on_map(self, line: TraceLine) -> None:
         tiles = self._turned(_tiles_of(line))
         self._settle(line, len(tiles), self._lowest(line))
         levels, step = None, line.real("height_step", 0.5, low=0)
@@ -59,7 +59,7 @@ class TraceGround:
         if not (isinstance(self._map, TileEdits) and self._map.take_whole(terrain, costs)):
             self._map = TileEdits(terrain, costs)
 
-    def on_tiles(self, line: Line) -> None:
+    def on_tiles(self, line: TraceLine) -> None:
         if not isinstance(edits := self._map, TileEdits):
             raise line.error('"tiles" changes a map, so it needs a "map" before it')
         self._check_memory(line)
@@ -74,7 +74,7 @@ class TraceGround:
         for name, patch in patches.items():
             edits.write(name, *corners[name], patch)
 
-    def on_navmesh(self, line: Line) -> None:
+    def on_navmesh(self, line: TraceLine) -> None:
         outlines = [line.table_of("polygons", given, 2, 3) for given in line.items("polygons")]
         if not outlines or min(map(len, outlines)) < 3 or len({one.shape[1] for one in outlines}) > 1:
             raise line.error('"polygons" should be lists of three points or more, all with or all without heights')
@@ -100,7 +100,7 @@ class TraceGround:
         if not isinstance(self._map, Navmesh) or _facts_of(self._map) != _facts_of(mesh):
             self._map = mesh
 
-    def on_build(self, line: Line) -> None:
+    def on_build(self, line: TraceLine) -> None:
         name, rect = line.name("id"), self._places.rect(line, "rect")
         teams = frozenset(map(str, line.items("passable_by"))) if "passable_by" in line else frozenset()
         if max(map(abs, rect)) > _FARTHEST_BUILDING:
@@ -109,20 +109,20 @@ class TraceGround:
             )
         self._buildings = self._buildings.changed(name, rect, teams)
 
-    def on_demolish(self, line: Line) -> None:
+    def on_demolish(self, line: TraceLine) -> None:
         self._buildings = self._buildings.changed(line.name("id"), None)
 
     def clear_buildings(self) -> None:
         self._buildings = Buildings.of({}, {})
 
-    def _settle(self, line: Line, rows: int, floor: float) -> None:
+    def _settle(self, line: TraceLine, rows: int, floor: float) -> None:
         space = self._places.space
         if not self._places.is_settled:
             self._places.settle(replace(space, rows=rows, floor=floor))
         elif space.flip and rows != space.rows:
             raise line.error('with "flip", the map comes before any place, and keeps its number of rows')
 
-    def _check_memory(self, line: Line) -> None:
+    def _check_memory(self, line: TraceLine) -> None:
         if self._map_bytes > limits.TRACE_MAP_BYTES:
             most = limits.TRACE_MAP_BYTES // limits.MEGABYTE
             raise line.error(f"the map and its changes take over {most:,} MB in all, which is the limit")
@@ -130,7 +130,7 @@ class TraceGround:
     def _turned(self, grid: Array) -> Array:
         return np.ascontiguousarray(grid[::-1]) if self._places.space.flip else grid
 
-    def _corner_of(self, line: Line, shape: tuple[int, ...], patch: Bytes) -> tuple[int, int]:
+    def _corner_of(self, line: TraceLine, shape: tuple[int, ...], patch: Bytes) -> tuple[int, int]:
         """Returns the top left tile of a patch, which must lie on a map of this shape."""
         (x, y), (height, width) = map(math.floor, self._places.tile(line, "at")), patch.shape
         y -= (height - 1) * self._places.space.flip
@@ -138,7 +138,7 @@ class TraceGround:
             raise line.error(f"these {width}×{height} tiles reach off the {shape[1]}×{shape[0]} map")
         return x, y
 
-    def _levels_of(self, line: Line, tiles: Bytes | None, step: float) -> Bytes:
+    def _levels_of(self, line: TraceLine, tiles: Bytes | None, step: float) -> Bytes:
         rows = line.items("heights")
         if rows and isinstance(rows[0], str):
             shape = np.empty((len(rows), len(rows[0].strip())), np.uint8) if tiles is None else tiles
@@ -148,13 +148,13 @@ class TraceGround:
             raise line.error("the heights are {1}×{0}, but the map is {3}×{2}".format(*heights.shape, *tiles.shape))
         return self._turned(_quantised(heights, step))
 
-    def _costs_of(self, line: Line, tiles: Bytes | None) -> Bytes:
+    def _costs_of(self, line: TraceLine, tiles: Bytes | None) -> Bytes:
         rows = [*map(str, line.items("costs"))]
         shape = np.empty((len(rows), len("".join(rows[:1]).strip())), np.uint8) if tiles is None else tiles
         return self._turned(parse_costs(rows, shape, lambda _, cause: line.error(cause)))
 
     @staticmethod
-    def _lowest(line: Line) -> float:
+    def _lowest(line: TraceLine) -> float:
         rows = line.items("heights") if "heights" in line else []
         return 0 if not rows or isinstance(rows[0], str) else float(np.nan_to_num(line.grid("heights")).min())
 
@@ -164,7 +164,7 @@ class TraceGround:
         return max(2 * float(np.nan_to_num(heights).max()), 8) / _TOP_LEVEL
 
 
-def _tiles_of(line: Line) -> Bytes:
+def _tiles_of(line: TraceLine) -> Bytes:
     return parse_rows([*map(str, line.items("rows"))], TILES, "tiles", lambda _, cause: line.error(cause))
 
 

@@ -28,7 +28,7 @@ _MOST_PACKED, _PACKED_FREELY = 300, 4 * limits.MEGABYTE
 _GZIP = b"\x1f\x8b"
 
 
-class CutOffError(InputError):
+class CutOffTraceError(InputError):
     """The trace ends in the middle of a line, as when its writer crashed."""
 
 
@@ -37,7 +37,7 @@ class NullError(InputError):
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class TraceLine:
     path: Path
     number: int
     data: dict[str, Any]
@@ -54,11 +54,11 @@ class Line:
         error = self.error(f"{quoted(key)} should be {kind}, not {json.dumps(self.data[key])[:60]}")
         return NullError(error) if "id" not in key and _has_null(self.data[key]) else error
 
-    def part(self, key: str) -> "Line":
+    def part(self, key: str) -> "TraceLine":
         """An object within it."""
         if not isinstance(value := self.data.get(key), dict):
             raise self.expected(key, "an object")
-        return Line(self.path, self.number, {"e": key} | value)
+        return TraceLine(self.path, self.number, {"e": key} | value)
 
     def flag(self, key: str) -> bool:
         if self.data.get(key) not in (None, True, False):
@@ -154,7 +154,7 @@ def open_text(path: Path) -> Iterator[tuple[IO[str], IO[bytes]]]:
             with io.TextIOWrapper(stream, ANY_ENCODING) as text:
                 yield text, file
         except EOFError:
-            raise CutOffError("the gzip stream is cut off") from None
+            raise CutOffTraceError("the gzip stream is cut off") from None
         except (zlib.error, gzip.BadGzipFile) as error:
             raise error_at(path, None, f"the gzip stream is damaged: {error}") from None
 
@@ -201,16 +201,16 @@ def _too_large(path: Path) -> InputError:
     return error_at(path, None, f"the trace is over the limit of {limits.TRACE_BYTES // limits.MEGABYTE:,} MB")
 
 
-def parse_line(path: Path, number: int, text: str) -> Line:
+def parse_line(path: Path, number: int, text: str) -> TraceLine:
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
         if not text.endswith("\n"):
-            raise CutOffError(f"line {number} is cut off") from None
+            raise CutOffTraceError(f"line {number} is cut off") from None
         cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "it is too large"
         if isinstance(error, json.JSONDecodeError) and text[error.pos :].lstrip("-").lower().startswith(("nan", "inf")):
             cause += ". Write null for a NaN or an infinity"
         raise error_at(path, number, f"this is not valid JSON: {cause}") from None
     if not isinstance(data, dict):
         raise error_at(path, number, "each line of a trace should be a JSON object")
-    return Line(path, number, data)
+    return TraceLine(path, number, data)

@@ -4,14 +4,14 @@ from typing import Any
 
 import msgspec
 
-from pathviz.formats.trace.lines import Line, name_of
+from pathviz.formats.trace.lines import TraceLine, name_of
 from pathviz.timeline.network import NetworkEvent
 
 _PEERS, _TEXTS, _MOST_LETTERS = ("peer", "from", "to", "culprit"), ("cause", "why", "kind", "status"), 2000
 _MAY_BE_NULL = {"ping": "ms", "packet": "arrived"}  # the keys for which null is an answer, and not the lack of one
 
 
-def read_event(line: Line) -> NetworkEvent | str:
+def read_event(line: TraceLine) -> NetworkEvent | str:
     """Or what is wrong with it, since it may be some other event of the same name."""
     kept = _MAY_BE_NULL.get(line.data["e"])
     given = {key: value for key, value in line.data.items() if value is not None or key == kept}

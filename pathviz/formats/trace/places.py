@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pathviz.formats.trace.lines import FARTHEST, Line
+from pathviz.formats.trace.lines import FARTHEST, TraceLine
 from pathviz.records import Floats
 from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
@@ -14,7 +14,7 @@ from pathviz.world.ground import Point, Rect
 class Places:
     """The first map may still settle where the space lies, if no place has been read."""
 
-    def __init__(self, header: Line, timeline: Timeline) -> None:
+    def __init__(self, header: TraceLine, timeline: Timeline) -> None:
         plane = header.choice("plane", ("xy", "xz")) if "plane" in header else "xy"
         size = header.real("tile_size", 1, low=1e-4)
         timeline.space = Space(plane, header.flag("flip"), size)
@@ -34,15 +34,15 @@ class Places:
     def settle(self, space: Space) -> None:
         self._timeline.space, self.is_settled = space, True
 
-    def _on_plane(self, line: Line, key: str) -> Point:
+    def _on_plane(self, line: TraceLine, key: str) -> Point:
         given = line.numbers(key, f"[{', '.join(self.space.plane)}] or [x, y, z]", 2, 3)
         return (given[0], given[1]) if len(given) == 2 else (given[0], given[self._axes[1]])
 
-    def point(self, line: Line, key: str) -> Point:
+    def point(self, line: TraceLine, key: str) -> Point:
         (first, second), self.is_settled = self._on_plane(line, key), True
         return self.space.across(first), self.space.down(second)
 
-    def height(self, line: Line, key: str) -> float:
+    def height(self, line: TraceLine, key: str) -> float:
         """Of a point that has been read; NaN if it has none."""
         given = line.data[key]
         return self.space.height(float(given[3 - self._axes[1]])) if len(given) == 3 else np.nan
@@ -59,17 +59,17 @@ class Places:
             return table[:, 0], table[:, 1], np.full(len(table), np.nan)
         return table[:, 0], table[:, self._axes[1]], table[:, 3 - self._axes[1]]
 
-    def length(self, line: Line, key: str, default: float | None = None) -> float:
+    def length(self, line: TraceLine, key: str, default: float | None = None) -> float:
         """The default is in tiles."""
         given = line.real(key, None if default is None else -1, low=0)
         return default if default is not None and given < 0 else min(given / self.space.tile_size, FARTHEST)
 
-    def rect(self, line: Line, key: str) -> Rect:
+    def rect(self, line: TraceLine, key: str) -> Rect:
         (first, second, width, height), space, self.is_settled = line.rect(key), self.space, True
         left, top = min(first, first + width), (max if space.flip else min)(second, second + height)
         return Rect(space.across(left), space.down(top), abs(width) / space.tile_size, abs(height) / space.tile_size)
 
-    def tile(self, line: Line, key: str) -> Point:
+    def tile(self, line: TraceLine, key: str) -> Point:
         """As the engine's grid counts it."""
         (column, row), self.is_settled = line.point(key), True
         return column, self.space.row(row)

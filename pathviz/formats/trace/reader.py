@@ -8,7 +8,7 @@ from pathviz.errors import error_at
 from pathviz.formats.maps.choices import Choices
 from pathviz.formats.maps.options import NO_OPTIONS, MapOptions
 from pathviz.formats.trace.assembly import HEADER, Assembler, is_header
-from pathviz.formats.trace.lines import CutOffError, Line, open_text, parse_line, text_lines
+from pathviz.formats.trace.lines import CutOffTraceError, TraceLine, open_text, parse_line, text_lines
 from pathviz.formats.trace.table.layout import layout_of
 from pathviz.formats.trace.trace import Trace as Trace
 from pathviz.formats.trace.tracks import TrackFile
@@ -24,7 +24,7 @@ def _opening_of(path: Path) -> str:
 def looks_like_trace(path: Path) -> bool:
     try:
         text = _opening_of(path)
-    except CutOffError:
+    except CutOffTraceError:
         return True
     has_header = text.startswith("{") and '"pathviz_trace"' in text.partition("\n")[0]
     return has_header or path.suffix.lower() in (".jsonl", ".gz") or layout_of(path, text) is not None
@@ -39,7 +39,7 @@ def read_trace_with_choices(
 ) -> tuple[Trace, Choices | None]:
     """Only a table has choices. One whose reading is a guess is refused, unless `accept_guesses` is given."""
     layout, notices = None, list[str]()
-    with suppress(CutOffError):
+    with suppress(CutOffTraceError):
         layout = layout_of(path, _opening_of(path))
     if layout is None:
         options.check(path, "a trace")
@@ -50,7 +50,7 @@ def read_trace_with_choices(
     return _assembled(path, table.lines(), notices), table.choices
 
 
-def _assembled(path: Path, lines: Iterator[Line], notices: list[str]) -> Trace:
+def _assembled(path: Path, lines: Iterator[TraceLine], notices: list[str]) -> Trace:
     assembler = None
     try:
         for line in lines:
@@ -61,7 +61,7 @@ def _assembled(path: Path, lines: Iterator[Line], notices: list[str]) -> Trace:
                 break
             else:
                 assembler.take(line)
-    except CutOffError as error:
+    except CutOffTraceError as error:
         notices.append(f"The trace ends early ({error}). What came before is shown.")
     if assembler is None:
         raise error_at(path, 1, f"a trace starts with a whole header line: {HEADER}")

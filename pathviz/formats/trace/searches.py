@@ -8,12 +8,12 @@ import numpy as np
 from cachetools import LRUCache
 
 from pathviz import limits
-from pathviz.formats.trace.lines import Line
+from pathviz.formats.trace.lines import TraceLine
 from pathviz.formats.trace.places import Places
 from pathviz.records import NONE
 from pathviz.timeline.algorithms import ALGORITHMS, HEAVIEST, PERCENT, USUAL_WEIGHT, Algorithm
 from pathviz.timeline.nodes import Act, NodeEvent, NodeLog, evident_goal
-from pathviz.timeline.paths import Outcome, PathRecord, Query, SearchOptions, SearchRecord
+from pathviz.timeline.paths import PathRecord, Query, SearchOptions, SearchOutcome, SearchRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Ground, Point, Rect
 
@@ -44,7 +44,7 @@ class TraceSearches:
         self._latest, self._nodes_held = "", 0
         self.has_strays = False  # nodes of no search that is open
 
-    def add(self, line: Line, time: float, unit: int, others: tuple[int, ...], query: Query | None) -> None:
+    def add(self, line: TraceLine, time: float, unit: int, others: tuple[int, ...], query: Query | None) -> None:
         ends = [self._end(line, key) if key in line else None for key in ("from", "to")]
         if query is not None:
             ends = [query.start, query.goal.centre]
@@ -60,7 +60,7 @@ class TraceSearches:
         if len(self._sliced) > _MOST_SLICED:
             self._give_up(next(iter(self._sliced)), time)
 
-    def _end(self, line: Line, key: str) -> Point:
+    def _end(self, line: TraceLine, key: str) -> Point:
         """A whole number is a tile, which stands for its centre."""
         (x, y), is_tile = self._places.tile(line, key), all(part.is_integer() for part in line.point(key))
         return (x + 0.5, y + 0.5) if is_tile else (x, y + self._places.space.flip)
@@ -75,7 +75,7 @@ class TraceSearches:
             search.record = replace(search.record, time=time)
             self._queue(name, search)
 
-    def add_node(self, line: Line, time: float) -> None:
+    def add_node(self, line: TraceLine, time: float) -> None:
         name, act = line.text("search_id", self._latest), line.choice("act", ACTS)
         if (search := self._sliced.get(name) or self._open.get(name)) is None:
             self.has_strays = True
@@ -88,7 +88,7 @@ class TraceSearches:
         search.nodes.append((ACTS[act], *at, g, f if f == f else g + h, h, *parent))
         self._nodes_held += 1
         if act in ("end", "fail"):
-            outcome = search.record.outcome or (Outcome.FOUND if act == "end" else "failed")
+            outcome = search.record.outcome or (SearchOutcome.FOUND if act == "end" else "failed")
             search.record = replace(search.record, outcome=outcome)
             self._give_up(name, time)
 
@@ -102,7 +102,7 @@ class TraceSearches:
         self._waiting, self._open, self._nodes_held = [], {}, self._nodes_held - count
         return count
 
-    def path(self, line: Line, time: float) -> int:
+    def path(self, line: TraceLine, time: float) -> int:
         """The number of the path that a line gives or names, or NONE."""
         waypoints, raw = (self._places.points(line.table(key, 2, 3))[:, :2] for key in ("waypoints", "raw"))
         if not len(waypoints):
@@ -115,13 +115,13 @@ class TraceSearches:
         return len(self._timeline.paths) - 1
 
 
-def _promise_of(line: Line) -> tuple[Algorithm, float]:
+def _promise_of(line: TraceLine) -> tuple[Algorithm, float]:
     """An algorithm that we do not know is held to what A* promises."""
     algorithm = ALGORITHMS.get(line.text("algorithm"), Algorithm.ASTAR)
     return algorithm, _weight_of(line) if algorithm is Algorithm.WEIGHTED else 1
 
 
-def _weight_of(line: Line) -> float:
+def _weight_of(line: TraceLine) -> float:
     if not 1 <= (weight := line.real("weight", USUAL_WEIGHT)) <= HEAVIEST:
         raise line.error(f'"weight" should be from 1 to {HEAVIEST}, not {weight:g}')
     return weight
@@ -138,7 +138,7 @@ def _with_nodes(search: _Search) -> SearchRecord:
     )
 
 
-def query_of(line: Line, ground: Ground) -> Query:
+def query_of(line: TraceLine, ground: Ground) -> Query:
     """That of one of our own searches."""
     given = line.part("query")
     start, goal, radius = given.point("start"), given.rect("goal"), given.real("radius")

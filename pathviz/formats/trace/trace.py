@@ -16,7 +16,7 @@ PARAMETER = "parameter "  # before a parameter's name, in a reading
 _FAR = 1e20
 
 
-class Declared(NamedTuple):
+class GameParameter(NamedTuple):
     """One of a game's parameters."""
 
     value: float  # the latest; a bool for a switch
@@ -32,7 +32,7 @@ class Trace(Archive):
     is_converted: bool = False  # it was read from a recording
     notices: tuple[str, ...] = ()
     visited: Rect | None = None  # by its units
-    parameters: dict[str, Declared] = field(default_factory=dict)  # it is replaced, and never changed
+    parameters: dict[str, GameParameter] = field(default_factory=dict)  # it is replaced, and never changed
 
     @staticmethod
     def empty(path: Path, timeline: Timeline, about: str = "") -> "Trace":
@@ -74,7 +74,9 @@ class Trace(Archive):
         self.notices = tuple(map(str, given["notices"]))
         self.visited = given["visited"] and Rect(*(number(part, -_FAR, _FAR) for part in given["visited"]))
         self.parameters = {
-            name: Declared(_numeric(value), low and _numeric(low), high and _numeric(high), bool(is_whole), str(help))
+            name: GameParameter(
+                _numeric(value), low and _numeric(low), high and _numeric(high), bool(is_whole), str(help)
+            )
             for name, (value, low, high, is_whole, help) in given["parameters"].items()
         }
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pathviz import limits
 from pathviz.errors import error_at, quoted
 from pathviz.formats.maps.options import MapOptions
-from pathviz.formats.trace.lines import CutOffError, Line, text_lines
+from pathviz.formats.trace.lines import CutOffTraceError, TraceLine, text_lines
 from pathviz.formats.trace.table.cells import is_comment, number_in, seconds_in, split_cells
 from pathviz.formats.trace.table.layout import Layout
 from pathviz.formats.trace.table.reading import clock_column, decide, stated_options
@@ -58,7 +58,7 @@ class TrackFile:
     def _survey(self, sample: Sample[_Row]) -> float:
         """Reads the table for the first time, and returns its earliest time."""
         last_seen, earliest, latest = self._last_seen, math.inf, -math.inf
-        with suppress(CutOffError):
+        with suppress(CutOffTraceError):
             for row in self._rows():
                 name = self._id(row)
                 sample.add(name, row)
@@ -76,7 +76,7 @@ class TrackFile:
     def _time_and_place(self, row: _Row) -> list[float]:
         return [row.time, *(self._number(row, axis) if axis in self._at else 0 for axis in AXES)]
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[TraceLine]:
         yield self._header()
         end, told = max(self._last_seen.values()), dict[str, dict[str, Any]]()
         rows = self._rows(self._count)
@@ -90,13 +90,13 @@ class TrackFile:
         seconds = (time - clock.start) / clock.per_second
         return {"t": round(seconds, 6) if clock.start else seconds}  # a float holds a date to about a microsecond
 
-    def _header(self) -> Line:
+    def _header(self) -> TraceLine:
         header = {"pathviz_trace": 1, "engine": "CSV", "about": self.choices.summary, **self._layout.header}
         if self._timing.counts_ticks:
             header["tick_rate"] = self._timing.per_second
         if self._tile_size is not None:
             header["tile_size"] = self._tile_size
-        return Line(self._path, 1, header | {"plane": self._plane, "columns": ["id", *self._columns]})
+        return TraceLine(self._path, 1, header | {"plane": self._plane, "columns": ["id", *self._columns]})
 
     def _rows(self, count: int | None = None) -> Iterator[_Row]:
         """On the second reading it stops at the count of the first."""
@@ -146,21 +146,21 @@ class TrackFile:
 
     def _moment(
         self, rows: list[_Row], when: dict[str, float], told: dict[str, dict[str, Any]], last_seen: dict[str, float]
-    ) -> Iterator[Line]:
+    ) -> Iterator[TraceLine]:
         """`told` has the last order and state of each unit on the map."""
         names, has_news = [*map(self._id, rows)], bool(self._at.keys() & {"goal_x", "state"})
         for name, row in zip(names, rows, strict=True):
             if name not in told or has_news:
                 events = self._news(row, told.get(name), told.setdefault(name, {}))
-                yield from (Line(self._path, row.number, {**event, **when, "id": name}) for event in events)
+                yield from (TraceLine(self._path, row.number, {**event, **when, "id": name}) for event in events)
         units = [
             [name, *(self._number(row, column) for column in self._columns)]
             for name, row in zip(names, rows, strict=True)
         ]
-        yield Line(self._path, rows[0].number, {"e": "frame", **when, "units": units})
+        yield TraceLine(self._path, rows[0].number, {"e": "frame", **when, "units": units})
         for name in dict.fromkeys(name for name in names if last_seen.get(name) == rows[0].time):
             del told[name]
-            yield Line(self._path, rows[0].number, {"e": "remove", "id": name})
+            yield TraceLine(self._path, rows[0].number, {"e": "remove", "id": name})
 
     def _news(self, row: _Row, before: dict[str, Any] | None, told: dict[str, Any]) -> Iterator[dict[str, Any]]:
         if before is None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pathviz import limits
 from pathviz.errors import quoted
-from pathviz.formats.trace.lines import FARTHEST, Line, name_of
+from pathviz.formats.trace.lines import FARTHEST, TraceLine, name_of
 from pathviz.formats.trace.places import Places
 from pathviz.records import NONE, Array, Floats, Table, extended
 from pathviz.timeline.frames import UnitRow, unknown_rows
@@ -20,7 +20,7 @@ _UNKNOWN = unknown_rows(1)
 class TraceUnits:
     """A unit whose place is not yet known is in no frame."""
 
-    def __init__(self, header: Line, places: Places) -> None:
+    def __init__(self, header: TraceLine, places: Places) -> None:
         space, self._places = places.space, places
         self.columns = [*map(str, header.items("columns"))] if "columns" in header else ["id", *space.plane]
         is_distinct = len(set(self.columns)) == len(self.columns) <= limits.TRACE_COLUMNS
@@ -43,7 +43,7 @@ class TraceUnits:
     def __len__(self) -> int:
         return len(self._numbers) + len(self._leaving)
 
-    def add(self, line: Line) -> tuple[UnitRow, bool]:
+    def add(self, line: TraceLine) -> tuple[UnitRow, bool]:
         """Its row, and whether it is new."""
         if (name := line.name("id")) in self._doubted:
             self._doubted.remove(name)
@@ -66,7 +66,7 @@ class TraceUnits:
         self.rows[number].id = number
         return self.rows[number]
 
-    def remove(self, line: Line) -> None:
+    def remove(self, line: TraceLine) -> None:
         self.row(line).is_leaving = True
         if (name := line.name("id")) in self._numbers:
             self._left[name] = self._numbers.pop(name)
@@ -82,12 +82,12 @@ class TraceUnits:
         name = name_of(value)
         return NONE if name is None else self._numbers.get(name, self._left.get(name, NONE))
 
-    def row(self, line: Line) -> UnitRow:
+    def row(self, line: TraceLine) -> UnitRow:
         if (number := self.number(line.name("id"))) == NONE:
             raise _absent(line, line.name("id"))
         return self.rows[number]
 
-    def update(self, line: Line) -> None:
+    def update(self, line: TraceLine) -> None:
         """Takes in a frame. A value that is left out, or null, has not changed."""
         ids, table = self._table_of(line)
         for name, given in zip(self.columns, table.T, strict=True):
@@ -115,7 +115,7 @@ class TraceUnits:
             return np.abs(values) / space.tile_size
         return (space.across if field == "x" else space.down if field == "y" else space.height)(values)
 
-    def _table_of(self, line: Line) -> tuple[Array, Floats]:
+    def _table_of(self, line: TraceLine) -> tuple[Array, Floats]:
         rows, width, id_column = line.items("units"), len(self.columns), self.columns.index("id")
         if set(map(type, rows)) != {list} or set(map(len, rows)) != {width}:
             for row in rows:
@@ -130,7 +130,7 @@ class TraceUnits:
             return numbers, np.array(values, np.float64).reshape(len(rows), width)
         raise line.error("every value in a row but the id should be a number")
 
-    def _numbers_of(self, line: Line, ids: list[Any]) -> Array:
+    def _numbers_of(self, line: TraceLine, ids: list[Any]) -> Array:
         if self._last_ids is None or self._last_ids[0] != ids:
             numbers = np.array([*map(self.number, ids)], np.int64)
             for row in np.flatnonzero(numbers == NONE)[:1].tolist():
@@ -149,5 +149,5 @@ class TraceUnits:
         return rows, {name: self._values[present, i] for i, name in enumerate(self._plotted)}
 
 
-def _absent(line: Line, name: Any) -> Exception:
+def _absent(line: TraceLine, name: Any) -> Exception:
     return line.error(f"unit {quoted(name)} is not on the map: it has no spawn, or was removed")

@@ -18,7 +18,7 @@ from pathviz.formats.trace.events import MARKS
 from pathviz.formats.trace.network import fields_of
 from pathviz.records import NONE, Array, Table
 from pathviz.timeline.algorithms import PERCENT
-from pathviz.timeline.frames import Frame, Kind, State, UnitRow, unknown_rows
+from pathviz.timeline.frames import EventKind, Frame, State, UnitRow, unknown_rows
 from pathviz.timeline.paths import Query
 from pathviz.timeline.timeline import Timeline
 
@@ -151,8 +151,8 @@ class TraceWriter:
             self._event("waypoint", id=int(row.id), index=int(row.waypoint), **_known(via=_point(row.via_x, row.via_y)))
 
     def _write_notes(self, frame: Frame) -> None:
-        for event in frame.events[frame.events["kind"] != Kind.STATE]:
-            on = None if event.kind == Kind.NOTE else Kind(event.kind).name.lower()
+        for event in frame.events[frame.events["kind"] != EventKind.STATE]:
+            on = None if event.kind == EventKind.NOTE else EventKind(event.kind).name.lower()
             self._event(
                 "note",
                 **_known(id=_index(event.unit), on=on, text=self._timeline.text(event.why), other=_index(event.other)),

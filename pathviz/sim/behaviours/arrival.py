@@ -4,7 +4,7 @@ from pathviz.jit import inner
 from pathviz.records import NONE
 from pathviz.sim.behaviours.following import is_at_path_end, on_the_spot
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Phase, Unit, Verb, World
+from pathviz.sim.state import OrderKind, Phase, Unit, World
 from pathviz.sim.units import enter, is_standing, report, set_out, verb_of
 from pathviz.timeline.frames import State
 from pathviz.world.fixed import HALF_TILE, TILE, isqrt, within
@@ -107,7 +107,7 @@ def go_back_if_displaced(world: World, unit: Unit) -> None:
 @inner
 def wants_to_stay(world: World, other: Unit, unit: Unit) -> bool:
     """Whether a resting friend declines to make way for this unit, which would only take its place."""
-    if verb_of(world, unit) != Verb.MOVE:
+    if verb_of(world, unit) != OrderKind.MOVE:
         return False
     if unit.has_arrived:
         return other.has_arrived != 0 and unit.remaining < NEARLY_BACK

@@ -9,9 +9,9 @@ from pathviz.records import NONE
 from pathviz.search.costs import line_cost
 from pathviz.sim.behaviours.lanes import aim_along_lane
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Unit, Verb, World
+from pathviz.sim.state import OrderKind, Unit, World
 from pathviz.sim.units import can_sweep, goal_of, is_due, is_obstacle, is_under_way, log, search_again, verb_of
-from pathviz.timeline.frames import Kind
+from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import HALF_TILE, TILE, ahead, clamp, direction, length, scaled, within
 from pathviz.world.geometry import TANGENT_MARGIN, clears_point, nearest_in
 from pathviz.world.ground import USUAL_COST
@@ -36,7 +36,7 @@ def follow_paths(world: World) -> None:
                 unit.shuns_crowd = False  # the crowd that the watchdog had it go round has moved
                 search_again(world, unit, Why.LOST_PATH, NONE)
             if unit.waypoint > before:
-                log(world, unit, Kind.WAYPOINT, Why.PASSED_WAYPOINT, NONE)
+                log(world, unit, EventKind.WAYPOINT, Why.PASSED_WAYPOINT, NONE)
             aim_along_lane(world, unit)
         _measure_progress(world, unit)
 
@@ -85,7 +85,7 @@ def _is_dear_to_skip(world: World, unit: Unit) -> bool:
 @inner
 def _is_on_last_approach(world: World, unit: Unit) -> bool:
     """A building has room all round it, and a target moves, so the path's end is only a guide to either."""
-    return unit.waypoint == unit.path_last and verb_of(world, unit) >= Verb.GATHER and not unit.ends_early
+    return unit.waypoint == unit.path_last and verb_of(world, unit) >= OrderKind.GATHER and not unit.ends_early
 
 
 @inner

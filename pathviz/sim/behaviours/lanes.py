@@ -10,9 +10,9 @@ source   - - - - - - - -   depot
 from pathviz.jit import inner
 from pathviz.records import NONE
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Unit, Verb, World
+from pathviz.sim.state import OrderKind, Unit, World
 from pathviz.sim.units import can_walk_to, goal_of, log, verb_of
-from pathviz.timeline.frames import Kind
+from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import TILE, ahead, direction, scaled
 from pathviz.world.geometry import is_near
 from pathviz.world.passability import can_move
@@ -26,7 +26,7 @@ def aim_along_lane(world: World, unit: Unit) -> None:
     """Where the lane is walled off, the unit keeps the aim that it had."""
     lanes, was_in_lane = world.params[0].lanes, unit.is_in_lane
     unit.is_in_lane = False
-    if lanes == 0 or verb_of(world, unit) != Verb.GATHER or unit.avoid_range or unit.falls_short:
+    if lanes == 0 or verb_of(world, unit) != OrderKind.GATHER or unit.avoid_range or unit.falls_short:
         return
     if is_near(goal_of(world, unit), unit.x, unit.y, _LEAD):
         return
@@ -41,7 +41,7 @@ def aim_along_lane(world: World, unit: Unit) -> None:
     if can_move(world.obstructions.blocked, unit.walls, unit.full_radius, x, y, unit.aim_x - x, unit.aim_y - y):
         unit.aim_x, unit.aim_y, unit.is_in_lane = x, y, True
         if not was_in_lane:
-            log(world, unit, Kind.NOTE, Why.TOOK_LANE, NONE)
+            log(world, unit, EventKind.NOTE, Why.TOOK_LANE, NONE)
 
 
 @inner

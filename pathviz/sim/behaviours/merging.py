@@ -6,7 +6,7 @@ itself into an arch, which the unit in front has to shove apart.
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
-from pathviz.sim.behaviours.claims import has_right_of_way
+from pathviz.sim.behaviours.passage_claims import has_right_of_way
 from pathviz.sim.state import Claim, Unit, World
 from pathviz.sim.units import has_wish
 from pathviz.world.fixed import TILE, direction, length, scaled

@@ -5,11 +5,11 @@ from pathviz.records import NONE, Ints
 from pathviz.sim.behaviours.arrival import arrive_if_there, count_arrivals, go_back_if_displaced, has_stalled
 from pathviz.sim.behaviours.attack import attack
 from pathviz.sim.behaviours.following import is_at_path_end
-from pathviz.sim.behaviours.rounds import gather, head_for_stop, patrol
+from pathviz.sim.behaviours.patrol_and_gather import gather, head_for_stop, patrol
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Phase, Unit, Verb, World
+from pathviz.sim.state import OrderKind, Phase, Unit, World
 from pathviz.sim.units import enter, give_up_order, is_under_way, log, report, search_again, set_out, verb_of
-from pathviz.timeline.frames import Kind, State
+from pathviz.timeline.frames import EventKind, State
 from pathviz.world.fixed import TILE
 
 
@@ -23,11 +23,11 @@ def take_order(world: World, ids: Ints, order: int, why: int) -> None:
             give_up_order(world, unit, why, NONE)
             continue
         unit.order, unit.target, unit.has_arrived, unit.work_ends = order, NONE, False, 0
-        log(world, unit, Kind.ORDER, why, NONE)
-        if verb == Verb.HOLD:
+        log(world, unit, EventKind.ORDER, why, NONE)
+        if verb == OrderKind.HOLD:
             enter(world, unit, Phase.HOLDING)
             report(world, unit, State.HOLDING, Why.TOLD_TO_HOLD, NONE)
-        elif verb == Verb.STOP or verb == Verb.ATTACK:
+        elif verb == OrderKind.STOP or verb == OrderKind.ATTACK:
             enter(world, unit, Phase.RESTING)
             report(world, unit, State.IDLE, Why.NO_ORDER, NONE)
         else:
@@ -46,13 +46,13 @@ def pursue_orders(world: World) -> None:
             _retry_when_due(world, unit)
         elif is_under_way(unit) and unit.ends_early:
             _search_on(world, unit)
-        elif verb == Verb.ATTACK:
+        elif verb == OrderKind.ATTACK:
             attack(world, unit)
-        elif verb == Verb.GATHER:
+        elif verb == OrderKind.GATHER:
             gather(world, unit)
-        elif verb == Verb.PATROL and is_under_way(unit):
+        elif verb == OrderKind.PATROL and is_under_way(unit):
             patrol(world, unit)
-        elif verb == Verb.MOVE and is_under_way(unit):
+        elif verb == OrderKind.MOVE and is_under_way(unit):
             arrive_if_there(world, unit)
         elif unit.has_arrived and unit.phase == Phase.RESTING:
             go_back_if_displaced(world, unit)
@@ -61,7 +61,7 @@ def pursue_orders(world: World) -> None:
 @inner
 def _retry_when_due(world: World, unit: Unit) -> None:
     if world.now[0].tick >= unit.retries_at:
-        log(world, unit, Kind.NOTE, Why.RETRIES, NONE)
+        log(world, unit, EventKind.NOTE, Why.RETRIES, NONE)
         set_out(world, unit, unit.goal_x, unit.goal_y)
 
 
@@ -80,4 +80,4 @@ def leave_map(world: World) -> None:
         if group.leaves and is_inside and unit.phase != Phase.GONE:
             enter(world, unit, Phase.GONE)
             unit.moved_at = world.now[0].tick
-            log(world, unit, Kind.NOTE, Why.LEFT, NONE)
+            log(world, unit, EventKind.NOTE, Why.LEFT, NONE)

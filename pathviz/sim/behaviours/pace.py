@@ -4,9 +4,9 @@ from pathviz import limits
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Unit, Verb, World
+from pathviz.sim.state import OrderKind, Unit, World
 from pathviz.sim.units import is_under_way, log, verb_of
-from pathviz.timeline.frames import Kind
+from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import HALF_TILE, TILE, clamp, direction, isqrt, scaled, within
 from pathviz.world.ground import Domain
 
@@ -45,7 +45,7 @@ def _run_downhill(world: World, unit: Unit, ux: int, uy: int) -> None:
     fallen = _height(world, unit.x - unit.vx, unit.y - unit.vy) - here
     if fallen > 0 and _height(world, unit.x + dx, unit.y + dy) < here:
         if unit.descent < HALF_TILE <= unit.descent + fallen:
-            log(world, unit, Kind.NOTE, Why.RUNS_DOWNHILL, NONE)
+            log(world, unit, EventKind.NOTE, Why.RUNS_DOWNHILL, NONE)
         unit.descent += fallen
     else:
         unit.descent = 0
@@ -72,9 +72,9 @@ def _braked(world: World, unit: Unit) -> int:
     """Its speed, or for a boat near its goal the speed from which it can still stop."""
     braking, was_braking = world.params[0].boat_braking, unit.is_braking
     pace = unit.speed
-    if unit.domain == Domain.WATER and braking and verb_of(world, unit) != Verb.PATROL:
+    if unit.domain == Domain.WATER and braking and verb_of(world, unit) != OrderKind.PATROL:
         pace = clamp(isqrt(2 * unit.speed * unit.remaining // braking), unit.speed // 16 + 1, unit.speed)
     unit.is_braking = pace < unit.speed
     if unit.is_braking and not was_braking:
-        log(world, unit, Kind.NOTE, Why.BRAKES, NONE)
+        log(world, unit, EventKind.NOTE, Why.BRAKES, NONE)
     return pace

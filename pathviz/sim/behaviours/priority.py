@@ -4,11 +4,11 @@ from enum import IntEnum
 
 from pathviz.jit import inner, kernel
 from pathviz.sim.behaviours.arrival import wants_to_stay
-from pathviz.sim.behaviours.claims import INSIDE, goes_first
+from pathviz.sim.behaviours.passage_claims import INSIDE, goes_first
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
 from pathviz.sim.units import FAR, has_wish, log
-from pathviz.timeline.frames import Kind
+from pathviz.timeline.frames import EventKind
 
 _TIER = 2**48  # above any distance
 
@@ -72,5 +72,5 @@ def note_giving_way(world: World, other: Unit, unit: Unit) -> None:
     """It is logged once for each spell of it."""
     now = world.now[0]
     if now.tick - other.pushed_at > 3 * now.second:
-        log(world, other, Kind.NOTE, Why.MAKES_WAY, unit.id)
+        log(world, other, EventKind.NOTE, Why.MAKES_WAY, unit.id)
     other.pushed_at = now.tick

@@ -12,11 +12,11 @@ The rest wait clear of it. Once one of those has waited out a whole turn, no mor
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
-from pathviz.sim.behaviours.claims import INSIDE, label_at, review_claim, tile_under
+from pathviz.sim.behaviours.passage_claims import INSIDE, label_at, review_claim, tile_under
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Claim, Lock, Phase, Unit, Verb, World
+from pathviz.sim.state import Claim, OrderKind, PassageLock, Phase, Unit, World
 from pathviz.sim.units import FAR, drop_anchor, is_due, is_under_way, log, restart_progress, verb_of
-from pathviz.timeline.frames import Kind
+from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import TILE
 from pathviz.world.obstructions import circles_near
 
@@ -38,7 +38,7 @@ def grant_passages(world: World) -> None:
 
 
 @inner
-def _lock(world: World, unit: Unit) -> Lock:
+def _lock(world: World, unit: Unit) -> PassageLock:
     lock = world.passages.locks[label_at(world, unit, unit.passage_tile)]
     if lock.tick != world.now[0].tick:
         lock.tick, lock.users, lock.heavy, lock.first_user, lock.rival = world.now[0].tick, 0, 0, NONE, NONE
@@ -79,11 +79,11 @@ def _update_claim(world: World, unit: Unit) -> None:
 @inner
 def _goes_alone(world: World, unit: Unit) -> bool:
     """A gatherer that goes into a dead end will come back out of it."""
-    return unit.exit == INSIDE and verb_of(world, unit) in (Verb.GATHER, Verb.PATROL)
+    return unit.exit == INSIDE and verb_of(world, unit) in (OrderKind.GATHER, OrderKind.PATROL)
 
 
 @inner
-def _join(world: World, lock: Lock, unit: Unit) -> None:
+def _join(world: World, lock: PassageLock, unit: Unit) -> None:
     entrance = NONE if _goes_alone(world, unit) else unit.entrance
     if lock.users == 0:
         lock.entrance, lock.exit, lock.first_user = entrance, unit.exit, unit.id
@@ -99,7 +99,7 @@ def _join(world: World, lock: Lock, unit: Unit) -> None:
 
 
 @inner
-def _can_join(world: World, lock: Lock, unit: Unit) -> bool:
+def _can_join(world: World, lock: PassageLock, unit: Unit) -> bool:
     is_light = unit.layer != unit.own_layer
     if is_light and lock.heavy == 0:
         return True
@@ -130,7 +130,7 @@ def _decide(world: World, unit: Unit) -> None:
         unit.claim, unit.turn_began = Claim.ADMITTED, lock.turn_began if lock.users else tick
         _join(world, lock, unit)
         if unit.asked_at < tick - 1:
-            log(world, unit, Kind.NOTE, Why.ADMITTED, NONE)
+            log(world, unit, EventKind.NOTE, Why.ADMITTED, NONE)
     if awaits_passage(unit):
         backwards = -1 if unit.to_passage == 0 else 0  # it has been shoved in, and must get out
         unit.wish_x, unit.wish_y, unit.awaited = unit.wish_x * backwards, unit.wish_y * backwards, lock.first_user

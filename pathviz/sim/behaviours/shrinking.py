@@ -5,7 +5,7 @@ from pathviz.records import NONE
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
 from pathviz.sim.units import has_wish, log
-from pathviz.timeline.frames import Kind
+from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import TILE, within
 from pathviz.world.geometry import TANGENT_MARGIN
 from pathviz.world.obstructions import circle_of, circles_near
@@ -55,4 +55,4 @@ def resize(world: World, unit: Unit, radius: int, why: int, other: int) -> None:
     extent = world.obstructions.extent[0]
     unit.radius = circle_of(world.obstructions, unit.id).radius = radius
     extent.widest = max(extent.widest, radius)
-    log(world, unit, Kind.NOTE, why, other)
+    log(world, unit, EventKind.NOTE, why, other)

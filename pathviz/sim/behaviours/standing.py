@@ -9,7 +9,7 @@ from pathviz.records import NONE
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
 from pathviz.sim.units import is_due, is_standing, is_under_way, log, search_again, stands_against
-from pathviz.timeline.frames import Kind
+from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import TILE, direction, length, scaled
 from pathviz.world.geometry import clears_point
 from pathviz.world.obstructions import circle_of, marked_circles_near
@@ -37,7 +37,7 @@ def notice_standing_units(world: World) -> None:
                 and now.tick >= unit.searched_at + now.second
             ):
                 unit.requested_at = now.tick
-                log(world, unit, Kind.NOTE, Why.STANDING_IN_THE_WAY, unit.avoiding)
+                log(world, unit, EventKind.NOTE, Why.STANDING_IN_THE_WAY, unit.avoiding)
             continue
         other = _standing_in_the_way(world, unit) if is_anyone_standing else NONE
         if other != NONE and other != unit.avoiding and search_again(world, unit, Why.STANDING_IN_THE_WAY, other):

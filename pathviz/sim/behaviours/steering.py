@@ -3,7 +3,7 @@
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
 from pathviz.search.grid import FIRST_DIAGONAL, STEP_X, STEP_Y
-from pathviz.sim.behaviours.claims import has_right_of_way
+from pathviz.sim.behaviours.passage_claims import has_right_of_way
 from pathviz.sim.behaviours.priority import makes_way
 from pathviz.sim.state import Neighbour, Phase, Unit, World
 from pathviz.sim.units import has_open_ground, has_wish, is_under_way, room_to_walk

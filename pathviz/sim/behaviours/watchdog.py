@@ -10,7 +10,7 @@ from pathviz.sim.behaviours.standing import FIRST_RANGE
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
 from pathviz.sim.units import log, random_below, search_again
-from pathviz.timeline.frames import Kind
+from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import TURN
 from pathviz.world.obstructions import circles_near
 
@@ -25,12 +25,12 @@ def run_watchdog(world: World, unit: Unit) -> None:
     is_stuck_for_good = now.tick - unit.stuck_since >= params.stuck_limit and unit.alarms % 2 == 0
     if params.stuck_limit and (is_stuck_for_good or _is_cornered(world, unit)):
         unit.breaks_free_until = now.tick + params.watchdog
-        log(world, unit, Kind.NOTE, Why.BREAKS_FREE, unit.bumped)
+        log(world, unit, EventKind.NOTE, Why.BREAKS_FREE, unit.bumped)
     elif _should_detour(world, unit) and search_again(world, unit, Why.DETOURS, unit.bumped):
         unit.shuns_crowd, unit.avoid_range = True, max(unit.avoid_range, FIRST_RANGE)
     else:
         unit.wanders_until, unit.wander_angle = now.tick + now.second // 2, random_below(world, TURN)
-        log(world, unit, Kind.NOTE, Why.WATCHDOG, unit.bumped)
+        log(world, unit, EventKind.NOTE, Why.WATCHDOG, unit.bumped)
 
 
 @inner

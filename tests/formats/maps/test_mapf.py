@@ -4,7 +4,7 @@ import pytest
 from mapping import scenario
 
 from pathviz.errors import InputError
-from pathviz.sim.commands import GiveOrder
+from pathviz.scenario.commands import GiveOrder
 
 MAP = "type octile\nheight 3\nwidth 5\nmap\n.....\n..@..\n.....\n"
 SCEN = "version 1\n0\tyard.map\t5\t3\t0\t1\t4\t1\t4.83\n0\tyard.map\t5\t3\t4\t0\t0\t0\t4\n"

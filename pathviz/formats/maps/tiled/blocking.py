@@ -9,13 +9,13 @@ import numpy as np
 
 from pathviz.errors import error_at, quoted, suggestion
 from pathviz.formats.maps import rasters
-from pathviz.formats.maps.choices import Answer, Choices, Guess, Imported, named, sentences
+from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, Imported, named, sentences
 from pathviz.formats.maps.format import TextFormat
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import MapOptions, spelt
 from pathviz.formats.maps.tiled.canvas import Canvas
 from pathviz.formats.maps.tiled.cells import TILE_BITS
-from pathviz.formats.maps.tiled.document import Document, Layer, Thing
+from pathviz.formats.maps.tiled.document import Document, Layer, TiledObject
 from pathviz.formats.maps.tiled.outlines import Outline
 from pathviz.formats.maps.tiled.properties import Properties, matches, offered, split
 from pathviz.formats.maps.values import Values, is_among
@@ -77,14 +77,16 @@ def read_tiled(path: Path, text: str, options: MapOptions, links: Links) -> Impo
 
 
 def _what_blocks(layers: list[Layer], terrains: tuple[str, ...]) -> Guess:
-    answers = [Answer("layer", layers[-1].name, "if all on that layer blocks")]
+    answers = [GuessAnswer("layer", layers[-1].name, "if all on that layer blocks")]
     offers = f"Its layers are {named(layer.name for layer in layers)}"
     if terrains:
-        answers.append(Answer("terrain", terrains[-1], "if that terrain blocks"))
+        answers.append(GuessAnswer("terrain", terrains[-1], "if that terrain blocks"))
         offers += f", and its terrains are {named(terrains)}"
     if gids := [int((layer.cells.gids & TILE_BITS).max()) for layer in layers if layer.cells]:
-        answers.append(Answer("blocked", str(max(gids)), "or another list of the gids that block, such as 3,54-83"))
-    answers.append(Answer("blocked", "none", "if nothing blocks"))
+        answers.append(
+            GuessAnswer("blocked", str(max(gids)), "or another list of the gids that block, such as 3,54-83")
+        )
+    answers.append(GuessAnswer("blocked", "none", "if nothing blocks"))
     return Guess(f"nothing in this map is marked as a wall, so pathviz cannot tell what blocks. {offers}", (*answers,))
 
 
@@ -92,7 +94,7 @@ def _not_squares(document: Document) -> Guess:
     return Guess(
         f"this map is {document.orientation}, but pathviz has only square tiles. Laid out as squares, its cells have "
         "other neighbours and distances than in the game",
-        (Answer("as_squares", True, "to accept that"),),
+        (GuessAnswer("as_squares", True, "to accept that"),),
     )
 
 
@@ -222,7 +224,7 @@ def _fill_cells(
         canvas.fill_terrains(layer.cells, marks)
 
 
-def _outlines(thing: Thing, is_solid: bool, has_shapes: bool) -> Iterator[Outline]:
+def _outlines(thing: TiledObject, is_solid: bool, has_shapes: bool) -> Iterator[Outline]:
     """A tile's shapes say more than its picture does, of which a tree's is mostly crown."""
     if has_shapes and thing.tile is not None and thing.tile.shapes and thing.matrix is not None:
         yield from (shape.under(thing.matrix) for shape in thing.tile.shapes)

@@ -10,7 +10,7 @@ import zstandard
 
 from pathviz import limits
 from pathviz.errors import quoted
-from pathviz.formats.maps.tiled.nodes import FAR, Node
+from pathviz.formats.maps.tiled.nodes import FAR, TiledNode
 from pathviz.formats.rows import too_large
 from pathviz.records import Array
 
@@ -43,7 +43,7 @@ class CellReader:
     def __init__(self) -> None:
         self._count = 0
 
-    def read(self, layer: Node) -> Cells | None:
+    def read(self, layer: TiledNode) -> Cells | None:
         """Cropped to those that have a tile."""
         if not layer.has("chunks"):
             is_empty = not layer.has("data") or (isinstance(data := layer.fields["data"], str) and not data.strip())
@@ -60,14 +60,14 @@ class CellReader:
             gids[y - top : to_y - top, x - left : to_x - left] = patch.gids
         return Cells(left, top, gids)
 
-    def _admit(self, node: Node, width: int, height: int) -> None:
+    def _admit(self, node: TiledNode, width: int, height: int) -> None:
         self._count += width * height
         if max(width, height) > limits.MAP_SIDE:
             raise node.error(too_large(width, height))
         if self._count > MOST_CELLS:
             raise node.error(f"the layers have more than {MOST_CELLS:,} cells in all")
 
-    def _patch(self, layer: Node, node: Node) -> Cells:
+    def _patch(self, layer: TiledNode, node: TiledNode) -> Cells:
         width, height = node.whole("width"), node.whole("height")
         self._admit(node, width, height)
         gids = _decoded(layer, node, width * height)
@@ -86,7 +86,7 @@ def _cropped(cells: Cells) -> Cells | None:
     return Cells(cells.x + int(columns[0]), cells.y + int(rows[0]), gids)
 
 
-def _decoded(layer: Node, node: Node, count: int) -> Array:
+def _decoded(layer: TiledNode, node: TiledNode, count: int) -> Array:
     data, encoding = node.fields.get("data"), layer.word("encoding")
     if encoding not in ("", "csv", "base64"):
         raise layer.error(f'the encoding is {quoted(encoding)}, and only "csv" and "base64" can be read')
@@ -105,7 +105,7 @@ def _decoded(layer: Node, node: Node, count: int) -> Array:
     return np.frombuffer(unpacked, _GID)
 
 
-def _listed(node: Node, data: list[Any]) -> Array:
+def _listed(node: TiledNode, data: list[Any]) -> Array:
     if set(map(type, data)) <= {int} and 0 <= min(data, default=0) <= max(data, default=0) <= LARGEST_GID:
         return np.array(data, _GID)
     if any(isinstance(gid, dict | list) for gid in data):
@@ -113,7 +113,7 @@ def _listed(node: Node, data: list[Any]) -> Array:
     return _separated(node, " ".join(str(gid).removesuffix(".0") for gid in data))
 
 
-def _separated(node: Node, text: str) -> Array:
+def _separated(node: TiledNode, text: str) -> Array:
     text = text.replace(",", " ").replace(";", " ").strip()
     if wrong := _NO_GID.search(text):
         start = max(text.rfind(space, 0, wrong.start()) for space in " \t\n") + 1
@@ -124,7 +124,7 @@ def _separated(node: Node, text: str) -> Array:
     return gids.astype(_GID)
 
 
-def _unpacked(node: Node, packed: bytes, compression: str, size: int) -> bytes:
+def _unpacked(node: TiledNode, packed: bytes, compression: str, size: int) -> bytes:
     """No more than `size` bytes are ever made."""
     try:
         if compression in ("zlib", "gzip"):

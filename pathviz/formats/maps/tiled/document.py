@@ -13,10 +13,10 @@ from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.tiled import outlines
 from pathviz.formats.maps.tiled.cells import LARGEST_GID, TILE_BITS, CellReader, Cells, box_round
 from pathviz.formats.maps.tiled.coverage import Box
-from pathviz.formats.maps.tiled.nodes import DEEPEST, Node, parse_tiled
+from pathviz.formats.maps.tiled.nodes import DEEPEST, TiledNode, parse_tiled
 from pathviz.formats.maps.tiled.outlines import Matrix, Outline, flipping, moving, scaling
 from pathviz.formats.maps.tiled.properties import Properties, properties_of
-from pathviz.formats.maps.tiled.tilesets import Library, Tile
+from pathviz.formats.maps.tiled.tilesets import TiledTile, TilesetCache
 from pathviz.formats.rows import too_large
 
 MOST_LAYERS = 1000
@@ -26,12 +26,12 @@ _ORIENTATIONS = ("orthogonal", "isometric", "oblique", "staggered", "hexagonal")
 
 
 @dataclass(frozen=True)
-class Thing:
+class TiledObject:
     """An object."""
 
     outline: Outline | None
     properties: Properties
-    tile: Tile | None = None
+    tile: TiledTile | None = None
     gid: int = 0
     matrix: Matrix | None = None  # from its tile's pixels
 
@@ -41,7 +41,7 @@ class Layer:
     names: tuple[str, ...]  # of its groups, and then its own
     properties: Properties
     cells: Cells | None = None
-    things: list[Thing] = field(default_factory=list)
+    things: list[TiledObject] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -65,7 +65,7 @@ class Document:
             outlines.isometric(*self._cell) if self._is_isometric else outlines.oblique(self._cell, self._skew)
         )
         self._to_cells = self._from_screen(root)
-        self._library, self._cells, self._layer_count = Library(links), CellReader(), 0
+        self._library, self._cells, self._layer_count = TilesetCache(links), CellReader(), 0
         self._read_tilesets(root)
         self.layers = list(self._layers(root, Layer((), {}), (0, 0)))
         self.box = (self._extent() or declared) if self.is_infinite else declared
@@ -84,7 +84,7 @@ class Document:
         left, top = tile.offset[0] + corner, tile.offset[1] + height - size[1]
         return self._to_cells @ moving(left, top) @ flip @ stretch
 
-    def _from_screen(self, root: Node) -> Matrix:
+    def _from_screen(self, root: TiledNode) -> Matrix:
         width, height = self._cell
         if self._is_isometric:
             return outlines.linear(1 / width, 1 / height, -1 / width, 1 / height)
@@ -97,7 +97,7 @@ class Document:
         is_across = root.word("staggeraxis") == "x"
         return scaling(2 / (width + side), 1 / height) if is_across else scaling(1 / width, 2 / (height + side))
 
-    def _read_tilesets(self, root: Node) -> None:
+    def _read_tilesets(self, root: TiledNode) -> None:
         entries = sorted(root.children("tilesets"), key=lambda entry: entry.whole("firstgid", 1))
         self._firsts = [entry.whole("firstgid", 1) for entry in entries]
         self._tilesets = [self._library.tileset(entry) for entry in entries]
@@ -114,7 +114,7 @@ class Document:
             if 0 < first + number < end
         }
 
-    def _layers(self, parent: Node, group: Layer, offset: tuple[float, float]) -> Iterator[Layer]:
+    def _layers(self, parent: TiledNode, group: Layer, offset: tuple[float, float]) -> Iterator[Layer]:
         if len(group.names) > DEEPEST:
             raise parent.error(f"groups are nested more than {DEEPEST} deep")
         for node in parent.children("layers"):
@@ -141,11 +141,11 @@ class Document:
             return cells
         return Cells(cells.x + round(x / self._cell[0]), cells.y + round(y / self._cell[1]), cells.gids)
 
-    def _thing(self, given: Node, to_cells: Matrix) -> Thing:
+    def _thing(self, given: TiledNode, to_cells: Matrix) -> TiledObject:
         node, properties, template = self._library.resolved(given)
         if not (gid := node.whole("gid", 0, high=LARGEST_GID)) & TILE_BITS:
             outline = outlines.outline_of(node, self._to_screen)
-            return Thing(outline and outline.under(to_cells), properties)
+            return TiledObject(outline and outline.under(to_cells), properties)
         tile = self._tile(node, gid & TILE_BITS) if template is None else self._library.tile_in(template)
         self._library.count(node, len(tile.properties))
         flip, size = flipping(gid, tile.size)
@@ -156,9 +156,11 @@ class Document:
         drawn = moving(-across * width, -down * height) @ scaling(width / size[0], height / size[1])
         matrix = to_cells @ outlines.placing(node, self._to_screen) @ drawn @ moving(*tile.offset) @ flip
         outline = outlines.rectangle(*tile.size).under(matrix)
-        return Thing(outline, {**tile.properties, **properties}, tile, (gid & TILE_BITS) * (template is None), matrix)
+        return TiledObject(
+            outline, {**tile.properties, **properties}, tile, (gid & TILE_BITS) * (template is None), matrix
+        )
 
-    def _tile(self, node: Node, gid: int) -> Tile:
+    def _tile(self, node: TiledNode, gid: int) -> TiledTile:
         if not (count := bisect_right(self._firsts, gid)):
             raise node.error(f"the object's gid, {gid}, is in none of the map's tilesets")
         return self.tiles.get(gid, self._tilesets[count - 1].plain)
@@ -173,7 +175,7 @@ class Document:
         return int(low[0]), int(low[1]), int(max(high[0], low[0] + 1)), int(max(high[1], low[1] + 1))
 
 
-def _check_size(root: Node, box: Box) -> None:
+def _check_size(root: TiledNode, box: Box) -> None:
     width, height = box[2] - box[0], box[3] - box[1]
     if not min(width, height):
         raise root.error(f"the map is {width}×{height}, so it has no tiles")

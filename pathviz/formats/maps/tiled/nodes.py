@@ -36,7 +36,7 @@ Fields = dict[Any, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class TiledNode:
     path: Path
     fields: Fields
     place: str = ""  # in JSON, which has no lines to name
@@ -77,27 +77,27 @@ class Node:
             raise self.error(f"{quoted(key)} should be a whole number, not {number:g}")
         return int(number)
 
-    def child(self, key: str) -> "Node":
+    def child(self, key: str) -> "TiledNode":
         """An empty one, if there is none."""
         return self._below(key, self.fields[key] if self.has(key) else {})
 
-    def children(self, key: str) -> list["Node"]:
+    def children(self, key: str) -> list["TiledNode"]:
         if not isinstance(listed := self.fields[key] if self.has(key) else [], list):
             raise self.error(f"{quoted(key)} should be a list")
         return [self._below(f"{key}[{index}]", fields) for index, fields in enumerate(listed)]
 
-    def _below(self, key: str, fields: Any) -> "Node":
+    def _below(self, key: str, fields: Any) -> "TiledNode":
         if not isinstance(fields, dict):
             raise self.error(f"{quoted(key)} should be an object")
-        return Node(self.path, fields, f"{self.place}.{key[:40]}".lstrip("."))
+        return TiledNode(self.path, fields, f"{self.place}.{key[:40]}".lstrip("."))
 
 
-def parse_tiled(path: Path, text: str, kind: str) -> Node:
+def parse_tiled(path: Path, text: str, kind: str) -> TiledNode:
     """`kind` is map, tileset or template."""
     start = _START.search(text, 0, _LONGEST_TITLE)
     above, body = (text.count("\n", 0, start.start()), text[start.end() :]) if start else (0, text)
     is_json = body.startswith(("{", "[")) or (not start and path.suffix.lower().endswith(("j", "json")))
-    root = Node(path, _json(path, "\n" * above + body) if is_json else _Xml(path, above).parse(body))
+    root = TiledNode(path, _json(path, "\n" * above + body) if is_json else _Xml(path, above).parse(body))
     found = root.word("type") or ("tileset" if root.has("tilecount") else kind)
     if found != kind:
         hint = ". Open a map that uses it" * (kind == "map" and found in ("tileset", "template"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.errors import quoted
-from pathviz.formats.maps.tiled.nodes import FAR, Node
+from pathviz.formats.maps.tiled.nodes import FAR, TiledNode
 from pathviz.records import Floats
 
 _LONGEST_POINTS = 500_000  # letters
@@ -59,7 +59,7 @@ def flipping(gid: int, size: Size) -> tuple[Matrix, Size]:
     return matrix, (width, height)
 
 
-def placing(node: Node, to_screen: Matrix) -> Matrix:
+def placing(node: TiledNode, to_screen: Matrix) -> Matrix:
     """From screen offsets round an object's own point, which it turns about, to the screen."""
     x, y, _ = to_screen @ (node.number("x"), node.number("y"), 1)
     angle = math.radians(node.number("rotation"))
@@ -70,13 +70,13 @@ def rectangle(width: float, height: float) -> Outline:
     return Outline(np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float64))
 
 
-def outline_of(node: Node, to_screen: Matrix) -> Outline | None:
+def outline_of(node: TiledNode, to_screen: Matrix) -> Outline | None:
     """On the screen. A point and a text have none."""
     outline = _own_outline(node)
     return outline and outline.under(placing(node, to_screen) @ to_screen)
 
 
-def _own_outline(node: Node) -> Outline | None:
+def _own_outline(node: TiledNode) -> Outline | None:
     for key in ("polygon", "polyline"):
         if node.has(key):
             points = _points(node, key)
@@ -92,7 +92,7 @@ def _own_outline(node: Node) -> Outline | None:
     return Outline(np.concatenate(corners))
 
 
-def _points(node: Node, key: str) -> Floats:
+def _points(node: TiledNode, key: str) -> Floats:
     if not isinstance(text := node.fields[key], str):
         return np.array([(point.number("x", None), point.number("y", None)) for point in node.children(key)])
     if len(text) > _LONGEST_POINTS:

@@ -4,26 +4,26 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from pathviz.formats.maps.tiled.nodes import Node
+from pathviz.formats.maps.tiled.nodes import TiledNode
 
 Properties = Mapping[str, str]
 
 _NO, _YES = ("false", "0", "no"), ("true", "1", "yes", "")  # old maps mark a tile with a property that has no value
 
 
-def properties_of(node: Node, class_keys: tuple[str, ...] = ("class", "type")) -> Properties:
+def properties_of(node: TiledNode, class_keys: tuple[str, ...] = ("class", "type")) -> Properties:
     """A member of a property is `name.member`."""
     found = {"class": name} if (name := next(filter(None, map(node.word, class_keys)), "")) else {}
     for name, value in _pairs(node, "properties"):
         if not isinstance(value, dict | list):
             found[name] = _plain(value)
         elif isinstance(value, dict) or all(isinstance(part, dict) for part in value):
-            members = _pairs(Node(node.path, {"members": value}, node.place), "members")
+            members = _pairs(TiledNode(node.path, {"members": value}, node.place), "members")
             found |= {f"{name}.{key}": _plain(part) for key, part in members if not isinstance(part, dict | list)}
     return found
 
 
-def _pairs(node: Node, key: str) -> Iterator[tuple[str, Any]]:
+def _pairs(node: TiledNode, key: str) -> Iterator[tuple[str, Any]]:
     if isinstance(given := node.fields.get(key), dict):  # as JSON had them before Tiled 1.2
         return ((str(name).strip(), value) for name, value in given.items())
     return ((one.word("name"), one.fields.get("value", "")) for one in node.children(key))

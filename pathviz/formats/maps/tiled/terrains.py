@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pathviz.errors import quoted
-from pathviz.formats.maps.tiled.nodes import Node
+from pathviz.formats.maps.tiled.nodes import TiledNode
 from pathviz.formats.maps.tiled.outlines import ACROSS, DIAGONAL, DOWN
 from pathviz.formats.maps.tiled.properties import Properties, properties_of
 from pathviz.records import Mask
@@ -40,7 +40,7 @@ class TerrainType:
 Marks = tuple[tuple[int, TerrainType], ...]  # of one tile: a mark's number, and the terrain that is there
 
 
-def read_terrains(tileset: Node, tiles: list[Node]) -> tuple[list[TerrainType], dict[int, Marks]]:
+def read_terrains(tileset: TiledNode, tiles: list[TiledNode]) -> tuple[list[TerrainType], dict[int, Marks]]:
     """Returns a tileset's terrains, and the marks of each tile by its id."""
     terrains = _terrain_types(tileset, "terrains", "")
     marks: dict[int, list[tuple[int, TerrainType]]] = defaultdict(list)
@@ -59,7 +59,7 @@ def read_terrains(tileset: Node, tiles: list[Node]) -> tuple[list[TerrainType], 
     return terrains, {tile_id: tuple(found) for tile_id, found in marks.items()}
 
 
-def _terrain_types(parent: Node, key: str, set_name: str) -> list[TerrainType]:
+def _terrain_types(parent: TiledNode, key: str, set_name: str) -> list[TerrainType]:
     found = []
     for number, node in enumerate(parent.children(key), 1):
         name = node.text("name").strip()[:_LONGEST_NAME] or f"terrain {number}"
@@ -68,7 +68,7 @@ def _terrain_types(parent: Node, key: str, set_name: str) -> list[TerrainType]:
 
 
 def _marks_in(
-    terrain_set: Node, on_edges: list[TerrainType], on_corners: list[TerrainType]
+    terrain_set: TiledNode, on_edges: list[TerrainType], on_corners: list[TerrainType]
 ) -> Iterator[tuple[int, int, TerrainType]]:
     """Yields a tile's id, a mark and its terrain. Before Tiled 1.5, edges and corners had separate terrains."""
     for tile in terrain_set.children("wangtiles"):
@@ -79,7 +79,7 @@ def _marks_in(
                 yield tile.whole("tileid"), mark, _numbered(tile, on_corners if mark % 2 else on_edges, number - 1)
 
 
-def _numbers(tile: Node, key: str, count: int) -> list[int]:
+def _numbers(tile: TiledNode, key: str, count: int) -> list[int]:
     """Reads a list, text with commas, or the hexadecimal digits of Tiled 1.4. A number that is left out is -1."""
     given = tile.fields.get(key)
     text = ",".join(map(str, given)) if isinstance(given, list) else tile.word(key)
@@ -91,7 +91,7 @@ def _numbers(tile: Node, key: str, count: int) -> list[int]:
     return [*map(int, words)]
 
 
-def _numbered(tile: Node, terrains: list[TerrainType], index: int) -> TerrainType:
+def _numbered(tile: TiledNode, terrains: list[TerrainType], index: int) -> TerrainType:
     if index >= len(terrains):
         raise tile.error(f"this tile has terrain number {index + 1}, but its set has only {len(terrains)}")
     return terrains[index]

@@ -6,7 +6,7 @@ from pathlib import Path
 from pathviz.errors import InputError
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.tiled.cells import LARGEST_GID, TILE_BITS
-from pathviz.formats.maps.tiled.nodes import Node, parse_tiled
+from pathviz.formats.maps.tiled.nodes import TiledNode, parse_tiled
 from pathviz.formats.maps.tiled.outlines import Outline, Size, isometric, moving, outline_of, scaling
 from pathviz.formats.maps.tiled.properties import Properties, properties_of
 from pathviz.formats.maps.tiled.terrains import Marks, TerrainType, read_terrains
@@ -18,7 +18,7 @@ _BUILT_IN = (":/", "qrc:")  # Tiled's own tiles, for automapping rules
 
 
 @dataclass(frozen=True)
-class Tile:
+class TiledTile:
     size: Size
     offset: Size  # by which it is drawn aside
     alignment: str  # of its objects
@@ -30,28 +30,28 @@ class Tile:
 
 @dataclass(frozen=True)
 class Tileset:
-    plain: Tile  # each that is not listed
-    tiles: dict[int, Tile]
+    plain: TiledTile  # each that is not listed
+    tiles: dict[int, TiledTile]
     terrains: list[TerrainType]
 
 
-class Library:
+class TilesetCache:
     """It reads each file once."""
 
     def __init__(self, links: Links) -> None:
         self._links = links
-        self._files: dict[tuple[Path, str, str], Node] = {}
+        self._files: dict[tuple[Path, str, str], TiledNode] = {}
         self._tilesets: dict[tuple[Path, str], Tileset] = {}
         self._objects = self._properties = 0
 
-    def tileset(self, entry: Node) -> Tileset:
+    def tileset(self, entry: TiledNode) -> Tileset:
         if not entry.has("source") or entry.text("source").startswith(_BUILT_IN):
             return self._read_tileset(entry)
         if (key := (entry.path.parent, entry.text("source"))) not in self._tilesets:
             self._tilesets[key] = self._read_tileset(self._file(entry, "source", "tileset"))
         return self._tilesets[key]
 
-    def resolved(self, node: Node) -> tuple[Node, Properties, Node | None]:
+    def resolved(self, node: TiledNode) -> tuple[TiledNode, Properties, TiledNode | None]:
         """An object with its template filled in, its properties, and the template if that is where its gid is from."""
         self._objects += 1
         if self._objects > MOST_OBJECTS:
@@ -66,20 +66,20 @@ class Library:
         properties = {**properties_of(original), **properties_of(node)}
         return replace(node, fields=original.fields | node.fields), properties, None if node.has("gid") else template
 
-    def count(self, node: Node, inherited: int) -> None:
+    def count(self, node: TiledNode, inherited: int) -> None:
         """Inheriting multiplies what a small file holds."""
         self._properties += inherited
         if self._properties > MOST_PROPERTIES:
             raise node.error(f"objects and layers inherit more than {MOST_PROPERTIES:,} values in all")
 
-    def tile_in(self, template: Node) -> Tile:
+    def tile_in(self, template: TiledNode) -> TiledTile:
         entry = template.child("tileset")
         if not entry.has("source"):
             raise template.error("the template has a tile, but names no tileset")
         tileset, gid = self.tileset(entry), template.child("object").whole("gid", high=LARGEST_GID)
         return tileset.tiles.get((gid & TILE_BITS) - entry.whole("firstgid", 1), tileset.plain)
 
-    def _file(self, node: Node, key: str, kind: str) -> Node:
+    def _file(self, node: TiledNode, key: str, kind: str) -> TiledNode:
         if (known := (node.path.parent, node.text(key), kind)) not in self._files:
             path = self._links.follow(node.path, node.text(key), kind, node.error)
             try:
@@ -88,9 +88,9 @@ class Library:
                 raise node.error(f"in its {kind}: {error}") from None
         return self._files[known]
 
-    def _read_tileset(self, node: Node) -> Tileset:
+    def _read_tileset(self, node: TiledNode) -> Tileset:
         offset, size = node.child("tileoffset"), (node.whole("tilewidth", 0) or 1, node.whole("tileheight", 0) or 1)
-        plain = Tile(
+        plain = TiledTile(
             size,
             (offset.number("x"), offset.number("y")),
             node.word("objectalignment"),
@@ -103,7 +103,7 @@ class Library:
         tiles |= {number: replace(tiles.get(number, plain), marks=found) for number, found in marks.items()}
         return Tileset(plain, tiles, terrains)
 
-    def _read_tile(self, node: Node, plain: Tile, tileset: Node) -> Tile:
+    def _read_tile(self, node: TiledNode, plain: TiledTile, tileset: TiledNode) -> TiledTile:
         width, height = (
             node.whole(key, 0) or node.whole(f"image{key}", 0) or usual
             for key, usual in zip(("width", "height"), plain.size, strict=True)
@@ -117,7 +117,7 @@ class Library:
         return replace(plain, size=(width, height), properties=properties_of(node), shapes=shapes)
 
 
-def _tiles(tileset: Node) -> list[Node]:
+def _tiles(tileset: TiledNode) -> list[TiledNode]:
     """Before Tiled 1.2, JSON had them by their ids, and their properties apart."""
     if not isinstance(tileset.fields.get("tiles"), dict) and not tileset.has("tileproperties"):
         return tileset.children("tiles")

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pathviz.errors import error_at, quoted
-from pathviz.formats.maps.choices import Answer, Choices, Guess, sentences
+from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, sentences
 from pathviz.formats.maps.options import OPTIONS, TABLE_KEYS, TIME_UNITS, MapOptions
 from pathviz.formats.trace.table.clock import DOTNET, RATES, is_date, likely_units, nearest_unit, pace_of
 from pathviz.formats.trace.table.layout import Layout
@@ -18,11 +18,14 @@ _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns":
 _UNIT_NAMES |= {"min": "minutes", "h": "hours", DOTNET: ".NET ticks"}
 _WHICH_PLANE = Guess(
     "this table has x, y and z, and pathviz cannot tell from the positions which of them is the height",
-    (Answer("plane", "xz", "if y is up, as in Unity and Godot"), Answer("plane", "xy", "if z is up, as in Unreal")),
+    (
+        GuessAnswer("plane", "xz", "if y is up, as in Unity and Godot"),
+        GuessAnswer("plane", "xy", "if z is up, as in Unreal"),
+    ),
 )
 _WHICH_RATE = Guess(
     "this table counts ticks or frames, and does not say how many there are in a second",
-    (Answer("tick_rate", "60", "or whatever the rate is"),),
+    (GuessAnswer("tick_rate", "60", "or whatever the rate is"),),
 )
 
 
@@ -34,7 +37,7 @@ class Clock(NamedTuple):
     guess: Guess | None = None
 
 
-class Reading(NamedTuple):
+class TableReading(NamedTuple):
     plane: str
     clock: Clock
     tile_size: float | None  # if the table names its unit of length
@@ -65,7 +68,7 @@ def clock_column(path: Path, layout: Layout, options: MapOptions) -> str:
 
 def decide(
     path: Path, layout: Layout, options: MapOptions, start: float, places: Floats, tracks: list[Floats]
-) -> Reading:
+) -> TableReading:
     """`options` are the stated ones, and `start` is the earliest time. `places` and `tracks` are from a `Sample`."""
     clock, plane = _clock(path, layout, options, start, tracks), options.plane or _plane(layout, places, tracks)
     guesses = tuple(guess for guess in (None if plane else _WHICH_PLANE, clock.guess) if guess)
@@ -87,7 +90,7 @@ def decide(
         tick_rate=clock.per_second if clock.counts_ticks else None,
     )
     keys = tuple(key for key in TABLE_KEYS if key != "plane" or {"y", "z"} <= {*layout.names})
-    return Reading(plane, clock, tile_size, Choices(sentences(*parts), keys, taken, guesses=guesses, path=path))
+    return TableReading(plane, clock, tile_size, Choices(sentences(*parts), keys, taken, guesses=guesses, path=path))
 
 
 def _plane(layout: Layout, places: Floats, tracks: list[Floats]) -> str | None:
@@ -131,8 +134,8 @@ def _clock(path: Path, layout: Layout, options: MapOptions, start: float, tracks
     guess = Guess(
         f"this table's times {described}, and pathviz cannot tell how long that is",
         (
-            *(Answer("time_unit", one, f"if they are {_UNIT_NAMES[one]}") for one in (shown, *others)),
-            Answer("tick_rate", "60", "or whatever the rate is, if they are ticks"),
+            *(GuessAnswer("time_unit", one, f"if they are {_UNIT_NAMES[one]}") for one in (shown, *others)),
+            GuessAnswer("tick_rate", "60", "or whatever the rate is, if they are ticks"),
         ),
     )
     return _clock_in(shown, start)._replace(guess=guess)

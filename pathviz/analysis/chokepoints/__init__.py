@@ -1,0 +1,1 @@
+"""Finding a map's chokepoints, and measuring the traffic through them."""

@@ -1,0 +1,162 @@
+"""Finding the first moment at which two timelines differ, and saying what led up to it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+from typing import Any
+
+from pathviz.analysis.diff.frames import Difference, FrameComparer
+from pathviz.analysis.diff.game_values import GameStateComparer
+from pathviz.errors import printable
+from pathviz.records import NONE
+from pathviz.timeline.event_text import LogFilter, log_lines, plain_id
+from pathviz.timeline.frames import Frame
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.ground import Point
+
+SAME_MOMENT = 1e-6  # seconds
+_JUST_BEFORE, _MOST_EVENTS = 30, 6  # seconds, and how many of their events
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """Its pairs have a value for each of the two timelines."""
+
+    time: float
+    tick: int
+    difference: Difference
+    unit: str | None  # its id
+    origins: tuple[str, ...]
+    places: tuple[Point | None, ...]
+    events: tuple[list[str], ...]  # the last few of that unit and of none; of all, if there is no unit
+    is_at_start: bool = False  # it is the first moment that they share, and one began earlier or after 0
+
+    @property
+    def is_of_extent(self) -> bool:
+        """It is only that one starts or ends at another time."""
+        return self.difference.field in ("start", "end") and self.unit is None
+
+    @property
+    def when(self) -> str:
+        return f"tick {self.tick} ({self.time:g} s)"
+
+    @property
+    def what(self) -> str:
+        field = f"the hash of {self.difference.field}" if self.difference.is_hashed else self.difference.field
+        return printable(field if self.unit is None else f"{field} of #{self.unit}")
+
+    @property
+    def shown_values(self) -> list[str]:
+        field = self.difference.field
+        if field == "present":
+            return [f"{'' if value else 'not '}on the map" for value in self.difference.values]
+        if field.startswith("params.") and isinstance(self.difference.values[0], bool):
+            return ["on" if value else "off" for value in self.difference.values]
+        if field in ("start", "end"):
+            return [f"{field}s at {value:g} s" for value in self.difference.values]
+        values = (list(value) if isinstance(value, tuple) else value for value in self.difference.values)
+        return [printable("none" if value is None else str(value).removesuffix(".0"))[:200] for value in values]
+
+    def as_json(self) -> dict[str, Any]:
+        unit = None if self.unit is None else plain_id(self.unit)
+        return {
+            **{"time": self.time, "tick": self.tick, "unit": unit, "field": self.difference.field},
+            **{"values": self.difference.values, "origin": next(filter(None, self.origins), None)},
+            **{"places": self.places, "events": self.events, "already": self.is_at_start},
+        }
+
+
+def explained(a: Timeline, b: Timeline, time: float, difference: Difference) -> Divergence:
+    sides = list(zip((a, b), difference.units, strict=True))
+    name = next((timeline.roster[unit].name for timeline, unit in sides if unit != NONE), None)
+    rows = [timeline.at(time + SAME_MOMENT).unit(unit) for timeline, unit in sides]
+    wanted = LogFilter(
+        () if name is None else (name,), (), time - (1 if name is None else _JUST_BEFORE), time + SAME_MOMENT, True
+    )
+    return Divergence(
+        time,
+        (b if a.tick_rate is None else a).tick_at(time),
+        difference,
+        name,
+        tuple("" if unit == NONE else timeline.roster[unit].origin for timeline, unit in sides),
+        tuple(difference.at if row is None else (float(row.x), float(row.y)) for row in rows),
+        tuple(_last_events(timeline, wanted) for timeline, _ in sides),
+    )
+
+
+def _last_events(timeline: Timeline, wanted: LogFilter) -> list[str]:
+    """A dump's first frame tells again of what happened before it, so it is left out."""
+    start = max(wanted.start, timeline.start + 3 * SAME_MOMENT) if timeline.start > 0 else wanted.start
+    return list(log_lines(timeline, replace(wanted, start=start)))[-_MOST_EVENTS:]
+
+
+def moments(timeline: Timeline, after: float, until: float) -> Iterator[Frame]:
+    """Of frames that share a time, only the last."""
+    for frame, following in pairwise(chain(timeline.between(after + SAME_MOMENT, until + SAME_MOMENT), [None])):
+        if frame is not None and (following is None or following.time > frame.time + SAME_MOMENT):
+            yield frame
+
+
+class TimelineComparer:
+    """It compares the moments for which both have a frame, and can go on as they grow."""
+
+    def __init__(self, a: Timeline, b: Timeline, tolerance: float | None = None) -> None:
+        self._a, self._b, self._comparer = a, b, FrameComparer(a, b, tolerance)
+        self.found: Divergence | None = None
+        self.time, self._frames_compared, self._first_shared = -math.inf, 0, math.inf
+        is_of_traces = a.hashing is None and b.hashing is None and tolerance is None
+        self._readings = GameStateComparer(a, b) if is_of_traces else None
+
+    @property
+    def compared(self) -> int:
+        """How many moments."""
+        return max(self._frames_compared, self._readings.compared if self._readings else 0)
+
+    @property
+    def first_shared(self) -> float:
+        return min(self._first_shared, self._readings.first_shared if self._readings else math.inf)
+
+    def advance(self, until: float) -> Divergence | None:
+        """Neither timeline may gain another frame up to that time."""
+        if self.found is None:
+            read = self._readings.advance(until) if self._readings else None
+            seen = self._compare_frames(until if read is None else read[0])
+            is_vague = seen is not None and read is not None and seen[1].field == "event" and seen[0] >= read[0]
+            if first := read if seen is None or is_vague else seen:
+                is_at_start = first[0] <= self.first_shared + SAME_MOMENT and max(self._a.start, self._b.start) > 0
+                self.found = replace(explained(self._a, self._b, *first), is_at_start=is_at_start)
+        return self.found
+
+    def _compare_frames(self, until: float) -> tuple[float, Difference] | None:
+        if any(not one.roster and one.last.readings for one in (self._a, self._b)):  # it has only hashes
+            return None
+        for ours in moments(self._a, self.time, until):
+            theirs, self.time = self._b.at(ours.time + SAME_MOMENT), ours.time
+            if abs(theirs.time - ours.time) <= SAME_MOMENT:
+                self._frames_compared, self._first_shared = (
+                    self._frames_compared + 1,
+                    min(self._first_shared, ours.time),
+                )
+                if (difference := self._comparer.compare(ours, theirs)) is not None:
+                    return ours.time, difference
+        return None
+
+    def peek(self, time: float) -> Divergence | None:
+        """Compares a moment that may yet get more frames, without going past it."""
+        ours, theirs = self._a.at(time), self._b.at(time)
+        is_shared = self.found is None and abs(ours.time - theirs.time) <= SAME_MOMENT
+        if is_shared and (difference := self._comparer.compare(ours, theirs)) is not None:
+            return explained(self._a, self._b, ours.time, difference)
+        return self.found
+
+    def finish(self) -> Divergence | None:
+        """For timelines that are complete. Of two that start together, one that goes on longer differs there."""
+        a, b = self._a, self._b
+        shorter, longer = sorted((a, b), key=lambda timeline: timeline.end)
+        if self.advance(shorter.end) is None and not self.compared:
+            self.found = explained(a, b, max(a.start, b.start), Difference("start", (a.start, b.start)))
+        elif self.found is None and abs(a.start - b.start) <= SAME_MOMENT and longer.end > shorter.end + SAME_MOMENT:
+            time = longer.at(shorter.end + SAME_MOMENT, +1).time
+            self.found = explained(a, b, time, Difference("end", (a.end, b.end)))
+        return self.found

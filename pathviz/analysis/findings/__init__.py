@@ -1,0 +1,1 @@
+"""Finding the faults of a run. Start at `analyzer.py`."""

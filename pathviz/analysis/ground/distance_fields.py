@@ -1,0 +1,135 @@
+"""How far a goal really is from anywhere, and which way it lies. It goes by the map, and not by any engine's paths."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache
+
+from pathviz import limits
+from pathviz.records import Array, Floats
+from pathviz.search.costs import node_costs
+from pathviz.search.distances import distances_from
+from pathviz.search.grid import NO_REGION, STEP_X, STEP_Y, Grid
+from pathviz.search.pather import Pather
+from pathviz.world.fixed import TILE
+from pathviz.world.ground import USUAL_COST, Ground
+
+_CACHE_BYTES = 128 * limits.MEGABYTE
+DEEPEST = 16  # tiles that a goal may lie inside an obstruction
+_STEPS = np.column_stack([STEP_X, STEP_Y])
+
+
+class Destination(NamedTuple):
+    x: float
+    y: float
+    reach: float  # how near counts as there
+    radius: float  # of the unit
+    walls: int
+    counts_costs: bool = False  # distances are then weighted by the costs of tiles, with 1 for the usual cost
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceField:
+    """With no grid, ways are straight."""
+
+    to: Destination
+    grid: Grid | None = None
+    tiles: Array | None = None  # from each node, [row, column]
+
+    def distances(self, places: Floats) -> Floats:
+        if self.grid is None:
+            return np.asarray(np.maximum(np.hypot(*(places - self.to[:2]).T) - self.to.reach, 0))
+        return self._best_nodes(places)[1]
+
+    def headings(self, places: Floats) -> Floats:
+        """Unit vectors along the shortest way, or straight at the goal where there is none."""
+        aims = np.broadcast_to(np.array(self.to[:2]), places.shape)
+        if self.grid is not None and self.tiles is not None:
+            (nodes, left), rows = self._best_nodes(places), np.arange(len(places))
+            for _ in range(TILE // self.grid.spacing):
+                around = (nodes[:, None] + _STEPS).clip(0, (self.grid.width - 1, self.grid.height - 1))
+                is_open = self.grid.moves[nodes[:, 1] * self.grid.width + nodes[:, 0], None] >> np.arange(8) & 1 != 0
+                costs = self.tiles[around[..., 1], around[..., 0]] + np.hypot(*_STEPS.T) * self.grid.spacing / TILE
+                off_course = np.hypot(*(self._places(around) - aims[:, None]).T).T * 1e-3  # only to break ties
+                nodes = around[rows, np.where(is_open, costs + off_course, np.inf).argmin(axis=1)]
+            is_winding = np.isfinite(left) & (left > 1.5)
+            aims = np.where(is_winding[:, None], self._places(nodes), aims)
+        ways = aims - places
+        return np.asarray(ways / np.maximum(np.hypot(*ways.T), 1e-9)[:, None])
+
+    def _places(self, nodes: Array) -> Floats:
+        assert self.grid is not None
+        return np.asarray((nodes * self.grid.spacing + self.grid.origin) / TILE)
+
+    def _best_nodes(self, places: Floats) -> tuple[Array, Floats]:
+        """Of the nodes round each place, the one through which the goal is nearest, and how near."""
+        assert self.grid is not None
+        assert self.tiles is not None
+        side, rows = TILE // self.grid.spacing, np.arange(len(places))
+        offsets = np.argwhere(np.ones((2 * side, 2 * side))) - side + 1
+        corners = np.floor((places * TILE - self.grid.origin) / self.grid.spacing).astype(np.int64)
+        nodes = (corners[:, None] + offsets).clip(0, (self.grid.width - 1, self.grid.height - 1))
+        totals = self.tiles[nodes[..., 1], nodes[..., 0]] + np.hypot(*(self._places(nodes) - places[:, None]).T).T
+        best = totals.argmin(axis=1)
+        return nodes[rows, best], totals[rows, best]
+
+
+class DistanceFields:
+    """It serves one thread."""
+
+    def __init__(self) -> None:
+        self.budget = math.inf  # how many more fields it may work out; after that, ways are taken to be straight
+        self._pather = Pather()
+        self._fields: LRUCache[tuple[Ground, Destination], DistanceField] = LRUCache(_CACHE_BYTES, _size_of)
+
+    def field(self, ground: Ground | None, to: Destination, standing: Floats | None = None) -> DistanceField:
+        """`standing` has the x, y and radius of units to go round."""
+        if ground is None or not to.walls:
+            return DistanceField(to)
+        if standing is not None and len(standing):
+            return self._flood(ground, to, standing)
+        if (field := self._fields.get((ground, to))) is None:
+            if self.budget <= 0:
+                return DistanceField(to)
+            field, self.budget = self._flood(ground, to, None), self.budget - 1
+            self._fields[ground, to] = field
+        return field
+
+    def _flood(self, ground: Ground, to: Destination, standing: Floats | None) -> DistanceField:
+        radius = min(max(to.radius, limits.SMALLEST_RADIUS), limits.RADIUS)
+        grid = self._pather.grid(ground, to.walls, radius, None if standing is None else True)
+        nodes, apart = _nodes_near(grid, to.x, to.y, to.reach + DEEPEST)
+        is_open, spacing = grid.pieces[nodes] != NO_REGION, grid.spacing / TILE
+        nearest = apart[is_open].min(initial=np.inf)
+        is_inside = nearest > 0.75 * spacing  # so all of the obstruction's nearest side will do
+        is_source = is_open & (apart <= max(to.reach, nearest + (spacing if is_inside else 1e-6)))
+        costs = np.maximum(apart[is_source] - max(to.reach, nearest * is_inside), 0) / spacing
+        shut = None if standing is None else _covered(grid, standing, radius)
+        weights = node_costs(ground.terrain.costs if to.counts_costs else None, grid)
+        usual = USUAL_COST if len(weights) else 1
+        steps = distances_from(grid, nodes[is_source], costs * usual, shut, weights=weights) / usual
+        return DistanceField(to, grid, (steps * spacing).astype(np.float32))
+
+
+def _size_of(field: DistanceField) -> int:
+    return min(1000 + (0 if field.tiles is None else field.tiles.nbytes), _CACHE_BYTES // 2)
+
+
+def _nodes_near(grid: Grid, x: float, y: float, reach: float) -> tuple[Array, Floats]:
+    """Those in a square, and how far each is."""
+    along = (
+        (np.arange(count) * grid.spacing + grid.origin) / TILE - at for count, at in ((grid.width, x), (grid.height, y))
+    )
+    (columns, across), (rows, down) = ((near := np.flatnonzero(np.abs(one) <= reach), one[near]) for one in along)
+    return (rows[:, None] * grid.width + columns).ravel(), np.hypot(down[:, None], across).ravel()
+
+
+def _covered(grid: Grid, standing: Floats, radius: float) -> Array:
+    reach = math.ceil((standing[:, 2].max() + radius) * TILE / grid.spacing) + 1
+    centres = np.rint((standing[:, :2] * TILE - grid.origin) / grid.spacing).astype(np.int64)
+    nodes = centres[:, None] + np.argwhere(np.ones((2 * reach + 1, 2 * reach + 1))) - reach
+    nodes = nodes.clip(0, (grid.width - 1, grid.height - 1))
+    apart = np.hypot(*((nodes * grid.spacing + grid.origin) / TILE - standing[:, None, :2]).T).T
+    return np.asarray((nodes @ (1, grid.width))[apart < standing[:, 2:] + radius])

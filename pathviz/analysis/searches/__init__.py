@@ -1,0 +1,1 @@
+"""Checking and replaying a search from its node events."""

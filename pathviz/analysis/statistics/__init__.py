@@ -1,0 +1,1 @@
+"""Totals and series over a run, for plots and heat maps."""

@@ -1,0 +1,112 @@
+"""Heat maps: where units went, waited, bumped and searched, over a range of time."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from pathviz.analysis.findings.bodies import Bodies
+from pathviz.analysis.ground.distance_fields import DistanceFields
+from pathviz.analysis.units.situation import HELD, Situation
+from pathviz.records import Array, Floats
+from pathviz.search.pather import Pather
+from pathviz.search.player import SearchPlayer
+from pathviz.timeline.frames import EventKind, State
+from pathviz.timeline.nodes import Act
+from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.tracks import places_in
+from pathviz.world.ground import Rect
+
+UNITS = {"traffic": "tiles walked", "waiting": "seconds waited", "bumps": "bumps", "searching": "expansions"}
+_STEP, _MOST_LOOKS = 0.25, 2400  # seconds between looks, unless that would make too many
+_MOST_CELLS = 512  # each way
+_MOST_SEARCHES = 400  # beyond this, some stand for the rest
+_TOUCHING = 1.05
+
+Deposit = tuple[Floats, Array | float, bool]  # places, amounts, and whether they are inferred
+
+
+class Heat(NamedTuple):
+    kind: str
+    start: float
+    end: float
+    values: Array  # [y, x]; NaN where there is none
+    rect: Rect
+    high: float  # few cells are hotter
+    is_inferred: bool
+
+
+def heat_of(
+    timeline: Timeline, kind: str, start: float, end: float, bounds: Rect, is_stale: Callable[[], bool] = lambda: False
+) -> Heat:
+    cell = 2.0 ** math.ceil(math.log2(max(max(bounds.width, bounds.height) / _MOST_CELLS, 0.5)))
+    cell = max(cell, 1) if kind == "searching" else cell
+    shape = math.ceil(bounds.height / cell), math.ceil(bounds.width / cell)
+    totals, is_inferred = np.zeros(shape), False
+    for places, amounts, is_guess in _GATHERERS[kind](timeline, start, end):
+        if is_stale():
+            break
+        columns, rows = ((places - bounds[:2]) // cell).astype(np.int64).clip(0, (shape[1] - 1, shape[0] - 1)).T
+        np.add.at(totals, (rows, columns), amounts)
+        is_inferred |= is_guess and len(places) > 0
+    values = np.where(totals > 0, totals, np.nan).astype(np.float32)
+    values.flags.writeable = False
+    high = float(np.quantile(totals[totals > 0], 0.98)) if totals.any() else 0
+    return Heat(kind, start, end, values, Rect(*bounds[:2], shape[1] * cell, shape[0] * cell), high, is_inferred)
+
+
+def _looks(timeline: Timeline, start: float, end: float) -> Iterator[tuple[Situation, float]]:
+    """Each with the seconds since the one before."""
+    bodies, navigator, before = Bodies(timeline), DistanceFields(), timeline.at(start)
+    step = max(_STEP, (end - start) / _MOST_LOOKS)
+    for frame in timeline.between(start, end):
+        if (seconds := frame.time - before.time) >= step - 1e-6 and not frame.follows_gap:
+            steps = np.nan_to_num(frame.positions - places_in(before, frame.units["id"]))
+            yield Situation(frame, bodies, navigator, steps / seconds), seconds
+        before = frame if seconds >= step - 1e-6 or frame.follows_gap else before
+
+
+def _traffic(timeline: Timeline, start: float, end: float) -> Iterator[Deposit]:
+    for now, seconds in _looks(timeline, start, end):
+        for back in (0.25, 0.75):
+            yield now.places - now.velocities * seconds * back, np.hypot(*now.velocities.T) * seconds / 2, False
+
+
+def _waiting(timeline: Timeline, start: float, end: float) -> Iterator[Deposit]:
+    for now, seconds in _looks(timeline, start, end):
+        yield now.places[now.units["state"] == State.WAITING], seconds, False
+        if len(rows := np.flatnonzero((now.units["state"] == State.UNKNOWN) & now.is_going & (now.paces < HELD))):
+            yield now.places[rows[~now.are_as_good_as_there(rows)]], seconds, True
+
+
+def _bumps(timeline: Timeline, start: float, end: float) -> Iterator[Deposit]:
+    """Where none are logged, two units that come to touch have bumped."""
+    are_logged = timeline.engine == "pathviz"
+    for _, events in timeline.logs(start, end):
+        bumps = events[events["kind"] == EventKind.BUMP]
+        are_logged |= len(bumps) > 0
+        yield np.nan_to_num(np.column_stack([bumps["x"], bumps["y"]])), 1, False
+    touching = np.zeros(0, np.int64)
+    for now, _ in () if are_logged else _looks(timeline, start, end):
+        pairs = now.bodies.pairs(now.units, _TOUCHING)
+        before, touching = touching, now.ids[pairs].astype(np.int64) @ (2**31, 1)
+        yield now.places[pairs[~np.isin(touching, before)]].mean(axis=1), 1, True
+
+
+def _searching(timeline: Timeline, start: float, end: float) -> Iterator[Deposit]:
+    """A search that cannot be repeated is charged to its start."""
+    searches, pather = timeline.searches, Pather()
+    numbers = range(searches.count_until(start - 1e-6), searches.count_until(end))
+    stride = len(numbers) // _MOST_SEARCHES + 1
+    for search in (searches[number] for number in numbers[::stride]):
+        if search.nodes is not None:
+            expanded = search.nodes.events[search.nodes.events["act"] == Act.EXPAND]
+            yield np.column_stack([expanded["x"], expanded["y"]]) + 0.5, stride, stride > 1
+        elif search.query is None and search.start is not None:
+            yield np.array([search.start]), (search.expansions or 1) * stride, True
+        elif search.query is not None and (state := SearchPlayer(search.query, pather).state) is not None:
+            yield state.at[~state.is_open], stride, stride > 1
+
+
+_GATHERERS = {"traffic": _traffic, "waiting": _waiting, "bumps": _bumps, "searching": _searching}

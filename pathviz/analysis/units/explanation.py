@@ -1,0 +1,81 @@
+"""One plain sentence on what a unit is doing, and what holds it up."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pathviz.analysis.findings.jams import wall_towards_goal
+from pathviz.analysis.ground.obstacles import Obstacle
+from pathviz.analysis.units.situation import HELD
+from pathviz.analysis.units.wait_graph import Waits
+from pathviz.records import NONE
+from pathviz.timeline.event_text import reason
+from pathviz.timeline.frames import State
+from pathviz.timeline.timeline import Timeline
+
+_OURS = "pathviz"  # whose reasons are phrases that follow "it"
+
+
+class Explanation(NamedTuple):
+    sentence: str
+    units: list[int]  # that are at fault: the one in its way, and the root of its queue
+    obstacle: Obstacle | None
+    is_inferred: bool
+
+
+def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
+    now, chain = waits.situation, waits.chain(row)
+    unit, names = now.units[row], [timeline.label(int(now.ids[one])) for one in chain]
+    sentence, obstacle = _opening(timeline, waits, row), None
+    if len(chain) > 1 and waits.is_inferred[row]:
+        sentence += f", behind {names[1]}"
+    if waits.is_in_cycle[chain[-1]]:
+        count = int(waits.is_in_cycle[chain].sum())
+        whose = "it is one of" if waits.is_in_cycle[row] else f"its queue ends at {names[-count]}, one of"
+        sentence, chain = (
+            f"{sentence}; {whose} {count} that wait for each other",
+            chain[: max(len(chain) - count + 1, 2)],
+        )
+    elif waits.is_waiting[row] or unit.state == State.FAILED:
+        doing, obstacle = _at_root(timeline, waits, chain[-1], is_another=len(chain) > 1)
+        whose = ("it", names[-1], f"its queue of {len(chain)} ends at {names[-1]}, which")[min(len(chain), 3) - 1]
+        sentence += f"; {whose} {doing}" * bool(doing)
+    others = dict.fromkeys([*now.ids[chain[1:2] + chain[1:][-1:]].tolist(), int(unit.blocked_by), int(unit.target)])
+    is_inferred = unit.state == State.UNKNOWN or (waits.is_inferred[chain].any() and (len(chain) > 1 or bool(obstacle)))
+    return Explanation(f"{sentence}.", [other for other in others if other != NONE], obstacle, bool(is_inferred))
+
+
+def _opening(timeline: Timeline, waits: Waits, row: int) -> str:
+    now, unit = waits.situation, waits.situation.units[row]
+    if unit.state == State.UNKNOWN:
+        has_goal = not math.isnan(now.goals[row, 0])
+        if waits.is_waiting[row]:
+            return "Held up"
+        if now.paces[row] >= HELD:
+            return "Moving" if has_goal else "Moving, with no order"
+        return (
+            "Standing, with no order" if not has_goal else "At its goal" if now.time > timeline.start else "Setting off"
+        )
+    lasted, why = f"{max(now.time - unit.since, 0):.1f} s", reason(timeline, unit.why, unit.blocked_by)
+    opening = (
+        f"Failed {lasted} ago" if unit.state == State.FAILED else f"{State(unit.state).name.capitalize()} for {lasted}"
+    )
+    return f"{opening}: {'it ' * (timeline.engine == _OURS)}{why}" if why else opening
+
+
+def _at_root(timeline: Timeline, waits: Waits, row: int, is_another: bool) -> tuple[str, Obstacle | None]:
+    """What the head of a queue is doing, and any wall that it is up against."""
+    now, unit = waits.situation, waits.situation.units[row]
+    if (waits.is_waiting[row] or unit.state == State.FAILED) and not math.isnan(now.goals[row, 0]):
+        wall = wall_towards_goal(now, row)
+        if np.isinf(now.distances(np.array([row]))[0]):
+            return f"has no way to its goal{f', which is beyond {wall.name}' if wall else ''}", wall
+        if wall is not None and wall.rect.distance_to(*now.places[row]) < 1.5 * now.radii[row]:
+            return f"is up against {wall.name}", wall
+    if not is_another:
+        return "has nothing in its way" if unit.state == State.UNKNOWN else "", None
+    if unit.state == State.UNKNOWN:
+        return "is moving" if now.paces[row] >= HELD else "stands still", None
+    is_phrase = timeline.engine == _OURS and unit.why != NONE
+    return timeline.text(unit.why) if is_phrase else f"is {State(unit.state).name.lower()}", None

@@ -1,0 +1,1 @@
+"""One module for each command, with `describe` for its options and `execute` for its work."""

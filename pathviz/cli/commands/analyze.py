@@ -1,0 +1,117 @@
+"""`pathviz analyze`."""
+
+import argparse
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from PIL import Image
+
+from pathviz import resources
+from pathviz.analysis.findings.analyzer import Analyzer
+from pathviz.analysis.searches.audit import audit, has_arrived
+from pathviz.cli.common import Exit, ProgressBar, add_json
+from pathviz.cli.options.outputs import add_force, checked_options
+from pathviz.cli.options.settings import add_rules, add_settings, opened, played_whole, settings_from
+from pathviz.errors import GraphicsError, error_at
+from pathviz.formats import file_kinds
+from pathviz.formats.files import read_ground
+from pathviz.formats.maps.options import NO_OPTIONS
+from pathviz.formats.output import write_bytes
+from pathviz.formats.posthoc.as_trace import check_start, lone_search
+from pathviz.formats.rules import Rules, rules_for
+from pathviz.reports import findings_output
+from pathviz.reports.findings import FindingsReport, analyzed, report_of
+from pathviz.reports.pictures import picture_of_finding
+from pathviz.search.grids import tile_grid
+from pathviz.sources.opening import kind_of
+from pathviz.sources.source import Source
+from pathviz.timeline.findings import SEARCH_KINDS, Finding
+from pathviz.timeline.nodes import NodeLog
+from pathviz.world.ground import Domain, Ground
+
+_MOST_PICTURES = 50
+_NO_MAP = "With no --map, cut corners cannot be told, and distances are over the nodes that it saw."
+_NO_GOAL = 'With no "destination" or "end" event, and no node whose h is 0, its heuristic and path cannot be judged.'
+_NO_END = "It stops before it reaches its goal, so it has no path to judge."
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a scenario, a recording, a trace, or a Posthoc trace of one search")
+    add_rules(parser)
+    add("--all-searches", action="store_true", help="audit every search, which is also the default")
+    add("--map", metavar="F", help="the map of a Posthoc trace")
+    add("--junit", type=Path, metavar="F.xml", help="write JUnit XML")
+    add("--html", type=Path, metavar="F.html", help="write a report with pictures")
+    add_force(parser)
+    add_settings(parser)
+    add_json(parser)
+
+
+def execute(arguments: argparse.Namespace) -> Exit:
+    path, pictures = resources.find(arguments.file), []
+    rules = rules_for(path, arguments.rules)
+    settings, ground = settings_from(arguments), None
+    if arguments.map is not None:  # then the options for maps are about that file
+        ground = read_ground(resources.find(arguments.map), options=settings.map_options)
+        settings = replace(settings, map_options=NO_OPTIONS)
+    content = opened(arguments.file, settings)
+    junit, html = checked_options(arguments, junit=file_kinds.JUNIT, html=file_kinds.REPORT)
+    if (log := lone_search(content)) is not None:
+        survey = _of_search(path, log, ground, rules)
+    else:
+        if arguments.map or kind_of(content) == "map":
+            cause = "--map is only for the trace of one search" if arguments.map else "this is only a map, with no run"
+            raise error_at(path, None, cause)
+        source = played_whole(content)
+        survey, findings = report_of(arguments.file, source.timeline, _of_run(source, rules))
+        pictures = _pictures(source, findings) if arguments.html else []
+    if junit:
+        write_bytes(junit, findings_output.as_junit(survey))
+    if html:
+        write_bytes(html, findings_output.as_html(survey, pictures).encode())
+    print(
+        json.dumps({"findings": survey.findings, "notes": survey.notes})
+        if arguments.json
+        else findings_output.as_text(survey)
+    )
+    return Exit.CHECK_FAILED if survey.findings else Exit.SUCCESS
+
+
+def _of_run(source: Source, rules: Rules) -> Analyzer:
+    start, end = source.timeline.start, source.timeline.end
+    with ProgressBar() as progress:
+
+        def report(time: float) -> None:
+            progress.show(f"analysing: {time:.0f} of {end:.0f} s", (time - start) / ((end - start) or 1))
+
+        return analyzed(source.timeline, rules, report)
+
+
+def _of_search(path: Path, log: NodeLog, ground: Ground | None, rules: Rules) -> FindingsReport:
+    """A map that only seems to fit is good enough to look at, but not to judge by."""
+    grid = None
+    if ground is not None:
+        check_start(path, log, ground)
+        grid = tile_grid(ground, Domain.LAND)
+    findings, suppressed = [], {}
+    for fault in audit(log, grid):
+        if any(not rule.types and rule.covers(fault.kind, fault.at) for rule in rules.suppressions):
+            suppressed[fault.kind] = f"The rules suppressed {fault.kind}."
+        else:
+            findings.append({"kind": fault.kind, "event": fault.event, "at": list(fault.at), "text": fault.text})
+    untold = {"corner_cut": _NO_MAP} if grid is None else {}
+    untold |= dict.fromkeys(("inadmissible", "suboptimal"), _NO_GOAL) if log.goal is None else {}
+    untold |= {"suboptimal": _NO_END} if log.goal is not None and not has_arrived(log) else {}
+    notes = [*dict.fromkeys(untold.values()), *suppressed.values()]
+    return FindingsReport(str(path), findings, SEARCH_KINDS, notes, untold, suppressed)
+
+
+def _pictures(source: Source, findings: list[Finding]) -> list[Image.Image]:
+    try:
+        return [picture_of_finding(source, finding) for finding in findings[:_MOST_PICTURES]]
+    except GraphicsError as error:
+        print(f"The report has no pictures, because {error}", file=sys.stderr)
+        return []

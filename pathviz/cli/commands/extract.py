@@ -1,0 +1,74 @@
+"""`pathviz extract`."""
+
+import argparse
+import json
+import math
+import shlex
+from pathlib import Path
+from typing import Any
+
+from pathviz import resources
+from pathviz.cli.common import Exit, add_json, numbers, seconds, whole_number
+from pathviz.cli.options.outputs import add_force, checked
+from pathviz.cli.options.settings import add_rules, add_settings, load_kernels, opened, played_whole, settings_from
+from pathviz.errors import InputError, error_at, printable
+from pathviz.formats import file_kinds
+from pathviz.formats.output import Target
+from pathviz.formats.rules import Rules, rules_for
+from pathviz.formats.scenario.writer import write_scenario
+from pathviz.reports.findings import find_faults
+from pathviz.sources.source import Source
+from pathviz.testing.extraction.extractor import around, extract
+from pathviz.testing.extraction.unit_histories import Excerpt
+from pathviz.timeline.findings import Finding
+from pathviz.world.ground import Rect
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a trace, a recording or a scenario")
+    add("-o", "--output", type=Path, metavar="F.yaml", help="default: FILE's name with -extract.yaml")
+    add("--from", dest="start", type=seconds, metavar="T", help="default: the start")
+    add("--to", dest="end", type=seconds, metavar="T", help="default: the end")
+    add("--area", type=numbers("X,Y,WIDTH,HEIGHT"), metavar="X,Y,WIDTH,HEIGHT", help="in tiles; default: all of it")
+    add("--finding", type=whole_number(1, 10**6), metavar="N", help="the time and area of analyze's Nth finding")
+    add_force(parser)
+    add_rules(parser)
+    add_settings(parser)
+    add_json(parser)
+
+
+def execute(arguments: argparse.Namespace) -> Exit:
+    path = resources.find(arguments.file)
+    content, rules = opened(arguments.file, settings_from(arguments)), rules_for(path, arguments.rules)
+    usual_name = Path(f"{Path(path.name.removesuffix('.gz')).stem}-extract.yaml")
+    target = Target(arguments.output, file_kinds.SCENARIO) if arguments.output else Target(usual_name, None)
+    [output] = checked(arguments, [target])
+    source = played_whole(content)
+    load_kernels()
+    finding = None if arguments.finding is None else _finding(path, source, rules, arguments.finding)
+    usual = around(source.timeline, finding) if finding else Excerpt(-math.inf, math.inf, source.bounds)
+    given: tuple[Any, ...] = arguments.start, arguments.end, arguments.area and Rect(*arguments.area)
+    excerpt = Excerpt._make(own if one is None else one for one, own in zip(given, usual, strict=True))
+    try:
+        scenario, notes = extract(source, excerpt, finding)
+    except InputError as error:
+        raise error_at(path, None, str(error)) from None
+    write_scenario(output, scenario)
+    units, ground = sum(spawn.count for spawn in scenario.spawns), scenario.ground
+    if arguments.json:
+        size = {"width": ground.width, "height": ground.height, "duration": scenario.duration}
+        print(json.dumps({"output": str(output), "units": units, **size, "notes": notes}))
+    else:
+        print(printable(f"Wrote {output}: {units:,} units on {ground.width}×{ground.height} tiles."), *notes, sep="\n")
+        print(f"To run it: {printable(shlex.join(['pathviz', 'run', str(output)]))}. For your engine, add --engine.")
+    return Exit.SUCCESS
+
+
+def _finding(path: Path, source: Source, rules: Rules, number: int) -> Finding:
+    findings = find_faults(source.timeline, rules)[0]
+    if number > len(findings):
+        raise error_at(path, None, f"there is no finding {number}: it has {len(findings)}")
+    if not (finding := findings[number - 1]).units:
+        raise error_at(path, None, "that finding is of a search that served no unit")
+    return finding

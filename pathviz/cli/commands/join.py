@@ -1,0 +1,35 @@
+"""`pathviz join`."""
+
+import argparse
+import json
+import sys
+
+from msgspec import to_builtins
+
+from pathviz.cli.common import Exit
+from pathviz.cli.options.rooms import add_room, attend, plan_from
+from pathviz.multiplayer.rooms.invitation import parse_invitation
+from pathviz.multiplayer.rooms.plan import Plan
+from pathviz.scenario.network.settings import MOST_PEERS
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    help = "from a host or a server. With -, it is the first line of standard input, which other users cannot see"
+    parser.add_argument("invitation", metavar="INVITATION", help=help)
+    parser.add_argument("--list", action="store_true", help="print a server's rooms, and join none")
+    add_room(parser)
+
+
+def execute(arguments: argparse.Namespace) -> Exit:
+    text = sys.stdin.readline(4000) if arguments.invitation == "-" else arguments.invitation
+    plan = plan_from(arguments, parse_invitation(text))
+    return _list(plan, arguments.json) if arguments.list else attend(plan, arguments, None)
+
+
+def _list(plan: Plan, as_json: bool) -> Exit:
+    from pathviz.multiplayer.rooms.quic.approach import rooms_on  # it needs the extra
+
+    rooms = rooms_on(plan)
+    lines = [f"{one.name:40} {one.participants} of {MOST_PEERS} in it, saved at {one.seconds:g} s" for one in rooms]
+    print(json.dumps({"rooms": to_builtins(rooms)}) if as_json else "\n".join(lines) or "The server has no rooms.")
+    return Exit.SUCCESS

@@ -1,0 +1,64 @@
+"""`pathviz log`."""
+
+import argparse
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+from pathviz.cli.common import Exit, add_json, names, seconds
+from pathviz.cli.options.outputs import add_force, checked_options
+from pathviz.cli.options.settings import add_settings, opened, played_whole, settings_from
+from pathviz.errors import InputError, printable, quoted, suggestion
+from pathviz.formats import file_kinds
+from pathviz.formats.log import write_log
+from pathviz.records import NONE
+from pathviz.timeline import event_text
+from pathviz.timeline.event_text import KINDS, LogFilter
+from pathviz.timeline.frames import Event, EventKind
+from pathviz.timeline.timeline import Timeline
+
+
+def describe(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a scenario, a recording or a trace")
+    add("--unit", type=names, action="extend", default=[], metavar="ID,ID", help="only these units")
+    add("--kind", type=names, action="extend", default=[], metavar="A,B", help=f"only these of: {', '.join(KINDS)}")
+    add("--from", dest="start", type=seconds, default=-math.inf, metavar="T", help="in seconds")
+    add("--to", type=seconds, default=math.inf, metavar="T", help="in seconds")
+    add("-o", "--output", type=Path, metavar="F.txt", help="write it to a file")
+    add_force(parser)
+    add_settings(parser)
+    add_json(parser)
+
+
+def execute(arguments: argparse.Namespace) -> Exit:
+    if unknown := [kind for kind in arguments.kind if kind not in KINDS]:
+        raise InputError(f"there is no kind of event {quoted(unknown[0])}. {suggestion(unknown[0], KINDS)}")
+    if arguments.to < arguments.start:
+        raise InputError(f"the range ends at {arguments.to:g} s, before it starts at {arguments.start:g} s")
+    content = opened(arguments.file, settings_from(arguments))
+    [output] = checked_options(arguments, output=file_kinds.LOG)
+    timeline = played_whole(content, arguments.to).timeline
+    wanted = LogFilter(event_text.unit_names(timeline, arguments.unit), arguments.kind, arguments.start, arguments.to)
+    if output:
+        count = write_log(output, timeline, wanted)
+        print(
+            json.dumps({"output": str(output), "lines": count})
+            if arguments.json
+            else f"wrote {count:,} lines to {printable(str(output))}"
+        )
+    elif arguments.json:
+        print(
+            json.dumps({"events": [_as_json(timeline, *entry) for entry in event_text.log_entries(timeline, wanted)]})
+        )
+    else:
+        for line in event_text.log_lines(timeline, wanted):
+            print(line)
+    return Exit.SUCCESS
+
+
+def _as_json(timeline: Timeline, time: float, event: Event) -> dict[str, Any]:
+    unit = None if event.unit == NONE else event_text.plain_id(timeline.roster[event.unit].name)
+    kind, text = EventKind(event.kind).name.lower(), event_text.describe(timeline, event)
+    return {"time": time, "tick": timeline.tick_at(time), "unit": unit, "kind": kind, "text": text}

@@ -1,0 +1,1 @@
+"""Reading and writing the search traces of Posthoc, a visualiser for pathfinding."""

@@ -1,0 +1,75 @@
+"""A Posthoc trace as a run of one frame and one search, so that everything that shows a search shows it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from pathviz import limits
+from pathviz.errors import InputError, error_at, printable
+from pathviz.formats.movingai import parse_map
+from pathviz.formats.posthoc.reader import read_search
+from pathviz.formats.posthoc.writer import grid_beside
+from pathviz.formats.text import read_text
+from pathviz.formats.trace.assembly import scratch_chunk_writer
+from pathviz.formats.trace.trace import Trace
+from pathviz.records import NONE, Array
+from pathviz.timeline.frames import Frame, unknown_rows
+from pathviz.timeline.nodes import Act, NodeLog
+from pathviz.timeline.paths import SearchRecord
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.ground import Domain, Ground, Rect
+
+ENGINE = "Posthoc"
+_MOST_MAPS, _LARGEST_MAP = 20, 4 * limits.MEGABYTE  # that are tried
+
+
+def read_search_as_trace(path: Path, ground: Ground | None = None) -> Trace:
+    """With no ground, it takes the only map beside it that fits."""
+    log, about = read_search(path), "One search. N steps it, and P plays it."
+    told = log.events[log.events["act"] != Act.OTHER]
+    places = np.column_stack([told["x"], told["y"]])
+    if ground is not None:
+        check_start(path, log, ground)
+    elif len(fitting := [(one, found) for one, found in _maps_beside(path) if _are_open(found, places).all()]) == 1:
+        ground, about = fitting[0][1], f"{about} Its map is taken to be {printable(fitting[0][0].name)}."
+    else:
+        about += " To see its map, give --map FILE."
+    trace = Trace.empty(path, timeline := Timeline(ENGINE), about)
+    trace.visited = Rect(*places.min(axis=0).tolist(), *(np.ptp(places, axis=0) + 1).tolist())
+    start, goal = (places[0, 0] + 0.5, places[0, 1] + 0.5), log.goal and (log.goal.x + 0.5, log.goal.y + 0.5)
+    count, binder = int(np.count_nonzero(told["act"] == Act.EXPAND)), scratch_chunk_writer(trace)
+    timeline.searches.append(SearchRecord(0, NONE, start, goal, expansions=count, nodes=log))
+    timeline.append(Frame(0, unknown_rows(0), ground, {} if ground is None else ground.buildings))
+    binder.flush()
+    return trace
+
+
+def lone_search(content: object) -> NodeLog | None:
+    """Its nodes, if it is such a trace."""
+    timeline = content.timeline if isinstance(content, Trace) else None
+    return timeline.searches[0].nodes if timeline and timeline.engine == ENGINE and len(timeline.searches) else None
+
+
+def check_start(path: Path, log: NodeLog, ground: Ground) -> None:
+    start = log.events[log.events["act"] != Act.OTHER][0]
+    if not _are_open(ground, np.array([[start.x, start.y]]))[0]:
+        raise error_at(path, None, f"it starts at {start.x:g}, {start.y:g}, which is not an open tile of that map")
+
+
+def _are_open(ground: Ground, places: Array) -> Array:
+    tiles = places.clip(0, (ground.width - 1, ground.height - 1)).astype(int)
+    return np.asarray(ground.open_to(Domain.LAND)[tiles[:, 1], tiles[:, 0]] & (np.abs(tiles - places) < 1).all(axis=1))
+
+
+def _maps_beside(path: Path) -> Iterator[tuple[Path, Ground]]:
+    """Only the one of its own name, if there is one."""
+    own = grid_beside(path)
+    others = (one for one in path.parent.iterdir() if one.suffix.lower() in (".grid", ".map"))
+    with suppress(OSError):
+        for one in [own] if own.is_file() else islice(others, _MOST_MAPS):
+            with suppress(InputError):
+                if one.is_file() and (one == own or one.stat().st_size <= _LARGEST_MAP):
+                    yield one, parse_map(one, read_text(one))

@@ -1,0 +1,246 @@
+"""Binding a timeline's loose frames into the chunks of an archive, and saving a copy of one."""
+
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from time import monotonic
+from typing import Any, Generic, TypeVar
+
+from pathviz.draw.lasting import merged
+from pathviz.errors import error_at, file_errors
+from pathviz.formats.output import Output, finish_replacement, replacing, start_replacement, unused_name
+from pathviz.formats.recording import documents, tables
+from pathviz.formats.recording.archive import TOPICS, Archive, StoredChunk, as_json
+from pathviz.formats.recording.building_changes import write_changes
+from pathviz.formats.recording.container import BatchWriter, File, Payload
+from pathviz.formats.recording.drawings import pack_lasting
+from pathviz.formats.recording.frames import pack_frames
+from pathviz.formats.recording.searches import pack_searches
+from pathviz.records import NONE
+from pathviz.timeline.frames import Frame
+from pathviz.timeline.timeline import Bookmark, UnitInfo
+from pathviz.world.ground import Ground
+from pathviz.world.terrain_edits import EditedTerrain
+
+FLUSH_SECONDS = 1  # of the run or of the clock, whichever is up first
+MOST_ROWS = 200_000  # in a chunk, so that it unpacks in a moment
+
+
+Entry = TypeVar("Entry")
+
+
+class _Numbers(Generic[Entry]):
+    """Finds the places of objects in a list that only grows."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._entries, self._indexed = entries, 0
+        self._by_identity: dict[int, int] = {}
+
+    def find(self, entry: Entry) -> int | None:
+        for number in range(self._indexed, len(self._entries)):
+            self._by_identity[id(self._entries[number])] = number
+        self._indexed = len(self._entries)
+        return self._by_identity.get(id(entry))
+
+    def find_or_add(self, entry: Entry) -> int:
+        if (number := self.find(entry)) is not None:
+            return number
+        self._entries.append(entry)
+        return len(self._entries) - 1
+
+
+class ChunkWriter:
+    """It fills a timeline with chunks in place of frames. If writing fails, chunks stay in memory."""
+
+    def __init__(self, archive: Archive, file: File) -> None:
+        self.archive, self.file = archive, file
+        self.failure: OSError | None = None
+        self._writer, self._lock = BatchWriter(file, TOPICS), threading.Lock()
+        self._grounds, self._terrains = _Numbers(archive.grounds), _Numbers(archive.terrains)
+        self._mapless_buildings = _Numbers(archive.mapless_buildings)
+        self._mark_written()
+        self._flushed_at = monotonic()
+        self._write(0, archive.opening())
+
+    @property
+    def is_overdue(self) -> bool:
+        return monotonic() - self._flushed_at >= FLUSH_SECONDS
+
+    def flush(self, *more: Payload) -> None:
+        """These go in the same chunk."""
+        archive, timeline, self._flushed_at = self.archive, self.archive.timeline, monotonic()
+        if not (frames := timeline.frames.loose):
+            return
+        entries: dict[str, Any] = {"frames": frames, "searches": timeline.searches.loose, "paths": timeline.paths.loose}
+        lasting = merged(archive.lasting_drawings.unstored)
+        packed = {
+            "frames": pack_frames(frames, self.ground_number, self._buildings_number),
+            "events": any(len(frame.events) for frame in frames) and tables.pack_log(frames),
+            "searches": entries["searches"] and pack_searches(entries["searches"], self.ground_number),
+            "paths": entries["paths"] and tables.pack_paths(entries["paths"]),
+            "drawings": lasting and pack_lasting(lasting),
+        }
+        start, end, counts = frames[0].time, frames[-1].time, {topic: len(new) for topic, new in entries.items()}
+        news = {name: listed for name, listed in self._news().items() if listed}
+        journal: dict[str, Any] = {"start": start, "end": end, "first": len(timeline) - len(frames), **counts, **news}
+        if lasting:
+            journal["drawings_end"] = max(float(drawing.ends.max()) for drawing in lasting)
+        payloads = [as_json("journal", journal)]
+        payloads += [Payload.of("terrain", self._packed_terrain(one)) for one in self._unwritten_numbers("terrains")]
+        payloads += [Payload.of(topic, data) for topic, data in packed.items() if isinstance(data, bytes)]
+        chunk = StoredChunk(archive, start, end, tuple(self._write(start, [*payloads, *more])))
+        for topic in filter(chunk.has, entries):
+            chunk.remember(topic, entries[topic])
+        self._mark_written()
+        if lasting:
+            archive.lasting_drawings.store(start, journal["drawings_end"], chunk.lasting_drawings)
+        archive.chunks.append(chunk)
+        timeline.seal(chunk, **counts)
+
+    def set_bookmarks(self, bookmarks: tuple[Bookmark, ...]) -> None:
+        """From any thread."""
+        self.archive.bookmarks = bookmarks
+        self.write_closing()
+
+    def write_closing(self) -> None:
+        self._write(self.archive.timeline.end, self.archive.closing())
+
+    def finish(self) -> None:
+        self.flush()
+        with self._lock:
+            try:
+                self.check()
+                self._writer.finish()
+            except OSError as error:
+                self.failure = error
+                raise
+
+    def check(self) -> None:
+        if self.failure is not None:
+            raise self.failure
+
+    def ground_number(self, ground: Ground | None) -> int:
+        if ground is None:
+            return NONE
+        self._terrains.find_or_add(ground.terrain)
+        return self._grounds.find_or_add(ground)
+
+    def _buildings_number(self, frame: Frame) -> int:
+        if frame.ground is not None or not frame.buildings:
+            return NONE
+        return self._mapless_buildings.find_or_add(frame.buildings)
+
+    def _packed_terrain(self, number: int) -> bytes:
+        terrain = self.archive.terrains[number]
+        if isinstance(terrain, EditedTerrain):
+            previous = self._terrains.find(terrain.previous)
+            if previous is not None and previous < number:
+                return tables.pack_terrain_edit(terrain, previous)
+        return tables.pack_terrain(terrain)
+
+    def _ground_document(self, number: int) -> documents.Document:
+        ground = self.archive.grounds[number]
+        terrain = self._terrains.find_or_add(ground.terrain)
+        if number == 0:
+            return documents.write_ground(ground, terrain)
+        before = self.archive.grounds[number - 1]
+        return {"terrain": terrain, **write_changes(before.buildings, ground.buildings, before.gates, ground.gates)}
+
+    def _buildings_document(self, number: int) -> documents.Document:
+        sets = self.archive.mapless_buildings
+        return write_changes(sets[number - 1] if number else {}, sets[number], {}, {})
+
+    def _write(self, time: float, payloads: Sequence[Payload]) -> Sequence[Payload]:
+        with self._lock:
+            try:
+                return payloads if self.failure else self._writer.add(time, payloads)
+            except OSError as error:
+                self.failure = error
+                return payloads
+
+    def _lists(self) -> dict[str, Sequence[Any]]:
+        whole, timeline = self.archive, self.archive.timeline
+        grounds: dict[str, Sequence[Any]] = {"grounds": whole.grounds, "terrains": whole.terrains}
+        return {"units": timeline.roster, "texts": timeline.texts, "buildings": whole.mapless_buildings, **grounds}
+
+    def _mark_written(self) -> None:
+        self._written = {name: len(entries) for name, entries in self._lists().items()}
+
+    def _unwritten(self, name: str) -> Sequence[Any]:
+        return self._lists()[name][self._written[name] :]
+
+    def _unwritten_numbers(self, name: str) -> range:
+        return range(self._written[name], len(self._lists()[name]))
+
+    def _news(self) -> dict[str, Any]:
+        alike = groupby(self._unwritten("units"), _facts_of)
+        return {
+            "units": [facts | {"names": [info.name for info in units]} for facts, units in alike],
+            "texts": self._unwritten("texts"),
+            "grounds": [*map(self._ground_document, self._unwritten_numbers("grounds"))],
+            "buildings": [*map(self._buildings_document, self._unwritten_numbers("buildings"))],
+        }
+
+
+def _facts_of(info: UnitInfo) -> dict[str, Any]:
+    return {key: value for key, value in vars(info).items() if key != "name" and (key != "extras" or value)}
+
+
+def create(path: Path) -> File:
+    return File(path, path.open("w+b", buffering=0))
+
+
+def scratch_file(name: str) -> File:
+    """It is gone when nothing refers to it."""
+    with file_errors(Path(tempfile.tempdir or "the temporary folder")):
+        return File(Path(f"{name}.mcap"), tempfile.TemporaryFile(buffering=0))
+
+
+def save_recording(archive: Archive, path: Output) -> None:
+    """Copies its chunks as they are, so it works for one of any engine."""
+    chunks = archive.chunks[:]
+    with replacing(path) as partial:
+        writer = BatchWriter(create(partial), TOPICS)
+        try:
+            writer.add(0, archive.opening())
+            for chunk in chunks:
+                writer.add(chunk.start, chunk.payloads)
+            writer.add(archive.timeline.end, archive.closing())
+            writer.finish()
+        finally:
+            writer.file.close()
+    archive.saved_chunks = len(chunks)
+
+
+Kind = TypeVar("Kind", bound=ChunkWriter)
+
+
+@contextmanager
+def writing_chunks_to(path: Output, begin: Callable[[File], Kind]) -> Iterator[Kind]:
+    """The file can be opened at any moment. An old one of that name stays until the new one beside it is complete."""
+    with file_errors(path):
+        final = growing = path.resolve()
+        if path.is_file() and path.stat().st_size:
+            growing = unused_name(final.with_stem(f"{final.stem}.unfinished"))
+            start_replacement(growing, path)
+        file = create(growing)
+    binder = begin(file)
+    try:
+        yield binder
+        binder.finish()
+        file.close()
+        with file_errors(path):
+            if growing != final:
+                finish_replacement(growing, path)
+    except OSError as error:
+        if error is not binder.failure:
+            raise
+        kept = f". What fitted is in {growing.name}" if growing.is_file() and growing.stat().st_size else ""
+        raise error_at(path, None, f"{(error.strerror or str(error)).lower()}{kept}") from None
+    finally:
+        file.close()
+        if not binder.archive.chunks and growing.is_file():
+            growing.unlink()

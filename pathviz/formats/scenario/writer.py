@@ -1,0 +1,193 @@
+"""Writing a scenario as a person would."""
+
+import json
+import math
+from collections.abc import Mapping
+from itertools import groupby
+from textwrap import indent
+from typing import Any
+
+import yaml
+
+from pathviz.formats.output import Output, replacing
+from pathviz.formats.parameter_file import plain_values, type_changes
+from pathviz.formats.rows import DIGITS, TILES, format_rows
+from pathviz.formats.scenario.network import plain_network
+from pathviz.formats.scenario.reader import VERSION
+from pathviz.records import Bytes
+from pathviz.scenario import commands
+from pathviz.scenario.commands import Command, Spawn, Task
+from pathviz.scenario.network.section import Network
+from pathviz.scenario.scenario import DEFAULT_TICK_RATE, Expectation, Scenario
+from pathviz.world.ground import USUAL_COST, Rect, Terrain
+
+ROWS = ("map", "heights", "costs")  # the keys whose values are rows of characters
+_LINE, _HANGING = 120, " " * 6
+
+
+def write_scenario(path: Output, scenario: Scenario) -> None:
+    with replacing(path) as partial:
+        partial.write_text(scenario_text(scenario), "utf-8", newline="\n")
+
+
+def scenario_text(scenario: Scenario, keeps_spare_types: bool = False) -> str:
+    """Returns the text of a new file. The scenario's orders must be for groups, and none of its commands may tune."""
+    lines = []
+    for key, value in plain_scenario(scenario, keeps_spare_types).items():
+        if key in ROWS:
+            lines += [f"{key}: |", indent(value.rstrip(), "  ")]
+        elif isinstance(value, dict):
+            lines += [f"{key}:", *(wrapped_flow(f"  {flow(name)}: ", entry) for name, entry in value.items())]
+        elif key in ("script", "expect"):
+            lines += _listed(key, value)
+        else:
+            lines.append(f"{key}: {flow(value)}")
+    return "\n".join([*lines, *(network_lines(scenario.network) if scenario.network else ())]) + "\n"
+
+
+def plain_scenario(scenario: Scenario, keeps_spare_types: bool = False) -> dict[str, Any]:
+    """Returns the keys and values of the scenario's file, apart from its network."""
+    ground = scenario.ground
+    kinds = [*(scenario.unit_types.values() if keeps_spare_types else ()), *(one.type for one in scenario.spawns)]
+    types = {kind.name: type_changes(kind, None) for kind in kinds}
+    arrivals = [(one.action, one.time) for one in scenario.commands if isinstance(one.action, Spawn)]
+    values = {
+        "format": VERSION,
+        "about": scenario.about,
+        **_terrain(ground.terrain),
+        "tick_rate": None if scenario.tick_rate == DEFAULT_TICK_RATE else scenario.tick_rate,
+        "preset": scenario.preset,
+        "seed": scenario.seed,
+        "params": plain_values(scenario.params),
+        "unit_types": {name: changes for name, changes in types.items() if changes},
+        "buildings": {name: _building(rect, ground.gates.get(name)) for name, rect in ground.buildings.items()},
+        "groups": {spawn.group: _group(spawn, time) for spawn, time in arrivals},
+        "script": plain_script([one for one in scenario.commands if not isinstance(one.action, Spawn)]),
+        "duration": scenario.duration,
+        "expect": [*map(_rule, scenario.expectations)],
+        "overlays": list(scenario.overlays),
+    }
+    return {key: _plain(value) for key, value in values.items() if value not in (None, "", [], {})}
+
+
+def network_lines(network: Network) -> list[str]:
+    events = (top := plain_network(network, _step)).pop("events")
+    lines = [*(wrapped_flow(f"{key}: ", value) for key, value in top.items()), *_listed("events", events)]
+    return ["network:", *(indent(line, "  ") for line in lines)]
+
+
+def _terrain(terrain: Terrain) -> dict[str, Any]:
+    values: dict[str, Any] = {"map": _rows(terrain.tiles, TILES)}
+    if terrain.levels is not None and terrain.levels.any():
+        values |= {"heights": _rows(terrain.levels, DIGITS), "height_step": terrain.height_step}
+    if terrain.costs is not None:
+        values["costs"] = _rows(terrain.costs, DIGITS).replace(str(USUAL_COST), ".")
+    return values
+
+
+def _rows(grid: Bytes, symbols: Mapping[str, int]) -> str:
+    return "".join(f"{row}\n" for row in format_rows(grid, symbols))
+
+
+def wrapped_flow(lead: str, value: Any) -> str:
+    """Returns `lead` and then the value in flow style. A line that is too long goes on below."""
+    lines = [lead]
+    for piece in _pieces(value):
+        if len(lines[-1] + piece) > _LINE and lines[-1] != lead:
+            lines[-1:] = [lines[-1].rstrip(), _HANGING]
+        lines[-1] += piece
+    return "\n".join(lines)
+
+
+def _pieces(value: Any) -> list[str]:
+    """Its text, cut where a line may end."""
+    if isinstance(value, dict) and value:
+        parts = [(f"{flow(key)}: ", _pieces(part)) for key, part in value.items()]
+        return _bracketed("{", [[lead + pieces[0], *pieces[1:]] for lead, pieces in parts], "}")
+    if isinstance(value, list | tuple) and len(value) > len(Rect._fields):
+        return _bracketed("[", [[flow(part)] for part in value], "]")
+    return [flow(value)]
+
+
+def _bracketed(opening: str, parts: list[list[str]], closing: str) -> list[str]:
+    pieces = [piece + ", " * (number == len(part)) for part in parts for number, piece in enumerate(part, 1)]
+    pieces[0] = opening + pieces[0]
+    return [*pieces[:-1], pieces[-1].removesuffix(", ") + closing]
+
+
+def flow(value: Any) -> str:
+    """Returns the value as YAML on one line, quoted only where it must be."""
+    if isinstance(value, str) and "\n" in value:
+        return json.dumps(value, ensure_ascii=False)
+    return str(
+        yaml.safe_dump([_plain(value)], default_flow_style=True, sort_keys=False, allow_unicode=True, width=math.inf)
+    )[1:-2]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(_plain, value)]
+    return (int(value) if value.is_integer() else round(float(value), 5)) if isinstance(value, float) else value
+
+
+def _listed(key: str, entries: list[dict[str, Any]]) -> list[str]:
+    return [f"{key}:"] * bool(entries) + [wrapped_flow("  - ", entry) for entry in entries]
+
+
+def _given(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _building(rect: Rect, teams: frozenset[str] | None) -> Any:
+    return {"rect": rect, "passable_by": sorted(map(int, teams))} if teams else rect
+
+
+def _group(spawn: Spawn, time: float) -> dict[str, Any]:
+    sides = {"player": spawn.player} if spawn.player != 1 else {}
+    sides |= {"team": spawn.team} if spawn.team != spawn.player else {}
+    places = {"at": spawn.at} if spawn.area is None else {"count": spawn.count, "area": spawn.area}
+    return {"type": spawn.type.name, **sides, **places, **_given(time=time, leave=spawn.leave)}
+
+
+def plain_script(script: list[Command]) -> list[dict[str, Any]]:
+    """Returns the entries of a script. The rectangles of one stroke of a brush share an entry."""
+    entries: list[dict[str, Any]] = []
+    for rest, alike in groupby(map(_step, script), lambda step: step | {"tiles": None}):
+        steps = list(alike)
+        is_stroke = len(steps) > 1 and "tiles" in steps[0]
+        entries += [rest | {"tiles": [step["tiles"] for step in steps]}] if is_stroke else steps
+    return [*map(_plain, entries)]
+
+
+def _step(command: Command) -> dict[str, Any]:
+    step: dict[str, Any]
+    match command.action:
+        case commands.GiveOrder(str(group), task, members):
+            step = {"group": group, **_given(members=members), **_task(task)}
+        case commands.Remove(group, members):
+            step = {"group": group, **_given(members=members), "remove": True}
+        case commands.Paint(rect, tile):
+            step = {"paint": tile.name.lower(), "tiles": rect}
+        case commands.SetHeight(rect, level):
+            step = {"height": level, "tiles": rect}
+        case commands.Build(name, rect, teams):
+            step = {"build": {name: _building(rect, teams)}}
+        case commands.Demolish(name):
+            step = {"demolish": name}
+        case _:
+            raise ValueError(f"a scenario file cannot hold {command.action}")
+    return step | _given(time=command.time, when_clear=command.when_clear)
+
+
+def _task(task: Task) -> dict[str, Any]:
+    fields = list(vars(task).values())
+    return {type(task).__name__.lower(): True if not fields else fields[0] if len(fields) == 1 else fields}
+
+
+def _rule(rule: Expectation) -> dict[str, Any]:
+    is_of_area = rule.kind in ("reach", "settle", "avoid")
+    value = rule.finding or (rule.rect if is_of_area else rule.limit)
+    deadline = {"by": rule.limit} if rule.kind in ("reach", "settle") else {}
+    return {**_given(group=rule.group), rule.kind: value, **deadline, **_given(**{"from": rule.since})}

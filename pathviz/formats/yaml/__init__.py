@@ -1,0 +1,1 @@
+"""Reading YAML with line numbers, and editing it without losing its comments."""

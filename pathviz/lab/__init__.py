@@ -1,1 +1,0 @@
-"""Many runs at once: the torture suite, generated cases, and their reports."""

@@ -1,0 +1,1 @@
+"""All networking: lockstep, the network lab, the remote view and shared rooms."""

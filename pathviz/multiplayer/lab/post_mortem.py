@@ -1,0 +1,37 @@
+"""After a desync: which peers differ, and where they first do."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from pathviz.analysis.diff.divergence import Divergence, TimelineComparer
+from pathviz.formats.recording.recording import Recording
+from pathviz.multiplayer.lab.match import Match
+from pathviz.sources.desync import behind_the_hash
+
+
+class Desync(NamedTuple):
+    peers: tuple[int, int]
+    recordings: tuple[Recording, Recording]
+    first: Divergence | None
+
+
+def desync_of(match: Match) -> Desync | None:
+    """The match must have ended."""
+    digests = next(filter(None, (peer.session.digests for peer in match.peers.values())), None)
+    if digests is None:
+        return None
+    a, b = rivals(digests)
+    return desync_between((a, b), match.peers[a].game.recording, match.peers[b].game.recording)
+
+
+def rivals(digests: Mapping[int, bytes]) -> tuple[int, int]:
+    """A peer from the largest camp, and one that differs."""
+    usual = Counter(digest for _, digest in sorted(digests.items())).most_common()[0][0]
+    a, b = (min(peer for peer, digest in digests.items() if (digest == usual) is agrees) for agrees in (True, False))
+    return a, b
+
+
+def desync_between(peers: tuple[int, int], ours: Recording, theirs: Recording) -> Desync:
+    first = TimelineComparer(ours.timeline, theirs.timeline).advance(min(ours.timeline.end, theirs.timeline.end))
+    return Desync(peers, (ours, theirs), first and behind_the_hash(first, ours, theirs))

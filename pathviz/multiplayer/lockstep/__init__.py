@@ -1,0 +1,1 @@
+"""The lockstep protocol, with no I/O. It knows nothing of the engine."""

@@ -1,0 +1,97 @@
+"""What participants do to a room. Each travels as a command of lockstep, and runs in the same turn everywhere."""
+
+import json
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, msgpack
+
+from pathviz.errors import printable
+from pathviz.formats.recording import scenarios, tables
+from pathviz.formats.recording.archive import MALFORMED
+from pathviz.formats.recording.bundles import unpack
+from pathviz.formats.recording.documents import read_command, write_command
+from pathviz.multiplayer.lockstep.channel import ProtocolError
+from pathviz.multiplayer.rooms.notes import Coordinate, Member, Speed, Ticks
+from pathviz.scenario.commands import Action, Command
+from pathviz.scenario.scenario import Scenario
+from pathviz.timeline.remarks import LONGEST_REMARK
+
+
+class _Order(Struct, frozen=True, tag=True):
+    pass
+
+
+class Play(_Order, frozen=True):
+    """In the lobby, it starts the room."""
+
+
+class Pause(_Order, frozen=True):
+    pass
+
+
+class Seek(_Order, frozen=True):
+    tick: Ticks
+
+
+class Step(_Order, frozen=True):
+    ticks: Annotated[int, Meta(ge=-1, le=1)]
+
+
+class SetSpeed(_Order, frozen=True):
+    speed: Speed
+
+
+class Say(_Order, frozen=True):
+    text: Annotated[str, Meta(max_length=LONGEST_REMARK)]
+    at: tuple[Coordinate, Coordinate] | None = None  # makes it a marker
+
+
+class Do(_Order, frozen=True):
+    """Commands for the engine, as a recording has them. They run at the shared position."""
+
+    commands: bytes
+
+    @staticmethod
+    def of(actions: Iterable[Action]) -> "Do":
+        return Do(json.dumps([write_command(Command(action)) for action in actions]).encode())
+
+    def actions(self) -> list[Action]:
+        return [read_command(one).action for one in msgspec.json.decode(self.commands, type=list[dict[str, Any]])]
+
+
+class Load(_Order, frozen=True):
+    """Another scenario, for which everyone goes back to the lobby."""
+
+    document: bytes
+    terrain: bytes
+
+    @staticmethod
+    def of(scenario: Scenario) -> "Load":
+        return Load(
+            json.dumps(scenarios.write_scenario(scenario)).encode(), tables.pack_terrain(scenario.ground.terrain)
+        )
+
+    def scenario(self) -> Scenario:
+        return scenarios.read_scenario(msgspec.json.decode(self.document), tables.read_terrain(unpack(self.terrain)))
+
+
+class Admit(_Order, frozen=True):
+    member: Member
+
+
+class Close(_Order, frozen=True):
+    """Ends the room, for everyone."""
+
+
+RoomOrder = Play | Pause | Seek | Step | SetSpeed | Say | Do | Load | Admit | Close
+ORDERS = msgpack.Decoder[RoomOrder](RoomOrder)
+
+
+def content_of(order: RoomOrder) -> list[Action] | Scenario | None:
+    """It is checked as a recording's would be."""
+    try:
+        return order.actions() if isinstance(order, Do) else order.scenario() if isinstance(order, Load) else None
+    except MALFORMED as error:
+        raise ProtocolError(f"an order makes no sense: {printable(str(error)[:200])}") from None

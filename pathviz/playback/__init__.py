@@ -1,1 +1,0 @@
-"""The sources of timelines, and moving through them in time."""

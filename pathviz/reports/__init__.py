@@ -1,0 +1,1 @@
+"""Turning the analysis of one run into text, tables, pages and pictures."""

@@ -1,0 +1,36 @@
+"""What the HTML pages and JUnit files of all commands share."""
+
+import base64
+import io
+from xml.etree import ElementTree
+
+from PIL import Image
+
+STYLE = """
+body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 68em; padding: 0 1em; color: #1b1f26 }
+table { border-collapse: collapse; width: 100% }
+td, th { text-align: left; padding: .3em .7em; border-bottom: 1px solid #ddd }
+td:nth-child(-n+3) { white-space: nowrap } .failed { color: #b3400b; font-weight: 600 }
+code { background: #f0f1f3; padding: .2em .4em; overflow-wrap: anywhere }
+li { white-space: pre-wrap }
+img { max-width: 100%; display: block; margin: .6em 0 2em }
+"""
+
+
+def finished_junit(suite: ElementTree.Element) -> bytes:
+    kinds = {"failures": "failure", "errors": "error", "skipped": "skipped"}
+    suite.attrib |= {
+        "tests": str(len(suite)),
+        **{name: str(len(suite.findall(f"*/{tag}"))) for name, tag in kinds.items()},
+    }
+    ElementTree.indent(suite)
+    return bytes(ElementTree.tostring(suite, "utf-8", xml_declaration=True))
+
+
+def inline_picture(picture: Image.Image | None) -> str:
+    if picture is None:
+        return ""
+    picture.save(data := io.BytesIO(), "JPEG", quality=85)
+    return (
+        f'<img alt="The run at that moment" src="data:image/jpeg;base64,{base64.b64encode(data.getvalue()).decode()}">'
+    )

@@ -1,0 +1,141 @@
+"""Setting up a view of a file, and a picture of one moment of it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from pathviz import limits
+from pathviz.analysis.statistics.heat import heat_of
+from pathviz.errors import InputError, printable, quoted, suggestion
+from pathviz.formats.files import Content
+from pathviz.formats.output import Output
+from pathviz.formats.recording.recording import Recording
+from pathviz.formats.rules import Rules
+from pathviz.formats.video import write_png
+from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS, called_for
+from pathviz.overlays.custom import CustomOverlay, DrawFunction
+from pathviz.overlays.findings import close_up
+from pathviz.overlays.trails import look_ahead
+from pathviz.records import NONE
+from pathviz.render.picture import hidden_renderers
+from pathviz.render.shot import Shot
+from pathviz.render.viewer import Viewer
+from pathviz.reports.chokepoints import census_of
+from pathviz.reports.findings import find_faults
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.rewinding import replayed_tries
+from pathviz.sources.source import Source, overlays_for, played
+from pathviz.timeline.algorithms import Algorithm
+from pathviz.timeline.findings import Finding
+from pathviz.world.ground import Rect
+
+
+def usual_overlays(content: Content) -> set[str]:
+    """The defaults, any that a scenario asks for, and those that its costs and its search call for."""
+    if isinstance(content, Recording):  # its scenario may name one that has since gone
+        return {
+            *DEFAULTS,
+            *(OVERLAYS.keys() & overlays_for(content.scenario)),
+            *_called_for(content.scenario),
+            *called_for(None, None, content.timeline.remarks),
+        }
+    own = overlays_for(content) if isinstance(content, Scenario) else ()
+    for name in own:
+        if name not in OVERLAYS:
+            raise InputError(
+                f"{printable(content.name)}: there is no overlay {quoted(name)}. {suggestion(name, OVERLAYS)}"
+            )
+    if isinstance(content, Scenario):
+        return {*DEFAULTS, *own, *_called_for(content)}
+    return {*DEFAULTS, *called_for(content.timeline.last.terrain if len(content.timeline) else None, None)}
+
+
+def _called_for(scenario: Scenario) -> set[str]:
+    return called_for(scenario.ground.terrain, Algorithm(round(Tuning.of(scenario).values["algorithm"])))
+
+
+def viewer_for(view: str, size: tuple[int, int], overlays: Collection[str], draw: DrawFunction | None = None) -> Viewer:
+    if view not in ("2d", "3d"):
+        raise InputError(f'the view is "2d" or "3d", not {quoted(view)}')
+    if not all(16 <= side <= limits.PICTURE_SIDE for side in size):
+        raise InputError(f"each side of a picture is from 16 to {limits.PICTURE_SIDE} pixels, not {size[0]}×{size[1]}")
+    viewer = Viewer(draw and CustomOverlay(draw))
+    viewer.camera.is_3d, (viewer.camera.width, viewer.camera.height) = view == "3d", size
+    viewer.overlays = set(overlays)
+    if unknown := sorted(viewer.overlays - OVERLAYS.keys()):
+        raise InputError(f"there is no overlay {quoted(unknown[0])}. {suggestion(unknown[0], OVERLAYS)}")
+    return viewer
+
+
+def _work_out(source: Source, viewer: Viewer, heat: str, start: float, end: float) -> None:
+    """Whatever the overlays need that takes more than one frame."""
+    if "findings" in viewer.overlays:
+        viewer.findings = find_faults(source.timeline, Rules())[0]
+    if "chokepoints" in viewer.overlays:
+        viewer.lines = [usage.line for usage in census_of(source, []).result()]
+    if "heat" in viewer.overlays:
+        viewer.heat = heat_of(source.timeline, heat, start, end, source.bounds)
+    if source.recording is not None and source.recording.is_of_this_engine:
+        viewer.tries_of = partial(replayed_tries, source.recording)
+
+
+def shot_of(
+    content: Content,
+    viewer: Viewer,
+    start: float,
+    end: float,
+    area: Rect | None = None,
+    unit: str | None = None,
+    heat: str = "traffic",
+) -> Shot:
+    """A scenario is simulated as far as the pictures need."""
+    if not np.isfinite(start):
+        raise InputError(f"the time should be a number of seconds, not {start}")
+    source = played(content, np.inf if "findings" in viewer.overlays else end + look_ahead(viewer.overlays))
+    frame, camera = source.timeline.at(start), viewer.camera
+    if unit is not None:
+        ids = [i for i in frame.units["id"].tolist() if source.timeline.roster[i].name == unit.removeprefix("#")]
+        if not ids:
+            raise InputError(f"no unit {quoted(unit)} is on the map at {frame.time:g} s")
+        viewer.selected = np.array(ids)
+    _work_out(source, viewer, heat, start if end > start else source.timeline.start, end)
+    camera.terrain = frame.terrain
+    camera.frame(area or source.stage)
+    return Shot(source.timeline, source.name, viewer, (int(camera.width), int(camera.height)), area or source.stage)
+
+
+def write_picture(
+    content: Content, viewer: Viewer, time: float, area: Rect | None, output: Output, unit: str | None = None
+) -> None:
+    if output.suffix.lower() != ".png":
+        raise InputError(f"{printable(str(output))}: the name should end in .png")
+    write_png(output, still(content, viewer, time, area, unit))
+
+
+def still(
+    content: Content,
+    viewer: Viewer,
+    time: float,
+    area: Rect | None = None,
+    unit: str | None = None,
+    has_legend: bool = True,
+) -> Image.Image:
+    shot = replace(shot_of(content, viewer, time, time, area, unit), has_legend=has_legend)
+    return shot.picture(hidden_renderers(), shot.timeline.at(time).time)
+
+
+def picture_of_finding(source: Source, finding: Finding) -> Image.Image:
+    viewer = viewer_for("2d", (880, 520), DEFAULTS - {"search"} | {"waits", "trails", "findings"})
+    viewer.selected, viewer.findings = np.array(finding.units[:2]), [finding]
+    if finding.search != NONE:
+        viewer.overlays.add("search")
+        viewer.pin_search(source.timeline, finding.search)
+    viewer.camera.terrain = source.timeline.at(finding.noticed).terrain
+    viewer.camera.frame(close_up(source.timeline, finding))
+    return Shot(source.timeline, finding.kind, viewer, (880, 520), source.stage).picture(
+        hidden_renderers(), finding.noticed
+    )

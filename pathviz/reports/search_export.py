@@ -1,0 +1,29 @@
+"""Handing one search of a run to Posthoc."""
+
+from pathviz.analysis.findings.search_auditor import walls_for
+from pathviz.errors import InputError
+from pathviz.formats.output import Output
+from pathviz.formats.posthoc.writer import write_search
+from pathviz.records import Mask
+from pathviz.search.event_log import narrated
+from pathviz.search.grid import open_nodes
+from pathviz.search.pather import Pather
+from pathviz.timeline.paths import SearchRecord
+from pathviz.timeline.timeline import Timeline
+
+
+def export_search(path: Output, grid_path: Output, timeline: Timeline, search: SearchRecord) -> str:
+    """Returns what the user should be told. The map is of the search's own nodes, which may be half tiles."""
+    is_open: Mask | None
+    if search.query is not None:
+        log, attempt = narrated(Pather(), search.query)
+        is_open = open_nodes(attempt.grid)
+        is_open.flat[attempt.avoided] = False
+    elif search.nodes is not None:
+        log, ground = search.nodes, timeline.at(search.time).ground
+        is_open = None if ground is None else ground.open_to(walls_for(timeline, search, ground))
+    if not (search.query or search.nodes) or not len(log.events):
+        raise InputError("that search has no nodes to write")
+    write_search(path, grid_path, log, is_open)
+    told = f"Wrote {len(log.events):,} events to {path}"
+    return told if is_open is None else f"{told}, and its map to {grid_path.name}"

@@ -1,0 +1,57 @@
+"""A scenario: ground, commands, and what is expected of the run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pathviz.scenario.commands import Command, Spawn
+from pathviz.scenario.network.section import Network
+from pathviz.scenario.parameters import DEFAULT_PRESET
+from pathviz.scenario.unit_types import BUILT_IN, UnitType
+from pathviz.world.ground import Ground, Rect
+
+DEFAULT_DURATION = 60.0
+DEFAULT_TICK_RATE = 20
+DEFAULT_SEED = 1
+
+
+@dataclass(frozen=True)
+class Expectation:
+    kind: str  # its key in the file: reach, settle, avoid, travel_at_most ...
+    group: str
+    origin: str
+    rect: Rect = field(default=Rect(0, 0))
+    limit: float = 0  # the time `by`, or the number after the key
+    since: float = 0
+    finding: str = ""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    ground: Ground
+    about: str = ""
+    unit_types: Mapping[str, UnitType] = field(default_factory=lambda: BUILT_IN)
+    commands: tuple[Command, ...] = ()
+    expectations: tuple[Expectation, ...] = ()
+    duration: float = DEFAULT_DURATION
+    tick_rate: float = DEFAULT_TICK_RATE
+    preset: str = DEFAULT_PRESET
+    seed: int = DEFAULT_SEED
+    params: Mapping[str, float] = field(default_factory=dict)  # on top of the preset
+    overlays: tuple[str, ...] = ()  # to show with it, besides the usual ones
+    network: Network | None = None
+
+    @property
+    def own_commands(self) -> tuple[Command, ...]:
+        """Those that a simulation carries out unbidden. On a network the rest are sent by the host."""
+        if self.network is None:
+            return self.commands
+        return tuple(one for one in self.commands if isinstance(one.action, Spawn) and not one.time)
+
+    @property
+    def spawns(self) -> list[Spawn]:
+        return [command.action for command in self.commands if isinstance(command.action, Spawn)]
+
+    @property
+    def is_only_a_map(self) -> bool:
+        return not self.commands and not self.expectations

@@ -1,0 +1,74 @@
+"""The kinds of unit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from pathviz import limits
+from pathviz.world.ground import Domain
+
+
+class TypeProperty(NamedTuple):
+    unit: str
+    low: float
+    high: float
+    help: str
+    is_optional: bool = False  # and so may also be 0
+
+
+FIGURES = {
+    "radius": TypeProperty(
+        "tiles", limits.SMALLEST_RADIUS, limits.RADIUS, "A unit on the map takes a larger one as soon as it has room."
+    ),
+    "speed": TypeProperty("tiles/s", limits.SLOWEST, limits.SPEED, "On level ground."),
+    "small_radius": TypeProperty(
+        "tiles", limits.SMALLEST_RADIUS, limits.RADIUS, "Taken on bumping a friend that has one. 0 is none.", True
+    ),
+    "turn_rate": TypeProperty(
+        "degrees/s", 5, 3600, "It steps only within 45° of its facing. At 0 it turns at once.", True
+    ),
+    "work_time": TypeProperty("s", 0, 3600, "At the source, when it gathers."),
+    "unload_time": TypeProperty("s", 0, 3600, "At the depot, when it gathers."),
+}
+
+
+@dataclass(frozen=True)
+class UnitType:
+    name: str
+    radius: float
+    speed: float  # tiles a second
+    domain: Domain = Domain.LAND
+    small_radius: float | None = None
+    turn_rate: float | None = None  # degrees a second; with none, facing never holds it up
+    work_time: float = 1
+    unload_time: float = 0
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """Those that can be tuned. One that it lacks is 0."""
+        return {name: float(getattr(self, name) or 0) for name in FIGURES}
+
+    @property
+    def digest(self) -> bytes:
+        return ascii((self.name, self.figures)).encode()
+
+    def tuned(self, figures: Mapping[str, float]) -> "UnitType":
+        new: dict[str, Any] = self.figures | dict(figures)
+        new["small_radius"], new["turn_rate"] = (
+            min(new["small_radius"], new["radius"]) or None,
+            new["turn_rate"] or None,
+        )
+        return replace(self, **new)
+
+
+BUILT_IN = {
+    kind.name: kind
+    for kind in (
+        UnitType("villager", radius=0.3, speed=1.1, small_radius=0.15),
+        UnitType("swordsman", radius=0.3, speed=1.2),
+        UnitType("cavalry", radius=0.4, speed=2.0),
+        UnitType("elephant", radius=0.45, speed=0.9),
+        UnitType("catapult", radius=0.48, speed=0.8),
+        UnitType("boat", radius=0.45, speed=1.75, domain=Domain.WATER),
+    )
+}

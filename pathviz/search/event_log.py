@@ -1,0 +1,37 @@
+"""One of our searches, repeated and told event by event."""
+
+import numpy as np
+
+from pathviz.records import NONE
+from pathviz.search.memory import UNLIMITED, SearchEvent
+from pathviz.search.pather import Attempt, Pather
+from pathviz.timeline.algorithms import PERCENT, Algorithm
+from pathviz.timeline.nodes import NodeEvent, NodeLog
+from pathviz.timeline.paths import Query
+from pathviz.world.ground import Rect
+
+_NOTES_AN_EXPANSION = 10  # itself, its successors, and in a field perhaps its being one of the first
+
+
+def narrated(pather: Pather, query: Query) -> tuple[NodeLog, Attempt]:
+    """Costs are in straight steps. The attempt has the grid, and is good until the pather's next."""
+    counted = pather.begin(query)
+    counted.advance(UNLIMITED)
+    attempt = pather.begin(query, SearchEvent.table(_NOTES_AN_EXPANSION * counted.expansions + 2))
+    if not attempt.has_start:
+        return NodeLog(NodeEvent.table(0), None), attempt
+    attempt.advance(UNLIMITED)
+    notes, width = attempt.memory.journal[: attempt.memory.progress[0].notes], attempt.grid.width
+    events, (rows, columns) = NodeEvent.table(len(notes)), np.divmod(notes["node"], width)
+    events["act"], events["x"], events["y"] = notes["act"], columns, rows
+    events["g"], events["h"] = notes["g"] / attempt.unit, attempt.heuristic(columns, rows) / attempt.unit
+    events["f"] = events["g"] + events["h"]
+    events["parent_y"], events["parent_x"] = np.where(notes["parent"] == NONE, np.nan, divmod(notes["parent"], width))
+    weight = query.options.weight / PERCENT if query.algorithm is Algorithm.WEIGHTED else 1
+    return NodeLog(events, goal_of(attempt), query.algorithm, weight), attempt
+
+
+def goal_of(attempt: Attempt) -> Rect:
+    """In columns and rows."""
+    left, top, right, bottom = map(int, attempt.target)
+    return Rect(left, top, right - left, bottom - top)

@@ -1,0 +1,183 @@
+"""Getting every kernel compiled before it is needed.
+
+Compiling holds the GIL for half a minute, which would freeze a window. So child processes do it, into the cache, and
+this one only loads the result. Run as a module, this file is such a child.
+
+Most runs use only A*. So the other searches are left until their first use, or in a window, until it has started.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock, Timeout
+from numba.core import event
+
+from pathviz import jit, kernel_cache
+from pathviz.analysis.findings.detector_runner import DetectorRunner
+from pathviz.analysis.searches.audit import audit_query
+from pathviz.resources import PACKAGE
+from pathviz.scenario import commands
+from pathviz.scenario.commands import Command
+from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.unit_types import BUILT_IN, UnitType
+from pathviz.search.grids import label_regions
+from pathviz.search.pather import Pather
+from pathviz.search.walls_beside import long_walls_beside
+from pathviz.search.way_round import has_way_round
+from pathviz.sim.simulation import Simulation
+from pathviz.sim.step import MOVEMENT
+from pathviz.sources.run import Run
+from pathviz.timeline.algorithms import Algorithm
+from pathviz.timeline.frames import Frame, unknown_rows
+from pathviz.timeline.paths import Query, SearchOptions
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.ground import Domain, Ground, Rect, Terrain
+
+COMPILED_LATER = (Algorithm.WEIGHTED, Algorithm.JPS, Algorithm.THETA, Algorithm.FLOW)
+_DONE, _SEARCHES_DONE = "compiled", "searches compiled"  # files in the cache
+_LATER_MODULES = [f"pathviz.search.{name}" for name in ("weighted", "heap", "jps", "jump_board", "theta", "flow")]
+
+
+def is_compiled() -> bool:
+    return jit.is_interpreted() or (kernel_cache.folder() / _DONE).exists()
+
+
+def compiling_notice() -> str:
+    if kernel_cache.folder().parent.parent == Path(tempfile.gettempdir()) and not os.environ.get(kernel_cache.VARIABLE):
+        return f"Compiling the engine, as on every start, since its cache is not writable. See {kernel_cache.VARIABLE}."
+    return "Compiling the engine. This happens only once."
+
+
+def warm_up(report: Callable[[float], None] = lambda share: None, stop: threading.Event | None = None) -> None:
+    """Reports the share that is done, as it goes."""
+    stop = stop or threading.Event()
+    parts = ("all", "stages") if (os.cpu_count() or 1) > 1 else ("all",)
+    _compile_once(_DONE, parts, _use_every_kernel, report, stop)
+
+
+def warm_up_searches(stop: threading.Event) -> None:
+    _compile_once(_SEARCHES_DONE, ("searches",), _use_other_searches, lambda share: None, stop)
+
+
+def _compile_once(
+    marker: str,
+    parts: tuple[str, ...],
+    load: Callable[[], None],
+    report: Callable[[float], None],
+    stop: threading.Event,
+) -> None:
+    """Loads kernels, compiling them first unless the marker file exists. A second process waits for the first."""
+    done = kernel_cache.folder() / marker
+    lock = FileLock(done.with_suffix(".lock"))
+    while not (jit.is_interpreted() or done.exists() or stop.is_set()):
+        with suppress(Timeout), lock.acquire(timeout=0.2):
+            if not done.exists():
+                _compile_in_children(parts, report, stop)
+            if not stop.is_set():
+                load()
+                with suppress(OSError):
+                    done.touch()
+                kernel_cache.remove_old_folders()
+            return
+    if not stop.is_set():
+        load()
+
+
+def _compile_in_children(parts: tuple[str, ...], report: Callable[[float], None], stop: threading.Event) -> None:
+    """If a child fails, nothing is lost but time: what it left undone is compiled here on first use."""
+    search_path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
+    environment = os.environ | {kernel_cache.VARIABLE: str(kernel_cache.folder().parent), "PYTHONPATH": search_path}
+    compiled: set[bytes] = set()
+    expected = sum(function.__module__ not in _LATER_MODULES for function in jit.functions)
+
+    children: list[subprocess.Popen[bytes]] = []
+
+    def run_child(part: str) -> None:
+        command = [sys.executable, "-P", "-m", __name__, part]
+        with (
+            suppress(OSError),
+            subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment) as child,
+        ):
+            children.append(child)
+            for name in child.stdout or ():
+                compiled.add(name)
+                report(min(len(compiled) / expected, 0.99))
+
+    with ThreadPoolExecutor() as pool:
+        running = [pool.submit(run_child, part) for part in parts]
+        while wait(running, 0.1).not_done:
+            for child in children if stop.is_set() else ():
+                child.terminate()
+        for one in running:
+            one.result()
+
+
+def _rehearsal() -> Scenario:
+    """A walker, a guard, a new building, a tuned type and one too wide to start: enough to need every kernel."""
+    soldier = BUILT_IN["swordsman"]
+    actions: list[tuple[commands.Action, float]] = [
+        (commands.Spawn("guard", soldier, 1, at=((2.5, 1.5),), team=2), 0),
+        (commands.Spawn("walker", soldier, 1, area=Rect(1.5, 1.5)), 0),
+        (commands.GiveOrder("walker", commands.Move((6.5, 1.5))), 0),
+        (commands.Spawn("giant", UnitType("giant", 1.5, 1), 1, at=((10.5, 1.5),)), 0),
+        (commands.GiveOrder("giant", commands.Move((8, 0))), 0),
+        (commands.SetUnitType(soldier), 1),
+        (commands.Build("gate", Rect(4, 1, 1, 1)), 0.1),
+        (commands.Demolish("gate"), 1.2),
+    ]
+    ground = Ground(Terrain(np.zeros((3, 12), np.uint8)))
+    return Scenario("rehearsal", ground, commands=tuple(Command(*action) for action in actions), duration=1.5)
+
+
+def _use_every_kernel() -> None:
+    run = Run(_rehearsal())
+    while not run.is_over:
+        run.advance()
+    _use_analysis()
+
+
+def _use_analysis() -> None:
+    ground, timeline = _rehearsal().ground, Timeline("")
+    label_regions(ground.open_to(Domain.LAND))
+    long_walls_beside(ground.open_to(Domain.LAND), ground.open_to(Domain.WATER), 1)
+    has_way_round(np.zeros((0, 4)), (0, 0), (1, 1), 2)
+    timeline.append(Frame(0, unknown_rows(0), ground))
+    DetectorRunner(timeline).observe(timeline.last)
+    audit_query(Pather(), Query(ground, (0.5, 0.5), Rect(2, 1), 0.3))
+
+
+def _use_other_searches() -> None:
+    ground = _rehearsal().ground
+    for algorithm in COMPILED_LATER:
+        Pather().route(Query(ground, (0.5, 0.5), Rect(2, 1), 0.3, options=SearchOptions(algorithm=algorithm)))
+
+
+def _compile_stages() -> None:
+    """From the last that a tick uses, so that this child and the one that rehearses meet in the middle."""
+    world = Simulation(_rehearsal()).world
+    for stage in reversed(MOVEMENT):
+        stage(world)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, compiling: Any) -> None:
+        pass
+
+    def on_end(self, compiling: Any) -> None:
+        function = compiling.data["dispatcher"].py_func
+        if function.__module__.startswith("pathviz"):
+            print(function.__module__, function.__qualname__, flush=True)
+
+
+if __name__ == "__main__":
+    with event.install_listener("numba:compile", _Announcer()):
+        {"all": _use_every_kernel, "stages": _compile_stages, "searches": _use_other_searches}[sys.argv[1]]()

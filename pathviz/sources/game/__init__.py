@@ -1,0 +1,1 @@
+"""Receiving a trace from the user's running game."""

@@ -1,0 +1,86 @@
+"""What a plug-in's search is asked, and making a route of its answer."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from pathviz.records import Bytes, Floats, Ints, Mask
+from pathviz.search import ends
+from pathviz.search.pather import Route
+from pathviz.search.smoothing import Traveller
+from pathviz.sources.plugins.answers import BadAnswerError, frozen, points_of
+from pathviz.timeline.paths import Query, SearchOutcome
+from pathviz.world.fixed import TILE, to_fixed
+from pathviz.world.ground import Ground, Rect
+
+WAYPOINTS = 100_000
+_BESIDE = 0.25  # how far from touching a building a path may end
+_ON_IT = 0.01
+
+
+class SearchQuery(NamedTuple):
+    """Public, by the names of its fields."""
+
+    start: Floats
+    goal: Floats
+    radius: float
+    blocked: Mask
+    avoid: Floats
+    costs: Bytes | None
+
+
+def question_of(query: Query) -> SearchQuery:
+    """A goal that is a building is left open, so that every search is from a point to a point."""
+    ground, goal = query.ground, query.goal
+    blocked = blocked_for(ground, ground.walls_for(query.domain, query.team), goal if goal.width else None)
+    start, end = frozen(query.start), frozen(np.minimum(goal.centre, _last_point(ground) / TILE))
+    if (costs := ground.terrain.costs) is not None:
+        costs = costs.view()
+        costs.flags.writeable = False
+    return SearchQuery(start, end, query.radius, blocked, frozen(np.reshape(query.avoid, (-1, 3))), costs)
+
+
+@lru_cache(8)
+def blocked_for(ground: Ground, walls: int, opening: Rect | None) -> Mask:
+    blocked = ~ground.open_to(walls)
+    if opening is not None:
+        x, y, width, height = opening
+        blocked[max(int(y), 0) : math.ceil(y + height), max(int(x), 0) : math.ceil(x + width)] = False
+    blocked.flags.writeable = False
+    return blocked
+
+
+def route_of(query: Query, answer: object) -> Route:
+    ground, goal = query.ground, query.goal
+    given = points_of([] if answer is None else answer, "waypoint")
+    if len(given) > WAYPOINTS:
+        raise BadAnswerError(f"{len(given):,} waypoints, where the limit is {WAYPOINTS:,}")
+    for index in np.flatnonzero(((given < 0) | (given > (ground.width, ground.height))).any(axis=1))[:1]:
+        place = f"{given[index, 0]:g}, {given[index, 1]:g}"
+        raise BadAnswerError(f"waypoint {index} at {place}, which is off the {ground.width}×{ground.height} map")
+    raw = np.minimum(np.rint(np.vstack([query.start, given]) * TILE).astype(np.int64), _last_point(ground))
+    points = _short_of_the_building(query, raw) if goal.width else raw
+    points = points[np.append(True, np.diff(points, axis=0).any(axis=1))]
+    is_there = goal.distance_to(*points[-1] / TILE) <= (query.radius + _BESIDE if goal.width else _ON_IT)
+    outcome = SearchOutcome.FOUND if is_there else SearchOutcome.BARRED if query.avoid else SearchOutcome.NEAREST
+    return Route(outcome, points if len(points) > 1 else points[[0, 0]], raw, 0)
+
+
+def _last_point(ground: Ground) -> Ints:
+    """The far edges are on the map, but on no tile."""
+    return np.array([ground.width * TILE - 1, ground.height * TILE - 1])
+
+
+def _short_of_the_building(query: Query, points: Ints) -> Ints:
+    """From its last waypoint outside, it goes as near as it can."""
+    is_in = query.goal.distance_to(*points[1:].T / TILE) < query.radius
+    if not is_in.any():
+        return points
+    outside, walls = points[: is_in.argmax() + 1], query.ground.walls_for(query.domain, query.team)
+    traveller = Traveller(query.ground.blocked, walls, to_fixed(query.radius), np.zeros((0, 3), np.int64))
+    x, y = outside[-1].tolist()
+    end = ends.approach(traveller, x, y, query.goal.box)
+    is_beside = query.goal.distance_to(*np.divide(end, TILE)) <= query.radius + _BESIDE
+    return np.vstack([outside, end if is_beside else points[len(outside)]])

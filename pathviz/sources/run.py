@@ -1,0 +1,178 @@
+"""A run of the reference engine: a simulation, and the timeline that it fills."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from time import perf_counter
+
+import xxhash
+
+from pathviz.errors import InputError
+from pathviz.formats.recording.recorder import Recorder
+from pathviz.scenario.commands import Command, Intervention, Spawn
+from pathviz.scenario.scenario import Scenario
+from pathviz.sim.capture import capture
+from pathviz.sim.execution import apply_commands
+from pathviz.sim.path_cache import PathCache
+from pathviz.sim.simulation import Refusal, Simulation
+from pathviz.sim.snapshot import Snapshot, restore
+from pathviz.sim.step import step
+from pathviz.sources.plugins.caller import PluginCaller
+from pathviz.sources.plugins.loading import Plugin, PluginError
+from pathviz.sources.plugins.versions import is_a_plugin, plugin_of, plugins_in, taking_up, without_plugins
+from pathviz.timeline.frames import EventKind, Frame
+from pathviz.timeline.network import NetworkEvent
+
+_NEVER_CLEAR = "it never happened, because it was still waiting for units to get out of the way when the run ended"
+_FRAMES_NOT_FORGOTTEN = 40
+
+
+class Run:
+    """Its past is in memory; or with a recorder, in a file; or if it `forgets`, gone but for the last few frames.
+
+    It begins at the scenario's start, or at a snapshot. Its `agenda` is given again, each at its tick. That is also
+    how it comes by a plug-in, and what went before the snapshot says which it has.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        recorder: Recorder | None = None,
+        *,
+        start: Snapshot | None = None,
+        agenda: Iterable[Intervention] = (),
+        forgets: bool = False,
+        hashes: bool = False,
+    ) -> None:
+        timeline = None if recorder is None else recorder.recording.timeline
+        self.sim = Simulation(scenario, timeline) if start is None else restore(scenario, start, timeline)
+        self.scenario, self.timeline, self.recorder = scenario, self.sim.timeline, recorder
+        self.stand_in: PluginCaller | None = None
+        self.agenda = deque(agenda)
+        for command in plugins_in(one for one in self.agenda if one.tick < self.sim.tick)[-1:]:
+            self.stand_in = self.sim.stand_in = PluginCaller(plugin_of(command))
+        self.agenda = deque(one for one in self.agenda if one.tick >= self.sim.tick)
+        self.stepping_seconds = 0.0
+        self.network_events: list[NetworkEvent] = []  # for its next frame
+        self._forgets, self._hashes, self._hash = forgets, hashes or recorder is not None, xxhash.xxh3_64()
+        opening = self._begin() if start is None else None
+        if not len(self.timeline):
+            self._publish(opening)
+        self._follow_agenda()
+
+    def _begin(self) -> Intervention | None:
+        """A plug-in that is there from the start needs no frame of its own."""
+        apply_commands(self.sim)
+        for refusal in self.sim.refusals:
+            if isinstance(refusal.command.action, Spawn):  # a cast that does not fit is a fault in the file
+                raise InputError(f"{refusal.command.origin}: {refusal.reason}")
+        self._hash.update(self.sim.digest())
+        if not self.agenda or self.agenda[0].tick or not all(map(is_a_plugin, self.agenda[0].commands)):
+            return None
+        self._carry_out(self.agenda[0].commands)
+        return self.agenda.popleft()
+
+    @property
+    def failure(self) -> str:
+        """Of its plug-in, in the latest tick. It cannot advance until it takes one up again."""
+        return "" if self.stand_in is None else self.stand_in.failure
+
+    @property
+    def failed_commands(self) -> list[Refusal]:
+        """The commands that fail the run: those that were refused and, once it is over, those that still wait."""
+        sim = self.sim
+        waiting = [one for one in sim.pending[:] if sim.tick_of(one) <= sim.tick] if self.is_over else []
+        return sim.refusals + [Refusal(sim.time, command, _NEVER_CLEAR) for command in waiting]
+
+    @property
+    def stoppage(self) -> str:
+        """Why it ended early. Only a run on a network can."""
+        return ""
+
+    @property
+    def hash(self) -> str:
+        """Of the state after every tick so far."""
+        return self._hash.hexdigest()
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the scenario has ended. The run can be advanced all the same."""
+        sim = self.sim
+        if sim.tick >= sim.ticks_in(self.scenario.duration):
+            return True
+        return sim.units_present == 0 and not any(isinstance(command.action, Spawn) for command in sim.pending)
+
+    def frames(self) -> Iterator[Frame]:
+        """The latest frame, and then that of each new tick to the scenario's end."""
+        yield self.timeline.last
+        while not self.is_over:
+            yield self.advance()
+        if self.failure:
+            raise PluginError(self.failure)
+
+    def advance(self) -> Frame:
+        if self.stand_in is not None:
+            if self.failure:
+                raise PluginError(self.failure)
+            self.stand_in.begin_tick()
+        if self._forgets:
+            self.timeline.forget(_FRAMES_NOT_FORGOTTEN)
+        started = perf_counter()
+        step(self.sim)
+        self.stepping_seconds += perf_counter() - started
+        hashes = self._publish().hashes
+        self._hash.update(self.sim.digest() if hashes is None else int(hashes[0]).to_bytes(8))
+        self._follow_agenda()
+        return self.timeline.last
+
+    def advance_to(self, time: float) -> None:
+        while self.sim.tick < self.sim.ticks_in(time):
+            self.advance()
+
+    def apply(self, commands: Iterable[Command]) -> None:
+        """Carries them out between two ticks, and shows the result in a second frame of the same time."""
+        self._give(commands)
+
+    def _give(self, commands: Iterable[Command]) -> None:
+        given = tuple(replace(command, time=self.sim.time) for command in commands)
+        self._carry_out(given)
+        self._publish(Intervention(self.sim.tick, given))
+
+    def go_on_with(self, plugin: Plugin | None, is_new: bool = False) -> None:
+        """From here on, whatever the agenda had. With none, it refuses now an agenda that it could not follow."""
+        if plugin is None:
+            for command in plugins_in(self.agenda):
+                plugin_of(command)
+            return
+        self.agenda = deque(without_plugins(self.agenda))
+        if is_new or self.stand_in is None or self.stand_in.plugin.version != plugin.version:
+            self.apply([taking_up(plugin)])
+
+    def _carry_out(self, commands: Iterable[Command]) -> None:
+        for command in commands:
+            if is_a_plugin(command):
+                self._take_up(command)
+            else:
+                self.sim.submit(command)
+        apply_commands(self.sim)
+
+    def _take_up(self, command: Command) -> None:
+        old, new = self.stand_in, PluginCaller(plugin_of(command))
+        if new.searches or (old is not None and old.searches):
+            self.sim.path_cache = PathCache()
+        self.stand_in = self.sim.stand_in = new
+        self.sim.note(f"{command.origin}, takes over", EventKind.COMMAND)
+
+    def _follow_agenda(self) -> None:
+        while self.agenda and self.agenda[0].tick <= self.sim.tick:
+            self.apply(self.agenda.popleft().commands)
+
+    def _capture(self) -> Frame:
+        frame, events, self.network_events = capture(self.sim, self._hashes), self.network_events, []
+        return replace(frame, network=tuple(events)) if events else frame
+
+    def _publish(self, cause: Intervention | None = None) -> Frame:
+        self.timeline.append(frame := self._capture())
+        if self.recorder is not None:
+            self.recorder.notice(self.sim, cause)
+        return frame

@@ -1,0 +1,1 @@
+"""Running scenarios as tests: the torture suite, other engines, shrinking and extraction."""

@@ -1,0 +1,1 @@
+"""Doing many runs at once, in local processes or on a Dask cluster."""

@@ -1,0 +1,68 @@
+"""A crew of processes on this machine."""
+
+import os
+import signal
+import sys
+import threading
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import get_context, parent_process
+
+from pathviz import kernel_cache
+from pathviz.errors import error_at
+from pathviz.sources.compiling import warm_up
+from pathviz.testing.engine_under_test import EngineUnderTest
+from pathviz.testing.engines.grading import grade
+from pathviz.testing.executors.tasks import Task, on_our_engine, on_their_engine
+from pathviz.testing.result import Result
+
+
+class LocalExecutor:
+    def __init__(self, rig: EngineUnderTest, jobs: int | None, runs: int) -> None:
+        self._rig, self._workers = rig, min(jobs or os.cpu_count() or 1, runs)
+        self._pool, self._attendants = _pool(self._workers), ThreadPoolExecutor(self._workers)
+
+    def __enter__(self) -> "LocalExecutor":
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        for executor in (self._attendants, self._pool):
+            executor.shutdown(wait=False, cancel_futures=True)
+        if isinstance(error, BrokenProcessPool) and (plugin := self._rig.plugin) is not None:
+            cause = "a process died while it ran this plug-in. numba checks no index unless NUMBA_BOUNDSCHECK=1 is set"
+            raise error_at(plugin.path, None, cause) from None
+
+    def room(self) -> int:
+        return self._workers + 1
+
+    def submit(self, errand: Task) -> Future[Result]:
+        """An engine's processes are all started from this one, so that they can all be ended from it."""
+        if self._rig.engine is None:
+            return self._pool.submit(on_our_engine, errand, self._rig.plugin)
+        return self._attendants.submit(
+            on_their_engine, errand, self._rig.engine, lambda *case: self._pool.submit(grade, *case).result()
+        )
+
+    def result_of(self, future: Future[Result], errand: Task) -> Result:
+        return future.result()
+
+
+def _pool(workers: int) -> Executor:
+    if workers == 1:
+        return ThreadPoolExecutor(1)
+    os.environ[kernel_cache.VARIABLE] = str(kernel_cache.folder().parent)  # so that a temporary cache is shared too
+    return ProcessPoolExecutor(workers, get_context("spawn"), initializer=_start_worker)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    sys.stdout = sys.stderr  # a plug-in may print
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    warm_up()
+
+
+def _end_with_parent() -> None:
+    """If that is killed, a worker would wait for its next errand for ever."""
+    if (parent := parent_process()) is not None:
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,1 @@
+"""Making a scenario from part of any run."""

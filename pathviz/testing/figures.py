@@ -1,0 +1,80 @@
+"""The figures by which runs with different parameters are compared. They are taken alike from any engine."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pathviz.analysis.expectations.judge import Verdict
+from pathviz.scenario.scenario import Scenario
+from pathviz.timeline.frames import Frame, State
+from pathviz.timeline.timeline import Timeline
+
+_THERE = 4  # radii from its goal
+
+
+class Figure(NamedTuple):
+    title: str
+    unit: str = ""
+    more_is_better: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+
+FIGURES = {
+    "clear": Figure("time to clear", "s"),
+    "wait": Figure("worst wait", "s"),
+    "loads": Figure("loads delivered", more_is_better=True),
+    "effort": Figure("search effort", "nodes"),
+    "searches": Figure("searches"),
+}
+
+
+class FigureMeter:
+    """A wait is a spell in which a unit that is under way stays within its own diameter of one spot."""
+
+    def __init__(self, scenario: Scenario, timeline: Timeline) -> None:
+        self._scenario, self._timeline = scenario, timeline
+        self._places, self._spots, self._since = np.zeros(0, complex), np.zeros(0, complex), np.zeros(0)
+        self._last_move = self._worst_wait = 0.0
+        self._searches = self._expansions = 0
+
+    def observe(self, frame: Frame) -> None:
+        searches = self._timeline.searches
+        first, self._searches = self._searches, searches.count_until(frame.time)
+        self._expansions += sum(search.expansions or 0 for search in searches.span(first, self._searches))
+        if len(frame.units):
+            self._watch_units(frame)
+
+    def _watch_units(self, frame: Frame) -> None:
+        units = frame.units
+        ids, places, states = units["id"], units["x"] + 1j * units["y"], units["state"]
+        if (new := ids[-1] + 1 - len(self._places)) > 0:
+            self._places, self._spots, self._since = (
+                np.pad(column, (0, new), constant_values=np.nan) for column in (self._places, self._spots, self._since)
+            )
+        if (abs(places - self._places[ids]) > 0).any():
+            self._last_move = frame.time
+        says_so = (states == State.MOVING) | (states == State.WAITING)
+        is_far = abs(units["goal_x"] + 1j * units["goal_y"] - places) > _THERE * units["radius"]
+        seems_so = (states == State.UNKNOWN) & (is_far | (units["target"] >= 0))
+        stays = abs(places - self._spots[ids]) <= 2 * units["radius"]
+        # One that gives no state may have stopped at the back of a crowd, so its wait counts only when it goes on.
+        spells = (frame.time - self._since[ids])[says_so | (seems_so & ~stays)]
+        self._worst_wait = float(np.fmax.reduce(spells, initial=self._worst_wait))
+        anew = ~(stays & (says_so | seems_so))
+        self._places[ids], self._spots[ids[anew]], self._since[ids[anew]] = places, places[anew], frame.time
+
+    def figures(self, verdicts: Sequence[Verdict]) -> dict[str, float]:
+        """`loads` is left out if the scenario counts none."""
+        arrivals = [verdict.figure for verdict in verdicts if verdict.rule.kind in ("reach", "settle")]
+        clear = max((self._scenario.duration if time is None else time for time in arrivals), default=self._last_move)
+        loads: dict[str, float] = {}
+        for verdict in verdicts:
+            if verdict.rule.kind == "trips_at_least":
+                loads[verdict.rule.group] = max(loads.get(verdict.rule.group, 0), verdict.figure or 0)
+        figures = {"clear": round(clear, 4), "wait": round(self._worst_wait, 4)}
+        figures |= {"loads": sum(loads.values())} if loads else {}
+        return figures | {"effort": self._expansions, "searches": self._searches}

@@ -1,0 +1,78 @@
+"""One run of a scenario to its end, judged."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pathviz.analysis.expectations.judge import Judge, Verdict
+from pathviz.analysis.statistics.jitter import Jitter
+from pathviz.formats.rules import Rules
+from pathviz.sim.simulation import Refusal
+from pathviz.sources.plugins.loading import PluginError
+from pathviz.sources.run import Run
+from pathviz.testing.breaches import Breach
+from pathviz.timeline.frames import Frame
+
+
+@dataclass(frozen=True)
+class Result:
+    """`passed`, `failures`, `ticks` and `hash` are public."""
+
+    preset: str
+    seed: int
+    ticks: int
+    hash: str
+    verdicts: list[Verdict]
+    refusals: list[Refusal]
+    reversals: float
+    turnbacks: float
+    sim_seconds: float
+    breaches: list[Breach] = field(default_factory=list)
+    folder: Path | None = None  # of another engine's run
+    trace: Path | None = None  # in that, if there is one that opens
+    figures: dict[str, float] = field(default_factory=dict)  # if it was measured
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    @property
+    def failures(self) -> list[str]:
+        """What went wrong, each with its place in the scenario."""
+        broken = [f"{verdict.rule.origin}: {verdict.text}" for verdict in self.verdicts if not verdict.holds]
+        return [*(breach.text for breach in self.breaches), *map(str, self.refusals), *broken]
+
+    @property
+    def failed_at(self) -> float | None:
+        """When it first went wrong. A breach is likely the cause of the rest."""
+        if self.breaches:
+            return self.breaches[0].time
+        times = [refusal.time for refusal in self.refusals]
+        return min(times + [verdict.time for verdict in self.verdicts if not verdict.holds], default=None)
+
+
+def run_and_judge(run: Run, watch: Callable[[Frame], None] = lambda frame: None, rules: Rules | None = None) -> Result:
+    judge, jitter = Judge(run.scenario, run.timeline, rules), Jitter()
+    with suppress(PluginError):
+        for frame in run.frames():
+            judge.observe(frame)
+            jitter.observe(frame)
+            watch(frame)
+    return Result(
+        preset=run.scenario.preset,
+        seed=run.scenario.seed,
+        ticks=run.sim.tick,
+        hash=run.hash,
+        verdicts=judge.verdicts(),
+        refusals=run.failed_commands,
+        reversals=jitter.reversals,
+        turnbacks=jitter.turnbacks,
+        sim_seconds=run.stepping_seconds,
+        breaches=breaches_of(run),
+    )
+
+
+def breaches_of(run: Run) -> list[Breach]:
+    faults = {"exception": run.failure, "network": run.stoppage and f"at {run.sim.time:g} s, {run.stoppage}"}
+    return [Breach(kind, run.sim.time, text) for kind, text in faults.items() if text]

@@ -1,0 +1,1 @@
+"""Reducing a failing run to a small scenario with the same fault."""

@@ -1,0 +1,63 @@
+"""A run whose frames are gone through once, the same on any rig."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Protocol
+
+from pathviz.errors import InputError
+from pathviz.formats.rules import Rules
+from pathviz.scenario.scenario import Scenario
+from pathviz.sources.plugins.loading import PluginError
+from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.run import Run
+from pathviz.sources.starting import begin_run
+from pathviz.testing.breaches import Breach
+from pathviz.testing.engine_under_test import EngineUnderTest
+from pathviz.testing.engines.grading import CheckedTrace
+from pathviz.testing.engines.job import job_of
+from pathviz.testing.result import breaches_of
+from pathviz.timeline.frames import Frame
+from pathviz.timeline.timeline import Timeline
+
+
+class TrialRun(Protocol):
+    timeline: Timeline
+
+    def frames(self) -> Iterator[Frame]: ...
+    @property
+    def breaches(self) -> list[Breach]: ...
+
+
+class _OurRehearsal:
+    def __init__(self, run: Run) -> None:
+        self._run, self.timeline = run, run.timeline
+
+    def frames(self) -> Iterator[Frame]:
+        with suppress(PluginError):
+            for frame in self._run.frames():
+                yield frame
+                if self._run.sim.refusals:
+                    return
+
+    @property
+    def breaches(self) -> list[Breach]:
+        return [Breach("refusal", one.time, str(one)) for one in self._run.sim.refusals] + breaches_of(self._run)
+
+
+@contextmanager
+def trial_run_of(scenario: Scenario, rig: EngineUnderTest, rules: Rules) -> Iterator[TrialRun | None]:
+    """None if its units do not fit."""
+    try:
+        start = job_of(scenario) if rig.engine else begin_run(scenario, None, from_the_start(rig.plugin), True)
+    except InputError:
+        yield None
+        return
+    if isinstance(start, Run):
+        yield _OurRehearsal(start)
+        return
+    assert rig.engine is not None
+    delivery = rig.engine.play(start)
+    try:
+        yield CheckedTrace(start, delivery, rules)
+    finally:
+        rig.engine.discard(delivery.folder)

@@ -1,0 +1,1 @@
+"""The torture suite: many scenarios, presets and seeds, and their results."""
