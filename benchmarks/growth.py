@@ -27,7 +27,8 @@ from pathviz.cli.main import main as pathviz
 
 SIDE, RATE = 512, 20
 WORST_RATIO = 15
-LEAST_SECONDS, LEAST_MEGABYTES = 0.05, 2  # a smaller cost is lost in the noise, and counts as this much
+REPEATS = 3  # the least cost counts, since other work on the machine only ever adds to it
+LEAST_SECONDS, LEAST_MEGABYTES = 0.01, 1  # a smaller cost is lost in the noise, and counts as this much
 Event = dict[str, Any]
 
 
@@ -87,10 +88,10 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "builds": Case(trace_of(building), 10, 3000),
-    "builds-with-no-map": Case(trace_of(building, has_map=False), 10, 3000),
-    "lasting-drawings": Case(trace_of(drawing), 10, 3000),
-    "tile-edits": Case(trace_of(tile_edit), 10, 5000),
+    "builds": Case(trace_of(building), 10, 600),
+    "builds-with-no-map": Case(trace_of(building, has_map=False), 10, 600),
+    "lasting-drawings": Case(trace_of(drawing), 10, 600),
+    "tile-edits": Case(trace_of(tile_edit), 10, 500),
     "noisy-map": Case(noisy_map, 40**2, 100**2, ("chokepoints FILE",)),
     "large-noisy-map": Case(noisy_map, 40**2, 320**2, ("chokepoints FILE",)),
 }
@@ -106,9 +107,10 @@ def run(command: str, file: Path) -> tuple[float, float]:
     return process_time(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
 
 
-def added_cost(command: str, tiny: Path, file: Path) -> tuple[float, float]:
-    (seconds, megabytes), (later_seconds, later_megabytes) = run(command, tiny), run(command, file)
-    return later_seconds - seconds, later_megabytes - megabytes
+def least_cost(command: str, tiny: Path, file: Path) -> tuple[float, float]:
+    """Returns the seconds of the quickest run, and the megabytes that the first added."""
+    seconds, megabytes = np.array([run(command, one) for one in [tiny, *[file] * REPEATS]]).T
+    return np.diff(seconds).min(), megabytes[1] - megabytes[0]
 
 
 def costs_of(case: Case, size: int) -> Any:
@@ -119,7 +121,7 @@ def costs_of(case: Case, size: int) -> Any:
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
     ):
         tiny, file = case.write(Path(tiny_folder), case.tiny), case.write(Path(folder), size)
-        return np.array([pool.submit(added_cost, command, tiny, file).result() for command in case.commands])
+        return np.array([pool.submit(least_cost, command, tiny, file).result() for command in case.commands])
 
 
 def main() -> int:
@@ -132,7 +134,7 @@ def main() -> int:
         small, large = costs_of(case, case.size), costs_of(case, 10 * case.size)
         ratios = large / np.maximum(small, (LEAST_SECONDS, LEAST_MEGABYTES))
         for command, before, after, ratio in zip(case.commands, small, large, ratios, strict=True):
-            times = f"{before[0]:.1f}", f"{after[0]:.1f}", f"{ratio[0]:.1f}×"
+            times = f"{before[0]:.2f}", f"{after[0]:.2f}", f"{ratio[0]:.1f}×"
             row(
                 name,
                 f"{case.size:,}",

@@ -9,7 +9,7 @@ from pathviz.analysis.chokepoints.finder import find_chokepoints
 from pathviz.analysis.statistics.heat import heat_of
 from pathviz.sources.opening import Settings, open_file
 from pathviz.sources.source import played
-from pathviz.world.ground import Rect
+from pathviz.world.ground import Ground, Rect, Terrain, Tile
 
 pytestmark = pytest.mark.usefixtures("kernels")
 
@@ -103,3 +103,10 @@ def test_traffic_and_searching_add_up():
 def test_on_a_large_map_a_ramp_is_one_too(kernels):
     rows = ["." * 100 + ("." if 20 <= y < 29 else "#") * 3 + "." * 153 for y in range(60)]
     assert [(line.centre, line.width) for line in find_chokepoints(ground_of("\n".join(rows)))] == [((101.5, 24.5), 9)]
+
+
+def test_every_gap_is_found_however_many_there_are():
+    """Each room has one door that lies askew between two corners, and there are 1,600 rooms."""
+    room = np.zeros((16, 16), np.uint8)
+    room[:, 0] = room[0, :] = room[:7, 7] = room[9:, 10] = Tile.ROCK
+    assert len(find_chokepoints(Ground(Terrain(np.tile(room, (20, 80)))))) == 1600

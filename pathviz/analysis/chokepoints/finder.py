@@ -91,7 +91,7 @@ def _crossings(is_open: Mask, scale: _Scale) -> Iterator[tuple[Point, Point, flo
         _narrow_parts(is_open, is_taken, scale), _askew(is_open, scale)
     ):
         window = np.s_[top - scale.around : bottom + scale.around + 1, left - scale.around : right + scale.around + 1]
-        if labels is None and is_taken[window].any():
+        if labels is None and np.count_nonzero(is_taken[window]):
             continue
         if labels is None:
             is_part = np.zeros(is_open[window].shape, bool)
@@ -106,8 +106,12 @@ def _crossings(is_open: Mask, scale: _Scale) -> Iterator[tuple[Point, Point, flo
 
 
 def _narrow_parts(is_open: Mask, is_taken: Mask, scale: _Scale) -> Iterator[_Part]:
+    was_narrow = np.zeros_like(is_open)
     for side in range(2, scale.widest + 2):
-        labels = label_regions(is_open & ~roomy_tiles(is_open, side), cut_corners=True)
+        is_narrow = is_open & ~roomy_tiles(is_open, side)
+        if np.array_equal(is_narrow, was_narrow):
+            continue
+        labels, was_narrow = label_regions(is_narrow, cut_corners=True), is_narrow
         yield from (_Part(box, labels, label) for label, box in _boxes(labels, is_taken))
 
 
