@@ -6,13 +6,14 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from scenario_schema import schema_text
+
 from pathviz.app.actions import ACTIONS, MOUSE
 from pathviz.cli.main import COMMANDS, WINDOW, parser_for
 from pathviz.cli.options.maps import add_map_options
 from pathviz.cli.options.settings import add_settings
 from pathviz.cli.room_console import WORDS
 from pathviz.formats.rules import THRESHOLDS
-from pathviz.formats.scenario.schema import schema_text
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.scenario.network import settings
 from pathviz.scenario.parameters import PARAMETERS, PRESETS

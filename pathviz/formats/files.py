@@ -59,14 +59,12 @@ class _Chain:
     depth: int = 0
 
 
-def read_file(
-    path: Path, salvage: bool = False, touched: list[Path] | None = None, options: MapOptions = NO_OPTIONS
-) -> Content:
+def read_file(path: Path, salvage: bool = False, options: MapOptions = NO_OPTIONS) -> Content:
     """A map is read as a scenario with nothing on it. With `salvage`, a damaged recording is read up to the damage.
 
     `touched` is given this file, and each that it names.
     """
-    return read_with_choices(path, salvage, touched, options).content
+    return read_with_choices(path, salvage, options=options).content
 
 
 def read_with_choices(
@@ -82,9 +80,9 @@ def read_with_choices(
     return _read(path, options, _Chain(Links(files), accept_guesses), salvage)
 
 
-def read_ground(path: Path, touched: list[Path] | None = None, options: MapOptions = NO_OPTIONS) -> Ground:
+def read_ground(path: Path, options: MapOptions = NO_OPTIONS) -> Ground:
     """The ground with which any file starts."""
-    return ground_of(path, read_file(path, touched=touched, options=options))
+    return ground_of(path, read_file(path, options=options))
 
 
 def ground_of(path: Path, content: Content) -> Ground:

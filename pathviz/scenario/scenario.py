@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pathviz.scenario.commands import Command, Spawn
+from pathviz.scenario.field_types import Amount, Duration, Seed, TickRate
 from pathviz.scenario.network.section import Network
 from pathviz.scenario.parameters import DEFAULT_PRESET
 from pathviz.scenario.unit_types import BUILT_IN, UnitType
@@ -20,8 +21,8 @@ class Expectation:
     group: str
     origin: str
     rect: Rect = field(default=Rect(0, 0))
-    limit: float = 0  # the time `by`, or the number after the key
-    since: float = 0
+    limit: Amount = 0  # the time `by`, or the number after the key
+    since: Amount = 0
     finding: str = ""
 
 
@@ -33,10 +34,10 @@ class Scenario:
     unit_types: Mapping[str, UnitType] = field(default_factory=lambda: BUILT_IN)
     commands: tuple[Command, ...] = ()
     expectations: tuple[Expectation, ...] = ()
-    duration: float = DEFAULT_DURATION
-    tick_rate: float = DEFAULT_TICK_RATE
+    duration: Duration = DEFAULT_DURATION
+    tick_rate: TickRate = DEFAULT_TICK_RATE
     preset: str = DEFAULT_PRESET
-    seed: int = DEFAULT_SEED
+    seed: Seed = DEFAULT_SEED
     params: Mapping[str, float] = field(default_factory=dict)  # on top of the preset
     overlays: tuple[str, ...] = ()  # to show with it, besides the usual ones
     network: Network | None = None

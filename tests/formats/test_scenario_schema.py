@@ -1,4 +1,6 @@
 import json
+import runpy
+from pathlib import Path
 
 import pytest
 import yaml
@@ -9,7 +11,6 @@ from pathviz import resources
 from pathviz.errors import InputError
 from pathviz.formats.files import read_file
 from pathviz.formats.scenario import reader
-from pathviz.formats.scenario.schema import schema_text
 from pathviz.overlays.catalogue import OVERLAYS
 
 TEXT = (resources.shipped("schemas") / "scenario.json").read_text("utf-8")
@@ -34,7 +35,8 @@ def verdicts(write, text):
 
 def test_the_shipped_schema_is_what_the_declarations_give():
     Draft7Validator.check_schema(SCHEMA)
-    assert schema_text(OVERLAYS) == TEXT, "run: python dev.py docs"
+    generator = runpy.run_path(Path(__file__).parents[2] / "docs" / "scenario_schema.py")
+    assert generator["schema_text"](OVERLAYS) == TEXT, "run: python dev.py docs"
 
 
 def test_it_has_the_readers_keys():

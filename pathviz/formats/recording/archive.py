@@ -4,11 +4,12 @@ import json
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
 import zstandard
 from cachetools import LRUCache
 
@@ -18,6 +19,7 @@ from pathviz.errors import error_at
 from pathviz.formats.recording import tables
 from pathviz.formats.recording.bundles import Bundle, unpack
 from pathviz.formats.recording.container import Payload
+from pathviz.formats.recording.documents import to_document
 from pathviz.formats.recording.drawings import read_lasting
 from pathviz.formats.recording.frames import Shared, read_frames
 from pathviz.formats.recording.searches import read_searches
@@ -32,7 +34,8 @@ TOPICS = {
     **dict.fromkeys(("header", "journal", "bookmarks", "remarks", "trace"), "json"),
     **dict.fromkeys(("terrain", "frames", "events", "searches", "paths", "drawings", "keyframe"), "pathviz-bundle"),
 }
-MALFORMED = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError, zstandard.ZstdError)
+_BAD_VALUES = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+MALFORMED = (*_BAD_VALUES, msgspec.DecodeError, zstandard.ZstdError)  # what reading a damaged document may raise
 
 Part = TypeVar("Part")
 _OBJECT_BYTES = 1000  # of a frame, a search or a path, apart from its arrays
@@ -80,7 +83,7 @@ class Archive:
 
     def closing(self) -> list[Payload]:
         """What may change at any time. The latest in the file counts."""
-        return [as_json("bookmarks", [asdict(mark) for mark in self.bookmarks])]
+        return [as_json("bookmarks", self.bookmarks)]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -169,7 +172,7 @@ def _arrays_of(entry: Frame | PathRecord | SearchRecord | Lasting) -> int:
 
 
 def as_json(topic: str, document: Any) -> Payload:
-    return Payload.of(topic, json.dumps(document, separators=(",", ":")).encode())
+    return Payload.of(topic, json.dumps(to_document(document), separators=(",", ":")).encode())
 
 
 def header_for(timeline: Timeline) -> dict[str, Any]:

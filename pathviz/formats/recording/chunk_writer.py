@@ -4,7 +4,6 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
 from pathlib import Path
 from time import monotonic
 from typing import Any, Generic, TypeVar
@@ -12,16 +11,17 @@ from typing import Any, Generic, TypeVar
 from pathviz.draw.lasting import merged
 from pathviz.errors import error_at, file_errors
 from pathviz.formats.output import Output, finish_replacement, replacing, start_replacement, unused_name
-from pathviz.formats.recording import documents, tables
+from pathviz.formats.recording import tables
 from pathviz.formats.recording.archive import TOPICS, Archive, StoredChunk, as_json
-from pathviz.formats.recording.building_changes import write_changes
 from pathviz.formats.recording.container import BatchWriter, File, Payload
+from pathviz.formats.recording.documents import Document
 from pathviz.formats.recording.drawings import pack_lasting
 from pathviz.formats.recording.frames import pack_frames
+from pathviz.formats.recording.journal import BuildingChanges, Journal, write_changes, write_ground, write_units
 from pathviz.formats.recording.searches import pack_searches
 from pathviz.records import NONE
 from pathviz.timeline.frames import Frame
-from pathviz.timeline.timeline import Bookmark, UnitInfo
+from pathviz.timeline.timeline import Bookmark
 from pathviz.world.ground import Ground
 from pathviz.world.terrain_edits import EditedTerrain
 
@@ -84,10 +84,9 @@ class ChunkWriter:
             "drawings": lasting and pack_lasting(lasting),
         }
         start, end, counts = frames[0].time, frames[-1].time, {topic: len(new) for topic, new in entries.items()}
-        news = {name: listed for name, listed in self._news().items() if listed}
-        journal: dict[str, Any] = {"start": start, "end": end, "first": len(timeline) - len(frames), **counts, **news}
+        journal = Journal(start, end, len(timeline) - len(frames), **self._new_entries() | counts)
         if lasting:
-            journal["drawings_end"] = max(float(drawing.ends.max()) for drawing in lasting)
+            journal.drawings_end = max(float(drawing.ends.max()) for drawing in lasting)
         payloads = [as_json("journal", journal)]
         payloads += [Payload.of("terrain", self._packed_terrain(one)) for one in self._unwritten_numbers("terrains")]
         payloads += [Payload.of(topic, data) for topic, data in packed.items() if isinstance(data, bytes)]
@@ -95,8 +94,8 @@ class ChunkWriter:
         for topic in filter(chunk.has, entries):
             chunk.remember(topic, entries[topic])
         self._mark_written()
-        if lasting:
-            archive.lasting_drawings.store(start, journal["drawings_end"], chunk.lasting_drawings)
+        if journal.drawings_end is not None:
+            archive.lasting_drawings.store(start, journal.drawings_end, chunk.lasting_drawings)
         archive.chunks.append(chunk)
         timeline.seal(chunk, **counts)
 
@@ -141,15 +140,12 @@ class ChunkWriter:
                 return tables.pack_terrain_edit(terrain, previous)
         return tables.pack_terrain(terrain)
 
-    def _ground_document(self, number: int) -> documents.Document:
-        ground = self.archive.grounds[number]
-        terrain = self._terrains.find_or_add(ground.terrain)
-        if number == 0:
-            return documents.write_ground(ground, terrain)
-        before = self.archive.grounds[number - 1]
-        return {"terrain": terrain, **write_changes(before.buildings, ground.buildings, before.gates, ground.gates)}
+    def _ground_document(self, number: int) -> Document:
+        grounds = self.archive.grounds
+        terrain = self._terrains.find_or_add(grounds[number].terrain)
+        return write_ground(grounds[number], terrain, grounds[number - 1] if number else None)
 
-    def _buildings_document(self, number: int) -> documents.Document:
+    def _building_changes(self, number: int) -> BuildingChanges:
         sets = self.archive.mapless_buildings
         return write_changes(sets[number - 1] if number else {}, sets[number], {}, {})
 
@@ -175,18 +171,14 @@ class ChunkWriter:
     def _unwritten_numbers(self, name: str) -> range:
         return range(self._written[name], len(self._lists()[name]))
 
-    def _news(self) -> dict[str, Any]:
-        alike = groupby(self._unwritten("units"), _facts_of)
+    def _new_entries(self) -> dict[str, Any]:
+        """Returns the lists of the next journal, by their keys."""
         return {
-            "units": [facts | {"names": [info.name for info in units]} for facts, units in alike],
+            "units": write_units(self._unwritten("units")),
             "texts": self._unwritten("texts"),
             "grounds": [*map(self._ground_document, self._unwritten_numbers("grounds"))],
-            "buildings": [*map(self._buildings_document, self._unwritten_numbers("buildings"))],
+            "buildings": [*map(self._building_changes, self._unwritten_numbers("buildings"))],
         }
-
-
-def _facts_of(info: UnitInfo) -> dict[str, Any]:
-    return {key: value for key, value in vars(info).items() if key != "name" and (key != "extras" or value)}
 
 
 def create(path: Path) -> File:

@@ -1,155 +1,168 @@
-"""Commands, unit types and grounds as JSON. What is read is checked against the limits, and raises ValueError."""
+"""Commands and unit types as JSON documents. A reader checks the limits, and raises one of `archive.MALFORMED`.
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+msgspec converts between objects and documents. The standard `json` module turns documents into text, because unlike
+msgspec it keeps NaN, infinity, and file names that are not valid Unicode.
+"""
 
-from pathviz import limits
+from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
+from functools import cache
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct, convert
+
 from pathviz.errors import printable
 from pathviz.formats.recording.bundles import require
-from pathviz.formats.rows import DIGITS
-from pathviz.scenario import commands
-from pathviz.scenario.commands import Action, Command, Task
+from pathviz.scenario.commands import VERBS, Action, Command, GiveOrder, SetParameters, SetUnitType, Spawn, Task
+from pathviz.scenario.field_types import Amount, Coordinate, Length, UnitNumbers
 from pathviz.scenario.parameters import PARAMETERS, PRESETS
+from pathviz.scenario.scenario import Expectation
 from pathviz.scenario.unit_types import FIGURES, UnitType
-from pathviz.world.ground import Domain, Ground, Point, Rect, Terrain, Tile
+from pathviz.world.ground import Domain, Rect, Tile
 
 Document = dict[str, Any]
-_FAR = 20 * limits.MAP_SIDE
+StoredRect = tuple[Coordinate, Coordinate, Length, Length]
+Dataclass = TypeVar("Dataclass")
+_ParameterValue = Annotated[float, Meta(ge=-1e18, le=1e18)] | bool
+_CLASSES = VERBS | {"spawn": Spawn, "set": SetParameters, "retype": SetUnitType}  # by the value of "do"
+_NAMES = {kind: name for name, kind in _CLASSES.items()}
+
+
+class _CommandKeys(Struct, omit_defaults=True, kw_only=True):
+    """The keys that every command has."""
+
+    time: Amount
+    origin: str
+    when_clear: bool = False
+    do: str
+
+
+class _OrderKeys(Struct, omit_defaults=True):
+    """The keys that say which units take an order."""
+
+    units: str | UnitNumbers
+    members: UnitNumbers = ()
+
+
+def to_document(value: Any) -> Any:
+    """Returns the value as plain dicts, lists, strings and numbers."""
+    return msgspec.to_builtins(
+        value, enc_hook=lambda other: other.item() if isinstance(other, np.generic) else {**other}
+    )
 
 
 def number(value: Any, low: float, high: float) -> Any:
+    """Returns the value, after checking that it is a number in this range."""
     require(type(value) in (int, float) and low <= value <= high, "a number")
     return value
 
 
-def whole(value: Any, low: int, high: int) -> int:
-    return int(number(value, low, high))
+def write_command(command: Command) -> Document:
+    action: Action | Task = command.action
+    order_keys = {}
+    if isinstance(action, GiveOrder):
+        order_keys = to_document(_OrderKeys(action.units, tuple(action.members)))
+        action = action.task
+    keys = _CommandKeys(
+        time=command.time, origin=command.origin, when_clear=command.when_clear, do=_NAMES[type(action)]
+    )
+    return {**to_document(keys), **order_keys, **write_fields(action)}
 
 
-def _point(value: Any) -> Point:
-    x, y = (number(part, -_FAR, _FAR) for part in value)
-    return x, y
-
-
-def read_rect(value: Any) -> Rect:
-    return Rect(*_point(value[:2]), *(number(side, 0, _FAR) for side in value[2:]))
-
-
-def write_ground(ground: Ground, terrain: int) -> Document:
-    gates = {name: sorted(teams) for name, teams in ground.gates.items()}
-    return {"terrain": terrain, "buildings": dict(ground.buildings), "gates": gates}
-
-
-def read_ground(given: Document, terrains: Sequence[Terrain]) -> Ground:
-    buildings = {name: read_rect(rect) for name, rect in given["buildings"].items()}
-    gates = {name: frozenset(map(str, teams)) for name, teams in given["gates"].items()}
-    return Ground(terrains[whole(given["terrain"], 0, len(terrains) - 1)], buildings, gates)
+def read_command(document: Document) -> Command:
+    keys = convert(document, _CommandKeys)
+    action = read_fields(_CLASSES[keys.do], document)
+    if isinstance(action, Task):
+        order = convert(document, _OrderKeys)
+        action = GiveOrder(order.units, action, order.members)
+    elif isinstance(action, Spawn):
+        require(action.area is not None or len(action.at) == action.count, "a count")
+    elif isinstance(action, SetParameters):
+        require(action.preset in ("", *PRESETS), "a preset")
+    return Command(action, keys.time, printable(keys.origin), keys.when_clear)
 
 
 def write_type(kind: UnitType) -> Document:
     return {"name": kind.name, "domain": kind.domain.name.lower(), **kind.figures}
 
 
-def read_type(given: Document) -> UnitType:
-    figures = {
-        name: 0 if figure.is_optional and not given[name] else number(given[name], figure.low, figure.high)
-        for name, figure in FIGURES.items()
-        if name in given
-    }
-    return UnitType(str(given["name"]), figures["radius"], figures["speed"], Domain[given["domain"].upper()]).tuned(
-        figures
-    )
+def read_type(document: Document) -> UnitType:
+    kind = convert(document | {"domain": Domain[document["domain"].upper()]}, UnitType)
+    for name, value in kind.figures.items():
+        allowed = FIGURES[name]
+        require(allowed.low <= value <= allowed.high or (allowed.is_optional and not value), f"a unit type's {name}")
+    return kind.tuned({})
 
 
-def read_values(given: Mapping[str, Any]) -> dict[str, float]:
-    """An older engine may have had other parameters, or other ranges."""
-    return {
-        name: min(max(number(float(value), -1e18, 1e18), PARAMETERS[name].low), PARAMETERS[name].high)
-        for name, value in given.items()
-        if name in PARAMETERS
-    }
+def read_values(document: Mapping[str, Any]) -> dict[str, float]:
+    """Returns the values of today's parameters, clamped to their ranges. An older engine may have had others."""
+    known = convert({name: document[name] for name in document if name in PARAMETERS}, dict[str, _ParameterValue])
+    return {name: min(max(float(value), PARAMETERS[name].low), PARAMETERS[name].high) for name, value in known.items()}
 
 
-def write_command(command: Command) -> Document:
-    waits = {"when_clear": True} if command.when_clear else {}
-    return {"time": command.time, "origin": command.origin, **waits, **_write_action(command.action)}
+def _read_expectation(document: Document) -> Expectation:
+    rule = read_fields(Expectation, document)
+    return replace(rule, origin=printable(rule.origin))
 
 
-def read_command(given: Document) -> Command:
-    time = number(given["time"], 0, 1e12)
-    return Command(_read_action(given), time, printable(str(given["origin"])), bool(given.get("when_clear")))
+def _unchanged(value: Any) -> Any:
+    return value
 
 
-def _write_action(action: Action) -> Document:
-    match action:
-        case commands.Spawn():
-            return {"do": "spawn", **vars(action), "type": write_type(action.type)}
-        case commands.GiveOrder(units, task, members):
-            some = {"members": members} if members else {}
-            return {"do": type(task).__name__.lower(), "units": units, **some, **vars(task)}
-        case commands.Remove():
-            return {"do": "remove", **vars(action)}
-        case commands.Build(name, rect, passable_by):
-            return {"do": "build", "name": name, "rect": rect, "passable_by": sorted(passable_by)}
-        case commands.Demolish(name):
-            return {"do": "demolish", "name": name}
-        case commands.Paint(rect, tile):
-            return {"do": "paint", "rect": rect, "tile": tile.name.lower()}
-        case commands.SetHeight(rect, level):
-            return {"do": "height", "rect": rect, "level": level}
-        case commands.SetParameters(values, preset):
-            return {"do": "set", "values": dict(values), "preset": preset}
-        case commands.SetUnitType(kind):
-            return {"do": "retype", "type": write_type(kind)}
+class _FieldCodec(NamedTuple):
+    """The stored type of a field, and the functions that convert from it and to it."""
+
+    stored_type: Any
+    read: Callable[[Any], Any] = _unchanged
+    write: Callable[[Any], Any] = _unchanged
 
 
-def _read_action(given: Document) -> Action:
-    match given["do"]:
-        case "spawn":
-            return _read_spawn(given)
-        case "build":
-            return commands.Build(
-                str(given["name"]), read_rect(given["rect"]), frozenset(map(str, given["passable_by"]))
-            )
-        case "demolish":
-            return commands.Demolish(str(given["name"]))
-        case "paint":
-            return commands.Paint(read_rect(given["rect"]), Tile[given["tile"].upper()])
-        case "height":
-            return commands.SetHeight(read_rect(given["rect"]), whole(given["level"], 0, len(DIGITS) - 1))
-        case "remove":
-            return commands.Remove(str(given["group"]), _units(given["members"]))
-        case "set":
-            require(given["preset"] in ("", *PRESETS), "a preset")
-            return commands.SetParameters(tuple(read_values(given["values"]).items()), given["preset"])
-        case "retype":
-            return commands.SetUnitType(read_type(given["type"]))
-    whom = given["units"] if isinstance(given["units"], str) else _units(given["units"])
-    return commands.GiveOrder(whom, _read_task(given), _units(given.get("members", ())))
+def _list_codec(read: Callable[[Document], Any], write: Callable[[Any], Document]) -> _FieldCodec:
+    return _FieldCodec(list[Document], lambda stored: tuple(map(read, stored)), lambda items: [*map(write, items)])
 
 
-def _units(given: Any) -> tuple[int, ...]:
-    return tuple(whole(unit, 0, 2**31) for unit in given)
+def write_fields(value: Any, *left_out: str) -> Document:
+    """Returns a document with a key for each field of a dataclass."""
+    kind: type = type(value)
+    codecs = _field_codecs(kind, left_out)
+    return {name: to_document(codec.write(getattr(value, name))) for name, codec in codecs.items()}
 
 
-def _read_spawn(given: Document) -> commands.Spawn:
-    at, count = tuple(map(_point, given["at"])), whole(given["count"], 1, limits.UNITS)
-    area, leave = (None if given[key] is None else read_rect(given[key]) for key in ("area", "leave"))
-    require(area is not None or len(at) == count, "a count")
-    player, team = (whole(given[key], 0, limits.PLAYERS) for key in ("player", "team"))
-    return commands.Spawn(str(given["group"]), read_type(given["type"]), count, at, area, player, team, leave)
+def read_fields(kind: type[Dataclass], document: Document, **known: Any) -> Dataclass:
+    """Returns the dataclass that `write_fields` stored. The `known` fields are not read from the document."""
+    key: tuple[type, tuple[str, ...]] = kind, tuple(known)
+    stored, codecs = convert(document, _stored_struct(*key)), _field_codecs(*key)
+    return kind(**{name: codec.read(getattr(stored, name)) for name, codec in codecs.items()}, **known)
 
 
-def _read_task(given: Document) -> Task:
-    match given["do"]:
-        case "move":
-            return commands.Move(_point(given["to"]))
-        case "patrol":
-            require(len(given["points"]) > 0, "a patrol")
-            return commands.Patrol(tuple(map(_point, given["points"])))
-        case "gather":
-            return commands.Gather(str(given["source"]), str(given["depot"]))
-        case "attack":
-            return commands.Attack(str(given["group"]))
-    tasks: dict[str, Task] = {"hold": commands.Hold(), "stop": commands.Stop()}
-    return tasks[given["do"]]
+# The field types that are stored in another form. msgspec handles every other type as it is declared.
+_CODECS: dict[Any, _FieldCodec] = {
+    Rect: _FieldCodec(StoredRect, Rect._make),
+    Rect | None: _FieldCodec(StoredRect | None, lambda rect: rect and Rect(*rect)),
+    Tile: _FieldCodec(str, lambda name: Tile[name.upper()], lambda tile: tile.name.lower()),
+    frozenset[str]: _FieldCodec(frozenset[str], write=sorted),
+    UnitType: _FieldCodec(Document, read_type, write_type),
+    Mapping[str, UnitType]: _FieldCodec(
+        list[Document],
+        lambda stored: {kind.name: kind for kind in map(read_type, stored)},
+        lambda types: [*map(write_type, types.values())],
+    ),
+    Mapping[str, float]: _FieldCodec(Document, read_values),
+    tuple[tuple[str, float], ...]: _FieldCodec(Document, lambda stored: tuple(read_values(stored).items()), dict),
+    tuple[Command, ...]: _list_codec(read_command, write_command),
+    tuple[Expectation, ...]: _list_codec(_read_expectation, write_fields),
+}
+
+
+@cache
+def _field_codecs(kind: Any, left_out: tuple[str, ...]) -> dict[str, _FieldCodec]:
+    stored = (field for field in fields(kind) if field.name not in left_out)
+    return {field.name: _CODECS.get(field.type, _FieldCodec(field.type)) for field in stored}
+
+
+@cache
+def _stored_struct(kind: Any, left_out: tuple[str, ...]) -> Any:
+    codecs = _field_codecs(kind, left_out)
+    return msgspec.defstruct(kind.__name__, [(name, codec.stored_type) for name, codec in codecs.items()])

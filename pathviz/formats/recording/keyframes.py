@@ -3,10 +3,19 @@
 from typing import Any
 
 import numpy as np
+from msgspec import Struct, convert
+from msgspec.structs import asdict
 
 from pathviz import limits
 from pathviz.formats.recording.bundles import Bundle, pack, require
-from pathviz.formats.recording.documents import read_command, read_type, read_values, whole, write_command, write_type
+from pathviz.formats.recording.documents import (
+    Document,
+    read_command,
+    read_type,
+    read_values,
+    write_command,
+    write_type,
+)
 from pathviz.records import NONE, Array
 from pathviz.scenario.parameters import Params, params_table
 from pathviz.scenario.scenario import Scenario
@@ -30,45 +39,60 @@ _RECORDS = {
 }
 
 
+class _KeyframeFacts(Struct):
+    """The parts of a snapshot that are not tables."""
+
+    ground: int
+    values: Document
+    pending: list[int | Document]  # a command of the scenario by its number, and any other in full
+    refusals: list[tuple[float, Document, str]]  # time, command and reason
+    groups: dict[str, int]
+    group_types: dict[str, str]
+    tuned_types: list[Document]
+    cache: list[tuple[tuple[Any, ...], list[Any], list[Any], int]]  # key, waypoints, raw path and search
+    digests: tuple[str, str]  # of the path cache and of the paths
+
+
 def pack_keyframe(snapshot: Snapshot, scenario: Scenario, ground: int) -> bytes:
     arrays = {name: table.view(np.int64).reshape(-1, table.itemsize // 8).T for name, table in snapshot.tables.items()}
     cached = [(key, *entry) for key, entries in snapshot.path_cache.routes.items() for entry in entries]
     scripted = {id(command): number for number, command in enumerate(scenario.commands)}
-    return pack(
-        arrays,
+    facts = _KeyframeFacts(
         ground=ground,
         values=snapshot.values,
         pending=[scripted[id(one)] if id(one) in scripted else write_command(one) for one in snapshot.pending],
-        refusals=[[one.time, write_command(one.command), one.reason] for one in snapshot.refusals],
+        refusals=[(one.time, write_command(one.command), one.reason) for one in snapshot.refusals],
         groups=snapshot.group_numbers,
         group_types=snapshot.group_types,
         tuned_types=[write_type(kind) for kind in snapshot.tuned_types.values()],
-        cache=[[key, route.waypoints.tolist(), route.raw.tolist(), search] for key, route, search in cached],
-        digests=[snapshot.path_cache.digest.hex(), snapshot.paths_digest.hex()],
+        cache=[(key, route.waypoints.tolist(), route.raw.tolist(), search) for key, route, search in cached],
+        digests=(snapshot.path_cache.digest.hex(), snapshot.paths_digest.hex()),
     )
+    return pack(arrays, **asdict(facts))
 
 
 def read_keyframe(bundle: Bundle, scenario: Scenario, ground: Ground) -> Snapshot:
-    facts, tables = bundle.facts, {}
+    facts, tables = convert(bundle.facts, _KeyframeFacts), {}
     for name, record in _RECORDS.items():
         columns = bundle.arrays[name].astype(np.int64).reshape(record.dtype.itemsize // 8, bundle.arrays[name].shape[1])
         tables[name] = np.ascontiguousarray(columns.T).reshape(-1).view(record.dtype)
-    cache = PathCache(digest=bytes.fromhex(facts["digests"][0]))
-    for key, waypoints, raw, search in facts["cache"]:
+    cache = PathCache(digest=bytes.fromhex(facts.digests[0]))
+    for key, waypoints, raw, search in facts.cache:
         route = Route(SearchOutcome.FOUND, _points(waypoints, ground, 2), _points(raw, ground, 0), 0)
-        cache.routes.setdefault(tuple(key), []).append((route, int(search)))
+        cache.routes.setdefault(key, []).append((route, search))
     snapshot = Snapshot(
         tables,
         ground,
-        values=read_values(facts["values"]),
-        pending=[scenario.commands[one] if isinstance(one, int) else read_command(one) for one in facts["pending"]],
-        refusals=[Refusal(float(time), read_command(one), str(reason)) for time, one, reason in facts["refusals"]],
-        group_numbers={name: whole(row, 0, len(tables["groups"]) - 1) for name, row in facts["groups"].items()},
-        group_types={name: str(kind) for name, kind in facts["group_types"].items()},
-        tuned_types={kind.name: kind for kind in map(read_type, facts["tuned_types"])},
+        values=read_values(facts.values),
+        pending=[scenario.commands[one] if isinstance(one, int) else read_command(one) for one in facts.pending],
+        refusals=[Refusal(time, read_command(one), reason) for time, one, reason in facts.refusals],
+        group_numbers=facts.groups,
+        group_types=facts.group_types,
+        tuned_types={kind.name: kind for kind in map(read_type, facts.tuned_types)},
         path_cache=cache,
-        paths_digest=bytes.fromhex(facts["digests"][1]),
+        paths_digest=bytes.fromhex(facts.digests[1]),
     )
+    require(all(0 <= row < len(tables["groups"]) for row in facts.groups.values()), "a group")
     require(tables["params"].tobytes() == params_table(snapshot.values, scenario.tick_rate).tobytes(), "a parameter")
     _check_indices(tables, ground, max(round(scenario.tick_rate), 1))
     return snapshot

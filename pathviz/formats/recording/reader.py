@@ -3,16 +3,16 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
 import msgspec
+from msgspec import Meta, Struct, convert
 
 from pathviz import limits
 from pathviz.errors import error_at, file_errors
 from pathviz.formats.inputs import open_input
-from pathviz.formats.recording import documents, scenarios
+from pathviz.formats.recording import scenarios
 from pathviz.formats.recording.archive import MALFORMED, VERSION, Archive, StoredChunk
-from pathviz.formats.recording.building_changes import read_changes
 from pathviz.formats.recording.bundles import require, unpack
 from pathviz.formats.recording.container import (
     MAGIC,
@@ -23,22 +23,46 @@ from pathviz.formats.recording.container import (
     Payload,
     read_batches,
 )
-from pathviz.formats.recording.documents import number, whole
+from pathviz.formats.recording.documents import read_fields
+from pathviz.formats.recording.journal import FrameTime, Journal, read_changes, read_ground, read_units
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.recording.tables import read_terrain, read_terrain_edit
 from pathviz.formats.trace.trace import Trace
 from pathviz.records import NONE
 from pathviz.scenario.commands import Intervention
 from pathviz.timeline.remarks import MOST_REMARKS, Remark
-from pathviz.timeline.timeline import Bookmark, Hashing, Timeline, UnitInfo
-from pathviz.world.ground import Ground
+from pathviz.timeline.timeline import Bookmark, Hashing, Timeline
 
 SUFFIX = ".mcap"
-_LATEST = 1e20  # seconds
 
 
-class _NewerError(Exception):
-    pass
+class _NewerFormatError(Exception):
+    """The message is the number of the file's format."""
+
+
+class _FormatVersion(Struct):
+    pathviz_recording: Annotated[int, Meta(ge=1, le=10**9)]
+
+
+class _RunHeader(Struct):
+    """The header of a run of our engine, apart from its scenario."""
+
+    engine: str
+    revision: Annotated[int, Meta(ge=0, le=10**9)]
+    layout: str
+    parts: tuple[str, ...]
+
+
+class _TraceHeader(Struct):
+    engine: str
+    tick_rate: Annotated[int, Meta(ge=0, le=10**13)] | Annotated[float, Meta(ge=1e-6, le=1e13)] | None
+    about: str
+
+
+class _StoredBookmark(Struct):
+    time: FrameTime
+    note: str
+    unit: Annotated[int, Meta(ge=NONE, le=2**31)]
 
 
 def looks_like_recording(path: Path) -> bool:
@@ -65,7 +89,7 @@ def read_file(file: File, salvage: bool = False) -> Recording | Trace:
         damage = str(error)
     except ForeignError:
         raise error_at(path, None, "this MCAP file is not a pathviz recording, or its header is damaged") from None
-    except _NewerError as error:
+    except _NewerFormatError as error:
         raise error_at(
             path, None, f"this is format {error}, from a newer pathviz; this one reads format {VERSION}"
         ) from None
@@ -88,7 +112,7 @@ def _take(path: Path, recording: Recording | Trace | None, batch: list[Payload])
             add_chunk(recording, batch)
         for payload in batch:
             if payload.topic == "bookmarks":
-                recording.bookmarks = _read_bookmarks(json.loads(payload.read()))
+                recording.bookmarks = _read_bookmarks(payload.read())
             elif payload.topic == "remarks":
                 recording.timeline.remarks += msgspec.json.decode(payload.read(), type=list[Remark])
                 require(len(recording.timeline.remarks) <= MOST_REMARKS, "the number of remarks")
@@ -107,73 +131,49 @@ def _only(batch: Sequence[Payload], topic: str) -> bytes:
 
 def _begin(path: Path, batch: list[Payload]) -> Recording | Trace:
     header = json.loads(_only(batch, "header"))
-    if (version := whole(header["pathviz_recording"], 1, 10**9)) > VERSION:
-        raise _NewerError(version)
+    if (version := convert(header, _FormatVersion).pathviz_recording) > VERSION:
+        raise _NewerFormatError(version)
     if "scenario" not in header:
-        rate = header["tick_rate"] and number(header["tick_rate"], 1e-6, 1e13)
-        return Trace(path, Timeline(str(header["engine"]), rate), header, about=str(header["about"]), is_converted=True)
-    terrain = read_terrain(unpack(_only(batch, "terrain")))
-    scenario = scenarios.read_scenario(header["scenario"], terrain)
-    whole(header["revision"], 0, 10**9)
-    hashing = Hashing(str(header["layout"]), tuple(map(str, header["parts"])))
-    timeline = Timeline(str(header["engine"]), scenario.tick_rate, hashing)
+        trace = convert(header, _TraceHeader)
+        return Trace(path, Timeline(trace.engine, trace.tick_rate), header, about=trace.about, is_converted=True)
+    run = convert(header, _RunHeader)
+    scenario = scenarios.read_scenario(header["scenario"], read_terrain(unpack(_only(batch, "terrain"))))
+    timeline = Timeline(run.engine, scenario.tick_rate, Hashing(run.layout, run.parts))
     return Recording(path, timeline, header, scenario=scenario)
 
 
 def add_chunk(recording: Archive, batch: Sequence[Payload]) -> None:
-    """Takes in all that its journal says is new."""
-    journal, timeline = json.loads(_only(batch, "journal")), recording.timeline
-    start = number(journal["start"], timeline.end if len(timeline) else -_LATEST, _LATEST)
-    chunk = StoredChunk(recording, start, number(journal["end"], start, _LATEST), tuple(batch))
-    counts = [whole(journal.get(topic, 0), topic == "frames", 10**7) for topic in ("frames", "searches", "paths")]
-    require(journal["first"] == len(timeline), "the number of its first frame")
-    require([bool(count) for count in counts] == [*map(chunk.has, ("frames", "searches", "paths"))], "a count")
+    """Adds a chunk to the recording, with everything that the chunk's journal lists as new."""
+    journal, timeline = convert(json.loads(_only(batch, "journal")), Journal), recording.timeline
+    chunk = StoredChunk(recording, journal.start, journal.end, tuple(batch))
+    counts = {"frames": journal.frames, "searches": journal.searches, "paths": journal.paths}
+    require(journal.start <= journal.end and (not len(timeline) or timeline.end <= journal.start), "a time")
+    require(journal.first == len(timeline), "the number of its first frame")
+    require(journal.frames and all(bool(count) == chunk.has(topic) for topic, count in counts.items()), "a count")
     _add_grounds(recording, journal, batch)
     if chunk.has("drawings"):
-        recording.lasting_drawings.store(start, float(journal["drawings_end"]), chunk.lasting_drawings)
-    timeline.roster += [_read_unit(name, given) for given in journal.get("units", ()) for name in given["names"]]
-    for text in journal.get("texts", ()):
-        timeline.intern(str(text))
+        recording.lasting_drawings.store(journal.start, convert(journal.drawings_end, float), chunk.lasting_drawings)
+    for units in journal.units:
+        timeline.roster += read_units(units)
+    for text in journal.texts:
+        timeline.intern(text)
     if isinstance(recording, Recording):
-        recording.interventions += [
-            Intervention(whole(given["tick"], 0, 10**15), tuple(map(documents.read_command, given["commands"])))
-            for given in journal.get("interventions", ())
-        ]
-        network = recording.scenario.network
-        recording.inputs += [scenarios.read_input(given, network) for given in journal.get("inputs", ())]
+        recording.interventions += [read_fields(Intervention, document) for document in journal.interventions]
+        recording.inputs += [scenarios.read_input(document, recording.scenario.network) for document in journal.inputs]
     recording.chunks.append(chunk)
-    timeline.seal(chunk, *counts)
+    timeline.seal(chunk, **counts)
 
 
-def _add_grounds(recording: Archive, journal: dict[str, Any], batch: Sequence[Payload]) -> None:
+def _add_grounds(recording: Archive, journal: Journal, batch: Sequence[Payload]) -> None:
     terrains, grounds, mapless = recording.terrains, recording.grounds, recording.mapless_buildings
     for bundle in (unpack(payload.read()) for payload in batch if payload.topic == "terrain"):
         terrains.append(read_terrain_edit(bundle, terrains) if "previous" in bundle.facts else read_terrain(bundle))
-    for given in journal.get("grounds", ()):
-        if "buildings" in given:
-            grounds.append(documents.read_ground(given, terrains))
-        else:
-            buildings = read_changes(given, grounds[-1].buildings, grounds[-1].gates)
-            grounds.append(Ground(terrains[whole(given["terrain"], 0, len(terrains) - 1)], buildings, buildings.gates))
-    for given in journal.get("buildings", ()):
-        mapless.append(read_changes(given, mapless[-1] if mapless else {}, {}))
+    for document in journal.grounds:
+        grounds.append(read_ground(document, terrains, grounds))
+    for changes in journal.buildings:
+        mapless.append(read_changes(changes, mapless[-1] if mapless else {}, {}))
 
 
-def _read_unit(name: Any, given: dict[str, Any]) -> UnitInfo:
-    group, kind, player, team, domain, origin = (
-        str(given[key]) for key in ("group", "type", "player", "team", "domain", "origin")
-    )
-    figures = float(given["radius"]), None if given["speed"] is None else float(given["speed"])
-    return UnitInfo(str(name), group, kind, player, team, *figures, domain, origin, dict(given.get("extras", {})))
-
-
-def _read_bookmarks(given: list[Any]) -> tuple[Bookmark, ...]:
-    marks = (
-        Bookmark(
-            number(mark["time"], -_LATEST, _LATEST),
-            str(mark["note"])[: limits.NOTE_LETTERS],
-            whole(mark["unit"], NONE, 2**31),
-        )
-        for mark in given[: limits.BOOKMARKS]
-    )
-    return tuple(sorted(marks))
+def _read_bookmarks(text: bytes) -> tuple[Bookmark, ...]:
+    marks = convert(json.loads(text)[: limits.BOOKMARKS], list[_StoredBookmark])
+    return tuple(sorted(Bookmark(mark.time, mark.note[: limits.NOTE_LETTERS], mark.unit) for mark in marks))

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from pathviz.formats.output import Output
-from pathviz.formats.recording import documents, scenarios
+from pathviz.formats.recording import scenarios
 from pathviz.formats.recording.archive import StoredChunk, header_for
 from pathviz.formats.recording.chunk_writer import (
     FLUSH_SECONDS,
@@ -18,6 +18,7 @@ from pathviz.formats.recording.chunk_writer import (
     writing_chunks_to,
 )
 from pathviz.formats.recording.container import File, Payload
+from pathviz.formats.recording.documents import write_fields
 from pathviz.formats.recording.keyframes import pack_keyframe
 from pathviz.formats.recording.reader import add_chunk
 from pathviz.formats.recording.recording import Recording
@@ -70,13 +71,9 @@ class Recorder(ChunkWriter):
     def _lists(self) -> dict[str, Sequence[Any]]:
         return super()._lists() | {"interventions": self.recording.interventions, "inputs": self.recording.inputs}
 
-    def _news(self) -> dict[str, Any]:
-        given = [
-            {"tick": one.tick, "commands": [*map(documents.write_command, one.commands)]}
-            for one in self._unwritten("interventions")
-        ]
-        return super()._news() | {
-            "interventions": given,
+    def _new_entries(self) -> dict[str, Any]:
+        return super()._new_entries() | {
+            "interventions": [*map(write_fields, self._unwritten("interventions"))],
             "inputs": [*map(scenarios.write_input, self._unwritten("inputs"))],
         }
 

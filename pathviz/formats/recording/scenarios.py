@@ -1,118 +1,100 @@
-"""A whole scenario as JSON, with its network. What is read is checked against the limits, and raises ValueError."""
+"""A whole scenario as a JSON document, with its network. A reader checks the limits, as those in `documents` do."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from typing import Annotated
 
-import msgspec
+from msgspec import Meta, Struct, convert
 
-from pathviz import limits
-from pathviz.errors import printable
-from pathviz.formats.recording import documents
 from pathviz.formats.recording.bundles import require
-from pathviz.formats.recording.documents import Document, number, read_command, whole, write_command
-from pathviz.scenario.network.changes import Change, Tune
-from pathviz.scenario.network.section import Control, Deed, Give, Input, Network, ScheduledEvent, highest_in
-from pathviz.scenario.network.settings import (
-    FEWEST_PEERS,
-    MOST_PEERS,
-    OF_THE_REMOTE,
-    SETTINGS,
-    Arrangement,
-    NetworkSetting,
-    Remote,
+from pathviz.formats.recording.documents import (
+    Document,
+    StoredRect,
+    read_command,
+    read_fields,
+    to_document,
+    write_command,
+    write_fields,
 )
+from pathviz.formats.recording.journal import read_ground, write_ground
+from pathviz.scenario.field_types import Tick
+from pathviz.scenario.network.changes import Change, Id, Tune
+from pathviz.scenario.network.section import Control, Deed, Give, Input, Network, ScheduledEvent, highest_in
+from pathviz.scenario.network.settings import OF_THE_REMOTE, SETTINGS, NetworkSetting
 from pathviz.scenario.parameters import PRESETS
-from pathviz.scenario.scenario import Expectation, Scenario
+from pathviz.scenario.scenario import Scenario
 from pathviz.world.ground import Terrain
+
+_EVENT_TIMES = Meta(ge=-1, le=10**12)
+
+
+class _StoredEvent(Struct, omit_defaults=True):
+    """An event of the network: a `change`, a `control`, or a command for a `peer` to `give`."""
+
+    time: Annotated[int, _EVENT_TIMES] | Annotated[float, _EVENT_TIMES]
+    change: Change | None = None
+    control: Control | None = None
+    peer: Id | None = None
+    give: Document | None = None
+    alone: bool | None = None
 
 
 def write_scenario(scenario: Scenario) -> Document:
-    network = {} if scenario.network is None else {"network": _write_network(scenario.network)}
-    return {key: value for key, value in vars(scenario).items() if key != "network"} | {
-        "ground": documents.write_ground(scenario.ground, 0),
-        "unit_types": [documents.write_type(kind) for kind in scenario.unit_types.values()],
-        "commands": [write_command(command) for command in scenario.commands],
-        "expectations": [asdict(rule) for rule in scenario.expectations],
-        "params": dict(scenario.params),
-        **network,
-    }
+    document = write_fields(scenario, "ground", "network") | {"ground": write_ground(scenario.ground, 0)}
+    if (network := scenario.network) is not None:
+        document["network"] = write_fields(network, "events") | {"events": [*map(_write_event, network.events)]}
+    return document
 
 
-def read_scenario(given: Document, terrain: Terrain) -> Scenario:
-    require(given["preset"] in PRESETS, "the preset")
-    return Scenario(
-        name=str(given["name"]),
-        ground=documents.read_ground(given["ground"], [terrain]),
-        about=str(given["about"]),
-        unit_types={kind.name: kind for kind in map(documents.read_type, given["unit_types"])},
-        commands=tuple(map(read_command, given["commands"])),
-        expectations=tuple(map(_read_expectation, given["expectations"])),
-        duration=number(given["duration"], 0, limits.DURATION),
-        tick_rate=number(given["tick_rate"], 1, limits.TICK_RATE),
-        preset=given["preset"],
-        seed=whole(given["seed"], 0, limits.SEED),
-        params=documents.read_values(given["params"]),
-        overlays=tuple(map(str, given["overlays"])),
-        network=_read_network(given["network"]) if "network" in given else None,
-    )
+def read_scenario(document: Document, terrain: Terrain) -> Scenario:
+    require(document["preset"] in PRESETS, "the preset")
+    network = _read_network(document["network"]) if "network" in document else None
+    return read_fields(Scenario, document, ground=read_ground(document["ground"], [terrain]), network=network)
 
 
-def _read_expectation(given: Document) -> Expectation:
-    kind, group, origin, finding = (str(given[key]) for key in ("kind", "group", "origin", "finding"))
-    limit, since = (number(given[key], 0, 1e12) for key in ("limit", "since"))
-    return Expectation(kind, group, printable(origin), documents.read_rect(given["rect"]), limit, since, finding)
+def write_input(given: Input) -> Document:
+    return {"tick": given.tick, **_write_event(given.happening)}
 
 
-def write_input(one: Input) -> Document:
-    return {"tick": one.tick, **_write_happening(one.happening)}
+def read_input(document: Document, network: Network | None) -> Input:
+    event = _read_event(document)
+    _check(event.what, network.peers if network else 0)
+    return Input(convert(document["tick"], Tick), event)
 
 
-def read_input(given: Document, network: Network | None) -> Input:
-    return Input(whole(given["tick"], 0, 10**15), _read_happening(given, network.peers if network else 0))
-
-
-def _write_network(network: Network) -> Document:
-    plain = msgspec.to_builtins({key: value for key, value in vars(network).items() if key != "events"})
-    return {**plain, "events": [*map(_write_happening, network.events)]}
-
-
-def _read_network(given: Document) -> Network:
-    peers, remote = whole(given["peers"], FEWEST_PEERS, MOST_PEERS), msgspec.convert(given["remote"], Remote | None)
-    if remote is not None:
+def _read_network(document: Document) -> Network:
+    network = read_fields(Network, document, events=tuple(map(_read_event, document["events"])))
+    if (remote := network.remote) is not None:
         _check_values({name: getattr(remote, name) for name in OF_THE_REMOTE}, OF_THE_REMOTE)
-        whole(remote.client, 2, peers)
-        documents.read_rect(remote.view or (0, 0, 0, 0))
-    setup = msgspec.convert(given["setup"], tuple[Tune, ...])
-    for tune in setup:
-        _check(tune, peers)
-    events = tuple(_read_happening(one, peers) for one in given["events"])
-    return Network(peers, Arrangement(given["arrangement"]), setup, events, remote)
+        require(2 <= remote.client <= network.peers, "the remote view's client")
+        convert(remote.view, StoredRect | None)
+    for action in (*network.setup, *(event.what for event in network.events)):
+        _check(action, network.peers)
+    return network
 
 
-def _write_happening(one: ScheduledEvent) -> Document:
-    if isinstance(what := one.what, Give):
-        return {"time": one.time, "peer": what.peer, "give": write_command(what.command), "alone": what.is_alone}
-    return {"time": one.time, "control" if isinstance(what, Control) else "change": msgspec.to_builtins(what)}
-
-
-def _read_happening(given: Document, peers: int) -> ScheduledEvent:
-    what: Deed
-    if "give" in given:
-        what = Give(whole(given["peer"], 1, peers), read_command(given["give"]), bool(given["alone"]))
-    elif "control" in given:
-        what = msgspec.convert(given["control"], Control)
-        whole(what.peer, 1, peers)
-        number(what.back_to, 0, 1e12)
+def _write_event(event: ScheduledEvent) -> Document:
+    if isinstance(what := event.what, Give):
+        stored = _StoredEvent(event.time, peer=what.peer, give=write_command(what.command), alone=what.is_alone)
+    elif isinstance(what, Control):
+        stored = _StoredEvent(event.time, control=what)
     else:
-        what = msgspec.convert(given["change"], Change)
-    _check(what, peers)
-    return ScheduledEvent(number(given["time"], -1, 1e12), what)
+        stored = _StoredEvent(event.time, change=what)
+    return dict(to_document(stored))
 
 
-def _check(deed: Deed, peers: int) -> None:
-    require(highest_in(deed) <= peers, "a peer")
-    if isinstance(deed, Tune):
-        _check_values(deed.values, SETTINGS)
+def _read_event(document: Document) -> ScheduledEvent:
+    stored = convert(document, _StoredEvent)
+    if stored.give is not None and stored.peer is not None:
+        return ScheduledEvent(stored.time, Give(stored.peer, read_command(stored.give), bool(stored.alone)))
+    if (action := stored.control or stored.change) is None:
+        raise ValueError("an event of the network does nothing")
+    return ScheduledEvent(stored.time, action)
+
+
+def _check(action: Deed, peers: int) -> None:
+    require(highest_in(action) <= peers, "a peer")
+    if isinstance(action, Tune):
+        _check_values(action.values, SETTINGS)
 
 
 def _check_values(values: Mapping[str, float], declared: Mapping[str, NetworkSetting]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pathviz import limits
 from pathviz.formats.recording.bundles import Bundle, as_fixed, as_tiles, pack, require
-from pathviz.formats.recording.documents import number, whole
+from pathviz.formats.recording.documents import number
 from pathviz.records import NONE, Array
 from pathviz.timeline.frames import Event, EventKind, EventLog, Frame, State, log_of
 from pathviz.timeline.navmesh import Navmesh, Polygons
@@ -69,7 +69,7 @@ def pack_terrain_edit(terrain: EditedTerrain, previous: int) -> bytes:
 
 
 def read_terrain_edit(bundle: Bundle, terrains: Sequence[Terrain]) -> Terrain:
-    previous, arrays = terrains[whole(bundle.facts["previous"], 0, len(terrains) - 1)], bundle.arrays
+    previous, arrays = terrains[number(bundle.facts["previous"], 0, len(terrains) - 1)], bundle.arrays
     height, width = previous.shape if isinstance(previous, EditedTerrain) else previous.tiles.shape
     edits = {name: LayerEdit(arrays[f"{name}.places"], arrays[name]) for name in LAYERS if name in arrays}
     ranges = {"tiles": (0, len(Tile) - 1), "levels": (0, 255), "costs": (CHEAPEST, DEAREST)}

@@ -1,28 +1,25 @@
 """The `script` and `expect` sections of a scenario."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 from pathviz import limits
 from pathviz.errors import printable, quoted
-from pathviz.formats.rows import DIGITS
 from pathviz.formats.scenario.references import References, area_on, building_on, point_on, tiles_on
 from pathviz.formats.yaml.values import Value
-from pathviz.scenario import commands
-from pathviz.scenario.commands import Action, Command, Task
+from pathviz.scenario.commands import VERBS, Action, Argument, Command, GiveOrder, Move, Patrol, Remove, Task, Verb
+from pathviz.scenario.field_types import HIGHEST_LEVEL
 from pathviz.scenario.scenario import Expectation
 from pathviz.timeline.findings import KINDS
 from pathviz.world.ground import Rect, Tile
 
-_ORDERS = ("move", "patrol", "gather", "attack", "hold", "stop")
-ACTIONS = {  # each with the keys that it needs, and those that it may have
-    **dict.fromkeys((*_ORDERS, "remove"), (("group",), ("members",))),
-    **dict.fromkeys(("build", "demolish"), ((), ())),
-    **dict.fromkeys(("paint", "height"), (("tiles",), ())),
-}
+_TARGET_KEYS = {"group": (("group",), ("members",)), "tiles": (("tiles",), ()), "": ((), ())}
+# For each verb, the other keys that its entry needs, and those that it may have.
+ACTIONS = {name: _TARGET_KEYS[kind.verb.applies_to] for name, kind in VERBS.items()}
 _DETAILS = ("group", "members", "tiles")
 STEP_KEYS = (*ACTIONS, *_DETAILS, "time", "when_clear")
 TILE_NAMES = {tile.name.lower(): tile for tile in Tile}
-EXPECTATIONS = {  # likewise
+EXPECTATIONS = {  # for each kind, the other keys that its entry needs, and those that it may have
     "reach": (("group", "by"), ()),
     "settle": (("group", "by"), ()),
     "avoid": (("group",), ()),
@@ -57,7 +54,7 @@ def _origin(value: Value) -> str:
 
 def _appears(action: Action, cast: References) -> float:
     match action:
-        case commands.GiveOrder(str(group)) | commands.Remove(group):
+        case GiveOrder(str(group)) | Remove(group):
             return cast.groups[group]
     return 0
 
@@ -76,24 +73,58 @@ def _actions(entry: Value, step: dict[str, Value], cast: References, buildings: 
     needed, optional = ACTIONS[key]
     for detail in _DETAILS:
         if detail in needed and detail not in step:
-            raise entry.error(f"{quoted(key)} needs {'a ' * (detail == 'group')}{quoted(detail)}")
+            article = "a " if detail == "group" else ""
+            raise entry.error(f"{quoted(key)} needs {article}{quoted(detail)}")
         if detail in step and detail not in (*needed, *optional):
             raise entry.error(f"{quoted(key)} takes no {quoted(detail)}")
-    if key == "paint":
-        tile = TILE_NAMES[step[key].choice("the tile to paint", TILE_NAMES)]
-        return [commands.Paint(rect, tile) for rect in _tiles(step["tiles"], cast)]
-    if key == "height":
-        level = step[key].integer("a height", 0, len(DIGITS) - 1)
-        return [commands.SetHeight(rect, level) for rect in _tiles(step["tiles"], cast)]
-    if key == "build":
-        return [building_on(cast.ground, rect, name) for name, rect in step[key].entries(key).items()]
-    if key == "demolish":
-        return [commands.Demolish(step[key].choice("the building to demolish", buildings))]
-    group, members = step["group"].choice("the group", cast.groups), _members(step.get("members"))
-    if key == "remove":
-        require_true(key, step[key])
-        return [commands.Remove(group, members)]
-    return [commands.GiveOrder(group, _task(key, step[key], cast, buildings), members)]
+    kind = VERBS[key]
+    if kind.verb.applies_to == "group":
+        group, members = step["group"].choice("the group", cast.groups), _members(step.get("members"))
+        [values] = _read_argument(kind, step[key], cast, buildings)
+        if not issubclass(kind, Task):
+            return [kind(group, *values, members=members)]
+        return [GiveOrder(group, _simplified(kind(*values)), members)]
+    arguments = _read_argument(kind, step[key], cast, buildings)
+    if kind.verb.applies_to == "tiles":
+        return [kind(rect, *values) for values in arguments for rect in _tiles(step["tiles"], cast)]
+    return [kind(*values) for values in arguments]
+
+
+def _read_argument(kind: Any, value: Value, cast: References, buildings: list[str]) -> list[tuple[Any, ...]]:
+    """Returns the fields that the value after a verb gives, as one tuple for each command that it makes."""
+    verb: Verb = kind.verb
+    match verb.argument:
+        case Argument.NONE:
+            require_true(verb.name, value)
+            return [()]
+        case Argument.POINT:
+            return [(point_on(cast.ground, value, verb.label),)]
+        case Argument.POINTS:
+            if not (points := value.items(verb.name, "a list of [x, y]")):
+                raise value.error(f"a {verb.name} needs at least one point")
+            return [(tuple(point_on(cast.ground, point, verb.label) for point in points),)]
+        case Argument.GROUP:
+            return [(value.choice(verb.label, cast.groups),)]
+        case Argument.BUILDING:
+            return [(value.choice(verb.label, buildings),)]
+        case Argument.TWO_BUILDINGS:
+            first, second = (field.name for field in fields(kind))
+            names = [name.choice(verb.label, buildings) for name in value.items(verb.name, f"[{first}, {second}]", 2)]
+            if names[0] == names[1]:
+                raise value.error(f"the {first} and the {second} should be different buildings")
+            return [tuple(names)]
+        case Argument.NEW_BUILDINGS:
+            built = (building_on(cast.ground, rect, name) for name, rect in value.entries(verb.name).items())
+            return [(one.name, one.rect, one.passable_by) for one in built]
+        case Argument.TILE:
+            return [(TILE_NAMES[value.choice(verb.label, TILE_NAMES)],)]
+        case Argument.LEVEL:
+            return [(value.integer(verb.label, 0, HIGHEST_LEVEL),)]
+
+
+def _simplified(task: Task) -> Task:
+    """Turns a patrol of only one place into a move."""
+    return Move(task.points[0]) if isinstance(task, Patrol) and len(set(task.points)) == 1 else task
 
 
 def _members(value: Value | None) -> tuple[int, ...]:
@@ -113,27 +144,6 @@ def _tiles(value: Value, cast: References) -> list[Rect]:
 def require_true(key: str, value: Value) -> None:
     if not value.flag(key):
         raise value.error(f'write "{key}: true", or leave the entry out')
-
-
-def _task(key: str, value: Value, cast: References, buildings: list[str]) -> Task:
-    if key == "move":
-        return commands.Move(point_on(cast.ground, value, "the goal"))
-    if key == "patrol":
-        points = tuple(
-            point_on(cast.ground, point, "a patrol point") for point in value.items("patrol", "a list of [x, y]")
-        )
-        if not points:
-            raise value.error("a patrol needs at least one point")
-        return commands.Patrol(points) if len(set(points)) > 1 else commands.Move(points[0])
-    if key == "gather":
-        source, depot = (name.choice("the building", buildings) for name in value.items("gather", "[source, depot]", 2))
-        if source == depot:
-            raise value.error("the source and the depot should be different buildings")
-        return commands.Gather(source, depot)
-    if key == "attack":
-        return commands.Attack(value.choice("the group to attack", cast.groups))
-    require_true(key, value)
-    return commands.Hold() if key == "hold" else commands.Stop()
 
 
 def read_expectation(entry: Value, cast: References) -> Expectation:

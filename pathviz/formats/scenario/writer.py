@@ -15,8 +15,7 @@ from pathviz.formats.rows import DIGITS, TILES, format_rows
 from pathviz.formats.scenario.network import plain_network
 from pathviz.formats.scenario.reader import VERSION
 from pathviz.records import Bytes
-from pathviz.scenario import commands
-from pathviz.scenario.commands import Command, Spawn, Task
+from pathviz.scenario.commands import Argument, Command, Spawn, script_form
 from pathviz.scenario.network.section import Network
 from pathviz.scenario.scenario import DEFAULT_TICK_RATE, Expectation, Scenario
 from pathviz.world.ground import USUAL_COST, Rect, Terrain
@@ -162,28 +161,26 @@ def plain_script(script: list[Command]) -> list[dict[str, Any]]:
 
 
 def _step(command: Command) -> dict[str, Any]:
-    step: dict[str, Any]
-    match command.action:
-        case commands.GiveOrder(str(group), task, members):
-            step = {"group": group, **_given(members=members), **_task(task)}
-        case commands.Remove(group, members):
-            step = {"group": group, **_given(members=members), "remove": True}
-        case commands.Paint(rect, tile):
-            step = {"paint": tile.name.lower(), "tiles": rect}
-        case commands.SetHeight(rect, level):
-            step = {"height": level, "tiles": rect}
-        case commands.Build(name, rect, teams):
-            step = {"build": {name: _building(rect, teams)}}
-        case commands.Demolish(name):
-            step = {"demolish": name}
-        case _:
-            raise ValueError(f"a scenario file cannot hold {command.action}")
+    verb, group, members, values = script_form(command.action)
+    step: dict[str, Any] = {"group": group, **_given(members=members)} if verb.applies_to == "group" else {}
+    if verb.applies_to == "tiles":
+        rect, *rest = values.values()
+        step |= {verb.name: _argument(verb.argument, rest), "tiles": rect}
+    else:
+        step[verb.name] = _argument(verb.argument, [*values.values()])
     return step | _given(time=command.time, when_clear=command.when_clear)
 
 
-def _task(task: Task) -> dict[str, Any]:
-    fields = list(vars(task).values())
-    return {type(task).__name__.lower(): True if not fields else fields[0] if len(fields) == 1 else fields}
+def _argument(argument: Argument, values: list[Any]) -> Any:
+    """Returns the value that follows a verb, from the fields of the verb's class."""
+    if argument is Argument.NONE:
+        return True
+    if argument is Argument.NEW_BUILDINGS:
+        name, rect, teams = values
+        return {name: _building(rect, teams)}
+    if argument is Argument.TILE:
+        return values[0].name.lower()
+    return values[0] if len(values) == 1 else values
 
 
 def _rule(rule: Expectation) -> dict[str, Any]:

@@ -1,12 +1,15 @@
 """A trace that has been read, or is being: an archive, with what its engine says of itself."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec import Struct, convert
+
 from pathviz.formats.recording.archive import Archive, as_json, header_for
+from pathviz.formats.recording.bundles import require
 from pathviz.formats.recording.container import Payload
-from pathviz.formats.recording.documents import number, whole
+from pathviz.formats.recording.documents import to_document
 from pathviz.timeline.frames import Frame, unknown_rows
 from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
@@ -24,6 +27,15 @@ class GameParameter(NamedTuple):
     high: float | None = None
     is_whole: bool = False
     help: str = ""
+
+
+class _TraceFacts(Struct):
+    """The topic "trace" of a recording."""
+
+    space: Space
+    notices: tuple[str, ...]
+    visited: Rect | None
+    parameters: dict[str, tuple[float | bool, float | None, float | None, bool, str]]  # as `GameParameter`
 
 
 @dataclass(eq=False, kw_only=True)
@@ -63,23 +75,13 @@ class Trace(Archive):
 
     @property
     def facts(self) -> dict[str, Any]:
-        space = asdict(self.timeline.space)
-        return {"space": space, "notices": self.notices, "visited": self.visited, "parameters": self.parameters}
+        return dict(to_document(_TraceFacts(self.timeline.space, self.notices, self.visited, {**self.parameters})))
 
-    def take_facts(self, given: dict[str, Any]) -> None:
-        space = given["space"]
-        (x, y), floor = (number(part, -_FAR, _FAR) for part in space["origin"]), number(space["floor"], -_FAR, _FAR)
-        plane, size = "xz" if space["plane"] == "xz" else "xy", number(space["tile_size"], 1 / _FAR, _FAR)
-        self.timeline.space = Space(plane, bool(space["flip"]), size, (x, y), whole(space["rows"], 0, 2**20), floor)
-        self.notices = tuple(map(str, given["notices"]))
-        self.visited = given["visited"] and Rect(*(number(part, -_FAR, _FAR) for part in given["visited"]))
-        self.parameters = {
-            name: GameParameter(
-                _numeric(value), low and _numeric(low), high and _numeric(high), bool(is_whole), str(help)
-            )
-            for name, (value, low, high, is_whole, help) in given["parameters"].items()
-        }
-
-
-def _numeric(value: Any) -> float:
-    return value if isinstance(value, bool) else float(value)
+    def take_facts(self, document: dict[str, Any]) -> None:
+        facts = convert(document, _TraceFacts)
+        space = facts.space
+        require([abs(value) <= _FAR for value in (*space.origin, space.floor, *(facts.visited or ()))], "a place")
+        require(space.plane in ("xy", "xz") and 1 / _FAR <= space.tile_size <= _FAR, "the map's plane or tile size")
+        require(0 <= space.rows <= 2**20, "the number of rows")
+        self.timeline.space, self.notices, self.visited = space, facts.notices, facts.visited
+        self.parameters = {name: GameParameter(*stored) for name, stored in facts.parameters.items()}

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Annotated
+
+from msgspec import Meta
 
 from pathviz.scenario.commands import Command
-from pathviz.scenario.network.changes import Change, Partition, Tune
-from pathviz.scenario.network.settings import FEWEST_PEERS, Arrangement, Remote
+from pathviz.scenario.network.changes import Change, Id, Partition, Tune
+from pathviz.scenario.network.settings import FEWEST_PEERS, MOST_PEERS, Arrangement, Remote
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,9 @@ class ControlKind(StrEnum):
 class Control:
     """It travels as a command."""
 
-    peer: int
+    peer: Id
     verb: ControlKind
-    back_to: float = 0  # the time of a fork
+    back_to: Annotated[float, Meta(ge=0, le=1e12)] = 0  # the time of a fork
 
 
 Deed = Change | Give | Control
@@ -52,7 +55,7 @@ class Input:
 
 @dataclass(frozen=True)
 class Network:
-    peers: int = FEWEST_PEERS
+    peers: Annotated[int, Meta(ge=FEWEST_PEERS, le=MOST_PEERS)] = FEWEST_PEERS
     arrangement: Arrangement = Arrangement.PEER_TO_PEER
     setup: tuple[Tune, ...] = ()
     events: tuple[ScheduledEvent, ...] = ()

@@ -6,10 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from pathviz.errors import InputError
 from pathviz.formats.parameter_file import plain_values
+from pathviz.formats.recording.documents import Document, to_document
 from pathviz.formats.rows import DIGITS, TILES, format_rows
-from pathviz.scenario.commands import Build, Command, Demolish, GiveOrder, Paint, Remove, SetHeight, Spawn
+from pathviz.scenario.commands import Build, Command, Spawn, script_form
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
 from pathviz.sim.execution import apply_commands
@@ -17,10 +20,9 @@ from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import Phase
 from pathviz.testing.parameter_values import Values
 from pathviz.world.fixed import TILE
-from pathviz.world.ground import SYMBOLS, Point, Rect
+from pathviz.world.ground import SYMBOLS, Point, Rect, Tile
 
 VERSION = 1
-Document = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -77,34 +79,48 @@ def _next_wave(sim: Simulation) -> list[tuple[str, Point]]:
     return [(info.group, at) for info, at in zip(sim.timeline.roster[first:], places, strict=True)]
 
 
+class _JobMap(Struct, omit_defaults=True):
+    width: int
+    height: int
+    rows: list[str]
+    heights: list[str] | None
+    height_step: float
+    costs: list[str] | None = None
+
+
+class _JobFile(Struct):
+    """The keys of a job's file. It has no expectations, so that an engine cannot aim at them."""
+
+    pathviz_job: int
+    name: str
+    trace: str
+    seed: int
+    tick_rate: float
+    duration: float
+    preset: str
+    params: Document
+    map: _JobMap
+    buildings: list[Document]
+    units: list[Document]
+    script: list[Document]
+
+
 def document_of(job: Job, trace: Path) -> Document:
-    """It leaves out the expectations, so that an engine cannot play to them."""
+    """Returns the content of the job's file. `trace` is where the engine must write its trace."""
     scenario, ground, terrain = job.scenario, job.scenario.ground, job.scenario.ground.terrain
-    return {
-        "pathviz_job": VERSION,
-        "name": scenario.name,
-        "trace": str(trace),
-        "seed": scenario.seed,
-        "tick_rate": scenario.tick_rate,
-        "duration": scenario.duration,
-        "preset": scenario.preset,
-        "params": {**plain_values(Tuning.of(scenario).values), **job.own},
-        "map": {
-            "width": ground.width,
-            "height": ground.height,
-            "rows": format_rows(terrain.tiles, TILES),
-            "heights": None if terrain.levels is None else format_rows(terrain.levels, DIGITS),
-            "height_step": terrain.height_step,
-            **({} if terrain.costs is None else {"costs": format_rows(terrain.costs, DIGITS)}),
-        },
-        "buildings": [_building(name, rect, ground.gates.get(name)) for name, rect in ground.buildings.items()],
-        "units": [_unit(number, recruit) for number, recruit in enumerate(job.units)],
-        "script": [{"time": command.time, **_step(command, job)} for command in job.script],
-    }
-
-
-def _building(name: str, rect: Rect, teams: frozenset[str] | None) -> Document:
-    return {"id": name, "rect": [*map(int, rect)], "passable_by": sorted(map(int, teams or ()))}
+    heights, costs = (None if grid is None else format_rows(grid, DIGITS) for grid in (terrain.levels, terrain.costs))
+    buildings = (Build(name, rect, ground.gates.get(name, frozenset())) for name, rect in ground.buildings.items())
+    file = _JobFile(
+        *(VERSION, scenario.name, str(trace), scenario.seed, scenario.tick_rate, scenario.duration, scenario.preset),
+        params={**plain_values(Tuning.of(scenario).values), **job.own},
+        map=_JobMap(
+            ground.width, ground.height, format_rows(terrain.tiles, TILES), heights, terrain.height_step, costs
+        ),
+        buildings=[_fields(vars(building)) for building in buildings],
+        units=[_unit(number, unit) for number, unit in enumerate(job.units)],
+        script=[_step(command, job) for command in job.script],
+    )
+    return dict(to_document(file))
 
 
 def _unit(number: int, recruit: JobUnit) -> Document:
@@ -117,17 +133,24 @@ def _unit(number: int, recruit: JobUnit) -> Document:
 
 
 def _step(command: Command, job: Job) -> Document:
-    match command.action:
-        case GiveOrder(str(group), task, members):
-            return {"do": type(task).__name__.lower(), "units": job.ids_in(group, members), **vars(task)}
-        case Remove(group, members):
-            return {"do": "remove", "units": job.ids_in(group, members)}
-        case Paint(rect, tile):
-            return {"do": "paint", "rect": [*map(int, rect)], "tile": SYMBOLS[tile], "when_clear": command.when_clear}
-        case SetHeight(rect, level):
-            return {"do": "height", "rect": [*map(int, rect)], "level": level}
-        case Build(name, rect, teams):
-            return {"do": "build", **_building(name, rect, teams), "when_clear": command.when_clear}
-        case Demolish(name):
-            return {"do": "demolish", "id": name}
-    raise ValueError(f"a job cannot hold {command.action}")
+    verb, group, members, fields = script_form(command.action)
+    step: Document = {"time": command.time, "do": verb.name}
+    if verb.applies_to == "group":
+        step["units"] = job.ids_in(group, members)
+    step |= _fields(fields)
+    if verb.can_wait:
+        step["when_clear"] = command.when_clear
+    return step
+
+
+def _fields(fields: Document) -> Document:
+    """Returns an action's fields as a job spells them. There a building's name is its "id"."""
+    return {"id" if name == "name" else name: _value(value) for name, value in fields.items()}
+
+
+def _value(value: Any) -> Any:
+    if isinstance(value, Rect):
+        return [*map(int, value)]
+    if isinstance(value, frozenset):  # of teams
+        return sorted(map(int, value))
+    return SYMBOLS[value] if isinstance(value, Tile) else value

@@ -199,7 +199,7 @@ def test_tile_objects_and_templates(write, tmp_path):
     path = write("a.tmx", objects(body, before='<tileset firstgid="1" source="art/trees.tsx"/>'))
     assert tiles(path, shapes=True) == ".... #... .... ...#"
     assert tiles(path, layer=("Collision",)) == "##.. ##.. ..## ..##"
-    read_file(path, touched=(touched := []))
+    read_with_choices(path, touched=(touched := []))
     assert sorted(file.name for file in set(touched)) == ["a.tmx", "tree.tx", "trees.tsx", "trunk.tj"]
 
 

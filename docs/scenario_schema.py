@@ -1,5 +1,7 @@
-"""The JSON Schema of scenario files, made from the declarations that the reader uses. It is draft 7, which every
-editor knows."""
+"""Makes schemas/scenario.json, from the declarations that the scenario reader uses.
+
+tables.py writes the file. It is draft 7 of JSON Schema, which every editor knows.
+"""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
@@ -10,6 +12,8 @@ from pathviz.formats.maps.options import OPTIONS, SCENARIO_KEYS, UNKNOWN
 from pathviz.formats.rows import DIGITS
 from pathviz.formats.scenario.reader import VERSION
 from pathviz.formats.scenario.script import ACTIONS, EXPECTATIONS, TILE_NAMES
+from pathviz.scenario.commands import VERBS, Argument
+from pathviz.scenario.field_types import HIGHEST_LEVEL
 from pathviz.scenario.network.changes import LONGEST_FREEZE, MOST_CHATTER
 from pathviz.scenario.network.settings import (
     CONDITIONS,
@@ -38,7 +42,7 @@ def schema_text(overlays: Collection[str]) -> str:
 
 
 def _about(description: str, schema: Schema, **more: Any) -> Schema:
-    """Draft 7 passes over whatever stands beside a reference."""
+    """Adds a description to a schema. A reference is wrapped, because draft 7 ignores any key beside one."""
     return {"description": description, **({"allOf": [schema]} if "$ref" in schema else schema), **more}
 
 
@@ -76,14 +80,14 @@ def _named(value: Schema) -> Schema:
 
 
 def _or_null(schema: Schema) -> Schema:
-    """The reader takes an empty key as left out."""
+    """Allows null too, because the reader treats a key with no value as left out."""
     if "type" in schema:
         return schema | {"type": [schema["type"], "null"]}
     return schema | {"anyOf": [*schema["anyOf"], {"type": "null"}]} if "anyOf" in schema else schema
 
 
 def _one_of(details: Details, properties: Mapping[str, Schema], common: Iterable[str] = ()) -> Schema:
-    """An entry with just one of some keys, and what goes with that one."""
+    """Returns the schema of an entry that has exactly one of some keys, and the keys that go with that one."""
     rules = {
         key: {"required": list(needed), "propertyNames": {"enum": [key, *needed, *optional, *common]}}
         for key, (needed, optional) in details.items()
@@ -141,7 +145,8 @@ def _parameter(one: Parameter) -> Schema:
     ranged = _number(one.low, one.high, "integer" if one.is_count else "number")
     schema = _either(_ref("flag"), {"enum": [0, 1]}) if one.unit == "switch" else ranged
     schema = {"enum": list(one.choices)} if one.choices else schema
-    return _about(f"{one.help}{f' It counts {one.unit}.' * one.is_count} In the presets: {presets}.", schema)
+    counts = f" It counts {one.unit}." if one.is_count else ""
+    return _about(f"{one.help}{counts} In the presets: {presets}.", schema)
 
 
 def _figure(figure: TypeProperty) -> Schema:
@@ -179,21 +184,22 @@ def _group() -> Schema:
 
 
 def _script_entry() -> Schema:
-    name, yes = _ref("name"), {"enum": [True, "yes", "on", "true"]}
+    name = _ref("name")
+    arguments = {
+        Argument.NONE: {"enum": [True, "yes", "on", "true"]},
+        Argument.POINT: _ref("point"),
+        Argument.POINTS: _list(_ref("point"), 1),
+        Argument.GROUP: name,
+        Argument.BUILDING: name,
+        Argument.TWO_BUILDINGS: _tuple(name, name) | {"uniqueItems": True},
+        Argument.NEW_BUILDINGS: _named(_ref("building")),
+        Argument.TILE: {"enum": list(TILE_NAMES)},
+        Argument.LEVEL: _whole(0, HIGHEST_LEVEL),
+    }
     fields = {
         "group": _about("The group that takes the order.", name),
         "members": _about("Only these of the group, counted from 0.", _list(_whole(0, limits.UNITS - 1), 1)),
-        "move": _about("Go there, or as near as ground and crowd allow, and stop.", _ref("point")),
-        "patrol": _about("Visit the points in turn, for ever.", _list(_ref("point"), 1)),
-        "gather": _about("[source, depot]: carry loads between two buildings.", _tuple(name, name), uniqueItems=True),
-        "attack": _about("Chase the nearest unit of that group, and stand facing it.", name),
-        "hold": _about("Stand still and make way for nobody.", yes),
-        "stop": _about("Drop the order.", yes),
-        "remove": _about("Take the units off the map.", yes),
-        "build": _about("Buildings, by name. One is refused if a unit is under it.", _named(_ref("building"))),
-        "demolish": _about("The name of a building.", name),
-        "paint": _about("What the tiles become.", {"enum": list(TILE_NAMES)}),
-        "height": _about("The level that the tiles take.", _whole(0, len(DIGITS) - 1)),
+        **{key: _about(kind.verb.help, arguments[kind.verb.argument]) for key, kind in VERBS.items()},
         "tiles": _about(
             "A rectangle of whole tiles, or a list of them.", _either(_ref("tiles"), _list(_ref("tiles"), 1))
         ),
