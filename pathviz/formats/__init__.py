@@ -1,1 +1,1 @@
-"""One module for each file format. `files.read_file` tells them apart."""
+"""The file formats, with a module for each. `files.read_file` opens a file of any of them."""

@@ -47,12 +47,12 @@ Content = Scenario | Trace | Recording
 
 class Opened(NamedTuple):
     content: Content
-    choices: Choices | None = None  # if it, or its map, can be read in more than one way
+    choices: Choices | None = None  # set if the file or its map can be read in several ways
 
 
 @dataclass(frozen=True)
 class _Chain:
-    """What is passed from a file to the file that it names as its map."""
+    """The state that is passed from a file to the file that it names as its map."""
 
     links: Links
     accept_guesses: bool
@@ -60,9 +60,9 @@ class _Chain:
 
 
 def read_file(path: Path, salvage: bool = False, options: MapOptions = NO_OPTIONS) -> Content:
-    """A map is read as a scenario with nothing on it. With `salvage`, a damaged recording is read up to the damage.
+    """Reads a file of any kind.
 
-    `touched` is given this file, and each that it names.
+    A map becomes a scenario with no units. With `salvage`, a damaged recording is read up to the damage.
     """
     return read_with_choices(path, salvage, options=options).content
 
@@ -75,13 +75,17 @@ def read_with_choices(
     *,
     accept_guesses: bool = False,
 ) -> Opened:
+    """Reads a file as `read_file` does, and also returns how it was interpreted.
+
+    `touched` gets this file, and then each file that it links to, once for every link.
+    """
     files = [] if touched is None else touched
     files.append(path)
     return _read(path, options, _Chain(Links(files), accept_guesses), salvage)
 
 
 def read_ground(path: Path, options: MapOptions = NO_OPTIONS) -> Ground:
-    """The ground with which any file starts."""
+    """Returns the ground at the start of a file of any kind."""
     return ground_of(path, read_file(path, options=options))
 
 
@@ -117,7 +121,7 @@ def _read_by_content(path: Path, options: MapOptions, chain: _Chain, salvage: bo
             return _opened_map(path, read_binary(path, options))
     text = read_text(path)
     if movingai.looks_like_queries(path, text):
-        return Opened(*mapf.read_mapf(path, text, options, chain.links, partial(_named, chain)))
+        return Opened(*mapf.read_mapf(path, text, options, chain.links, partial(_read_named_map, chain)))
     for _, recognises, read in _TEXT_MAPS:
         if recognises(path, text):
             return _opened_map(path, read(path, text, options, chain.links))
@@ -127,7 +131,7 @@ def _read_by_content(path: Path, options: MapOptions, chain: _Chain, salvage: bo
     if looks_like_search(text):
         options.check(path, "a search")
         return Opened(read_search_as_trace(path))
-    return _scenario(path, text, options, chain)
+    return _read_scenario(path, text, options, chain)
 
 
 def _opened_map(path: Path, imported: Imported) -> Opened:
@@ -143,19 +147,19 @@ def _plain_map(path: Path, text: str) -> Ground | None:
     return movingai.parse_map(path, text) if path.suffix.lower() in (".map", ".grid") else None
 
 
-def _named(chain: _Chain, path: Path, options: MapOptions) -> tuple[Ground, Choices | None]:
+def _read_named_map(chain: _Chain, path: Path, options: MapOptions) -> tuple[Ground, Choices | None]:
     content, choices = _read(path, options, replace(chain, depth=chain.depth + 1))
     return ground_of(path, content), choices
 
 
-def _scenario(path: Path, text: str, options: MapOptions, chain: _Chain) -> Opened:
+def _read_scenario(path: Path, text: str, options: MapOptions, chain: _Chain) -> Opened:
     options.check(path, "a scenario", SCENARIO_KEYS)
     found: list[Choices | None] = []
 
     def read_map(file: MapFile) -> Ground:
         # It may be a long trace, so its size is not counted.
         other = chain.links.follow(path, file.name, "map file", InputError, is_counted=False)
-        ground, choices = _named(chain, other, file.options if file.is_heights else options.over(file.options))
+        ground, choices = _read_named_map(chain, other, file.options if file.is_heights else options.over(file.options))
         if not file.is_heights:
             found.append(choices)
         return ground

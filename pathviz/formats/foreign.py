@@ -14,59 +14,63 @@ _AS_GRID = "Export it as a black and white PNG, or as a CSV of 0 and 1"
 _AS_CSV = "Export the table as CSV"
 
 
-class _Format(NamedTuple):
+class _ForeignFormat(NamedTuple):
     name: str
     advice: str
-    suffixes: str = ""  # with spaces between
+    suffixes: str = ""  # separated by spaces
     start: bytes = b""  # a pattern that the file starts with
 
 
 _FORMATS = (
-    _Format(
+    _ForeignFormat(
         "an LDtk project or level",
         "In LDtk's project settings, turn on the export to Tiled or the super simple export, and open the .tmx or the "
         "IntGrid layer's .csv",
         ".ldtk .ldtkl",
         rb'\s*\{\s*"__header__"\s*:[^}]*LDtk|\s*\{\s*("iid"[^{}]*)?"jsonVersion"\s*:',
     ),
-    _Format(
+    _ForeignFormat(
         "a Godot scene or resource", _LOG_IT, ".tscn .tres .scn .res .escn", rb"\s*\[gd_(scene|resource)\b|RS(RC|CC)"
     ),
-    _Format("a Godot project", _LOG_IT, ".godot .pck", rb"GDPC"),
-    _Format("a Unity scene or asset", _LOG_IT, ".unity .prefab .asset", rb"%YAML[^\n]*\s+%TAG !u!|UnityFS\0"),
-    _Format("an Unreal level or asset", _LOG_IT, ".umap .uasset", rb"\xc1\x83\x2a\x9e"),
-    _Format("a Polyanya navigation mesh", _AS_TRACE, "", rb"\s*mesh\s+\d\s+\d+\s+\d+\s"),
-    _Format("a mesh", _AS_TRACE, ".mesh"),
-    _Format("a Recast/Detour navigation mesh", _AS_TRACE, ".navmesh", rb"(TESM|MSET|VAND|DNAV)[\0-\x1f]"),
-    _Format("a Recast/Detour tile cache", _AS_TRACE, "", rb"(TEST|TSET)[\0-\x08]\0"),
-    _Format("a glTF model", _AS_TRACE, ".gltf .glb", rb'glTF[\x01\x02]\0|\s*\{\s*"asset"\s*:\s*\{[^{}]*"version"'),
-    _Format(
+    _ForeignFormat("a Godot project", _LOG_IT, ".godot .pck", rb"GDPC"),
+    _ForeignFormat("a Unity scene or asset", _LOG_IT, ".unity .prefab .asset", rb"%YAML[^\n]*\s+%TAG !u!|UnityFS\0"),
+    _ForeignFormat("an Unreal level or asset", _LOG_IT, ".umap .uasset", rb"\xc1\x83\x2a\x9e"),
+    _ForeignFormat("a Polyanya navigation mesh", _AS_TRACE, "", rb"\s*mesh\s+\d\s+\d+\s+\d+\s"),
+    _ForeignFormat("a mesh", _AS_TRACE, ".mesh"),
+    _ForeignFormat("a Recast/Detour navigation mesh", _AS_TRACE, ".navmesh", rb"(TESM|MSET|VAND|DNAV)[\0-\x1f]"),
+    _ForeignFormat("a Recast/Detour tile cache", _AS_TRACE, "", rb"(TEST|TSET)[\0-\x08]\0"),
+    _ForeignFormat(
+        "a glTF model", _AS_TRACE, ".gltf .glb", rb'glTF[\x01\x02]\0|\s*\{\s*"asset"\s*:\s*\{[^{}]*"version"'
+    ),
+    _ForeignFormat(
         "a Wavefront OBJ model",
         _AS_TRACE,
         ".obj",
         rb"((#|mtllib |usemtl |[ogs] )[^\n]*\n|\r?\n)*(v([ \t]+[-+.\deE]+){3,}[ \t\r]*\n){3}",
     ),
-    _Format("an FBX model", _AS_TRACE, ".fbx", rb"Kaydara FBX|; FBX \d"),
-    _Format("a Blender file", _AS_TRACE, ".blend", rb"BLENDER[-_\d]"),
-    _Format("a 3D model", _AS_TRACE, ".ply .stl .dae .usd .usda .usdz", rb"ply\r?\nformat |(?s:.{0,200})<COLLADA\b"),
-    _Format("a Tiled project or world", "Open one of its .tmx or .tmj maps", ".tiled-project .world"),
-    _Format("an Ogmo Editor project or level", _AS_GRID, ".ogmo .oel .oep", rb'\s*\{\s*"ogmoVersion"'),
-    _Format("a GameMaker room or project", _LOG_IT, ".yy .yyp"),
-    _Format("a 0 A.D. map", _AS_GRID, ".pmp", rb"PSMP"),
-    _Format("an Age of Empires scenario", _AS_GRID, ".scx .aoe2scenario"),
-    _Format("a Warcraft or StarCraft map", _AS_GRID, ".w3x .w3m .scm .sc2map", rb"HM3W|MPQ\x1a"),
-    _Format(
+    _ForeignFormat("an FBX model", _AS_TRACE, ".fbx", rb"Kaydara FBX|; FBX \d"),
+    _ForeignFormat("a Blender file", _AS_TRACE, ".blend", rb"BLENDER[-_\d]"),
+    _ForeignFormat(
+        "a 3D model", _AS_TRACE, ".ply .stl .dae .usd .usda .usdz", rb"ply\r?\nformat |(?s:.{0,200})<COLLADA\b"
+    ),
+    _ForeignFormat("a Tiled project or world", "Open one of its .tmx or .tmj maps", ".tiled-project .world"),
+    _ForeignFormat("an Ogmo Editor project or level", _AS_GRID, ".ogmo .oel .oep", rb'\s*\{\s*"ogmoVersion"'),
+    _ForeignFormat("a GameMaker room or project", _LOG_IT, ".yy .yyp"),
+    _ForeignFormat("a 0 A.D. map", _AS_GRID, ".pmp", rb"PSMP"),
+    _ForeignFormat("an Age of Empires scenario", _AS_GRID, ".scx .aoe2scenario"),
+    _ForeignFormat("a Warcraft or StarCraft map", _AS_GRID, ".w3x .w3m .scm .sc2map", rb"HM3W|MPQ\x1a"),
+    _ForeignFormat(
         "a GIF, TIFF, WebP, TGA, EXR, SVG, Photoshop or Aseprite picture",
         "Save it as a PNG",
         ".gif .tif .tiff .webp .tga .exr .svg .psd .ase .aseprite",
         rb"GIF8[79]a|II\*\0|MM\0\*|(?s:RIFF....WEBP)|v/1\x01|8BPS|\s*(<\?xml[^>]*>\s*)?<svg\b",
     ),
-    _Format("a spreadsheet", _AS_CSV, ".xlsx .xls .ods"),
-    _Format("an SQLite database", _AS_CSV, "", rb"SQLite format 3\0"),
-    _Format("a Parquet table", _AS_CSV, ".parquet", rb"PAR1[\0-\x1f]"),
-    _Format("an HDF5 file", _AS_CSV, ".h5 .hdf5", rb"\x89HDF"),
-    _Format("an archive of NumPy arrays", "Save the one array with numpy.save", ".npz"),
-    _Format("a ZIP archive", "Unpack it, and open a file from it", "", rb"PK\x03\x04"),
+    _ForeignFormat("a spreadsheet", _AS_CSV, ".xlsx .xls .ods"),
+    _ForeignFormat("an SQLite database", _AS_CSV, "", rb"SQLite format 3\0"),
+    _ForeignFormat("a Parquet table", _AS_CSV, ".parquet", rb"PAR1[\0-\x1f]"),
+    _ForeignFormat("an HDF5 file", _AS_CSV, ".h5 .hdf5", rb"\x89HDF"),
+    _ForeignFormat("an archive of NumPy arrays", "Save the one array with numpy.save", ".npz"),
+    _ForeignFormat("a ZIP archive", "Unpack it, and open a file from it", "", rb"PK\x03\x04"),
 )
 
 
@@ -88,5 +92,5 @@ def error_by_suffix(path: Path) -> InputError | None:
     return None
 
 
-def _error(path: Path, opening: str, known: _Format) -> InputError:
+def _error(path: Path, opening: str, known: _ForeignFormat) -> InputError:
     return error_at(path, None, f"{opening} {known.name}, which pathviz does not read. {known.advice}")

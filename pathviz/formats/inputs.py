@@ -27,7 +27,7 @@ def note_inputs(paths: Iterable[Path]) -> None:
 
 @contextmanager
 def tracking_inputs() -> Iterator[None]:
-    """Inside this block, `files_read` lists what this thread has opened."""
+    """Starts a block in which `files_read` lists the files that this thread has opened."""
     token = _opened.set({})
     try:
         yield

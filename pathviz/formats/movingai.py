@@ -38,7 +38,7 @@ class BenchmarkQuery:
     length: float  # as published
 
     def agrees_with(self, length: float) -> bool:
-        """Some files round to two decimals, and the rest to six figures."""
+        """True if the length matches the published one, which is rounded to two decimals or to six digits."""
         return abs(length - self.length) <= 0.0051 + 1e-5 * length
 
 
@@ -89,7 +89,7 @@ def read_queries(path: Path, ground: Ground) -> list[BenchmarkQuery]:
 
 
 def numbered_queries(path: Path, text: str, ground: Ground) -> dict[int, BenchmarkQuery]:
-    """By line."""
+    """Returns the queries by their line numbers."""
     queries = {}
     for number, fields, has_size in _query_lines(path, text):
         try:
@@ -102,11 +102,11 @@ def numbered_queries(path: Path, text: str, ground: Ground) -> dict[int, Benchma
 
 
 def map_named_in(path: Path, text: str) -> tuple[int, str]:
-    """The first line that names it, and the name, which is the same on every line."""
+    """Returns the first line that names the map, and the name. Every query must name the same map."""
     first = None
     for number, fields, has_size in _query_lines(path, text):
         if not (name := " ".join(fields[1 : 2 - (_FIELDS if has_size else _FIRST_FIELDS)])):
-            raise error_at(path, number, _too_few(fields, has_size))
+            raise error_at(path, number, _too_few_fields(fields, has_size))
         first = first or (number, name)
         if name.lower() != first[1].lower():
             raise error_at(path, number, f"this query is for {quoted(name)}, but the first is for {quoted(first[1])}")
@@ -116,7 +116,10 @@ def map_named_in(path: Path, text: str) -> tuple[int, str]:
 
 
 def _query_lines(path: Path, text: str) -> Iterator[tuple[int, list[str], bool]]:
-    """Version 1 has nine fields a line. The first format had no version line, and no map size among its fields."""
+    """Yields each query's line number, its fields, and whether they include the map's size.
+
+    Version 1 has nine fields a line. The first format had no version line and no map size.
+    """
     has_version = has_begun = False
     for number, line in enumerate(_lines(path, text), 1):
         if len(line) > _LONGEST_QUERY:
@@ -135,17 +138,18 @@ def _query_lines(path: Path, text: str) -> Iterator[tuple[int, list[str], bool]]
 
 
 def _is_title(fields: list[str], has_version: bool) -> bool:
-    """Or a row of columns' names. Below the version, a line with any number on it is meant as a query."""
+    """True for a title or a row of column names. Below the version line, a line with any number is a query."""
     return sum(field.partition(".")[0].isdecimal() for field in fields) < (1 if has_version else 4)
 
 
-def _too_few(fields: list[str], has_size: bool) -> str:
-    names = _names(has_size)
+def _too_few_fields(fields: list[str], has_size: bool) -> str:
+    names = _number_fields(has_size)
     return f"a query has {len(names) + 3} fields (bucket, map, {', '.join(names)}, length), not {len(fields)}"
 
 
-def _names(has_size: bool) -> list[str]:
-    return ["map width", "map height"] * has_size + ["start x", "start y", "goal x", "goal y"]
+def _number_fields(has_size: bool) -> list[str]:
+    ends = ["start x", "start y", "goal x", "goal y"]
+    return ["map width", "map height", *ends] if has_size else ends
 
 
 def _split(line: str) -> list[str]:
@@ -156,8 +160,8 @@ def _split(line: str) -> list[str]:
 
 
 def _parse_query(fields: list[str], has_size: bool, ground: Ground) -> BenchmarkQuery:
-    if len(fields) < len(names := _names(has_size)) + 3:
-        raise ValueError(_too_few(fields, has_size))
+    if len(fields) < len(names := _number_fields(has_size)) + 3:
+        raise ValueError(_too_few_fields(fields, has_size))
     texts = fields[-len(names) - 1 : -1]  # from the end, because a map's name may have spaces
     for name, text in zip(names, texts, strict=True):
         if not re.fullmatch(r"-?[0-9]{1,12}(\.0*)?", text):

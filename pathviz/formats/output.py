@@ -96,7 +96,7 @@ def finish_replacement(partial: Path, output: Output) -> None:
     final = output.resolve()  # a symbolic link stays one
     if final.exists():
         with partial.open("r+b") as file:
-            os.fsync(file.fileno())  # or a power cut could leave neither the old content nor the new
+            os.fsync(file.fileno())  # otherwise a power cut could lose both the old content and the new
         with suppress(OSError, AttributeError):  # only root may give a file away, and Windows has no chown
             os.chown(partial, final.stat().st_uid, final.stat().st_gid)
         shutil.copymode(final, partial)
@@ -115,7 +115,7 @@ def _is_stream(path: Path) -> bool:
 
 
 def _identity(path: Path) -> tuple[int, int] | str:
-    """A value that is equal for all names of one file, whether they differ by links or, on some disks, by case."""
+    """Returns a value that is equal for all names of one file, such as links or names in another case."""
     with suppress(OSError, ValueError):
         status = path.stat()
         if status.st_ino:
@@ -134,7 +134,7 @@ def _check_place(path: Path) -> None:
 
 
 def _reason_to_keep(target: Target) -> str:
-    """Says why the file that is at the target should not be replaced. It is empty if there is no such reason."""
+    """Returns why the existing file should not be replaced, or "" if it may be."""
     path, kind = target
     if not path.exists() or not path.stat().st_size:
         return ""

@@ -35,7 +35,7 @@ def read_values(given: Mapping[str, Value], terrain: Terrain) -> dict[str, float
 
 
 def read_types(top: Mapping[str, Value], known: Mapping[str, UnitType]) -> dict[str, UnitType]:
-    """The known types, with a document's changes and additions."""
+    """Returns the known unit types, with a document's changes and additions."""
     given = top["unit_types"].entries("unit_types") if "unit_types" in top else {}
     return {**known, **{name: _read_type(name, value, known) for name, value in given.items()}}
 
@@ -62,7 +62,7 @@ def looks_like_parameters(document: Value) -> bool:
 
 
 def read_parameter_file(path: Path, scenario: Scenario) -> Scenario:
-    """The scenario, with the file's preset, values and types on top of its own."""
+    """Returns the scenario with the file's preset, values and unit types applied."""
     document = parse_yaml(path, read_text(path))
     document.check_format(VERSION)
     if "map" in document.entries("a parameter file"):
@@ -80,7 +80,7 @@ def read_parameter_file(path: Path, scenario: Scenario) -> Scenario:
 
 
 def write_parameter_file(path: Output, tuning: Tuning, scenario: Scenario) -> None:
-    """It has what differs from the preset and the built-in types, and whatever it must take back from the scenario."""
+    """Writes what differs from the preset and the built-in types, and what must override the scenario."""
     usual = preset_values(tuning.preset)
     values = plain_values({k: v for k, v in tuning.values.items() if v != usual[k] or k in scenario.params})
     # A scenario's own type is left out unless it was tuned, or it would replace another scenario's of that name.
@@ -95,7 +95,7 @@ def write_parameter_file(path: Output, tuning: Tuning, scenario: Scenario) -> No
 
 
 def plain_values(values: Mapping[str, float]) -> dict[str, float | str]:
-    """As a file has them."""
+    """Returns parameter values as a file spells them: a word for a choice, and a bool for a switch."""
 
     def plain(one: Parameter, value: float) -> float | str:
         return one.shown(value) if one.choices else bool(value) if one.unit == "switch" else _plain(value)
@@ -103,8 +103,9 @@ def plain_values(values: Mapping[str, float]) -> dict[str, float | str]:
     return {name: plain(PARAMETERS[name], value) for name, value in values.items()}
 
 
-def type_changes(kind: UnitType, scenarios: UnitType | None) -> dict[str, Any]:
-    bases = [BUILT_IN.get(kind.name, UnitType("", 0, 0)), *filter(None, [scenarios])]
+def type_changes(kind: UnitType, in_scenario: UnitType | None) -> dict[str, Any]:
+    """Returns the properties in which a type differs from the built-in one, or from the scenario's."""
+    bases = [BUILT_IN.get(kind.name, UnitType("", 0, 0)), *filter(None, [in_scenario])]
     figures = {key: _plain(value) for key, value in kind.figures.items() if any(b.figures[key] != value for b in bases)}
     return figures | ({"domain": kind.domain.name.lower()} if any(b.domain != kind.domain for b in bases) else {})
 

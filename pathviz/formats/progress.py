@@ -1,4 +1,4 @@
-"""How far a long read has got. Whoever is waiting listens, without every caller between them passing it on."""
+"""Progress reports from a long read. A caller listens, so the functions in between need no callback."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ _listener: ContextVar[Listener] = ContextVar("listener", default=lambda text, sh
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
+    """Starts a block in which this thread's reports go to the listener."""
     token = _listener.set(listener)
     try:
         yield

@@ -15,17 +15,17 @@ DIGITS = {str(digit): digit for digit in range(10)}
 _COSTS = {str(cost): cost for cost in range(CHEAPEST, DEAREST + 1)} | dict.fromkeys(SYMBOLS, USUAL_COST)
 _UNKNOWN = 255
 
-Complain = Callable[[int, str], InputError]  # from the index of a row and a cause
+RowError = Callable[[int, str], InputError]  # makes the error for a row's index and a cause
 
 
-def parse_rows(lines: Sequence[str], symbols: Mapping[str, int], what: str, complain: Complain) -> Bytes:
-    """Blank lines, and white space round a row, count for nothing."""
+def parse_rows(lines: Sequence[str], symbols: Mapping[str, int], what: str, make_error: RowError) -> Bytes:
+    """Returns the grid that the lines spell. Blank lines, and spaces around a row, are ignored."""
     rows = [(index, line.strip()) for index, line in enumerate(lines) if line.strip()]
     if not rows:
-        raise complain(0, f"there are no rows of {what}")
+        raise make_error(0, f"there are no rows of {what}")
     width = len(rows[0][1])
     if max(width, len(rows)) > limits.MAP_SIDE:
-        raise complain(0, too_large(width, len(rows)))
+        raise make_error(0, too_large(width, len(rows)))
     table = np.full(256, _UNKNOWN, np.uint8)
     table[[ord(symbol) for symbol in symbols]] = list(symbols.values())
     grid = np.empty((len(rows), width), np.uint8)
@@ -33,9 +33,9 @@ def parse_rows(lines: Sequence[str], symbols: Mapping[str, int], what: str, comp
         values = table[np.frombuffer(row.encode("ascii", "replace"), np.uint8)]
         if (values == _UNKNOWN).any():
             x, known = int(values.argmax()), " ".join(symbol for symbol in symbols if not symbol.islower())
-            raise complain(index, f"{quoted(row[x])} at column {x}, row {y} is not one of the {what}: {known}")
+            raise make_error(index, f"{quoted(row[x])} at column {x}, row {y} is not one of the {what}: {known}")
         if len(row) != width:
-            raise complain(index, f"this row has {len(row)} {what}, but the first has {width}")
+            raise make_error(index, f"this row has {len(row)} {what}, but the first has {width}")
         grid[y] = values
     return grid
 
@@ -44,22 +44,22 @@ def too_large(width: int, height: int) -> str:
     return f"the map is {width}×{height} tiles, over the limit of {limits.MAP_SIDE}×{limits.MAP_SIDE}"
 
 
-def parse_levels(lines: Sequence[str], tiles: Bytes, complain: Complain) -> Bytes:
-    return _parse_layer(lines, DIGITS, "heights", tiles, complain)
+def parse_levels(lines: Sequence[str], tiles: Bytes, make_error: RowError) -> Bytes:
+    return _parse_layer(lines, DIGITS, "heights", tiles, make_error)
 
 
-def parse_costs(lines: Sequence[str], tiles: Bytes, complain: Complain) -> Bytes:
-    """A tile's own symbol stands for the usual cost, so they can be drawn on a copy of the map."""
-    return _parse_layer(lines, _COSTS, "costs", tiles, complain)
+def parse_costs(lines: Sequence[str], tiles: Bytes, make_error: RowError) -> Bytes:
+    """Returns the cost of each tile. A tile symbol means the usual cost, so costs can be drawn on a copy of the map."""
+    return _parse_layer(lines, _COSTS, "costs", tiles, make_error)
 
 
 def _parse_layer(
-    lines: Sequence[str], symbols: Mapping[str, int], what: str, tiles: Bytes, complain: Complain
+    lines: Sequence[str], symbols: Mapping[str, int], what: str, tiles: Bytes, make_error: RowError
 ) -> Bytes:
-    layer = parse_rows(lines, symbols, what, complain)
+    layer = parse_rows(lines, symbols, what, make_error)
     if layer.shape != tiles.shape:
         (rows, columns), (height, width) = layer.shape, tiles.shape
-        raise complain(0, f"the {what} are {columns}×{rows}, but the map is {width}×{height}")
+        raise make_error(0, f"the {what} are {columns}×{rows}, but the map is {width}×{height}")
     return layer
 
 

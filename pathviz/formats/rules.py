@@ -1,4 +1,4 @@
-"""The rules file: the detectors' thresholds, and findings that are to be passed over."""
+"""The rules file: the detectors' thresholds, and findings that are to be ignored."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -44,14 +44,14 @@ THRESHOLDS = {
 
 @dataclass(frozen=True)
 class Suppression:
-    """All that it gives must match."""
+    """A rule that hides the findings which match all of its conditions."""
 
     kinds: frozenset[str] = frozenset()
     types: frozenset[str] = frozenset()
     area: Rect | None = None
 
     def covers(self, kind: str, at: Point) -> bool:
-        """Whatever the units."""
+        """True if a finding's kind and place match. The unit types are not checked here."""
         return kind in (self.kinds or [kind]) and (self.area is None or bool(self.area.distance_to(*np.array(at)) == 0))
 
 
@@ -65,7 +65,7 @@ class Rules:
 
 
 def rules_for(subject: Path, given: Path | None = None) -> Rules:
-    """From the file that is given, or else from the one with the usual name beside the subject."""
+    """Reads the given rules file, or else the default one beside the subject, if there is one."""
     path = given or subject.with_name(USUAL_NAME)
     return read_rules(path) if given or path.is_file() else Rules()
 

@@ -1,4 +1,4 @@
-"""Tables of figures as CSV."""
+"""Writing tables as CSV."""
 
 import csv
 from collections.abc import Iterable, Mapping
@@ -17,6 +17,6 @@ def write_csv(path: Output, columns: Iterable[str], rows: Iterable[Mapping[str, 
 
 
 def _cell(value: Any) -> Any:
-    """A user's text must not become a spreadsheet's formula."""
+    """Returns a value as a cell. Text that a spreadsheet would run as a formula gets a quote before it."""
     value = "; ".join(value) if isinstance(value, list) else value
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value

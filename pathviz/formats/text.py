@@ -27,13 +27,13 @@ def encoding_of(data: bytes) -> str:
     return "utf-8" if encoding is None or encoding == "ascii" else encoding
 
 
-class _Decoder(codecs.IncrementalDecoder):
-    """Lets chardet choose the encoding. A stream may be plain ASCII for a long time, so it asks only when that ends."""
+class _GuessingDecoder(codecs.IncrementalDecoder):
+    """A decoder that lets chardet choose the encoding, as soon as the stream is no longer plain ASCII."""
 
     def __init__(self, errors: str = "replace") -> None:
         super().__init__(errors)
         self._chosen: codecs.IncrementalDecoder | None = None
-        self._held = b""  # until there is enough of it to choose by
+        self._held = b""  # bytes kept until there are enough to guess the encoding
 
     def decode(self, input: "Buffer", final: bool = False) -> str:
         if self._chosen is not None:
@@ -49,21 +49,21 @@ class _Decoder(codecs.IncrementalDecoder):
 
 
 def _decode_whole(data: "Buffer", errors: str = "replace") -> tuple[str, int]:
-    return _Decoder().decode(data, final=True), len(memoryview(data))
+    return _GuessingDecoder().decode(data, final=True), len(memoryview(data))
 
 
-_CODEC = codecs.CodecInfo(codecs.utf_8_encode, _decode_whole, incrementaldecoder=_Decoder, name=ANY_ENCODING)
+_CODEC = codecs.CodecInfo(codecs.utf_8_encode, _decode_whole, incrementaldecoder=_GuessingDecoder, name=ANY_ENCODING)
 codecs.register({ANY_ENCODING: _CODEC}.get)
 
 
 def read_start(path: Path) -> bytes:
-    """Enough to tell a binary format by."""
+    """Returns the first bytes of a file, which are enough to recognise a binary format."""
     with open_input(path) as file:
         return file.read(64)
 
 
 def read_text(path: Path) -> str:
-    """With any byte-order mark gone, and every kind of line ending made a newline."""
+    """Returns a file's text, without a byte-order mark, and with every kind of line ending made a newline."""
     with open_input(path) as file:
         data = file.read(limits.TEXT_FILE_BYTES + 1)
     if len(data) > limits.TEXT_FILE_BYTES:

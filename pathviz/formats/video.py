@@ -58,7 +58,7 @@ def write_png(path: Output, image: Image.Image) -> None:
 
 
 def _write_gif(path: Output, images: Iterable[Image.Image], rate: float) -> None:
-    """One palette serves all, so that what stands still neither flickers nor takes room."""
+    """Writes a GIF with one palette for all frames, so that the still parts do not flicker or take up space."""
     with replacing(path) as partial:
         packed = [(image.size, zlib.compress(image.tobytes(), 1)) for image in images]
 
@@ -78,7 +78,7 @@ def _write_gif(path: Output, images: Iterable[Image.Image], rate: float) -> None
 
 
 def _palette_of(sheet: Image.Image) -> Image.Image:
-    """Some colours for what covers most, so that the ground keeps its shades, and the rest for small bright marks."""
+    """Returns a palette with some colours for large areas such as the ground, and the rest for small marks."""
     shares = ((Image.Quantize.MEDIANCUT, 64), (Image.Quantize.MAXCOVERAGE, 191))
     palette = Image.new("P", (1, 1))
     palette.putpalette([part for method, count in shares for part in sheet.quantize(count, method).getpalette() or ()])
@@ -91,7 +91,7 @@ def _write_mp4(path: Output, images: Iterable[Image.Image], rate: float) -> None
     with replacing(path) as partial, partial.open("wb") as file, av.open(file, "w", "mp4") as movie:
         stream = movie.add_stream("h264", Fraction(rate).limit_denominator(1001), {"crf": "18"})
         for number, image in enumerate(images):
-            even = image.crop((0, 0, image.width // 2 * 2, image.height // 2 * 2))  # as players need
+            even = image.crop((0, 0, image.width // 2 * 2, image.height // 2 * 2))  # video players need an even size
             if number == 0:
                 stream.pix_fmt, (stream.width, stream.height) = "yuv420p", even.size
             movie.mux(stream.encode(av.VideoFrame.from_image(even)))  # type: ignore[no-untyped-call]

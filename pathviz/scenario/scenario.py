@@ -1,4 +1,4 @@
-"""A scenario: ground, commands, and what is expected of the run."""
+"""A scenario: the ground, the commands, and what is expected of the run."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ DEFAULT_SEED = 1
 
 @dataclass(frozen=True)
 class Expectation:
+    """A condition that a run must meet to pass."""
+
     kind: str  # its key in the file: reach, settle, avoid, travel_at_most ...
     group: str
     origin: str
@@ -38,13 +40,13 @@ class Scenario:
     tick_rate: TickRate = DEFAULT_TICK_RATE
     preset: str = DEFAULT_PRESET
     seed: Seed = DEFAULT_SEED
-    params: Mapping[str, float] = field(default_factory=dict)  # on top of the preset
-    overlays: tuple[str, ...] = ()  # to show with it, besides the usual ones
+    params: Mapping[str, float] = field(default_factory=dict)  # values that override the preset
+    overlays: tuple[str, ...] = ()  # switched on besides the default ones
     network: Network | None = None
 
     @property
     def own_commands(self) -> tuple[Command, ...]:
-        """Those that a simulation carries out unbidden. On a network the rest are sent by the host."""
+        """The commands that a simulation runs by itself. On a network, the host sends all but the first spawns."""
         if self.network is None:
             return self.commands
         return tuple(one for one in self.commands if isinstance(one.action, Spawn) and not one.time)

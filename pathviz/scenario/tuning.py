@@ -11,6 +11,8 @@ from pathviz.scenario.unit_types import UnitType
 
 @dataclass(frozen=True)
 class Tuning:
+    """A preset's name, the value of every parameter, and every unit type."""
+
     preset: str
     values: Mapping[str, float]
     types: Mapping[str, UnitType]
@@ -20,6 +22,7 @@ class Tuning:
         return Tuning(scenario.preset, preset_values(scenario.preset) | dict(scenario.params), scenario.unit_types)
 
     def after(self, *actions: Action) -> "Tuning":
+        """Returns the tuning after these actions. Most kinds of action do not change it."""
         tuning = self
         for action in actions:
             if isinstance(action, SetParameters):
@@ -30,7 +33,7 @@ class Tuning:
         return tuning
 
     def changes_to(self, other: "Tuning") -> list[Action]:
-        """The commands that make this one into the other."""
+        """Returns the actions that turn this tuning into the other."""
         base, changes = self, list[Action]()
         if other.preset != self.preset:
             changes.append(SetParameters(tuple(preset_values(other.preset).items()), other.preset))
@@ -41,7 +44,7 @@ class Tuning:
 
 
 def with_types(scenario: Scenario, types: Mapping[str, UnitType]) -> Scenario:
-    """These take the place of any of the same name, from the start."""
+    """Returns the scenario with these unit types, which replace any of the same name from the start."""
 
     def retyped(command: Command) -> Command:
         if isinstance(spawn := command.action, Spawn) and spawn.type.name in types:

@@ -1,4 +1,4 @@
-"""The kinds of unit."""
+"""Unit types: their size, speed and other properties, and the built-in ones."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -9,11 +9,13 @@ from pathviz.world.ground import Domain
 
 
 class TypeProperty(NamedTuple):
+    """The unit of measure, range and help of a number that every unit type has."""
+
     unit: str
     low: float
     high: float
     help: str
-    is_optional: bool = False  # and so may also be 0
+    is_optional: bool = False  # it may also be 0, which means "not set"
 
 
 FIGURES = {
@@ -39,13 +41,13 @@ class UnitType:
     speed: float  # tiles a second
     domain: Domain = Domain.LAND
     small_radius: float | None = None
-    turn_rate: float | None = None  # degrees a second; with none, facing never holds it up
+    turn_rate: float | None = None  # degrees a second; with None, it turns at once
     work_time: float = 1
     unload_time: float = 0
 
     @property
     def figures(self) -> dict[str, float]:
-        """Those that can be tuned. One that it lacks is 0."""
+        """The properties that can be tuned, by name. An optional one that is not set is 0."""
         return {name: float(getattr(self, name) or 0) for name in FIGURES}
 
     @property
@@ -53,6 +55,7 @@ class UnitType:
         return ascii((self.name, self.figures)).encode()
 
     def tuned(self, figures: Mapping[str, float]) -> "UnitType":
+        """Returns a copy with these properties changed. The small radius is never above the radius."""
         new: dict[str, Any] = self.figures | dict(figures)
         new["small_radius"], new["turn_rate"] = (
             min(new["small_radius"], new["radius"]) or None,

@@ -141,4 +141,4 @@ def test_the_command_prints_it_or_writes_it(pathviz, tmp_path):
     assert pathviz("schema", "scenario", "-o", tmp_path / "s.json")[0] == 0
     assert (tmp_path / "s.json").read_text() == TEXT
     status, complaint = pathviz("schema", "scenario", "-o", tmp_path / "nowhere" / "s.json")
-    assert (status, "s.json: no such file" in complaint) == (2, True)
+    assert (status, "s.json: its folder does not exist" in complaint) == (2, True)

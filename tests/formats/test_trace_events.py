@@ -96,7 +96,7 @@ def test_the_schema_has_every_event_and_refuses_slips(pathviz, tmp_path):
     lines = TEXT.splitlines() + (STORED / "trace-1.jsonl").read_text().splitlines()
     for line in lines + (tmp_path / "own.jsonl").read_text().splitlines()[:60]:
         validator.validate(json.loads(line))
-    handlers = Assembler(TraceLine(GAME, 1, {"pathviz_trace": 1})).scene.handlers
+    handlers = Assembler(TraceLine(GAME, 1, {"pathviz_trace": 1})).state.handlers
     assert {name.removeprefix("on_") for name in SCHEMA["$defs"] if name.startswith("on_")} == {*handlers, "gap"}
     slips = [event("spawn", id=1), event("state", id=1, state="asleep"), event("frame", units=[1]), {"engine": "x"}]
     assert not any(map(validator.is_valid, slips))

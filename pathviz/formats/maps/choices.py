@@ -1,4 +1,4 @@
-"""What a reader made of a file, what it had to guess, and what else the user could have it make."""
+"""The result of importing a file: how it was read, what had to be guessed, and which options the user has."""
 
 import json
 import re
@@ -16,7 +16,7 @@ _MOST_NAMED = 4
 
 
 class GuessAnswer(NamedTuple):
-    """One option that settles a guess."""
+    """An option that settles a guess."""
 
     key: str
     value: str | bool  # as the user would type it
@@ -52,14 +52,16 @@ class Guess(NamedTuple):
 
 @dataclass(frozen=True)
 class Choices:
-    summary: str  # of what was chosen, in sentences
-    keys: tuple[str, ...]  # of the options that apply
-    taken: MapOptions  # with the reader's own choices filled in
+    """The way in which a file was read, and the other ways that the user can choose."""
+
+    summary: str  # sentences that say how the file was read
+    keys: tuple[str, ...]  # the options that apply to this file
+    taken: MapOptions  # the user's options, and the reader's own choices for the rest
     layers: tuple[str, ...] = ()
     properties: tuple[str, ...] = ()
     terrains: tuple[str, ...] = ()
     guesses: tuple[Guess, ...] = ()
-    path: Path = Path()  # of the file that they are about, which a scenario may have named
+    path: Path = Path()  # the file that was read, which may be a scenario's map
 
     def explain_guesses(self) -> str:
         return " ".join(guess.explained(self.path) for guess in self.guesses)
@@ -75,10 +77,12 @@ class Imported(NamedTuple):
 
 
 def sentences(*parts: str) -> str:
+    """Joins the parts that are not empty as sentences, each with a capital letter and a full stop."""
     return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts if part)
 
 
 def named(names: Iterable[str]) -> str:
+    """Returns the first few names in quotes, and how many more there are."""
     shown = [*map(quoted, names)]
     if len(shown) <= _MOST_NAMED:
         return ", ".join(shown)

@@ -23,7 +23,7 @@ from pathviz.records import Array, Floats
 from pathviz.world.ground import Ground, Terrain, Tile
 
 SUFFIXES = (".csv", ".tsv")
-_OTHERS = (".yaml", ".yml", ".map", ".grid", ".json")
+_OTHER_SUFFIXES = (".yaml", ".yml", ".map", ".grid", ".json")
 _OCTILE = re.compile(r"type\s+octile", re.IGNORECASE)
 _SEPARATORS = "\t;|,"  # the comma is last, since beside another it is a decimal point
 _CONTENT = re.compile(r'[^\s,;|"]')
@@ -37,7 +37,7 @@ _TALLEST = 4  # times its width, for a grid with words for a header
 _SHORTEST_COUNT = 4  # a shorter run of 0, 1, 2 ... is taken for values, and not for labels
 
 
-class _Row(NamedTuple):
+class _GridRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -45,27 +45,29 @@ class _Row(NamedTuple):
 def looks_like_grid(path: Path, text: str) -> bool:
     if path.suffix.lower() in SUFFIXES:
         return not _OCTILE.search(text[:1000])
-    is_of_numbers = _NUMBERS.fullmatch(text.rstrip()[-1000:].rpartition("\n")[2])
-    return bool(is_of_numbers) and path.suffix.lower() not in _OTHERS and not _YAML_KEY.search(text)
+    has_only_numbers = _NUMBERS.fullmatch(text.rstrip()[-1000:].rpartition("\n")[2])
+    return bool(has_only_numbers) and path.suffix.lower() not in _OTHER_SUFFIXES and not _YAML_KEY.search(text)
 
 
 def read_csv(path: Path, text: str, options: MapOptions, _links: Links) -> Imported:
     lines = list(_lines(path, text))
     separator = _separator([line for _, line in lines])
-    rows = (_Row(number, _cells(path, number, line, separator)) for number, line in lines)
+    rows = (_GridRow(number, _cells(path, number, line, separator)) for number, line in lines)
     first, header = _first_row(path, rows)
-    has_corner = header is not None and (not header.cells[0] or _numbers_columns(header))
+    has_corner = header is not None and (not header.cells[0] or _is_column_numbering(header))
     has_labels = has_corner and header is not None and len(header.cells) == len(first.cells)
     if header is not None:
         _refuse_table(path, header, len(lines))
-    is_of_symbols = first.cells[-1].lower() in _SYMBOLS
+    has_symbols = first.cells[-1].lower() in _SYMBOLS
     rasters.check_size(path, len(first.cells) - has_labels, 1, options)
-    values = np.array([_values(path, row, first, has_labels, is_of_symbols) for row in chain([first], rows)])
-    note = f"it starts on line {first.line}" * (first.line != lines[0][0]) + ", after a column of labels" * has_labels
-    if not is_of_symbols:
-        values, note = _without_counts(values, header is not None and not has_labels, note)
+    values = np.array([_values(path, row, first, has_labels, has_symbols) for row in chain([first], rows)])
+    note = f"it starts on line {first.line}" if first.line != lines[0][0] else ""
+    if has_labels:
+        note += ", after a column of labels"
+    if not has_symbols:
+        values, note = _without_numbering(values, header is not None and not has_labels, note)
     rasters.check_size(path, values.shape[1], values.shape[0], options)
-    if not is_of_symbols:
+    if not has_symbols:
         return read_grid(path, values, options, note)
     options.check(path, "a grid of tiles' symbols")
     choices = Choices(sentences("a grid of tiles' symbols", note), (), options)
@@ -73,7 +75,7 @@ def read_csv(path: Path, text: str, options: MapOptions, _links: Links) -> Impor
 
 
 def _lines(path: Path, text: str) -> Iterator[tuple[int, str]]:
-    """Those with more than separators on them, by number."""
+    """Yields the lines that have more than separators on them, with their numbers."""
     end, number, count = 0, 1, 0
     while found := _CONTENT.search(text, end):
         start = text.rfind("\n", 0, found.start()) + 1
@@ -85,7 +87,7 @@ def _lines(path: Path, text: str) -> Iterator[tuple[int, str]]:
 
 
 def _separator(lines: list[str]) -> str | None:
-    """That of most of the last few lines, which are no titles. None stands for white space."""
+    """Returns the separator of most of the last few lines, which cannot be titles. None means white space."""
     votes = Counter(next((mark for mark in _SEPARATORS if _divides(mark, line)), None) for line in lines[:-6:-1])
     return max(votes, key=votes.__getitem__, default=None)
 
@@ -108,26 +110,29 @@ def _cells(path: Path, number: int, line: str, separator: str | None) -> list[st
     return list(cells[0]) if is_unseparated else cells
 
 
-def _first_row(path: Path, rows: Iterator[_Row]) -> tuple[_Row, _Row | None]:
-    """And the line above it, if that is as wide as a header. A title has more words than values."""
+def _first_row(path: Path, rows: Iterator[_GridRow]) -> tuple[_GridRow, _GridRow | None]:
+    """Returns the first row of values, and the line above it if that is wide enough to be a header.
+
+    A line with more words than values is a title.
+    """
     above = None
     for row, _ in zip(rows, range(_MOST_TITLES), strict=False):
-        is_of_values = [_value(cell, False) is not None or cell.lower() in _SYMBOLS for cell in row.cells if cell]
+        are_values = [_value(cell, False) is not None or cell.lower() in _SYMBOLS for cell in row.cells if cell]
         is_comment = row.cells[0].split()[:1] == ["#"] and not all(cell.lower() in _SYMBOLS for cell in row.cells)
-        if 2 * sum(is_of_values) > len(is_of_values) and not is_comment and not _numbers_columns(row):
+        if 2 * sum(are_values) > len(are_values) and not is_comment and not _is_column_numbering(row):
             return row, above if above is not None and len(above.cells) >= len(row.cells) else None
         above = row if len(row.cells) > 1 and not is_comment else None
     raise error_at(path, None, "there is no grid of numbers here, nor a trace with the columns time, id, x and y")
 
 
-def _numbers_columns(row: _Row) -> bool:
-    """After a corner cell, as pandas writes it."""
+def _is_column_numbering(row: _GridRow) -> bool:
+    """True if the row numbers the columns after a corner cell, as pandas writes it."""
     numbers = [_value(cell, False) for cell in row.cells]
     return numbers[0] is None and _counts_up(numbers[1:], _SHORTEST_COUNT - (not row.cells[0]))
 
 
-def _refuse_table(path: Path, header: _Row, height: int) -> None:
-    """A list of points or a log would otherwise make a map of nonsense."""
+def _refuse_table(path: Path, header: _GridRow, height: int) -> None:
+    """Refuses a list of points or a log, which would otherwise be read as a meaningless map."""
     names = [cell.lower() for cell in header.cells]
     has_places = "x" in names and "y" in names and "w" not in names  # a spreadsheet's letters have those too
     is_long = height > _TALLEST * len(names) and sum(name.isalpha() and len(name) > 2 for name in names) > 1
@@ -145,15 +150,15 @@ def _value(cell: str, is_symbol: bool) -> float | None:
         return None
 
 
-def _values(path: Path, row: _Row, first: _Row, has_labels: bool, is_of_symbols: bool) -> Floats:
+def _values(path: Path, row: _GridRow, first: _GridRow, has_labels: bool, has_symbols: bool) -> Floats:
     if len(row.cells) != len(first.cells):
         cause = f"this row has {len(row.cells)} cells, but the one on line {first.line} has {len(first.cells)}"
         raise error_at(path, row.line, cause)
     cells = row.cells[has_labels:]
-    known = {cell: _value(cell, is_of_symbols) for cell in dict.fromkeys(cells)}
+    known = {cell: _value(cell, has_symbols) for cell in dict.fromkeys(cells)}
     if None in known.values():
         cell = next(cell for cell, value in known.items() if value is None)
-        wanted = f"one of the tiles: {' '.join(TILES)}" if is_of_symbols else "a number"
+        wanted = f"one of the tiles: {' '.join(TILES)}" if has_symbols else "a number"
         found = quoted(cell) if cell else "empty"
         raise error_at(path, row.line, f"cell {cells.index(cell) + has_labels + 1} is {found}, and should be {wanted}")
     return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
@@ -163,15 +168,19 @@ def _counts_up(values: list[float | None], shortest: int = _SHORTEST_COUNT) -> b
     return len(values) >= shortest and values in (list(range(len(values))), list(range(1, len(values) + 1)))
 
 
-def _without_counts(values: Array, has_header: bool, note: str) -> tuple[Array, str]:
-    """A first row or column that only numbers the others. Among many different values it could be values itself."""
+def _without_numbering(values: Array, has_header: bool, note: str) -> tuple[Array, str]:
+    """Drops a first row or column that only numbers the others, and adds that to the note.
+
+    In a grid of many different values it is kept, because it could be values itself.
+    """
     if min(values.shape) < 2:
         return values, note
     is_plain = not np.isin(values[1:, 1:], (values[1:, 1:].min(), values[1:, 1:].max()), invert=True).any()
     has_row = is_plain and not has_header and _counts_up(values[0].tolist())
     has_column = (is_plain or has_header) and _counts_up(values[int(has_row) :, 0].tolist())
-    skipped = " and ".join(["row"] * has_row + ["column"] * has_column)
-    note = "; ".join(filter(None, [note, f"the numbering in its first {skipped} is left out" * bool(skipped)]))
+    if has_row or has_column:
+        skipped = "row and column" if has_row and has_column else "row" if has_row else "column"
+        note = "; ".join(filter(None, [note, f"the numbering in its first {skipped} is left out"]))
     return values[int(has_row) :, int(has_column) :], note
 
 

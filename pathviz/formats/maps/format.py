@@ -1,4 +1,4 @@
-"""What a map format declares. `formats/files.py` lists them."""
+"""The interface of a map format. `formats/files.py` lists the formats."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathviz.formats.maps.options import MapOptions
 
 class BinaryFormat(NamedTuple):
     suffixes: tuple[str, ...]  # for the file picker
-    recognises: Callable[[Path, bytes], bool]  # by the start of the file
+    recognises: Callable[[Path, bytes], bool]  # gets the first bytes of the file
     read: Callable[[Path, MapOptions], Imported]
 
 

@@ -1,4 +1,4 @@
-"""Grids of numbers, from a .npy file or a CSV: which of their values block."""
+"""Grids of numbers, from a .npy file or a CSV, and the rules for which values block."""
 
 import warnings
 from pathlib import Path
@@ -25,7 +25,7 @@ def looks_like_npy(path: Path, start: bytes) -> bool:
 
 
 def read_npy(path: Path, options: MapOptions) -> Imported:
-    """It is mapped, so that its size is known before any of it is read. Objects are never unpickled."""
+    """Reads a .npy file. It is memory-mapped, so that its size is checked first. Objects are never unpickled."""
     with file_errors(path), warnings.catch_warnings(action="ignore"):
         try:
             stored = np.lib.format.open_memmap(path, "r")
@@ -62,11 +62,11 @@ def read_grid(path: Path, values: Array, options: MapOptions, note: str = "") ->
         is_occupancy = (low, high) == (-1, _OCCUPIED) and bool((values == 0).any())
         unknown |= (values == -1) & is_occupancy
         usual = _OCCUPIED / 2 if is_occupancy else None if is_whole or not 0 <= low <= high <= 1 else 0.5
-        blocked, rule = _high(values, usual if options.threshold is None else options.threshold, low, high)
+        blocked, rule = _blocked_values(values, usual if options.threshold is None else options.threshold, low, high)
     blocks = options.unknown != "open"
     summary = sentences(
         f"a grid: {rule} {'are open, and the rest block' if options.invert else 'block'}",
-        f"its {unknown.sum():,} unknown cells {'block' if blocks else 'are open'}" * bool(unknown.any()),
+        f"its {unknown.sum():,} unknown cells {'block' if blocks else 'are open'}" if unknown.any() else "",
         note,
         rasters.coarseness(options, "cells"),
     )
@@ -103,8 +103,11 @@ def _which_values_block(low: float, high: float, is_whole: bool) -> Guess:
     )
 
 
-def _high(values: Array, threshold: float | None, low: float, high: float) -> tuple[Mask, str]:
-    """With no threshold one value is open: 0, or the -1 with which Tiled exports an empty cell, or the lowest cost."""
+def _blocked_values(values: Array, threshold: float | None, low: float, high: float) -> tuple[Mask, str]:
+    """Returns the blocked cells, and the rule in words.
+
+    With no threshold, one value is open: 0, or the -1 with which Tiled exports an empty cell, or the lowest cost.
+    """
     if threshold is not None:
         return values >= np.float64(threshold), f"values from {threshold:g} up"
     is_binary = low == high == 1 and not np.isinf(values).any()

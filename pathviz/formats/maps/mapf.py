@@ -19,57 +19,61 @@ from pathviz.world.ground import Domain, Ground, Rect
 USUAL_AGENTS = 100  # the benchmarks list far more than are meant to be run at once
 _KEYS = ("agents",)
 _TYPE = BUILT_IN["swordsman"]
-_SLACK, _SPARE_SECONDS = 2, 30  # on top of the longest walk, for waiting on the others
-_MAP_FOLDERS = (".", "..", "maps", "../maps", "../mapf-map", "../../mapf-map")  # as the benchmarks unpack
+_SLACK, _SPARE_SECONDS = 2, 30  # a factor and extra time for the longest walk, for queueing
+_MAP_FOLDERS = (".", "..", "maps", "../maps", "../mapf-map", "../../mapf-map")  # in the benchmarks' archives
 
 ReadMap = Callable[[Path, MapOptions], tuple[Ground, Choices | None]]
 
 
 def read_mapf(path: Path, text: str, options: MapOptions, links: Links, read_map: ReadMap) -> tuple[Scenario, Choices]:
-    """The options other than `agents` are for its map."""
+    """Reads the queries and their map. Every option except `agents` applies to the map."""
     line, name = map_named_in(path, text)
     map_path = links.follow(path, _find_map(path, name), "map", lambda cause: error_at(path, line, cause))
     try:
-        ground, of_map = read_map(map_path, replace(options, agents=None))
+        ground, map_choices = read_map(map_path, replace(options, agents=None))
     except InputError as error:
         raise error_at(path, line, f"in its map: {error}") from None
     queries = numbered_queries(path, text, ground)
-    agents, passed_over = _agents(queries, ground, options.agents or USUAL_AGENTS)
+    agents, skipped = _agents(queries, ground, options.agents or USUAL_AGENTS)
     if not agents:
         raise error_at(path, line, "every query starts or ends on a blocked tile")
     if len(agents) < (options.agents or 0):
         raise error_at(path, None, f"{options.agents:,} agents were asked for, but it has only {len(agents):,}")
     summary = sentences(
         f"the first {len(agents):,} of {len(queries):,} agents, as swordsmen on {quoted(map_path.name)}",
-        f"lines with a blocked or shared start or goal are passed over: {passed_over:,}" * bool(passed_over),
+        f"lines with a blocked or shared start or goal are passed over: {skipped:,}" if skipped else "",
     )
-    of_map = of_map or Choices("", (), MapOptions())
-    summary, taken = f"{summary} {of_map.summary}".strip(), replace(of_map.taken, agents=len(agents))
-    choices = replace(of_map, summary=summary, keys=(*_KEYS, *of_map.keys), taken=taken)
+    map_choices = map_choices or Choices("", (), MapOptions())
+    summary, taken = f"{summary} {map_choices.summary}".strip(), replace(map_choices.taken, agents=len(agents))
+    choices = replace(map_choices, summary=summary, keys=(*_KEYS, *map_choices.keys), taken=taken)
     return _scenario(path, ground, agents, summary), choices
 
 
 def _find_map(path: Path, name: str) -> str:
     names = [name, *(f"{folder}/{PureWindowsPath(name).name}" for folder in _MAP_FOLDERS)]
-    names += [path.stem] * path.stem.lower().endswith(".map")
+    if path.stem.lower().endswith(".map"):
+        names.append(path.stem)
     return next((one for one in names if is_file(beside(path, one))), name)
 
 
 def _agents(queries: dict[int, BenchmarkQuery], ground: Ground, most: int) -> tuple[dict[int, BenchmarkQuery], int]:
-    """By line, and how many were passed over. Files that are meant for one search at a time repeat their tiles."""
-    is_open, passed_over = ground.open_to(Domain.LAND).T, 0
+    """Returns the usable queries by line, and how many were skipped because a tile is blocked or shared.
+
+    A file that is meant for one search at a time uses the same tiles many times.
+    """
+    is_open, skipped = ground.open_to(Domain.LAND).T, 0
     agents: dict[int, BenchmarkQuery] = {}
     starts, goals = set(), set()
     for line, query in queries.items():
         if len(agents) == most:
             break
         if query.start in starts or query.goal in goals or not (is_open[query.start] and is_open[query.goal]):
-            passed_over += 1
+            skipped += 1
             continue
         agents[line] = query
         starts.add(query.start)
         goals.add(query.goal)
-    return agents, passed_over
+    return agents, skipped
 
 
 def _scenario(path: Path, ground: Ground, agents: dict[int, BenchmarkQuery], about: str) -> Scenario:

@@ -1,4 +1,4 @@
-"""How a map or a CSV trace is to be read. An option is declared once, for the flags, scenario files and the window."""
+"""The options for reading a map or a CSV trace. Each is declared once, for flags, scenario files and the window."""
 
 import shlex
 from collections.abc import Callable, Collection, Iterable
@@ -28,7 +28,7 @@ class WrongOptionError(InputError):
 
 @dataclass(frozen=True)
 class MapOptions:
-    """What is None is left to the reader."""
+    """The options that the user gave. For one that is None, the reader decides."""
 
     layer: tuple[str, ...] | None = None
     property: tuple[str, ...] | None = None
@@ -53,12 +53,14 @@ class MapOptions:
         return {key: value for key, value in vars(self).items() if value is not None}
 
     def over(self, others: "MapOptions") -> "MapOptions":
+        """Returns the other options, overridden by those that are given here."""
         return replace(others, **self.given())
 
     def without(self, key: str) -> "MapOptions":
         return replace(self, **{key: None})
 
     def check(self, path: Path, kind: str, keys: Collection[str] = ()) -> None:
+        """Refuses any given option that is not among `keys`. `kind` names the file, as in "a picture"."""
         if extra := [key for key in self.given() if key not in keys]:
             takes = f"takes only: {', '.join(keys)}" if keys else "takes no map options"
             raise WrongOptionError(path, extra[0], f"{quoted(extra[0])} does not apply to {kind}, which {takes}")
@@ -75,7 +77,7 @@ def flag_of(key: str) -> str:
 
 
 def spelt(value: object) -> str:
-    """As `Option.parse` reads it."""
+    """Returns an option's value as text that `Option.parse` reads back."""
     if isinstance(value, tuple):
         return format_values(value)
     return f"{value:.12g}" if isinstance(value, float) else str(value)
@@ -107,9 +109,11 @@ def _one_of(words: tuple[str, ...], text: str) -> str:
 
 
 class Option(NamedTuple):
+    """The help, syntax and parser of one map option."""
+
     help: str
     shape: str = ""
-    parse: Callable[[str], Any] | None = None  # it raises ValueError; a switch has none
+    parse: Callable[[str], Any] | None = None  # raises ValueError; None for a switch
     repeats: bool = False
 
 

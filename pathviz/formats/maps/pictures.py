@@ -49,7 +49,7 @@ def looks_like_picture(path: Path, start: bytes) -> bool:
 def read_pixels(path: Path, options: MapOptions) -> Pixels:
     with open_input(path) as file, warnings.catch_warnings(action="ignore"):
         try:
-            with Image.open(_without_mark(file), formats=_FORMATS) as image:
+            with Image.open(_without_byte_order_mark(file), formats=_FORMATS) as image:
                 rasters.check_size(path, *image.size, options)
                 return _pixels_of(image)
         except InputError:
@@ -63,8 +63,8 @@ def read_pixels(path: Path, options: MapOptions) -> Pixels:
     raise error_at(path, None, cause)
 
 
-def _without_mark(file: BufferedReader) -> IO[bytes]:
-    """An editor may put a byte-order mark before a PGM that is written as text."""
+def _without_byte_order_mark(file: BufferedReader) -> IO[bytes]:
+    """Skips the byte-order mark that an editor may put before a PGM that is written as text."""
     return BytesIO(file.read(limits.TEXT_FILE_BYTES)[len(BOM_UTF8) :]) if file.peek().startswith(BOM_UTF8) else file
 
 
@@ -81,11 +81,11 @@ def _pixels_of(image: Image.Image) -> Pixels:
 def read_picture(path: Path, options: MapOptions) -> Imported:
     options.check(path, "a picture", _KEYS)
     pixels = read_pixels(path, options)
-    guesses = () if _is_settled(pixels, options) else (_WALLS_OR_HEIGHTS,)
+    guesses = () if _needs_no_guess(pixels, options) else (_WALLS_OR_HEIGHTS,)
     if rasters.wants_heights(options, bool(guesses) and is_shaded(pixels.greys)):
         return rasters.heightmap(path, pixels.greys, options, _KEYS, "pixels", guesses)
     options.check(path, "a mask", _MASK_KEYS)
-    blocked, rule = _dark(path, pixels.greys, options)
+    blocked, rule = _blocked_pixels(path, pixels.greys, options)
     alpha = None if options.blocked == () else pixels.alpha
     blocked, clear = _with_transparency(blocked, alpha, bool(options.invert))
     summary = sentences(
@@ -99,24 +99,23 @@ def read_picture(path: Path, options: MapOptions) -> Imported:
 
 
 def _ros_hint(path: Path) -> str:
-    is_of_ros = path.suffix.lower() == ".pgm" and is_file(other := path.with_suffix(".yaml"))
-    return f"to read it as ROS does, open {quoted(other.name)}" if is_of_ros else ""
+    has_ros_file = path.suffix.lower() == ".pgm" and is_file(other := path.with_suffix(".yaml"))
+    return f"to read it as ROS does, open {quoted(other.name)}" if has_ros_file else ""
 
 
-def _is_settled(pixels: Pixels, options: MapOptions) -> bool:
+def _needs_no_guess(pixels: Pixels, options: MapOptions) -> bool:
     if options.heightmap is not None or rasters.says_how_to_read(options):
         return True
     is_opaque = None if pixels.alpha is None else pixels.alpha >= MID_GREY
     return is_plain_mask(pixels.greys, None if is_opaque is None or is_opaque.all() else is_opaque)
 
 
-def _dark(path: Path, greys: Array, options: MapOptions) -> tuple[Mask, str]:
+def _blocked_pixels(path: Path, greys: Array, options: MapOptions) -> tuple[Mask, str]:
     if options.blocked is not None:
         if options.threshold is not None:
             raise error_at(path, None, 'give either "threshold" or "blocked", and not both')
-        return is_among(
-            np.rint(greys), options.blocked
-        ), f"the greys {spelt(options.blocked)}" if options.blocked else "no pixels"
+        rule = f"the greys {spelt(options.blocked)}" if options.blocked else "no pixels"
+        return is_among(np.rint(greys), options.blocked), rule
     usual = 1 if greys.max() == 1 else MID_GREY  # an array of 0 and 1 that was saved as it is
     threshold = usual if options.threshold is None else options.threshold
     if not 0 <= threshold <= WHITE:
@@ -125,7 +124,10 @@ def _dark(path: Path, greys: Array, options: MapOptions) -> tuple[Mask, str]:
 
 
 def _with_transparency(dark: Mask, alpha: Array | None, is_inverted: bool) -> tuple[Mask, str]:
-    """What is transparent is open, unless only open ground has been painted."""
+    """Returns the blocked pixels, and the rule in words.
+
+    Transparent pixels are open, unless only open ground has been painted.
+    """
     if alpha is None or not (is_clear := alpha < MID_GREY).any():
         return dark ^ is_inverted, ""
     if (dark & ~is_clear).any() or is_clear.all():

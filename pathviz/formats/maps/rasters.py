@@ -1,4 +1,4 @@
-"""From an array of values to ground: what pictures, grids and ROS maps share."""
+"""Turning an array of values into ground. Pictures, grids and ROS maps all use this."""
 
 from pathlib import Path
 
@@ -34,11 +34,12 @@ def ground_of(blocked: Mask, options: MapOptions) -> Ground:
 
 
 def coarseness(options: MapOptions, what: str) -> str:
-    return f"a tile is {options.coarsen}×{options.coarsen} {what}" * ((options.coarsen or 1) > 1)
+    """Returns a note on how many pixels or cells make a tile, or "" if one does."""
+    return f"a tile is {options.coarsen}×{options.coarsen} {what}" if (options.coarsen or 1) > 1 else ""
 
 
 def _reduced(operation: np.ufunc, values: Array, side: int) -> Array:
-    for axis in range(2 * (side > 1)):
+    for axis in (0, 1) if side > 1 else ():
         values = operation.reduceat(values, np.arange(0, values.shape[axis], side), axis)
     return np.ascontiguousarray(values)
 
@@ -75,7 +76,7 @@ def heightmap(
     if side > 1:
         means = _reduced(np.add, means / side**2, side) * (side**2 / _reduced(np.add, np.ones_like(means), side))
     if 0 <= low <= high <= TOP_LEVEL and not (values[is_known] % 1).any():
-        low, high = 0, TOP_LEVEL  # they are levels already
+        low, high = 0, TOP_LEVEL  # the values are already levels
     shares = (means / 2 - low / 2) / ((high / 2 - low / 2) or 1)  # halved, so that no difference overflows
     levels = np.rint((1 - shares if options.invert else shares).clip(0, 1) * TOP_LEVEL).astype(np.uint8)
     tiles = ground_of(~is_known, options).terrain.tiles
@@ -85,7 +86,7 @@ def heightmap(
     summary = sentences(
         f"a heightmap: {bottom:g} is level 0 and {top:g} is level {TOP_LEVEL}",
         "" if options.sea_level is None else f"the sea is at {options.sea_level:g}",
-        "cells with no height block" * (not is_known.all()),
+        "" if is_known.all() else "cells with no height block",
         note,
         coarseness(options, what),
     )
@@ -94,7 +95,7 @@ def heightmap(
 
 
 def fitted(levels: Bytes, width: int, height: int) -> Bytes | None:
-    """Stretched over a map, if their proportions agree to within a cell."""
+    """Returns the levels stretched to a map's size, or None if their proportions differ by more than a cell."""
     rows, columns = levels.shape
     if abs(columns * height - rows * width) > max(width, height, rows, columns):
         return None

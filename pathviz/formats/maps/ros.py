@@ -41,19 +41,19 @@ def read_ros(path: Path, text: str, options: MapOptions, links: Links) -> Import
     summary = sentences(
         f"a ROS map, at {metres:g} m a tile",
         f"its {occupied.sum():,} occupied cells block",
-        f"its {unknown.sum():,} unknown cells {'block too' if blocks else 'are open'}" * bool(unknown.any()),
+        f"its {unknown.sum():,} unknown cells {'block too' if blocks else 'are open'}" if unknown.any() else "",
     )
     return Imported(rasters.ground_of(occupied | unknown & blocks, options), Choices(summary, _KEYS, taken))
 
 
 def _without_title(text: str) -> str:
-    """The lines keep their numbers."""
+    """Replaces any title above the YAML with blank lines, so that the other lines keep their numbers."""
     title = _TITLE.match(text)
     return "\n" * title[0].count("\n") + text[title.end() :] if title else text
 
 
 def _fields(document: Value) -> dict[str, Value]:
-    """Other tools add keys of their own, so an unknown one is no error."""
+    """Returns the entries by their keys in lower case. Unknown keys are allowed, because other tools add some."""
     given: dict[str, Value] = {}
     for key, value in document.entries("a ROS map").items():
         if given.setdefault(key.lower(), value) is not value:
@@ -76,7 +76,10 @@ def _picture(value: Value, options: MapOptions, links: Links) -> Pixels:
 
 
 def _classify(given: dict[str, Value], pixels: Pixels) -> tuple[Mask, Mask]:
-    """The occupied cells, and the unknown ones. In the other modes than trinary, a cell between is merely costly."""
+    """Returns the occupied cells and the unknown ones.
+
+    A cell between the two thresholds is unknown only in trinary mode. In the other modes it is open.
+    """
     free, full = (given[key].number(key, 0, 1) for key in ("free_thresh", "occupied_thresh"))
     if free > full:
         raise given["free_thresh"].error(f"free_thresh, {free:g}, is above occupied_thresh, {full:g}")

@@ -1,4 +1,4 @@
-"""Telling a black and white mask from a picture whose greys could mean anything."""
+"""Tests that tell a black and white mask from a picture whose greys could mean anything."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _SAME_TONE = 24  # greys this close to a tone count as that tone
 _EDGE_GREYS = 5  # smoothing makes at least this many greys; fewer are tones that somebody painted
 _EDGE_WIDTH = 2  # pixels
 _MID_TONES = slice(32, 224)
-_GREYS_OF_A_MASK = 16  # at most, leaving aside its smoothed edges
+_GREYS_OF_A_MASK = 16  # the most greys that a mask has, apart from its smoothed edges
 
 
 def is_plain_mask(greys: Array, is_opaque: Mask | None) -> bool:

@@ -1,4 +1,4 @@
-"""A Posthoc trace as a run of one frame and one search, so that everything that shows a search shows it."""
+"""Opens a Posthoc trace as a run with one frame and one search, so that every tool for searches works on it."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,14 +23,14 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Ground, Rect
 
 ENGINE = "Posthoc"
-_MOST_MAPS, _LARGEST_MAP = 20, 4 * limits.MEGABYTE  # that are tried
+_MOST_MAPS, _LARGEST_MAP = 20, 4 * limits.MEGABYTE  # limits on the maps that are tried
 
 
 def read_search_as_trace(path: Path, ground: Ground | None = None) -> Trace:
-    """With no ground, it takes the only map beside it that fits."""
+    """Reads a search. With no `ground`, it uses a map beside the file, if exactly one fits the search."""
     log, about = read_search(path), "One search. N steps it, and P plays it."
-    told = log.events[log.events["act"] != Act.OTHER]
-    places = np.column_stack([told["x"], told["y"]])
+    node_events = log.events[log.events["act"] != Act.OTHER]
+    places = np.column_stack([node_events["x"], node_events["y"]])
     if ground is not None:
         check_start(path, log, ground)
     elif len(fitting := [(one, found) for one, found in _maps_beside(path) if _are_open(found, places).all()]) == 1:
@@ -40,15 +40,15 @@ def read_search_as_trace(path: Path, ground: Ground | None = None) -> Trace:
     trace = Trace.empty(path, timeline := Timeline(ENGINE), about)
     trace.visited = Rect(*places.min(axis=0).tolist(), *(np.ptp(places, axis=0) + 1).tolist())
     start, goal = (places[0, 0] + 0.5, places[0, 1] + 0.5), log.goal and (log.goal.x + 0.5, log.goal.y + 0.5)
-    count, binder = int(np.count_nonzero(told["act"] == Act.EXPAND)), scratch_chunk_writer(trace)
+    count, writer = int(np.count_nonzero(node_events["act"] == Act.EXPAND)), scratch_chunk_writer(trace)
     timeline.searches.append(SearchRecord(0, NONE, start, goal, expansions=count, nodes=log))
     timeline.append(Frame(0, unknown_rows(0), ground, {} if ground is None else ground.buildings))
-    binder.flush()
+    writer.flush()
     return trace
 
 
 def lone_search(content: object) -> NodeLog | None:
-    """Its nodes, if it is such a trace."""
+    """Returns the node events if the content was read from a Posthoc trace, and otherwise None."""
     timeline = content.timeline if isinstance(content, Trace) else None
     return timeline.searches[0].nodes if timeline and timeline.engine == ENGINE and len(timeline.searches) else None
 
@@ -65,7 +65,7 @@ def _are_open(ground: Ground, places: Array) -> Array:
 
 
 def _maps_beside(path: Path) -> Iterator[tuple[Path, Ground]]:
-    """Only the one of its own name, if there is one."""
+    """Yields the map that has the trace's own name or, if there is none, the other maps in its folder."""
     own = grid_beside(path)
     others = (one for one in path.parent.iterdir() if one.suffix.lower() in (".grid", ".map"))
     with suppress(OSError):

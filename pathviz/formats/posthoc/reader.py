@@ -49,7 +49,7 @@ def read_search(path: Path) -> NodeLog:
 
 
 def _events(path: Path, text: str) -> Iterator[tuple[int | None, Fields]]:
-    """Each with its line, if that is known."""
+    """Yields each event with its line number, which is None in JSON."""
     if not text.lstrip().startswith("{"):
         listed = parse_yaml(path, text).entries("a search trace").get("events")
         for event in listed.items("events") if listed else ():

@@ -75,7 +75,7 @@ def _events(log: NodeLog) -> Iterator[dict[str, Any]]:
         return {"id": ids.setdefault((x, y), len(ids)), "x": _plain(x), "y": _plain(y)}
 
     yield {"type": "source", **node(*rows[0][1:3])}
-    if log.goal is not None:  # it has no goals of several nodes, so the one that was reached stands for them
+    if log.goal is not None:  # Posthoc's goal is one node, so the node that was reached is written
         yield {"type": "destination", **node(*(rows[-1][1:3] if rows[-1][0] == Act.END else log.goal[:2]))}
     for act, x, y, g, f, h, *parent in rows:
         costs = {name: _plain(cost) for name, cost in (("g", g), ("f", f), ("h", h)) if not math.isnan(cost)}

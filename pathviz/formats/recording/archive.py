@@ -21,7 +21,7 @@ from pathviz.formats.recording.bundles import Bundle, unpack
 from pathviz.formats.recording.container import Payload
 from pathviz.formats.recording.documents import to_document
 from pathviz.formats.recording.drawings import read_lasting
-from pathviz.formats.recording.frames import Shared, read_frames
+from pathviz.formats.recording.frames import SharedTables, read_frames
 from pathviz.formats.recording.searches import read_searches
 from pathviz.sim.snapshot import Snapshot
 from pathviz.timeline.frames import EventLog, Frame, log_of
@@ -38,8 +38,8 @@ _BAD_VALUES = (ArithmeticError, AttributeError, LookupError, RecursionError, Typ
 MALFORMED = (*_BAD_VALUES, msgspec.DecodeError, zstandard.ZstdError)  # what reading a damaged document may raise
 
 Part = TypeVar("Part")
-_OBJECT_BYTES = 1000  # of a frame, a search or a path, apart from its arrays
-_POINT_BYTES = 150  # of a tuple of numbers
+_OBJECT_BYTES = 1000  # the memory of a frame, a search or a path, apart from its arrays
+_POINT_BYTES = 150  # the memory of a tuple of numbers
 _NEWEST = 16  # batches of a frame; the older ones are shared with the frames before
 _unpacked: LRUCache[Payload, tuple[Any, int]] = LRUCache(limits.UNPACKED_BYTES, getsizeof=lambda entry: entry[1])
 _lock = threading.Lock()
@@ -47,14 +47,14 @@ _lock = threading.Lock()
 
 @dataclass(eq=False)
 class Archive:
-    """It only grows, like its timeline, so it can be read while it is being made."""
+    """A timeline and its stored chunks. Things are only added, so it can be read while it is being written."""
 
     path: Path
     timeline: Timeline
     header: dict[str, Any]
     grounds: list[Ground] = field(default_factory=list)
     terrains: list[Terrain] = field(default_factory=list)
-    mapless_buildings: list[Mapping[str, Rect]] = field(default_factory=list)  # of the frames that have no ground
+    mapless_buildings: list[Mapping[str, Rect]] = field(default_factory=list)  # for frames that have no ground
     lasting_drawings: LastingDrawings = field(default_factory=LastingDrawings)
     chunks: list["StoredChunk"] = field(default_factory=list)
     bookmarks: tuple[Bookmark, ...] = ()
@@ -68,7 +68,7 @@ class Archive:
 
     @property
     def notice(self) -> str:
-        """What the user should know of how it was read."""
+        """A message for the user if the file was damaged or cut off, and otherwise ""."""
         end = f"{self.timeline.end:g} s"
         if self.damage:
             return f"The recording is damaged: {self.damage}. Only what is intact is shown, up to {end}."
@@ -78,16 +78,18 @@ class Archive:
         raise ValueError("it is of another engine")
 
     def opening(self) -> list[Payload]:
-        """Its file's first chunk."""
+        """Returns the messages of the file's first chunk."""
         return [as_json("header", self.header)]
 
     def closing(self) -> list[Payload]:
-        """What may change at any time. The latest in the file counts."""
+        """Returns the messages that may change at any time, such as bookmarks. The last one in a file counts."""
         return [as_json("bookmarks", self.bookmarks)]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class StoredChunk:
+    """A stretch of a run in a file. Each part is unpacked on first use, and kept in a shared cache."""
+
     archive: Archive
     start: float
     end: float
@@ -97,8 +99,8 @@ class StoredChunk:
         return any(payload.topic == topic for payload in self.payloads)
 
     def frames(self) -> Sequence[Frame]:
-        whole = self.archive
-        shared = Shared(whole.timeline, whole.grounds, whole.mapless_buildings, whole.lasting_drawings)
+        archive = self.archive
+        shared = SharedTables(archive.timeline, archive.grounds, archive.mapless_buildings, archive.lasting_drawings)
         return self._part("frames", lambda bundle: read_frames(bundle, self.log(), shared))
 
     def lasting_drawings(self) -> Sequence[Lasting]:
@@ -110,14 +112,14 @@ class StoredChunk:
         return self._part("events", lambda bundle: tables.read_log(bundle, self.archive.timeline))
 
     def searches(self) -> Sequence[SearchRecord]:
-        whole = self.archive
-        return self._part("searches", lambda bundle: read_searches(bundle, whole.grounds, whole.timeline))
+        archive = self.archive
+        return self._part("searches", lambda bundle: read_searches(bundle, archive.grounds, archive.timeline))
 
     def paths(self) -> Sequence[PathRecord]:
         return self._part("paths", lambda bundle: tables.read_paths(bundle, self.archive.timeline))
 
     def keyframe(self) -> Snapshot:
-        """The state after its last frame. It makes sense only to the engine that wrote it."""
+        """Returns the state after the chunk's last frame. Only the engine that wrote it can use it."""
         return self._read("keyframe", self.archive.snapshot_in)
 
     def _read(self, topic: str, read: Callable[[Bundle], Part]) -> Part:
@@ -125,7 +127,7 @@ class StoredChunk:
             return read(unpack(self._payload(topic).read()))
 
     def remember(self, topic: str, entries: Any) -> None:
-        """However large the entries, the cache has room for three lots."""
+        """Puts unpacked entries in the cache. They count as at most a third of it, so that three always fit."""
         size = min(_size_of(entries), limits.UNPACKED_BYTES // 3)
         with _lock:
             _unpacked[self._payload(topic)] = entries, size
@@ -153,10 +155,10 @@ class StoredChunk:
 def _size_of(entries: Any) -> int:
     if isinstance(entries, EventLog):
         return _OBJECT_BYTES + entries.times.nbytes + entries.events.nbytes
-    return sum(_OBJECT_BYTES + _arrays_of(entry) for entry in entries)
+    return sum(_OBJECT_BYTES + _array_bytes(entry) for entry in entries)
 
 
-def _arrays_of(entry: Frame | PathRecord | SearchRecord | Lasting) -> int:
+def _array_bytes(entry: Frame | PathRecord | SearchRecord | Lasting) -> int:
     if isinstance(entry, Lasting):
         grid = 0 if entry.batch.values is None else entry.batch.values.nbytes
         return entry.batch.instances.nbytes + entry.starts.nbytes + entry.ends.nbytes + grid

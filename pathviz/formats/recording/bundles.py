@@ -1,4 +1,4 @@
-"""Bundles: named arrays and a few facts, as one compressed payload."""
+"""Bundles: named arrays and a few JSON values ("facts"), stored as one compressed payload."""
 
 import json
 import math
@@ -21,7 +21,11 @@ class Bundle(NamedTuple):
 
 
 def pack(arrays: Mapping[str, Array], **facts: Any) -> bytes:
-    """Each array is stored a byte plane at a time, since the high bytes of small numbers are all alike."""
+    """Returns a compressed bundle.
+
+    An array is stored as all its first bytes, then all its second bytes, and so on. That compresses well, because the
+    high bytes of small numbers are all alike.
+    """
     listing = {name: [array.dtype.str, *array.shape] for name, array in arrays.items()}
     planes = (np.ascontiguousarray(a).reshape(-1, 1).view(np.uint8).T.tobytes() for a in arrays.values())
     content = b"".join([json.dumps({"arrays": listing, **facts}).encode(), b"\n", *planes])
@@ -45,17 +49,18 @@ def unpack(payload: bytes) -> Bundle:
 
 
 def as_fixed(lengths: Floats) -> Array:
-    """In fixed point, if that loses nothing, and otherwise as they are."""
+    """Returns the lengths in fixed point if that loses nothing, and otherwise unchanged."""
     with np.errstate(invalid="ignore"):
         fixed = np.rint(lengths * TILE).astype(np.int32)
     return fixed if np.array_equal(fixed / TILE, lengths) else lengths
 
 
 def as_tiles(stored: Array) -> Floats:
+    """Returns stored lengths in tiles. It undoes `as_fixed`."""
     return stored.astype(np.float64) if stored.dtype.kind == "f" else np.asarray(stored / TILE)
 
 
 def require(condition: Any, what: str) -> None:
-    """Kernels and overlays check no indices, so everything that is read is checked here first."""
+    """Raises ValueError unless the condition holds. Readers check every index, because kernels and overlays do not."""
     if not np.all(condition):
         raise ValueError(f"{what} is out of range")

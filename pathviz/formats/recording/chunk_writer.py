@@ -1,4 +1,4 @@
-"""Binding a timeline's loose frames into the chunks of an archive, and saving a copy of one."""
+"""Writing a timeline's newest frames to a file as chunks, and saving a copy of an archive."""
 
 import tempfile
 import threading
@@ -17,7 +17,7 @@ from pathviz.formats.recording.container import BatchWriter, File, Payload
 from pathviz.formats.recording.documents import Document
 from pathviz.formats.recording.drawings import pack_lasting
 from pathviz.formats.recording.frames import pack_frames
-from pathviz.formats.recording.journal import BuildingChanges, Journal, write_changes, write_ground, write_units
+from pathviz.formats.recording.journal import BuildingChanges, ChunkJournal, write_changes, write_ground, write_units
 from pathviz.formats.recording.searches import pack_searches
 from pathviz.records import NONE
 from pathviz.timeline.frames import Frame
@@ -25,15 +25,15 @@ from pathviz.timeline.timeline import Bookmark
 from pathviz.world.ground import Ground
 from pathviz.world.terrain_edits import EditedTerrain
 
-FLUSH_SECONDS = 1  # of the run or of the clock, whichever is up first
-MOST_ROWS = 200_000  # in a chunk, so that it unpacks in a moment
+FLUSH_SECONDS = 1  # a chunk is written after this much game time or real time, whichever comes first
+MOST_ROWS = 200_000  # unit rows in one chunk, so that a chunk unpacks quickly
 
 
 Entry = TypeVar("Entry")
 
 
-class _Numbers(Generic[Entry]):
-    """Finds the places of objects in a list that only grows."""
+class _ListIndex(Generic[Entry]):
+    """Finds the index of an object in a list that only grows."""
 
     def __init__(self, entries: list[Entry]) -> None:
         self._entries, self._indexed = entries, 0
@@ -53,14 +53,14 @@ class _Numbers(Generic[Entry]):
 
 
 class ChunkWriter:
-    """It fills a timeline with chunks in place of frames. If writing fails, chunks stay in memory."""
+    """Replaces a timeline's newest frames with chunks in a file. If writing fails, the chunks stay in memory."""
 
     def __init__(self, archive: Archive, file: File) -> None:
         self.archive, self.file = archive, file
         self.failure: OSError | None = None
         self._writer, self._lock = BatchWriter(file, TOPICS), threading.Lock()
-        self._grounds, self._terrains = _Numbers(archive.grounds), _Numbers(archive.terrains)
-        self._mapless_buildings = _Numbers(archive.mapless_buildings)
+        self._grounds, self._terrains = _ListIndex(archive.grounds), _ListIndex(archive.terrains)
+        self._mapless_buildings = _ListIndex(archive.mapless_buildings)
         self._mark_written()
         self._flushed_at = monotonic()
         self._write(0, archive.opening())
@@ -70,7 +70,7 @@ class ChunkWriter:
         return monotonic() - self._flushed_at >= FLUSH_SECONDS
 
     def flush(self, *more: Payload) -> None:
-        """These go in the same chunk."""
+        """Writes the frames that are not yet stored as one chunk, together with any `more` messages."""
         archive, timeline, self._flushed_at = self.archive, self.archive.timeline, monotonic()
         if not (frames := timeline.frames.loose):
             return
@@ -83,8 +83,9 @@ class ChunkWriter:
             "paths": entries["paths"] and tables.pack_paths(entries["paths"]),
             "drawings": lasting and pack_lasting(lasting),
         }
-        start, end, counts = frames[0].time, frames[-1].time, {topic: len(new) for topic, new in entries.items()}
-        journal = Journal(start, end, len(timeline) - len(frames), **self._new_entries() | counts)
+        start, end = frames[0].time, frames[-1].time
+        counts: dict[str, Any] = {topic: len(new) for topic, new in entries.items()}
+        journal = ChunkJournal(start, end, len(timeline) - len(frames), **counts, **self._new_entries())
         if lasting:
             journal.drawings_end = max(float(drawing.ends.max()) for drawing in lasting)
         payloads = [as_json("journal", journal)]
@@ -100,7 +101,7 @@ class ChunkWriter:
         timeline.seal(chunk, **counts)
 
     def set_bookmarks(self, bookmarks: tuple[Bookmark, ...]) -> None:
-        """From any thread."""
+        """Replaces the bookmarks. Any thread may call it."""
         self.archive.bookmarks = bookmarks
         self.write_closing()
 
@@ -158,9 +159,10 @@ class ChunkWriter:
                 return payloads
 
     def _lists(self) -> dict[str, Sequence[Any]]:
-        whole, timeline = self.archive, self.archive.timeline
-        grounds: dict[str, Sequence[Any]] = {"grounds": whole.grounds, "terrains": whole.terrains}
-        return {"units": timeline.roster, "texts": timeline.texts, "buildings": whole.mapless_buildings, **grounds}
+        """Returns the growing lists whose new entries go into each chunk."""
+        archive, timeline = self.archive, self.archive.timeline
+        grounds: dict[str, Sequence[Any]] = {"grounds": archive.grounds, "terrains": archive.terrains}
+        return {"units": timeline.roster, "texts": timeline.texts, "buildings": archive.mapless_buildings, **grounds}
 
     def _mark_written(self) -> None:
         self._written = {name: len(entries) for name, entries in self._lists().items()}
@@ -186,13 +188,13 @@ def create(path: Path) -> File:
 
 
 def scratch_file(name: str) -> File:
-    """It is gone when nothing refers to it."""
+    """Returns a temporary file, which is deleted when nothing refers to it."""
     with file_errors(Path(tempfile.tempdir or "the temporary folder")):
         return File(Path(f"{name}.mcap"), tempfile.TemporaryFile(buffering=0))
 
 
 def save_recording(archive: Archive, path: Output) -> None:
-    """Copies its chunks as they are, so it works for one of any engine."""
+    """Saves a copy of an archive. The chunks are copied as they are, so it works for a run of any engine."""
     chunks = archive.chunks[:]
     with replacing(path) as partial:
         writer = BatchWriter(create(partial), TOPICS)
@@ -207,32 +209,35 @@ def save_recording(archive: Archive, path: Output) -> None:
     archive.saved_chunks = len(chunks)
 
 
-Kind = TypeVar("Kind", bound=ChunkWriter)
+Writer = TypeVar("Writer", bound=ChunkWriter)
 
 
 @contextmanager
-def writing_chunks_to(path: Output, begin: Callable[[File], Kind]) -> Iterator[Kind]:
-    """The file can be opened at any moment. An old one of that name stays until the new one beside it is complete."""
+def writing_chunks_to(path: Output, make_writer: Callable[[File], Writer]) -> Iterator[Writer]:
+    """Gives a writer whose file can be opened at any moment.
+
+    An existing file of that name stays until the new one beside it is complete.
+    """
     with file_errors(path):
         final = growing = path.resolve()
         if path.is_file() and path.stat().st_size:
             growing = unused_name(final.with_stem(f"{final.stem}.unfinished"))
             start_replacement(growing, path)
         file = create(growing)
-    binder = begin(file)
+    writer = make_writer(file)
     try:
-        yield binder
-        binder.finish()
+        yield writer
+        writer.finish()
         file.close()
         with file_errors(path):
             if growing != final:
                 finish_replacement(growing, path)
     except OSError as error:
-        if error is not binder.failure:
+        if error is not writer.failure:
             raise
         kept = f". What fitted is in {growing.name}" if growing.is_file() and growing.stat().st_size else ""
         raise error_at(path, None, f"{(error.strerror or str(error)).lower()}{kept}") from None
     finally:
         file.close()
-        if not binder.archive.chunks and growing.is_file():
+        if not writer.archive.chunks and growing.is_file():
             growing.unlink()

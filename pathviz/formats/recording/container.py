@@ -36,11 +36,11 @@ class CutOffRecordingError(Exception):
 
 
 class DamageError(Exception):
-    """The message is the place and the cause."""
+    """A check of the file failed. The message gives the place and the cause."""
 
 
 class ForeignError(Exception):
-    """It is an MCAP file, but not one of ours."""
+    """The file is an MCAP file, but not a pathviz recording."""
 
 
 class File:
@@ -60,7 +60,7 @@ class File:
             return self._stream.read(length)
 
     def append(self, data: bytes) -> None:
-        """The stream must be unbuffered, so that a write that fails leaves nothing behind to fail again."""
+        """Adds data at the end. The stream must be unbuffered, so that a failed write is not tried again later."""
         with self._lock:
             self._stream.seek(0, os.SEEK_END)
             rest = memoryview(data)
@@ -89,7 +89,7 @@ class Payload(NamedTuple):
 
 
 def _located(file: File, end: int, messages: Sequence[tuple[str, bytes]]) -> list[Payload]:
-    """A chunk's messages are the last thing in it."""
+    """Returns the place in the file of each message of a chunk. They are the last thing before its `end`."""
     payloads = []
     for topic, data in reversed(messages):
         payloads.append(Payload(topic, file, end - len(data), len(data)))
@@ -99,7 +99,7 @@ def _located(file: File, end: int, messages: Sequence[tuple[str, bytes]]) -> lis
 
 class BatchWriter:
     def __init__(self, file: File, encodings: Mapping[str, str]) -> None:
-        """`encodings` has every topic."""
+        """Starts a file. `encodings` gives the encoding of every topic."""
         self.file, self._unwritten, self._length = file, list[bytes](), 0
         sink: Any = self
         self._mcap: Any = Writer(sink, 2**62, CompressionType.NONE, IndexType.CHUNK, enable_data_crcs=True)
@@ -107,7 +107,7 @@ class BatchWriter:
         self._channels = {topic: self._mcap.register_channel(topic, kind, 0) for topic, kind in encodings.items()}
 
     def add(self, time: float, payloads: Sequence[Payload]) -> list[Payload]:
-        """Returns where they now are."""
+        """Writes the payloads as one chunk, and returns their places in the file."""
         messages, stamp = (
             [(payload.topic, payload.read()) for payload in payloads],
             round(min(max(time, 0), _LATEST) * _NANOSECONDS),
@@ -122,7 +122,7 @@ class BatchWriter:
         self.flush()
         self.file.sync()
 
-    # To the library, this is the stream.
+    # The mcap library writes to this object as its stream, through the methods below.
 
     def write(self, data: bytes) -> None:
         self._unwritten.append(data)
@@ -137,7 +137,7 @@ class BatchWriter:
 
 
 def read_batches(file: File) -> Iterator[list[Payload]]:
-    """Every byte of a finished file is checked. An unsound one gives its batches up to there, and then raises."""
+    """Yields the payloads of each chunk, and checks every byte. A damaged file raises when the damage is reached."""
     topics, is_ours = dict[int, str](), False
     for opcode, body, end in _records(file):
         try:
@@ -163,7 +163,7 @@ def _messages(chunk: Chunk, topics: dict[int, str]) -> list[tuple[str, bytes]]:
 
 
 def _records(file: File) -> Iterator[tuple[int, bytes, int]]:
-    """Those of the data section, each with the offset of its end."""
+    """Yields the records of the data section: each one's opcode, its body, and the offset of its end."""
     size, offset, crc = file.size, len(MAGIC), zlib.crc32(MAGIC)
     is_finished = size > len(MAGIC) + _FOOTER.size and file.read(size - len(MAGIC), len(MAGIC)) == MAGIC
     if not MAGIC.startswith(file.read(0, len(MAGIC))):
@@ -188,8 +188,8 @@ def _records(file: File) -> Iterator[tuple[int, bytes, int]]:
 
 def _check_summary(file: File, start: int, is_finished: bool) -> None:
     summary = file.read(start, min(file.size - start, limits.RECORD_BYTES))[: -len(MAGIC)]
-    is_sound = len(summary) >= _FOOTER.size and summary[-4:] == zlib.crc32(summary[:-4]).to_bytes(4, "little")
-    if is_finished != is_sound:
+    is_intact = len(summary) >= _FOOTER.size and summary[-4:] == zlib.crc32(summary[:-4]).to_bytes(4, "little")
+    if is_finished != is_intact:
         raise DamageError(f"the index after byte {start:,} fails its check")
     if not is_finished:
         raise CutOffRecordingError

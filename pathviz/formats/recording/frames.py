@@ -1,16 +1,17 @@
 """The frames of a chunk, as a payload."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from msgspec import convert, to_builtins
+from msgspec import Struct, convert
 
 from pathviz.draw.lasting import LastingDrawings, own_batches, with_lasting
 from pathviz.formats.recording.bundles import Bundle, pack, require
-from pathviz.formats.recording.drawings import decode_drawings, encode_drawings
+from pathviz.formats.recording.documents import to_document
+from pathviz.formats.recording.drawings import BatchFacts, decode_drawings, encode_drawings
 from pathviz.formats.recording.rows import decode_rows, encode_rows
-from pathviz.formats.recording.tables import GroundNumber, cut, require_indices
+from pathviz.formats.recording.tables import GroundNumber, require_indices, split_by_counts
 from pathviz.records import NONE, Array
 from pathviz.timeline.frames import EventLog, Frame, GameValue, State
 from pathviz.timeline.network import NetworkEvent
@@ -18,13 +19,24 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Rect
 
 
-class Shared(NamedTuple):
-    """What the frames of all chunks refer to."""
+class SharedTables(NamedTuple):
+    """The tables that the frames of every chunk refer to by number."""
 
     timeline: Timeline
     grounds: Sequence[Ground]
     mapless_buildings: Sequence[Mapping[str, Rect]]
     lasting_drawings: LastingDrawings
+
+
+class _FrameFacts(Struct, omit_defaults=True):
+    """The parts of the frames that are not arrays. A dict's keys are the frames' numbers in the chunk."""
+
+    stages: list[str]
+    gaps: list[int] = []
+    readings: list[list[tuple[float, str, bool | int | float | str, bool]]] = []  # each frame's `GameValue`s
+    network: dict[str, tuple[NetworkEvent, ...]] = {}
+    drawings: list[BatchFacts] = []
+    buildings: dict[str, dict[str, Rect]] = {}  # only in format 1, which lists them whole whenever they change
 
 
 def pack_frames(
@@ -44,29 +56,29 @@ def pack_frames(
     arrays["frame.microseconds"] = np.rint(spent * 1000).clip(0, 2**32 - 1).astype(np.uint32)
     arrays |= {f"value.{name}": np.concatenate([frame.values[name] for frame in frames]) for name in frames[0].values}
     drawn, drawings = encode_drawings([own_batches(frame.drawings) for frame in frames])
-    facts = {
-        "gaps": [number for number, frame in enumerate(frames) if frame.follows_gap],
-        "readings": [frame.readings for frame in frames] if any(frame.readings for frame in frames) else [],
-        "network": to_builtins({str(i): frame.network for i, frame in enumerate(frames) if frame.network}),
-        "drawings": drawings,
-    }
-    given = {name: fact for name, fact in facts.items() if fact}
-    return pack(arrays | drawn | encode_rows([frame.units for frame in frames]), stages=stages, **given)
+    facts = _FrameFacts(
+        stages,
+        gaps=[number for number, frame in enumerate(frames) if frame.follows_gap],
+        readings=[[*frame.readings] for frame in frames] if any(frame.readings for frame in frames) else [],
+        network={str(number): frame.network for number, frame in enumerate(frames) if frame.network},
+        drawings=drawings,
+    )
+    return pack(arrays | drawn | encode_rows([frame.units for frame in frames]), **to_document(facts))
 
 
-def read_frames(bundle: Bundle, log: EventLog, shared: Shared) -> list[Frame]:
-    (arrays, facts), timeline, grounds = bundle, shared.timeline, shared.grounds
+def read_frames(bundle: Bundle, log: EventLog, shared: SharedTables) -> list[Frame]:
+    arrays, facts = bundle.arrays, convert(bundle.facts, _FrameFacts)
+    timeline, grounds = shared.timeline, shared.grounds
     times, rows = arrays["frame.time"].tolist(), decode_rows(arrays, len(arrays["frame.time"]))
     _check_rows(arrays, rows, timeline)
     require_indices(arrays["frame.ground"], len(grounds), "a ground")
     hashes = np.ascontiguousarray(arrays["frame.hashes"].T) if timeline.hashing else [None] * len(times)
-    events, sizes = cut(log.events, arrays["frame.events"]), np.array([len(units) for units in rows])
-    values = {name[6:]: cut(array, sizes) for name, array in arrays.items() if name.startswith("value.")}
-    stages, spent = [*map(str, facts["stages"])], (arrays["frame.microseconds"].T / 1000).tolist()
-    drawings = decode_drawings(arrays, facts["drawings"]) if "drawings" in facts else [()] * len(times)
-    readings, gaps = facts.get("readings", [()] * len(times)), set(facts.get("gaps", ()))
-    network = convert(facts.get("network", {}), dict[str, tuple[NetworkEvent, ...]])
-    frames, mapless = [], _mapless_buildings(bundle, shared.mapless_buildings)
+    events, sizes = split_by_counts(log.events, arrays["frame.events"]), np.array([len(units) for units in rows])
+    values = {name[6:]: split_by_counts(array, sizes) for name, array in arrays.items() if name.startswith("value.")}
+    spent = (arrays["frame.microseconds"].T / 1000).tolist()
+    drawings = decode_drawings(arrays, facts.drawings) if facts.drawings else [()] * len(times)
+    game_values, gaps = facts.readings or [[]] * len(times), set(facts.gaps)
+    frames, mapless = [], _mapless_buildings(arrays, facts, shared.mapless_buildings)
     for i, number_of_ground in enumerate(arrays["frame.ground"].tolist()):
         ground = None if number_of_ground == NONE else grounds[number_of_ground]
         frames.append(
@@ -75,25 +87,26 @@ def read_frames(bundle: Bundle, log: EventLog, shared: Shared) -> list[Frame]:
                 values={name: columns[i] for name, columns in values.items()},
                 follows_gap=i in gaps,
                 hashes=hashes[i],
-                timings=dict(zip(stages, spent[i], strict=True)) if any(spent[i]) else {},
+                timings=dict(zip(facts.stages, spent[i], strict=True)) if any(spent[i]) else {},
                 drawings=with_lasting(shared.lasting_drawings, times[i], drawings[i]),
-                readings=tuple(_reading(*given) for given in readings[i]),
-                network=network.get(str(i), ()),
+                readings=tuple(GameValue(*stored) for stored in game_values[i]),
+                network=facts.network.get(str(i), ()),
             )
         )
     return frames
 
 
-def _mapless_buildings(bundle: Bundle, known: Sequence[Mapping[str, Rect]]) -> list[Mapping[str, Rect]]:
+def _mapless_buildings(
+    arrays: Mapping[str, Array], facts: _FrameFacts, known: Sequence[Mapping[str, Rect]]
+) -> list[Mapping[str, Rect]]:
     """Returns the buildings that each frame has if it has no ground."""
     standing: Mapping[str, Rect] = {}
-    if (numbers := bundle.arrays.get("frame.buildings")) is not None:
+    if (numbers := arrays.get("frame.buildings")) is not None:
         require_indices(numbers, len(known), "a set of buildings")
         return [standing if number == NONE else known[number] for number in numbers.tolist()]
     buildings = []
-    for frame in range(len(bundle.arrays["frame.time"])):  # format 1 lists them whole, at each frame that changes them
-        if (listed := bundle.facts.get("buildings", {}).get(str(frame))) is not None:
-            standing = {name: Rect(*map(float, rect)) for name, rect in listed.items()}
+    for frame in range(len(arrays["frame.time"])):
+        standing = facts.buildings.get(str(frame), standing)
         buildings.append(standing)
     return buildings
 
@@ -106,7 +119,3 @@ def _check_rows(arrays: Mapping[str, Array], rows: Sequence[Array], timeline: Ti
         differing = rows if f"{name}.flips" in arrays or "present" in arrays else rows[:1]
         lowest = 0 if name == "state" else NONE
         require_indices(np.concatenate([units[name] for units in differing]), count, name, lowest)
-
-
-def _reading(time: float, name: str, value: Any, is_hash: bool) -> GameValue:
-    return GameValue(float(time), str(name), value if isinstance(value, int | float) else str(value), bool(is_hash))

@@ -46,7 +46,7 @@ class _WholeGround(Struct):
     gates: dict[str, list[str]]
 
 
-class Journal(Struct, omit_defaults=True):
+class ChunkJournal(Struct, omit_defaults=True):
     """The keys of a journal, which docs/recording-format.md explains."""
 
     start: FrameTime

@@ -107,7 +107,7 @@ def _points(given: Any, ground: Ground, least: int) -> Array:
 
 
 def _check_indices(tables: dict[str, Array], ground: Ground, second: int) -> None:
-    """Whatever a kernel uses as an index or a bound of a loop."""
+    """Checks every value that a kernel uses as an index or as the bound of a loop."""
     units, orders, groups, now = (tables[name] for name in ("units", "orders", "groups", "now"))
     walking, last_unit, used = units[units["path"] != NONE], len(units) - 1, int(now["waypoints_used"][0])
     with_stops = units[np.isin(orders["verb"][units["order"]], (OrderKind.MOVE, OrderKind.PATROL, OrderKind.GATHER))]

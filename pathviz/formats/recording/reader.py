@@ -24,7 +24,7 @@ from pathviz.formats.recording.container import (
     read_batches,
 )
 from pathviz.formats.recording.documents import read_fields
-from pathviz.formats.recording.journal import FrameTime, Journal, read_changes, read_ground, read_units
+from pathviz.formats.recording.journal import ChunkJournal, FrameTime, read_changes, read_ground, read_units
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.recording.tables import read_terrain, read_terrain_edit
 from pathviz.formats.trace.trace import Trace
@@ -71,7 +71,7 @@ def looks_like_recording(path: Path) -> bool:
 
 
 def read_recording(path: Path, salvage: bool = False) -> Recording | Trace:
-    """A damaged one is refused, unless `salvage` asks for the part before the damage."""
+    """Opens a recording. A damaged one is refused, unless `salvage` asks for the part before the damage."""
     with file_errors(path):
         return read_file(File(path, path.open("rb")), salvage)
 
@@ -81,7 +81,7 @@ def read_file(file: File, salvage: bool = False) -> Recording | Trace:
     try:
         with file_errors(path):
             for batch in read_batches(file):
-                recording = _take(path, recording, batch)
+                recording = _add_batch(path, recording, batch)
         is_complete = True
     except CutOffRecordingError:
         pass
@@ -104,10 +104,10 @@ def read_file(file: File, salvage: bool = False) -> Recording | Trace:
     return recording
 
 
-def _take(path: Path, recording: Recording | Trace | None, batch: list[Payload]) -> Recording | Trace:
+def _add_batch(path: Path, recording: Recording | Trace | None, batch: list[Payload]) -> Recording | Trace:
     try:
         if recording is None:
-            recording = _begin(path, batch)
+            recording = _read_header(path, batch)
         elif any(payload.topic == "journal" for payload in batch):
             add_chunk(recording, batch)
         for payload in batch:
@@ -124,27 +124,27 @@ def _take(path: Path, recording: Recording | Trace | None, batch: list[Payload])
     return recording
 
 
-def _only(batch: Sequence[Payload], topic: str) -> bytes:
+def _payload_of(batch: Sequence[Payload], topic: str) -> bytes:
     [payload] = (payload for payload in batch if payload.topic == topic)
     return payload.read()
 
 
-def _begin(path: Path, batch: list[Payload]) -> Recording | Trace:
-    header = json.loads(_only(batch, "header"))
+def _read_header(path: Path, batch: list[Payload]) -> Recording | Trace:
+    header = json.loads(_payload_of(batch, "header"))
     if (version := convert(header, _FormatVersion).pathviz_recording) > VERSION:
         raise _NewerFormatError(version)
     if "scenario" not in header:
         trace = convert(header, _TraceHeader)
         return Trace(path, Timeline(trace.engine, trace.tick_rate), header, about=trace.about, is_converted=True)
     run = convert(header, _RunHeader)
-    scenario = scenarios.read_scenario(header["scenario"], read_terrain(unpack(_only(batch, "terrain"))))
+    scenario = scenarios.read_scenario(header["scenario"], read_terrain(unpack(_payload_of(batch, "terrain"))))
     timeline = Timeline(run.engine, scenario.tick_rate, Hashing(run.layout, run.parts))
     return Recording(path, timeline, header, scenario=scenario)
 
 
 def add_chunk(recording: Archive, batch: Sequence[Payload]) -> None:
     """Adds a chunk to the recording, with everything that the chunk's journal lists as new."""
-    journal, timeline = convert(json.loads(_only(batch, "journal")), Journal), recording.timeline
+    journal, timeline = convert(json.loads(_payload_of(batch, "journal")), ChunkJournal), recording.timeline
     chunk = StoredChunk(recording, journal.start, journal.end, tuple(batch))
     counts = {"frames": journal.frames, "searches": journal.searches, "paths": journal.paths}
     require(journal.start <= journal.end and (not len(timeline) or timeline.end <= journal.start), "a time")
@@ -164,7 +164,7 @@ def add_chunk(recording: Archive, batch: Sequence[Payload]) -> None:
     timeline.seal(chunk, **counts)
 
 
-def _add_grounds(recording: Archive, journal: Journal, batch: Sequence[Payload]) -> None:
+def _add_grounds(recording: Archive, journal: ChunkJournal, batch: Sequence[Payload]) -> None:
     terrains, grounds, mapless = recording.terrains, recording.grounds, recording.mapless_buildings
     for bundle in (unpack(payload.read()) for payload in batch if payload.topic == "terrain"):
         terrains.append(read_terrain_edit(bundle, terrains) if "previous" in bundle.facts else read_terrain(bundle))

@@ -31,10 +31,12 @@ from pathviz.sim.version import ENGINE, HASHING, REVISION
 from pathviz.timeline.remarks import Remark
 from pathviz.timeline.timeline import Timeline
 
-KEYFRAME_TICKS = 100  # so a fork simulates no more than this
+KEYFRAME_TICKS = 100  # ticks between keyframes, and so the most that a fork must simulate
 
 
 class Recorder(ChunkWriter):
+    """Writes a run of our engine to a recording, with a keyframe at regular intervals."""
+
     def __init__(self, scenario: Scenario, file: File) -> None:
         timeline = Timeline(ENGINE, scenario.tick_rate, HASHING)
         header = header_for(timeline) | {"revision": REVISION, **HASHING._asdict()}
@@ -56,7 +58,7 @@ class Recorder(ChunkWriter):
             self._write(self.recording.timeline.end, [Payload.of("remarks", msgspec.json.encode(remarks))])
 
     def notice(self, sim: Simulation, cause: Intervention | None) -> None:
-        """Call it after each frame, with the commands that made it if a tick did not."""
+        """Takes note of a new frame, and writes a chunk if one is due. `cause` is None if a tick made the frame."""
         if cause is not None:
             self.recording.interventions.append(cause)
         loose = self.recording.timeline.frames.loose
@@ -79,7 +81,7 @@ class Recorder(ChunkWriter):
 
 
 def scratch_recorder(scenario: Scenario) -> Recorder:
-    """For a run that is looked back on, but not kept."""
+    """Returns a recorder with a temporary file, for a run that can be rewound but is not saved."""
     return Recorder(scenario, scratch_file(scenario.name))
 
 

@@ -1,4 +1,4 @@
-"""A recording of our engine: an archive, and the means to run it again."""
+"""A recording of our engine: an archive, with the scenario and commands that are needed to run it again."""
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ from pathviz.world.ground import Ground
 class Recording(Archive):
     scenario: Scenario
     interventions: list[Intervention] = field(default_factory=list)
-    inputs: list[Input] = field(default_factory=list)  # to its network
+    inputs: list[Input] = field(default_factory=list)  # the user's changes to the network
     _tunings: list[Tuning] = field(default_factory=list)  # at the start, and after each intervention
 
     def __post_init__(self) -> None:
@@ -42,11 +42,13 @@ class Recording(Archive):
         return self.header["revision"] == REVISION and self.timeline.hashing == HASHING
 
     def opening(self) -> list[Payload]:
-        terrain, remarks = Payload.of("terrain", tables.pack_terrain(self.terrains[0])), self.timeline.remarks[:]
-        return [*super().opening(), terrain, *[Payload.of("remarks", msgspec.json.encode(remarks))] * bool(remarks)]
+        payloads = [*super().opening(), Payload.of("terrain", tables.pack_terrain(self.terrains[0]))]
+        if remarks := self.timeline.remarks[:]:
+            payloads.append(Payload.of("remarks", msgspec.json.encode(remarks)))
+        return payloads
 
     def tuning_at(self, time: float) -> Tuning:
-        """It serves one thread."""
+        """Returns the parameters and unit types at this time. Only one thread may call it."""
         tunings = self._tunings = self._tunings or [Tuning.of(self.scenario)]
         count = bisect_right(self.interventions, self.timeline.tick_at(time), key=lambda one: one.tick)
         for one in self.interventions[len(tunings) - 1 : count]:
@@ -54,7 +56,7 @@ class Recording(Archive):
         return tunings[count]
 
     def chunks_to_keyframe(self, time: float) -> list[StoredChunk]:
-        """All up to the one that ends with the last keyframe no later than this."""
+        """Returns the chunks from the start up to the last keyframe that is not after this time."""
         chunks = self.chunks[:]
         usable = (i for i in reversed(range(len(chunks))) if chunks[i].end <= time + 1e-9 and chunks[i].has("keyframe"))
         return chunks[: next(usable, 0) + 1]

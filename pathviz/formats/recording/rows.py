@@ -41,7 +41,7 @@ def encode_rows(frames: Sequence[Table[UnitRow]]) -> dict[str, Array]:
 
 
 def _encode_turns(name: str, column: Array) -> dict[str, Array]:
-    """Nothing, unless it is a position that fixed point can hold."""
+    """Returns the arrays for a position column that fixed point can hold, and {} for any other column."""
     if name not in _POSITIONS or (fixed := as_fixed(column.copy())).dtype.kind == "f":
         return {}
     turns: Array = np.subtract(fixed[1:], fixed[:-1], dtype=np.int64)
@@ -59,7 +59,7 @@ def _encode_flips(name: str, column: Array, ever_flipped: Array) -> dict[str, Ar
 
 
 def decode_rows(arrays: Mapping[str, Array], count: int) -> list[Table[UnitRow]]:
-    """A column that the file lacks is unknown, and one that we lack is passed over."""
+    """Returns the rows of `count` frames. A column that the file lacks is unknown, and an extra one is ignored."""
     first = unknown_rows(len(arrays["id"]))
     require(count * first.nbytes <= limits.RECORD_BYTES, "the number of positions")
     known = [name for name in ("id", *_COLUMNS) if name in arrays]
@@ -81,5 +81,5 @@ def decode_rows(arrays: Mapping[str, Array], count: int) -> list[Table[UnitRow]]
 
 
 def _as_blocks(rows: Array) -> Array:
-    """Rows with no fields, which numpy copies whole."""
+    """Returns a view of the rows without fields, which numpy copies faster."""
     return rows.view(f"V{rows.itemsize}")

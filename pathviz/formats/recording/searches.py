@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, convert
 
 from pathviz.formats.recording.bundles import Bundle, pack, require
 from pathviz.formats.recording.documents import to_document
-from pathviz.formats.recording.tables import GroundNumber, apart, cut, end_to_end
+from pathviz.formats.recording.tables import GroundNumber, join_point_lists, split_by_counts, split_point_lists
 from pathviz.records import NONE, Table, joined
 from pathviz.timeline.algorithms import HEAVIEST, Algorithm
 from pathviz.timeline.nodes import Act, NodeEvent, NodeLog
@@ -67,7 +67,7 @@ def pack_searches(searches: Sequence[SearchRecord], ground_number: GroundNumber)
         else:
             nodes = (len(search.nodes.events), search.nodes.goal) if search.nodes else (0, None)
             rows.append(_TraceSearchRow(*common, search.start, search.goal, *nodes))
-    arrays = end_to_end("avoid", [search.query.avoid if search.query else () for search in searches], 3)
+    arrays = join_point_lists("avoid", [search.query.avoid if search.query else () for search in searches], 3)
     if len(events := joined(NodeEvent, [search.nodes.events for search in searches if search.nodes])):
         arrays |= {f"node.{name}": events[name] for name in _NODE_COLUMNS}
     promises = [(row, one.nodes.algorithm, one.nodes.weight) for row, one in enumerate(searches) if one.nodes]
@@ -78,9 +78,11 @@ def read_searches(bundle: Bundle, grounds: Sequence[Ground], timeline: Timeline)
     facts, searches = convert(bundle.facts, _SearchFacts, strict=False), list[SearchRecord]()
     require([0 <= value <= 2**50 for options in facts.options for value in vars(options).values()], "a search option")
     rows = [_read_row(row) for row in facts.searches]
-    nodes = cut(_nodes_in(bundle), np.array([row.nodes if isinstance(row, _TraceSearchRow) else 0 for row in rows]))
+    nodes = split_by_counts(
+        _nodes_in(bundle), np.array([row.nodes if isinstance(row, _TraceSearchRow) else 0 for row in rows])
+    )
     algorithms = {row: (algorithm, weight) for row, algorithm, weight in facts.promises}
-    for row, avoid, events in zip(rows, apart(bundle, "avoid", 3), nodes, strict=True):
+    for row, avoid, events in zip(rows, split_point_lists(bundle, "avoid", 3), nodes, strict=True):
         query = log = None
         if isinstance(row, _TraceSearchRow):
             ends = row.start, row.goal

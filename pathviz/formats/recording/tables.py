@@ -1,4 +1,4 @@
-"""The payloads of a chunk: its events and paths; terrains; and what its frames and searches share."""
+"""The payloads for terrains, events and paths, and functions that the other payloads share."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -21,18 +21,21 @@ GroundNumber = Callable[[Ground | None], int]
 _EVENT_COLUMNS = Event.dtype.names or ()
 
 
-def end_to_end(name: str, parts: Sequence[Any], width: int) -> dict[str, Array]:
+def join_point_lists(name: str, parts: Sequence[Any], width: int) -> dict[str, Array]:
+    """Returns several lists of points as one array, with an array of their lengths."""
     points = np.concatenate([np.asarray(part, np.float64).reshape(-1, width) for part in parts])
     return {name: as_fixed(points).T, f"{name}.counts": np.array([len(part) for part in parts], np.int32)}
 
 
-def cut(values: Any, counts: Array) -> list[Any]:
+def split_by_counts(values: Any, counts: Array) -> list[Any]:
+    """Splits a sequence into parts of these lengths."""
     require((counts >= 0).all() and counts.sum() == len(values), "a count")
     return [values[start:end] for start, end in pairwise([0, *counts.cumsum().tolist()])]
 
 
-def apart(bundle: Bundle, name: str, width: int) -> list[Array]:
-    return cut(as_tiles(bundle.arrays[name]).reshape(width, -1).T, bundle.arrays[f"{name}.counts"])
+def split_point_lists(bundle: Bundle, name: str, width: int) -> list[Array]:
+    """Returns the lists of points that `join_point_lists` joined."""
+    return split_by_counts(as_tiles(bundle.arrays[name]).reshape(width, -1).T, bundle.arrays[f"{name}.counts"])
 
 
 def require_indices(indices: Array, count: int, what: str, lowest: int = NONE) -> None:
@@ -63,7 +66,7 @@ def read_terrain(bundle: Bundle) -> Terrain:
 
 
 def pack_terrain_edit(terrain: EditedTerrain, previous: int) -> bytes:
-    """`previous` is the number of the terrain that it is an edit of."""
+    """Packs only the edited tiles. `previous` is the number of the terrain before the edit."""
     places = {f"{name}.places": edit.places for name, edit in terrain.edits.items()}
     return pack(places | {name: edit.values for name, edit in terrain.edits.items()}, previous=previous)
 
@@ -100,7 +103,7 @@ def read_log(bundle: Bundle, timeline: Timeline) -> EventLog:
 
 def pack_paths(paths: Sequence[PathRecord]) -> bytes:
     own = {"time": np.array([path.time for path in paths], float), "search": np.array([path.search for path in paths])}
-    lines = (end_to_end(name, [getattr(path, name) for path in paths], 2) for name in ("waypoints", "raw"))
+    lines = (join_point_lists(name, [getattr(path, name) for path in paths], 2) for name in ("waypoints", "raw"))
     return pack(own | next(lines) | next(lines))
 
 
@@ -108,5 +111,5 @@ def read_paths(bundle: Bundle, timeline: Timeline) -> list[PathRecord]:
     times, searches = bundle.arrays["time"], bundle.arrays["search"]
     require_indices(searches, len(timeline.searches), "a path's search")
     require(bundle.arrays["waypoints.counts"] > 0, "a path's length")
-    lines = (apart(bundle, name, 2) for name in ("waypoints", "raw"))
+    lines = (split_point_lists(bundle, name, 2) for name in ("waypoints", "raw"))
     return [PathRecord(*fields) for fields in zip(times.tolist(), *lines, searches.tolist(), strict=True)]

@@ -1,4 +1,4 @@
-"""The `network` section of a scenario, in and out. docs/network.md describes it."""
+"""Reading and writing the `network` section of a scenario. docs/network.md describes it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -28,19 +28,19 @@ from pathviz.scenario.network.settings import (
     tuned,
 )
 
-WHO = ("peer", "between", "from", "to")
-PEERS_DEEDS = ("crash", "leave", "freeze", "chatter", *ControlKind)
-DEEDS = ("partition", "heal", *PEERS_DEEDS)
-_TUNING = ("condition", *SETTINGS)
+_LINK_KEYS = ("peer", "between", "from", "to")
+_PEER_ACTIONS = ("crash", "leave", "freeze", "chatter", *ControlKind)
+_NETWORK_ACTIONS = ("partition", "heal", *_PEER_ACTIONS)
+_SETTING_KEYS = ("condition", *SETTINGS)
 
 
-def read_network(value: Value, cast: References, buildings: list[str]) -> Network:
+def read_network(value: Value, references: References, buildings: list[str]) -> Network:
     if isinstance(value.content, str):
         return Network(setup=(Tune({}, value.choice("the network's condition", CONDITIONS)),))
     _refuse_latency(value)
-    top = value.fields("the network", ("peers", "arrangement", *_TUNING, "events", "remote"))
+    top = value.fields("the network", ("peers", "arrangement", *_SETTING_KEYS, "events", "remote"))
     peers = top["peers"].integer("the number of peers", FEWEST_PEERS, MOST_PEERS) if "peers" in top else FEWEST_PEERS
-    reader, network = _Reader(peers, cast, buildings), Network(peers)
+    reader, network = _NetworkReader(peers, references, buildings), Network(peers)
     if "arrangement" in top:
         network = replace(
             network, arrangement=Arrangement(top["arrangement"].choice("the arrangement", [*Arrangement]))
@@ -49,16 +49,16 @@ def read_network(value: Value, cast: References, buildings: list[str]) -> Networ
     entries = top["events"].items("the network's events") if "events" in top else []
     if len(entries) > limits.NETWORK_EVENTS:
         raise value.error(f"the network has over {limits.NETWORK_EVENTS:,} events, which is the limit")
-    reader.note_buildings(entries)
+    reader.add_buildings(entries)
     for entry in entries:
         _refuse_latency(entry)
-        given = entry.fields("an event", (*WHO, *_TUNING, *DEEDS, *STEP_KEYS, "alone"))
-        for deed in reader.deeds(entry, given):
-            if isinstance(deed, Tune) and "time" not in given:
-                setup.append(deed)
+        given = entry.fields("an event", (*_LINK_KEYS, *_SETTING_KEYS, *_NETWORK_ACTIONS, *STEP_KEYS, "alone"))
+        for action in reader.actions(entry, given):
+            if isinstance(action, Tune) and "time" not in given:
+                setup.append(action)
             else:
                 events.append(
-                    ScheduledEvent(given["time"].number("a time", 0, limits.DURATION) if "time" in given else 0, deed)
+                    ScheduledEvent(given["time"].number("a time", 0, limits.DURATION) if "time" in given else 0, action)
                 )
     remote = reader.remote(top["remote"]) if "remote" in top else None
     events.sort(key=lambda one: one.time)
@@ -74,25 +74,27 @@ def _values(given: Mapping[str, Value], declared: Mapping[str, NetworkSetting]) 
     return {name: read(name, declared[name]) for name in given if name in declared}
 
 
-class _Reader:
-    def __init__(self, peers: int, cast: References, buildings: list[str]) -> None:
-        self._peers, self._cast, self._buildings = peers, cast, buildings[:]
+class _NetworkReader:
+    def __init__(self, peers: int, references: References, buildings: list[str]) -> None:
+        self._peers, self._references, self._buildings = peers, references, buildings[:]
 
-    def note_buildings(self, entries: list[Value]) -> None:
+    def add_buildings(self, entries: list[Value]) -> None:
         builds = (entry.entries("an event").get("build") for entry in entries)
         self._buildings += [name for build in builds if build and build.content for name in build.entries("build")]
 
     def _peer(self, value: Value) -> int:
         return value.integer("a peer", 1, self._peers)
 
-    def deeds(self, entry: Value, given: dict[str, Value]) -> list[Deed]:
-        kinds = [key for key in given if key in (*DEEDS, *ACTIONS)] + [key for key in given if key in _TUNING][:1]
+    def actions(self, entry: Value, given: dict[str, Value]) -> list[Deed]:
+        kinds = [key for key in given if key in (*_NETWORK_ACTIONS, *ACTIONS)] + [
+            key for key in given if key in _SETTING_KEYS
+        ][:1]
         if not kinds:
-            raise entry.error(f"an event needs a setting, an order, or one of: {', '.join(DEEDS)}")
+            raise entry.error(f"an event needs a setting, an order, or one of: {', '.join(_NETWORK_ACTIONS)}")
         if len(kinds) > 1:
             raise entry.error(f"an event has both {quoted(kinds[0])} and {quoted(kinds[1])}; give each its own")
-        if (kind := kinds[0]) in _TUNING:
-            entry.fields("a change of settings", ("time", *WHO, *_TUNING))
+        if (kind := kinds[0]) in _SETTING_KEYS:
+            entry.fields("a change of settings", ("time", *_LINK_KEYS, *_SETTING_KEYS))
             return [self.tune(entry, given)]
         if kind in ("partition", "heal"):
             entry.fields(quoted(kind), ("time", kind))
@@ -101,8 +103,8 @@ class _Reader:
         peer = self._peer(entry.fields(quoted(kind), ("peer", *extras), required=["peer"])["peer"])
         if kind in ACTIONS:
             is_alone = "alone" in given and given["alone"].flag("alone")
-            return [Give(peer, one, is_alone) for one in read_step(entry, given, self._cast, self._buildings)]
-        return [_deed(peer, kind, given[kind])]
+            return [Give(peer, one, is_alone) for one in read_step(entry, given, self._references, self._buildings)]
+        return [_peer_action(peer, kind, given[kind])]
 
     def _partition(self, kind: str, value: Value) -> Deed:
         if kind == "heal":
@@ -115,7 +117,7 @@ class _Reader:
 
     def tune(self, entry: Value, given: dict[str, Value]) -> Tune:
         condition = given["condition"].choice("the condition", CONDITIONS) if "condition" in given else ""
-        who = [key for key in WHO if key in given]
+        who = [key for key in _LINK_KEYS if key in given]
         if who not in ([], ["peer"], ["between"], ["from", "to"]):
             raise entry.error('name a "peer", or a link with "between", or with both "from" and "to"')
         ends = given["between"].items('"between"', "two peers", 2) if "between" in given else [given[k] for k in who]
@@ -139,13 +141,13 @@ class _Reader:
         readers: dict[str, Callable[[Value], Any]] = {
             "client": lambda one: one.integer("the client", 2, self._peers),
             "method": lambda one: RemoteMethod(one.choice("the method", [*RemoteMethod])),
-            "view": lambda one: tuple(area_on(self._cast.ground, one, "the view")),
+            "view": lambda one: tuple(area_on(self._references.ground, one, "the view")),
         }
         remote = Remote(**{key: read(given[key]) for key, read in readers.items() if key in given})
         return tuned(remote, _values(given, OF_THE_REMOTE))
 
 
-def _deed(peer: int, kind: str, value: Value) -> Deed:
+def _peer_action(peer: int, kind: str, value: Value) -> Deed:
     if kind == "freeze":
         return changes.Freeze(peer, value.number("freeze (ms)", 0, LONGEST_FREEZE))
     if kind == "chatter":
@@ -153,32 +155,28 @@ def _deed(peer: int, kind: str, value: Value) -> Deed:
     if kind == ControlKind.FORK:
         return Control(peer, ControlKind.FORK, value.number("the time to go back to", 0, limits.DURATION))
     require_true(kind, value)
-    return (
-        changes.Crash(peer)
-        if kind == "crash"
-        else changes.Leave(peer)
-        if kind == "leave"
-        else Control(peer, ControlKind(kind))
-    )
+    if kind == "crash":
+        return changes.Crash(peer)
+    return changes.Leave(peer) if kind == "leave" else Control(peer, ControlKind(kind))
 
 
 def plain_network(network: Network, step_of: Callable[[Command], dict[str, Any]]) -> dict[str, Any]:
-    """As a file has it."""
+    """Returns the keys and values of the `network` section. `step_of` writes a command as a script entry."""
     top: dict[str, Any] = {"peers": network.peers, "arrangement": network.arrangement.value}
     setup = list(network.setup)
     if setup and setup[0].peer is None:
-        top |= _plain_deed(setup.pop(0), step_of)
+        top |= _plain_action(setup.pop(0), step_of)
     if (remote := network.remote) is not None:
         own = {key: value for key, value in vars(remote).items() if value != getattr(Remote, key)}
         top["remote"] = own | {"method": remote.method.value}
-    events = [_plain_deed(one, step_of) for one in setup]
+    events = [_plain_action(one, step_of) for one in setup]
     return top | {
-        "events": events + [{"time": max(one.time, 0)} | _plain_deed(one.what, step_of) for one in network.events]
+        "events": events + [{"time": max(one.time, 0)} | _plain_action(one.what, step_of) for one in network.events]
     }
 
 
-def _plain_deed(deed: Deed, step_of: Callable[[Command], dict[str, Any]]) -> dict[str, Any]:
-    match deed:
+def _plain_action(action: Deed, step_of: Callable[[Command], dict[str, Any]]) -> dict[str, Any]:
+    match action:
         case Tune(values, condition, peer, to, both_ways):
             link = {"between": [peer, to]} if both_ways else {"from": peer, "to": to}
             who: dict[str, Any] = {} if peer is None else {"peer": peer} if to is None else link
@@ -187,9 +185,9 @@ def _plain_deed(deed: Deed, step_of: Callable[[Command], dict[str, Any]]) -> dic
         case changes.Partition(peers):
             return {"partition": peers} if peers else {"heal": True}
         case changes.Crash(peer) | changes.Leave(peer):
-            return {"peer": peer, type(deed).__name__.lower(): True}
+            return {"peer": peer, type(action).__name__.lower(): True}
         case changes.Freeze(peer, amount) | changes.Chatter(peer, amount):
-            return {"peer": peer, type(deed).__name__.lower(): amount}
+            return {"peer": peer, type(action).__name__.lower(): amount}
         case Control(peer, verb, back_to):
             return {"peer": peer, verb.value: back_to if verb is ControlKind.FORK else True}
         case Give(peer, command, is_alone):
@@ -197,6 +195,6 @@ def _plain_deed(deed: Deed, step_of: Callable[[Command], dict[str, Any]]) -> dic
 
 
 def _refuse_latency(value: Value) -> None:
-    """It is the name of a flag, so people try it."""
+    """Explains that the key is "delay". People try "latency", because that is the name of the flag."""
     if isinstance(value.content, dict) and "latency" in value.content:
         raise value.content["latency"].error('in a file it is "delay", which is one way: half of --latency')

@@ -1,4 +1,4 @@
-"""Scenario files. docs/scenarios.md describes them."""
+"""Reading scenario files. docs/scenarios.md describes them."""
 
 import os
 from collections.abc import Callable, Collection
@@ -46,7 +46,7 @@ ReadMap = Callable[[MapFile], Ground]
 
 
 class NoScenarioError(InputError):
-    """It is a YAML file of ours, of another kind."""
+    """The file is another kind of pathviz YAML file, such as a parameter file."""
 
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(str(error_at(path, None, cause)))
@@ -71,20 +71,20 @@ def parse_scenario(path: Path, text: str, read_map: ReadMap) -> Scenario:
     types = read_types(top, BUILT_IN)
     spawns = _read_groups(_entries(top, "groups"), types, ground)
     script = top["script"].items("the script") if "script" in top else []
-    cast = References(ground, {spawn.group: time for spawn, time, _ in spawns})
+    references = References(ground, {spawn.group: time for spawn, time, _ in spawns})
     # Groups with fixed places come first, so that the scattered ones leave room for them.
-    arrivals = [Command(spawn, time, origin, when_clear=time > 0) for spawn, time, origin in spawns]
-    arrivals.sort(key=lambda command: isinstance(command.action, Spawn) and command.action.area is not None)
-    commands = (*arrivals, *read_script(script, cast))
+    spawn_commands = [Command(spawn, time, origin, when_clear=time > 0) for spawn, time, origin in spawns]
+    spawn_commands.sort(key=lambda command: isinstance(command.action, Spawn) and command.action.area is not None)
+    commands = (*spawn_commands, *read_script(script, references))
     gates = {command.action.passable_by for command in commands if isinstance(command.action, Build)}
     if len({*gates, *ground.gates.values()} - {frozenset()}) > limits.KINDS_OF_GATE:
         raise document.error(f'gates have more than {limits.KINDS_OF_GATE} different "passable_by" lists')
     rules = top["expect"].items("expect") if "expect" in top else []
-    expectations = tuple(read_expectation(rule, cast) for rule in rules)
+    expectations = tuple(read_expectation(rule, references) for rule in rules)
     settings = _read_settings(top, ground.terrain)
     if "network" in top:
         built = [command.action.name for command in commands if isinstance(command.action, Build)]
-        settings["network"] = read_network(top["network"], cast, [*ground.buildings, *built])
+        settings["network"] = read_network(top["network"], references, [*ground.buildings, *built])
     return Scenario(path.stem, ground, unit_types=types, commands=commands, expectations=expectations, **settings)
 
 
@@ -113,8 +113,8 @@ def _read_ground(top: dict[str, Value], read_map: ReadMap) -> Ground:
     if _names_a_file(top["map"], TILES):
         ground = _read_map_file(top["map"], "map", read_map)
     else:
-        lines, complain = _rows(top["map"], "the map")
-        ground = Ground(Terrain(parse_rows(lines, TILES, "tiles", complain)))
+        lines, make_error = _rows(top["map"], "the map")
+        ground = Ground(Terrain(parse_rows(lines, TILES, "tiles", make_error)))
     terrain = ground.terrain
     if "heights" in top:
         terrain = replace(terrain, levels=_read_levels(top["heights"], ground, read_map))
@@ -129,10 +129,11 @@ def _read_ground(top: dict[str, Value], read_map: ReadMap) -> Ground:
 
 
 def _rows(value: Value, what: str) -> tuple[list[str], Callable[[int, str], InputError]]:
+    """Returns the rows of a grid, and a function that makes the error for one of them."""
     if isinstance(value.content, list):
         rows = value.content or [value]
         return [row.text(f"a row of {what}") for row in value.content], lambda index, cause: rows[index].error(cause)
-    return value.text(what).split("\n"), lambda index, cause: value.error(cause, below=(index + 1) * value.is_block)
+    return value.text(what).split("\n"), lambda index, cause: value.error(cause, index + 1 if value.is_block else 0)
 
 
 def _names_a_file(value: Value, symbols: Collection[str]) -> bool:
@@ -143,8 +144,8 @@ def _names_a_file(value: Value, symbols: Collection[str]) -> bool:
 
 def _read_levels(value: Value, ground: Ground, read_map: ReadMap) -> Bytes:
     if not _names_a_file(value, DIGITS):
-        lines, complain = _rows(value, "the heights")
-        return parse_levels(lines, ground.terrain.tiles, complain)
+        lines, make_error = _rows(value, "the heights")
+        return parse_levels(lines, ground.terrain.tiles, make_error)
     hills = _read_map_file(value, "heights", read_map)
     if hills.terrain.levels is None or (levels := fitted(hills.terrain.levels, ground.width, ground.height)) is None:
         sizes = f"the heights are {hills.width}×{hills.height}, but the map is {ground.width}×{ground.height}"
@@ -153,12 +154,12 @@ def _read_levels(value: Value, ground: Ground, read_map: ReadMap) -> Bytes:
 
 
 def _read_costs(value: Value, ground: Ground) -> Bytes:
-    """Rows, or a list of areas, of which the later lie on top."""
+    """Reads the costs from rows of digits, or from a list of areas in which a later one covers an earlier one."""
     if not (isinstance(value.content, list) and any(isinstance(one.content, dict) for one in value.content)):
         if isinstance(value.content, dict):
             raise value.error('the costs should be rows of digits, or a list of "{cost: N, tiles: [x, y, w, h]}"')
-        lines, complain = _rows(value, "the costs")
-        return parse_costs(lines, ground.terrain.tiles, complain)
+        lines, make_error = _rows(value, "the costs")
+        return parse_costs(lines, ground.terrain.tiles, make_error)
     costs = np.full_like(ground.terrain.tiles, USUAL_COST)
     for area in value.content:
         given = area.fields("an area of the costs", ("cost", "tiles"), required=["cost", "tiles"])
@@ -168,7 +169,7 @@ def _read_costs(value: Value, ground: Ground) -> Bytes:
 
 
 def _read_map_file(value: Value, key: str, read_map: ReadMap) -> Ground:
-    """It is a name, or a mapping with the name under `file` and the options beside it."""
+    """Reads a linked map. The value is a file name, or a mapping with the name under `file` and map options."""
     what, is_heights, given = f"the {key}", key == "heights", {"file": value}
     if isinstance(value.content, dict):
         given = value.fields(what, _HEIGHTS_KEYS if is_heights else _MAP_KEYS, required=["file"])
@@ -184,7 +185,7 @@ def _read_map_file(value: Value, key: str, read_map: ReadMap) -> Ground:
 def _read_groups(
     groups: dict[str, Value], types: dict[str, UnitType], ground: Ground
 ) -> list[tuple[Spawn, float, str]]:
-    """Each group, with its time and its origin."""
+    """Returns the spawn of each group, with its time and its origin."""
     spawns, total = [], 0
     for name, value in groups.items():
         spawn, time = _read_group(name, value, types, ground)

@@ -1,4 +1,4 @@
-"""What the parts of a scenario may refer to: places on its map, and its groups."""
+"""Reading the places that a scenario names, and checking that they are on its map."""
 
 from dataclasses import dataclass
 
@@ -13,8 +13,10 @@ _FAR = 10 * limits.MAP_SIDE
 
 @dataclass(frozen=True)
 class References:
+    """The things that a script or an expectation may refer to."""
+
     ground: Ground
-    groups: dict[str, float]  # when each appears
+    groups: dict[str, float]  # the time at which each group appears
 
 
 def point_on(ground: Ground, value: Value, what: str) -> Point:
@@ -25,7 +27,7 @@ def point_on(ground: Ground, value: Value, what: str) -> Point:
 
 
 def area_on(ground: Ground, value: Value, what: str) -> Rect:
-    """A rectangle that may hang over the map's edge, but not miss the map."""
+    """Reads a rectangle that may reach over the map's edge, but must touch the map."""
     x, y, width, height = value.items(what, "[x, y, width, height]", 4)
     left, top = (part.number(f"a coordinate of {what}", -_FAR, _FAR) for part in (x, y))
     rect = Rect(
@@ -37,7 +39,7 @@ def area_on(ground: Ground, value: Value, what: str) -> Rect:
 
 
 def building_on(ground: Ground, value: Value, name: str) -> Build:
-    """A rectangle, or for a gate a mapping with `rect` and `passable_by`."""
+    """Reads a building: a rectangle, or for a gate a mapping with `rect` and `passable_by`."""
     what = f"building {quoted(name)}"
     teams: frozenset[str] = frozenset()
     if isinstance(value.content, dict):
@@ -48,6 +50,7 @@ def building_on(ground: Ground, value: Value, name: str) -> Build:
 
 
 def tiles_on(ground: Ground, value: Value, what: str) -> Rect:
+    """Reads a rectangle of whole tiles that lies on the map."""
     rect = area_on(ground, value, what)
     if any(number % 1 for number in rect) or min(rect.width, rect.height) < 1:
         raise value.error(f"{what} should cover whole tiles, and at least one")

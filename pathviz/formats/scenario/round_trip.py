@@ -133,7 +133,8 @@ class ScenarioSource:
             return [unused[repr(rule)].popleft() if unused[repr(rule)] else rule for rule in new.get(key, [])]
         value = new.get(key)
         if key == "heights" and value is None and self.has_height_rows:
-            value = f"{'0' * scenario.ground.width}\n" * scenario.ground.height  # or a linked map's would come back
+            # Rows of 0 are written, because with no rows a linked map's heights would return.
+            value = f"{'0' * scenario.ground.width}\n" * scenario.ground.height
         if key == "height_step" and value is None:
             return spelling
         return value.splitlines() if key in ROWS and value and isinstance(spelling, list) else value
@@ -162,11 +163,11 @@ class ScenarioSource:
         scenario = self.scenario
         built = {one.action.name: one.action.rect for one in scenario.commands if isinstance(one.action, Build)}
         ground = replace(scenario.ground, buildings={**scenario.ground.buildings, **built})
-        cast = References(
+        references = References(
             ground, {one.action.group: one.time for one in scenario.commands if isinstance(one.action, Spawn)}
         )
         script = self._top["script"].content if "script" in self._top else None
-        return [read_script([entry], cast) for entry in script] if isinstance(script, list) else []
+        return [read_script([entry], references) for entry in script] if isinstance(script, list) else []
 
 
 def _script_of(scenario: Scenario) -> list[Command]:
@@ -175,8 +176,8 @@ def _script_of(scenario: Scenario) -> list[Command]:
 
 def _values(scenario: Scenario) -> dict[str, Any]:
     """Returns values that are equal for two scenarios that run alike."""
-    arrivals = [one for one in scenario.commands if isinstance(one.action, Spawn)]
-    return plain_scenario(replace(scenario, commands=(*arrivals, *_script_of(scenario))), keeps_spare_types=True)
+    spawns = [one for one in scenario.commands if isinstance(one.action, Spawn)]
+    return plain_scenario(replace(scenario, commands=(*spawns, *_script_of(scenario))), keeps_spare_types=True)
 
 
 def _entries_at_one_time(

@@ -1,4 +1,4 @@
-"""Writing a scenario as a person would."""
+"""Writing a scenario file, in the style in which a person would write it."""
 
 import json
 import math
@@ -49,7 +49,7 @@ def plain_scenario(scenario: Scenario, keeps_spare_types: bool = False) -> dict[
     ground = scenario.ground
     kinds = [*(scenario.unit_types.values() if keeps_spare_types else ()), *(one.type for one in scenario.spawns)]
     types = {kind.name: type_changes(kind, None) for kind in kinds}
-    arrivals = [(one.action, one.time) for one in scenario.commands if isinstance(one.action, Spawn)]
+    spawns = [(one.action, one.time) for one in scenario.commands if isinstance(one.action, Spawn)]
     values = {
         "format": VERSION,
         "about": scenario.about,
@@ -60,10 +60,10 @@ def plain_scenario(scenario: Scenario, keeps_spare_types: bool = False) -> dict[
         "params": plain_values(scenario.params),
         "unit_types": {name: changes for name, changes in types.items() if changes},
         "buildings": {name: _building(rect, ground.gates.get(name)) for name, rect in ground.buildings.items()},
-        "groups": {spawn.group: _group(spawn, time) for spawn, time in arrivals},
+        "groups": {spawn.group: _group(spawn, time) for spawn, time in spawns},
         "script": plain_script([one for one in scenario.commands if not isinstance(one.action, Spawn)]),
         "duration": scenario.duration,
-        "expect": [*map(_rule, scenario.expectations)],
+        "expect": [*map(_expectation, scenario.expectations)],
         "overlays": list(scenario.overlays),
     }
     return {key: _plain(value) for key, value in values.items() if value not in (None, "", [], {})}
@@ -99,7 +99,7 @@ def wrapped_flow(lead: str, value: Any) -> str:
 
 
 def _pieces(value: Any) -> list[str]:
-    """Its text, cut where a line may end."""
+    """Returns the value's text, split at the places where a line may end."""
     if isinstance(value, dict) and value:
         parts = [(f"{flow(key)}: ", _pieces(part)) for key, part in value.items()]
         return _bracketed("{", [[lead + pieces[0], *pieces[1:]] for lead, pieces in parts], "}")
@@ -109,7 +109,7 @@ def _pieces(value: Any) -> list[str]:
 
 
 def _bracketed(opening: str, parts: list[list[str]], closing: str) -> list[str]:
-    pieces = [piece + ", " * (number == len(part)) for part in parts for number, piece in enumerate(part, 1)]
+    pieces = [piece for *first, last in parts for piece in (*first, f"{last}, ")]
     pieces[0] = opening + pieces[0]
     return [*pieces[:-1], pieces[-1].removesuffix(", ") + closing]
 
@@ -132,10 +132,10 @@ def _plain(value: Any) -> Any:
 
 
 def _listed(key: str, entries: list[dict[str, Any]]) -> list[str]:
-    return [f"{key}:"] * bool(entries) + [wrapped_flow("  - ", entry) for entry in entries]
+    return [f"{key}:", *(wrapped_flow("  - ", entry) for entry in entries)] if entries else []
 
 
-def _given(**fields: Any) -> dict[str, Any]:
+def _non_empty(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
 
 
@@ -147,7 +147,7 @@ def _group(spawn: Spawn, time: float) -> dict[str, Any]:
     sides = {"player": spawn.player} if spawn.player != 1 else {}
     sides |= {"team": spawn.team} if spawn.team != spawn.player else {}
     places = {"at": spawn.at} if spawn.area is None else {"count": spawn.count, "area": spawn.area}
-    return {"type": spawn.type.name, **sides, **places, **_given(time=time, leave=spawn.leave)}
+    return {"type": spawn.type.name, **sides, **places, **_non_empty(time=time, leave=spawn.leave)}
 
 
 def plain_script(script: list[Command]) -> list[dict[str, Any]]:
@@ -162,13 +162,13 @@ def plain_script(script: list[Command]) -> list[dict[str, Any]]:
 
 def _step(command: Command) -> dict[str, Any]:
     verb, group, members, values = script_form(command.action)
-    step: dict[str, Any] = {"group": group, **_given(members=members)} if verb.applies_to == "group" else {}
+    step: dict[str, Any] = {"group": group, **_non_empty(members=members)} if verb.applies_to == "group" else {}
     if verb.applies_to == "tiles":
         rect, *rest = values.values()
         step |= {verb.name: _argument(verb.argument, rest), "tiles": rect}
     else:
         step[verb.name] = _argument(verb.argument, [*values.values()])
-    return step | _given(time=command.time, when_clear=command.when_clear)
+    return step | _non_empty(time=command.time, when_clear=command.when_clear)
 
 
 def _argument(argument: Argument, values: list[Any]) -> Any:
@@ -183,8 +183,8 @@ def _argument(argument: Argument, values: list[Any]) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _rule(rule: Expectation) -> dict[str, Any]:
+def _expectation(rule: Expectation) -> dict[str, Any]:
     is_of_area = rule.kind in ("reach", "settle", "avoid")
     value = rule.finding or (rule.rect if is_of_area else rule.limit)
     deadline = {"by": rule.limit} if rule.kind in ("reach", "settle") else {}
-    return {**_given(group=rule.group), rule.kind: value, **deadline, **_given(**{"from": rule.since})}
+    return {**_non_empty(group=rule.group), rule.kind: value, **deadline, **_non_empty(**{"from": rule.since})}

@@ -19,7 +19,7 @@ from pathviz.formats.trace.places import Places
 from pathviz.records import Floats
 from pathviz.world.ground import Terrain
 
-SHAPES = {  # what each needs, and what it may have
+SHAPES = {  # each shape's required keys and optional keys
     "line": (("start", "end"), ("width",)),
     "arrow": (("start", "end"), ("width", "head")),
     "polyline": (("points",), ("width", "closed")),
@@ -33,12 +33,12 @@ SHAPES = {  # what each needs, and what it may have
     "text": (("at", "text"), ("size",)),
     "screen_text": (("at", "text"), ("size",)),
 }
-_ALONE = ("polyline", "polygon", "grid")  # their arguments differ in size
+_DRAWN_SINGLY = ("polyline", "polygon", "grid")  # their arguments differ in size
 _PIXELS = {"width": (0, 100), "head": (0, 100), "size": (4, 100)}
 _MOST_LETTERS, _MOST_COLORS = 300, 1000
 
 
-class _Kind(NamedTuple):
+class _DrawCallKey(NamedTuple):
     shape: str
     until: float
     options: tuple[tuple[str, Any], ...]
@@ -47,7 +47,7 @@ class _Kind(NamedTuple):
 class TraceDrawings:
     def __init__(self, places: Places, lasting: LastingDrawings) -> None:
         self._places, self._lasting = places, lasting
-        self._new: defaultdict[_Kind, list[tuple[Any, ...]]] = defaultdict(list)
+        self._new: defaultdict[_DrawCallKey, list[tuple[Any, ...]]] = defaultdict(list)
         self._colors: dict[str, Any] = {}
         self._count = 0
 
@@ -59,7 +59,9 @@ class TraceDrawings:
         arguments = (*(self._argument(line, shape, key) for key in needed), self._color(line, shape))
         if self._count == limits.TRACE_DRAWINGS:
             raise line.error(f"one frame has over {limits.TRACE_DRAWINGS:,} primitives, which is the limit")
-        self._new[_Kind(shape, until, (*options, ("layer", line.text("layer", DEFAULT_LAYER))))].append(arguments)
+        self._new[_DrawCallKey(shape, until, (*options, ("layer", line.text("layer", DEFAULT_LAYER))))].append(
+            arguments
+        )
         self._count += 1
 
     def _argument(self, line: TraceLine, shape: str, key: str) -> Any:
@@ -93,10 +95,10 @@ class TraceDrawings:
         return self._colors[name]
 
     def snapshot(self, time: float, terrain: Terrain | None) -> tuple[Sequence[Batch], int]:
-        """Returns all that show in this frame, and the weight in rows of those that are new."""
+        """Returns the batches that show in this frame, and the memory of the new ones, counted in unit rows."""
         own, weight = [], 0
         for kind, calls in self._new.items():
-            for batch in _drawn(kind, calls, terrain):
+            for batch in _batches_of(kind, calls, terrain):
                 weight += 1 + len(batch.instances) + (0 if batch.values is None else batch.values.size // 16)
                 if kind.until > time + SAME_TIME:
                     self._lasting.add(batch, time, kind.until)
@@ -113,11 +115,11 @@ def _option(line: TraceLine, key: str) -> float:
     return min(max(line.real(key), low), high)
 
 
-def _drawn(kind: _Kind, calls: list[tuple[Any, ...]], terrain: Terrain | None) -> list[Batch]:
+def _batches_of(kind: _DrawCallKey, calls: list[tuple[Any, ...]], terrain: Terrain | None) -> list[Batch]:
     draw, keys = Draw(), (*SHAPES[kind.shape][0], "color")
-    for given in calls if kind.shape in _ALONE else [tuple(map(np.array, zip(*calls, strict=True)))]:
+    for given in calls if kind.shape in _DRAWN_SINGLY else [tuple(map(np.array, zip(*calls, strict=True)))]:
         is_place = (key in ("start", "end", "at", "points") and kind.shape != "screen_text" for key in keys)
-        arguments = [_above(one, terrain) if lift else one for one, lift in zip(given, is_place, strict=True)]
+        arguments = [_above_ground(one, terrain) if lift else one for one, lift in zip(given, is_place, strict=True)]
         getattr(draw, kind.shape)(*arguments, **dict(kind.options))
     if kind.shape not in ("polyline", "polygon"):
         return batches_of(draw)
@@ -126,7 +128,7 @@ def _drawn(kind: _Kind, calls: list[tuple[Any, ...]], terrain: Terrain | None) -
     return [replace(batches[0], instances=np.concatenate([one.instances for one in batches])) for batches in alike]
 
 
-def _above(points: Floats, terrain: Terrain | None) -> Floats:
-    """A trace's heights are from the floor, and a primitive's from the ground under it."""
+def _above_ground(points: Floats, terrain: Terrain | None) -> Floats:
+    """Converts heights from a trace's, which are above the floor, to a primitive's, which are above the ground."""
     x, y, up = points.T
     return np.column_stack([x, y, np.nan_to_num(up - (0 if terrain is None else terrain.height_at(x, y)))])

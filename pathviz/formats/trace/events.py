@@ -1,4 +1,4 @@
-"""What each event of a trace does to the scene. docs/traces.md lists them."""
+"""Applies each event of a trace to the game state that the reader keeps. docs/traces.md lists the events."""
 
 import json
 import math
@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from pathviz import limits
 from pathviz.formats.trace.drawings import TraceDrawings
-from pathviz.formats.trace.game_values import TraceReadings
+from pathviz.formats.trace.game_values import TraceGameValues
 from pathviz.formats.trace.ground import TraceGround
 from pathviz.formats.trace.lines import NullError, TraceLine
 from pathviz.formats.trace.network import read_event
@@ -24,20 +24,20 @@ from pathviz.timeline.timeline import UnitInfo
 STATES = {state.name.lower(): state for state in State if state != State.UNKNOWN}
 MARKS = {mark.name.lower(): mark for mark in Mark}
 DEFAULT_RADIUS = 0.3
-_OF_A_SPAWN = ("e", "t", "tick", "id", "at", "radius", "speed", "player", "team", "group", "type", "domain", "origin")
-_MOST_LETTERS, _TEXT_BYTES = 2000, 150  # of a text, and what keeping one costs besides
-_NO_ROOM = "(a text that was not kept)"
+_SPAWN_KEYS = ("e", "t", "tick", "id", "at", "radius", "speed", "player", "team", "group", "type", "domain", "origin")
+_MOST_LETTERS, _TEXT_BYTES = 2000, 150  # the longest text, and the memory of one besides its characters
+_DROPPED_TEXT = "(a text that was not kept)"
 
 
 class TraceState:
-    """The latest that is known, and what has happened since the last frame."""
+    """The latest known state of a traced game, and the events since the last frame."""
 
     def __init__(self, header: TraceLine, trace: Trace) -> None:
         self._trace, self._timeline, self._places = trace, trace.timeline, Places(header, trace.timeline)
         self.units, self.ground = TraceUnits(header, self._places), TraceGround(self._places)
         self._searches = TraceSearches(trace.timeline, self._places)
         self._drawings = TraceDrawings(self._places, trace.lasting_drawings)
-        self._readings = TraceReadings(trace)
+        self._game_values = TraceGameValues(trace)
         self._events: list[tuple[int, int, int, int, int, float, float]] = []
         self._timings: dict[str, float] = {}
         self._network: list[NetworkEvent] = []
@@ -46,9 +46,9 @@ class TraceState:
         self.handlers: dict[str, Callable[[TraceLine], None]] = {
             **{name: getattr(self.ground, f"on_{name}") for name in ("map", "tiles", "navmesh", "build", "demolish")},
             **{name.removeprefix("_on_"): getattr(self, name) for name in dir(self) if name.startswith("_on_")},
-            "hash": lambda line: self._readings.on_hash(line, self.time),
-            "value": lambda line: self._readings.on_value(line, self.time),
-            "parameter": lambda line: self._readings.on_parameter(line, self.time),
+            "hash": lambda line: self._game_values.on_hash(line, self.time),
+            "value": lambda line: self._game_values.on_value(line, self.time),
+            "parameter": lambda line: self._game_values.on_parameter(line, self.time),
             "draw": lambda line: self._drawings.add(line, self.time),
             "node": lambda line: self._searches.add_node(line, self.time),
             **dict.fromkeys(NETWORK_EVENTS, self._take_network),
@@ -58,7 +58,7 @@ class TraceState:
 
     @property
     def backlog(self) -> int:
-        return len(self._events) + len(self._readings) + len(self._network)
+        return len(self._events) + len(self._game_values) + len(self._network)
 
     def take(self, line: TraceLine) -> None:
         try:
@@ -69,21 +69,21 @@ class TraceState:
             self._keep_unknown(line)
 
     def forget(self, everything: bool) -> None:
-        """There is a gap."""
-        self._readings.forget()
+        """Forgets the named values after a gap in the trace. After a reset, it forgets units and buildings too."""
+        self._game_values.forget()
         if everything:
-            self.units.doubt()
+            self.units.expect_respawns()
             self.ground.clear_buildings()
 
     def frame(self, follows_gap: bool, is_last: bool) -> tuple[Frame, int]:
-        """The frame of this moment, and its weight in rows."""
+        """Returns the frame for the current time, and its memory counted in unit rows."""
         (rows, values), (ground, buildings) = self.units.snapshot(), self.ground.snapshot()
         events = Event.table(len(self._events))
         if self._events:
             events[:] = self._events
-        nodes, readings = self._searches.publish(self.time, is_last), self._readings.snapshot()
+        nodes, readings = self._searches.publish(self.time, is_last), self._game_values.snapshot()
         drawings, drawn = self._drawings.snapshot(self.time, ground.terrain if ground else None)
-        if self._searches.has_strays:
+        if self._searches.has_orphan_nodes:
             self.notify('Some nodes came after their search\'s frame, and were left out. Give it "sliced": true.')
         contents = rows, ground, buildings, events, values, follows_gap
         frame = Frame(self.time, *contents, None, self._timings, drawings, readings, tuple(self._network))
@@ -92,13 +92,14 @@ class TraceState:
         return frame, len(rows) * (1 + len(values) // 8) + extras
 
     def notify(self, notice: str) -> None:
-        self._trace.notices += (notice,) * (notice not in self._trace.notices)
+        if notice not in self._trace.notices:
+            self._trace.notices += (notice,)
 
     def _text(self, text: str) -> int:
         timeline, known = self._timeline, len(self._timeline.texts)
         if self._text_bytes > limits.TRACE_TEXT_BYTES and not timeline.has_text(text[:_MOST_LETTERS]):
             self.notify(f"Its different texts come to over {limits.TRACE_TEXT_BYTES >> 20} MB, so some were not kept.")
-            text = _NO_ROOM
+            text = _DROPPED_TEXT
         number = timeline.intern(text[:_MOST_LETTERS]) if text else NONE
         self._text_bytes += (len(timeline.texts[number]) + _TEXT_BYTES) if number == known else 0
         return number
@@ -109,13 +110,13 @@ class TraceState:
         else:
             self._events.append((row.id, kind, row.state, self._text(text), other, row.x, row.y))
 
-    def _subject(self, line: TraceLine) -> UnitRow | None:
+    def _unit_of(self, line: TraceLine) -> UnitRow | None:
         number = self.units.number(line.data.get("id"))
         return None if number == NONE else self.units.rows[number]
 
     def _keep_unknown(self, line: TraceLine) -> None:
         rest = {key: value for key, value in line.data.items() if key not in ("e", "t", "tick")}
-        self._log(self._subject(line), EventKind.NOTE, f"{line.data['e']} {json.dumps(rest, ensure_ascii=False)}")
+        self._log(self._unit_of(line), EventKind.NOTE, f"{line.data['e']} {json.dumps(rest, ensure_ascii=False)}")
 
     def _take_network(self, line: TraceLine) -> None:
         if not isinstance(event := read_event(line), str):
@@ -129,7 +130,7 @@ class TraceState:
     def _on_note(self, line: TraceLine) -> None:
         kind = EventKind.NOTE if line.text("on") == "state" else KINDS.get(line.text("on"), EventKind.NOTE)
         if "text" in line:
-            self._log(self._subject(line), kind, line.text("text"), self.units.number(line.data.get("other")))
+            self._log(self._unit_of(line), kind, line.text("text"), self.units.number(line.data.get("other")))
         else:
             self._keep_unknown(line)
 
@@ -155,9 +156,9 @@ class TraceState:
         row.z = place[2] if places.space.up in self.units.columns else math.nan
         if is_new:
             names = line.name("id"), line.text("group"), line.text("type"), player, line.text("team", player)
-            figures = radius, None if math.isnan(speed) else speed, line.text("domain", "land"), line.text("origin")
-            extras = {key: value for key, value in line.data.items() if key not in _OF_A_SPAWN}
-            self._timeline.roster.append(UnitInfo(*names, *figures, extras))
+            properties = radius, None if math.isnan(speed) else speed, line.text("domain", "land"), line.text("origin")
+            extras = {key: value for key, value in line.data.items() if key not in _SPAWN_KEYS}
+            self._timeline.roster.append(UnitInfo(*names, *properties, extras))
         if math.isnan(row.x):
             self._keep_unknown(line)
 
@@ -172,14 +173,14 @@ class TraceState:
 
     def _on_state(self, line: TraceLine) -> None:
         row, state, why = self.units.row(line), STATES[line.choice("state", STATES)], self._text(line.text("why"))
-        is_news = (row.state, row.why) != (state, why)
+        has_changed = (row.state, row.why) != (state, why)
         row.state, row.why, row.blocked_by = state, why, self.units.number(line.data.get("blocked_by"))
-        if is_news:
+        if has_changed:
             row.since = self.time
             self._log(row, EventKind.STATE, line.text("why"), row.blocked_by)
 
     def _on_search(self, line: TraceLine) -> None:
-        row, query = self._subject(line), None
+        row, query = self._unit_of(line), None
         numbers = map(self.units.number, line.items("units") if "units" in line else ())
         if self._writes_its_own_notes and isinstance(line.data.get("query"), dict):
             query = query_of(line, ground) if (ground := self.ground.snapshot()[0]) else None

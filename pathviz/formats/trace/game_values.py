@@ -1,4 +1,4 @@
-"""What a trace says of the rest of its game: hashes, named state and parameters."""
+"""The hashes, named values and parameters that a trace gives for the rest of its game."""
 
 import json
 from typing import Any
@@ -11,10 +11,10 @@ from pathviz.timeline.frames import GameValue
 _MOST_LETTERS = 1000
 
 
-class TraceReadings:
+class TraceGameValues:
     def __init__(self, trace: Trace) -> None:
         self._trace, self._names = trace, set[str]()
-        self._held: dict[str, GameValue] = {}  # from earlier frames
+        self._earlier: dict[str, GameValue] = {}  # from earlier frames
         self._new: list[GameValue] = []
 
     def __len__(self) -> int:
@@ -40,21 +40,21 @@ class TraceReadings:
             name: old._replace(value=value) if old and is_bare else declared,
         }
 
-    def _add(self, line: TraceLine, reading: GameValue) -> None:
-        if reading.name not in self._names and len(self._names) == limits.TRACE_NAMES:
+    def _add(self, line: TraceLine, value: GameValue) -> None:
+        if value.name not in self._names and len(self._names) == limits.TRACE_NAMES:
             raise line.error(f"there are over {limits.TRACE_NAMES:,} names of hashes, values and parameters")
-        self._names.add(reading.name)
-        self._new.append(reading)
+        self._names.add(value.name)
+        self._new.append(value)
 
     def forget(self) -> None:
-        self._held = {}
+        self._earlier = {}
 
     def snapshot(self) -> tuple[GameValue, ...]:
-        """The named state that has not been given again, and then all that is new."""
+        """Returns a frame's values: the earlier ones that still hold, and then the new ones."""
         new, self._new = self._new, []
         given = {one.name: one for one in new if not one.is_hash}
-        older = [one for name, one in self._held.items() if name not in given]
-        self._held |= given
+        older = [one for name, one in self._earlier.items() if name not in given]
+        self._earlier |= given
         return (*older, *new)
 
 

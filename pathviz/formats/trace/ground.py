@@ -22,14 +22,14 @@ _FARTHEST_BUILDING = 10 * limits.MAP_SIDE
 
 
 class TraceGround:
-    """A frame gets the same objects as the frame before, unless something has really changed."""
+    """The current map and buildings. A frame shares the previous frame's objects unless they have really changed."""
 
     def __init__(self, places: Places) -> None:
         self._places = places
         self._map: TileEdits | Navmesh | None = None
         self._buildings = self._compared = Buildings.of({}, {})  # as they are now, and as they were at the last frame
         self._snapshot: tuple[Ground | None, Buildings] = None, self._buildings
-        self._map_bytes = 0  # of all the versions that frames have
+        self._map_bytes = 0  # the memory of every version of the map so far
 
     def snapshot(self) -> tuple[Ground | None, Buildings]:
         (ground, buildings), now, before = self._snapshot, self._buildings, self._compared
@@ -46,8 +46,8 @@ class TraceGround:
         return self._snapshot
 
     def on_map(self, line: TraceLine) -> None:
-        tiles = self._turned(_tiles_of(line))
-        self._settle(line, len(tiles), self._lowest(line))
+        tiles = self._flipped(_tiles_of(line))
+        self._fix_space(line, len(tiles), self._lowest(line))
         levels, step = None, line.real("height_step", 0.5, low=0)
         if "heights" in line and line.items("heights"):
             if not isinstance(line.items("heights")[0], str):
@@ -65,7 +65,7 @@ class TraceGround:
         self._check_memory(line)
         patches = {}
         if "rows" in line or not ("heights" in line or "costs" in line):
-            patches["tiles"] = self._turned(_tiles_of(line))
+            patches["tiles"] = self._flipped(_tiles_of(line))
         if "heights" in line:
             patches["levels"] = self._levels_of(line, None, edits.height_step)
         if "costs" in line:
@@ -97,7 +97,7 @@ class TraceGround:
         tiles, step = np.where(np.isnan(heights), Tile.ROCK, Tile.LAND).astype(np.uint8), self._step_for(heights)
         self._check_memory(line)
         mesh = Navmesh(tiles, _quantised(filled(heights), step), step, polygons=polygons)
-        if not isinstance(self._map, Navmesh) or _facts_of(self._map) != _facts_of(mesh):
+        if not isinstance(self._map, Navmesh) or _comparable(self._map) != _comparable(mesh):
             self._map = mesh
 
     def on_build(self, line: TraceLine) -> None:
@@ -115,7 +115,7 @@ class TraceGround:
     def clear_buildings(self) -> None:
         self._buildings = Buildings.of({}, {})
 
-    def _settle(self, line: TraceLine, rows: int, floor: float) -> None:
+    def _fix_space(self, line: TraceLine, rows: int, floor: float) -> None:
         space = self._places.space
         if not self._places.is_settled:
             self._places.settle(replace(space, rows=rows, floor=floor))
@@ -127,13 +127,13 @@ class TraceGround:
             most = limits.TRACE_MAP_BYTES // limits.MEGABYTE
             raise line.error(f"the map and its changes take over {most:,} MB in all, which is the limit")
 
-    def _turned(self, grid: Array) -> Array:
+    def _flipped(self, grid: Array) -> Array:
         return np.ascontiguousarray(grid[::-1]) if self._places.space.flip else grid
 
     def _corner_of(self, line: TraceLine, shape: tuple[int, ...], patch: Bytes) -> tuple[int, int]:
         """Returns the top left tile of a patch, which must lie on a map of this shape."""
         (x, y), (height, width) = map(math.floor, self._places.tile(line, "at")), patch.shape
-        y -= (height - 1) * self._places.space.flip
+        y -= height - 1 if self._places.space.flip else 0
         if min(x, y) < 0 or x + width > shape[1] or y + height > shape[0]:
             raise line.error(f"these {width}×{height} tiles reach off the {shape[1]}×{shape[0]} map")
         return x, y
@@ -142,16 +142,16 @@ class TraceGround:
         rows = line.items("heights")
         if rows and isinstance(rows[0], str):
             shape = np.empty((len(rows), len(rows[0].strip())), np.uint8) if tiles is None else tiles
-            return self._turned(parse_levels([*map(str, rows)], shape, lambda _, cause: line.error(cause)))
+            return self._flipped(parse_levels([*map(str, rows)], shape, lambda _, cause: line.error(cause)))
         heights = self._places.space.height(line.grid("heights"))
         if tiles is not None and heights.shape != tiles.shape:
             raise line.error("the heights are {1}×{0}, but the map is {3}×{2}".format(*heights.shape, *tiles.shape))
-        return self._turned(_quantised(heights, step))
+        return self._flipped(_quantised(heights, step))
 
     def _costs_of(self, line: TraceLine, tiles: Bytes | None) -> Bytes:
         rows = [*map(str, line.items("costs"))]
         shape = np.empty((len(rows), len("".join(rows[:1]).strip())), np.uint8) if tiles is None else tiles
-        return self._turned(parse_costs(rows, shape, lambda _, cause: line.error(cause)))
+        return self._flipped(parse_costs(rows, shape, lambda _, cause: line.error(cause)))
 
     @staticmethod
     def _lowest(line: TraceLine) -> float:
@@ -160,7 +160,7 @@ class TraceGround:
 
     @staticmethod
     def _step_for(heights: Floats) -> float:
-        """There is room for the ground to be raised."""
+        """Returns the height of one level. It leaves room above these heights, for ground that is raised later."""
         return max(2 * float(np.nan_to_num(heights).max()), 8) / _TOP_LEVEL
 
 
@@ -172,7 +172,7 @@ def _quantised(heights: Floats, step: float) -> Bytes:
     return np.rint(np.nan_to_num(heights) / (step or 1)).clip(0, _TOP_LEVEL).astype(np.uint8)
 
 
-def _facts_of(mesh: Navmesh) -> tuple[object, ...]:
+def _comparable(mesh: Navmesh) -> tuple[object, ...]:
     return mesh.digest, mesh.height_step, mesh.polygons.corners.tobytes()
 
 

@@ -38,6 +38,8 @@ class NullError(InputError):
 
 @dataclass(frozen=True, slots=True)
 class TraceLine:
+    """A line of a trace. Each method returns the value of a key as one type, or raises an error for the line."""
+
     path: Path
     number: int
     data: dict[str, Any]
@@ -55,7 +57,7 @@ class TraceLine:
         return NullError(error) if "id" not in key and _has_null(self.data[key]) else error
 
     def part(self, key: str) -> "TraceLine":
-        """An object within it."""
+        """Returns the object under a key, as a line of its own."""
         if not isinstance(value := self.data.get(key), dict):
             raise self.expected(key, "an object")
         return TraceLine(self.path, self.number, {"e": key} | value)
@@ -109,7 +111,7 @@ class TraceLine:
         return self.table_of(key, self.items(key) if key in self else [], *widths)
 
     def table_of(self, key: str, rows: Any, *widths: int) -> Floats:
-        """Rows of one length, which are under this key."""
+        """Returns `rows` as an array. They must be of one of these widths. `key` is their name in an error."""
         width = len(rows[0]) if rows and isinstance(rows, list) and isinstance(rows[0], list) else widths[0]
         if not (
             isinstance(rows, list)
@@ -120,7 +122,7 @@ class TraceLine:
         return np.array(rows, np.float64).reshape(-1, width)
 
     def grid(self, key: str) -> Floats:
-        """Rows of numbers, of any one length. A null is NaN."""
+        """Returns rows of numbers that all have one length. A null becomes NaN."""
         with suppress(ValueError, TypeError, OverflowError):
             grid = np.array(self.items(key), np.float64)
             if grid.ndim == 2 and 0 < min(grid.shape) <= max(grid.shape) <= limits.MAP_SIDE:
@@ -139,7 +141,7 @@ def _is_number(value: Any) -> TypeGuard[float]:
 
 
 def name_of(value: Any) -> str | None:
-    """An id as text, so that 7 and "7" are the same. None if it is no id."""
+    """Returns an id as text, so that 7 and "7" are the same, or None if the value is no id."""
     if type(value) is float and math.isfinite(value) and value.is_integer():
         return str(int(value))
     return str(value) if type(value) in (int, str) else None
@@ -147,7 +149,7 @@ def name_of(value: Any) -> str | None:
 
 @contextmanager
 def open_text(path: Path) -> Iterator[tuple[IO[str], IO[bytes]]]:
-    """Its text, and the file itself."""
+    """Opens a file that may be gzipped. Gives its text, and the stored file, whose position shows the progress."""
     with open_input(path) as file:
         stream: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
         try:
@@ -160,7 +162,7 @@ def open_text(path: Path) -> Iterator[tuple[IO[str], IO[bytes]]]:
 
 
 def text_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Those that are not blank, with their numbers. It reports its progress."""
+    """Yields the lines that are not blank, with their numbers, and reports its progress."""
     with open_text(path) as (file, stored):
         if (whole := path.stat().st_size) > limits.TRACE_BYTES:
             raise _too_large(path)

@@ -1,4 +1,4 @@
-"""A trace's network events, in and out."""
+"""Reading and writing the network events of a trace."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ _MAY_BE_NULL = {"ping": "ms", "packet": "arrived"}  # the keys for which null is
 
 
 def read_event(line: TraceLine) -> NetworkEvent | str:
-    """Or what is wrong with it, since it may be some other event of the same name."""
+    """Returns the event, or else what is wrong with it. A game may have its own event of the same name."""
     kept = _MAY_BE_NULL.get(line.data["e"])
     given = {key: value for key, value in line.data.items() if value is not None or key == kept}
     given |= {key: name_of(given[key]) for key in _PEERS if key in given}

@@ -1,4 +1,4 @@
-"""Reading places and lengths in an engine's own units, as tiles."""
+"""Converting places and lengths from an engine's own units to tiles."""
 
 from dataclasses import replace
 
@@ -12,17 +12,14 @@ from pathviz.world.ground import Point, Rect
 
 
 class Places:
-    """The first map may still settle where the space lies, if no place has been read."""
+    """Converts a trace's coordinates. Until the first place is read, a map may still set the origin and the rows."""
 
     def __init__(self, header: TraceLine, timeline: Timeline) -> None:
         plane = header.choice("plane", ("xy", "xz")) if "plane" in header else "xy"
         size = header.real("tile_size", 1, low=1e-4)
         timeline.space = Space(plane, header.flag("flip"), size)
-        self._timeline, self._axes, self.has_origin = (
-            timeline,
-            ["xyz".index(axis) for axis in plane],
-            "origin" in header,
-        )
+        self._timeline, self._axes = timeline, ["xyz".index(axis) for axis in plane]
+        self.has_origin = "origin" in header
         if self.has_origin:
             timeline.space = replace(timeline.space, origin=self._on_plane(header, "origin"))
         self.is_settled = False
@@ -43,24 +40,24 @@ class Places:
         return self.space.across(first), self.space.down(second)
 
     def height(self, line: TraceLine, key: str) -> float:
-        """Of a point that has been read; NaN if it has none."""
+        """Returns the height of a point that `point` has already checked, or NaN if it has none."""
         given = line.data[key]
         return self.space.height(float(given[3 - self._axes[1]])) if len(given) == 3 else np.nan
 
     def points(self, table: Floats) -> Floats:
-        """With a third column of heights, which are NaN if it has none."""
+        """Returns a table of x, y and height in tiles. The heights are NaN if the points have none."""
         space, self.is_settled = self.space, True
         first, second, up = self.columns(table)
         return np.column_stack([space.across(first), space.down(second), space.height(up)])
 
     def columns(self, table: Floats) -> tuple[Floats, Floats, Floats]:
-        """The plane's two axes and the height, still in the engine's units."""
+        """Returns the plane's two axes and the height, still in the engine's units."""
         if table.shape[1] == 2:
             return table[:, 0], table[:, 1], np.full(len(table), np.nan)
         return table[:, 0], table[:, self._axes[1]], table[:, 3 - self._axes[1]]
 
     def length(self, line: TraceLine, key: str, default: float | None = None) -> float:
-        """The default is in tiles."""
+        """Returns a length in tiles. The default is in tiles too."""
         given = line.real(key, None if default is None else -1, low=0)
         return default if default is not None and given < 0 else min(given / self.space.tile_size, FARTHEST)
 
@@ -70,6 +67,6 @@ class Places:
         return Rect(space.across(left), space.down(top), abs(width) / space.tile_size, abs(height) / space.tile_size)
 
     def tile(self, line: TraceLine, key: str) -> Point:
-        """As the engine's grid counts it."""
+        """Returns a place that is given as a column and a row of the engine's grid."""
         (column, row), self.is_settled = line.point(key), True
         return column, self.space.row(row)

@@ -1,4 +1,4 @@
-"""Laying a navmesh's polygons on tiles."""
+"""Turning a navmesh's polygons into tiles."""
 
 from collections.abc import Callable
 
@@ -9,13 +9,15 @@ from pathviz.records import Floats
 from pathviz.timeline.navmesh import Polygons
 
 _SLIVER = 1e-3  # tiles; a polygon that reaches less far into a tile does not count
-_MOST_TESTS = 200_000_000  # of a tile against a triangle
+_MOST_TESTS = 200_000_000  # tests of a tile against a triangle
 
 
-def rasterised(polygons: Polygons, ups: Floats, width: int, height: int, error: Callable[[str], Exception]) -> Floats:
-    """The height of the mesh on each tile that it covers any part of, and NaN on the rest."""
+def rasterised(
+    polygons: Polygons, corner_heights: Floats, width: int, height: int, error: Callable[[str], Exception]
+) -> Floats:
+    """Returns the height of the mesh on each tile that it touches, and NaN on the rest."""
     heights, tests = np.full((height, width), np.nan), 0
-    for outline in np.split(np.column_stack([polygons.corners, ups]), polygons.counts.cumsum()[:-1]):
+    for outline in np.split(np.column_stack([polygons.corners, corner_heights]), polygons.counts.cumsum()[:-1]):
         order = mapbox_earcut.triangulate_float64(outline[:, :2].copy(), np.array([len(outline)], np.uint32))
         for triangle in outline[order].reshape(-1, 3, 3):
             left, top = np.floor(triangle[:, :2].min(axis=0) + _SLIVER).astype(int).clip(0)
@@ -28,7 +30,10 @@ def rasterised(polygons: Polygons, ups: Floats, width: int, height: int, error: 
 
 
 def _cover(heights: Floats, triangle: Floats) -> None:
-    """The centre of the first tile is at 0, 0. A tile is clear of a triangle if it is wholly beyond one edge."""
+    """Raises the tiles that a triangle touches to its height.
+
+    The centre of the first tile is at 0, 0. A tile does not touch the triangle if it lies wholly beyond one edge.
+    """
     sides = np.roll(triangle, -1, axis=0) - triangle
     across, down, up = np.cross(sides[0], sides[1])
     if up == 0:
@@ -44,7 +49,7 @@ def _cover(heights: Floats, triangle: Floats) -> None:
 
 
 def filled(heights: Floats) -> Floats:
-    """Each NaN takes a height from along its row or column, so that a hole is not drawn as a pit."""
+    """Fills each NaN with a height from its row or column, so that a hole is not drawn as a pit."""
     for _ in range(4):
         known = np.maximum.accumulate(np.where(np.isnan(heights), 0, np.arange(heights.shape[1])), axis=1)
         heights = np.rot90(np.take_along_axis(heights, known, axis=1))

@@ -13,17 +13,17 @@ from pathviz.formats.trace.table.layout import layout_of
 from pathviz.formats.trace.trace import Trace as Trace
 from pathviz.formats.trace.tracks import TrackFile
 
-_OPENING = 1 << 16  # letters, by which a file's kind is told
+_START_LENGTH = 1 << 16  # letters, by which a file's kind is told
 
 
-def _opening_of(path: Path) -> str:
+def _start_of(path: Path) -> str:
     with open_text(path) as (file, _):
-        return file.read(_OPENING).lstrip()
+        return file.read(_START_LENGTH).lstrip()
 
 
 def looks_like_trace(path: Path) -> bool:
     try:
-        text = _opening_of(path)
+        text = _start_of(path)
     except CutOffTraceError:
         return True
     has_header = text.startswith("{") and '"pathviz_trace"' in text.partition("\n")[0]
@@ -37,10 +37,13 @@ def read_trace(path: Path) -> Trace:
 def read_trace_with_choices(
     path: Path, options: MapOptions, accept_guesses: bool = False
 ) -> tuple[Trace, Choices | None]:
-    """Only a table has choices. One whose reading is a guess is refused, unless `accept_guesses` is given."""
+    """Reads a trace, and for a CSV table also returns how it was interpreted.
+
+    A table that needs a guess is refused, unless `accept_guesses` is true.
+    """
     layout, notices = None, list[str]()
     with suppress(CutOffTraceError):
-        layout = layout_of(path, _opening_of(path))
+        layout = layout_of(path, _start_of(path))
     if layout is None:
         options.check(path, "a trace")
         return _assembled(path, (parse_line(path, number, text) for number, text in text_lines(path)), notices), None

@@ -19,58 +19,58 @@ from pathviz.world.ground import Domain, Ground, Point, Rect
 
 ACTS = {"reach": Act.REACH, "expand": Act.EXPAND, "close": Act.CLOSE, "end": Act.END, "fail": Act.OTHER}
 _REMEMBERED = 200_000  # ids of searches, and of paths
-_MOST_SLICED = 1000  # at once
+_MOST_SLICED = 1000  # sliced searches that may be in progress at one time
 _NOWHERE = (math.nan, math.nan)
 
 
 @dataclass(eq=False)
-class _Search:
+class _PendingSearch:
     record: SearchRecord
     goal: Rect | None
-    promise: tuple[Algorithm, float]
+    algorithm: tuple[Algorithm, float]  # and its weight
     nodes: list[tuple[float, ...]] = field(default_factory=list)
 
 
 class TraceSearches:
-    """A search takes nodes until its frame is complete; a sliced one, until it ends."""
+    """Collects searches and their nodes. A search takes nodes until its frame ends, and a sliced one until it ends."""
 
     def __init__(self, timeline: Timeline, places: Places) -> None:
         self._timeline, self._places = timeline, places
-        self._waiting: list[_Search] = []  # for their frame
-        self._open: dict[str, _Search] = {}  # those, by their ids
-        self._sliced: dict[str, _Search] = {}
+        self._waiting: list[_PendingSearch] = []  # searches that will join the next frame
+        self._open: dict[str, _PendingSearch] = {}  # the waiting searches, by id
+        self._sliced: dict[str, _PendingSearch] = {}
         self._numbers: LRUCache[str, int] = LRUCache(_REMEMBERED)
         self._paths: LRUCache[str, int] = LRUCache(_REMEMBERED)
         self._latest, self._nodes_held = "", 0
-        self.has_strays = False  # nodes of no search that is open
+        self.has_orphan_nodes = False  # nodes of no search that is open
 
     def add(self, line: TraceLine, time: float, unit: int, others: tuple[int, ...], query: Query | None) -> None:
-        ends = [self._end(line, key) if key in line else None for key in ("from", "to")]
+        ends = [self._end_point(line, key) if key in line else None for key in ("from", "to")]
         if query is not None:
             ends = [query.start, query.goal.centre]
         expansions = int(line.real("expansions", low=0)) if "expansions" in line else None
         record = SearchRecord(time, unit, ends[0], ends[1], others, line.text("outcome"), expansions, query)
-        search = _Search(record, Rect(*map(math.floor, ends[1])) if ends[1] else None, _promise_of(line))
+        search = _PendingSearch(record, Rect(*map(math.floor, ends[1])) if ends[1] else None, _algorithm_of(line))
         name = self._latest = line.text("search_id")
-        self._give_up(name, time)
+        self._end_sliced(name, time)
         if not line.flag("sliced"):
             self._queue(name, search)
             return
         self._sliced[name] = search
         if len(self._sliced) > _MOST_SLICED:
-            self._give_up(next(iter(self._sliced)), time)
+            self._end_sliced(next(iter(self._sliced)), time)
 
-    def _end(self, line: TraceLine, key: str) -> Point:
-        """A whole number is a tile, which stands for its centre."""
+    def _end_point(self, line: TraceLine, key: str) -> Point:
+        """Returns a search's start or goal. Whole numbers name a tile, and so mean its centre."""
         (x, y), is_tile = self._places.tile(line, key), all(part.is_integer() for part in line.point(key))
         return (x + 0.5, y + 0.5) if is_tile else (x, y + self._places.space.flip)
 
-    def _queue(self, name: str, search: _Search) -> None:
+    def _queue(self, name: str, search: _PendingSearch) -> None:
         self._numbers[name], self._open[name] = len(self._timeline.searches) + len(self._waiting), search
         self._waiting.append(search)
 
-    def _give_up(self, name: str, time: float) -> None:
-        """A sliced search is over."""
+    def _end_sliced(self, name: str, time: float) -> None:
+        """Ends the sliced search of this name, if there is one, so that it joins the next frame."""
         if (search := self._sliced.pop(name, None)) is not None:
             search.record = replace(search.record, time=time)
             self._queue(name, search)
@@ -78,7 +78,7 @@ class TraceSearches:
     def add_node(self, line: TraceLine, time: float) -> None:
         name, act = line.text("search_id", self._latest), line.choice("act", ACTS)
         if (search := self._sliced.get(name) or self._open.get(name)) is None:
-            self.has_strays = True
+            self.has_orphan_nodes = True
             return
         at = _NOWHERE if act == "fail" else self._places.tile(line, "at")
         parent = self._places.tile(line, "parent") if "parent" in line else _NOWHERE
@@ -90,12 +90,12 @@ class TraceSearches:
         if act in ("end", "fail"):
             outcome = search.record.outcome or (SearchOutcome.FOUND if act == "end" else "failed")
             search.record = replace(search.record, outcome=outcome)
-            self._give_up(name, time)
+            self._end_sliced(name, time)
 
     def publish(self, time: float, is_last: bool) -> int:
-        """Returns how many nodes that added to the timeline."""
+        """Adds the finished searches to the timeline, and returns how many nodes they have."""
         for name in list(self._sliced) if is_last else ():
-            self._give_up(name, time)
+            self._end_sliced(name, time)
         count = sum(len(search.nodes) for search in self._waiting)
         for search in self._waiting:
             self._timeline.searches.append(_with_nodes(search) if search.nodes else search.record)
@@ -103,20 +103,22 @@ class TraceSearches:
         return count
 
     def path(self, line: TraceLine, time: float) -> int:
-        """The number of the path that a line gives or names, or NONE."""
+        """Returns the number of the path that a line gives or names, or NONE."""
         waypoints, raw = (self._places.points(line.table(key, 2, 3))[:, :2] for key in ("waypoints", "raw"))
         if not len(waypoints):
             return self._paths.get(line.text("path_id"), NONE)
-        self._give_up(line.text("search_id"), time) if "search_id" in line else None
-        search = self._numbers.get(line.text("search_id"), NONE) if "search_id" in line else NONE
+        search = NONE
+        if "search_id" in line:
+            self._end_sliced(line.text("search_id"), time)
+            search = self._numbers.get(line.text("search_id"), NONE)
         self._timeline.paths.append(PathRecord(time, waypoints, raw, search))
         if "path_id" in line:
             self._paths[line.text("path_id")] = len(self._timeline.paths) - 1
         return len(self._timeline.paths) - 1
 
 
-def _promise_of(line: TraceLine) -> tuple[Algorithm, float]:
-    """An algorithm that we do not know is held to what A* promises."""
+def _algorithm_of(line: TraceLine) -> tuple[Algorithm, float]:
+    """Returns a search's algorithm and weight. An unknown algorithm is judged as if it were A*."""
     algorithm = ALGORITHMS.get(line.text("algorithm"), Algorithm.ASTAR)
     return algorithm, _weight_of(line) if algorithm is Algorithm.WEIGHTED else 1
 
@@ -127,19 +129,19 @@ def _weight_of(line: TraceLine) -> float:
     return weight
 
 
-def _with_nodes(search: _Search) -> SearchRecord:
+def _with_nodes(search: _PendingSearch) -> SearchRecord:
     events, record = NodeEvent.table(len(search.nodes)), search.record
     events[:] = search.nodes
     if (events["act"] == Act.OTHER).all():
         return record
     expansions = int(np.count_nonzero(events["act"] == Act.EXPAND)) if record.expansions is None else record.expansions
     return replace(
-        record, expansions=expansions, nodes=NodeLog(events, search.goal or evident_goal(events), *search.promise)
+        record, expansions=expansions, nodes=NodeLog(events, search.goal or evident_goal(events), *search.algorithm)
     )
 
 
 def query_of(line: TraceLine, ground: Ground) -> Query:
-    """That of one of our own searches."""
+    """Reads the query of a search in a trace that our own engine wrote."""
     given = line.part("query")
     start, goal, radius = given.point("start"), given.rect("goal"), given.real("radius")
     domain = Domain.WATER if given.text("domain") == "water" else Domain.LAND

@@ -10,10 +10,10 @@ _MOST_DIFFERENT = 8  # if over one tile in this many differs, a whole copy is sm
 
 
 class TileEdits:
-    """It keeps the map's arrays and changes them in place, so that an edit costs only its own tiles."""
+    """A map that is being edited. Its arrays are changed in place, so that an edit costs only its own tiles."""
 
     def __init__(self, terrain: Terrain, costs: Bytes | None = None) -> None:
-        """`costs` are those that the trace gave. A terrain drops its costs if they are the same everywhere."""
+        """Starts from a whole map. `costs` are the trace's own, because a terrain drops costs that are all equal."""
         self._terrain, self.shape, self.height_step = terrain, terrain.tiles.shape, terrain.height_step
         self._layers = {name: layer.copy() for name, layer in layers_of(terrain).items()}
         self._even_costs = costs if terrain.costs is None else None
@@ -35,11 +35,8 @@ class TileEdits:
     def take_whole(self, terrain: Terrain, costs: Bytes | None) -> bool:
         """Takes in a map that was given again, as an edit. Returns False if it is too different for that."""
         layers = layers_of(terrain)
-        if (terrain.tiles.shape, terrain.height_step, layers.keys()) != (
-            self.shape,
-            self.height_step,
-            self._layers.keys(),
-        ):
+        is_same_size = terrain.tiles.shape == self.shape and terrain.height_step == self.height_step
+        if not is_same_size or layers.keys() != self._layers.keys():
             return False
         differing = sum(np.count_nonzero(layer != self._layers[name]) for name, layer in layers.items())
         if differing > terrain.tiles.size / _MOST_DIFFERENT:

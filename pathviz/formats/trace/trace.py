@@ -1,4 +1,4 @@
-"""A trace that has been read, or is being: an archive, with what its engine says of itself."""
+"""A trace as an archive, together with what the trace says about its engine."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,12 +15,12 @@ from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Rect
 
-PARAMETER = "parameter "  # before a parameter's name, in a reading
+PARAMETER = "parameter "  # the prefix of a parameter's name in a `GameValue`
 _FAR = 1e20
 
 
 class GameParameter(NamedTuple):
-    """One of a game's parameters."""
+    """A parameter that a traced game declares."""
 
     value: float  # the latest; a bool for a switch
     low: float | None = None
@@ -43,7 +43,7 @@ class Trace(Archive):
     about: str = ""
     is_converted: bool = False  # it was read from a recording
     notices: tuple[str, ...] = ()
-    visited: Rect | None = None  # by its units
+    visited: Rect | None = None  # the bounding box of all its units' positions
     parameters: dict[str, GameParameter] = field(default_factory=dict)  # it is replaced, and never changed
 
     @staticmethod
@@ -53,7 +53,7 @@ class Trace(Archive):
 
     @staticmethod
     def blank(path: Path, about: str) -> "Trace":
-        """One frame of nothing, to show while a run is awaited."""
+        """Returns a trace with one empty frame, to show while waiting for a run."""
         timeline = Timeline("none yet")
         timeline.append(Frame(0, unknown_rows(0)))
         return Trace.empty(path, timeline, about)

@@ -1,4 +1,4 @@
-"""A table of time, id, x and y, told as the lines of a trace."""
+"""Converts a CSV table of time, id, x and y into the lines of a trace."""
 
 import math
 import re
@@ -13,17 +13,17 @@ from pathviz.errors import error_at, quoted
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.trace.lines import CutOffTraceError, TraceLine, text_lines
 from pathviz.formats.trace.table.cells import is_comment, number_in, seconds_in, split_cells
-from pathviz.formats.trace.table.layout import Layout
+from pathviz.formats.trace.table.layout import TableLayout
 from pathviz.formats.trace.table.reading import clock_column, decide, stated_options
-from pathviz.formats.trace.table.sample import Sample
-from pathviz.formats.trace.table.titles import AXES, GOALS, KNOWN, OF_A_UNIT, PER_METRE
+from pathviz.formats.trace.table.sample import RowSample
+from pathviz.formats.trace.table.titles import AXES, GOALS, KNOWN, PER_METRE, UNIT_COLUMNS
 
-_NOT_IN_FRAMES = ("", "id", "state", "time", "tick", *OF_A_UNIT, *GOALS)
+_NOT_IN_FRAMES = ("", "id", "state", "time", "tick", *UNIT_COLUMNS, *GOALS)
 
 
-class _Row(NamedTuple):
+class _TrackRow(NamedTuple):
     time: float
-    number: int  # of its line
+    number: int  # the line number
     cells: list[str]
 
 
@@ -34,28 +34,30 @@ class TrackFile:
     are in order. `lines` reads it again.
     """
 
-    def __init__(self, path: Path, layout: Layout, options: MapOptions, notices: list[str]) -> None:
+    def __init__(self, path: Path, layout: TableLayout, options: MapOptions, notices: list[str]) -> None:
         self._path, self._layout, self._notices = path, layout, notices
         options, names = stated_options(path, layout, options), layout.names
         self._clock = clock_column(path, layout, options)
         if twice := [name for name in names if name and names.count(name) > 1]:
             raise error_at(path, None, f"two columns are {quoted(twice[0])}")
-        self._at, self._scales = {name: i for i, name in enumerate(names) if name}, _scales(layout)
+        self._column_of, self._scales = {name: i for i, name in enumerate(names) if name}, _scales(layout)
         kinds = zip(names, layout.is_numeric, strict=True)
         self._columns = [
             name for name, is_numeric in kinds if (is_numeric or name in KNOWN) and name not in _NOT_IN_FRAMES
         ]
         self._last_seen: dict[str, float] = {}
         self._is_in_order, self._count = True, 0
-        sample = Sample(self._time_and_place)
-        start = self._survey(sample)
+        sample = RowSample(self._time_and_place)
+        start = self._scan(sample)
         self._plane, self._timing, self._tile_size, self.choices = decide(
             path, layout, options, start, sample.places(), sample.tracks()
         )
-        second_goal = next((name for name in (f"goal_{self._plane[1]}", *GOALS[1:]) if name in self._at), "goal_y")
+        second_goal = next(
+            (name for name in (f"goal_{self._plane[1]}", *GOALS[1:]) if name in self._column_of), "goal_y"
+        )
         self._goal = ("goal_x", second_goal)
 
-    def _survey(self, sample: Sample[_Row]) -> float:
+    def _scan(self, sample: RowSample[_TrackRow]) -> float:
         """Reads the table for the first time, and returns its earliest time."""
         last_seen, earliest, latest = self._last_seen, math.inf, -math.inf
         with suppress(CutOffTraceError):
@@ -73,15 +75,15 @@ class TrackFile:
             raise error_at(self._path, None, "this table has no rows")
         return earliest
 
-    def _time_and_place(self, row: _Row) -> list[float]:
-        return [row.time, *(self._number(row, axis) if axis in self._at else 0 for axis in AXES)]
+    def _time_and_place(self, row: _TrackRow) -> list[float]:
+        return [row.time, *(self._number(row, axis) if axis in self._column_of else 0 for axis in AXES)]
 
     def lines(self) -> Iterator[TraceLine]:
         yield self._header()
-        end, told = max(self._last_seen.values()), dict[str, dict[str, Any]]()
+        end, known = max(self._last_seen.values()), dict[str, dict[str, Any]]()
         rows = self._rows(self._count)
-        for time, at_once in groupby(rows if self._is_in_order else sorted(rows), lambda row: row.time):
-            yield from self._moment(list(at_once), self._when(time), told, self._last_seen if time < end else {})
+        for time, same_time in groupby(rows if self._is_in_order else sorted(rows), lambda row: row.time):
+            yield from self._lines_at(list(same_time), self._when(time), known, self._last_seen if time < end else {})
 
     def _when(self, time: float) -> dict[str, float]:
         clock = self._timing
@@ -98,10 +100,10 @@ class TrackFile:
             header["tile_size"] = self._tile_size
         return TraceLine(self._path, 1, header | {"plane": self._plane, "columns": ["id", *self._columns]})
 
-    def _rows(self, count: int | None = None) -> Iterator[_Row]:
-        """On the second reading it stops at the count of the first."""
+    def _rows(self, count: int | None = None) -> Iterator[_TrackRow]:
+        """Yields the rows. The second reading stops at the `count` of the first, in case the file has grown."""
         layout, width = self._layout, len(self._layout.columns)
-        last_needed = max(self._at[name] for name in ("id", self._clock, *AXES) if name in self._at)
+        last_needed = max(self._column_of[name] for name in ("id", self._clock, *AXES) if name in self._column_of)
         for index, (number, text) in enumerate(text_lines(self._path)):
             cells = split_cells(text, layout.separator)
             if index < layout.skipped or not any(cells) or ("#" in text and is_comment(text)):
@@ -111,14 +113,14 @@ class TrackFile:
                 return
             if len(cells) <= last_needed or any(cells[width:]):
                 raise error_at(self._path, number, f"this row has {len(cells)} values, and the titles {width}")
-            row = _Row(0, number, cells + [""] * (width - len(cells)))
-            yield _Row(self._time(row), number, row.cells)
+            row = _TrackRow(0, number, cells + [""] * (width - len(cells)))
+            yield _TrackRow(self._time(row), number, row.cells)
             if count is not None and (count := count - 1) == 0:
                 return
 
-    def _time(self, row: _Row) -> float:
+    def _time(self, row: _TrackRow) -> float:
         if self._layout.has_clock_times and self._clock == "time":
-            if (seconds := seconds_in(cell := row.cells[self._at["time"]])) is None:
+            if (seconds := seconds_in(cell := row.cells[self._column_of["time"]])) is None:
                 raise error_at(
                     self._path, row.number, f"the time should be written as in the first row, not {quoted(cell)}"
                 )
@@ -127,13 +129,13 @@ class TrackFile:
             raise error_at(self._path, row.number, f"this row has no {self._clock}")
         return time
 
-    def _id(self, row: _Row) -> str:
-        if not (name := row.cells[self._at["id"]]):
+    def _id(self, row: _TrackRow) -> str:
+        if not (name := row.cells[self._column_of["id"]]):
             raise error_at(self._path, row.number, "this row has no id")
         return name if name.isdigit() else re.sub(r"^(-?\d+)[.,]0+$", r"\1", name)
 
-    def _number(self, row: _Row, name: str) -> float:
-        cell = row.cells[self._at[name]] if name in self._at else ""
+    def _number(self, row: _TrackRow, name: str) -> float:
+        cell = row.cells[self._column_of[name]] if name in self._column_of else ""
         if "," in cell and self._layout.separator == "," and re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell):
             raise error_at(
                 self._path,
@@ -144,14 +146,18 @@ class TrackFile:
             raise error_at(self._path, row.number, f"the {name} should be a number, not {quoted(cell)}")
         return number * self._scales[name] if name in self._scales else number
 
-    def _moment(
-        self, rows: list[_Row], when: dict[str, float], told: dict[str, dict[str, Any]], last_seen: dict[str, float]
+    def _lines_at(
+        self,
+        rows: list[_TrackRow],
+        when: dict[str, float],
+        known: dict[str, dict[str, Any]],
+        last_seen: dict[str, float],
     ) -> Iterator[TraceLine]:
-        """`told` has the last order and state of each unit on the map."""
-        names, has_news = [*map(self._id, rows)], bool(self._at.keys() & {"goal_x", "state"})
+        """Yields the lines for the rows of one time. `known` has the last order and state of each unit on the map."""
+        names, has_event_columns = [*map(self._id, rows)], bool(self._column_of.keys() & {"goal_x", "state"})
         for name, row in zip(names, rows, strict=True):
-            if name not in told or has_news:
-                events = self._news(row, told.get(name), told.setdefault(name, {}))
+            if name not in known or has_event_columns:
+                events = self._unit_events(row, known.get(name), known.setdefault(name, {}))
                 yield from (TraceLine(self._path, row.number, {**event, **when, "id": name}) for event in events)
         units = [
             [name, *(self._number(row, column) for column in self._columns)]
@@ -159,26 +165,31 @@ class TrackFile:
         ]
         yield TraceLine(self._path, rows[0].number, {"e": "frame", **when, "units": units})
         for name in dict.fromkeys(name for name in names if last_seen.get(name) == rows[0].time):
-            del told[name]
+            del known[name]
             yield TraceLine(self._path, rows[0].number, {"e": "remove", "id": name})
 
-    def _news(self, row: _Row, before: dict[str, Any] | None, told: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    def _unit_events(
+        self, row: _TrackRow, before: dict[str, Any] | None, known: dict[str, Any]
+    ) -> Iterator[dict[str, Any]]:
         if before is None:
-            facts = {key: row.cells[self._at[key]] for key in OF_A_UNIT if key in self._at and row.cells[self._at[key]]}
+            facts = {
+                key: row.cells[self._column_of[key]]
+                for key in UNIT_COLUMNS
+                if key in self._column_of and row.cells[self._column_of[key]]
+            }
             at = [self._number(row, axis) for axis in self._plane]
             yield {"e": "spawn", "at": at, "radius": self._number(row, "radius"), **facts}
         goal = [self._number(row, name) for name in self._goal]
         latest: dict[str, Any] = {"goal": None if math.isnan(sum(goal)) else goal}
-        latest |= (
-            {"state": row.cells[self._at["state"]]} if "state" in self._at and row.cells[self._at["state"]] else {}
-        )
+        if "state" in self._column_of and (state := row.cells[self._column_of["state"]]):
+            latest["state"] = state
         for key, value in latest.items():
-            if value != told.get(key):
-                told[key] = value
+            if value != known.get(key):
+                known[key] = value
                 yield {"e": "order" if key == "goal" else key, key: value}
 
 
-def _scales(layout: Layout) -> dict[str, float]:
+def _scales(layout: TableLayout) -> dict[str, float]:
     """Returns the factors that turn degrees into radians, and each length into the unit of x."""
     scales, of_x = {}, layout.unit_of("x")
     for name, unit, _ in layout.columns:

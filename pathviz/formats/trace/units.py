@@ -1,4 +1,4 @@
-"""The units of a trace as it is read: who is on the map, and the latest that is known of each."""
+"""The units of a trace that is being read: which are on the map, and the latest state of each."""
 
 import math
 from contextlib import suppress
@@ -18,7 +18,7 @@ _UNKNOWN = unknown_rows(1)
 
 
 class TraceUnits:
-    """A unit whose place is not yet known is in no frame."""
+    """The rows of a trace's units. A unit is left out of the frames until its place is known."""
 
     def __init__(self, header: TraceLine, places: Places) -> None:
         space, self._places = places.space, places
@@ -32,25 +32,25 @@ class TraceUnits:
         self._fields = {"x": "x", space.plane[1]: "y", space.up: "z", "radius": "radius", "facing": "facing"}
         self._plotted = [name for name in self.columns if name not in ("id", *self._fields)]
         self._values = np.zeros((0, len(self._plotted)))
-        self._numbers: dict[str, int] = {}  # of those on the map, by their ids
+        self._numbers: dict[str, int] = {}  # the number of each unit on the map, by its id
         self._leaving: list[int] = []  # removed since the last frame
         self._left: dict[str, int] = {}  # the same, by their ids
-        self._doubted: set[str] = set()  # those that a reset has yet to give again
-        self._on_map: Array | None = None  # in order
-        self._last_ids: tuple[list[Any], Array] | None = None  # of the frame before, and their numbers
+        self._awaiting_respawn: set[str] = set()  # units not yet spawned again after a reset
+        self._on_map: Array | None = None  # the sorted numbers of the units on the map
+        self._last_ids: tuple[list[Any], Array] | None = None  # the previous frame's ids, and their numbers
         self._count = 0
 
     def __len__(self) -> int:
         return len(self._numbers) + len(self._leaving)
 
     def add(self, line: TraceLine) -> tuple[UnitRow, bool]:
-        """Its row, and whether it is new."""
-        if (name := line.name("id")) in self._doubted:
-            self._doubted.remove(name)
-            return self._forget(self._numbers[name]), False
+        """Spawns a unit. Returns its row, and whether it is new and not one that is spawned again after a reset."""
+        if (name := line.name("id")) in self._awaiting_respawn:
+            self._awaiting_respawn.remove(name)
+            return self._reset_row(self._numbers[name]), False
         if name in self._numbers:
             raise line.error(f"unit {quoted(name)} is spawned again without a remove")
-        if len(self._numbers) - len(self._doubted) == limits.UNITS:
+        if len(self._numbers) - len(self._awaiting_respawn) == limits.UNITS:
             raise line.error(f"there are more than {limits.UNITS:,} units on the map")
         if self._count == limits.TRACE_UNITS:
             raise line.error(f"there are more than {limits.TRACE_UNITS:,} units in all")
@@ -59,9 +59,9 @@ class TraceUnits:
             self._values = np.pad(self._values, ((0, more), (0, 0)), constant_values=np.nan)
         self._numbers[name], self._count, self._last_ids = self._count, self._count + 1, None
         self._on_map = None
-        return self._forget(self._count - 1), True
+        return self._reset_row(self._count - 1), True
 
-    def _forget(self, number: int) -> UnitRow:
+    def _reset_row(self, number: int) -> UnitRow:
         self.rows[number] = _UNKNOWN[0]
         self.rows[number].id = number
         return self.rows[number]
@@ -71,14 +71,14 @@ class TraceUnits:
         if (name := line.name("id")) in self._numbers:
             self._left[name] = self._numbers.pop(name)
             self._leaving.append(self._left[name])
-            self._doubted.discard(name)
+            self._awaiting_respawn.discard(name)
 
-    def doubt(self) -> None:
-        """Those that are not spawned again before the next frame are gone."""
-        self._doubted = set(self._numbers)
+    def expect_respawns(self) -> None:
+        """Starts a reset: a unit that is not spawned again before the next frame is gone."""
+        self._awaiting_respawn = set(self._numbers)
 
     def number(self, value: Any) -> int:
-        """NONE if no such unit is on the map."""
+        """Returns the number of the unit with this id, or NONE if it is not on the map."""
         name = name_of(value)
         return NONE if name is None else self._numbers.get(name, self._left.get(name, NONE))
 
@@ -99,7 +99,7 @@ class TraceUnits:
                 self.rows[self._fields[name]][rows] = self._converted(self._fields[name], values)
             elif name != "id":
                 self._values[rows, self._plotted.index(name)] = values
-        self._drop(self._doubted)
+        self._drop(self._awaiting_respawn)
 
     def _drop(self, names: set[str]) -> None:
         while names:
@@ -139,7 +139,7 @@ class TraceUnits:
         return self._last_ids[1]
 
     def snapshot(self) -> tuple[Table[UnitRow], dict[str, Array]]:
-        """The rows and plotted values of a frame. Those who were removed are in this one, and then gone."""
+        """Returns the rows and the plotted values of a frame. A removed unit is in this frame, but not in the next."""
         if self._on_map is None:
             self._on_map = np.array(sorted([*self._numbers.values(), *self._leaving]), np.int64)
         present = self._on_map[~np.isnan(self.rows["x"][self._on_map] + self.rows["y"][self._on_map])]

@@ -28,7 +28,7 @@ _PLACES = 5  # decimals: all that fixed point has
 
 @contextmanager
 def trace_writer(path: Output, timeline: Timeline, **header: Any) -> Iterator["TraceWriter"]:
-    """It is gzipped if the name ends in .gz."""
+    """Gives a writer for a trace file, which is gzipped if its name ends in .gz."""
     with replacing(path) as partial, partial.open("wb") as file:
         stream: Any = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix.lower() == ".gz" else file
         with io.TextIOWrapper(stream, "utf-8", newline="\n") as text:
@@ -36,7 +36,7 @@ def trace_writer(path: Output, timeline: Timeline, **header: Any) -> Iterator["T
 
 
 class TraceWriter:
-    """For a timeline that has ticks and whose units' ids are their numbers."""
+    """Writes frames as trace lines. The timeline must have ticks, and its units' ids must be their numbers."""
 
     def __init__(self, file: IO[str], timeline: Timeline, header: dict[str, Any]) -> None:
         self._file, self._timeline = file, timeline
@@ -68,14 +68,16 @@ class TraceWriter:
             self._line({"e": "", "tick": self._tick} | fields_of(event))
         for row in units[_changed(units, before, "goal_x", "goal_y", "target", "goal_range")]:
             goal = {"goal": _point(row.goal_x, row.goal_y)} if row.target == NONE else {"target": int(row.target)}
-            self._event("order", id=int(row.id), **goal, **_known(range=_number(row.goal_range)))
+            self._event("order", id=int(row.id), **goal, **_without_none(range=_number(row.goal_range)))
         self._write_paths(units, before)
         for row in units[_changed(units, before, "marks")]:
             self._event("marks", id=int(row.id), marks=[name for name, mark in MARKS.items() if row.marks & mark])
         self._write_notes(frame)
         for row in units[_changed(units, before, "state", "why", "blocked_by")]:
             state, why = State(row.state).name.lower(), self._timeline.text(row.why)
-            self._event("state", id=int(row.id), state=state, why=why, **_known(blocked_by=_index(row.blocked_by)))
+            self._event(
+                "state", id=int(row.id), state=state, why=why, **_without_none(blocked_by=_index(row.blocked_by))
+            )
         for unit in units["id"][units["is_leaving"] != 0].tolist():
             self._event("remove", id=unit)
         self._before = frame
@@ -90,13 +92,12 @@ class TraceWriter:
             self._before.ground is None or frame.ground.terrain is not self._before.ground.terrain
         ):
             terrain = frame.ground.terrain
-            heights = (
-                {}
-                if terrain.levels is None
-                else {"heights": format_rows(terrain.levels, DIGITS), "height_step": terrain.height_step}
-            )
-            costs = {} if terrain.costs is None else {"costs": format_rows(terrain.costs, DIGITS)}
-            self._event("map", rows=format_rows(terrain.tiles, TILES), **heights, **costs)
+            layers: dict[str, Any] = {"rows": format_rows(terrain.tiles, TILES)}
+            if terrain.levels is not None:
+                layers |= {"heights": format_rows(terrain.levels, DIGITS), "height_step": terrain.height_step}
+            if terrain.costs is not None:
+                layers["costs"] = format_rows(terrain.costs, DIGITS)
+            self._event("map", **layers)
         if frame.buildings is not self._before.buildings:
             for name, rect in self._before.buildings.items():
                 if frame.buildings.get(name) != rect:
@@ -104,7 +105,7 @@ class TraceWriter:
             for name, rect in frame.buildings.items():
                 if self._before.buildings.get(name) != rect:
                     teams = sorted(map(int, frame.ground.gates.get(name, ()))) if frame.ground else []
-                    self._event("build", id=name, rect=rect, **_known(passable_by=teams or None))
+                    self._event("build", id=name, rect=rect, **_without_none(passable_by=teams or None))
 
     def _write_spawn(self, row: UnitRow) -> None:
         info = self._timeline.roster[row.id]
@@ -132,7 +133,9 @@ class TraceWriter:
                 for key, point in (("from", search.start), ("to", search.goal))
                 if point
             }
-            details = _known(units=search.others or None, expansions=search.expansions, query=_query(search.query))
+            details = _without_none(
+                units=search.others or None, expansions=search.expansions, query=_query(search.query)
+            )
             self._event(
                 "search", search_id=self._searches_written, id=search.unit, **ends, outcome=search.outcome, **details
             )
@@ -145,17 +148,21 @@ class TraceWriter:
             if path != NONE and path not in self._paths_written:
                 self._paths_written.add(path)
                 points = {"waypoints": paths[path].waypoints.tolist(), "raw": paths[path].raw.tolist()}
-                details = points | _known(search_id=_index(paths[path].search))
+                details = points | _without_none(search_id=_index(paths[path].search))
             self._event("path", id=int(row.id), path_id=_index(path), **details)
         for row in units[_changed(units, before, "path", "waypoint", "via_x", "via_y") & (units["path"] != NONE)]:
-            self._event("waypoint", id=int(row.id), index=int(row.waypoint), **_known(via=_point(row.via_x, row.via_y)))
+            self._event(
+                "waypoint", id=int(row.id), index=int(row.waypoint), **_without_none(via=_point(row.via_x, row.via_y))
+            )
 
     def _write_notes(self, frame: Frame) -> None:
         for event in frame.events[frame.events["kind"] != EventKind.STATE]:
             on = None if event.kind == EventKind.NOTE else EventKind(event.kind).name.lower()
             self._event(
                 "note",
-                **_known(id=_index(event.unit), on=on, text=self._timeline.text(event.why), other=_index(event.other)),
+                **_without_none(
+                    id=_index(event.unit), on=on, text=self._timeline.text(event.why), other=_index(event.other)
+                ),
             )
 
     def _event(self, kind: str, **fields: Any) -> None:
@@ -173,7 +180,7 @@ def _changed(now: Table[UnitRow], before: Table[UnitRow], *columns: str) -> Arra
     return changed
 
 
-def _known(**fields: Any) -> dict[str, Any]:
+def _without_none(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
 
 

@@ -23,7 +23,7 @@ _INDENT = 2
 _COMMENT = re.compile(r"\s*#.*")
 
 
-class _Wanted(NamedTuple):
+class _NewEntry(NamedTuple):
     """An entry of the new document."""
 
     old: int | None  # the number of the entry whose text it takes over
@@ -33,10 +33,10 @@ class _Wanted(NamedTuple):
 
 def edited(text: str, root: YamlNode, wanted: Any) -> str:
     """Returns the text with these values. Keys keep the text's order, except in an OrderedDict."""
-    return text[: root.start] + _Editor(text, root).value(root, wanted) + text[root.end :]
+    return text[: root.start] + _YamlEditor(text, root).value(root, wanted) + text[root.end :]
 
 
-class _Editor:
+class _YamlEditor:
     def __init__(self, text: str, root: YamlNode) -> None:
         self._text, self._root = text, root
         self._anchors: dict[str | None, Any] = {}  # the values of those that have been written so far
@@ -58,14 +58,14 @@ class _Editor:
             self._anchors[node.anchor] = wanted
         return new
 
-    def _keys(self, node: YamlNode, wanted: dict[str, Any]) -> list[_Wanted]:
+    def _keys(self, node: YamlNode, wanted: dict[str, Any]) -> list[_NewEntry]:
         """Matches the wanted keys with the mapping's entries. A new key with a removed key's value is a renaming."""
         numbers = {entry.name: number for number, entry in enumerate(node.entries)}
         kept = []
         if (merge := numbers.pop(MERGE_KEY, None)) is not None:
             sources = self._current(node.entries[merge].value)
             if sources is not None and (inherited := merged(sources)).keys() <= wanted.keys():
-                kept.append(_Wanted(merge, MERGE_KEY, sources))
+                kept.append(_NewEntry(merge, MERGE_KEY, sources))
                 wanted = {
                     name: value
                     for name, value in wanted.items()
@@ -73,7 +73,7 @@ class _Editor:
                 }
         removed = {_key(node.data[name]): number for name, number in numbers.items() if name not in wanted}
         for name, value in wanted.items():
-            kept.append(_Wanted(numbers[name] if name in numbers else removed.pop(_key(value), None), name, value))
+            kept.append(_NewEntry(numbers[name] if name in numbers else removed.pop(_key(value), None), name, value))
         return kept if isinstance(wanted, OrderedDict) else _in_old_order(kept)
 
     def _current(self, node: YamlNode) -> Any:
@@ -83,7 +83,7 @@ class _Editor:
             return None if None in sources else sources
         return self._anchors.get(node.anchor) if node.kind == "alias" else node.data
 
-    def _entry(self, entry: YamlEntry, wanted: _Wanted) -> str:
+    def _entry(self, entry: YamlEntry, wanted: _NewEntry) -> str:
         """Returns an old entry's text, with the wanted name and value."""
         text, node = self._text, entry.value
         head = text[entry.start : node.start]
@@ -94,7 +94,7 @@ class _Editor:
             head += " "
         return head + value + text[node.end : entry.end]
 
-    def _block(self, node: YamlNode, entries: list[_Wanted]) -> str:
+    def _block(self, node: YamlNode, entries: list[_NewEntry]) -> str:
         text, column = self._text, self._column(node.start)
         gaps = [text[one.end : text.rindex("\n", 0, next_one.start)] for one, next_one in pairwise(node.entries)]
         above = ["", *gaps, ""]  # the comment lines and blank lines above each entry, and below the last
@@ -124,7 +124,7 @@ class _Editor:
         is_new_section = parent is self._root and not node.data and isinstance(wanted, dict | list)
         return not is_new_section and not _is_rows(wanted)
 
-    def _restyled(self, parent: YamlNode, entry: YamlEntry, wanted: _Wanted) -> str:
+    def _restyled(self, parent: YamlNode, entry: YamlEntry, wanted: _NewEntry) -> str:
         """Writes an entry anew, with the comments that were on its first line and between its parts."""
         text, node = self._text, entry.value
         after_key = text[entry.key.end if entry.key else entry.start : node.start]
@@ -136,7 +136,7 @@ class _Editor:
             return first + re.sub(r"\s*\n\s*", "  ", comments) + newline + rest
         return first + comments + newline + rest
 
-    def _new_block_entry(self, parent: YamlNode, wanted: _Wanted) -> str:
+    def _new_block_entry(self, parent: YamlNode, wanted: _NewEntry) -> str:
         """Writes an entry in the style of the one before it. A section of the file has a line for each part."""
         lead, value = "-" if wanted.name is None else f"{flow(wanted.name)}:", wanted.value
         is_block = parent is self._root or (parent.entries[-1].value.style == "block" and isinstance(value, dict))
@@ -153,7 +153,7 @@ class _Editor:
             return "- " + "\n".join(parts).replace("\n", margin + "  ")
         return "\n".join([lead, *parts]).replace("\n", margin + " " * self._indent())
 
-    def _flow(self, node: YamlNode, entries: list[_Wanted]) -> str:
+    def _flow(self, node: YamlNode, entries: list[_NewEntry]) -> str:
         text, old = self._text, node.entries
         gaps = [text[one.end : next_one.start] for one, next_one in pairwise(old)]
         opening, closing = text[node.start : old[0].start], text[old[-1].end : node.end - 1]
@@ -185,10 +185,10 @@ class _Editor:
         return next(filter(None, steps), _INDENT)
 
 
-def _items(node: YamlNode, wanted: list[Any]) -> list[_Wanted]:
+def _items(node: YamlNode, wanted: list[Any]) -> list[_NewEntry]:
     """Matches the wanted items with the list's: first those that are equal, and then those that were edited."""
     if len(wanted) == len(node.data) and not any(isinstance(item, dict | list) for item in wanted):
-        return [_Wanted(number, None, item) for number, item in enumerate(wanted)]
+        return [_NewEntry(number, None, item) for number, item in enumerate(wanted)]
     unused: defaultdict[Hashable, deque[int]] = defaultdict(deque)
     for number, item in enumerate(node.data):
         unused[_key(item)].append(number)
@@ -197,7 +197,7 @@ def _items(node: YamlNode, wanted: list[Any]) -> list[_Wanted]:
     for position, item in enumerate(wanted):
         if matches[position] is None:
             matches[position] = _take(left, lambda number, item=item: _is_edit_of(node.data[number], item))
-    return [_Wanted(number, None, item) for number, item in zip(matches, wanted, strict=True)]
+    return [_NewEntry(number, None, item) for number, item in zip(matches, wanted, strict=True)]
 
 
 def _take(numbers: list[int], is_suitable: Callable[..., bool]) -> int | None:
@@ -213,8 +213,8 @@ def _is_edit_of(old: Any, new: Any) -> bool:
     return type(old) is type(new)
 
 
-def _in_old_order(entries: list[_Wanted]) -> list[_Wanted]:
-    """Each new entry follows the one that it follows now."""
+def _in_old_order(entries: list[_NewEntry]) -> list[_NewEntry]:
+    """Sorts the entries into the file's order. A new entry stays after the entry that comes before it."""
     places, latest = [], -1
     for entry in entries:
         latest = latest if entry.old is None else entry.old

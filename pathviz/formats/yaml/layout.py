@@ -1,4 +1,4 @@
-"""Where each value of a YAML document is in its text, as ruamel.yaml's round-trip parser reports it.
+"""Finds where each value of a YAML document is in its text, with ruamel.yaml's round-trip parser.
 
 Only the parser is used. It leaves `no` and `010` as text, so it does not matter that ruamel reads YAML 1.2.
 """
@@ -25,7 +25,7 @@ class YamlNode:
     start: int
     end: int
     data: Any  # as Python values, with aliases and merges resolved
-    anchor: str | None = None  # that it defines, or that an alias refers to
+    anchor: str | None = None  # the anchor that it defines, or that an alias refers to
     style: str = ""  # a scalar's quote, | or >; for a mapping or a list, "flow" or "block"
     entries: list["YamlEntry"] = field(default_factory=list)
 
@@ -34,7 +34,7 @@ class YamlNode:
 class YamlEntry:
     """An item of a list, or a key of a mapping with its value."""
 
-    start: int  # of its key or its dash
+    start: int  # the position of its key or its dash
     end: int  # in block style, the end of its last line, with any comment on that line
     key: YamlNode | None
     value: YamlNode
@@ -47,7 +47,7 @@ class YamlEntry:
 def read_layout(text: str) -> YamlNode:
     """Returns the root of the first document that is not empty. It raises ruamel's YAMLError if the text is bad."""
     stream = YAML(typ="rt").parse(text)
-    reader = _Reader(text, stream)
+    reader = _LayoutReader(text, stream)
     roots = (reader.node(next(stream), 0) for event in stream if isinstance(event, events.DocumentStartEvent))
     return next(root for root in roots if root.data is not None)
 
@@ -65,7 +65,7 @@ def merged(sources: Any) -> dict[str, Any]:
     return {key: value for mapping in reversed(mappings) for key, value in mapping.items()}
 
 
-class _Reader:
+class _LayoutReader:
     def __init__(self, text: str, stream: Iterator[Any]) -> None:
         self._text, self._stream = text, stream
         self._anchors: dict[str, Any] = {}

@@ -24,10 +24,12 @@ _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 @dataclass(slots=True)
 class Value:
+    """A value of a YAML file. Each method returns it as one type, or raises an error that calls it `what`."""
+
     path: Path
     line: int
     content: "str | list[Value] | dict[str, Value] | None"
-    key_line: int = 0  # of the key that it is the value of
+    key_line: int = 0  # the line of its key, if it is in a mapping
     is_block: bool = False  # a text that starts on the line below
     weight: int = 1  # how many values it holds, counting each alias in full
 
@@ -84,7 +86,7 @@ class Value:
         return self.content
 
     def check_format(self, newest: int) -> None:
-        """Of a whole document. It comes before all else, since a newer format may have any keys."""
+        """Refuses a document of a newer format. Call it first, because a newer format may have any keys."""
         version = self.entries("the file").get("format")
         if version is not None and version.integer("format", 1, 10**6) > newest:
             raise version.error(
@@ -92,7 +94,7 @@ class Value:
             )
 
     def fields(self, what: str, known: Collection[str], required: Collection[str] = ()) -> dict[str, "Value"]:
-        """A mapping with only these keys. One whose value is null counts as left out."""
+        """Returns the entries of a mapping that may have only the `known` keys. A null counts as left out."""
         for key, value in self.entries(what).items():
             if key not in known and key.endswith(")"):
                 raise value.error(f"{what} has round brackets; write a point as [x, y]")
@@ -108,7 +110,7 @@ class Value:
 
 def parse_yaml(path: Path, text: str) -> Value:
     try:
-        return _Builder(path, yaml.parse(without_tabs(text), _LOADER)).document()
+        return _ValueBuilder(path, yaml.parse(without_tabs(text), _LOADER)).document()
     except yaml.MarkedYAMLError as error:
         mark, opened = error.problem_mark or error.context_mark, error.context_mark
         context = f" {error.context} that starts on line {opened.line + 1}" if opened and error.context else ""
@@ -125,11 +127,11 @@ def parse_yaml(path: Path, text: str) -> Value:
 
 
 def without_tabs(text: str) -> str:
-    """YAML forbids tabs in indentation and trips on trailing ones, but editors write them."""
+    """Returns the text with spaces for tabs, which editors write but YAML forbids in indentation."""
     return "\n".join(line.rstrip().expandtabs(4) for line in text.split("\n")) if "\t" in text else text
 
 
-class _Builder:
+class _ValueBuilder:
     def __init__(self, path: Path, events: Iterator[Any]) -> None:
         self._path, self._events = path, events
         self._anchors: dict[str, Value] = {}

@@ -1,4 +1,4 @@
-"""What can happen to the lab's network and its peers, at the start or on the way."""
+"""Changes to the simulated network and its peers, at the start of a game or during it."""
 
 from typing import Annotated
 
@@ -10,16 +10,16 @@ LONGEST_FREEZE, MOST_CHATTER = 600_000, 1_000_000  # ms, and bytes
 Id = Annotated[int, Meta(ge=1, le=MOST_PEERS)]
 
 
-class _Change(Struct, frozen=True, omit_defaults=True, tag_field="do"):
+class _NetworkChange(Struct, frozen=True, omit_defaults=True, tag_field="do"):
     pass
 
 
-class Tune(_Change, frozen=True, tag="tune"):
-    """Settings of links, machines and the protocol. With no peer named, it is for all."""
+class Tune(_NetworkChange, frozen=True, tag="tune"):
+    """Changes settings of links, machines or the protocol. If it names no peer, it applies to all."""
 
     values: dict[str, float]
-    condition: str = ""  # that the values go on top of
-    peer: Id | None = None  # its machine, and its links both ways
+    condition: str = ""  # named settings, which `values` override
+    peer: Id | None = None  # applies to this peer's machine, and to its links both ways
     to: Id | None = None  # only the link from the peer to this one
     both_ways: bool = False
 
@@ -28,6 +28,7 @@ class Tune(_Change, frozen=True, tag="tune"):
         return {**(condition_values(self.condition) if self.condition in CONDITIONS else {}), **self.values}
 
     def bears_on(self, sender: int, receiver: int) -> bool:
+        """True if the change applies to the link from the sender to the receiver."""
         if self.to is None:
             return self.peer in (None, sender, receiver)
         return (sender, receiver) == (self.peer, self.to) or (
@@ -35,31 +36,33 @@ class Tune(_Change, frozen=True, tag="tune"):
         )
 
 
-class Partition(_Change, frozen=True, tag="partition"):
-    """It cuts these off from the rest, in place of any partition before. With none, it heals."""
+class Partition(_NetworkChange, frozen=True, tag="partition"):
+    """Cuts these peers off from the rest, and ends any earlier partition. An empty list heals the network."""
 
     peers: tuple[Id, ...]
 
 
-class Crash(_Change, frozen=True, tag="crash"):
-    peer: Id
-
-
-class Leave(_Change, frozen=True, tag="leave"):
-    """With a goodbye."""
+class Crash(_NetworkChange, frozen=True, tag="crash"):
+    """A peer stops without telling the others."""
 
     peer: Id
 
 
-class Freeze(_Change, frozen=True, tag="freeze"):
-    """One slow frame."""
+class Leave(_NetworkChange, frozen=True, tag="leave"):
+    """A peer tells the others that it is leaving, and then stops."""
+
+    peer: Id
+
+
+class Freeze(_NetworkChange, frozen=True, tag="freeze"):
+    """A peer has one frame that takes this much longer."""
 
     peer: Id
     ms: Annotated[float, Meta(ge=0, le=LONGEST_FREEZE)]
 
 
-class Chatter(_Change, frozen=True, tag="chatter"):
-    """A command of this size that does nothing."""
+class Chatter(_NetworkChange, frozen=True, tag="chatter"):
+    """A peer sends a command of this size that does nothing."""
 
     peer: Id
     bytes: Annotated[int, Meta(ge=0, le=MOST_CHATTER)]

@@ -1,4 +1,4 @@
-"""A scenario's network: who plays, over what, and what happens on the way."""
+"""The `network` section of a scenario: the peers, their links, and the events during the game."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,11 +13,11 @@ from pathviz.scenario.network.settings import FEWEST_PEERS, MOST_PEERS, Arrangem
 
 @dataclass(frozen=True)
 class Give:
-    """A player's command."""
+    """A command that a player gives."""
 
     peer: int
     command: Command
-    is_alone: bool = False  # it runs at once on that peer only, which plants a desync
+    is_alone: bool = False  # it runs at once on that peer only, which causes a desync on purpose
 
 
 class ControlKind(StrEnum):
@@ -29,7 +29,7 @@ class ControlKind(StrEnum):
 
 @dataclass(frozen=True)
 class Control:
-    """It travels as a command."""
+    """A pause, resume, step or fork. It is sent to the other peers like a command."""
 
     peer: Id
     verb: ControlKind
@@ -47,7 +47,7 @@ class ScheduledEvent:
 
 @dataclass(frozen=True)
 class Input:
-    """What was done to a run as it went on, while it showed this tick."""
+    """An event that the user caused during a run, and the tick that was on screen then."""
 
     tick: int
     happening: ScheduledEvent
@@ -63,12 +63,13 @@ class Network:
 
     @property
     def highest_peer(self) -> int:
-        """That it names."""
-        deeds = (*self.setup, *(one.what for one in self.events))
-        return max([*map(highest_in, deeds), self.remote.client if self.remote else 0])
+        """The highest peer number that the setup, the events or the remote view name."""
+        actions = (*self.setup, *(one.what for one in self.events))
+        return max([*map(highest_in, actions), self.remote.client if self.remote else 0])
 
 
-def highest_in(deed: Deed) -> int:
-    if isinstance(deed, Partition):
-        return max(deed.peers, default=0)
-    return max(deed.peer or 0, deed.to or 0) if isinstance(deed, Tune) else deed.peer
+def highest_in(action: Deed) -> int:
+    """Returns the highest peer number that an action names, or 0."""
+    if isinstance(action, Partition):
+        return max(action.peers, default=0)
+    return max(action.peer or 0, action.to or 0) if isinstance(action, Tune) else action.peer

@@ -1,4 +1,4 @@
-"""What can be set in the network lab, each declared once. Sliders, YAML, flags, the schema and docs come from here."""
+"""The settings of the network lab, each declared once. Sliders, YAML, flags, the schema and docs come from here."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -37,7 +37,7 @@ def settings_of(kind: Any) -> dict[str, NetworkSetting]:
 
 
 def tuned(settings: Settings, values: Values) -> Settings:
-    """With those of the values that are its own."""
+    """Returns a copy of the settings with these values. A value that belongs to another class is ignored."""
     kind: Any = type(settings)
     given = ((name, one) for name, one in settings_of(kind).items() if name in values)
     own: Any = {name: bool(values[name]) if one.is_switch else values[name] for name, one in given}
@@ -46,7 +46,7 @@ def tuned(settings: Settings, values: Values) -> Settings:
 
 @dataclass(frozen=True)
 class LinkSettings:
-    """One direction of the way between two peers."""
+    """The settings of the link from one peer to another, in that direction only."""
 
     delay: float = _number(25, "ms", 0, 1500, "One way, so a ping is twice this.")
     jitter: float = _number(0, "ms", 0, 1000, "Up to this much more delay, for each packet. It keeps their order.")
@@ -62,6 +62,8 @@ class LinkSettings:
 
 @dataclass(frozen=True)
 class Machine:
+    """The settings of a peer's computer."""
+
     frame_rate: float = _number(60, "Hz", 2, 240, "A peer reads and sends packets once a frame.")
     spike: float = _number(0, "ms", 0, 5000, "How much longer a frame takes when the CPU spikes.")
     spike_every: float = _number(5, "s", 0.1, 600, "The mean time between spikes.")
@@ -76,20 +78,22 @@ class Arrangement(StrEnum):
 
 @dataclass(frozen=True)
 class Switches:
+    """The settings of the lockstep protocol."""
+
     mask: bool = _switch(True, "Ask for up to 64 missing packets at once. Off, it is one each round trip.")
     double_end: bool = _switch(True, "Send each end of a turn twice, so that one lost packet stalls nobody.")
     timeouts: float = _number(1, "×", 1, 1000, "Multiplies every timeout, for a peer that sits in a debugger.")
 
 
 class Timeouts(NamedTuple):
-    """In seconds."""
+    """The timeouts of the lockstep protocol, in seconds."""
 
-    detour: float = 1.5  # of silence, before the host is asked to forward that peer's turns
-    silence: float = 6  # before a peer counts as gone
-    settling: float = 1  # for which who is gone must stay the same, before anyone is dropped
-    minority: float = 6  # out of touch with a majority, before a peer stops
-    stall: float = 45  # with no new turn, before a peer stops
-    lobby: float = 30  # for every ping to be answered
+    detour: float = 1.5  # a peer is silent this long before the host is asked to forward its turns
+    silence: float = 6  # a peer is silent this long before it counts as gone
+    settling: float = 1  # the set of missing peers must stay the same this long before any is dropped
+    minority: float = 6  # a peer stops after this long without contact with a majority
+    stall: float = 45  # a peer stops after this long with no new turn
+    lobby: float = 30  # the time allowed for every ping to be answered
 
     def times(self, factor: float) -> "Timeouts":
         return Timeouts(*(seconds * factor for seconds in self))
@@ -102,11 +106,13 @@ class RemoteMethod(StrEnum):
 
 @dataclass(frozen=True)
 class Remote:
-    """The view of a client that is sent state."""
+    """The settings of the remote view, which shows what a client would see if a server sent it state."""
 
     client: int = 2
     method: RemoteMethod = RemoteMethod.PRIORITIES
-    view: tuple[float, float, float, float] | None = None  # what it has on screen; by default, round its own units
+    view: tuple[float, float, float, float] | None = (
+        None  # what it has on screen; by default, the area around its units
+    )
     budget: float = _number(50, "objects", 1, 60, "The most in a packet. The server sends 20 packets a second.")
     extrapolation: float = _number(300, "ms", 0, 2000, "How long a unit is carried on at its last known velocity.")
     prediction: bool = _switch(True, "The client moves its own units as soon as it gives an order.")
@@ -131,6 +137,6 @@ CONDITIONS: dict[str, Values] = {  # what a condition leaves out has its default
 
 
 def condition_values(name: str) -> Values:
-    """A condition is of links or of machines, and sets all that they have but for who can reach whom."""
+    """Returns the settings of a named condition. It sets every number of a link, or of a machine, but no switch."""
     declared = OF_A_MACHINE if CONDITIONS[name].keys() & OF_A_MACHINE.keys() else OF_A_LINK
     return {key: one.default for key, one in declared.items() if not one.is_switch} | dict(CONDITIONS[name])

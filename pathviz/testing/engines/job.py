@@ -1,4 +1,7 @@
-"""A job: a scenario with nothing left to look up or to chance. docs/engines.md describes its JSON."""
+"""The job for another engine: a scenario with every unit placed and every default filled in.
+
+docs/engines.md describes its JSON.
+"""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -27,20 +30,22 @@ VERSION = 1
 
 @dataclass(frozen=True)
 class JobUnit:
-    spawn: Spawn  # of its whole group
+    spawn: Spawn  # the spawn of its whole group
     at: Point
     time: float
 
 
 @dataclass(frozen=True)
 class Job:
+    """A scenario as another engine gets it."""
+
     scenario: Scenario
-    units: tuple[JobUnit, ...]  # an id is an index
+    units: tuple[JobUnit, ...]  # a unit's id is its index here
     script: tuple[Command, ...]  # all but the spawns, each at the time of its tick
     own: Values = field(default_factory=dict)  # parameters that our engine lacks
 
     def ids_in(self, group: str, members: tuple[int, ...]) -> list[int]:
-        """Of these members, or with none, of the whole group."""
+        """Returns the unit ids of these members of a group, or of the whole group if `members` is empty."""
         ids = self._groups.get(group, [])
         return [ids[member] for member in sorted(set(members)) if member < len(ids)] if members else ids
 
@@ -53,8 +58,11 @@ class Job:
 
 
 def job_of(scenario: Scenario) -> Job:
-    """The first units stand where our engine puts them. Where those will be when others come cannot be known, so
-    each later wave is placed on an empty map. A script entry that is refused even so is a fault in the file."""
+    """Returns the job for a scenario.
+
+    The first units stand where our engine puts them. Nobody knows where they will be when later units appear, so each
+    later wave is placed on an empty map. A script entry that is refused even on that map is an error in the file.
+    """
     scenario = replace(scenario, network=None)
     sim, units = Simulation(scenario), list[JobUnit]()
     end, spawns = sim.ticks_in(scenario.duration), {spawn.group: spawn for spawn in scenario.spawns}
@@ -67,6 +75,7 @@ def job_of(scenario: Scenario) -> Job:
 
 
 def _next_wave(sim: Simulation) -> list[tuple[str, Point]]:
+    """Runs the commands that are due, and returns the group and the place of each new unit."""
     first = len(sim.world.units)
     apply_commands(sim)
     for refusal in sim.refusals:

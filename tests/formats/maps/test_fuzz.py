@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from mapping import ROS, layer, npy, packed, picture, scenario, tileset, tmx, with_properties, with_shapes
 
 from pathviz.errors import InputError
-from pathviz.formats.maps.tiled.coverage import MARGIN, Coverage
+from pathviz.formats.maps.tiled.coverage import MARGIN, ShapeRasteriser
 from pathviz.formats.maps.tiled.outlines import Outline
 
 EXAMPLES = int(os.environ.get("PATHVIZ_FUZZ_EXAMPLES", "100"))
@@ -132,7 +132,7 @@ def test_damage_gives_a_map_or_a_message(folder, name, random):
 def test_a_turned_box_blocks_the_tiles_that_it_reaches_into(folder, centre, size, angle):
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     corners = (np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * size / 2) @ turn.T + centre
-    patch, blocked = Coverage(folder).of(Outline(corners), (0, 0, 6, 6)), np.zeros((6, 6), bool)
+    patch, blocked = ShapeRasteriser(folder).of(Outline(corners), (0, 0, 6, 6)), np.zeros((6, 6), bool)
     blocked[patch.y : patch.y + patch.mask.shape[0], patch.x : patch.x + patch.mask.shape[1]] = patch.mask
 
     def reached(margin):

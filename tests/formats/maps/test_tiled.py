@@ -11,7 +11,7 @@ from pathviz.errors import InputError
 from pathviz.formats.files import read_file, read_with_choices
 from pathviz.formats.maps import links
 from pathviz.formats.maps.links import Links
-from pathviz.formats.maps.tiled.document import Document
+from pathviz.formats.maps.tiled.document import TiledMap
 from pathviz.formats.text import read_text
 
 ACROSS, DOWN, DIAGONAL = 1 << 31, 1 << 30, 1 << 29
@@ -265,7 +265,7 @@ def test_a_compression_bomb_is_not_unpacked(write, compression):
     text = read_text(path)
     tracemalloc.start()
     with pytest.raises(InputError, match="is 3×2 cells, but has data for more"):
-        Document(path, text, Links([]))
+        TiledMap(path, text, Links([]))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 2**20
@@ -309,7 +309,7 @@ def test_real_maps_have_the_gids_that_another_reader_finds(data):
         return {(x + column, y + row): gid for row, line in enumerate(gids) for column, gid in enumerate(line) if gid}
 
     for path in (path for path in real_maps(data) if path.name != "tiled_xml.tmx"):
-        ours = {one.names[-1]: one.cells for one in Document(path, read_text(path), Links([])).layers if one.cells}
+        ours = {one.names[-1]: one.cells for one in TiledMap(path, read_text(path), Links([])).layers if one.cells}
         for one in flattened(oracle.parse_map(path).layers):
             if isinstance(one, oracle.TileLayer) and one.name in ours:
                 x, y = (round(offset / 32) for offset in one.offset)
@@ -325,6 +325,6 @@ def test_real_collision_shapes_agree_with_the_tilesets_own_account_of_its_corner
     corners = np.zeros((19, 2, 2), bool)
     for number, colors in re.findall(r'tileid="(\d+)" wangid="(.*?)"', path.with_name("grass_walls.tsx").read_text()):
         corners[int(number) + 1] = (np.array(colors.split(",")) == "1")[[[7, 1], [5, 3]]]
-    gids = Document(path, read_text(path), Links([])).layers[0].cells.gids
+    gids = TiledMap(path, read_text(path), Links([])).layers[0].cells.gids
     blocked = scenario(path, subdivide=2).ground.terrain.tiles > 0
     assert (blocked == corners[gids].transpose(0, 2, 1, 3).reshape(200, 200)).all()

@@ -1,1 +1,1 @@
-"""Tiled's maps, in XML or JSON. `blocking.read_tiled` is the way in."""
+"""Tiled's maps, in XML or JSON. Start reading at `blocking.read_tiled`."""

@@ -1,4 +1,4 @@
-"""What blocks in a Tiled map: what the user chose, or else what the map's own names suggest."""
+"""Decides what blocks in a Tiled map: what the user chose, or else what the map's own names suggest."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,11 +13,11 @@ from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, Imported, 
 from pathviz.formats.maps.format import TextFormat
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import MapOptions, spelt
-from pathviz.formats.maps.tiled.canvas import Canvas
+from pathviz.formats.maps.tiled.canvas import BlockedCanvas
 from pathviz.formats.maps.tiled.cells import TILE_BITS
-from pathviz.formats.maps.tiled.document import Document, Layer, TiledObject
+from pathviz.formats.maps.tiled.document import TiledLayer, TiledMap, TiledObject
 from pathviz.formats.maps.tiled.outlines import Outline
-from pathviz.formats.maps.tiled.properties import Properties, matches, offered, split
+from pathviz.formats.maps.tiled.properties import Properties, matches, property_text, split_property
 from pathviz.formats.maps.values import Values, is_among
 from pathviz.records import Mask
 
@@ -47,7 +47,7 @@ def looks_like_tiled(path: Path, text: str) -> bool:
 
 def read_tiled(path: Path, text: str, options: MapOptions, links: Links) -> Imported:
     options.check(path, "a Tiled map", _KEYS)
-    document = Document(path, text, links)
+    document = TiledMap(path, text, links)
     used = _used_tiles(document)
     properties = _properties(document, used)
     _check_properties(path, document, options)
@@ -64,7 +64,7 @@ def read_tiled(path: Path, text: str, options: MapOptions, links: Links) -> Impo
         shapes=bool(taken.shapes),
     )
     blocked = _blocked(path, document, taken)
-    drawn = [layer for layer in document.layers if layer.cells or any(one.outline for one in layer.things)]
+    drawn = [layer for layer in document.layers if layer.cells or any(one.outline for one in layer.objects)]
     guesses = []
     if is_by_names and drawn and not blocked.any():
         guesses.append(_what_blocks(drawn, terrains))
@@ -76,7 +76,7 @@ def read_tiled(path: Path, text: str, options: MapOptions, links: Links) -> Impo
     return Imported(rasters.ground_of(blocked ^ bool(taken.invert), taken), choices)
 
 
-def _what_blocks(layers: list[Layer], terrains: tuple[str, ...]) -> Guess:
+def _what_blocks(layers: list[TiledLayer], terrains: tuple[str, ...]) -> Guess:
     answers = [GuessAnswer("layer", layers[-1].name, "if all on that layer blocks")]
     offers = f"Its layers are {named(layer.name for layer in layers)}"
     if terrains:
@@ -90,7 +90,7 @@ def _what_blocks(layers: list[Layer], terrains: tuple[str, ...]) -> Guess:
     return Guess(f"nothing in this map is marked as a wall, so pathviz cannot tell what blocks. {offers}", (*answers,))
 
 
-def _not_squares(document: Document) -> Guess:
+def _not_squares(document: TiledMap) -> Guess:
     return Guess(
         f"this map is {document.orientation}, but pathviz has only square tiles. Laid out as squares, its cells have "
         "other neighbours and distances than in the game",
@@ -98,8 +98,8 @@ def _not_squares(document: Document) -> Guess:
     )
 
 
-def _used_tiles(document: Document) -> list[int]:
-    """The gids of those on tile layers that have properties, shapes or terrains."""
+def _used_tiles(document: TiledMap) -> list[int]:
+    """Returns the gids on tile layers whose tiles have properties, shapes or terrains."""
     used: set[int] = set()
     tiles = document.tiles.items()
     described = np.array([gid for gid, tile in tiles if tile.properties or tile.shapes or tile.marks], np.uint32)
@@ -108,24 +108,25 @@ def _used_tiles(document: Document) -> list[int]:
     return sorted(used)
 
 
-def _bearers(document: Document, gids: list[int]) -> Iterator[Properties]:
+def _all_properties(document: TiledMap, gids: list[int]) -> Iterator[Properties]:
+    """Yields the properties of these tiles, and of every terrain, layer and object."""
     yield from {id(tile): tile.properties for tile in map(document.tiles.__getitem__, gids)}.values()
     yield from (terrain.properties for terrain in document.terrains)
     for layer in document.layers:
         yield layer.properties
-        yield from (thing.properties for thing in layer.things)
+        yield from (item.properties for item in layer.objects)
 
 
-def _properties(document: Document, used: list[int]) -> list[str]:
-    found = {offered(*pair) for properties in _bearers(document, used) for pair in properties.items()}
+def _properties(document: TiledMap, used: list[int]) -> list[str]:
+    found = {property_text(*pair) for properties in _all_properties(document, used) for pair in properties.items()}
     return sorted(found, key=lambda wanted: ("=" in wanted, wanted))
 
 
-def _check_properties(path: Path, document: Document, options: MapOptions) -> None:
+def _check_properties(path: Path, document: TiledMap, options: MapOptions) -> None:
     if not options.property:
         return
-    known = sorted({name for properties in _bearers(document, list(document.tiles)) for name in properties})
-    for name, _ in map(split, options.property):
+    known = sorted({name for properties in _all_properties(document, list(document.tiles)) for name in properties})
+    for name, _ in map(split_property, options.property):
         if name not in known:
             raise error_at(path, None, f"nothing has the property {quoted(name)}. {suggestion(name, known)}")
 
@@ -134,24 +135,24 @@ def _is_named(pattern: re.Pattern[str], name: str) -> bool:
     return bool(pattern.fullmatch(re.sub(r"[\W\d_]", "", name.lower())))
 
 
-def _by_names(document: Document, used: list[int], properties: list[str]) -> MapOptions:
+def _by_names(document: TiledMap, used: list[int], properties: list[str]) -> MapOptions:
     """Returns what blocks according to the map's own names and shapes."""
 
     def layers(pattern: re.Pattern[str]) -> tuple[str, ...]:
         return tuple(one.name for one in document.layers if any(_is_named(pattern, name) for name in one.names))
 
-    def is_telling(name: str, value: str | None) -> bool:
+    def suggests_blocking(name: str, value: str | None) -> bool:
         if name == "class":
             return _is_named(_BLOCKING_NAME, value or "")
         pattern = _OPEN_NAME if value in ("false", "0", "no") else _BLOCKING_NAME
         return value in (None, "1", "yes", "false", "0", "no") and _is_named(pattern, name.rpartition(".")[2])
 
     tiles = [document.tiles[gid] for gid in used] + [
-        one.tile for layer in document.layers for one in layer.things if one.tile
+        one.tile for layer in document.layers for one in layer.objects if one.tile
     ]
-    telling = tuple(wanted for wanted in properties if is_telling(*split(wanted)))[:_MOST_GUESSED]
-    marked = MapOptions(layers(_BLOCKING_NAME), telling, shapes=any(tile.shapes for tile in tiles))
-    if _rules(marked):
+    blocking = tuple(wanted for wanted in properties if suggests_blocking(*split_property(wanted)))[:_MOST_GUESSED]
+    marked = MapOptions(layers(_BLOCKING_NAME), blocking, shapes=any(tile.shapes for tile in tiles))
+    if _rules_in_words(marked):
         return marked
     if layers(_OPEN_NAME):
         return MapOptions(layers(_OPEN_NAME), invert=True)
@@ -176,8 +177,11 @@ def _full_names(path: Path, kind: str, known: tuple[str, ...], names: Iterable[s
     return tuple(dict.fromkeys(found))
 
 
-def _blocked(path: Path, document: Document, options: MapOptions) -> Mask:
-    canvas, wanted = Canvas(path, document, options.subdivide or 1), [*map(split, options.property or ())]
+def _blocked(path: Path, document: TiledMap, options: MapOptions) -> Mask:
+    canvas, wanted = (
+        BlockedCanvas(path, document, options.subdivide or 1),
+        [*map(split_property, options.property or ())],
+    )
 
     def is_wanted(properties: Properties) -> bool:
         return any(matches(properties, name, value) for name, value in wanted)
@@ -197,24 +201,24 @@ def _blocked(path: Path, document: Document, options: MapOptions) -> Mask:
     for layer in (layer for layer in document.layers if layer.name not in (options.ignore_layer or ())):
         is_whole = layer.name in (options.layer or ()) or is_wanted(layer.properties)
         _fill_cells(canvas, layer, None if is_whole else solid, shaped, marks)
-        for thing in layer.things:
-            is_solid = is_whole or is_wanted(thing.properties) or thing.gid in gids or thing.gid in marks
-            canvas.fill_outlines(_outlines(thing, is_solid, bool(options.shapes)))
+        for item in layer.objects:
+            is_solid = is_whole or is_wanted(item.properties) or item.gid in gids or item.gid in marks
+            canvas.fill_outlines(_outlines(item, is_solid, bool(options.shapes)))
     return canvas.blocked
 
 
-def _gids_among(document: Document, values: Values) -> set[int]:
+def _gids_among(document: TiledMap, values: Values) -> set[int]:
     """Returns the gids that the map uses and that are among these values."""
     found: set[int] = set()
     for layer in document.layers:
-        of_objects = np.array([thing.gid for thing in layer.things], np.uint32)
+        of_objects = np.array([item.gid for item in layer.objects], np.uint32)
         for gids in [of_objects, layer.cells.gids & TILE_BITS] if layer.cells else [of_objects]:
             found.update(np.unique(gids[is_among(gids, values)]).tolist())
     return found - {0}
 
 
 def _fill_cells(
-    canvas: Canvas, layer: Layer, solid: set[int] | None, shaped: set[int], marks: dict[int, list[int]]
+    canvas: BlockedCanvas, layer: TiledLayer, solid: set[int] | None, shaped: set[int], marks: dict[int, list[int]]
 ) -> None:
     if layer.cells and solid != set():
         canvas.fill_cells(layer.cells, solid)
@@ -224,15 +228,18 @@ def _fill_cells(
         canvas.fill_terrains(layer.cells, marks)
 
 
-def _outlines(thing: TiledObject, is_solid: bool, has_shapes: bool) -> Iterator[Outline]:
-    """A tile's shapes say more than its picture does, of which a tree's is mostly crown."""
-    if has_shapes and thing.tile is not None and thing.tile.shapes and thing.matrix is not None:
-        yield from (shape.under(thing.matrix) for shape in thing.tile.shapes)
-    elif is_solid and thing.outline:
-        yield thing.outline
+def _outlines(item: TiledObject, is_solid: bool, has_shapes: bool) -> Iterator[Outline]:
+    """Yields the outlines that an object blocks.
+
+    A tile's collision shapes are preferred, because its picture may be much larger, as a tree's is.
+    """
+    if has_shapes and item.tile is not None and item.tile.shapes and item.matrix is not None:
+        yield from (shape.under(item.matrix) for shape in item.tile.shapes)
+    elif is_solid and item.outline:
+        yield item.outline
 
 
-def _rules(options: MapOptions) -> list[str]:
+def _rules_in_words(options: MapOptions) -> list[str]:
     rules = []
     for noun, names in (("layer", options.layer), ("terrain", options.terrain)):
         if names:
@@ -246,8 +253,8 @@ def _rules(options: MapOptions) -> list[str]:
     return rules
 
 
-def _summary(document: Document, taken: MapOptions) -> str:
-    rules, (left, top, _, _) = "; ".join(_rules(taken)), document.box
+def _summary(document: TiledMap, taken: MapOptions) -> str:
+    rules, (left, top, _, _) = "; ".join(_rules_in_words(taken)), document.box
     parts = [f"a Tiled map, {document.orientation}".removesuffix(", orthogonal")]
     if taken.invert:
         parts.append(f"open: {rules}. The rest blocks" if rules else "everything blocks")

@@ -8,9 +8,9 @@ import numpy as np
 from pathviz import limits
 from pathviz.errors import error_at
 from pathviz.formats.maps.tiled.cells import TILE_BITS, Cells
-from pathviz.formats.maps.tiled.coverage import Coverage, Patch
-from pathviz.formats.maps.tiled.document import Document
-from pathviz.formats.maps.tiled.outlines import Outline, moving, scaling
+from pathviz.formats.maps.tiled.coverage import MaskPatch, ShapeRasteriser
+from pathviz.formats.maps.tiled.document import TiledMap
+from pathviz.formats.maps.tiled.outlines import Outline, scaling, translation
 from pathviz.formats.maps.tiled.terrains import covered_part
 from pathviz.formats.rows import too_large
 from pathviz.records import Ints, Mask
@@ -18,45 +18,47 @@ from pathviz.records import Ints, Mask
 _ANYWHERE = (-limits.MAP_SIDE, -limits.MAP_SIDE, limits.MAP_SIDE, limits.MAP_SIDE)
 
 
-class Canvas:
-    def __init__(self, path: Path, document: Document, scale: int) -> None:
-        """`scale` is the tiles to a cell's side."""
+class BlockedCanvas:
+    """The mask of blocked tiles, on which cells, shapes and terrains are drawn."""
+
+    def __init__(self, path: Path, document: TiledMap, scale: int) -> None:
+        """Starts with nothing blocked. Each cell becomes `scale` × `scale` tiles."""
         left, top, right, bottom = document.box
         width, height = (right - left) * scale, (bottom - top) * scale
         if max(width, height) > limits.MAP_SIDE:
             raise error_at(path, None, f"subdivided by {scale}, {too_large(width, height)}")
-        self._document, self._scale, self._coverage = document, scale, Coverage(path)
-        self._to_tiles = scaling(scale, scale) @ moving(-left, -top)
+        self._document, self._scale, self._rasteriser = document, scale, ShapeRasteriser(path)
+        self._to_tiles = scaling(scale, scale) @ translation(-left, -top)
         self.blocked: Mask = np.zeros((height, width), np.bool_)
 
     def fill_cells(self, given: Cells, gids: Collection[int] | None = None) -> None:
-        """Those that hold these tiles, or any tile."""
+        """Blocks the cells that hold one of these gids, or with None, any tile."""
         cells, scale = self._clipped(given), self._scale
         chosen = cells.gids & TILE_BITS != 0 if gids is None else np.isin(cells.gids & TILE_BITS, list(gids))
-        self._coverage.spend(chosen.size * (scale**2 - 1))
-        self._paste(Patch(cells.x * scale, cells.y * scale, chosen.repeat(scale, 0).repeat(scale, 1)))
+        self._rasteriser.spend(chosen.size * (scale**2 - 1))
+        self._paste(MaskPatch(cells.x * scale, cells.y * scale, chosen.repeat(scale, 0).repeat(scale, 1)))
 
     def fill_outlines(self, outlines: Iterable[Outline]) -> None:
         height, width = self.blocked.shape
         for outline in outlines:
-            self._paste(self._coverage.of(outline.under(self._to_tiles), (0, 0, width, height)))
+            self._paste(self._rasteriser.of(outline.under(self._to_tiles), (0, 0, width, height)))
 
     def fill_shapes(self, given: Cells, shaped: Collection[int]) -> None:
         self._fill_stamps(given, shaped, self._stamp_of_shapes)
 
     def fill_terrains(self, given: Cells, marks: Mapping[int, list[int]]) -> None:
-        """`marks` has, by gid, the corners and edges of the tile that block."""
+        """Blocks parts of cells. `marks` gives, for each gid, the corners and edges that block."""
         self._fill_stamps(given, marks, lambda gid: np.argwhere(covered_part(marks[gid & TILE_BITS], gid, self._scale)))
 
     def _fill_stamps(self, given: Cells, chosen: Collection[int], stamp_of: Callable[[int], Ints]) -> None:
-        """Each tile is worked out once for each way that it is flipped, and stamped wherever it is."""
+        """Works out the blocked part of each gid once, with its flips, and copies that to every cell that has it."""
         cells, (height, width) = self._clipped(given), self.blocked.shape
         rows, columns = np.nonzero(np.isin(cells.gids & TILE_BITS, list(chosen)))
         order = np.argsort(gids := cells.gids[rows, columns], kind="stable")
         kinds, starts = np.unique(gids[order], return_index=True)
         for gid, places in zip(kinds.tolist(), np.split(order, starts[1:]), strict=False):
             stamp = stamp_of(gid)
-            self._coverage.spend(len(stamp) * (len(places) + 200) * 4)
+            self._rasteriser.spend(len(stamp) * (len(places) + 200) * 4)
             lefts, tops = (columns[places] + cells.x) * self._scale, (rows[places] + cells.y) * self._scale
             for down, across in stamp:
                 x, y = lefts + across, tops + down
@@ -66,19 +68,19 @@ class Canvas:
     def _stamp_of_shapes(self, gid: int) -> Ints:
         matrix, found = scaling(self._scale, self._scale) @ self._document.in_cell(gid), []
         for shape in self._document.tiles[gid & TILE_BITS].shapes:
-            patch = self._coverage.of(shape.under(matrix), _ANYWHERE)
-            self._coverage.spend(100 * int(patch.mask.sum()))
+            patch = self._rasteriser.of(shape.under(matrix), _ANYWHERE)
+            self._rasteriser.spend(100 * int(patch.mask.sum()))
             found.append(np.argwhere(patch.mask) + np.array([patch.y, patch.x]))
         return np.unique(np.concatenate(found), axis=0)
 
     def _clipped(self, cells: Cells) -> Cells:
-        """To the map, and counted from its corner."""
+        """Returns the cells that are on the map, with their position counted from its corner."""
         left, top, right, bottom = self._document.box
         x, y = max(cells.x, left), max(cells.y, top)
         gids = cells.gids[y - cells.y : max(bottom - cells.y, 0), x - cells.x : max(right - cells.x, 0)]
         return Cells(x - left, y - top, gids)
 
-    def _paste(self, patch: Patch) -> None:
+    def _paste(self, patch: MaskPatch) -> None:
         height, width = patch.mask.shape
         if patch.mask.size:
             self.blocked[patch.y : patch.y + height, patch.x : patch.x + width] |= patch.mask

@@ -16,7 +16,7 @@ from pathviz.records import Array
 
 MOST_CELLS = 4 * limits.MAP_SIDE**2  # in all layers together
 LARGEST_GID = 2**32 - 1
-TILE_BITS = 0x0FFFFFFF  # of a gid; the rest flip it
+TILE_BITS = 0x0FFFFFFF  # the bits of a gid that name the tile; the other bits flip it
 _GID = np.dtype("<u4")
 _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 _NO_GID = re.compile(r"[^0-9 \t\n]\S*")
@@ -32,35 +32,35 @@ class Cells(NamedTuple):
         return self.x, self.y, self.x + self.gids.shape[1], self.y + self.gids.shape[0]
 
 
-def box_round(patches: list[Cells]) -> tuple[int, int, int, int]:
+def bounding_box(patches: list[Cells]) -> tuple[int, int, int, int]:
     lefts, tops, rights, bottoms = zip(*(patch.box for patch in patches), strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 class CellReader:
-    """It counts each layer's cells against the limit before it unpacks them."""
+    """Reads tile layers. It checks the number of cells against the limit before it unpacks them."""
 
     def __init__(self) -> None:
         self._count = 0
 
     def read(self, layer: TiledNode) -> Cells | None:
-        """Cropped to those that have a tile."""
+        """Returns a layer's cells, cropped to those that have a tile, or None if it is empty."""
         if not layer.has("chunks"):
             is_empty = not layer.has("data") or (isinstance(data := layer.fields["data"], str) and not data.strip())
             return None if is_empty else _cropped(self._patch(layer, layer))
         patches = [*filter(None, (_cropped(self._patch(layer, chunk)) for chunk in layer.children("chunks")))]
         if not patches:
             return None
-        left, top, right, bottom = box_round(patches)
+        left, top, right, bottom = bounding_box(patches)
         self._count -= sum(patch.gids.size for patch in patches)
-        self._admit(layer, right - left, bottom - top)
+        self._count_cells(layer, right - left, bottom - top)
         gids = np.zeros((bottom - top, right - left), _GID)
         for patch in patches:
             x, y, to_x, to_y = patch.box
             gids[y - top : to_y - top, x - left : to_x - left] = patch.gids
         return Cells(left, top, gids)
 
-    def _admit(self, node: TiledNode, width: int, height: int) -> None:
+    def _count_cells(self, node: TiledNode, width: int, height: int) -> None:
         self._count += width * height
         if max(width, height) > limits.MAP_SIDE:
             raise node.error(too_large(width, height))
@@ -69,7 +69,7 @@ class CellReader:
 
     def _patch(self, layer: TiledNode, node: TiledNode) -> Cells:
         width, height = node.whole("width"), node.whole("height")
-        self._admit(node, width, height)
+        self._count_cells(node, width, height)
         gids = _decoded(layer, node, width * height)
         if len(gids) != width * height:
             found = "more" if len(gids) > width * height else f"{len(gids):,}"
@@ -125,7 +125,7 @@ def _separated(node: TiledNode, text: str) -> Array:
 
 
 def _unpacked(node: TiledNode, packed: bytes, compression: str, size: int) -> bytes:
-    """No more than `size` bytes are ever made."""
+    """Decompresses at most `size` bytes."""
     try:
         if compression in ("zlib", "gzip"):
             stream = zlib.decompressobj(_ZLIB_OR_GZIP)

@@ -1,4 +1,4 @@
-"""Which tiles a shape blocks.
+"""Finds the tiles that a shape blocks.
 
 Shapes are drawn by hand, and one that hangs a pixel into a doorway should not close it. So a tile is blocked only when
 a shape reaches past its margin. A line or a thin fence could then vanish, so it blocks every tile that it touches.
@@ -14,22 +14,22 @@ from pathviz.formats.maps.tiled.outlines import Outline
 from pathviz.records import Floats, Ints, Mask
 
 MARGIN = 1 / 8  # of a tile
-MOST_WORK = 300_000_000  # in tiles filled; it is a few seconds
+MOST_WORK = 300_000_000  # counted in tiles filled; this much takes a few seconds
 _SHAPE_WORK, _SAMPLE_WORK = 5000, 60
-_SAMPLES = 16  # along a tile's length of outline
+_SAMPLES = 16  # points tested for each tile's length of outline
 _NUDGE = 1e-6
 
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 
 
-class Patch(NamedTuple):
+class MaskPatch(NamedTuple):
     x: int
     y: int
     mask: Mask
 
 
-class Coverage:
-    """It counts its work before doing it."""
+class ShapeRasteriser:
+    """Turns outlines into tiles. It counts its work beforehand, so that a map with too many shapes is refused."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._work = path, 0.0
@@ -39,7 +39,7 @@ class Coverage:
         if self._work > MOST_WORK:
             raise error_at(self._path, None, "the shapes that block are too many or too large to lay on tiles")
 
-    def of(self, outline: Outline, within: Box) -> Patch:
+    def of(self, outline: Outline, within: Box) -> MaskPatch:
         points = outline.points
         low = np.clip(np.floor(points.min(axis=0)), within[:2], within[2:]).astype(np.int64)
         high = np.clip(np.floor(points.max(axis=0)) + 1, within[:2], within[2:]).astype(np.int64)
@@ -48,7 +48,7 @@ class Coverage:
         mask = np.zeros((height, width), np.bool_)
         if mask.size:
             self._draw(mask, points - low, outline.is_closed)
-        return Patch(int(low[0]), int(low[1]), mask)
+        return MaskPatch(int(low[0]), int(low[1]), mask)
 
     def _draw(self, mask: Mask, points: Floats, is_closed: bool) -> None:
         starts, ends = (points, np.concatenate([points[1:], points[:1]])) if is_closed else (points[:-1], points[1:])
@@ -68,13 +68,13 @@ class Coverage:
 
 
 def _spread(counts: Ints) -> tuple[Ints, Ints]:
-    """For counts 2, 1: the owners 0, 0, 1 and the steps 0, 1, 0."""
+    """Numbers the items of groups of these sizes. For 2, 1 it returns the groups 0, 0, 1 and the steps 0, 1, 0."""
     owners = np.repeat(np.arange(len(counts)), counts)
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
 
 
 def _centres_inside(starts: Floats, ends: Floats, height: int, width: int) -> Mask:
-    """Along a row, each edge that is crossed switches between outside and inside."""
+    """Returns the tiles whose centres are inside a polygon. Along a row, each edge switches inside and outside."""
     first, last = np.sort(np.clip(np.ceil([starts[:, 1] - 0.5, ends[:, 1] - 0.5]), 0, height), axis=0).astype(np.int64)
     edges, steps = _spread(last - first)
     rows, (x, y), (across, down) = first[edges] + steps, starts[edges].T, (ends - starts)[edges].T

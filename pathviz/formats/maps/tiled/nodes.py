@@ -14,7 +14,7 @@ DEEPEST = 64
 MOST_PARTS = 500_000  # XML elements, or JSON objects and lists
 MOST_CELL_ELEMENTS = 2_000_000  # in the old encoding, with an element for each cell
 FAR = 10**8  # pixels
-_START = re.compile(r"^[ \t]*(?=[<{])|\A\s*(?=\[)", re.MULTILINE)  # below any title
+_START = re.compile(r"^[ \t]*(?=[<{])|\A\s*(?=\[)", re.MULTILINE)  # skips any title
 _LONGEST_TITLE = 2000  # letters
 _LINE = 0  # a key that no file can spell
 _LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "group": "group", "imagelayer": "imagelayer"}
@@ -39,7 +39,7 @@ Fields = dict[Any, Any]
 class TiledNode:
     path: Path
     fields: Fields
-    place: str = ""  # in JSON, which has no lines to name
+    place: str = ""  # the path of keys, for errors in JSON, where lines are unknown
 
     def error(self, cause: str) -> InputError:
         line = self.fields.get(_LINE)
@@ -78,7 +78,7 @@ class TiledNode:
         return int(number)
 
     def child(self, key: str) -> "TiledNode":
-        """An empty one, if there is none."""
+        """Returns the object under a key, or an empty one if there is none."""
         return self._below(key, self.fields[key] if self.has(key) else {})
 
     def children(self, key: str) -> list["TiledNode"]:
@@ -93,14 +93,14 @@ class TiledNode:
 
 
 def parse_tiled(path: Path, text: str, kind: str) -> TiledNode:
-    """`kind` is map, tileset or template."""
+    """Parses XML or JSON, and checks that it is of this `kind`: "map", "tileset" or "template"."""
     start = _START.search(text, 0, _LONGEST_TITLE)
     above, body = (text.count("\n", 0, start.start()), text[start.end() :]) if start else (0, text)
     is_json = body.startswith(("{", "[")) or (not start and path.suffix.lower().endswith(("j", "json")))
-    root = TiledNode(path, _json(path, "\n" * above + body) if is_json else _Xml(path, above).parse(body))
+    root = TiledNode(path, _json(path, "\n" * above + body) if is_json else _XmlParser(path, above).parse(body))
     found = root.word("type") or ("tileset" if root.has("tilecount") else kind)
     if found != kind:
-        hint = ". Open a map that uses it" * (kind == "map" and found in ("tileset", "template"))
+        hint = ". Open a map that uses it" if kind == "map" and found in ("tileset", "template") else ""
         raise root.error(f"this should be a Tiled {kind}, but it is a {quoted(found)}{hint}")
     return root
 
@@ -119,7 +119,7 @@ def _json(path: Path, text: str) -> Fields:
     return root
 
 
-class _Xml:
+class _XmlParser:
     def __init__(self, path: Path, lines_above: int) -> None:
         self._path, self._lines_above, self._parser = path, lines_above, expat.ParserCreate()
         self._open: list[tuple[str, Fields, list[str]]] = []  # each element's tag, fields and text

@@ -11,7 +11,7 @@ from pathviz.records import Floats
 
 _LONGEST_POINTS = 500_000  # letters
 _TURNS = np.linspace(0, math.pi / 2, 9)
-_SIGNS = ((1, 1), (-1, 1), (-1, -1), (1, -1))  # of the corners, in turn
+_SIGNS = ((1, 1), (-1, 1), (-1, -1), (1, -1))  # the direction of each corner
 _ARCS = [np.column_stack([np.cos(_TURNS + n * math.pi / 2), np.sin(_TURNS + n * math.pi / 2)]) for n in range(4)]
 ACROSS, DOWN, DIAGONAL = 1 << 31, 1 << 30, 1 << 29  # a gid's flips
 
@@ -31,7 +31,7 @@ def linear(xx: float, xy: float, yx: float, yy: float) -> Matrix:
     return np.array([[xx, xy, 0], [yx, yy, 0], [0, 0, 1]], np.float64)
 
 
-def moving(x: float, y: float) -> Matrix:
+def translation(x: float, y: float) -> Matrix:
     return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]], np.float64)
 
 
@@ -40,30 +40,35 @@ def scaling(x: float, y: float) -> Matrix:
 
 
 def isometric(width: float, height: float) -> Matrix:
-    """To the screen, from objects' coordinates, which count a cell's height along both of the grid's axes."""
+    """Returns the matrix from object coordinates to the screen. Both object axes count a cell as its height."""
     return linear(width / height / 2, -width / height / 2, 0.5, 0.5)
 
 
 def oblique(cell: Size, skew: Size) -> Matrix:
-    """To the screen, on which each row is `skew[0]` pixels right of the last, and each column `skew[1]` below."""
+    """Returns the matrix to the screen, where a row is `skew[0]` pixels right of the last, and a column `skew[1]`
+    below.
+    """
     return linear(1, skew[0] / cell[1], skew[1] / cell[0], 1)
 
 
 def flipping(gid: int, size: Size) -> tuple[Matrix, Size]:
-    """Within a tile's picture, and the size that it then has. The diagonal flip comes first."""
+    """Returns the matrix of a gid's flips within the tile's picture, and the picture's size after them.
+
+    The diagonal flip comes first.
+    """
     matrix, (width, height) = (linear(0, 1, 1, 0), size[::-1]) if gid & DIAGONAL else (scaling(1, 1), size)
     if gid & ACROSS:
-        matrix = moving(width, 0) @ scaling(-1, 1) @ matrix
+        matrix = translation(width, 0) @ scaling(-1, 1) @ matrix
     if gid & DOWN:
-        matrix = moving(0, height) @ scaling(1, -1) @ matrix
+        matrix = translation(0, height) @ scaling(1, -1) @ matrix
     return matrix, (width, height)
 
 
 def placing(node: TiledNode, to_screen: Matrix) -> Matrix:
-    """From screen offsets round an object's own point, which it turns about, to the screen."""
+    """Returns the matrix that rotates an object about its own point, and moves it to its place on the screen."""
     x, y, _ = to_screen @ (node.number("x"), node.number("y"), 1)
     angle = math.radians(node.number("rotation"))
-    return moving(x, y) @ linear(math.cos(angle), -math.sin(angle), math.sin(angle), math.cos(angle))
+    return translation(x, y) @ linear(math.cos(angle), -math.sin(angle), math.sin(angle), math.cos(angle))
 
 
 def rectangle(width: float, height: float) -> Outline:
@@ -71,7 +76,7 @@ def rectangle(width: float, height: float) -> Outline:
 
 
 def outline_of(node: TiledNode, to_screen: Matrix) -> Outline | None:
-    """On the screen. A point and a text have none."""
+    """Returns an object's outline on the screen. A point and a text have none."""
     outline = _own_outline(node)
     return outline and outline.under(placing(node, to_screen) @ to_screen)
 

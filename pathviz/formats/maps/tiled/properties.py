@@ -1,4 +1,4 @@
-"""The properties of tiles, objects and layers. Case counts for nothing, and a class is the property "class"."""
+"""The properties of tiles, objects and layers. Case is ignored, and a class is the property "class"."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -12,7 +12,7 @@ _NO, _YES = ("false", "0", "no"), ("true", "1", "yes", "")  # old maps mark a ti
 
 
 def properties_of(node: TiledNode, class_keys: tuple[str, ...] = ("class", "type")) -> Properties:
-    """A member of a property is `name.member`."""
+    """Returns a node's properties. A member of a property is named `name.member`."""
     found = {"class": name} if (name := next(filter(None, map(node.word, class_keys)), "")) else {}
     for name, value in _pairs(node, "properties"):
         if not isinstance(value, dict | list):
@@ -36,7 +36,8 @@ def _plain(value: object) -> str:
     return text
 
 
-def split(wanted: str) -> tuple[str, str | None]:
+def split_property(wanted: str) -> tuple[str, str | None]:
+    """Returns the name and the value, if any, of "NAME[=VALUE]"."""
     name, equals, value = wanted.partition("=")
     return name.strip().lower(), _plain(value) if equals else None
 
@@ -49,6 +50,6 @@ def matches(properties: Properties, name: str, wanted: str | None) -> bool:
     return value == wanted or (wanted == "false" and value in _NO) or (wanted == "true" and value in _YES)
 
 
-def offered(name: str, value: str) -> str:
-    """As the user would ask for it."""
+def property_text(name: str, value: str) -> str:
+    """Returns a property as the user would type it after --property."""
     return name if value in ("true", "") else f"{name}={value}"

@@ -23,7 +23,7 @@ from pathviz.records import Mask
 _MARKS = 8
 _OLD_CORNERS = (7, 1, 5, 3)  # the marks, in the order of a tile's `terrain` attribute
 _LONGEST_NAME = 200
-_SIDE = 6  # of the grid on which a tile's marks are drawn, so that it has both halves and thirds
+_SIDE = 6  # marks are drawn on a 6×6 grid, because that has both halves and thirds
 # A corner's mark covers that quarter of the tile. An edge's mark covers a strip from that edge to the middle.
 _AREAS = (
     *(np.s_[:4, 2:4], np.s_[:3, 3:], np.s_[2:4, 2:], np.s_[3:, 3:]),
@@ -37,7 +37,7 @@ class TerrainType:
     properties: Properties
 
 
-Marks = tuple[tuple[int, TerrainType], ...]  # of one tile: a mark's number, and the terrain that is there
+Marks = tuple[tuple[int, TerrainType], ...]  # a tile's marks: each one's number and terrain
 
 
 def read_terrains(tileset: TiledNode, tiles: list[TiledNode]) -> tuple[list[TerrainType], dict[int, Marks]]:

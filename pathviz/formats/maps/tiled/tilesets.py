@@ -7,7 +7,7 @@ from pathviz.errors import InputError
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.tiled.cells import LARGEST_GID, TILE_BITS
 from pathviz.formats.maps.tiled.nodes import TiledNode, parse_tiled
-from pathviz.formats.maps.tiled.outlines import Outline, Size, isometric, moving, outline_of, scaling
+from pathviz.formats.maps.tiled.outlines import Outline, Size, isometric, outline_of, scaling, translation
 from pathviz.formats.maps.tiled.properties import Properties, properties_of
 from pathviz.formats.maps.tiled.terrains import Marks, TerrainType, read_terrains
 from pathviz.formats.text import read_text
@@ -20,8 +20,8 @@ _BUILT_IN = (":/", "qrc:")  # Tiled's own tiles, for automapping rules
 @dataclass(frozen=True)
 class TiledTile:
     size: Size
-    offset: Size  # by which it is drawn aside
-    alignment: str  # of its objects
+    offset: Size  # how far its picture is shifted, in pixels
+    alignment: str  # the point of the picture that an object's position means
     fits_cell: bool
     properties: Properties
     shapes: tuple[Outline, ...] = ()  # in its picture's pixels
@@ -30,13 +30,13 @@ class TiledTile:
 
 @dataclass(frozen=True)
 class Tileset:
-    plain: TiledTile  # each that is not listed
+    plain: TiledTile  # stands for every tile that is not listed
     tiles: dict[int, TiledTile]
     terrains: list[TerrainType]
 
 
 class TilesetCache:
-    """It reads each file once."""
+    """Reads tilesets and templates, and opens each file only once."""
 
     def __init__(self, links: Links) -> None:
         self._links = links
@@ -52,7 +52,7 @@ class TilesetCache:
         return self._tilesets[key]
 
     def resolved(self, node: TiledNode) -> tuple[TiledNode, Properties, TiledNode | None]:
-        """An object with its template filled in, its properties, and the template if that is where its gid is from."""
+        """Returns an object with its template filled in, its properties, and the template if that gave it its gid."""
         self._objects += 1
         if self._objects > MOST_OBJECTS:
             raise node.error(f"the map has more than {MOST_OBJECTS:,} objects")
@@ -67,7 +67,7 @@ class TilesetCache:
         return replace(node, fields=original.fields | node.fields), properties, None if node.has("gid") else template
 
     def count(self, node: TiledNode, inherited: int) -> None:
-        """Inheriting multiplies what a small file holds."""
+        """Counts inherited values against the limit, because inheriting can make a small file take a lot of memory."""
         self._properties += inherited
         if self._properties > MOST_PROPERTIES:
             raise node.error(f"objects and layers inherit more than {MOST_PROPERTIES:,} values in all")
@@ -108,17 +108,17 @@ class TilesetCache:
             node.whole(key, 0) or node.whole(f"image{key}", 0) or usual
             for key, usual in zip(("width", "height"), plain.size, strict=True)
         )
-        grid, to_screen, shift = tileset.child("grid"), scaling(1, 1), moving(0, 0)
+        grid, to_screen, shift = tileset.child("grid"), scaling(1, 1), translation(0, 0)
         if grid.word("orientation") == "isometric":  # its shapes lie on a diamond at the foot of the picture
             across, down = grid.whole("width", low=1), grid.whole("height", low=1)
-            to_screen, shift = isometric(across, down), moving(across / 2, height - down)
+            to_screen, shift = isometric(across, down), translation(across / 2, height - down)
         objects = [self.resolved(one)[0] for one in node.child("objectgroup").children("objects")]
         shapes = tuple(outline.under(shift) for one in objects if (outline := outline_of(one, to_screen)))
         return replace(plain, size=(width, height), properties=properties_of(node), shapes=shapes)
 
 
 def _tiles(tileset: TiledNode) -> list[TiledNode]:
-    """Before Tiled 1.2, JSON had them by their ids, and their properties apart."""
+    """Returns a tileset's tiles. Before Tiled 1.2, JSON listed them by id, and their properties separately."""
     if not isinstance(tileset.fields.get("tiles"), dict) and not tileset.has("tileproperties"):
         return tileset.children("tiles")
     tiles, properties = tileset.child("tiles"), tileset.child("tileproperties")

@@ -1,1 +1,1 @@
-"""What a table of positions means: its columns, its clock and its ground. docs/csv.md describes the rules."""
+"""Working out the columns, the clock and the ground plane of a table of positions. docs/csv.md has the rules."""

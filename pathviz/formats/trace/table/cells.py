@@ -14,7 +14,7 @@ _SPREADSHEET_ERROR = re.compile(r"\s*#([A-Z/0]+[!?]|N/A|#{2,}[,;\t])")
 
 
 def split_cells(text: str, separator: str) -> list[str]:
-    """A space as the separator stands for any run of spaces and tabs."""
+    """Splits a line into cells. A space as the separator stands for any run of spaces and tabs."""
     if '"' in text:
         line = text.replace("\t", " ").strip() if separator == " " else text.strip("\r\n ")
         with suppress(csv.Error):

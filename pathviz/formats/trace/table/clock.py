@@ -1,4 +1,4 @@
-"""Telling what a table's times count, where its titles do not say."""
+"""Working out the unit of a table's times, where its titles do not give it."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ _SPEEDS = (0.1, 5000)  # a second, which allows for metres, tiles, pixels and ce
 
 
 class Pace(NamedTuple):
-    """What is usual from one of a unit's rows to the next, in the table's own units. Each is 0 if it is unknown."""
+    """The usual time step and speed between a unit's rows, in the table's own units. Each is 0 if it is unknown."""
 
     step: float
     speed: float  # while it moves
@@ -27,7 +27,7 @@ class Pace(NamedTuple):
 
 
 def pace_of(tracks: list[Floats]) -> Pace:
-    """Each of `tracks` has rows of time, x, y and z for one unit, in order of time."""
+    """Returns the pace of some units. A track has rows of time, x, y and z for one unit, in order of time."""
     changes = np.concatenate([np.zeros((0, 4)), *(np.diff(track, axis=0) for track in tracks)])
     changes = changes[changes[:, 0] > 1e-30]
     speeds = np.linalg.norm(changes[:, 1:], axis=1) / changes[:, 0]

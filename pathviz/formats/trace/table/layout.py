@@ -18,7 +18,7 @@ from pathviz.formats.trace.table.cells import (
     seconds_in,
     split_cells,
 )
-from pathviz.formats.trace.table.titles import AXES, PER_METRE, UNITS, Column, columns_of, unit_named
+from pathviz.formats.trace.table.titles import AXES, PER_METRE, UNITS, TableColumn, columns_of, unit_named
 
 _TITLE_LINES = 200
 _FITTED_ROWS = 200
@@ -35,9 +35,9 @@ _LOOSE_UNIT = re.compile(r"\s+(?=[(\[])")
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     separator: str
-    columns: list[Column]
+    columns: list[TableColumn]
     skipped: int  # lines that are not blank, before its rows
     is_numeric: tuple[bool, ...]
     has_clock_times: bool = False  # its times are written like 12:00:01.5
@@ -52,7 +52,7 @@ class Layout:
         return next((column.unit for column in self.columns if column.name == name), "")
 
 
-def layout_of(path: Path, opening: str) -> Layout | None:
+def layout_of(path: Path, opening: str) -> TableLayout | None:
     """Returns None if the file, which starts with this text, is no table of positions."""
     lines = [line for line in opening.split("\n") if line.strip()]
     if not lines or (opening.startswith("{") and '"pathviz_trace"' in lines[0]):
@@ -61,7 +61,7 @@ def layout_of(path: Path, opening: str) -> Layout | None:
     return layout and _with_comments(layout, lines[: layout.skipped])
 
 
-def _with_titles(lines: list[str]) -> Layout | None:
+def _with_titles(lines: list[str]) -> TableLayout | None:
     for count, line in enumerate(lines[:_TITLE_LINES], 1):
         text = _TITLE_START.sub("", line) if line.lstrip().startswith("#") else line
         if "x" not in text.lower() or ":" in text:
@@ -77,9 +77,9 @@ def _with_titles(lines: list[str]) -> Layout | None:
 
 
 def _below_titles(
-    lines: list[str], count: int, columns: list[Column], separator: str, could_be_prose: bool
-) -> Layout | None:
-    """The titles are on line `count`. If they could be a sentence, rows of numbers must fit them."""
+    lines: list[str], count: int, columns: list[TableColumn], separator: str, could_be_prose: bool
+) -> TableLayout | None:
+    """Returns the layout for titles on line `count`. If they could be a sentence, the rows below must fit them."""
     names = [column.name for column in columns]
     while count < min(len(lines), _TITLE_LINES) and (is_comment(lines[count]) or _has_no_values(lines[count])):
         if units := _row_of_units(lines[count], names, separator):
@@ -93,7 +93,7 @@ def _below_titles(
     is_numeric = (all(is_number_or_missing(row[i]) for row in rows if i < len(row)) for i in range(len(names)))
     times = rows[0][names.index("time") :][:1] if rows and "time" in names else []
     has_clock_times = any(":" in cell and seconds_in(cell) is not None for cell in times)
-    return Layout(between, columns, count, tuple(is_numeric), has_clock_times)
+    return TableLayout(between, columns, count, tuple(is_numeric), has_clock_times)
 
 
 def _has_no_values(line: str) -> bool:
@@ -131,12 +131,12 @@ def _count_comments(lines: list[str]) -> int:
 
 
 def _whole_rows(lines: list[str]) -> list[str]:
-    """The last line is left out, since the file's opening may end in the middle of it."""
+    """Returns the rows without comments, and without the last, in which the text that was read may end."""
     rows = [line for line in lines if not is_comment(line)]
     return rows[:-1] or rows
 
 
-def _without_titles(path: Path, lines: list[str]) -> Layout | None:
+def _without_titles(path: Path, lines: list[str]) -> TableLayout | None:
     """Finds rows of a clock and an id, in either order, and then two or three coordinates.
 
     A grid may be four or five cells wide too, so the rows must have fractions, or follow a comment with a frame rate.
@@ -159,7 +159,7 @@ def _without_titles(path: Path, lines: list[str]) -> Layout | None:
         is_time = (is_csv and id_at == 1) or any(_has_fraction(row[1 - id_at]) for row in rows)
         names = ["time" if is_time else "tick", *AXES[: width - 2], *("" for _ in range(5, width))]
         names.insert(id_at, "id")
-        return Layout(separator, [*map(Column, names)], count, (True,) * width)
+        return TableLayout(separator, [*map(TableColumn, names)], count, (True,) * width)
     return None
 
 
@@ -188,7 +188,7 @@ def _usual_jump(rows: list[list[str]], id_at: int) -> float:
     return statistics.median(jumps) if len(jumps) >= len(rows) / 4 else math.inf
 
 
-def _with_comments(layout: Layout, above: list[str]) -> Layout:
+def _with_comments(layout: TableLayout, above: list[str]) -> TableLayout:
     header: dict[str, Any] = {}
     for line in above:
         with suppress(ValueError, RecursionError, TypeError):

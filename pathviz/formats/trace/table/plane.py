@@ -1,4 +1,4 @@
-"""Telling which of y and z is the height, in a table that has x, y and z.
+"""Working out which of y and z is the height, in a table that has x, y and z.
 
 Ground is rarely steep. So along the height, units seldom walk, and two places are seldom one above the other. Along the
 other axis both happen all the time. Each test below looks for an axis that cannot be the height.

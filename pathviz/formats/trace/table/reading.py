@@ -7,13 +7,13 @@ from pathviz.errors import error_at, quoted
 from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, sentences
 from pathviz.formats.maps.options import OPTIONS, TABLE_KEYS, TIME_UNITS, MapOptions
 from pathviz.formats.trace.table.clock import DOTNET, RATES, is_date, likely_units, nearest_unit, pace_of
-from pathviz.formats.trace.table.layout import Layout
+from pathviz.formats.trace.table.layout import TableLayout
 from pathviz.formats.trace.table.plane import ground_plane
 from pathviz.formats.trace.table.titles import PER_METRE
 from pathviz.records import Floats
 
 _SHOWN_RATE = 20.0  # ticks a second, to show a table whose rate is unknown
-_STATURES = (0.8, 2.3)  # metres; in the record of a crowd, z is often the height of a head
+_HEAD_HEIGHTS = (0.8, 2.3)  # metres; in the record of a crowd, z is often the height of a head
 _UNIT_NAMES = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 _UNIT_NAMES |= {"min": "minutes", "h": "hours", DOTNET: ".NET ticks"}
 _WHICH_PLANE = Guess(
@@ -29,22 +29,22 @@ _WHICH_RATE = Guess(
 )
 
 
-class Clock(NamedTuple):
+class TableClock(NamedTuple):
     per_second: float
     counts_ticks: bool
-    unit: str = ""  # if it counts no ticks
+    unit: str = ""  # empty if it counts ticks
     start: float = 0  # is taken off every time, so that a log of dates starts at 0 s
     guess: Guess | None = None
 
 
 class TableReading(NamedTuple):
     plane: str
-    clock: Clock
+    clock: TableClock
     tile_size: float | None  # if the table names its unit of length
     choices: Choices
 
 
-def stated_options(path: Path, layout: Layout, options: MapOptions) -> MapOptions:
+def stated_options(path: Path, layout: TableLayout, options: MapOptions) -> MapOptions:
     """Returns the user's options, and under them those of the header line above the table."""
     options.check(path, "a CSV trace", TABLE_KEYS)
     stated = {}
@@ -59,7 +59,7 @@ def stated_options(path: Path, layout: Layout, options: MapOptions) -> MapOption
     return options.over(MapOptions(**stated))
 
 
-def clock_column(path: Path, layout: Layout, options: MapOptions) -> str:
+def clock_column(path: Path, layout: TableLayout, options: MapOptions) -> str:
     for name in ("tick", "time") if options.tick_rate else ("time", "tick"):
         if name in layout.names:
             return name
@@ -67,9 +67,12 @@ def clock_column(path: Path, layout: Layout, options: MapOptions) -> str:
 
 
 def decide(
-    path: Path, layout: Layout, options: MapOptions, start: float, places: Floats, tracks: list[Floats]
+    path: Path, layout: TableLayout, options: MapOptions, start: float, places: Floats, tracks: list[Floats]
 ) -> TableReading:
-    """`options` are the stated ones, and `start` is the earliest time. `places` and `tracks` are from a `Sample`."""
+    """Returns how to read a table.
+
+    `options` come from `stated_options`, `start` is the earliest time, and the rest come from a `RowSample`.
+    """
     clock, plane = _clock(path, layout, options, start, tracks), options.plane or _plane(layout, places, tracks)
     guesses = tuple(guess for guess in (None if plane else _WHICH_PLANE, clock.guess) if guess)
     plane = plane or "xy"
@@ -93,25 +96,25 @@ def decide(
     return TableReading(plane, clock, tile_size, Choices(sentences(*parts), keys, taken, guesses=guesses, path=path))
 
 
-def _plane(layout: Layout, places: Floats, tracks: list[Floats]) -> str | None:
+def _plane(layout: TableLayout, places: Floats, tracks: list[Floats]) -> str | None:
     names = layout.names
     if not {"y", "z"} <= {*names}:
         return "xy" if "y" in names else "xz"
-    is_of_pedestrians = names[:2] == ["id", "tick"] and layout.frame_rate is not None  # their formats have z up
+    is_pedestrian_data = names[:2] == ["id", "tick"] and layout.frame_rate is not None  # their formats have z up
     z_in_metres = places[:, 2] / PER_METRE.get(layout.unit_of("x"), 1)
-    if is_of_pedestrians and ((z_in_metres > _STATURES[0]) & (z_in_metres < _STATURES[1])).all():
+    if is_pedestrian_data and ((z_in_metres > _HEAD_HEIGHTS[0]) & (z_in_metres < _HEAD_HEIGHTS[1])).all():
         return "xy"
     found = ground_plane(places, [track[:, 1:] for track in tracks])
     if found:
         return found
     if ("goal_y" in names) != ("goal_z" in names):
         return "xy" if "goal_y" in names else "xz"
-    return "xy" if found == "" or is_of_pedestrians else None
+    return "xy" if found == "" or is_pedestrian_data else None
 
 
-def _clock(path: Path, layout: Layout, options: MapOptions, start: float, tracks: list[Floats]) -> Clock:
+def _clock(path: Path, layout: TableLayout, options: MapOptions, start: float, tracks: list[Floats]) -> TableClock:
     if options.tick_rate:
-        return Clock(options.tick_rate, True)
+        return TableClock(options.tick_rate, True)
     column = clock_column(path, layout, options)
     unit = options.time_unit or ("s" if layout.has_clock_times else layout.unit_of(column))
     if unit in RATES:
@@ -119,9 +122,9 @@ def _clock(path: Path, layout: Layout, options: MapOptions, start: float, tracks
     if is_date(start, DOTNET):
         return _clock_in(DOTNET, start)
     rate = layout.header.get("tick_rate", layout.frame_rate)
-    ticks = Clock(rate, True) if isinstance(rate, int | float) and rate > 0 else None
+    ticks = TableClock(rate, True) if isinstance(rate, int | float) and rate > 0 else None
     if column == "tick" or unit == "tick":
-        return ticks or Clock(_SHOWN_RATE, True, guess=_WHICH_RATE)
+        return ticks or TableClock(_SHOWN_RATE, True, guess=_WHICH_RATE)
     pace = pace_of(tracks)
     units = likely_units(start, pace)
     if len(units) == 1 and (not unit or is_date(start, units[0])):
@@ -141,5 +144,5 @@ def _clock(path: Path, layout: Layout, options: MapOptions, start: float, tracks
     return _clock_in(shown, start)._replace(guess=guess)
 
 
-def _clock_in(unit: str, start: float) -> Clock:
-    return Clock(RATES[unit], False, unit, start if is_date(start, unit) else 0)
+def _clock_in(unit: str, start: float) -> TableClock:
+    return TableClock(RATES[unit], False, unit, start if is_date(start, unit) else 0)

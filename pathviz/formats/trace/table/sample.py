@@ -13,7 +13,7 @@ _TRACKS, _TRACK_ROWS, _SCATTERED = 50, 1000, 1000
 Row = TypeVar("Row")
 
 
-class Sample(Generic[Row]):
+class RowSample(Generic[Row]):
     """Keeps the first rows of the first units, and a fixed number of rows from all over the table."""
 
     def __init__(self, read: Callable[[Row], list[float]]) -> None:
