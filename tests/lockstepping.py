@@ -3,8 +3,8 @@
 import hashlib
 from collections import Counter
 
-from pathviz.multiplayer.lab.simulated_peers import Rig
-from pathviz.multiplayer.lockstep.messages import SCRIPT, Order
+from pathviz.multiplayer.lab.simulated_peers import NetworkSimulator
+from pathviz.multiplayer.lockstep.messages import SCRIPT, PeerOrder
 from pathviz.scenario.network.changes import Tune
 from pathviz.scenario.network.settings import Arrangement
 from pathviz.timeline.network import Stalled
@@ -37,7 +37,7 @@ class Toy:
                 self.ran.append((self.ticks, order.author, order.serial))
 
     def script(self):
-        return [Order(SCRIPT, n, b"ai") for n in range(self._scripted, min(self.ticks, self._last - 80) // 10 + 1)]
+        return [PeerOrder(SCRIPT, n, b"ai") for n in range(self._scripted, min(self.ticks, self._last - 80) // 10 + 1)]
 
     def objection_to(self, order):
         return "it is bad" if order.command == b"bad" else ""
@@ -49,18 +49,18 @@ class Match:
     def __init__(
         self, peers=4, arrangement="peer_to_peer", seconds=10, seed=1, events=(), setup=(), searches=None, **settings
     ):
-        self.rig = Rig(
+        self.simulator = NetworkSimulator(
             peers, Arrangement(arrangement), seed, lambda _, computer: Toy(computer, seconds, searches or {})
         )
         for tune in (Tune(settings), *setup):
-            self.rig.apply(tune)
-        self.events, self.peers, coming = [], self.rig.peers, sorted(events, key=lambda event: event[0])
-        while self.rig.running:
-            while coming and coming[0][0] <= self.rig.now:
+            self.simulator.apply(tune)
+        self.events, self.peers, coming = [], self.simulator.peers, sorted(events, key=lambda event: event[0])
+        while self.simulator.running:
+            while coming and coming[0][0] <= self.simulator.now:
                 change = coming.pop(0)[1]
-                change(self) if callable(change) else self.rig.apply(change)
-            self.events += self.rig.step()[1]
-            assert self.rig.now < 3000
+                change(self) if callable(change) else self.simulator.apply(change)
+            self.events += self.simulator.step()[1]
+            assert self.simulator.now < 3000
 
     @property
     def survivors(self):

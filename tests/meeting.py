@@ -58,7 +58,7 @@ class Guest(Visit):
         return self.error
 
     def start(self):
-        until(lambda: not self.room.why_not_start() and self.room.sitting.session.log.next)
+        until(lambda: not self.room.why_not_start() and self.room.epoch.session.log.next)
         self.give(orders.Play())
         self.hears("started the room")
 

@@ -1,4 +1,4 @@
-"""A participant with no window. It prints the log, takes lines on its input, and leaves when the scenario ends."""
+"""A participant with no window. It prints the log, reads typed lines, and leaves when the scenario ends."""
 
 import argparse
 import json
@@ -16,7 +16,7 @@ from pathviz.cli.options.settings import load_kernels
 from pathviz.cli.printing.divergences import as_text
 from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.formats.text import ANY_ENCODING
-from pathviz.multiplayer.lockstep.turn_log import AHEAD
+from pathviz.multiplayer.lockstep.turn_log import TURNS_AHEAD
 from pathviz.multiplayer.rooms import orders
 from pathviz.multiplayer.rooms.notes import FASTEST, SLOWEST
 from pathviz.multiplayer.rooms.plan import Plan
@@ -44,26 +44,28 @@ WORDS = {
 
 
 class Console:
-    def __init__(self, plan: Plan, as_json: bool, start_with: int | None) -> None:
+    def __init__(self, options: Plan, as_json: bool, start_with: int | None) -> None:
         load_kernels()
-        self._visit, self._as_json, self._start_with = Visit(plan), as_json, start_with
-        self._typed, self._shown, self._has_invited = deque[str](), 0, plan.content is None and plan.listen is None
+        self._participant, self._as_json, self._start_with = Visit(options), as_json, start_with
+        self._typed = deque[str]()
+        self._shown = 0
+        self._has_invited = options.content is None and options.listen is None
 
     def run(self) -> Exit:
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         threading.Thread(target=self._read_input, name="input", daemon=True).start()
         with suppress(KeyboardInterrupt):
-            while not self._visit.is_over:
+            while not self._participant.is_over:
                 time.sleep(0.05)
-                self._show_news()
-                if self._visit.is_in and self._visit.room is not None:
-                    self._take_part(self._visit.room)
-        self._visit.leave()
-        self._show_news()
+                self._print_log()
+                if self._participant.is_in and self._participant.room is not None:
+                    self._update(self._participant.room)
+        self._participant.leave()
+        self._print_log()
         return self._report()
 
     def _read_input(self) -> None:
-        """Unbuffered, since Python will not end while a thread holds the lock of a buffered stream."""
+        """Reads standard input unbuffered, since Python cannot exit while a thread holds a buffered stream's lock."""
         with suppress(OSError, ValueError, AttributeError), os.fdopen(os.dup(sys.stdin.fileno()), "rb", 0) as stream:
             while line := stream.readline(4 * LONGEST_REMARK):
                 self._typed.append(line.decode(ANY_ENCODING).strip())
@@ -71,65 +73,67 @@ class Console:
     def _print(self, text: str) -> None:
         print(text, file=sys.stderr if self._as_json else sys.stdout, flush=True)
 
-    def _show_news(self) -> None:
-        visit = self._visit
-        if not self._has_invited and visit.room is not None and (invitation := visit.invitation) is not None:
+    def _print_log(self) -> None:
+        participant = self._participant
+        if (
+            not self._has_invited
+            and participant.room is not None
+            and (invitation := participant.invitation) is not None
+        ):
             self._has_invited = True
             self._print(str(invitation))
-            only_here = " Only this machine can connect; see --listen." * (
-                invitation.address.is_loopback and not visit.served
-            )
+            is_local = invitation.address.is_loopback and not participant.served
+            only_here = " Only this machine can connect; see --listen." if is_local else ""
             print(f"That is the invitation, for pathviz join.{only_here}", file=sys.stderr, flush=True)
-        for line in visit.log.after(self._shown) if self._has_invited else ():
+        for line in participant.log.after(self._shown) if self._has_invited else ():
             self._shown = line.number
             self._print(f"{'' if line.time is None else f'{line.time:.2f} s':>10}  {line.text}")
 
-    def _take_part(self, room: Room) -> None:
-        standing, ending = room.game.standing, room.game.ending
-        is_full = self._start_with is not None and len(standing.members) >= self._start_with
-        if is_full and room.is_host and not standing.has_started and not room.pending and not room.why_not_start():
+    def _update(self, room: Room) -> None:
+        state, ending = room.game.standing, room.game.ending
+        is_full = self._start_with is not None and len(state.members) >= self._start_with
+        if is_full and room.is_host and not state.has_started and not room.pending and not room.why_not_start():
             room.outbox.append(orders.Play())
         while self._typed:
             try:
-                self._obey(room, self._typed.popleft())
+                self._run_line(room, self._typed.popleft())
             except (InputError, argparse.ArgumentTypeError) as error:
                 print(error, file=sys.stderr, flush=True)
-        if ending is not None and room.game.turns > ending[0] + 2 * AHEAD:  # by when the hashes have been compared
-            self._visit.leave()
+        if ending is not None and room.game.turns > ending[0] + 2 * TURNS_AHEAD:  # the last hashes have been compared
+            self._participant.leave()
 
-    def _obey(self, room: Room, line: str) -> None:
+    def _run_line(self, room: Room, line: str) -> None:
         word, _, rest = line.partition(" ")
         match word, rest.split():
             case "/who", []:
                 self._print("\n".join(_matrix(room)))
-            case "/save", [] if self._visit.served is not None:
-                self._visit.save()
+            case "/save", [] if self._participant.served is not None:
+                self._participant.save()
             case "/save", []:
                 raise InputError("Only a server keeps saves. --record keeps the run here.")
             case "/leave", []:
-                self._visit.leave()
+                self._participant.leave()
             case "/help", _:
                 self._print(
                     "\n".join(["Any other line is chat.", *(f"/{form:16}{does}" for form, does in WORDS.items())])
                 )
             case _ if line:
-                room.outbox.append(
-                    _order_for(room, word, rest.strip()) if line[0] == "/" else orders.Say(line[:LONGEST_REMARK])
-                )
+                order = _order_for(room, word, rest.strip()) if line[0] == "/" else orders.Say(line[:LONGEST_REMARK])
+                room.outbox.append(order)
 
     def _report(self) -> Exit:
-        visit, room, evidence = self._visit, self._visit.room, self._visit.evidence
-        if visit.crash:
-            raise RuntimeError(visit.crash)
+        participant, room, evidence = self._participant, self._participant.room, self._participant.evidence
+        if participant.crash:
+            raise RuntimeError(participant.crash)
         if room is None:
-            raise InputError(visit.error) if visit.error else KeyboardInterrupt
+            raise InputError(participant.error) if participant.error else KeyboardInterrupt
         game, first = room.game, evidence and evidence.desync and evidence.desync.first
         facts: dict[str, Any] = {
             "peer": room.me,
             "ticks": game.run.sim.tick,
             "hash": game.run.sim.digest().hex(),
             "finished": game.ending is not None and not evidence,
-            "error": visit.error or None,
+            "error": participant.error or None,
             "desync": evidence and {"first": first and first.as_json(), "files": [*map(str, evidence.files)]},
         }
         if evidence is not None:
@@ -138,10 +142,10 @@ class Console:
             )
             words = ["pathviz", str(evidence.files[0]), *(f"--compare={file}" for file in evidence.files[1:])]
             self._print(f"To see it: {printable(command_line([*words, '--time', f'{first.time if first else 0:g}']))}")
-        if visit.error:
-            print(visit.error, file=sys.stderr)
+        if participant.error:
+            print(participant.error, file=sys.stderr)
         print(json.dumps(facts) if self._as_json else "Left at tick {ticks}, on hash {hash}.".format(**facts))
-        return Exit.CHECK_FAILED if evidence or visit.error else Exit.SUCCESS
+        return Exit.CHECK_FAILED if evidence or participant.error else Exit.SUCCESS
 
 
 def _order_for(room: Room, word: str, rest: str) -> orders.RoomOrder:
@@ -179,11 +183,11 @@ def _point(text: str) -> tuple[float, float]:
 def _matrix(room: Room) -> list[str]:
     def text(peer: int, to: int) -> str:
         cell = room.cell(peer, to)
-        return "" if peer == to else "-" if cell.ms is None else f"{cell.ms:.0f}{'r' * cell.relayed}"
+        return "" if peer == to else "-" if cell.ms is None else f"{cell.ms:.0f}{'r' if cell.relayed else ''}"
 
-    standing = room.game.standing
-    lines = [f"{'ping, ms':40}" + "".join(f"{peer:>7}" for peer in standing.members)]
-    for peer, member in standing.members.items():
-        title = f"{peer} {member.name}{' (host)' * (peer == standing.host)}"
-        lines.append(f"{title:40}" + "".join(f"{text(peer, to):>7}" for to in standing.members))
+    state = room.game.standing
+    lines = [f"{'ping, ms':40}" + "".join(f"{peer:>7}" for peer in state.members)]
+    for peer, member in state.members.items():
+        title = f"{peer} {member.name}{' (host)' if peer == state.host else ''}"
+        lines.append(f"{title:40}" + "".join(f"{text(peer, to):>7}" for to in state.members))
     return lines

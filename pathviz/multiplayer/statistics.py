@@ -1,4 +1,4 @@
-"""What a timeline's network events add up to: the latency matrix, the hitches, and the series that are plotted."""
+"""Summarises a timeline's network events: the latency matrix, the hitches, and the series that are plotted."""
 
 from array import array
 from bisect import bisect_right
@@ -17,7 +17,7 @@ from pathviz.timeline.network import NetworkEvent, PacketSent, PeerChanged, Ping
 from pathviz.timeline.timeline import Timeline
 
 GOOD_PING, FAIR_PING = 200, 400  # ms
-MOST_PEERS = 16  # that are shown
+MOST_PEERS = 16  # the most that the panels show
 TURN_LENGTH, DELAY, BANDWIDTH = "turn length", "command delay", "bandwidth"
 MEAN_ERROR, WORST_ERROR = "mean error", "worst error"
 _MOST_KEPT, _MOST_MARKED = 100_000, 300  # hitches
@@ -62,19 +62,19 @@ class NetworkTable:
         return not self.peers and not self.series
 
     def cell(self, sender: str, to: str, time: float) -> Pinged | None:
-        """Until its first answer it has that, since a game starts only then."""
+        """Returns the latest ping at a time. Before the first ping, returns that one, which the lobby measured."""
         pings = self.pings.get((sender, to), [])
         count = bisect_right(pings, time + 1e-9, key=lambda ping: ping[0])
         count = count or bisect_right(pings, pings[0][0] if pings else 0, key=lambda ping: ping[0])
         return pings[count - 1][1] if count else None
 
     def worst_ping(self, peer: str, time: float) -> float | None:
-        """Of those that are answered."""
+        """Returns the longest answered ping to or from a peer, in ms."""
         cells = (self.cell(*ends, time) for other in self.peers for ends in ((peer, other), (other, peer)))
         return max((cell.ms for cell in cells if cell and cell.ms is not None), default=None)
 
     def clock_at(self, time: float) -> float:
-        """Seconds of the wall clock since the game began, to within a turn."""
+        """Returns the seconds of wall-clock time since the game began, to within a turn."""
         clocks = [series for (name, _), series in self.series.items() if name == _CLOCK]
         reached = (one.values[: np.searchsorted(one.times, time, "right")] for one in clocks)
         return max((float(values[-1] - values[0]) for values in reached if len(values)), default=0)
@@ -84,12 +84,12 @@ class NetworkTable:
 
     @cached_property
     def worst_hitches(self) -> list[Hitch]:
-        """The longest last."""
+        """The longest hitches, in order of rising length."""
         return sorted(self.hitches, key=lambda hitch: hitch.stall.ms)[-_MOST_MARKED:]
 
     @cached_property
     def stalled(self) -> dict[str, float]:
-        """Seconds, for each peer."""
+        """The total seconds that each peer stalled."""
         seconds = dict.fromkeys(self.peers, 0.0)
         for _, stall in self.hitches:
             seconds[stall.peer] = seconds.get(stall.peer, 0) + stall.ms / 1000
@@ -97,7 +97,7 @@ class NetworkTable:
 
     @cached_property
     def blames(self) -> list[tuple[str, int, float]]:
-        """Each cause with its culprit, its count and its seconds; the costliest first."""
+        """The description, count and total seconds of each cause of stalls, costliest first."""
         counts, seconds = Counter[str](), defaultdict[str, float](float)
         for _, stall in self.hitches:
             counts[stall.blame] += 1
@@ -106,7 +106,7 @@ class NetworkTable:
 
 
 class NetworkLog:
-    """Show it every frame."""
+    """Collects the network events of each frame passed to `observe`, and makes a `NetworkTable` of them."""
 
     def __init__(self) -> None:
         self._peers: dict[str, None] = {}
@@ -117,7 +117,7 @@ class NetworkLog:
 
     def observe(self, frame: Frame) -> None:
         for event in frame.network:
-            self._take(frame.time, event)
+            self._add_event(frame.time, event)
         if "seen_x" in frame.values and "seen_y" in frame.values:
             self._observe_remote(frame)
 
@@ -127,26 +127,27 @@ class NetworkLog:
         pings = {ends: pings[:] for ends, pings in self._pings.items()}
         return NetworkTable(peers, pings, self._hitches[:], self._changes[:], series)
 
-    def _knows(self, *peers: str) -> bool:
+    def _add_peers(self, *peers: str) -> bool:
+        """Adds the peers while there is room, and returns True if all of them are in the table."""
         for peer in peers:
             if len(self._peers) < MOST_PEERS:
                 self._peers.setdefault(peer)
         return all(peer in self._peers for peer in peers)
 
-    def _take(self, time: float, event: NetworkEvent) -> None:
+    def _add_event(self, time: float, event: NetworkEvent) -> None:
         match event:
-            case Pinged(sender, to) if self._knows(sender, to):
+            case Pinged(sender, to) if self._add_peers(sender, to):
                 self._pings[sender, to].append((time, event))
             case Stalled(peer) if len(self._hitches) < _MOST_KEPT:
-                self._knows(peer)
+                self._add_peers(peer)
                 self._hitches.append(Hitch(time, event))
             case PeerChanged(peer) if len(self._changes) < _MOST_KEPT:
-                self._knows(peer)
+                self._add_peers(peer)
                 self._changes.append((time, event))
-            case TurnBegun(peer) if self._knows(peer):
-                self._take_turn(time, event)
+            case TurnBegun(peer) if self._add_peers(peer):
+                self._add_turn(time, event)
 
-    def _take_turn(self, time: float, turn: TurnBegun) -> None:
+    def _add_turn(self, time: float, turn: TurnBegun) -> None:
         before, self._last_turns[turn.peer] = self._last_turns.get(turn.peer, turn), turn
         has_clocks = turn.clock is not None and before.clock is not None and turn.clock > before.clock
         seconds = (turn.clock or 0) - (before.clock or 0) if has_clocks else before.ms / 1000
@@ -165,12 +166,12 @@ class NetworkLog:
 
 
 def errors_of(frame: Frame) -> Floats:
-    """How far from each unit the remote client sees it, in tiles. NaN if it does not see it."""
+    """Returns each unit's distance in tiles from where the remote client sees it, or NaN for an unseen unit."""
     return np.asarray(np.hypot(frame.values["seen_x"] - frame.units["x"], frame.values["seen_y"] - frame.units["y"]))
 
 
 class TurnPackets(NamedTuple):
-    """What went on while a turn made its way to a peer. Its times are on the wall clock."""
+    """The packets and stalls that led up to one peer's turn. All times are on the wall clock."""
 
     peer: str
     turn: int | None
@@ -181,7 +182,7 @@ class TurnPackets(NamedTuple):
 
 
 def exchange_of(timeline: Timeline, time: float, peer: str | None, stall: Stalled | None) -> TurnPackets | None:
-    """Of a stall, or else of the peer's latest turn. None if the events have no clock."""
+    """Returns the packets around a stall, or else around the peer's latest turn. None if events have no clock."""
     frames = list(islice(timeline.between(time - _BEFORE, time + _AFTER), _MOST_FRAMES))
     events = [(frame.time, one) for frame in frames for one in frame.network if getattr(one, "clock", None) is not None]
     marks = [one for _, one in events if isinstance(one, TurnBegun | Stalled)]

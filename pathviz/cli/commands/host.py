@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pathviz import resources
 from pathviz.cli.common import Exit, seconds, whole_number
-from pathviz.cli.options.rooms import add_room, attend, plan_from
+from pathviz.cli.options.rooms import add_room, room_options_from, take_part
 from pathviz.cli.options.settings import add_settings, opened, settings_from
 from pathviz.errors import InputError, error_at
 from pathviz.formats.trace.trace import Trace
@@ -34,16 +34,14 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> Exit:
     path, content = resources.find(arguments.file), opened(arguments.file, settings_from(arguments))
-    plan = plan_from(arguments, arguments.server and parse_invitation(arguments.server))
+    options = room_options_from(arguments, arguments.server and parse_invitation(arguments.server))
     if isinstance(content, Trace):
         raise error_at(
             path, None, "a trace cannot be run, so it cannot be shared. `pathviz extract` makes a scenario of one"
         )
     if arguments.start_with and not arguments.headless:
         raise InputError("--start-with needs --headless. The window has a button")
-    time, arrangement = (
-        math.inf if arguments.time is None else arguments.time,
-        arguments.arrangement or _ARRANGEMENTS[0],
-    )
-    plan = replace(plan, content=content, time=time, arrangement=Arrangement(arrangement))
-    return attend(plan, arguments, arguments.start_with or 2)
+    time = math.inf if arguments.time is None else arguments.time
+    arrangement = arguments.arrangement or _ARRANGEMENTS[0]
+    options = replace(options, content=content, time=time, arrangement=Arrangement(arrangement))
+    return take_part(options, arguments, arguments.start_with or 2)

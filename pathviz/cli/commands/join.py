@@ -7,7 +7,7 @@ import sys
 from msgspec import to_builtins
 
 from pathviz.cli.common import Exit
-from pathviz.cli.options.rooms import add_room, attend, plan_from
+from pathviz.cli.options.rooms import add_room, room_options_from, take_part
 from pathviz.multiplayer.rooms.invitation import parse_invitation
 from pathviz.multiplayer.rooms.plan import Plan
 from pathviz.scenario.network.settings import MOST_PEERS
@@ -22,14 +22,14 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> Exit:
     text = sys.stdin.readline(4000) if arguments.invitation == "-" else arguments.invitation
-    plan = plan_from(arguments, parse_invitation(text))
-    return _list(plan, arguments.json) if arguments.list else attend(plan, arguments, None)
+    options = room_options_from(arguments, parse_invitation(text))
+    return _list(options, arguments.json) if arguments.list else take_part(options, arguments, None)
 
 
-def _list(plan: Plan, as_json: bool) -> Exit:
-    from pathviz.multiplayer.rooms.quic.approach import rooms_on  # it needs the extra
+def _list(options: Plan, as_json: bool) -> Exit:
+    from pathviz.multiplayer.rooms.quic.approach import rooms_on  # needs the `rooms` extra
 
-    rooms = rooms_on(plan)
+    rooms = rooms_on(options)
     lines = [f"{one.name:40} {one.participants} of {MOST_PEERS} in it, saved at {one.seconds:g} s" for one in rooms]
     print(json.dumps({"rooms": to_builtins(rooms)}) if as_json else "\n".join(lines) or "The server has no rooms.")
     return Exit.SUCCESS

@@ -70,7 +70,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
         run = NetworkRun(scenario, recorder, opening=opening, forgets=recorder is None)
         result = watched(run, trace, rules, log.observe)
     desync = desync_of(run.match)
-    files = _keep(desync, scenario, arguments.keep) if desync else []
+    files = _save_recordings(desync, scenario, arguments.keep) if desync else []
     (_print_json if arguments.json else _print_text)(run, result, log.result(), desync, files)
     return Exit.CHECK_FAILED if result.breaches else Exit.SUCCESS
 
@@ -91,7 +91,7 @@ def _report_on(path: Path, timeline: Timeline, arguments: argparse.Namespace) ->
     return Exit.SUCCESS
 
 
-def _keep(desync: Desync, scenario: Scenario, folder: Path | None) -> list[Path]:
+def _save_recordings(desync: Desync, scenario: Scenario, folder: Path | None) -> list[Path]:
     with file_errors(folder or Path(tempfile.gettempdir())):
         folder = folder or Path(tempfile.mkdtemp(prefix="pathviz-desync-"))
         folder.mkdir(parents=True, exist_ok=True)
@@ -102,16 +102,16 @@ def _keep(desync: Desync, scenario: Scenario, folder: Path | None) -> list[Path]
 
 
 def _stall_seconds(run: NetworkRun, table: NetworkTable) -> float:
-    """Of the survivor that stalled longest; if there is none, of any peer."""
+    """Returns the longest total stall of any peer that finished, or of any peer at all if none finished."""
     peers = run.match.survivors or run.match.peers.values()
     return round(max(table.stalled.get(str(peer.id), 0) for peer in peers), 4)
 
 
 def _notes(run: NetworkRun) -> list[str]:
-    """What fails nothing, but may not be what was meant."""
-    failed, left = run.failed_commands, run.match.yet_to_happen
+    """Returns warnings that fail nothing: players' refused commands, and events that the game ended before."""
+    failed, left = run.failed_commands, run.match.pending_events
     notes = [str(refusal) for refusal in run.sim.refusals if refusal not in failed][:_MOST_NOTES]
-    ended = f"the game ended after {run.match.rig.now:.1f} s of the wall clock"
+    ended = f"the game ended after {run.match.simulator.now:.1f} s of the wall clock"
     return notes + [f"{ended}, before {counted(len(left), 'event')}, from {one.time:g} s on" for one in left[:1]]
 
 

@@ -39,9 +39,9 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 
 async def _serve(saves: Saves, address: Address, advertise: Address | None, save_every: float) -> None:
-    from pathviz.multiplayer.rooms.quic.server import Server  # it needs the extra
+    from pathviz.multiplayer.rooms.quic.server import RoomServer  # needs the `rooms` extra
 
-    server = Server(saves, save_every, lambda text: print(strftime("%H:%M:%S"), text, file=sys.stderr, flush=True))
+    server = RoomServer(saves, save_every, lambda text: print(strftime("%H:%M:%S"), text, file=sys.stderr, flush=True))
     print(invitation := await server.open(address, advertise), flush=True)
     reach = "Only this machine can connect; see --listen." if invitation.address.is_loopback else "Its port is UDP."
     print(

@@ -48,7 +48,7 @@ def add_conditions(add: Callable[..., object], declared: Mapping[str, NetworkSet
 
 
 def values_from(arguments: argparse.Namespace, declared: Mapping[str, NetworkSetting]) -> dict[str, float]:
-    """Those that go on top of the condition."""
+    """Returns the settings from --latency, --loss and --net, which override those of --condition."""
     flagged = {"delay": arguments.latency and arguments.latency / 2, "loss": arguments.loss}
     given = dict(_assignment(text, declared) for text in arguments.net)
     return {name: value for name, value in flagged.items() if value is not None} | given
@@ -62,18 +62,16 @@ def has_network_flags(arguments: argparse.Namespace) -> bool:
 def network_from(arguments: argparse.Namespace, own: Network | None) -> Network:
     network, values = own or Network(), values_from(arguments, _ALL)
     tune = Tune({name: value for name, value in values.items() if name in SETTINGS}, arguments.condition or "")
-    remote = (
-        replace(network.remote or Remote(), method=RemoteMethod(arguments.remote))
-        if arguments.remote
-        else network.remote
-    )
+    remote = network.remote
+    if arguments.remote:
+        remote = replace(remote or Remote(), method=RemoteMethod(arguments.remote))
     if remote is None and (stray := sorted(values.keys() & OF_THE_REMOTE.keys())):
         raise InputError(f"--net {stray[0]} is for the remote view, so it needs --remote")
     network = replace(
         network,
         peers=arguments.peers or network.peers,
         arrangement=Arrangement(arguments.arrangement or network.arrangement),
-        setup=network.setup + (tune,) * bool(tune.settings),
+        setup=(*network.setup, tune) if tune.settings else network.setup,
         remote=remote and tuned(remote, values),
     )
     if (highest := network.highest_peer) > network.peers:

@@ -1,4 +1,4 @@
-"""What `pathviz host` and `pathviz join` have in common."""
+"""The options that `pathviz host` and `pathviz join` share."""
 
 import argparse
 import os
@@ -44,12 +44,11 @@ def add_room(parser: argparse.ArgumentParser) -> None:
     add("--headless", action="store_true", help="show no window: print the log, and take chat and /help on the input")
     add_force(parser)
     add_json(parser)
-    add_conditions(
-        parser.add_argument_group("the lab's conditions", "Laid over your links, both ways.").add_argument, OVER_A_LINK
-    )
+    group = parser.add_argument_group("the lab's conditions", "Laid over your links, both ways.")
+    add_conditions(group.add_argument, OVER_A_LINK)
 
 
-def plan_from(arguments: argparse.Namespace, invitation: Invitation | None) -> Plan:
+def room_options_from(arguments: argparse.Namespace, invitation: Invitation | None) -> Plan:
     require("aioquic", "rooms", "a shared room")
     [record] = checked_options(arguments, record=file_kinds.RECORDING)
     listen, advertise = (text and parse_address(text) for text in (arguments.listen, arguments.advertise))
@@ -67,9 +66,9 @@ def plan_from(arguments: argparse.Namespace, invitation: Invitation | None) -> P
     )
 
 
-def attend(plan: Plan, arguments: argparse.Namespace, start_with: int | None) -> Exit:
+def take_part(plan: Plan, arguments: argparse.Namespace, start_with: int | None) -> Exit:
     if arguments.headless:
-        from pathviz.cli.room_console import Console  # it needs the extra
+        from pathviz.cli.room_console import Console  # needs the `rooms` extra
 
         return Console(plan, arguments.json, start_with).run()
     if arguments.json:

@@ -13,13 +13,14 @@ _UNITS = {TURN_LENGTH: "ms", DELAY: "ms", BANDWIDTH: "kB/s", MEAN_ERROR: "tiles"
 
 def report_lines(table: NetworkTable, end: float) -> Iterator[str]:
     yield from map(printable, _matrix(table, end) if table.pings else ())
-    news = [(time, one) for time, one in table.changes if one.status != "finished" and (time > 0.1 or one.why)]
-    yield from ["By the game's time, which stands still in a stall:"] * bool(news)
-    yield from (printable(f"{time:7.2f} s  {one}") for time, one in news[: 3 * _MOST_LINES])
+    changes = [(time, one) for time, one in table.changes if one.status != "finished" and (time > 0.1 or one.why)]
+    if changes:
+        yield "By the game's time, which stands still in a stall:"
+    yield from (printable(f"{time:7.2f} s  {one}") for time, one in changes[: 3 * _MOST_LINES])
     for name, (mean, most) in _figures(table).items():
         digits = 2 if _UNITS[name] == "tiles" else 1 if name == BANDWIDTH else 0
         yield f"{name}: {mean:,.{digits}f} {_UNITS[name]} on average, {most:,.{digits}f} at most"
-    yield f"{counted(len(table.hitches), 'stall')}{', summed over the peers:' * bool(table.hitches)}"
+    yield f"{counted(len(table.hitches), 'stall')}{', summed over the peers:' if table.hitches else ''}"
     for blame, count, seconds in table.blames[:_MOST_LINES]:
         yield printable(f"{seconds:7.2f} s  {blame} ({count:,})")
 
@@ -28,7 +29,7 @@ def _matrix(table: NetworkTable, time: float) -> Iterator[str]:
     def text(sender: str, to: str) -> str:
         if (cell := table.cell(sender, to, time)) is None:
             return ""
-        return "-" if cell.ms is None else f"{cell.ms:.0f}{'r' * cell.relayed}"
+        return "-" if cell.ms is None else f"{cell.ms:.0f}{'r' if cell.relayed else ''}"
 
     yield f"{'ping, ms':9}" + "".join(f"{peer[:7]:>8}" for peer in (*table.peers, "worst"))
     for peer in table.peers:
@@ -37,7 +38,7 @@ def _matrix(table: NetworkTable, time: float) -> Iterator[str]:
 
 
 def _figures(table: NetworkTable) -> dict[str, tuple[float, float]]:
-    """The mean and the greatest, over all the peers."""
+    """Returns the mean and the maximum of each series, over all the peers."""
     figures = {}
     for name in _UNITS:
         if parts := [series.values for (own, _), series in table.series.items() if own == name]:

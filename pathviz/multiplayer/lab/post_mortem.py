@@ -1,4 +1,4 @@
-"""After a desync: which peers differ, and where they first do."""
+"""Finds two peers that disagree after a desync, and the first difference between their recordings."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -17,16 +17,16 @@ class Desync(NamedTuple):
 
 
 def desync_of(match: Match) -> Desync | None:
-    """The match must have ended."""
+    """Returns the desync of a match that has ended, or None if the peers stayed in sync."""
     digests = next(filter(None, (peer.session.digests for peer in match.peers.values())), None)
     if digests is None:
         return None
-    a, b = rivals(digests)
+    a, b = peers_to_compare(digests)
     return desync_between((a, b), match.peers[a].game.recording, match.peers[b].game.recording)
 
 
-def rivals(digests: Mapping[int, bytes]) -> tuple[int, int]:
-    """A peer from the largest camp, and one that differs."""
+def peers_to_compare(digests: Mapping[int, bytes]) -> tuple[int, int]:
+    """Returns a peer that has the most common hash, and a peer that has another hash."""
     usual = Counter(digest for _, digest in sorted(digests.items())).most_common()[0][0]
     a, b = (min(peer for peer, digest in digests.items() if (digest == usual) is agrees) for agrees in (True, False))
     return a, b

@@ -1,7 +1,7 @@
-"""A run on a network. It is one more copy of the engine, which is given each turn once the peers are agreed on it.
+"""A run on a simulated network: one more copy of the engine, which runs each turn once the peers agree on it.
 
-So its timeline is the game's, whichever peers come and go, and its recording replays with no network at all. What
-happened on the network is in its frames.
+The run's timeline is therefore the game's, whichever peers come and go, and its recording replays with no network at
+all. The network's events are stored in the frames.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathviz.formats.progress import report
 from pathviz.formats.recording.recorder import Recorder
 from pathviz.formats.recording.recording import Recording
-from pathviz.multiplayer.lab.match import Issued, Match, News, Refused
-from pathviz.multiplayer.lab.replica import PLAYER
+from pathviz.multiplayer.lab.match import CommandIssued, CommandRefused, Match, MatchEvent
+from pathviz.multiplayer.lab.replica import PLAYER_ORIGIN
 from pathviz.multiplayer.remote_view.view import RemoteView
 from pathviz.scenario.commands import Command, Intervention
 from pathviz.scenario.network.section import Deed, Give, Input, ScheduledEvent
@@ -32,11 +32,11 @@ class NetworkRun(Run):
         inputs: Iterable[Input] = (),
         forgets: bool = False,
     ) -> None:
-        """`inputs` are those of a run before, to be done again."""
+        """`inputs` are the user's actions in an earlier run, which this run repeats."""
         assert scenario.network is not None
         self.match, remote = Match(scenario, opening), scenario.network.remote
         self.has_ended = False
-        self._inputs, self._known = list(inputs), 0
+        self._inputs, self._orders_run = list(inputs), 0
         self._remote = None if remote is None else RemoteView(self, self.match, remote)
         super().__init__(scenario, recorder, agenda=opening, forgets=forgets)
         self._repeat_inputs()
@@ -47,12 +47,12 @@ class NetworkRun(Run):
 
     @property
     def failed_commands(self) -> list[Refusal]:
-        """A player's command may well be refused."""
-        return [one for one in super().failed_commands if not one.command.origin.startswith(PLAYER)]
+        """The script's refused commands. A player's refused command is normal, and fails nothing."""
+        return [one for one in super().failed_commands if not one.command.origin.startswith(PLAYER_ORIGIN)]
 
     @property
     def stoppage(self) -> str:
-        """Why the game did not reach its end, if it has not."""
+        """The reason why the game stopped before its end, or ""."""
         leader = self.match.leader
         if not self.has_ended or (leader.has_survived and not self.match.is_out_of_sync):
             return ""
@@ -60,34 +60,34 @@ class NetworkRun(Run):
         return f"the game stopped. Peer {peers[0].id}: {peers[0].reason}"
 
     def apply(self, commands: Iterable[Command]) -> None:
-        """They are given at the host, and run when their turn comes."""
+        """Gives the commands at the leading peer. They run when their turn comes."""
         for command in commands:
             self.do(Give(self.match.leader.id, command))
 
-    def do(self, deed: Deed) -> None:
-        self._take(Input(self.sim.tick, ScheduledEvent(self.match.rig.now, deed)))
+    def do(self, action: Deed) -> None:
+        self._schedule(Input(self.sim.tick, ScheduledEvent(self.match.simulator.now, action)))
 
     def advance(self) -> Frame:
-        """When the game has ended it stays where it is."""
+        """Runs one tick and returns its frame. After the game has ended, returns the last frame."""
         if self.has_ended:
             return self.timeline.last
-        deeds = self.match.settle(self.sim.tick, self._known)
-        if deeds is None:
+        orders = self.match.play_until_agreed(self.sim.tick, self._orders_run)
+        if orders is None:
             self.has_ended = True
-            deeds = self.match.leader.game.history[self._known :]
-        self._known += len(deeds)
-        self._hear(self.match.take_news(float("inf") if self.has_ended else self.sim.tick))
-        if deeds or self.has_ended:
+            orders = self.match.leader.game.history[self._orders_run :]
+        self._orders_run += len(orders)
+        self._add_events(self.match.take_events(float("inf") if self.has_ended else self.sim.tick))
+        if orders or self.has_ended:
             if self._remote is not None:
-                self._remote.carry_out(deeds)
-            self._give(tuple(deed.command for deed in deeds))
+                self._remote.apply_orders(orders)
+            self._give(tuple(order.command for order in orders))
         if not self.has_ended:
             super().advance()
             self._repeat_inputs()
         return self.timeline.last
 
     def frames(self) -> Iterator[Frame]:
-        """With those that commands make between ticks, which have events of their own."""
+        """Yields every frame, including the frames that commands add between ticks, which have their own events."""
         frames, seen = self.timeline.frames, len(self.timeline) - 1
         for _ in super().frames():
             yield from frames.span(seen, seen := len(frames))
@@ -96,32 +96,32 @@ class NetworkRun(Run):
         while self.sim.tick < self.sim.ticks_in(time) and not self.has_ended:
             self.advance()
 
-    def _hear(self, news: list[News]) -> None:
-        heard = [*news, *(self._remote.hear(news) if self._remote else ())]
-        self.network_events += [one for one in heard if not isinstance(one, Issued | Refused)]
+    def _add_events(self, events: list[MatchEvent]) -> None:
+        all_events = [*events, *(self._remote.observe(events) if self._remote else ())]
+        self.network_events += [one for one in all_events if not isinstance(one, CommandIssued | CommandRefused)]
 
-    def _take(self, given: Input) -> None:
+    def _schedule(self, given: Input) -> None:
         self.match.schedule(given.happening)
         if self.recorder is not None:
             self.recorder.recording.inputs.append(given)
 
     def _repeat_inputs(self) -> None:
         while self._inputs and self._inputs[0].tick <= self.sim.tick:
-            self._take(self._inputs.pop(0))
+            self._schedule(self._inputs.pop(0))
 
     def _capture(self) -> Frame:
         frame = super()._capture()
-        return frame if self._remote is None else self._remote.dressed(frame)
+        return frame if self._remote is None else self._remote.annotated(frame)
 
 
 def repeated(recording: Recording, scenario: Scenario, recorder: Recorder | None) -> NetworkRun:
-    """From the start, with all that was done to a run before."""
+    """Returns a new run that repeats all of the user's actions in a recording."""
     opening = [one for one in recording.interventions[:1] if not one.tick and all(map(is_a_plugin, one.commands))]
     return NetworkRun(scenario, recorder, opening=opening, inputs=recording.inputs[:])
 
 
 def rewind_network(recording: Recording, time: float, recorder: Recorder) -> NetworkRun:
-    """The peers and their packets are in no keyframe, so it is all played again."""
+    """Returns the recorded run at a time. No keyframe holds the peers or packets, so it is replayed from the start."""
     run, wanted = repeated(recording, recording.scenario, recorder), recording.timeline.at(time)
     last = recording.timeline.tick_at(wanted.time)
     while run.sim.tick < last and not run.has_ended:

@@ -9,17 +9,17 @@ from typing import Generic, TypeVar
 
 from msgspec import structs
 
-from pathviz.multiplayer.lab.simulated_network import Way
+from pathviz.multiplayer.lab.simulated_network import SimulatedLink
 from pathviz.multiplayer.lockstep.conditions import Conditions
-from pathviz.multiplayer.lockstep.game import Game
-from pathviz.multiplayer.lockstep.packets import Kind
-from pathviz.multiplayer.lockstep.session import Session, Status
+from pathviz.multiplayer.lockstep.game import LockstepGame
+from pathviz.multiplayer.lockstep.packets import PacketKind
+from pathviz.multiplayer.lockstep.session import Session, SessionStatus
 from pathviz.scenario.network import changes
 from pathviz.scenario.network.settings import Arrangement, Machine
 from pathviz.timeline.network import NetworkEvent, PacketSent, PeerChanged, Pinged
 
-Played = TypeVar("Played", bound=Game)
-_NOT_SHOWN = (Kind.HEARTBEAT, Kind.UNRELIABLE)
+Played = TypeVar("Played", bound=LockstepGame)
+_NOT_SHOWN = (PacketKind.HEARTBEAT, PacketKind.UNRELIABLE)
 
 
 @dataclass
@@ -30,13 +30,13 @@ class Computer:
     frozen_for: float = 0
 
     def search(self, expansions: int) -> float:
-        """Spends the time that they take, and returns it."""
+        """Advances the clock by the time that so many node expansions take, and returns those seconds."""
         self.now += (seconds := expansions * self.machine.search_cost / 1e6)
         return seconds
 
     def end_frame(self, began: float) -> None:
         machine, length = self.machine, 1 / self.machine.frame_rate
-        spike = machine.spike / 1000 * (self.random.random() < length / machine.spike_every)
+        spike = machine.spike / 1000 if self.random.random() < length / machine.spike_every else 0
         self.now, self.frozen_for = max(self.now, began + length) + spike + self.frozen_for, 0
 
 
@@ -50,24 +50,24 @@ class Peer(Generic[Played]):
 
     @property
     def is_running(self) -> bool:
-        return not self.has_crashed and self.session.status in (Status.LOBBY, Status.PLAYING)
+        return not self.has_crashed and self.session.status in (SessionStatus.LOBBY, SessionStatus.PLAYING)
 
     @property
     def has_survived(self) -> bool:
-        return not self.has_crashed and self.session.status is Status.FINISHED
+        return not self.has_crashed and self.session.status is SessionStatus.FINISHED
 
     @property
     def reason(self) -> str:
-        """Why it did not finish."""
-        return self.session.reason or "it crashed" * self.has_crashed
+        """The reason why the peer did not finish, or ""."""
+        return self.session.reason or ("it crashed" if self.has_crashed else "")
 
 
-class Rig(Generic[Played]):
+class NetworkSimulator(Generic[Played]):
     def __init__(
         self, peers: int, arrangement: Arrangement, seed: int, game_for: Callable[[int, Computer], Played]
     ) -> None:
         ids = range(1, peers + 1)
-        self.ways = {(a, b): Way(f"{seed} {a} {b}") for a, b in permutations(ids, 2)}
+        self.links = {(a, b): SimulatedLink(f"{seed} {a} {b}") for a, b in permutations(ids, 2)}
         self.conditions, self.peers = Conditions(peers), dict[int, Peer[Played]]()
         self.started_at: float | None = None  # when the last peer left the lobby
         for me in ids:
@@ -76,23 +76,23 @@ class Rig(Generic[Played]):
             nonces = {p: int(Random(f"{seed} {min(me, p)}+{max(me, p)}").random() * 2**53) for p in ids if p != me}
             session = Session(me, nonces, arrangement, game, lambda computer=computer: computer.now)  # type: ignore[misc]
             self.peers[me] = Peer(me, computer, game, session)
-        self._frames = sorted((peer.computer.now, peer.id) for peer in self.peers.values())
+        self._next_frames = sorted((peer.computer.now, peer.id) for peer in self.peers.values())
 
     @property
     def now(self) -> float:
-        """When the next frame begins, since the start of the game. In the lobby it is -1."""
-        return -1 if self.started_at is None else self._frames[0][0] - self.started_at
+        """The time of the next frame, in seconds since the game started, or -1 in the lobby."""
+        return -1 if self.started_at is None else self._next_frames[0][0] - self.started_at
 
     @property
     def running(self) -> list[Peer[Played]]:
         return [peer for peer in self.peers.values() if peer.is_running]
 
     def step(self) -> tuple[Peer[Played], list[NetworkEvent]]:
-        """The next frame of any peer."""
-        began, me = self._frames[0]
+        """Runs the earliest frame of any peer, and returns that peer and its events."""
+        began, me = self._next_frames[0]
         peer, events = self.peers[me], list[NetworkEvent]()
         for other in peer.session.mesh.channels:
-            for data, at in self.ways[other, me].arrivals(began):
+            for data, at in self.links[other, me].arrivals(began):
                 if not peer.has_crashed:
                     peer.session.receive(other, data, at)
         if not peer.has_crashed:
@@ -100,14 +100,16 @@ class Rig(Generic[Played]):
         events += map(self._with_relay, peer.session.reporter.events)
         peer.session.reporter.events.clear()
         peer.computer.end_frame(began)
-        heapq.heapreplace(self._frames, (peer.computer.now, me))
-        if self.started_at is None and all(one.session.status is not Status.LOBBY for one in self.peers.values()):
+        heapq.heapreplace(self._next_frames, (peer.computer.now, me))
+        if self.started_at is None and all(
+            one.session.status is not SessionStatus.LOBBY for one in self.peers.values()
+        ):
             self.started_at = began
         return peer, events
 
     def _send(self, peer: Peer[Played]) -> Iterator[PacketSent]:
         for other, (kind, data, turn) in peer.session.frame():
-            arrives = self.ways[peer.id, other].send(data, now := peer.computer.now)
+            arrives = self.links[peer.id, other].send(data, now := peer.computer.now)
             if kind not in _NOT_SHOWN and self.started_at is not None:
                 times = round(now, 4), arrives and round(arrives, 4)
                 yield PacketSent(str(peer.id), str(other), *times, kind.name.lower(), turn, len(data))
@@ -116,14 +118,14 @@ class Rig(Generic[Played]):
         if not isinstance(event, Pinged):
             return event
         a, b = int(event.sender), int(event.to)
-        return structs.replace(event, relayed=self.ways[a, b].link.relayed or self.ways[b, a].link.relayed)
+        return structs.replace(event, relayed=self.links[a, b].settings.relayed or self.links[b, a].settings.relayed)
 
     def apply(self, change: changes.Change) -> None:
         match change:
             case changes.Tune() | changes.Partition():
                 self.conditions.apply(change)
-                for ends, way in self.ways.items():
-                    way.link = self.conditions.link(*ends)
+                for ends, link in self.links.items():
+                    link.settings = self.conditions.settings_of(*ends)
                 for one in self.peers.values():
                     one.computer.machine = self.conditions.machines[one.id]
                     one.session.set_switches(self.conditions.switches)
@@ -135,4 +137,4 @@ class Rig(Generic[Played]):
             case changes.Freeze(peer, ms):
                 self.peers[peer].computer.frozen_for += ms / 1000
             case changes.Chatter(peer, size):
-                self.peers[peer].session.desk.give(b" " * size)
+                self.peers[peer].session.order_queue.submit(b" " * size)

@@ -1,1 +1,1 @@
-"""The lockstep protocol, with no I/O. It knows nothing of the engine."""
+"""The lockstep protocol. The package does no I/O and does not import the engine."""

@@ -1,8 +1,8 @@
-"""Why an end of a turn came late, from what a peer can see for itself.
+"""Finds out why a turn's end arrived late, using only what one peer can observe.
 
-Each end carries the longest delay that it has met so far. Its author starts it off with its own slow frame, or with
-the cause of its own stall, so that a stall that is only passed on still names its origin. Each peer that it reaches
-adds what the last hop did.
+Each `TurnEnd` carries a `Blame`: the longest delay that the message has met so far. The author fills in its own slow
+frame, or the cause of its own stall, so a stall that is only passed on still names its origin. Each receiver then
+replaces the blame if the last hop was slower.
 """
 
 from collections import Counter, defaultdict, deque
@@ -10,13 +10,13 @@ from itertools import takewhile
 from statistics import median
 
 from pathviz.multiplayer.lockstep.mesh import Arrival
-from pathviz.multiplayer.lockstep.messages import Blame, End, Order
-from pathviz.multiplayer.lockstep.packets import PAYLOAD, Kind
-from pathviz.multiplayer.lockstep.turn_log import AHEAD
+from pathviz.multiplayer.lockstep.messages import Blame, PeerOrder, TurnEnd
+from pathviz.multiplayer.lockstep.packets import PAYLOAD, PacketKind
+from pathviz.multiplayer.lockstep.turn_log import TURNS_AHEAD
 from pathviz.timeline.network import Cause
 
-_TRANSITS = 64  # the usual time on a link is the median of this many
-_QUEUE_SECONDS = 3  # for which commands may still be what fills a link
+_TRANSITS = 64  # a link's usual transit time is the median of this many samples
+_QUEUE_SECONDS = 3  # how long commands are remembered as a possible cause of a full link
 
 
 def worst(*blames: Blame) -> Blame:
@@ -27,60 +27,61 @@ def blame_for(seconds: float, cause: Cause, peer: int) -> Blame:
     return Blame(max(round(seconds * 1000), 0), cause, peer)
 
 
-class Witness:
+class DelayTracker:
     def __init__(self, me: int) -> None:
         self._me = me
         self._transits = defaultdict[int, deque[float]](lambda: deque(maxlen=_TRANSITS))
-        self._loads = defaultdict[int, deque[tuple[float, int, int]]](deque)  # of commands: when, whose, how many bytes
-        self._setbacks: deque[Counter[tuple[Cause, int]]] = deque([Counter()], maxlen=AHEAD + 1)  # of each turn
+        self._command_traffic = defaultdict[int, deque[tuple[float, int, int]]](deque)  # time, author, bytes
+        self._lost_time: deque[Counter[tuple[Cause, int]]] = deque([Counter()], maxlen=TURNS_AHEAD + 1)  # ms per turn
         self._frames: deque[float] = deque(maxlen=31)
 
     @property
     def frame(self) -> float:
-        """How long one usually takes."""
+        """The median length of this peer's recent frames, in seconds."""
         return median(self._frames) if self._frames else 0
 
     def begin_turn(self) -> None:
-        self._setbacks.append(Counter())
+        self._lost_time.append(Counter())
 
     def note_frame(self, seconds: float) -> None:
-        """From one frame's start to the next, less its searches."""
+        """Records the length of a frame, not counting the time spent on path searches."""
         if self._frames and seconds > 1.5 * min(self._frames):
-            self.note_setback(blame_for(seconds - self.frame, Cause.FRAME, self._me))
+            self.note_lost_time(blame_for(seconds - self.frame, Cause.FRAME, self._me))
         self._frames.append(seconds)
 
-    def note_setback(self, blame: Blame) -> None:
-        self._setbacks[-1][blame.cause, blame.peer] += blame.ms
+    def note_lost_time(self, blame: Blame) -> None:
+        self._lost_time[-1][blame.cause, blame.peer] += blame.ms
 
     def own_blame(self) -> Blame:
-        """What has cost this peer the most time in its last few turns."""
-        return worst(Blame(), *(Blame(ms, *key) for key, ms in sum(self._setbacks, Counter()).items()))
+        """Returns the cause that has cost this peer the most time in its last few turns."""
+        return worst(Blame(), *(Blame(ms, *key) for key, ms in sum(self._lost_time, Counter()).items()))
 
     def blame_for_holding(self, seconds: float) -> Blame:
-        """A message that had arrived, until a frame could pass it on."""
-        costs = sum(self._setbacks, Counter())
+        """Returns the blame for the time that a received message waited for this peer's next frame."""
+        costs = sum(self._lost_time, Counter())
         cause = max((Cause.FRAME, Cause.PATHING), key=lambda cause: costs[cause, self._me])
         return blame_for(seconds - self.frame, cause, self._me)
 
-    def note_commands(self, order: Order, arrival: Arrival) -> None:
-        self._loads[arrival.sender].append((arrival.at, order.author or arrival.sender, arrival.size))
+    def note_commands(self, order: PeerOrder, arrival: Arrival) -> None:
+        self._command_traffic[arrival.sender].append((arrival.at, order.author or arrival.sender, arrival.size))
 
-    def judge(self, end: End, arrival: Arrival) -> Blame:
-        sender, by, transits = arrival.sender, arrival.by, self._transits[arrival.sender]
-        transit = arrival.at - by.stamp / 1000  # the clocks differ, but by a constant
+    def blame_for_end(self, end: TurnEnd, arrival: Arrival) -> Blame:
+        """Returns the longest of three delays: the message's own blame, its wait at the sender, and a slow transit."""
+        sender, packet, transits = arrival.sender, arrival.packet, self._transits[arrival.sender]
+        transit = arrival.at - packet.stamp / 1000  # the clocks differ, but by a constant
         transits.append(transit)
-        waited, slowed = max(by.stamp - end.sent, 0) / 1000, transit - median(transits)
-        load = self._load(sender, arrival.at - max(slowed, 0) - waited, arrival.at)
+        waited, slowed = max(packet.stamp - end.sent, 0) / 1000, transit - median(transits)
+        load = self._command_bytes(sender, arrival.at - max(slowed, 0) - waited, arrival.at)
         queued = (Cause.COMMANDS, load.most_common()[0][0]) if load.total() > PAYLOAD else None
         return worst(
             end.blame,
-            blame_for(waited, *(queued if queued and by.kind is Kind.DATA else (Cause.RESEND, sender))),
+            blame_for(waited, *(queued if queued and packet.kind is PacketKind.DATA else (Cause.RESEND, sender))),
             blame_for(slowed, *(queued or (Cause.LATENCY, sender))),
         )
 
-    def _load(self, sender: int, since: float, now: float) -> Counter[int]:
-        """The bytes of each author's commands that arrived while an end was on its way."""
-        loads, load = self._loads[sender], Counter[int]()
+    def _command_bytes(self, sender: int, since: float, now: float) -> Counter[int]:
+        """Returns the bytes of each author's commands that arrived while a turn's end was in transit."""
+        loads, load = self._command_traffic[sender], Counter[int]()
         while loads and loads[0][0] < now - _QUEUE_SECONDS:
             loads.popleft()
         for _, author, size in takewhile(lambda entry: entry[0] >= since - 1e-3, reversed(loads)):

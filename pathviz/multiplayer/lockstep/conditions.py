@@ -13,8 +13,8 @@ class Conditions:
         self.links, self.machines = dict.fromkeys(permutations(ids, 2), LinkSettings()), dict.fromkeys(ids, Machine())
         self.switches, self.apart = Switches(), frozenset[int]()
 
-    def link(self, sender: int, receiver: int) -> LinkSettings:
-        """As it is, with any partition."""
+    def settings_of(self, sender: int, receiver: int) -> LinkSettings:
+        """Returns the settings of a link, with `cut` set if a partition separates the two peers."""
         link = self.links[sender, receiver]
         return replace(link, cut=True) if (sender in self.apart) != (receiver in self.apart) else link
 

@@ -1,12 +1,12 @@
-"""What lockstep needs of a game."""
+"""The interface that a game implements to be played in lockstep."""
 
 from collections.abc import Sequence
 from typing import Protocol
 
-from pathviz.multiplayer.lockstep.messages import Order
+from pathviz.multiplayer.lockstep.messages import PeerOrder
 
 
-class Game(Protocol):
+class LockstepGame(Protocol):
     @property
     def tick_rate(self) -> float: ...
     @property
@@ -14,13 +14,13 @@ class Game(Protocol):
     def digest(self) -> bytes: ...
 
     def tick(self) -> float:
-        """It may be paused, and do nothing. Returns the seconds that went on searching for paths."""
+        """Runs one tick, unless the game is paused. Returns the seconds spent on path searches."""
 
-    def begin_turn(self, orders: Sequence[Order]) -> None:
-        """Two hosts may have sent the same order of the script, so it runs only the one that is next."""
+    def begin_turn(self, orders: Sequence[PeerOrder]) -> None:
+        """Runs a turn's orders. Two hosts may have sent the same script order, so only the next in sequence runs."""
 
-    def script(self) -> Sequence[Order]:
-        """The orders that are due and have not been run."""
+    def script(self) -> Sequence[PeerOrder]:
+        """Returns the script's orders that are due and have not run."""
 
-    def objection_to(self, order: Order) -> str:
-        """Asked of a server. If it has none, later orders are judged as if this one had run."""
+    def objection_to(self, order: PeerOrder) -> str:
+        """Returns why a server refuses the order, or "". Later orders are checked as if an accepted one had run."""

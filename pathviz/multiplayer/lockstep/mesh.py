@@ -1,32 +1,33 @@
-"""One peer's channels to all the others, with messages in place of bytes."""
+"""The channels from one peer to all the others. They carry typed messages, not bytes."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from pathviz.multiplayer.lockstep.channel import Channel, Outgoing
-from pathviz.multiplayer.lockstep.messages import Fact, Message, decode, encode
+from pathviz.multiplayer.lockstep.channel import Channel, OutgoingPacket
+from pathviz.multiplayer.lockstep.checksum import RunningChecksum
+from pathviz.multiplayer.lockstep.messages import Message, TurnEntry, decode, encode
 from pathviz.multiplayer.lockstep.packets import Packet
-from pathviz.multiplayer.lockstep.tally import Tally
 
 
 class Arrival(NamedTuple):
     sender: int
     message: Message
     size: int
-    by: Packet
+    packet: Packet
     at: float
 
 
-class Mesh:
+class PeerMesh:
     def __init__(self, nonces: Mapping[int, int], now: float) -> None:
-        """There is a nonce for each other peer, which that peer has too."""
+        """`nonces` has one number for each other peer. Both ends of a channel must use the same number."""
         self.channels = {peer: Channel(nonce, now) for peer, nonce in nonces.items()}
         self.bytes_sent = 0
-        self._sent, self._received = {peer: Tally() for peer in nonces}, {peer: Tally() for peer in nonces}
+        self._sent = {peer: RunningChecksum() for peer in nonces}
+        self._received = {peer: RunningChecksum() for peer in nonces}
 
     def send(self, peers: Iterable[int], message: Message, twice: bool = False) -> None:
-        """Whoever has no channel is passed over, such as this peer itself."""
-        data, turn = encode(message), message.turn if isinstance(message, Fact) else None
+        """Sends a message reliably. A peer that has no channel, such as this peer itself, is skipped."""
+        data, turn = encode(message), message.turn if isinstance(message, TurnEntry) else None
         for peer in sorted(self.channels.keys() & peers):
             self.channels[peer].send(self._sent[peer].seal(data), twice, turn)
 
@@ -38,11 +39,11 @@ class Mesh:
             return []
         check = self._received[sender].check
         return [
-            Arrival(sender, decode(check(message) if is_reliable else message), len(message), by, at)
-            for message, is_reliable, by in channel.receive(data, at)
+            Arrival(sender, decode(check(message) if is_reliable else message), len(message), packet, at)
+            for message, is_reliable, packet in channel.receive(data, at)
         ]
 
-    def poll(self, now: float) -> list[tuple[int, Outgoing]]:
+    def poll(self, now: float) -> list[tuple[int, OutgoingPacket]]:
         out = [(peer, packet) for peer, channel in self.channels.items() for packet in channel.poll(now)]
         for _, packet in out:
             self.bytes_sent += len(packet.data)

@@ -1,4 +1,4 @@
-"""What peers say to each other, in MessagePack. Decoding checks every type and range."""
+"""The messages between lockstep peers, in MessagePack. Decoding checks every type and range."""
 
 from typing import Annotated
 
@@ -20,19 +20,19 @@ LastTurns = Annotated[dict[PeerId, Annotated[int, Meta(ge=-1, le=2**48)]], _FEW]
 LARGEST_COMMAND = 2**20
 
 
-class _Message(Struct, frozen=True, array_like=True):
+class _LockstepStruct(Struct, frozen=True, array_like=True):
     pass
 
 
-class Order(_Message, frozen=True):
-    """A command, which only the game can read. An author's serial numbers rise."""
+class PeerOrder(_LockstepStruct, frozen=True):
+    """A command, which only the game can decode. Each author numbers its orders in rising order."""
 
     author: Count
     serial: Count
     command: Annotated[bytes, Meta(max_length=LARGEST_COMMAND)]
 
 
-class Blame(_Message, frozen=True):
+class Blame(_LockstepStruct, frozen=True):
     """The longest delay that a message met on its way."""
 
     ms: Millis = 0
@@ -40,94 +40,96 @@ class Blame(_Message, frozen=True):
     peer: Count = 0
 
 
-class Given(_Message, frozen=True, tag=0):
-    """One of the orders in a peer's share of a turn."""
+class TurnOrder(_LockstepStruct, frozen=True, tag=0):
+    """An order in one peer's input for a turn."""
 
     turn: Count
     peer: PeerId
     index: Count
-    order: Order
+    order: PeerOrder
 
 
-class End(_Message, frozen=True, tag=1):
-    """The end of a peer's share of a turn. It is sent when the turn two before is over."""
+class TurnEnd(_LockstepStruct, frozen=True, tag=1):
+    """The last message of a peer's input for a turn. The peer sends it when it finishes the turn two earlier."""
 
     turn: Count
     peer: PeerId
     orders: Count
-    digest: Annotated[bytes, Meta(max_length=32)]  # of its state when it sent this
-    ping: Millis  # its worst
+    digest: Annotated[bytes, Meta(max_length=32)]  # the hash of the peer's state
+    ping: Millis  # the peer's worst ping
     frame: Millis
-    members: Count  # how many it counts
-    sent: Millis  # on the clock of whoever passed it on last
+    members: Count  # how many members the peer counts
+    sent: Millis  # on the clock of the last peer that forwarded the message
     blame: Blame
 
 
-Fact = Given | End
+TurnEntry = TurnOrder | TurnEnd
 
 
-class Request(_Message, frozen=True, tag=2):
-    """To a server."""
+class ApprovalRequest(_LockstepStruct, frozen=True, tag=2):
+    """A request that the server approve an order."""
 
-    order: Order
-    was_accepted: bool  # by a server that has gone since
+    order: PeerOrder
+    was_accepted: bool  # by an earlier server
 
 
-class Verdict(_Message, frozen=True, tag=3):
+class ApprovalReply(_LockstepStruct, frozen=True, tag=3):
     serial: Count
-    objection: Reason  # none, if it is accepted
+    objection: Reason  # empty if the order is accepted
 
 
-class Ping(_Message, frozen=True, tag=4):
+class Ping(_LockstepStruct, frozen=True, tag=4):
     sent: Millis
 
 
-class Pong(_Message, frozen=True, tag=5):
+class Pong(_LockstepStruct, frozen=True, tag=5):
     sent: Millis
     held: Millis
 
 
-class Row(_Message, frozen=True, tag=6):
+class PingRow(_LockstepStruct, frozen=True, tag=6):
     """A peer's pings, for the host to gather."""
 
     pings: Pings
 
 
-class Matrix(_Message, frozen=True, tag=7):
+class PingMatrix(_LockstepStruct, frozen=True, tag=7):
     rows: Annotated[dict[PeerId, Pings], _FEW]
 
 
-class Hearing(_Message, frozen=True, tag=8):
-    faint: Peers  # whose turns the host should forward to the sender
-    lost: Peers
+class Reachability(_LockstepStruct, frozen=True, tag=8):
+    quiet: Peers  # briefly silent: the host should forward their turns to the sender
+    lost: Peers  # silent for so long that they count as gone
 
 
-class Roll(_Message, frozen=True, tag=9):
-    """Who the sender takes to be left, and all that it knows of the turns that are open."""
-
-    members: Peers
-    departed: Peers  # with a goodbye
-    last_turns: LastTurns
-    facts: list[Fact]
-
-
-class Decree(_Message, frozen=True, tag=10):
-    """The host's word on the last turn in which each of the others takes part."""
+class MembershipReport(_LockstepStruct, frozen=True, tag=9):
+    """The peers that the sender still counts as members, and all that it knows of the open turns."""
 
     members: Peers
+    departed: Peers  # the peers that said goodbye
     last_turns: LastTurns
-    facts: list[Fact]
+    entries: list[TurnEntry]
 
 
-class Dropped(_Message, frozen=True, tag=11):
-    """The sender goes on without the receiver."""
+class MembershipDecision(_LockstepStruct, frozen=True, tag=10):
+    """The host's decision on the last turn in which each removed peer takes part."""
+
+    members: Peers
+    last_turns: LastTurns
+    entries: list[TurnEntry]
 
 
-class Goodbye(_Message, frozen=True, tag=12):
+class Dropped(_LockstepStruct, frozen=True, tag=11):
+    """A notice that the sender continues without the receiver."""
+
+
+class Goodbye(_LockstepStruct, frozen=True, tag=12):
     reason: Reason
 
 
-Message = Given | End | Request | Verdict | Ping | Pong | Row | Matrix | Hearing | Roll | Decree | Dropped | Goodbye
+LatencyMessage = Ping | Pong | PingRow | PingMatrix
+MembershipMessage = Reachability | MembershipReport | MembershipDecision | Dropped | Goodbye
+Message = TurnEntry | ApprovalRequest | ApprovalReply | LatencyMessage | MembershipMessage
 encode = msgpack.encode
 _DECODER = msgpack.Decoder(Message)
 

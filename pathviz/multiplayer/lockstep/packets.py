@@ -3,8 +3,8 @@
     crc  nonce  kind  stamp  echo  held  ack  sequence  payload
      4     8     1      4     4     2     4      4      0 to 1,050 bytes
 
-Every packet says when it left, when the last one that its sender heard had left, and how long ago that was heard.
-So any packet gives a round trip, and proves that the link works both ways.
+`stamp` is the time of sending. `echo` is the stamp of the last packet that the sender received, and `held` is how long
+ago that packet arrived. So every packet measures a round trip, and proves that the link works both ways.
 """
 
 import struct
@@ -16,25 +16,25 @@ PAYLOAD = 1050  # so that a packet fits a QUIC datagram
 _HEADER, _CRC = struct.Struct("<QBIIHII"), 4
 
 
-class Kind(IntEnum):
+class PacketKind(IntEnum):
     DATA = 0
-    COPY = 1  # data that is sent twice unasked
+    COPY = 1  # a second copy of data, sent without a request
     RESEND = 2
     REQUEST = 3  # its payload is a mask of missing packets, counted from `ack`
     HEARTBEAT = 4
     UNRELIABLE = 5
 
 
-_KINDS = tuple(Kind)
+_KINDS = tuple(PacketKind)
 
 
 class Packet(NamedTuple):
-    kind: Kind
+    kind: PacketKind
     stamp: int  # milliseconds on the sender's clock
     echo: int
     held: int
     ack: int  # all data before this number has arrived
-    sequence: int  # of its data; if it has none, of the next data to be sent
+    sequence: int  # the number of this data packet; in other kinds, the number of the next data packet
     payload: bytes = b""
 
 
@@ -44,11 +44,11 @@ def pack(packet: Packet, nonce: int) -> bytes:
 
 
 def unpack(data: bytes, nonce: int) -> Packet | None:
-    """None if it is damaged, or of another connection."""
+    """Returns the packet, or None if it is damaged or belongs to another connection."""
     start = _CRC + _HEADER.size
     if not start <= len(data) <= start + PAYLOAD or zlib.crc32(data[_CRC:]) != int.from_bytes(data[:_CRC]):
         return None
-    own, kind, stamp, echo, held, ack, sequence = _HEADER.unpack_from(data, _CRC)
-    if own != nonce or kind >= len(_KINDS):
+    its_nonce, kind, stamp, echo, held, ack, sequence = _HEADER.unpack_from(data, _CRC)
+    if its_nonce != nonce or kind >= len(_KINDS):
         return None
     return Packet(_KINDS[kind], stamp, echo, held, ack, sequence, data[start:])

@@ -1,77 +1,82 @@
-"""What a peer knows of the turns that are open. Each fact has one author, so to merge two logs is to add them."""
+"""The inputs that a peer has for the open turns. Each entry has one author, so two logs merge without conflict."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from pathviz.multiplayer.lockstep.messages import End, Fact, Given, Order
+from pathviz.multiplayer.lockstep.messages import PeerOrder, TurnEnd, TurnEntry, TurnOrder
 
-AHEAD = 2  # commands run this many turns after the one in which they are given
-MOST_ORDERS = 2000  # in one peer's share of a turn
+TURNS_AHEAD = 2  # commands run this many turns after the one in which they are given
+MOST_ORDERS = 2000  # in one peer's input for a turn
 
 
 @dataclass
-class _Share:
-    given: dict[int, Given] = field(default_factory=dict)
-    end: End | None = None
+class _PeerInput:
+    orders: dict[int, TurnOrder] = field(default_factory=dict)
+    end: TurnEnd | None = None
 
     @property
     def is_complete(self) -> bool:
-        return self.end is not None and len(self.given) == self.end.orders
+        return self.end is not None and len(self.orders) == self.end.orders
 
 
 class TurnLog:
     def __init__(self, peers: Iterable[int]) -> None:
         self.next = 0  # the first turn that has not begun
-        self.last_turns: dict[int, int] = {}  # of those who have gone
+        self.last_turns: dict[int, int] = {}  # the last turn of each peer that has gone
         self._peers = sorted(peers)
-        self._shares: dict[tuple[int, int], _Share] = {}
+        self._inputs: dict[tuple[int, int], _PeerInput] = {}
 
-    def is_possible(self, fact: Fact) -> bool:
-        """No peer can be far ahead, since it needs this one's share of each turn."""
-        count = fact.index + 1 if isinstance(fact, Given) else fact.orders
-        return fact.peer in self._peers and fact.turn <= self.next + 2 * AHEAD and count <= MOST_ORDERS
+    def is_possible(self, entry: TurnEntry) -> bool:
+        """True if a correct peer could send the entry. No peer can be far ahead, since it needs this peer's input."""
+        count = entry.index + 1 if isinstance(entry, TurnOrder) else entry.orders
+        return entry.peer in self._peers and entry.turn <= self.next + 2 * TURNS_AHEAD and count <= MOST_ORDERS
 
-    def add(self, fact: Fact) -> bool:
-        """Returns whether it is news."""
-        if fact.turn < self.next or not self.is_possible(fact):
+    def add(self, entry: TurnEntry) -> bool:
+        """Adds an entry, and returns True if it is new."""
+        if entry.turn < self.next or not self.is_possible(entry):
             return False
-        share = self._shares.setdefault((fact.turn, fact.peer), _Share())
-        if isinstance(fact, Given):
-            return share.given.setdefault(fact.index, fact) is fact
-        is_new, share.end = share.end is None, share.end or fact
+        peer_input = self._inputs.setdefault((entry.turn, entry.peer), _PeerInput())
+        if isinstance(entry, TurnOrder):
+            return peer_input.orders.setdefault(entry.index, entry) is entry
+        is_new, peer_input.end = peer_input.end is None, peer_input.end or entry
         return is_new
 
-    def facts(self) -> list[Fact]:
-        return [fact for share in self._shares.values() for fact in (*share.given.values(), share.end) if fact]
+    def entries(self) -> list[TurnEntry]:
+        return [
+            entry
+            for peer_input in self._inputs.values()
+            for entry in (*peer_input.orders.values(), peer_input.end)
+            if entry
+        ]
 
     def awaited(self, turn: int) -> list[int]:
-        """Those whose share of it is not all here."""
-        return [peer for peer in self.taking_part(turn) if not self._has(turn, peer)]
+        """Returns the peers whose input for the turn is incomplete."""
+        return [peer for peer in self.peers_in_turn(turn) if not self._has(turn, peer)]
 
-    def begin(self) -> tuple[list[End], list[Order]]:
-        """The next turn. What a slower peer could still lack is kept."""
-        shares = [self._shares[self.next, peer] for peer in self.taking_part(self.next)]
+    def begin(self) -> tuple[list[TurnEnd], list[PeerOrder]]:
+        """Begins the next turn, and returns its ends and orders. Inputs that a slower peer may still lack are kept."""
+        inputs = [self._inputs[self.next, peer] for peer in self.peers_in_turn(self.next)]
         self.next += 1
-        self._shares = {key: share for key, share in self._shares.items() if key[0] >= self.next - AHEAD - 1}
-        orders = [share.given[index].order for share in shares for index in sorted(share.given)]
-        return [share.end for share in shares if share.end], orders
+        self._inputs = {key: one for key, one in self._inputs.items() if key[0] >= self.next - TURNS_AHEAD - 1}
+        orders = [peer_input.orders[index].order for peer_input in inputs for index in sorted(peer_input.orders)]
+        return [peer_input.end for peer_input in inputs if peer_input.end], orders
 
-    def close_shares_of(self, peer: int) -> None:
-        """It takes part for as long as its shares are here whole, and so in every turn that anyone has begun."""
+    def fix_last_turn_of(self, peer: int) -> None:
+        """Sets a lost peer's last turn to its last complete input, which covers every turn that any peer has begun."""
         turn = self.next
         while self._has(turn, peer):
             turn += 1
         self.last_turns.setdefault(peer, turn - 1)
 
-    def will_run(self, order: Order) -> bool:
+    def will_run(self, order: PeerOrder) -> bool:
         return any(
             given.order == order and turn <= self.last_turns.get(peer, turn)
-            for (turn, peer), share in self._shares.items()
-            for given in share.given.values()
+            for (turn, peer), peer_input in self._inputs.items()
+            for given in peer_input.orders.values()
         )
 
-    def taking_part(self, turn: int) -> list[int]:
+    def peers_in_turn(self, turn: int) -> list[int]:
         return [peer for peer in self._peers if turn <= self.last_turns.get(peer, turn)]
 
     def _has(self, turn: int, peer: int) -> bool:
-        return (share := self._shares.get((turn, peer))) is not None and share.is_complete
+        return (peer_input := self._inputs.get((turn, peer))) is not None and peer_input.is_complete

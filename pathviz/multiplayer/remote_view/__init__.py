@@ -1,1 +1,1 @@
-"""What a client sees of a game that sends it state. It only reads the truth."""
+"""The remote view: what a client sees when a server sends it state. The view never changes the simulation."""

@@ -1,1 +1,1 @@
-"""Shared rooms: the network lab's lockstep between real machines. Only `quic/` does I/O, and needs the extra."""
+"""Shared rooms: lockstep between real machines. Only `quic/` opens sockets, and only it needs the `rooms` extra."""

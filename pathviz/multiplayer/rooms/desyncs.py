@@ -1,4 +1,4 @@
-"""After a desync, one participant of each camp sends its recording to the other camp, and everyone compares."""
+"""Exchanges recordings after a desync, so that each participant can compare its run with one that differs."""
 
 import asyncio
 import tempfile
@@ -10,84 +10,81 @@ from pathviz.errors import InputError, file_errors
 from pathviz.formats.output import private_file
 from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.formats.recording.recording import Recording
-from pathviz.multiplayer.lab.post_mortem import Desync, desync_between, rivals
+from pathviz.multiplayer.lab.post_mortem import Desync, desync_between, peers_to_compare
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.multiplayer.rooms import notes
-from pathviz.multiplayer.rooms.copies import Copy, Sender
 from pathviz.multiplayer.rooms.joining import FRAME
-from pathviz.multiplayer.rooms.post import Letter
 from pathviz.multiplayer.rooms.room import Room
+from pathviz.multiplayer.rooms.transfer import RecordingReceiver, RecordingSender
+from pathviz.multiplayer.rooms.transport import Incoming
 
-_PATIENCE = 20  # seconds of silence
+_TIMEOUT = 20  # seconds of silence
 
 
 class Evidence(NamedTuple):
-    """Its pairs are this participant's, and the other camp's if that came."""
+    """The result of an exchange. Each list has this participant first, and then the other if its recording came."""
 
     names: list[str]
     files: list[Path]
     desync: Desync | None
 
 
-class Exchange:
-    """Give it every letter, since the first may come before this participant has seen the desync for itself."""
+class DesyncExchange:
+    """A participant's side of the exchange. Pass it every message: one may come before the desync is seen here."""
 
     def __init__(self, room: Room) -> None:
-        self._room, self._digests, self._copy = room, dict[int, bytes](), Copy()
-        self._has_copy, self._thanked_by, self._heard_at = False, set[int](), monotonic()
+        self._room, self._digests, self._receiver = room, dict[int, bytes](), RecordingReceiver()
+        self._has_copy, self._confirmed_by, self._heard_at = False, set[int](), monotonic()
 
-    def take(self, letter: Letter) -> None:
+    def handle(self, incoming: Incoming) -> None:
         room = self._room
-        if (peer := room.sitting.peers.get(letter.sender)) is None:
+        if (peer := room.epoch.peers.get(incoming.sender)) is None:
             return
-        match letter.content:
-            case notes.Hashes(digests) if not self._digests:
-                if (
-                    len({*digests.values()}) > 1
-                    and room.me in digests
-                    and digests.keys() <= {room.me, *room.sitting.fingerprints}
-                ):
+        match incoming.content:
+            case notes.Hashes(digests) if not self._digests and room.me in digests:
+                if len({*digests.values()}) > 1 and digests.keys() <= {room.me, *room.epoch.fingerprints}:
                     self._digests = digests
-            case notes.Piece() if self._digests and peer == self._counterpart(room.me):
-                self._copy.take(letter.content)
+            case notes.FilePiece() if self._digests and peer == self._counterpart(room.me):
+                self._receiver.add(incoming.content)
                 self._heard_at = monotonic()
-            case notes.Piece():
+            case notes.FilePiece():
                 raise ProtocolError("it sent a recording that nobody asked for")
-            case notes.Offer() if self._digests and peer == self._counterpart(room.me):
+            case notes.RecordingSent() if self._digests and peer == self._counterpart(room.me):
                 self._has_copy = True
-                room.post.send(letter.sender, notes.Ready())
+                room.transport.send(incoming.sender, notes.Ready())
             case notes.Ready():
-                self._thanked_by.add(peer)
+                self._confirmed_by.add(peer)
 
     def _counterpart(self, peer: int) -> int:
-        usual, odd = rivals(self._digests)
+        """Returns the peer whose recording `peer` should receive, which has a different hash."""
+        usual, odd = peers_to_compare(self._digests)
         return odd if self._digests[peer] == self._digests[usual] else usual
 
     async def gather(self, folder: Path | None) -> Evidence:
-        """Somebody must go on giving it letters meanwhile."""
+        """Sends, receives, saves and compares the recordings. The caller must keep calling `handle` meanwhile."""
         room, self._heard_at = self._room, monotonic()
-        self._digests, ours = room.sitting.session.digests or self._digests, room.game.recorder.recording
+        self._digests, ours = room.epoch.session.digests or self._digests, room.game.recorder.recording
         room.game.recorder.flush()
-        owed: set[int] | None = None
-        while monotonic() - self._heard_at < _PATIENCE and not (
-            self._has_copy and owed is not None and owed <= self._thanked_by
+        recipients: set[int] | None = None
+        while monotonic() - self._heard_at < _TIMEOUT and not (
+            self._has_copy and recipients is not None and recipients <= self._confirmed_by
         ):
-            if owed is None and self._digests:
-                owed = self._send()
+            if recipients is None and self._digests:
+                recipients = self._send()
             await asyncio.sleep(FRAME)
         peers = (room.me, self._counterpart(room.me)) if self._has_copy else (room.me,)
         return await asyncio.to_thread(self._compare, peers, ours, folder)
 
     def _send(self) -> set[int]:
         room = self._room
-        owed = {peer for peer in self._digests if self._counterpart(peer) == room.me}
-        for peer, fingerprint in room.sitting.fingerprints.items():
-            room.post.send(fingerprint, notes.Hashes(self._digests))
-            if peer in owed:
-                for piece in Sender().pieces(room.game.recorder.file):
-                    room.post.send(fingerprint, piece)
-                room.post.send(fingerprint, notes.Offer())
-        return owed
+        recipients = {peer for peer in self._digests if self._counterpart(peer) == room.me}
+        for peer, fingerprint in room.epoch.fingerprints.items():
+            room.transport.send(fingerprint, notes.Hashes(self._digests))
+            if peer in recipients:
+                for piece in RecordingSender().pieces(room.game.recorder.file):
+                    room.transport.send(fingerprint, piece)
+                room.transport.send(fingerprint, notes.RecordingSent())
+        return recipients
 
     def _compare(self, peers: tuple[int, ...], ours: Recording, folder: Path | None) -> Evidence:
         with file_errors(folder or Path(tempfile.gettempdir())):
@@ -99,7 +96,7 @@ class Exchange:
         try:
             if not self._has_copy:
                 raise InputError("it did not come")
-            save_recording(theirs := self._copy.read(), private_file(files[-1]))
+            save_recording(theirs := self._receiver.read(), private_file(files[-1]))
             return Evidence(names, files, desync_between((peers[0], peers[-1]), ours, theirs))
         except InputError:
             return Evidence(names[:1], files[:1], None)

@@ -1,4 +1,4 @@
-"""What lockstep drives in a room: a run, the shared playhead, and the list of members.
+"""The game that lockstep drives in a room: a run, the shared playhead, and the list of members.
 
 Every participant has the whole scenario and runs its script itself. So with no commands a room gives the very run that
 `pathviz run` does, whatever the network is like.
@@ -7,7 +7,7 @@ Every participant has the whole scenario and runs its script itself. So with no 
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace as changed
+from dataclasses import replace as replace_fields
 from time import perf_counter
 
 import xxhash
@@ -17,10 +17,10 @@ from pathviz.errors import InputError, printable
 from pathviz.formats.recording.recorder import Recorder, scratch_recorder
 from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.lockstep.messages import Order
+from pathviz.multiplayer.lockstep.messages import PeerOrder
 from pathviz.multiplayer.rooms import orders
-from pathviz.multiplayer.rooms.log import Log, Tone
-from pathviz.multiplayer.rooms.notes import LONGEST_NAME, Member, Standing, decode, encode
+from pathviz.multiplayer.rooms.log import RoomLog, Tone
+from pathviz.multiplayer.rooms.notes import LONGEST_NAME, Member, SharedState, decode, encode
 from pathviz.scenario.commands import Action, Command, words_for
 from pathviz.scenario.network.settings import MOST_PEERS
 from pathviz.scenario.scenario import Scenario
@@ -29,18 +29,18 @@ from pathviz.sources.rewinding import rewind
 from pathviz.sources.run import Run
 from pathviz.timeline.remarks import LONGEST_REMARK, MOST_REMARKS, Remark
 
-BEATS = 20.0  # a second. They are lockstep's ticks, and each moves the playhead on by its speed
-MOST_ORDERS = 32  # of one author in a turn
+_TICK_RATE = 20.0  # lockstep ticks a second. Each moves the shared playhead, at the room's speed
+MOST_ORDERS = 32  # from one author in one turn
 _MOST_ACTIONS, _LAST_ID = 5000, 2**16
 
 
-class _RefusedError(Exception):
+class _OrderRefusedError(Exception):
     pass
 
 
 def run_for(content: Scenario | Recording, time: float = math.inf) -> Run:
-    """A scenario at its start, or a recording at a time. Its keyframe is validated before any kernel reads it."""
-    scenario = changed(content if isinstance(content, Scenario) else content.scenario, network=None)
+    """Returns a run of a scenario from its start, or of a recording from a time. The keyframe is validated first."""
+    scenario = replace_fields(content if isinstance(content, Scenario) else content.scenario, network=None)
     if isinstance(content, Scenario):
         return Run(scenario, scratch_recorder(scenario))
     if content.scenario.network is not None or plugins_in(content.interventions):
@@ -51,17 +51,17 @@ def run_for(content: Scenario | Recording, time: float = math.inf) -> Run:
 
 
 class SharedGame:
-    tick_rate = BEATS
+    tick_rate = _TICK_RATE
 
-    def __init__(self, run: Run, standing: Standing, log: Log) -> None:
-        self.run, self.standing, self.log = run, standing, log
+    def __init__(self, run: Run, state: SharedState, log: RoomLog) -> None:
+        self.run, self.standing, self.log = run, state, log
         self.forked_at: float | None = None  # if this run is a branch of the one before
-        self.players: Callable[[], Collection[int]] = lambda: self.standing.members  # who has a share of this turn
-        self.is_over = False  # the sitting is, since somebody was admitted or the room was closed
+        self.players: Callable[[], Collection[int]] = lambda: self.standing.members  # the peers in this turn
+        self.is_over = False  # True when the epoch is over: somebody was admitted, or the room was closed
         self.is_closed = False
-        self.last_run: dict[int, int] = {}  # each author's serial number
-        self.offences: list[tuple[int, str]] = []  # until they are taken
-        self.given_up: list[Recording] = []  # for another scenario, until they are taken
+        self.last_run: dict[int, int] = {}  # the serial number of each author's last order
+        self.violations: list[tuple[int, str]] = []  # the reader clears it
+        self.replaced_recordings: list[Recording] = []  # of earlier scenarios; the reader clears it
         self.turns = 0
         self.ending: tuple[int, bytes] | None = None  # the turn in which the scenario ended, and the hash
 
@@ -77,27 +77,27 @@ class SharedGame:
     def name_of(self, peer: int) -> str:
         return member.name if (member := self.standing.members.get(peer)) else f"peer {peer}"
 
-    def next_sitting(self) -> None:
-        self.standing = replace(self.standing, sitting=self.standing.sitting + 1)
+    def next_epoch(self) -> None:
+        self.standing = replace(self.standing, epoch=self.standing.epoch + 1)
         self.is_over, self.last_run = False, {}
 
     def digest(self) -> bytes:
         return xxhash.xxh3_64_digest(self.run.sim.digest() + encode(self.standing))
 
-    def script(self) -> list[Order]:
+    def script(self) -> list[PeerOrder]:
         return []
 
-    def objection_to(self, order: Order) -> str:
+    def objection_to(self, order: PeerOrder) -> str:
         return ""
 
     def tick(self) -> float:
-        standing = self.standing
-        if self.is_over or not standing.is_playing:
+        state = self.standing
+        if self.is_over or not state.is_playing:
             return 0
-        return self._go_to(standing.position + standing.speed * self.run.scenario.tick_rate / BEATS)
+        return self._go_to(state.position + state.speed * self.run.scenario.tick_rate / _TICK_RATE)
 
     def _go_to(self, position: float) -> float:
-        """It simulates as far as that, but pauses at the scenario's end. Returns the seconds that went on searching."""
+        """Simulates up to a position, but pauses at the scenario's end. Returns the seconds taken if any search ran."""
         run, searches, started = self.run, len(self.run.timeline.searches), perf_counter()
         while run.sim.tick < position:
             was_over = run.is_over
@@ -107,10 +107,10 @@ class SharedGame:
                 self.standing = replace(self.standing, is_playing=False)
                 self.log.add(Tone.NOTICE, f"The scenario has ended, on hash {self.ending[1].hex()}.", time=run.sim.time)
         self.standing = replace(self.standing, position=float(position))
-        return (perf_counter() - started) * (len(run.timeline.searches) > searches)
+        return perf_counter() - started if len(run.timeline.searches) > searches else 0
 
-    def begin_turn(self, given: Sequence[Order]) -> None:
-        """Nothing changes after the turn that ends a sitting, so the next begins alike whoever drops out meanwhile."""
+    def begin_turn(self, given: Sequence[PeerOrder]) -> None:
+        """Runs a turn's orders. Turns after an epoch's end change nothing, so all peers begin the next one alike."""
         if self.is_over:
             return
         self.turns += 1
@@ -122,71 +122,72 @@ class SharedGame:
                 if counts[order.author] > MOST_ORDERS:
                     raise ProtocolError(f"it gave {counts[order.author]:,} orders in one turn")
                 if order.author in self.standing.members:
-                    self._obey(order.author, decode(orders.ORDERS, order.command))
+                    self._run_order(order.author, decode(orders.ORDERS, order.command))
             except ProtocolError as error:
-                self.offences.append((order.author, str(error)))
-            except _RefusedError as refusal:
-                self._tell(order.author, f"{self.name_of(order.author)}'s order was refused: {refusal}", Tone.REFUSAL)
+                self.violations.append((order.author, str(error)))
+            except _OrderRefusedError as refusal:
+                self._log(order.author, f"{self.name_of(order.author)}'s order was refused: {refusal}", Tone.REFUSAL)
 
     def _keep_only(self, players: Collection[int]) -> None:
         before = self.standing
         if gone := sorted(before.members.keys() - players):
             self.standing = replace(before, members={i: one for i, one in before.members.items() if i in players})
             for peer in gone:
-                self._tell(peer, f"{before.members[peer].name} is out of the room.", Tone.NOTICE)
+                self._log(peer, f"{before.members[peer].name} is out of the room.", Tone.NOTICE)
             if (host := self.standing.host) != before.host:
-                self._tell(host, f"{self.name_of(host)} is now the host.", Tone.NOTICE)
+                self._log(host, f"{self.name_of(host)} is now the host.", Tone.NOTICE)
 
-    def _tell(self, author: int, text: str, tone: Tone = Tone.COMMAND, topic: str = "") -> None:
-        self.log.add(tone, text, author, self.time, topic=topic and f"{author} {topic}")
+    def _log(self, author: int, text: str, kind: Tone = Tone.COMMAND, topic: str = "") -> None:
+        self.log.add(kind, text, author, self.time, topic=topic and f"{author} {topic}")
 
-    def _obey(self, author: int, order: orders.RoomOrder) -> None:
-        standing, name = self.standing, self.name_of(author)
-        is_start = isinstance(order, orders.Play) and not standing.has_started
-        if (is_start or isinstance(order, orders.Admit | orders.Load | orders.Close)) and author != standing.host:
-            raise _RefusedError(
-                f"only the host, {self.name_of(standing.host)}, can {'start' if is_start else 'do that'}"
-            )
-        if not standing.has_started and isinstance(order, orders.Do | orders.Step):
-            raise _RefusedError("the room has not started")
+    def _run_order(self, author: int, order: orders.RoomOrder) -> None:
+        state, name = self.standing, self.name_of(author)
+        is_start = isinstance(order, orders.Play) and not state.has_started
+        if (is_start or isinstance(order, orders.Admit | orders.Load | orders.Close)) and author != state.host:
+            what = "start" if is_start else "do that"
+            raise _OrderRefusedError(f"only the host, {self.name_of(state.host)}, can {what}")
+        if not state.has_started and isinstance(order, orders.Do | orders.Step):
+            raise _OrderRefusedError("the room has not started")
         match order:
             case orders.Play():
-                self.standing = replace(standing, is_playing=True, has_started=True)
-                self._tell(author, f"{name} {'started the room' if is_start else 'pressed play'}.")
+                self.standing = replace(state, is_playing=True, has_started=True)
+                self._log(author, f"{name} {'started the room' if is_start else 'pressed play'}.")
             case orders.Pause() | orders.Seek() | orders.Step():
                 self._stop_at(author, order)
             case orders.SetSpeed(speed):
-                self.standing = replace(standing, speed=speed)
-                self._tell(author, f"{name} set the speed to {speed:g}×.", topic="speed")
+                self.standing = replace(state, speed=speed)
+                self._log(author, f"{name} set the speed to {speed:g}×.", topic="speed")
             case orders.Say(text, at):
                 self._remark(author, Remark(round(self.time, 6), name, printable(text)[:LONGEST_REMARK], at))
             case orders.Do() | orders.Load():
-                content = orders.content_of(order)
-                self._load(author, content) if isinstance(content, Scenario) else self._do(author, content or [])
+                if isinstance(content := orders.content_of(order), Scenario):
+                    self._load(author, content)
+                else:
+                    self._run_actions(author, content or [])
             case orders.Admit(member):
                 self._admit(member)
             case orders.Close():
                 self.is_over = self.is_closed = True
-                self._tell(author, f"{name} ended the room.", Tone.NOTICE)
+                self._log(author, f"{name} ended the room.", Tone.NOTICE)
 
     def _stop_at(self, author: int, order: orders.Pause | orders.Seek | orders.Step) -> None:
         tick = math.ceil(self.standing.position) + (order.ticks if isinstance(order, orders.Step) else 0)
         self._go_to(min(round(order.tick), self.run.sim.tick) if isinstance(order, orders.Seek) else max(tick, 0))
         self.standing = replace(self.standing, is_playing=False)
         verb = "paused at" if isinstance(order, orders.Pause) else "went to"
-        self._tell(author, f"{self.name_of(author)} {verb} {self.time:g} s.", topic="position")
+        self._log(author, f"{self.name_of(author)} {verb} {self.time:g} s.", topic="position")
 
     def _remark(self, author: int, remark: Remark) -> None:
         if len(self.run.timeline.remarks) >= MOST_REMARKS:
-            raise _RefusedError(f"a run can have {MOST_REMARKS:,} chat lines and markers")
+            raise _OrderRefusedError(f"a run can have {MOST_REMARKS:,} chat lines and markers")
         self.recorder.add_remarks([remark])
         self.log.add(Tone.CHAT, str(remark), author, remark.time, remark.at)
 
-    def _do(self, author: int, actions: list[Action]) -> None:
+    def _run_actions(self, author: int, actions: list[Action]) -> None:
         name, tick = self.name_of(author), math.ceil(self.standing.position)
         commands = [Command(action, origin=name) for action in actions]
         if not 0 < len(commands) <= _MOST_ACTIONS or any(map(is_a_plugin, commands)):
-            raise _RefusedError(f"an order has 1 to {_MOST_ACTIONS:,} commands, and none takes up a plug-in")
+            raise _OrderRefusedError(f"an order has 1 to {_MOST_ACTIONS:,} commands, and none takes up a plug-in")
         run, is_fork = self.run, tick < self.run.sim.tick
         if is_fork:
             self.recorder.flush()
@@ -197,22 +198,23 @@ class SharedGame:
         if len(refusals) < len(commands):
             if is_fork:
                 self.forked_at, self.ending, self.run = run.sim.time, None, run
-                self._tell(author, f"{name} forked the run at {run.sim.time:g} s.", Tone.NOTICE)
-            more = f", and {len(actions) - 1:,} more" * (len(actions) > 1)
-            self._tell(author, f"{name}: {words_for(actions[0])}{more}")
+                self._log(author, f"{name} forked the run at {run.sim.time:g} s.", Tone.NOTICE)
+            more = f", and {len(actions) - 1:,} more" if len(actions) > 1 else ""
+            self._log(author, f"{name}: {words_for(actions[0])}{more}")
         for refusal in refusals[:3]:
-            self._tell(author, f"{name}'s order was refused: {refusal.reason}", Tone.REFUSAL)
+            self._log(author, f"{name}'s order was refused: {refusal.reason}", Tone.REFUSAL)
 
     def _load(self, author: int, scenario: Scenario) -> None:
         try:
             run = run_for(scenario)
         except InputError as error:
-            raise _RefusedError(str(error)) from None
+            raise _OrderRefusedError(str(error)) from None
         self.recorder.flush()
-        self.given_up += [self.recorder.recording] * (len(self.run.timeline) > 1 or bool(self.run.timeline.remarks))
+        if len(self.run.timeline) > 1 or self.run.timeline.remarks:
+            self.replaced_recordings.append(self.recorder.recording)
         self.forked_at, self.ending, self.run = None, None, run
         self.standing = replace(self.standing, position=0.0, is_playing=False, has_started=False)
-        self._tell(author, f"{self.name_of(author)} picked the scenario {scenario.name}.", Tone.NOTICE)
+        self._log(author, f"{self.name_of(author)} picked the scenario {scenario.name}.", Tone.NOTICE)
 
     def _admit(self, member: Member) -> None:
         members, peer = self.standing.members, self.standing.last_id + 1
@@ -222,4 +224,4 @@ class SharedGame:
         if any(one.name == member.name for one in members.values()):
             member = replace(member, name=f"{member.name[: LONGEST_NAME - 6]} {peer}")
         self.standing, self.is_over = replace(self.standing, members=members | {peer: member}, last_id=peer), True
-        self._tell(peer, f"{member.name} came in.", Tone.NOTICE)
+        self._log(peer, f"{member.name} came in.", Tone.NOTICE)

@@ -39,7 +39,7 @@ class Address(NamedTuple):
 
 
 def parse_address(text: str, port: int = 0) -> Address:
-    """HOST, HOST:PORT, or :PORT for loopback. An IPv6 host has brackets."""
+    """Parses HOST, HOST:PORT, or :PORT for loopback. An IPv6 host is written in brackets."""
     parts = _ADDRESS.fullmatch(text.strip())
     if not parts or not parts[0] or int(parts["port"] or 0) >= 2**16 or (parts["host"] or "").isdecimal():
         raise InputError(f"an address is HOST or HOST:PORT, such as 192.168.1.5:47800, not {quoted(text)}")
@@ -54,7 +54,7 @@ class TurnServer:
 
 
 def parse_turn(text: str, password: str = "") -> TurnServer:
-    """USER:PASSWORD@HOST[:PORT]. The error never repeats it, since it holds a password."""
+    """Parses USER:PASSWORD@HOST[:PORT]. The error never quotes the text, which holds a password."""
     login, at, address = text.strip().removeprefix("turn:").removeprefix("//").rpartition("@")
     user, _, own = login.partition(":")
     with suppress(InputError):
@@ -66,9 +66,9 @@ def parse_turn(text: str, password: str = "") -> TurnServer:
 @dataclass(frozen=True)
 class Invitation:
     address: Address
-    fingerprint: bytes  # SHA-256, of the certificate of whoever is at that address
+    fingerprint: bytes  # the SHA-256 of the inviter's certificate
     secret: bytes = field(repr=False)
-    relay: Address | None = None  # where its TURN server takes packets for it
+    relay: Address | None = None  # the inviter's address on its TURN server
     room: str = ""  # on a server
 
     def __str__(self) -> str:
@@ -77,14 +77,13 @@ class Invitation:
 
 
 def parse_invitation(text: str) -> Invitation:
-    """Mail and chat programs wrap lines, and add quotes and brackets."""
+    """Parses an invitation, ignoring the line breaks, quotes and brackets that mail and chat programs add."""
     plain = re.sub(r"[\s\ufeff\u200b]", "", text[:2000]).removeprefix("pathvizjoin").strip("<>\"'`“”.,")
     if parts := _INVITATION.fullmatch(plain.lower()):
         with suppress(InputError):
             address, relay = parse_address(parts[1]), parse_address(parts[4]) if parts[4] else None
             if address.port and (relay is None or relay.is_numeric):
-                return Invitation(
-                    address, b32decode(parts[2] + "====", True), b32decode(parts[3], True), relay, parts[5] or ""
-                )
+                fingerprint, secret = b32decode(parts[2] + "====", True), b32decode(parts[3], True)
+                return Invitation(address, fingerprint, secret, relay, parts[5] or "")
     fault = "is cut short or changed" if plain.lower().startswith("pathviz://") else "does not start with pathviz://"
     raise InputError(f"the invitation {fault}. It is one line: pathviz://HOST:PORT/FINGERPRINT/SECRET")

@@ -1,4 +1,4 @@
-"""Coming into a room: the newcomer's side of `door.py`."""
+"""The newcomer's side of joining a room. The host's side is in `admission.py`."""
 
 import asyncio
 import secrets
@@ -8,63 +8,67 @@ from time import monotonic
 from pathviz.errors import InputError, printable
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.multiplayer.rooms import notes
-from pathviz.multiplayer.rooms.copies import Copy
 from pathviz.multiplayer.rooms.game import run_for
-from pathviz.multiplayer.rooms.notes import Contact, Member, Standing
-from pathviz.multiplayer.rooms.post import Offence, Post
+from pathviz.multiplayer.rooms.notes import Contact, Member, SharedState
+from pathviz.multiplayer.rooms.transfer import RecordingReceiver
+from pathviz.multiplayer.rooms.transport import Transport, Violation
 from pathviz.sources.run import Run
 
 FRAME = 1 / 60  # seconds
-_KNOCK_EVERY = 1.0
+_REQUEST_EVERY = 1.0
 
 
 class NoAnswerError(InputError):
-    """It may be worth trying again."""
+    """The other side did not answer in time, so another attempt may succeed."""
 
 
-async def notes_from(post: Post, peer: bytes, patience: float) -> AsyncIterator[notes.Note | None]:
-    """With None for each frame, until it has said nothing for that long."""
-    deadline = monotonic() + patience
+async def messages_from(transport: Transport, peer: bytes, timeout: float) -> AsyncIterator[notes.RoomMessage | None]:
+    """Yields a peer's messages, and None once a frame. Raises NoAnswerError after `timeout` seconds of silence."""
+    deadline = monotonic() + timeout
     while monotonic() < deadline:
-        for letter in post.letters():
-            match letter.content if letter.sender == peer else None:
-                case notes.Refusal(reason):
+        for incoming in transport.receive():
+            match incoming.content if incoming.sender == peer else None:
+                case notes.Rejection(reason):
                     raise InputError(printable(reason))
-                case Offence(reason):
+                case Violation(reason):
                     raise ProtocolError(reason)
                 case bytes() | None:
                     pass
-                case note:
-                    deadline = monotonic() + patience
-                    yield note
+                case message:
+                    deadline = monotonic() + timeout
+                    yield message
         yield None
         await asyncio.sleep(FRAME)
     raise NoAnswerError("there is no answer")
 
 
-async def come_in(
-    post: Post, host: Contact, member: Member, patience: float, tell: Callable[[str], None]
-) -> tuple[Run, Standing] | Contact:
-    """Returns the room's host instead, if that is somebody else."""
-    copy, knock, knocked_at = Copy(), notes.Knock(member, secrets.randbits(40)), 0.0
-    async for note in notes_from(post, host.fingerprint, patience):
-        match note:
+async def join_room(
+    transport: Transport, host: Contact, member: Member, timeout: float, report: Callable[[str], None]
+) -> tuple[Run, SharedState] | Contact:
+    """Joins through a contact, and returns the room's run and state. Returns the real host if redirected."""
+    receiver, request, asked_at = RecordingReceiver(), notes.JoinRequest(member, secrets.randbits(40)), 0.0
+    async for message in messages_from(transport, host.fingerprint, timeout):
+        match message:
             case notes.Redirect(other):
                 return other
-            case notes.Piece():
-                copy.take(note)
-                tell(f"Catching up: {copy.size / 2**20:.1f} MB so far")
-            case notes.Offer():
-                await asyncio.to_thread(lambda: run_for(copy.read()))  # to refuse it before the room is made to wait
-                post.send(host.fingerprint, notes.Ready())
-            case notes.Welcome(standing):
-                run = await asyncio.to_thread(lambda: run_for(copy.read()))
-                if standing.position > run.sim.tick or max(standing.members) > standing.last_id:
+            case notes.FilePiece():
+                receiver.add(message)
+                report(f"Catching up: {receiver.size / 2**20:.1f} MB so far")
+            case notes.RecordingSent():
+                await asyncio.to_thread(lambda: run_for(receiver.read()))  # fail before the room has to wait
+                transport.send(host.fingerprint, notes.Ready())
+            case notes.Welcome(state):
+                run = await asyncio.to_thread(lambda: run_for(receiver.read()))
+                if state.position > run.sim.tick or max(state.members) > state.last_id:
                     raise ProtocolError("the room's state does not fit its recording")
-                return run, standing
+                return run, state
             case None:
-                post.keep_in_touch([host], [])
-                if not copy.size and post.is_connected(host.fingerprint) and monotonic() > knocked_at + _KNOCK_EVERY:
-                    knocked_at = monotonic()
-                    post.send(host.fingerprint, knock)
+                transport.maintain_connections([host], [])
+                if (
+                    not receiver.size
+                    and transport.is_connected(host.fingerprint)
+                    and monotonic() > asked_at + _REQUEST_EVERY
+                ):
+                    asked_at = monotonic()
+                    transport.send(host.fingerprint, request)
     raise AssertionError

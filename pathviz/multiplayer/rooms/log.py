@@ -1,4 +1,4 @@
-"""A room's log: who did what, as each participant is shown it."""
+"""A room's log: the chat, and who did what."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -24,12 +24,12 @@ class Line(NamedTuple):
     tone: Tone
     text: str
     author: int = 0
-    time: float | None = None  # of the run
+    time: float | None = None  # in the run
     at: Point | None = None
 
 
-class Log:
-    """One thread adds to it while another reads."""
+class RoomLog:
+    """The latest lines of a room's log. One thread may add lines while another reads."""
 
     def __init__(self) -> None:
         self._lines, self._topic = deque[Line](maxlen=_MOST_LINES), ""
@@ -44,14 +44,14 @@ class Log:
         at: Point | None = None,
         topic: str = "",
     ) -> None:
-        """It takes the last line's place if they have the same topic, so that a drag of the timeline is one line."""
+        """Adds a line. The line replaces the last one if both have the same topic, so a timeline drag is one line."""
         if topic and topic == self._topic:
             self._lines.pop()
         self._lines.append(Line(self.count + 1, tone, printable(text[:_LONGEST]), author, time, at))
         self.count, self._topic = self.count + 1, topic
 
-    def recall(self, remarks: Sequence[Remark]) -> None:
-        """What was said before this participant came, or while it was away."""
+    def add_history(self, remarks: Sequence[Remark]) -> None:
+        """Adds the chat from before this participant joined, or from while it was away."""
         shown = {(line.text, line.time) for line in self._lines}
         for remark in remarks[-_MOST_LINES // 2 :]:
             if (str(remark), remark.time) not in shown:

@@ -1,8 +1,11 @@
-"""What is said outside lockstep, in MessagePack. Decoding checks every type and range, and no note names a path."""
+"""A room's messages outside lockstep, in MessagePack. Decoding checks every type and range.
+
+No message names a path. Tags and field names are sent, so changing one needs a new PROTOCOL.
+"""
 
 from typing import Annotated, TypeVar
 
-from msgspec import DecodeError, Meta, Struct, msgpack
+from msgspec import DecodeError, Meta, Struct, field, msgpack
 
 from pathviz.errors import printable
 from pathviz.multiplayer.lockstep.channel import ProtocolError
@@ -13,7 +16,7 @@ from pathviz.sim.version import HASHING, REVISION
 
 PROTOCOL = 1
 ENGINE_VERSION = f"revision {REVISION} ({HASHING.layout[:8]}, protocol {PROTOCOL})"
-PIECE, LARGEST_NOTE = 2**16, 2**17  # bytes
+PIECE_BYTES, LARGEST_MESSAGE = 2**16, 2**17  # bytes
 LONGEST_NAME, MOST_ROOMS, MOST_RUNS_SELECTED = 32, 64, 80
 SLOWEST, FASTEST = 1 / 16, 16.0
 
@@ -28,7 +31,7 @@ Decoded = TypeVar("Decoded")
 
 
 class Contact(Struct, frozen=True):
-    """How to reach a participant. In a server's room it has no addresses."""
+    """A participant's fingerprint and addresses. In a server's room, a contact has no addresses."""
 
     fingerprint: Fingerprint
     address: Address | None = None
@@ -48,13 +51,13 @@ class Member(Struct, frozen=True):
             raise ValueError("a name is plain text")
 
 
-class Standing(Struct, frozen=True):
-    """All of a room's state but for its run. It is the same everywhere, and part of the hash."""
+class SharedState(Struct, frozen=True):
+    """A room's whole state, except for its run. Every participant has the same, and it is part of the hash."""
 
     members: Annotated[dict[PeerId, Member], Meta(min_length=1, max_length=MOST_PEERS)]
     arrangement: Arrangement
     last_id: PeerId = 1
-    sitting: Count = 0
+    epoch: Count = field(default=0, name="sitting")
     position: Ticks = 0.0  # of the shared playhead
     speed: Speed = 1.0
     is_playing: bool = False
@@ -66,158 +69,145 @@ class Standing(Struct, frozen=True):
 
 
 class Presence(Struct, frozen=True, array_like=True):
-    """What a participant is looking at. It is sent unreliably, and is no part of the game."""
+    """A participant's cursor and selection. Presence is sent unreliably, and is not part of the game."""
 
     cursor: tuple[Coordinate, Coordinate] | None = None
     selection: Annotated[tuple[tuple[UnitId, UnitId], ...], Meta(max_length=MOST_RUNS_SELECTED)] = ()  # first and last
-    alone_at: Ticks | None = None  # in seconds, if it has left the shared position
-    relayed: Peers = frozenset()  # those whom it reaches through TURN
+    alone_at: Ticks | None = None  # seconds, if the participant has left the shared position
+    relayed: Peers = frozenset()  # the peers that the participant reaches through TURN
 
 
-class _Note(Struct, frozen=True, tag=True):
+class _TaggedMessage(Struct, frozen=True, tag=True):
     pass
 
 
-# The first on each connection, and its answer. They must stay readable, so that two versions can name each other.
+# The first message on a connection, and its answer. Never change these: two versions use them to name each other.
 
 
-class Hello(_Note, frozen=True):
+class Hello(_TaggedMessage, frozen=True):
     secret: Annotated[bytes, Meta(max_length=64)]
     engine: Annotated[str, Meta(max_length=100)]
     certificate: Annotated[bytes, Meta(max_length=2000)]
-    signature: Annotated[bytes, Meta(max_length=200)]  # of the listener's fingerprint, so it is of no use elsewhere
+    signature: Annotated[bytes, Meta(max_length=200)]  # signs the listener's fingerprint, against replays
 
 
-class Greeting(_Note, frozen=True):
+class Greeting(_TaggedMessage, frozen=True):
     is_server: bool
 
 
-# Coming in.
+# Joining.
 
 
-class Knock(_Note, frozen=True):
-    """It is repeated until it is answered."""
+class JoinRequest(_TaggedMessage, frozen=True, tag="Knock"):
+    """A newcomer's request to join, repeated until the host answers."""
 
     member: Member
     attempt: Count
 
 
-class Redirect(_Note, frozen=True):
+class Redirect(_TaggedMessage, frozen=True):
     host: Contact
 
 
-class Piece(_Note, frozen=True):
-    """Of a recording's file. One at the start begins the copy again."""
+class FilePiece(_TaggedMessage, frozen=True, tag="Piece"):
+    """A part of a recording's file. A piece at offset 0 starts the transfer again."""
 
     offset: Count
-    data: Annotated[bytes, Meta(min_length=1, max_length=PIECE)]
+    data: Annotated[bytes, Meta(min_length=1, max_length=PIECE_BYTES)]
 
 
-class Offer(_Note, frozen=True):
-    """That is the recording so far."""
+class RecordingSent(_TaggedMessage, frozen=True, tag="Offer"):
+    """A notice that the whole recording so far has been sent."""
 
 
-class Ready(_Note, frozen=True):
-    pass
+class Ready(_TaggedMessage, frozen=True):
+    """The answer to `RecordingSent`."""
 
 
-class Welcome(_Note, frozen=True):
-    """That is the rest of it, and the room waits."""
+class Welcome(_TaggedMessage, frozen=True):
+    """A notice that the rest of the recording has been sent, and that the room is waiting for the newcomer."""
 
-    standing: Standing
+    state: SharedState = field(name="standing")
 
 
-class Refusal(_Note, frozen=True):
+class Rejection(_TaggedMessage, frozen=True, tag="Refusal"):
     reason: Reason
 
 
 # After a desync.
 
 
-class Hashes(_Note, frozen=True):
+class Hashes(_TaggedMessage, frozen=True):
     digests: Annotated[dict[PeerId, Annotated[bytes, Meta(max_length=32)]], Meta(max_length=MOST_PEERS)]
 
 
 # With a server.
 
 
-class Survey(_Note, frozen=True):
+class ListRooms(_TaggedMessage, frozen=True, tag="Survey"):
     pass
 
 
 class Listed(Struct, frozen=True):
     name: RoomName
     participants: Count
-    seconds: Ticks  # that its save holds
+    seconds: Ticks  # the length of the room's save
 
 
-class Listing(_Note, frozen=True):
+class RoomList(_TaggedMessage, frozen=True, tag="Listing"):
     rooms: Annotated[list[Listed], Meta(max_length=MOST_ROOMS)]
 
 
-class Enter(_Note, frozen=True):
-    room: RoomName  # none is the first that is open
+class Enter(_TaggedMessage, frozen=True):
+    room: RoomName  # "" means the first room that is not full
     is_new: bool
 
 
-class Entered(_Note, frozen=True):
-    """With no host, the room is the receiver's to open, from the pieces that came first if there were any."""
+class Entered(_TaggedMessage, frozen=True):
+    """The answer to `Enter`. If there is no host, the receiver opens the room, from any save that came first."""
 
     room: RoomName
     host: Fingerprint | None
     save_every: Annotated[float, Meta(ge=0.1, le=1e6)]
 
 
-class Follow(_Note, frozen=True):
-    """The sender is in the game, and this is its host."""
+class ReportHost(_TaggedMessage, frozen=True, tag="Follow"):
+    """A notice that the sender is playing, and of who its host is."""
 
     host: Fingerprint
 
 
-class Parcel(_Note, frozen=True):
-    """A note to another participant, or from one."""
+class Forwarded(_TaggedMessage, frozen=True, tag="Parcel"):
+    """A message that the server passes on. `other` is the receiver on the way in, and the sender on the way out."""
 
     other: Fingerprint
-    note: bytes
+    message: bytes = field(name="note")
 
 
-class Shun(_Note, frozen=True):
-    """Nothing more from this participant is to be passed to the sender."""
+class BlockPeer(_TaggedMessage, frozen=True, tag="Shun"):
+    """A request that the server pass on nothing more from another participant."""
 
     other: Fingerprint
 
 
-class Save(_Note, frozen=True):
-    """The pieces so far."""
+class SaveRoom(_TaggedMessage, frozen=True, tag="Save"):
+    """A request that the server save the recording that it has received so far."""
 
 
-class Saved(_Note, frozen=True):
+class SaveResult(_TaggedMessage, frozen=True, tag="Saved"):
     failure: Reason
 
 
-class Remove(_Note, frozen=True):
-    """The room is ended."""
+class RemoveRoom(_TaggedMessage, frozen=True, tag="Remove"):
+    """A request that the server end the room and delete its save."""
 
 
-ToServer = Survey | Enter | Follow | Parcel | Shun | Save | Remove
-Note = (
-    ToServer
-    | Listing
-    | Entered
-    | Saved
-    | Hello
-    | Greeting
-    | Knock
-    | Redirect
-    | Piece
-    | Offer
-    | Ready
-    | Welcome
-    | Refusal
-    | Hashes
-)
+ToServer = ListRooms | Enter | ReportHost | Forwarded | BlockPeer | SaveRoom | RemoveRoom
+_FromServer = RoomList | Entered | SaveResult
+_Joining = JoinRequest | Redirect | FilePiece | RecordingSent | Ready | Welcome | Rejection
+RoomMessage = ToServer | _FromServer | _Joining | Hello | Greeting | Hashes
 encode = msgpack.encode
-NOTES, PRESENCES = msgpack.Decoder[Note](Note), msgpack.Decoder(Presence)
+MESSAGES, PRESENCES = msgpack.Decoder[RoomMessage](RoomMessage), msgpack.Decoder(Presence)
 
 
 def decode(decoder: msgpack.Decoder[Decoded], data: bytes) -> Decoded:

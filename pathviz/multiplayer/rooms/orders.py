@@ -1,4 +1,4 @@
-"""What participants do to a room. Each travels as a command of lockstep, and runs in the same turn everywhere."""
+"""The orders that participants give to a room. Each travels in lockstep, and runs in the same turn everywhere."""
 
 import json
 from collections.abc import Iterable
@@ -19,37 +19,37 @@ from pathviz.scenario.scenario import Scenario
 from pathviz.timeline.remarks import LONGEST_REMARK
 
 
-class _Order(Struct, frozen=True, tag=True):
+class _TaggedOrder(Struct, frozen=True, tag=True):
     pass
 
 
-class Play(_Order, frozen=True):
-    """In the lobby, it starts the room."""
+class Play(_TaggedOrder, frozen=True):
+    """Resumes play, or starts the room if it is in the lobby."""
 
 
-class Pause(_Order, frozen=True):
+class Pause(_TaggedOrder, frozen=True):
     pass
 
 
-class Seek(_Order, frozen=True):
+class Seek(_TaggedOrder, frozen=True):
     tick: Ticks
 
 
-class Step(_Order, frozen=True):
+class Step(_TaggedOrder, frozen=True, tag="Step"):
     ticks: Annotated[int, Meta(ge=-1, le=1)]
 
 
-class SetSpeed(_Order, frozen=True):
+class SetSpeed(_TaggedOrder, frozen=True):
     speed: Speed
 
 
-class Say(_Order, frozen=True):
+class Say(_TaggedOrder, frozen=True):
     text: Annotated[str, Meta(max_length=LONGEST_REMARK)]
-    at: tuple[Coordinate, Coordinate] | None = None  # makes it a marker
+    at: tuple[Coordinate, Coordinate] | None = None  # a position makes the text a marker
 
 
-class Do(_Order, frozen=True):
-    """Commands for the engine, as a recording has them. They run at the shared position."""
+class Do(_TaggedOrder, frozen=True):
+    """Commands for the engine, encoded as in a recording. They run at the shared position."""
 
     commands: bytes
 
@@ -61,27 +61,26 @@ class Do(_Order, frozen=True):
         return [read_command(one).action for one in msgspec.json.decode(self.commands, type=list[dict[str, Any]])]
 
 
-class Load(_Order, frozen=True):
-    """Another scenario, for which everyone goes back to the lobby."""
+class Load(_TaggedOrder, frozen=True):
+    """Replaces the room's scenario, which takes everyone back to the lobby."""
 
     document: bytes
     terrain: bytes
 
     @staticmethod
     def of(scenario: Scenario) -> "Load":
-        return Load(
-            json.dumps(scenarios.write_scenario(scenario)).encode(), tables.pack_terrain(scenario.ground.terrain)
-        )
+        document = json.dumps(scenarios.write_scenario(scenario)).encode()
+        return Load(document, tables.pack_terrain(scenario.ground.terrain))
 
     def scenario(self) -> Scenario:
         return scenarios.read_scenario(msgspec.json.decode(self.document), tables.read_terrain(unpack(self.terrain)))
 
 
-class Admit(_Order, frozen=True):
+class Admit(_TaggedOrder, frozen=True):
     member: Member
 
 
-class Close(_Order, frozen=True):
+class Close(_TaggedOrder, frozen=True):
     """Ends the room, for everyone."""
 
 
@@ -90,7 +89,7 @@ ORDERS = msgpack.Decoder[RoomOrder](RoomOrder)
 
 
 def content_of(order: RoomOrder) -> list[Action] | Scenario | None:
-    """It is checked as a recording's would be."""
+    """Returns an order's decoded commands or scenario, if any, after the same checks as for a recording."""
     try:
         return order.actions() if isinstance(order, Do) else order.scenario() if isinstance(order, Load) else None
     except MALFORMED as error:

@@ -1,4 +1,4 @@
-"""What a participant sets out to do, whether from the command line or the window."""
+"""The options for hosting or joining a room, from the command line or the window."""
 
 import getpass
 import math
@@ -16,7 +16,7 @@ from pathviz.multiplayer.rooms.notes import LONGEST_NAME
 from pathviz.scenario.network.settings import OF_A_LINK, OF_THE_PROTOCOL, Arrangement, LinkSettings, Values
 from pathviz.scenario.scenario import Scenario
 
-CLEAR = LinkSettings(delay=0, bandwidth=OF_A_LINK["bandwidth"].high)  # what is laid over a real link starts from this
+PERFECT_LINK = LinkSettings(delay=0, bandwidth=OF_A_LINK["bandwidth"].high)  # adds nothing to a real link
 OVER_A_LINK = {name: one for name, one in (OF_A_LINK | OF_THE_PROTOCOL).items() if name != "relayed"}
 _EVERYWHERE = ("0.0.0.0", "::")
 
@@ -28,14 +28,12 @@ def usual_name() -> str:
 
 
 def room_name_for(title: str) -> str:
-    return (
-        sub(r"[^a-z0-9]+", "-", normalize("NFKD", title).encode("ascii", "ignore").decode().lower()).strip("-")[:40]
-        or "room"
-    )
+    plain = normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    return sub(r"[^a-z0-9]+", "-", plain).strip("-")[:40] or "room"
 
 
 def advertised(listening: Address, given: Address | None) -> Address:
-    """What goes in an invitation."""
+    """Returns the address to put in an invitation."""
     if given is None and listening.host in _EVERYWHERE:
         raise InputError(
             f"{listening.host} is no address to invite anyone to. Add --advertise with the one they should use"
@@ -45,18 +43,18 @@ def advertised(listening: Address, given: Address | None) -> Address:
 
 @dataclass(frozen=True)
 class Plan:
-    """With content it hosts, on a server if it has an invitation too. With only an invitation it joins."""
+    """The settings of one participant. `content` hosts a room, `invitation` joins one, and both host on a server."""
 
     name: str
     content: Scenario | Recording | None = None
     invitation: Invitation | None = None
-    time: float = math.inf  # of a recording, at which the room begins
+    time: float = math.inf  # the time in a recording at which the room begins
     room: str = ""  # on a server
     arrangement: Arrangement = Arrangement.PEER_TO_PEER
     listen: Address | None = None
     advertise: Address | None = None
     turn: TurnServer | None = None
-    network: Values = field(default_factory=dict)  # the lab's settings, to lay over its links
+    network: Values = field(default_factory=dict)  # simulated conditions to add to the real links
     record: Output | None = None
     keep: Path | None = None  # the folder for a desync's recordings
 

@@ -1,4 +1,4 @@
-"""One participant in a room, from being let in until it leaves or loses the others. It has no I/O but its `Post`."""
+"""A room as one participant sees it, from admission until leaving. All I/O goes through a `Transport`."""
 
 from collections import deque
 from time import monotonic
@@ -7,33 +7,33 @@ from msgspec.structs import replace
 
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.multiplayer.lockstep.messages import LARGEST_COMMAND
-from pathviz.multiplayer.lockstep.session import Status
+from pathviz.multiplayer.lockstep.session import SessionStatus
 from pathviz.multiplayer.rooms import notes, orders
-from pathviz.multiplayer.rooms.door import Door
+from pathviz.multiplayer.rooms.admission import Admission
+from pathviz.multiplayer.rooms.epoch import TAGS, Epoch
 from pathviz.multiplayer.rooms.game import MOST_ORDERS, SharedGame
 from pathviz.multiplayer.rooms.log import Tone
 from pathviz.multiplayer.rooms.notes import Presence
 from pathviz.multiplayer.rooms.orders import RoomOrder
-from pathviz.multiplayer.rooms.post import Letter, Offence, Post
-from pathviz.multiplayer.rooms.sitting import TAGS, Sitting
+from pathviz.multiplayer.rooms.transport import Incoming, Transport, Violation
 from pathviz.scenario.network.settings import Switches
 from pathviz.timeline.network import PeerChanged, Pinged
 
 _IN_FLIGHT = MOST_ORDERS // 2
 _PRESENCE_EVERY, _UNCHANGED_EVERY = 0.1, 1.0  # seconds
-_MOST_EVENTS = 200  # of the network, that wait for the run's next frame
+_MOST_EVENTS = 200  # network events that may wait for the run's next frame
 
 
 class Room:
-    """Another thread may read its attributes, which are replaced and never changed, and add to `outbox`."""
+    """A participant's room. Other threads may add to `outbox`, and read attributes: those are only ever replaced."""
 
-    def __init__(self, me: int, game: SharedGame, post: Post, switches: Switches) -> None:
-        self.me, self.game, self.post = me, game, post
+    def __init__(self, me: int, game: SharedGame, transport: Transport, switches: Switches) -> None:
+        self.me, self.game, self.transport = me, game, transport
         self.outbox: deque[RoomOrder] = deque()
         self.presence, self.presences = Presence(), dict[int, Presence]()
-        self.sitting, self._last_sitting = Sitting(me, game, post, switches), list[Sitting]()
-        self._door = Door(me, game, post)
-        self._unrun: dict[int, RoomOrder] = {}  # by serial number
+        self.epoch, self._previous_epochs = Epoch(me, game, transport, switches), list[Epoch]()
+        self._admission = Admission(me, game, transport)
+        self._in_flight: dict[int, RoomOrder] = {}  # by serial number
         self._presence_sent, self._presence_sent_at = Presence(), 0.0
         self._dropped: set[int] = set()
 
@@ -42,83 +42,84 @@ class Room:
         return self.game.standing.host == self.me
 
     @property
-    def is_going(self) -> bool:
-        return self.sitting.is_playing
+    def is_active(self) -> bool:
+        return self.epoch.is_playing
 
     @property
     def pending(self) -> list[RoomOrder]:
-        """Its own orders that have yet to run."""
+        """The participant's own orders that have not run yet."""
         waiting = [*self.outbox.copy()]
-        return [*self._unrun.values(), *waiting]
+        return [*self._in_flight.values(), *waiting]
 
     def cell(self, peer: int, to: int) -> Pinged:
-        """Of the latency matrix."""
+        """Returns one cell of the latency matrix."""
         relayed = (b in self.presences.get(a, Presence()).relayed for a, b in ((peer, to), (to, peer)))
-        return Pinged(str(peer), str(to), self.sitting.session.latency.matrix.get(peer, {}).get(to), any(relayed))
+        return Pinged(str(peer), str(to), self.epoch.session.latency.matrix.get(peer, {}).get(to), any(relayed))
 
     def why_not_start(self) -> str:
-        if grey := self.sitting.session.latency.unanswered(self.game.standing.members):
+        if grey := self.epoch.session.latency.unanswered(self.game.standing.members):
             return "{} has no answer from {}".format(*map(self.game.name_of, grey[0]))
         return ""
 
-    def take(self, letter: Letter) -> None:
-        """It raises ProtocolError for one that is bad."""
-        sender, peer = letter.sender, self.sitting.peers.get(letter.sender)
-        match letter.content:
-            case Offence(reason):
+    def handle(self, incoming: Incoming) -> None:
+        """Handles a datagram or a message. Raises ProtocolError if it breaks the protocol."""
+        sender, peer = incoming.sender, self.epoch.peers.get(incoming.sender)
+        match incoming.content:
+            case Violation(reason):
                 self._drop(peer, reason)
             case bytes(data):
-                self._take_datagram(sender, peer, data, letter.at)
-            case notes.Knock() as knock if self.is_going:
-                self._door.knock(sender, knock)
+                self._handle_datagram(sender, peer, data, incoming.at)
+            case notes.JoinRequest() as request if self.is_active:
+                self._admission.handle_request(sender, request)
             case notes.Ready():
-                self.outbox.extend(self._door.ready(sender))
-            case note if isinstance(note, notes.ToServer):
+                self.outbox.extend(self._admission.handle_ready(sender))
+            case message if isinstance(message, notes.ToServer):
                 raise ProtocolError("it sent a participant what is for a server")
 
-    def _take_datagram(self, sender: bytes, peer: int | None, data: bytes, at: float) -> None:
-        """One of a sitting that has not begun here is asked for again when it has."""
+    def _handle_datagram(self, sender: bytes, peer: int | None, data: bytes, at: float) -> None:
+        """Passes a datagram to its epoch. A datagram of a later epoch is dropped, and lockstep asks for it again."""
         if not data:
             raise ProtocolError("it sent an empty packet")
         if data[0] != TAGS:
-            for sitting in (self.sitting, *self._last_sitting):
-                if sitting.tag == data[0]:
-                    sitting.receive(sender, data[1:], at)
+            for epoch in (self.epoch, *self._previous_epochs):
+                if epoch.tag == data[0]:
+                    epoch.receive(sender, data[1:], at)
         elif peer is not None:
             self.presences = self.presences | {peer: notes.decode(notes.PRESENCES, data[1:])}
 
     def frame(self) -> None:
-        game, sitting = self.game, self.sitting
-        self._give_orders()
-        for one in (*self._last_sitting, sitting):
+        game, epoch = self.game, self.epoch
+        self._submit_orders()
+        for one in (*self._previous_epochs, epoch):
             one.frame()
-        self._unrun = {serial: one for serial, one in self._unrun.items() if serial > game.last_run.get(self.me, 0)}
-        offences, game.offences = [*game.offences, *sitting.offences(), *self._take_events()], []
-        for peer, offence in offences:
-            self._drop(peer, offence)
-        if sitting.session.log.next:  # so everyone has finished the last
-            self._last_sitting = []
-        if sitting.session.status is Status.FINISHED and not game.is_closed:
-            self._begin_next_sitting()
-        if self.is_going:
-            self._keep_in_touch()
+        self._in_flight = {
+            serial: one for serial, one in self._in_flight.items() if serial > game.last_run.get(self.me, 0)
+        }
+        violations, game.violations = [*game.violations, *epoch.violations(), *self._record_events()], []
+        for peer, violation in violations:
+            self._drop(peer, violation)
+        if epoch.session.log.next:  # a turn has begun, so every peer has finished the previous epoch
+            self._previous_epochs = []
+        if epoch.session.status is SessionStatus.FINISHED and not game.is_closed:
+            self._begin_next_epoch()
+        if self.is_active:
+            self._contact_members()
         if game.recorder.is_overdue:
             game.recorder.flush()
 
-    def _give_orders(self) -> None:
-        while self.outbox and len(self._unrun) < _IN_FLIGHT and not self.game.is_over:
+    def _submit_orders(self) -> None:
+        while self.outbox and len(self._in_flight) < _IN_FLIGHT and not self.game.is_over:
             order = self.outbox[0]
-            is_stale = (
-                isinstance(order, orders.Seek) and len(self.outbox) > 1 and isinstance(self.outbox[1], orders.Seek)
-            )
+            following = self.outbox[1] if len(self.outbox) > 1 else None
+            is_stale = isinstance(order, orders.Seek) and isinstance(following, orders.Seek)
             if why := self._objection_to(order, command := notes.encode(order)):
                 self.game.log.add(Tone.REFUSAL, why)
             elif not is_stale:
-                self._unrun = self._unrun | {self.sitting.session.desk.give(command).serial: order}
+                self._in_flight = self._in_flight | {self.epoch.session.order_queue.submit(command).serial: order}
             self.outbox.popleft()
 
     def _objection_to(self, order: RoomOrder, command: bytes) -> str:
-        """It is read as the others will read it, since they drop the author of one that makes no sense."""
+        """Returns why an order cannot be sent, or "". It is decoded first, since a bad one gets its author dropped."""
         if len(command) > LARGEST_COMMAND:
             return "That is over 1 MB, which is too large for an order."
         if isinstance(order, orders.Play) and self.is_host and not self.game.standing.has_started:
@@ -129,9 +130,9 @@ class Room:
             return "That has a number that is out of range, so it was not sent."
         return ""
 
-    def _take_events(self) -> list[tuple[int, str]]:
-        """They go in the run's frames, as the lab's do. Returns the offences among them."""
-        reporter, run = self.sitting.session.reporter, self.game.run
+    def _record_events(self) -> list[tuple[int, str]]:
+        """Adds lockstep's events to the run's next frame, and returns the protocol violations among them."""
+        reporter, run = self.epoch.session.reporter, self.game.run
         events, reporter.events = reporter.events, []
         changes = [one for one in events if isinstance(one, PeerChanged)]
         kept = [one for one in events if isinstance(one, Pinged) or self.game.standing.is_playing]
@@ -139,35 +140,36 @@ class Room:
         run.network_events = [*run.network_events, *kept][-_MOST_EVENTS:]
         return [(int(one.peer), one.why) for one in changes if one.status == "broke the protocol"]
 
-    def _drop(self, peer: int | None, offence: str) -> None:
-        if peer is None or peer in self._dropped or peer not in self.sitting.fingerprints:
+    def _drop(self, peer: int | None, violation: str) -> None:
+        if peer is None or peer in self._dropped or peer not in self.epoch.fingerprints:
             return
         self._dropped.add(peer)
-        self.game.log.add(Tone.REFUSAL, f"{self.game.name_of(peer)} is dropped: {offence}.", peer)
-        self.post.drop(self.sitting.fingerprints[peer], offence)
-        self.sitting.session.expel(peer, offence)
+        self.game.log.add(Tone.REFUSAL, f"{self.game.name_of(peer)} is dropped: {violation}.", peer)
+        self.transport.drop(self.epoch.fingerprints[peer], violation)
+        self.epoch.session.expel(peer, violation)
 
-    def _begin_next_sitting(self) -> None:
-        last = self.sitting
-        self.outbox.extendleft(reversed(self._unrun.values()))
-        self.game.next_sitting()
-        self.sitting, self._last_sitting = Sitting(self.me, self.game, self.post, last.switches), [last]
-        self._unrun = {}
+    def _begin_next_epoch(self) -> None:
+        last = self.epoch
+        self.outbox.extendleft(reversed(self._in_flight.values()))
+        self.game.next_epoch()
+        self.epoch, self._previous_epochs = Epoch(self.me, self.game, self.transport, last.switches), [last]
+        self._in_flight = {}
         for peer in self._dropped:
-            self.sitting.session.membership.strike_out(peer)
-        self._door.welcome()
+            self.epoch.session.membership.remove_peer(peer)
+        self._admission.welcome()
 
-    def _keep_in_touch(self) -> None:
-        """The later of two participants dials the earlier."""
+    def _contact_members(self) -> None:
+        """Keeps the connections up and sends this participant's presence. The higher id of each pair dials."""
         contacts = {peer: one.contact for peer, one in self.game.standing.members.items() if peer != self.me}
         earlier = [contact for peer, contact in contacts.items() if peer < self.me]
-        self.post.keep_in_touch(earlier, [contact for peer, contact in contacts.items() if peer > self.me])
-        relayed = frozenset(peer for peer, contact in contacts.items() if self.post.is_relayed(contact.fingerprint))
+        self.transport.maintain_connections(earlier, [contact for peer, contact in contacts.items() if peer > self.me])
+        relayed = frozenset(
+            peer for peer, contact in contacts.items() if self.transport.is_relayed(contact.fingerprint)
+        )
         presence, waited = replace(self.presence, relayed=relayed), monotonic() - self._presence_sent_at
         if waited > (_UNCHANGED_EVERY if presence == self._presence_sent else _PRESENCE_EVERY):
             self._presence_sent, self._presence_sent_at = presence, monotonic()
-            self.presences = {peer: one for peer, one in self.presences.items() if peer in contacts} | {
-                self.me: presence
-            }
+            others = {peer: one for peer, one in self.presences.items() if peer in contacts}
+            self.presences = others | {self.me: presence}
             for contact in contacts.values():
-                self.post.send(contact.fingerprint, bytes([TAGS]) + notes.encode(presence))
+                self.transport.send(contact.fingerprint, bytes([TAGS]) + notes.encode(presence))

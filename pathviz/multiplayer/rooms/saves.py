@@ -20,7 +20,7 @@ _KEYS_HEADER, _KEY_BYTES = "pathviz server keys, format 1", 64
 
 class Saves:
     def __init__(self, folder: Path) -> None:
-        """It holds the folder until it is closed."""
+        """Locks the folder until `close`, so that only one server uses it."""
         self._folder, self._lock = folder, FileLock(folder / "lock", timeout=0, thread_local=False)
         with file_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)
@@ -35,7 +35,7 @@ class Saves:
         self._lock.release()
 
     def keys(self) -> bytes:
-        """Random bytes that are made once, so that the invitation outlives a restart."""
+        """Returns the server's random key bytes. They are made once, so the invitation survives a restart."""
         path = self._folder / "keys.txt"
         with file_errors(path):
             if not path.exists():

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
+from network_proof import faults_of, scenario_for, try_network
 from playing import scenario_of
 
 from pathviz.formats.recording.recorder import scratch_recorder
 from pathviz.multiplayer.lab.match import Match
 from pathviz.multiplayer.lab.post_mortem import desync_of
-from pathviz.multiplayer.lab.proof import faults_of, scenario_for, try_network
 from pathviz.multiplayer.lab.run import NetworkRun, rewind_network
-from pathviz.multiplayer.lockstep.desk import Desk
 from pathviz.multiplayer.lockstep.membership import Membership
+from pathviz.multiplayer.lockstep.order_queue import OrderQueue
 from pathviz.multiplayer.statistics import errors_of
 from pathviz.scenario.network.changes import Tune
 from pathviz.sources.desync import replay
@@ -158,13 +158,13 @@ def test_a_sample_of_the_proof(seed):
     ("owner", "name", "flaw", "fault"),
     [
         (Membership, "is_quorum", lambda self, peers: True, "each went on without the other"),
-        (Desk, "not_yet_run", lambda self, orders: [*orders, *orders], "ran 2 times"),
+        (OrderQueue, "not_yet_run", lambda self, orders: [*orders, *orders], "ran 2 times"),
     ],
 )
 def test_the_proof_catches_a_flawed_protocol(monkeypatch, owner, name, flaw, fault):
     monkeypatch.setattr(owner, name, flaw)
     match = Match(field({"time": 1, "partition": [2]}, {"peer": 1, "group": "b", "stop": True}, duration=2), ())
-    match.play_out()
+    match.play_to_end()
     assert fault in " ".join(faults_of(match))
 
 

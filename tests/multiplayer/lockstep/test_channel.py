@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pathviz.multiplayer.lab.simulated_network import Way
+from pathviz.multiplayer.lab.simulated_network import SimulatedLink
 from pathviz.multiplayer.lockstep.channel import Channel, ProtocolError
+from pathviz.multiplayer.lockstep.checksum import RunningChecksum
 from pathviz.multiplayer.lockstep.messages import decode
-from pathviz.multiplayer.lockstep.packets import PAYLOAD, Kind, Packet, pack, unpack
-from pathviz.multiplayer.lockstep.tally import Tally
+from pathviz.multiplayer.lockstep.packets import PAYLOAD, Packet, PacketKind, pack, unpack
 from pathviz.scenario.network.settings import LinkSettings
 
 STEP = 0.01
@@ -15,7 +15,7 @@ STEP = 0.01
 def carry(messages, link, seed=1, uses_mask=True, twice=False, loses=lambda packet: False, seconds=300):
     """What arrives, and when the last of it does."""
     sender, receiver, got = Channel(7, 0), Channel(7, 0, uses_mask), []
-    there, back = Way(f"{seed} there", link), Way(f"{seed} back", link)
+    there, back = SimulatedLink(f"{seed} there", link), SimulatedLink(f"{seed} back", link)
     for step in range(round(seconds / STEP)):
         now = step * STEP
         if step == 100:  # by when they know the round trip
@@ -43,7 +43,7 @@ def test_every_message_arrives_once_and_in_order(sizes, seed, uses_mask, loss):
 
 def test_the_mask_recovers_many_packets_in_one_round_trip():
     def loses(packet):
-        return packet.kind is Kind.DATA and packet.sequence % 2 == 0
+        return packet.kind is PacketKind.DATA and packet.sequence % 2 == 0
 
     messages, link = [bytes(PAYLOAD - 4)] * 20, LinkSettings(delay=50)
     assert carry(messages, link, loses=loses)[1] < 0.25
@@ -51,7 +51,7 @@ def test_the_mask_recovers_many_packets_in_one_round_trip():
 
 
 def test_a_lost_last_packet_is_recovered_and_sooner_if_it_is_doubled():
-    link, loses = LinkSettings(delay=50), lambda packet: packet.kind is Kind.DATA
+    link, loses = LinkSettings(delay=50), lambda packet: packet.kind is PacketKind.DATA
     (got, asked), (_, doubled) = (carry([b"end"], link, twice=twice, loses=loses) for twice in (False, True))
     assert got == [b"end"]
     assert doubled < 0.1 < 0.15 < asked < 0.3
@@ -72,9 +72,9 @@ def test_a_packet_of_another_connection_or_with_any_bit_flipped_is_passed_over()
 @pytest.mark.parametrize(
     "packet",
     [
-        Packet(Kind.HEARTBEAT, 0, 0, 0, 5, 0),
-        Packet(Kind.DATA, 0, 0, 0, 0, 10**6),
-        Packet(Kind.DATA, 0, 0, 0, 0, 0, b"~" * 9),
+        Packet(PacketKind.HEARTBEAT, 0, 0, 0, 5, 0),
+        Packet(PacketKind.DATA, 0, 0, 0, 0, 10**6),
+        Packet(PacketKind.DATA, 0, 0, 0, 0, 0, b"~" * 9),
     ],
 )
 def test_what_no_peer_would_send_is_refused(packet):
@@ -93,7 +93,7 @@ def test_any_bytes_are_a_message_or_an_error(data):
 
 @pytest.mark.parametrize("order", [(0, 2), (0, 0), (1, 0)], ids=["dropped", "repeated", "reordered"])
 def test_the_check_above_notices(order):
-    sender, receiver = Tally(), Tally()
+    sender, receiver = RunningChecksum(), RunningChecksum()
     sealed = [sender.seal(b"same") for _ in range(3)]
     with pytest.raises(ProtocolError, match="dropped, repeated, reordered"):
         [receiver.check(sealed[number]) for number in order]

@@ -12,7 +12,7 @@ arrangements = pytest.mark.parametrize("arrangement", Arrangement)
 
 
 def giving(peer, command=b"go"):
-    return lambda match: match.peers[peer].session.desk.give(command)
+    return lambda match: match.peers[peer].session.order_queue.submit(command)
 
 
 def turns_of(match, peer=2):
@@ -42,8 +42,8 @@ def test_who_sends_turns_to_whom(arrangement):
 
 def test_a_server_accepts_or_refuses_each_command():
     match = Match(3, "server", 5, events=[(1, giving(2, b"bad")), (1, giving(2))])
-    verdicts = match.peers[2].session.desk.verdicts
-    assert [(order.serial, objection) for order, objection in verdicts] == [(1, "it is bad"), (2, "")]
+    replies = match.peers[2].session.order_queue.replies
+    assert [(order.serial, objection) for order, objection in replies] == [(1, "it is bad"), (2, "")]
     assert [serial for _, author, serial in match.peers[3].game.ran if author == 2] == [2]
 
 

@@ -2,7 +2,7 @@ from itertools import groupby
 
 import pytest
 
-from pathviz.multiplayer.lab.simulated_network import Way
+from pathviz.multiplayer.lab.simulated_network import SimulatedLink
 from pathviz.scenario.network.settings import LinkSettings
 
 COUNT = 4000
@@ -10,7 +10,7 @@ COUNT = 4000
 
 def sent_over(gap=0.01, size=4, seed="a", **settings):
     """Each packet's number with the time that it took, in order of arrival."""
-    way = Way(seed, LinkSettings(**settings))
+    way = SimulatedLink(seed, LinkSettings(**settings))
     for number in range(COUNT):
         way.send(number.to_bytes(size), number * gap)
     return [(number := int.from_bytes(data), at - number * gap) for data, at in way.arrivals(1e9)]

@@ -17,11 +17,11 @@ from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.formats.recording.documents import write_command
 from pathviz.formats.recording.reader import read_recording
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.lockstep.messages import Order
+from pathviz.multiplayer.lockstep.messages import PeerOrder
 from pathviz.multiplayer.rooms import notes, orders
-from pathviz.multiplayer.rooms.copies import Copy, Sender
 from pathviz.multiplayer.rooms.game import SharedGame, run_for
-from pathviz.multiplayer.rooms.log import Log
+from pathviz.multiplayer.rooms.log import RoomLog
+from pathviz.multiplayer.rooms.transfer import RecordingReceiver, RecordingSender
 from pathviz.scenario import commands
 from pathviz.scenario.commands import Command
 from pathviz.scenario.network.settings import Arrangement
@@ -39,8 +39,8 @@ def member(name):
 
 
 def game_of(scenario="head-on", starts=True):
-    standing = notes.Standing({1: member("Ana"), 2: member("Bo")}, Arrangement.PEER_TO_PEER, last_id=2)
-    game = SharedGame(run_for(open_file(scenario)), standing, Log())
+    state = notes.SharedState({1: member("Ana"), 2: member("Bo")}, Arrangement.PEER_TO_PEER, last_id=2)
+    game = SharedGame(run_for(open_file(scenario)), state, RoomLog())
     give(game, 1, *[orders.Play()] * starts)
     return game
 
@@ -49,7 +49,7 @@ def give(game, author, *given):
     """Returns what the log then says."""
     before = game.log.count
     game.begin_turn(
-        [Order(author, next(SERIALS), one if isinstance(one, bytes) else notes.encode(one)) for one in given]
+        [PeerOrder(author, next(SERIALS), one if isinstance(one, bytes) else notes.encode(one)) for one in given]
     )
     return [line.text for line in game.log.after(before)]
 
@@ -61,9 +61,9 @@ def play(game, beats):
 
 def copied(game):
     game.recorder.flush()
-    copy = Copy()
-    for piece in Sender().pieces(game.recorder.file):
-        copy.take(piece)
+    copy = RecordingReceiver()
+    for piece in RecordingSender().pieces(game.recorder.file):
+        copy.add(piece)
     return copy.read()
 
 
@@ -133,15 +133,15 @@ def test_the_stored_recording_of_a_room_opens():
 
 
 def test_a_second_copy_sends_only_what_is_new():
-    game, sender, copy, sizes = game_of(), Sender(), Copy(), []
+    game, sender, copy, sizes = game_of(), RecordingSender(), RecordingReceiver(), []
     for beats in (300, 10):
         play(game, beats)
         game.recorder.flush()
-        sizes.append(sum(copy.take(piece) or len(piece.data) for piece in sender.pieces(game.recorder.file)))
+        sizes.append(sum(copy.add(piece) or len(piece.data) for piece in sender.pieces(game.recorder.file)))
     assert sizes[1] < sizes[0] / 10
     assert run_for(copy.read()).sim.digest() == game.run.sim.digest()
     with pytest.raises(ProtocolError, match="out of place"):
-        copy.take(notes.Piece(copy.size + 1, b"x"))
+        copy.add(notes.FilePiece(copy.size + 1, b"x"))
 
 
 @pytest.mark.parametrize(("field", "value"), [("order", 10**6), ("x", -1), ("waypoint", 10**9), ("blocked_by", 2)])
@@ -173,7 +173,7 @@ def test_no_order_or_recording_takes_up_a_plugin():
 def test_an_order_that_makes_no_sense_is_an_offence_and_changes_nothing(order):
     game = game_of()
     digest = game.digest()
-    assert (give(game, 1, order), game.digest(), [peer for peer, _ in game.offences]) == ([], digest, [1])
+    assert (give(game, 1, order), game.digest(), [peer for peer, _ in game.violations]) == ([], digest, [1])
 
 
 ACTIONS = [

@@ -24,7 +24,7 @@ def test_people_come_and_go_and_every_order_runs_once(company, arrangement, tmp_
     ana.give(orders.SetSpeed(8), orders.Say("before Cy"))
     until(lambda: ana.game.time > 6)
     cy = company.visit("Cy", invitation=bo.invitation)  # who is not the host, and sends it on
-    for step in range(40):  # across the change of sittings
+    for step in range(40):  # across the change of epochs
         bo.give(move("a", 2 + step / 4, 2))
         until(lambda: len(bo.room.pending) < 4)
     until(lambda: not bo.room.pending)
@@ -47,9 +47,9 @@ def test_people_come_and_go_and_every_order_runs_once(company, arrangement, tmp_
 def test_nobody_gets_in_or_learns_anything_without_the_whole_invitation(company, monkeypatch):
     ana, sent = company.host(), []
     monkeypatch.setattr(
-        link.Link,
+        link.QuicLink,
         "send",
-        lambda self, note, send=link.Link.send: (self.is_closed or sent.append(note), send(self, note)),
+        lambda self, note, send=link.QuicLink.send: (self.is_closed or sent.append(note), send(self, note)),
     )
     forged = company.visit("Eve", invitation=replace(ana.invitation, fingerprint=bytes(32)))
     assert ("so the secret was not sent" in forged.refusal(), sent) == (True, [])
@@ -66,9 +66,9 @@ def test_nothing_listens_beyond_loopback_unless_asked(company):
 def test_another_engine_is_refused_with_both_named(company, monkeypatch):
     ana, hello = company.host(), notes.Hello
     monkeypatch.setattr(
-        link.Link,
+        link.QuicLink,
         "send",
-        lambda self, note, send=link.Link.send: send(
+        lambda self, note, send=link.QuicLink.send: send(
             self,
             hello(note.secret, "revision 99", note.certificate, note.signature) if isinstance(note, hello) else note,
         ),

@@ -1,4 +1,4 @@
-"""A key and a certificate that is signed with it. The certificate says nothing, and is trusted by its fingerprint."""
+"""A key and its self-signed certificate. The certificate names nobody, and is trusted by its fingerprint."""
 
 import hashlib
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _CONTEXT = b"pathviz room hello "
 
 @dataclass(frozen=True, repr=False)
 class Identity:
-    """The same seed gives the same certificate, so a server need keep only that."""
+    """A key and certificate made from a seed. The same seed gives the same ones, so a server stores only the seed."""
 
     seed: bytes
 
@@ -47,7 +47,7 @@ def fingerprint_of(certificate: x509.Certificate) -> bytes:
 
 
 def signer(encoded: bytes, signature: bytes, listener: bytes) -> bytes | None:
-    """The fingerprint of a certificate whose key made the signature."""
+    """Returns the certificate's fingerprint if its key made the signature, or else None."""
     try:
         certificate = x509.load_der_x509_certificate(encoded)
         if not isinstance(key := certificate.public_key(), Ed25519PublicKey):

@@ -1,7 +1,7 @@
-"""One QUIC connection: datagrams for lockstep, and one stream of notes.
+"""A QUIC connection: datagrams for lockstep, and one stream for the room's messages.
 
-The dialler compares the certificate with the fingerprint that it was given, and only then sends the secret. Until that
-has been checked, the listener says nothing.
+The dialler compares the certificate with the fingerprint that it was given, and only then sends the secret. The
+listener sends nothing until it has checked the secret.
 """
 
 import asyncio
@@ -27,52 +27,52 @@ from aioquic.quic.packet_builder import QuicSentPacket
 from pathviz.errors import printable
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.multiplayer.rooms import notes
-from pathviz.multiplayer.rooms.post import Letter, Offence
 from pathviz.multiplayer.rooms.quic.identity import Identity, fingerprint_of, signer
+from pathviz.multiplayer.rooms.transport import Incoming, Violation
 
 CID_BYTES, LARGEST_DATAGRAM = 8, 1100
-REFUSED = 1  # the code of a close after which there is no use in dialling again
+REFUSED = 1  # the error code of a close that means: do not dial again
 _LENGTH, _LARGEST_HELLO = 4, 4096  # bytes
 _RATE, _BURST = 1000, 6000  # messages a second, and at once: enough for the largest recording
 _MOST_WAITING = 300  # datagrams
 _SILENCE = 8  # seconds, after which a connection is given up
 _LEAST_WINDOW = 16 * 1200  # bytes
 
-logging.getLogger("quic").addHandler(logging.NullHandler())  # or a stranger's packets would be printed
+logging.getLogger("quic").addHandler(logging.NullHandler())  # or aioquic would print a stranger's bad packets
 
 
-class _Floored(RenoCongestionControl):
-    """Reno takes all loss for congestion. At 10% its window is so small that a turn's datagrams wait for seconds."""
+class _RenoWithFloor(RenoCongestionControl):
+    """Reno with a minimum window. At 10% loss, plain Reno's window makes a turn's datagrams wait for seconds."""
 
     def on_packets_lost(self, *, now: float, packets: Iterable[QuicSentPacket]) -> None:
         super().on_packets_lost(now=now, packets=packets)
         self.congestion_window = max(self.congestion_window, _LEAST_WINDOW)
 
 
-register_congestion_control("floored", _Floored)
+register_congestion_control("floored", _RenoWithFloor)
 
 
 @dataclass
-class Office:
-    """What the links of one participant, or one server, have in common."""
+class LinkContext:
+    """The state that all the links of one participant, or of one server, share."""
 
     identity: Identity
     secret: bytes
     is_server: bool = False
     timeouts: float = 1
-    inbox: deque[Letter] = field(default_factory=deque)
-    has_mail: asyncio.Event = field(default_factory=asyncio.Event)
+    inbox: deque[Incoming] = field(default_factory=deque)
+    has_incoming: asyncio.Event = field(default_factory=asyncio.Event)
     banned: dict[bytes, str] = field(default_factory=dict)
-    refusals: dict[bytes, str] = field(default_factory=dict)  # by those that were dialled
+    refusals: dict[bytes, str] = field(default_factory=dict)  # the reason that each dialled peer gave
 
-    def deliver(self, sender: bytes, content: bytes | notes.Note | Offence) -> None:
-        self.inbox.append(Letter(sender, content, monotonic()))
-        self.has_mail.set()
+    def deliver(self, sender: bytes, content: bytes | notes.RoomMessage | Violation) -> None:
+        self.inbox.append(Incoming(sender, content, monotonic()))
+        self.has_incoming.set()
 
-    def ban(self, peer: bytes, offence: str) -> None:
+    def ban(self, peer: bytes, violation: str) -> None:
         if peer not in self.banned:
-            self.banned[peer] = offence
-            self.deliver(peer, Offence(offence))
+            self.banned[peer] = violation
+            self.deliver(peer, Violation(violation))
 
     def configuration(self, is_client: bool) -> QuicConfiguration:
         return QuicConfiguration(
@@ -82,31 +82,31 @@ class Office:
             connection_id_length=CID_BYTES,
             idle_timeout=_SILENCE * self.timeouts,
             max_datagram_frame_size=2**16 - 1,
-            verify_mode=ssl.CERT_NONE,  # in favour of the fingerprint
+            verify_mode=ssl.CERT_NONE,  # the fingerprint is checked instead
             certificate=None if is_client else self.identity.certificate,
             private_key=None if is_client else self.identity.key,
         )
 
 
-class Link(QuicConnectionProtocol):
-    def __init__(self, quic: QuicConnection, office: Office, address: Any, peer: bytes = b"") -> None:
-        """A dialler knows its peer. A listener learns it from the hello."""
+class QuicLink(QuicConnectionProtocol):
+    def __init__(self, quic: QuicConnection, context: LinkContext, address: Any, peer: bytes = b"") -> None:
+        """A dialler passes its `peer`. A listener learns its peer from the `Hello`."""
         super().__init__(quic)
-        self.office, self.address, self.peer, self.is_dialler = office, address, peer, bool(peer)
-        self.ids, self.is_greeted, self.is_closed, self.is_to_a_server = {quic.host_cid}, False, False, False
+        self.context, self.address, self.peer, self.is_dialler = context, address, peer, bool(peer)
+        self.ids, self.is_authenticated, self.is_closed, self.is_to_a_server = {quic.host_cid}, False, False, False
         self.opened_at = self.heard_at = self.sent_at = self._counted_at = monotonic()
         self._stream, self._allowance = bytearray(), float(_BURST)
 
     @property
     def is_usable(self) -> bool:
-        return self.is_greeted and not self.is_closed
+        return self.is_authenticated and not self.is_closed
 
-    def send(self, content: bytes | notes.Note) -> None:
-        """A datagram that would wait long is dropped, as a router would. aioquic's queue has no bound of its own."""
+    def send(self, content: bytes | notes.RoomMessage) -> None:
+        """Sends a message or a datagram. A datagram is dropped if many wait, since aioquic's queue has no limit."""
         quic, self.sent_at = self.quic_connection, monotonic()
         if self.is_closed or quic.is_closing():
             return
-        with suppress(ConnectionStateError, DatagramFrameCapacityError):  # the peer's own doing
+        with suppress(ConnectionStateError, DatagramFrameCapacityError):  # caused by the peer
             if not isinstance(content, bytes):
                 quic.send_stream_data(0, len(data := notes.encode(content)).to_bytes(_LENGTH) + data)
             elif len(quic._datagrams_pending) < _MOST_WAITING:
@@ -118,7 +118,7 @@ class Link(QuicConnectionProtocol):
         self.quic_connection.send_ping(0)
         self._transmit_soon()
 
-    def hang_up(self, refusal: str = "") -> None:
+    def disconnect(self, refusal: str = "") -> None:
         if not self.is_closed:
             self.is_closed = True
             self.close(REFUSED if refusal else 0, refusal[:300])
@@ -132,74 +132,80 @@ class Link(QuicConnectionProtocol):
                     self.ids.discard(event.connection_id)
                 case events.ConnectionTerminated():
                     if event.error_code == REFUSED and event.frame_type is None and self.peer and not self.is_closed:
-                        self._note_refusal(printable(event.reason_phrase[:300]))
+                        self._record_refusal(printable(event.reason_phrase[:300]))
                     self.is_closed, self.ids = True, set()
                 case _ if not self.is_closed:
-                    self._take(event)
+                    self._handle(event)
         except ProtocolError as error:
-            if self.is_greeted:
-                self.office.ban(self.peer, str(error))
-            self.hang_up(f"you were dropped: {error}" if self.is_greeted else str(error))
+            if self.is_authenticated:
+                self.context.ban(self.peer, str(error))
+            self.disconnect(f"you were dropped: {error}" if self.is_authenticated else str(error))
 
-    def _note_refusal(self, reason: str) -> None:
-        self.office.refusals[self.peer] = reason
+    def _record_refusal(self, reason: str) -> None:
+        self.context.refusals[self.peer] = reason
 
-    def _take(self, event: events.QuicEvent) -> None:
-        self.heard_at, identity = monotonic(), self.office.identity
+    def _handle(self, event: events.QuicEvent) -> None:
+        self.heard_at, identity = monotonic(), self.context.identity
         if isinstance(event, events.HandshakeCompleted) and self.is_dialler:
             if [*map(fingerprint_of, event.peer_certificates[:1])] != [self.peer]:
-                self._note_refusal("its certificate is not the one in the invitation, so the secret was not sent")
-                self.hang_up()
-            self.send(notes.Hello(self.office.secret, notes.ENGINE_VERSION, identity.encoded, identity.sign(self.peer)))
+                self._record_refusal("its certificate is not the one in the invitation, so the secret was not sent")
+                self.disconnect()
+            self.send(
+                notes.Hello(self.context.secret, notes.ENGINE_VERSION, identity.encoded, identity.sign(self.peer))
+            )
         elif isinstance(event, events.DatagramFrameReceived):
-            self._count()
+            self._limit_rate()
             if len(event.data) > LARGEST_DATAGRAM:
                 raise ProtocolError("a packet is too large")
-            if self.is_greeted:
-                self.office.deliver(self.peer, event.data)
+            if self.is_authenticated:
+                self.context.deliver(self.peer, event.data)
         elif isinstance(event, events.StreamDataReceived) and not event.stream_id and not event.end_stream:
             self._stream += event.data
-            self._read_notes()
+            self._read_messages()
         elif isinstance(event, events.StreamDataReceived | events.StreamReset | events.StopSendingReceived):
             raise ProtocolError("it opened or closed a stream")
 
-    def _read_notes(self) -> None:
+    def _read_messages(self) -> None:
         stream = self._stream
         while len(stream) >= _LENGTH and not self.is_closed:
             end = _LENGTH + int.from_bytes(stream[:_LENGTH])
-            if end > (notes.LARGEST_NOTE if self.is_greeted else _LARGEST_HELLO):
+            if end > (notes.LARGEST_MESSAGE if self.is_authenticated else _LARGEST_HELLO):
                 raise ProtocolError("a message is too large")
             if len(stream) < end:
                 return
-            self._count()
-            note = notes.decode(notes.NOTES, bytes(stream[_LENGTH:end]))
+            self._limit_rate()
+            message = notes.decode(notes.MESSAGES, bytes(stream[_LENGTH:end]))
             del stream[:end]
-            if not self.is_greeted:
-                self._greet(note)
-            elif isinstance(note, notes.Hello | notes.Greeting):
+            if not self.is_authenticated:
+                self._authenticate(message)
+            elif isinstance(message, notes.Hello | notes.Greeting):
                 raise ProtocolError("it repeated its hello")
             else:
-                self.office.deliver(self.peer, note)
+                self.context.deliver(self.peer, message)
 
-    def _greet(self, note: notes.Note) -> None:
-        office = self.office
-        if self.is_dialler and isinstance(note, notes.Greeting):
-            self.is_greeted, self.is_to_a_server = True, note.is_server
+    def _authenticate(self, message: notes.RoomMessage) -> None:
+        context = self.context
+        if self.is_dialler and isinstance(message, notes.Greeting):
+            self.is_authenticated, self.is_to_a_server = True, message.is_server
             return
-        if self.is_dialler or not isinstance(note, notes.Hello) or not hmac.compare_digest(note.secret, office.secret):
+        if (
+            self.is_dialler
+            or not isinstance(message, notes.Hello)
+            or not hmac.compare_digest(message.secret, context.secret)
+        ):
             raise ProtocolError("the invitation's secret is wrong")
-        if note.engine != notes.ENGINE_VERSION:
-            raise ProtocolError(f"the engines differ: it has {notes.ENGINE_VERSION}, and you have {note.engine}")
-        if (peer := signer(note.certificate, note.signature, office.identity.fingerprint)) is None:
+        if message.engine != notes.ENGINE_VERSION:
+            raise ProtocolError(f"the engines differ: it has {notes.ENGINE_VERSION}, and you have {message.engine}")
+        if (peer := signer(message.certificate, message.signature, context.identity.fingerprint)) is None:
             raise ProtocolError("the hello's signature is wrong")
-        if peer in office.banned:
-            raise ProtocolError(f"you were dropped: {office.banned[peer]}")
-        self.peer, self.is_greeted = peer, True
-        self.send(notes.Greeting(office.is_server))
+        if peer in context.banned:
+            raise ProtocolError(f"you were dropped: {context.banned[peer]}")
+        self.peer, self.is_authenticated = peer, True
+        self.send(notes.Greeting(context.is_server))
 
-    def _count(self) -> None:
-        """A server passes on what many send, so it is not counted."""
+    def _limit_rate(self) -> None:
+        """Counts a message against the rate limit. A server is exempt, since it forwards for many participants."""
         earned, self._counted_at = (self.heard_at - self._counted_at) * _RATE, self.heard_at
-        self._allowance = min(self._allowance + earned, _BURST) - (not self.is_to_a_server)
+        self._allowance = min(self._allowance + earned, _BURST) - (0 if self.is_to_a_server else 1)
         if self._allowance < 0:
             raise ProtocolError(f"it sends over {_RATE:,} messages a second")

@@ -1,4 +1,4 @@
-"""The `Post` of a room that has no server: a connection to each participant, directly if it can be, or else by TURN."""
+"""A `Transport` with a QUIC connection to each peer: direct if possible, and otherwise through a TURN server."""
 
 import asyncio
 import logging
@@ -11,14 +11,14 @@ from aioice import stun, turn
 
 from pathviz.errors import InputError, printable
 from pathviz.multiplayer.rooms.invitation import Address, TurnServer
-from pathviz.multiplayer.rooms.notes import Contact, Note
-from pathviz.multiplayer.rooms.post import Letter, Offence
+from pathviz.multiplayer.rooms.notes import Contact, RoomMessage
 from pathviz.multiplayer.rooms.quic.endpoint import Endpoint
-from pathviz.multiplayer.rooms.quic.link import Link, Office
+from pathviz.multiplayer.rooms.quic.link import LinkContext, QuicLink
+from pathviz.multiplayer.rooms.transport import Incoming, Violation
 from pathviz.scenario.network import settings
 
-_TEND_EVERY, _DIAL_EVERY, _FRESH, _TURN_WITHIN = 0.1, 1.0, 1.5, 10  # seconds
-_PERMISSION = 200  # seconds between refreshes. A TURN server forgets one after 300
+_MAINTAIN_EVERY, _DIAL_EVERY, _FRESH, _TURN_WITHIN = 0.1, 1.0, 1.5, 10  # seconds
+_PERMISSION_REFRESH = 200  # seconds between refreshes. A TURN server forgets one after 300
 _BUFFER = 2**21  # bytes, for what arrives during a long tick
 
 logging.getLogger("aioice").addHandler(logging.NullHandler())
@@ -32,8 +32,8 @@ async def resolved(address: Address) -> Address:
     return Address(str(min(found, key=lambda one: one[0] != socket.AF_INET)[4][0]), address.port)
 
 
-def facing(address: Address) -> Address:
-    """This machine's own address on the way to one. Nothing is sent."""
+def local_address_for(address: Address) -> Address:
+    """Returns the local address that this machine would use to reach an address. No packet is sent."""
     try:
         with socket.socket(socket.AF_INET6 if ":" in address.host else socket.AF_INET, socket.SOCK_DGRAM) as probe:
             probe.connect(address)
@@ -46,14 +46,16 @@ def _cause(error: Exception) -> str:
     return str(getattr(error, "strerror", None) or error).lower()
 
 
-class Switchboard:
-    def __init__(self, office: Office, is_listening: bool) -> None:
-        """Unless it is listening, it takes calls only from the addresses of those who have been in the room."""
-        self.office = office
-        self._direct = Endpoint(office, lambda host: is_listening or host in self._friends or Address(host).is_loopback)
-        self._endpoints, self._friends = [self._direct], set[str]()
-        self._routes: dict[bytes, Link] = {}  # the best link to each peer
-        self._tended_at, self._tried_at, self._missed_since = 0.0, dict[bytes, float](), dict[bytes, float]()
+class QuicTransport:
+    def __init__(self, context: LinkContext, is_listening: bool) -> None:
+        """A transport that is not listening accepts connections only from the addresses of the room's members."""
+        self.context = context
+        self._direct = Endpoint(
+            context, lambda host: is_listening or host in self._known_hosts or Address(host).is_loopback
+        )
+        self._endpoints, self._known_hosts = [self._direct], set[str]()
+        self._routes: dict[bytes, QuicLink] = {}  # the best link to each peer
+        self._maintained_at, self._tried_at, self._missed_since = 0.0, dict[bytes, float](), dict[bytes, float]()
 
     @property
     def address(self) -> Address:
@@ -73,18 +75,20 @@ class Switchboard:
             await self._allocate(turn_server)
 
     async def _allocate(self, server: TurnServer) -> None:
-        endpoint, address = Endpoint(self.office, lambda _: True), await resolved(server.address)
+        endpoint, address = Endpoint(self.context, lambda _: True), await resolved(server.address)
         try:
             async with asyncio.timeout(_TURN_WITHIN):
                 login = server.user, server.password
-                await turn.create_turn_endpoint(lambda: endpoint, address, *login, channel_refresh_time=_PERMISSION)
+                await turn.create_turn_endpoint(
+                    lambda: endpoint, address, *login, channel_refresh_time=_PERMISSION_REFRESH
+                )
         except stun.TransactionFailed as error:
             raise InputError(f"the TURN server {server.address} refused: {printable(str(error))}") from None
         except (OSError, stun.TransactionError):
             raise InputError(f"the TURN server {server.address} does not answer") from None
         self._endpoints.append(endpoint)
 
-    def lay(self, conditions: settings.LinkSettings | None) -> None:
+    def set_conditions(self, conditions: settings.LinkSettings | None) -> None:
         for endpoint in self._endpoints:
             endpoint.conditions = conditions
 
@@ -92,32 +96,29 @@ class Switchboard:
         for endpoint in self._endpoints:
             endpoint.close()
 
-    def route(self, peer: bytes) -> Link | None:
+    def route(self, peer: bytes) -> QuicLink | None:
         if (link := self._routes.get(peer)) is None or not link.is_usable:
             self._choose_routes()
         return self._routes.get(peer)
 
-    def send(self, to: bytes, content: bytes | Note) -> None:
+    def send(self, to: bytes, content: bytes | RoomMessage) -> None:
         if (link := self.route(to)) is not None:
             link.send(content)
 
-    def letters(self) -> Iterator[Letter]:
-        if monotonic() - self._tended_at > _TEND_EVERY:
-            self._tend()
-        while self.office.inbox:
-            letter = self.office.inbox.popleft()
-            if letter.sender not in self.office.banned or isinstance(letter.content, Offence):
-                yield letter
+    def receive(self) -> Iterator[Incoming]:
+        if monotonic() - self._maintained_at > _MAINTAIN_EVERY:
+            self._maintain()
+        while self.context.inbox:
+            incoming = self.context.inbox.popleft()
+            if incoming.sender not in self.context.banned or isinstance(incoming.content, Violation):
+                yield incoming
 
-    def drop(self, peer: bytes, offence: str) -> None:
-        self.office.ban(peer, offence)
-        self.hang_up(peer, f"you were dropped: {offence}")
-
-    def hang_up(self, peer: bytes, refusal: str = "") -> None:
+    def drop(self, peer: bytes, violation: str) -> None:
+        self.context.ban(peer, violation)
         for endpoint in self._endpoints:
             for link in endpoint.links:
                 if link.peer == peer:
-                    link.hang_up(refusal)
+                    link.disconnect(f"you were dropped: {violation}")
 
     def is_connected(self, peer: bytes) -> bool:
         return self.route(peer) is not None
@@ -129,53 +130,50 @@ class Switchboard:
         link = next((link for link in reversed(self._direct.links) if link.peer == peer and link.is_usable), None)
         return None if link is None else Address(*link.address)
 
-    def keep_in_touch(self, dialled: Collection[Contact], awaited: Collection[Contact]) -> None:
+    def maintain_connections(self, dialled: Collection[Contact], awaited: Collection[Contact]) -> None:
         now = monotonic()
         for contact in (*dialled, *awaited):
             peer = contact.fingerprint
-            if now - self._tried_at.get(peer, 0) > _DIAL_EVERY and peer not in self.office.banned:
+            if now - self._tried_at.get(peer, 0) > _DIAL_EVERY and peer not in self.context.banned:
                 self._tried_at[peer] = now
-                self._try(contact, contact in dialled, now)
+                self._try_to_connect(contact, contact in dialled, now)
 
-    def _try(self, contact: Contact, dials: bool, now: float) -> None:
-        """The relay is for when the direct way has been silent for a while."""
+    def _try_to_connect(self, contact: Contact, dials: bool, now: float) -> None:
+        """Dials a contact or opens the firewall to it. The relay is tried once the direct route has been silent."""
         peer, link = contact.fingerprint, self._routes.get(contact.fingerprint)
         if link is not None and link in self._direct.links and now - link.heard_at < _FRESH:
             self._missed_since.pop(peer, None)
-            self._friends.add(link.address[0])
+            self._known_hosts.add(link.address[0])
             return
         has_waited = now - self._missed_since.setdefault(peer, now) >= _DIAL_EVERY
         addresses = (contact.address, contact.relay if has_waited else None)
         for endpoint, address in zip(self._endpoints, addresses, strict=False):
             if address is None or not self._may_send_to(endpoint, address):
                 continue
-            self._friends.add(address.host)
+            self._known_hosts.add(address.host)
             if not dials:
                 endpoint.punch(address)
             elif not any(one.peer == peer and not one.is_closed for one in endpoint.links):
                 endpoint.dial(address, peer)
 
     def _may_send_to(self, endpoint: Endpoint, address: Address) -> bool:
-        """A room on loopback stays there, and no other is sent there by a participant's word."""
+        """True if the address is safe to send to. No participant can make packets cross into or out of loopback."""
         own, other = ip_address(endpoint.address.host), ip_address(address.host)
         is_one_host = not (other.is_multicast or other.is_unspecified)
-        return (
-            own.version == other.version
-            and is_one_host
-            and (own.is_unspecified or own.is_loopback == other.is_loopback)
-        )
+        is_same_side = own.is_unspecified or own.is_loopback == other.is_loopback
+        return own.version == other.version and is_one_host and is_same_side
 
-    def _tend(self) -> None:
-        now = self._tended_at = monotonic()
+    def _maintain(self) -> None:
+        now = self._maintained_at = monotonic()
         for endpoint in self._endpoints:
-            endpoint.tend()
+            endpoint.maintain()
         self._choose_routes()
         if (own := self.relay_address) is not None and now - self._tried_at.get(b"", 0) > 10 * _DIAL_EVERY:
             self._tried_at[b""] = now
-            self._endpoints[1].punch(own)  # so that a newcomer on the same TURN server can call
+            self._endpoints[1].punch(own)  # so that a newcomer on the same TURN server can connect
 
     def _choose_routes(self) -> None:
-        """The direct one, unless it has gone silent. The later of two that are alike wins."""
+        """Chooses a link to each peer: the direct one unless it has gone silent, and the newer of two alike."""
         links = [link for endpoint in self._endpoints[::-1] for link in endpoint.links if link.is_usable]
         freshest = {link.peer: link.heard_at for link in sorted(links, key=lambda link: link.heard_at)}
         self._routes = {link.peer: link for link in links if link.heard_at > freshest[link.peer] - _FRESH}

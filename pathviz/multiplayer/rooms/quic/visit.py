@@ -1,4 +1,4 @@
-"""A participant's whole stay, on a thread of its own: playing each frame, keeping the recording, and leaving."""
+"""Runs a participant on its own thread: connecting, playing each frame, saving the recording, and leaving."""
 
 import asyncio
 import threading
@@ -13,33 +13,33 @@ from pathviz.errors import InputError
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.multiplayer.lockstep.session import DESYNC
 from pathviz.multiplayer.rooms import notes
-from pathviz.multiplayer.rooms.desyncs import Evidence, Exchange
+from pathviz.multiplayer.rooms.desyncs import DesyncExchange, Evidence
 from pathviz.multiplayer.rooms.invitation import Invitation
 from pathviz.multiplayer.rooms.joining import FRAME
-from pathviz.multiplayer.rooms.keeper import Keeper
-from pathviz.multiplayer.rooms.log import Log
-from pathviz.multiplayer.rooms.plan import CLEAR, Plan
-from pathviz.multiplayer.rooms.quic.approach import Approach
+from pathviz.multiplayer.rooms.log import RoomLog
+from pathviz.multiplayer.rooms.plan import PERFECT_LINK, Plan
+from pathviz.multiplayer.rooms.quic.approach import Connector
+from pathviz.multiplayer.rooms.recorder import RoomRecorder
 from pathviz.multiplayer.rooms.room import Room
-from pathviz.multiplayer.rooms.served import ServedPost
+from pathviz.multiplayer.rooms.server_transport import ServerTransport
 from pathviz.scenario.network.settings import Switches, Values, tuned
 
 _GOODBYE, _LAST_SAVE, _RECORD_EVERY = 2, 15, 30  # seconds
 
 
 class Visit:
-    """Other threads read its attributes, and call its plain methods."""
+    """A participant in a room. Other threads may read its attributes and call its public methods."""
 
-    def __init__(self, plan: Plan, is_ready: threading.Event | None = None) -> None:
-        """It comes in once `is_ready` says that the kernels are."""
-        self.plan, self.log, self.network = plan, Log(), plan.network
-        self.status, self.error, self.crash = "Connecting", "", ""  # the status is empty while it is in the room
-        self.room: Room | None = None  # the latest
+    def __init__(self, options: Plan, is_ready: threading.Event | None = None) -> None:
+        """Starts the thread, which connects once `is_ready` says that the engine is compiled."""
+        self.options, self.log, self.network = options, RoomLog(), options.network
+        self.status, self.error, self.crash = "Connecting", "", ""  # the status is "" while in the room
+        self.room: Room | None = None  # replaced after a reconnection
         self.evidence: Evidence | None = None
         self._is_ready, self._is_leaving = is_ready, False
-        self._approach = Approach(plan, self.log, partial(setattr, self, "status"))
-        self._errands: deque[tuple[Callable[[Room], object], threading.Event]] = deque()
-        self._keeper = None if plan.record is None else Keeper(plan.record)
+        self._connector = Connector(options, self.log, partial(setattr, self, "status"))
+        self._tasks: deque[tuple[Callable[[Room], object], threading.Event]] = deque()
+        self._room_recorder = None if options.record is None else RoomRecorder(options.record)
         self._thread = threading.Thread(target=lambda: asyncio.run(self._main()), name="room", daemon=True)
         self._thread.start()
 
@@ -53,15 +53,15 @@ class Visit:
 
     @property
     def invitation(self) -> Invitation | None:
-        return self._approach.invitation
+        return self._connector.invitation
 
     @property
-    def served(self) -> ServedPost | None:
-        return self._approach.served
+    def served(self) -> ServerTransport | None:
+        return self._connector.served
 
-    def do(self, errand: Callable[[Room], object]) -> threading.Event:
-        """On the room's thread, between two frames."""
-        self._errands.append((errand, done := threading.Event()))
+    def do(self, task: Callable[[Room], object]) -> threading.Event:
+        """Runs a task on the room's thread, between two frames. Returns an event that is set when it is done."""
+        self._tasks.append((task, done := threading.Event()))
         return done
 
     def flush(self) -> None:
@@ -85,86 +85,93 @@ class Visit:
         self._thread.join()
 
     async def _main(self) -> None:
-        stay = asyncio.create_task(self._stay())
-        while not stay.done():
-            await asyncio.wait([stay], timeout=0.05)
-            self._approach.board.lay(link if (link := tuned(CLEAR, self.network)) != CLEAR else None)
+        playing = asyncio.create_task(self._connect_and_play())
+        while not playing.done():
+            await asyncio.wait([playing], timeout=0.05)
+            self._connector.quic.set_conditions(
+                link if (link := tuned(PERFECT_LINK, self.network)) != PERFECT_LINK else None
+            )
             if self._is_leaving and self.status:
-                stay.cancel()
+                playing.cancel()
         try:
             with suppress(asyncio.CancelledError):
-                stay.result()
+                playing.result()
         except InputError as error:
             self.error = str(error)
         except ProtocolError as error:
             self.error = f"the room broke the protocol: {error}"
         except Exception:
             self.crash = traceback.format_exc()
-        self._approach.board.close()
-        if self._keeper is not None:
-            await asyncio.to_thread(self._keeper.close, None if self.room is None else self.room.game)
+        self._connector.quic.close()
+        if self._room_recorder is not None:
+            await asyncio.to_thread(self._room_recorder.close, None if self.room is None else self.room.game)
         await asyncio.sleep(0.05)  # for a TURN server to be told
 
-    async def _stay(self) -> None:
+    async def _connect_and_play(self) -> None:
         while self._is_ready is not None and not self._is_ready.is_set():
             self.status = "Waiting for the engine"
             await asyncio.sleep(0.1)
         self.status = "Connecting"
-        room: Room | None = await self._approach.arrive()
+        room: Room | None = await self._connector.connect()
         while room is not None:
             self.room, self.status = room, ""
-            room = await self._attend(room)
+            room = await self._play(room)
 
-    async def _attend(self, room: Room) -> Room | None:
-        """Returns the room again, if it lost the others and has come back."""
-        exchange, recorded_at = Exchange(room), monotonic()
-        while room.is_going and not self._is_leaving and (self.served is None or self.served.is_connected(b"")):
+    async def _play(self, room: Room) -> Room | None:
+        """Plays until the room stops. Returns the new room after a reconnection, or else None."""
+        exchange, recorded_at = DesyncExchange(room), monotonic()
+        while room.is_active and not self._is_leaving and (self.served is None or self.served.is_connected(b"")):
             await self._frame(room, exchange)
-            if self._keeper is not None and (room.game.given_up or monotonic() > recorded_at + _RECORD_EVERY):
+            if self._room_recorder is not None and (
+                room.game.replaced_recordings or monotonic() > recorded_at + _RECORD_EVERY
+            ):
                 recorded_at = monotonic()
-                self._keeper.keep(room.game)
-            room.game.given_up = []
-        session, is_closed = room.sitting.session, room.game.is_closed
+                self._room_recorder.save(room.game)
+            room.game.replaced_recordings = []
+        session, is_closed = room.epoch.session, room.game.is_closed
         if session.reason.startswith(DESYNC):
-            await self._look_into_desync(room, exchange)
+            await self._compare_recordings(room, exchange)
             return None
         reason = session.reason or "the server is gone"
         if self.served is not None and room.is_host and (is_closed or self._is_leaving):
-            self.served.remove() if is_closed else self.served.save(room)
+            if is_closed:
+                self.served.remove()
+            else:
+                self.served.save(room)
         await self._say_goodbye(room, exchange)
-        return None if self._is_leaving or is_closed else await self._approach.come_back(room, reason)
+        return None if self._is_leaving or is_closed else await self._connector.reconnect(room, reason)
 
-    async def _frame(self, room: Room, exchange: Exchange) -> None:
-        began, room.sitting.switches = monotonic(), tuned(Switches(), self.network)
-        for letter in room.post.letters():
-            if isinstance(letter.content, notes.Saved) and not letter.sender and self.served:
-                self.served.hear(room, letter.content)
+    async def _frame(self, room: Room, exchange: DesyncExchange) -> None:
+        began, room.epoch.switches = monotonic(), tuned(Switches(), self.network)
+        for incoming in room.transport.receive():
+            if isinstance(incoming.content, notes.SaveResult) and not incoming.sender and self.served:
+                self.served.handle_save_result(room, incoming.content)
             try:
-                exchange.take(letter)
-                room.take(letter)
+                exchange.handle(incoming)
+                room.handle(incoming)
             except ProtocolError as error:
-                room.post.drop(letter.sender, str(error))
+                room.transport.drop(incoming.sender, str(error))
         room.frame()
-        if self.served is not None and room.is_going:
-            self.served.follow(room)
-        while self._errands:
-            errand, done = self._errands.popleft()
-            errand(room)
+        if self.served is not None and room.is_active:
+            self.served.update(room)
+        while self._tasks:
+            task, done = self._tasks.popleft()
+            task(room)
             done.set()
         await asyncio.sleep(max(began + FRAME - monotonic(), 0.001))
 
-    async def _say_goodbye(self, room: Room, exchange: Exchange) -> None:
-        room.sitting.session.stop("it left")
+    async def _say_goodbye(self, room: Room, exchange: DesyncExchange) -> None:
+        room.epoch.session.stop("it left")
         room.game.recorder.flush()
-        began, served = monotonic(), self.served
-        while (not room.sitting.is_flushed() and monotonic() < began + _GOODBYE) or (
-            served and served.saves_owed and served.is_connected(b"") and monotonic() < began + _LAST_SAVE
+        began, server = monotonic(), self.served
+        while (not room.epoch.is_flushed() and monotonic() < began + _GOODBYE) or (
+            server and server.saves_pending and server.is_connected(b"") and monotonic() < began + _LAST_SAVE
         ):
             await self._frame(room, exchange)
 
-    async def _look_into_desync(self, room: Room, exchange: Exchange) -> None:
+    async def _compare_recordings(self, room: Room, exchange: DesyncExchange) -> None:
         self.status = "Out of sync. Comparing the recordings"
-        gathering = asyncio.create_task(exchange.gather(self.plan.keep))
+        gathering = asyncio.create_task(exchange.gather(self.options.keep))
         while not gathering.done():
             await self._frame(room, exchange)
         self.evidence = gathering.result()

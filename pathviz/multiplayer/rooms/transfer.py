@@ -1,4 +1,4 @@
-"""Copying a recording to another machine. Its file only grows, so a second copy sends only what is new."""
+"""Sends a recording to another machine. The file only grows, so a second transfer sends only the new bytes."""
 
 from collections.abc import Iterator
 
@@ -8,31 +8,31 @@ from pathviz.formats.recording.container import File
 from pathviz.formats.recording.reader import read_file
 from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.rooms.notes import PIECE, Piece
+from pathviz.multiplayer.rooms.notes import PIECE_BYTES, FilePiece
 
 LARGEST = 256 * 2**20  # bytes
 
 
-class Sender:
+class RecordingSender:
     def __init__(self) -> None:
         self._file: File | None = None
         self._sent = 0
 
-    def pieces(self, file: File) -> Iterator[Piece]:
+    def pieces(self, file: File) -> Iterator[FilePiece]:
         if (size := file.size) > LARGEST:
             raise InputError(f"the recording is over {LARGEST // 2**20} MB, which is too large to send")
         start, self._file, self._sent = self._sent if file is self._file else 0, file, size
-        return (Piece(at, file.read(at, min(PIECE, size - at))) for at in range(start, size, PIECE))
+        return (FilePiece(at, file.read(at, min(PIECE_BYTES, size - at))) for at in range(start, size, PIECE_BYTES))
 
 
-class Copy:
-    """It is in a temporary file that has no name, so the sender has no say in where it goes."""
+class RecordingReceiver:
+    """A recording being received. The bytes go to a nameless temporary file, so the sender cannot choose a path."""
 
     def __init__(self) -> None:
         self._file: File | None = None
         self.size = 0
 
-    def take(self, piece: Piece) -> None:
+    def add(self, piece: FilePiece) -> None:
         if not piece.offset:
             self._file, self.size = scratch_file("the room's recording"), 0
         if self._file is None or piece.offset != self.size or self.size + len(piece.data) > LARGEST:
@@ -42,7 +42,7 @@ class Copy:
         self.size += len(piece.data)
 
     def read(self) -> Recording:
-        """By the reader of any other recording, with all its checks."""
+        """Returns the recording, after the same checks as for any recording file."""
         if self._file is None or not isinstance(recording := read_file(self._file), Recording):
             raise InputError("what was sent is no recording of this engine")
         recording.is_complete = True

@@ -1,4 +1,4 @@
-"""Seeded runs of the real engine on networks that go wrong in every way at once, and what must hold in each."""
+"""Seeded games of the real engine on networks that fail in every way at once, and the checks for each game."""
 
 from collections import Counter
 from dataclasses import replace
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.multiplayer.lab.match import Issued, Match, Refused
+from pathviz.multiplayer.lab.match import CommandIssued, CommandRefused, Match
 from pathviz.multiplayer.lab.replica import Replica
 from pathviz.multiplayer.lab.simulated_peers import Peer
 from pathviz.multiplayer.lockstep.messages import SCRIPT
@@ -35,15 +35,15 @@ class Trial(NamedTuple):
 
 
 def scenario_for(seed: int) -> tuple[Scenario, set[int]]:
-    """With the peers that nothing befalls."""
+    """Returns a random networked scenario, and the peers that it never cuts off, crashes or makes leave."""
     random = Random(seed)
     peers = random.randint(FEWEST_PEERS, MOST_PEERS)
     values = {"loss": random.choice([0, 0.05, MILD_LOSS, MILD_LOSS, 0.2, 0.3]), "burst": random.choice([1, 1, 3])}
     values |= {"delay": random.uniform(5, 200), "jitter": random.uniform(0, 60), "frame_rate": 30}
     values |= {name: random.uniform(0, 0.1) for name in ("reordering", "duplication", "corruption")}
-    mishaps, harmed = _mishaps(random, peers)
+    failures, harmed = _failures(random, peers)
     orders = [ScheduledEvent(random.uniform(0, _LAST_COMMAND), _order(random, peers)) for _ in range(10)]
-    network = Network(peers, random.choice([*Arrangement]), (Tune(values),), (*mishaps, *orders))
+    network = Network(peers, random.choice([*Arrangement]), (Tune(values),), (*failures, *orders))
     script = [Command(Spawn("a", BUILT_IN["cavalry"], 4, area=Rect(1, 1, 4, 4)))]
     script += [Command(Spawn("late", BUILT_IN["cavalry"], 2, area=Rect(1, 7, 4, 4)), 2, when_clear=True)]
     script += [replace(_order(random, peers).command, time=time) for time in range(_LAST_COMMAND + 1)]
@@ -59,7 +59,7 @@ def _order(random: Random, peers: int) -> Give:
     return Give(random.randint(1, peers), Command(action))
 
 
-def _mishaps(random: Random, peers: int) -> tuple[list[ScheduledEvent], set[int]]:
+def _failures(random: Random, peers: int) -> tuple[list[ScheduledEvent], set[int]]:
     events, harmed, ids = [], set(), range(1, peers + 1)
     for _ in range(random.choice([0, 0, 1, 1, 2])):
         start, apart = random.uniform(0, _DURATION), random.sample(ids, random.randint(1, peers // 2))
@@ -81,7 +81,7 @@ def _mishaps(random: Random, peers: int) -> tuple[list[ScheduledEvent], set[int]
 def try_network(seed: int) -> Trial:
     scenario, unharmed = scenario_for(seed)
     assert scenario.network is not None
-    (match := Match(scenario, ())).play_out()
+    (match := Match(scenario, ())).play_to_end()
     must_finish = 2 * len(unharmed) > len(match.peers) and scenario.network.setup[0].values["loss"] <= MILD_LOSS
     faults = faults_of(match)
     if must_finish and (stopped := unharmed - {peer.id for peer in match.survivors}):
@@ -91,19 +91,23 @@ def try_network(seed: int) -> Trial:
 
 
 def faults_of(match: Match) -> list[str]:
-    """Of one that has ended."""
-    peers, survivors, news = match.peers.values(), match.survivors, match.take_news(float("inf"))
+    """Returns a line for each rule of the protocol that a finished match broke."""
+    peers, survivors, events = match.peers.values(), match.survivors, match.take_events(float("inf"))
     faults = [f"peer {peer.id} stopped with no reason" for peer in peers if not peer.has_survived and not peer.reason]
-    faults += [str(one) for one in news if isinstance(one, PeerChanged) and one.status == "broke the protocol"]
+    faults += [str(one) for one in events if isinstance(one, PeerChanged) and one.status == "broke the protocol"]
     if match.is_out_of_sync or len({peer.game.digest() for peer in survivors}) > 1:
         faults.append("the hashes differ")
     for a, b in combinations(peers, 2):
         if _went_on_without(a, b) and _went_on_without(b, a):
             faults.append(f"peers {a.id} and {b.id} each went on without the other")
     for game in [peer.game for peer in survivors[:1]]:
-        ran = Counter((deed.author, deed.serial) for deed in game.history)
-        due = {(one.peer, one.serial) for one in news if isinstance(one, Issued) and match.peers[one.peer].has_survived}
-        due -= {(one.peer, one.serial) for one in news if isinstance(one, Refused)}
+        ran = Counter((order.author, order.serial) for order in game.history)
+        due = {
+            (one.peer, one.serial)
+            for one in events
+            if isinstance(one, CommandIssued) and match.peers[one.peer].has_survived
+        }
+        due -= {(one.peer, one.serial) for one in events if isinstance(one, CommandRefused)}
         due |= {(SCRIPT, serial) for serial in range(len(match.scenario.commands) - len(match.scenario.own_commands))}
         faults += [f"order {order} ran {ran[order]} times" for order in sorted(due | ran.keys()) if ran[order] != 1]
     return faults
@@ -111,4 +115,4 @@ def faults_of(match: Match) -> list[str]:
 
 def _went_on_without(peer: Peer[Replica], other: Peer[Replica]) -> bool:
     log = peer.session.log
-    return other.id not in log.taking_part(log.next - 1)
+    return other.id not in log.peers_in_turn(log.next - 1)

@@ -1,4 +1,4 @@
-"""A check above the reliable layer, which shares none of its bookkeeping: each message carries a running checksum."""
+"""An independent check of the reliable channel: each message carries a checksum of all the messages so far."""
 
 import struct
 import zlib
@@ -8,8 +8,8 @@ from pathviz.multiplayer.lockstep.channel import ProtocolError
 _HEADER = struct.Struct("<HH")  # the low bits of the count, and of the sum
 
 
-class Tally:
-    """Of the messages that go one way. The sender has one, and so has the receiver."""
+class RunningChecksum:
+    """The count and checksum of the messages in one direction. The sender and the receiver each keep one."""
 
     def __init__(self) -> None:
         self._count = self._sum = 0
