@@ -1,4 +1,4 @@
-"""What the tests of sweeps share."""
+"""Scenarios and functions that the tests of sweeps share."""
 
 import csv
 import json
@@ -35,7 +35,7 @@ def rows_of(path, *without):
 
 
 def lines_of(path):
-    """Those that are whole."""
+    """Returns the journal's complete lines."""
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
 
 

@@ -1,1 +1,1 @@
-"""One module for each command. Each has `describe(parser)` and `execute(arguments)`."""
+"""The command line: `commands/` has a module for each command, and `options/` the options that they share."""

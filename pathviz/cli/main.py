@@ -7,7 +7,8 @@ import traceback
 from collections.abc import Sequence
 from importlib import import_module
 
-from pathviz.cli.common import Exit, ProgressBar
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.progress import ProgressBar
 from pathviz.cli.streams import check_output_was_written, guarded_streams
 from pathviz.errors import GraphicsError, InputError, naming_files, suggestion
 from pathviz.formats.inputs import tracking_inputs
@@ -24,17 +25,17 @@ COMMANDS = {
     "shrink": "reduce a failing run to a small test",
     "netlab": "play a scenario in lockstep, over a simulated network",
     "host": "open a room, in which others debug a run with you",
-    "join": "come into a room",
-    "serve": "keep rooms on a server, so that no participant opens a port",
+    "join": "join a room that somebody else hosts",
+    "serve": "run a server for rooms, so that no participant has to open a port",
     "path": "find shortest paths on a map",
     "info": "say what a file holds",
-    "render": "draw a picture or a film, with no window",
+    "render": "draw a picture or a video, without a window",
     "log": "print every decision of a run",
     "verify": "simulate a recording again, and compare every tick",
     "diff": "find where runs first differ",
     "listen": "watch a running game, or a trace that is being written",
-    "convert": "make a recording of a trace, or a Posthoc trace of a search",
-    "extract": "make a scenario of part of a run",
+    "convert": "convert a trace to a recording, or a search to a Posthoc trace",
+    "extract": "make a scenario from part of a run",
     "logger": "write out a logger for your game",
     "schema": "write out the JSON Schema of traces or scenarios",
 }
@@ -78,7 +79,7 @@ def _dispatch(words: list[str]) -> int:
 
 
 def parser_for(name: str) -> argparse.ArgumentParser:
-    """Only that command's module is imported, so that the others cost nothing."""
+    """Returns a command's parser. Only that command's module is imported, which keeps start-up fast."""
     if name == WINDOW:
         others = "".join(f"  pathviz {other:13}{job}\n" for other, job in COMMANDS.items())
         parser = argparse.ArgumentParser(

@@ -15,7 +15,7 @@ Sizes = dict[str, tuple[float, str]]  # each type's radius and domain
 
 
 def sizes_of(source: Source) -> Sizes:
-    """A scenario's types; or a trace's own, named by their radii if they have no names."""
+    """Returns the sizes of a scenario's unit types or a trace's. A type with no name is named by its radius."""
     if source.recording is None and source.timeline.roster:
         roster = source.timeline.roster[:]
         return {info.type or f"radius {info.radius:g}": (info.radius, info.domain) for info in roster}
@@ -24,7 +24,7 @@ def sizes_of(source: Source) -> Sizes:
 
 
 def census_of(source: Source, drawn: Sequence[CrossingLine]) -> ChokepointMeter:
-    """Of the map as it is at the start. Water is looked at if there are boats."""
+    """Returns a meter for the chokepoints of the map at the start. Water is included if there are boats."""
     timeline = source.timeline
     ground = timeline.first.ground or timeline.last.ground
     return ChokepointMeter(timeline, ground, drawn, any(info.domain == "water" for info in timeline.roster[:]))
@@ -44,17 +44,13 @@ def write_figures(path: Output, usages: Sequence[Usage], sizes: Sizes) -> None:
 
 
 def write_series(path: Output, usages: Sequence[Usage]) -> None:
-    """A row for each second of each line that was used."""
+    """Writes a CSV with a row for each second of each line that units crossed."""
 
     def rows() -> Iterator[dict[str, Any]]:
         for usage in (usage for usage in usages if len(usage.visits)):
             for values in zip(*(column.tolist() for column in usage.series.values()), strict=True):
-                yield {
-                    "name": usage.line.name,
-                    **{
-                        name: f"{value:g}" if name != "time" else value
-                        for name, value in zip(usage.series, values, strict=True)
-                    },
-                }
+                row = dict(zip(usage.series, values, strict=True))
+                texts = {key: f"{value:g}" for key, value in row.items()}
+                yield texts | {"name": usage.line.name, "time": row["time"]}
 
     write_csv(path, ("name", "time", "forwards", "back", "queue"), rows())

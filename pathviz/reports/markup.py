@@ -1,12 +1,13 @@
-"""What the HTML pages and JUnit files of all commands share."""
+"""The pieces that the HTML pages and JUnit files of all commands share."""
 
 import base64
 import io
+from html import escape
 from xml.etree import ElementTree
 
 from PIL import Image
 
-STYLE = """
+_STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; margin: 2em auto; max-width: 68em; padding: 0 1em; color: #1b1f26 }
 table { border-collapse: collapse; width: 100% }
 td, th { text-align: left; padding: .3em .7em; border-bottom: 1px solid #ddd }
@@ -17,12 +18,14 @@ img { max-width: 100%; display: block; margin: .6em 0 2em }
 """
 
 
+def page_head(title: str, extra_style: str = "") -> str:
+    return f'<!doctype html><meta charset="utf-8"><title>{escape(title)}</title><style>{_STYLE}{extra_style}</style>'
+
+
 def finished_junit(suite: ElementTree.Element) -> bytes:
     kinds = {"failures": "failure", "errors": "error", "skipped": "skipped"}
-    suite.attrib |= {
-        "tests": str(len(suite)),
-        **{name: str(len(suite.findall(f"*/{tag}"))) for name, tag in kinds.items()},
-    }
+    suite.attrib["tests"] = str(len(suite))
+    suite.attrib |= {name: str(len(suite.findall(f"*/{tag}"))) for name, tag in kinds.items()}
     ElementTree.indent(suite)
     return bytes(ElementTree.tostring(suite, "utf-8", xml_declaration=True))
 
@@ -31,6 +34,5 @@ def inline_picture(picture: Image.Image | None) -> str:
     if picture is None:
         return ""
     picture.save(data := io.BytesIO(), "JPEG", quality=85)
-    return (
-        f'<img alt="The run at that moment" src="data:image/jpeg;base64,{base64.b64encode(data.getvalue()).decode()}">'
-    )
+    encoded = base64.b64encode(data.getvalue()).decode()
+    return f'<img alt="The run at that moment" src="data:image/jpeg;base64,{encoded}">'

@@ -1,4 +1,4 @@
-"""Setting up a view of a file, and a picture of one moment of it."""
+"""Sets up a view of a file without a window, and draws a picture of one moment."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -35,26 +35,22 @@ from pathviz.world.ground import Rect
 
 
 def usual_overlays(content: Content) -> set[str]:
-    """The defaults, any that a scenario asks for, and those that its costs and its search call for."""
-    if isinstance(content, Recording):  # its scenario may name one that has since gone
-        return {
-            *DEFAULTS,
-            *(OVERLAYS.keys() & overlays_for(content.scenario)),
-            *_called_for(content.scenario),
-            *called_for(None, None, content.timeline.remarks),
-        }
+    """Returns the default overlays, those that a scenario names, and those that its costs and algorithm need."""
+    if isinstance(content, Recording):  # its scenario may name an overlay that no longer exists
+        named = OVERLAYS.keys() & overlays_for(content.scenario)
+        needed = _overlays_needed_by(content.scenario) | called_for(None, None, content.timeline.remarks)
+        return {*DEFAULTS, *named, *needed}
     own = overlays_for(content) if isinstance(content, Scenario) else ()
     for name in own:
         if name not in OVERLAYS:
-            raise InputError(
-                f"{printable(content.name)}: there is no overlay {quoted(name)}. {suggestion(name, OVERLAYS)}"
-            )
+            cause = f"there is no overlay {quoted(name)}. {suggestion(name, OVERLAYS)}"
+            raise InputError(f"{printable(content.name)}: {cause}")
     if isinstance(content, Scenario):
-        return {*DEFAULTS, *own, *_called_for(content)}
+        return {*DEFAULTS, *own, *_overlays_needed_by(content)}
     return {*DEFAULTS, *called_for(content.timeline.last.terrain if len(content.timeline) else None, None)}
 
 
-def _called_for(scenario: Scenario) -> set[str]:
+def _overlays_needed_by(scenario: Scenario) -> set[str]:
     return called_for(scenario.ground.terrain, Algorithm(round(Tuning.of(scenario).values["algorithm"])))
 
 
@@ -71,8 +67,8 @@ def viewer_for(view: str, size: tuple[int, int], overlays: Collection[str], draw
     return viewer
 
 
-def _work_out(source: Source, viewer: Viewer, heat: str, start: float, end: float) -> None:
-    """Whatever the overlays need that takes more than one frame."""
+def _prepare_overlays(source: Source, viewer: Viewer, heat: str, start: float, end: float) -> None:
+    """Computes the data for the overlays that need more than one frame."""
     if "findings" in viewer.overlays:
         viewer.findings = find_faults(source.timeline, Rules())[0]
     if "chokepoints" in viewer.overlays:
@@ -92,7 +88,7 @@ def shot_of(
     unit: str | None = None,
     heat: str = "traffic",
 ) -> Shot:
-    """A scenario is simulated as far as the pictures need."""
+    """Returns a shot of the time from `start` to `end`. A scenario is simulated as far as the pictures need."""
     if not np.isfinite(start):
         raise InputError(f"the time should be a number of seconds, not {start}")
     source = played(content, np.inf if "findings" in viewer.overlays else end + look_ahead(viewer.overlays))
@@ -102,7 +98,7 @@ def shot_of(
         if not ids:
             raise InputError(f"no unit {quoted(unit)} is on the map at {frame.time:g} s")
         viewer.selected = np.array(ids)
-    _work_out(source, viewer, heat, start if end > start else source.timeline.start, end)
+    _prepare_overlays(source, viewer, heat, start if end > start else source.timeline.start, end)
     camera.terrain = frame.terrain
     camera.frame(area or source.stage)
     return Shot(source.timeline, source.name, viewer, (int(camera.width), int(camera.height)), area or source.stage)
@@ -136,6 +132,5 @@ def picture_of_finding(source: Source, finding: Finding) -> Image.Image:
         viewer.pin_search(source.timeline, finding.search)
     viewer.camera.terrain = source.timeline.at(finding.noticed).terrain
     viewer.camera.frame(close_up(source.timeline, finding))
-    return Shot(source.timeline, finding.kind, viewer, (880, 520), source.stage).picture(
-        hidden_renderers(), finding.noticed
-    )
+    shot = Shot(source.timeline, finding.kind, viewer, (880, 520), source.stage)
+    return shot.picture(hidden_renderers(), finding.noticed)

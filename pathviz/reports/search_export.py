@@ -1,4 +1,4 @@
-"""Handing one search of a run to Posthoc."""
+"""Exports one search of a run in Posthoc's format."""
 
 from pathviz.analysis.findings.search_auditor import walls_for
 from pathviz.errors import InputError
@@ -13,7 +13,7 @@ from pathviz.timeline.timeline import Timeline
 
 
 def export_search(path: Output, grid_path: Output, timeline: Timeline, search: SearchRecord) -> str:
-    """Returns what the user should be told. The map is of the search's own nodes, which may be half tiles."""
+    """Writes the search and a map of its nodes, which may be half tiles. Returns a message for the user."""
     is_open: Mask | None
     if search.query is not None:
         log, attempt = narrated(Pather(), search.query)

@@ -1,4 +1,4 @@
-"""A parameter that is varied, and the values that it takes."""
+"""The axes of a sweep: each is a parameter that is varied, with the values that it takes."""
 
 import math
 from dataclasses import dataclass
@@ -7,10 +7,10 @@ from functools import cached_property
 
 from pathviz.errors import InputError, printable, quoted
 from pathviz.scenario.parameters import PARAMETERS, parse_value
-from pathviz.testing.parameter_values import Plain, as_spelt, is_number, plain, read_value, spelt
+from pathviz.testing.parameter_values import Plain, infer_value, is_number, plain_value, read_value, value_text
 
 MOST_AXES, MOST_VALUES = 20, 1000
-GRID_VALUES = 5  # of a range with no step
+GRID_VALUES = 5  # the number of values in a range that gives no step
 _LARGEST = 1e15
 
 
@@ -31,15 +31,15 @@ class Axis:
         return printable(f"{self.name} ({self.unit})" if self.unit else self.name)
 
     def place(self, value: Plain) -> float:
-        """Along a plot's axis."""
-        return float(value) if self.is_numeric else [*map(spelt, self.values)].index(spelt(value))
+        """Returns the value's position along a plot's axis."""
+        return float(value) if self.is_numeric else [*map(value_text, self.values)].index(value_text(value))
 
     def takes(self, value: Plain) -> bool:
-        return is_number(value) if self.is_numeric else spelt(value) in map(spelt, self.values)
+        return is_number(value) if self.is_numeric else value_text(value) in map(value_text, self.values)
 
     def __str__(self) -> str:
-        ends = self.values[0], self.values[-1]
-        return f"{self.name}={':'.join(map(spelt, ends)) if self.is_range else ','.join(map(spelt, self.values))}"
+        texts = [value_text(value) for value in self.values]
+        return f"{self.name}={texts[0]}:{texts[-1]}" if self.is_range else f"{self.name}={','.join(texts)}"
 
 
 def parse_axes(texts: list[str], has_engine: bool) -> tuple[Axis, ...]:
@@ -59,7 +59,7 @@ def parse_axes(texts: list[str], has_engine: bool) -> tuple[Axis, ...]:
 def _parse_axis(text: str, has_engine: bool) -> Axis:
     name, equals, given = (part.strip() for part in text.partition("="))
     if name not in PARAMETERS and not has_engine:
-        parse_value(name, given)  # which says that there is none, and what is like it
+        parse_value(name, given)  # raises an error that suggests a similar name
     if not equals:
         return _whole_range(name)
     if ":" in given and "," not in given:
@@ -70,7 +70,7 @@ def _parse_axis(text: str, has_engine: bool) -> Axis:
 
 
 def _listed(name: str, values: list[Plain], is_range: bool = False, is_whole: bool = False) -> Axis:
-    distinct, is_numeric = list({spelt(value): value for value in values}.values()), all(map(is_number, values))
+    distinct, is_numeric = list({value_text(value): value for value in values}.values()), all(map(is_number, values))
     if is_numeric and any(abs(float(value)) > _LARGEST for value in distinct):
         raise InputError(f"a value may be at most {_LARGEST:g} either side of 0")
     unit = PARAMETERS[name].unit if name in PARAMETERS and is_numeric else ""
@@ -81,14 +81,14 @@ def _whole_range(name: str) -> Axis:
     if name not in PARAMETERS:
         raise InputError("our engine has no such parameter, so its range is unknown. Give NAME=A,B,C or NAME=LOW:HIGH")
     low, high = PARAMETERS[name].low, PARAMETERS[name].high
-    if is_number(plain(name, low)):
+    if is_number(plain_value(name, low)):
         return _range(name, [str(low), str(high)])
-    return _listed(name, [plain(name, value) for value in range(int(low), int(high) + 1)])
+    return _listed(name, [plain_value(name, value) for value in range(int(low), int(high) + 1)])
 
 
 def _range(name: str, parts: list[str]) -> Axis:
-    """Fractions keep 0.1:0.3:0.1 from missing its end."""
-    numbers = [*(read_value(name, part) for part in parts[:2]), *map(as_spelt, parts[2:])]
+    """Returns the axis for LOW:HIGH or LOW:HIGH:STEP. Exact fractions keep 0.1:0.3:0.1 from missing its end."""
+    numbers = [*(read_value(name, part) for part in parts[:2]), *map(infer_value, parts[2:])]
     if len(parts) > 3 or not all(map(is_number, numbers)):
         raise InputError("a range is LOW:HIGH or LOW:HIGH:STEP, in numbers. List other values as A,B,C")
     low, high, *steps = (Fraction(str(number)) for number in numbers)

@@ -1,4 +1,4 @@
-"""Whether a search's winner is still better on seeds that it was not chosen on."""
+"""Checks whether a search's best point is still better on held-out seeds, which were not used to choose it."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,9 @@ from pathviz.records import Floats
 from pathviz.sweeps.design import START
 from pathviz.sweeps.scores import PointScore, Scores
 
-LEAST_SEEDS = 5  # with fewer, even a gain on every one has a chance of over 5%
-_CHANCE = 0.05
-_MOST_BITS = 14
+LEAST_SEEDS = 5  # with fewer, even a gain on every seed has a p-value above 5%
+_SIGNIFICANCE = 0.05
+_MOST_BITS = 14  # with more seeds than this, the permutations are sampled
 
 
 class Confirmation(NamedTuple):
@@ -21,8 +21,8 @@ class Confirmation(NamedTuple):
     text: str
 
 
-def chance_of(gains: Floats) -> float:
-    """That of a mean gain so large, if each seed were as likely to go the other way: a paired permutation test."""
+def p_value_of(gains: Floats) -> float:
+    """Returns the probability of so large a mean gain by chance alone, from a paired permutation test."""
     if len(gains) <= _MOST_BITS:
         flips = np.arange(2 ** len(gains))[:, None] >> np.arange(len(gains)) & 1
     else:
@@ -31,8 +31,8 @@ def chance_of(gains: Floats) -> float:
     return float(np.mean(flips @ gains <= 1e-9))
 
 
-def check_of(scores: Scores) -> Confirmation | None:
-    """None if there is no winner to check, or its runs are still to be done."""
+def confirm_best(scores: Scores) -> Confirmation | None:
+    """Returns the check of the best point, or None if there is nothing to check or its runs are not done."""
     if not scores.design.is_search or scores.best is None or scores.best.point == START:
         return None
     rounds, points = scores.design.checking_rounds, (START, scores.best.point)
@@ -41,10 +41,10 @@ def check_of(scores: Scores) -> Confirmation | None:
         return None
     each = ([scores.score(scores.sweep.runs_of(point, range(turn, turn + 1))) for point in points] for turn in rounds)
     pairs = [(before, after) for before, after in each if before is not None and after is not None]
-    return Confirmation(start, best, pairs, *_judged(scores, start, best, pairs))
+    return Confirmation(start, best, pairs, *_verdict(scores, start, best, pairs))
 
 
-def _judged(scores: Scores, start: PointScore, best: PointScore, pairs: list[tuple[float, float]]) -> tuple[bool, str]:
+def _verdict(scores: Scores, start: PointScore, best: PointScore, pairs: list[tuple[float, float]]) -> tuple[bool, str]:
     seeds = f"on {scores.design.check_seeds} held-out seeds"
     if best.failed:
         broken = f"{best.failed} of {best.runs} runs with these values break an expectation"
@@ -52,17 +52,19 @@ def _judged(scores: Scores, start: PointScore, best: PointScore, pairs: list[tup
     if _ignores_seeds(scores, start.point) and _ignores_seeds(scores, best.point):
         return False, "Not confirmed: every seed gives the same figures, so the held-out seeds check nothing."
     gains = np.array([before - after for before, after in pairs], float)
-    chance = chance_of(gains)
+    p_value = p_value_of(gains)
     change = f"the score goes from {start.score:.1f} to {best.score:.1f}" if pairs else "the start has no score"
-    tally = f"{change}, and is better on {np.count_nonzero(gains > 0)} of them (p = {chance:.2g})" if pairs else change
-    mended = f"The starting values break an expectation in {start.failed} of {start.runs} runs, and these in none"
-    if chance <= _CHANCE:
-        return True, f"Confirmed: {seeds}, {tally}." + f" {mended}." * bool(start.failed)
+    wins = f", and is better on {np.count_nonzero(gains > 0)} of them (p = {p_value:.2g})"
+    evidence = change + wins if pairs else change
+    repair = f"The starting values break an expectation in {start.failed} of {start.runs} runs, and these in none"
+    if p_value <= _SIGNIFICANCE:
+        return True, f"Confirmed: {seeds}, {evidence}." + (f" {repair}." if start.failed else "")
     if start.failed and scores.start is not None and scores.start.failed:
-        return True, f"Confirmed as a repair only: {seeds}, {tally}, which shows no gain. {mended}."
-    return False, f"Not confirmed: {seeds}, {tally}. The gain may be luck of the seeds that were tuned on."
+        return True, f"Confirmed as a repair only: {seeds}, {evidence}, which shows no gain. {repair}."
+    return False, f"Not confirmed: {seeds}, {evidence}. The gain may be luck of the seeds that were tuned on."
 
 
 def _ignores_seeds(scores: Scores, point: int) -> bool:
     runs = scores.sweep.runs_of(point, range(scores.design.checking_rounds.stop))
-    return len({(key.stage, *outcome.figures.values()) for key, outcome in runs.items()}) == len(scores.design.stages)
+    distinct = {(key.scenario, *outcome.figures.values()) for key, outcome in runs.items()}
+    return len(distinct) == len(scores.design.scenarios)

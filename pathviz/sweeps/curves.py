@@ -1,4 +1,4 @@
-"""The points of a plot of one figure against one parameter, for the report and the window alike."""
+"""The data for a plot of one figure against one parameter, used by both the report and the window."""
 
 import random
 from collections import defaultdict
@@ -10,9 +10,9 @@ from typing import NamedTuple
 from pathviz.sweeps.axes import Axis
 from pathviz.sweeps.design import START
 from pathviz.sweeps.scores import PointScore, Scores
-from pathviz.testing.parameter_values import shown
+from pathviz.testing.parameter_values import display_value
 
-_SPREAD = 0.3  # of the gap between two values, over which the points of one are fanned out
+_SPREAD = 0.3  # dots with one value are spread sideways over this share of the gap between values
 _GOLDEN = 0.618034
 _MOST_TICKS = 8
 
@@ -24,33 +24,30 @@ class Dot(NamedTuple):
 
 
 def dots_of(scores: Scores, axis: Axis | None, measure: str) -> list[Dot]:
-    """With no axis, they are in the order in which they were tried."""
+    """Returns a dot for each point. With no axis, x is the order in which the points were tried."""
     rows = [row for row in scores.rows if measure in row.figures]
     if axis is None:
         return [Dot(row.point, row.figures[measure], row) for row in rows]
     rows = [row for row in rows if axis.name in row.values and axis.takes(row.values[axis.name])]
     places = [axis.place(value) for value in axis.values]
     is_stacked = len(scores.design.axes) > 1 and not (scores.design.is_search and axis.is_range and not axis.is_whole)
-    gap = min((b - a for a, b in pairwise(places)), default=1)
-    spread = _SPREAD * is_stacked * (1 if scores.design.is_search and axis.is_range else gap)
-    return [
-        Dot(
-            axis.place(row.values[axis.name]) + spread * ((row.point * _GOLDEN + 0.5) % 1 - 0.5),
-            row.figures[measure],
-            row,
-        )
-        for row in rows
-    ]
+    gap = 1 if scores.design.is_search and axis.is_range else min((b - a for a, b in pairwise(places)), default=1)
+    spread = _SPREAD * gap if is_stacked else 0.0
+    xs = (axis.place(row.values[axis.name]) + spread * ((row.point * _GOLDEN + 0.5) % 1 - 0.5) for row in rows)
+    return [Dot(x, row.figures[measure], row) for x, row in zip(xs, rows, strict=True)]
 
 
 def thinned(dots: list[Dot], most: int, kept: Collection[int | None]) -> list[Dot]:
-    """About so many, and those of these points. Every nth would fall in step with a grid, and miss whole values."""
+    """Returns about `most` random dots, and those of the `kept` points.
+
+    Taking every nth dot of a grid could miss a value entirely.
+    """
     draws = random.Random(0)
     return [dot for dot in dots if draws.random() * len(dots) < most or dot.row.point in kept]
 
 
 def trend_of(scores: Scores, axis: Axis | None, measure: str) -> list[tuple[float, float]]:
-    """The mean at each value of a grid's axis; or with no axis, the figure of the best point so far."""
+    """Returns a trend line: the mean at each value of a grid's axis or, with no axis, the best figure so far."""
     if axis is None:
         steps: list[tuple[float, float]] = []
         record = float("inf")
@@ -67,13 +64,13 @@ def trend_of(scores: Scores, axis: Axis | None, measure: str) -> list[tuple[floa
 
 
 def ticks_along(scores: Scores, axis: Axis | None) -> dict[float, str]:
-    """Its values, if they are names or a few numbers. Points are fanned out round them."""
+    """Returns the axis's values as tick labels by position, if they are names or only a few numbers."""
     if axis is None or (
         axis.is_numeric and (len(axis.values) > _MOST_TICKS or (scores.design.is_search and axis.is_range))
     ):
         return {}
     if not axis.is_numeric:
-        return {axis.place(value): shown(axis.name, value) for value in axis.values}
+        return {axis.place(value): display_value(axis.name, value) for value in axis.values}
     places = [axis.place(value) for value in axis.values]
     is_crowded = any((b - a) * _MOST_TICKS < places[-1] - places[0] for a, b in pairwise(places))
     return {} if is_crowded else {place: f"{place:g}" for place in places}

@@ -1,4 +1,4 @@
-"""What a sweep or a search is asked to do, and what has come of it so far."""
+"""The design of a sweep or a search, and its results so far."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pathviz.sources.opening import Settings
 from pathviz.sweeps.axes import Axis
-from pathviz.testing.parameter_values import Values, ours
+from pathviz.testing.parameter_values import Values, reference_values
 
 MOST_RUNS = 100_000
 START = 0  # the point at which nothing is varied, with which the others are compared
@@ -18,30 +18,39 @@ class SweepScenario(NamedTuple):
     name: str
     path: Path
     first_seed: int
-    digest: str  # of every file that it is read from
+    digest: str  # a hash of every file that the scenario is read from
 
 
 @dataclass(frozen=True)
 class Design:
-    stages: tuple[SweepScenario, ...]
+    """The question that a sweep asks: its scenarios, axes, seeds and settings."""
+
+    scenarios: tuple[SweepScenario, ...]
     axes: tuple[Axis, ...]
     seeds: int
     weights: Mapping[str, float]  # by figure
     settings: Settings
-    start: Values  # of the axes at START, where that is known and the same in every scenario
-    own: Values  # what --set gives another engine
-    inputs: Mapping[str, str]  # all that shapes the results, by the name that a user knows it by
-    check_seeds: int = 0  # only a search has any
+    start: Values  # each axis's value at START, if that is known and the same in every scenario
+    own: Values  # the parameters that --set gives to an external engine
+    inputs: Mapping[str, str]  # everything that affects the results, by the name that messages give it
+    check_seeds: int = 0  # the number of held-out seeds; 0 unless this is a search
     engine: str = ""
     plugin: str = ""  # its file's name
+
+    # TEMPORARY begin
+    @property
+    def stages(self) -> tuple[SweepScenario, ...]:
+        return self.scenarios
+
+    # TEMPORARY end
 
     @property
     def is_search(self) -> bool:
         return self.check_seeds > 0
 
     @property
-    def runs_a_point(self) -> int:
-        return len(self.stages) * self.seeds
+    def runs_per_point(self) -> int:
+        return len(self.scenarios) * self.seeds
 
     @property
     def grid_size(self) -> int:
@@ -49,7 +58,7 @@ class Design:
 
     @property
     def tuning_rounds(self) -> range:
-        """In round n, each scenario is run on its first seed plus n."""
+        """The rounds on which points are scored. In round n, each scenario runs with its first seed plus n."""
         return range(self.seeds)
 
     @property
@@ -57,21 +66,28 @@ class Design:
         return range(self.seeds, self.seeds + self.check_seeds)
 
     def settings_for(self, values: Values, seed: int | None) -> Settings:
-        return replace(self.settings, seed=seed, params={**self.settings.params, **ours(values)})
+        return replace(self.settings, seed=seed, params={**self.settings.params, **reference_values(values)})
 
 
 class RunKey(NamedTuple):
     point: int
-    stage: int
+    scenario: int  # an index into the design's scenarios
     seed: int
+
+    # TEMPORARY begin
+    @property
+    def stage(self) -> int:
+        return self.scenario
+
+    # TEMPORARY end
 
 
 class RunOutcome(NamedTuple):
-    figures: Mapping[str, float]  # none, if the run broke down
+    figures: Mapping[str, float]  # empty after a fatal breach
     hash: str
-    failure: str = ""  # the first
+    failure: str = ""  # the first failure
     failed_at: float | None = None
-    folder: Path | None = None  # of another engine's run, if it was kept
+    folder: Path | None = None  # the files of an external engine's run, if they were kept
 
 
 @dataclass
@@ -81,11 +97,11 @@ class Sweep:
     outcomes: dict[RunKey, RunOutcome] = field(default_factory=dict)
 
     def keys_of(self, point: int, rounds: range) -> Iterator[RunKey]:
-        for number, stage in enumerate(self.design.stages):
-            yield from (RunKey(point, number, stage.first_seed + turn) for turn in rounds)
+        for number, scenario in enumerate(self.design.scenarios):
+            yield from (RunKey(point, number, scenario.first_seed + turn) for turn in rounds)
 
     def runs_of(self, point: int, rounds: range) -> dict[RunKey, RunOutcome]:
-        """None of them, until all are done."""
+        """Returns a point's runs in these rounds, or nothing until all of them are done."""
         keys = []
         for key in self.keys_of(point, rounds):
             if key not in self.outcomes:

@@ -1,4 +1,4 @@
-"""A sweep's folder: taking it over, with whatever an earlier sitting left there."""
+"""A sweep's output folder: locking it, and resuming from the runs that are already there."""
 
 import shutil
 from collections.abc import Iterator, Mapping
@@ -12,8 +12,8 @@ from pathviz.errors import InputError, error_at, file_errors
 from pathviz.formats import file_kinds
 from pathviz.formats.output import Output, Target
 from pathviz.sweeps.design import Design, Sweep
-from pathviz.sweeps.inputs import changes
-from pathviz.sweeps.journal import NAME, Journal, keeping, read_journal
+from pathviz.sweeps.inputs import changed_inputs
+from pathviz.sweeps.journal import NAME, Journal, open_journal, read_journal
 
 RUNS, POINTS, REPORT, BEST, BEST_OWN = "runs.csv", "points.csv", "report.html", "best.yaml", "best-engine.json"
 OUTPUTS = {
@@ -36,7 +36,7 @@ def targets_in(folder: Path) -> list[Target]:
 
 
 @contextmanager
-def holding(folder: Path) -> Iterator[None]:
+def lock_folder(folder: Path) -> Iterator[None]:
     """Makes the folder, and locks it against other sweeps."""
     with file_errors(folder):
         if folder.exists() and not folder.is_dir():
@@ -53,7 +53,8 @@ def holding(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def resuming(files: Files, design: Design, is_fresh: bool) -> Iterator[Journal]:
+def resume_journal(files: Files, design: Design, is_fresh: bool) -> Iterator[Journal]:
+    """Opens the journal. Its runs are kept if their inputs have not changed, unless `is_fresh` discards them."""
     path, sweep = files[NAME], Sweep(design)
     if is_fresh:
         for stale in path.with_name(TRACES).glob("*"):
@@ -66,10 +67,10 @@ def resuming(files: Files, design: Design, is_fresh: bool) -> Iterator[Journal]:
             raise InputError(f"{error}\n{advice}") from None
         if not sweep.outcomes:
             sweep = Sweep(design)
-        elif changed := changes(sweep.design.inputs, design.inputs):
+        elif changed := changed_inputs(sweep.design.inputs, design.inputs):
             lines = "".join(f"\n  {change}" for change in changed[:10])
             raise error_at(path, None, f"its {len(sweep.outcomes):,} runs had other inputs.{lines}\n{advice}")
-    with keeping(replace(sweep, design=design), path) as journal:
+    with open_journal(replace(sweep, design=design), path) as journal:
         for name in OUTPUTS if is_fresh else ():
             with file_errors(files[name]):
                 files[name].unlink(missing_ok=True)

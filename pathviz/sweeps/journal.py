@@ -1,4 +1,4 @@
-"""The file in which a sweep keeps each run as it ends, to resume from and to show in the window."""
+"""A sweep's journal: the file that stores each run as it ends, to resume from and to show in the window."""
 
 import json
 import os
@@ -12,9 +12,9 @@ from pathviz.errors import error_at, file_errors
 from pathviz.formats.inputs import open_input
 from pathviz.formats.output import Output, write_bytes
 from pathviz.formats.text import ANY_ENCODING
-from pathviz.sweeps import documents
+from pathviz.sweeps import journal_lines
 from pathviz.sweeps.design import RunKey, RunOutcome, Sweep
-from pathviz.sweeps.documents import KEY, Document
+from pathviz.sweeps.journal_lines import KEY, Document
 from pathviz.testing.parameter_values import Values
 
 NAME = "sweep.jsonl"
@@ -23,8 +23,8 @@ _START_BYTES = 4096
 
 
 def journal_at(path: Path) -> Path | None:
-    """If this is a sweep's journal, or its folder."""
-    file = path / NAME if os.path.isdir(path) else path  # noqa: PTH112 (Path's raises)
+    """Returns the journal's path if `path` is a journal or a sweep's folder, or else None."""
+    file = path / NAME if os.path.isdir(path) else path  # noqa: PTH112 (Path.is_dir can raise)
     with suppress(OSError, ValueError):
         if file.is_file():
             with file.open("rb") as stream:
@@ -36,7 +36,7 @@ def journal_at(path: Path) -> Path | None:
 
 
 def read_journal(path: Path) -> Sweep:
-    """A last line that was cut off is left out."""
+    """Reads a journal. An unfinished last line is ignored."""
     with open_input(path) as file:
         data = file.read(MOST_BYTES + 1)
     if len(data) > MOST_BYTES:
@@ -50,9 +50,11 @@ def read_journal(path: Path) -> Sweep:
             if not isinstance(line := json.loads(text), dict) or (sweep is None and KEY not in line):
                 raise ValueError("this is no line of a sweep's journal")
             if sweep is None:
-                sweep = Sweep(documents.design_from(line, folder))
+                sweep = Sweep(journal_lines.design_from(line, folder))
+            elif "run" in line:
+                journal_lines.read_run(sweep, line, folder)
             else:
-                documents.take_line(sweep, line, folder)
+                journal_lines.read_point(sweep, line)
         except json.JSONDecodeError as error:
             if sweep is None or number < len(lines):
                 raise error_at(path, number, f"this is not valid JSON: {error.msg.removesuffix(' at')}") from None
@@ -64,21 +66,21 @@ def read_journal(path: Path) -> Sweep:
 
 
 class Journal:
-    """All that is added to its sweep goes to the file first."""
+    """A sweep with its open journal file. Every point and run is written to the file before it is added."""
 
     def __init__(self, sweep: Sweep, path: Path, file: IO[bytes]) -> None:
         self.sweep, self.path, self._file = sweep, path, file
 
     def add_point(self, point: int, values: Values) -> None:
         if point not in self.sweep.points:
-            self._write(documents.line_of_point(point, values))
+            self._write(journal_lines.line_of_point(point, values))
             self.sweep.points[point] = values
         elif self.sweep.points[point] != values:
             cause = f"point {point} has other values than it would be given now, so this cannot be resumed. Use --fresh"
             raise error_at(self.path, None, cause)
 
     def add_run(self, key: RunKey, outcome: RunOutcome) -> None:
-        self._write(documents.line_of_run(key, outcome, self.path.parent))
+        self._write(journal_lines.line_of_run(key, outcome, self.path.parent))
         self.sweep.outcomes[key] = outcome
 
     def _write(self, line: Document) -> None:
@@ -89,11 +91,11 @@ class Journal:
 
 
 @contextmanager
-def keeping(sweep: Sweep, path: Output) -> Iterator[Journal]:
-    """The file is first written anew, which drops any half of a line."""
-    lines = [documents.header_of(sweep.design, path.parent)]
-    lines += [documents.line_of_point(*point) for point in sweep.points.items()]
-    lines += [documents.line_of_run(key, outcome, path.parent) for key, outcome in sweep.outcomes.items()]
+def open_journal(sweep: Sweep, path: Output) -> Iterator[Journal]:
+    """Opens the journal for appending. The file is first rewritten from the sweep, which drops an unfinished line."""
+    lines = [journal_lines.header_of(sweep.design, path.parent)]
+    lines += [journal_lines.line_of_point(*point) for point in sweep.points.items()]
+    lines += [journal_lines.line_of_run(key, outcome, path.parent) for key, outcome in sweep.outcomes.items()]
     write_bytes(path, _encoded(lines))
     with file_errors(path):
         file = path.open("ab", buffering=0)

@@ -15,47 +15,42 @@ from pathviz.scenario.parameters import PARAMETERS
 from pathviz.sweeps.conclusion import Conclusion
 from pathviz.sweeps.design import Design, Sweep
 from pathviz.sweeps.folder import BEST, BEST_OWN, POINTS, REPORT, RUNS, Files
-from pathviz.sweeps.page import as_html
+from pathviz.sweeps.html_report import as_html
 from pathviz.sweeps.scores import SCORE, Scores
 from pathviz.testing.figures import FIGURES
-from pathviz.testing.parameter_values import Values, as_spelt, theirs
+from pathviz.testing.parameter_values import Values, external_values, infer_value
 
 _RUN_COLUMNS = ("scenario", "seed", "held_out", "passed", *FIGURES, "hash", "failure", "folder")
 _POINT_COLUMNS = ("runs", "failed", SCORE, *FIGURES)
 
 
 def given_parameters(design: Design) -> dict[str, Any]:
-    """--params, --preset and --set as one parameter file."""
+    """Returns --params, --preset and --set, merged into the contents of one parameter file."""
     settings, document = design.settings, dict[str, Any]()
     if (path := settings.parameter_file) is not None:
-        document = _plainly(parse_yaml(path, read_text(path)))
+        document = _plain_yaml(parse_yaml(path, read_text(path)))
     params = {name: value for name, value in document.items() if name in PARAMETERS} | document.get("params", {})
     whole = {"preset": settings.preset or document.get("preset"), "unit_types": document.get("unit_types")}
-    return {key: part for key, part in whole.items() if part} | {
-        "params": params | parameter_file.plain_values(settings.params)
-    }
+    params |= parameter_file.plain_values(settings.params)
+    return {key: part for key, part in whole.items() if part} | {"params": params}
 
 
-def _plainly(value: Value) -> Any:
+def _plain_yaml(value: Value) -> Any:
     if isinstance(value.content, dict):
-        return {key: _plainly(part) for key, part in value.content.items() if part.content is not None}
-    return as_spelt(value.text("a value"))
+        return {key: _plain_yaml(part) for key, part in value.content.items() if part.content is not None}
+    return infer_value(value.text("a value"))
 
 
 def write_outputs(conclusion: Conclusion, given: dict[str, Any], outputs: Files) -> list[str]:
-    """Returns their names. There is no parameter file unless it has finished, with values that break nothing."""
+    """Writes the files and returns their names. The parameter files need a finished sweep with a passing point."""
     scores, files = conclusion.scores, dict[str, str]()
     if conclusion.is_finished and scores.best is not None:
         values = scores.sweep.points[scores.best.point]
         params = given["params"] | {name: value for name, value in values.items() if name in PARAMETERS}
-        document = {
-            "format": parameter_file.VERSION,
-            "about": " ".join(conclusion.sentences),
-            **given,
-            "params": params,
-        }
+        about = " ".join(conclusion.sentences)
+        document = {"format": parameter_file.VERSION, "about": about, **given, "params": params}
         files[BEST] = yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=116)
-        if own := {**scores.design.own, **theirs(values)}:
+        if own := {**scores.design.own, **external_values(values)}:
             files[BEST_OWN] = json.dumps(own, indent=1) + "\n"
     for name in {BEST, BEST_OWN} - files.keys() if conclusion.is_finished else ():
         with file_errors(outputs[name]):
@@ -69,9 +64,10 @@ def write_outputs(conclusion: Conclusion, given: dict[str, Any], outputs: Files)
 
 
 def _columns(design: Design, values: Values) -> dict[str, Any]:
-    """A parameter with the name of another column is told apart."""
+    """Returns the parameters' columns. A parameter that shares its name with another column gets a suffix."""
     taken = {"point", *_RUN_COLUMNS, *_POINT_COLUMNS}
-    return {axis.name + " (parameter)" * (axis.name in taken): values.get(axis.name) for axis in design.axes}
+    names = [axis.name for axis in design.axes]
+    return {f"{name} (parameter)" if name in taken else name: values.get(name) for name in names}
 
 
 def _write_runs(sweep: Sweep, path: Output) -> None:
@@ -80,8 +76,8 @@ def _write_runs(sweep: Sweep, path: Output) -> None:
         {
             "point": key.point,
             **_columns(design, sweep.values_of(key.point)),
-            **{"scenario": design.stages[key.stage].name, "seed": key.seed, "passed": not run.failure},
-            "held_out": key.seed >= design.stages[key.stage].first_seed + design.seeds,
+            **{"scenario": design.scenarios[key.scenario].name, "seed": key.seed, "passed": not run.failure},
+            "held_out": key.seed >= design.scenarios[key.scenario].first_seed + design.seeds,
             **run.figures,
             **{"hash": run.hash, "failure": run.failure, "folder": run.folder and str(run.folder)},
         }

@@ -1,4 +1,4 @@
-"""Three kinds of plot, as SVG. Every text is escaped here."""
+"""Scatter plots, bar charts and heat maps as SVG. All text is escaped here."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from pathviz.errors import printable
 
 _WIDTH, _HEIGHT = 324, 240
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, 12, 10, 44
-_LETTER = 6.6  # the width of one, roughly
+_LETTER_WIDTH = 6.6  # pixels, roughly
 _SHAPES = {
     "passed": "m-3,0a3,3 0 1,0 6,0a3,3 0 1,0 -6,0",
     "failed": "m-3,-3l6,6m0,-6l-6,6",
@@ -35,16 +35,13 @@ class PlotPoint(NamedTuple):
     note: str
 
 
-class _Scale:
+class _PlotScale:
     def __init__(
         self, values: Sequence[float], start: float, end: float, names: Mapping[float, str] | None = None
     ) -> None:
         low, high = min([*values, *(names or ())]), max([*values, *(names or ())])
-        margin = (
-            (0.4 / len(names) if names else 0.06) * (high - low)
-            if high - low > 1e-9 * max(abs(high), 1e-9)
-            else max(abs(high) * 0.1, 1)
-        )
+        has_range = high - low > 1e-9 * max(abs(high), 1e-9)
+        margin = (0.4 / len(names) if names else 0.06) * (high - low) if has_range else max(abs(high) * 0.1, 1)
         self._low, self._high, self._start, self._end = low - margin, high + margin, start, end
         self._names, self._is_whole = names, all(value == round(value) for value in values)
 
@@ -54,77 +51,74 @@ class _Scale:
     def ticks(self) -> Sequence[tuple[float, str]]:
         if self._names:
             every = math.ceil(len(self._names) / 8)
-            room = int(abs(self._end - self._start) * every / len(self._names) / _LETTER)
-            return [(place, _cut(name, room)) for place, name in self._names.items()][::every]
+            room = int(abs(self._end - self._start) * every / len(self._names) / _LETTER_WIDTH)
+            return [(place, _shorten(name, room)) for place, name in self._names.items()][::every]
         rough = max((self._high - self._low) / 6, self._is_whole)
         power = 10 ** math.floor(math.log10(rough))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
         counts = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
-        return [(count * step, _short(count * step)) for count in counts]
+        return [(count * step, _short_number(count * step)) for count in counts]
 
 
-def key(kind: str) -> str:
+def legend_symbol(kind: str) -> str:
     path = "M0,9h18" if kind == "trend" else f"M9,9{_SHAPES[kind]}"
     return f'<svg class="key" width="18" height="18"><path class="{kind}" d="{path}"/></svg>'
 
 
 def scatter(
-    marks: Sequence[PlotPoint],
+    points: Sequence[PlotPoint],
     labels: tuple[str, str],
     trend: Sequence[tuple[float, float]] = (),
     names: Mapping[float, str] | None = None,
     width: int = _WIDTH,
 ) -> str:
-    if not marks:
+    if not points:
         return ""
     right, bottom = width - _RIGHT, _HEIGHT - _BOTTOM
-    across = _Scale([mark.x for mark in marks], _LEFT, right, names)
-    up = _Scale([mark.y for mark in marks], bottom, _TOP)
+    x_scale = _PlotScale([point.x for point in points], _LEFT, right, names)
+    y_scale = _PlotScale([point.y for point in points], bottom, _TOP)
     parts = []
-    for value, text in across.ticks():
-        parts += [f'<path class="grid" d="M{across(value)},{_TOP}V{bottom}"/>', _text(across(value), bottom + 15, text)]
-    for value, text in up.ticks():
-        parts += [
-            f'<path class="grid" d="M{_LEFT},{up(value)}H{right}"/>',
-            _text(_LEFT - 5, up(value) + 4, text, "end"),
-        ]
+    for value, text in x_scale.ticks():
+        x = x_scale(value)
+        parts += [f'<path class="grid" d="M{x},{_TOP}V{bottom}"/>', _text(x, bottom + 15, text)]
+    for value, text in y_scale.ticks():
+        y = y_scale(value)
+        parts += [f'<path class="grid" d="M{_LEFT},{y}H{right}"/>', _text(_LEFT - 5, y + 4, text, "end")]
     if len(trend) > 1:
-        parts.append(f'<polyline class="trend" points="{" ".join(f"{across(x)},{up(y)}" for x, y in trend)}"/>')
-    for x, y, kind, note in marks:
-        parts.append(f'<path class="{kind}" d="M{across(x)},{up(y)}{_SHAPES[kind]}">{_title(note)}</path>')
+        parts.append(f'<polyline class="trend" points="{" ".join(f"{x_scale(x)},{y_scale(y)}" for x, y in trend)}"/>')
+    for x, y, kind, note in points:
+        parts.append(f'<path class="{kind}" d="M{x_scale(x)},{y_scale(y)}{_SHAPES[kind]}">{_title(note)}</path>')
     return _svg(width, _HEIGHT, f"{labels[1]} against {labels[0]}", parts + _labels(labels, _LEFT, right, bottom))
 
 
 def bars(shares: Mapping[str, float]) -> str:
-    left, length, pitch = round(_LETTER * min(max(map(len, shares)), 40)) + 16, 400, 24
+    left, length, pitch = round(_LETTER_WIDTH * min(max(map(len, shares)), 40)) + 16, 400, 24
     parts = []
     for row, (name, share) in enumerate(shares.items()):
         y, end = row * pitch, round(share * length, 1)
         parts.append(f'<rect class="passed" x="{left}" y="{y + 3}" width="{max(end, 1)}" height="{pitch - 6}"/>')
-        parts += [
-            _text(left - 6, y + 16, _cut(name, 40), "end"),
-            _text(left + end + 6, y + 16, f"{share:.0%}", "start"),
-        ]
+        parts.append(_text(left - 6, y + 16, _shorten(name, 40), "end"))
+        parts.append(_text(left + end + 6, y + 16, f"{share:.0%}", "start"))
     return _svg(left + length + 50, pitch * len(shares), "share of the variance", parts)
 
 
 def heat_map(
     cells: Sequence[Sequence[tuple[float, str]]], names: Sequence[Sequence[str]], labels: tuple[str, str]
 ) -> str:
-    """Each cell has a value and its text. The first row is at the bottom, and the lowest value is the lightest."""
+    """Returns a heat map of (value, text) cells. The first row is at the bottom, and the lowest value is lightest."""
     wide, tall, left = 66, 26, 104
     values = [value for row in cells for value, _ in row if math.isfinite(value)]
     (low, high), bottom, parts = (min(values), max(values)), _TOP + tall * max(len(cells), 5), []
     tall = (bottom - _TOP) // len(cells)
     for row, (line, name) in enumerate(zip(cells, names[1], strict=True)):
         y = bottom - tall * (row + 1)
-        parts.append(_text(left - 6, y + tall / 2 + 4, _cut(name, 11), "end"))
+        parts.append(_text(left - 6, y + tall / 2 + 4, _shorten(name, 11), "end"))
         for column, (value, text) in enumerate(line):
             x, share = left + wide * column, (high - value) / (high - low or 1)
             fill = _shade(share) if math.isfinite(value) else "#eee"
             parts.append(f'<rect x="{x}" y="{y}" width="{wide - 1}" height="{tall - 1}" fill="{fill}"/>')
             parts.append(_text(x + wide / 2, y + tall / 2 + 4, text, is_light=math.isfinite(value) and share < 0.6))
-    parts += [_text(left + wide * (n + 0.5), bottom + 15, _cut(name, 10)) for n, name in enumerate(names[0])]
+    parts += [_text(left + wide * (n + 0.5), bottom + 15, _shorten(name, 10)) for n, name in enumerate(names[0])]
     right = left + wide * len(names[0])
     return _svg(right + 60, bottom + _BOTTOM, " by ".join(labels), parts + _labels(labels, left, right, bottom))
 
@@ -135,11 +129,9 @@ def _shade(share: float) -> str:
 
 
 def _labels(labels: tuple[str, str], left: float, right: float, bottom: float) -> list[str]:
-    upright = _text(0, 0, _cut(labels[1], int((bottom + _TOP) / _LETTER) + 3))
-    return [
-        _text((left + right) / 2, bottom + 35, _cut(labels[0], 44)),
-        f'<g transform="translate(13,{(_TOP + bottom) / 2}) rotate(-90)">{upright}</g>',
-    ]
+    upright = _text(0, 0, _shorten(labels[1], int((bottom + _TOP) / _LETTER_WIDTH) + 3))
+    level = _text((left + right) / 2, bottom + 35, _shorten(labels[0], 44))
+    return [level, f'<g transform="translate(13,{(_TOP + bottom) / 2}) rotate(-90)">{upright}</g>']
 
 
 def _svg(width: float, height: float, about: str, parts: Sequence[str]) -> str:
@@ -148,7 +140,7 @@ def _svg(width: float, height: float, about: str, parts: Sequence[str]) -> str:
 
 
 def _text(x: float, y: float, text: str, anchor: str = "middle", is_light: bool = False) -> str:
-    style = ' class="light"' * is_light
+    style = ' class="light"' if is_light else ""
     return f'<text x="{x}" y="{y}" text-anchor="{anchor}"{style}>{escape(printable(text))}</text>'
 
 
@@ -156,9 +148,9 @@ def _title(text: str) -> str:
     return f"<title>{escape(printable(text))}</title>"
 
 
-def _cut(text: str, letters: int) -> str:
+def _shorten(text: str, letters: int) -> str:
     return text if len(text) <= letters else f"{text[: max(letters - 1, 1)]}…"
 
 
-def _short(number: float) -> str:
+def _short_number(number: float) -> str:
     return f"{number / 1e6:g}M" if abs(number) >= 1e6 else f"{number / 1e3:g}k" if abs(number) >= 1e4 else f"{number:g}"

@@ -1,4 +1,4 @@
-"""From runs to one number for each point."""
+"""Scores the points of a sweep: one number for each, from all its runs."""
 
 import math
 from collections import defaultdict
@@ -10,10 +10,10 @@ from typing import NamedTuple
 from pathviz.errors import InputError, quoted, suggestion
 from pathviz.sweeps.design import START, RunKey, RunOutcome, Sweep
 from pathviz.testing.figures import FIGURES
-from pathviz.testing.parameter_values import Values, as_spelt, is_number
+from pathviz.testing.parameter_values import Values, infer_value, is_number
 
 SCORE = "score"
-_LEAST_YARDSTICK = 1  # second, load, node or search: a figure may start at 0
+_SMALLEST_REFERENCE = 1  # the least that a change is divided by, since a figure may start at 0
 Runs = Mapping[RunKey, RunOutcome]
 
 
@@ -25,7 +25,7 @@ def parse_weights(text: str) -> dict[str, float]:
             raise InputError(f"--figure: there is no figure {quoted(name)}. {suggestion(name, FIGURES)}")
         if name in weights:
             raise InputError(f"--figure: {name} is given twice")
-        number = as_spelt(weight) if equals else 1
+        number = infer_value(weight) if equals else 1
         if not is_number(number) or not 0 < float(number) <= 1e6:
             raise InputError(f"--figure: the weight of {name} is above 0 and at most 1000000, not {quoted(weight)}")
         weights[name] = float(number)
@@ -33,7 +33,7 @@ def parse_weights(text: str) -> dict[str, float]:
 
 
 def means_of(outcomes: Iterable[RunOutcome]) -> dict[str, float]:
-    """Each figure's, over the runs that have it."""
+    """Returns the mean of each figure, over the runs that have it."""
     found = defaultdict(list)
     for outcome in outcomes:
         for name, value in outcome.figures.items():
@@ -42,13 +42,13 @@ def means_of(outcomes: Iterable[RunOutcome]) -> dict[str, float]:
 
 
 class PointScore(NamedTuple):
-    """A point, on some seeds."""
+    """The results of one point over a range of seeds."""
 
     point: int
     values: Values
     runs: int
     failed: int
-    figures: Mapping[str, float]  # means; the score is among them, unless no run has what it is made of
+    figures: Mapping[str, float]  # means, and the score if some run has the figures that it needs
 
     @property
     def score(self) -> float:
@@ -56,18 +56,21 @@ class PointScore(NamedTuple):
 
 
 class Scores:
-    """Figures are taken as shares of what their scenario gives at the start, so that long scenarios do not drown short
-    ones, and seconds can be mixed with nodes."""
+    """The scores of a sweep's points.
+
+    Each figure is divided by its scenario's figure at the start. So long scenarios do not outweigh short ones, and
+    seconds can be mixed with nodes.
+    """
 
     def __init__(self, sweep: Sweep) -> None:
         self.sweep, self.design = sweep, sweep.design
-        self._yardsticks = [self._yardstick(stage) for stage in range(len(sweep.design.stages))]
+        self._references = [self._reference_figures(scenario) for scenario in range(len(sweep.design.scenarios))]
 
-    def _yardstick(self, stage: int) -> dict[str, float]:
-        """If every run broke down at the start, the first point that has figures stands in."""
-        first, outcomes = self.design.stages[stage].first_seed, self.sweep.outcomes
+    def _reference_figures(self, scenario: int) -> dict[str, float]:
+        """Returns a scenario's mean figures at the start or, if it has none there, at the first point that does."""
+        first, outcomes = self.design.scenarios[scenario].first_seed, self.sweep.outcomes
         for point in sorted(self.sweep.points):
-            keys = [RunKey(point, stage, first + turn) for turn in self.design.tuning_rounds]
+            keys = [RunKey(point, scenario, first + turn) for turn in self.design.tuning_rounds]
             if means := means_of(outcomes[key] for key in keys if key in outcomes):
                 return means
         return {}
@@ -76,8 +79,8 @@ class Scores:
         changes = defaultdict(list)
         for key, outcome in runs.items():
             for name in self.design.weights:
-                if name in outcome.figures and (usual := self._yardsticks[key.stage].get(name)) is not None:
-                    change = (outcome.figures[name] - usual) / max(usual, _LEAST_YARDSTICK)
+                if name in outcome.figures and (reference := self._references[key.scenario].get(name)) is not None:
+                    change = (outcome.figures[name] - reference) / max(reference, _SMALLEST_REFERENCE)
                     changes[name].append(-change if FIGURES[name].more_is_better else change)
         if not changes:
             return None
@@ -85,7 +88,7 @@ class Scores:
         return round(100 * (1 + mixed), 6)
 
     def row(self, point: int, rounds: range) -> PointScore | None:
-        """None until all its runs are done."""
+        """Returns the point's results, or None until all its runs are done."""
         if not (runs := self.sweep.runs_of(point, rounds)):
             return None
         figures = ({} if (score := self.score(runs)) is None else {SCORE: score}) | means_of(runs.values())
@@ -107,12 +110,12 @@ class Scores:
 
     @cached_property
     def ranking(self) -> list[PointScore]:
-        """In a tie the earlier comes first, so the start is left only for something better."""
+        """The points, best first. In a tie the earlier wins, so only a better point can beat the start."""
         return sorted(self.rows, key=lambda row: (row.failed, row.score))
 
     @property
     def best(self) -> PointScore | None:
-        """Of those that break no expectation."""
+        """The best point that breaks no expectation, if there is one."""
         return self.ranking[0] if self.ranking and not self.ranking[0].failed else None
 
     @cached_property

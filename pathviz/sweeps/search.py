@@ -1,7 +1,7 @@
-"""Searching with Optuna.
+"""Searches for the best parameter values with Optuna.
 
-Nothing of Optuna's is stored. Its sampler is seeded, and is asked for a whole batch before it is told of any, in order.
-So the trials are the same for any crew, and to resume is to search again with the journal's runs already done.
+None of Optuna's state is stored. Its sampler is seeded, is asked for a whole batch at once, and is told the results in
+order. So the trials are the same on any executor, and resuming repeats the search with the journal's runs already done.
 """
 
 import json
@@ -14,12 +14,12 @@ import optuna
 from pathviz.errors import InputError
 from pathviz.sweeps.axes import Axis
 from pathviz.sweeps.design import START
-from pathviz.sweeps.running import Runner
+from pathviz.sweeps.running import SweepRunner
 from pathviz.sweeps.scores import Scores
 from pathviz.testing.figures import FIGURES
 from pathviz.testing.parameter_values import Plain, read_value
 
-_WIDE = 100  # a range whose high end is so many times its low is searched on a log scale
+_WIDE = 100  # a range whose high end is this many times its low end is searched on a log scale
 _DIGITS = 3
 _NO_SCORE = 1e9
 
@@ -30,8 +30,8 @@ class OptunaSearch(NamedTuple):
     seed: int
 
 
-def run_search(runner: Runner, search: OptunaSearch, note_repeat: Callable[[], None]) -> None:
-    """A trial is the point of its number, unless an earlier one had the same values."""
+def run_search(runner: SweepRunner, search: OptunaSearch, note_repeat: Callable[[], None]) -> None:
+    """Runs the search, then checks its best point. Trial n is point n, unless an earlier trial had the same values."""
     sweep, design = runner.sweep, runner.sweep.design
     runner.run([(START, {})], design.tuning_rounds)
     _check_figures(Scores(sweep))
@@ -60,11 +60,11 @@ def run_search(runner: Runner, search: OptunaSearch, note_repeat: Callable[[], N
 
 
 def _check_figures(scores: Scores) -> None:
-    """An engine that reports no searches would seem to need none."""
+    """Refuses to tune for search figures if the engine logs no searches, since it would seem to need none."""
     if scores.design.engine and scores.start is not None:
         for name in ("effort", "searches"):
             if name in scores.design.weights and scores.start.figures.get(name) == 0:
-                needed = "search events" + ' that give "expansions"' * (name == "effort")
+                needed = 'search events that give "expansions"' if name == "effort" else "search events"
                 raise InputError(f"--figure: for {FIGURES[name].title}, the engine's traces need {needed}")
 
 

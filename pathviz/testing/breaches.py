@@ -1,17 +1,9 @@
-"""What fails a run whatever its scenario expects."""
+"""Breaches: failures that apply to every run, whatever its scenario expects."""
 
 from dataclasses import dataclass
 
-FATAL = (
-    "crash",
-    "hang",
-    "bad_trace",
-    "cut_short",
-    "cast",
-    "exception",
-    "refusal",
-    "network",
-)  # it is no run of its scenario
+# After one of these, the run says nothing about its scenario. "cast" means that the trace has the wrong units.
+FATAL_KINDS = ("crash", "hang", "bad_trace", "cut_short", "cast", "exception", "refusal", "network")
 
 
 @dataclass(frozen=True)
@@ -22,7 +14,7 @@ class Breach:
 
 
 class Breaches:
-    """The first of each kind is kept."""
+    """The breaches of one run. Only the first of each kind is kept."""
 
     def __init__(self) -> None:
         self._first: dict[str, Breach] = {}

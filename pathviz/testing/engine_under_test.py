@@ -1,4 +1,4 @@
-"""What a scenario is run on."""
+"""The choice of engine that a scenario is run on."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,14 @@ from pathviz.testing.engines.program import Engine
 
 @dataclass(frozen=True)
 class EngineUnderTest:
-    """Our engine, with or without a plug-in, or else another's."""
+    """The reference engine, with or without a plug-in, or an external engine if `engine` is set."""
 
     plugin: Plugin | None = None
     engine: Engine | None = None
 
     @property
     def options(self) -> list[str]:
-        """The words that name it on a command line."""
-        return self.engine.options if self.engine else ["--plugin", str(self.plugin.path)] if self.plugin else []
+        """The command-line options that select this engine."""
+        if self.engine:
+            return self.engine.options
+        return ["--plugin", str(self.plugin.path)] if self.plugin else []

@@ -1,4 +1,4 @@
-"""The figures by which runs with different parameters are compared. They are taken alike from any engine."""
+"""The figures that compare runs with different parameters. They are measured the same way for every engine."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from pathviz.scenario.scenario import Scenario
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline
 
-_THERE = 4  # radii from its goal
+_ARRIVAL_RADII = 4  # a unit this near its goal has arrived
 
 
 class Figure(NamedTuple):
@@ -33,11 +33,11 @@ FIGURES = {
 
 
 class FigureMeter:
-    """A wait is a spell in which a unit that is under way stays within its own diameter of one spot."""
+    """Measures a run's figures. A unit is waiting while it is travelling but stays within its diameter of one spot."""
 
     def __init__(self, scenario: Scenario, timeline: Timeline) -> None:
         self._scenario, self._timeline = scenario, timeline
-        self._places, self._spots, self._since = np.zeros(0, complex), np.zeros(0, complex), np.zeros(0)
+        self._places, self._wait_spots, self._wait_starts = np.zeros(0, complex), np.zeros(0, complex), np.zeros(0)
         self._last_move = self._worst_wait = 0.0
         self._searches = self._expansions = 0
 
@@ -52,23 +52,25 @@ class FigureMeter:
         units = frame.units
         ids, places, states = units["id"], units["x"] + 1j * units["y"], units["state"]
         if (new := ids[-1] + 1 - len(self._places)) > 0:
-            self._places, self._spots, self._since = (
-                np.pad(column, (0, new), constant_values=np.nan) for column in (self._places, self._spots, self._since)
+            self._places, self._wait_spots, self._wait_starts = (
+                np.pad(column, (0, new), constant_values=np.nan)
+                for column in (self._places, self._wait_spots, self._wait_starts)
             )
         if (abs(places - self._places[ids]) > 0).any():
             self._last_move = frame.time
-        says_so = (states == State.MOVING) | (states == State.WAITING)
-        is_far = abs(units["goal_x"] + 1j * units["goal_y"] - places) > _THERE * units["radius"]
-        seems_so = (states == State.UNKNOWN) & (is_far | (units["target"] >= 0))
-        stays = abs(places - self._spots[ids]) <= 2 * units["radius"]
-        # One that gives no state may have stopped at the back of a crowd, so its wait counts only when it goes on.
-        spells = (frame.time - self._since[ids])[says_so | (seems_so & ~stays)]
-        self._worst_wait = float(np.fmax.reduce(spells, initial=self._worst_wait))
-        anew = ~(stays & (says_so | seems_so))
-        self._places[ids], self._spots[ids[anew]], self._since[ids[anew]] = places, places[anew], frame.time
+        reports_travel = (states == State.MOVING) | (states == State.WAITING)
+        is_far = abs(units["goal_x"] + 1j * units["goal_y"] - places) > _ARRIVAL_RADII * units["radius"]
+        seems_to_travel = (states == State.UNKNOWN) & (is_far | (units["target"] >= 0))
+        stays = abs(places - self._wait_spots[ids]) <= 2 * units["radius"]
+        # A unit with no logged state may have arrived at the back of a crowd, so its wait counts only if it moves on.
+        waits = (frame.time - self._wait_starts[ids])[reports_travel | (seems_to_travel & ~stays)]
+        self._worst_wait = float(np.fmax.reduce(waits, initial=self._worst_wait))
+        restarts = ~(stays & (reports_travel | seems_to_travel))
+        self._places[ids] = places
+        self._wait_spots[ids[restarts]], self._wait_starts[ids[restarts]] = places[restarts], frame.time
 
     def figures(self, verdicts: Sequence[Verdict]) -> dict[str, float]:
-        """`loads` is left out if the scenario counts none."""
+        """Returns the figures by name. `loads` is left out if the scenario counts none."""
         arrivals = [verdict.figure for verdict in verdicts if verdict.rule.kind in ("reach", "settle")]
         clear = max((self._scenario.duration if time is None else time for time in arrivals), default=self._last_move)
         loads: dict[str, float] = {}

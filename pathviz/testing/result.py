@@ -1,4 +1,4 @@
-"""One run of a scenario to its end, judged."""
+"""Runs a scenario to its end and judges it."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,7 +17,7 @@ from pathviz.timeline.frames import Frame
 
 @dataclass(frozen=True)
 class Result:
-    """`passed`, `failures`, `ticks` and `hash` are public."""
+    """The result of one run. `passed`, `failures`, `ticks` and `hash` are public."""
 
     preset: str
     seed: int
@@ -29,9 +29,9 @@ class Result:
     turnbacks: float
     sim_seconds: float
     breaches: list[Breach] = field(default_factory=list)
-    folder: Path | None = None  # of another engine's run
-    trace: Path | None = None  # in that, if there is one that opens
-    figures: dict[str, float] = field(default_factory=dict)  # if it was measured
+    folder: Path | None = None  # the files of an external engine's run
+    trace: Path | None = None  # the trace in that folder, if it is readable
+    figures: dict[str, float] = field(default_factory=dict)  # empty unless the run was measured
 
     @property
     def passed(self) -> bool:
@@ -39,13 +39,13 @@ class Result:
 
     @property
     def failures(self) -> list[str]:
-        """What went wrong, each with its place in the scenario."""
+        """A message for each thing that went wrong, with its place in the scenario file."""
         broken = [f"{verdict.rule.origin}: {verdict.text}" for verdict in self.verdicts if not verdict.holds]
         return [*(breach.text for breach in self.breaches), *map(str, self.refusals), *broken]
 
     @property
     def failed_at(self) -> float | None:
-        """When it first went wrong. A breach is likely the cause of the rest."""
+        """The time of the first failure. A breach takes priority, because it probably caused the other failures."""
         if self.breaches:
             return self.breaches[0].time
         times = [refusal.time for refusal in self.refusals]

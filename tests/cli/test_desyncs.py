@@ -1,4 +1,4 @@
-"""What comes back from the field."""
+"""Finding a desync in the traces that players send back."""
 
 import pytest
 from tracing import event, jsonl, marching

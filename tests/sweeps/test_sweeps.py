@@ -17,12 +17,12 @@ from pathviz.errors import InputError
 from pathviz.formats.rules import Rules
 from pathviz.sources.opening import Settings, open_scenario
 from pathviz.sweeps.axes import parse_axes
-from pathviz.sweeps.confirmation import chance_of
+from pathviz.sweeps.confirmation import p_value_of
 from pathviz.sweeps.design import Design, RunKey, RunOutcome, Sweep, SweepScenario
 from pathviz.sweeps.importance import importances
 from pathviz.sweeps.journal import read_journal
 from pathviz.sweeps.scores import Scores
-from pathviz.testing.executors.tasks import Task, on_our_engine
+from pathviz.testing.executors.tasks import RunTask, run_on_reference_engine
 
 pytestmark = pytest.mark.usefixtures("kernels")
 STORED = Path(__file__).parents[1] / "formats" / "stored" / "sweep-1.jsonl"
@@ -46,8 +46,8 @@ def ours(pathviz):
 @pytest.fixture
 def theirs(pathviz):
     def theirs(*words, command="sweep", engine=None):
-        rig = ["--engine", engine or strider(), "--stay-up", "--jobs", 1]
-        return pathviz(command, "walk.yaml", "-o", OUT, "--seeds", 2, *rig, *words)
+        options = ["--engine", engine or strider(), "--stay-up", "--jobs", 1]
+        return pathviz(command, "walk.yaml", "-o", OUT, "--seeds", 2, *options, *words)
 
     return theirs
 
@@ -153,7 +153,7 @@ def test_figures_of_our_engine(write):
           - {group: workers, trips_at_least: 1}
         """,
     )
-    result = on_our_engine(Task(open_scenario(path, Settings()), Rules(), is_measured=True), None)
+    result = run_on_reference_engine(RunTask(open_scenario(path, Settings()), Rules(), is_measured=True), None)
     reach, late, loads = (verdict.figure for verdict in result.verdicts)
     assert (result.passed, result.hash) == (True, check(path).hash)
     assert (result.figures["clear"], result.figures["loads"]) == (reach, loads)
@@ -284,7 +284,7 @@ def test_resuming_with_other_inputs_is_refused_and_loses_nothing(ours, write, mo
     assert "scenario meeting" in refusal()
     rules.unlink()
     with monkeypatch.context() as patch:
-        patch.setattr("pathviz.sweeps.inputs.edition", lambda: "pathviz 9")
+        patch.setattr("pathviz.sweeps.inputs.build_id", lambda: "pathviz 9")
         assert "and is pathviz 9" in refusal()
     assert "Resuming, with 2 runs" in ours(*words, "--figure", "wait")[1]
     before = (OUT / "sweep.jsonl").read_bytes()
@@ -294,7 +294,7 @@ def test_resuming_with_other_inputs_is_refused_and_loses_nothing(ours, write, mo
 
 
 def test_a_rebuilt_engine_is_noticed(theirs, tmp_path):
-    game = Path(shutil.copy(Path(__file__).with_name("strider.py"), "game.py"))
+    game = Path(shutil.copy(Path(__file__).parents[1] / "testing" / "strider.py", "game.py"))
     engine = re.sub(r"-S .*", "-S game.py", strider())
     assert theirs("--vary", "delay=0", engine=engine)[0] == 0
     game.write_text(game.read_text() + "\n")
@@ -312,7 +312,7 @@ def test_the_stored_journal_opens_whole_or_cut_off_anywhere(write):
     scores = Scores(read_journal(STORED))
     assert (scores.best.values, scores.best.score) == ({"pace": 1, "mood": "fine", "pushing": False}, 60)
     assert [row.failed for row in scores.rows] == [0, 0, 1, 1, 1]
-    assert scores.design.stages[0].path == STORED.with_name("walk.yaml").resolve()
+    assert scores.design.scenarios[0].path == STORED.with_name("walk.yaml").resolve()
     data = STORED.read_bytes()
     for end in range(data.index(b"\n"), len(data), 17):
         runs = len(re.findall(rb'^{"run.*"}$', data[:end], re.MULTILINE))
@@ -383,20 +383,20 @@ def test_a_missing_extra_is_named(pathviz, monkeypatch, module, words):
     assert (status, f"pathviz[{'tune' if module == 'optuna' else 'cluster'}]" in text) == (2, True)
 
 
-def _scores(axes, weights, points, stages=1):
-    """Each point is its values, and its figures in each scenario."""
-    places = tuple(SweepScenario("", Path(), 1, "") for _ in range(stages))
+def _scores(axes, weights, points, scenarios=1):
+    """Returns the scores of `points`, each of which gives its values and its figures in each scenario."""
+    places = tuple(SweepScenario("", Path(), 1, "") for _ in range(scenarios))
     sweep = Sweep(Design(places, parse_axes(axes, True), 1, weights, Settings(), {}, {}, {}, check_seeds=5))
     for point, (values, *figures) in enumerate(points):
         sweep.points[point] = values
-        sweep.outcomes |= {RunKey(point, stage, 1): RunOutcome(one, "") for stage, one in enumerate(figures)}
+        sweep.outcomes |= {RunKey(point, scenario, 1): RunOutcome(one, "") for scenario, one in enumerate(figures)}
     return Scores(sweep)
 
 
 def test_a_mix_weighs_each_figure_against_its_own_scenarios_start():
     start = {}, {"clear": 10}, {"clear": 1000, "loads": 20}
     other = {"x": 1}, {"clear": 5}, {"clear": 1100, "loads": 30}
-    scores = _scores(["x=1"], {"clear": 3, "loads": 1}, [start, other], stages=2)
+    scores = _scores(["x=1"], {"clear": 3, "loads": 1}, [start, other], scenarios=2)
     assert [row.score for row in scores.rows] == [100, 100 + (3 * (-50 + 10) / 2 - 50) / 4]
 
 
@@ -416,7 +416,7 @@ def test_importance_finds_a_cliff_and_gives_none_to_a_parameter_that_only_follow
 
 
 def test_the_chance_of_a_gain_is_exact_for_few_seeds_and_near_for_many():
-    assert chance_of(np.ones(5)) == 1 / 32
-    assert chance_of(np.zeros(5)) == 1
+    assert p_value_of(np.ones(5)) == 1 / 32
+    assert p_value_of(np.zeros(5)) == 1
     exact = sum(math.comb(20, wins) for wins in range(14, 21)) / 2**20
-    assert chance_of(np.repeat([1.0, -1], [14, 6])) == pytest.approx(exact, abs=0.01)
+    assert p_value_of(np.repeat([1.0, -1], [14, 6])) == pytest.approx(exact, abs=0.01)

@@ -90,9 +90,11 @@ def test_a_cluster_gives_the_same_results_with_none_of_the_users_files(cluster, 
     assert pathviz("torture", *common, *there) == (suite := pathviz("torture", *common, *here))
     assert "no detour" in str(suite[1]["scenarios"][0]["failures"])  # only under those rules
     Path("pathviz-rules.yaml").unlink()
-    for folder, crew in (("here", here), ("there", there)):
+    for folder, executor in (("here", here), ("there", there)):
         assert (
-            pathviz("tune", *common, "--vary", "look_ahead", "--trials", 3, "--check-seeds", 5, "-o", folder, *crew)[0]
+            pathviz(
+                "tune", *common, "--vary", "look_ahead", "--trials", 3, "--check-seeds", 5, "-o", folder, *executor
+            )[0]
             < 2
         )
     assert len({run["hash"] for run in rows_of(own / "here" / "runs.csv")}) >= 8
@@ -138,12 +140,12 @@ def test_an_engine_that_a_worker_lacks_is_named_with_the_worker(cluster, own, pa
 
 def test_a_worker_with_another_engine_is_refused_by_name_even_if_it_comes_late(cluster, own, pathviz):
     from pathviz.testing.build_id import build_id
-    from pathviz.testing.executors.cluster import _doorman
+    from pathviz.testing.executors.cluster import _worker_entry_point
 
     cluster.hire("odd-one", "import pathviz.sim.version\npathviz.sim.version.REVISION = 999\n")
     try:
         status, text = pathviz("torture", "walk.yaml", "--scheduler", cluster.address)
-        late = cluster.client.submit(_doorman(), build_id(), b"never unpacked", workers="odd-one").result()
+        late = cluster.client.submit(_worker_entry_point(), build_id(), b"never unpacked", workers="odd-one").result()
     finally:
         cluster.kill("odd-one")
     assert (status, text.count("worker")) == (2, 1)

@@ -28,7 +28,8 @@ def test_a_part_of_another_engines_run_becomes_a_scenario_that_runs(write, pathv
     ]
     for time in range(1, 18):
         lines += [event("frame", t=time, units=[["a", 4 + 2 * time, 21]])]
-        lines += [event("build", id="hut", rect=[44.5, 26, 3, 2])] * (time == 9)
+        if time == 9:
+            lines.append(event("build", id="hut", rect=[44.5, 26, 3, 2]))
     path, out = write("game.jsonl", jsonl(*lines, tile_size=2)), tmp_path / "part.yaml"
     status, result = pathviz("extract", path, "--from=5", "--to=17", "--area=12,5,16,11", "-o", out, "--json")
     assert (status, result["notes"]) == (0, ["2 of 3 units are moved a little, to have room."])

@@ -17,7 +17,7 @@ from pathviz.sources.source import played
 from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.shrinking.reproduction import Fault
 from pathviz.testing.shrinking.scenario_parts import sketch_of
-from pathviz.testing.shrinking.shrinker import fault_in, played_to_a_jam, shrink_sketch
+from pathviz.testing.shrinking.shrinker import fault_in, record_until_jam, shrink_parts
 
 pytestmark = pytest.mark.usefixtures("kernels")
 ROOM, DOOR = "." * 14 + "#" * 6 + "." * 14, "." * 34
@@ -57,8 +57,8 @@ def test_the_result_depends_on_the_budget_and_not_on_how_slow_the_machine_is(pat
         facts = pathviz("shrink", write("jam.yaml", JAM), "-o", tmp_path / "s.yaml", "--limit", limit, "--json")[1]
         return facts["finished"], (tmp_path / "s.yaml").read_text()
 
-    first, shown_by = shrunk(1), Fault.shown_by
-    monkeypatch.setattr(Fault, "shown_by", lambda *arguments: time.sleep(0.5) or shown_by(*arguments))
+    first, reproduce = shrunk(1), Fault.reproduce
+    monkeypatch.setattr(Fault, "reproduce", lambda *arguments: time.sleep(0.5) or reproduce(*arguments))
     assert shrunk(1) == first
     assert first[0] is False
     assert "cut short" in pathviz("shrink", tmp_path / "jam.yaml", "-o", tmp_path / "s.yaml", "--limit", 1)[1]
@@ -81,15 +81,15 @@ def test_a_jam_of_a_hundred_shrinks_to_a_handful(pathviz, write, tmp_path, seed)
 
 
 def test_a_jam_that_does_not_come_back_from_the_beginning_is_started_from_where_it_was(write):
-    recording = played_to_a_jam(open_file(write("jam.yaml", JAM)), Rules(), None)
+    recording = record_until_jam(open_file(write("jam.yaml", JAM)), Rules(), None)
     [jam] = [one for one in find_faults(recording.timeline, Rules())[0] if one.kind == "deadlock"]
     fault, end = fault_in(recording.timeline, recording.scenario, jam, Rules(), EngineUnderTest())
     whole = sketch_of(recording, end)
-    swapped = zip(whole.actors, reversed(whole.actors), strict=True)  # so each starts on the side of its goal
-    astray = replace(whole, actors=tuple(replace(a, spawn=replace(a.spawn, at=b.spawn.at)) for a, b in swapped))
+    swapped = zip(whole.units, reversed(whole.units), strict=True)  # so each starts on the side of its goal
+    astray = replace(whole, units=tuple(replace(a, spawn=replace(a.spawn, at=b.spawn.at)) for a, b in swapped))
     with pytest.raises(InputError, match="does not come back"):
-        shrink_sketch(astray, fault, end, 1e-9, print, None)
-    assert shrink_sketch(astray, fault, end, 1e-9, print, recording.timeline).scenario.about.startswith("Deadlock")
+        shrink_parts(astray, fault, end, 1e-9, print, None)
+    assert shrink_parts(astray, fault, end, 1e-9, print, recording.timeline).scenario.about.startswith("Deadlock")
 
 
 def test_a_failed_expectation_shrinks_too_and_a_sound_run_does_not(pathviz, write, tmp_path):

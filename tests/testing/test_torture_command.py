@@ -7,6 +7,7 @@ import pytest
 
 from pathviz.cli.main import main
 from pathviz.testing.suite.baseline import read_baseline, regressions
+from pathviz.testing.suite.summary import CaseScore, FigureSpread
 
 pytestmark = pytest.mark.usefixtures("kernels")
 STORED = Path(__file__).parents[1] / "formats" / "stored" / "torture-1.json"
@@ -59,9 +60,9 @@ def test_a_baseline_forgives_known_failures_and_catches_a_slowdown(write, tmp_pa
     [(4, 43, 98, 0), (4, 45, 100, 1), (4, 30, 95, 1), (3, 40, 120, 1), (4, None, 100, 1)],
 )
 def test_only_a_change_beyond_the_spread_is_a_regression(passed, reach, trips, count):
-    figures = {"west.reach": {"median": reach}, "west.trips": {"median": trips}}
-    now = {"name": "gap", "preset": "improved", "seeds": 4, "seeds_passed": passed, "figures": figures}
-    assert len(regressions(read_baseline(STORED), {"scenarios": [now]})) == count
+    figures = {"west.reach": FigureSpread(None, reach, None), "west.trips": FigureSpread(None, trips, None)}
+    now = CaseScore("gap", "improved", 4, passed, figures)
+    assert len(regressions(read_baseline(STORED), [now])) == count
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"pathviz_torture": 1, "scenarios": [{}]}', '{"pathviz_torture": 2}'])

@@ -28,7 +28,7 @@ def play(job, trace):
 
 
 def hang(folder):
-    """With a child that stays in its group, and one that leaves it."""
+    """Starts one child that stays in its process group and one that leaves it, then hangs."""
     sleep = [sys.executable, "-c", "import time; time.sleep(600)"]
     pids = [os.getpid(), *(subprocess.Popen(sleep, start_new_session=leaves).pid for leaves in (False, True))]
     (folder / "pids.partial").write_text(json.dumps(pids))

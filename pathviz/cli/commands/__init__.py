@@ -1,1 +1,1 @@
-"""One module for each command, with `describe` for its options and `execute` for its work."""
+"""The commands. Each module has `describe`, which declares its options, and `execute`, which does its work."""

@@ -11,9 +11,12 @@ from PIL import Image
 from pathviz import resources
 from pathviz.analysis.findings.analyzer import Analyzer
 from pathviz.analysis.searches.audit import audit, has_arrived
-from pathviz.cli.common import Exit, ProgressBar, add_json
-from pathviz.cli.options.outputs import add_force, checked_options
-from pathviz.cli.options.settings import add_rules, add_settings, opened, played_whole, settings_from
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import open_content, play_content
+from pathviz.cli.options.outputs import add_force, add_json, checked_options
+from pathviz.cli.options.rules import add_rules
+from pathviz.cli.options.settings import add_settings, settings_from
+from pathviz.cli.progress import ProgressBar
 from pathviz.errors import GraphicsError, error_at
 from pathviz.formats import file_kinds
 from pathviz.formats.files import read_ground
@@ -22,7 +25,7 @@ from pathviz.formats.output import write_bytes
 from pathviz.formats.posthoc.as_trace import check_start, lone_search
 from pathviz.formats.rules import Rules, rules_for
 from pathviz.reports import findings_output
-from pathviz.reports.findings import FindingsReport, analyzed, report_of
+from pathviz.reports.findings import FindingsReport, analyze_timeline, report_of
 from pathviz.reports.pictures import picture_of_finding
 from pathviz.search.grids import tile_grid
 from pathviz.sources.opening import kind_of
@@ -57,41 +60,41 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if arguments.map is not None:  # then the options for maps are about that file
         ground = read_ground(resources.find(arguments.map), options=settings.map_options)
         settings = replace(settings, map_options=NO_OPTIONS)
-    content = opened(arguments.file, settings)
+    content = open_content(arguments.file, settings)
     junit, html = checked_options(arguments, junit=file_kinds.JUNIT, html=file_kinds.REPORT)
     if (log := lone_search(content)) is not None:
-        survey = _of_search(path, log, ground, rules)
+        report = _audit_search(path, log, ground, rules)
     else:
         if arguments.map or kind_of(content) == "map":
             cause = "--map is only for the trace of one search" if arguments.map else "this is only a map, with no run"
             raise error_at(path, None, cause)
-        source = played_whole(content)
-        survey, findings = report_of(arguments.file, source.timeline, _of_run(source, rules))
+        source = play_content(content)
+        report, findings = report_of(arguments.file, source.timeline, _analyze_run(source, rules))
         pictures = _pictures(source, findings) if arguments.html else []
     if junit:
-        write_bytes(junit, findings_output.as_junit(survey))
+        write_bytes(junit, findings_output.as_junit(report))
     if html:
-        write_bytes(html, findings_output.as_html(survey, pictures).encode())
-    print(
-        json.dumps({"findings": survey.findings, "notes": survey.notes})
-        if arguments.json
-        else findings_output.as_text(survey)
-    )
-    return Exit.CHECK_FAILED if survey.findings else Exit.SUCCESS
+        write_bytes(html, findings_output.as_html(report, pictures).encode())
+    facts = {"findings": report.findings, "notes": report.notes}
+    print(json.dumps(facts) if arguments.json else findings_output.as_text(report))
+    return Exit.CHECK_FAILED if report.findings else Exit.SUCCESS
 
 
-def _of_run(source: Source, rules: Rules) -> Analyzer:
+def _analyze_run(source: Source, rules: Rules) -> Analyzer:
     start, end = source.timeline.start, source.timeline.end
     with ProgressBar() as progress:
 
         def report(time: float) -> None:
             progress.show(f"analysing: {time:.0f} of {end:.0f} s", (time - start) / ((end - start) or 1))
 
-        return analyzed(source.timeline, rules, report)
+        return analyze_timeline(source.timeline, rules, report)
 
 
-def _of_search(path: Path, log: NodeLog, ground: Ground | None, rules: Rules) -> FindingsReport:
-    """A map that only seems to fit is good enough to look at, but not to judge by."""
+def _audit_search(path: Path, log: NodeLog, ground: Ground | None, rules: Rules) -> FindingsReport:
+    """Audits the search of a Posthoc trace.
+
+    It uses only a map that --map names: a guessed one is not safe to judge by.
+    """
     grid = None
     if ground is not None:
         check_start(path, log, ground)
@@ -102,11 +105,11 @@ def _of_search(path: Path, log: NodeLog, ground: Ground | None, rules: Rules) ->
             suppressed[fault.kind] = f"The rules suppressed {fault.kind}."
         else:
             findings.append({"kind": fault.kind, "event": fault.event, "at": list(fault.at), "text": fault.text})
-    untold = {"corner_cut": _NO_MAP} if grid is None else {}
-    untold |= dict.fromkeys(("inadmissible", "suboptimal"), _NO_GOAL) if log.goal is None else {}
-    untold |= {"suboptimal": _NO_END} if log.goal is not None and not has_arrived(log) else {}
-    notes = [*dict.fromkeys(untold.values()), *suppressed.values()]
-    return FindingsReport(str(path), findings, SEARCH_KINDS, notes, untold, suppressed)
+    unchecked = {"corner_cut": _NO_MAP} if grid is None else {}
+    unchecked |= dict.fromkeys(("inadmissible", "suboptimal"), _NO_GOAL) if log.goal is None else {}
+    unchecked |= {"suboptimal": _NO_END} if log.goal is not None and not has_arrived(log) else {}
+    notes = [*dict.fromkeys(unchecked.values()), *suppressed.values()]
+    return FindingsReport(str(path), findings, SEARCH_KINDS, notes, unchecked, suppressed)
 
 
 def _pictures(source: Source, findings: list[Finding]) -> list[Image.Image]:

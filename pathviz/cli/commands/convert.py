@@ -5,9 +5,11 @@ import json
 from pathlib import Path
 
 from pathviz import resources
-from pathviz.cli.common import Exit, add_json, whole_number
-from pathviz.cli.options.outputs import add_force, checked
-from pathviz.cli.options.settings import add_settings, load_kernels, opened, played_whole, settings_from
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels, open_content, play_content
+from pathviz.cli.options.outputs import add_force, add_json, checked
+from pathviz.cli.options.settings import add_settings, settings_from
+from pathviz.cli.options.value_types import whole_number
 from pathviz.errors import error_at, printable
 from pathviz.formats import file_kinds
 from pathviz.formats.output import Target
@@ -22,15 +24,12 @@ from pathviz.sources.source import Source
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a trace, a CSV of positions, a recording or a scenario")
-    add(
-        "target",
-        nargs="?",
-        type=Path,
-        metavar="OUTPUT",
-        help="F.mcap for a recording; F.trace.json or .yaml for Posthoc",
-    )
-    add("-o", "--output", type=Path, metavar="OUTPUT", help="the same; by default, FILE's name with .mcap")
-    add("--search", type=whole_number(0, 10**9), metavar="N", help="for Posthoc: which, from 0; default: the longest")
+    help = "F.mcap for a recording; F.trace.json or .yaml for Posthoc"
+    add("target", nargs="?", type=Path, metavar="OUTPUT", help=help)
+    help = "another way to give OUTPUT; default: FILE's name with .mcap"
+    add("-o", "--output", type=Path, metavar="OUTPUT", help=help)
+    help = "the search to export to Posthoc, counted from 0; default: the longest"
+    add("--search", type=whole_number(0, 10**9), metavar="N", help=help)
     add_force(parser)
     add_settings(parser)
     add_json(parser)
@@ -42,39 +41,35 @@ def execute(arguments: argparse.Namespace) -> Exit:
     output = named or Path(Path(path.name.removesuffix(".gz")).stem + SUFFIX)
     is_for_posthoc = output.suffix.lower() in SUFFIXES
     if not is_for_posthoc and (output.suffix.lower() != SUFFIX or arguments.search is not None):
-        raise error_at(
-            output, None, f"a recording's name ends in {SUFFIX}, and a search's in .trace.json or .trace.yaml"
-        )
-    content = opened(arguments.file, settings_from(arguments))
+        cause = f"a recording's name ends in {SUFFIX}, and a search's in .trace.json or .trace.yaml"
+        raise error_at(output, None, cause)
+    content = open_content(arguments.file, settings_from(arguments))
     if kind_of(content) == "map":
         raise error_at(path, None, "this is only a map, with no run")
     targets = search_targets(output) if is_for_posthoc else [Target(output, file_kinds.RECORDING if named else None)]
     outputs = checked(arguments, targets)
-    source = played_whole(content)
+    source = play_content(content)
     timeline = source.timeline
     if is_for_posthoc:
         load_kernels()
-        number = _chosen(path, source, arguments.search)
-        facts, told = (
-            {"search": number},
-            f"{export_search(outputs[0], outputs[1], timeline, timeline.searches[number])}.",
-        )
+        number = _search_number(path, source, arguments.search)
+        facts = {"search": number}
+        message = f"{export_search(outputs[0], outputs[1], timeline, timeline.searches[number])}."
     else:
         assert source.archive is not None
         save_recording(source.archive, outputs[0])
         facts = {"frames": len(timeline), "units": len(timeline.roster), "bytes": output.stat().st_size}
-        told = f"Wrote {facts['frames']:,} frames to {output} ({facts['bytes'] / 1000:,.0f} kB)."
-    print(json.dumps({"output": str(output), **facts}) if arguments.json else printable(told))
+        message = f"Wrote {facts['frames']:,} frames to {output} ({facts['bytes'] / 1000:,.0f} kB)."
+    print(json.dumps({"output": str(output), **facts}) if arguments.json else printable(message))
     return Exit.SUCCESS
 
 
-def _chosen(path: Path, source: Source, number: int | None) -> int:
+def _search_number(path: Path, source: Source, number: int | None) -> int:
     searches = source.timeline.searches
-    if number is not None and number >= len(searches):
-        raise error_at(path, None, f"it has {len(searches):,} searches, counted from 0, so no number {number}")
-    sizes = {
-        i: one.expansions or 0 for i, one in enumerate(searches if number is None else ()) if one.query or one.nodes
-    }
-    if number is None and not sizes:
+    if number is not None:
+        if number >= len(searches):
+            raise error_at(path, None, f"it has {len(searches):,} searches, counted from 0, so no number {number}")
+        return number
+    if not (sizes := {i: one.expansions or 0 for i, one in enumerate(searches) if one.query or one.nodes}):
         raise error_at(path, None, "it has no search with nodes")
-    return max(sizes, key=sizes.__getitem__) if number is None else number
+    return max(sizes, key=sizes.__getitem__)

@@ -9,10 +9,13 @@ from typing import Any, NamedTuple
 
 from pathviz.analysis.diff.divergence import Divergence, TimelineComparer
 from pathviz.analysis.diff.peers import Split, split_of
-from pathviz.cli.common import Exit, ProgressBar, add_json, positive_number
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels, open_content, play_content
 from pathviz.cli.options.maps import add_map_options, map_options_from
-from pathviz.cli.options.settings import load_kernels, opened, played_whole
+from pathviz.cli.options.outputs import add_json
+from pathviz.cli.options.value_types import positive_number
 from pathviz.cli.printing.divergences import as_text
+from pathviz.cli.progress import ProgressBar
 from pathviz.errors import InputError, printable
 from pathviz.formats.files import Content
 from pathviz.formats.maps.options import MapOptions, WrongOptionError
@@ -21,30 +24,22 @@ from pathviz.sources.opening import Settings
 from pathviz.sources.source import Source
 
 _MOST_FILES = 16
-_STRIDE = 5  # seconds between reports of progress
+_PROGRESS_SECONDS = 5  # of the run, between updates of the progress bar
 
 
-class _Outcome(NamedTuple):
+class _PairComparison(NamedTuple):
     names: tuple[str, str]
-    compared: int  # moments
+    compared: int  # the number of moments compared
     first: Divergence | None
     parting: Divergence | None  # where positions first differ, if that is later
-    span: tuple[float, float]  # that both have
+    span: tuple[float, float]  # the time range that both files have
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "files",
-        nargs="+",
-        metavar="FILE",
-        help="recordings, traces or scenarios; of three or more, the odd one is named",
-    )
-    parser.add_argument(
-        "--tolerance",
-        type=positive_number(0, 1e6),
-        metavar="TILES",
-        help="compare only who is where, and pass over distances up to this",
-    )
+    help = "recordings, traces or scenarios; with three or more, it names the one that differs"
+    parser.add_argument("files", nargs="+", metavar="FILE", help=help)
+    help = "compare only the units' positions, and ignore differences up to this distance"
+    parser.add_argument("--tolerance", type=positive_number(0, 1e6), metavar="TILES", help=help)
     add_map_options(parser)
     add_json(parser)
 
@@ -53,7 +48,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     names = arguments.files
     if not 2 <= len(names) <= _MOST_FILES:
         raise InputError(f"pathviz diff needs two files or more, and takes up to {_MOST_FILES}")
-    sources = [played_whole(content) for content in _open_all(names, map_options_from(arguments))]
+    sources = [play_content(content) for content in _open_all(names, map_options_from(arguments))]
     pairs = {
         (i, j): _compare(sources[i], sources[j], (names[i], names[j]), arguments.tolerance)
         for i, j in combinations(range(len(names)), 2)
@@ -61,11 +56,10 @@ def execute(arguments: argparse.Namespace) -> Exit:
     split = split_of([source.timeline for source in sources], {pair: one.first for pair, one in pairs.items()})
     if any(one.compared for one in pairs.values()):  # two dumps may share no moment, and yet both agree with a third
         seen = {peer for pair, one in pairs.items() if one.compared for peer in pair}
-        pairs = {
-            pair: one if one.compared or not seen >= {*pair} else one._replace(first=None)
-            for pair, one in pairs.items()
-        }
-    earliest, with_first = min(pairs.values(), key=_order), [one for pair, one in pairs.items() if pair[0] == 0]
+        for pair, one in pairs.items():
+            if not one.compared and seen >= {*pair}:
+                pairs[pair] = one._replace(first=None)
+    earliest, with_first = min(pairs.values(), key=_sort_key), [one for pair, one in pairs.items() if pair[0] == 0]
     if arguments.json:
         print(json.dumps(_as_json(earliest) | _split_as_json(split, names) | {"files": [*map(_as_json, with_first)]}))
     else:
@@ -75,14 +69,14 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 
 def _open_all(names: Sequence[str], options: MapOptions) -> list[Content]:
-    """Each file gets those of the options that apply to it. An option that applies to none is an error."""
+    """Opens each file with the map options that apply to it. An option that applies to no file is an error."""
     contents: list[Content] = []
     refusals: dict[str, list[WrongOptionError]] = {key: [] for key in options.given()}
     for name in names:
         own = options
         while True:
             try:
-                contents.append(opened(name, Settings(map_options=own)))
+                contents.append(open_content(name, Settings(map_options=own)))
                 break
             except WrongOptionError as error:
                 refusals[error.key].append(error)
@@ -93,32 +87,33 @@ def _open_all(names: Sequence[str], options: MapOptions) -> list[Content]:
     return contents
 
 
-def _order(outcome: _Outcome) -> tuple[int, float]:
-    return (2, 0) if outcome.first is None else (outcome.first.is_of_extent, outcome.first.time)
+def _sort_key(comparison: _PairComparison) -> tuple[int, float]:
+    return (2, 0) if comparison.first is None else (comparison.first.is_of_extent, comparison.first.time)
 
 
-def _compare(a: Source, b: Source, names: tuple[str, str], tolerance: float | None) -> _Outcome:
-    differ, parting = TimelineComparer(a.timeline, b.timeline, tolerance), None
-    if first := _finish(differ, a, b):
+def _compare(a: Source, b: Source, names: tuple[str, str], tolerance: float | None) -> _PairComparison:
+    comparer, parting = TimelineComparer(a.timeline, b.timeline, tolerance), None
+    if first := _first_divergence(comparer, a, b):
         if first.difference.is_hashed and a.recording and b.recording:
             load_kernels()
             first = behind_the_hash(first, a.recording, b.recording)
         has_units = a.timeline.roster and b.timeline.roster
         if tolerance is None and has_units and first.difference.field not in ("x", "y", "present", "start", "end"):
-            parting = _finish(TimelineComparer(a.timeline, b.timeline, 0), a, b)
-    return _Outcome(names, differ.compared, first, parting, (differ.first_shared, min(a.timeline.end, b.timeline.end)))
+            parting = _first_divergence(TimelineComparer(a.timeline, b.timeline, 0), a, b)
+    span = comparer.first_shared, min(a.timeline.end, b.timeline.end)
+    return _PairComparison(names, comparer.compared, first, parting, span)
 
 
-def _finish(differ: TimelineComparer, a: Source, b: Source) -> Divergence | None:
+def _first_divergence(comparer: TimelineComparer, a: Source, b: Source) -> Divergence | None:
     time, end = a.timeline.start, min(a.timeline.end, b.timeline.end)
     with ProgressBar() as progress:
-        while (time := a.timeline.at(time, +1).time + _STRIDE) < end and not differ.advance(time):
+        while (time := a.timeline.at(time, +1).time + _PROGRESS_SECONDS) < end and not comparer.advance(time):
             progress.show(f"{time:.0f} of {end:.0f} s", (time - a.timeline.start) / (end - a.timeline.start))
-    return differ.finish()
+    return comparer.finish()
 
 
-def _as_text(outcome: _Outcome, tolerance: float | None) -> str:
-    (a, b), compared, first, parting, span = outcome
+def _as_text(comparison: _PairComparison, tolerance: float | None) -> str:
+    (a, b), compared, first, parting, span = comparison
     both = printable(f"{a} and {b}")
     if not compared:
         return f"{both} have no moment in common." + (f" {as_text(first, (a, b))}" if first else "")
@@ -137,10 +132,10 @@ def _as_text(outcome: _Outcome, tolerance: float | None) -> str:
     return "\n".join([*lines, f"To see it: {printable(shlex.join(['pathviz', a, '--compare', b, '--time', time]))}"])
 
 
-def _as_json(outcome: _Outcome) -> dict[str, Any]:
-    facts = {"file": outcome.names[1], "against": outcome.names[0], "same": outcome.first is None}
-    found = {key: one.as_json() for key, one in (("first", outcome.first), ("parting", outcome.parting)) if one}
-    return {**facts, "compared": outcome.compared, **found}
+def _as_json(comparison: _PairComparison) -> dict[str, Any]:
+    facts = {"file": comparison.names[1], "against": comparison.names[0], "same": comparison.first is None}
+    found = {key: one.as_json() for key, one in (("first", comparison.first), ("parting", comparison.parting)) if one}
+    return {**facts, "compared": comparison.compared, **found}
 
 
 def _split_as_text(split: Split | None, names: Sequence[str]) -> list[str]:

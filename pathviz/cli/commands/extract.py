@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from pathviz import resources
-from pathviz.cli.common import Exit, add_json, numbers, seconds, whole_number
-from pathviz.cli.options.outputs import add_force, checked
-from pathviz.cli.options.settings import add_rules, add_settings, load_kernels, opened, played_whole, settings_from
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels, open_content, play_content
+from pathviz.cli.options.outputs import add_force, add_json, checked
+from pathviz.cli.options.rules import add_rules
+from pathviz.cli.options.settings import add_settings, settings_from
+from pathviz.cli.options.value_types import numbers, seconds, whole_number
 from pathviz.errors import InputError, error_at, printable
 from pathviz.formats import file_kinds
 from pathviz.formats.output import Target
@@ -27,11 +30,15 @@ from pathviz.world.ground import Rect
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a trace, a recording or a scenario")
-    add("-o", "--output", type=Path, metavar="F.yaml", help="default: FILE's name with -extract.yaml")
-    add("--from", dest="start", type=seconds, metavar="T", help="default: the start")
-    add("--to", dest="end", type=seconds, metavar="T", help="default: the end")
-    add("--area", type=numbers("X,Y,WIDTH,HEIGHT"), metavar="X,Y,WIDTH,HEIGHT", help="in tiles; default: all of it")
-    add("--finding", type=whole_number(1, 10**6), metavar="N", help="the time and area of analyze's Nth finding")
+    help = "the scenario to write; default: FILE's name with -extract.yaml"
+    add("-o", "--output", type=Path, metavar="F.yaml", help=help)
+    help = "start at this time, in seconds; default: the run's start"
+    add("--from", dest="start", type=seconds, metavar="T", help=help)
+    add("--to", dest="end", type=seconds, metavar="T", help="end at this time, in seconds; default: the run's end")
+    help = "the area, in tiles; default: the whole map"
+    add("--area", type=numbers("X,Y,WIDTH,HEIGHT"), metavar="X,Y,WIDTH,HEIGHT", help=help)
+    help = "use the time and area of the Nth finding that analyze prints"
+    add("--finding", type=whole_number(1, 10**6), metavar="N", help=help)
     add_force(parser)
     add_rules(parser)
     add_settings(parser)
@@ -40,16 +47,16 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> Exit:
     path = resources.find(arguments.file)
-    content, rules = opened(arguments.file, settings_from(arguments)), rules_for(path, arguments.rules)
-    usual_name = Path(f"{Path(path.name.removesuffix('.gz')).stem}-extract.yaml")
-    target = Target(arguments.output, file_kinds.SCENARIO) if arguments.output else Target(usual_name, None)
+    content, rules = open_content(arguments.file, settings_from(arguments)), rules_for(path, arguments.rules)
+    default_name = Path(f"{Path(path.name.removesuffix('.gz')).stem}-extract.yaml")
+    target = Target(arguments.output, file_kinds.SCENARIO) if arguments.output else Target(default_name, None)
     [output] = checked(arguments, [target])
-    source = played_whole(content)
+    source = play_content(content)
     load_kernels()
     finding = None if arguments.finding is None else _finding(path, source, rules, arguments.finding)
-    usual = around(source.timeline, finding) if finding else Excerpt(-math.inf, math.inf, source.bounds)
+    default = around(source.timeline, finding) if finding else Excerpt(-math.inf, math.inf, source.bounds)
     given: tuple[Any, ...] = arguments.start, arguments.end, arguments.area and Rect(*arguments.area)
-    excerpt = Excerpt._make(own if one is None else one for one, own in zip(given, usual, strict=True))
+    excerpt = Excerpt._make(own if one is None else one for one, own in zip(given, default, strict=True))
     try:
         scenario, notes = extract(source, excerpt, finding)
     except InputError as error:

@@ -5,8 +5,9 @@ import json
 import sys
 from typing import Any
 
-from pathviz.cli.common import Exit, add_json
+from pathviz.cli.exit_status import Exit
 from pathviz.cli.options.maps import add_map_options, map_options_from
+from pathviz.cli.options.outputs import add_json
 from pathviz.errors import printable
 from pathviz.formats.maps.choices import Choices
 from pathviz.formats.maps.options import flag_of
@@ -28,13 +29,11 @@ def execute(arguments: argparse.Namespace) -> Exit:
     content, choices = open_with_choices(arguments.file, settings, accept_guesses=True)
     if not isinstance(content, Scenario) and content.notice:
         print(f"{printable(arguments.file)}: {content.notice}", file=sys.stderr)
-    facts: dict[str, Any] = {
-        "kind": "recording" if isinstance(content, Trace) and content.is_converted else kind_of(content),
-        "about": content.about,
-    }
-    facts |= _of_scenario(content) if isinstance(content, Scenario) else _of_timeline(content)
-    facts |= _of_recording(content) if isinstance(content, Recording) else {}
-    facts |= _of_choices(choices) if choices else {}
+    kind = "recording" if isinstance(content, Trace) and content.is_converted else kind_of(content)
+    facts: dict[str, Any] = {"kind": kind, "about": content.about}
+    facts |= _scenario_facts(content) if isinstance(content, Scenario) else _timeline_facts(content)
+    facts |= _recording_facts(content) if isinstance(content, Recording) else {}
+    facts |= _map_choice_facts(choices) if choices else {}
     if arguments.json:
         print(json.dumps(facts))
     else:
@@ -44,7 +43,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     return Exit.SUCCESS
 
 
-def _of_choices(choices: Choices) -> dict[str, Any]:
+def _map_choice_facts(choices: Choices) -> dict[str, Any]:
     return {
         "read_as": choices.summary,
         "guessed": choices.explain_guesses(),
@@ -55,15 +54,15 @@ def _of_choices(choices: Choices) -> dict[str, Any]:
     }
 
 
-def _of_ground(ground: Ground | None) -> dict[str, Any]:
+def _ground_facts(ground: Ground | None) -> dict[str, Any]:
     if ground is None:
         return dict.fromkeys(("width", "height", "passable", "buildings"))
     passable = int(ground.open_to(Domain.LAND).sum())
     return {"width": ground.width, "height": ground.height, "passable": passable, "buildings": len(ground.buildings)}
 
 
-def _of_scenario(scenario: Scenario) -> dict[str, Any]:
-    facts = _of_ground(scenario.ground)
+def _scenario_facts(scenario: Scenario) -> dict[str, Any]:
+    facts = _ground_facts(scenario.ground)
     if scenario.is_only_a_map:
         return facts
     return facts | {
@@ -75,7 +74,7 @@ def _of_scenario(scenario: Scenario) -> dict[str, Any]:
     }
 
 
-def _of_recording(recording: Recording) -> dict[str, Any]:
+def _recording_facts(recording: Recording) -> dict[str, Any]:
     scenario, timeline = recording.scenario, recording.timeline
     return {
         **{"scenario": scenario.name, "preset": scenario.preset, "seed": scenario.seed},
@@ -87,11 +86,11 @@ def _of_recording(recording: Recording) -> dict[str, Any]:
     }
 
 
-def _of_timeline(content: Trace | Recording) -> dict[str, Any]:
+def _timeline_facts(content: Trace | Recording) -> dict[str, Any]:
     timeline = content.timeline
     return {
         "engine": timeline.engine,
-        **_of_ground(content.first_ground),
+        **_ground_facts(content.first_ground),
         "units": len(timeline.roster),
         "duration": timeline.end - timeline.start,
         "frames": len(timeline),

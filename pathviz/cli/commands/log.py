@@ -6,9 +6,11 @@ import math
 from pathlib import Path
 from typing import Any
 
-from pathviz.cli.common import Exit, add_json, names, seconds
-from pathviz.cli.options.outputs import add_force, checked_options
-from pathviz.cli.options.settings import add_settings, opened, played_whole, settings_from
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import open_content, play_content
+from pathviz.cli.options.outputs import add_force, add_json, checked_options
+from pathviz.cli.options.settings import add_settings, settings_from
+from pathviz.cli.options.value_types import names, seconds
 from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.formats import file_kinds
 from pathviz.formats.log import write_log
@@ -22,11 +24,12 @@ from pathviz.timeline.timeline import Timeline
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a scenario, a recording or a trace")
-    add("--unit", type=names, action="extend", default=[], metavar="ID,ID", help="only these units")
-    add("--kind", type=names, action="extend", default=[], metavar="A,B", help=f"only these of: {', '.join(KINDS)}")
-    add("--from", dest="start", type=seconds, default=-math.inf, metavar="T", help="in seconds")
-    add("--to", type=seconds, default=math.inf, metavar="T", help="in seconds")
-    add("-o", "--output", type=Path, metavar="F.txt", help="write it to a file")
+    add("--unit", type=names, action="extend", default=[], metavar="ID,ID", help="print only the events of these units")
+    help = f"print only these kinds of event: {', '.join(KINDS)}"
+    add("--kind", type=names, action="extend", default=[], metavar="A,B", help=help)
+    add("--from", dest="start", type=seconds, default=-math.inf, metavar="T", help="start at this time, in seconds")
+    add("--to", type=seconds, default=math.inf, metavar="T", help="end at this time, in seconds")
+    add("-o", "--output", type=Path, metavar="F.txt", help="write the log to a file")
     add_force(parser)
     add_settings(parser)
     add_json(parser)
@@ -37,21 +40,17 @@ def execute(arguments: argparse.Namespace) -> Exit:
         raise InputError(f"there is no kind of event {quoted(unknown[0])}. {suggestion(unknown[0], KINDS)}")
     if arguments.to < arguments.start:
         raise InputError(f"the range ends at {arguments.to:g} s, before it starts at {arguments.start:g} s")
-    content = opened(arguments.file, settings_from(arguments))
+    content = open_content(arguments.file, settings_from(arguments))
     [output] = checked_options(arguments, output=file_kinds.LOG)
-    timeline = played_whole(content, arguments.to).timeline
+    timeline = play_content(content, arguments.to).timeline
     wanted = LogFilter(event_text.unit_names(timeline, arguments.unit), arguments.kind, arguments.start, arguments.to)
     if output:
         count = write_log(output, timeline, wanted)
-        print(
-            json.dumps({"output": str(output), "lines": count})
-            if arguments.json
-            else f"wrote {count:,} lines to {printable(str(output))}"
-        )
+        text = f"wrote {count:,} lines to {printable(str(output))}"
+        print(json.dumps({"output": str(output), "lines": count}) if arguments.json else text)
     elif arguments.json:
-        print(
-            json.dumps({"events": [_as_json(timeline, *entry) for entry in event_text.log_entries(timeline, wanted)]})
-        )
+        events = [_as_json(timeline, *entry) for entry in event_text.log_entries(timeline, wanted)]
+        print(json.dumps({"events": events}))
     else:
         for line in event_text.log_lines(timeline, wanted):
             print(line)

@@ -7,9 +7,11 @@ from pathlib import Path
 from time import perf_counter
 
 from pathviz import resources
-from pathviz.cli.common import Exit, add_json, numbers, positive_number, whole_number
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import open_content
 from pathviz.cli.options.maps import add_map_options, map_options_from
-from pathviz.cli.options.settings import opened
+from pathviz.cli.options.outputs import add_json
+from pathviz.cli.options.value_types import numbers, positive_number, whole_number
 from pathviz.errors import InputError, error_at
 from pathviz.formats.files import ground_of
 from pathviz.formats.movingai import BenchmarkQuery, read_queries
@@ -26,19 +28,16 @@ _MOST_DIFFERENCES = 10
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("map", metavar="MAP", help="any file with a map in it")
-    parser.add_argument("--scen", type=Path, metavar="F", help="a Moving AI list of queries")
-    parser.add_argument(
-        "--from", dest="start", type=numbers("X,Y"), metavar="X,Y", help="the tile of one query's start"
-    )
-    parser.add_argument("--to", dest="goal", type=numbers("X,Y"), metavar="X,Y", help="and of its goal")
-    parser.add_argument("--algorithm", choices=list(ALGORITHMS), default="astar", help="default: astar")
-    parser.add_argument(
-        "--weight", type=positive_number(1, HEAVIEST), metavar="W", help=f"of weighted A*; default: {USUAL_WEIGHT}"
-    )
-    parser.add_argument(
-        "--jobs", type=_jobs, default=1, metavar="N", help='threads, or "all" for one a core; default: 1'
-    )
+    add = parser.add_argument
+    add("map", metavar="MAP", help="any file with a map in it")
+    add("--scen", type=Path, metavar="F", help="run the queries in this Moving AI .scen file")
+    add("--from", dest="start", type=numbers("X,Y"), metavar="X,Y", help="the start tile of a single query")
+    add("--to", dest="goal", type=numbers("X,Y"), metavar="X,Y", help="the goal tile of a single query")
+    add("--algorithm", choices=list(ALGORITHMS), default="astar", help="the search algorithm; default: astar")
+    help = f"the heuristic's weight in weighted A*; default: {USUAL_WEIGHT}"
+    add("--weight", type=positive_number(1, HEAVIEST), metavar="W", help=help)
+    help = 'the number of threads, or "all" for one per core; default: 1'
+    add("--jobs", type=_jobs, default=1, metavar="N", help=help)
     add_map_options(parser)
     add_json(parser)
 
@@ -55,7 +54,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if arguments.weight is not None and algorithm is not Algorithm.WEIGHTED:
         raise InputError("--weight is for --algorithm weighted")
     path = resources.find(arguments.map)
-    ground = ground_of(path, opened(arguments.map, Settings(map_options=map_options_from(arguments))))
+    ground = ground_of(path, open_content(arguments.map, Settings(map_options=map_options_from(arguments))))
     published = read_queries(arguments.scen, ground) if arguments.scen else []
     queries = [(*query.start, *query.goal) for query in published] if arguments.scen else [_tiles(path, ground, *ends)]
     if objection := algorithm.objection_to(ground.terrain):
@@ -82,10 +81,9 @@ def execute(arguments: argparse.Namespace) -> Exit:
     elif arguments.scen:
         _print_comparison(pairs, wrong, seconds, promises_shortest)
     elif (answer := answers[0]) is not None:
-        cost = f" at a cost of {answer.cost:.5f}" * has_costs
-        print(
-            f"length {answer.length:.5f}{cost}, found in {seconds * 1000:.2f} ms and {answer.expansions:,} expansions"
-        )
+        cost = f" at a cost of {answer.cost:.5f}" if has_costs else ""
+        effort = f"{seconds * 1000:.2f} ms and {answer.expansions:,} expansions"
+        print(f"length {answer.length:.5f}{cost}, found in {effort}")
     elif isinstance(nearest := result["nearest"], tuple):
         print(f"no path; the nearest tile that can be reached is {nearest[0]},{nearest[1]}")
     else:
@@ -94,7 +92,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 
 def _is_wrong(query: BenchmarkQuery, length: float | None, promises_shortest: bool) -> bool:
-    """Every search must find a path where one is published. Only some promise that it has the published length."""
+    """True if the search misses a published path, or promises the shortest path and finds another length."""
     if query.length <= 0 and query.start != query.goal:  # the file gives no length, or says that there is no path
         return False
     return length is None or (promises_shortest and not query.agrees_with(length))
@@ -108,7 +106,7 @@ def _tiles(path: Path, ground: Ground, start: tuple[float, float], goal: tuple[f
 
 
 def _load_kernels(measurer: Measurer) -> None:
-    """With a search of no length, so that loading them is not counted as searching."""
+    """Runs an empty search, so that the time to load the kernels is not counted as search time."""
     y, x = divmod(int(open_nodes(measurer.grid).argmax()), measurer.grid.width)
     measurer.answers([(x, y, x, y)])
 
@@ -124,7 +122,7 @@ def _nearest_tile(ground: Ground, grid: Grid, query: TileQuery) -> tuple[int, in
 def _print_comparison(
     pairs: list[tuple[BenchmarkQuery, float | None]], wrong: list[int], seconds: float, promises_shortest: bool
 ) -> None:
-    """A search that does not promise the shortest way along the grid is expected to differ, so that is summed up."""
+    """Prints the wrong answers and the totals. A search that need not be shortest also gets its length ratios."""
     found = [(query, length) for query, length in pairs if length is not None]
     different = [(query, length) for query, length in found if not query.agrees_with(length)]
     for query, length in (pairs[number] for number in wrong[:_MOST_DIFFERENCES]):

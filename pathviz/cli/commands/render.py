@@ -12,9 +12,13 @@ from PIL import Image
 
 from pathviz.analysis.diff.divergence import TimelineComparer
 from pathviz.analysis.statistics.heat import UNITS
-from pathviz.cli.common import Exit, ProgressBar, add_json, names, numbers, positive_number, seconds
-from pathviz.cli.options.outputs import add_force, checked
-from pathviz.cli.options.settings import add_comparison, add_settings, load_kernels, opened, rival_from, settings_from
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels, open_content
+from pathviz.cli.options.comparison import add_comparison, comparison_from
+from pathviz.cli.options.outputs import add_force, add_json, checked
+from pathviz.cli.options.settings import add_settings, settings_from
+from pathviz.cli.options.value_types import names, numbers, positive_number, seconds
+from pathviz.cli.progress import ProgressBar
 from pathviz.errors import InputError, printable
 from pathviz.formats.files import Content
 from pathviz.formats.trace.reader import Trace
@@ -33,19 +37,23 @@ from pathviz.world.ground import Rect
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="a scenario, a map, a recording or a trace")
-    add("-o", "--output", type=Path, required=True, metavar="F", help="a .png, a .gif or an .mp4")
-    add("--time", "--from", type=seconds, metavar="T", help="in seconds; default: the start")
-    add("--to", type=seconds, metavar="T", help=f"the end of a range; for GIF and MP4, default: {USUAL_SECONDS} s on")
-    add("--fps", type=positive_number(1, 50), default=RATE, metavar="N", help=f"pictures a second; default: {RATE}")
-    add("--speed", type=positive_number(0.01, 1000), default=1, metavar="X", help="times real time; default: 1")
-    add("--view", choices=["2d", "3d"], default="2d", help="default: 2d")
-    add("--orbit", type=numbers("YAW,PITCH"), metavar="YAW,PITCH", help="of the 3D camera, in degrees")
-    add("--size", type=_size, default=(1280, 720), metavar="WxH", help="in pixels; default: 1280x720")
+    add("-o", "--output", type=Path, required=True, metavar="F", help="the file to write: .png, .gif or .mp4")
+    help = "the time to draw, or the start of a range, in seconds; default: the start"
+    add("--time", "--from", type=seconds, metavar="T", help=help)
+    help = f"the end of a range; for GIF and MP4, default: {USUAL_SECONDS} s after the start"
+    add("--to", type=seconds, metavar="T", help=help)
+    add("--fps", type=positive_number(1, 50), default=RATE, metavar="N", help=f"pictures per second; default: {RATE}")
+    help = "playback speed, as a multiple of real time; default: 1"
+    add("--speed", type=positive_number(0.01, 1000), default=1, metavar="X", help=help)
+    add("--view", choices=["2d", "3d"], default="2d", help="the camera; default: 2d")
+    add("--orbit", type=numbers("YAW,PITCH"), metavar="YAW,PITCH", help="the angles of the 3D camera, in degrees")
+    help = "the picture's size, in pixels; default: 1280x720"
+    add("--size", type=_size, default=(1280, 720), metavar="WxH", help=help)
     add("--area", type=numbers("X,Y,W,H"), metavar="X,Y,W,H", help="the tiles to show")
     add("--unit", metavar="ID", help="select this unit, so that its path and search are shown")
     add("--show", type=names, action="extend", default=[], metavar="A,B", help=f"add overlays: {', '.join(OVERLAYS)}")
     add("--hide", type=names, action="extend", default=[], metavar="A,B", help="leave out overlays")
-    add("--heat", choices=UNITS, help="add a heat map: of the range, or of all up to the picture's time")
+    add("--heat", choices=UNITS, help="add a heat map of the time range, or of the run up to a single picture's time")
     add("--no-legend", action="store_true", help="leave out the legends")
     add_force(parser)
     add_comparison(parser)
@@ -60,12 +68,12 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    content, output = opened(arguments.file, settings_from(arguments), accept_guesses=True), arguments.output
-    picture_targets(output, arguments.size, 1)  # refuses a name that is no picture's
+    content, output = open_content(arguments.file, settings_from(arguments), accept_guesses=True), arguments.output
+    picture_targets(output, arguments.size, 1)  # refuses a name with the wrong suffix
     first = content.timeline.start if isinstance(content, Trace) else 0
     start = first if arguments.time is None else arguments.time
-    usual_end = start + USUAL_SECONDS * arguments.speed * (output.suffix.lower() != ".png")
-    end = usual_end if arguments.to is None else arguments.to
+    default_end = start if output.suffix.lower() == ".png" else start + USUAL_SECONDS * arguments.speed
+    end = default_end if arguments.to is None else arguments.to
     if end <= start or output.suffix.lower() != ".png":  # how many numbered PNGs there are depends on the run
         checked(arguments, picture_targets(output, arguments.size, 1))
     shot = _shot(content, arguments, start, end)
@@ -90,16 +98,16 @@ def _shot(content: Content, arguments: argparse.Namespace, start: float, end: fl
         raise InputError("--heat adds up a stretch of the run, so give its end with --time, or a range")
     if arguments.orbit:
         viewer.camera.turn_to(*map(math.radians, arguments.orbit))
-    if kind_of(content) in ("scenario", "recording") or rival_from(arguments):
+    if kind_of(content) in ("scenario", "recording") or comparison_from(arguments):
         load_kernels()
     area = arguments.area and Rect(*arguments.area)
     shot = shot_of(content, viewer, start, end, area, arguments.unit, arguments.heat or "traffic")
     shot.has_legend = not arguments.no_legend
-    if not rival_from(arguments):
+    if not comparison_from(arguments):
         return shot
-    rival, names = played_rival(content, arguments.compare, end + look_ahead(viewer.overlays))
-    second = SecondFuture(shot.timeline, rival.timeline, arguments.side_by_side)
-    if parting := TimelineComparer(shot.timeline, rival.timeline, tolerance=0).advance(min(end, rival.timeline.end)):
+    other, names = played_rival(content, arguments.compare, end + look_ahead(viewer.overlays))
+    second = SecondFuture(shot.timeline, other.timeline, arguments.side_by_side)
+    if parting := TimelineComparer(shot.timeline, other.timeline, tolerance=0).advance(min(end, other.timeline.end)):
         second.marks["they part"] = parting
     second.fit(viewer.camera, *shot.size, shot.stage)
     viewer.camera.frame(shot.stage)

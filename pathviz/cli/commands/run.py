@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from pathviz import resources
-from pathviz.cli.common import Exit, add_json
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels
 from pathviz.cli.options.engine import add_engine_options, engine_under_test
+from pathviz.cli.options.outputs import add_json
 from pathviz.cli.options.recording import add_outputs, checked_run_outputs, recorder_for, watched
-from pathviz.cli.options.settings import add_settings, load_kernels, settings_from
+from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.printing.divergences import as_text
 from pathviz.errors import InputError, printable
 from pathviz.formats.output import Output, replacing
@@ -34,12 +36,12 @@ _SIDES = ("the run", "restored")
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("scenario", metavar="SCENARIO", help="a path, or the name of one that comes with pathviz")
+    help = "a path, or the name of a scenario that comes with pathviz"
+    parser.add_argument("scenario", metavar="SCENARIO", help=help)
     add_settings(parser)
     add_outputs(parser)
-    parser.add_argument(
-        "--sync-test", action="store_true", help="repeat every tick from a snapshot, to catch state that is left out"
-    )
+    help = "repeat every tick from a snapshot, to find state that snapshots miss"
+    parser.add_argument("--sync-test", action="store_true", help=help)
     add_engine_options(parser)
     add_json(parser)
 
@@ -48,11 +50,11 @@ def execute(arguments: argparse.Namespace) -> Exit:
     scenario = open_scenario(arguments.scenario, settings_from(arguments))
     path = resources.find(arguments.scenario)
     rules, sync_test = rules_for(path), None
-    with engine_under_test(arguments) as rig:
-        if rig.engine is None:
-            result, sync_test = _run_ours(scenario, rig.plugin, rules, arguments)
+    with engine_under_test(arguments) as under_test:
+        if under_test.engine is None:
+            result, sync_test = _run_reference(scenario, under_test.plugin, rules, arguments)
         else:
-            result = _run_theirs(scenario, rig.engine, rules, arguments)
+            result = _run_external(scenario, under_test.engine, rules, arguments)
     has_passed = result.passed and not (sync_test and sync_test.found)
     if arguments.json:
         _print_json(result, has_passed, sync_test)
@@ -61,11 +63,11 @@ def execute(arguments: argparse.Namespace) -> Exit:
     return Exit.SUCCESS if has_passed else Exit.CHECK_FAILED
 
 
-def _run_ours(
+def _run_reference(
     scenario: Scenario, plugin: Plugin | None, rules: Rules, arguments: argparse.Namespace
 ) -> tuple[Result, SyncTest | None]:
     if arguments.sync_test and scenario.network is not None:
-        scenario = replace(scenario, network=None)  # it is a test of the engine alone
+        scenario = replace(scenario, network=None)  # the sync test is of the engine alone
     trace, record = checked_run_outputs(arguments)
     load_kernels()
     with recorder_for(record, scenario) as recorder:
@@ -77,18 +79,18 @@ def _run_ours(
     return result, sync_test
 
 
-def _run_theirs(scenario: Scenario, engine: Engine, rules: Rules, arguments: argparse.Namespace) -> Result:
+def _run_external(scenario: Scenario, engine: Engine, rules: Rules, arguments: argparse.Namespace) -> Result:
     if arguments.record or arguments.sync_test:
         raise InputError("--record and --sync-test are for our engine. With --engine, --trace keeps the run")
     trace, _ = checked_run_outputs(arguments)
     load_kernels()
     job = job_of(scenario)
-    delivery = engine.play(job)
-    result = grade(job, delivery, rules)
+    engine_run = engine.play(job)
+    result = grade(job, engine_run, rules)
     if trace and result.trace:
         _copy_trace(result.trace, trace)
     if result.passed:
-        engine.discard(delivery.folder)
+        engine.discard(engine_run.folder)
     return result
 
 
@@ -105,8 +107,7 @@ def _print_text(headline: str, scenario: Scenario, result: Result, sync_test: Sy
     for refusal in result.refusals:
         print(f"FAIL  {refusal}")
     for verdict in result.verdicts if result.ticks or not result.breaches else ():
-        mark = "ok" if verdict.holds else "FAIL"
-        print(f"{mark:6}{f'{verdict.rule.origin}: ' * (not verdict.holds)}{verdict.text}")
+        print(f"ok    {verdict.text}" if verdict.holds else f"FAIL  {verdict.rule.origin}: {verdict.text}")
     if sync_test is not None and sync_test.found is not None:
         print(f"FAIL  the sync test: restored from a snapshot, it differs at {as_text(sync_test.found, _SIDES)}")
     elif sync_test is not None:
@@ -116,14 +117,12 @@ def _print_text(headline: str, scenario: Scenario, result: Result, sync_test: Sy
     elif result.folder is not None and not result.passed:
         print(f"To repeat it, give the engine {printable(str(result.folder / 'job.json'))} on its standard input")
     seconds = result.ticks / scenario.tick_rate
-    print(
-        f"{headline} ({result.preset}, seed {result.seed}): "
-        f"{result.ticks} ticks, {seconds:g} s, simulated in {result.sim_seconds:.2f} s, hash {result.hash}"
-    )
+    timing = f"{result.ticks} ticks, {seconds:g} s, simulated in {result.sim_seconds:.2f} s"
+    print(f"{headline} ({result.preset}, seed {result.seed}): {timing}, hash {result.hash}")
 
 
 def _command_for(result: Result) -> str:
-    """What opens another engine's failed run."""
+    """Returns the command that opens an external engine's failed run, or "" if there is none."""
     is_kept = result.trace is not None and not result.passed
     return command_line(["pathviz", str(result.trace), "--time", f"{result.failed_at:g}"]) if is_kept else ""
 
@@ -132,9 +131,8 @@ def _print_json(result: Result, has_passed: bool, sync_test: SyncTest | None) ->
     expectations = []
     for verdict in result.verdicts:
         rule = {"kind": verdict.rule.kind, "group": verdict.rule.group, "origin": verdict.rule.origin}
-        expectations.append(
-            rule | {"holds": verdict.holds, "tested": verdict.is_tested, "figure": verdict.figure, "text": verdict.text}
-        )
+        outcome = {"holds": verdict.holds, "tested": verdict.is_tested, "figure": verdict.figure, "text": verdict.text}
+        expectations.append(rule | outcome)
     refused = [{"time": r.time, "origin": r.command.origin, "reason": r.reason} for r in result.refusals]
     facts: dict[str, Any] = {"passed": has_passed}
     facts |= {key: getattr(result, key) for key in ("ticks", "hash", "sim_seconds", "preset", "seed")}

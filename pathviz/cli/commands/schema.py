@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from pathviz import resources
-from pathviz.cli.common import Exit
+from pathviz.cli.exit_status import Exit
 from pathviz.cli.options.outputs import add_force, checked_options
 from pathviz.errors import printable
 from pathviz.formats import file_kinds
@@ -14,8 +14,9 @@ from pathviz.formats.text import read_text
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", choices=("scenario", "trace"), help="of scenario files, or of a trace's lines")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write it to a file")
+    help = "the schema of scenario files, or of a trace's lines"
+    parser.add_argument("name", choices=("scenario", "trace"), help=help)
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the schema to a file")
     add_force(parser)
 
 

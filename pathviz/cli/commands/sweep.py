@@ -2,7 +2,7 @@
 
 import argparse
 
-from pathviz.cli.common import Exit
+from pathviz.cli.exit_status import Exit
 from pathviz.cli.options import sweeps
 from pathviz.sweeps.axes import GRID_VALUES
 from pathviz.sweeps.running import run_grid
@@ -13,5 +13,5 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    method = sweeps.PointChooser(lambda runner, _: run_grid(runner), lambda design: design.grid_size)
-    return sweeps.execute(arguments, method)
+    chooser = sweeps.PointChooser(lambda runner, _: run_grid(runner), lambda design: design.grid_size)
+    return sweeps.execute(arguments, chooser)

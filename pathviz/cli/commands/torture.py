@@ -1,7 +1,6 @@
 """`pathviz torture`."""
 
 import argparse
-import json
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -10,10 +9,13 @@ from pathlib import Path
 
 from PIL import Image
 
-from pathviz.cli.common import Exit, ProgressBar, add_json, show_progress, whole_number
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels
 from pathviz.cli.options.engine import add_engine_options, add_executor_options, engine_under_test
-from pathviz.cli.options.outputs import add_force, checked_options
-from pathviz.cli.options.settings import add_settings, load_kernels, settings_from
+from pathviz.cli.options.outputs import add_force, add_json, checked_options
+from pathviz.cli.options.settings import add_settings, settings_from
+from pathviz.cli.options.value_types import whole_number
+from pathviz.cli.progress import ProgressBar, show_progress
 from pathviz.errors import GraphicsError
 from pathviz.formats import file_kinds
 from pathviz.formats.files import Content
@@ -36,30 +38,19 @@ _MOST_PICTURES = 200
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="scenarios or folders; default: the suite that comes with pathviz"
-    )
-    parser.add_argument(
-        "--preset",
-        dest="presets",
-        action="append",
-        choices=[*PRESETS, "all"],
-        help="may be repeated; default: each scenario's own",
-    )
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="scenarios or folders; default: the suite that comes with pathviz")
+    help = "a preset to run; may be repeated; default: each scenario's own"
+    add("--preset", dest="presets", action="append", choices=[*PRESETS, "all"], help=help)
     add_settings(parser, with_preset=False)
-    parser.add_argument(
-        "--seeds", type=whole_number(1, 100_000), metavar="N", help="how many, from --seed on; default: 3"
-    )
-    parser.add_argument(
-        "--generated",
-        type=whole_number(1, 100_000),
-        metavar="N",
-        help="run this many generated chokepoints, one seed each",
-    )
+    help = "the number of seeds, starting at --seed; default: 3"
+    add("--seeds", type=whole_number(1, 100_000), metavar="N", help=help)
+    help = "run this many generated chokepoints, one seed each"
+    add("--generated", type=whole_number(1, 100_000), metavar="N", help=help)
     add_executor_options(parser)
-    parser.add_argument("--baseline", type=Path, metavar="F", help="fail only on a regression from this saved result")
+    add("--baseline", type=Path, metavar="F", help="fail only on a regression from this saved result")
     for flag, name, what in (
-        ("save", "F.json", "the result"),
+        ("save", "F.json", "the result, for use as a baseline"),
         ("junit", "F.xml", "JUnit XML"),
         ("html", "F.html", "a report with pictures"),
     ):
@@ -70,37 +61,38 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    settings, baseline = settings_from(arguments), arguments.baseline and read_baseline(arguments.baseline)
+    settings = settings_from(arguments)
+    baseline = read_baseline(arguments.baseline) if arguments.baseline else None
     presets = PRESETS if "all" in (arguments.presets or ()) else [*dict.fromkeys(arguments.presets or [None])]
     files = scenario_files(arguments.paths) if arguments.paths or not arguments.generated else []
     files += _generated(arguments.generated or 0)
-    with engine_under_test(arguments) as rig, ProgressBar() as progress:
-        cases = plan(files, presets, arguments.seeds or (1 if arguments.generated else 3), settings, rig)
-        save, junit, html = checked_options(
-            arguments, save=file_kinds.SUITE_RESULT, junit=file_kinds.JUNIT, html=file_kinds.REPORT
-        )
+    with engine_under_test(arguments) as under_test, ProgressBar() as progress:
+        cases = plan(files, presets, arguments.seeds or (1 if arguments.generated else 3), settings, under_test)
+        kinds = {"save": file_kinds.SUITE_RESULT, "junit": file_kinds.JUNIT, "html": file_kinds.REPORT}
+        save, junit, html = checked_options(arguments, (), **kinds)
         if not arguments.scheduler or arguments.html:
             load_kernels()
-        run_cases(
-            cases,
-            arguments.jobs,
-            lambda done, runs: progress.show(f"{done} of {runs} runs", done / runs),
-            arguments.scheduler,
-        )
+
+        def report(done: int, runs: int) -> None:
+            progress.show(f"{done} of {runs} runs", done / runs)
+
+        run_cases(cases, arguments.jobs, report, arguments.scheduler)
     summary = summarise(cases)
-    worse = summary["regressions"] = regressions(baseline, summary) if baseline else None
+    if baseline is not None:
+        summary.regressions = regressions(baseline, summary.scenarios)
     if save:
-        write_bytes(save, json.dumps(summary, indent=1).encode())
+        write_bytes(save, summary.as_json(indent=1).encode())
     if junit:
         write_bytes(junit, output.as_junit(summary))
     if html:
         write_bytes(html, output.as_html(summary, _pictures(cases)).encode())
-    print(json.dumps(summary) if arguments.json else output.as_text(summary))
-    return Exit.CHECK_FAILED if worse or not (baseline or summary["passed"]) else Exit.SUCCESS
+    print(summary.as_json() if arguments.json else output.as_text(summary))
+    has_passed = summary.passed if baseline is None else not summary.regressions
+    return Exit.SUCCESS if has_passed else Exit.CHECK_FAILED
 
 
 def _generated(count: int) -> list[Path]:
-    """They are left in a temporary folder, so that the commands for failures can open them."""
+    """Writes generated scenarios to a temporary folder. It is kept, so that a failure's command can open them."""
     folder = Path(tempfile.mkdtemp(prefix="pathviz-generated-")) if count else Path()
     paths = [folder / f"{SHAPES[seed % len(SHAPES)]}-{seed}.yaml" for seed in range(count)]
     for seed, path in enumerate(paths):
@@ -109,7 +101,7 @@ def _generated(count: int) -> list[Path]:
 
 
 def _pictures(cases: Sequence[Case]) -> dict[str, Image.Image]:
-    """Every case's first failure comes before any second one, in case there are too many."""
+    """Draws the failures, up to a limit. Every case's first failure is drawn before any second one."""
     failures = sorted(((i, n) for n, case in enumerate(cases) for i in range(len(case.failed))))[:_MOST_PICTURES]
     pictures = {}
     try:
@@ -128,12 +120,12 @@ def _pictures(cases: Sequence[Case]) -> dict[str, Image.Image]:
 
 
 def _failed_run(case: Case, result: Result) -> Content | None:
-    if case.rig.engine is not None:
+    if case.under_test.engine is not None:
         return None if result.trace is None else read_trace(result.trace)
     scenario = open_scenario(case.path, case.settings_for(result.seed))
-    if case.rig.plugin is None:
+    if case.under_test.plugin is None:
         return scenario
     try:
-        return played(scenario, result.failed_at or 0, from_the_start(case.rig.plugin)).recording
-    except PluginError:  # one that does not do the same twice
+        return played(scenario, result.failed_at or 0, from_the_start(case.under_test.plugin)).recording
+    except PluginError:  # the plug-in behaved differently this time
         return None

@@ -3,26 +3,26 @@
 import argparse
 from importlib.metadata import version
 
-from pathviz.cli.common import Exit, whole_number
+from pathviz.cli.exit_status import Exit
 from pathviz.cli.options import sweeps
+from pathviz.cli.options.value_types import whole_number
 from pathviz.extras import require
 from pathviz.sweeps.confirmation import LEAST_SEEDS
-from pathviz.sweeps.running import Runner
+from pathviz.sweeps.running import SweepRunner
 from pathviz.sweeps.scores import parse_weights
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
     sweeps.describe(parser, "tune", "any number in it")
     group = parser.add_argument_group("the search")
-    for flag, low, high, usual, help in (
+    for flag, low, high, default, help in (
         ("--trials", 1, 10_000, 60, "how many sets of values to try"),
-        ("--check-seeds", LEAST_SEEDS, 1000, 10, "seeds that are held out, to check the best on"),
-        ("--batch", 1, 1000, 4, "trials that run at once; raise it for a large cluster"),
-        ("--search-seed", 0, 2**32 - 1, 1, "for Optuna's choices"),
+        ("--check-seeds", LEAST_SEEDS, 1000, 10, "the number of held-out seeds on which the best values are checked"),
+        ("--batch", 1, 1000, 4, "the number of trials that run at once; raise it for a large cluster"),
+        ("--search-seed", 0, 2**32 - 1, 1, "the seed of Optuna's random choices"),
     ):
-        group.add_argument(
-            flag, type=whole_number(low, high), default=usual, metavar="N", help=f"{help}; default: {usual}"
-        )
+        text = f"{help}; default: {default}"
+        group.add_argument(flag, type=whole_number(low, high), default=default, metavar="N", help=text)
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
@@ -31,9 +31,9 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
     search = OptunaSearch(arguments.trials, arguments.batch, arguments.search_seed)
 
-    def run(runner: Runner, count: sweeps.Count) -> None:
+    def run(runner: SweepRunner, count: sweeps.RunCounter) -> None:
         def note_repeat() -> None:
-            count.total -= runner.sweep.design.runs_a_point
+            count.total -= runner.sweep.design.runs_per_point
 
         run_search(runner, search, note_repeat)
 

@@ -8,9 +8,11 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from pathviz import resources
-from pathviz.cli.common import Exit, ProgressBar, add_json
-from pathviz.cli.options.settings import load_kernels, opened
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels, open_content
+from pathviz.cli.options.outputs import add_json
 from pathviz.cli.printing.divergences import as_text
+from pathviz.cli.progress import ProgressBar
 from pathviz.errors import InputError, error_at, printable
 from pathviz.formats.recording.recording import Recording
 from pathviz.sources.comparison_runs import TODAY
@@ -20,18 +22,20 @@ from pathviz.sources.plugins.loading import read_plugin
 from pathviz.sources.plugins.versions import plugin_of, plugins_in
 from pathviz.sources.rewinding import OTHER_ENGINE
 
-_FICKLE = "Its plug-in may depend on more than it is given, such as chance, a variable of its own or another file."
+_NOT_DETERMINISTIC = (
+    "Its plug-in may depend on more than it is given, such as chance, a variable of its own or another file."
+)
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("recording", metavar="RECORDING", help="of our engine")
-    help = "the plug-in that it was made with; repeat it for each version, if that was edited during the run"
+    parser.add_argument("recording", metavar="RECORDING", help="a recording of the reference engine")
+    help = "the plug-in that the run used; if it was edited during the run, repeat this for each version"
     parser.add_argument("--plugin", type=Path, action="append", default=[], metavar="F.py", help=help)
     add_json(parser)
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    name, recording = arguments.recording, opened(arguments.recording)
+    name, recording = arguments.recording, open_content(arguments.recording)
     if not isinstance(recording, Recording):
         cause = f"this is a {kind_of(recording)}, and only a recording can be verified. Make one with --record"
         raise error_at(resources.find(name), None, cause)
@@ -43,9 +47,8 @@ def execute(arguments: argparse.Namespace) -> Exit:
     ticks = recording.timeline.tick_at(end) if found is None else found.tick
     if arguments.json:
         facts = {"complete": recording.is_complete, "same_engine": recording.is_of_this_engine}
-        print(
-            json.dumps({"ok": found is None, "ticks": ticks, **facts, **({"first": found.as_json()} if found else {})})
-        )
+        first = {"first": found.as_json()} if found else {}
+        print(json.dumps({"ok": found is None, "ticks": ticks, **facts, **first}))
     elif found is None:
         print(f"{printable(name)}: all {ticks:,} ticks are the same when simulated again.")
         if not recording.is_of_this_engine:
@@ -54,13 +57,13 @@ def execute(arguments: argparse.Namespace) -> Exit:
         print(f"{printable(name)} differs when simulated again, at {as_text(found, ('recorded', 'today'))}")
         words = ["pathviz", name, "--compare", TODAY, "--time", f"{found.time:g}"]
         words += [word for path in arguments.plugin[-1:] for word in ("--plugin", str(path))]
-        print(_FICKLE if arguments.plugin and recording.is_of_this_engine else OTHER_ENGINE)
+        print(_NOT_DETERMINISTIC if arguments.plugin and recording.is_of_this_engine else OTHER_ENGINE)
         print(f"To see the difference: {printable(shlex.join(words))}")
     return Exit.SUCCESS if found is None else Exit.CHECK_FAILED
 
 
 def _load_plugins(path: Path, recording: Recording, files: list[Path]) -> None:
-    """Every version that it had must be among them."""
+    """Loads the plug-in files, and checks that they include every version that the recording used."""
     needed = plugins_in(recording.interventions)
     if files and not needed:
         raise error_at(path, None, "this was made with no plug-in, so it is verified with none")

@@ -10,34 +10,37 @@ from contextlib import contextmanager, redirect_stdout
 from difflib import get_close_matches
 from pathlib import Path
 
-from pathviz.cli.common import positive_number, whole_number
+from pathviz.cli.options.value_types import positive_number, whole_number
 from pathviz.errors import InputError, quoted
 from pathviz.formats.inputs import note_inputs
 from pathviz.scenario.parameters import PARAMETERS
 from pathviz.sources.plugins.loading import read_plugin
 from pathviz.testing.engine_under_test import EngineUnderTest
-from pathviz.testing.engines.program import USUAL_TIMEOUT, Engine, check_program, words_of
+from pathviz.testing.engines.program import DEFAULT_TIMEOUT, Engine, check_program, split_command
 from pathviz.testing.parameter_values import read_value
 
 
 def add_plugin(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--plugin", type=Path, metavar="F.py", help="your own search or steering, inside our engine")
+    help = "your own search or steering, run inside the reference engine"
+    parser.add_argument("--plugin", type=Path, metavar="F.py", help=help)
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:
     add_plugin(parser)
     add = parser.add_argument
-    add("--engine", metavar="COMMAND", help="grade this program in place of our engine; no shell is used")
-    add("--stay-up", action="store_true", help="give one process of the engine many runs")
-    help = f"seconds of the clock for each of the engine's runs; default: {USUAL_TIMEOUT}"
+    help = "test this program in place of the reference engine; it is run without a shell"
+    add("--engine", metavar="COMMAND", help=help)
+    add("--stay-up", action="store_true", help="reuse each process of the engine for many runs")
+    help = f"the time limit for each run of the engine, in wall-clock seconds; default: {DEFAULT_TIMEOUT}"
     add("--timeout", type=positive_number(0.1, 86_400), metavar="S", help=help)
-    add("--keep", type=Path, metavar="FOLDER", help="keep all the engine's runs here; default: only those that fail")
+    help = "keep the files of all the engine's runs here; default: keep only failed runs"
+    add("--keep", type=Path, metavar="FOLDER", help=help)
     parser.set_defaults(after_parsing=_take_own_parameters)
 
 
 def add_executor_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--jobs", type=whole_number(1, 256), metavar="N", help="processes; default: one for each core")
+    add("--jobs", type=whole_number(1, 256), metavar="N", help="the number of processes; default: one per core")
     add("--scheduler", type=_address, metavar="ADDRESS", help="run on this Dask cluster, which you must trust")
 
 
@@ -48,7 +51,7 @@ def _address(text: str) -> str:
 
 
 def _take_own_parameters(arguments: argparse.Namespace) -> None:
-    """With --engine, what --set gives under a name that our engine lacks is that engine's own."""
+    """Moves the --set values that the reference engine lacks to `arguments.own`, if --engine is given."""
     arguments.own = {}
     for assignment in [*arguments.set] if arguments.engine is not None else ():
         name, equals, text = (part.strip() for part in assignment.partition("="))
@@ -62,13 +65,14 @@ def _take_own_parameters(arguments: argparse.Namespace) -> None:
 
 
 def note_if_misspelt(name: str) -> None:
-    for ours in get_close_matches(name, PARAMETERS, n=1, cutoff=0.85):
-        print(f"{quoted(name)} goes to the engine as a parameter of its own. Ours is {quoted(ours)}.", file=sys.stderr)
+    for similar in get_close_matches(name, PARAMETERS, n=1, cutoff=0.85):
+        note = f"{quoted(name)} goes to the engine as a parameter of its own. Ours is {quoted(similar)}."
+        print(note, file=sys.stderr)
 
 
 @contextmanager
 def engine_under_test(arguments: argparse.Namespace) -> Iterator[EngineUnderTest]:
-    """Within it, what is printed goes to standard error, so that a plug-in cannot spoil a report."""
+    """Yields the engine that the options select. A plug-in's prints go to standard error, to keep reports clean."""
     if arguments.engine is None:
         if given := [name for name in ("stay_up", "timeout", "keep") if getattr(arguments, name)]:
             raise InputError(f"--{given[0].replace('_', '-')} needs --engine")
@@ -79,15 +83,15 @@ def engine_under_test(arguments: argparse.Namespace) -> Iterator[EngineUnderTest
     else:
         if not getattr(arguments, "scheduler", None):
             check_program(arguments.engine)
-        note_inputs(Path(word) for word in words_of(arguments.engine) if os.path.isfile(word))  # noqa: PTH113 (Path's raises)
-        options = arguments.timeout or USUAL_TIMEOUT, arguments.stay_up, arguments.keep, arguments.own
-        with _unwinding_when_ended(), Engine(arguments.engine, *options) as engine:
+        note_inputs(Path(word) for word in split_command(arguments.engine) if os.path.isfile(word))  # noqa: PTH113 (Path.is_file can raise)
+        options = arguments.timeout or DEFAULT_TIMEOUT, arguments.stay_up, arguments.keep, arguments.own
+        with _signals_as_interrupts(), Engine(arguments.engine, *options) as engine:
             yield EngineUnderTest(engine=engine)
 
 
 @contextmanager
-def _unwinding_when_ended() -> Iterator[None]:
-    """An engine has a session of its own, so a signal that ended us outright would leave it running."""
+def _signals_as_interrupts() -> Iterator[None]:
+    """Makes SIGTERM and SIGHUP act like Ctrl-C. An engine has its own session, and would outlive a sudden exit."""
     names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     taken = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]

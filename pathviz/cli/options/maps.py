@@ -1,4 +1,4 @@
-"""The flags that say how a map from another tool, or a CSV trace, is read."""
+"""The options that say how a map from another tool, or a CSV trace, is read."""
 
 import argparse
 from collections.abc import Callable
@@ -9,9 +9,8 @@ from pathviz.formats.maps.options import OPTIONS, MapOptions, flag_of
 
 
 def add_map_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "maps from other tools, and CSV traces", "`pathviz info FILE` says which apply to a file"
-    )
+    hint = "`pathviz info FILE` says which apply to a file"
+    group = parser.add_argument_group("maps from other tools, and CSV traces", hint)
     for key, option in OPTIONS.items():
         add = partial(group.add_argument, flag_of(key), dest=f"map_{key}")
         if option.parse is None:

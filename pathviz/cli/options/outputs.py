@@ -1,4 +1,4 @@
-"""Checking a command's output files before it starts its work."""
+"""The options for a command's output, and the checks on its output files before it starts work."""
 
 import argparse
 from collections.abc import Iterable
@@ -10,13 +10,17 @@ from pathviz.formats.inputs import files_read
 from pathviz.formats.output import Output, Target, WouldReplaceError, check_outputs
 
 
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
 def add_force(parser: argparse.ArgumentParser) -> None:
-    help = "replace a file of another kind, or one that you did not name; never an input"
+    help = "overwrite a file of another kind, or one that you did not name; inputs are never overwritten"
     parser.add_argument("--force", action="store_true", help=help)
 
 
 def checked(arguments: argparse.Namespace, targets: Iterable[Target], also_read: Iterable[Path] = ()) -> list[Output]:
-    """Call this once the inputs have been read. `also_read` is for those that the command opens later."""
+    """Returns the targets as checked outputs. Call it after reading the inputs; `also_read` lists any read later."""
     try:
         return check_outputs(targets, [*files_read(), *also_read], arguments.force)
     except WouldReplaceError as error:

@@ -1,12 +1,12 @@
-"""Playing a run of our engine to its end, into a trace and a recording if they are asked for."""
+"""Plays a run of the reference engine to its end, and writes the files of --trace and --record."""
 
 import argparse
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from pathviz.cli.common import ProgressBar
 from pathviz.cli.options.outputs import add_force, checked_options
+from pathviz.cli.progress import ProgressBar
 from pathviz.formats import file_kinds
 from pathviz.formats.output import Output
 from pathviz.formats.recording.recorder import Recorder, recording_to
@@ -19,9 +19,8 @@ from pathviz.timeline.frames import Frame
 
 
 def add_outputs(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--trace", type=Path, metavar="F.jsonl", help="write the run as a trace; gzipped if it ends in .gz"
-    )
+    help = "write the run as a trace; gzipped if it ends in .gz"
+    parser.add_argument("--trace", type=Path, metavar="F.jsonl", help=help)
     parser.add_argument("--record", type=Path, metavar="F.mcap", help="write the run as a recording")
     add_force(parser)
 

@@ -1,4 +1,4 @@
-"""A divergence as the commands print it."""
+"""Formats a divergence between two runs as text."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from pathviz.errors import printable
 
 
 def as_text(found: Divergence, names: Sequence[str]) -> str:
-    """`names` are those of the two sides."""
+    """Returns the divergence as lines of text. `names` are the names of the two runs."""
     names = [printable(name) for name in names]
     width = max(*map(len, names), len("spawned by")) + 2
     lines = [f"{found.when}: {found.what}"]
@@ -15,5 +15,6 @@ def as_text(found: Divergence, names: Sequence[str]) -> str:
     lines += [f"  {'spawned by':{width}}{printable(origin)}" for origin in dict.fromkeys(found.origins) if origin]
     is_shared = found.events[0] == found.events[1]
     for name, events in [("both", found.events[0])] if is_shared else zip(names, found.events, strict=True):
-        lines += [f"  just before, in {name}:"] * bool(events) + [f"  {line}" for line in events]
+        if events:
+            lines += [f"  just before, in {name}:", *(f"  {line}" for line in events)]
     return "\n".join(lines)

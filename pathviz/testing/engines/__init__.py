@@ -1,1 +1,1 @@
-"""Grading another engine: a job goes to its program, and the trace that comes back is judged."""
+"""Testing an external engine: its program is given a job, and the trace that it writes is checked."""

@@ -1,4 +1,4 @@
-"""From what an engine delivered to a result."""
+"""Grades an external engine's run: checks its trace, and judges the scenario's expectations."""
 
 from collections.abc import Iterator
 
@@ -22,43 +22,43 @@ from pathviz.timeline.timeline import Timeline
 
 
 class CheckedTrace:
-    """A delivery, read. With no trace that can be, nobody ever appears."""
+    """The trace of an external engine's run, checked frame by frame. An unreadable trace counts as an empty one."""
 
-    def __init__(self, job: Job, delivery: EngineRun, rules: Rules, forgets: bool = True) -> None:
-        self._delivery, self.trace, self._fault = delivery, delivery.folder / TRACE, ""
-        theirs = Timeline("")
+    def __init__(self, job: Job, engine_run: EngineRun, rules: Rules, drops_old_frames: bool = True) -> None:
+        self._engine_run, self.trace, self._read_error = engine_run, engine_run.folder / TRACE, ""
+        logged = Timeline("")
         try:
             if not self.trace.is_file():
                 raise InputError('the engine wrote no trace to the path that its job gives as "trace"')
-            theirs = read_trace(self.trace).timeline
+            logged = read_trace(self.trace).timeline
         except InputError as error:
-            self._fault = str(error)
-            theirs.append(Frame(0, unknown_rows(0)))
-        self.referee = TraceChecker(job, theirs, rules, forgets)
-        self.timeline = self.referee.timeline
+            self._read_error = str(error)
+            logged.append(Frame(0, unknown_rows(0)))
+        self.checker = TraceChecker(job, logged, rules, drops_old_frames)
+        self.timeline = self.checker.timeline
 
     @property
     def is_readable(self) -> bool:
-        return not self._fault
+        return not self._read_error
 
     def frames(self) -> Iterator[Frame]:
-        return self.referee.frames()
+        return self.checker.frames()
 
     @property
     def breaches(self) -> list[Breach]:
-        """Those so far. One that ended the run comes first."""
-        delivery, found = self._delivery, self.referee.breaches.in_order()
-        if not (text := delivery.text or self._fault):
+        """The breaches found so far. A crash, a hang or an unreadable trace comes first."""
+        engine_run, found = self._engine_run, self.checker.breaches.in_order()
+        if not (text := engine_run.text or self._read_error):
             return found
-        text = f"{text}. Its output is in {printable(str(delivery.folder / OUTPUT))}"
+        text = f"{text}. Its output is in {printable(str(engine_run.folder / OUTPUT))}"
         others = [one for one in found if one.kind != "cut_short"]
-        return [Breach(delivery.mishap or "bad_trace", self.timeline.end, text), *others]
+        return [Breach(engine_run.breach_kind or "bad_trace", self.timeline.end, text), *others]
 
 
-def _without_search_events(job: Job, verdict: Verdict) -> Verdict:
-    """A trace with no searches does not pass `searches_at_most` if its engine must have searched, and did not say."""
+def _verdict_without_search_events(job: Job, verdict: Verdict) -> Verdict:
+    """Marks `searches_at_most` as untested if the engine must have searched, but its trace has no searches."""
     rule = verdict.rule
-    if rule.kind != "searches_at_most" or not verdict.holds or not _has_a_hidden_goal(job, rule.group):
+    if rule.kind != "searches_at_most" or not verdict.holds or not _has_goal_behind_wall(job, rule.group):
         return verdict
     cause = 'a wall stands between the group and its goal, and the trace has no "search" event. Log each search'
     wanted = f"{printable(rule.group)} should search at most {rule.limit:g} times each"
@@ -66,8 +66,8 @@ def _without_search_events(job: Job, verdict: Verdict) -> Verdict:
     return Verdict(rule, False, None, text, is_tested=False)
 
 
-def _has_a_hidden_goal(job: Job, group: str) -> bool:
-    """True if one of the group is sent to a place that it cannot walk straight to from where it appears."""
+def _has_goal_behind_wall(job: Job, group: str) -> bool:
+    """True if a unit of the group is sent to a goal that it cannot reach in a straight line from its spawn point."""
     ground = job.scenario.ground
     frame = Frame(0, unknown_rows(0), ground, ground.buildings)
     for order in (command.action for command in job.script):
@@ -80,31 +80,31 @@ def _has_a_hidden_goal(job: Job, group: str) -> bool:
     return False
 
 
-def grade(job: Job, delivery: EngineRun, rules: Rules, is_measured: bool = False) -> Result:
-    scenario, hearing = job.scenario, CheckedTrace(job, delivery, rules)
-    judge, jitter, places = Judge(scenario, hearing.timeline, rules), Jitter(), xxhash.xxh3_64()
-    meter = FigureMeter(scenario, hearing.timeline)
-    for frame in hearing.frames():
+def grade(job: Job, engine_run: EngineRun, rules: Rules, is_measured: bool = False) -> Result:
+    scenario, checked_trace = job.scenario, CheckedTrace(job, engine_run, rules)
+    judge, jitter, position_hash = Judge(scenario, checked_trace.timeline, rules), Jitter(), xxhash.xxh3_64()
+    meter = FigureMeter(scenario, checked_trace.timeline)
+    for frame in checked_trace.frames():
         if is_measured:
             meter.observe(frame)
         judge.observe(frame)
         jitter.observe(frame)
-        places.update(frame.positions.tobytes())
+        position_hash.update(frame.positions.tobytes())
     verdicts = judge.verdicts()
-    if not len(hearing.timeline.searches):
-        verdicts = [_without_search_events(job, verdict) for verdict in verdicts]
+    if not len(checked_trace.timeline.searches):
+        verdicts = [_verdict_without_search_events(job, verdict) for verdict in verdicts]
     return Result(
         preset=scenario.preset,
         seed=scenario.seed,
-        ticks=hearing.timeline.tick_at(hearing.timeline.end),
-        hash=places.hexdigest(),
+        ticks=checked_trace.timeline.tick_at(checked_trace.timeline.end),
+        hash=position_hash.hexdigest(),
         verdicts=verdicts,
         refusals=[],
         reversals=jitter.reversals,
         turnbacks=jitter.turnbacks,
-        sim_seconds=delivery.seconds,
-        breaches=hearing.breaches,
-        folder=delivery.folder,
-        trace=hearing.trace if hearing.is_readable else None,
+        sim_seconds=engine_run.seconds,
+        breaches=checked_trace.breaches,
+        folder=engine_run.folder,
+        trace=checked_trace.trace if checked_trace.is_readable else None,
         figures=meter.figures(verdicts) if is_measured else {},
     )

@@ -1,4 +1,4 @@
-"""A job's units as columns, by id."""
+"""The properties of a job's units, as arrays indexed by unit id."""
 
 import numpy as np
 
@@ -8,14 +8,14 @@ from pathviz.testing.engines.job import Job
 
 class JobUnits:
     def __init__(self, job: Job) -> None:
-        types = [recruit.spawn.type for recruit in job.units]
-        self.places = np.array([recruit.at for recruit in job.units]).reshape(-1, 2)
-        self.times = np.array([recruit.time for recruit in job.units])
+        types = [job_unit.spawn.type for job_unit in job.units]
+        self.places = np.array([job_unit.at for job_unit in job.units]).reshape(-1, 2)
+        self.times = np.array([job_unit.time for job_unit in job.units])
         self.radii = np.array([kind.radius for kind in types])
-        self.least_radii = np.array([kind.small_radius or kind.radius for kind in types])
+        self.smallest_radii = np.array([kind.small_radius or kind.radius for kind in types])
         self.speeds = np.array([kind.speed for kind in types])
         self.domains = np.array([kind.domain for kind in types], np.int64)
-        self.removals = np.full(len(types), np.inf)  # when the script takes each off the map
+        self.removal_times = np.full(len(types), np.inf)  # when the script takes each off the map
         for command in reversed(job.script):
             if isinstance(command.action, Remove):
-                self.removals[job.ids_in(command.action.group, command.action.members)] = command.time
+                self.removal_times[job.ids_in(command.action.group, command.action.members)] = command.time

@@ -1,4 +1,4 @@
-"""One process of an engine: what it prints, when it is done, and ending it with all that it started."""
+"""Runs one process of an external engine: feeds its input, keeps its output, and kills it with its descendants."""
 
 import os
 import re
@@ -10,17 +10,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
 
+import psutil
+
 from pathviz import limits
 from pathviz.errors import InputError, quoted
 
-OUTPUT_BYTES = limits.MEGABYTE  # kept of a run: half from its start and half from its end
+OUTPUT_BYTES = limits.MEGABYTE  # kept per run: half from the start of the output and half from the end
 DONE = "pathviz: done"
 _DONE_LINE = re.compile(DONE.encode() + rb"\r?\n")
-_GRACE = 5  # seconds
+_GRACE_SECONDS = 5
 
 
 class ProcessOutput:
-    """One thread adds while another takes."""
+    """A thread-safe buffer for what a process prints. When it is full, the middle is dropped."""
 
     def __init__(self) -> None:
         self._lock, self._kept, self._dropped = threading.Lock(), bytearray(), 0
@@ -40,54 +42,54 @@ class ProcessOutput:
         return bytes(kept)
 
 
-class Process:
+class EngineProcess:
     def __init__(self, words: Sequence[str], job: IO[bytes] | None) -> None:
-        """With no job to read, it is sent one after another."""
+        """Starts the process with `job` as its standard input. With None, jobs are given later through `send`."""
         self.output, self.is_done = ProcessOutput(), threading.Event()
-        self._ending, self._has_ended = threading.Lock(), False
+        self._end_lock, self._has_ended = threading.Lock(), False
         streams = job or subprocess.PIPE, subprocess.PIPE, subprocess.STDOUT
         try:
             self._child = subprocess.Popen(words, 0, None, *streams, start_new_session=True)
         except OSError as error:
             raise InputError(f"--engine: {quoted(words[0])} cannot be run: {str(error.strerror).lower()}") from None
-        self._listener = threading.Thread(target=self._listen, name="engine's output", daemon=True)
-        self._listener.start()
+        self._reader = threading.Thread(target=self._read_output, name="engine's output", daemon=True)
+        self._reader.start()
 
     @property
     def status(self) -> int | None:
         return self._child.poll()
 
     def send(self, job: bytes) -> None:
-        """On a thread, since one that does not read would hold up the clock too."""
+        """Writes a job to the process. A thread does it, so that an engine that does not read can still time out."""
         self.is_done.clear()
         threading.Thread(target=self._write, args=(job,), name="engine's input", daemon=True).start()
 
-    def dismiss(self) -> None:
-        """It has a moment to end by itself, on finding that there are no more jobs."""
+    def shut_down(self) -> None:
+        """Closes the process's input and gives it time to exit by itself, then kills what is left."""
         if self._child.stdin is not None:
             self._child.stdin.close()
         with suppress(subprocess.TimeoutExpired):
-            self._child.wait(_GRACE)
+            self._child.wait(_GRACE_SECONDS)
         self.end()
 
     def end(self) -> None:
-        """From any thread."""
-        with self._ending:
+        """Kills the process and its descendants. Any thread may call this."""
+        with self._end_lock:
             if not self._has_ended:
                 _kill_tree(self._child)
                 self._child.wait()
-                self._listener.join(_GRACE)
+                self._reader.join(_GRACE_SECONDS)
                 if self._child.stdin is not None:
                     self._child.stdin.close()
                 self._has_ended = True
 
     def _write(self, job: bytes) -> None:
         left = memoryview(job)
-        with suppress(OSError, ValueError):  # it has ended, which its status will show
+        with suppress(OSError, ValueError):  # the process has ended, which its status will show
             while left and self._child.stdin is not None:
                 left = left[self._child.stdin.write(left) :]
 
-    def _listen(self) -> None:
+    def _read_output(self) -> None:
         assert self._child.stdout is not None
         with self._child.stdout as stream:
             unfinished = b""
@@ -99,21 +101,15 @@ class Process:
 
 
 def _kill_tree(child: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True, check=False)
-        return
-    strays = _descendants(child.pid) if child.poll() is None else []  # any may have a group of its own
-    for target in (-child.pid, *strays, *(-stray for stray in strays)):
-        with suppress(OSError):
-            os.kill(target, signal.SIGKILL)
-
-
-def _descendants(root: int) -> list[int]:
-    try:
-        listing = subprocess.run(["ps", "-A", "-o", "pid=", "-o", "ppid="], capture_output=True, check=False).stdout
-    except OSError:
-        return []
-    family, pairs = [root], [[*map(int, line.split())] for line in listing.splitlines()]
-    for member in family:
-        family += [pid for pid, parent in pairs if parent == member]
-    return family[1:]
+    descendants = []
+    if child.poll() is None:
+        with suppress(psutil.Error):
+            descendants = psutil.Process(child.pid).children(recursive=True)
+    if sys.platform != "win32":  # process groups also hold the orphans, which are no longer anyone's descendants
+        for group in (child.pid, *(process.pid for process in descendants)):
+            with suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
+    child.kill()
+    for process in descendants:
+        with suppress(psutil.Error):
+            process.kill()

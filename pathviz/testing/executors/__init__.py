@@ -1,1 +1,1 @@
-"""Doing many runs at once, in local processes or on a Dask cluster."""
+"""Executors, which do many runs in parallel: in local processes, or on a Dask cluster."""

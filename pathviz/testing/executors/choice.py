@@ -1,4 +1,4 @@
-"""Choosing a crew."""
+"""Chooses the local executor or the cluster one."""
 
 from contextlib import AbstractContextManager
 
@@ -9,11 +9,11 @@ from pathviz.testing.executors.tasks import Executor
 
 
 def executor_for(
-    rig: EngineUnderTest, runs: int, jobs: int | None, scheduler: str | None = None
+    under_test: EngineUnderTest, runs: int, jobs: int | None, scheduler: str | None = None
 ) -> AbstractContextManager[Executor]:
     if not scheduler:
-        return LocalExecutor(rig, jobs, runs)
+        return LocalExecutor(under_test, jobs, runs)
     require("distributed", "cluster", "--scheduler")
     from pathviz.testing.executors.cluster import ClusterExecutor
 
-    return ClusterExecutor(rig, scheduler)
+    return ClusterExecutor(under_test, scheduler)

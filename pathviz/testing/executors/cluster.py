@@ -1,4 +1,4 @@
-"""A crew on a Dask cluster. Dask gives a dead worker's runs to another, and each run has one future here."""
+"""An executor on a Dask cluster. If a worker dies, Dask gives its runs to another."""
 
 import json
 import logging
@@ -20,23 +20,23 @@ from pathviz.errors import InputError, file_errors, printable, quoted
 from pathviz.testing.build_id import build_id
 from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.engines.program import JOB, TRACE, Engine
-from pathviz.testing.executors.tasks import Task
-from pathviz.testing.executors.worker import WorkerReply, WorkerRequest, dismiss, packed
+from pathviz.testing.executors.tasks import RunTask
+from pathviz.testing.executors.worker import WorkerReply, WorkerRequest, close_engine, pack
 from pathviz.testing.result import Result
 
 CONNECTING_SECONDS = 10
 _COUNTING_SECONDS = 5  # between two counts of the workers
-_ERRANDS_A_THREAD = 4
+_TASKS_PER_THREAD = 4
 
 
 class ClusterExecutor:
-    def __init__(self, rig: EngineUnderTest, address: str) -> None:
-        self._rig, self._address, self._name = rig, address, uuid.uuid4().hex
+    def __init__(self, under_test: EngineUnderTest, address: str) -> None:
+        self._under_test, self._address, self._client_id = under_test, address, uuid.uuid4().hex
         self._threads, self._counted_at = 1, -float("inf")
         for name in [name for name in logging.root.manager.loggerDict if name.startswith("distributed")]:
-            logging.getLogger(name).setLevel(logging.CRITICAL)  # what goes wrong is raised as well
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # errors are also raised, so they need no log
         try:
-            get_address_host_port(address)  # a client that is refused a bad one takes 20 s to close
+            get_address_host_port(address)  # checked first: a client with a bad address takes 20 s to close
             connect: Any = distributed.Client
             self._client = connect(address, timeout=CONNECTING_SECONDS, set_as_default=False)
         except (OSError, ValueError, NotImplementedError) as error:
@@ -45,7 +45,7 @@ class ClusterExecutor:
 
     def __enter__(self) -> "ClusterExecutor":
         try:
-            answers = self._client.run(_doorman(), build_id(), None, on_error="ignore")
+            answers = self._client.run(_worker_entry_point(), build_id(), None, on_error="ignore")
             if refusals := sorted(filter(None, answers.values())):
                 raise InputError("\n".join(map(printable, refusals)))
         except BaseException:
@@ -57,57 +57,62 @@ class ClusterExecutor:
         with suppress(OSError, RuntimeError, CancelledError):
             if self._client.status == "running":
                 self._executor.shutdown(wait=False)
-                if self._rig.engine is not None:
-                    self._client.run(dismiss, self._name, on_error="ignore")
+                if self._under_test.engine is not None:
+                    self._client.run(close_engine, self._client_id, on_error="ignore")
         with suppress(OSError):
             self._client.close()
 
-    def room(self) -> int:
+    def capacity(self) -> int:
         if self._client.status != "running":
-            raise self._lost()
+            raise self._connection_lost()
         if monotonic() - self._counted_at > _COUNTING_SECONDS:
             try:
                 threads = sum(self._client.nthreads().values())
             except (OSError, CancelledError):
-                raise self._lost() from None
+                raise self._connection_lost() from None
             if self._threads and not threads:
                 print(f"The scheduler at {printable(self._address)} has no workers. Waiting for one.", file=sys.stderr)
             self._threads, self._counted_at = threads, monotonic()
-        return _ERRANDS_A_THREAD * max(self._threads, 1)
+        return _TASKS_PER_THREAD * max(self._threads, 1)
 
-    def submit(self, errand: Task) -> Future[Any]:
-        engine = self._rig.engine
-        parcel = WorkerRequest(
-            errand, self._name, self._rig.plugin, engine.invocation if engine else None, bool(engine and engine.keep)
-        )
-        future: Future[Any] = self._executor.submit(_doorman(), build_id(), packed(parcel))
+    def submit(self, task: RunTask) -> Future[Any]:
+        engine = self._under_test.engine
+        invocation, wants_files = engine.invocation if engine else None, bool(engine and engine.keep)
+        request = WorkerRequest(task, self._client_id, self._under_test.plugin, invocation, wants_files)
+        future: Future[Any] = self._executor.submit(_worker_entry_point(), build_id(), pack(request))
         return future
 
-    def result_of(self, future: Future[Any], errand: Task) -> Result:
+    def result_of(self, future: Future[Any], task: RunTask) -> Result:
         try:
             answer = future.result()
         except distributed.KilledWorker:
-            run = f"{printable(errand.scenario.name)}, seed {errand.scenario.seed}"
+            run = f"{printable(task.scenario.name)}, seed {task.scenario.seed}"
             raise InputError(f"--scheduler: every worker that was given {run} died while it had it") from None
         except (CancelledError, OSError):
-            raise self._lost() from None
+            raise self._connection_lost() from None
         if isinstance(answer, str):
             raise InputError("\n".join(map(printable, answer.split("\n"))))
         reply: WorkerReply = pickle.loads(zstandard.decompress(answer))
-        return reply.result if self._rig.engine is None else _brought_home(reply, errand, self._rig.engine)
+        engine = self._under_test.engine
+        return reply.result if engine is None else _with_local_files(reply, task, engine)
 
-    def _lost(self) -> InputError:
+    def _connection_lost(self) -> InputError:
         return InputError(f"--scheduler: the connection to {quoted(self._address)} was lost")
 
 
-def _doorman() -> Callable[[str, bytes | None], bytes | str]:
-    """A nested function travels whole, so this one runs even where pathviz is another version, or missing."""
+def _worker_entry_point() -> Callable[[str, bytes | None], bytes | str]:
+    """Returns the function that workers run.
 
-    def pathviz_run(wanted: str, parcel: bytes | None, dask_worker: Any = None) -> bytes | str:
+    Dask sends the code of a nested function, not its name, so it runs even where pathviz is missing or another version.
+    """
+
+    def pathviz_run(wanted: str, request: bytes | None, dask_worker: Any = None) -> bytes | str:
         from distributed import get_worker
 
         worker = dask_worker or get_worker()
-        who = f'--scheduler: worker "{worker.name}"' + f" at {worker.address}" * (worker.name != worker.address)
+        who = f'--scheduler: worker "{worker.name}"'
+        if worker.name != worker.address:
+            who += f" at {worker.address}"
         try:
             from pathviz.testing.build_id import build_id
             from pathviz.testing.executors.worker import serve
@@ -115,18 +120,18 @@ def _doorman() -> Callable[[str, bytes | None], bytes | str]:
             return f"{who} needs {wanted}, and cannot import it: {error}"
         if build_id() != wanted:
             return f"{who} has {build_id()}, and this is {wanted}. Their results could differ"
-        answer = b"" if parcel is None else serve(parcel)
+        answer = b"" if request is None else serve(request)
         return f"{who}: {answer}" if isinstance(answer, str) else answer
 
     return pathviz_run
 
 
-def _brought_home(reply: WorkerReply, errand: Task, engine: Engine) -> Result:
-    """With its files here, and every mention of their place changed."""
+def _with_local_files(reply: WorkerReply, task: RunTask, engine: Engine) -> Result:
+    """Writes the reply's files on this machine. Returns its result, with the paths changed to the local ones."""
     result = reply.result
     if not reply.files:
         return replace(result, folder=None, trace=None)
-    folder = engine.new_folder(errand.scenario)
+    folder = engine.new_folder(task.scenario)
     files = {name: zstandard.decompress(data) for name, data in reply.files.items()}
     if JOB in files:
         files[JOB] = json.dumps(json.loads(files[JOB]) | {"trace": str(folder / TRACE)}).encode() + b"\n"

@@ -1,4 +1,4 @@
-"""A crew of processes on this machine."""
+"""An executor that uses processes on this machine."""
 
 import os
 import signal
@@ -7,43 +7,46 @@ import threading
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import get_context, parent_process
+from typing import Any
 
 from pathviz import kernel_cache
 from pathviz.errors import error_at
 from pathviz.sources.compiling import warm_up
 from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.engines.grading import grade
-from pathviz.testing.executors.tasks import Task, on_our_engine, on_their_engine
+from pathviz.testing.executors.tasks import RunTask, run_on_external_engine, run_on_reference_engine
 from pathviz.testing.result import Result
 
 
 class LocalExecutor:
-    def __init__(self, rig: EngineUnderTest, jobs: int | None, runs: int) -> None:
-        self._rig, self._workers = rig, min(jobs or os.cpu_count() or 1, runs)
-        self._pool, self._attendants = _pool(self._workers), ThreadPoolExecutor(self._workers)
+    def __init__(self, under_test: EngineUnderTest, jobs: int | None, runs: int) -> None:
+        self._under_test, self._workers = under_test, min(jobs or os.cpu_count() or 1, runs)
+        self._pool, self._engine_threads = _pool(self._workers), ThreadPoolExecutor(self._workers)
 
     def __enter__(self) -> "LocalExecutor":
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        for executor in (self._attendants, self._pool):
+        for executor in (self._engine_threads, self._pool):
             executor.shutdown(wait=False, cancel_futures=True)
-        if isinstance(error, BrokenProcessPool) and (plugin := self._rig.plugin) is not None:
+        if isinstance(error, BrokenProcessPool) and (plugin := self._under_test.plugin) is not None:
             cause = "a process died while it ran this plug-in. numba checks no index unless NUMBA_BOUNDSCHECK=1 is set"
             raise error_at(plugin.path, None, cause) from None
 
-    def room(self) -> int:
+    def capacity(self) -> int:
         return self._workers + 1
 
-    def submit(self, errand: Task) -> Future[Result]:
-        """An engine's processes are all started from this one, so that they can all be ended from it."""
-        if self._rig.engine is None:
-            return self._pool.submit(on_our_engine, errand, self._rig.plugin)
-        return self._attendants.submit(
-            on_their_engine, errand, self._rig.engine, lambda *case: self._pool.submit(grade, *case).result()
-        )
+    def submit(self, task: RunTask) -> Future[Result]:
+        """Starts a task. An external engine is always started from this process, so that this process can end it."""
+        if self._under_test.engine is None:
+            return self._pool.submit(run_on_reference_engine, task, self._under_test.plugin)
 
-    def result_of(self, future: Future[Result], errand: Task) -> Result:
+        def grade_in_pool(*arguments: Any) -> Result:
+            return self._pool.submit(grade, *arguments).result()
+
+        return self._engine_threads.submit(run_on_external_engine, task, self._under_test.engine, grade_in_pool)
+
+    def result_of(self, future: Future[Result], task: RunTask) -> Result:
         return future.result()
 
 
@@ -62,7 +65,7 @@ def _start_worker() -> None:
 
 
 def _end_with_parent() -> None:
-    """If that is killed, a worker would wait for its next errand for ever."""
+    """Exits when the parent process does. If the parent is killed, a worker would otherwise wait for ever."""
     if (parent := parent_process()) is not None:
         parent.join()
         os._exit(1)

@@ -1,4 +1,4 @@
-"""One run to be done anywhere, and handing out many."""
+"""A task is one run that can be done on any machine. An executor does many tasks in parallel."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -19,54 +19,54 @@ from pathviz.testing.parameter_values import Values
 from pathviz.testing.result import Result, run_and_judge
 
 Key = TypeVar("Key")
-_GLANCE = 0.5  # seconds; on Windows, Ctrl-C cannot break into a wait
+_POLL_SECONDS = 0.5  # on Windows, Ctrl-C cannot interrupt a wait
 
 
 @dataclass(frozen=True)
-class Task:
-    """All its files have been read, so whoever runs it needs none."""
+class RunTask:
+    """A run to do. It holds the contents of its files, so a worker needs none of them."""
 
     scenario: Scenario
     rules: Rules
-    own: Values = field(default_factory=dict)  # another engine's parameters
+    own: Values = field(default_factory=dict)  # parameters of an external engine
     is_measured: bool = False
 
 
 class Executor(Protocol):
-    def room(self) -> int:
-        """How many errands should be out at once."""
+    def capacity(self) -> int:
+        """Returns how many tasks should be submitted at a time."""
 
-    def submit(self, errand: Task) -> Future[Result]: ...
+    def submit(self, task: RunTask) -> Future[Result]: ...
 
-    def result_of(self, future: Future[Result], errand: Task) -> Result: ...
+    def result_of(self, future: Future[Result], task: RunTask) -> Result: ...
 
 
-def results_of(crew: Executor, errands: Iterable[tuple[Key, Task]]) -> Iterator[tuple[Key, Result]]:
-    """Each once, as they are done. An errand is made only when there is room for it."""
-    coming, out = iter(errands), dict[Future[Result], tuple[Key, Task]]()
+def results_of(executor: Executor, tasks: Iterable[tuple[Key, RunTask]]) -> Iterator[tuple[Key, Result]]:
+    """Yields each task's key and result as it finishes. Tasks are taken from the iterable only as they are needed."""
+    remaining, running = iter(tasks), dict[Future[Result], tuple[Key, RunTask]]()
     while True:
-        for key, errand in islice(coming, max(crew.room() - len(out), 0)):
-            out[crew.submit(errand)] = key, errand
-        if not out:
+        for key, task in islice(remaining, max(executor.capacity() - len(running), 0)):
+            running[executor.submit(task)] = key, task
+        if not running:
             return
-        for future in wait(out, _GLANCE, FIRST_COMPLETED).done:
-            key, errand = out.pop(future)
-            yield key, crew.result_of(future, errand)
+        for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
+            key, task = running.pop(future)
+            yield key, executor.result_of(future, task)
 
 
-def on_our_engine(errand: Task, plugin: Plugin | None) -> Result:
-    run = begin_run(errand.scenario, None, from_the_start(plugin), forgets=True)
-    if not errand.is_measured:
-        return run_and_judge(run, rules=errand.rules)
-    meter = FigureMeter(errand.scenario, run.timeline)
-    result = run_and_judge(run, meter.observe, errand.rules)
+def run_on_reference_engine(task: RunTask, plugin: Plugin | None) -> Result:
+    run = begin_run(task.scenario, None, from_the_start(plugin), forgets=True)
+    if not task.is_measured:
+        return run_and_judge(run, rules=task.rules)
+    meter = FigureMeter(task.scenario, run.timeline)
+    result = run_and_judge(run, meter.observe, task.rules)
     return replace(result, figures=meter.figures(result.verdicts))
 
 
-def on_their_engine(errand: Task, engine: Engine, judge: Callable[..., Result] = grade) -> Result:
-    job = replace(job_of(errand.scenario), own=errand.own)
-    delivery = engine.play(job)
-    result = judge(job, delivery, errand.rules, errand.is_measured)
+def run_on_external_engine(task: RunTask, engine: Engine, judge: Callable[..., Result] = grade) -> Result:
+    job = replace(job_of(task.scenario), own=task.own)
+    engine_run = engine.play(job)
+    result = judge(job, engine_run, task.rules, task.is_measured)
     if result.passed:
-        engine.discard(delivery.folder)
+        engine.discard(engine_run.folder)
     return result

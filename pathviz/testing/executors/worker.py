@@ -1,4 +1,4 @@
-"""What a cluster's worker does. It has pathviz, and none of the user's files."""
+"""The code that runs on a cluster's worker, which has pathviz but none of the user's files."""
 
 import pickle
 import shutil
@@ -14,71 +14,74 @@ import zstandard
 from pathviz.errors import InputError
 from pathviz.sources.compiling import warm_up
 from pathviz.sources.plugins.loading import Plugin
-from pathviz.testing.engines.program import JOB, OUTPUT, TRACE, ClosedError, Engine, Invocation, check_program
-from pathviz.testing.executors.tasks import Task, on_our_engine, on_their_engine
+from pathviz.testing.engines.program import JOB, OUTPUT, TRACE, Engine, EngineClosedError, Invocation, check_program
+from pathviz.testing.executors.tasks import RunTask, run_on_external_engine, run_on_reference_engine
 from pathviz.testing.result import Result
 
 
 @dataclass(frozen=True)
 class WorkerRequest:
-    errand: Task
-    sender: str
+    task: RunTask
+    client_id: str
     plugin: Plugin | None
     engine: Invocation | None
-    wants_files: bool  # of a run that passes, too
+    wants_files: bool  # also if the run passes
 
 
 @dataclass(frozen=True)
 class WorkerReply:
     result: Result
-    files: dict[str, bytes] = field(default_factory=dict)  # of its folder, compressed
+    files: dict[str, bytes] = field(default_factory=dict)  # the run's folder, compressed
 
 
-_setting_up, _plugged_in = threading.Lock(), threading.Lock()
-_engines: dict[str, Engine] = {}  # by sender, so that one that stays up serves many parcels
-_dismissed: set[str] = set()
+_setup_lock, _plugin_lock = threading.Lock(), threading.Lock()
+_engines: dict[str, Engine] = {}  # by client, so that an engine that stays up serves many requests
+_finished_clients: set[str] = set()
 _warm_up_once = cache(warm_up)
 
 
-def packed(thing: WorkerRequest | WorkerReply) -> bytes:
-    """So Dask sees only bytes: its scheduler needs no pathviz, and a worker's version is checked before it unpacks."""
-    return zstandard.compress(pickle.dumps(thing))
+def pack(message: WorkerRequest | WorkerReply) -> bytes:
+    """Returns the message as bytes.
+
+    So the scheduler needs no pathviz, and a worker checks its version before it unpacks anything.
+    """
+    return zstandard.compress(pickle.dumps(message))
 
 
 def serve(data: bytes) -> bytes | str:
-    """A reply, or what is wrong."""
-    parcel: WorkerRequest = pickle.loads(zstandard.decompress(data))
-    with _setting_up:
+    """Runs a packed request. Returns the packed reply, or an error message."""
+    request: WorkerRequest = pickle.loads(zstandard.decompress(data))
+    with _setup_lock:
         _warm_up_once()
     try:
-        if parcel.engine is not None:
-            return packed(_play(parcel, parcel.engine))
-        with _plugged_in if parcel.plugin else nullcontext():  # a worker's threads would share its globals
-            return packed(WorkerReply(on_our_engine(parcel.errand, parcel.plugin)))
+        if request.engine is not None:
+            return pack(_play(request, request.engine))
+        with _plugin_lock if request.plugin else nullcontext():  # a worker's threads share the plug-in's globals
+            return pack(WorkerReply(run_on_reference_engine(request.task, request.plugin)))
     except InputError as error:
         return str(error)
-    except ClosedError:
+    except EngineClosedError:
         return "the run is no longer wanted"
 
 
-def _play(parcel: WorkerRequest, invocation: Invocation) -> WorkerReply:
-    with _setting_up:
-        if parcel.sender in _dismissed:
-            raise ClosedError
-        if parcel.sender not in _engines:
+def _play(request: WorkerRequest, invocation: Invocation) -> WorkerReply:
+    with _setup_lock:
+        if request.client_id in _finished_clients:
+            raise EngineClosedError
+        if request.client_id not in _engines:
             check_program(invocation.command)
-            _engines[parcel.sender] = Engine(**invocation._asdict(), keep=Path(tempfile.mkdtemp(prefix="pathviz-")))
-        engine = _engines[parcel.sender]
-    result = on_their_engine(parcel.errand, engine)
+            _engines[request.client_id] = Engine(**invocation._asdict(), keep=Path(tempfile.mkdtemp(prefix="pathviz-")))
+        engine = _engines[request.client_id]
+    result = run_on_external_engine(request.task, engine)
     assert result.folder is not None
-    paths = [result.folder / name for name in (JOB, TRACE, OUTPUT) if parcel.wants_files or not result.passed]
+    paths = [result.folder / name for name in (JOB, TRACE, OUTPUT) if request.wants_files or not result.passed]
     files = {path.name: zstandard.compress(path.read_bytes()) for path in paths if path.is_file()}
     shutil.rmtree(result.folder, ignore_errors=True)
     return WorkerReply(result, files)
 
 
-def dismiss(sender: str) -> None:
-    _dismissed.add(sender)
-    if (engine := _engines.pop(sender, None)) is not None:
+def close_engine(client_id: str) -> None:
+    _finished_clients.add(client_id)
+    if (engine := _engines.pop(client_id, None)) is not None:
         engine.close()
         shutil.rmtree(engine.root, ignore_errors=True)

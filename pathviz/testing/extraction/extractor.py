@@ -15,7 +15,7 @@ from pathviz.scenario.parameters import preset_values
 from pathviz.scenario.scenario import Expectation, Scenario
 from pathviz.scenario.unit_types import BUILT_IN, UnitType
 from pathviz.sources.source import Source
-from pathviz.testing.extraction.unit_histories import Excerpt, Order, UnitHistory, frames_of, visits_in
+from pathviz.testing.extraction.unit_histories import Excerpt, Order, UnitHistory, histories_in, sampled_frames
 from pathviz.timeline.findings import JAMS, KINDS, Finding
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline, UnitInfo
@@ -23,46 +23,46 @@ from pathviz.world.fixed import to_fixed
 from pathviz.world.ground import Domain, Ground, Point, Rect, Terrain, Tile
 from pathviz.world.passability import can_move
 
-_BEFORE, _LONGEST, _AROUND = 10, 40, 12  # seconds before a finding, and of it; tiles round it
+_SECONDS_BEFORE, _MOST_SECONDS, _TILES_AROUND = 10, 40, 12  # the excerpt that is taken for a finding
 _SPARE_SECONDS = 30
 _NUDGES = sorted(((x / 10, y / 10) for x in range(-20, 21) for y in range(-20, 21)), key=lambda step: math.hypot(*step))
-_WAY_OUT, _TOP_LEVEL = 1.5, 9
+_EXIT_RADIUS = 1.5  # tiles
+_TOP_LEVEL = 9  # the greatest height that a scenario's map can hold
 
 
 def around(timeline: Timeline, finding: Finding) -> Excerpt:
-    """Enough to hold its units from a little before it began."""
-    start, radius = max(finding.time - _BEFORE, timeline.start), timeline.roster[finding.units[0]].radius
-    frame, reach = timeline.at(start), _AROUND * max(radius / 0.5, 1)
+    """Returns the time range and area that hold a finding's units, starting a little before the finding."""
+    start, radius = max(finding.time - _SECONDS_BEFORE, timeline.start), timeline.roster[finding.units[0]].radius
+    frame, reach = timeline.at(start), _TILES_AROUND * max(radius / 0.5, 1)
     rows = frame.rows_of(np.array(finding.units))
-    corners = np.vstack(
-        [frame.positions[rows[rows >= 0]], np.subtract(finding.at, reach - 2), np.add(finding.at, reach - 2)]
-    )
+    places = frame.positions[rows[rows >= 0]]
+    corners = np.vstack([places, np.subtract(finding.at, reach - 2), np.add(finding.at, reach - 2)])
     area = Rect(*(corners.min(axis=0) - 2).tolist(), *(np.ptp(corners, axis=0) + 4).tolist())
-    return Excerpt(start, min(max(finding.end, finding.time + _BEFORE), finding.time + _LONGEST, timeline.end), area)
+    end = min(max(finding.end, finding.time + _SECONDS_BEFORE), finding.time + _MOST_SECONDS, timeline.end)
+    return Excerpt(start, end, area)
 
 
 def extract(source: Source, excerpt: Excerpt, finding: Finding | None = None) -> tuple[Scenario, list[str]]:
-    """The scenario, and notes on where it differs from the run."""
+    """Returns the scenario, and notes on how it differs from the run."""
     timeline, excerpt = source.timeline, _in_whole_tiles(source.timeline, excerpt)
-    if not (visits := visits_in(timeline, excerpt)):
+    if not (histories := histories_in(timeline, excerpt)):
         raise InputError("no unit is in that area at that time")
-    stage = _Stage(source, excerpt)
-    commands = sorted([*stage.cast(visits), *stage.works()], key=lambda command: command.time)
+    builder = _ScenarioBuilder(source, excerpt)
+    commands = sorted([*builder.unit_commands(histories), *builder.ground_commands()], key=lambda command: command.time)
     kinds = JAMS if finding is None or finding.kind not in KINDS or finding.kind in JAMS else (finding.kind,)
     where = "[{:g}, {:g}, {:g}, {:g}]".format(*excerpt.area)
     about = f"From {source.name}, {excerpt.start:g} to {excerpt.end:g} s, in {where}."
     about += f" It had the finding {finding.kind}: {finding.text}." if finding else ""
     seconds = min(math.ceil(2 * (excerpt.end - excerpt.start)) + _SPARE_SECONDS, limits.DURATION)
     rules = tuple(Expectation("no_finding", "", "", finding=kind) for kind in kinds)
-    scenario = Scenario(source.name, stage.ground, about, {**BUILT_IN, **stage.types}, (*commands,), rules, seconds)
+    scenario = Scenario(source.name, builder.ground, about, {**BUILT_IN, **builder.types}, (*commands,), rules, seconds)
     if source.recording is not None:
         tuning = source.recording.tuning_at(excerpt.start)
         params = {name: value for name, value in tuning.values.items() if value != preset_values(tuning.preset)[name]}
         scenario = replace(scenario, preset=tuning.preset, params=params, tick_rate=source.recording.scenario.tick_rate)
-    stage.notes["have no goal in the run, and are sent to where they were last seen"] = sum(
-        v.is_inferred for v in visits
-    )
-    return scenario, [f"{many:,} of {len(visits):,} units {what}." for what, many in stage.notes.items() if many]
+    inferred = sum(history.is_inferred for history in histories)
+    builder.notes["have no goal in the run, and are sent to where they were last seen"] = inferred
+    return scenario, [f"{many:,} of {len(histories):,} units {what}." for what, many in builder.notes.items() if many]
 
 
 def _in_whole_tiles(timeline: Timeline, excerpt: Excerpt) -> Excerpt:
@@ -77,103 +77,114 @@ def _in_whole_tiles(timeline: Timeline, excerpt: Excerpt) -> Excerpt:
     return Excerpt(max(start, timeline.start), min(end, timeline.end), Rect(*map(int, (*low, *(high - low)))))
 
 
-class _Stage:
-    """The excerpt as a scenario needs it: from 0, 0 and from 0 s, in whole tiles, with numbered teams."""
+class _ScenarioBuilder:
+    """Converts an excerpt to a scenario's terms: origin at 0, 0, start at 0 s, whole tiles and numbered teams."""
 
     def __init__(self, source: Source, excerpt: Excerpt) -> None:
         self._timeline, self._excerpt, self.notes = source.timeline, excerpt, Counter[str]()
-        self._known = dict(source.recording.tuning_at(excerpt.start).types) if source.recording else {}
-        self._sides: dict[str, int] = {}
+        self._known_types = dict(source.recording.tuning_at(excerpt.start).types) if source.recording else {}
+        self._side_numbers: dict[str, int] = {}
         self.types: dict[str, UnitType] = {}
         self.ground = self._ground_of(self._timeline.at(excerpt.start))
 
-    def cast(self, visits: list[UnitHistory]) -> Iterator[Command]:
-        """Units that come at one time, and are told the same, are a group."""
-        groups, placed = (
-            defaultdict[tuple[object, ...], list[Point]](list),
-            defaultdict[object, list[tuple[Point, float]]](list),
-        )
+    def unit_commands(self, histories: list[UnitHistory]) -> Iterator[Command]:
+        """Yields the spawns and orders. Units that appear together and get the same orders form one group."""
+        groups = defaultdict[tuple[object, ...], list[Point]](list)
+        placed = defaultdict[object, list[tuple[Point, float]]](list)
         spawns: dict[tuple[object, ...], tuple[UnitHistory, Spawn]] = {}
-        for visit in visits:
-            info = self._timeline.roster[visit.unit]
-            kind, player, team = self._type_of(info, visits), self._side(info.player), self._side(info.team)
-            leave = self._way_out(visit, spawns.values())
-            if (at := self._room_near(visit, kind, team, placed)) is not None:
-                key: tuple[object, ...] = (info.group, kind.name, player, team, visit.time, *self._orders(visit), leave)
-                spawns.setdefault(key, (visit, Spawn(info.group or kind.name, kind, 0, (), None, player, team, leave)))
+        for history in histories:
+            info = self._timeline.roster[history.unit]
+            kind = self._type_of(info, histories)
+            player, team = self._side_number(info.player), self._side_number(info.team)
+            leave = self._leave_rect(history, spawns.values())
+            if (at := self._free_spot_near(history, kind, team, placed)) is not None:
+                orders = self._orders(history)
+                key: tuple[object, ...] = (info.group, kind.name, player, team, history.time, *orders, leave)
+                spawn = Spawn(info.group or kind.name, kind, 0, (), None, player, team, leave)
+                spawns.setdefault(key, (history, spawn))
                 groups[key].append(at)
         uses = Counter[str]()
-        for key, (visit, spawn) in spawns.items():
+        for key, (history, spawn) in spawns.items():
             uses[spawn.group] += 1
-            name, time = spawn.group + f" ({uses[spawn.group]})" * (uses[spawn.group] > 1), self._time(visit.time)
+            name, time = spawn.group, self._local_time(history.time)
+            if uses[name] > 1:
+                name += f" ({uses[name]})"
             yield Command(replace(spawn, group=name, count=len(groups[key]), at=(*groups[key],)), time, "", time > 0)
-            yield from (Command(GiveOrder(name, task), at) for at, task in self._orders(visit))
+            yield from (Command(GiveOrder(name, task), at) for at, task in self._orders(history))
 
-    def works(self) -> Iterator[Command]:
-        old, shown = self.ground, self._timeline.at(self._excerpt.start)
-        for frame in frames_of(self._timeline, self._excerpt):
-            if frame.ground is shown.ground and frame.buildings is shown.buildings:
+    def ground_commands(self) -> Iterator[Command]:
+        old, previous = self.ground, self._timeline.at(self._excerpt.start)
+        for frame in sampled_frames(self._timeline, self._excerpt):
+            if frame.ground is previous.ground and frame.buildings is previous.buildings:
                 continue
-            new, time = self._ground_of(frame), self._time(frame.time)
+            new, time = self._ground_of(frame), self._local_time(frame.time)
             for y, x in np.argwhere(old.terrain.tiles != new.terrain.tiles).tolist():
                 yield Command(Paint(Rect(x, y, 1, 1), Tile(new.terrain.tiles[y, x])), time, "", True)
-            yield from (
-                Command(Demolish(name), time) for name, _ in sorted(old.buildings.items() - new.buildings.items())
-            )
+            for name, _ in sorted(old.buildings.items() - new.buildings.items()):
+                yield Command(Demolish(name), time)
             for name, rect in sorted(new.buildings.items() - old.buildings.items()):
                 yield Command(Build(name, rect, new.gates.get(name, frozenset())), time, "", True)
-            old, shown = new, frame
+            old, previous = new, frame
 
-    def _time(self, time: float) -> float:
+    def _local_time(self, time: float) -> float:
         return round(max(time - self._excerpt.start, 0), 2)
 
-    def _place(self, point: Point) -> Point:
+    def _local_point(self, point: Point) -> Point:
         return round(point[0] - self._excerpt.area.x, 3), round(point[1] - self._excerpt.area.y, 3)
 
-    def _side(self, name: str) -> int:
-        if name not in self._sides:
+    def _side_number(self, name: str) -> int:
+        if name not in self._side_numbers:
             own = int(name) if name.isdecimal() and len(name) < 4 and 0 < int(name) <= limits.PLAYERS else None
-            free = (n for n in (own, *range(1, limits.PLAYERS)) if n is not None and n not in self._sides.values())
-            self._sides[name] = next(free, limits.PLAYERS)
-        return self._sides[name]
+            taken = self._side_numbers.values()
+            free = (n for n in (own, *range(1, limits.PLAYERS)) if n is not None and n not in taken)
+            self._side_numbers[name] = next(free, limits.PLAYERS)
+        return self._side_numbers[name]
 
-    def _orders(self, visit: UnitHistory) -> list[tuple[float, Order]]:
-        return [(self._time(t), Move(self._place(o.to)) if isinstance(o, Move) else o) for t, o in visit.orders]
+    def _orders(self, history: UnitHistory) -> list[tuple[float, Order]]:
+        return [
+            (self._local_time(t), Move(self._local_point(o.to)) if isinstance(o, Move) else o)
+            for t, o in history.orders
+        ]
 
-    def _way_out(self, visit: UnitHistory, others: Iterable[tuple[UnitHistory, Spawn]]) -> Rect | None:
-        if visit.way_out is None:
+    def _leave_rect(self, history: UnitHistory, others: Iterable[tuple[UnitHistory, Spawn]]) -> Rect | None:
+        if history.exit_point is None:
             return None
-        x, y = self._place(visit.way_out)
-        shared = (one.leave for _, one in others if one.leave and one.leave.distance_to(*np.array([x, y])) < _WAY_OUT)
-        low = np.maximum(np.round([x - _WAY_OUT, y - _WAY_OUT]), 0)
-        high = np.minimum(np.round([x + _WAY_OUT, y + _WAY_OUT]), self._excerpt.area[2:])
+        x, y = self._local_point(history.exit_point)
+        rects = (spawn.leave for _, spawn in others if spawn.leave)
+        shared = (rect for rect in rects if rect.distance_to(*np.array([x, y])) < _EXIT_RADIUS)
+        low = np.maximum(np.round([x - _EXIT_RADIUS, y - _EXIT_RADIUS]), 0)
+        high = np.minimum(np.round([x + _EXIT_RADIUS, y + _EXIT_RADIUS]), self._excerpt.area[2:])
         return next(shared, Rect(*low.tolist(), *(high - low).tolist()))
 
-    def _type_of(self, info: UnitInfo, visits: list[UnitHistory]) -> UnitType:
-        if info.type in self._known:
-            return self.types.setdefault(info.type, self._known[info.type])
-        alike = (one.fastest for one in visits if self._timeline.roster[one.unit].type == info.type)
+    def _type_of(self, info: UnitInfo, histories: list[UnitHistory]) -> UnitType:
+        if info.type in self._known_types:
+            return self.types.setdefault(info.type, self._known_types[info.type])
+        alike = (one.fastest for one in histories if self._timeline.roster[one.unit].type == info.type)
         speed = info.speed or max(alike) or BUILT_IN["swordsman"].speed
         speed = min(max(round(speed, 2), limits.SLOWEST), limits.SPEED)
         radius = min(max(round(info.radius, 3), limits.SMALLEST_RADIUS), limits.RADIUS)
         kind = UnitType(info.type or "unit", radius, speed, Domain.WATER if info.domain == "water" else Domain.LAND)
-        names = (kind.name + f" {n}" * (n > 1) for n in count(1))
+        names = (kind.name if n == 1 else f"{kind.name} {n}" for n in count(1))
         named = (replace(kind, name=name) for name in names if name not in BUILT_IN)
         return next(one for one in named if self.types.setdefault(one.name, one) == one)
 
-    def _room_near(
-        self, visit: UnitHistory, kind: UnitType, team: int, placed: defaultdict[object, list[tuple[Point, float]]]
+    def _free_spot_near(
+        self, history: UnitHistory, kind: UnitType, team: int, placed: defaultdict[object, list[tuple[Point, float]]]
     ) -> Point | None:
-        """Our engine allows no overlap, so a unit that another engine let into a wall or a neighbour is moved."""
-        (x, y), walls = self._place(visit.at), self.ground.walls_for(kind.domain, str(team))
+        """Returns the nearest point where the unit fits, or None.
+
+        The reference engine allows no overlap, so a unit that another engine let into a wall or a neighbour must be
+        moved.
+        """
+        (x, y), walls = self._local_point(history.at), self.ground.walls_for(kind.domain, str(team))
         cell = (x // 16, y // 16)
-        near = [one for dx, dy in np.ndindex(3, 3) for one in placed[visit.time, cell[0] + dx - 1, cell[1] + dy - 1]]
+        near = [one for dx, dy in np.ndindex(3, 3) for one in placed[history.time, cell[0] + dx - 1, cell[1] + dy - 1]]
         for dx, dy in _NUDGES:
             at = round(x + dx, 3), round(y + dy, 3)
             is_apart = all(math.dist(at, other) > kind.radius + radius + 1e-4 for other, radius in near)
             fixed = to_fixed(kind.radius), to_fixed(at[0]), to_fixed(at[1])
             if is_apart and self.ground.contains(*at) and can_move(self.ground.blocked, walls, *fixed, 0, 0):
-                placed[visit.time, *cell].append((at, kind.radius))
+                placed[history.time, *cell].append((at, kind.radius))
                 self.notes["are moved a little, to have room"] += (dx, dy) != (0, 0)
                 return at
         self.notes["are left out, since there is no room for them"] += 1
@@ -183,9 +194,8 @@ class _Stage:
         left, top, width, height = map(int, self._excerpt.area)
         terrain, window = Terrain(np.zeros((height, width), np.uint8)), np.s_[top : top + height, left : left + width]
         if (whole := frame.terrain) is not None and whole.tiles[window].shape == (height, width):
-            terrain = Terrain(
-                whole.tiles[window].copy(), costs=None if whole.costs is None else whole.costs[window].copy()
-            )
+            costs = None if whole.costs is None else whole.costs[window].copy()
+            terrain = Terrain(whole.tiles[window].copy(), costs=costs)
             if whole.levels is not None and whole.levels.any():
                 levels = whole.levels[window] - whole.levels[window].min()
                 coarser = max(int(levels.max()) / _TOP_LEVEL, 1)
@@ -198,5 +208,5 @@ class _Stage:
             if (high > low).all():
                 buildings[name] = Rect(*map(int, (*low, *(high - low))))
                 if frame.ground is not None and name in frame.ground.gates:
-                    gates[name] = frozenset(str(self._side(team)) for team in sorted(frame.ground.gates[name]))
+                    gates[name] = frozenset(str(self._side_number(team)) for team in sorted(frame.ground.gates[name]))
         return Ground(terrain, buildings, gates)

@@ -1,4 +1,4 @@
-"""Shrinking a failing run: one cut after another is tried, and kept if the fault is still there."""
+"""Shrinks a failing run. Each cut removes or simplifies something, and is kept if the fault still happens."""
 
 import math
 from collections import defaultdict
@@ -22,25 +22,25 @@ from pathviz.sources.plugins.loading import Plugin
 from pathviz.sources.plugins.versions import from_the_start, plugin_of, plugins_in
 from pathviz.sources.starting import begin_run
 from pathviz.testing.engine_under_test import EngineUnderTest
-from pathviz.testing.shrinking.reproduction import Fault, Reproduction, crowd_of, is_walled_in, members
+from pathviz.testing.shrinking.reproduction import Fault, Reproduction, is_walled_in, members, stuck_positions
 from pathviz.testing.shrinking.scenario_parts import DraftUnit, ScenarioParts, sketch_of
-from pathviz.testing.shrinking.work_budget import USUAL_BUDGET, WorkBudget
+from pathviz.testing.shrinking.work_budget import DEFAULT_BUDGET, WorkBudget
 from pathviz.timeline.findings import JAMS, Finding
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Point, Rect
 
-_LEEWAY = 15  # seconds by which a cut may delay the fault
-_WATCHED = 60  # seconds of a finding, from its start, that a shrink looks at
-_CLEARED = 10  # seconds for which a jam has not been seen
-_LARGE = 128 * 128  # tiles, over which cropping comes first, since it makes each try quicker
+_ALLOWED_DELAY = 15  # seconds by which a cut may delay the fault
+_WATCHED_SECONDS = 60  # how much of a finding is looked at, from its start
+_CLEARED_SECONDS = 10  # a jam that has not been seen for this long has cleared
+_LARGE_MAP = 128 * 128  # tiles; a larger map is cropped first, which makes every later try quicker
 _CROWD = 12  # units
-_MARGINS = (2, 4)  # tiles round what is used
-Report = Callable[[str, float], None]
+_MARGINS = (2, 4)  # tiles left around the area in use
+ProgressCallback = Callable[[str, float], None]
 Part = TypeVar("Part")
 
 
 class StopShrinkingError(Exception):
-    """The budget is spent, or the user will take what there is."""
+    """Ends shrinking early: the budget is spent, or the user accepts the result so far."""
 
 
 class Shrunk(NamedTuple):
@@ -48,14 +48,14 @@ class Shrunk(NamedTuple):
     is_finished: bool  # False if it was cut short, so that a smaller scenario may exist
 
 
-def played_to_a_jam(scenario: Scenario, rules: Rules, plugin: Plugin | None) -> Recording:
-    """To its end, or as far as is needed to shrink its first jam."""
+def record_until_jam(scenario: Scenario, rules: Rules, plugin: Plugin | None) -> Recording:
+    """Records the scenario to its end, or only as far as shrinking its first jam needs."""
     recorder = scratch_recorder(scenario)
     run = begin_run(scenario, recorder, from_the_start(plugin))
     detector = DetectorRunner(run.timeline, rules)
     for frame in run.frames():
         detector.observe(frame)
-        if any(one.kind in JAMS and frame.time > one.time + _WATCHED for one in detector.findings):
+        if any(one.kind in JAMS and frame.time > one.time + _WATCHED_SECONDS for one in detector.findings):
             break
     recorder.flush()
     return recorder.recording
@@ -65,152 +65,151 @@ def shrink(
     recording: Recording,
     target: Finding | Expectation,
     rules: Rules,
-    budget: float = USUAL_BUDGET,
-    report: Report = lambda text, share: None,
+    budget: float = DEFAULT_BUDGET,
+    report: ProgressCallback = lambda text, share: None,
     plugin: Plugin | None = None,
 ) -> Shrunk:
-    """Returns the smallest scenario that it finds with the fault. The budget is in `work_budget`'s seconds.
+    """Returns the smallest scenario that it finds with the fault.
 
-    When the budget is spent, or `report` raises EnoughError, it gives the smallest so far.
-    It runs with the plug-in that is given, or else with the last that the recording had.
+    The budget is in the seconds of `work_budget`. When it is spent, or `report` raises StopShrinkingError, the smallest
+    so far is returned. Without a `plugin`, the last one that the recording used is run.
     """
     if plugin is None and (had := plugins_in(recording.interventions[:])):
         plugin = plugin_of(had[-1])
     fault, end = fault_in(recording.timeline, recording.scenario, target, rules, EngineUnderTest(plugin))
-    return shrink_sketch(sketch_of(recording, end), fault, end, budget, report, recording.timeline)
+    return shrink_parts(sketch_of(recording, end), fault, end, budget, report, recording.timeline)
 
 
 def fault_in(
-    timeline: Timeline, scenario: Scenario, target: Finding | Expectation, rules: Rules, rig: EngineUnderTest
+    timeline: Timeline, scenario: Scenario, target: Finding | Expectation, rules: Rules, under_test: EngineUnderTest
 ) -> tuple[Fault, float]:
-    """With how long a run takes to show it."""
+    """Returns the target as a fault, and how many seconds a run needs to show it."""
     if isinstance(target, Finding):
         frames = [timeline.at(time) for time in (target.time - 1, target.noticed)]
-        is_penned = is_walled_in(timeline, frames, target.units[:2])
-        end = min(target.end, target.time + _WATCHED)
-        crowd, has_cleared = crowd_of(timeline, target, end), target.end < timeline.end - _CLEARED
-        return Fault(target, None, rules, is_penned, rig, crowd=crowd, has_cleared=has_cleared), end
-    is_penned = is_walled_in(timeline, [timeline.at(1), timeline.last], members(timeline, target.group))
-    return Fault(None, target, rules, is_penned, rig), scenario.duration
+        walled_in = is_walled_in(timeline, frames, target.units[:2])
+        end = min(target.end, target.time + _WATCHED_SECONDS)
+        stuck, has_cleared = stuck_positions(timeline, target, end), target.end < timeline.end - _CLEARED_SECONDS
+        return Fault(target, None, rules, walled_in, under_test, jam_positions=stuck, has_cleared=has_cleared), end
+    walled_in = is_walled_in(timeline, [timeline.at(1), timeline.last], members(timeline, target.group))
+    return Fault(None, target, rules, walled_in, under_test), scenario.duration
 
 
-def shrink_sketch(
-    whole: ScenarioParts, fault: Fault, end: float, budget: float, report: Report, original: Timeline | None
+def shrink_parts(
+    whole: ScenarioParts, fault: Fault, end: float, budget: float, report: ProgressCallback, original: Timeline | None
 ) -> Shrunk:
-    openings = _openings(whole, fault, end, original)
-    first = next(
-        filter(None, (fault.shown_by(sketch, seconds, WorkBudget(math.inf)) for sketch, seconds in openings)), None
-    )
+    candidates = _starting_candidates(whole, fault, end, original)
+    attempts = (fault.reproduce(parts, seconds, WorkBudget(math.inf)) for parts, seconds in candidates)
+    first = next(filter(None, attempts), None)
     if first is None:
-        raise InputError(
-            f"{printable(whole.base.name)}: the fault does not come back when its units are set down again"
-        )
+        cause = "the fault does not come back when its units are set down again"
+        raise InputError(f"{printable(whole.base.name)}: {cause}")
     shrinker, is_finished = _Shrinker(fault, first, WorkBudget(budget), report), False
     with suppress(StopShrinkingError):
         shrinker.run()
         is_finished = True
-    return Shrunk(_finished(shrinker.best, fault, whole), is_finished)
+    return Shrunk(_final_scenario(shrinker.best, fault, whole), is_finished)
 
 
-def _openings(
+def _starting_candidates(
     whole: ScenarioParts, fault: Fault, end: float, original: Timeline | None
 ) -> Iterator[tuple[ScenarioParts, float]]:
-    """Sketches that may have the fault, with how long to run each.
+    """Yields versions of the scenario that may have the fault, each with how long to run it.
 
-    Units that are set down draw other random numbers, so a crowd's run soon goes its own way. The nearer to the fault
-    that it starts, the less room it has to.
+    Respawned units draw different random numbers, so a crowd soon behaves differently from the original. A start nearer
+    to the fault leaves less time for that.
     """
-    finding, lasts = fault.finding, end + _LEEWAY * bool(fault.finding)
-    yield whole, lasts
+    finding = fault.finding
+    duration = end + _ALLOWED_DELAY if finding else end
+    yield whole, duration
     if finding is not None and original is not None:
         for time in dict.fromkeys((finding.time - 1, finding.noticed, end)):
             if time > 1:
-                yield whole.from_original(original.at(time)), lasts - max(finding.time - 1, 0)
+                yield whole.from_original(original.at(time)), duration - max(finding.time - 1, 0)
     for more in (1, 2):
-        yield replace(whole, base=replace(whole.base, seed=whole.base.seed + more)), lasts
+        yield replace(whole, base=replace(whole.base, seed=whole.base.seed + more)), duration
 
 
-def _finished(best: Reproduction, fault: Fault, whole: ScenarioParts) -> Scenario:
+def _final_scenario(best: Reproduction, fault: Fault, whole: ScenarioParts) -> Scenario:
     what = f"{best.finding.kind}: {best.finding.text}" if best.finding else f"It fails to {fault.expectation.kind}"
     what = f"It fails with a breach of the kind {fault.breach.kind}" if fault.breach else what
-    about = f"{what[0].upper()}{what[1:]}. Shrunk from {whole.base.name}, which had {len(whole.actors)} units."
+    about = f"{what[0].upper()}{what[1:]}. Shrunk from {whole.base.name}, which had {len(whole.units)} units."
     expectations = () if fault.breach else (fault.expectation,)
-    return replace(best.sketch.scenario, about=about, duration=math.ceil(best.seconds), expectations=expectations)
+    return replace(best.parts.scenario, about=about, duration=math.ceil(best.seconds), expectations=expectations)
 
 
 class _Shrinker:
-    def __init__(self, fault: Fault, first: Reproduction, budget: WorkBudget, report: Report) -> None:
+    def __init__(self, fault: Fault, first: Reproduction, budget: WorkBudget, report: ProgressCallback) -> None:
         self._fault, self.best, self._report = fault, first, report
         self._budget = budget
 
     @property
-    def _sketch(self) -> ScenarioParts:
-        return self.best.sketch
+    def _parts(self) -> ScenarioParts:
+        return self.best.parts
 
     def run(self) -> None:
-        """An expectation has a place and a deadline of its own, so only a finding can be moved."""
+        """Applies the cuts until none helps. An expectation fixes a place and a deadline, so it allows fewer cuts."""
         cuts = [self._fewer_units, self._fewer_commands]
         if self._fault.finding:
             quick = [self._nearest_units, self._later_start, self._nearer_goals, self._smaller_map]
             cuts = [*quick, self._outer_units, *cuts]
-        ground, before = self._sketch.base.ground, None
-        if self._fault.finding and ground.width * ground.height > _LARGE:
+        ground, before = self._parts.base.ground, None
+        if self._fault.finding and ground.width * ground.height > _LARGE_MAP:
             self._smaller_map()
         while before is not self.best:
             before = self.best
             for cut in cuts:
                 cut()
-        self._rounder_places()
+        self._round_positions()
 
-    def _try(self, sketch: ScenarioParts, start: float = 0) -> bool:
+    def _try(self, parts: ScenarioParts, start: float = 0) -> bool:
         if (share := self._budget.share_spent) >= 1:
             raise StopShrinkingError
-        self._report(f"{len(self._sketch.actors)} units, {self.best.seconds:.0f} s", share)
-        if sketch == self._sketch or not sketch.actors:
+        self._report(f"{len(self._parts.units)} units, {self.best.seconds:.0f} s", share)
+        if parts == self._parts or not parts.units:
             return False
-        seconds = self.best.seconds - start + (_LEEWAY if self._fault.finding else 0)
-        showing = self._fault.shown_by(sketch, seconds, self._budget)
-        self.best = showing or self.best
-        return showing is not None
+        seconds = self.best.seconds - start + (_ALLOWED_DELAY if self._fault.finding else 0)
+        reproduction = self._fault.reproduce(parts, seconds, self._budget)
+        self.best = reproduction or self.best
+        return reproduction is not None
 
     def _drop_some(
-        self, parts_of: Callable[[ScenarioParts], Sequence[Part]], keeping: Callable[[list[Part]], ScenarioParts]
+        self, items_of: Callable[[ScenarioParts], Sequence[Part]], keeping: Callable[[list[Part]], ScenarioParts]
     ) -> None:
-        """Halves, then quarters, and so on down to one at a time."""
-        size = max(len(parts_of(self._sketch)) // 2, 1)
+        """Tries to drop each half of the items, then each quarter, and so on down to single items."""
+        size = max(len(items_of(self._parts)) // 2, 1)
         while size:
             start = 0
-            while start < len(parts := list(parts_of(self._sketch))):
-                start += 0 if self._try(keeping(parts[:start] + parts[start + size :])) else size
+            while start < len(items := list(items_of(self._parts))):
+                if not self._try(keeping(items[:start] + items[start + size :])):
+                    start += size
             size //= 2
 
     def _nearest_units(self) -> None:
-        """Most faults need only those at their heart, so a few are tried first: of all, and of each group alike."""
-        sketch, (actors, order), size = self._sketch, self._by_distance(), 1
+        """Tries to keep only the few units nearest the fault: first overall, then equally from each group."""
+        parts, (units, order), size = self._parts, self._by_distance(), 1
         ranks = defaultdict[str, Iterator[int]](count)
-        in_turns = sorted(order, key=lambda unit: next(ranks[actors[unit].spawn.group]))
-        while size < len(actors) * 0.7 and size <= len(order):
+        in_turns = sorted(order, key=lambda unit: next(ranks[units[unit].spawn.group]))
+        while size < len(units) * 0.7 and size <= len(order):
             for chosen in dict.fromkeys(tuple(sorted(some[:size])) for some in (order, in_turns)):
-                if self._try(replace(sketch, actors=tuple(actors[unit] for unit in chosen))):
+                if self._try(replace(parts, units=tuple(units[unit] for unit in chosen))):
                     return
             size = math.ceil(size * 1.4)
 
     def _by_distance(self) -> tuple[list[DraftUnit], list[int]]:
-        """The actors by their ids, and those ids from the heart of the fault outwards."""
+        """Returns the units in order of id, and their ids in order of distance from the fault."""
         finding = self.best.finding
         assert finding is not None
         frame = next((frame for frame in self.best.frames if frame.time >= finding.time), self.best.frames[-1])
         order = frame.units["id"][np.argsort(np.hypot(*(frame.positions - finding.at).T))].tolist()
-        return [actor for group in self._sketch.groups for actor in group], [
-            *dict.fromkeys([*finding.units[:2], *order])
-        ]
+        by_id = [unit for group in self._parts.groups for unit in group]
+        return by_id, [*dict.fromkeys([*finding.units[:2], *order])]
 
     def _outer_units(self) -> None:
-        """A fault that takes a crowd is peeled. Any cut changes its luck, so one that fails is tried less deep."""
-        while (many := len(self._sketch.actors)) > _CROWD:
-            sketch, (actors, order) = self._sketch, self._by_distance()
-            kept = (sorted(order[:size]) for size in range(many * 6 // 10, many, 1 + many // 60))
-            if not any(self._try(replace(sketch, actors=tuple(actors[unit] for unit in some))) for some in kept):
+        """Removes the outer units of a crowd. Any cut changes the crowd's luck, so smaller cuts are tried too."""
+        while (total := len(self._parts.units)) > _CROWD:
+            parts, (units, order) = self._parts, self._by_distance()
+            kept = (sorted(order[:size]) for size in range(total * 6 // 10, total, 1 + total // 60))
+            if not any(self._try(replace(parts, units=tuple(units[unit] for unit in some))) for some in kept):
                 return
             self._later_start()
 
@@ -218,89 +217,82 @@ class _Shrinker:
         best = self.best
         for lead in (1, 3, 6, 12) if best.finding else ():
             frames = [frame for frame in best.frames if best.finding and 1 < frame.time <= best.finding.time - lead]
-            if frames and self._try(best.sketch.from_frame(frames[-1]), frames[-1].time):
+            if frames and self._try(best.parts.from_frame(frames[-1]), frames[-1].time):
                 return
 
     def _fewer_units(self) -> None:
         rule = self._fault.rule
-        spared = rule.group if rule and rule.kind == "trips_at_least" else None  # fewer would deliver fewer
+        kept_group = rule.group if rule and rule.kind == "trips_at_least" else None  # fewer would make fewer trips
 
-        def keeping(actors: list[DraftUnit]) -> ScenarioParts:
-            return replace(self._sketch, actors=(*(a for a in self._sketch.actors if a.spawn.group == spared), *actors))
+        def keeping(units: list[DraftUnit]) -> ScenarioParts:
+            return replace(self._parts, units=(*(a for a in self._parts.units if a.spawn.group == kept_group), *units))
 
-        self._drop_some(lambda sketch: [actor for actor in sketch.actors if actor.spawn.group != spared], keeping)
+        self._drop_some(lambda parts: [unit for unit in parts.units if unit.spawn.group != kept_group], keeping)
 
     def _fewer_commands(self) -> None:
-        """A unit's only order stays, or a fault could shrink to a unit that was never sent anywhere."""
-        self._drop_some(lambda sketch: sketch.works, lambda works: replace(self._sketch, works=tuple(works)))
-        ground = self._sketch.base.ground
-        self._drop_some(
-            lambda sketch: list(sketch.base.ground.buildings), lambda names: self._with_buildings(ground, names)
-        )
-        for order in dict.fromkeys(order for actor in self._sketch.actors for order in actor.orders):
-            actors = (
-                replace(a, orders=tuple(o for o in a.orders if o != order) or a.orders) for a in self._sketch.actors
-            )
-            self._try(replace(self._sketch, actors=tuple(actors)))
+        """Drops ground commands, buildings and orders.
+
+        A unit keeps its last order, or it could fail just by never being sent anywhere.
+        """
+        self._drop_some(lambda p: p.ground_commands, lambda kept: replace(self._parts, ground_commands=tuple(kept)))
+        ground = self._parts.base.ground
+        self._drop_some(lambda p: list(p.base.ground.buildings), lambda kept: self._with_buildings(ground, kept))
+        for order in dict.fromkeys(order for unit in self._parts.units for order in unit.orders):
+            units = (replace(a, orders=tuple(o for o in a.orders if o != order) or a.orders) for a in self._parts.units)
+            self._try(replace(self._parts, units=tuple(units)))
 
     def _with_buildings(self, ground: Ground, names: list[str]) -> ScenarioParts:
         gates = {name: teams for name, teams in ground.gates.items() if name in names}
         kept = Ground(ground.terrain, {name: ground.buildings[name] for name in names}, gates)
-        return replace(self._sketch, base=replace(self._sketch.base, ground=kept))
+        return replace(self._parts, base=replace(self._parts.base, ground=kept))
 
     def _nearer_goals(self) -> None:
         for beyond in (6, 12):
-            if self._try(
-                replace(self._sketch, actors=tuple(self._sent_nearer(a, beyond) for a in self._sketch.actors))
-            ):
+            if self._try(replace(self._parts, units=tuple(self._sent_nearer(a, beyond) for a in self._parts.units))):
                 return
 
-    def _sent_nearer(self, actor: DraftUnit, beyond: int) -> DraftUnit:
-        """To a tile on the way from the fault to its goal."""
-        ground, kind, finding = self._sketch.base.ground, actor.spawn.type, self.best.finding
-        if finding is None or len(actor.orders) != 1 or not isinstance(task := actor.orders[0][1], Move):
-            return actor
-        walls = ground.walls_for(kind.domain, str(actor.spawn.team))
-        field, place = (
-            DistanceFields().field(ground, Destination(*task.to, 0, kind.radius, walls)),
-            np.array([finding.at]),
-        )
+    def _sent_nearer(self, unit: DraftUnit, beyond: int) -> DraftUnit:
+        """Returns the unit with its goal moved to `beyond` tiles past the fault, along the path to the old goal."""
+        ground, kind, finding = self._parts.base.ground, unit.spawn.type, self.best.finding
+        if finding is None or len(unit.orders) != 1 or not isinstance(task := unit.orders[0][1], Move):
+            return unit
+        walls = ground.walls_for(kind.domain, str(unit.spawn.team))
+        field = DistanceFields().field(ground, Destination(*task.to, 0, kind.radius, walls))
+        place = np.array([finding.at])
         if not beyond + 2 < (distance := field.distances(place)[0]) < math.inf:
-            return actor
+            return unit
         for _ in range(8 * beyond):
-            place += field.headings(place) / 4 * (field.distances(place)[0] > distance - beyond)
+            if field.distances(place)[0] > distance - beyond:
+                place += field.headings(place) / 4
         x, y = (np.floor(place[0]) + 0.5).tolist()
-        return replace(actor, spawn=replace(actor.spawn, leave=None), orders=((actor.orders[0][0], Move((x, y))),))
+        return replace(unit, spawn=replace(unit.spawn, leave=None), orders=((unit.orders[0][0], Move((x, y))),))
 
     def _smaller_map(self) -> None:
-        """To where units went and were sent, with room to spare so that the new edge pens nobody in."""
-        ground = self._sketch.base.ground
-        places = np.concatenate([list(self._places_named()), *(frame.positions for frame in self.best.frames)])
+        """Crops the map to where units went or were sent, with a margin so that the new edge traps nobody."""
+        ground = self._parts.base.ground
+        places = np.concatenate([list(self._points_in_use()), *(frame.positions for frame in self.best.frames)])
         for margin in _MARGINS:
             low = np.maximum(np.floor(places.min(axis=0)) - margin, 0).astype(int)
             high = np.minimum(np.ceil(places.max(axis=0)) + margin, (ground.width, ground.height)).astype(int)
             is_smaller = (high - low).prod() < ground.width * ground.height
-            if not is_smaller or self._try(self._sketch.cropped(Rect(*low.tolist(), *(high - low).tolist()))):
+            if not is_smaller or self._try(self._parts.cropped(Rect(*low.tolist(), *(high - low).tolist()))):
                 return
 
-    def _places_named(self) -> Iterator[Point]:
-        sketch = self._sketch
-        tasks = [task for actor in sketch.actors for _, task in actor.orders]
-        rects = [one.action.rect for one in sketch.works if isinstance(one.action, Build)]
+    def _points_in_use(self) -> Iterator[Point]:
+        parts = self._parts
+        tasks = [task for unit in parts.units for _, task in unit.orders]
+        rects = [one.action.rect for one in parts.ground_commands if isinstance(one.action, Build)]
         names = {name for task in tasks if isinstance(task, Gather) for name in (task.source, task.depot)}
-        for x, y, width, height in rects + [
-            rect for name, rect in sketch.base.ground.buildings.items() if name in names
-        ]:
+        rects += [rect for name, rect in parts.base.ground.buildings.items() if name in names]
+        for x, y, width, height in rects:
             yield from ((x, y), (x + width, y + height))
-        yield from (actor.spawn.at[0] for actor in sketch.actors)
+        yield from (unit.spawn.at[0] for unit in parts.units)
         for task in tasks:
             yield from task.points if isinstance(task, Patrol) else [task.to] if isinstance(task, Move) else []
 
-    def _rounder_places(self) -> None:
+    def _round_positions(self) -> None:
         for digits in (1, 2, 3):
-            places = (((round(x, digits), round(y, digits)),) for x, y in (a.spawn.at[0] for a in self._sketch.actors))
-            actors = (
-                replace(a, spawn=replace(a.spawn, at=at)) for a, at in zip(self._sketch.actors, places, strict=True)
-            )
-            if self._try(replace(self._sketch, actors=tuple(actors))):
+            places = (((round(x, digits), round(y, digits)),) for x, y in (a.spawn.at[0] for a in self._parts.units))
+            units = (replace(a, spawn=replace(a.spawn, at=at)) for a, at in zip(self._parts.units, places, strict=True))
+            if self._try(replace(self._parts, units=tuple(units))):
                 return

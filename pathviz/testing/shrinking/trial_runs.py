@@ -1,4 +1,4 @@
-"""A run whose frames are gone through once, the same on any rig."""
+"""A run whose frames are read once, with one interface for the reference engine and external engines."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,7 +28,7 @@ class TrialRun(Protocol):
     def breaches(self) -> list[Breach]: ...
 
 
-class _OurRehearsal:
+class _ReferenceTrialRun:
     def __init__(self, run: Run) -> None:
         self._run, self.timeline = run, run.timeline
 
@@ -45,19 +45,20 @@ class _OurRehearsal:
 
 
 @contextmanager
-def trial_run_of(scenario: Scenario, rig: EngineUnderTest, rules: Rules) -> Iterator[TrialRun | None]:
-    """None if its units do not fit."""
+def trial_run_of(scenario: Scenario, under_test: EngineUnderTest, rules: Rules) -> Iterator[TrialRun | None]:
+    """Starts a run of the scenario. Yields None if its units do not fit on the map."""
     try:
-        start = job_of(scenario) if rig.engine else begin_run(scenario, None, from_the_start(rig.plugin), True)
+        plugins = from_the_start(under_test.plugin)
+        start = job_of(scenario) if under_test.engine else begin_run(scenario, None, plugins, True)
     except InputError:
         yield None
         return
     if isinstance(start, Run):
-        yield _OurRehearsal(start)
+        yield _ReferenceTrialRun(start)
         return
-    assert rig.engine is not None
-    delivery = rig.engine.play(start)
+    assert under_test.engine is not None
+    engine_run = under_test.engine.play(start)
     try:
-        yield CheckedTrace(start, delivery, rules)
+        yield CheckedTrace(start, engine_run, rules)
     finally:
-        rig.engine.discard(delivery.folder)
+        under_test.engine.discard(engine_run.folder)

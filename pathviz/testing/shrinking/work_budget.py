@@ -1,4 +1,4 @@
-"""How much work shrinking may do.
+"""The limit on the work that shrinking may do.
 
 Work is counted from the size of each run, and never read from the clock, so a busy machine takes longer and gives the
 same result. Its unit is a second of the machine in docs/performance.md, on which the prices below were measured.
@@ -10,10 +10,10 @@ from pathviz.scenario.scenario import Scenario
 from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.shrinking.trial_runs import TrialRun
 
-USUAL_BUDGET = 45
-_A_START, _A_TILE = 5e-3, 1e-7
-_A_TICK, _A_UNIT_IN_A_TICK = 3e-4, 4e-6
-_AN_ENGINE_START = 0.3  # of the user's own program
+DEFAULT_BUDGET = 45
+_PER_START, _PER_TILE = 5e-3, 1e-7
+_PER_TICK, _PER_UNIT_TICK = 3e-4, 4e-6
+_PER_EXTERNAL_RUN = 0.3  # to start the user's program
 
 
 @dataclass
@@ -26,12 +26,12 @@ class WorkBudget:
         return self.spent / self.seconds
 
     def charge_for_start(self, scenario: Scenario) -> None:
-        self.spent += _A_START + _A_TILE * scenario.ground.width * scenario.ground.height
+        self.spent += _PER_START + _PER_TILE * scenario.ground.width * scenario.ground.height
 
-    def charge_for_run(self, scenario: Scenario, run: TrialRun, rig: EngineUnderTest) -> None:
-        """Our engine is stopped as soon as the fault shows. The user's plays to the end, or until its timeout."""
-        played = run.timeline.end if rig.engine is None else scenario.duration
-        self.spent += played * scenario.tick_rate * (_A_TICK + _A_UNIT_IN_A_TICK * len(run.timeline.roster))
-        if rig.engine is not None:
+    def charge_for_run(self, scenario: Scenario, run: TrialRun, under_test: EngineUnderTest) -> None:
+        """Adds a run's cost. The reference engine stops at the fault; an external one plays to its end or timeout."""
+        played = run.timeline.end if under_test.engine is None else scenario.duration
+        self.spent += played * scenario.tick_rate * (_PER_TICK + _PER_UNIT_TICK * len(run.timeline.roster))
+        if under_test.engine is not None:
             has_hung = any(breach.kind == "hang" for breach in run.breaches)
-            self.spent += rig.engine.invocation.timeout if has_hung else _AN_ENGINE_START
+            self.spent += under_test.engine.invocation.timeout if has_hung else _PER_EXTERNAL_RUN

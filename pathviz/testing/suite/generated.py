@@ -23,13 +23,13 @@ _GOALS = "WENS"
 
 
 def generate(seed: int) -> str:
-    """A scenario's text. Its time limit is generous: to miss it is to have jammed."""
-    chance = random.Random(seed)
-    shape, width = SHAPES[seed % len(SHAPES)], chance.choice([1, 1, 1, 2, 2, 3])
-    length = 1 if shape == "gap" else chance.randint(2 * width + 3, 14 + width)
-    tiles = np.rot90(_carve(shape, width, length, chance), chance.randrange(4))[:, :: chance.choice([1, -1])]
-    rooms = {room: _rect(tiles == room) for room in _GOALS if (tiles == room).any()}
-    kinds = chance.sample([name for name, (radius, _) in _TYPES.items() if 2 * radius < width], chance.randint(1, 3))
+    """Returns a scenario as YAML. Its time limit is generous, so only a jam can miss it."""
+    rng = random.Random(seed)
+    shape, width = SHAPES[seed % len(SHAPES)], rng.choice([1, 1, 1, 2, 2, 3])
+    length = 1 if shape == "gap" else rng.randint(2 * width + 3, 14 + width)
+    tiles = np.rot90(_carve_map(shape, width, length, rng), rng.randrange(4))[:, :: rng.choice([1, -1])]
+    rooms = {room: _bounding_rect(tiles == room) for room in _GOALS if (tiles == room).any()}
+    kinds = rng.sample([name for name, (radius, _) in _TYPES.items() if 2 * radius < width], rng.randint(1, 3))
     scenario: dict[str, Any] = {
         "format": 1,
         "about": f"Generated from seed {seed}: {shape}, {width} wide and {length} long.",
@@ -38,20 +38,20 @@ def generate(seed: int) -> str:
         **{"buildings": {}, "groups": {}, "script": [], "expect": []},
     }
     if shape == "dead-end":
-        _add_gatherers(scenario, _rect(tiles == "D"), rooms["W"], kinds, length, chance)
+        _add_gatherers(scenario, _bounding_rect(tiles == "D"), rooms["W"], kinds, length, rng)
     else:
-        _add_travellers(scenario, rooms, kinds, length, chance)
+        _add_travellers(scenario, rooms, kinds, length, rng)
     return yaml.safe_dump(scenario, sort_keys=False, default_flow_style=None, width=40 + len(tiles[0]))
 
 
-def _carve(shape: str, width: int, length: int, chance: random.Random) -> Array:
-    """Rooms are lettered by where they lie, before the map is turned."""
+def _carve_map(shape: str, width: int, length: int, rng: random.Random) -> Array:
+    """Returns the map as letters. Each room is filled with its compass letter from before the map is rotated."""
     arm = length // 2 + 1
     tiles = np.full((3 * _ROOM + 2 * arm + 2, 2 * _ROOM + length + 2), "#")
     top, east = _ROOM + arm + 1, _ROOM + length + 1
     tiles[top : top + _ROOM, 1 : _ROOM + 1], tiles[top : top + _ROOM, east:-1] = "W", "E"
-    row, column = top + chance.randint(0, _ROOM - width), _ROOM + 1 + (length - width) // 2
-    other_row = top + chance.randint(0, _ROOM - width) if shape == "bends" else row
+    row, column = top + rng.randint(0, _ROOM - width), _ROOM + 1 + (length - width) // 2
+    other_row = top + rng.randint(0, _ROOM - width) if shape == "bends" else row
     tiles[row : row + width, _ROOM + 1 : column + width] = tiles[
         other_row : other_row + width, max(column, _ROOM + 1) : east
     ] = "."
@@ -66,34 +66,29 @@ def _carve(shape: str, width: int, length: int, chance: random.Random) -> Array:
         tiles[row : -_ROOM - 1, column : column + width], tiles[-_ROOM - 1 : -1, column - 5 : column + 6] = ".", "S"
     if shape == "crossroads":
         tiles[_ROOM + 1 : row, column : column + width], tiles[1 : _ROOM + 1, column - 5 : column + 6] = ".", "N"
-    x, y, across, down = _rect(tiles != "#")
+    x, y, across, down = _bounding_rect(tiles != "#")
     return tiles[y - 1 : y + down + 1, x - 1 : x + across + 1]
 
 
-def _rect(chosen: Array) -> list[int]:
+def _bounding_rect(chosen: Array) -> list[int]:
     rows, columns = np.nonzero(chosen)
     return [int(columns.min()), int(rows.min()), int(np.ptp(columns)) + 1, int(np.ptp(rows)) + 1]
 
 
 def _add_travellers(
-    scenario: dict[str, Any], rooms: dict[str, list[int]], kinds: list[str], length: int, chance: random.Random
+    scenario: dict[str, Any], rooms: dict[str, list[int]], kinds: list[str], length: int, rng: random.Random
 ) -> None:
-    """They leave the map on reaching the middle of another room. A third of the time, each room is a team."""
-    are_enemies, seconds = chance.random() < 1 / 3, 0.0
+    """Adds groups that cross to another room and leave the map there. In one scenario of three, rooms are enemies."""
+    are_enemies, seconds = rng.random() < 1 / 3, 0.0
     for number, start in enumerate(
-        chance.sample(list(rooms), chance.randint(1, len(rooms)) if chance.random() < 0.3 else len(rooms))
+        rng.sample(list(rooms), rng.randint(1, len(rooms)) if rng.random() < 0.3 else len(rooms))
     ):
         for kind in kinds:
-            x, y, *_ = rooms[chance.choice([room for room in rooms if room != start])]
+            x, y, *_ = rooms[rng.choice([room for room in rooms if room != start])]
             (radius, speed), name, goal = _TYPES[kind], f"{start}-{kind}", [x + 4, y + 4, 3, 3]
-            count = chance.randint(1, max(int(1.7 / radius**2) // len(kinds), 1))
-            scenario["groups"][name] = {
-                "type": kind,
-                "count": count,
-                "area": list(rooms[start]),
-                "leave": goal,
-                "player": 1 + number * are_enemies,
-            }
+            count = rng.randint(1, max(int(1.7 / radius**2) // len(kinds), 1))
+            area, player = list(rooms[start]), 1 + number if are_enemies else 1
+            scenario["groups"][name] = {"type": kind, "count": count, "area": area, "leave": goal, "player": player}
             scenario["script"].append({"group": name, "move": [x + 5.5, y + 5.5]})
             scenario["expect"].append({"group": name, "reach": list(goal)})
             seconds += count * 2 * radius / speed
@@ -104,13 +99,13 @@ def _add_travellers(
 
 
 def _add_gatherers(
-    scenario: dict[str, Any], depot: list[int], room: list[int], kinds: list[str], length: int, chance: random.Random
+    scenario: dict[str, Any], depot: list[int], room: list[int], kinds: list[str], length: int, rng: random.Random
 ) -> None:
-    """Every group must still be delivering in the second half."""
+    """Adds groups of gatherers, each of which must still be delivering in the second half of the run."""
     scenario["buildings"] = {"depot": depot, "field": [room[0] + 4, room[1] + 4, 2, 2]}
     seconds = 0.0
     for kind in kinds:
-        count = chance.randint(1, 4 // len(kinds))
+        count = rng.randint(1, 4 // len(kinds))
         scenario["groups"][kind] = {"type": kind, "count": count, "area": list(room)}
         scenario["script"].append({"group": kind, "gather": ["field", "depot"]})
         seconds += count * (2 * length + 8) / _TYPES[kind][1]

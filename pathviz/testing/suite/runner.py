@@ -1,4 +1,4 @@
-"""The torture suite: scenarios × presets × seeds, on all cores."""
+"""Plans and runs the torture suite: every scenario with every preset and seed, in parallel."""
 
 import os
 import shlex
@@ -18,7 +18,7 @@ from pathviz.scenario.scenario import Scenario
 from pathviz.sources.opening import Settings, kind_of, open_file, open_scenario
 from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.executors.choice import executor_for
-from pathviz.testing.executors.tasks import Task, results_of
+from pathviz.testing.executors.tasks import RunTask, results_of
 from pathviz.testing.parameter_values import as_flags
 from pathviz.testing.result import Result
 
@@ -32,7 +32,14 @@ class Case:
     settings: Settings
     seeds: range
     results: list[Result] = field(default_factory=list)
-    rig: EngineUnderTest = field(default_factory=EngineUnderTest)
+    under_test: EngineUnderTest = field(default_factory=EngineUnderTest)
+
+    # TEMPORARY begin
+    @property
+    def rig(self) -> EngineUnderTest:
+        return self.under_test
+
+    # TEMPORARY end
 
     @property
     def preset(self) -> str:
@@ -46,17 +53,19 @@ class Case:
         return replace(self.settings, seed=seed)
 
     def command_for(self, result: Result) -> str:
-        """What opens a failed run in the window, at the moment that it went wrong. If another engine left no trace
-        that opens, it is what runs that again."""
+        """Returns the command that opens a failed run in the window, at the moment when it failed.
+
+        If an external engine left no readable trace, the command repeats the run instead.
+        """
         moment = ["--time", f"{result.failed_at or 0:g}"]
         if result.trace is not None:
             return command_line(["pathviz", str(result.trace), *moment])
-        is_ours = resources.find(self.path.stem) == self.path
-        words = [self.path.stem if is_ours else str(self.path.absolute()), "--preset", self.preset]
+        is_shipped = resources.find(self.path.stem) == self.path
+        words = [self.path.stem if is_shipped else str(self.path.absolute()), "--preset", self.preset]
         words += ["--params", str(file.absolute())] if (file := self.settings.parameter_file) else []
         words += as_flags(plain_values(self.settings.params))
-        words += [*self.rig.options, "--seed", str(result.seed)]
-        return command_line(["pathviz", "run", *words] if self.rig.engine else ["pathviz", *words, *moment])
+        words += [*self.under_test.options, "--seed", str(result.seed)]
+        return command_line(["pathviz", "run", *words] if self.under_test.engine else ["pathviz", *words, *moment])
 
 
 def command_line(words: Sequence[str]) -> str:
@@ -64,14 +73,11 @@ def command_line(words: Sequence[str]) -> str:
 
 
 def scenario_files(names: Iterable[str | Path]) -> list[Path]:
-    """A folder stands for every YAML file below it. With no names, it is the suite that comes with pathviz."""
+    """Returns the named files, and every YAML file below the named folders. No names means the built-in suite."""
     files: list[Path] = []
     for path in [resources.find(name) for name in names] or [resources.shipped("torture_tests")]:
-        found = (
-            sorted(file for file in path.rglob("*") if file.suffix.lower() in (".yaml", ".yml"))
-            if path.is_dir()
-            else [path]
-        )
+        below = (file for file in path.rglob("*") if file.suffix.lower() in (".yaml", ".yml"))
+        found = sorted(below) if path.is_dir() else [path]
         if not found:
             raise error_at(path, None, "this folder has no scenarios")
         files += found
@@ -83,9 +89,12 @@ def plan(
     presets: Sequence[str | None],
     seeds: int,
     settings: Settings,
-    rig: EngineUnderTest | None = None,
+    under_test: EngineUnderTest | None = None,
 ) -> list[Case]:
-    """Reads every file, so that a bad one is refused before anything runs. What is no scenario is passed over."""
+    """Returns the cases to run. Every file is read now, so that a bad one is refused before anything runs.
+
+    YAML files that are not scenarios are skipped.
+    """
     cases, stems = [], Counter(path.stem for path in files)
     for path in files:
         try:
@@ -94,7 +103,7 @@ def plan(
         except NoScenarioError:
             if len(files) == 1:
                 raise
-            continue  # it is no input: a sweep that is resumed finds its own parameter file here
+            continue  # not noted as an input: a resumed sweep finds its own parameter file here
         note_inputs(inputs)
         if not isinstance(scenario, Scenario):
             raise error_at(path, None, f"this is a {kind_of(scenario)}, and the suite runs scenarios")
@@ -102,9 +111,8 @@ def plan(
         name = path.stem if stems[path.stem] == 1 else path.with_suffix("").as_posix()
         for preset in () if scenario.is_only_a_map else presets:
             own = replace(settings, preset=preset or scenario.preset)
-            cases.append(
-                Case(name, path, own, range(scenario.seed, scenario.seed + seeds), rig=rig or EngineUnderTest())
-            )
+            seed_range = range(scenario.seed, scenario.seed + seeds)
+            cases.append(Case(name, path, own, seed_range, under_test=under_test or EngineUnderTest()))
     if not cases:
         raise error_at(files[0], None, "this is only a map, with nothing to run")
     return cases
@@ -113,17 +121,17 @@ def plan(
 def run_cases(
     cases: Sequence[Case], jobs: int | None, report: Callable[[int, int], None], scheduler: str | None = None
 ) -> None:
-    """Fills in their results. `report` hears how many runs are done, of how many; it may raise, to stop the rest."""
+    """Fills in the cases' results. `report` gets the number of runs done and the total; it may raise to stop."""
     runs = sum(len(case.seeds) for case in cases)
-    with executor_for(cases[0].rig, runs, jobs, scheduler) as crew:
+    with executor_for(cases[0].under_test, runs, jobs, scheduler) as executor:
         report(0, runs)
-        for done, (case, result) in enumerate(results_of(crew, _errands(cases)), 1):
+        for done, (case, result) in enumerate(results_of(executor, _tasks(cases)), 1):
             case.results[:] = sorted([*case.results, result], key=lambda result: result.seed)
             report(done, runs)
 
 
-def _errands(cases: Sequence[Case]) -> Iterator[tuple[Case, Task]]:
+def _tasks(cases: Sequence[Case]) -> Iterator[tuple[Case, RunTask]]:
     for case in cases:
         scenario, rules = open_scenario(case.path, case.settings), rules_for(case.path)
         for seed in case.seeds:
-            yield case, Task(replace(scenario, seed=seed), rules)
+            yield case, RunTask(replace(scenario, seed=seed), rules)

@@ -1,85 +1,131 @@
-"""A suite's results as plain data. `--json` prints it, a baseline holds it, and reports are made from it."""
+"""A suite's results as plain data, which `--json` prints, a baseline stores and the reports show."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import median
-from typing import Any
+from typing import Annotated
+
+from msgspec import Meta, Struct, to_builtins
 
 from pathviz.testing.result import Result
 from pathviz.testing.suite.runner import Case
 
 VERSION = 1
-Summary = dict[str, Any]
 _NAMES = {"travel_at_most": "travel", "searches_at_most": "searches", "trips_at_least": "trips", "avoid": "strays"}
-_MOST_GROUPS = 5  # with more, a figure is of the worst group
+_MOST_GROUPS = 5  # with more groups, only the worst group's figure is kept
+_MOST_SEEDS = 10**9
+
+
+class FigureSpread(Struct):
+    """The spread of a figure over all seeds. None means that the measured event never happened."""
+
+    best: float | None
+    median: float | None
+    worst: float | None
+
+
+class FailedSeed(Struct, omit_defaults=True):
+    seed: int
+    time: float | None
+    reasons: list[str]
+    command: str
+    folder: str = ""  # the files of an external engine's run
+
+
+class CaseScore(Struct):
+    """The part of a case's summary that is compared with a baseline."""
+
+    name: str
+    preset: str
+    seeds: Annotated[int, Meta(ge=1, le=_MOST_SEEDS)]
+    seeds_passed: Annotated[int, Meta(ge=0, le=_MOST_SEEDS)]
+    figures: dict[str, FigureSpread]
+
+    @property
+    def seeds_text(self) -> str:
+        return f"{self.seeds_passed} of {self.seeds} seeds passed"
+
+
+class CaseSummary(CaseScore):
+    reversals: float
+    turnbacks: float
+    failures: list[FailedSeed]
+
+
+class Regression(Struct):
+    name: str
+    preset: str
+    text: str
+
+
+class SummaryVersion(Struct):
+    pathviz_torture: int
+
+
+class SuiteSummary(SummaryVersion, kw_only=True, omit_defaults=True):
+    engine: str = ""
+    plugin: str = ""
+    passed: bool
+    scenarios: list[CaseSummary]
+    regressions: list[Regression] | None  # None without a baseline
+
+    def as_json(self, indent: int | None = None) -> str:
+        return json.dumps(to_builtins(self, enc_hook=float), indent=indent)  # the hook is for numpy's floats
 
 
 def more_is_better(figure: str) -> bool:
     return figure.rpartition(".")[2].startswith("trips")
 
 
-def summarise(cases: Sequence[Case]) -> Summary:
-    rig = cases[0].rig
-    return {
-        "pathviz_torture": VERSION,
-        **({"engine": rig.engine.command} if rig.engine else {"plugin": str(rig.plugin.path)} if rig.plugin else {}),
-        "passed": not any(case.failed for case in cases),
-        "scenarios": [_summarise_case(case) for case in cases],
-    }
+def summarise(cases: Sequence[Case]) -> SuiteSummary:
+    engine, plugin = cases[0].under_test.engine, cases[0].under_test.plugin
+    return SuiteSummary(
+        VERSION,
+        engine=engine.command if engine else "",
+        plugin=str(plugin.path) if plugin else "",
+        passed=not any(case.failed for case in cases),
+        scenarios=[_summarise_case(case) for case in cases],
+        regressions=None,
+    )
 
 
-def _summarise_case(case: Case) -> Summary:
+def _summarise_case(case: Case) -> CaseSummary:
     runs = [_figures(result) for result in case.results]
-    return {
-        "name": case.name,
-        "preset": case.preset,
-        "seeds": len(case.results),
-        "seeds_passed": len(case.results) - len(case.failed),
-        "figures": {name: _spread(name, [run[name] for run in runs]) for name in runs[0]},
-        "reversals": max(result.reversals for result in case.results),
-        "turnbacks": max(result.turnbacks for result in case.results),
-        "failures": [
-            {
-                "seed": result.seed,
-                "time": result.failed_at,
-                "reasons": result.failures,
-                "command": case.command_for(result),
-                **({"folder": str(result.folder)} if result.folder else {}),
-            }
-            for result in case.failed
+    return CaseSummary(
+        case.name,
+        case.preset,
+        seeds=len(case.results),
+        seeds_passed=len(case.results) - len(case.failed),
+        figures={name: _spread(name, [run[name] for run in runs]) for name in runs[0]},
+        reversals=max(result.reversals for result in case.results),
+        turnbacks=max(result.turnbacks for result in case.results),
+        failures=[
+            FailedSeed(run.seed, run.failed_at, run.failures, case.command_for(run), str(run.folder or ""))
+            for run in case.failed
         ],
-    }
+    )
 
 
 def _figures(result: Result) -> dict[str, float]:
-    """Infinite where something never happened. Rules of one name count as the worst of them."""
+    """Returns a run's figures by name, infinite where something never happened.
+
+    Of two with one name, the worse counts.
+    """
     checked = result.verdicts
     is_crowded = len({verdict.rule.group for verdict in checked}) > _MOST_GROUPS
     found = defaultdict(list)
     for verdict in checked:
         rule = verdict.rule
         whose = "all" if is_crowded or not rule.group else rule.group
-        since = f"_from_{int(rule.since)}" * bool(rule.since)
+        since = f"_from_{int(rule.since)}" if rule.since else ""
         name = f"{whose}.{rule.finding or _NAMES.get(rule.kind, rule.kind)}{since}"
         found[name].append((0 if more_is_better(name) else math.inf) if verdict.figure is None else verdict.figure)
     return {name: (min if more_is_better(name) else max)(values) for name, values in found.items()}
 
 
-def _spread(name: str, values: list[float]) -> dict[str, float | None]:
+def _spread(name: str, values: list[float]) -> FigureSpread:
     ordered = sorted(values, reverse=more_is_better(name))
-    spread = {"best": ordered[0], "median": median(ordered), "worst": ordered[-1]}
-    return {key: round(value, 3) if math.isfinite(value) else None for key, value in spread.items()}
-
-
-def figures_in_words(case: Summary) -> str:
-    """Each figure's median, and its worst if that differs."""
-
-    def shown(value: float | None) -> str:
-        return "never" if value is None else f"{round(value, 1):g}"
-
-    return ", ".join(
-        f"{name} {shown(spread['median'])}"
-        + f" (worst {shown(spread['worst'])})" * (shown(spread["worst"]) != shown(spread["median"]))
-        for name, spread in case["figures"].items()
-    )
+    spread = ordered[0], median(ordered), ordered[-1]
+    return FigureSpread(*(round(value, 3) if math.isfinite(value) else None for value in spread))

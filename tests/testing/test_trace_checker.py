@@ -1,4 +1,4 @@
-"""What an engine cannot get away with, and what it must not be blamed for."""
+"""The trace checker catches an engine that cheats, and does not blame one that plays fair."""
 
 import json
 from dataclasses import replace
@@ -213,7 +213,8 @@ def test_our_own_engine_is_in_breach_of_nothing_at_any_rate(judged, name):
         lines = [{"e": "spawn", "id": int(u.id), "at": [u.x, u.y], "radius": 0} for u in frames[0].units]
         for tick, frame in enumerate(frames):
             rows = frame.units[["id", "x", "y"]].tolist()
-            lines += [{"e": "frame", "t": frame.time, "units": rows}] * (tick % every == 0)
+            if tick % every == 0:
+                lines.append({"e": "frame", "t": frame.time, "units": rows})
             lines += [{"e": "remove", "t": frame.time, "id": int(u.id)} for u in frame.units if u.is_leaving]
         result = judged(lines, scenario)
         assert result.breaches == []

@@ -1,4 +1,4 @@
-"""What the job's script has done by each frame: to the ground, and to what units have been told."""
+"""Follows a job's script, to know the ground and each unit's orders at every frame."""
 
 from collections import deque
 
@@ -13,23 +13,26 @@ from pathviz.testing.engines.job_units import JobUnits
 from pathviz.timeline.frames import UnitRow
 from pathviz.world.ground import BLOCKS, Rect
 
-_CLEAR = 0.005  # tiles; so that rounding never has a building go up here before it does in the engine
-_TO_HALT = 0.5  # seconds
+_CLEAR_MARGIN = 0.005  # tiles; keeps rounding from placing a building here before the engine places it
+_SECONDS_TO_HALT = 0.5  # after an order to hold
 
 
 class ScriptTracker:
-    def __init__(self, job: Job, cast: JobUnits, breaches: Breaches) -> None:
+    def __init__(self, job: Job, job_units: JobUnits, breaches: Breaches) -> None:
         self.ground = job.scenario.ground
-        self._job, self._cast, self._breaches = job, cast, breaches
-        self._coming, self._waiting = deque(job.script), list[Command]()
-        self._goals, self._posts = (np.full((len(job.units), 2), np.nan) for _ in range(2))
+        self._job, self._job_units, self._breaches = job, job_units, breaches
+        self._upcoming, self._waiting = deque(job.script), list[Command]()
+        self._goals, self._hold_positions = (np.full((len(job.units), 2), np.nan) for _ in range(2))
         self._holds_from = np.full(len(job.units), np.inf)
 
     def advance(self, time: float, rows: Table[UnitRow]) -> None:
-        """It also gives the rows the goals of moves, which an engine could keep from the detectors."""
+        """Carries out the commands that are due, and writes the goal of each move order into `rows`.
+
+        The goals come from the script, because an engine could hide them from the detectors by not logging them.
+        """
         due, self._waiting = self._waiting, []
-        while self._coming and self._coming[0].time <= time + 1e-6:
-            due.append(self._coming.popleft())
+        while self._upcoming and self._upcoming[0].time <= time + 1e-6:
+            due.append(self._upcoming.popleft())
         for command in due:
             if not self._carry_out(command, rows):
                 self._waiting.append(command)
@@ -45,20 +48,20 @@ class ScriptTracker:
             self._breaches.add("never_clear", end, f"{command.origin} has not happened: units were always in its way")
 
     def _carry_out(self, command: Command, rows: Table[UnitRow]) -> bool:
-        """False if it must wait."""
+        """Applies a command. Returns False if it must wait."""
         match command.action:
             case GiveOrder(str(group), task, members):
                 ids = self._job.ids_in(group, members)
-                self._goals[ids], self._posts[ids] = task.to if isinstance(task, Move) else np.nan, np.nan
-                self._holds_from[ids] = command.time + _TO_HALT if isinstance(task, Hold) else np.inf
+                self._goals[ids], self._hold_positions[ids] = task.to if isinstance(task, Move) else np.nan, np.nan
+                self._holds_from[ids] = command.time + _SECONDS_TO_HALT if isinstance(task, Hold) else np.inf
             case Build(name, rect, teams):
-                if command.when_clear and self._are_on(rect, rows).any():
+                if command.when_clear and self._units_on(rect, rows).any():
                     return False
                 self.ground = self.ground.with_building(name, rect, teams)
             case Paint(rect, tile):
                 if (
                     command.when_clear
-                    and (self._are_on(rect, rows) * self._cast.domains[rows["id"]] & BLOCKS[tile]).any()
+                    and (self._units_on(rect, rows) * self._job_units.domains[rows["id"]] & BLOCKS[tile]).any()
                 ):
                     return False
                 self.ground = painted(self.ground, rect, tile)
@@ -70,13 +73,15 @@ class ScriptTracker:
                 self.ground = self.ground.without_building(name)
         return True
 
-    def _are_on(self, rect: Rect, rows: Table[UnitRow]) -> Mask:
-        return np.asarray(rect.distance_to(rows["x"], rows["y"]) < self._cast.radii[rows["id"]] + _CLEAR)
+    def _units_on(self, rect: Rect, rows: Table[UnitRow]) -> Mask:
+        return np.asarray(rect.distance_to(rows["x"], rows["y"]) < self._job_units.radii[rows["id"]] + _CLEAR_MARGIN)
 
     def _check_holds(self, time: float, rows: Table[UnitRow]) -> None:
         if not (is_holding := self._holds_from[rows["id"]] <= time).any():
             return
         ids, places = rows["id"][is_holding], np.column_stack([rows["x"], rows["y"]])[is_holding]
-        self._posts[ids] = np.where(np.isnan(self._posts[ids]), places, self._posts[ids])
-        for unit in ids[np.hypot(*(places - self._posts[ids]).T) > self._cast.radii[ids] / 2][:1].tolist():
+        self._hold_positions[ids] = np.where(np.isnan(self._hold_positions[ids]), places, self._hold_positions[ids])
+        for unit in ids[np.hypot(*(places - self._hold_positions[ids]).T) > self._job_units.radii[ids] / 2][
+            :1
+        ].tolist():
             self._breaches.add("hold", time, f"#{unit} has moved, though it was ordered to hold")

@@ -1,0 +1,11 @@
+"""The --rules option."""
+
+import argparse
+from pathlib import Path
+
+from pathviz.formats.rules import USUAL_NAME
+
+
+def add_rules(parser: argparse.ArgumentParser) -> None:
+    help = f"thresholds and suppressions for findings; default: {USUAL_NAME} beside the file"
+    parser.add_argument("--rules", type=Path, metavar="F.yaml", help=help)
