@@ -218,3 +218,12 @@ def test_real_trajectories(data):
     assert (min(crossings.values()), max(crossings.values())) == pytest.approx((0.52, 65), abs=0.05)
     simulated = read_file(data / "trajectories" / "pathfinder-first-rows.csv").timeline
     assert (len(simulated.roster), simulated.end, simulated.space.plane) == (150, 2, "xy")
+
+
+def test_rows_that_hide_each_other_are_refused_but_a_second_row_at_the_start_is_not(write):
+    def rows(y):
+        return "".join(f"{tick / 10},1,{tick / 10},{y}\n" for tick in range(30))
+
+    with pytest.raises(InputError, match="In 30 rows, from line 32, a unit has a second, different position"):
+        read_file(write("two.csv", f"time,id,x,y\n{rows(1)}{rows(5)}"))
+    assert "In 1 row, from line 3" in read_file(write("one.csv", f"time,id,x,y\n0,1,9,9\n{rows(1)}")).notice

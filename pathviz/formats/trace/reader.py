@@ -10,6 +10,7 @@ from pathviz.formats.maps.options import NO_OPTIONS, MapOptions
 from pathviz.formats.trace.assembly import HEADER, Assembler, is_header
 from pathviz.formats.trace.lines import CutOffTraceError, TraceLine, open_text, parse_line, text_lines
 from pathviz.formats.trace.table.layout import layout_of
+from pathviz.formats.trace.trace import ANOTHER_RUN
 from pathviz.formats.trace.trace import Trace as Trace
 from pathviz.formats.trace.tracks import TrackFile
 
@@ -50,7 +51,10 @@ def read_trace_with_choices(
     table = TrackFile(path, layout, options, notices)
     if not accept_guesses:
         table.choices.refuse_guesses()
-    return _assembled(path, table.lines(), notices), table.choices
+    trace = _assembled(path, table.lines(), notices)
+    if not accept_guesses:
+        table.refuse_repeated_times()
+    return trace, table.choices
 
 
 def _assembled(path: Path, lines: Iterator[TraceLine], notices: list[str]) -> Trace:
@@ -60,7 +64,7 @@ def _assembled(path: Path, lines: Iterator[TraceLine], notices: list[str]) -> Tr
             if assembler is None:
                 assembler = Assembler(line)
             elif is_header(line):
-                notices.append(f"Another run starts at line {line.number}. Only the first is shown.")
+                notices.append(f"{ANOTHER_RUN} {line.number}. Only the first is shown.")
                 break
             else:
                 assembler.take(line)

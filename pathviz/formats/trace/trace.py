@@ -19,6 +19,9 @@ PARAMETER = "parameter "  # the prefix of a parameter's name in a `GameValue`
 _FAR = 1e20
 
 
+ANOTHER_RUN = "Another run starts at line"  # the start of that notice
+
+
 class GameParameter(NamedTuple):
     """A parameter that a traced game declares."""
 
@@ -65,6 +68,11 @@ class Trace(Archive):
     @property
     def first_ground(self) -> Ground | None:
         return self.grounds[0] if self.grounds else None
+
+    @property
+    def has_more_runs(self) -> bool:
+        """True if the file goes on with a second header, after which nothing was read."""
+        return any(notice.startswith(ANOTHER_RUN) for notice in self.notices)
 
     @property
     def notice(self) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pathviz import limits
-from pathviz.errors import error_at, quoted
+from pathviz.errors import counted, error_at, quoted
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.trace.lines import CutOffTraceError, TraceLine, text_lines
 from pathviz.formats.trace.table.cells import is_comment, number_in, seconds_in, split_cells
@@ -19,6 +19,7 @@ from pathviz.formats.trace.table.sample import RowSample
 from pathviz.formats.trace.table.titles import AXES, GOALS, KNOWN, PER_METRE, UNIT_COLUMNS
 
 _NOT_IN_FRAMES = ("", "id", "state", "time", "tick", *UNIT_COLUMNS, *GOALS)
+_FEW_REPEATS = 0.1  # of the rows; a game may well log a unit twice as it spawns
 
 
 class _TrackRow(NamedTuple):
@@ -47,6 +48,7 @@ class TrackFile:
         ]
         self._last_seen: dict[str, float] = {}
         self._is_in_order, self._count = True, 0
+        self._repeats, self._first_repeat = 0, 0  # rows that give a unit a second position at one time, and a line
         sample = RowSample(self._time_and_place)
         start = self._scan(sample)
         self._plane, self._timing, self._tile_size, self.choices = decide(
@@ -84,6 +86,25 @@ class TrackFile:
         rows = self._rows(self._count)
         for time, same_time in groupby(rows if self._is_in_order else sorted(rows), lambda row: row.time):
             yield from self._lines_at(list(same_time), self._when(time), known, self._last_seen if time < end else {})
+        if self._repeats:
+            self._notices.append(f"{self._repeats_in_words()} The last of each is shown.")
+
+    def refuse_repeated_times(self) -> None:
+        """Call this after `lines`. If many rows were hidden by others, a verdict would miss what happened in them."""
+        if self._repeats > max(_FEW_REPEATS * self._count, len(self._last_seen)):
+            advice = "If the file holds two runs, split it. If its times are rounded, log them with more decimals"
+            raise error_at(self._path, None, f"{self._repeats_in_words()} {advice}")
+
+    def _repeats_in_words(self) -> str:
+        rows = f"In {counted(self._repeats, 'row')}, from line {self._first_repeat},"
+        return f"{rows} a unit has a second, different position at the same time."
+
+    def _count_repeats(self, rows: list[_TrackRow], names: list[str]) -> None:
+        places: dict[str, list[str]] = {}
+        for name, row in zip(names, rows, strict=True):
+            place = [row.cells[self._column_of[axis]] for axis in self._plane]
+            if places.setdefault(name, place) != place:
+                self._repeats, self._first_repeat = self._repeats + 1, self._first_repeat or row.number
 
     def _when(self, time: float) -> dict[str, float]:
         clock = self._timing
@@ -155,6 +176,8 @@ class TrackFile:
     ) -> Iterator[TraceLine]:
         """Yields the lines for the rows of one time. `known` has the last order and state of each unit on the map."""
         names, has_event_columns = [*map(self._id, rows)], bool(self._column_of.keys() & {"goal_x", "state"})
+        if len(set(names)) < len(names):
+            self._count_repeats(rows, names)
         for name, row in zip(names, rows, strict=True):
             if name not in known or has_event_columns:
                 events = self._unit_events(row, known.get(name), known.setdefault(name, {}))

@@ -76,6 +76,11 @@ def test_a_terrain_that_is_named_or_marked_as_a_wall_needs_no_option(write):
         assert (read_file(write("a.tmx", as_xml(body))).ground.terrain.tiles > 0).tolist() == [[False, True, True]]
 
 
+def test_a_terrain_named_wall_blocks_beside_a_layer_of_obstacles(write):
+    layers = layer("Ground", [(5, 5, 6)]) + layer("Obstacles", [(5, 0, 0)])
+    assert tiles(write("a.tmx", tmx(tileset(wang_set(IDS, name="Wall"), first=5) + layers, 3, 1))) == "#.#"
+
+
 @pytest.mark.parametrize(
     ("ids", "name", "message"),
     [

@@ -151,13 +151,11 @@ def _by_names(document: TiledMap, used: list[int], properties: list[str]) -> Map
         one.tile for layer in document.layers for one in layer.objects if one.tile
     ]
     blocking = tuple(wanted for wanted in properties if suggests_blocking(*split_property(wanted)))[:_MOST_GUESSED]
+    terrains = tuple(one.name for one in document.terrains if _is_named(_BLOCKING_NAME, one.name.rpartition("/")[2]))
     marked = MapOptions(layers(_BLOCKING_NAME), blocking, shapes=any(tile.shapes for tile in tiles))
-    if _rules_in_words(marked):
-        return marked
-    if layers(_OPEN_NAME):
+    if not _rules_in_words(marked) and layers(_OPEN_NAME):
         return MapOptions(layers(_OPEN_NAME), invert=True)
-    terrains = (terrain.name for terrain in document.terrains)
-    return MapOptions(terrain=tuple(name for name in terrains if _is_named(_BLOCKING_NAME, name.rpartition("/")[2])))
+    return replace(marked, terrain=terrains)
 
 
 def _full_names(path: Path, kind: str, known: tuple[str, ...], names: Iterable[str] | None) -> tuple[str, ...]:
