@@ -115,7 +115,7 @@ def broken_invariant(timeline):
 
 
 def _fault_in(timeline, befores, frames):
-    """The first. Within each list, the frames have the same units and ground."""
+    """Returns the first breach. Within each list, the frames have the same units and ground."""
     units, rows = [timeline.roster[i] for i in frames[0].units["id"]], befores[0].rows_of(frames[0].units["id"])
     is_boat, teams = np.array([u.domain == "water" for u in units], bool), np.array([u.team for u in units], str)
     (starts, old_radii), (places, radii), stayed = _circles(befores), _circles(frames), rows >= 0
@@ -140,7 +140,7 @@ def _fault_in(timeline, befores, frames):
 
 
 def _circles(frames):
-    """By frame and unit."""
+    """Returns the units' circles, indexed by frame and unit."""
     return np.array([frame.positions for frame in frames]), np.array([frame.units["radius"] for frame in frames], float)
 
 
@@ -149,7 +149,7 @@ def _length(vectors):
 
 
 def _overlap(places, radii):
-    """The deepest in each frame. Two whose bounding boxes over all these frames are apart have none."""
+    """Returns the deepest overlap in each frame. Pairs whose bounding boxes are apart are skipped."""
     low, high = (places - radii[..., None]).min(axis=0), (places + radii[..., None]).max(axis=0)
     is_past = (low[:, None, 0] > high[:, 0]) | (low[:, None, 1] > high[:, 1])
     one, other = np.nonzero(np.triu(~(is_past | is_past.T), 1))

@@ -58,7 +58,7 @@ def _choice(group: str, choices: tuple[str, ...], *, help: str, **presets: str) 
 
 
 class Params(Record):
-    """As the kernels see them: times in ticks, lengths fixed point, angles in quarter degrees, factors in percent."""
+    """The parameters as kernels see them: ticks, fixed-point lengths, quarter degrees, and factors in percent."""
 
     algorithm: int = _choice(
         "Search",
@@ -99,7 +99,8 @@ class Params(Record):
         de=60_000,
         improved=60_000,
         range=(50, 200_000),
-        help="A search stops here and gives the best path so far. Too low and units walk into dead ends.",
+        help="A search stops after this many expansions and gives the best path so far. Too low and units walk into "
+        "dead ends.",
     )
     search_patience: int = _number(
         "Search",
@@ -108,15 +109,15 @@ class Params(Record):
         de=5000,
         improved=5000,
         range=(0, 50_000),
-        help="It also stops after this many that get no nearer the goal. Too low and long ways round are missed; "
-        "at 0 it does not.",
+        help="A search stops after this many expansions that get no nearer the goal. Too low and long detours are "
+        "missed; 0 turns the limit off.",
     )
     finish_searches: int = _switch(
         "Search",
         age1=False,
         de=False,
         improved=True,
-        help="Ignore both limits, since regions have already shown that the search will get somewhere.",
+        help="Ignore search_limit and search_patience, since regions have already shown that the goal can be reached.",
     )
     other_starts: int = _switch(
         "Search",
@@ -130,7 +131,7 @@ class Params(Record):
         age1=False,
         de=True,
         improved=True,
-        help="Units are circles and slide round each other. Off, one that stands closes every tile that it touches, "
+        help="Units are circles and slide round each other. Off, a standing unit closes every tile that it touches, "
         "and a blocked step tries only the 8 compass points.",
     )
     search_round_standing: int = _switch(
@@ -158,7 +159,7 @@ class Params(Record):
         de=8,
         improved=8,
         range=(0, 64),
-        help="Searches a tick for nearer goals. At 0 they share the long ones' cap, and wait behind them.",
+        help="Searches a tick for goals within 16 tiles. At 0 these count as long searches, and wait behind them.",
     )
     straight_paths: int = _switch(
         "Requests",
@@ -181,8 +182,8 @@ class Params(Record):
         de=0,
         improved=48,
         range=(0, 96),
-        help="One search serves those of an order who start in a crowd, up to this far apart. At 0 each searches for "
-        "itself.",
+        help="One search serves the units of an order that start in a crowd, up to this far apart. At 0 each unit "
+        "searches for itself.",
     )
 
     smooth_paths: int = _switch(
@@ -257,7 +258,7 @@ class Params(Record):
         de=0,
         improved=30,
         range=(0, 300),
-        help="The most speed that is gained so. At 0 there is no cap, and a long slope flings units down it.",
+        help="The most speed that a unit gains downhill. At 0 there is no cap, and a long slope flings units down it.",
     )
 
     lanes: int = _number(
@@ -267,8 +268,8 @@ class Params(Record):
         de=2,
         improved=2,
         range=(0, 4),
-        help="Lanes each way between a source and a depot. With none, those going meet those returning; with many, "
-        "the outer ones walk further.",
+        help="Lanes each way between a source and a depot. With none, gatherers meet head on; with many, the outer "
+        "ones walk further.",
     )
     shrink_villagers: int = _switch(
         "Villagers",
@@ -284,7 +285,7 @@ class Params(Record):
         de=1,
         improved=1,
         range=(0.1, 10),
-        help="How long after its last bump it grows back, if there is room. Too short and it flickers.",
+        help="How long after its last bump a villager grows back, if there is room. Too short and its size flickers.",
     )
 
     look_ahead: int = _number(
@@ -314,7 +315,8 @@ class Params(Record):
         de=0,
         improved=45,
         range=(0, 80),
-        help="The same with a wall near. Too little and a narrow street jams; too much and units scrape the wall.",
+        help="How far a unit veers right of oncoming ones with a wall near. Too little and a narrow street jams; too "
+        "much and units scrape the wall.",
     )
     wrong_side: int = _number(
         "Steering",
@@ -323,15 +325,15 @@ class Params(Record):
         de=0,
         improved=70,
         range=(0, 120),
-        help="The same in the left half of a street. Too little and it presses on into the oncoming lane, which "
-        "wedges; at 0 it is as in the right half.",
+        help="How far a unit in the left half of a street veers right of oncoming ones. Too little and it wedges in "
+        "the oncoming lane; at 0 keep_right_in_streets applies.",
     )
     pushing: int = _switch(
         "Steering",
         age1=False,
         de=False,
         improved=True,
-        help="A unit gives way, at its own speed, to one with more right to the spot. Off, crowds lock at gaps.",
+        help="A unit gives way, at its own speed, to a unit that moves before it. Off, crowds lock at gaps.",
     )
     step_aside: int = _switch(
         "Steering",
@@ -379,8 +381,8 @@ class Params(Record):
         de=25,
         improved=25,
         range=(1, 120),
-        help="A flow is cut off when it has kept a rival waiting this long. Too short and changeovers dominate; too "
-        "long and one side starves.",
+        help="A passage changes direction when a unit has waited this long for it. Too short and time is lost in "
+        "changing; too long and one side starves.",
     )
 
     wait_limit: int = _number(
@@ -400,8 +402,8 @@ class Params(Record):
         de=0,
         improved=0,
         range=(0, 10),
-        help="Before it gives up, a blocked unit searches again this many times, a second apart. It stands in for "
-        "waiting, where there is none.",
+        help="Before it gives up, a blocked unit searches again this many times, a second apart. This replaces "
+        "waiting where wait_limit is 0.",
     )
     retry_delay: int = _number(
         "Stalls",
@@ -418,7 +420,7 @@ class Params(Record):
         age1=False,
         de=False,
         improved=True,
-        help="Time spent behind a unit with more right to go counts towards neither giving up nor the watchdog.",
+        help="Time spent behind a unit of better rank counts towards neither giving up nor the watchdog.",
     )
     watchdog: int = _number(
         "Stalls",
@@ -427,8 +429,8 @@ class Params(Record):
         de=3,
         improved=3,
         range=(0, 30),
-        help="After each spell this long without progress a unit tries something else. Too short and queues fidget; "
-        "at 0 it never does.",
+        help="A unit tries something else each time that it goes this long without progress. Too short and queues "
+        "fidget; 0 turns the watchdog off.",
     )
     stuck_limit: int = _number(
         "Stalls",
@@ -466,12 +468,12 @@ def params_table(values: Mapping[str, float], tick_rate: float) -> Table[Params]
 
 
 def objection_to(values: Mapping[str, float], terrain: Terrain) -> str:
-    """Why these values, which may be only some, cannot be used there; nothing if they can."""
+    """Returns why these values cannot be used on this terrain, or "" if they can. Some values may be missing."""
     return Algorithm(round(values.get("algorithm", Algorithm.ASTAR))).objection_to(terrain)
 
 
 def parse_value(name: str, text: str) -> float:
-    """A parameter's value as a user wrote it. The error names the cause; the caller adds the place."""
+    """Returns the value that a user wrote. An error names the cause, and the caller adds the place."""
     if name not in PARAMETERS:
         raise InputError(f"there is no parameter {quoted(name)}. {suggestion(name, PARAMETERS)}")
     parameter = PARAMETERS[name]

@@ -1,6 +1,6 @@
 """A* on a grid. With no heuristic it is Dijkstra's search, and run from the goal outwards that makes a flow field.
 
-Besides what `memory` does for every search, three things make it quick.
+Three things make it fast, besides those that `memory` describes for every search.
 
 **The open list is a ring of buckets**, one for each value of f. The heuristic is consistent, so every open node has an
 f within two steps of the node being expanded, and a small ring holds them all. Each bucket is a list threaded through
@@ -52,7 +52,7 @@ def advance(search: Search, grid: Grid, budget: int) -> None:
 
 @inlined
 def improving_steps(search: Search, grid: Grid, parent: int) -> int:
-    """A bit for each step that is the cheapest way yet to where it leads."""
+    """Returns a bit for each step that is the cheapest way so far to the node that it leads to."""
     steps = 0
     for step in range(8):
         if grid.moves[parent] >> step & 1:
@@ -64,7 +64,7 @@ def improving_steps(search: Search, grid: Grid, parent: int) -> int:
 
 @inlined
 def _open_successors(search: Search, grid: Grid, column: int, row: int) -> tuple[int, int]:
-    """Lists the successors that the latest node improves, but for the best, which is returned with its f."""
+    """Opens the successors that the latest node improves. The best is not listed, but returned with its f."""
     progress = search.progress[0]
     parent, best, best_f = natural(progress.latest), NONE, UNLIMITED
     steps = improving_steps(search, grid, parent)
@@ -78,13 +78,13 @@ def _open_successors(search: Search, grid: Grid, column: int, row: int) -> tuple
                 if search.nodes[index].mark == NodeMark.OPEN:
                     reach(search, index, g, parent, step)
                 continue
-            _unlist(search, index, search.best[index] - progress.zero + h)
+            remove_open(search, index, search.best[index] - progress.zero + h)
         reach(search, index, g, parent, step)
         f = max(g - progress.zero + h, progress.floor)
         if f <= best_f:
             index, f, best, best_f = best, best_f, index, f
         if index != NONE:
-            enlist(search, index, f)
+            push_open(search, index, f)
     return best, best_f
 
 
@@ -92,7 +92,7 @@ def _open_successors(search: Search, grid: Grid, column: int, row: int) -> tuple
 def _choose_next(search: Search, best: int, best_f: int) -> None:
     progress = search.progress[0]
     if best != NONE and not progress.early_exploration:
-        enlist(search, best, best_f)
+        push_open(search, best, best_f)
         best, best_f = NONE, UNLIMITED
     if best == NONE and progress.listed == 0:
         progress.status = SearchStatus.EXHAUSTED
@@ -103,14 +103,14 @@ def _choose_next(search: Search, best: int, best_f: int) -> None:
         progress.early += 1
         return
     if best != NONE:
-        enlist(search, best, best_f)
+        push_open(search, best, best_f)
     progress.upcoming = search.buckets[_bucket_of(search, progress.floor)]
-    _unlist(search, progress.upcoming, progress.floor)
+    remove_open(search, progress.upcoming, progress.floor)
 
 
 @inlined
 def _least_f(search: Search, ceiling: int) -> int:
-    """Of any listed node, if that is under the ceiling."""
+    """Returns the least f in the open list, or the ceiling if that is lower."""
     f = search.progress[0].floor
     while f < ceiling:
         ahead = search.filled[_bucket_of(search, f) >> WORD_SHIFT] >> (f & IN_WORD)
@@ -126,7 +126,7 @@ def _bucket_of(search: Search, f: int) -> int:
 
 
 @inlined
-def enlist(search: Search, index: int, f: int) -> None:
+def push_open(search: Search, index: int, f: int) -> None:
     node, bucket = search.nodes[natural(index)], _bucket_of(search, f)
     node.later, node.earlier = NONE, search.buckets[bucket]
     if node.earlier != NONE:
@@ -137,7 +137,7 @@ def enlist(search: Search, index: int, f: int) -> None:
 
 
 @inlined
-def _unlist(search: Search, index: int, f: int) -> None:
+def remove_open(search: Search, index: int, f: int) -> None:
     node, bucket = search.nodes[natural(index)], _bucket_of(search, f)
     if node.later == NONE:
         search.buckets[bucket] = node.earlier

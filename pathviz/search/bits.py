@@ -1,4 +1,4 @@
-"""Two things that a processor does in one instruction, and that Python has no word for."""
+"""Two bit operations that take a processor one instruction, and that Python lacks."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,17 +8,17 @@ from numba.extending import overload
 
 from pathviz.jit import inlined
 
-WORD_SHIFT, IN_WORD = 6, 63  # from the number of a bit to its word of 64, and to its place there
+WORD_SHIFT, IN_WORD = 6, 63  # a shift and a mask that split a bit's number into its 64-bit word and its place
 
 
 @inlined
 def natural(index: int) -> int:
-    """The same index. The compiler now knows that it is not negative, and so does not count from the array's end."""
+    """Returns the same index, known to the compiler as not negative, so that it omits Python's wrap-around test."""
     return int(index) & 0x7FFFFFFF
 
 
 def lowest_bit(word: int) -> int:
-    """The place of the lowest that is set. One must be."""
+    """Returns the position of the lowest set bit. The word must not be 0."""
     return (int(word) & -int(word)).bit_length() - 1
 
 

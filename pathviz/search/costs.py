@@ -13,12 +13,12 @@ _EVEN_GROUND = np.zeros((0, 0), np.uint8)
 
 
 def costs_of(terrain: Terrain) -> Bytes:
-    """Empty on even ground, since a kernel takes no None."""
+    """Returns the tile costs, or an empty array if all are equal, since a kernel cannot take None."""
     return _EVEN_GROUND if terrain.costs is None else terrain.costs
 
 
 def node_costs(tile_costs: Bytes | None, grid: Grid) -> Bytes:
-    """A node on the edge between tiles costs what the dearest of them does."""
+    """Returns the cost of each node. A node on an edge between tiles takes the highest of their costs."""
     if tile_costs is None:
         return NO_COSTS
     if grid.spacing == TILE:
@@ -29,18 +29,18 @@ def node_costs(tile_costs: Bytes | None, grid: Grid) -> Bytes:
 
 
 def least_step(costs: Bytes) -> int:
-    """What a step's length is multiplied by, at the least. It is the sum of the costs at its two ends."""
+    """Returns the least factor on a step's length. The factor is the sum of the costs at the step's two ends."""
     return 2 * int(costs.min()) if len(costs) else 1
 
 
 def unit_of(costs: Bytes) -> int:
-    """The g of a straight step that costs 1."""
+    """Returns the g of a straight step that costs 1."""
     return 2 * STRAIGHT if len(costs) else STRAIGHT
 
 
 @inner
 def line_cost(tile_costs: Bytes, x: int, y: int, dx: int, dy: int) -> int:
-    """The sum, over the tiles that a line crosses, of each one's cost times the length within it."""
+    """Returns the cost of a line: for each tile that it crosses, the tile's cost times the length inside it."""
     height, width = tile_costs.shape
     column, row, whole, done, cost = x // TILE, y // TILE, length(dx, dy), 0, 0
     while done < whole:

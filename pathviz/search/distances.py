@@ -18,9 +18,9 @@ def distances_from(
     diagonal: float = math.sqrt(2),
     weights: Bytes = NO_COSTS,
 ) -> Floats:
-    """In straight steps, indexed [row, column], and infinite where no way leads. No way enters a `shut` node.
+    """Returns distances in straight steps, indexed [row, column]; infinite if unreachable. `shut` nodes are avoided.
 
-    With `weights`, a step costs its length times the mean of those of its two nodes.
+    With `weights`, a step costs its length times the mean weight of its two nodes.
     """
     distances, size = np.full(len(grid.moves), np.inf), len(grid.moves)
     distances[sources] = costs
@@ -37,7 +37,7 @@ def distances_from(
 def _flood(
     grid: Grid, distances: Floats, queue: Ints, is_queued: Mask, end: int, diagonal: float, weights: Bytes
 ) -> None:
-    """First in, first out, and again if improved. Steps cost so nearly the same that this beats a heap."""
+    """Relaxes nodes from a first-in, first-out queue. Steps cost so nearly the same that this beats a heap."""
     start = 0
     while start != end:
         node, start = queue[start], (start + 1) % len(queue)

@@ -1,4 +1,4 @@
-"""Where a search starts and ends: from points on the map to nodes, and back."""
+"""The start and the goal of a search: from points on the map to nodes, and back."""
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
@@ -9,14 +9,14 @@ from pathviz.world.fixed import TILE, direction, length, scaled, within
 from pathviz.world.geometry import TANGENT_MARGIN, Box, is_near, nearest_in, run_to_circle
 from pathviz.world.passability import can_move, free_run, tile_box
 
-_START_RANGE = 2  # nodes each way
+_START_RANGE = 2  # nodes each way. Higher: units start beyond a neighbour. Lower: a wedged unit finds no start
 
 
 @kernel
-def start_node(grid: Grid, traveller: Traveller, x: int, y: int, looks_round: bool) -> int:
-    """The nearest open node in sight; failing that, one that the traveller could slide to; failing that, NONE."""
+def start_node(grid: Grid, traveller: Traveller, x: int, y: int, tries_neighbours: bool) -> int:
+    """Returns the nearest open node in sight, or else one that the traveller could slide to, or else NONE."""
     own_column, own_row = node_at(grid, x, y)
-    best, best_rank, span = NONE, (3, 0), _START_RANGE if looks_round else 0
+    best, best_rank, span = NONE, (3, 0), _START_RANGE if tries_neighbours else 0
     for row in range(max(own_row - span, 0), min(own_row + span + 1, grid.height)):
         for column in range(max(own_column - span, 0), min(own_column + span + 1, grid.width)):
             node, (node_x, node_y) = row * grid.width + column, position_of(grid, column, row)
@@ -33,7 +33,10 @@ def start_node(grid: Grid, traveller: Traveller, x: int, y: int, looks_round: bo
 
 @inner
 def _hindrance(traveller: Traveller, x: int, y: int, node_x: int, node_y: int) -> int:
-    """One that has shrunk may stand too near those that it avoids to see any node. It must not start among them."""
+    """Ranks a start node: 0 if it is in sight, 1 if the traveller can squeeze to it, and otherwise 2.
+
+    A shrunken unit may be too near the avoided units to see any node, but must not start among them.
+    """
     if in_sight(traveller, x, y, node_x, node_y):
         return 0
     slim = Traveller(traveller.blocked, traveller.walls, traveller.radius // 2, traveller.avoid)
@@ -43,8 +46,10 @@ def _hindrance(traveller: Traveller, x: int, y: int, node_x: int, node_y: int) -
 
 @kernel
 def reachable_goal(grid: Grid, start: int, goal: Box, radius: int) -> Box:
-    """The columns and rows that end the search: those at the goal, or else the one node of the start's region that is
-    nearest to it. Regions give this without a search."""
+    """Returns the columns and rows that end the search, using regions and no search.
+
+    Those are the goal's nodes, or if the start cannot reach them, the nearest node in the start's region.
+    """
     margin = 0 if goal.left == goal.right else max(radius + grid.spacing // 2, grid.spacing // 2 + grid.origin - 1)
     left, top = node_at(grid, goal.left - margin, goal.top - margin)
     right, bottom = node_at(grid, goal.right + margin, goal.bottom + margin)
@@ -70,7 +75,10 @@ def reachable_goal(grid: Grid, start: int, goal: Box, radius: int) -> Box:
 
 @kernel
 def covered_nodes(grid: Grid, traveller: Traveller, nodes: Ints) -> int:
-    """Fills `nodes` with those that avoided circles close, and counts them. They close every tile they touch."""
+    """Fills `nodes` with those that the avoided circles close, and counts them.
+
+    A circle closes each tile it touches.
+    """
     count = 0
     for i in range(len(traveller.avoid)):
         x, y, reach = traveller.avoid[i, 0], traveller.avoid[i, 1], traveller.avoid[i, 2] + traveller.radius
@@ -88,7 +96,7 @@ def covered_nodes(grid: Grid, traveller: Traveller, nodes: Ints) -> int:
 
 @kernel
 def approach(traveller: Traveller, x: int, y: int, goal: Box) -> tuple[int, int]:
-    """How near the goal the traveller gets by going straight at it from (x, y)."""
+    """Returns the point that the traveller reaches by going straight at the goal from (x, y)."""
     goal_x, goal_y = nearest_in(goal, x, y)
     if in_sight(traveller, x, y, goal_x, goal_y):
         return goal_x, goal_y

@@ -1,4 +1,4 @@
-"""One of our searches, repeated and told event by event."""
+"""Repeating one of the engine's searches to get a log of its node events."""
 
 import numpy as np
 
@@ -10,14 +10,14 @@ from pathviz.timeline.nodes import NodeEvent, NodeLog
 from pathviz.timeline.paths import Query
 from pathviz.world.ground import Rect
 
-_NOTES_AN_EXPANSION = 10  # itself, its successors, and in a field perhaps its being one of the first
+_EVENTS_AN_EXPANSION = 10  # the node, its 8 successors, and in a flow field its being a goal
 
 
 def narrated(pather: Pather, query: Query) -> tuple[NodeLog, Attempt]:
-    """Costs are in straight steps. The attempt has the grid, and is good until the pather's next."""
+    """Returns the search's events, with costs in straight steps, and the search, valid until the pather's next."""
     counted = pather.begin(query)
     counted.advance(UNLIMITED)
-    attempt = pather.begin(query, SearchEvent.table(_NOTES_AN_EXPANSION * counted.expansions + 2))
+    attempt = pather.begin(query, SearchEvent.table(_EVENTS_AN_EXPANSION * counted.expansions + 2))
     if not attempt.has_start:
         return NodeLog(NodeEvent.table(0), None), attempt
     attempt.advance(UNLIMITED)
@@ -32,6 +32,6 @@ def narrated(pather: Pather, query: Query) -> tuple[NodeLog, Attempt]:
 
 
 def goal_of(attempt: Attempt) -> Rect:
-    """In columns and rows."""
+    """Returns the search's goal in columns and rows."""
     left, top, right, bottom = map(int, attempt.target)
     return Rect(left, top, right - left, bottom - top)

@@ -23,25 +23,25 @@ class FlowField(NamedTuple):
 
 @kernel
 def begin(search: Search, grid: Grid, goal: Box, no_nodes: Ints) -> None:
-    """From every open node of the goal, of which there must be one. `astar.advance` goes on with it."""
+    """Starts a search from every open node of the goal, which must have one. `astar.advance` continues it."""
     has_begun, off_the_grid = False, Box(-1, -1, -1, -1)
     for row in range(goal.top, goal.bottom + 1):
         for node in range(row * grid.width + goal.left, row * grid.width + goal.right + 1):
             if is_open_at(grid, node) and has_begun:
                 memory.reach(search, node, search.progress[0].zero, NONE, NONE)
-                astar.enlist(search, node, 0)
+                astar.push_open(search, node, 0)
             elif is_open_at(grid, node):
                 memory.begin(search, grid, node, off_the_grid, no_nodes, SearchRules(1, 1, UNLIMITED, UNLIMITED, 0, 0))
                 has_begun = True
 
 
 def field_of(search: Search, grid: Grid) -> FlowField:
-    """What is worth keeping of a finished one. It holds only for nodes that lead to the goal."""
+    """Returns the field of a finished search. Its arrows are valid only for nodes that lead to the goal."""
     return FlowField(search.nodes["step"][: len(grid.moves)].astype(np.int8), int(search.progress[0].expansions))
 
 
 def way_from(field: FlowField, grid: Grid, start: int) -> Ints:
-    """The nodes from there to the goal."""
+    """Returns the nodes from the start to the goal."""
     path = np.empty(field.expansions, np.int64)
     return path[: _follow_arrows(field.arrows, grid.width, start, path)]
 

@@ -20,11 +20,11 @@ NO_REGION = 0  # the region of a blocked node
 
 
 class Grid(NamedTuple):
-    """Nodes are numbered in rows. Positions are fixed point."""
+    """A search graph. Nodes are numbered row by row, and positions are fixed point."""
 
     moves: Bytes  # a bit for each step that may be taken from the node
-    pieces: NDArray[np.int32]  # of each node; NO_REGION if it is blocked
-    regions: NDArray[np.int32]  # of each piece, a piece that stands for all that it leads to
+    pieces: NDArray[np.int32]  # each node's piece (see `regions`); NO_REGION if it is blocked
+    regions: NDArray[np.int32]  # each piece's region, which is the number of one piece in it
     width: int
     height: int
     spacing: int
@@ -42,12 +42,12 @@ def region_at(grid: Grid, node: int) -> int:
 
 
 def open_nodes(grid: Grid) -> Mask:
-    """Indexed [row, column]."""
+    """Returns a mask of the open nodes, indexed [row, column]."""
     return np.asarray(grid.pieces != NO_REGION).reshape(grid.height, grid.width)
 
 
 def regions_of(grid: Grid) -> NDArray[np.int32]:
-    """Indexed [row, column], and numbered from 1."""
+    """Returns each node's region, numbered from 1 and indexed [row, column]."""
     numbers = np.cumsum(grid.regions == np.arange(len(grid.regions)), dtype=np.int32) - 1
     return np.asarray(numbers[grid.regions][grid.pieces]).reshape(grid.height, grid.width)
 
@@ -59,7 +59,7 @@ def position_of(grid: Grid, column: int, row: int) -> tuple[int, int]:
 
 @inner
 def node_at(grid: Grid, x: int, y: int) -> tuple[int, int]:
-    """The column and row of the nearest node, open or not."""
+    """Returns the column and row of the nearest node, open or not."""
     shift = grid.spacing // 2 - grid.origin
     return clamp((x + shift) // grid.spacing, 0, grid.width - 1), clamp((y + shift) // grid.spacing, 0, grid.height - 1)
 

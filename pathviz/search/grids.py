@@ -1,4 +1,4 @@
-"""Making grids, and keeping them up as the ground changes."""
+"""Making grids, and updating them as the ground changes."""
 
 from math import isqrt
 from typing import NamedTuple
@@ -17,8 +17,8 @@ from pathviz.world.ground import Blocked, Ground
 from pathviz.world.passability import is_blocked
 
 
-class Fit(NamedTuple):
-    """All that tells the grids of a ground apart."""
+class GridKey(NamedTuple):
+    """The settings that make one grid of a ground differ from another."""
 
     walls: int
     needed: int  # the squared clearance of an open node
@@ -26,30 +26,30 @@ class Fit(NamedTuple):
 
 
 class LiveGrid:
-    """The grid of some blocked tiles, which their owner may change."""
+    """A grid that is updated in place when its owner changes the blocked tiles."""
 
-    def __init__(self, blocked: Blocked, fit: Fit) -> None:
+    def __init__(self, blocked: Blocked, key: GridKey) -> None:
         height, width = blocked.shape
-        self._blocked, self._fit, self._reach = blocked, fit, isqrt(fit.needed - 1)
-        across, down = (width, height) if fit.spacing == TILE else (2 * width + 1, 2 * height + 1)
-        self.grid, self._blocks = _unlinked(np.zeros((down, across), bool), fit.spacing)
-        self.follow(Box(0, 0, width - 1, height - 1))
+        self._blocked, self._key, self._reach = blocked, key, isqrt(key.needed - 1)
+        across, down = (width, height) if key.spacing == TILE else (2 * width + 1, 2 * height + 1)
+        self.grid, self._blocks = _unlinked(np.zeros((down, across), bool), key.spacing)
+        self.update(Box(0, 0, width - 1, height - 1))
 
-    def follow(self, changed: Box) -> Box:
-        """After a change to these tiles. Returns the columns and rows whose moves may have changed."""
-        grid, fit = self.grid, self._fit
+    def update(self, changed: Box) -> Box:
+        """Updates the grid after a change to these tiles. Returns the columns and rows whose moves may have changed."""
+        grid, key = self.grid, self._key
         nodes = widened(_nodes_near(grid, changed, self._reach), 0, grid.width, grid.height)
-        _find_open_nodes(grid, self._blocked, fit, self._reach, nodes)
+        _find_open_nodes(grid, self._blocked, key, self._reach, nodes)
         # Open half-tile nodes are clear of walls by the unit's whole radius, so a diagonal between two of them never
         # crosses a wall. Insisting on open sides too would close gaps between corners that a wide unit does fit.
         linked = widened(nodes, 1, grid.width, grid.height)
-        _link(grid, linked, fit.spacing < TILE and fit.needed > 1)
+        _link(grid, linked, key.spacing < TILE and key.needed > 1)
         find_regions(grid, self._blocks, linked)
         return linked
 
 
 def tile_grid(ground: Ground, walls: int) -> Grid:
-    return LiveGrid(ground.blocked, Fit(int(walls), 1, TILE)).grid
+    return LiveGrid(ground.blocked, GridKey(int(walls), 1, TILE)).grid
 
 
 def grid_of(is_open: Mask) -> Grid:
@@ -60,7 +60,7 @@ def grid_of(is_open: Mask) -> Grid:
 
 
 def label_regions(is_open: Mask, cut_corners: bool = False) -> NDArray[np.int32]:
-    """Numbered from 1, in the order of their first nodes."""
+    """Returns the regions of a mask, numbered from 1 in the order of their first nodes."""
     grid, _ = _unlinked(is_open, TILE)
     _link(grid, whole := Box(0, 0, grid.width - 1, grid.height - 1), cut_corners)
     flood(grid, whole, 1, 1, np.empty(is_open.size, np.int32))
@@ -76,27 +76,28 @@ def _unlinked(is_open: Mask, spacing: int) -> tuple[Grid, Blocks]:
 
 @inner
 def _nodes_near(grid: Grid, tiles: Box, reach: int) -> Box:
-    """Those within this many half tiles, across and down. They may lie off the grid."""
+    """Returns the nodes within `reach` half tiles of these tiles, across and down. They may lie off the grid."""
     before, after = reach * HALF_TILE + grid.origin - grid.spacing + 1, reach * HALF_TILE + TILE - grid.origin
     left, top = (tiles.left * TILE - before) // grid.spacing, (tiles.top * TILE - before) // grid.spacing
     return Box(left, top, (tiles.right * TILE + after) // grid.spacing, (tiles.bottom * TILE + after) // grid.spacing)
 
 
 @kernel
-def _find_open_nodes(grid: Grid, blocked: Blocked, fit: Fit, reach: int, nodes: Box) -> None:
-    """It opens them all, and then each blocked tile shuts those that it is too near."""
+def _find_open_nodes(grid: Grid, blocked: Blocked, key: GridKey, reach: int, nodes: Box) -> None:
+    """Opens all these nodes, and then closes those that are too near a blocked tile."""
     for row in range(nodes.top, nodes.bottom + 1):
         for column in range(nodes.left, nodes.right + 1):
             grid.pieces[row * grid.width + column] = UNFLOODED
     margin = reach // 2 + 1
     for y in range(nodes.top * grid.spacing // TILE - margin, nodes.bottom * grid.spacing // TILE + margin + 1):
         for x in range(nodes.left * grid.spacing // TILE - margin, nodes.right * grid.spacing // TILE + margin + 1):
-            if is_blocked(blocked, fit.walls, x, y):
-                _shut_round(grid, fit.needed, x, y, 0 if _is_buried(blocked, fit.walls, x, y) else reach, nodes)
+            if is_blocked(blocked, key.walls, x, y):
+                is_inside = _is_inside_wall(blocked, key.walls, x, y)
+                _close_nodes_near(grid, key.needed, x, y, 0 if is_inside else reach, nodes)
 
 
 @inner
-def _is_buried(blocked: Blocked, walls: int, x: int, y: int) -> bool:
+def _is_inside_wall(blocked: Blocked, walls: int, x: int, y: int) -> bool:
     for step in range(4):
         if not is_blocked(blocked, walls, x + STEP_X[step], y + STEP_Y[step]):
             return False
@@ -104,7 +105,7 @@ def _is_buried(blocked: Blocked, walls: int, x: int, y: int) -> bool:
 
 
 @inner
-def _shut_round(grid: Grid, needed: int, x: int, y: int, reach: int, nodes: Box) -> None:
+def _close_nodes_near(grid: Grid, needed: int, x: int, y: int, reach: int, nodes: Box) -> None:
     near = _nodes_near(grid, Box(x, y, x, y), reach)
     for row in range(max(near.top, nodes.top), min(near.bottom, nodes.bottom) + 1):
         for column in range(max(near.left, nodes.left), min(near.right, nodes.right) + 1):

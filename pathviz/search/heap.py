@@ -1,4 +1,4 @@
-"""An open list for searches whose f can fall or leap, which a ring of buckets cannot hold: a binary heap.
+"""A binary heap, as the open list of searches whose f can fall or jump, which a ring of buckets cannot hold.
 
 A node knows its place in it, so one that is reached more cheaply moves up and is never there twice. Of nodes with the
 same f, the nearest to the goal comes first.
@@ -13,7 +13,7 @@ _TIE_BITS = 23  # enough for the distance across the largest grid
 
 @inlined
 def offer(search: Search, index: int, g: int, h: int, distance: int, parent: int, step: int) -> None:
-    """For a node that is not closed, and a g that improves on its own."""
+    """Adds a node to the heap, or moves it up. The node must not be closed, and `g` must improve on its own."""
     progress = search.progress[0]
     if is_seen(search, index):
         place = int(search.nodes[index].later)
@@ -26,7 +26,7 @@ def offer(search: Search, index: int, g: int, h: int, distance: int, parent: int
 
 @inlined
 def choose_next(search: Search) -> None:
-    """The hole at the top sinks to the bottom, with no branch on which child is less. The last entry fills it."""
+    """Pops the best node into `upcoming`. The hole sinks to the bottom without branching; the last entry fills it."""
     progress, heap = search.progress[0], search.heap
     if progress.listed == 0:
         progress.status = SearchStatus.EXHAUSTED

@@ -56,7 +56,7 @@ def advance(search: Search, grid: Grid, board: Board, budget: int) -> None:
 
 @inlined
 def _ways_on(grid: Grid, board: Board, node: int, entered_by: int) -> int:
-    """A bit for each step in which to jump."""
+    """Returns a bit for each direction in which to jump from a node."""
     if entered_by == NONE:
         return int(board.moves[node])
     before = node - DOWN[entered_by] * grid.width - ACROSS[entered_by]
@@ -65,7 +65,7 @@ def _ways_on(grid: Grid, board: Board, node: int, entered_by: int) -> int:
 
 @inlined
 def _jump_straight(progress: SearchProgress, grid: Grid, board: Board, column: int, row: int, step: int) -> int:
-    """How many steps lead to a jump point or the goal; 0 if they come to a dead end. The first must be allowed."""
+    """Returns the number of steps to a jump point or the goal, or 0 at a dead end. The first step must be allowed."""
     start = place_in_run(grid, column, row, step)
     run = _next_stop(board, step, start + 1) - start
     if _is_in_line(progress, column, row, step):
@@ -78,7 +78,7 @@ def _jump_straight(progress: SearchProgress, grid: Grid, board: Board, column: i
 
 @inlined
 def _is_in_line(progress: SearchProgress, column: int, row: int, step: int) -> bool:
-    """With the goal, which seldom happens. One comparison, unlike two, is then easy to predict."""
+    """True if this row or column has the goal in it. One comparison, not two, makes the branch easy to predict."""
     if step in (EAST, WEST):
         return natural(row - progress.goal_top) <= progress.goal_bottom - progress.goal_top
     return natural(column - progress.goal_left) <= progress.goal_right - progress.goal_left
@@ -86,7 +86,7 @@ def _is_in_line(progress: SearchProgress, column: int, row: int, step: int) -> b
 
 @inlined
 def _next_stop(board: Board, step: int, place: int) -> int:
-    """There is always one, since the grid's edge is a dead end."""
+    """Returns the place of the next stop. There always is one, since the grid's edge is a dead end."""
     while True:
         ahead = board.stops[step, natural(place >> WORD_SHIFT)] >> (place & IN_WORD)
         if ahead:
@@ -96,7 +96,7 @@ def _next_stop(board: Board, step: int, place: int) -> int:
 
 @inlined
 def _jump_diagonally(progress: SearchProgress, grid: Grid, board: Board, column: int, row: int, step: int) -> int:
-    """It stops where either of its two straight runs finds anything."""
+    """Returns the number of diagonal steps to a node from which a straight jump finds something, or 0."""
     along_row, along_column = EAST if ACROSS[step] > 0 else WEST, SOUTH if DOWN[step] > 0 else NORTH
     run, moves = 0, board.moves[row * grid.width + column]
     while moves >> step & 1:
@@ -114,7 +114,7 @@ def _jump_diagonally(progress: SearchProgress, grid: Grid, board: Board, column:
 
 
 def every_node(jump_points: Ints, grid: Grid) -> Ints:
-    """A path with the nodes that were jumped over put back."""
+    """Returns the path with the nodes between its jump points put back."""
     rows, columns = np.divmod(jump_points, grid.width)
     runs = np.maximum(np.abs(np.diff(rows)), np.abs(np.diff(columns)))
     return np.cumsum(np.append(jump_points[0], np.repeat(np.diff(jump_points) // runs, runs)))

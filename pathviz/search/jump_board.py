@@ -1,4 +1,4 @@
-"""A grid packed for jump point search: where a straight run has to stop, a bit for each node.
+"""The jump table: a grid packed for jump point search, with a bit at each node where a straight run must stop.
 
 Of the many equally short paths between two nodes, the search follows only the one that goes diagonally first. So a run
 turns only where an obstruction has barred that: beside it is a *forced* neighbour, which it alone can reach as cheaply.
@@ -31,7 +31,7 @@ def _bits(*ways: tuple[int, int]) -> int:
 
 
 def _forced(dx: int, dy: int, moves_before: int) -> int:
-    """For each step that the node before could not take, the ways on that it would have led to."""
+    """Returns a bit for each forced direction: those that a blocked step of the previous node would have served."""
     if dx and dy:
         barred = {(dx, 0): _bits((dx, -dy)), (0, dy): _bits((-dx, dy))}
     else:
@@ -39,14 +39,14 @@ def _forced(dx: int, dy: int, moves_before: int) -> int:
     return sum(ways for step, ways in barred.items() if not moves_before & _bits(step))
 
 
-# By the step that enters a node: the ways on that always count, and by the moves of the node before, those forced.
+# Both are indexed by the step that enters a node. FORCED is also indexed by the moves of the previous node.
 NATURAL = np.array([_bits((dx, dy), (dx, 0), (0, dy)) for dx, dy in _STEPS])
 FORCED = np.array([[_forced(dx, dy, moves) for moves in range(256)] for dx, dy in _STEPS], np.uint8)
 _BACK = np.array([_STEPS.index((-dx, -dy)) for dx, dy in _STEPS])
 
 
 class Board(NamedTuple):
-    moves: Bytes  # the grid's, less those into avoided nodes
+    moves: Bytes  # the grid's moves, without those into avoided nodes
     turns: Bytes  # a bit for each step by which entering the node makes it a jump point
     stops: Ints  # [straight step, word]: jump points and dead ends, in the order that a run that way meets them
 
@@ -60,7 +60,7 @@ def board_of(grid: Grid) -> Board:
 
 
 def repack(board: Board, grid: Grid, box: Box, avoided: Ints = _NO_NODES) -> None:
-    """After a change to the moves of these columns and rows, ends included. Any avoided nodes must be among them."""
+    """Updates the table after a change to these columns and rows, ends included. Avoided nodes must be inside them."""
     _repack(board, grid, Box(*map(int, box)), avoided)
 
 
@@ -100,6 +100,6 @@ def _pack_node(board: Board, grid: Grid, column: int, row: int) -> None:
 
 @inlined
 def place_in_run(grid: Grid, column: int, row: int, step: int) -> int:
-    """The number of a node's bit. The next node that way has the next bit."""
+    """Returns the number of a node's bit in `stops`. The next node in that direction has the next bit."""
     place = row * grid.width + column if step in (EAST, WEST) else column * grid.height + row
     return place if step in (EAST, SOUTH) else len(grid.moves) - 1 - place

@@ -29,23 +29,23 @@ _HAIRLINE = 1  # a radius, in fixed point: a line may not touch a corner, as a d
 
 class PathLength(NamedTuple):
     length: float
-    cost: float  # the same, unless tiles have costs
+    cost: float  # equal to the length, unless tiles have costs
     expansions: int
 
 
-class _Share(NamedTuple):
-    """Of a batch, for one thread."""
+class _ThreadBatch(NamedTuple):
+    """The part of a batch that one thread answers."""
 
     search: Search
     grid: Grid
     rules: SearchRules
     queries: Ints
-    answers: Floats  # a row for each, as in `Answer`; NaN where there is no path
+    answers: Floats  # a row for each, as in `PathLength`; NaN where there is no path
     no_nodes: Ints
 
 
 class Measurer:
-    """One algorithm on one map. An answer depends on its query alone, and so not on the number of threads."""
+    """Answers batches of queries with one algorithm on one map. The number of threads changes no answer."""
 
     def __init__(self, ground: Ground, algorithm: Algorithm = Algorithm.ASTAR, weight: float = USUAL_WEIGHT) -> None:
         if objection := algorithm.objection_to(ground.terrain):
@@ -56,23 +56,23 @@ class Measurer:
         self._rules = SearchRules(h_scale=h_scale, weight=round(weight * PERCENT))
         self._board = board_of(self.grid) if algorithm is Algorithm.JPS else None
         traveller = Traveller(ground.blocked, int(Domain.LAND), _HAIRLINE, np.zeros((0, 3), np.int64))
-        self._sight = theta.Sight(traveller, blocks_of(ground.blocked))
+        self._sight = theta.SightCheck(traveller, blocks_of(ground.blocked))
         self._memories: list[Search] = []
 
     def answers(self, queries: Sequence[TileQuery], jobs: int = 1) -> list[PathLength | None]:
-        """None where there is no path."""
+        """Returns a length for each query, or None where there is no path."""
         table = np.array(queries, np.int64).reshape(-1, 4)
-        order, turns = np.arange(len(table)), np.arange(len(table))
-        if self._algorithm is Algorithm.FLOW:  # one thread takes all those with a goal, in a row
-            turns = np.unique(table[:, 3] * self.grid.width + table[:, 2], return_inverse=True)[1]
-            order = np.argsort(turns, kind="stable")
-        jobs = min(jobs, int(turns.max(initial=0)) + 1)
+        order, work_items = np.arange(len(table)), np.arange(len(table))
+        if self._algorithm is Algorithm.FLOW:  # one thread takes all the queries with one goal, consecutively
+            work_items = np.unique(table[:, 3] * self.grid.width + table[:, 2], return_inverse=True)[1]
+            order = np.argsort(work_items, kind="stable")
+        jobs = min(jobs, int(work_items.max(initial=0)) + 1)
         while len(self._memories) < jobs:
             self._memories.append(memory.make_search(len(self.grid.moves))._replace(costs=self._costs))
         answers = np.empty((len(table), len(PathLength._fields)))
 
         def work(job: int) -> None:
-            own = order[turns[order] % jobs == job]
+            own = order[work_items[order] % jobs == job]
             answers[own] = self._answer(self._memories[job], table[own])
 
         if jobs == 1:
@@ -84,90 +84,90 @@ class Measurer:
 
     def _answer(self, search: Search, queries: Ints) -> Floats:
         answers = np.full((len(queries), len(PathLength._fields)), np.nan)
-        share = _Share(search, self.grid, self._rules, queries, answers, np.zeros(0, np.int64))
+        batch = _ThreadBatch(search, self.grid, self._rules, queries, answers, np.zeros(0, np.int64))
         if self._board is not None:
-            _by_jps(share, self._board)
+            _by_jps(batch, self._board)
         elif self._algorithm is Algorithm.THETA:
-            _by_theta(share, self._sight)
+            _by_theta(batch, self._sight)
         else:
-            {Algorithm.WEIGHTED: _by_weighted, Algorithm.FLOW: _by_flow}.get(self._algorithm, _by_astar)(share)
+            {Algorithm.WEIGHTED: _by_weighted, Algorithm.FLOW: _by_flow}.get(self._algorithm, _by_astar)(batch)
         return answers
 
 
-# A kernel for each, so that only the one that is wanted is compiled.
+# Each algorithm has its own kernel, so that only the one in use is compiled.
 
 
 @kernel
-def _by_astar(share: _Share) -> None:
-    for i in range(len(share.queries)):
-        if _begin(share, i):
-            astar.advance(share.search, share.grid, share.rules.limit)
-            _measure(share, i, share.search.progress[0].latest)
+def _by_astar(batch: _ThreadBatch) -> None:
+    for i in range(len(batch.queries)):
+        if _begin(batch, i):
+            astar.advance(batch.search, batch.grid, batch.rules.limit)
+            _measure(batch, i, batch.search.progress[0].latest)
 
 
 @kernel
-def _by_weighted(share: _Share) -> None:
-    for i in range(len(share.queries)):
-        if _begin(share, i):
-            weighted.advance(share.search, share.grid, share.rules.limit)
-            _measure(share, i, share.search.progress[0].latest)
+def _by_weighted(batch: _ThreadBatch) -> None:
+    for i in range(len(batch.queries)):
+        if _begin(batch, i):
+            weighted.advance(batch.search, batch.grid, batch.rules.limit)
+            _measure(batch, i, batch.search.progress[0].latest)
 
 
 @kernel
-def _by_jps(share: _Share, board: Board) -> None:
-    for i in range(len(share.queries)):
-        if _begin(share, i):
-            jps.advance(share.search, share.grid, board, share.rules.limit)
-            _measure(share, i, share.search.progress[0].latest)
+def _by_jps(batch: _ThreadBatch, board: Board) -> None:
+    for i in range(len(batch.queries)):
+        if _begin(batch, i):
+            jps.advance(batch.search, batch.grid, board, batch.rules.limit)
+            _measure(batch, i, batch.search.progress[0].latest)
 
 
 @kernel
-def _by_theta(share: _Share, sight: theta.Sight) -> None:
-    for i in range(len(share.queries)):
-        if _begin(share, i):
-            theta.advance(share.search, share.grid, sight, share.rules.limit)
-            _measure(share, i, share.search.progress[0].latest)
+def _by_theta(batch: _ThreadBatch, sight: theta.SightCheck) -> None:
+    for i in range(len(batch.queries)):
+        if _begin(batch, i):
+            theta.advance(batch.search, batch.grid, sight, batch.rules.limit)
+            _measure(batch, i, batch.search.progress[0].latest)
 
 
 @kernel
-def _by_flow(share: _Share) -> None:
-    """Queries in a row that have the same goal share its field."""
+def _by_flow(batch: _ThreadBatch) -> None:
+    """Answers queries with flow fields. Consecutive queries with the same goal share one."""
     flooded = Box(NONE, NONE, NONE, NONE)
-    for i in range(len(share.queries)):
-        start, goal = _ends(share, i)
+    for i in range(len(batch.queries)):
+        start, goal = _ends(batch, i)
         if start != NONE:
             if (goal.left, goal.top) != (flooded.left, flooded.top):
-                flow.begin(share.search, share.grid, goal, share.no_nodes)
-                astar.advance(share.search, share.grid, share.rules.limit)
+                flow.begin(batch.search, batch.grid, goal, batch.no_nodes)
+                astar.advance(batch.search, batch.grid, batch.rules.limit)
                 flooded = goal
-            _measure(share, i, start)
+            _measure(batch, i, start)
 
 
 @inner
-def _ends(share: _Share, i: int) -> tuple[int, Box]:
-    """The start is NONE if no path joins them."""
-    grid, goal_x, goal_y = share.grid, share.queries[i, 2], share.queries[i, 3]
-    start = share.queries[i, 1] * grid.width + share.queries[i, 0]
+def _ends(batch: _ThreadBatch, i: int) -> tuple[int, Box]:
+    """Returns a query's start node and goal. The start is NONE if no path joins them."""
+    grid, goal_x, goal_y = batch.grid, batch.queries[i, 2], batch.queries[i, 3]
+    start = batch.queries[i, 1] * grid.width + batch.queries[i, 0]
     is_joined = is_open_at(grid, start) and region_at(grid, start) == region_at(grid, goal_y * grid.width + goal_x)
     return start if is_joined else NONE, Box(goal_x, goal_y, goal_x, goal_y)
 
 
 @inner
-def _begin(share: _Share, i: int) -> bool:
-    start, goal = _ends(share, i)
+def _begin(batch: _ThreadBatch, i: int) -> bool:
+    start, goal = _ends(batch, i)
     if start != NONE:
-        memory.begin(share.search, share.grid, start, goal, share.no_nodes, share.rules)
+        memory.begin(batch.search, batch.grid, start, goal, batch.no_nodes, batch.rules)
     return start != NONE
 
 
 @inner
-def _measure(share: _Share, i: int, node: int) -> None:
-    """Walks the path, from one end by the parents to the other."""
-    search, width, length, cost = share.search, share.grid.width, 0.0, 0.0
+def _measure(batch: _ThreadBatch, i: int, node: int) -> None:
+    """Stores a query's answer, by following parents from this node to the other end of the path."""
+    search, width, length, cost = batch.search, batch.grid.width, 0.0, 0.0
     while search.nodes[node].parent != NONE:
         parent = natural(search.nodes[node].parent)
         leg = math.sqrt((node % width - parent % width) ** 2 + (node // width - parent // width) ** 2)
         length += leg
         cost += leg * (int(search.costs[node]) + int(search.costs[parent])) / 2 if len(search.costs) else leg
         node = parent
-    share.answers[i, 0], share.answers[i, 1], share.answers[i, 2] = length, cost, search.progress[0].expansions
+    batch.answers[i, 0], batch.answers[i, 1], batch.answers[i, 2] = length, cost, search.progress[0].expansions

@@ -1,10 +1,10 @@
-"""What every search keeps, and the steps that they share. Each is resumable, one expansion at a time.
+"""The memory of a search, and the steps that all algorithms share. A search can pause after any expansion.
 
 **Costs are whole numbers.** Steps cost 408 and 577, whose ratio is √2 to six figures. Where tiles have costs, that is
 multiplied by the sum of the costs at the step's two ends, so a way costs the same in both directions.
 
 **Nothing is cleared.** Each search counts its g from a `zero` far below that of the search before. So whatever an
-earlier one left in a node looks like a very dear way there, and one comparison tells if a step improves on it.
+earlier one left in a node looks like a very costly path, and one comparison tells if a step improves on it.
 """
 
 from enum import IntEnum
@@ -24,9 +24,9 @@ STRAIGHT, DIAGONAL = 408, 577
 ACROSS, DOWN = np.array(STEP_X), np.array(STEP_Y)  # a kernel looks a step up in an array without a branch
 LENGTHS = np.array([STRAIGHT if step < FIRST_DIAGONAL else DIAGONAL for step in range(8)])
 UNLIMITED = 2**62
-RING, WIDE_RING = 2**11, 2**15  # powers of two above twice the dearest step: without tile costs, and with them
+RING, WIDE_RING = 2**11, 2**15  # powers of two above twice the costliest step: without tile costs, and with
 NO_COSTS = np.zeros(0, np.uint8)
-_DEAREST_PATH = 2**40
+_HIGHEST_COST = 2**40
 _LOWEST_ZERO = -(2**62)
 
 
@@ -47,19 +47,17 @@ class Node(Record):
     parent: Int32
     later: Int32  # its neighbours in its bucket; or in a heap, `later` is its place
     earlier: Int32
-    step: Int16  # the way that it was entered
+    step: Int16  # the direction of the step that reached it
     mark: Int16
 
 
 class HeapEntry(Record):
-    """Of a heap."""
-
     key: int
     node: int
 
 
 class SearchEvent(Record):
-    """An event, for whoever listens."""
+    """An entry in the log of a search's node events."""
 
     act: int
     node: int
@@ -82,7 +80,7 @@ class SearchProgress(Record):
     h_scale: int
     weight: int
     upcoming: int  # the open node that is expanded next; it is not in the list
-    floor: int  # the bucket that it came from, which is its f if the list is sorted
+    floor: int  # the bucket of `upcoming`, which is its f if the list is sorted
     ring_mask: int
     listed: int  # how many nodes are in the list
     expansions: int
@@ -100,20 +98,20 @@ class SearchRules(NamedTuple):
     limit: int = UNLIMITED
     patience: int = UNLIMITED
     h_scale: int = 1  # h is this times the distance to the goal: what the cheapest tiles cost, or 0 for Dijkstra
-    weight: int = PERCENT  # on that, in weighted A*
+    weight: int = PERCENT  # the factor on h, in weighted A*
 
 
 class Search(NamedTuple):
-    """The memory of a search, used again and again."""
+    """The arrays of a search, which are reused by the next."""
 
     best: Ints  # each node's g, counted from `zero`
     nodes: Table[Node]
     progress: Table[SearchProgress]
-    buckets: Array  # the newest node of each, for a search whose open list is a ring
+    buckets: Array  # the newest node of each bucket, if the open list is a ring
     filled: Ints  # a bit for each bucket that has any
-    heap: Table[HeapEntry]  # for one whose list is not
+    heap: Table[HeapEntry]  # the open list, if it is a heap
     costs: Bytes = NO_COSTS  # of each node
-    journal: Table[SearchEvent] = SearchEvent.table(0)  # with no room in it, nobody is listening
+    journal: Table[SearchEvent] = SearchEvent.table(0)  # empty if events are not wanted
 
 
 def make_search(nodes: int) -> Search:
@@ -129,7 +127,7 @@ def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, rule
         progress.zero = 0
         for index in range(len(search.best)):
             search.best[index] = 0
-    progress.zero -= 2 * _DEAREST_PATH
+    progress.zero -= 2 * _HIGHEST_COST
     for index in avoided:
         search.best[index], search.nodes[index].mark = progress.zero, NodeMark.AVOIDED  # no step improves on that
     progress.ring_mask = (WIDE_RING if len(search.costs) else RING) - 1
@@ -151,14 +149,14 @@ def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, rule
 
 @inlined
 def to_goal(progress: SearchProgress, column: int, row: int) -> tuple[int, int]:
-    """How many columns and rows away it is."""
+    """Returns how many columns and rows lie between a node and the goal."""
     across = max(progress.goal_left - column, column - progress.goal_right, 0)
     return across, max(progress.goal_top - row, row - progress.goal_bottom, 0)
 
 
 @inlined
 def octile(progress: SearchProgress, column: int, row: int) -> int:
-    """The distance to the goal, if nothing were in the way."""
+    """Returns the distance to the goal if nothing were in the way."""
     across, down = to_goal(progress, column, row)
     return STRAIGHT * max(across, down) + (DIAGONAL - STRAIGHT) * min(across, down)
 
@@ -172,7 +170,7 @@ def step_cost(search: Search, node: int, other: int, step: int) -> int:
 
 @inlined
 def is_seen(search: Search, index: int) -> bool:
-    return bool(search.best[index] < search.progress[0].zero + _DEAREST_PATH)
+    return bool(search.best[index] < search.progress[0].zero + _HIGHEST_COST)
 
 
 @inlined
@@ -181,49 +179,49 @@ def is_closed(search: Search, index: int) -> bool:
 
 
 def seen_among(search: Search, first: int, last: int) -> Array:
-    """The nodes that it has reached or avoids."""
-    return first + np.flatnonzero(search.best[first:last] < search.progress[0].zero + _DEAREST_PATH)
+    """Returns the nodes from `first` up to `last` that the search has reached or avoids."""
+    return first + np.flatnonzero(search.best[first:last] < search.progress[0].zero + _HIGHEST_COST)
 
 
 @inlined
 def reach(search: Search, index: int, best: int, parent: int, step: int) -> None:
     node = search.nodes[index]
     search.best[index], node.parent, node.step, node.mark = best, parent, step, NodeMark.OPEN
-    _tell(search, Act.REACH, index)
+    _log_event(search, Act.REACH, index)
 
 
 @inlined
 def close_upcoming(search: Search, grid: Grid) -> tuple[int, int]:
-    """Makes it the latest, and returns its column and row. That may end the search."""
+    """Closes the upcoming node, and returns its column and row. Sets the status if that ends the search."""
     progress = search.progress[0]
     index = natural(progress.upcoming)
     search.nodes[index].mark, progress.latest, progress.upcoming = NodeMark.CLOSED, index, NONE
     progress.expansions += 1
-    _tell(search, Act.EXPAND, index)
+    _log_event(search, Act.EXPAND, index)
     row, column = divmod(index, natural(grid.width))
     distance = octile(progress, column, row)
     if distance < progress.nearest_distance:
         progress.nearest, progress.nearest_distance, progress.nearest_expansion = index, distance, progress.expansions
     if distance == 0:
         progress.status = SearchStatus.FOUND
-        _tell(search, Act.END, index)
+        _log_event(search, Act.END, index)
     elif progress.expansions >= min(progress.limit, progress.nearest_expansion + progress.patience):
         progress.status = SearchStatus.GAVE_UP
     return column, row
 
 
 @inlined
-def _tell(search: Search, act: int, index: int) -> None:
+def _log_event(search: Search, act: int, index: int) -> None:
     if len(search.journal):
         progress = search.progress[0]
-        note = search.journal[progress.notes]
-        note.act, note.node, note.parent = act, index, search.nodes[index].parent
-        note.g = search.best[index] - progress.zero
+        event = search.journal[progress.notes]
+        event.act, event.node, event.parent = act, index, search.nodes[index].parent
+        event.g = search.best[index] - progress.zero
         progress.notes += 1
 
 
 def path_to(search: Search, end: int) -> Ints:
-    """The nodes from the start to one that the search has seen."""
+    """Returns the nodes from the start to a node that the search has reached."""
     nodes = np.empty((search.best[end] - search.progress[0].zero) // STRAIGHT + 1, np.int64)
     return nodes[follow_parents(search.nodes, int(end), nodes) :]
 

@@ -24,16 +24,16 @@ from pathviz.world.ground import Blocked
 Labels = NDArray[np.int32]  # a number for each passage, on its tiles; 0 elsewhere
 _WALL, _NARROW, _ROOMY = range(3)
 _SEEN, _REJECTED = -1, -2  # the labels of narrow tiles, while passages are being looked for
-MOST_MOUTHS = 4  # a web of aisles is no place for taking turns
+MOST_MOUTHS = 4  # a web of aisles gets no turns. Higher: one unit locks a whole town. Lower: crossroads jam
 
 
 def passing_width(radius: int) -> int:
-    """In whole tiles."""
+    """Returns the width, in whole tiles, in which two units of this radius can pass."""
     return -(-4 * radius // TILE)
 
 
 def roomy_tiles(is_open: Mask, width: int) -> Mask:
-    """Those that some open square of this side covers."""
+    """Returns a mask of the tiles that some open square of this side covers."""
     down, across = (max(side - width + 1, 0) for side in is_open.shape)
     rows = reduce(np.logical_and, (is_open[shift : shift + down] for shift in range(width)))
     corners = reduce(np.logical_and, (rows[:, shift : shift + across] for shift in range(width)))
@@ -47,20 +47,23 @@ def roomy_tiles(is_open: Mask, width: int) -> Mask:
 
 def label_passages(blocked: Blocked, walls: int, width: int) -> Labels:
     passages = LivePassages(blocked, walls, width, np.zeros(blocked.shape, np.int32))
-    passages.follow(Box(0, 0, blocked.shape[1] - 1, blocked.shape[0] - 1), 1)
+    passages.update(Box(0, 0, blocked.shape[1] - 1, blocked.shape[0] - 1), 1)
     return passages.labels
 
 
 class LivePassages:
-    """Those of some blocked tiles, which their owner may change. It has none until it has followed them all."""
+    """Passages that are updated in place as the blocked tiles change. The first update must cover the whole map."""
 
     def __init__(self, blocked: Blocked, walls: int, width: int, labels: Labels) -> None:
         self.labels, self.count = labels, 0
         self._blocked, self._walls, self._width = blocked, np.uint16(walls), width
         self._kinds, self._queue = np.zeros(blocked.shape, np.uint8), np.empty(blocked.size, np.int32)
 
-    def follow(self, changed: Box, label: int) -> int:
-        """After a change to these tiles. New passages are numbered from `label`; it returns the next number."""
+    def update(self, changed: Box, label: int) -> int:
+        """Updates the labels after a change to these tiles, numbering new ones from `label`.
+
+        Returns the next number.
+        """
         size = self._blocked.shape[::-1]
         affected, seen = (widened(changed, margin, *size) for margin in (self._width, 2 * self._width))
         is_open = self._blocked[window_of(seen)] & self._walls == 0
@@ -107,7 +110,7 @@ def _erase(labels: Labels, column: int, row: int, stack: Labels) -> None:
 
 @inner
 def _explore(kinds: Bytes, labels: Labels, column: int, row: int, queue: Labels, start: int) -> tuple[int, bool]:
-    """Queues the narrow tiles that join this one, until they prove no passage. Returns the queue's end, and which."""
+    """Queues the narrow tiles that join this one. Returns the queue's end, and whether they form a passage."""
     width, mouths = kinds.shape[1], 0
     labels[row, column], queue[start], end = _SEEN, row * width + column, start + 1
     while start < end:

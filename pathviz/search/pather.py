@@ -8,9 +8,9 @@ from pathviz.errors import InputError
 from pathviz.records import NONE, Array, Ints, Table
 from pathviz.search import astar, ends, flow, jps, memory, theta, weighted
 from pathviz.search.costs import costs_of, least_step, unit_of
-from pathviz.search.derived import Derived
 from pathviz.search.grid import Grid, positions_of
-from pathviz.search.grids import Fit, LiveGrid
+from pathviz.search.grid_cache import GridCache
+from pathviz.search.grids import GridKey, LiveGrid
 from pathviz.search.memory import DIAGONAL, STRAIGHT, UNLIMITED, Search, SearchEvent, SearchRules, SearchStatus
 from pathviz.search.smoothing import Traveller, smoothed
 from pathviz.timeline.algorithms import PERCENT, Algorithm
@@ -22,15 +22,16 @@ from pathviz.world.geometry import TANGENT_MARGIN, Box, is_near
 from pathviz.world.ground import Ground
 from pathviz.world.passability import can_move
 
-_BESIDE = TILE // 4  # how far from touching a building a path may end
-_PATIENCE_WHEN_COVERED = 2000  # expansions spent looking for a way into a goal that standing units cover
+_BESIDE = TILE // 4  # from a building to a path's end. Higher: sealed ones seem reached. Lower: open ones do not
+# Expansions spent looking for a way into a goal that standing units cover. Higher: slow searches. Lower: missed gaps.
+_PATIENCE_WHEN_COVERED = 2000
 _NOWHERE = np.zeros((0, 2), np.int64)
-_UNHEARD = SearchEvent.table(0)
+_NO_EVENTS = SearchEvent.table(0)
 
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """Points are fixed point."""
+    """The result of a search. Points are fixed point."""
 
     outcome: SearchOutcome
     waypoints: Ints  # from the start to the end, both included
@@ -39,64 +40,64 @@ class Route:
 
 
 class Pather:
-    """Keeps the grids of one ground and the memory of one search, so it serves one thread."""
+    """Finds routes. It keeps the grids of one ground and the memory of one search, so it serves one thread."""
 
     def __init__(self) -> None:
-        self._chart: BlockedTiles | None = None
-        self._grids: dict[Fit, LiveGrid] = {}
-        self._derived: dict[Fit, Derived] = {}
+        self._tiles: BlockedTiles | None = None
+        self._grids: dict[GridKey, LiveGrid] = {}
+        self._caches: dict[GridKey, GridCache] = {}
         self._memory = memory.make_search(0)
 
-    def chart(self, ground: Ground) -> BlockedTiles:
-        """To ask of a ground that it has not followed there is to start afresh."""
-        if self._chart is None or self._chart.ground is not ground:
-            self._chart, self._grids, self._derived = BlockedTiles(ground), {}, {}
-        return self._chart
+    def blocked_tiles(self, ground: Ground) -> BlockedTiles:
+        """Returns the blocked tiles of a ground. A ground other than the current one discards all the grids."""
+        if self._tiles is None or self._tiles.ground is not ground:
+            self._tiles, self._grids, self._caches = BlockedTiles(ground), {}, {}
+        return self._tiles
 
-    def follow(self, ground: Ground, changed: Box) -> None:
-        """Takes up a ground that differs from the last only in these tiles. Grids change in place."""
-        if self._chart is None or not ground.has_same_kinds_of_gate(self._chart.ground):
+    def update(self, ground: Ground, changed: Box) -> None:
+        """Switches to a ground that differs from the last only in these tiles. Grids change in place."""
+        if self._tiles is None or not ground.has_same_kinds_of_gate(self._tiles.ground):
             return
-        self._chart.follow(ground, changed)
-        for fit, grid in self._grids.items():
-            nodes = grid.follow(changed)
-            if fit in self._derived:
-                self._derived[fit].follow(nodes)
+        self._tiles.update(ground, changed)
+        for key, grid in self._grids.items():
+            nodes = grid.update(changed)
+            if key in self._caches:
+                self._caches[key].update(nodes)
 
     def grid(self, ground: Ground, walls: int, radius: float, fine: bool | None = None) -> Grid:
-        """The grid for units of this radius. It is of half tiles if they need that, unless `fine` says."""
-        return self._grid(self.chart(ground), _fit(walls, radius, fine))
+        """Returns the grid for units of this radius. `fine` forces half tiles or whole ones."""
+        return self._grid(self.blocked_tiles(ground), _grid_key(walls, radius, fine))
 
-    def _grid(self, chart: BlockedTiles, fit: Fit) -> Grid:
-        if fit not in self._grids:
-            self._grids[fit] = LiveGrid(chart.blocked, fit)
-        return self._grids[fit].grid
+    def _grid(self, tiles: BlockedTiles, key: GridKey) -> Grid:
+        if key not in self._grids:
+            self._grids[key] = LiveGrid(tiles.blocked, key)
+        return self._grids[key].grid
 
-    def begin(self, query: Query, journal: Table[SearchEvent] = _UNHEARD) -> "Attempt":
-        """A search that has expanded nothing yet. It is good until the next one begins."""
+    def begin(self, query: Query, journal: Table[SearchEvent] = _NO_EVENTS) -> "Attempt":
+        """Returns a search that has expanded nothing yet. It is valid until the next one begins."""
         if objection := query.algorithm.objection_to(query.ground.terrain):
             raise InputError(objection)
         fine = False if query.options.bitmap else True if query.avoid else None
-        chart, fit = (
-            self.chart(query.ground),
-            _fit(query.ground.walls_for(query.domain, query.team), query.radius, fine),
-        )
-        if (derived := self._derived.get(fit)) is None:
-            derived = self._derived[fit] = Derived(self._grid(chart, fit), query.ground.terrain.costs)
-        if len(self._memory.nodes) < len(derived.grid.moves):
-            self._memory = memory.make_search(len(derived.grid.moves))
-        return Attempt(query, fit, chart, derived, self._memory._replace(costs=derived.costs, journal=journal))
+        tiles = self.blocked_tiles(query.ground)
+        key = _grid_key(query.ground.walls_for(query.domain, query.team), query.radius, fine)
+        if (cache := self._caches.get(key)) is None:
+            cache = self._caches[key] = GridCache(self._grid(tiles, key), query.ground.terrain.costs)
+        if len(self._memory.nodes) < len(cache.grid.moves):
+            self._memory = memory.make_search(len(cache.grid.moves))
+        return Attempt(query, key, tiles, cache, self._memory._replace(costs=cache.costs, journal=journal))
 
     def route(self, query: Query) -> Route:
         return self.begin(query).finish()
 
 
 class Attempt:
-    def __init__(self, query: Query, fit: Fit, chart: BlockedTiles, derived: Derived, search: Search) -> None:
-        self.fit, self._blocks = fit, chart.blocks
-        self.query, self.grid, self.memory, self._derived = query, derived.grid, search, derived
+    """A search in progress, which can be advanced by any number of expansions."""
+
+    def __init__(self, query: Query, key: GridKey, tiles: BlockedTiles, cache: GridCache, search: Search) -> None:
+        self.grid_key, self._blocks = key, tiles.blocks
+        self.query, self.grid, self.memory, self._cache = query, cache.grid, search, cache
         avoid = np.rint(np.array(query.avoid).reshape(-1, 3) * TILE).astype(np.int64)
-        self._traveller = Traveller(chart.blocked, fit.walls, to_fixed(query.radius), avoid)
+        self._traveller = Traveller(tiles.blocked, key.walls, to_fixed(query.radius), avoid)
         self._from = to_fixed(query.start[0]), to_fixed(query.start[1])
         self._goal = query.goal.box
         covered = self._covered_nodes()
@@ -110,7 +111,7 @@ class Attempt:
             flow.begin(search, self.grid, target, self.avoided)
         else:
             memory.begin(search, self.grid, self._start, target, self.avoided, self._rules())
-        self._board = derived.board(self.avoided) if query.algorithm is Algorithm.JPS else None
+        self._board = cache.board(self.avoided) if query.algorithm is Algorithm.JPS else None
 
     def _rules(self) -> SearchRules:
         options, algorithm = self.query.options, self.query.algorithm
@@ -137,7 +138,7 @@ class Attempt:
         return unit_of(self.memory.costs)
 
     def heuristic(self, columns: Array, rows: Array) -> Ints:
-        """The h that its kernel gives these nodes."""
+        """Returns the h that the search's kernel gives these nodes."""
         progress, (left, top, right, bottom) = self.memory.progress[0], self.target
         across = np.maximum(np.maximum(left - columns, columns - right), 0)
         down = np.maximum(np.maximum(top - rows, rows - bottom), 0)
@@ -153,7 +154,7 @@ class Attempt:
             jps.advance(self.memory, self.grid, self._board, expansions)
         elif self.query.algorithm is Algorithm.THETA:
             with_room = self._traveller._replace(radius=self._traveller.radius + TANGENT_MARGIN)  # as its nodes have
-            theta.advance(self.memory, self.grid, theta.Sight(with_room, self._blocks), expansions)
+            theta.advance(self.memory, self.grid, theta.SightCheck(with_room, self._blocks), expansions)
         elif self.query.algorithm is Algorithm.WEIGHTED:
             weighted.advance(self.memory, self.grid, expansions)
         else:
@@ -183,10 +184,10 @@ class Attempt:
         return path if self._board is None else jps.every_node(path, self.grid), self.expansions, self._failure()
 
     def _read_field(self) -> tuple[Ints, int, None]:
-        """The route is the same whether or not the field had been kept."""
-        if (field := self._derived.fields.get(self.target)) is None:
+        """Returns the path from the goal's flow field, which is computed if it is not cached."""
+        if (field := self._cache.fields.get(self.target)) is None:
             self.advance(UNLIMITED)
-            field = self._derived.fields[self.target] = flow.field_of(self.memory, self.grid)
+            field = self._cache.fields[self.target] = flow.field_of(self.memory, self.grid)
         return flow.way_from(field, self.grid, self._start), field.expansions, None
 
     def _can_step_to(self, point: Ints) -> bool:
@@ -194,7 +195,7 @@ class Attempt:
         return can_move(traveller.blocked, traveller.walls, traveller.radius, *self._from, dx, dy)
 
     def _failure(self) -> SearchOutcome | None:
-        """A goal that standing units cover was never going to be reached, so getting beside them is no failure."""
+        """Returns how the search failed, or None. Stopping beside a goal that standing units cover is not a failure."""
         progress = self.memory.progress[0]
         if progress.expansions == self.query.options.limit and progress.status == SearchStatus.GAVE_UP:
             return SearchOutcome.GAVE_UP
@@ -208,9 +209,9 @@ class Attempt:
         return nodes[: ends.covered_nodes(self.grid, self._traveller, nodes)]
 
 
-def _fit(walls: int, radius: float, fine: bool | None) -> Fit:
+def _grid_key(walls: int, radius: float, fine: bool | None) -> GridKey:
     needed = clearance_needed(to_fixed(radius))
-    return Fit(int(walls), needed, HALF_TILE if (needed > 1 if fine is None else fine) else TILE)
+    return GridKey(int(walls), needed, HALF_TILE if (needed > 1 if fine is None else fine) else TILE)
 
 
 def _turning_points(points: Ints) -> Ints:

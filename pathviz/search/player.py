@@ -1,4 +1,4 @@
-"""Playing a search one expansion at a time. It is the search that ran: the same kernel, on the same query."""
+"""Replaying a search one expansion at a time, with the same kernel and the same query as when it ran."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class SearchState:
 
     @cached_property
     def closed_g(self) -> Array:
-        """Spread over `bounds`; NaN where a node is not closed."""
+        """A picture of `bounds` with the g of each closed node, and NaN elsewhere."""
         return self._picture(~self.is_open, self.g)
 
     @cached_property
@@ -66,7 +66,7 @@ class SearchState:
 
 
 class SearchPlayer:
-    """It starts at the search's end. Going back runs it again from the start."""
+    """A search that can be moved to any expansion. It starts at the end; going back reruns it from the start."""
 
     def __init__(self, query: Query, pather: Pather) -> None:
         self.query, self._pather = query, pather
@@ -75,7 +75,7 @@ class SearchPlayer:
         self.route = self._attempt.finish()
         self.state = _state_of(self._attempt)
         self.is_untouched = True
-        self.picked: Point | None = None  # a place, whose node is looked at
+        self.picked: Point | None = None  # the place of the node that the user is inspecting
 
     @property
     def position(self) -> int:
@@ -102,7 +102,7 @@ class SearchPlayer:
         return self.state is not None and is_seen(memory, node) and memory.nodes[node].mark != NodeMark.AVOIDED
 
     def play_on(self, expansions: int, tiles: Collection[tuple[int, int]]) -> bool:
-        """Stops early, and says so, when the next node to be expanded is on one of these tiles."""
+        """Advances the search. Returns True if it stopped early, because the next node is on one of these tiles."""
         attempt, has_stopped = self._attempt, False
         count = min(expansions, self.route.expansions - self.position)
         for _ in range(count if tiles else min(count, 1)):
@@ -151,7 +151,7 @@ def _state_of(attempt: Attempt) -> SearchState | None:
 
 
 def _most_rows_away(attempt: Attempt) -> int:
-    """From the start, of any node that it has expanded. It spares looking through the whole of a large map."""
+    """Returns a bound on the rows from the start to any expanded node, to avoid scanning a whole large map."""
     progress, algorithm = attempt.memory.progress[0], attempt.query.algorithm
     if algorithm in (Algorithm.ASTAR, Algorithm.DIJKSTRA):
         return int(min(progress.expansions, progress.floor // STRAIGHT))

@@ -1,4 +1,4 @@
-"""Regions: which nodes of a grid lead to each other, kept up as the grid changes.
+"""Regions: the sets of nodes that can reach each other, updated as the grid changes.
 
 One wall can split a region, and to flood the halves would cost the whole map. So the grid is cut into blocks, and only
 a block that changed is flooded, into *pieces*. A *seam* is a pair of pieces that meet across the edge of a block.
@@ -26,7 +26,7 @@ _MOST_PIECES, _MOST_SEAMS = SIDE * SIDE // 2, 6 * SIDE  # of a block
 
 
 class Blocks(NamedTuple):
-    """Most have one piece and two seams. So every block's first is stored together, then its second, and so on."""
+    """The pieces and seams of every block. Most blocks have few, so all first seams are stored together, and so on."""
 
     across: int
     piece_counts: Ints
@@ -48,7 +48,7 @@ def make_regions(blocks: Blocks) -> NDArray[np.int32]:
 
 @kernel
 def find_regions(grid: Grid, blocks: Blocks, changed: Box) -> None:
-    """After a change to the moves of these columns and rows, ends included."""
+    """Updates the regions after a change to the moves of these columns and rows, ends included."""
     down = len(blocks.piece_counts) // blocks.across
     for row in range(changed.top // SIDE, changed.bottom // SIDE + 1):
         for column in range(changed.left // SIDE, changed.right // SIDE + 1):
@@ -125,7 +125,7 @@ def _add_seam(blocks: Blocks, block: int, piece: int, other: int) -> None:
 
 @inner
 def _join_pieces(regions: NDArray[np.int32], blocks: Blocks) -> None:
-    """Union-find. The piece with the lowest number stands for its region."""
+    """Joins pieces into regions by union-find. The piece with the lowest number stands for its region."""
     count = len(blocks.piece_counts)
     for block in range(count):
         for number in range(blocks.piece_counts[block]):

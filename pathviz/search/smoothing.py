@@ -1,4 +1,4 @@
-"""Smoothing: the few waypoints of a raw path that a unit of this width needs.
+"""Path smoothing: reducing a raw path to the few waypoints that a unit of this width needs.
 
 Where tiles have costs, a short cut is taken only if it costs no more than the stretch of path that it replaces.
 """
@@ -17,7 +17,7 @@ from pathviz.world.passability import can_move
 
 
 class Traveller(NamedTuple):
-    """A circle that wants to get somewhere, and what is in its way."""
+    """The circle that a path is for, with the walls and the other circles that it must avoid."""
 
     blocked: Blocked
     walls: int
@@ -42,38 +42,38 @@ def passes_avoided(traveller: Traveller, x: int, y: int, dx: int, dy: int) -> bo
     return True
 
 
-class _Trail(NamedTuple):
+class _RawPath(NamedTuple):
     traveller: Traveller
     points: Ints
     tile_costs: Bytes
-    spent: Ints  # on the way to each point, if tiles have costs
+    spent: Ints  # the cost of the path up to each point, if tiles have costs
 
 
 def smoothed(traveller: Traveller, points: Ints, tile_costs: Bytes) -> Ints:
-    """The points that become waypoints, both ends among them."""
+    """Returns the points that become waypoints, including both ends."""
     kept, spent = np.empty(len(points), np.int64), np.zeros(len(points), np.int64)
-    trail = _Trail(traveller, points, tile_costs, spent)
-    return np.asarray(points[kept[: _smooth(trail, kept)]])
+    raw = _RawPath(traveller, points, tile_costs, spent)
+    return np.asarray(points[kept[: _smooth(raw, kept)]])
 
 
 @kernel
-def _smooth(trail: _Trail, kept: Ints) -> int:
-    """Fills `kept` with their indices, and counts them."""
-    for i in range(1, len(trail.points) if len(trail.tile_costs) else 0):
-        trail.spent[i] = trail.spent[i - 1] + _cost_between(trail, i - 1, i)
+def _smooth(raw: _RawPath, kept: Ints) -> int:
+    """Fills `kept` with the indices of the waypoints, and returns how many."""
+    for i in range(1, len(raw.points) if len(raw.tile_costs) else 0):
+        raw.spent[i] = raw.spent[i - 1] + _cost_between(raw, i - 1, i)
     kept[0], count = 0, 1
-    while kept[count - 1] < len(trail.points) - 1:
-        kept[count] = _farthest_short_cut(trail, kept[count - 1])
+    while kept[count - 1] < len(raw.points) - 1:
+        kept[count] = _farthest_short_cut(raw, kept[count - 1])
         count += 1
-    return _tighten(trail, kept, count)
+    return _tighten(raw, kept, count)
 
 
 @inner
-def _farthest_short_cut(trail: _Trail, anchor: int) -> int:
-    """Gallops ahead, so that a long straight costs a few looks and not one a point."""
+def _farthest_short_cut(raw: _RawPath, anchor: int) -> int:
+    """Returns a far point that can be reached straight. The stride doubles, so a long straight takes few tests."""
     reached, stride = anchor + 1, 1
     while stride:
-        if reached + stride < len(trail.points) and _can_cut(trail, anchor, reached + stride):
+        if reached + stride < len(raw.points) and _can_cut(raw, anchor, reached + stride):
             reached += stride
             stride *= 2
         else:
@@ -82,18 +82,18 @@ def _farthest_short_cut(trail: _Trail, anchor: int) -> int:
 
 
 @inner
-def _tighten(trail: _Trail, kept: Ints, count: int) -> int:
-    """The farthest point in sight often lies well past the corner. Draws each back, and drops those not needed."""
-    points, done = trail.points, 1
+def _tighten(raw: _RawPath, kept: Ints, count: int) -> int:
+    """Moves each waypoint back towards its corner, drops those not needed, and returns the new count."""
+    points, done = raw.points, 1
     for i in range(1, count - 1):
         before, corner, after = kept[done - 1], kept[i], kept[i + 1]
-        if _can_cut(trail, before, after):
+        if _can_cut(raw, before, after):
             continue
         for earlier in range(corner - 1, before, -1):
             if _detour(points, before, earlier, after) < _detour(points, before, corner, after):
-                if not _can_cut(trail, earlier, after):
+                if not _can_cut(raw, earlier, after):
                     break
-                if _can_cut(trail, before, earlier):
+                if _can_cut(raw, before, earlier):
                     corner = earlier
         kept[done] = corner
         done += 1
@@ -102,17 +102,17 @@ def _tighten(trail: _Trail, kept: Ints, count: int) -> int:
 
 
 @inner
-def _can_cut(trail: _Trail, a: int, b: int) -> bool:
-    points, rounding = trail.points, 2 * DEAREST * (b - a)
-    if len(trail.tile_costs) and _cost_between(trail, a, b) > trail.spent[b] - trail.spent[a] + rounding:
+def _can_cut(raw: _RawPath, a: int, b: int) -> bool:
+    points, rounding = raw.points, 2 * DEAREST * (b - a)
+    if len(raw.tile_costs) and _cost_between(raw, a, b) > raw.spent[b] - raw.spent[a] + rounding:
         return False
-    return in_sight(trail.traveller, points[a, 0], points[a, 1], points[b, 0], points[b, 1])
+    return in_sight(raw.traveller, points[a, 0], points[a, 1], points[b, 0], points[b, 1])
 
 
 @inner
-def _cost_between(trail: _Trail, a: int, b: int) -> int:
-    x, y = trail.points[a, 0], trail.points[a, 1]
-    return line_cost(trail.tile_costs, x, y, trail.points[b, 0] - x, trail.points[b, 1] - y)
+def _cost_between(raw: _RawPath, a: int, b: int) -> int:
+    x, y = raw.points[a, 0], raw.points[a, 1]
+    return line_cost(raw.tile_costs, x, y, raw.points[b, 0] - x, raw.points[b, 1] - y)
 
 
 @inner

@@ -31,13 +31,13 @@ from pathviz.world.ground import Blocked
 from pathviz.world.passability import can_move_far
 
 
-class Sight(NamedTuple):
+class SightCheck(NamedTuple):
     traveller: Traveller
-    blocks: Blocked  # of its ground, with which a long line is checked in strides
+    blocks: Blocked  # the coarse blocks of its ground, for checking long lines quickly
 
 
 @kernel
-def advance(search: Search, grid: Grid, sight: Sight, budget: int) -> None:
+def advance(search: Search, grid: Grid, sight: SightCheck, budget: int) -> None:
     """Expands up to `budget` nodes."""
     progress = search.progress[0]
     while budget > 0 and progress.status == SearchStatus.RUNNING:
@@ -52,7 +52,7 @@ def advance(search: Search, grid: Grid, sight: Sight, budget: int) -> None:
 
 
 @inner
-def _try_step(search: Search, grid: Grid, sight: Sight, column: int, row: int, step: int) -> None:
+def _try_step(search: Search, grid: Grid, sight: SightCheck, column: int, row: int, step: int) -> None:
     progress, index = search.progress[0], row * grid.width + column
     if is_closed(search, index):
         return
@@ -73,7 +73,7 @@ def _try_step(search: Search, grid: Grid, sight: Sight, column: int, row: int, s
 
 
 @inner
-def _sees(sight: Sight, x: int, y: int, to_x: int, to_y: int) -> bool:
+def _sees(sight: SightCheck, x: int, y: int, to_x: int, to_y: int) -> bool:
     one, dx, dy = sight.traveller, to_x - x, to_y - y
     return passes_avoided(one, x, y, dx, dy) and can_move_far(
         one.blocked, sight.blocks, one.walls, one.radius, x, y, dx, dy

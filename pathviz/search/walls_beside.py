@@ -23,7 +23,7 @@ def long_walls_beside(is_open: Mask, is_part: Mask, longest_short: int) -> list[
 
 @kernel
 def _label_walls(is_open: Mask, is_part: Mask, longest_short: int, walls: Ints, beside: Ints, queue: Ints) -> int:
-    """Labels the walls that touch the part, copies the labels of the tiles that do to `beside`, and counts the long."""
+    """Labels the walls that touch the part, and the touching tiles in `beside`. Returns the number of long walls."""
     (height, width), count = is_open.shape, 0
     for row in range(1, height - 1):
         for column in range(1, width - 1):
@@ -40,7 +40,7 @@ def _label_walls(is_open: Mask, is_part: Mask, longest_short: int, walls: Ints, 
 
 @inner
 def _flood_wall(is_open: Mask, longest_short: int, walls: Ints, queue: Ints, column: int, row: int) -> None:
-    """A long wall's label is one more than the index of its first tile."""
+    """Labels one wall: as _SHORT, or if it is long, with one more than the index of its first tile."""
     (height, width), left, top, right, bottom = is_open.shape, column, row, column, row
     walls[row, column], queue[0] = _SHORT, row * width + column
     done, end, first = 0, 1, queue[0]

@@ -1,4 +1,4 @@
-"""Whether a short way leads between two points, past some boxes. It is exact, and needs no grid.
+"""An exact test, with no grid, for a short path between two points past some boxes.
 
 A shortest way among boxes bends only at their corners, so this is A* over the corners.
 """
@@ -24,7 +24,7 @@ def has_way_round(boxes: Floats, start: Point, end: Point, longest: float) -> bo
 
 @kernel
 def _search(boxes: Floats, points: Floats, longest: float, walked: Floats, is_closed: Mask) -> bool:
-    """It searches from point 0 to point 1."""
+    """True if A* finds a short enough path from point 0 to point 1."""
     walked[0], current = 0.0, 0
     while current != NONE:
         is_closed[current], best, least = True, NONE, math.inf

@@ -38,7 +38,7 @@ class Reference(types.Type):  # type: ignore[misc]
 
 
 def by_reference(cls: Class) -> Class:
-    """Tuples within it are passed by reference too."""
+    """Marks a NamedTuple, and the tuples within it, to be passed as a pointer."""
     as_tuple = typeof_impl.dispatch(tuple)
     typeof_impl.register(cls, lambda value, context: Reference(as_tuple(value, context)))
     return cls
@@ -71,7 +71,7 @@ def _read_field(context: Any, builder: Any, kind: Reference, pointer: Any, name:
 
 
 def _load(builder: Any, pointer: Any) -> Any:
-    """Word by word, each marked as constant, so that LLVM drops those not used and lifts the rest out of loops."""
+    """Loads a value word by word, as constants, so that LLVM drops unused words and lifts the rest out of loops."""
     kind = pointer.type.pointee
     if not hasattr(kind, "elements"):
         word = builder.load(pointer)

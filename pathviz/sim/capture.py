@@ -1,24 +1,23 @@
-"""From the state of a simulation to a frame of its timeline."""
+"""Turning the state of a simulation into a frame of its timeline."""
 
 import math
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Table
-from pathviz.sim.behaviours.attack import REACH
 from pathviz.sim.behaviours.facing import shown_facing
 from pathviz.sim.behaviours.passage_claims import has_right_of_way
-from pathviz.sim.behaviours.patrol_and_gather import AT_BUILDING
 from pathviz.sim.behaviours.right_of_way import awaits_passage
+from pathviz.sim.constants import AT_BUILDING, ATTACK_RANGE
 from pathviz.sim.hashing import part_hashes
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import OrderKind, Phase, Unit, World
-from pathviz.sim.units import verb_of
+from pathviz.sim.units import order_kind_of
 from pathviz.timeline.frames import Frame, Mark, UnitRow
 from pathviz.world.fixed import TILE, length
 
 
 def capture(sim: Simulation, with_hashes: bool = False) -> Frame:
-    """It has the units that left the map on this tick, at their last position."""
+    """Returns this tick's frame. Units that left the map on this tick are in it, at their last position."""
     rows = UnitRow.table(len(sim.world.units))
     count = _fill_rows(sim.world, rows, float(sim.scenario.tick_rate))
     present = rows if count == len(rows) else rows[:count].copy()
@@ -38,10 +37,8 @@ def _fill_rows(world: World, rows: Table[UnitRow], tick_rate: float) -> int:
             continue
         row = rows[count]
         row.id, row.x, row.y, row.z, row.radius = i, unit.x / TILE, unit.y / TILE, math.nan, unit.radius / TILE
-        row.facing, row.is_leaving = (
-            shown_facing(world, unit) * math.tau / world.params[0].facings,
-            unit.phase == Phase.GONE,
-        )
+        row.facing = shown_facing(world, unit) * math.tau / world.params[0].facings
+        row.is_leaving = unit.phase == Phase.GONE
         row.state, row.why, row.blocked_by = unit.state, unit.why, unit.blocked_by
         row.marks, row.since = _marks(world, unit), unit.reported_at / tick_rate
         row.speed = unit.speed * tick_rate / TILE
@@ -57,17 +54,16 @@ def _fill_rows(world: World, rows: Table[UnitRow], tick_rate: float) -> int:
 
 @inner
 def _fill_goal(world: World, unit: Unit, row: UnitRow) -> None:
-    verb = verb_of(world, unit)
+    verb = order_kind_of(world, unit)
     row.goal_x, row.goal_y, row.goal_range, row.target = math.nan, math.nan, math.nan, unit.target
     if unit.target != NONE:
-        row.goal_range = (unit.radius + world.units[unit.target].radius + REACH) / TILE
+        row.goal_range = (unit.radius + world.units[unit.target].radius + ATTACK_RANGE) / TILE
     elif OrderKind.MOVE <= verb <= OrderKind.GATHER:
         stop = world.stops[unit.stop]
         row.goal_x, row.goal_y = (stop.left + stop.right) / (2 * TILE), (stop.top + stop.bottom) / (2 * TILE)
         if verb == OrderKind.GATHER:
-            row.goal_range = (
-                length(stop.right - stop.left, stop.bottom - stop.top) // 2 + unit.radius + AT_BUILDING
-            ) / TILE
+            half_diagonal = length(stop.right - stop.left, stop.bottom - stop.top) // 2
+            row.goal_range = (half_diagonal + unit.radius + AT_BUILDING) / TILE
 
 
 @inner

@@ -1,4 +1,4 @@
-"""Putting units where somebody else believes that they are, as far as they fit."""
+"""Moving units to the positions that a remote viewer believes they have, where they fit."""
 
 import numpy as np
 
@@ -8,11 +8,11 @@ from pathviz.sim.state import Phase
 from pathviz.world.fixed import TILE
 from pathviz.world.passability import can_move
 
-_ROUNDS = 3  # since a unit may need another to move first
+_ROUNDS = 3  # a unit may need another to move first
 
 
 def displace(sim: Simulation, places: Floats) -> None:
-    """There is a place for each id. A unit stays where it is if that is NaN, in a wall, or on another unit."""
+    """Moves each unit to `places[id]`, unless that place is NaN, in a wall or on another unit."""
     units, ground = sim.world.units, sim.ground
     present = np.flatnonzero(units["phase"] != Phase.GONE)
     circles = np.column_stack([units[name][present] for name in ("x", "y", "radius")])

@@ -12,13 +12,13 @@ from pathviz.sim.simulation import Refusal, Simulation
 from pathviz.sim.spawning import remove, spawn
 from pathviz.sim.state import OrderKind, Phase
 from pathviz.sim.terrain_edits import build, demolish, paint, set_height, standing_building
-from pathviz.sim.type_changes import retype
+from pathviz.sim.type_changes import change_type
 from pathviz.timeline.frames import EventKind
 from pathviz.world.ground import Rect
 
 
 def apply_commands(sim: Simulation) -> None:
-    """Those that are due, in order. One that must wait stays pending, and holds back any that depend on it."""
+    """Applies the commands that are due, in order. A command that must wait holds back those that depend on it."""
     waiting: list[Command] = []
     while sim.pending and sim.tick_of(sim.pending[0]) <= sim.tick:
         command = sim.pending.pop(0)
@@ -41,7 +41,7 @@ def _has_group(sim: Simulation, name: str) -> bool:
 
 
 def _depends_on(command: Command, others: list[Command]) -> bool:
-    """Whether it names a group or a building that one of the others is yet to make."""
+    """True if the command names a group or a building that one of the others has yet to make."""
     groups = {other.action.group for other in others if isinstance(other.action, commands.Spawn)}
     buildings = {other.action.name for other in others if isinstance(other.action, commands.Build)}
     match command.action:
@@ -75,8 +75,8 @@ def _apply(sim: Simulation, command: Command) -> None:
                 raise RefusedError(objection)
             sim.set_values(sim.values | dict(values))
         case commands.SetUnitType(kind):
-            retype(sim, kind)
-    if not isinstance(command.action, commands.Spawn | commands.GiveOrder):  # those show in their units' own events
+            change_type(sim, kind)
+    if not isinstance(command.action, commands.Spawn | commands.GiveOrder):  # these two log an event for each unit
         sim.note(words_for(command.action), EventKind.COMMAND)
 
 
@@ -96,7 +96,7 @@ def _members(sim: Simulation, units: str | tuple[int, ...], members: tuple[int, 
 
 
 def _give_order(sim: Simulation, ids: Ints, task: Task) -> None:
-    verb, places = _describe(sim, task)
+    verb, places = _kind_and_stops(sim, task)
     target_group = sim.group_number(task.group) if isinstance(task, commands.Attack) else NONE
     number, first_stop = len(sim.world.orders), len(sim.world.stops)
     sim.world = sim.world._replace(orders=extended(sim.world.orders, 1), stops=extended(sim.world.stops, len(places)))
@@ -112,8 +112,8 @@ def _give_order(sim: Simulation, ids: Ints, task: Task) -> None:
     take_order(sim.world, ids, number, sim.timeline.intern(f"was ordered to {words_for_task(task)}"))
 
 
-def _describe(sim: Simulation, task: Task) -> tuple[OrderKind, list[Rect]]:
-    """A task's verb and its stops."""
+def _kind_and_stops(sim: Simulation, task: Task) -> tuple[OrderKind, list[Rect]]:
+    """Returns the kind of order that a task is, and the places that it leads to."""
     match task:
         case commands.Move((x, y)):
             return OrderKind.MOVE, [_place(sim, x, y)]

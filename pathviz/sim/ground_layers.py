@@ -1,4 +1,4 @@
-"""What kernels need to know of the ground for the units that are on it. It is derived from both."""
+"""Data about the ground that depends on the units: what blocks each unit, and where its passages are."""
 
 from operator import itemgetter
 
@@ -24,20 +24,19 @@ def slopes_of(terrain: Terrain) -> Slopes:
 
 
 class GroundLayers:
-    """Keeps a layer of passages for each kind of unit. For that, gates count as open.
+    """A layer of passages for each domain and width of unit. Gates count as open.
 
-    Layers are numbered by the kinds that there are, whatever the order in which those appeared. So a run that is
-    restored from a snapshot numbers them as it did before.
+    Layers are numbered in sorted order, not in order of appearance, so that a restored run numbers them as before.
     """
 
-    def __init__(self, chart: BlockedTiles) -> None:
-        self.chart = chart
+    def __init__(self, tiles: BlockedTiles) -> None:
+        self.tiles = tiles
         self._layers: dict[tuple[int, int], LivePassages] = {}  # by domain and width
         self._passages, self._next_label = NO_PASSAGES, 1
 
-    def survey(self, world: World) -> World:
-        """Tells the units what stops them, and where they find it narrow."""
-        units, ground = world.units, self.chart.ground
+    def apply_to(self, world: World) -> World:
+        """Sets each unit's `walls` and passage layers, and returns the world with the current arrays."""
+        units, ground = world.units, self.tiles.ground
         runs = np.empty((len(units), 4), np.int64)
         runs = runs[: _find_runs(world, runs)]
         rows = [(domain, team, radius) for _, domain, team, radius in runs.tolist()]
@@ -47,33 +46,39 @@ class GroundLayers:
             self._make_layers(sorted(needed))
         layers = {kind: number for number, (kind, layer) in enumerate(self._layers.items()) if layer.count}
         widest = {domain: radius for domain, _, radius in sorted(kinds, key=itemgetter(2))}
-        told = {}
+        settings = {}
         for domain, team, radius in kinds:
             own, wide = (layers.get((domain, passing_width(size)), NONE) for size in (radius, widest[domain]))
-            told[domain, team, radius] = ground.walls_for(Domain(domain), str(team)), own, NONE if wide == own else wide
-        obstructions = world.obstructions._replace(blocked=self.chart.blocked, blocks=self.chart.blocks)
+            settings[domain, team, radius] = (
+                ground.walls_for(Domain(domain), str(team)),
+                own,
+                NONE if wide == own else wide,
+            )
+        obstructions = world.obstructions._replace(blocked=self.tiles.blocked, blocks=self.tiles.blocks)
         world = world._replace(obstructions=obstructions, passages=self._passages)
-        _tell(world, np.append(runs[:, 0], len(units)), np.array([told[row] for row in rows], np.int64).reshape(-1, 3))
+        _set_layers(
+            world, np.append(runs[:, 0], len(units)), np.array([settings[row] for row in rows], np.int64).reshape(-1, 3)
+        )
         return world
 
-    def follow(self, changed: Box) -> None:
-        """After a change to these tiles of its chart."""
+    def update(self, changed: Box) -> None:
+        """Updates the passages after a change to these tiles."""
         for layer in self._layers.values():
-            self._next_label = layer.follow(changed, self._next_label)
+            self._next_label = layer.update(changed, self._next_label)
         if self._next_label > len(self._passages.locks):
             self._passages = self._passages._replace(locks=PassageLock.table(2 * self._next_label))
 
     def _make_layers(self, kinds: list[tuple[int, int]]) -> None:
-        blocked = self.chart.blocked
+        blocked = self.tiles.blocked
         labels = np.zeros((len(kinds), *blocked.shape), np.int32)
         self._layers = {kind: LivePassages(blocked, *kind, labels[i]) for i, kind in enumerate(kinds)}
         self._passages, self._next_label = Passages(labels, PassageLock.table()), 1
-        self.follow(Box(0, 0, blocked.shape[1] - 1, blocked.shape[0] - 1))
+        self.update(Box(0, 0, blocked.shape[1] - 1, blocked.shape[0] - 1))
 
 
 @kernel
 def _find_runs(world: World, runs: Ints) -> int:
-    """Fills a row for each run of like units, with its first and their domain, team and radius, and counts them."""
+    """Fills a row for each run of alike units (first id, domain, team, radius), and returns how many."""
     count, last = 0, (NONE, NONE, NONE)
     for i in range(len(world.units)):
         unit = world.units[i]
@@ -85,13 +90,13 @@ def _find_runs(world: World, runs: Ints) -> int:
 
 
 @kernel
-def _tell(world: World, starts: Ints, told: Ints) -> None:
-    """Each row has the walls and the two layers for a run of like units."""
-    for run in range(len(told)):
+def _set_layers(world: World, starts: Ints, settings: Ints) -> None:
+    """Gives each run of alike units its row of `settings`: the walls and the two layers."""
+    for run in range(len(settings)):
         for i in range(starts[run], starts[run + 1]):
             unit = world.units[i]
             was_own = unit.layer == unit.own_layer
-            unit.walls, unit.own_layer, unit.wide_layer = told[run, 0], told[run, 1], told[run, 2]
+            unit.walls, unit.own_layer, unit.wide_layer = settings[run, 0], settings[run, 1], settings[run, 2]
             unit.layer = unit.own_layer if was_own else unit.wide_layer
             if unit.claim != Claim.NO and (unit.layer == NONE or not label_at(world, unit, unit.passage_tile)):
-                unit.claim = Claim.NO  # otherwise it outlives a change to the ground
+                unit.claim = Claim.NO  # its passage has gone

@@ -9,11 +9,11 @@ from pathviz.records import Array
 from pathviz.sim.simulation import Simulation, digest_of
 from pathviz.sim.version import TABLES, UNIT_FIELDS, VERSIONED
 
-_FIELD_BITS = 16  # they only say which field it was: "units" has the full hash
+_FIELD_BITS = 16  # enough to say which field differs; "units" has the full hash
 
 
 def part_hashes(sim: Simulation) -> Array:
-    """In the order of `version.PARTS`."""
+    """Returns a hash for each of `version.PARTS`, in that order."""
     world, parts = sim.world, sim.part_digests()
     hot, versioned = (int.from_bytes(parts[name]) for name in TABLES), (parts[name] for name in VERSIONED)
     whole = np.array([int.from_bytes(digest_of(parts)), *hot, *map(xxhash.xxh3_64_intdigest, versioned)], np.uint64)
@@ -23,5 +23,5 @@ def part_hashes(sim: Simulation) -> Array:
 
 @lru_cache(4)
 def _weights(units: int) -> Array:
-    """Odd, and scrambled, so that no simple change to two units cancels out."""
+    """Returns a scrambled odd multiplier for each unit, so that simple changes to two units do not cancel out."""
     return np.array([xxhash.xxh3_64_intdigest(unit.to_bytes(8)) | 1 for unit in range(units)], np.uint64)

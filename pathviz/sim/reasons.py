@@ -1,4 +1,4 @@
-"""Why a unit does what it does. Kernels log a number; this is what it means."""
+"""The reasons for what a unit does. Kernels log a `Why`, and `PHRASES` has the text for each."""
 
 from enum import IntEnum
 

@@ -60,8 +60,8 @@ class Refusal:
         return f"{self.command.origin}: refused at {self.time:g} s: {self.reason}"
 
 
-class StandIn(Protocol):
-    """What takes the place of the engine's own search, its steering, or both. It raises nothing, so a tick is whole."""
+class PluginHooks(Protocol):
+    """A plug-in's replacement for the search, the steering or both. It never raises, so a tick always finishes."""
 
     @property
     def searches(self) -> bool: ...
@@ -70,13 +70,13 @@ class StandIn(Protocol):
     @property
     def drawings(self) -> tuple[Batch, ...]: ...
     def search(self, sim: "Simulation", query: Query) -> "FoundRoute | None":
-        """With None, the unit stays in the queue."""
+        """Returns a route, or None to leave the unit in the queue."""
 
     def steer(self, sim: "Simulation") -> None: ...
 
 
 class Simulation:
-    """It adds units, paths, searches and texts to its timeline as it makes them. Frames are the caller's to add."""
+    """A run of the engine. It adds units, paths, searches and texts to its timeline; the caller adds frames."""
 
     def __init__(self, scenario: Scenario, timeline: Timeline | None = None) -> None:
         self.scenario, self.ground = scenario, scenario.ground
@@ -87,23 +87,23 @@ class Simulation:
         self.group_types: dict[str, str] = {}
         self.tuned_types: dict[str, UnitType] = {}
         self.pather, self.path_cache = Pather(), PathCache()
-        self._surveyor, self._unit_room = GroundLayers(self.pather.chart(self.ground)), Unit.table(0)
+        self._layers, self._unit_storage = GroundLayers(self.pather.blocked_tiles(self.ground)), Unit.table(0)
         self.timeline = Timeline(ENGINE, scenario.tick_rate, HASHING) if timeline is None else timeline
         for why in Why:
             self.timeline.intern(PHRASES[why])  # so that a reason's number is its text's number
         self.paths_digest = b""
-        self.stand_in: StandIn | None = None
+        self.stand_in: PluginHooks | None = None
         self.timings: dict[str, float] = {}  # of the last tick's stages, in milliseconds, until they are taken
         self._notes: list[tuple[int, int, int, int, int, float, float]] = []
         self.world = World(
             now=Globals.table(),
             params=params_table(self.values, scenario.tick_rate),
             units=Unit.table(0),
-            orders=Order.table(1),  # order 0 is to have none
+            orders=Order.table(1),  # order 0 means no order
             stops=OrderStop.table(0),
             groups=Group.table(0),
             waypoints=Waypoint.table(1024),
-            obstructions=make_obstructions(self._surveyor.chart, 0),
+            obstructions=make_obstructions(self._layers.tiles, 0),
             passages=NO_PASSAGES,
             slopes=slopes_of(self.ground.terrain),
             tile_costs=costs_of(self.ground.terrain),
@@ -138,7 +138,7 @@ class Simulation:
         return dict(zip(VERSIONED, (self.ground.digest, types, self.paths_digest, self.path_cache.digest), strict=True))
 
     def part_digests(self) -> dict[str, bytes]:
-        """Of each hot array whole, and of the versioned ones."""
+        """Returns a hash of each hot array and each versioned part of the state."""
         hot = {name: xxhash.xxh3_64_digest(getattr(self.world, name).view(np.uint8)) for name in HOT}
         return hot | self.versions()
 
@@ -153,24 +153,22 @@ class Simulation:
 
     def reserve(self, units: int) -> None:
         """Makes the derived arrays large enough for this many units."""
-        if units > len(self.world.scratch.turns):
+        if units > len(self.world.scratch.move_stack):
             old, new = self.world.scratch, _make_scratch(2 * units)
             new.events[: len(old.events)], new.event_count[:] = old.events, old.event_count
-            self.world = self.world._replace(
-                obstructions=make_obstructions(self._surveyor.chart, 2 * units), scratch=new
-            )
+            self.world = self.world._replace(obstructions=make_obstructions(self._layers.tiles, 2 * units), scratch=new)
 
     def add_units(self, count: int) -> None:
-        """They have room behind them, so that a thousand groups do not mean a thousand copies."""
+        """Appends empty units. The array keeps spare room, so that each new group does not copy it."""
         units = self.world.units
-        if units.base is not self._unit_room or len(units) + count > len(self._unit_room):
-            self._unit_room = extended(units, count + len(units) // 4)
-        self.world = self.world._replace(units=self._unit_room[: len(units) + count])
+        if units.base is not self._unit_storage or len(units) + count > len(self._unit_storage):
+            self._unit_storage = extended(units, count + len(units) // 4)
+        self.world = self.world._replace(units=self._unit_storage[: len(units) + count])
 
-    def survey(self) -> None:
-        if (chart := self.pather.chart(self.ground)) is not self._surveyor.chart:
-            self._surveyor = GroundLayers(chart)
-        self.world = self._surveyor.survey(self.world)
+    def update_layers(self) -> None:
+        if (tiles := self.pather.blocked_tiles(self.ground)) is not self._layers.tiles:
+            self._layers = GroundLayers(tiles)
+        self.world = self._layers.apply_to(self.world)
 
     def set_values(self, values: dict[str, float]) -> None:
         self.values, self.world.params[:] = values, params_table(values, self.scenario.tick_rate)
@@ -178,13 +176,13 @@ class Simulation:
     def set_ground(self, ground: Ground, changed: Rect) -> None:
         self.ground, self.path_cache, tiles = ground, PathCache(), ground.tiles_under(changed)
         if tiles.left > tiles.right or tiles.top > tiles.bottom:
-            tiles = Box(0, 0, 0, 0)  # it covers none
-        self.pather.follow(ground, tiles)
-        self._surveyor.follow(tiles)
-        self.survey()
+            tiles = Box(0, 0, 0, 0)  # the change covers no tile
+        self.pather.update(ground, tiles)
+        self._layers.update(tiles)
+        self.update_layers()
 
     def store_path(self, points: Ints) -> tuple[int, int]:
-        """Returns its first and last rows in `waypoints`."""
+        """Stores a path, and returns its first and last rows in `waypoints`."""
         now = self.world.now[0]
         if now.waypoints_used + len(points) > len(self.world.waypoints):
             self._drop_unused_paths(len(points))
@@ -209,7 +207,7 @@ class Simulation:
         self.world = self.world._replace(waypoints=extended(kept, len(kept) + room + 1024))
 
     def note(self, text: str, kind: EventKind = EventKind.NOTE) -> None:
-        """Logs an event that is about no one unit."""
+        """Logs an event that belongs to no unit."""
         self._notes.append((NONE, kind, 0, self.timeline.intern(text), NONE, math.nan, math.nan))
 
     def take_events(self) -> Table[Event]:
@@ -222,7 +220,7 @@ class Simulation:
 
 
 def digest_of(parts: dict[str, bytes]) -> bytes:
-    """The hash of the whole state."""
+    """Returns the hash of the whole state, from the hashes of its parts."""
     return xxhash.xxh3_64_digest(b"".join(parts.values()))
 
 

@@ -1,4 +1,4 @@
-"""Snapshots: all that shapes a run's future, between two ticks. Derived data is left out, and made again."""
+"""Snapshots: the whole state of a run between two ticks. Derived data is left out, and rebuilt on restoring."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -41,7 +41,7 @@ def take_snapshot(sim: Simulation) -> Snapshot:
 
 
 def restore(scenario: Scenario, snapshot: Snapshot, timeline: Timeline | None = None) -> Simulation:
-    """`timeline` has the run so far, if the new simulation is to add to that."""
+    """Returns a simulation that continues from the snapshot. It adds to `timeline`, if one is given."""
     sim = Simulation(scenario, timeline)
     tables: dict[str, Any] = {name: table.copy() for name, table in snapshot.tables.items()}
     sim.world, sim.ground, sim.paths_digest = sim.world._replace(**tables), snapshot.ground, snapshot.paths_digest
@@ -49,5 +49,5 @@ def restore(scenario: Scenario, snapshot: Snapshot, timeline: Timeline | None = 
     for name in _COPIED:
         setattr(sim, name, getattr(snapshot, name).copy())
     sim.reserve(len(sim.world.units))
-    sim.survey()
+    sim.update_layers()
     return sim

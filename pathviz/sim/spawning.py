@@ -17,8 +17,8 @@ from pathviz.sim.mover import index_units
 from pathviz.sim.reasons import Why
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import Phase, World
-from pathviz.sim.type_changes import take_figures
-from pathviz.sim.units import FAR, enter, log, random_below
+from pathviz.sim.type_changes import apply_type
+from pathviz.sim.units import FAR, log, random_below, set_phase
 from pathviz.timeline.frames import EventKind, State
 from pathviz.timeline.timeline import UnitInfo
 from pathviz.world.fixed import TILE, to_fixed, within
@@ -26,7 +26,7 @@ from pathviz.world.geometry import Box
 from pathviz.world.obstructions import circles_near
 from pathviz.world.passability import can_move
 
-_THROWS = 60  # for each unit, before scattering gives way to packing
+_RANDOM_TRIES = 60  # random positions tried for each unit, before the group is packed in rows
 _UNSET = (
     "target",
     "path",
@@ -43,13 +43,13 @@ _UNSET = (
 _MOST_SPOTS = 4_000_000
 
 
-class _Newcomers(NamedTuple):
-    """Those placed so far are in chains, by a hash of the square that each is in."""
+class _Placed(NamedTuple):
+    """The units placed so far, in a hash table by grid square. Each bucket is a linked list."""
 
     places: Ints
     radius: int
-    latest: Ints  # of each chain
-    earlier: Ints  # in the chain of each
+    latest: Ints  # the head of each bucket's list
+    earlier: Ints  # the next unit in the same list
 
 
 def spawn(sim: Simulation, order: Spawn, origin: str) -> None:
@@ -66,7 +66,7 @@ def spawn(sim: Simulation, order: Spawn, origin: str) -> None:
     sim.add_units(order.count)
     sim.group_types[order.group] = order.type.name
     _fill(sim, order, group, first, places)
-    sim.survey()
+    sim.update_layers()
     kind, player, team = order.type, str(order.player), str(order.team)
     sim.timeline.roster += [
         UnitInfo(
@@ -77,9 +77,9 @@ def spawn(sim: Simulation, order: Spawn, origin: str) -> None:
 
 
 def remove(sim: Simulation, ids: Ints) -> None:
-    """As for those that leave, this tick's frame is their last."""
+    """Takes units off the map. This tick's frame is the last to show them."""
     for unit in (sim.world.units[i] for i in ids.tolist()):
-        enter(sim.world, unit, Phase.GONE)
+        set_phase(sim.world, unit, Phase.GONE)
         unit.moved_at = sim.tick
         log(sim.world, unit, EventKind.NOTE, Why.LEFT, NONE)
 
@@ -92,13 +92,13 @@ def _find_places(world: World, order: Spawn, walls: int) -> Ints:
     latest, earlier = np.empty((2, 2 * order.count + 1), np.int64)
     index_units(world)
 
-    def fit(spots: Ints, shuffle: bool = False) -> int:
+    def place(spots: Ints, shuffle: bool = False) -> int:
         latest[:] = NONE
-        return _occupy(world, spots, shuffle, _Newcomers(places, radius, latest, earlier), walls)
+        return _occupy(world, spots, shuffle, _Placed(places, radius, latest, earlier), walls)
 
     if order.area is None:
         spots = np.rint(np.array(order.at).reshape(-1, 2) * TILE).astype(np.int64)
-        if (placed := fit(spots)) < order.count:
+        if (placed := place(spots)) < order.count:
             x, y = next(spot for i, spot in enumerate(spots.tolist()) if i == placed or spot != places[i].tolist())
             where = f"group {quoted(order.group)} has a unit at [{x / TILE:g}, {y / TILE:g}]"
             if can_move(world.obstructions.blocked, walls, radius, x, y, 0, 0):
@@ -107,9 +107,9 @@ def _find_places(world: World, order: Spawn, walls: int) -> Ints:
                 raise RefusedError(f"{where}, too near blocked ground for its radius of {order.type.radius:g}")
             raise RefusedError(f"{where}, on a building or on ground that a {order.type.name} cannot enter")
         return places
-    most = 0
-    for spots in itertools.chain([_throw(world, order.area.box, order.count)], _packings(order.area.box, radius)):
-        most = max(most, fit(spots, shuffle=True))
+    most, scattered = 0, _random_spots(world, order.area.box, order.count)
+    for spots in itertools.chain([scattered], _packings(order.area.box, radius)):
+        most = max(most, place(spots, shuffle=True))
         if most == order.count:
             return places
     reason = f"group {quoted(order.group)} has {order.count} units, but its area has room for about {most}"
@@ -121,14 +121,14 @@ def _find_places(world: World, order: Spawn, walls: int) -> Ints:
     raise (InTheWayError if is_occupied else RefusedError)(reason)
 
 
-def _throw(world: World, area: Box, count: int) -> Ints:
-    spots = np.empty((_THROWS * count + 200, 2), np.int64)
+def _random_spots(world: World, area: Box, count: int) -> Ints:
+    spots = np.empty((_RANDOM_TRIES * count + 200, 2), np.int64)
     _random_points(world, area, spots)
     return spots
 
 
 def _packings(area: Box, radius: int) -> Iterator[Ints]:
-    """Staggered rows, which are densest in the open; then tile centres, which suit corridors."""
+    """Yields dense layouts: staggered rows, which are best in the open, then tile centres, which suit corridors."""
     for across, down, stagger, start in (
         (2 * radius + 2, isqrt(3 * radius**2) + 4, radius + 1, 0),
         (TILE, TILE, 0, TILE // 2),
@@ -148,8 +148,8 @@ def _random_points(world: World, area: Box, points: Ints) -> None:
 
 
 @kernel
-def _occupy(world: World, spots: Ints, shuffle: bool, new: _Newcomers, walls: int) -> int:
-    """Fills the newcomers' places from the spots that have room, and counts them."""
+def _occupy(world: World, spots: Ints, shuffle: bool, new: _Placed, walls: int) -> int:
+    """Fills `new.places` from the spots that have room, and returns how many it filled."""
     placed, obstructions = 0, world.obstructions
     for i in range(len(spots)):
         if placed == len(new.places):
@@ -157,25 +157,25 @@ def _occupy(world: World, spots: Ints, shuffle: bool, new: _Newcomers, walls: in
         pick = i + random_below(world, len(spots) - i) if shuffle else i
         x, y = spots[pick, 0], spots[pick, 1]
         spots[pick, 0], spots[pick, 1] = spots[i, 0], spots[i, 1]
-        is_free = not _meets_newcomer(new, x, y) and circles_near(obstructions, x, y, new.radius) == 0
+        is_free = not _overlaps_placed(new, x, y) and circles_near(obstructions, x, y, new.radius) == 0
         if is_free and can_move(obstructions.blocked, walls, new.radius, x, y, 0, 0):
-            chain = _chain(new, x, y)
+            bucket = _bucket_at(new, x, y)
             new.places[placed, 0], new.places[placed, 1] = x, y
-            new.earlier[placed], new.latest[chain] = new.latest[chain], placed
+            new.earlier[placed], new.latest[bucket] = new.latest[bucket], placed
             placed += 1
     return placed
 
 
 @inner
-def _chain(new: _Newcomers, x: int, y: int) -> int:
+def _bucket_at(new: _Placed, x: int, y: int) -> int:
     return (y // (2 * new.radius) * 7919 + x // (2 * new.radius)) % len(new.latest)
 
 
 @inner
-def _meets_newcomer(new: _Newcomers, x: int, y: int) -> bool:
+def _overlaps_placed(new: _Placed, x: int, y: int) -> bool:
     apart = 2 * new.radius
     for cell in range(9):
-        other = new.latest[_chain(new, x + (cell % 3 - 1) * apart, y + (cell // 3 - 1) * apart)]
+        other = new.latest[_bucket_at(new, x + (cell % 3 - 1) * apart, y + (cell // 3 - 1) * apart)]
         while other != NONE:
             if within(new.places[other, 0] - x, new.places[other, 1] - y, apart):
                 return True
@@ -190,7 +190,7 @@ def _fill(sim: Simulation, order: Spawn, number: int, first: int, places: Ints) 
         group.left, group.top, group.right, group.bottom = order.leave.box
     units["id"], units["x"], units["y"] = np.arange(first, first + order.count), places[:, 0], places[:, 1]
     units["group"], units["team"], units["domain"] = number, order.team, order.type.domain
-    take_figures(sim, units, order.type)
+    apply_type(sim, units, order.type)
     units["radius"] = units["full_radius"] = units["wanted_radius"]
     units["small_radius"] = units["wanted_small"]
     units["phase"], units["state"], units["why"] = Phase.RESTING, State.IDLE, Why.NO_ORDER

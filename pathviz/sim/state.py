@@ -23,7 +23,7 @@ class OrderKind(IntEnum):
 
 
 class Phase(IntEnum):
-    """Where a unit is in its order."""
+    """The stage that a unit has reached in its order."""
 
     RESTING = 0  # no order, or arrived
     HOLDING = 1
@@ -34,7 +34,7 @@ class Phase(IntEnum):
 
 
 class Claim(IntEnum):
-    """On the next passage of a unit's path."""
+    """The state of a unit's request for the next passage on its path."""
 
     NO = 0
     NEARING = 1
@@ -44,19 +44,19 @@ class Claim(IntEnum):
 
 
 class Unit(Record):
-    """A unit's id is its row. Rows are not used again."""
+    """A unit. Its id is its row, and rows are never reused. Recordings hash these field names."""
 
     id: int
     group: int
     team: int
     domain: int
     walls: int  # the bits of Ground.blocked that stop it
-    radius: int  # against other units, now
-    full_radius: int  # against the ground, always
+    radius: int  # its current radius against other units
+    full_radius: int  # its radius against the ground, even while it is small
     small_radius: int
-    wanted_radius: int  # its type's two, which it takes as soon as it has room
+    wanted_radius: int  # the two radii of its type, which it takes as soon as it has room
     wanted_small: int
-    speed: int  # a tick, now
+    speed: int  # a tick, with any gain from a slope
     level_speed: int
     turn_rate: int  # a tick; 0 if it turns at once
     work_ticks: int
@@ -66,7 +66,7 @@ class Unit(Record):
     y: int
     vx: int  # its last step
     vy: int
-    last_vx: int  # its last step that went anywhere
+    last_vx: int  # its last step that was not zero
     last_vy: int
     still_ticks: int
     facing: int
@@ -77,13 +77,13 @@ class Unit(Record):
 
     order: int
     phase: int
-    stop: int  # the stop of its order that it is making for
+    stop: int  # the row of `stops` that it is going to
     target: int
     goal_x: int
     goal_y: int
-    has_arrived: int  # and so its goal is now the spot where it stopped
+    has_arrived: int  # if so, its goal is now the place where it stopped
     work_ends: int
-    retries_at: int  # when it takes up again a task whose path it gave up; 0 if it did not
+    retries_at: int  # when it retries a task whose path it gave up; 0 if it gave up none
 
     path: int  # how many paths were made before this one
     path_first: int  # its rows of `waypoints`
@@ -102,42 +102,42 @@ class Unit(Record):
 
     requested_at: int  # when it joined the queue for a search; NONE if it is not in it
     searched_at: int
-    avoid_range: int  # standing units within this are obstacles to its searches; 0 if they are not
+    avoid_range: int  # its searches avoid standing units within this range; 0 if they avoid none
     avoiding: int  # the standing unit that made it search last
-    is_barred: int
-    shuns_crowd: int  # all who are not moving count as standing
+    is_barred: int  # standing units block every way to its goal
+    shuns_crowd: int  # its searches avoid every unit that is not moving
 
-    own_layer: int  # of Passages.labels; NONE if nowhere is narrow for it
-    wide_layer: int  # that of the widest units, which it cannot pass there either; NONE if it is one of them
-    layer: int  # whichever of those its claim is in
+    own_layer: int  # the layer of Passages.labels for its width; NONE if that has no passages
+    wide_layer: int  # the layer for the widest units on the map; NONE if that is its own
+    layer: int  # the layer, of those two, that its claim is in
     claim: int
     passage_tile: int  # a tile of the passage that it claims
     entrance: int
     exit: int
-    to_passage: int  # how far along its path that begins
-    past_passage: int  # what will remain of its path where that ends
+    to_passage: int  # the distance along its path to the passage
+    past_passage: int  # the length of its path after the passage
     asked_at: int
-    turn_began: int  # when the flow that it has joined was let in
+    turn_began: int  # when the first unit of its stream was admitted
     awaited: int  # one of the units that it waits for there
-    clear_at: int  # it has just left a passage, until this much of its path remains
+    clear_at: int  # it counts as leaving a passage until this much of its path remains
 
     wish_x: int  # the step that it would take if nobody were in the way
     wish_y: int
-    veer: int  # the angle between that and its aim
+    veer: int  # the angle between its wish and its aim
     rank: int  # lower goes first
     moved_at: int
     bumped: int  # the unit that last cut its step short
-    free_after: int  # a bump up to this tick belongs to the same spell of them
+    free_after: int  # a bump up to this tick is not logged again
     follows: int  # the unit that it holds back for
     pushed_at: int
-    nudged_at: int  # by one of its own crowd, to make room
+    nudged_at: int  # when a latecomer to the same goal last pushed it
     slow_ticks: int
 
-    anchor_x: int  # it has been about here since `stuck_since`
+    anchor_x: int  # it has stayed near this point since `stuck_since`
     anchor_y: int
     stuck_since: int
-    alarms: int  # of the watchdog, since then
-    last_searches: int  # made since then, instead of giving up
+    alarms: int  # how often the watchdog has fired since then
+    last_searches: int  # searches made since then, instead of giving up
     alarmed_at: int
     breaks_free_until: int
     wanders_until: int
@@ -150,11 +150,11 @@ class Unit(Record):
 
 
 class Order(Record):
-    verb: int
+    verb: int  # an OrderKind
     first_stop: int
     stops: int
     target_group: int
-    members_area: int  # the sum of radius² over those who were given it
+    members_area: int  # the sum of radius² over the units that were given the order
     rally: int  # the first order with the same goal: all of them arrive as one crowd
     arrived_area: int  # the sum of radius² over that crowd
 
@@ -195,29 +195,29 @@ class Globals(Record):
 
 
 class PendingMove(Record):
-    """A unit's move while it waits, on the mover's stack, for others to make room."""
+    """A unit's move while it waits on the mover's stack for other units to make room."""
 
     unit: int
-    want_x: int
+    want_x: int  # its wish, changed to get clear if it is pushed
     want_y: int
     out_x: int  # the direction in which it is pushed, and how far it must go that way; 0 if it is not
     out_y: int
     needed: int
-    step_x: int
+    step_x: int  # the step that it plans, if those that yield do make room
     step_y: int
 
 
 class Neighbour(Record):
-    """Another unit as one about to move sees it."""
+    """A unit near the one that is about to move."""
 
     unit: int
-    x: int  # relative to the one who looks
+    x: int  # relative to the moving unit
     y: int
     reach: int  # the sum of their radii
     vx: int
     vy: int
     yields: int  # it can be pushed out of the way
-    has_tangents: int  # they are worked out when first needed
+    has_tangents: int  # the two directions below are computed when first needed
     right_x: int
     right_y: int
     left_x: int
@@ -235,18 +235,18 @@ class TriedHeading(Record):
 
 
 class PassageLock(Record):
-    """Who is using a passage. It is worked out from the units afresh on each tick."""
+    """The users of one passage. It is rebuilt from the units' claims on each tick."""
 
     tick: int
     users: int
-    entrance: int  # that they all share; NONE if they do not
+    entrance: int  # the entrance that all users share; NONE if they differ
     exit: int
-    heavy: int  # the users for whom it is narrow in itself; the rest can pass each other
-    heavy_entrance: int
-    heavy_exit: int
+    wide_users: int  # how many users are too wide to pass each other in it
+    wide_entrance: int
+    wide_exit: int
     first_user: int
     turn_began: int
-    rival: int  # the one that has waited longest, of those who cannot join them
+    rival: int  # the unit that has waited longest, of those that cannot join the users
 
 
 class Passages(NamedTuple):
@@ -262,17 +262,17 @@ class Slopes(NamedTuple):
 class Scratch(NamedTuple):
     """Working space for a tick. Nothing in it outlasts the tick, so it is not state."""
 
-    turns: Table[PendingMove]
+    move_stack: Table[PendingMove]
     neighbours: Table[Neighbour]
     events: Table[Event]
     event_count: Ints
     tries: Table[TriedHeading]
-    watch: Ints  # the unit whose tries are kept, or NONE; and how many it has made
+    watch: Ints  # the unit whose tried headings are kept, or NONE; then the number kept
 
 
 @by_reference
 class World(NamedTuple):
-    """All that kernels see."""
+    """All the arrays that kernels work on."""
 
     # Hot: hashed whole, every tick.
     now: Table[Globals]

@@ -1,4 +1,10 @@
-"""A tick, stage by stage."""
+"""A tick of the engine, as a list of stages.
+
+The comment above each stage says `what it reads -> what it writes`, mostly in fields of `state.Unit`. Every stage may
+also read the parameters and a unit's phase, and log events. The data flows like this:
+
+    order -> goal -> path -> aim (the point to walk at) -> wish (the wanted step) -> velocity (the step taken)
+"""
 
 import sys
 import time
@@ -15,44 +21,64 @@ from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import World
 from pathviz.sim.type_changes import resize_to_type
 
-# A stage is not charged for waiting on the window's thread. Windows counts a thread's time too coarsely.
+# Thread time leaves out waiting for the window's thread. On Windows it is too coarse to use.
 _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 MOVEMENT: tuple[Callable[[World], None], ...] = (
+    # path, position -> waypoint, aim, remaining, progressed_at; a path request if the path is out of sight
     behaviours.following.follow_paths,
+    # aim, slopes -> speed, now.fastest; wish, as a step straight at the aim
     behaviours.pace.set_paces,
+    # aim, standing neighbours -> avoiding, avoid_range; a path request
     behaviours.standing.notice_standing_units,
+    # path, passages -> claim and its fields, passage locks; no wish for a unit that must wait
     behaviours.right_of_way.grant_passages,
+    # wish, neighbours -> radius
     behaviours.shrinking.resize_villagers,
+    # wish, claim, walls, the aims and velocities of neighbours -> veer; wish, turned by the veer
     behaviours.steering.steer_units,
+    # is_barred, wanders_until -> wish, replaced by none or by a random step
     behaviours.stalls.wait_or_wander,
+    # wish, claim, remaining -> rank
     behaviours.priority.rank_units,
+    # the ranks and claims of neighbours -> follows; wish, shortened
     behaviours.merging.merge_in_turn,
+    # the aims of moving units -> wish and pushed_at of the idle and waiting units in their way
     behaviours.step_aside.step_aside,
+    # wish, rank, neighbours, walls -> position, velocity, bumped, pushed_at. No other stage moves a unit
     move_units,
+    # velocity, target -> facing
     behaviours.facing.turn_units,
+    # wish, velocity, progressed_at -> slow_ticks, the watchdog's fields, state, why; a path request, or giving up
     behaviours.stalls.watch_for_stalls,
+    # position, groups -> phase
     behaviours.orders.leave_map,
 )
 
 
 def step(sim: Simulation) -> None:
+    """Advances the simulation by one tick."""
     sim.world.now["tick"][0] += 1
     stages = _Stages(sim)
+    # position, radius -> the spatial grid, in which later stages find neighbours
     stages.on_world(index_units)
+    # wanted_radius, neighbours, walls -> radius, passages
     stages.on_simulation(resize_to_type)
+    # orders, position, remaining -> phase, goal, target; a path request for each new journey
     stages.on_world(pursue_orders)
+    # requested_at, goal, the ground -> path, waypoints, aim, the path cache
     stages.on_simulation(serve_path_requests)
     for stage in MOVEMENT:
         if stage is steer_units and sim.stand_in is not None and sim.stand_in.steers:
             stages.on_simulation(sim.stand_in.steer)
         else:
             stages.on_world(stage)
+    # pending commands -> units, orders, parameters, the ground
     stages.on_simulation(apply_commands)  # last, so that a command's time is that of the first frame to show it
 
 
 class _Stages:
-    """Runs and times those of one tick. Each begins as the last ends, since reading the clock is a system call."""
+    """Runs and times one tick's stages. One reading of the clock, a system call, ends a stage and begins the next."""
 
     def __init__(self, sim: Simulation) -> None:
         self._sim, self._caller = sim, KernelCaller(sim.world)

@@ -1,4 +1,4 @@
-"""Changing the ground under a run, and telling the units whose paths that touches."""
+"""Changing the ground during a run, and starting new searches for the units whose paths are affected."""
 
 import math
 from dataclasses import replace
@@ -11,18 +11,17 @@ from pathviz.records import NONE, Ints
 from pathviz.scenario.commands import InTheWayError, RefusedError
 from pathviz.sim.behaviours.orders import take_order
 from pathviz.sim.behaviours.patrol_and_gather import head_for_stop
+from pathviz.sim.constants import WORTH_A_SEARCH
 from pathviz.sim.ground_layers import slopes_of
 from pathviz.sim.reasons import Why
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import OrderKind, Phase, Unit, World
-from pathviz.sim.units import goal_of, is_under_way, log, set_out, verb_of
+from pathviz.sim.units import goal_of, is_on_path, log, order_kind_of, start_journey
 from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import TILE, length
-from pathviz.world.geometry import Box, nearest_in
+from pathviz.world.geometry import Box, is_near
 from pathviz.world.ground import BLOCKS, Domain, Ground, Rect, Tile
 from pathviz.world.passability import can_move
-
-_WORTH_A_SEARCH = TILE // 2  # off a path
 
 
 def standing_building(sim: Simulation, name: str) -> Rect:
@@ -55,7 +54,7 @@ def paint(sim: Simulation, rect: Rect, tile: Tile) -> None:
 
 
 def set_height(sim: Simulation, rect: Rect, level: int) -> None:
-    """Heights bear on speeds alone, so every path stays good."""
+    """Sets the height of some tiles. Heights affect only speeds, so every path stays valid."""
     sim.set_ground(levelled(sim.ground, rect, level), rect)
     sim.world = sim.world._replace(slopes=slopes_of(sim.ground.terrain))
 
@@ -89,25 +88,19 @@ def _refuse_over_units(sim: Simulation, rect: Rect, domains: int, what: str) -> 
 def _first_under(world: World, box: Box, domains: int) -> int:
     for i in range(len(world.units)):
         unit = world.units[i]
-        x, y = nearest_in(box, unit.x, unit.y)
-        if (
-            (x - unit.x) ** 2 + (y - unit.y) ** 2 < unit.full_radius**2
-            and unit.domain & domains
-            and unit.phase != Phase.GONE
-        ):
+        if is_near(box, unit.x, unit.y, unit.full_radius) and unit.domain & domains and unit.phase != Phase.GONE:
             return i
     return NONE
 
 
 @kernel
 def _find_gatherers(world: World, building: Box, found: Ints) -> int:
-    """Fills `found` with the units that work at it or unload there, and counts them."""
+    """Fills `found` with the units that work or unload at a building, and returns how many."""
     count = 0
     for i in range(len(world.units)):
         order = world.orders[world.units[i].order]
-        for number in range(
-            order.stops if order.verb == OrderKind.GATHER and world.units[i].phase != Phase.GONE else 0
-        ):
+        is_gatherer = order.verb == OrderKind.GATHER and world.units[i].phase != Phase.GONE
+        for number in range(order.stops if is_gatherer else 0):
             stop = world.stops[order.first_stop + number]
             if Box(stop.left, stop.top, stop.right, stop.bottom) == building:
                 found[count] = i
@@ -119,20 +112,21 @@ def _find_gatherers(world: World, building: Box, found: Ints) -> int:
 def _reconsider_paths(sim: Simulation, changed: Rect, has_opened: bool) -> None:
     left, top, right, bottom = sim.ground.tiles_under(changed)
     box = Box(left * TILE, top * TILE, (right + 1) * TILE, (bottom + 1) * TILE)
-    _send_on_again(sim.world, box, has_opened, math.ceil(sim.ground.terrain.cost_ratio))
+    _request_new_paths(sim.world, box, has_opened, math.ceil(sim.ground.terrain.cost_ratio))
 
 
 @kernel
-def _send_on_again(world: World, changed: Box, has_opened: bool, cost_ratio: int) -> None:
-    """A new wall spoils the paths through it. A new opening may shorten those near it, or reach a cut-off goal."""
+def _request_new_paths(world: World, changed: Box, has_opened: bool, cost_ratio: int) -> None:
+    """Requests a new path for each unit whose path a new wall cuts, or that a new opening may help."""
     for i in range(len(world.units)):
         unit = world.units[i]
-        is_going = is_under_way(unit) and not unit.has_arrived
+        is_going = is_on_path(unit) and not unit.has_arrived
+        has_stopped_short = unit.falls_short != 0 and unit.phase == Phase.RESTING
         if (is_going and _is_cut(world, unit, changed)) or (
             has_opened and (unit.phase == Phase.STALLED or (is_going and _may_gain(world, unit, changed, cost_ratio)))
         ):
-            set_out(world, unit, unit.goal_x, unit.goal_y)
-        elif has_opened and unit.falls_short and unit.phase == Phase.RESTING and verb_of(world, unit) == OrderKind.MOVE:
+            start_journey(world, unit, unit.goal_x, unit.goal_y)
+        elif has_opened and has_stopped_short and order_kind_of(world, unit) == OrderKind.MOVE:
             unit.has_arrived = False
             head_for_stop(world, unit, unit.stop)
         else:
@@ -156,12 +150,12 @@ def _is_cut(world: World, unit: Unit, changed: Box) -> bool:
 
 @inner
 def _may_gain(world: World, unit: Unit, opening: Box, cost_ratio: int) -> bool:
-    """No way through the opening is shorter than straight there and straight on."""
+    """True if a path through the opening could be better. The straight lines to it and on from it are the bound."""
     if unit.falls_short or unit.ends_early or unit.is_barred:
         return True
     here, goal = Box(unit.x, unit.y, unit.x, unit.y), goal_of(world, unit)
     through = _gap(here, opening) + _gap(opening, goal) - 2 * (unit.full_radius + TILE)
-    return max(through, _gap(here, goal)) + _WORTH_A_SEARCH < unit.remaining * cost_ratio
+    return max(through, _gap(here, goal)) + WORTH_A_SEARCH < unit.remaining * cost_ratio
 
 
 @inner

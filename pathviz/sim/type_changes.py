@@ -1,4 +1,4 @@
-"""Giving units the figures of their type, when they appear and when the type is tuned.
+"""Giving units the properties of their type, when they appear and when the type is changed.
 
 A new speed acts at once. A new size waits until the unit has room for it, so that nothing ever overlaps.
 """
@@ -10,12 +10,12 @@ from pathviz.sim.behaviours.shrinking import has_room_to_grow, resize
 from pathviz.sim.reasons import Why
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import Phase, Unit, World
-from pathviz.sim.units import is_under_way, set_out
+from pathviz.sim.units import is_on_path, start_journey
 from pathviz.world.fixed import DEGREE, to_fixed
 from pathviz.world.passability import can_move
 
 
-def take_figures(sim: Simulation, units: Table[Unit], kind: UnitType) -> None:
+def apply_type(sim: Simulation, units: Table[Unit], kind: UnitType) -> None:
     rate = sim.scenario.tick_rate
     units["wanted_radius"], units["wanted_small"] = to_fixed(kind.radius), to_fixed(kind.small_radius or kind.radius)
     units["speed"] = units["level_speed"] = max(int(to_fixed(kind.speed) / rate), 1)
@@ -23,17 +23,17 @@ def take_figures(sim: Simulation, units: Table[Unit], kind: UnitType) -> None:
     units["work_ticks"], units["unload_ticks"] = sim.ticks_in(kind.work_time), sim.ticks_in(kind.unload_time)
 
 
-def retype(sim: Simulation, kind: UnitType) -> None:
+def change_type(sim: Simulation, kind: UnitType) -> None:
     sim.tuned_types = sim.tuned_types | {kind.name: kind}
     for name, type_name in sim.group_types.items():
         if type_name == kind.name:
             group = sim.world.groups[sim.group_numbers[name]]
-            take_figures(sim, sim.world.units[group.first_unit : group.first_unit + group.units], kind)
+            apply_type(sim, sim.world.units[group.first_unit : group.first_unit + group.units], kind)
 
 
 def resize_to_type(sim: Simulation) -> None:
     if sim.tuned_types and _resize_where_there_is_room(sim.world):
-        sim.survey()
+        sim.update_layers()
 
 
 @kernel
@@ -45,8 +45,8 @@ def _resize_where_there_is_room(world: World) -> int:
             continue
         fits_ground = can_move(world.obstructions.blocked, unit.walls, wanted, unit.x, unit.y, 0, 0)
         if wanted <= unit.radius or (fits_ground and has_room_to_grow(world, unit, wanted)):
-            if is_under_way(unit) and wanted != unit.full_radius:
-                set_out(world, unit, unit.goal_x, unit.goal_y)
+            if is_on_path(unit) and wanted != unit.full_radius:
+                start_journey(world, unit, unit.goal_x, unit.goal_y)
             unit.full_radius, unit.small_radius = wanted, unit.wanted_small
             resize(world, unit, wanted, Why.RESIZED, NONE)
             count += 1

@@ -1,4 +1,4 @@
-"""What every behaviour needs to ask of a unit, or do to it."""
+"""Questions about one unit, and changes to it, that many behaviours share."""
 
 from pathviz.jit import inner
 from pathviz.records import NONE
@@ -36,7 +36,7 @@ def log(world: World, unit: Unit, kind: int, why: int, other: int) -> None:
 
 @inner
 def report(world: World, unit: Unit, state: int, why: int, other: int) -> None:
-    """Sets what the unit says of itself, and logs it if that is news."""
+    """Sets the state and reason that the unit shows, and logs them if they changed."""
     is_news = state != unit.state or why != unit.why
     unit.state, unit.why, unit.blocked_by = state, why, other
     if is_news:
@@ -45,7 +45,7 @@ def report(world: World, unit: Unit, state: int, why: int, other: int) -> None:
 
 
 @inner
-def enter(world: World, unit: Unit, phase: int) -> None:
+def set_phase(world: World, unit: Unit, phase: int) -> None:
     if is_standing(unit) and phase != unit.phase:
         world.now[0].way_opened_at = world.now[0].tick
     unit.phase, unit.retries_at = phase, 0
@@ -54,14 +54,14 @@ def enter(world: World, unit: Unit, phase: int) -> None:
 
 
 @inner
-def set_out(world: World, unit: Unit, goal_x: int, goal_y: int) -> None:
-    """Starts a new journey."""
-    enter(world, unit, Phase.TRAVELLING)
+def start_journey(world: World, unit: Unit, goal_x: int, goal_y: int) -> None:
+    """Starts a journey to a new goal, and requests a path."""
+    set_phase(world, unit, Phase.TRAVELLING)
     unit.goal_x, unit.goal_y, unit.path, unit.veer = goal_x, goal_y, NONE, 0
     unit.avoid_range, unit.avoiding, unit.is_barred, unit.falls_short = 0, NONE, False, False
     unit.requested_at, unit.ends_early, unit.is_in_lane = world.now[0].tick, False, False
     restart_progress(world, unit)
-    drop_anchor(world, unit)
+    reset_stuck_timer(world, unit)
 
 
 @inner
@@ -71,7 +71,7 @@ def restart_progress(world: World, unit: Unit) -> None:
 
 @inner
 def search_again(world: World, unit: Unit, why: int, other: int) -> bool:
-    """Joins the queue for a search, unless it is in it or searched within the last second."""
+    """Requests a new path and returns True, unless the unit has a request or searched within the last second."""
     now = world.now[0]
     if unit.requested_at != NONE or now.tick < unit.searched_at + now.second:
         return False
@@ -82,38 +82,38 @@ def search_again(world: World, unit: Unit, why: int, other: int) -> bool:
 
 @inner
 def give_up_order(world: World, unit: Unit, why: int, other: int) -> None:
-    enter(world, unit, Phase.RESTING)
+    set_phase(world, unit, Phase.RESTING)
     unit.order, unit.target, unit.has_arrived = 0, NONE, False
     report(world, unit, State.IDLE if why == Why.TARGETS_GONE else State.FAILED, why, other)
 
 
 @inner
 def give_up_path(world: World, unit: Unit, why: int, other: int) -> None:
-    """That ends a move. A task that goes on for ever outlives it, and is taken up again after `retry_delay`."""
+    """Gives up the path. That ends a move order, while an endless task is retried after `retry_delay`."""
     delay = world.params[0].retry_delay
-    if delay == 0 or verb_of(world, unit) < OrderKind.PATROL:
+    if delay == 0 or order_kind_of(world, unit) < OrderKind.PATROL:
         give_up_order(world, unit, why, other)
         return
-    enter(world, unit, Phase.RESTING)
+    set_phase(world, unit, Phase.RESTING)
     unit.retries_at = world.now[0].tick + delay + random_below(world, delay)
     report(world, unit, State.FAILED, why, other)
 
 
 @inner
-def verb_of(world: World, unit: Unit) -> int:
+def order_kind_of(world: World, unit: Unit) -> int:
     return world.orders[unit.order].verb
 
 
 @inner
 def goal_of(world: World, unit: Unit) -> Box:
-    if verb_of(world, unit) == OrderKind.GATHER:
+    if order_kind_of(world, unit) == OrderKind.GATHER:
         stop = world.stops[unit.stop]
         return Box(stop.left, stop.top, stop.right, stop.bottom)
     return Box(unit.goal_x, unit.goal_y, unit.goal_x, unit.goal_y)
 
 
 @inner
-def is_under_way(unit: Unit) -> bool:
+def is_on_path(unit: Unit) -> bool:
     return unit.phase == Phase.TRAVELLING and unit.path != NONE
 
 
@@ -123,8 +123,8 @@ def is_standing(unit: Unit) -> bool:
 
 
 @inner
-def stands_against(other: Unit, unit: Unit) -> bool:
-    """Whether the other will stay in this unit's way however long it waits."""
+def stays_in_way(other: Unit, unit: Unit) -> bool:
+    """True if `other` will stay in the way of `unit` however long it waits: it holds, or is an idle enemy."""
     refuses = other.phase == Phase.HOLDING or (other.phase == Phase.RESTING and other.team != unit.team)
     return refuses and other.id != unit.target and other.id != unit.id
 
@@ -153,7 +153,7 @@ def can_sweep(world: World, unit: Unit, radius: int, dx: int, dy: int) -> bool:
 
 @inner
 def has_open_ground(world: World, unit: Unit, distance: int) -> bool:
-    """If so, `room_to_walk` would give it this far in any direction."""
+    """True if no wall is within this distance of the unit's body. It is a quick test, which may miss a True."""
     reach = unit.full_radius + distance + 2 * TANGENT_MARGIN
     return is_clear_round(world.obstructions.blocked, unit.walls, unit.x, unit.y, reach)
 
@@ -164,19 +164,20 @@ def room_to_walk(world: World, unit: Unit, ux: int, uy: int, limit: int) -> int:
 
 
 @inner
-def drop_anchor(world: World, unit: Unit) -> None:
-    """It has got somewhere new, so it is not stuck."""
+def reset_stuck_timer(world: World, unit: Unit) -> None:
+    """Restarts the timer that tells how long the unit has been stuck in one place."""
     unit.anchor_x, unit.anchor_y, unit.stuck_since = unit.x, unit.y, world.now[0].tick
     unit.alarms, unit.last_searches, unit.shuns_crowd = 0, 0, False
 
 
 @inner
 def is_obstacle(other: Unit, unit: Unit, shuns_crowd: int) -> bool:
-    """Whether a search for this unit goes round the other."""
+    """True if a search for `unit` must go round `other`."""
     is_still = other.phase != Phase.TRAVELLING or other.slow_ticks > 1
-    return stands_against(other, unit) or (shuns_crowd != 0 and is_still and other.id not in (unit.id, unit.target))
+    return stays_in_way(other, unit) or (shuns_crowd != 0 and is_still and other.id not in (unit.id, unit.target))
 
 
 @inner
 def has_wish(unit: Unit) -> bool:
+    """True if the unit wants to take a step on this tick."""
     return unit.wish_x | unit.wish_y != 0

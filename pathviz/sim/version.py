@@ -1,4 +1,4 @@
-"""What tells one version of the engine from another, so that a recording knows whether it can be continued."""
+"""The version of the engine, by which a recording knows whether this engine can continue it."""
 
 import xxhash
 
@@ -14,7 +14,7 @@ TABLES = ("params", "units", "orders", "stops", "groups")
 VERSIONED = ("ground", "unit_types", "paths", "path_cache")
 UNIT_FIELDS = Unit.dtype.names or ()
 PARTS = (
-    "state",  # all of it
+    "state",  # the whole state
     *TABLES,
     *VERSIONED,
     *(f"now.{name}" for name in Globals.dtype.names or ()),  # these are the values themselves

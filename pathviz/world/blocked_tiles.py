@@ -1,4 +1,4 @@
-"""A chart: the blocked tiles of a ground that changes, kept up in place, so that an edit costs only its own area."""
+"""The blocked tiles of a changing ground, updated in place so that an edit costs only its own area."""
 
 from pathviz.world.geometry import Box
 from pathviz.world.ground import Ground
@@ -10,8 +10,8 @@ class BlockedTiles:
         self.ground, self.blocked = ground, ground.blocked.copy()
         self.blocks = blocks_of(self.blocked)
 
-    def follow(self, ground: Ground, changed: Box) -> None:
-        """Takes up a ground that has the same kinds of gate, and differs only in these tiles."""
+    def update(self, ground: Ground, changed: Box) -> None:
+        """Switches to a ground that has the same kinds of gate, and differs only in these tiles."""
         self.ground = ground
         self.blocked[window_of(changed)] = ground.blocked_within(changed)
         rows, columns = window_of(Box(*(edge // BLOCK for edge in changed)))
@@ -20,11 +20,11 @@ class BlockedTiles:
 
 
 def window_of(box: Box) -> tuple[slice, slice]:
-    """Here a box is of columns and rows, with its ends included."""
+    """Returns the array slices for a box of columns and rows, ends included."""
     return slice(box.top, box.bottom + 1), slice(box.left, box.right + 1)
 
 
 def widened(box: Box, margin: int, width: int, height: int) -> Box:
-    """As far as the edges of an array allow."""
+    """Returns the box grown by a margin, and clipped to an array of this size."""
     left, top = max(box.left - margin, 0), max(box.top - margin, 0)
     return Box(left, top, min(box.right + margin, width - 1), min(box.bottom + margin, height - 1))

@@ -26,24 +26,24 @@ _SPARE_CHANGES = 64
 _lock = threading.Lock()  # two threads may build on the same version
 
 
-class _Change(NamedTuple):
+class _BuildingChange(NamedTuple):
     name: str
     rect: Rect | None  # None for a demolition
     teams: Teams  # those that may pass, if it is a gate
 
 
-class _History:
+class _ChangeLog:
     """A list of changes that only grows, with indexes into it."""
 
     def __init__(self) -> None:
-        self.changes: list[_Change] = []
+        self.changes: list[_BuildingChange] = []
         self.by_name: defaultdict[str, list[int]] = defaultdict(list)
         self.by_cell: defaultdict[tuple[int, int], list[tuple[str, Rect]]] = defaultdict(list)  # standing or not
         self.large: list[tuple[str, Rect]] = []
         self._indexed: set[tuple[str, Rect]] = set()
         self.last_listed: tuple[int, dict[str, Rect]] = (0, {})  # the window lists one version in every frame
 
-    def add(self, change: _Change) -> None:
+    def add(self, change: _BuildingChange) -> None:
         number = len(self.changes)
         self.changes.append(change)
         self.by_name[change.name].append(number)
@@ -72,7 +72,7 @@ class Buildings(Mapping[str, Rect]):
 
     __slots__ = ("_count", "_gate_counts", "_history", "_size")
 
-    def __init__(self, history: _History, count: int, size: int, gate_counts: Counter[Teams]) -> None:
+    def __init__(self, history: _ChangeLog, count: int, size: int, gate_counts: Counter[Teams]) -> None:
         self._history, self._count = history, count  # this version is the first `count` changes
         self._size, self._gate_counts = size, gate_counts
 
@@ -110,7 +110,7 @@ class Buildings(Mapping[str, Rect]):
 
     def changed(self, name: str, rect: Rect | None, teams: Teams = frozenset()) -> "Buildings":
         """Returns the version in which this building stands at `rect`. With None, it is demolished."""
-        change, old = _Change(name, rect, teams), self._latest(name)
+        change, old = _BuildingChange(name, rect, teams), self._latest(name)
         if change == old:
             return self
         size, gate_counts = self._size + (rect is not None) - (old.rect is not None), self._gate_counts
@@ -123,10 +123,10 @@ class Buildings(Mapping[str, Rect]):
             history.add(change)
             return Buildings(history, len(history.changes), size, gate_counts)
 
-    def _latest(self, name: str) -> _Change:
+    def _latest(self, name: str) -> _BuildingChange:
         numbers = self._history.by_name.get(name, ())
         earlier = bisect_left(numbers, self._count)
-        return self._history.changes[numbers[earlier - 1]] if earlier else _Change(name, None, frozenset())
+        return self._history.changes[numbers[earlier - 1]] if earlier else _BuildingChange(name, None, frozenset())
 
     def _listed(self) -> dict[str, Rect]:
         count, rects = self._history.last_listed
@@ -164,9 +164,9 @@ class Gates(Mapping[str, Teams]):
 
 
 def _in_new_history(rects: Mapping[str, Rect], gates: Mapping[str, Teams]) -> Buildings:
-    history = _History()
+    history = _ChangeLog()
     for name, rect in rects.items():
-        history.add(_Change(name, rect, gates.get(name, frozenset())))
+        history.add(_BuildingChange(name, rect, gates.get(name, frozenset())))
     gate_counts = Counter(change.teams for change in history.changes if change.teams)
     return Buildings(history, len(rects), len(rects), gate_counts)
 

@@ -21,14 +21,14 @@ _REACH = round(2 * limits.RADIUS) + 1  # half tiles; clearance is capped here
 
 
 def squared_clearance(ground: Ground, walls: int) -> Bytes:
-    """In half tiles, for the point (i / 2, j / 2) at [j, i]."""
+    """Returns squared clearances in half tiles. The entry [j, i] is for the point (i / 2, j / 2)."""
     solid = np.pad(~ground.open_to(walls), 1, constant_values=True).repeat(2, axis=0).repeat(2, axis=1)
     touched = solid[1:-2, 1:-2] | solid[2:-1, 1:-2] | solid[1:-2, 2:-1] | solid[2:-1, 2:-1]
     return _spread(_spread(np.where(touched, np.uint8(0), np.uint8(_REACH**2))).T).T.copy()
 
 
 def _spread(squared: Bytes) -> Bytes:
-    """One axis of a Euclidean distance transform."""
+    """Applies one axis of a Euclidean distance transform."""
     nearest = squared.copy(order="K")
     for shift in range(1, _REACH):
         further = squared + np.uint8(shift * shift)
@@ -38,7 +38,7 @@ def _spread(squared: Bytes) -> Bytes:
 
 
 def clearance_needed(radius: int) -> int:
-    """The least squared clearance at which a unit fits with room to move. Units that need the same share a grid."""
+    """Returns the least squared clearance at which a unit can move. Units that need the same share a grid."""
     return (radius + TANGENT_MARGIN) ** 2 // HALF_TILE**2 + 1
 
 

@@ -35,7 +35,7 @@ def is_near(box: Box, x: int, y: int, distance: int) -> bool:
 
 @inner
 def clears_point(x: int, y: int, dx: int, dy: int, distance: int) -> bool:
-    """Whether the line from the origin to (dx, dy) keeps at least this distance from (x, y)."""
+    """True if the segment from the origin to (dx, dy) keeps at least this distance from (x, y)."""
     along, squared = x * dx + y * dy, dx * dx + dy * dy
     if along <= 0:
         return not within(x, y, distance)
@@ -52,7 +52,7 @@ def clears_point(x: int, y: int, dx: int, dy: int, distance: int) -> bool:
 
 @inner
 def clears_box(box: Box, x: int, y: int, dx: int, dy: int, radius: int) -> bool:
-    """Whether a circle swept from (x, y) by (dx, dy) stays out of the box. Touching is allowed."""
+    """True if a circle swept from (x, y) by (dx, dy) stays out of the box. Touching is allowed."""
     if is_near(box, x, y, radius) or is_near(box, x + dx, y + dy, radius):
         return False
     corners_to_the_right = 0
@@ -73,7 +73,7 @@ def clears_box(box: Box, x: int, y: int, dx: int, dy: int, radius: int) -> bool:
 
 @inner
 def run_to_circle(x: int, y: int, radius: int, ux: int, uy: int, limit: int) -> int:
-    """How far a point can go from the origin, up to the limit, before it meets the circle."""
+    """Returns how far a point can go from the origin, up to the limit, before it meets the circle."""
     reach, miss = radius + SKIN, aside(x, y, ux, uy)
     if (x * ux + y * uy <= 0) | (abs(miss) >= reach) | (ahead(x, y, ux, uy) - reach >= limit):
         return limit
@@ -82,7 +82,7 @@ def run_to_circle(x: int, y: int, radius: int, ux: int, uy: int, limit: int) -> 
 
 @inner
 def run_to_box(box: Box, x: int, y: int, radius: int, ux: int, uy: int, limit: int) -> int:
-    """How far a circle can go from (x, y), up to the limit, before it meets the box."""
+    """Returns how far a circle can go from (x, y), up to the limit, before it meets the box."""
     left, top, right, bottom = box.left - x, box.top - y, box.right - x, box.bottom - y
     limit = _run_to_face(left if ux > 0 else -right, top, bottom, radius, abs(ux), uy, limit)
     limit = _run_to_face(top if uy > 0 else -bottom, left, right, radius, abs(uy), ux, limit)
@@ -102,7 +102,7 @@ def _run_to_face(gap: int, start: int, end: int, radius: int, closing: int, slid
 
 @inner
 def tangents(x: int, y: int, radius: int) -> tuple[tuple[int, int], tuple[int, int]]:
-    """The directions from the origin that just pass the circle, on its right and on its left."""
+    """Returns the directions from the origin that just pass the circle, on its right and on its left."""
     reach, distance = radius + TANGENT_MARGIN, length(x, y)
     # In contact there is no tangent: go along the rim and a little outwards, so that rounding cannot creep inwards.
     forwards = isqrt(distance * distance - reach * reach) if distance > reach else -(reach // 256)

@@ -30,11 +30,11 @@ class Tile(IntEnum):
 
 
 SYMBOLS = ".,~#T"  # in the order of Tile
-CHEAPEST, USUAL_COST, DEAREST = 1, 2, 9  # of a tile, to a search
+CHEAPEST, USUAL_COST, DEAREST = 1, 2, 9  # the costs that a tile can have
 
 
 class Domain(IntEnum):
-    """What a unit moves on. The values are the bits of `Ground.blocked`."""
+    """The surface that a unit moves on. The values are the bits of `Ground.blocked`."""
 
     LAND = 1
     WATER = 2
@@ -56,7 +56,7 @@ class Terrain:
     tiles: Bytes
     levels: Bytes | None = None
     height_step: float = 0.5  # tiles of height for each level
-    costs: Bytes | None = None  # of crossing each tile, to a search; None if all cost the same
+    costs: Bytes | None = None  # what a search pays to cross each tile; None if all cost the same
 
     def __post_init__(self) -> None:
         if (costs := self.costs) is not None:
@@ -72,7 +72,7 @@ class Terrain:
 
     @cached_property
     def cost_ratio(self) -> float:
-        """Of the dearest tile to the cheapest: the most by which a cheapest way can be longer than the shortest."""
+        """The highest tile cost over the lowest. A cheapest path is at most this many times as long as the shortest."""
         return 1 if self.costs is None else int(self.costs.max()) / int(self.costs.min())
 
     @property
@@ -88,7 +88,7 @@ class Terrain:
         return float(self.heights.mean())
 
     def height_at(self, x: Array, y: Array) -> Floats:
-        """Heights between the tiles' centres, blended as the 3D view blends them."""
+        """Returns the heights at these points, blended between the tiles' centres as in the 3D view."""
         rows, columns = self.heights.shape
         u, v = np.clip(x - 0.5, 0, columns - 1), np.clip(y - 0.5, 0, rows - 1)
         left, top = u.astype(int), v.astype(int)
@@ -109,7 +109,7 @@ class Terrain:
 class Ground:
     terrain: Terrain
     buildings: Mapping[str, Rect] = field(default_factory=dict)
-    gates: Mapping[str, frozenset[str]] = field(default_factory=dict)  # the buildings that some teams pass, and those
+    gates: Mapping[str, frozenset[str]] = field(default_factory=dict)  # the teams that may pass each gate
 
     @property
     def width(self) -> int:
@@ -129,7 +129,7 @@ class Ground:
 
     @property
     def blocked(self) -> Blocked:
-        """For each tile, a bit for each domain that cannot enter it, and one for the kind of gate on it."""
+        """The blocking bits of each tile: one for each domain that cannot enter it, and one for its kind of gate."""
         return _blocked_cache.blocked_of(self)
 
     def blocked_within(self, tiles: Box, buildings: Mapping[str, Rect] | None = None) -> Blocked:
@@ -146,7 +146,7 @@ class Ground:
         return np.asarray(blocked)
 
     def tiles_under(self, rect: Rect) -> Box:
-        """Their columns and rows, ends included."""
+        """Returns the columns and rows that a rectangle covers, ends included."""
         right, bottom = min(ceil(rect.x + rect.width), self.width), min(ceil(rect.y + rect.height), self.height)
         return Box(max(floor(rect.x), 0), max(floor(rect.y), 0), right - 1, bottom - 1)
 
@@ -160,7 +160,7 @@ class Ground:
         return self._gate_bits == other._gate_bits
 
     def walls_for(self, domain: Domain, team: str | None) -> int:
-        """The bits of `blocked` that stop a unit. A bare domain serves as those of one that passes every gate."""
+        """Returns the bits of `blocked` that stop a unit. For a unit that passes every gate, they equal its domain."""
         return int(domain) + sum(bit for teams, bit in self._gate_bits.items() if team not in teams)
 
     def open_to(self, walls: int) -> Array:
@@ -186,7 +186,7 @@ class Ground:
 
     @cached_property
     def _buildings_hash(self) -> int:
-        """One building can be taken out of it or put in, without a look at the rest."""
+        """The XOR of the buildings' hashes, so that one building can be added or removed without reading the rest."""
         return reduce(xor, map(self._hash_of, self.buildings), 0)
 
     @cached_property
@@ -224,13 +224,13 @@ class _BlockedCache:
         with self._lock:
             blocked = self._arrays.get(ground)
         if blocked is None:
-            blocked = self._worked_out(ground)
+            blocked = self._compute(ground)
             with self._lock:
                 self._arrays[ground], self._newest = blocked, (ground, blocked)
         return blocked
 
-    def _worked_out(self, ground: Ground) -> Blocked:
-        """A ground that is another version of the last one is worked out only where they differ."""
+    def _compute(self, ground: Ground) -> Blocked:
+        """Computes `blocked`. For another version of the last ground, only the tiles that differ are computed."""
         newest = self._newest
         if (
             newest is None

@@ -21,7 +21,7 @@ from pathviz.world.geometry import Box
 from pathviz.world.ground import Blocked
 
 CELL = 2 * TILE
-_GOLDEN = 0x9E3779B9  # of 2**32, which spreads neighbouring rows as far apart as can be
+_GOLDEN = 0x9E3779B9  # the golden ratio of 2**32, which spreads neighbouring rows far apart
 
 
 class Circle(Record):
@@ -30,12 +30,12 @@ class Circle(Record):
     radius: int
     unit: int
     row: int
-    marks: int
+    marks: int  # bits that a stage sets for its own calls of `marked_circles_near`
 
 
 class Extent(Record):
     widest: int  # the largest radius
-    places: int  # at which a row can begin
+    places: int  # how many places in `starts` a row can begin at
 
 
 class Obstructions(NamedTuple):
@@ -48,11 +48,11 @@ class Obstructions(NamedTuple):
     found: Ints  # the result of the last query
 
 
-def make_obstructions(chart: BlockedTiles, capacity: int) -> Obstructions:
+def make_obstructions(tiles: BlockedTiles, capacity: int) -> Obstructions:
     extent, (slots, found) = Extent.table(), np.zeros((2, capacity + 1), np.int64)
     extent[0].places = 2 * capacity + 64
-    starts = np.zeros(extent[0].places + chart.ground.width * TILE // CELL + 2, np.int64)
-    return Obstructions(chart.blocked, chart.blocks, Circle.table(capacity), slots, starts, extent, found)
+    starts = np.zeros(extent[0].places + tiles.ground.width * TILE // CELL + 2, np.int64)
+    return Obstructions(tiles.blocked, tiles.blocks, Circle.table(capacity), slots, starts, extent, found)
 
 
 @inner
@@ -62,7 +62,7 @@ def _row_start(obstructions: Obstructions, row: int) -> int:
 
 @inner
 def clear_circles(obstructions: Obstructions) -> None:
-    """It begins a counting sort: count each circle, make room, and add each."""
+    """Begins a counting sort. Call `count_circle` for each circle, then `make_room`, then `add_circle` for each."""
     for cell in range(len(obstructions.starts)):
         obstructions.starts[cell] = 0
     obstructions.extent[0].widest = 0
@@ -104,8 +104,8 @@ def circles_near(obstructions: Obstructions, x: int, y: int, distance: int) -> i
     """
     count, cells = 0, _cells_near(obstructions, x, y, distance)
     for row in range(cells.top, cells.bottom + 1):
-        slot, end = _stretch(obstructions, cells, row)
-        while slot < end:  # with no branch inside, which would be guessed wrong half the time
+        slot, end = _slots_of_row(obstructions, cells, row)
+        while slot < end:  # the loop has no branch, which the processor would often predict wrongly
             circle = obstructions.circles[slot]
             obstructions.found[count] = circle.unit
             count += within(circle.x - x, circle.y - y, distance + circle.radius) & (circle.row == row)
@@ -115,10 +115,10 @@ def circles_near(obstructions: Obstructions, x: int, y: int, distance: int) -> i
 
 @inner
 def marked_circles_near(obstructions: Obstructions, x: int, y: int, distance: int, marks: int) -> int:
-    """The same, of those to which the present stage has given any of these bits. It is quick where they are few."""
+    """Does what `circles_near` does, for the circles that have any of these marks. It is quick if those are few."""
     count, cells = 0, _cells_near(obstructions, x, y, distance)
     for row in range(cells.top, cells.bottom + 1):
-        slot, end = _stretch(obstructions, cells, row)
+        slot, end = _slots_of_row(obstructions, cells, row)
         while slot < end:
             circle = obstructions.circles[slot]
             if circle.marks & marks:
@@ -137,6 +137,6 @@ def _cells_near(obstructions: Obstructions, x: int, y: int, distance: int) -> Bo
 
 
 @inner
-def _stretch(obstructions: Obstructions, cells: Box, row: int) -> tuple[int, int]:
+def _slots_of_row(obstructions: Obstructions, cells: Box, row: int) -> tuple[int, int]:
     first = _row_start(obstructions, row)
     return obstructions.starts[first + cells.left], obstructions.starts[first + cells.right + 1]

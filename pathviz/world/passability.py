@@ -1,4 +1,4 @@
-"""Whether a circle can move over the ground. Searching, smoothing, spawning and stepping all ask here."""
+"""Tests of a moving circle against the ground, shared by searching, smoothing, spawning and stepping."""
 
 from functools import reduce
 
@@ -15,7 +15,7 @@ _EVERYWHERE = Box(-(2**31), -(2**31), 2**31, 2**31)
 
 @inner
 def is_blocked(blocked: Blocked, walls: int, column: int, row: int) -> bool:
-    """`walls` are the bits of `blocked` that stop this unit. Beyond the map's edge everything does."""
+    """True if a tile has any of the bits in `walls`, or is off the map."""
     if column < 0 or row < 0 or row >= blocked.shape[0] or column >= blocked.shape[1]:
         return True
     return bool(blocked[row, column] & walls)
@@ -28,7 +28,7 @@ def tile_box(column: int, row: int) -> Box:
 
 @inner
 def is_clear_round(blocked: Blocked, walls: int, x: int, y: int, reach: int) -> bool:
-    """Whether the square that reaches this far from a point is all open, so that no move within it need be checked."""
+    """True if the square that reaches this far from a point is all open, so that no move in it needs a check."""
     left, top, right, bottom = x - reach, y - reach, x + reach, y + reach
     if min(left, top) < 0 or right >= blocked.shape[1] * TILE or bottom >= blocked.shape[0] * TILE:
         return False
@@ -45,13 +45,13 @@ def is_clear_round(blocked: Blocked, walls: int, x: int, y: int, reach: int) -> 
 
 @inner
 def can_move(blocked: Blocked, walls: int, radius: int, x: int, y: int, dx: int, dy: int) -> bool:
-    """The passability predicate: whether a circle swept from (x, y) by (dx, dy) keeps off blocked tiles."""
+    """True if a circle swept from (x, y) by (dx, dy) keeps off blocked tiles. This is the one test of passability."""
     return _can_cross(blocked, walls, radius, x, y, dx, dy, _EVERYWHERE)
 
 
 @inner
 def can_move_far(blocked: Blocked, blocks: Blocked, walls: int, radius: int, x: int, y: int, dx: int, dy: int) -> bool:
-    """The same, but it strides over the blocks that are all open."""
+    """Returns what `can_move` would, but skips whole blocks of open tiles, which is quicker for a long line."""
     span = BLOCK * TILE
     for row in range((min(y, y + dy) - radius) // span, (max(y, y + dy) + radius) // span + 1):
         first, last = _columns_swept(row, span, radius, x, y, dx, dy)
@@ -76,7 +76,7 @@ def _can_cross(blocked: Blocked, walls: int, radius: int, x: int, y: int, dx: in
 
 @inner
 def free_run(blocked: Blocked, walls: int, radius: int, x: int, y: int, ux: int, uy: int, limit: int) -> int:
-    """How far a circle can go in a direction, up to the limit, before the ground stops it."""
+    """Returns how far a circle can go in a direction, up to the limit, before the ground stops it."""
     dx, dy = scaled(ux, uy, limit)
     reach = radius + SKIN
     for row in range((min(y, y + dy) - reach) // TILE, (max(y, y + dy) + reach) // TILE + 1):
@@ -89,7 +89,7 @@ def free_run(blocked: Blocked, walls: int, radius: int, x: int, y: int, ux: int,
 
 @inner
 def _columns_swept(row: int, side: int, radius: int, x: int, y: int, dx: int, dy: int) -> tuple[int, int]:
-    """The first and last column that the sweep can touch in this row, of squares with this side."""
+    """Returns the first and last column that the sweep can touch in a row of squares with this side."""
     enter, leave = 0, dx
     if abs(dy) > side:  # for a shallower line the division would save little
         low, high = min(0, dy), max(0, dy)
@@ -99,7 +99,7 @@ def _columns_swept(row: int, side: int, radius: int, x: int, y: int, dx: int, dy
 
 
 def blocks_of(blocked: Blocked) -> Blocked:
-    """For each block of tiles, the bits of them all. Those that run over the map's edge have every bit."""
+    """Returns the OR of the tiles' bits for each block. A block that runs over the map's edge has every bit."""
     height, width = blocked.shape
     blocks = np.full((-(-height // BLOCK), -(-width // BLOCK)), 0xFFFF, np.uint16)
     whole = blocked[: height - height % BLOCK, : width - width % BLOCK]

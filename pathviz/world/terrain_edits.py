@@ -2,7 +2,7 @@
 
     whole <- edit <- edit <- edit and a whole copy <- edit ...
 
-Its arrays are put together when they are asked for, and only the last few are cached. A whole copy is kept each time
+The arrays are put together when they are asked for, and only the last few are cached. A whole copy is kept each time
 that the edits have taken as much memory as one. That at most doubles their memory, and keeps seeking quick.
 """
 

@@ -1,4 +1,4 @@
-"""Each search against its promise. The textbook A* is the oracle on tiles, and our A* on the lattice."""
+"""Tests that each search keeps its promise. The textbook A* is the reference on tiles, and our A* on half tiles."""
 
 import itertools
 import math
@@ -11,9 +11,9 @@ from textbook import cheapest_path
 
 from pathviz.analysis.searches.audit import audit_in, audit_query, setting_of
 from pathviz.errors import InputError
-from pathviz.search.derived import Derived
 from pathviz.search.event_log import narrated
-from pathviz.search.grids import Fit, LiveGrid
+from pathviz.search.grid_cache import GridCache
+from pathviz.search.grids import GridKey, LiveGrid
 from pathviz.search.jump_board import board_of
 from pathviz.search.lengths import Measurer
 from pathviz.search.pather import Pather
@@ -35,7 +35,7 @@ every_case = pytest.mark.parametrize(("algorithm", "has_costs"), CASES, ids=[f"{
 
 
 def scattered(seed, rocks=None, has_costs=False, size=None):
-    """Some are wider than a word of 64 bits, and some one tile across."""
+    """Some maps are wider than a word of 64 bits, and some one tile across."""
     rng = np.random.default_rng(seed)
     shape = size or rng.choice([1, 2, 9, 23, 64, 65, 140], 2, p=[0.05, 0.05, 0.3, 0.3, 0.1, 0.1, 0.1])
     tiles = np.where(rng.random(shape) < (rng.choice([0, 0.02, 0.1, 0.3]) if rocks is None else rocks), 3, 0)
@@ -110,15 +110,15 @@ def test_jumps_barred_by_standing_units_end_beside_them():
 def test_repacking_a_box_gives_the_board_of_the_edited_map():
     for seed in range(20):
         ground, rng = scattered(seed, rocks=0.2, size=(20, 70))
-        chart = BlockedTiles(ground)
-        live = LiveGrid(chart.blocked, Fit(Domain.LAND.value, 1, TILE))
-        derived, grid = Derived(live.grid, None), live.grid
-        before = [part.copy() for part in derived.board(np.zeros(0, np.int64))]
-        derived.board(rng.integers(0, 1400, 5))
+        blocked_tiles = BlockedTiles(ground)
+        live = LiveGrid(blocked_tiles.blocked, GridKey(Domain.LAND.value, 1, TILE))
+        cache, grid = GridCache(live.grid, None), live.grid
+        before = [part.copy() for part in cache.board(np.zeros(0, np.int64))]
+        cache.board(rng.integers(0, 1400, 5))
         x, y = rng.integers(0, (68, 18)).tolist()
-        chart.follow(ground.with_building("hut", Rect(x, y, 3, 3)), hut := Box(x, y, x + 2, y + 2))
-        derived.follow(live.follow(hut))
-        after = derived.board(np.zeros(0, np.int64))
+        blocked_tiles.update(ground.with_building("hut", Rect(x, y, 3, 3)), hut := Box(x, y, x + 2, y + 2))
+        cache.update(live.update(hut))
+        after = cache.board(np.zeros(0, np.int64))
         assert all(map(np.array_equal, after, board_of(grid)))
         assert not all(map(np.array_equal, after, before))
 
@@ -151,7 +151,8 @@ def test_the_auditor_passes_each(algorithm, has_costs):
     for seed, radius in enumerate((0.3, 0.3, 0.7, 0.3)):
         ground, _ = scattered(seed, rocks=0.1 if radius > 0.5 else 0.2, has_costs=has_costs, size=(12, 16))
         ground = ground.with_building("mill", mill := Rect(12, 8, 2, 2))
-        query = asked(algorithm, ground, (2.5, 2.5), mill if seed else (15, 11), radius, ((6, 5, 0.4),) * (seed == 1))
+        avoid = ((6, 5, 0.4),) if seed == 1 else ()
+        query = asked(algorithm, ground, (2.5, 2.5), mill if seed else (15, 11), radius, avoid)
         assert audit_query(Pather(), query) == []
 
 

@@ -1,10 +1,10 @@
-"""What is kept up through edits must equal what plain, slow methods make of the edited map."""
+"""Data that is updated through edits must equal what plain, slow methods compute from the edited map."""
 
 import numpy as np
 import pytest
 
 from pathviz.search.grid import STEP_X, STEP_Y, open_nodes, regions_of
-from pathviz.search.grids import Fit, LiveGrid, label_regions
+from pathviz.search.grids import GridKey, LiveGrid, label_regions
 from pathviz.search.passages import MOST_MOUTHS, LivePassages
 from pathviz.world.blocked_tiles import BlockedTiles
 from pathviz.world.clearance import squared_clearance
@@ -16,15 +16,15 @@ from pathviz.world.passability import blocks_of
 LAND = Domain.LAND.value
 
 
-def chart_and_edits(seed, rocks):
+def tiles_and_edits(seed, rocks):
     """Huts and long walls go up and come down, over each other and over the map's edges."""
     rng = np.random.default_rng(seed)
     height, width = rng.integers(30, 75, 2).tolist()
-    chart = BlockedTiles(Ground(Terrain((rng.random((height, width)) < rocks) * np.uint8(Tile.ROCK))))
+    blocked_tiles = BlockedTiles(Ground(Terrain((rng.random((height, width)) < rocks) * np.uint8(Tile.ROCK))))
 
     def edits():
         for name in rng.integers(0, 8, 25).astype(str):
-            ground = chart.ground
+            ground = blocked_tiles.ground
             if rect := ground.buildings.get(name):
                 ground = ground.without_building(name)
             else:
@@ -33,10 +33,10 @@ def chart_and_edits(seed, rocks):
                     rng.integers(4)
                 ]
                 ground = ground.with_building(name, rect)
-            chart.follow(ground, tiles := ground.tiles_under(rect))
+            blocked_tiles.update(ground, tiles := ground.tiles_under(rect))
             yield tiles
 
-    return chart, edits()
+    return blocked_tiles, edits()
 
 
 def assert_same_partition(one, other):
@@ -44,14 +44,14 @@ def assert_same_partition(one, other):
     assert len(np.unique(one.astype(int) << 32 | other)) == len(np.unique(one)) == len(np.unique(other))
 
 
-def test_a_chart_and_a_digest_keep_up():
-    chart, edits = chart_and_edits(1, 0.02)
+def test_blocked_tiles_and_the_digest_follow_edits():
+    blocked_tiles, edits = tiles_and_edits(1, 0.02)
     digests = {}
     for _ in edits:
-        fresh = Ground(chart.ground.terrain, dict(reversed(chart.ground.buildings.items())))
-        assert np.array_equal(chart.blocked, fresh.blocked)
-        assert np.array_equal(chart.blocks, blocks_of(fresh.blocked))
-        assert chart.ground.digest == fresh.digest
+        fresh = Ground(blocked_tiles.ground.terrain, dict(reversed(blocked_tiles.ground.buildings.items())))
+        assert np.array_equal(blocked_tiles.blocked, fresh.blocked)
+        assert np.array_equal(blocked_tiles.blocks, blocks_of(fresh.blocked))
+        assert blocked_tiles.ground.digest == fresh.digest
         assert digests.setdefault(fresh.digest, fresh.buildings) == fresh.buildings
 
 
@@ -69,11 +69,11 @@ def test_a_chart_and_a_digest_keep_up():
 def test_a_grid_and_its_regions_keep_up(needed, spacing, rocks):
     cuts_corners, counts = spacing < TILE and needed > 1, set()
     for seed in range(3):
-        chart, edits = chart_and_edits(seed, rocks)
-        live = LiveGrid(chart.blocked, Fit(LAND, needed, spacing))
+        blocked_tiles, edits = tiles_and_edits(seed, rocks)
+        live = LiveGrid(blocked_tiles.blocked, GridKey(LAND, needed, spacing))
         for tiles in edits:
-            live.follow(tiles)
-            is_open = squared_clearance(chart.ground, LAND) >= needed
+            live.update(tiles)
+            is_open = squared_clearance(blocked_tiles.ground, LAND) >= needed
             is_open = is_open[1::2, 1::2] if spacing == TILE else is_open
             assert np.array_equal(open_nodes(live.grid), is_open)
             padded = np.pad(is_open, 1)
@@ -101,10 +101,10 @@ def plain_passages(is_open, width):
 @pytest.mark.parametrize(("width", "rocks"), [(2, 0.3), (3, 0.15), (6, 0.03)])
 def test_passages_keep_up(width, rocks):
     for seed in range(3):
-        chart, edits = chart_and_edits(seed, rocks)
-        live = LivePassages(chart.blocked, LAND, width, np.zeros(chart.blocked.shape, np.int32))
-        label = live.follow(Box(0, 0, chart.ground.width - 1, chart.ground.height - 1), 1)
+        blocked_tiles, edits = tiles_and_edits(seed, rocks)
+        live = LivePassages(blocked_tiles.blocked, LAND, width, np.zeros(blocked_tiles.blocked.shape, np.int32))
+        label = live.update(Box(0, 0, blocked_tiles.ground.width - 1, blocked_tiles.ground.height - 1), 1)
         for tiles in edits:
-            label = live.follow(tiles, label)
-            assert_same_partition(live.labels, plain_passages(chart.ground.open_to(LAND), width))
+            label = live.update(tiles, label)
+            assert_same_partition(live.labels, plain_passages(blocked_tiles.ground.open_to(LAND), width))
             assert live.count == len(np.unique(live.labels)) - 1 > 0

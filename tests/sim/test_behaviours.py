@@ -1,4 +1,4 @@
-"""Each behaviour has a scenario in which switching it off changes the result."""
+"""Switching a behaviour off must change the result of its scenario."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Those who cannot simply queue or push: enemies that stand, and boats among land units."""
+"""Units that cannot simply queue or push: standing enemies, and boats among land units."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Each search driving units, and tile costs from a file to a run and back."""
+"""Units driven by each search algorithm, and tile costs from a file to a run and back."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Who searches again when the ground changes."""
+"""Tests of which units search again when the ground changes."""
 
 import pytest
 from playing import play

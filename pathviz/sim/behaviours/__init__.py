@@ -1,4 +1,4 @@
-"""One file for each thing that a unit knows how to do."""
+"""The behaviours of units, each in its own file. `sim/step.py` calls them."""
 
 from pathviz.resources import modules_of
 

@@ -2,23 +2,30 @@
 
 from pathviz.jit import inner
 from pathviz.records import NONE
-from pathviz.sim.behaviours.following import is_at_path_end, on_the_spot
+from pathviz.sim.behaviours.following import is_at_path_end, point_tolerance
+from pathviz.sim.constants import (
+    CROWD_MARGIN,
+    CROWD_SPREAD,
+    DISPLACED,
+    FAR_FROM_CROWD,
+    FAR_PATIENCE_TIMES,
+    NEARLY_BACK,
+    NUDGING_RANGE,
+    STALLED_TOUCHING,
+    TOUCHING,
+)
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import OrderKind, Phase, Unit, World
-from pathviz.sim.units import enter, is_standing, report, set_out, verb_of
+from pathviz.sim.units import is_standing, order_kind_of, report, set_phase, start_journey
 from pathviz.timeline.frames import State
-from pathviz.world.fixed import HALF_TILE, TILE, isqrt, within
+from pathviz.world.fixed import isqrt, times, within
 from pathviz.world.obstructions import circles_near
-
-TOUCHING = TILE // 10
-NEARLY_BACK = 2 * TILE  # this near its spot, a displaced unit pushes nobody to get there
-_DISPLACED = TILE // 5
 
 
 @inner
 def crowd_radius(area: int) -> int:
-    """How far a loosely packed crowd spreads, given the sum of its units' radius²."""
-    return isqrt(area) * 6 // 5
+    """Returns the radius of a loosely packed crowd, given the sum of its units' radius²."""
+    return times(isqrt(area), CROWD_SPREAD)
 
 
 @inner
@@ -32,8 +39,8 @@ def count_arrivals(world: World) -> None:
 
 
 @inner
-def is_settled_mate(world: World, other: Unit, unit: Unit) -> bool:
-    """Whether the other has come to rest where this unit is going."""
+def rests_at_goal_of(world: World, other: Unit, unit: Unit) -> bool:
+    """True if `other` has come to rest at the goal that `unit` is still going to."""
     same_rally = world.orders[other.order].rally == world.orders[unit.order].rally
     return other.has_arrived != 0 and other.phase == Phase.RESTING and same_rally and not unit.has_arrived
 
@@ -45,22 +52,21 @@ def has_stalled(world: World, unit: Unit) -> bool:
 
 @inner
 def arrive_if_there(world: World, unit: Unit) -> None:
-    if is_at_path_end(world, unit, on_the_spot(world)):
+    if is_at_path_end(world, unit, point_tolerance(world)):
         _rest(world, unit, Why.ARRIVED_NEAREST if unit.falls_short else Why.ARRIVED, NONE)
         return
     stalled = has_stalled(world, unit)
     crowd = unit.radius + crowd_radius(world.orders[world.orders[unit.order].rally].arrived_area)
     if not stalled and unit.remaining > crowd + 2 * unit.radius:
         return
-    for i in range(
-        circles_near(world.obstructions, unit.x, unit.y, unit.radius + (HALF_TILE if stalled else TOUCHING))
-    ):
+    gap = STALLED_TOUCHING if stalled else TOUCHING
+    for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + gap)):
         other = world.units[world.obstructions.found[i]]
-        if is_settled_mate(world, other, unit):
+        if rests_at_goal_of(world, other, unit):
             is_within = unit.remaining < max(crowd, unit.radius + other.radius + TOUCHING)
-            there = is_within or (stalled and not _tries_harder(world, unit, crowd))
+            there = is_within or (stalled and not _keeps_trying(world, unit, crowd))
         else:
-            there = stalled and is_standing(other) and _takes_the_spot(world, other, unit)
+            there = stalled and is_standing(other) and _occupies_goal(world, other, unit)
         if there:
             _rest(world, unit, Why.ARRIVED_IN_CROWD, other.id)
             return
@@ -69,15 +75,15 @@ def arrive_if_there(world: World, unit: Unit) -> None:
 
 
 @inner
-def _tries_harder(world: World, unit: Unit, crowd: int) -> bool:
-    """Far outside the crowd. Or each that is briefly held up stops beside the last, in a line out of the gate."""
+def _keeps_trying(world: World, unit: Unit, crowd: int) -> bool:
+    """True if a stalled unit is too far from the crowd to stop yet. Otherwise units would stop in a long line."""
     params, stalled_for = world.params[0], world.now[0].tick - unit.progressed_at
-    is_far = unit.remaining > crowd * 3 // 2 + 4 * unit.radius
-    return params.centre_crowds != 0 and is_far and stalled_for < 3 * params.arrival_patience
+    is_far = unit.remaining > times(crowd, FAR_FROM_CROWD) + CROWD_MARGIN * unit.radius
+    return params.centre_crowds != 0 and is_far and stalled_for < FAR_PATIENCE_TIMES * params.arrival_patience
 
 
 @inner
-def _takes_the_spot(world: World, other: Unit, unit: Unit) -> bool:
+def _occupies_goal(world: World, other: Unit, unit: Unit) -> bool:
     end = world.waypoints[unit.path_last]
     is_on_it = within(other.x - end.x, other.y - end.y, other.radius + unit.radius)
     return is_on_it or ((unit.has_arrived != 0 or unit.falls_short != 0) and unit.remaining < NEARLY_BACK)
@@ -85,42 +91,40 @@ def _takes_the_spot(world: World, other: Unit, unit: Unit) -> bool:
 
 @inner
 def _rest(world: World, unit: Unit, why: int, other: int) -> None:
-    enter(world, unit, Phase.RESTING)
+    set_phase(world, unit, Phase.RESTING)
     unit.has_arrived, unit.goal_x, unit.goal_y = True, unit.x, unit.y
     report(world, unit, State.IDLE, why, other)
 
 
 @inner
 def go_back_if_displaced(world: World, unit: Unit) -> None:
-    """Once it has been left in peace for a second."""
+    """Sends a displaced unit back to its place, once nobody has pushed it for a second."""
     now = world.now[0]
     if unit.nudged_at == now.tick - 1:
         unit.goal_x, unit.goal_y = unit.x, unit.y
+    is_displaced = not within(unit.goal_x - unit.x, unit.goal_y - unit.y, DISPLACED)
     if unit.vx != 0 or unit.vy != 0:
         unit.progressed_at = now.tick
-    elif now.tick - unit.progressed_at >= now.second and not within(
-        unit.goal_x - unit.x, unit.goal_y - unit.y, _DISPLACED
-    ):
-        set_out(world, unit, unit.goal_x, unit.goal_y)
+    elif now.tick - unit.progressed_at >= now.second and is_displaced:
+        start_journey(world, unit, unit.goal_x, unit.goal_y)
 
 
 @inner
 def wants_to_stay(world: World, other: Unit, unit: Unit) -> bool:
-    """Whether a resting friend declines to make way for this unit, which would only take its place."""
-    if verb_of(world, unit) != OrderKind.MOVE:
+    """True if a resting friend refuses to make way, because `unit` would only take its place."""
+    if order_kind_of(world, unit) != OrderKind.MOVE:
         return False
     if unit.has_arrived:
         return other.has_arrived != 0 and unit.remaining < NEARLY_BACK
     on_its_goal = within(other.goal_x - unit.goal_x, other.goal_y - unit.goal_y, other.radius + unit.radius)
-    return is_settled_mate(world, other, unit) or (
-        other.has_arrived != 0 and on_its_goal and unit.remaining < NEARLY_BACK
-    )
+    has_its_place = other.has_arrived != 0 and on_its_goal and unit.remaining < NEARLY_BACK
+    return has_its_place or rests_at_goal_of(world, other, unit)
 
 
 @inner
-def nudges_along(world: World, other: Unit, unit: Unit) -> bool:
-    """A crowd arrives from one side and would pile up there. So those still outside it shift it onto its goal."""
-    if not world.params[0].centre_crowds or not is_settled_mate(world, other, unit):
+def can_nudge(world: World, other: Unit, unit: Unit) -> bool:
+    """True if a latecomer may push an arrived unit on. Otherwise a crowd piles up on the side that it came from."""
+    if not world.params[0].centre_crowds or not rests_at_goal_of(world, other, unit):
         return False
     crowd = crowd_radius(world.orders[world.orders[unit.order].rally].arrived_area)
-    return unit.remaining > 4 * unit.radius + crowd * 4 // 3
+    return unit.remaining > times(crowd, NUDGING_RANGE) + CROWD_MARGIN * unit.radius

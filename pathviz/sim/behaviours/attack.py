@@ -4,33 +4,37 @@ from pathviz.jit import inner
 from pathviz.records import NONE
 from pathviz.sim.behaviours.arrival import has_stalled
 from pathviz.sim.behaviours.following import is_at_path_end
+from pathviz.sim.constants import (
+    ATTACK_RANGE,
+    ATTACK_RETRY_SECONDS,
+    CHASE_RANGE,
+    RETARGET_TIME,
+    STALE_PATH,
+    STALLED_TOUCHING,
+)
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
-from pathviz.sim.units import FAR, enter, give_up_order, is_beside, is_due, report, restart_progress, set_out
+from pathviz.sim.units import FAR, give_up_order, is_beside, is_due, report, restart_progress, set_phase, start_journey
 from pathviz.timeline.frames import State
-from pathviz.world.fixed import HALF_TILE, TILE, within
+from pathviz.world.fixed import HALF_TILE, TILE, times, within
 from pathviz.world.obstructions import circles_near
-
-REACH = TILE // 10  # it stops this near its target
-_OUT_OF_REACH = TILE // 4  # and follows again when the gap is this wide
-_RETRY_SECONDS = 3
 
 
 @inner
 def attack(world: World, unit: Unit) -> None:
-    now = world.now[0]
-    if unit.target == NONE or world.units[unit.target].phase == Phase.GONE or is_due(world, unit, now.second // 2):
+    interval = times(world.now[0].second, RETARGET_TIME)
+    if unit.target == NONE or world.units[unit.target].phase == Phase.GONE or is_due(world, unit, interval):
         _choose_target(world, unit)
     if unit.target == NONE:
         return
     target = world.units[unit.target]
-    if is_beside(unit, target, _OUT_OF_REACH if unit.phase == Phase.WORKING else REACH):
-        enter(world, unit, Phase.WORKING)
+    if is_beside(unit, target, CHASE_RANGE if unit.phase == Phase.WORKING else ATTACK_RANGE):
+        set_phase(world, unit, Phase.WORKING)
         report(world, unit, State.WORKING, Why.FIGHTING, NONE)
     elif unit.phase == Phase.TRAVELLING:
         _chase(world, unit, target)
     elif unit.phase != Phase.STALLED or _is_worth_retrying(world, unit, target):
-        set_out(world, unit, target.x, target.y)
+        start_journey(world, unit, target.x, target.y)
 
 
 @inner
@@ -49,24 +53,22 @@ def _choose_target(world: World, unit: Unit) -> None:
 @inner
 def _chase(world: World, unit: Unit, target: Unit) -> None:
     now = world.now[0]
-    if (
-        (unit.goal_x, unit.goal_y) != (target.x, target.y)
-        and (target.vx != 0 or target.vy != 0)
-        and unit.slow_ticks == 0
-    ):
+    is_moving = (unit.goal_x, unit.goal_y) != (target.x, target.y) and (target.vx != 0 or target.vy != 0)
+    if is_moving and unit.slow_ticks == 0:
         restart_progress(world, unit)  # the distance to a moving target says nothing of progress
     unit.goal_x, unit.goal_y = target.x, target.y
     if unit.path == NONE or unit.requested_at != NONE:
         return
     end = world.waypoints[unit.path_last]
     sees_target = within(unit.aim_x - target.x, unit.aim_y - target.y, TILE)
-    path_is_stale = not unit.falls_short and not within(end.x - target.x, end.y - target.y, TILE + unit.remaining // 4)
+    tolerance = TILE + times(unit.remaining, STALE_PATH)
+    path_is_stale = not unit.falls_short and not within(end.x - target.x, end.y - target.y, tolerance)
     if path_is_stale and not sees_target and now.tick >= unit.searched_at + now.second:
         unit.requested_at = now.tick
     elif unit.falls_short and not sees_target and is_at_path_end(world, unit, unit.radius):
         _stall(world, unit, Why.OUT_OF_REACH, NONE)
     elif has_stalled(world, unit):
-        for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + HALF_TILE)):
+        for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + STALLED_TOUCHING)):
             other = world.units[world.obstructions.found[i]]
             if other.order == unit.order and (other.phase == Phase.WORKING or other.phase == Phase.STALLED):
                 _stall(world, unit, Why.NO_ROOM_AT_TARGET, other.id)
@@ -75,7 +77,7 @@ def _chase(world: World, unit: Unit, target: Unit) -> None:
 
 @inner
 def _stall(world: World, unit: Unit, why: int, other: int) -> None:
-    enter(world, unit, Phase.STALLED)
+    set_phase(world, unit, Phase.STALLED)
     report(world, unit, State.WAITING, why, other)
 
 
@@ -83,5 +85,5 @@ def _stall(world: World, unit: Unit, why: int, other: int) -> None:
 def _is_worth_retrying(world: World, unit: Unit, target: Unit) -> bool:
     now = world.now[0]
     has_moved = not within(target.x - unit.goal_x, target.y - unit.goal_y, HALF_TILE)
-    wait = now.second * (_RETRY_SECONDS if unit.why == Why.OUT_OF_REACH else 1)
+    wait = now.second * (ATTACK_RETRY_SECONDS if unit.why == Why.OUT_OF_REACH else 1)
     return has_moved and now.tick >= unit.searched_at + wait

@@ -1,4 +1,4 @@
-"""Taking an order, and moving on through it."""
+"""Orders: giving one to units, and advancing each unit through its order."""
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
@@ -8,14 +8,23 @@ from pathviz.sim.behaviours.following import is_at_path_end
 from pathviz.sim.behaviours.patrol_and_gather import gather, head_for_stop, patrol
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import OrderKind, Phase, Unit, World
-from pathviz.sim.units import enter, give_up_order, is_under_way, log, report, search_again, set_out, verb_of
+from pathviz.sim.units import (
+    give_up_order,
+    is_on_path,
+    log,
+    order_kind_of,
+    report,
+    search_again,
+    set_phase,
+    start_journey,
+)
 from pathviz.timeline.frames import EventKind, State
 from pathviz.world.fixed import TILE
 
 
 @kernel
 def take_order(world: World, ids: Ints, order: int, why: int) -> None:
-    """`why` is the text of the event that this logs."""
+    """Gives an order to these units. `why` is the number of the text to log."""
     verb = world.orders[order].verb
     for i in ids:
         unit = world.units[i]
@@ -25,10 +34,10 @@ def take_order(world: World, ids: Ints, order: int, why: int) -> None:
         unit.order, unit.target, unit.has_arrived, unit.work_ends = order, NONE, False, 0
         log(world, unit, EventKind.ORDER, why, NONE)
         if verb == OrderKind.HOLD:
-            enter(world, unit, Phase.HOLDING)
+            set_phase(world, unit, Phase.HOLDING)
             report(world, unit, State.HOLDING, Why.TOLD_TO_HOLD, NONE)
         elif verb == OrderKind.STOP or verb == OrderKind.ATTACK:
-            enter(world, unit, Phase.RESTING)
+            set_phase(world, unit, Phase.RESTING)
             report(world, unit, State.IDLE, Why.NO_ORDER, NONE)
         else:
             head_for_stop(world, unit, world.orders[order].first_stop)
@@ -39,20 +48,20 @@ def pursue_orders(world: World) -> None:
     count_arrivals(world)
     for i in range(len(world.units)):
         unit = world.units[i]
-        verb = verb_of(world, unit)
+        verb = order_kind_of(world, unit)
         if unit.phase == Phase.GONE:
             continue
         if unit.retries_at:
             _retry_when_due(world, unit)
-        elif is_under_way(unit) and unit.ends_early:
+        elif is_on_path(unit) and unit.ends_early:
             _search_on(world, unit)
         elif verb == OrderKind.ATTACK:
             attack(world, unit)
         elif verb == OrderKind.GATHER:
             gather(world, unit)
-        elif verb == OrderKind.PATROL and is_under_way(unit):
+        elif verb == OrderKind.PATROL and is_on_path(unit):
             patrol(world, unit)
-        elif verb == OrderKind.MOVE and is_under_way(unit):
+        elif verb == OrderKind.MOVE and is_on_path(unit):
             arrive_if_there(world, unit)
         elif unit.has_arrived and unit.phase == Phase.RESTING:
             go_back_if_displaced(world, unit)
@@ -62,7 +71,7 @@ def pursue_orders(world: World) -> None:
 def _retry_when_due(world: World, unit: Unit) -> None:
     if world.now[0].tick >= unit.retries_at:
         log(world, unit, EventKind.NOTE, Why.RETRIES, NONE)
-        set_out(world, unit, unit.goal_x, unit.goal_y)
+        start_journey(world, unit, unit.goal_x, unit.goal_y)
 
 
 @inner
@@ -78,6 +87,6 @@ def leave_map(world: World) -> None:
         group = world.groups[unit.group]
         is_inside = group.left <= unit.x <= group.right and group.top <= unit.y <= group.bottom
         if group.leaves and is_inside and unit.phase != Phase.GONE:
-            enter(world, unit, Phase.GONE)
+            set_phase(world, unit, Phase.GONE)
             unit.moved_at = world.now[0].tick
             log(world, unit, EventKind.NOTE, Why.LEFT, NONE)

@@ -1,13 +1,14 @@
-"""How fast a unit goes: quicker down a slope, and slower if it is a boat about to stop."""
+"""Speed: a unit goes faster down a slope, and a boat slows before it stops."""
 
 from pathviz import limits
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
+from pathviz.sim.constants import LEAST_BRAKED_SPEED
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import OrderKind, Unit, World
-from pathviz.sim.units import is_under_way, log, verb_of
+from pathviz.sim.units import is_on_path, log, order_kind_of
 from pathviz.timeline.frames import EventKind
-from pathviz.world.fixed import HALF_TILE, TILE, clamp, direction, isqrt, scaled, within
+from pathviz.world.fixed import HALF_TILE, TILE, clamp, direction, isqrt, scaled, times, within
 from pathviz.world.ground import Domain
 
 _TOP_SPEED = int(limits.SPEED * TILE)
@@ -15,13 +16,13 @@ _TOP_SPEED = int(limits.SPEED * TILE)
 
 @kernel
 def set_paces(world: World) -> None:
-    """Leaves each unit's wish as a step straight at its aim."""
+    """Sets each unit's speed, and its wish as a step straight at its aim."""
     now = world.now[0]
     now.fastest = 0
     for i in range(len(world.units)):
         unit = world.units[i]
         unit.wish_x, unit.wish_y, unit.speed = 0, 0, unit.level_speed
-        if is_under_way(unit):
+        if is_on_path(unit):
             dx, dy = unit.aim_x - unit.x, unit.aim_y - unit.y
             ux, uy = direction(dx, dy)
             _run_downhill(world, unit, ux, uy)
@@ -35,7 +36,7 @@ def set_paces(world: World) -> None:
 
 @inner
 def _run_downhill(world: World, unit: Unit, ux: int, uy: int) -> None:
-    """Speed grows with the height lost, and is gone as soon as the way ahead is level."""
+    """Raises the unit's speed with the height that it has lost. The gain ends where the way ahead is level."""
     params = world.params[0]
     if world.slopes.level_height == 0 or params.downhill_gain == 0:
         unit.descent = 0
@@ -57,7 +58,7 @@ def _run_downhill(world: World, unit: Unit, ux: int, uy: int) -> None:
 
 @inner
 def _height(world: World, x: int, y: int) -> int:
-    """Blended between the centres of tiles, as it is drawn."""
+    """Returns the height at a point, blended between the centres of tiles as it is drawn."""
     levels = world.slopes.levels
     x, y = clamp(x - HALF_TILE, 0, (levels.shape[1] - 1) * TILE), clamp(y - HALF_TILE, 0, (levels.shape[0] - 1) * TILE)
     total = 0
@@ -69,11 +70,12 @@ def _height(world: World, x: int, y: int) -> int:
 
 @inner
 def _braked(world: World, unit: Unit) -> int:
-    """Its speed, or for a boat near its goal the speed from which it can still stop."""
+    """Returns the unit's speed, or for a boat near its goal the speed from which it can still stop."""
     braking, was_braking = world.params[0].boat_braking, unit.is_braking
     pace = unit.speed
-    if unit.domain == Domain.WATER and braking and verb_of(world, unit) != OrderKind.PATROL:
-        pace = clamp(isqrt(2 * unit.speed * unit.remaining // braking), unit.speed // 16 + 1, unit.speed)
+    if unit.domain == Domain.WATER and braking and order_kind_of(world, unit) != OrderKind.PATROL:
+        least = times(unit.speed, LEAST_BRAKED_SPEED) + 1
+        pace = clamp(isqrt(2 * unit.speed * unit.remaining // braking), least, unit.speed)
     unit.is_braking = pace < unit.speed
     if unit.is_braking and not was_braking:
         log(world, unit, EventKind.NOTE, Why.BRAKES, NONE)

@@ -1,15 +1,13 @@
-"""Finding the next passage on a unit's path, and by which mouths it will go in and come out."""
+"""Finding the next passage on a unit's path, and the mouths (openings) by which the unit will enter and leave."""
 
 from pathviz.jit import inner
 from pathviz.records import NONE
+from pathviz.sim.constants import CLEARING_RANGE, PASSAGE_LOOKAHEAD, PASSAGE_SCAN_STEP
 from pathviz.sim.state import Claim, Unit, World
 from pathviz.world.fixed import ONE, TILE, direction, length, scaled
 from pathviz.world.passability import is_blocked
 
-LOOKOUT = 10 * TILE  # along its path
-CLEARING = 2 * TILE  # past a passage, a unit keeps its rank for this far
 INSIDE = NONE  # as an entrance or an exit: the path begins or ends in the passage
-_STRIDE = TILE // 3
 
 
 @inner
@@ -26,18 +24,19 @@ def tile_under(world: World, x: int, y: int) -> int:
 
 @inner
 def has_right_of_way(unit: Unit) -> bool:
-    """In a passage that is narrow only for wider units, it goes on as if in the open."""
+    """True if the unit is admitted to a passage that is narrow for its own width, not only for wider units."""
     return unit.claim == Claim.ADMITTED and unit.layer == unit.own_layer
 
 
 @inner
 def goes_first(unit: Unit) -> bool:
-    """So does one that set out in any passage, or was pushed back into it, since it has to get out."""
+    """True if the unit moves before others: it has right of way, or is inside a passage and must get out."""
     return has_right_of_way(unit) or (unit.claim == Claim.ADMITTED and unit.entrance == INSIDE)
 
 
 @inner
 def review_claim(world: World, unit: Unit) -> None:
+    """Updates the unit's claim to the next passage on its path."""
     claimed = 0 if unit.claim == Claim.NO else label_at(world, unit, unit.passage_tile)
     was_inside = goes_first(unit) and unit.to_passage < TILE
     tile, entrance, way_out, distance, past = NONE, INSIDE, INSIDE, 0, 0
@@ -47,7 +46,7 @@ def review_claim(world: World, unit: Unit) -> None:
             tile, entrance, way_out, distance, past = _next_passage(world, unit)
     is_same = tile != NONE and label_at(world, unit, tile) == claimed
     if was_inside and not is_same:
-        unit.clear_at = unit.remaining - CLEARING
+        unit.clear_at = unit.remaining - CLEARING_RANGE
     if tile == NONE:
         unit.claim = Claim.NO
         return
@@ -63,7 +62,7 @@ def review_claim(world: World, unit: Unit) -> None:
 
 @inner
 def _next_passage(world: World, unit: Unit) -> tuple[int, int, int, int, int]:
-    """Its first tile (or NONE), the entrance and the exit, the distance to it, and what remains of the path after."""
+    """Returns the next passage's first tile (or NONE), entrance and exit, and the path's length before and after it."""
     x, y, walked = unit.x, unit.y, 0
     before = tile_under(world, x, y)
     first, entrance, distance = before if label_at(world, unit, before) else NONE, INSIDE, 0
@@ -72,8 +71,8 @@ def _next_passage(world: World, unit: Unit) -> tuple[int, int, int, int, int]:
             (unit.aim_x, unit.aim_y) if point < unit.waypoint else (world.waypoints[point].x, world.waypoints[point].y)
         )
         leg, (ux, uy) = length(to_x - x, to_y - y), direction(to_x - x, to_y - y)
-        for along in range(_STRIDE, leg + _STRIDE, _STRIDE):
-            if first == NONE and walked + along > LOOKOUT:
+        for along in range(PASSAGE_SCAN_STEP, leg + PASSAGE_SCAN_STEP, PASSAGE_SCAN_STEP):
+            if first == NONE and walked + along > PASSAGE_LOOKAHEAD:
                 return NONE, INSIDE, INSIDE, 0, 0
             dx, dy = scaled(ux, uy, min(along, leg))
             tile = tile_under(world, x + dx, y + dy)
@@ -89,7 +88,7 @@ def _next_passage(world: World, unit: Unit) -> tuple[int, int, int, int, int]:
 
 @inner
 def _mouth(world: World, unit: Unit, inside: int, outside: int) -> int:
-    """A number that is the same wherever a mouth is crossed: from the side that it is on, and its first tile."""
+    """Returns the id of a mouth, made from its side and its first tile, so it is the same wherever it is crossed."""
     width = world.passages.labels.shape[2]
     column, row = inside % width, inside // width
     dx, dy = outside % width - column, outside // width - row
@@ -113,6 +112,6 @@ def _is_roomy(world: World, unit: Unit, column: int, row: int) -> bool:
 
 @inner
 def _overshoot(x: int, y: int, ux: int, uy: int) -> int:
-    """How far a line in this direction has come since it entered the tile that this point is in."""
+    """Returns how far a line in this direction has come since it entered the tile that this point is in."""
     across, down = x % TILE if ux > 0 else -x % TILE, y % TILE if uy > 0 else -y % TILE
     return min(across * ONE // max(abs(ux), 1) if ux else TILE, down * ONE // max(abs(uy), 1) if uy else TILE)

@@ -1,4 +1,4 @@
-"""Who goes first, and who makes way for whom."""
+"""Priority: the order in which units move, and which units make way for which."""
 
 from enum import IntEnum
 
@@ -26,7 +26,7 @@ class Tier(IntEnum):
 
 @kernel
 def rank_units(world: World) -> None:
-    """Within a tier, units go by how little of their way is left, so a crowd's front is never held up by its back."""
+    """Ranks units by tier and then by the distance left, so that the back of a crowd never holds up its front."""
     for i in range(len(world.units)):
         unit = world.units[i]
         tier, distance = Tier.MOVING, unit.remaining
@@ -45,8 +45,8 @@ def rank_units(world: World) -> None:
 
 
 @inner
-def brief_rank(unit: Unit) -> int:
-    """In 41 bits. Those with over two million tiles to go are level."""
+def packed_rank(unit: Unit) -> int:
+    """Returns the rank packed into 41 bits. Distances over two million tiles count as equal."""
     return unit.rank // _TIER << 38 | min(unit.rank % _TIER, (1 << 38) - 1)
 
 
@@ -57,7 +57,7 @@ def is_breaking_free(world: World, unit: Unit) -> bool:
 
 @inner
 def makes_way(world: World, other: Unit, unit: Unit) -> bool:
-    """Whether the other would ever give way to this unit."""
+    """True if `other` would give way to `unit`, provided that it has not moved yet."""
     if other.id == unit.target:
         return False
     if other.phase == Phase.RESTING:
@@ -69,7 +69,7 @@ def makes_way(world: World, other: Unit, unit: Unit) -> bool:
 
 @inner
 def note_giving_way(world: World, other: Unit, unit: Unit) -> None:
-    """It is logged once for each spell of it."""
+    """Records that `other` gave way. The event is logged only after three seconds without one."""
     now = world.now[0]
     if now.tick - other.pushed_at > 3 * now.second:
         log(world, other, EventKind.NOTE, Why.MAKES_WAY, unit.id)

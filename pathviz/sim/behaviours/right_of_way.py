@@ -1,8 +1,8 @@
 """Right of way: a passage is used one way at a time.
 
 Units may share a passage if they all come in by one mouth, or all leave by one, for then none meets another head on.
-Small units that could pass each other in it heed only the wide ones, which they could not.
-The rest wait clear of it. Once one of those has waited out a whole turn, no more are admitted, and it goes next.
+Other units wait clear of the mouth. When one has waited for `passage_turn`, no more are admitted, and it goes next.
+Small units that can pass each other in the passage take turns only with the wide units, which they cannot pass.
 
       w w                           w  refused, and waiting
     w w . . ######## . e            e  admitted
@@ -13,16 +13,20 @@ The rest wait clear of it. Once one of those has waited out a whole turn, no mor
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
 from pathviz.sim.behaviours.passage_claims import INSIDE, label_at, review_claim, tile_under
+from pathviz.sim.constants import (
+    ADMISSION_SECONDS,
+    ASKING_RANGE,
+    ASKING_STEPS,
+    FAST_STEP,
+    QUEUE_GAP,
+    QUEUE_RESTART_GAPS,
+)
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Claim, OrderKind, PassageLock, Phase, Unit, World
-from pathviz.sim.units import FAR, drop_anchor, is_due, is_under_way, log, restart_progress, verb_of
+from pathviz.sim.units import FAR, is_due, is_on_path, log, order_kind_of, reset_stuck_timer, restart_progress
 from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import TILE
 from pathviz.world.obstructions import circles_near
-
-_ASKING = 3 * TILE  # from the mouth
-_QUEUE_GAP = TILE // 2
-_DAWDLING = 4  # seconds without progress, after which one who has not gone in gives up its turn
 
 
 @kernel
@@ -41,45 +45,38 @@ def grant_passages(world: World) -> None:
 def _lock(world: World, unit: Unit) -> PassageLock:
     lock = world.passages.locks[label_at(world, unit, unit.passage_tile)]
     if lock.tick != world.now[0].tick:
-        lock.tick, lock.users, lock.heavy, lock.first_user, lock.rival = world.now[0].tick, 0, 0, NONE, NONE
+        lock.tick, lock.users, lock.wide_users, lock.first_user, lock.rival = world.now[0].tick, 0, 0, NONE, NONE
     return lock
 
 
 @inner
 def _update_claim(world: World, unit: Unit) -> None:
     now = world.now[0]
-    if (
-        not world.params[0].right_of_way
-        or unit.own_layer == unit.wide_layer == NONE
-        or (unit.is_barred and is_under_way(unit))
-    ):
+    has_no_passages = unit.own_layer == unit.wide_layer == NONE
+    if not world.params[0].right_of_way or has_no_passages or (unit.is_barred and is_on_path(unit)):
         unit.claim = Claim.NO
-    elif not is_under_way(unit):
+    elif not is_on_path(unit):
         is_busy = unit.phase == Phase.TRAVELLING or (unit.phase == Phase.WORKING and unit.target == NONE)
         if not is_busy or unit.claim != Claim.ADMITTED or not label_at(world, unit, tile_under(world, unit.x, unit.y)):
             unit.claim = Claim.NO
-    elif is_due(world, unit, world.params[0].sight_interval) or unit.searched_at == now.tick or unit.speed > TILE // 8:
+    elif is_due(world, unit, world.params[0].sight_interval) or unit.searched_at == now.tick or unit.speed > FAST_STEP:
         review_claim(world, unit)
-    if unit.clear_at != FAR and not unit.clear_at < unit.remaining < unit.clear_at + _ASKING:
+    if unit.clear_at != FAR and not unit.clear_at < unit.remaining < unit.clear_at + ASKING_RANGE:
         unit.clear_at = FAR
-    if (
-        unit.claim == Claim.ADMITTED
-        and unit.to_passage > TILE
-        and now.tick - unit.progressed_at > _DAWDLING * now.second
-    ):
+    is_stuck_outside = unit.to_passage > TILE and now.tick - unit.progressed_at > ADMISSION_SECONDS * now.second
+    is_near = unit.to_passage <= ASKING_RANGE + unit.full_radius + ASKING_STEPS * unit.speed
+    if unit.claim == Claim.ADMITTED and is_stuck_outside:
         unit.claim, unit.asked_at = Claim.NEARING, NONE
     if unit.claim == Claim.ADMITTED:
         _join(world, _lock(world, unit), unit)
-    elif (
-        unit.claim in (Claim.NEARING, Claim.QUEUEING) and unit.to_passage <= _ASKING + unit.full_radius + 4 * unit.speed
-    ):
-        unit.claim, unit.asked_at = Claim.REFUSED, now.tick  # until it is decided otherwise, below
+    elif is_near and unit.claim in (Claim.NEARING, Claim.QUEUEING):
+        unit.claim, unit.asked_at = Claim.REFUSED, now.tick  # until `_decide` admits it
 
 
 @inner
 def _goes_alone(world: World, unit: Unit) -> bool:
-    """A gatherer that goes into a dead end will come back out of it."""
-    return unit.exit == INSIDE and verb_of(world, unit) in (OrderKind.GATHER, OrderKind.PATROL)
+    """True if the unit is going into a dead end and will come back out, so that nobody may follow it in."""
+    return unit.exit == INSIDE and order_kind_of(world, unit) in (OrderKind.GATHER, OrderKind.PATROL)
 
 
 @inner
@@ -93,17 +90,17 @@ def _join(world: World, lock: PassageLock, unit: Unit) -> None:
     lock.exit = unit.exit if unit.exit == lock.exit else NONE
     lock.users += 1
     if unit.layer == unit.own_layer:
-        lock.heavy_entrance = entrance if lock.heavy == 0 or entrance == lock.heavy_entrance else NONE
-        lock.heavy_exit = unit.exit if lock.heavy == 0 or unit.exit == lock.heavy_exit else NONE
-        lock.heavy += 1
+        lock.wide_entrance = entrance if lock.wide_users == 0 or entrance == lock.wide_entrance else NONE
+        lock.wide_exit = unit.exit if lock.wide_users == 0 or unit.exit == lock.wide_exit else NONE
+        lock.wide_users += 1
 
 
 @inner
 def _can_join(world: World, lock: PassageLock, unit: Unit) -> bool:
-    is_light = unit.layer != unit.own_layer
-    if is_light and lock.heavy == 0:
+    is_small = unit.layer != unit.own_layer
+    if is_small and lock.wide_users == 0:
         return True
-    entrance, way_out = (lock.heavy_entrance, lock.heavy_exit) if is_light else (lock.entrance, lock.exit)
+    entrance, way_out = (lock.wide_entrance, lock.wide_exit) if is_small else (lock.entrance, lock.exit)
     shares_a_mouth = unit.entrance == entrance != NONE or unit.exit == way_out != NONE
     return lock.users > 0 and shares_a_mouth and not _goes_alone(world, unit)
 
@@ -135,7 +132,7 @@ def _decide(world: World, unit: Unit) -> None:
         backwards = -1 if unit.to_passage == 0 else 0  # it has been shoved in, and must get out
         unit.wish_x, unit.wish_y, unit.awaited = unit.wish_x * backwards, unit.wish_y * backwards, lock.first_user
         restart_progress(world, unit)
-        drop_anchor(world, unit)
+        reset_stuck_timer(world, unit)
 
 
 @inner
@@ -145,7 +142,7 @@ def awaits_passage(unit: Unit) -> bool:
 
 @inner
 def _is_behind_waiter(world: World, unit: Unit) -> bool:
-    gap = _QUEUE_GAP * (3 if unit.claim == Claim.QUEUEING else 1)  # so that it does not creep up in fits and starts
+    gap = QUEUE_GAP * (QUEUE_RESTART_GAPS if unit.claim == Claim.QUEUEING else 1)
     for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + gap)):
         other = world.units[world.obstructions.found[i]]
         if awaits_passage(other) and other.entrance == unit.entrance and other.to_passage < unit.to_passage:

@@ -2,15 +2,14 @@
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
+from pathviz.sim.constants import BUMP_RANGE
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
 from pathviz.sim.units import has_wish, log
 from pathviz.timeline.frames import EventKind
-from pathviz.world.fixed import TILE, within
+from pathviz.world.fixed import within
 from pathviz.world.geometry import TANGENT_MARGIN
 from pathviz.world.obstructions import circle_of, circles_near
-
-_BUMP = TILE // 20
 
 
 @kernel
@@ -29,8 +28,8 @@ def resize_villagers(world: World) -> None:
 
 @inner
 def _bump(world: World, unit: Unit) -> None:
-    """Walking into one is a bump. Walking beside one is not."""
-    for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + max(_BUMP, unit.speed))):
+    """Shrinks the unit and each friendly villager that it is walking into. Walking beside one does not count."""
+    for i in range(circles_near(world.obstructions, unit.x, unit.y, unit.radius + max(BUMP_RANGE, unit.speed))):
         other = world.units[world.obstructions.found[i]]
         is_closing = (other.x - unit.x) * (unit.wish_x - other.vx) + (other.y - unit.y) * (unit.wish_y - other.vy) > 0
         if other.small_radius < other.full_radius and other.team == unit.team and is_closing:

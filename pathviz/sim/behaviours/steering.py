@@ -5,10 +5,19 @@ from pathviz.records import NONE
 from pathviz.search.grid import FIRST_DIAGONAL, STEP_X, STEP_Y
 from pathviz.sim.behaviours.passage_claims import has_right_of_way
 from pathviz.sim.behaviours.priority import makes_way
+from pathviz.sim.constants import (
+    COMING_BACK,
+    FAN_STEP,
+    FAN_STEPS,
+    ONCOMING_AHEAD,
+    ONCOMING_ASIDE,
+    SIDE_CHANGE_PENALTY,
+    STREET,
+    VEER_RATE,
+)
 from pathviz.sim.state import Neighbour, Phase, Unit, World
-from pathviz.sim.units import has_open_ground, has_wish, is_under_way, room_to_walk
+from pathviz.sim.units import has_open_ground, has_wish, is_on_path, room_to_walk
 from pathviz.world.fixed import (
-    DEGREE,
     ONE,
     TILE,
     ahead,
@@ -19,15 +28,12 @@ from pathviz.world.fixed import (
     heading,
     length,
     scaled,
+    times,
     turned,
 )
 from pathviz.world.geometry import run_to_circle
 from pathviz.world.obstructions import circle_of, marked_circles_near
 
-_ONCOMING_AHEAD, _ONCOMING_ASIDE = 4 * TILE, 3 * TILE // 2
-_STREET = 4 * TILE  # a wall this near, to either side, makes it a street
-_FAN_STEP, _FAN_STEPS = 45 * DEGREE // 4, 8  # headings tried each way
-_VEER_A_SECOND = 360 * DEGREE
 _ROUNDING, _FAR = 100, 1000 * TILE  # more than any rounding of a run, and further than any neighbour
 
 
@@ -38,28 +44,28 @@ def steer_units(world: World) -> None:
             circle_of(world.obstructions, i).marks = _ways_opposed(world, world.units[i])
     for i in range(len(world.units)):
         unit = world.units[i]
-        if is_under_way(unit) and has_wish(unit):
+        if is_on_path(unit) and has_wish(unit):
             _steer(world, unit)
 
 
 @inner
 def _ways_opposed(world: World, unit: Unit) -> int:
-    """A bit for each of eight ways. It does not hinder one whose direction is between two ways that have no bit.
+    """Returns a bit for each of the eight compass directions in which this unit may obstruct another.
 
-    So a unit in a crowd that is all going one way looks closely at nobody.
+    Neighbour queries filter by these bits, so a unit in a crowd that all goes one way examines nobody.
     """
     if unit.phase != Phase.TRAVELLING or not world.params[0].pushing:
         return 0xFF
     ways, aim_x, aim_y = 0, (unit.aim_x - unit.x) * has_wish(unit), (unit.aim_y - unit.y) * has_wish(unit)
     for way in range(8):
         x, y = STEP_X[way], STEP_Y[way]
-        ways |= ((aim_x * x + aim_y * y < 0) | (unit.vx * x + unit.vy * y < -unit.speed >> 3)) << way
+        ways |= ((aim_x * x + aim_y * y < 0) | (unit.vx * x + unit.vy * y < times(-unit.speed, COMING_BACK))) << way
     return ways
 
 
 @inner
 def _ways_beside(ux: int, uy: int) -> int:
-    """The bits of the straight way and the diagonal that a direction lies between."""
+    """Returns the bits of the two compass directions that a direction lies between."""
     straight = 2 * (ux < 0) if abs(ux) > abs(uy) else 1 + 2 * (uy < 0)
     diagonal = FIRST_DIAGONAL + (3 - (ux < 0) if uy < 0 else int(ux < 0))
     return 1 << straight | 1 << diagonal
@@ -70,14 +76,14 @@ def _steer(world: World, unit: Unit) -> None:
     speed, (ux, uy) = length(unit.wish_x, unit.wish_y), direction(unit.wish_x, unit.wish_y)
     to_aim = length(unit.aim_x - unit.x, unit.aim_y - unit.y)
     look = min(world.params[0].look_ahead, to_aim)
-    count, oncoming = _survey(world, unit, ux, uy, look, min(unit.remaining, _ONCOMING_AHEAD))
+    count, oncoming = _find_neighbours(world, unit, ux, uy, look, min(unit.remaining, ONCOMING_AHEAD))
     veer = _keep_right(world, unit, ux, uy) if oncoming and not has_right_of_way(unit) and not unit.is_in_lane else 0
     if count and look:
         veer = _best_heading(world, unit, ux, uy, veer, look, count)
     if to_aim <= 2 * speed:
         unit.veer = 0
     else:
-        most = _VEER_A_SECOND // world.now[0].second
+        most = VEER_RATE // world.now[0].second
         unit.veer += clamp(veer - unit.veer, -most, most)
     if unit.veer:
         ux, uy = turned(ux, uy, unit.veer)
@@ -85,55 +91,54 @@ def _steer(world: World, unit: Unit) -> None:
 
 
 @inner
-def _survey(world: World, unit: Unit, ux: int, uy: int, look: int, watch: int) -> tuple[int, bool]:
+def _find_neighbours(world: World, unit: Unit, ux: int, uy: int, look: int, watch: int) -> tuple[int, bool]:
     """Lists the neighbours worth steering round. Returns how many, and whether anyone is coming the other way."""
     count, oncoming = 0, False
-    centre_x, centre_y = scaled(ux, uy, _ONCOMING_ASIDE)
-    reach = unit.radius + max(_ONCOMING_AHEAD - _ONCOMING_ASIDE, look + look // 2)
+    centre_x, centre_y = scaled(ux, uy, ONCOMING_ASIDE)
+    reach = unit.radius + max(ONCOMING_AHEAD - ONCOMING_ASIDE, look + look // 2)
     ways = _ways_beside(ux, uy)
     for i in range(marked_circles_near(world.obstructions, unit.x + centre_x, unit.y + centre_y, reach, ways)):
         other = world.units[world.obstructions.found[i]]
         x, y = other.x - unit.x, other.y - unit.y
-        # There is no telling what the next neighbour is like, so `&` and `|` are quicker here than `and` and `or`.
+        # These tests are unpredictable, so `&` and `|` are quicker here than the branches of `and` and `or`.
         is_another, is_travelling = (other.id != unit.id) & (other.id != unit.target), other.phase == Phase.TRAVELLING
         is_opposed = has_wish(other) & is_travelling & (other.path != NONE) & _is_opposed(other, ux, uy)
         forwards, sideways = ahead(x, y, ux, uy), abs(aside(x, y, ux, uy))
-        is_on_its_road = (
-            (other.domain == unit.domain) & (forwards > 0) & (forwards < watch) & (sideways < _ONCOMING_ASIDE)
-        )
-        oncoming |= is_another & is_opposed & is_on_its_road
-        comes_back = is_travelling & (ahead(other.vx, other.vy, ux, uy) < -other.speed >> 3)
-        is_firm = not (world.params[0].pushing and (is_travelling or makes_way(world, other, unit)))
+        is_in_front = (forwards > 0) & (forwards < watch) & (sideways < ONCOMING_ASIDE)
+        oncoming |= is_another & is_opposed & is_in_front & (other.domain == unit.domain)
+        comes_back = is_travelling & (ahead(other.vx, other.vy, ux, uy) < times(-other.speed, COMING_BACK))
+        will_not_yield = not (world.params[0].pushing and (is_travelling or makes_way(world, other, unit)))
         neighbour = world.scratch.neighbours[count]
         neighbour.x, neighbour.y, neighbour.reach = x, y, unit.radius + other.radius
         neighbour.vx, neighbour.vy = other.vx, other.vy
-        count += is_another & (comes_back | is_opposed | is_firm)
+        count += is_another & (comes_back | is_opposed | will_not_yield)
     return count, oncoming
 
 
 @inner
 def _is_opposed(other: Unit, ux: int, uy: int) -> bool:
-    """Whether it is heading within 45° of straight against this direction."""
+    """True if the unit is heading within 45° of straight against this direction."""
     x, y = other.aim_x - other.x, other.aim_y - other.y
     return -ahead(x, y, ux, uy) > abs(aside(x, y, ux, uy))
 
 
 @inner
 def _keep_right(world: World, unit: Unit, ux: int, uy: int) -> int:
+    """Returns the angle by which to veer right of oncoming units."""
     params = world.params[0]
-    right, left = room_to_walk(world, unit, -uy, ux, _STREET), room_to_walk(world, unit, uy, -ux, _STREET)
-    if left < right < _STREET and params.wrong_side:
+    right, left = room_to_walk(world, unit, -uy, ux, STREET), room_to_walk(world, unit, uy, -ux, STREET)
+    if left < right < STREET and params.wrong_side:
         return params.wrong_side
-    return params.keep_right_in_streets if min(left, right) < _STREET else params.keep_right
+    return params.keep_right_in_streets if min(left, right) < STREET else params.keep_right
 
 
 @inner
 def _best_heading(world: World, unit: Unit, ux: int, uy: int, wanted: int, look: int, count: int) -> int:
-    """Fans out from the wanted angle, for the heading whose free run ends nearest the wanted point."""
+    """Returns the angle, of a fan round the wanted one, whose free run ends nearest the wanted point."""
     best, least = wanted, look * look
     first_side = 1 if unit.veer >= wanted else -1  # on a tie, keep to the side already chosen
     is_open = has_open_ground(world, unit, look)
-    for spread in range(0, _FAN_STEPS * _FAN_STEP + 1, _FAN_STEP):
+    for spread in range(0, FAN_STEPS * FAN_STEP + 1, FAN_STEP):
         cosine, sine = heading(spread)
         if (look * sine // ONE) ** 2 >= least:
             break  # no wider heading can end nearer
@@ -148,7 +153,7 @@ def _best_heading(world: World, unit: Unit, ux: int, uy: int, wanted: int, look:
                     run = _run_past(world.scratch.neighbours[i], vx, vy, unit.speed, run)
                     ticks = run // unit.speed + 1
                     if run <= ideal and _miss(look, ideal, run, side) >= least:
-                        break  # it has lost, and can only get shorter
+                        break  # this heading is already worse than the best
             else:
                 miss = _miss(look, ideal, run if is_open else room_to_walk(world, unit, hx, hy, run), side)
                 if miss < least:
@@ -158,16 +163,16 @@ def _best_heading(world: World, unit: Unit, ux: int, uy: int, wanted: int, look:
 
 @inner
 def _miss(look: int, ideal: int, run: int, side: int) -> int:
-    """The squared distance from a run's end to the wanted point, and a quarter more for changing sides."""
+    """Returns the squared distance from a run's end to the wanted point, plus a penalty for changing sides."""
     miss = look * look + run * run - 2 * run * ideal
-    return miss + miss // 4 * side
+    return miss + times(miss, SIDE_CHANGE_PENALTY) * side
 
 
 @inner
 def _may_meet(neighbour: Neighbour, vx: int, vy: int, ticks: int) -> bool:
-    """A quick test, with no roots, that errs towards yes."""
+    """False if the two cannot meet within these ticks. It takes no square root, and errs towards True."""
     closing_x, closing_y = vx - neighbour.vx, vy - neighbour.vy
-    most = max(abs(closing_x), abs(closing_y)) + (min(abs(closing_x), abs(closing_y)) >> 1) + 1  # of its length
+    most = max(abs(closing_x), abs(closing_y)) + (min(abs(closing_x), abs(closing_y)) >> 1) + 1  # >= length
     along, across = neighbour.x * closing_x + neighbour.y * closing_y, neighbour.x * closing_y - neighbour.y * closing_x
     reach = neighbour.reach + _ROUNDING
     return (along > 0) & (abs(across) < reach * most) & (along < (reach + min(ticks * most, _FAR)) * most)
@@ -175,7 +180,7 @@ def _may_meet(neighbour: Neighbour, vx: int, vy: int, ticks: int) -> bool:
 
 @inner
 def _run_past(neighbour: Neighbour, vx: int, vy: int, speed: int, run: int) -> int:
-    """How far a unit with this velocity gets, up to the run, if the neighbour keeps its own."""
+    """Returns how far a unit with this velocity gets, up to `run`, if the neighbour keeps its own velocity."""
     closing_x, closing_y = vx - neighbour.vx, vy - neighbour.vy
     closing, (cx, cy) = length(closing_x, closing_y), direction(closing_x, closing_y)
     limit = divide(run * closing, speed)

@@ -3,13 +3,11 @@
 from pathviz.jit import inner, kernel
 from pathviz.sim.behaviours.priority import makes_way, note_giving_way
 from pathviz.sim.behaviours.right_of_way import awaits_passage
+from pathviz.sim.constants import STEP_ASIDE_GAP, STEP_ASIDE_RANGE
 from pathviz.sim.state import Claim, Phase, Unit, World
-from pathviz.sim.units import has_wish, is_under_way, room_to_walk
-from pathviz.world.fixed import TILE, ahead, aside, direction, length, scaled
+from pathviz.sim.units import has_wish, is_on_path, room_to_walk
+from pathviz.world.fixed import ahead, aside, direction, length, scaled
 from pathviz.world.obstructions import circle_of, marked_circles_near
-
-_WARNING = 2 * TILE
-_BERTH = TILE // 20
 
 
 @kernel
@@ -18,13 +16,13 @@ def step_aside(world: World) -> None:
         return
     for i in range(len(world.units)):
         unit = world.units[i]
-        if is_under_way(unit) and has_wish(unit):
+        if is_on_path(unit) and has_wish(unit):
             _clear_the_way(world, unit)
 
 
 @inner
 def _mark_bystanders(world: World) -> bool:
-    """Returns whether there are any."""
+    """Marks the idle and waiting units in the spatial grid. Returns True if there are any."""
     are_any = False
     for i in range(len(world.units)):
         unit = world.units[i]
@@ -38,7 +36,7 @@ def _mark_bystanders(world: World) -> bool:
 @inner
 def _clear_the_way(world: World, unit: Unit) -> None:
     ux, uy = direction(unit.aim_x - unit.x, unit.aim_y - unit.y)
-    distance = min(length(unit.aim_x - unit.x, unit.aim_y - unit.y), _WARNING)
+    distance = min(length(unit.aim_x - unit.x, unit.aim_y - unit.y), STEP_ASIDE_RANGE)
     middle_x, middle_y = scaled(ux, uy, distance // 2)
     reach = distance // 2 + unit.radius
     for i in range(marked_circles_near(world.obstructions, unit.x + middle_x, unit.y + middle_y, reach, 1)):
@@ -47,8 +45,8 @@ def _clear_the_way(world: World, unit: Unit) -> None:
         if not is_bystander or has_wish(other) or not makes_way(world, other, unit):
             continue
         x, y = other.x - unit.x, other.y - unit.y
-        offset, clear = aside(x, y, ux, uy), unit.radius + other.radius + _BERTH
-        if ahead(x, y, ux, uy) > 0 and abs(offset) < clear - _BERTH // 2:
+        offset, clear = aside(x, y, ux, uy), unit.radius + other.radius + STEP_ASIDE_GAP
+        if ahead(x, y, ux, uy) > 0 and abs(offset) < clear - STEP_ASIDE_GAP // 2:
             nearer_side = 1 if offset >= 0 else -1
             for side in (nearer_side, -nearer_side):
                 needed, sx, sy = clear - side * offset, -uy * side, ux * side

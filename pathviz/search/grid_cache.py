@@ -1,7 +1,4 @@
-"""What searches work out from a grid and keep: the costs of its nodes, its board for jumping, and flow fields.
-
-None of it is state.
-"""
+"""Data that searches compute from a grid and cache. None of it is simulation state."""
 
 import numpy as np
 from cachetools import LRUCache
@@ -17,17 +14,17 @@ from pathviz.world.geometry import Box
 _FIELD_BYTES = 64 * limits.MEGABYTE
 
 
-class Derived:
-    """Of one grid."""
+class GridCache:
+    """The node costs, the jump table and the flow fields of one grid."""
 
     def __init__(self, grid: Grid, tile_costs: Bytes | None) -> None:
         self.grid, self.costs = grid, node_costs(tile_costs, grid)
         self.fields: LRUCache[Box, FlowField] = LRUCache(max(_FIELD_BYTES // len(grid.moves), 2))  # by their goals
         self._board: Board | None = None
-        self._patched: Box | None = None  # for the nodes that the last search avoided
+        self._patched: Box | None = None  # where the jump table was changed for the nodes that the last search avoided
 
     def board(self, avoided: Ints) -> Board:
-        """It is good until the next is asked for."""
+        """Returns the jump table with these nodes avoided. It is valid until the next call."""
         board = self._board = self._board or board_of(self.grid)
         if self._patched is not None:
             repack(board, self.grid, self._patched)
@@ -38,8 +35,8 @@ class Derived:
             repack(board, self.grid, self._patched, avoided)
         return board
 
-    def follow(self, changed: Box) -> None:
-        """After a change to the moves of these columns and rows, ends included."""
+    def update(self, changed: Box) -> None:
+        """Updates the cache after a change to the moves of these columns and rows, ends included."""
         self.fields.clear()
         if self._board is not None:
             repack(self._board, self.grid, changed)

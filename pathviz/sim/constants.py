@@ -1,0 +1,164 @@
+"""The engine's fixed numbers, each with what goes wrong when it is higher and when it is lower.
+
+Numbers that a user can change are in `scenario/parameters.py`. Changing one here changes what units do, so raise
+`version.REVISION` with it. A length is written in `TILE`s and an angle in `DEGREE`s. A `Ratio` is a part of the
+quantity that its comment begins with, and is applied with `times`. The trade-offs are reasoned, not measured.
+"""
+
+from pathviz.world.fixed import DEGREE, HALF_TILE, TILE, Ratio
+
+# --- Path requests
+# A search for a goal this near is short. Higher: big searches use the short budget. Lower: small ones wait behind them.
+SHORT_SEARCH = 16 * TILE
+# Paths a tick that need no search. Higher: a large order makes one tick slow. Lower: its units start late.
+FREE_PATHS_A_TICK = 256
+# From a unit to the start of a cached path that it may use. Higher: detours to that start. Lower: more searches.
+CACHE_REACH = 4 * TILE
+# Goals in the path cache, and paths for each goal. Higher: slower snapshots and look-ups. Lower: more searches.
+CACHED_GOALS, CACHED_STARTS = 256, 8
+# A path is shared within this many radii of the order's crowd, or else within the least range. Higher: far units walk
+# to the searcher first. Lower: more searches.
+SHARING_CROWD_RADII, LEAST_SHARING_RANGE = 4, 8 * TILE
+# The sharing range where tiles have costs. Higher: units miss a cheaper path of their own. Lower: more searches.
+SHARING_RANGE_WITH_COSTS = 3 * TILE
+# Of the radius: the body that must pass standing units to join a shared path. Higher: more searches. Lower: units get
+# paths that they cannot reach.
+JOINING_BODY = Ratio(1, 2)
+# What a new opening must be able to save, to cause a search. Higher: short cuts are missed. Lower: useless searches.
+WORTH_A_SEARCH = HALF_TILE
+# A search first avoids standing units within this, and then twice as far. Higher: slower searches. Lower: more of them.
+FIRST_AVOID_RANGE = 16 * TILE
+# How far ahead a standing unit is noticed. Higher: searches round units that leave in time. Lower: late, sharp turns.
+STANDING_LOOKAHEAD = 2 * TILE
+# Of the radius: an overlap with a standing unit that is left to sliding. Higher: units stick. Lower: more searches.
+GRAZE = Ratio(1, 4)
+
+# --- Following a path
+# Of the radius: this near, a waypoint is passed. Higher: the next is still out of sight. Lower: crowds fight over it.
+WAYPOINT_REACH = Ratio(1, 4)
+# This near is "on" a point, if every step has one length. Higher: units stop short. Lower: they overshoot more often.
+FIXED_STEP_TOLERANCE = TILE // 10
+# Of the radius, up to a limit: how far a wall may hide the current aim. Higher: units catch on corners. Lower: the aim
+# wobbles.
+AIM_SLACK, MOST_AIM_SLACK = Ratio(1, 4), TILE // 10
+# How much path, each way, a displaced unit scans for a point in sight. Higher: slower ticks. Lower: more searches.
+REJOIN_RANGE = 6 * TILE
+# Of the radius: how far a wall may hide a waypoint within a tile. Higher: wide units stick. Lower: they search in vain.
+CORNER_SLACK = Ratio(1, 2)
+# Ordinary ground that a skipped waypoint may cost. Higher: units cut through marsh. Lower: they queue at each waypoint.
+CORNER_CUT = TILE
+# Progress is this much nearer, or what a slow unit walks in this part of a second. Higher: slow queues look stuck.
+# Lower: jostling looks like progress.
+PROGRESS, PROGRESS_TIME = TILE // 10, Ratio(1, 4)
+# How far along its lane a gatherer aims. Higher: it joins the lane late. Lower: it weaves.
+LANE_LOOKAHEAD = 2 * TILE
+# The gap between lanes. Higher: outer lanes are longer and meet walls. Lower: neighbours rub.
+LANE_GAP = TILE // 10
+# Of its speed: the least to which a boat brakes. Higher: it stops abruptly. Lower: the last tile takes very long.
+LEAST_BRAKED_SPEED = Ratio(1, 16)
+# The turn a second of a type with no turn rate. Higher: facing snaps. Lower: units seem to walk sideways.
+USUAL_TURN_RATE = 450 * DEGREE
+# Of its speed: a shorter step does not turn a unit. Higher: slow units slide sideways. Lower: jostled units spin.
+LEAST_TURNING_STEP = Ratio(1, 3)
+
+# --- Steering
+# The box in which an oncoming unit is seen: its length, and half its width. Higher: units swerve for others that they
+# would miss. Lower: they meet before they have moved over.
+ONCOMING_AHEAD, ONCOMING_ASIDE = 4 * TILE, 3 * TILE // 2
+# A wall this near, on either side, makes a street. Higher: sharp veers in the open. Lower: wide streets jam.
+STREET = 4 * TILE
+# The angle between the headings that are tried, and their number on each side. More and finer: slower ticks. Fewer and
+# coarser: gaps are missed.
+FAN_STEP, FAN_STEPS = 45 * DEGREE // 4, 8
+# Of a heading's score: the penalty for changing sides. Higher: a unit keeps to a bad side. Lower: it dithers.
+SIDE_CHANGE_PENALTY = Ratio(1, 4)
+# Of a neighbour's speed: coming back faster than this, it is steered round. Higher: units walk into those that are
+# pushed back. Lower: they shy from every jostle.
+COMING_BACK = Ratio(1, 8)
+# How far the veer may change in a second. Higher: units zigzag. Lower: they turn too late.
+VEER_RATE = 360 * DEGREE
+# How far ahead idle units step aside. Higher: they move for units that turn away. Lower: they have to be pushed.
+STEP_ASIDE_RANGE = 2 * TILE
+# The gap that a unit leaves when it steps aside. Higher: it more often lacks the room. Lower: the passer brushes it.
+STEP_ASIDE_GAP = TILE // 20
+# Villagers this near, and closing, have bumped. Higher: they are nearly always small. Lower: they stall, then shrink.
+BUMP_RANGE = TILE // 20
+
+# --- The mover
+# Of its speed: the most at which a unit that is stepping aside is pushed. Higher: it has no speed left to go sideways,
+# and is pushed along for ever. Lower: it holds up the pusher.
+PUSHED_ASIDE_SPEED = Ratio(3, 4)
+# Tries at a step, each half as long as the last. Higher: slower ticks in a jam. Lower: units stop needlessly.
+STEP_TRIES = 3
+# Of `turn_back_pause`: the pause of a unit that bumped but was not pushed. Higher: slow crowds. Lower: they shiver.
+BUMPED_PAUSE = Ratio(1, 2)
+# How far two moving units may cut into each other between ticks. Higher: it shows. Lower: close passes are refused.
+PASSING_SLACK = TILE // 500
+
+# --- Passages
+# How far along its path a unit looks for a passage. Higher: slower ticks. Lower: it runs into the back of a long queue.
+PASSAGE_LOOKAHEAD = 10 * TILE
+# The distance between the points at which it looks. Higher: it misses the corner of a passage. Lower: slower ticks.
+PASSAGE_SCAN_STEP = TILE // 3
+# A unit with a longer step than this looks on every tick. Higher: fast units enter unasked. Lower: slower ticks.
+FAST_STEP = TILE // 8
+# A unit asks, and waits, this far from the mouth plus this many of its steps. Higher: the passage stands empty between
+# turns. Lower: those that wait block those that come out.
+ASKING_RANGE, ASKING_STEPS = 3 * TILE, 4
+# How far past a passage a unit keeps its rank. Higher: it shoves through the open. Lower: it is pushed back in.
+CLEARING_RANGE = 2 * TILE
+# A unit stops this far behind one that waits, and goes on at this many times the gap. Higher: long, loose queues.
+# Lower: no room to step aside, and a queue that creeps in jerks.
+QUEUE_GAP, QUEUE_RESTART_GAPS = HALF_TILE, 3
+# Seconds without progress after which an admitted unit outside loses its turn. Higher: it shuts the passage.
+# Lower: the back of a slow queue is cut off.
+ADMISSION_SECONDS = 4
+# How far from the mouth units start to form single file. Higher: they slow down early. Lower: they are already wedged.
+MERGE_RANGE = 6 * TILE
+# A merging unit looks this far, plus a step. Higher: it waits for units not in its way. Lower: they touch first.
+MERGE_GAP = TILE // 10
+# Of the sum of two radii: the lead that a merging unit allows. Higher: gaps in the file. Lower: two enter abreast.
+MERGE_LEAD = Ratio(3, 4)
+
+# --- Arriving
+# Of the radius of a crowd with no gaps: the radius of a real one. Higher: loose crowds. Lower: the last units push on.
+CROWD_SPREAD = Ratio(6, 5)
+# A unit stops within this gap of the crowd, or the second if it has stalled. Higher: loose crowds. Lower: late stops.
+TOUCHING, STALLED_TOUCHING = TILE // 10, HALF_TILE
+# Of a crowd's radius, plus `CROWD_MARGIN`: units further out nudge it. Higher: lopsided crowds. Lower: they churn.
+NUDGING_RANGE = Ratio(4, 3)
+# Of a crowd's radius, plus `CROWD_MARGIN`: units further out try for this many times `arrival_patience`. Higher range
+# or fewer times: they stop in a line. Lower range or more times: they mill about.
+FAR_FROM_CROWD, FAR_PATIENCE_TIMES = Ratio(3, 2), 3
+# The unit's own radii that still count as a crowd's edge. Higher: it stops far out. Lower: small crowds never settle.
+CROWD_MARGIN = 4
+# An arrived unit that is moved this far goes back. Higher: crowds drift. Lower: they fidget.
+DISPLACED = TILE // 5
+# This near its place, a returning unit pushes nobody. Higher: it stops short. Lower: two push each other out for ever.
+NEARLY_BACK = 2 * TILE
+# A gatherer works within this gap of a building. Higher: it works from afar. Lower: it may never get near enough.
+AT_BUILDING = TILE // 5
+# Every unit of a patrol passes this near each point. Higher: cut corners. Lower: the crowd meets itself head on.
+WIDEST_PATROL_TURN = 3 * TILE // 2
+# An attacker stops at the first gap and follows again at the second. Higher: it fights from afar. Closer together: it
+# stops and starts.
+ATTACK_RANGE, CHASE_RANGE = TILE // 10, TILE // 4
+# Of the path left, plus a tile: how far a target may move before a new search. Higher: a poor chase. Lower: more
+# searches.
+STALE_PATH = Ratio(1, 4)
+# Of a second: how often an attacker picks the nearest target. Higher: it walks past enemies. Lower: slower ticks.
+RETARGET_TIME = Ratio(1, 2)
+# Seconds between searches for a target that is out of reach. Higher: a slow reaction. Lower: more wasted searches.
+ATTACK_RETRY_SECONDS = 3
+
+# --- Stalls
+# Of its speed: a unit is slow if it wants more than the first and gets less than the second. Closer together: moving
+# queues count as blocked. Further apart: blocked units count as moving.
+WANTS_TO_GO, SLOW_STEP = Ratio(1, 2), Ratio(1, 4)
+# Of a second: held up this long, a unit is blocked. Higher: slow reactions. Lower: every bump counts as a block.
+BLOCKED_TIME = Ratio(1, 2)
+# A unit is not stuck once it has moved this far, or as far as it walks in this many `BLOCKED_TIME`s. Higher: slow
+# queues give up. Lower: jostling hides a stuck unit.
+UNSTUCK_DISTANCE, UNSTUCK_TIMES = 3 * TILE // 2, 3
+# Of a second: how long the watchdog's random walk lasts. Higher: the unit loses its place. Lower: it stays wedged.
+WANDER_TIME = Ratio(1, 2)
