@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 def cheapest_path(
     costs: NDArray[np.float64], start: tuple[int, int], goal: tuple[int, int], least: float = 1.0
 ) -> tuple[float, list[tuple[int, int]]]:
-    """Its cost, which is infinite if there is none, and its tiles from the goal back. A blocked tile costs 0, and no
-    open one less than `least`."""
+    """Returns the path's cost, which is infinite if there is none, and its tiles from the goal back.
+
+    A blocked tile has a cost of 0, and no open tile costs less than `least`.
+    """
     height, width = costs.shape
     g, parents = np.full((height, width), np.inf), np.full((height, width), -1)
     is_closed = np.zeros((height, width), np.bool_)

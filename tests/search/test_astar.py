@@ -16,7 +16,7 @@ from pathviz.world.ground import Ground, Rect, Terrain
 
 
 def dijkstra(is_open, start):
-    """Floats, a heap and a dictionary: nothing in common with the kernel."""
+    """A reference search with floats, a heap and a dictionary, which shares nothing with the kernel."""
 
     def free(x, y):
         return 0 <= y < len(is_open) and 0 <= x < len(is_open[0]) and is_open[y][x]
