@@ -20,7 +20,9 @@ import numpy as np
 from scenes import open_field
 from tabling import heading, row
 
-from pathviz.app.request import OpenedFile, OpenRequest
+from pathviz.app.feature_list import load_uis
+from pathviz.app.launch import new_workspace
+from pathviz.app.shell.request import OpenedFile, OpenRequest
 from pathviz.formats.files import read_ground
 from pathviz.render.context import load_gl, open_window
 from pathviz.scenario.commands import Command, GiveOrder, Patrol, Spawn
@@ -97,8 +99,7 @@ def main() -> None:
     arguments = parser.parse_args()
     warm_up()
     load_gl()
-    from pathviz.app.opening import open_workspace
-    from pathviz.app.window import Window
+    from pathviz.app.shell.window import Window
 
     empty = open_window(1280, 720, vsync=False)
     baseline = frame_times(empty, empty.clear, 2)[0].mean()
@@ -106,9 +107,9 @@ def main() -> None:
     print(f"An empty window takes {baseline * 1000:.1f} ms a frame.")
     path, units = arguments.map, arguments.units
     scenario = open_field(units, 1024) if path is None else armies(read_ground(path), units)
-    work = open_workspace(OpenRequest(path or Path("open")), OpenedFile(scenario))
-    window, opengl = Window(work), Stopwatch()
-    work.loader.start()
+    work = new_workspace(OpenRequest(path or Path("open")), OpenedFile(scenario))
+    window, opengl = Window(work, load_uis()), Stopwatch()
+    work.kernels.start_loading()
     gc.freeze()  # as the command does
     while work.playhead.time < 4:
         frame_times(window.native, window.draw, 0.2)

@@ -15,7 +15,7 @@ LIBRARIES = "import numpy, numba, yaml, pyglet.window, imgui_bundle"
 WATCHED_START = """
 from pathviz.render.context import load_gl
 load_gl()
-from pathviz.app.window import Window
+from pathviz.app.shell.window import Window
 from pathviz.cli.main import main
 
 def tick(self, _, tick=Window.tick, seen=set()):

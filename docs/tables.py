@@ -8,7 +8,8 @@ from pathlib import Path
 
 from scenario_schema import schema_text
 
-from pathviz.app.actions import ACTIONS, MOUSE
+from pathviz.app.feature_list import load_features
+from pathviz.app.shell.keymap import KEYS, MOUSE
 from pathviz.cli.main import COMMANDS, WINDOW, parser_for
 from pathviz.cli.options.maps import add_map_options
 from pathviz.cli.options.settings import add_settings
@@ -68,10 +69,9 @@ NETWORK = {
     "everyone": settings.OF_THE_PROTOCOL,
     "`remote`": settings.OF_THE_REMOTE,
 }
+LABELS = {action.id: action.label.rstrip(".") for feature in load_features() for action in feature.actions}
 TABLES = {
-    "keys": table(
-        ("key", "action"), ((f"`{action.key}`", action.label.rstrip(".")) for action in ACTIONS.values() if action.key)
-    ),
+    "keys": table(("key", "action"), ((f"`{key}`", LABELS[id]) for id, key in KEYS.items() if key)),
     "mouse": table(("mouse", "action"), MOUSE),
     "overlays": table(
         ("name", "in the window", "default", "notes"),

@@ -33,7 +33,7 @@ def show(file: str | Path | None = None, *, draw: DrawFunction | None = None, pl
     `draw(draw, frame)` is called once for each frame, and may add debug primitives to it.
     """
     from pathviz.app.launch import show_with  # here, so that `check` and `picture` never load the window
-    from pathviz.app.request import OpenRequest
+    from pathviz.app.shell.request import OpenRequest
 
     show_with(OpenRequest(resources.find(file or resources.demo())), draw, Path(plugin) if plugin else None)
 

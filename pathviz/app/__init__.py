@@ -1,1 +1,1 @@
-"""The window. It holds view state only: whatever changes a run goes to it as a command."""
+"""The window. It holds view state only: whatever changes a run goes to that run as a command."""

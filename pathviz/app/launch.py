@@ -1,32 +1,80 @@
-"""Opening the window from the command line or from Python."""
+"""Opens the window, from the command line or from Python."""
 
 from pathlib import Path
 
-from pathviz.app.request import OpenRequest, read, request_for_sweep
+from pathviz.app.feature_list import load_features, load_uis
+from pathviz.app.features.game.feature import ListeningState
+from pathviz.app.features.rooms.feature import RoomState
+from pathviz.app.features.sweeps.feature import show_sweep
+from pathviz.app.features.sweeps.runs import ShownSweep, request_for_sweep
+from pathviz.app.shell.branches import preview_branch
+from pathviz.app.shell.opening import open_first_file
+from pathviz.app.shell.request import OpenedFile, OpenRequest, read_request
+from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import GraphicsError, error_at
+from pathviz.formats.rules import Rules
+from pathviz.formats.trace.trace import Trace
+from pathviz.multiplayer.rooms.plan import Plan
 from pathviz.overlays.custom import CustomOverlay, DrawFunction
 from pathviz.render.context import has_display, load_gl
 from pathviz.reports.pictures import usual_overlays
 from pathviz.scenario.scenario import Scenario
+from pathviz.sources.game.listener import Listener
 from pathviz.sources.opening import kind_of
-from pathviz.sources.plugins.reloading import WINDOW
+from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
 from pathviz.sweeps.journal import journal_at
 
 
 def show_with(request: OpenRequest, draw: DrawFunction | None = None, plugin: Path | None = None) -> None:
+    sweep = None
     if (journal := journal_at(request.path)) is not None:
-        with WINDOW.watching(plugin):
-            request = request_for_sweep(request, journal)
-    reading = read(request)
-    usual_overlays(reading.content)  # refuses one that it names wrongly
-    if request.record is not None and not isinstance(reading.content, Scenario):
-        raise error_at(request.path, None, f"this is a {kind_of(reading.content)}, and only a live run can be recorded")
-    if plugin is not None and kind_of(reading.content) == "trace":
+        with WINDOW_PLUGIN.watching(plugin):
+            request = request_for_sweep(request, sweep := ShownSweep.read(journal))
+    opened = read_request(request)
+    usual_overlays(opened.content)  # refuses one that it names wrongly
+    if request.record is not None and not isinstance(opened.content, Scenario):
+        raise error_at(request.path, None, f"this is a {kind_of(opened.content)}, and only a live run can be recorded")
+    if plugin is not None and kind_of(opened.content) == "trace":
         raise error_at(request.path, None, "a trace is played as it is, so it takes no plug-in")
-    with WINDOW.watching(plugin):
+    with WINDOW_PLUGIN.watching(plugin):
         if not has_display():
             raise GraphicsError("there is no display for the window. `pathviz render` draws a picture without one.")
-        load_gl()
-        from pathviz.app.window import run_window  # imgui is needed for nothing else
+        work = new_workspace(request, opened, draw and CustomOverlay(draw))
+        if sweep is not None:
+            show_sweep(work, sweep, request.sweep_run)
+        _run_window(work)
 
-        run_window(request, reading, draw and CustomOverlay(draw))
+
+def show_game(listener: Listener, rules: Rules) -> None:
+    """Opens the window on an empty run, and shows each run that a game sends to the listener."""
+    _run_window(game_workspace(listener, rules))
+
+
+def show_room(plan: Plan) -> None:
+    """Opens the window on an empty run, and hosts or joins a room."""
+    work = new_workspace(OpenRequest(Path("room")), OpenedFile(Trace.blank(Path("room"), "")))
+    work.state(RoomState).plan = plan
+    _run_window(work)
+
+
+def new_workspace(request: OpenRequest, opened: OpenedFile, custom: CustomOverlay | None = None) -> Workspace:
+    """Returns a workspace with every feature, on a file that has been read. It needs no GL."""
+    work = Workspace(load_features(), preview_branch(request, opened), custom)
+    open_first_file(work, request, opened)
+    return work
+
+
+def game_workspace(listener: Listener, rules: Rules) -> Workspace:
+    about = f"{listener.link.waiting_notice} To get a logger for it, run: pathviz logger"
+    blank = OpenedFile(Trace.blank(listener.link.name, about), rules=rules)
+    work = new_workspace(OpenRequest(listener.link.name), blank)
+    state = work.state(ListeningState)
+    state.listener, state.rules = listener, rules
+    return work
+
+
+def _run_window(work: Workspace) -> None:
+    load_gl()
+    from pathviz.app.shell.window import Window  # here, because importing it needs a display
+
+    Window(work, load_uis()).run()

@@ -1,4 +1,4 @@
-"""What a run is compared with: itself under another preset, itself on today's engine, or another file."""
+"""The runs that a run can be compared with: itself under another preset, itself on today's engine, or a file."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,30 +17,30 @@ TODAY = "today"
 RERUNS = (*PRESETS, TODAY)
 
 
-def rerun_of(content: Content, rival: str) -> tuple[Scenario, Sequence[Intervention]]:
-    """The same commands from the start. Under another preset, tuning along the way is left out."""
+def rerun_of(content: Content, versus: str) -> tuple[Scenario, Sequence[Intervention]]:
+    """Returns the scenario and commands that repeat a run. Under another preset, its tuning commands are left out."""
     if not isinstance(content, Scenario | Recording):
         raise InputError(f"{printable(content.name)}: a {kind_of(content)} cannot be run again. Compare it with a file")
     scenario, agenda = (content, []) if isinstance(content, Scenario) else (content.scenario, content.interventions[:])
-    if rival == TODAY:
+    if versus == TODAY:
         return scenario, agenda
     usual = preset_values(scenario.preset)
     own = {name: value for name, value in scenario.params.items() if value != usual[name]}
-    return replace(scenario, preset=rival, params=own), without_overrides(agenda, [SetParameters((*usual.items(),))])
+    return replace(scenario, preset=versus, params=own), without_overrides(agenda, [SetParameters((*usual.items(),))])
 
 
-def names_for(content: Content, rival: str, rivals_name: str = "") -> tuple[str, str]:
-    """What tells the two apart."""
-    if rival in PRESETS and isinstance(content, Scenario | Recording):
-        return (content if isinstance(content, Scenario) else content.scenario).preset, rival
-    return content.name, "today's engine" if rival == TODAY else rivals_name
+def names_for(content: Content, versus: str, file_name: str = "") -> tuple[str, str]:
+    """Returns names that tell the two runs apart."""
+    if versus in PRESETS and isinstance(content, Scenario | Recording):
+        return (content if isinstance(content, Scenario) else content.scenario).preset, versus
+    return content.name, "today's engine" if versus == TODAY else file_name
 
 
-def played_rival(content: Content, rival: str, until: float) -> tuple[Source, tuple[str, str]]:
-    """`rival` is one of RERUNS, or a file."""
-    if rival in RERUNS:
-        scenario, agenda = rerun_of(content, rival)
+def played_rival(content: Content, versus: str, until: float) -> tuple[Source, tuple[str, str]]:
+    """Returns the run to compare with, and the names of both. `versus` is one of RERUNS, or a file."""
+    if versus in RERUNS:
+        scenario, agenda = rerun_of(content, versus)
         source = played(scenario, until, agenda, content.timeline.end if isinstance(content, Recording) else 0)
     else:
-        source = played(open_file(rival), until)
-    return source, names_for(content, rival, source.name)
+        source = played(open_file(versus), until)
+    return source, names_for(content, versus, source.name)

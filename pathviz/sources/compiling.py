@@ -1,4 +1,4 @@
-"""Getting every kernel compiled before it is needed.
+"""Compiles every kernel before it is needed.
 
 Compiling holds the GIL for half a minute, which would freeze a window. So child processes do it, into the cache, and
 this one only loads the result. Run as a module, this file is such a child.
@@ -58,7 +58,7 @@ def compiling_notice() -> str:
 
 
 def warm_up(report: Callable[[float], None] = lambda share: None, stop: threading.Event | None = None) -> None:
-    """Reports the share that is done, as it goes."""
+    """Compiles or loads the engine's kernels, and reports the share that is done."""
     stop = stop or threading.Event()
     parts = ("all", "stages") if (os.cpu_count() or 1) > 1 else ("all",)
     _compile_once(_DONE, parts, _use_every_kernel, report, stop)
@@ -93,7 +93,7 @@ def _compile_once(
 
 
 def _compile_in_children(parts: tuple[str, ...], report: Callable[[float], None], stop: threading.Event) -> None:
-    """If a child fails, nothing is lost but time: what it left undone is compiled here on first use."""
+    """Compiles in child processes. If one fails, only time is lost: the rest compiles here on first use."""
     search_path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
     environment = os.environ | {kernel_cache.VARIABLE: str(kernel_cache.folder().parent), "PYTHONPATH": search_path}
     compiled: set[bytes] = set()
@@ -121,8 +121,8 @@ def _compile_in_children(parts: tuple[str, ...], report: Callable[[float], None]
             one.result()
 
 
-def _rehearsal() -> Scenario:
-    """A walker, a guard, a new building, a tuned type and one too wide to start: enough to need every kernel."""
+def _sample_scenario() -> Scenario:
+    """Returns a tiny scenario that needs every kernel: a walker, a guard, a building, a tuned type and a wide unit."""
     soldier = BUILT_IN["swordsman"]
     actions: list[tuple[commands.Action, float]] = [
         (commands.Spawn("guard", soldier, 1, at=((2.5, 1.5),), team=2), 0),
@@ -139,14 +139,14 @@ def _rehearsal() -> Scenario:
 
 
 def _use_every_kernel() -> None:
-    run = Run(_rehearsal())
+    run = Run(_sample_scenario())
     while not run.is_over:
         run.advance()
     _use_analysis()
 
 
 def _use_analysis() -> None:
-    ground, timeline = _rehearsal().ground, Timeline("")
+    ground, timeline = _sample_scenario().ground, Timeline("")
     label_regions(ground.open_to(Domain.LAND))
     long_walls_beside(ground.open_to(Domain.LAND), ground.open_to(Domain.WATER), 1)
     has_way_round(np.zeros((0, 4)), (0, 0), (1, 1), 2)
@@ -156,19 +156,19 @@ def _use_analysis() -> None:
 
 
 def _use_other_searches() -> None:
-    ground = _rehearsal().ground
+    ground = _sample_scenario().ground
     for algorithm in COMPILED_LATER:
         Pather().route(Query(ground, (0.5, 0.5), Rect(2, 1), 0.3, options=SearchOptions(algorithm=algorithm)))
 
 
 def _compile_stages() -> None:
-    """From the last that a tick uses, so that this child and the one that rehearses meet in the middle."""
-    world = Simulation(_rehearsal()).world
+    """Compiles a tick's stages in reverse, so that this child and the one that runs the sample meet in the middle."""
+    world = Simulation(_sample_scenario()).world
     for stage in reversed(MOVEMENT):
         stage(world)
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
+class _CompileReporter(event.Listener):  # type: ignore[misc]
     def on_start(self, compiling: Any) -> None:
         pass
 
@@ -179,5 +179,5 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 if __name__ == "__main__":
-    with event.install_listener("numba:compile", _Announcer()):
+    with event.install_listener("numba:compile", _CompileReporter()):
         {"all": _use_every_kernel, "stages": _compile_stages, "searches": _use_other_searches}[sys.argv[1]]()

@@ -1,4 +1,4 @@
-"""Out-of-sync tools that need the engine: replaying a recording, the sync test, and looking behind a hash."""
+"""Tools for finding a desync that need the engine: replaying a recording, the sync test, and explaining a hash."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -27,38 +27,38 @@ _CAUSES = ("params", "units", "orders", "stops", "groups")
 
 
 def replay(recording: Recording, report: Callable[[float], None] = lambda time: None) -> Divergence | None:
-    """Runs its commands from the start, and compares every tick. The recording is the first of each pair."""
+    """Runs a recording's commands again, and returns the first difference. The recording is first in each pair."""
     run = Run(recording.scenario, agenda=recording.interventions, forgets=True, hashes=True)
-    differ = TimelineComparer(recording.timeline, run.timeline)
-    while differ.advance(run.sim.time) is None and run.sim.tick < recording.timeline.tick_at(recording.timeline.end):
+    comparer = TimelineComparer(recording.timeline, run.timeline)
+    while comparer.advance(run.sim.time) is None and run.sim.tick < recording.timeline.tick_at(recording.timeline.end):
         report(run.advance().time)
-    return differ.found
+    return comparer.found
 
 
 class SyncTest:
-    """Show it each frame of a run. It takes each tick again in a twin, made from a keyframe with nothing else kept."""
+    """Checks that a keyframe holds all the state: it repeats each tick in a copy that was restored from one."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._twin: Simulation | None = None
+        self._copy: Simulation | None = None
         self.found: Divergence | None = None  # the run is the first of each pair
 
     def observe(self, frame: Frame) -> None:
         if self.found is not None:
             return
         sim, timeline = self._run.sim, self._run.timeline
-        if self._twin is not None:
-            step(self._twin)
-            if (difference := state_difference(sim, self._twin)) is not None:
+        if self._copy is not None:
+            step(self._copy)
+            if (difference := state_difference(sim, self._copy)) is not None:
                 self.found = explained(timeline, timeline, frame.time, difference)
         ground = replace(sim.ground, terrain=replace(sim.ground.terrain))  # a copy has none of its derived grids
         keyframe = unpack(pack_keyframe(take_snapshot(sim), sim.scenario, 0))
-        self._twin = restore(sim.scenario, read_keyframe(keyframe, sim.scenario, ground))
-        self._twin.stand_in = self._run.stand_in and PluginCaller(self._run.stand_in.plugin)
+        self._copy = restore(sim.scenario, read_keyframe(keyframe, sim.scenario, ground))
+        self._copy.stand_in = self._run.stand_in and PluginCaller(self._run.stand_in.plugin)
 
 
 def behind_the_hash(found: Divergence, a: Recording | None, b: Recording | None) -> Divergence:
-    """Names the unit and the values, if both runs can be taken back to that tick."""
+    """Turns a difference of hashes into the unit and values that differ, if both runs can be rewound to that tick."""
     if found.difference.is_hashed and a is not None and b is not None:
         with suppress(InputError):
             if difference := state_difference(rewind(a, found.time).sim, rewind(b, found.time).sim):
@@ -98,4 +98,4 @@ def _table_differences(table: str, ours: Array, theirs: Array) -> Iterator[Diffe
         if table == "units":
             yield Difference(f"units.{name}", values, (row, row))
         else:
-            yield Difference(f"{table}{f'[{row}]' * (len(ours) > 1)}.{name}", values)
+            yield Difference(f"{table}[{row}].{name}" if len(ours) > 1 else f"{table}.{name}", values)

@@ -1,4 +1,4 @@
-"""Noticing that files have been saved."""
+"""Notices when files are saved."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,15 +7,15 @@ from time import monotonic
 _POLL_SECONDS = 0.25
 
 
-class Watcher:
-    """It polls, which works on every kind of disk and however an editor saves."""
+class FileWatcher:
+    """Watches files by polling, which works on every kind of disk and however an editor saves."""
 
     def __init__(self, paths: Iterable[Path] = ()) -> None:
         self.paths, self._polled_at = list(paths), monotonic()
         self._known = self._latest = self._stamps()
 
     def has_changed(self) -> bool:
-        """Once for each change, when the files are all there and have been left alone since the poll before."""
+        """True once for each change, when all the files exist and have not changed since the poll before."""
         if monotonic() - self._polled_at < _POLL_SECONDS:
             return False
         before, self._latest, self._polled_at = self._latest, self._stamps(), monotonic()

@@ -1,4 +1,4 @@
-"""Simulating a little way ahead in the background, to show what a change would do before it is made."""
+"""Simulates a little way ahead in the background, to show what a change would do before it is made."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ import numpy as np
 
 from pathviz.scenario.commands import Action, Command
 from pathviz.sim.snapshot import Snapshot, take_snapshot
-from pathviz.sources.background import Latest
+from pathviz.sources.jobs import ErrorHandler, JobRunner, LatestAnswer
 from pathviz.sources.plugins.loading import PluginError
-from pathviz.sources.plugins.reloading import WINDOW
+from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
 from pathviz.sources.plugins.versions import plugins_in
 from pathviz.sources.rewinding import rewind, without_overrides
 from pathviz.sources.run import Run
@@ -29,13 +29,13 @@ class ForecastRequest:
 
 
 class Forecaster:
-    """It drops a question as soon as there is a newer one. Its answer grows as it goes."""
+    """Runs one forecast at a time, and drops it as soon as there is a newer request. Its tracks grow as it runs."""
 
     def __init__(self) -> None:
         self.question: ForecastRequest | None = None
         self._answered: tuple[ForecastRequest, Tracks] | None = None
         self.seconds = 0.0  # how far ahead the tracks go
-        self.worker = Latest[None]()
+        self._worker, self._number = LatestAnswer[None](), 0
         self._start: tuple[tuple[Source, float, int], Snapshot] | None = None
 
     @property
@@ -44,19 +44,21 @@ class Forecaster:
 
     @property
     def tracks(self) -> Tracks | None:
-        """While a slider moves, those of its last value are shown."""
+        """The forecast so far. While a slider moves, the tracks of its previous value are shown."""
         if (question := self.question) is None or (answered := self._answered) is None:
             return None
         return answered[1] if (question.source, question.time) == (answered[0].source, answered[0].time) else None
 
-    def ask(self, question: ForecastRequest | None) -> None:
-        if question == self.question:
-            return
-        self.question, self.seconds = question, 0
-        self._answered = None if question is None else self._answered
-        self.worker.stop()
-        if question is not None:
-            self.worker.ask(id(question), lambda _: self._answer(question))
+    def ask(self, jobs: JobRunner, question: ForecastRequest, fail: ErrorHandler) -> None:
+        """Starts or continues a forecast. Call it once a frame."""
+        if question != self.question:
+            self.question, self.seconds, self._number = question, 0, self._number + 1
+        current = self.question or question
+        self._worker.ask(jobs, self._number, lambda _: self._answer(current), fail)
+
+    def stop(self) -> None:
+        self.question, self._answered, self.seconds = None, None, 0
+        self._worker.cancel()
 
     def _answer(self, question: ForecastRequest) -> None:
         recording, key = question.source.recording, (question.source, question.time, question.commands)
@@ -69,7 +71,7 @@ class Forecaster:
         run = Run(
             recording.scenario, start=self._start[1], agenda=without_overrides(needed, question.changes), forgets=True
         )
-        run.go_on_with(WINDOW.plugin)
+        run.go_on_with(WINDOW_PLUGIN.plugin)
         if question.changes:
             run.apply(map(Command, question.changes))
         ids = run.timeline.last.units["id"]

@@ -17,7 +17,8 @@ from pathviz.scenario.commands import Action, Command, Intervention
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
 from pathviz.sim.simulation import Refusal
-from pathviz.sources.plugins.reloading import WINDOW
+from pathviz.sources.controllable import CommandReply, CommandSender
+from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
 from pathviz.sources.plugins.versions import from_the_start, without_plugins
 from pathviz.sources.rewinding import rewind, without_overrides
 from pathviz.sources.run import Run
@@ -30,19 +31,19 @@ ORIGIN = "window"
 
 
 class NoChangeError(InputError):
-    """All the commands for a branch were refused."""
+    """All the commands for a new branch were refused, so it would be the same as its parent."""
 
 
 class LiveSource(Source):
-    """It simulates only as far as it is asked to, so a command acts on the next tick."""
+    """A run that simulates only as far as it is asked to, so that a command acts on the next tick."""
 
     recording: Recording
 
     def __init__(
         self, scenario: Scenario, begin: Callable[[Recorder], Run] | None = None, file: Output | None = None
     ) -> None:
-        """It is recorded to the file, or else among the unsaved runs until it is closed."""
-        self._plugin = WINDOW.plugin
+        """Starts the run. It is recorded to `file`, or else among the unsaved runs until it is closed."""
+        self._plugin = WINDOW_PLUGIN.plugin
         with ExitStack() as stack:
             self.recorder = stack.enter_context(recording_to(file, scenario) if file else unsaved_recorder(scenario))
             opening = from_the_start(self._plugin)
@@ -53,20 +54,23 @@ class LiveSource(Source):
         self.name = scenario.name
         self.scenario, self.refusals, self.file = scenario, self._run.sim.refusals, file
         self.verdicts: list[Verdict] | None = None  # once the scenario has ended
-        self.is_held = False  # at that end, until it is released
-        self.is_idle = False  # and so its latest tick has all the frames that it is known to get
+        self.is_held = False  # it has stopped at that end, until the user plays on
+        self.is_idle = False  # it has no work, so no more frames are coming for its latest tick
         self.crash = ""
         self._judge: Judge | None = None
         self._is_judged = self._run.is_over
         self._judged_to, self._wanted, self._is_closed = -1.0, 0.0, False
-        self._inbox: deque[Command] = deque()
+        self._pending_commands: deque[Command] = deque()
         self._wake, self._flushed = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._work, name="simulation", daemon=True)
         self._thread.start()
 
     @staticmethod
     def branch(parent: Recording, time: float, actions: Sequence[Action]) -> "LiveSource":
-        """It stands where the parent stood then, but for these, and will be given the parent's later commands."""
+        """Returns a fork of `parent` at `time`, with these commands.
+
+        It will also be given the parent's later commands.
+        """
 
         def begin(recorder: Recorder) -> Run:
             run = rewind(parent, time, recorder)
@@ -80,17 +84,17 @@ class LiveSource(Source):
 
     @staticmethod
     def rerun(scenario: Scenario, agenda: Sequence[Intervention]) -> "LiveSource":
-        agenda = [*from_the_start(WINDOW.plugin), *without_plugins(agenda)] if WINDOW.plugin else agenda
+        agenda = [*from_the_start(WINDOW_PLUGIN.plugin), *without_plugins(agenda)] if WINDOW_PLUGIN.plugin else agenda
         return LiveSource(scenario, lambda recorder: Run(scenario, recorder, agenda=agenda))
 
     @property
     def plugin_failure(self) -> str:
-        """It stands still until the plug-in is saved again."""
-        return self._run.failure if self._plugin is WINDOW.plugin else ""
+        """The plug-in's error, if it has failed. The run then stands still until the plug-in is saved again."""
+        return self._run.failure if self._plugin is WINDOW_PLUGIN.plugin else ""
 
     @property
     def failed_commands(self) -> list[Refusal]:
-        """Of its scenario."""
+        """The scenario's own commands that failed."""
         return [one for one in self._run.failed_commands if one.command.origin != ORIGIN]
 
     @property
@@ -98,17 +102,33 @@ class LiveSource(Source):
         return self._run.stoppage
 
     @property
-    def tuning(self) -> Tuning:
-        """The latest, with any commands that are on their way."""
-        pending = [command.action for command in self._inbox.copy()]  # first, since they move on to the recording
+    def live(self) -> "LiveSource":
+        return self
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_held
+
+    @property
+    def latest_tuning(self) -> Tuning:
+        """The tuning at the last tick, with any commands that are on their way."""
+        pending = [
+            command.action for command in self._pending_commands.copy()
+        ]  # first, since they move on to the recording
         return self.recording.tuning_at(self.timeline.end + 1).after(*pending)
 
     def simulate_to(self, time: float) -> None:
         self._wanted = time
         self._wake.set()
 
+    def give(self, actions: Sequence[Action], sender: CommandSender) -> CommandReply:
+        if not sender.is_at_front:
+            return super().give(actions, sender)
+        self.submit(*actions)
+        return CommandReply()
+
     def submit(self, *actions: Action) -> None:
-        self._inbox.extend([Command(action, origin=ORIGIN) for action in actions])
+        self._pending_commands.extend([Command(action, origin=ORIGIN) for action in actions])
         self._wake.set()
 
     def set_bookmarks(self, bookmarks: tuple[Bookmark, ...]) -> None:
@@ -146,12 +166,12 @@ class LiveSource(Source):
 
     def _do_next(self) -> bool:
         run = self._run
-        if given := list(self._inbox.copy()):
+        if given := list(self._pending_commands.copy()):
             _give(run, given)
             for _ in given:
-                self._inbox.popleft()
+                self._pending_commands.popleft()
             return True
-        if (plugin := WINDOW.plugin) is not self._plugin:
+        if (plugin := WINDOW_PLUGIN.plugin) is not self._plugin:
             run.go_on_with(plugin, is_new=True)
             self._plugin = plugin
         if self.is_held or run.failure or run.sim.time >= self._wanted - 1e-9:
@@ -159,10 +179,10 @@ class LiveSource(Source):
         run.advance()
         if not self._is_judged:
             self._judge = self._judge or Judge(self.scenario, self.timeline, self.rules)
-            self._judge_on(self._judge)
+            self._judge_more(self._judge)
         return True
 
-    def _judge_on(self, judge: Judge) -> None:
+    def _judge_more(self, judge: Judge) -> None:
         is_over, now = self._run.is_over, self._run.sim.time
         until = now if is_over else min(now, self._judged_to + _CATCH_UP)
         for frame in moments(self.timeline, self._judged_to, until) if self.scenario.expectations else ():

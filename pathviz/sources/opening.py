@@ -1,4 +1,4 @@
-"""Opening a file with the settings that the user gave beside it."""
+"""Opens a file with the settings that the user gave for it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,7 @@ from pathviz.scenario.unit_types import UnitType
 
 @dataclass(frozen=True)
 class Settings:
-    """A parameter file wins over a scenario's own, and the rest of these win over that."""
+    """Overrides for a scenario. The parameter file wins over the scenario, and the other fields win over both."""
 
     preset: str | None = None
     seed: int | None = None
@@ -30,7 +30,7 @@ class Settings:
     network: Network | None = None  # in place of the scenario's
 
     def after(self, *actions: Action) -> "Settings":
-        """With what these commands tune in force from the start."""
+        """Returns the settings with these tuning commands in force from the start."""
         settings = self
         for action in actions:
             if isinstance(action, SetParameters):
@@ -69,14 +69,14 @@ def configured(path: Path, content: Content, settings: Settings) -> Content:
 
 
 def open_file(name: str | Path, settings: Settings | None = None) -> Content:
-    """`name` is a path, or the bare name of a scenario or map that comes with pathviz."""
+    """Reads a file. `name` is a path, or the bare name of a scenario or map that comes with pathviz."""
     return open_with_choices(name, settings or Settings()).content
 
 
 def open_with_choices(
     name: str | Path, settings: Settings, touched: list[Path] | None = None, *, accept_guesses: bool = False
 ) -> Opened:
-    """A file whose reading is a guess is refused. Pass `accept_guesses` only to show a file, never to judge it."""
+    """Reads a file, and refuses it if that needs a guess. Pass `accept_guesses` to show a file, never to judge it."""
     path = resources.find(name)
     content, choices = read_with_choices(
         path, touched=touched, options=settings.map_options, accept_guesses=accept_guesses
@@ -85,7 +85,7 @@ def open_with_choices(
 
 
 def open_scenario(name: str | Path, settings: Settings) -> Scenario:
-    """For running to its end."""
+    """Reads a scenario that can be run to its end, and refuses any other file."""
     content, path = open_file(name, settings), resources.find(name)
     if not isinstance(content, Scenario):
         cause = f"this is a {kind_of(content)}, and only a scenario can be run. To play it: pathviz FILE"

@@ -4,12 +4,11 @@ import math
 from functools import singledispatch
 
 from pathviz.sources.game.source import GameSource
-from pathviz.sources.live import LiveSource
 from pathviz.sources.source import Source
 
 SPEEDS = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, math.inf)
 _FASTEST_REPLAY = 64
-_NEARLY_THERE = 1  # seconds from the front of a feed
+_NEARLY_THERE = 1  # seconds from the front of a game's run
 _LONGEST_LAG = 0.25  # seconds by which a slow simulation may fall behind before the playhead waits for it
 
 
@@ -18,35 +17,35 @@ class Playhead:
         self.source, self.speed, self.is_playing = source, speed, is_playing
         self.is_backwards = False
         self.loop: tuple[float, float] | None = None
-        self.other: Source | None = None  # a second future, which is kept in step
+        self.other: Source | None = None  # a second branch, which is kept in step
         self.time = self._wanted = source.timeline.start
-        self._live = source if isinstance(source, LiveSource) else None
+        self._live = source.live
         # Paused at the front, it shows each frame as it is made.
         self._is_at_front = self._live is not None and self.time >= source.timeline.end
 
     @property
     def is_at_front(self) -> bool:
-        """Whether a command would act on the source itself."""
+        """True at the latest tick of a live run, where a command needs no fork."""
         return self._is_at_front
 
     def update(self, seconds: float) -> None:
-        """Call it once for each picture, with the time since the last."""
+        """Moves the playhead. Call it once a frame, with the seconds since the last frame."""
         if self.is_playing and self.is_backwards:
             self._go_back(seconds)
         elif self.is_playing:
             self._go_on(seconds)
         elif self._is_at_front:
             self.time = self.source.timeline.end
-        self._lead_other(seconds)
+        self._advance_other(seconds)
 
-    def _lead_other(self, seconds: float) -> None:
-        if isinstance(self.other, LiveSource):
-            self.other.is_held = False
-            self.other.simulate_to(self._ahead(seconds) if self.is_playing and not self.is_backwards else self.time)
+    def _advance_other(self, seconds: float) -> None:
+        if self.other is not None and (other := self.other.live) is not None:
+            other.is_held = False
+            other.simulate_to(self._ahead(seconds) if self.is_playing and not self.is_backwards else self.time)
 
     def _go_on(self, seconds: float) -> None:
         front = self.source.timeline.end
-        ready = min(front, self.other.timeline.end) if isinstance(self.other, LiveSource) else front
+        ready = min(front, self.other.timeline.end) if self.other and self.other.live else front
         speed = self.speed if self._is_at_front else min(self.speed, _FASTEST_REPLAY)
         self._wanted = max(min(self._wanted + max(seconds, 1e-6) * speed, ready + _LONGEST_LAG * speed), self.time)
         self.time = max(self.time, min(self._wanted, ready))
@@ -61,7 +60,7 @@ class Playhead:
             self.pause()
 
     def _ahead(self, seconds: float) -> float:
-        """One picture ahead, so that its frame is ready in time."""
+        """Returns the time that the window's next frame will show, so that it can be simulated in advance."""
         return min(self._wanted + min(seconds, 0.05) * min(self.speed, 16), self.loop[1] if self.loop else math.inf)
 
     def _go_back(self, seconds: float) -> None:
@@ -91,7 +90,7 @@ class Playhead:
             self._wanted = self.time
 
     def step(self, frames: int) -> None:
-        """One frame forwards or back."""
+        """Pauses, and moves one frame forwards or back."""
         self.pause()
         timeline = self.source.timeline
         if frames < 0:
@@ -118,7 +117,7 @@ class Playhead:
             self._live.simulate_to(time)
 
     def moved_to(self, source: Source) -> "Playhead":
-        """One that goes on from the same time in another source."""
+        """Returns a playhead that goes on from the same time in another source."""
         moved = playhead_for(source, self.speed)
         moved.run_to(self.source.timeline.at(self.time).time)
         moved.loop = self.loop
@@ -133,36 +132,36 @@ class Playhead:
 
 
 class GamePlayhead(Playhead):
-    """Playing at the front, it shows each frame as it comes. At any other time the game is asked to pause."""
+    """The playhead of a connected game. At the front it shows each frame as it comes; elsewhere it pauses the game."""
 
-    def __init__(self, feed: GameSource, speed: float = 1, is_playing: bool = True) -> None:
-        super().__init__(feed, speed, is_playing)
-        self._feed, self._is_following, self._awaits_step = feed, is_playing, False
+    def __init__(self, source: GameSource, speed: float = 1, is_playing: bool = True) -> None:
+        super().__init__(source, speed, is_playing)
+        self._source, self._is_following, self._awaits_step = source, is_playing, False
 
     def update(self, seconds: float) -> None:
         end, is_forwards = self.source.timeline.end, self.is_playing and not self.is_backwards and not self.loop
         if self._awaits_step and end > self.time:
             self.seek(end)
-        if is_forwards and (self._is_following or (self.time >= end - _NEARLY_THERE and not self._feed.is_over)):
+        if is_forwards and (self._is_following or (self.time >= end - _NEARLY_THERE and not self._source.is_over)):
             self.time = self._wanted = end
-            self._is_following = self.is_playing = not self._feed.is_over or end < self.source.timeline.end
+            self._is_following = self.is_playing = not self._source.is_over or end < self.source.timeline.end
         else:
             self._is_following = False
             super().update(seconds)
-        if (game := self._feed.game) is not None:
+        if (game := self._source.game) is not None:
             game.set_paused(not self._is_following)
 
     def play(self, backwards: bool = False) -> None:
         time = self.time
         super().play(backwards)
         self._awaits_step = False
-        if not self._feed.is_over:
+        if not self._source.is_over:
             self.time = self._wanted = time
 
     def step(self, frames: int) -> None:
         is_at_end = self.time >= self.source.timeline.end and not self.is_playing
         super().step(frames)
-        if frames > 0 and is_at_end and (game := self._feed.game) is not None:
+        if frames > 0 and is_at_end and (game := self._source.game) is not None:
             game.send("step")
             self._awaits_step = True
 

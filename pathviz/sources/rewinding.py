@@ -1,4 +1,4 @@
-"""Going back: a run that stands exactly where a recording stood at some tick."""
+"""Rewinding: making a run that stands exactly where a recording stood at some tick."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -22,10 +22,10 @@ class OtherEngineError(InputError):
 
 
 def rewind(recording: Recording, time: float, recorder: Recorder | None = None) -> Run:
-    """It simulates on from the last keyframe, and is checked against the hashes. Later commands are on its agenda.
+    """Returns a run at `time`, simulated from the last keyframe and checked against the hashes.
 
-    A recorder is given the recording's past, so that it holds the whole of the new run. Its scenario may differ in what
-    does not bear on the simulation, such as the expectations.
+    The recording's later commands are on the run's agenda. A recorder is given the recording's past, so that it holds
+    the whole new run. Its scenario may differ in what does not affect the simulation, such as the expectations.
     """
     if not recording.is_of_this_engine:
         raise OtherEngineError
@@ -64,7 +64,7 @@ def without_overrides(agenda: Iterable[Intervention], changes: Iterable[Action])
 
 
 def replayed_tries(recording: Recording, time: float, unit: int) -> TriedHeadings | None:
-    """The tick that ended then is taken again, with the unit watched. None if it was not on the map before it."""
+    """Returns the headings that a unit tried in a tick, by repeating that tick. None if it was not on the map."""
     before = recording.timeline.before(time)
     if before.time >= time or (row := before.unit(unit)) is None:
         return None

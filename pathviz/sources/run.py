@@ -1,4 +1,4 @@
-"""A run of the reference engine: a simulation, and the timeline that it fills."""
+"""A run of our engine: a simulation, and the timeline that it fills."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -28,10 +28,11 @@ _FRAMES_NOT_FORGOTTEN = 40
 
 
 class Run:
-    """Its past is in memory; or with a recorder, in a file; or if it `forgets`, gone but for the last few frames.
+    """A simulation that starts at the scenario's beginning, or at a snapshot.
 
-    It begins at the scenario's start, or at a snapshot. Its `agenda` is given again, each at its tick. That is also
-    how it comes by a plug-in, and what went before the snapshot says which it has.
+    Its frames are kept in memory, or in a file if it has a recorder. If it `forgets`, only the last few are kept.
+    Its `agenda` is the commands to give again, each at its tick. Plug-ins are among those commands, so the part of the
+    agenda before the snapshot says which plug-in the run starts with.
     """
 
     def __init__(
@@ -61,10 +62,13 @@ class Run:
         self._follow_agenda()
 
     def _begin(self) -> Intervention | None:
-        """A plug-in that is there from the start needs no frame of its own."""
+        """Carries out tick 0.
+
+        Returns the command that installs a plug-in from the start, which needs no frame of its own.
+        """
         apply_commands(self.sim)
         for refusal in self.sim.refusals:
-            if isinstance(refusal.command.action, Spawn):  # a cast that does not fit is a fault in the file
+            if isinstance(refusal.command.action, Spawn):  # a group that does not fit is an error in the file
                 raise InputError(f"{refusal.command.origin}: {refusal.reason}")
         self._hash.update(self.sim.digest())
         if not self.agenda or self.agenda[0].tick or not all(map(is_a_plugin, self.agenda[0].commands)):
@@ -74,7 +78,7 @@ class Run:
 
     @property
     def failure(self) -> str:
-        """Of its plug-in, in the latest tick. It cannot advance until it takes one up again."""
+        """The plug-in's error in the latest tick, if any. The run cannot advance until it gets a plug-in again."""
         return "" if self.stand_in is None else self.stand_in.failure
 
     @property
@@ -86,24 +90,24 @@ class Run:
 
     @property
     def stoppage(self) -> str:
-        """Why it ended early. Only a run on a network can."""
+        """The reason why the run ended early. Only a run on a network can."""
         return ""
 
     @property
     def hash(self) -> str:
-        """Of the state after every tick so far."""
+        """A hash of the state after every tick so far."""
         return self._hash.hexdigest()
 
     @property
     def is_over(self) -> bool:
-        """Whether the scenario has ended. The run can be advanced all the same."""
+        """True if the scenario has ended. The run can still be advanced."""
         sim = self.sim
         if sim.tick >= sim.ticks_in(self.scenario.duration):
             return True
         return sim.units_present == 0 and not any(isinstance(command.action, Spawn) for command in sim.pending)
 
     def frames(self) -> Iterator[Frame]:
-        """The latest frame, and then that of each new tick to the scenario's end."""
+        """Yields the latest frame, and then the frame of each new tick to the scenario's end."""
         yield self.timeline.last
         while not self.is_over:
             yield self.advance()
@@ -130,7 +134,7 @@ class Run:
             self.advance()
 
     def apply(self, commands: Iterable[Command]) -> None:
-        """Carries them out between two ticks, and shows the result in a second frame of the same time."""
+        """Carries out commands between two ticks, and shows the result in a second frame with the same time."""
         self._give(commands)
 
     def _give(self, commands: Iterable[Command]) -> None:
@@ -139,7 +143,10 @@ class Run:
         self._publish(Intervention(self.sim.tick, given))
 
     def go_on_with(self, plugin: Plugin | None, is_new: bool = False) -> None:
-        """From here on, whatever the agenda had. With none, it refuses now an agenda that it could not follow."""
+        """Uses this plug-in from now on, in place of any on the agenda.
+
+        With None, it raises InputError now if the agenda needs a plug-in that is not loaded.
+        """
         if plugin is None:
             for command in plugins_in(self.agenda):
                 plugin_of(command)
@@ -151,12 +158,12 @@ class Run:
     def _carry_out(self, commands: Iterable[Command]) -> None:
         for command in commands:
             if is_a_plugin(command):
-                self._take_up(command)
+                self._install_plugin(command)
             else:
                 self.sim.submit(command)
         apply_commands(self.sim)
 
-    def _take_up(self, command: Command) -> None:
+    def _install_plugin(self, command: Command) -> None:
         old, new = self.stand_in, PluginCaller(plugin_of(command))
         if new.searches or (old is not None and old.searches):
             self.sim.path_cache = PathCache()

@@ -1,20 +1,25 @@
-"""Sources: what is played. Every one has a timeline; one of our engine also has a recording."""
+"""Sources: the things that can be played. Each has a timeline, and a run of our engine also has a recording."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pathviz import limits
 from pathviz.errors import InputError
 from pathviz.formats.files import Content
+from pathviz.formats.output import Output
 from pathviz.formats.recording.archive import Archive
 from pathviz.formats.recording.recorder import scratch_recorder
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules
 from pathviz.formats.trace.reader import Trace
-from pathviz.scenario.commands import GiveOrder, Intervention, Move, Patrol, Spawn
+from pathviz.scenario.commands import Action, GiveOrder, Intervention, Move, Patrol, Spawn
+from pathviz.scenario.network.section import Network
 from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.controllable import CommandReply, CommandSender, Controllable, NetworkControls
 from pathviz.sources.run import Run
 from pathviz.sources.starting import begin_run
 from pathviz.timeline.frames import Frame, unknown_rows
@@ -22,26 +27,30 @@ from pathviz.timeline.navmesh import Navmesh
 from pathviz.timeline.timeline import Bookmark, Timeline
 from pathviz.world.ground import Ground, Point, Rect
 
+if TYPE_CHECKING:
+    from pathviz.sources.live import LiveSource
+
 _MARGIN = 5  # tiles round what is worth looking at
 _SMALL_MAP = 72  # tiles; it is shown whole
 
 
 @dataclass(eq=False)
 class Source:
-    """A timeline that is complete."""
+    """Something to play. This base class is a finished run, such as a recording or a trace."""
 
     name: str
     about: str
     timeline: Timeline
     bounds: Rect  # of everything
     stage: Rect  # the part that is worth looking at first
-    overlays: tuple[str, ...] = ()  # that it asks for
+    overlays: tuple[str, ...] = ()  # to switch on when it is opened
     recording: Recording | None = None
     notice: str = ""  # what the user should know of how it was read
     bookmarks: tuple[Bookmark, ...] = ()
     saved_bookmarks: tuple[Bookmark, ...] = ()
-    rules: Rules = field(default_factory=Rules)  # by which it is judged
+    rules: Rules = field(default_factory=Rules)  # for its findings
     trace: Trace | None = None  # in place of a recording
+    file: Output | None = None  # the user's file, if the run is being recorded to one
 
     @property
     def archive(self) -> Archive | None:
@@ -49,8 +58,56 @@ class Source:
 
     @property
     def is_over(self) -> bool:
-        """Whether it has all the frames that it is going to get."""
+        """True if the source has all the frames that it is going to get."""
         return True
+
+    @property
+    def controls(self) -> Controllable | None:
+        """The interface for giving commands, or None if the source takes none."""
+        return None if self.recording is None else self
+
+    @property
+    def live(self) -> "LiveSource | None":
+        """The running simulation that makes new frames on demand, if there is one."""
+        return None
+
+    @property
+    def network_controls(self) -> NetworkControls | None:
+        return None
+
+    @property
+    def network(self) -> Network | None:
+        """The simulated network that the run is on, or was on."""
+        return None if self.recording is None else self.recording.scenario.network
+
+    @property
+    def is_editable(self) -> bool:
+        """True if the run is of our engine and the user's alone, so the editor may replace it."""
+        return self.recording is not None and self.network is None
+
+    @property
+    def would_lose_bookmarks(self) -> bool:
+        """True if closing the source would lose bookmarks that are in no file."""
+        return self.archive is not None and not {*self.bookmarks} <= {*self.saved_bookmarks}
+
+    @property
+    def latest_tuning(self) -> Tuning:
+        """The tuning at the last tick. Only a source with a recording has one."""
+        assert self.recording is not None
+        return self.recording.tuning_at(self.timeline.end)
+
+    def give(self, actions: Sequence[Action], sender: CommandSender) -> CommandReply:
+        notice = "" if self.network is None else f"Peer {sender.peer} sends it, and it runs two turns later."
+        return CommandReply(notice, needs_fork=True)
+
+    def tuning_for(self, sender: CommandSender) -> Tuning:
+        assert self.recording is not None
+        return (
+            self.latest_tuning if sender.is_at_front else self.recording.tuning_at(self.timeline.at(sender.time).time)
+        )
+
+    def restart(self) -> bool:
+        return False
 
     def set_bookmarks(self, bookmarks: tuple[Bookmark, ...]) -> None:
         if len(bookmarks) > limits.BOOKMARKS:
@@ -60,14 +117,14 @@ class Source:
             self.archive.bookmarks = self.bookmarks
 
     def flush(self) -> None:
-        """Returns when its recording has every frame so far."""
+        """Blocks until the recording has every frame so far."""
 
     def close(self) -> None:
         pass
 
 
 def source_of(content: Content) -> Source:
-    """Of a scenario, only its ground, which needs no kernels."""
+    """Returns the source of a file, without simulating. For a scenario, it has only the ground."""
     if isinstance(content, Trace):
         return _trace_source(content)
     if isinstance(content, Recording):
@@ -78,7 +135,7 @@ def source_of(content: Content) -> Source:
 
 
 def played(content: Content, until: float = np.inf, agenda: Sequence[Intervention] = (), lasts: float = 0) -> Source:
-    """A scenario is simulated as far as `until`, or to its end, which is no sooner than `lasts`."""
+    """Returns the source of a file. A scenario is simulated to `until`, or to its end but at least to `lasts`."""
     if not isinstance(content, Scenario) or (content.is_only_a_map and not agenda):
         return source_of(content)
     recorder = scratch_recorder(content)
@@ -106,16 +163,17 @@ def _trace_source(trace: Trace) -> Source:
 
 
 def overlays_for(scenario: Scenario) -> tuple[str, ...]:
-    return scenario.overlays + ("remote",) * bool(scenario.network and scenario.network.remote)
+    return (*scenario.overlays, "remote") if scenario.network and scenario.network.remote else scenario.overlays
 
 
 def overlays_of(trace: Trace) -> tuple[str, ...]:
     has_mesh = any(isinstance(terrain, Navmesh) for terrain in (*trace.terrains[:1], trace.timeline.last.terrain))
-    return ("navmesh",) * has_mesh + ("remote",) * ("seen_x" in trace.timeline.last.values)
+    is_wanted = {"navmesh": has_mesh, "remote": "seen_x" in trace.timeline.last.values}
+    return tuple(name for name in is_wanted if is_wanted[name])
 
 
 def extent_of(trace: Trace) -> tuple[Rect, Rect]:
-    """Its bounds and its stage."""
+    """Returns a trace's bounds, and the part that is worth looking at first."""
     x, y, width, height = trace.visited or (_MARGIN, _MARGIN, 6, 6)
     visited = Rect(x - _MARGIN, y - _MARGIN, width + 2 * _MARGIN, height + 2 * _MARGIN)
     ground = trace.timeline.last.ground if len(trace.timeline) else None

@@ -1,4 +1,4 @@
-"""Starting the right kind of run for a scenario."""
+"""Starts the right kind of run for a scenario."""
 
 from collections.abc import Sequence
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import platformdirs
 from filelock import FileLock
 
-from pathviz.errors import InputError, file_errors
+from pathviz.errors import InputError, counted, file_errors
 from pathviz.formats.output import private_file
 from pathviz.formats.recording.archive import Archive
 from pathviz.formats.recording.chunk_writer import ChunkWriter, create, save_recording
@@ -26,7 +26,7 @@ from pathviz.scenario.scenario import Scenario
 _MOST_OFFERED = 12
 
 
-class Leftover(NamedTuple):
+class UnsavedRun(NamedTuple):
     path: Path
     description: str
 
@@ -36,14 +36,14 @@ def folder() -> Path:
 
 
 def _new_place(name: str) -> Path:
-    """Each run has a folder to itself, so that its file can have the plain name."""
+    """Returns a new path for a run. Each has its own folder, so that its file can have a plain name."""
     folder().mkdir(parents=True, exist_ok=True)
     plain = re.sub(r"[^\w-]+", "_", name)[:50]
     return Path(tempfile.mkdtemp(dir=folder()), f"{plain or 'run'}.mcap")
 
 
 def _lock_of(path: Path) -> FileLock:
-    """The system lets go of it when its holder dies."""
+    """Returns the lock on a run's folder. The system releases it if its holder dies."""
     return FileLock(path.with_name("lock"), timeout=0, thread_local=False)
 
 
@@ -71,7 +71,7 @@ def unsaved_recorder(scenario: Scenario) -> Iterator[Recorder]:
 
 
 @contextmanager
-def unsaved_binder(trace: Trace, name: str, is_kept: Callable[[], bool]) -> Iterator[ChunkWriter]:
+def unsaved_chunk_writer(trace: Trace, name: str, is_kept: Callable[[], bool]) -> Iterator[ChunkWriter]:
     """Records a game's run. It cannot be run again, so the file stays unless `is_kept` is false at the end."""
     with ExitStack() as stack:
         try:
@@ -84,19 +84,19 @@ def unsaved_binder(trace: Trace, name: str, is_kept: Callable[[], bool]) -> Iter
 
 
 def keep(recording: Archive) -> None:
-    """A copy is offered with the leftovers."""
+    """Saves a copy of a run among the unsaved runs."""
     with file_errors(folder()):
         name = recording.scenario.name if isinstance(recording, Recording) else recording.name
         save_recording(recording, private_file(_new_place(name)))
 
 
-def leftovers() -> list[Leftover]:
+def abandoned_runs() -> list[UnsavedRun]:
     """The runs that no window has open, the latest first. One in which nothing happened is discarded."""
     found = []
     for path in folder().glob("*/*.mcap"):
-        with suppress(OSError), _lock_of(path):  # a lock's timeout is one of those
+        with suppress(OSError), _lock_of(path):  # a lock's Timeout is an OSError
             found.append((path.stat().st_mtime, path))
-    described = [Leftover(path, _describe(path, time)) for time, path in sorted(found, reverse=True)[:_MOST_OFFERED]]
+    described = [UnsavedRun(path, _describe(path, time)) for time, path in sorted(found, reverse=True)[:_MOST_OFFERED]]
     for empty in (one for one in described if not one.description):
         discard(empty.path)
     return [one for one in described if one.description]
@@ -113,14 +113,14 @@ def _describe(path: Path, time: float) -> str:
         "bookmark": len(recording.bookmarks),
     }
     seconds = recording.timeline.end - recording.timeline.start
-    facts += [f"{seconds:g} s long", *(f"{n} {what}{'s' * (n > 1)}" for what, n in counts.items() if n)]
+    facts += [f"{seconds:g} s long", *(counted(n, what) for what, n in counts.items() if n)]
     has_run = recording.timeline.end > 0 and len(recording.timeline.roster) > 0
     if has_run or any(counts.values()) or isinstance(recording, Trace):  # a game may send only searches or pings
         return ", ".join(facts)
     return ""
 
 
-def is_leftover(path: Path) -> bool:
+def is_unsaved_run(path: Path) -> bool:
     return path.parent.parent == folder()
 
 

@@ -8,10 +8,10 @@ from pathviz.render.context import load_gl
 def window(monkeypatch, tmp_path, kernels):
     drivers = []
     load_gl()
-    monkeypatch.setattr("pathviz.app.layout._layout_file", lambda: tmp_path / "layout.ini")
+    monkeypatch.setattr("pathviz.app.shell.layout._layout_file", lambda: tmp_path / "layout.ini")
 
     monkeypatch.setattr("pathviz.sources.unsaved.folder", lambda: tmp_path / "unsaved")
-    monkeypatch.setattr("pathviz.app.workspace._NOTICE_SECONDS", 40)  # so that a busy machine still sees them
+    monkeypatch.setattr("pathviz.app.shell.workspace._NOTICE_SECONDS", 40)  # so that a busy machine still sees them
     monkeypatch.chdir(tmp_path)
 
     def window(file, **options):

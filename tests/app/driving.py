@@ -11,8 +11,9 @@ import numpy as np
 from imgui_bundle import imgui
 
 from pathviz import resources
-from pathviz.app.panel_titles import ON_DEMAND
-from pathviz.app.request import OpenRequest, read
+from pathviz.app import launch
+from pathviz.app.feature_list import load_uis
+from pathviz.app.shell.request import OpenRequest, read_request
 from pathviz.render.context import load_gl
 from pathviz.render.picture import RendererPool
 
@@ -56,8 +57,7 @@ def _unless_discarding(copy):
 class Driver:
     def __init__(self, file, monkeypatch, custom=None, **options):
         load_gl()
-        from pathviz.app.opening import open_workspace
-        from pathviz.app.window import Window
+        from pathviz.app.shell.window import Window
         from pathviz.render.gpu import RenderTarget
 
         self.texts, self.places, self.sought = [], {}, None
@@ -68,9 +68,9 @@ class Driver:
         monkeypatch.setattr(RendererPool, "paint", discarding(False)(RendererPool.paint))  # exports are looked at
         monkeypatch.setattr(RenderTarget, "copy_to", _unless_discarding(RenderTarget.copy_to))
         request = OpenRequest(resources.find(file), **options)
-        self.work = open_workspace(request, read(request), custom)
+        self.work = launch.new_workspace(request, read_request(request), custom)
         self.work.wants_default_layout = True
-        self.window = Window(self.work)
+        self.window = Window(self.work, load_uis())
         self.frames(3)
 
     def close(self):
@@ -94,8 +94,8 @@ class Driver:
         return noted
 
     def start(self):
-        self.work.loader.start()
-        self.until(lambda: self.work.loader.has_searches and not self.work.loader.jobs, rest=0.03)
+        self.work.kernels.start_loading()
+        self.until(lambda: self.work.kernels.are_searches_ready and not self.work.jobs.awaited, rest=0.03)
         self.frames(2)
         return self
 
@@ -167,8 +167,11 @@ class Driver:
         self.frames(3)
         self.sought = None
 
+    def panel(self, title):
+        return next(panel for panel in self.window._panels if panel.title == title)
+
     def show_tab(self, title):
-        if title in ON_DEMAND and title not in self.work.open_panels:
+        if (panel := self.panel(title)).is_on_demand and panel not in self.work.open_panels:
             self.click("View")
             self.click(f"Show or hide {title}")
             self.frames(2)

@@ -11,19 +11,21 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
-from pathviz.app import opening, tuning
-from pathviz.app.editor import backups, edits, saving, upkeep
-from pathviz.app.editor.strokes import rectangles, sweep
-from pathviz.app.editor.tracking import draft_of
-from pathviz.app.opening import open_workspace
-from pathviz.app.request import OpenRequest, read
+from pathviz.app.features.editor import backups, edits, saving
+from pathviz.app.features.editor.state import CHANGED_ON_DISK, EditorState, ToolOptions
+from pathviz.app.features.editor.strokes import paint_stroke, rectangles
+from pathviz.app.features.editor.tracking import draft_of
+from pathviz.app.features.parameters.feature import retune
+from pathviz.app.launch import new_workspace
+from pathviz.app.shell.opening import open_run
+from pathviz.app.shell.request import OpenRequest, read_request
 from pathviz.errors import InputError
 from pathviz.formats.files import read_file
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.scenario import commands
 from pathviz.sources.opening import Settings
-from pathviz.sources.plugins.reloading import WINDOW
+from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
 from pathviz.sources.run import Run
 from pathviz.world.ground import Rect, Tile
 
@@ -51,18 +53,16 @@ duration: 4
 
 class Desk:
     def __init__(self, path):
-        self.work = open_workspace(request := OpenRequest(path, time=0), read(request))
-        self.work.loader.kernels.set()
-        self.editor, self.is_closed = self.work.options.editor, False
+        self.work = new_workspace(request := OpenRequest(path, time=0), read_request(request))
+        self.work.kernels.ready.set()
+        self.editor, self.is_closed = self.work.state(EditorState), False
         self.settle()
 
     def until(self, condition):
         deadline = time.monotonic() + 60  # only so that a failure ends
         while True:
             is_met = condition()
-            opening.update(self.work)
             self.work.update(0.01)
-            upkeep.update(self.work)
             assert (self.work.error, time.monotonic() < deadline) == ("", True)
             if is_met and condition():
                 return
@@ -70,10 +70,15 @@ class Desk:
 
     def settle(self):
         work = self.work
-        self.until(lambda: not work.loader.jobs and (d := draft_of(work)) and d.is_in_step and not work.live._inbox)
+        self.until(
+            lambda: (
+                not work.jobs.awaited and (d := draft_of(work)) and d.is_simulated and not work.live._pending_commands
+            )
+        )
 
     def do(self, action, *arguments, **options):
-        vars(self.work.options).update(options)
+        for name, value in options.items():
+            setattr(self.work if hasattr(self.work, name) else self.work.state(ToolOptions), name, value)
         action(self.work, *arguments)
         self.settle()
 
@@ -90,7 +95,7 @@ class Desk:
         return touched
 
     def undo(self, is_redo=False):
-        self.do(edits.step, is_redo)
+        self.do(edits.undo_or_redo, is_redo)
 
     def select(self, *ids):
         self.work.select(np.array(ids))
@@ -117,7 +122,6 @@ class Desk:
 
     def close(self):
         if not self.is_closed:
-            saving.let_go(self.work)
             self.work.close()
         self.is_closed = True
 
@@ -144,7 +148,7 @@ def test_edits_at_the_start_are_saved_as_the_map_and_the_groups(desk):
     app.do(edits.build, Rect(5, 4, 1, 2), is_gate=True, gate_teams="2, 1")
     app.do(edits.build, Rect(11, 3, 1, 1), is_gate=False, building_name="mine")
     for place in ((7.5, 1.5), (8.5, 1.5)):
-        app.do(edits.place, place, unit_type="villager", player=2)
+        app.do(edits.place, place, unit_type_name="villager", player=2)
     app.do(edits.order, commands.Hold())
     app.do(edits.order, commands.Gather("mine", "mine 2"))
     app.do(edits.rename, "villager", "no: 1")
@@ -170,7 +174,7 @@ def test_edits_at_the_start_are_saved_as_the_map_and_the_groups(desk):
     assert "heights: |\n  000000000022\n" in app.work.path.read_text()
     app.run_to(3)
     app.assert_the_file_runs_alike()
-    assert len(app.work.futures.all) == 1
+    assert len(app.work.branches.all) == 1
 
 
 @pytest.mark.parametrize("rate", [20, 30])
@@ -210,7 +214,7 @@ def test_one_history_takes_back_edits_and_tuning_in_turn(desk, pathviz):
     app.do(edits.restart)
     app.paint(5, 2, 1, 2)
     app.run_to(1)
-    app.do(tuning.retune, app.work.tuning.after(commands.SetParameters((("wait_limit", 7),))))
+    app.do(retune, app.work.tuning.after(commands.SetParameters((("wait_limit", 7),))))
     app.run_to(3)
     walled = app.state
     app.undo()
@@ -249,7 +253,7 @@ def test_an_edit_in_the_past_forks_and_each_future_has_its_own_scenario(desk, pa
     ]
     app.assert_the_file_runs_alike()
     app.assert_it_verifies(pathviz)
-    original = app.editor.drafts[app.work.futures.other]
+    original = app.editor.drafts[app.work.branches.other]
     assert [step.label for step in original.history.undo] == ["painting heights", "painting rock"]
 
 
@@ -317,7 +321,7 @@ def test_expectations_are_judged_as_the_file_is(desk, pathviz):
 
 
 def test_a_plug_in_steers_the_run_that_is_simulated_again_and_the_one_that_is_judged(desk, write):
-    with WINDOW.watching(write("still.py", "def steer(crowd):\n    return crowd.preferred * 0\n")):
+    with WINDOW_PLUGIN.watching(write("still.py", "def steer(crowd):\n    return crowd.preferred * 0\n")):
         app = desk()
         app.paint(11, 0, 1, 1)
         before = app.state[1]
@@ -336,7 +340,7 @@ def test_a_recording_is_saved_as_a_scenario_with_its_commands(desk, tmp_path):
     app.run_to(3)
     app.work.source.flush()
     save_recording(app.work.source.recording, path)
-    opening.open_path(app.work, path)
+    open_run(app.work, path)
     app.until(lambda: app.work.path == path and draft_of(app.work))
     app.work.playhead.seek(3)
     saving.save_as(app.work, tmp_path / "again.yaml")
@@ -350,7 +354,7 @@ def test_without_the_editor_a_restart_drops_commands_and_undo_brings_them_back(d
     app.select(0, 2)
     app.do(edits.order, commands.Stop())
     app.do(edits.restart)
-    assert ("Ctrl+Z brings them back" in app.work.notice, backups.left_behind()) == (True, [])
+    assert ("Ctrl+Z brings them back" in app.work.notice, backups.abandoned_backups()) == (True, [])
     app.undo()
     assert "{group: crowd, members: [0, 2], stop: true, time: 1}" in app.saved()
 
@@ -359,17 +363,17 @@ def test_unsaved_edits_are_offered_when_another_file_opens_and_by_the_next_windo
     app = desk()
     app.paint(5, 0, 1, 4)
     edited = app.state
-    assert backups.left_behind() == []  # it is held
-    app.do(opening.open_path, write("other.yaml", "map: ..."))
-    app.do(opening.open_path, app.editor.offers[0], None, 0)
+    assert backups.abandoned_backups() == []  # it is held
+    app.do(open_run, write("other.yaml", "map: ..."))
+    app.do(open_run, app.editor.offers[0], None, 0)
     assert (app.state, app.editor.offers, draft_of(app.work).is_unsaved) == (edited, [], True)
     app.close()
     second = desk()
-    second.do(opening.open_path, second.editor.offers[0], None, 0)
+    second.do(open_run, second.editor.offers[0], None, 0)
     assert second.state == edited
     second.saved()
     second.close()
-    assert backups.left_behind() == []
+    assert backups.abandoned_backups() == []
 
 
 def deadlines(app):
@@ -408,7 +412,7 @@ def test_a_save_changes_only_the_lines_that_were_edited(by_hand):
     app.do(saving.save)
     assert (app.work.path.read_text(), "is saved" in app.work.notice) == (HAND, True)
     app.do(edits.rename, "a", "scout")
-    app.do(tuning.retune, app.work.tuning.after(commands.SetParameters((("wait_limit", 7),))))
+    app.do(retune, app.work.tuning.after(commands.SetParameters((("wait_limit", 7),))))
     app.do(saving.save)
     renamed = HAND.replace("  a: {", "  scout: {").replace("group: a,", "group: scout,")
     assert app.work.path.read_text() == renamed.replace("wait_limit: 10", "wait_limit: 7")
@@ -424,7 +428,7 @@ def test_painting_keeps_the_link_and_gives_the_same_run(by_hand, pathviz, tmp_pa
     ]
     app.until(lambda: app.editor.outcome)
     assert pathviz("run", app.work.path, "--json")[1]["hash"] == app.editor.outcome.hash
-    app.do(opening.open_path, app.work.path, None, 0)
+    app.do(open_run, app.work.path, None, 0)
     app.paint(2, 0, 1, 1, Tile.LAND)  # over an entry of the script
     assert app.work.scene.frame.terrain.tiles[0, 1:3].tolist() == [Tile.WATER, Tile.LAND]
     assert changed_lines(app.saved())[0] == "+   - {paint: water, tiles: [1, 0, 1, 1]}"
@@ -437,7 +441,7 @@ def test_the_rows_are_written_if_a_group_would_start_otherwise_on_the_linked_map
     write("room.txt", "....\n..##\n")
     app = desk("map: room.txt  # shared\ngroups: {a: {type: villager, at: [[1, 1]]}}")
     app.paint(3, 1, 1, 1, Tile.LAND)
-    app.do(edits.place, (3.5, 1.5), unit_type="swordsman")
+    app.do(edits.place, (3.5, 1.5), unit_type_name="swordsman")
     text = app.saved()
     assert text.startswith("map: |  # shared\n  ....\n  ..#.\n")
     assert ("it had map: room.txt" in text, "no longer follows" in app.work.notice) == (True, True)
@@ -453,10 +457,10 @@ def test_save_as_links_from_the_new_place_and_never_writes_the_map(by_hand, tmp_
 
 def test_a_map_is_saved_as_a_link_with_the_options_that_it_was_opened_with(by_hand, tmp_path):
     app = by_hand
-    app.do(opening.open_path, tmp_path / "level.tmx", Settings(map_options=MapOptions(layer=("Cliffs",))), 0)
+    app.do(open_run, tmp_path / "level.tmx", Settings(map_options=MapOptions(layer=("Cliffs",))), 0)
     app.do(edits.place, (0.5, 0.5))
     app.do(saving.save)
-    assert app.work.dialog == saving.SAVE_DIALOG
+    assert app.work.dialog.title == "Save as scenario"
     assert "\nmap: {file: level.tmx, layer: Cliffs}\n" in app.saved()
     app.assert_the_file_runs_alike()
 
@@ -465,7 +469,7 @@ def test_a_backup_has_the_comments_and_the_link(by_hand, desk, tmp_path):
     by_hand.do(edits.set_duration, 30)
     by_hand.close()
     second = desk()
-    second.do(opening.open_path, second.editor.offers[0], None, 0)
+    second.do(open_run, second.editor.offers[0], None, 0)
     second.do(saving.save_as, tmp_path / "restored.yaml")
     assert changed_lines(second.work.path.read_text()) == ["- duration: 20", "+ duration: 30"]
 
@@ -476,18 +480,18 @@ def test_a_file_that_changed_on_disk_is_not_replaced_unasked(by_hand, newer):
     app.do(edits.set_duration, 30)
     path.write_text(newer)
     saving.save(app.work)  # before the window has noticed
-    assert (app.work.dialog, path.read_text()) == (saving.CHANGED_DIALOG, newer)
-    app.work.dialog = ""
+    assert (app.work.dialog, path.read_text()) == (CHANGED_ON_DISK, newer)
+    app.work.dialog = None
     app.until(lambda: app.work.reload_error or "Ctrl+Z brings them back" in app.work.notice)
     if not app.work.reload_error:
         app.undo()
     app.do(saving.save)
-    assert (app.work.dialog, path.read_text()) == (saving.CHANGED_DIALOG, newer)
+    assert (app.work.dialog, path.read_text()) == (CHANGED_ON_DISK, newer)
     app.do(saving.replace_changed_file)
     assert read_file(path).duration == 30
-    app.work.dialog = ""
+    app.work.dialog = None
     app.do(saving.save)
-    assert app.work.dialog == ""
+    assert app.work.dialog is None
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -495,7 +499,7 @@ def test_a_save_keeps_the_encoding_and_the_line_ends(desk, tmp_path, encoding):
     text = FIELD.replace("  mine:", "\tmine:").replace("\n", "\r\n") + "# M\u00fcnster \n# the end"
     app, path = desk(), tmp_path / "windows.yaml"
     path.write_bytes(text.encode(encoding))
-    app.do(opening.open_path, path, None, 0)
+    app.do(open_run, path, None, 0)
     app.do(edits.set_duration, 9)
     app.do(saving.save)
     assert path.read_bytes() == text.replace("duration: 4", "duration: 9").encode(encoding)
@@ -510,7 +514,7 @@ def test_the_rectangles_of_a_stroke_cover_it_once(touched):
 
 
 def test_a_quick_stroke_has_no_gaps_and_is_few_rectangles():
-    sweep(touched := np.zeros((9, 30), bool), (-3, 4.5), (40, 4.5), 3)
+    paint_stroke(touched := np.zeros((9, 30), bool), (-3, 4.5), (40, 4.5), 3)
     assert rectangles(touched) == [(0, 3, 30, 3)]
 
 

@@ -1,13 +1,14 @@
 """The editor, by mouse and keys."""
 
-from pathviz.app.editor import backups
-from pathviz.app.editor.tracking import draft_of
+from pathviz.app.features.editor import backups
+from pathviz.app.features.editor.state import ToolOptions
+from pathviz.app.features.editor.tracking import draft_of
 
 RIGHT = 4
 
 
 def settle(app):
-    app.until(lambda: not app.work.loader.jobs and draft_of(app.work).is_in_step)
+    app.until(lambda: not app.work.jobs.awaited and draft_of(app.work).is_simulated)
 
 
 def drag(app, start, end=None):
@@ -33,7 +34,7 @@ def test_a_scenario_is_made_from_nothing_and_passes(window, tmp_path, pathviz):
     app.key("_7")
     drag(app, (1.5, 1.5), (2.5, 2.5))
     drag(app, (6.5, 1.5))
-    app.work.options.count = 2
+    app.work.state(ToolOptions).count = 2
     app.key("_2")
     drag(app, (2, 5), (4, 7))
     app.key("G", shift=True)
@@ -62,7 +63,7 @@ def test_a_scenario_is_made_from_nothing_and_passes(window, tmp_path, pathviz):
     assert ("patrol: [[6." in text, "reach: [5, 7, 3, 3], by: 6}" in text) == (True, True)
     assert pathviz("run", tmp_path / "mine.yaml", "--json")[1].items() >= {"passed": True, "ticks": 120}.items()
     app.close()
-    assert backups.left_behind() == []
+    assert backups.abandoned_backups() == []
 
 
 def test_saving_asks_before_it_replaces_what_changed_on_disk(window, write, tmp_path):
@@ -99,4 +100,4 @@ def test_the_panel_says_when_an_edit_is_timed_and_quitting_may_discard_it(window
     app.click("Discard and quit")
     assert app.work.wants_to_quit
     app.close()
-    assert backups.left_behind() == []
+    assert backups.abandoned_backups() == []

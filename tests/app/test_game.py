@@ -10,9 +10,9 @@ from gaming import Game, until
 from recorded import STORED
 from tracing import event, jsonl, marching
 
-from pathviz.app.listening import waiting_for
-from pathviz.app.opening import open_workspace
-from pathviz.app.request import OpenRequest
+from pathviz.app.features.files.feature import FilesState, save_shown_run
+from pathviz.app.features.parameters.feature import PARAMETERS_PANEL
+from pathviz.app.launch import game_workspace
 from pathviz.formats.files import read_file
 from pathviz.formats.rules import Rules
 from pathviz.sources import unsaved
@@ -24,12 +24,13 @@ HEADER = {"tick_rate": 10, "flip": True}
 
 
 def waiting(listener):
-    return lambda *_: open_workspace(OpenRequest(listener.link.name), waiting_for(listener, Rules()))
+    work = game_workspace(listener, Rules())
+    return lambda *_: work
 
 
 def test_a_game_is_followed_paused_stepped_ordered_tuned_and_restarted(window, monkeypatch):
     listener = Listener(GameLink(port=0))
-    monkeypatch.setattr("pathviz.app.opening.open_workspace", waiting(listener))
+    monkeypatch.setattr("pathviz.app.launch.new_workspace", waiting(listener))
     app = window("head-on").start()
     assert f"port {listener.link.port}" in app.text
     game = Game(listener.link.port, *SCENE, *marching(range(5)), **HEADER)
@@ -41,11 +42,11 @@ def test_a_game_is_followed_paused_stepped_ordered_tuned_and_restarted(window, m
     app.until(lambda: app.work.playhead.time == 0.5)
     app.click(app.work.scene.positions[1])
     app.click((9, 1), button=4)
-    app.work.panel_to_show = "Parameters"
+    app.work.show_panel(PARAMETERS_PANEL)
     app.frames(3)
     app.click("speed")
     app.key("SPACE")
-    app.click("restart")
+    app.click("run.restart")
     app.until(lambda: len(game.heard) == 6)
     order, change, *rest = map(json.loads, game.heard[2:])
     assert order == {"do": "order", "id": 1, "goal": pytest.approx([9, 5], abs=0.05)}
@@ -54,11 +55,10 @@ def test_a_game_is_followed_paused_stepped_ordered_tuned_and_restarted(window, m
     game.start(*SCENE, *marching(range(2)), **HEADER)
     game.socket.close()
     app.until(lambda: "This run has ended" in app.text and app.work.timeline.end == 0.1)
-    assert [future.source.timeline.end for future in app.work.futures.all] == [0.5, 0.1]
+    assert [branch.source.timeline.end for branch in app.work.branches.all] == [0.5, 0.1]
 
 
 def test_a_traces_layers_values_and_search_are_shown_and_it_is_saved(window, tmp_path):
-    from pathviz.app import filing
 
     app = window(STORED / "trace-1-game.jsonl", time=10.1).start()
     app.click("drawn stays")
@@ -70,7 +70,7 @@ def test_a_traces_layers_values_and_search_are_shown_and_it_is_saved(window, tmp
     assert "health\n90" in app.text
     app.key("N")
     assert "2 open, 1 closed" in app.text
-    filing.save(app.work, tmp_path / "kept.mcap")
+    save_shown_run(app.work, tmp_path / "kept.mcap")
     app.until(lambda: "is saved" in app.text)
     assert read_file(tmp_path / "kept.mcap").parameters["speed"].value == 4.5
 
@@ -123,12 +123,12 @@ def test_after_a_kill_each_run_of_a_game_is_offered(window, listening):
     game = Game(int(invitation.partition("port ")[2].partition(".")[0]), *marching(range(8)), **HEADER)
     game.start(*SCENE, *marching(range(13)), engine="my game", **HEADER)
     until(lambda: is_on_disk(1.2))
-    assert not any("my_game" in one.description for one in unsaved.leftovers())  # it is in use
+    assert not any("my_game" in one.description for one in unsaved.abandoned_runs())  # it is in use
     process.kill()
     process.wait()
     game.socket.close()
     app = window("maze").start()
-    assert sorted(read_file(one.path).timeline.end for one in app.work.leftovers) == [0.7, 1.2]
+    assert sorted(read_file(one.path).timeline.end for one in app.work.state(FilesState).unsaved_runs) == [0.7, 1.2]
     assert "A run was left unsaved: my_game" in app.text
     app.click("Open it")
     app.until(lambda: app.work.source.trace is not None)
@@ -145,17 +145,16 @@ def test_after_a_kill_a_followed_file_is_offered(window, listening, write):
 
 
 def test_quitting_keeps_each_run_that_is_not_saved_whole(window, monkeypatch, tmp_path):
-    from pathviz.app import filing
 
     listener = Listener(GameLink(port=0))
-    monkeypatch.setattr("pathviz.app.opening.open_workspace", waiting(listener))
+    monkeypatch.setattr("pathviz.app.launch.new_workspace", waiting(listener))
     app = window("head-on").start()
     game = Game(listener.link.port, **HEADER)  # a header with nothing after it is no run
     for last in range(1, 7):  # more runs than the window holds
         game.start(*marching(range(last + 1)), **HEADER)
         app.until(lambda last=last: app.work.timeline.end == last / 10)
         if last in (2, 6):
-            filing.save(app.work, tmp_path / f"saved-{last}.mcap")
+            save_shown_run(app.work, tmp_path / f"saved-{last}.mcap")
             app.until(lambda last=last: f"is saved in saved-{last}" in app.text)
     game.send(event("frame", tick=7, units=[]))  # so the last run goes on after it was saved
     app.until(lambda: app.work.timeline.end == 0.7)
@@ -163,6 +162,6 @@ def test_quitting_keeps_each_run_that_is_not_saved_whole(window, monkeypatch, tm
     assert app.work.wants_to_quit
     app.close()
     game.socket.close()
-    kept = [read_file(one.path) for one in unsaved.leftovers()]
+    kept = [read_file(one.path) for one in unsaved.abandoned_runs()]
     assert sorted(run.timeline.end for run in kept) == [0.1, 0.3, 0.4, 0.5, 0.7]
     assert all(run.is_complete for run in kept)

@@ -1,5 +1,7 @@
 from mapping import layer, tileset, tmx
 
+from pathviz.app.features.files.feature import MAP_OPTIONS
+
 MAP = "type octile\nheight 2\nwidth 5\nmap\n.....\n.....\n"
 
 
@@ -10,7 +12,7 @@ def walls(app):
 def test_the_dialog_asks_what_blocks_and_the_answer_outlasts_a_change_to_the_file(window, write):
     level = tmx(layer("Grass", [[1, 1, 1]]) + layer("Rocks", [[0, 1, 0]]), 3, 1)
     app = window(write("a.tmx", level)).start()
-    assert (app.work.dialog, walls(app)) == ("map options", [[0, 0, 0]])
+    assert (app.work.dialog, walls(app)) == (MAP_OPTIONS, [[0, 0, 0]])
     app.click("blocks 1")
     app.click("subdivide")
     app.enter("many")
@@ -46,15 +48,15 @@ def test_the_dialog_asks_about_a_hexagonal_map_and_its_terrains(window, write):
     app.click("as_squares")
     app.click("Apply")
     app.until(lambda: walls(app) == [[0, 1, 0]])
-    assert not app.work.future.reading.choices.guesses
+    assert not app.work.branch.opened.choices.guesses
 
 
 def test_the_dialog_asks_how_a_table_of_positions_is_read(window, write):
     rows = "".join(f"{20 * step},1,{9 * step},{9 * step},{9 * step}\n" for step in range(51))
     app = window(write("a.csv", f"time,id,x,y,z\n{rows}")).start()
-    assert app.work.dialog == "map options"
+    assert app.work.dialog is MAP_OPTIONS
     app.click("plane xz")
     app.click("time_unit s")
     app.click("Apply")
     app.until(lambda: app.work.source.timeline.end == 1000)
-    assert (app.work.source.timeline.space.plane, app.work.future.reading.choices.guesses) == ("xz", ())
+    assert (app.work.source.timeline.space.plane, app.work.branch.opened.choices.guesses) == ("xz", ())

@@ -1,25 +1,46 @@
-"""Seeded random input. PATHVIZ_MONKEY_SECONDS=600 gives ten minutes of it, and PATHVIZ_MONKEY_SEED another seed."""
+"""Seeded random input: every action at least once, in a random order, among random uses of the mouse and keys.
+
+PATHVIZ_MONKEY_SECONDS=600 goes on for ten minutes, and PATHVIZ_MONKEY_SEED gives another seed.
+"""
 
 import os
 import random
 import shutil
 import time
 from collections import Counter
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
+from imgui_bundle import imgui
 from recorded import STORED
+from tracing import event, jsonl
 
 from pathviz import resources
+from pathviz.app.features.editor.state import EditorState
+from pathviz.app.features.export.feature import ExportState
+from pathviz.app.features.findings.shrinking import stop_shrinking
+from pathviz.app.features.rooms.feature import enter_room, is_following, run_to_share
+from pathviz.app.features.search.probing import show_probe
+from pathviz.app.shell.file_picker import FilePicker
+from pathviz.app.shell.keymap import KEYMAP
+from pathviz.app.shell.opening import load_run, open_run
+from pathviz.app.shell.request import OpenRequest
 from pathviz.errors import InputError
+from pathviz.multiplayer.rooms.invitation import parse_invitation
+from pathviz.multiplayer.rooms.plan import Plan
+from pathviz.timeline.paths import Query
+from pathviz.world.ground import Rect
 
 SECONDS, SEED = float(os.environ.get("PATHVIZ_MONKEY_SECONDS", 0)), int(os.environ.get("PATHVIZ_MONKEY_SEED", 1))
-STEPS = 25
+INPUTS = {"control": 30, "click": 12, "drag": 12, "key": 8, "text": 6, "wheel": 4, "wait": 1, "open": 0.5}  # weights
+TRIES = 3  # for each action, since random input may take away what it needs
 TEXTS = ["3", "0", "-1", "1e9", "nan", "é", "a b", "%s##", "wait", "x" * 300, ""]
 FILES = ("trace-1-game.jsonl", "trace-1-navmesh.jsonl", "recording-1.mcap", "room-1.mcap", "network-1.yaml")
 
 
 def confine(monkeypatch, folder):
-    """To that folder and to loopback."""
-    from pathviz.app.panels.picker import Picker
+    """Keeps the monkey's files in one folder, and its connections on loopback. Returns the scenario to open."""
     from pathviz.multiplayer.rooms.quic import approach, switchboard
 
     async def only_loopback(address):
@@ -27,19 +48,23 @@ def confine(monkeypatch, folder):
             raise InputError("the monkey stays on this machine")
         return address
 
-    enter = Picker._enter
-    monkeypatch.setattr(Picker, "_enter", lambda picker, _, typed: enter(picker, folder, typed))
+    enter = FilePicker._enter
+    monkeypatch.setattr(FilePicker, "_enter", lambda picker, _, typed: enter(picker, folder, typed))
     for module in (approach, switchboard):
         monkeypatch.setattr(module, "resolved", only_loopback)
+    shutil.copy(Path(__file__).with_name("hand_written") / "level.tmx", folder)
+    lines = [
+        event("map", rows=["." * 8] * 3),
+        event("spawn", id=0, at=[1.5, 1.5]),
+        event("order", id=0, goal=[7.5, 1.5]),
+    ]
+    (folder / "stuck.jsonl").write_text(jsonl(*lines, *(event("frame", t=t, units=[]) for t in range(30))))
     for name in FILES:
         shutil.copy(STORED / name, folder)
     return shutil.copy(resources.find("gap-two-way"), folder / "gap.yaml")
 
 
-def act(app, dice):
-    from pathviz.app import opening
-    from pathviz.app.actions import ACTIONS
-
+def random_input(app, dice):
     def somewhere():
         return (
             (dice.uniform(260, 960), dice.uniform(60, 660))
@@ -47,26 +72,9 @@ def act(app, dice):
             else (dice.uniform(0, 1280), dice.uniform(0, 720))
         )
 
-    [kind] = dice.choices(
-        *zip(
-            *{
-                "control": 30,
-                "action": 25,
-                "click": 12,
-                "drag": 12,
-                "key": 8,
-                "text": 6,
-                "wheel": 4,
-                "wait": 2.5,
-                "open": 0.5,
-            }.items(),
-            strict=True,
-        )
-    )
+    [kind] = dice.choices([*INPUTS], INPUTS.values())
     if kind == "control":
         app.click(dice.choice(sorted(app.places)[-400:]))
-    elif kind == "action" and (key := dice.choice([*ACTIONS.values()]).key):
-        press(app, key)
     elif kind in ("click", "drag"):
         start = somewhere()
         app.drag_on_screen(
@@ -85,7 +93,7 @@ def act(app, dice):
         app.frames(10)
         app.pixels()
     elif kind == "open" and not app.work.dialog:
-        opening.open_path(app.work, app.folder / dice.choice([*FILES, "gap.yaml"]))
+        open_run(app.work, app.folder / dice.choice([*FILES, "gap.yaml"]))
     return kind
 
 
@@ -104,15 +112,135 @@ def press(app, chord):
     app.send("on_key_release", symbol, 0)
 
 
-def test_random_input_never_crashes_the_window(window, monkeypatch, tmp_path):
-    app, dice, done, faults = window(confine(monkeypatch, tmp_path)).start(), random.Random(SEED), Counter(), {}
-    app.folder, deadline = tmp_path, time.monotonic() + SECONDS
-    while done.total() < STEPS or time.monotonic() < deadline:
-        done[act(app, dice)] += 1
-        app.work.wants_to_quit = False
-        if "Traceback" in app.work.error:
-            faults.setdefault(app.work.error, done.total())
-        if "Traceback" in app.work.error or dice.random() < 0.3:
-            app.work.error = ""
-    print(f"{done.total():,} inputs: {dict(done)}")
-    assert not faults, "\n\n".join(f"at input {step}: {fault}" for fault, step in faults.items())
+def open_scenario(app):
+    load_run(app.work, OpenRequest(app.folder / "gap.yaml", time=1))
+    app.until(lambda: not app.work.jobs.awaited and app.work.playhead.time == 1)
+
+
+def open_file(app, name):
+    open_run(app.work, app.folder / name)
+    app.until(lambda: not app.work.jobs.awaited)
+
+
+def select_all(app):
+    app.work.perform("selection.all")
+
+
+def edit_as_it_runs(app):
+    select_all(app)
+    app.work.perform("orders.hold")
+
+
+def undo_an_edit(app):
+    edit_as_it_runs(app)
+    app.until(lambda: app.work.actions["editor.undo"].is_possible(app.work))
+    app.work.perform("editor.undo")
+
+
+def begin_a_patrol(app):
+    select_all(app)
+    app.work.perform("orders.patrol")
+    app.work.state(EditorState).points.append((3, 3))
+
+
+def probe(app):
+    show_probe(app.work, Query(app.work.scene.frame.ground, (2.5, 2.5), Rect(30.5, 20.5), 0.3))
+
+
+def compare_with_age1(app):
+    app.work.perform("branches.compare_age1")
+
+
+def leave_the_room(app):
+    app.work.perform("rooms.leave")
+    app.until(lambda: app.work.actions["rooms.join"].is_possible(app.work))
+
+
+def host_on_a_server(app):
+    leave_the_room(app)
+    invitation, name = parse_invitation(app.server.invitation), f"room-{time.monotonic_ns()}"
+    enter_room(app.work, Plan("Monkey", run_to_share(app.work), invitation, room=name))
+    app.until(lambda: is_following(app.work))
+
+
+PREPARATIONS = {  # what makes an action possible, by the start of its id; the first that fits is taken
+    "files.map_options": partial(open_file, name="level.tmx"),
+    "editor.redo": undo_an_edit,
+    ("editor.undo", "editor.edits_to_start"): edit_as_it_runs,
+    "orders.end_patrol": begin_a_patrol,
+    ("orders.", "editor.remove", "camera.to_selection"): select_all,
+    "camera.orbit": lambda app: app.work.perform("camera.toggle_3d"),
+    "branches.compare_today": partial(open_file, name="recording-1.mcap"),
+    ("branches.side_by_side", "branches.swap", "branches.to_divergence"): compare_with_age1,
+    ("findings.next", "findings.previous"): partial(open_file, name="stuck.jsonl"),
+    "network.save_case": partial(open_file, name="network-1.yaml"),
+    "search.": probe,
+    ("rooms.host", "rooms.join"): leave_the_room,
+    ("rooms.", "tools.mark"): host_on_a_server,
+}
+
+
+def make_possible(app, action):
+    """Starts from a plain scenario, and does what a user would do before this action."""
+    work = app.work
+    if not action.id.startswith(("search.", "camera.orbit")) or work.path.name != "gap.yaml":
+        open_scenario(app)
+    for start, prepare in PREPARATIONS.items():
+        if action.id.startswith(start):
+            prepare(app)
+            break
+    app.until(lambda: action.is_possible(work))
+
+
+def perform(app, action):
+    """Uses the action's key, or else its menu entry."""
+    if action.key:
+        press(app, action.key)
+    else:
+        app.click(next(menu for menu, ids in KEYMAP.items() if action.id in ids))
+        if (entry := action.title(app.work)) in app.places:
+            app.click(entry)
+
+
+def clear_the_way(app):
+    """Closes whatever would take the next key or click: a dialog, a menu or a text field."""
+    work = app.work
+    stop_shrinking(work)
+    if (export := work.state(ExportState).running) is not None:
+        export.cancel()
+    work.error, work.dialog = "", None
+    if imgui.get_io().want_text_input or imgui.is_popup_open("", imgui.PopupFlags_.any_popup.value):
+        imgui.internal.clear_active_id()
+        imgui.internal.close_popups_over_window(imgui.internal.find_window_by_name("Map"), False)
+        app.frames()
+
+
+def test_every_action_and_random_input_never_crash_the_window(window, company, monkeypatch, tmp_path):
+    app, dice = window(confine(monkeypatch, tmp_path)).start(), random.Random(SEED)
+    work, performed, inputs, deadline = app.work, Counter(), Counter(), time.monotonic() + SECONDS
+    app.folder, app.server = tmp_path, company.run("serve", "--listen", "127.0.0.1:0", "--folder", tmp_path / "server")
+
+    def counted(action):
+        return replace(action, perform=lambda work: (performed.update([action.id]), action.perform(work)))
+
+    def check(last):
+        work.wants_to_quit = False
+        assert "Traceback" not in work.error, f"after {last}, with seed {SEED}: {work.error}"
+
+    work.actions = {id: counted(action) for id, action in work.actions.items()}
+    while not performed or time.monotonic() < deadline:
+        for action in dice.sample([*work.actions.values()], len(work.actions)):
+            for attempt in range(TRIES):
+                clear_the_way(app)
+                if attempt or not action.is_possible(work):
+                    make_possible(app, action)
+                    clear_the_way(app)
+                before = performed[action.id]
+                perform(app, action)
+                check(action.id)
+                if performed[action.id] > before:
+                    break
+            inputs[kind := random_input(app, dice)] += 1
+            check(f"{action.id} and a random {kind}")
+    print(f"{performed.total():,} actions, and {inputs.total():,} other inputs: {dict(inputs)}")
+    assert work.actions.keys() - performed.keys() == set()

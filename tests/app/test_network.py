@@ -1,4 +1,4 @@
-from pathviz.app import networking
+from pathviz.app.features.network.feature import network_log, save_case
 from pathviz.scenario.network.changes import Tune
 from pathviz.sources.opening import open_file
 
@@ -12,8 +12,8 @@ GREEN, RED, GREY, BLUE = [76, 199, 154], [194, 64, 15], [89, 97, 109], [30, 123,
 
 
 def read_so_far(driver):
-    driver.until(lambda: not driver.work.future.study.network().is_behind, rest=0.02)
-    return networking.table_of(driver.work)
+    driver.until(lambda: network_log(driver.work).time >= driver.work.timeline.end, rest=0.02)
+    return network_log(driver.work).result
 
 
 def pick(driver, list_, choice):
@@ -25,7 +25,7 @@ def test_a_scenario_is_put_on_a_network_changed_live_forked_and_saved(window, wr
     driver = window(write("game.yaml", GAME), time=0).start()
     work = driver.work
     driver.key("F4")
-    driver.until(lambda: networking.network_of(work) is not None)
+    driver.until(lambda: work.source.network is not None)
     driver.run_to(1)
     read_so_far(driver)
     driver.click("link 2 3")
@@ -42,24 +42,24 @@ def test_a_scenario_is_put_on_a_network_changed_live_forked_and_saved(window, wr
     assert "Bandwidth" in driver.places
     driver.show_tab("Network")
     pick(driver, "events", "leaves")
-    driver.until(lambda: len(work.futures.all) == 2, rest=0.02)
+    driver.until(lambda: len(work.branches.all) == 2, rest=0.02)
     driver.run_to(3)
     read_so_far(driver)
     assert "Peer 2 stopped: it left." in driver.text
-    networking.save_case(work, tmp_path / "case.yaml")
+    save_case(work, tmp_path / "case.yaml")
     done = [one.what for one in open_file(tmp_path / "case.yaml").network.events]
     assert (done[0], [type(one).__name__ for one in done[1:]]) == (Tune({"cut": 1}, peer=2, to=3), ["Give", "Leave"])
     driver.scroll_to("fork 2")
     driver.click("fork 2")
-    driver.until(lambda: work.future.title.startswith("peer 2 alone"), rest=0.02)
-    assert networking.network_of(work) is None
+    driver.until(lambda: work.branch.title.startswith("peer 2 alone"), rest=0.02)
+    assert work.source.network is None
 
 
 def test_a_desync_opens_where_the_peers_first_differ(window, write):
     plant = "network: {events: [{time: 1, peer: 2, group: a, stop: true, alone: true}]}"
     driver = window(write("game.yaml", GAME + plant), time=4).start()
-    driver.until(lambda: driver.work.futures.other is not None, rest=0.02)
-    assert [future.title for future in driver.work.futures.pair] == ["peer 1", "peer 2"]
+    driver.until(lambda: driver.work.branches.other is not None, rest=0.02)
+    assert [branch.title for branch in driver.work.branches.pair] == ["peer 1", "peer 2"]
     assert (round(driver.work.playhead.time), driver.work.viewer.selected.tolist()) == (1, [0])
     assert "Out of sync. The runs of peer 1 and peer 2 first differ" in driver.text
 

@@ -4,7 +4,7 @@ import pytest
 
 from pathviz.scenario.commands import SetParameters
 from pathviz.sources.live import LiveSource
-from pathviz.sources.plugins.reloading import WINDOW
+from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
 
 BROKEN = "def steer(crowd):\n    return crowd.preferred if crowd.time < 0.5 else 1 / 0\n"
 MENDED = "def steer(crowd, draw):\n    draw.rectangle((8, 1, 4, 2), 'red', fill=True)\n    return crowd.preferred / 2\n"
@@ -12,7 +12,7 @@ MENDED = "def steer(crowd, draw):\n    draw.rectangle((8, 1, 4, 2), 'red', fill=
 
 @pytest.fixture
 def plugin(write):
-    with WINDOW.watching(path := write("mine.py", BROKEN)):
+    with WINDOW_PLUGIN.watching(path := write("mine.py", BROKEN)):
         yield path
 
 
@@ -28,7 +28,7 @@ def until(app, condition):
 def test_an_exception_pauses_the_run_until_the_file_is_mended(plugin, window):
     app = window("head-on")
     work = app.work
-    work.loader.start()
+    work.kernels.start_loading()
 
     until(app, lambda: work.error)
     assert "mine.py:2: at 0.5 s, steer() raised ZeroDivisionError" in app.text

@@ -19,7 +19,7 @@ def app(window, write):
 
 
 def save_parameters(app, name):
-    app.click("save parameters")
+    app.click("parameters.save")
     app.enter(name)
     app.frames(2)
 

@@ -2,6 +2,7 @@
 
 import threading
 
+from pathviz.app.features.branches.commands import give_commands
 from pathviz.overlays.algorithms import OF_ALGORITHM
 from pathviz.timeline.algorithms import Algorithm
 
@@ -29,11 +30,10 @@ def test_the_probe_takes_each_search_which_steps_and_has_its_overlay(window):
     app.click("Versus")
     app.click("rival search")
     app.click("by Jump point search")
-    assert app.work.second_search.viewer.probe.query.algorithm is Algorithm.JPS
+    assert app.work.side_view.view.viewer.probe.query.algorithm is Algorithm.JPS
 
 
 def test_costs_are_seen_and_a_search_that_ignores_them_cannot_be_chosen(window):
-    from pathviz.app.commanding import command
     from pathviz.scenario.commands import SetParameters
 
     app = window("road-round-the-marsh").start()
@@ -46,7 +46,7 @@ def test_costs_are_seen_and_a_search_that_ignores_them_cannot_be_chosen(window):
         app.click("algorithm")
         app.click(title)
         app.until(lambda: app.work.tuning.values["algorithm"] == Algorithm.DIJKSTRA)
-    command(app.work, SetParameters((("algorithm", Algorithm.THETA),)))
+    give_commands(app.work, SetParameters((("algorithm", Algorithm.THETA),)))
     assert "theta cannot honour" in app.work.notice
 
 
@@ -54,7 +54,7 @@ def test_no_search_is_compiled_on_the_windows_thread(window):
     app = probed(window("gaps").start(), (10.5, 20.5), (12.5, 20.5))
     app.click("probe algorithm")
     app.click("Theta*")
-    app.work.loader._searches = threading.Event()
+    app.work.kernels._searches_ready = threading.Event()
     app.frames()
     assert app.work.scene.player is None
     app.click("probe algorithm")

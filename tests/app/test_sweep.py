@@ -4,8 +4,10 @@ import pytest
 from imgui_bundle import implot
 from sweeping import MEETING, WALK, rows_of, strider
 
-from pathviz.app import opening
-from pathviz.app.request import OpenRequest, request_for_sweep
+from pathviz.app.features.sweeps.feature import SweepState, show_sweep
+from pathviz.app.features.sweeps.runs import ShownSweep, request_for_sweep
+from pathviz.app.shell.opening import open_any
+from pathviz.app.shell.request import OpenRequest
 from pathviz.sources.run import Run
 
 
@@ -26,22 +28,22 @@ def test_a_click_on_a_point_opens_its_run(window, pathviz, write, dots):
     scenario = write("meeting.yaml", MEETING)
     pathviz("sweep", scenario, "--vary", "look_ahead=0.5,3", "--seeds", 2, "--jobs", 1, "-o", "out")
     app = window(write("walk.yaml", WALK)).start()
-    opening.open_path(app.work, Path("out/sweep.jsonl"))
+    open_any(app.work, Path("out/sweep.jsonl"))
     app.until(lambda: "Click a point" in app.text and dots)
     app.frames(3)
     rightmost = max(dots.get("passes", []) + dots.get("fails", []))
     app.drag_on_screen(rightmost, rightmost)
-    app.until(lambda: app.work.sweep_run is not None)
+    app.until(lambda: app.work.state(SweepState).open_run is not None)
     assert "look_ahead 3 tiles" in app.text
     app.click("run 0 2")
-    app.until(lambda: app.work.sweep_run == (2, 0, 2))
-    run = Run(app.work.future.settings.applied_to(app.work.future.scenario))
+    app.until(lambda: app.work.state(SweepState).open_run == (2, 0, 2))
+    run = Run(app.work.branch.settings.applied_to(app.work.branch.scenario))
     list(run.frames())
     assert (run.hash, app.work.notice) == (rows_of(Path("out/runs.csv"))[-1]["hash"], "")
     write("meeting.yaml", MEETING.replace("duration: 8", "duration: 9"))
     app.until(lambda: "read again" in app.work.notice)
     app.click("Start")
-    app.until(lambda: app.work.sweep_run.point == 0)
+    app.until(lambda: app.work.state(SweepState).open_run.point == 0)
     assert "have changed since the sweep" in app.work.notice
 
 
@@ -53,14 +55,16 @@ def test_another_engines_sweep_opens_its_traces_and_follows_the_journal(window, 
     journal = Path("out/sweep.jsonl")
     *early, last = journal.read_text().splitlines(keepends=True)
     journal.write_text("".join(early))
-    request = request_for_sweep(OpenRequest(journal), journal)
-    app = window(request.path, sweep=request.sweep, sweep_run=request.sweep_run).start()
+    request = request_for_sweep(OpenRequest(journal), sweep := ShownSweep.read(journal))
+    app = window(request.path)
+    show_sweep(app.work, sweep, request.sweep_run)
+    app.start()
     assert ("delay 0" in app.text, "fails" in dots) == (True, False)
     journal.write_text("".join([*early, last]))
     app.until(lambda: "fails" in dots)
     app.frames(3)
     app.drag_on_screen(dots["fails"][0], dots["fails"][0])
-    app.until(lambda: app.work.playhead.time == 8 and app.work.sweep_run.point == 2)
+    app.until(lambda: app.work.playhead.time == 8 and app.work.state(SweepState).open_run.point == 2)
     assert app.work.path == Path(rows_of(Path("out/runs.csv"))[-1]["folder"], "trace.jsonl").resolve()
     assert "should" in app.text  # why it failed
     assert not log.exists()  # the engine was not run
@@ -70,5 +74,5 @@ def test_a_sweep_with_a_plugin_does_not_load_it_or_open_without_it(pathviz, writ
     plugin = write("mine.py", "def steer(crowd):\n    return crowd.preferred\n")
     words = ["--vary", "lanes=1", "--plugin", plugin, "--seeds", 1, "--jobs", 1, "-o", tmp_path / "out"]
     pathviz("sweep", write("walk.yaml", WALK), *words)
-    request = request_for_sweep(OpenRequest(tmp_path / "out"), tmp_path / "out" / "sweep.jsonl")
+    request = request_for_sweep(OpenRequest(tmp_path / "out"), ShownSweep.read(tmp_path / "out" / "sweep.jsonl"))
     assert (request.sweep_run, 'the plug-in "mine.py"' in request.notice) == (None, True)

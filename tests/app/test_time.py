@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from recorded import PINNED, STORED
 
+from pathviz.app.features.export.feature import ExportState
 from pathviz.formats.files import read_file
 from pathviz.sources import unsaved
 from pathviz.timeline.timeline import Bookmark
@@ -84,12 +85,12 @@ def test_a_run_with_unsaved_bookmarks_is_kept_and_offered(window):
     app = window("head-on").start()
     app.key("M")
     app.enter("Look")
-    assert unsaved.leftovers() == []  # it is in use
+    assert unsaved.abandoned_runs() == []  # it is in use
     app.key("R")
     app.until(lambda: "A run was left unsaved: head-on" in app.text)
-    assert read_file(unsaved.leftovers()[0].path).bookmarks[0].note == "Look"
+    assert read_file(unsaved.abandoned_runs()[0].path).bookmarks[0].note == "Look"
     app.click("Discard it")
-    assert unsaved.leftovers() == []
+    assert unsaved.abandoned_runs() == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it sets the state folder as Linux does")
@@ -102,7 +103,7 @@ def test_after_a_crash_the_window_offers_the_run(window, monkeypatch, tmp_path):
             while not any(b'"end":7.35' in path.read_bytes() for path in folder.glob("*/*.mcap")):
                 assert process.poll() is None
                 time.sleep(0.2)
-            assert unsaved.leftovers() == []
+            assert unsaved.abandoned_runs() == []
         finally:
             process.kill()
     app = window("maze").start()
@@ -113,7 +114,7 @@ def test_after_a_crash_the_window_offers_the_run(window, monkeypatch, tmp_path):
     app.key("S", control=True)
     app.enter("rescued")
     app.until(lambda: "is saved in rescued.mcap" in app.text)
-    assert (read_file(tmp_path / "rescued.mcap").notice, unsaved.leftovers()) == ("", [])
+    assert (read_file(tmp_path / "rescued.mcap").notice, unsaved.abandoned_runs()) == ("", [])
 
 
 def test_the_window_records_to_a_file_with_its_commands(window, tmp_path, pathviz):
@@ -174,8 +175,8 @@ def test_an_export_that_is_stopped_leaves_the_old_file(window, write):
     app = window(RECORDING).start()
     app.work.own_folder = old.parent
     app.key("E", control=True)
-    app.work.export_options.speed = 0.1
-    app.work.export_options.size = (64, 64)
+    app.work.state(ExportState).speed = 0.1
+    app.work.state(ExportState).size = (64, 64)
     for button in ("Choose the file...", "Export", "Replace it", "Stop"):
         app.until(lambda: button in app.places)  # noqa: B023
         app.frames()

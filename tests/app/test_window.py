@@ -30,12 +30,12 @@ def test_the_map_is_up_before_the_kernels_and_then_the_crowd_moves(window):
 
 def test_pause_step_and_restart(window):
     app = window("head-on").start()
-    app.click("play")
+    app.click("timeline.play")
     tick = round(app.work.scene.frame.time * 20)
     app.frames(5)
     assert f"tick {tick}\n" in app.text
     app.key("PERIOD")
-    app.click("step")
+    app.click("timeline.step")
     app.until(lambda: f"tick {tick + 2}\n" in app.text)
     app.key("COMMA")
     assert f"tick {tick + 1}\n" in app.text
@@ -77,14 +77,14 @@ def test_pan_zoom_and_orbit(window):
     assert (camera.scale > 2 * scale, app.on_screen((90, 60))) == (True, pytest.approx(at, abs=2))
     app.drag_on_screen(at, (at[0] - 80, at[1] + 40), MIDDLE)
     assert app.on_screen((90, 60)) == pytest.approx((at[0] - 80, at[1] + 40), abs=3)
-    app.click("view")
+    app.click("camera.toggle_3d")
     yaw = camera.yaw
     app.drag_on_screen(at, (at[0] - 80, at[1]), RIGHT)
     assert (camera.is_3d, camera.yaw != yaw) == (True, True)
 
 
 def drop_and_send(app, here, there):
-    app.click("drop")
+    app.click("tools.units")
     app.click(here)
     app.until(lambda: "20 units selected" in app.text)
     app.click(there, RIGHT)
@@ -120,7 +120,7 @@ def test_probe_a_path_and_play_its_search(window):
     assert "11.5, 19.5" in app.places
     red, _, blue = app.color_at((9.5, 21.5))
     assert red > bare[0] + 80 > blue - 80
-    app.click("play search")
+    app.click("search.play")
     app.until(lambda: app.work.scene.player.is_at_end)
     app.click("type")
     app.click("boat")
@@ -262,7 +262,7 @@ def test_a_demo_opens_with_its_overlay_and_caption_and_takes_the_overlay_away_ag
 
 def test_the_suite_runs_in_the_window_and_a_failure_opens_where_it_went_wrong(window, monkeypatch):
     sections = {"Demos": [], "Torture suite": [resources.find("plain-sight")]}
-    monkeypatch.setattr("pathviz.app.panels.scenarios._sections", lambda *_: sections)
+    monkeypatch.setattr("pathviz.app.features.scenarios.ui._sections", lambda *_: sections)
     app = window("head-on").start()
     app.click("preset")
     app.click("age1")
@@ -286,4 +286,4 @@ def test_a_chord_that_is_let_go_within_one_slow_frame_keeps_its_modifier(window)
     for event in (("on_key_press", key.S), ("on_key_release", key.LCTRL), ("on_key_release", key.S)):
         app.window.native.dispatch_event(*event, key.MOD_CTRL * (event != ("on_key_release", key.S)))
     app.frames(3)
-    assert (len(app.work.viewer.selected), app.work.dialog) == (2, "save")
+    assert (len(app.work.viewer.selected), app.work.dialog.title) == (2, "Save the recording")

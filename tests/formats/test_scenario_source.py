@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from pathviz import resources
-from pathviz.app.editor import revisions
+from pathviz.app.features.editor import revisions
 from pathviz.formats.files import read_file
 from pathviz.formats.scenario.round_trip import ScenarioSource
 from pathviz.scenario.commands import Build, Command, Demolish, GiveOrder, Hold, Move, Paint, SetHeight, Spawn

@@ -32,17 +32,17 @@ def test_it_listens_on_loopback_and_a_taken_port_is_said_plainly(listener):
 
 def test_lines_may_come_in_any_pieces_and_a_bad_one_is_passed_over(listener):
     game = Game(listener.link.port, *marching(range(3)), tick_rate=10)
-    feed = arrival(listener)
-    until(lambda: feed.timeline.end == 0.2)
+    source = arrival(listener)
+    until(lambda: source.timeline.end == 0.2)
     for piece in (
         b'{"e": "frame", "tick": 3, "un',
         b'its": [[0, 5, 5]]}\r\n{oops}\n{"e": "frame", "tick": 4, "units": []}\n{"e',
     ):
         game.socket.sendall(piece)
     game.socket.close()
-    until(lambda: feed.is_over and "Bad lines" in feed.notice)
-    assert (feed.timeline.end, feed.timeline.last.positions[0].tolist()) == (0.4, [5, 5])
-    assert f"port {listener.link.port}:14: this is not valid JSON" in feed.notice
+    until(lambda: source.is_over and "Bad lines" in source.notice)
+    assert (source.timeline.end, source.timeline.last.positions[0].tolist()) == (0.4, [5, 5])
+    assert f"port {listener.link.port}:14: this is not valid JSON" in source.notice
 
 
 def test_what_is_no_trace_is_turned_away_and_a_silent_caller_blocks_nobody(listener):
@@ -57,11 +57,11 @@ def test_what_is_no_trace_is_turned_away_and_a_silent_caller_blocks_nobody(liste
 
 def test_a_game_that_never_reads_does_not_hold_us_up(listener):
     game = Game(listener.link.port, *marching(range(1)), tick_rate=10)
-    feed = arrival(listener)
+    source = arrival(listener)
     for _ in range(200):
-        feed.game.send("set", name="x" * 100_000, value=1)
+        source.game.send("set", name="x" * 100_000, value=1)
     game.send(event("frame", tick=9, units=[]))
-    assert until(lambda: feed.timeline.end) == 0.9
+    assert until(lambda: source.timeline.end) == 0.9
 
 
 def test_a_file_is_followed_as_it_grows_and_again_when_it_is_replaced(tmp_path):

@@ -8,15 +8,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from pathviz.app.listening import invitation, waiting_for
-from pathviz.app.request import OpenRequest
+from pathviz.app.launch import show_game
 from pathviz.cli.common import Exit, add_json, whole_number
 from pathviz.cli.options.outputs import add_force, checked_options
 from pathviz.cli.options.settings import add_rules
 from pathviz.errors import GraphicsError, InputError, printable
 from pathviz.formats import file_kinds
 from pathviz.formats.rules import rules_for
-from pathviz.render.context import has_display, load_gl
+from pathviz.render.context import has_display
 from pathviz.sources.game.links import HOST, PORT, FileLink, GameLink
 from pathviz.sources.game.listener import Listener
 from pathviz.sources.game.source import GameSource
@@ -45,14 +44,11 @@ def execute(arguments: argparse.Namespace) -> Exit:
     rules = rules_for(file or Path("game"), arguments.rules)
     [record] = checked_options(arguments, [file] if file else [], record=file_kinds.RECORDING)
     link = FileLink(file) if file else GameLink(arguments.host or HOST, port)
-    print(invitation(link), file=sys.stderr, flush=True)
+    print(link.waiting_notice, file=sys.stderr, flush=True)
     with closing(Listener(link, record)) as listener:
         if arguments.headless:
             return _without_a_window(listener, arguments.json)
-        load_gl()
-        from pathviz.app.window import run_window  # imgui is needed for nothing else
-
-        run_window(OpenRequest(link.name), waiting_for(listener, rules), None)
+        show_game(listener, rules)
     return Exit.SUCCESS
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from pathviz import resources
 from pathviz.app.launch import show_with
-from pathviz.app.request import OpenRequest
+from pathviz.app.shell.request import OpenRequest
 from pathviz.cli.common import Exit, add_json
 from pathviz.cli.options.engine import add_plugin
 from pathviz.cli.options.network import add_network, has_network_flags, network_from

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pathviz import resources
 from pathviz.app.launch import show_with
-from pathviz.app.request import OpenRequest, read
+from pathviz.app.shell.request import OpenRequest, read_request
 from pathviz.cli.common import Exit, seconds
 from pathviz.cli.options.engine import add_plugin
 from pathviz.cli.options.outputs import add_force, checked, checked_options
@@ -77,7 +77,7 @@ def _checked_record(arguments: argparse.Namespace, request: OpenRequest) -> Outp
     """Returns the file of --record. To learn all that the window will read, it opens the request once already."""
     if arguments.record is None:
         return None
-    files = () if journal_at(request.path) else read(request).files
+    files = () if journal_at(request.path) else read_request(request).files
     rival = None if request.compare in ("", *RERUNS) else resources.find(request.compare)
     named = filter(None, (request.path, arguments.plugin, request.queries, rival))
     return checked_options(arguments, [*files, *named], record=file_kinds.RECORDING)[0]

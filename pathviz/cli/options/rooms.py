@@ -4,7 +4,6 @@ import argparse
 import os
 from pathlib import Path
 
-from pathviz.app.request import OpenRequest
 from pathviz.cli.common import Exit, add_json
 from pathviz.cli.options.network import add_conditions, values_from
 from pathviz.cli.options.outputs import add_force, checked_options
@@ -13,7 +12,7 @@ from pathviz.extras import require
 from pathviz.formats import file_kinds
 from pathviz.multiplayer.rooms.invitation import LOOPBACK, Invitation, parse_address, parse_turn
 from pathviz.multiplayer.rooms.plan import OVER_A_LINK, Plan, usual_name
-from pathviz.render.context import has_display, load_gl
+from pathviz.render.context import has_display
 from pathviz.scenario.network.settings import CONDITIONS, condition_values
 
 _PASSWORD = "PATHVIZ_TURN_PASSWORD"
@@ -75,9 +74,7 @@ def take_part(plan: Plan, arguments: argparse.Namespace, start_with: int | None)
         raise InputError("--json needs --headless")
     if not has_display():
         raise GraphicsError("there is no display for the window. To take part without one: --headless")
-    load_gl()
-    from pathviz.app.sharing import arriving
-    from pathviz.app.window import run_window  # imgui is needed for nothing else
+    from pathviz.app.launch import show_room  # here, so that a server never loads the window
 
-    run_window(OpenRequest(Path("room")), arriving(plan), None)
+    show_room(plan)
     return Exit.SUCCESS

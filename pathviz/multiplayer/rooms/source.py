@@ -1,12 +1,15 @@
 """A room's run as a source, and a playhead that everyone shares."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pathviz.multiplayer.rooms import orders
 from pathviz.multiplayer.rooms.notes import FASTEST
 from pathviz.multiplayer.rooms.room import Room
 from pathviz.scenario.commands import Action
+from pathviz.scenario.tuning import Tuning
+from pathviz.sources.controllable import CommandReply, CommandSender
 from pathviz.sources.playhead import Playhead, playhead_for
 from pathviz.sources.run import Run
 from pathviz.sources.source import Source, recorded_source
@@ -18,7 +21,7 @@ _LONGEST_LAG = 0.15  # seconds by which the picture may trail the room, so that 
 
 
 class RoomSource(Source):
-    """When the room forks, or the participant is out of it, this is a recording like any other."""
+    """A room's run. When the room forks, or the user leaves it, this becomes an ordinary recording."""
 
     def __init__(self, visit: "Visit", room: Room, run: Run) -> None:
         assert run.recorder is not None
@@ -32,15 +35,24 @@ class RoomSource(Source):
 
     @property
     def is_shared(self) -> bool:
-        """Whether what the user does is done for everyone."""
+        """True if what the user does is done for everyone."""
         return not self.is_over and not self.is_alone
 
     @property
-    def coming(self) -> list[Action]:
-        """The user's commands that are on their way."""
-        return [action for one in self.room.pending if isinstance(one, orders.Do) for action in one.actions()]
+    def is_editable(self) -> bool:
+        return False
 
-    def give(self, order: orders.RoomOrder) -> None:
+    def give(self, actions: Sequence[Action], sender: CommandSender) -> CommandReply:
+        if not self.is_shared:
+            return super().give(actions, sender)
+        self.send(orders.Do.of(tuple(actions)))
+        return CommandReply()
+
+    def tuning_for(self, sender: CommandSender) -> Tuning:
+        on_their_way = [action for one in self.room.pending if isinstance(one, orders.Do) for action in one.actions()]
+        return super().tuning_for(sender).after(*on_their_way)
+
+    def send(self, order: orders.RoomOrder) -> None:
         self.room.outbox.append(order)
 
     def flush(self) -> None:
@@ -49,7 +61,10 @@ class RoomSource(Source):
 
 
 class RoomPlayhead(Playhead):
-    """Its moves are orders, and it shows what comes of them. Playing backwards and looping are done alone."""
+    """A playhead whose moves are sent to the room as orders.
+
+    Playing backwards or looping leaves the shared position.
+    """
 
     source: RoomSource
 
@@ -75,11 +90,11 @@ class RoomPlayhead(Playhead):
             shared = standing.position / rate
             time = min(max(self.time + seconds * standing.speed, shared - _LONGEST_LAG * standing.speed), shared)
         self.time = self._wanted = min(time, source.timeline.end)
-        self._lead_other(seconds)
+        self._advance_other(seconds)
 
     def _give(self, order: orders.RoomOrder) -> bool:
         if is_shared := self.source.is_shared:
-            self.source.give(order)
+            self.source.send(order)
         return is_shared
 
     def play(self, backwards: bool = False) -> None:
@@ -107,7 +122,7 @@ class RoomPlayhead(Playhead):
         super().seek(time)
 
     def moved_to(self, source: Source) -> Playhead:
-        """The room goes on without the user."""
+        """Leaves the shared position, and goes on in another source."""
         self.source.is_alone = True
         return super().moved_to(source)
 

@@ -1,4 +1,4 @@
-"""Where a live trace comes from: a game that connects over TCP, or a file that grows."""
+"""The places that a live trace comes from: a game that connects over TCP, or a file that grows."""
 
 import json
 import os
@@ -14,8 +14,8 @@ from pathviz import limits
 from pathviz.errors import InputError, error_at, file_errors, printable
 
 HOST, PORT = "127.0.0.1", 7411
-_PATIENCE = 0.03  # seconds that a read waits
-_GULP = limits.MEGABYTE // 4
+_WAIT_SECONDS = 0.03  # for a connection, or for data
+_READ_BYTES = limits.MEGABYTE // 4
 _MOST_UNSENT = 4 * limits.MEGABYTE
 _TAIL = 256  # bytes, by which a file is known to be the one that was being read
 
@@ -24,18 +24,24 @@ class TraceLink(Protocol):
     @property
     def name(self) -> Path: ...
 
+    @property
+    def waiting_notice(self) -> str: ...
+
     def connect(self) -> bool:
-        """Whether there is now something to receive from. It waits only a moment."""
+        """True if there is now something to receive from. It waits only a moment."""
 
     def receive(self, is_silent: bool) -> bytes | None:
-        """Empty if nothing came in a moment, and None at the end. `is_silent` says that it has had no header."""
+        """Returns the next bytes: empty if none came in a moment, and None at the end.
+
+        `is_silent` says that no header has come yet, so a new connection may replace this one.
+        """
 
     def disconnect(self) -> None: ...
     def close(self) -> None: ...
 
 
 class GameLink:
-    """It talks to one game at a time. Any thread may `send`, which never waits."""
+    """A TCP server that talks to one game at a time. Any thread may call `send`, which never blocks."""
 
     def __init__(self, host: str = HOST, port: int = PORT) -> None:
         try:
@@ -53,9 +59,13 @@ class GameLink:
     def name(self) -> Path:
         return Path(f"port {self.port}")
 
+    @property
+    def waiting_notice(self) -> str:
+        return f"Waiting for a game to connect to {self.host}, port {self.port}."
+
     def connect(self) -> bool:
         with suppress(OSError):
-            if select.select([self._server], [], [], _PATIENCE)[0]:
+            if select.select([self._server], [], [], _WAIT_SECONDS)[0]:
                 self._game = self._server.accept()[0]
                 self._game.setblocking(False)
                 self._game.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -67,8 +77,11 @@ class GameLink:
         with self._lock, suppress(OSError):  # what it sent before it went is still to be read
             del self._unsent[: self._game.send(self._unsent) if self._unsent else 0]
         try:
-            ready = select.select([self._game, *[self._server] * is_silent], [], [], _PATIENCE)[0]
-            return self._game.recv(_GULP) or None if self._game in ready else None if ready else b""
+            watched = [self._game, self._server] if is_silent else [self._game]
+            ready = select.select(watched, [], [], _WAIT_SECONDS)[0]
+            if self._game in ready:
+                return self._game.recv(_READ_BYTES) or None
+            return None if ready else b""
         except BlockingIOError:
             return b""
         except OSError:
@@ -97,7 +110,7 @@ class GameLink:
 
 
 class FileLink:
-    """The file need not be there yet. It is opened for each read, so its writer may replace it on any system."""
+    """A file that is followed as it grows, and need not exist yet. Each read opens it, so its writer may replace it."""
 
     def __init__(self, path: Path) -> None:
         if path.suffix.lower() == ".gz" or (path.exists() and not path.is_file()):
@@ -105,18 +118,20 @@ class FileLink:
         if not path.absolute().parent.is_dir():
             raise error_at(path, None, "its folder does not exist")
         self.name, self._offset, self._tail = path, 0, b""
+        self.waiting_notice = f"Waiting for {printable(str(path))} to be written."
 
     def connect(self) -> bool:
-        time.sleep(_PATIENCE)
+        time.sleep(_WAIT_SECONDS)
         return self.name.is_file()
 
     def receive(self, is_silent: bool) -> bytes | None:
         with file_errors(self.name), suppress(FileNotFoundError), self.name.open("rb") as file:
             file.seek(self._offset - len(self._tail))
             if file.read(len(self._tail)) == self._tail:
-                data = file.read(_GULP)
+                data = file.read(_READ_BYTES)
                 self._offset, self._tail = self._offset + len(data), (self._tail + data)[-_TAIL:]
-                time.sleep(_PATIENCE * (not data))
+                if not data:
+                    time.sleep(_WAIT_SECONDS)
                 return data
         return None
 

@@ -10,18 +10,18 @@ from pathviz.records import Floats
 
 
 class BadAnswerError(Exception):
-    """The message says what was returned."""
+    """A plug-in returned something unusable. The message says what."""
 
 
 def frozen(values: ArrayLike) -> Floats:
-    """Always of one layout, so that numba compiles a plug-in once."""
+    """Returns a read-only copy, always with the same layout, so that numba compiles a plug-in only once."""
     table = np.array(values, np.float64, order="C")
     table.flags.writeable = False
     return table
 
 
 def points_of(answer: object, what: str) -> Floats:
-    """A copy shaped (n, 2), all finite. `what` is the name of a row."""
+    """Returns an answer as a finite array shaped (n, 2). `what` names a row in error messages."""
     try:
         table = np.array(answer)
     except (ValueError, TypeError):

@@ -1,4 +1,4 @@
-"""Calling a plug-in from within a tick."""
+"""Calls a plug-in from within a tick."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,19 +12,22 @@ from pathviz.errors import error_at
 from pathviz.sim.path_assignment import FoundRoute
 from pathviz.sim.simulation import Simulation
 from pathviz.sources.plugins.answers import BadAnswerError
-from pathviz.sources.plugins.loading import Plugin, account_of
-from pathviz.sources.plugins.searching import question_of, route_of
+from pathviz.sources.plugins.loading import Plugin, describe_plugin_error
+from pathviz.sources.plugins.searching import plugin_query_for, route_of
 from pathviz.sources.plugins.steering import crowd_of, set_wishes, steps_of
 from pathviz.timeline.paths import Query
 
-DRAWING_CALLS = 10_000  # that show in one frame
-DRAWN_VALUES = 4_000_000  # likewise: 16 for a shape, and 1 for a cell of a grid
+DRAWING_CALLS = 10_000  # the most in one frame
+DRAWN_VALUES = 4_000_000  # the most in one frame: 16 for a shape, and 1 for a cell of a grid
 Answer = TypeVar("Answer")
 
 
 class PluginCaller:
-    """Once the plug-in has failed it is called no more. The tick ends without it, with those whom it steers standing
-    and those who want its paths still in the queue, so that the state is whole and a mended one can go on from it."""
+    """Calls a plug-in until it fails.
+
+    After a failure the tick ends without it: the units that it steers stand still, and requests for its paths stay in
+    the queue. So the state is consistent, and a corrected plug-in can go on from there.
+    """
 
     def __init__(self, plugin: Plugin) -> None:
         self.plugin, self.failure = plugin, ""
@@ -39,7 +42,7 @@ class PluginCaller:
         next_tick(self._draw)
 
     def search(self, sim: Simulation, query: Query) -> FoundRoute | None:
-        route = self._call("search", sim.time, question_of(query), partial(route_of, query))
+        route = self._call("search", sim.time, plugin_query_for(query), partial(route_of, query))
         return None if route is None else FoundRoute(route, query, is_ours=False)
 
     def steer(self, sim: Simulation) -> None:
@@ -54,7 +57,7 @@ class PluginCaller:
         try:
             answer = hook.function(question, self._draw) if hook.draws else hook.function(question)
         except (Exception, SystemExit) as error:
-            self.failure = account_of(error, path, doing)
+            self.failure = describe_plugin_error(error, path, doing)
         if excess := self._drop_excess():
             self.failure = self.failure or str(error_at(path, hook.line, f"{doing} {excess}"))
         try:

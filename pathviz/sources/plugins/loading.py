@@ -1,4 +1,4 @@
-"""Loading a plug-in. Only a path that the user gave is ever read."""
+"""Loads a plug-in. Only a path that the user gave is ever read."""
 
 import inspect
 import sys
@@ -34,14 +34,14 @@ class Hook:
 
 @dataclass(frozen=True)
 class Plugin:
-    """One version of a file. It can be sent to another process, which then runs the same text."""
+    """A version of a plug-in's file. It can be sent to another process, which then runs the same text."""
 
     path: Path
     source: bytes
 
     @cached_property
     def version(self) -> str:
-        """The same under any kind of line ending."""
+        """A hash of the text, which is the same for any kind of line ending."""
         return xxhash.xxh3_64_hexdigest(self.source.replace(b"\r\n", b"\n"))
 
     def load(self) -> dict[str, Hook]:
@@ -54,7 +54,7 @@ _loaded: dict[str, tuple[Plugin, dict[str, Hook]]] = {}  # every version, since 
 
 
 def read_plugin(path: Path) -> Plugin:
-    """It is loaded, so that whatever is wrong with it is refused here."""
+    """Reads and loads a plug-in, so that anything wrong with it is refused here."""
     with open_input(path) as file:
         source = file.read(SOURCE_BYTES + 1)
     if len(source) > SOURCE_BYTES:
@@ -69,7 +69,7 @@ def loaded_version(version: str) -> Plugin | None:
 
 
 def _execute(plugin: Plugin) -> ModuleType:
-    """From its text and not by import, whose cache misses a second save within a second."""
+    """Runs the plug-in's text as a module. Importing it would miss a second save within one second."""
     module = ModuleType(f"pathviz_plugin_{plugin.version}")
     module.__file__, sys.modules[module.__name__] = str(plugin.path), module
     if (folder := str(plugin.path.parent)) not in sys.path:
@@ -77,7 +77,7 @@ def _execute(plugin: Plugin) -> ModuleType:
     try:
         exec(compile(plugin.source, plugin.path, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise PluginError(account_of(error, plugin.path, "loading it")) from None
+        raise PluginError(describe_plugin_error(error, plugin.path, "loading it")) from None
     return module
 
 
@@ -103,7 +103,7 @@ def _hook(path: Path, role: str, function: Callable[..., object]) -> Hook:
 
 
 def _takes(function: Callable[..., object], arguments: int) -> bool:
-    """Whether it needs just so many."""
+    """True if the function needs exactly this many arguments."""
     try:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
@@ -112,8 +112,8 @@ def _takes(function: Callable[..., object], arguments: int) -> bool:
     return len(needed) == arguments and all(one.kind <= one.POSITIONAL_OR_KEYWORD for one in needed)
 
 
-def account_of(error: BaseException, path: Path, doing: str) -> str:
-    """A line with the place and the cause, and then a traceback with nothing of ours in it."""
+def describe_plugin_error(error: BaseException, path: Path, doing: str) -> str:
+    """Returns a line with the place and cause of a plug-in's error, then a traceback without pathviz's own calls."""
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [call for call in report.stack if not Path(call.filename).is_relative_to(PACKAGE)]
     own = [call.lineno for call in report.stack if call.filename == str(path)]

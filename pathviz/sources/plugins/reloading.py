@@ -4,30 +4,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pathviz.sources.file_watcher import Watcher
+from pathviz.sources.file_watcher import FileWatcher
 from pathviz.sources.plugins.loading import Plugin, read_plugin
 
 
-class Reloader:
+class PluginReloader:
     def __init__(self) -> None:
         self.plugin: Plugin | None = None  # the latest version that loaded; any thread may read it
-        self._watcher = Watcher()
+        self._watcher = FileWatcher()
 
     @contextmanager
     def watching(self, path: Path | None) -> Iterator[None]:
-        self._watcher = Watcher(filter(None, [path and path.absolute()]))
+        self._watcher = FileWatcher(filter(None, [path and path.absolute()]))
         self.plugin = None if path is None else read_plugin(path)
         try:
             yield
         finally:
-            self.plugin, self._watcher = None, Watcher()
+            self.plugin, self._watcher = None, FileWatcher()
 
     def reload(self) -> Plugin | None:
-        """The plug-in, if it has been saved. If it is now refused, the one before stays."""
+        """Returns the plug-in, if it has been saved since the last call. If it is now refused, the old one stays."""
         if self.plugin is None or not self._watcher.has_changed():
             return None
         self.plugin = read_plugin(self.plugin.path)
         return self.plugin
 
 
-WINDOW = Reloader()
+WINDOW_PLUGIN = PluginReloader()

@@ -1,4 +1,4 @@
-"""What a plug-in's search is asked, and making a route of its answer."""
+"""The input of a plug-in's `search`, and how its answer becomes a route."""
 
 import math
 from functools import lru_cache
@@ -21,7 +21,7 @@ _ON_IT = 0.01
 
 
 class SearchQuery(NamedTuple):
-    """Public, by the names of its fields."""
+    """The argument of a plug-in's `search`. Its field names are public."""
 
     start: Floats
     goal: Floats
@@ -31,8 +31,8 @@ class SearchQuery(NamedTuple):
     costs: Bytes | None
 
 
-def question_of(query: Query) -> SearchQuery:
-    """A goal that is a building is left open, so that every search is from a point to a point."""
+def plugin_query_for(query: Query) -> SearchQuery:
+    """Returns a plug-in's view of a query. A goal building is left open, so every search goes from point to point."""
     ground, goal = query.ground, query.goal
     blocked = blocked_for(ground, ground.walls_for(query.domain, query.team), goal if goal.width else None)
     start, end = frozen(query.start), frozen(np.minimum(goal.centre, _last_point(ground) / TILE))
@@ -69,12 +69,12 @@ def route_of(query: Query, answer: object) -> Route:
 
 
 def _last_point(ground: Ground) -> Ints:
-    """The far edges are on the map, but on no tile."""
+    """Returns the greatest position that is on a tile. The map's far edges are on none."""
     return np.array([ground.width * TILE - 1, ground.height * TILE - 1])
 
 
 def _short_of_the_building(query: Query, points: Ints) -> Ints:
-    """From its last waypoint outside, it goes as near as it can."""
+    """Cuts a path where it enters the goal building, and ends it as near to that building as the unit can get."""
     is_in = query.goal.distance_to(*points[1:].T / TILE) < query.radius
     if not is_in.any():
         return points

@@ -1,4 +1,4 @@
-"""What a plug-in's steering is shown, and making wishes of its answer. The mover grants what it can of them."""
+"""The input of a plug-in's `steer`, and how its answer becomes the units' wanted steps."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ _FAR = 1e150  # its square is still a float
 
 
 class Crowd(NamedTuple):
-    """Public, by the names of its fields."""
+    """The argument of a plug-in's `steer`. Its field names are public."""
 
     time: float
     dt: float
@@ -44,7 +44,7 @@ def crowd_of(sim: Simulation) -> Crowd:
 
 
 def steps_of(crowd: Crowd, answer: object) -> Ints:
-    """In fixed point, and each cut to its unit's speed."""
+    """Returns a plug-in's velocities as steps in fixed point, each limited to its unit's speed."""
     velocities = points_of(answer, "row").clip(-_FAR, _FAR)
     if len(velocities) != len(crowd.ids):
         raise BadAnswerError(f"{len(velocities)} velocities for {len(crowd.ids)} units")
@@ -53,7 +53,7 @@ def steps_of(crowd: Crowd, answer: object) -> Ints:
 
 
 def set_wishes(sim: Simulation, crowd: Crowd, steps: Ints) -> None:
-    """Only of those who are going somewhere, so one that holds or waits its turn stays put."""
+    """Sets the wanted steps of the units that are going somewhere. A unit that holds or waits its turn stays put."""
     is_going = crowd.preferred.any(axis=1)
     units, ids = sim.world.units, crowd.ids[is_going]
     units["wish_x"][ids], units["wish_y"][ids] = steps[is_going].T

@@ -1,7 +1,7 @@
-"""Which version of a plug-in a run has, and from when.
+"""The record of which version of a plug-in a run has, and from when.
 
-Taking one up is a command that sets no parameters, with the version in its origin. So it is recorded and replayed like
-any other. The name in it is only for messages: a version is looked for among those that the user has had loaded.
+Installing one is a command that sets no parameters and has the version in its origin, so it is recorded and replayed
+like any other. The name in it is only for messages: a version is looked for among those that the user has loaded.
 """
 
 import re
@@ -20,7 +20,7 @@ def taking_up(plugin: Plugin) -> Command:
 
 
 def from_the_start(plugin: Plugin | None) -> list[Intervention]:
-    """The agenda of a new run."""
+    """Returns the agenda that gives a new run this plug-in."""
     if plugin is None:
         return []
     plugin.load()

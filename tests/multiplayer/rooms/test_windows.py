@@ -9,7 +9,7 @@ from imgui_bundle import imgui
 from meeting import move, until
 
 from pathviz import resources
-from pathviz.app import opening
+from pathviz.app.shell.opening import open_run
 from pathviz.formats.recording.reader import read_recording
 from pathviz.multiplayer.rooms import orders
 from pathviz.multiplayer.rooms.invitation import parse_invitation
@@ -62,7 +62,7 @@ def test_a_run_is_hosted_steered_by_both_and_left_for_a_look_alone(app, company)
     bo.room.presence = Presence((10, 5), ((30, 40),))
     bo.give(orders.Say("déjà vu ##x %s"), move("nobody", 1, 1))
     fill(app, "chat", "here")
-    app.click("mark")
+    app.click("tools.mark")
     app.click((30, 8))
     bo.hears("Ana marked")
     app.until(
@@ -70,19 +70,19 @@ def test_a_run_is_hosted_steered_by_both_and_left_for_a_look_alone(app, company)
     )
     assert app.color_at((10.25, 5.5)) == [0xFF, 0x8A, 0xD8]
 
-    app.click("alone")
+    app.click("rooms.look_alone")
     work.playhead.seek(1)
     bo.give(orders.Seek(50), move("west", 5, 5))
     app.until(lambda: "Zoë forked the run at 2.5 s" in app.text and bo.room.presences[1].alone_at == 1)
     assert work.playhead.time == 1
     app.click("Back to the room")
-    assert (work.playhead.time, work.future.title) == (2.5, "the room's gap-two-way, forked at 2.5 s")
+    assert (work.playhead.time, work.branch.title) == (2.5, "the room's gap-two-way, forked at 2.5 s")
 
-    opening.open_path(work, resources.find("head-on"))
+    open_run(work, resources.find("head-on"))
     app.until(lambda: "Give the room this scenario" in app.places)
     app.click("Give the room this scenario")
     app.until(lambda: "This is the lobby" in app.text and bo.game.run.scenario.name == "head-on")
-    app.click("leave")
+    app.click("rooms.leave")
     bo.hears("Zoë is now the host.")
     app.until(lambda: "You are in no room" in app.text)
 
@@ -99,7 +99,7 @@ def test_joining_names_a_bad_invitation_and_a_desync_opens_on_the_map(app, compa
     ana.start()
     ana.do(lambda room: room.game.run.apply([Command(GiveOrder("b", Stop()))]))
     app.until(lambda: "Out of sync" in app.text and "first differ at" in app.text)
-    assert (app.work.futures.other.title, len([*tmp_path.glob("pathviz-desync-*/*.mcap")])) == ("Ana", 4)
+    assert (app.work.branches.other.title, len([*tmp_path.glob("pathviz-desync-*/*.mcap")])) == ("Ana", 4)
 
 
 def test_two_real_windows_see_each_others_orders(app, company, tmp_path):

@@ -1,1 +1,0 @@
-"""The editor: what has been changed in a scenario, and keeping the run in step with that."""

@@ -1,0 +1,1 @@
+"""Giving commands, forking a run, and comparing two branches. The user knows branches as futures."""

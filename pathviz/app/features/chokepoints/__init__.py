@@ -1,0 +1,1 @@
+"""Measuring the traffic through chokepoints, and across lines that the user draws."""

@@ -1,0 +1,137 @@
+"""The Chokepoints panel: chokepoints and drawn lines ranked by their cost, with plots of the picked one."""
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+
+from pathviz.analysis.chokepoints.usage import Usage
+from pathviz.app.features.chokepoints.feature import CHOKEPOINTS, ChokepointsState, save_tables, usages_in
+from pathviz.app.shell.colors import DIM
+from pathviz.app.shell.feature import FeatureUi
+from pathviz.app.shell.files import ask_where_to_save
+from pathviz.app.shell.plots import peaks, plot_line, span_of, time_plot
+from pathviz.app.shell.widgets import action_button, show_text, toggle, tooltip, visible_rows
+from pathviz.app.shell.workspace import Workspace
+from pathviz.draw.colors import GREY, ORANGE, SKY
+from pathviz.formats import file_kinds
+from pathviz.reports.chokepoints import sizes_of
+from pathviz.world.ground import Rect
+
+_TABLE = 272  # points
+_SMOOTH = 5  # seconds over which flow is averaged
+_MOST_TRACK_POINTS = 20_000
+_COLUMNS = {
+    "lost, s": ("{lost:,.0f}", "Unit-seconds lost"),
+    "queue": ("{longest_queue}", "The longest queue"),
+    "wait, s": ("{median_wait:.0f}–{worst_wait:.0f}", "Seconds waited, from the median to the worst"),
+    "flow": (
+        "{share_of_single_file:.0%}",
+        "Flow while busy, as a share of what a single file at full speed could carry",
+    ),
+}
+
+
+class ChokepointsPanel:
+    def __init__(self) -> None:
+        self._shows_tracks = False
+
+    def __call__(self, work: Workspace) -> None:
+        if not (usages := usages_in(work)):
+            show_text(
+                "Looking at the map." if usages is None else "This map has no chokepoints. Draw a line to measure one.",
+                DIM,
+            )
+            action_button(work, "tools.line", "Draw a line")
+            return
+        picked = next((usage for usage in usages if usage.line.name == work.state(ChokepointsState).picked), usages[0])
+        _table(work, usages, picked)
+        imgui.same_line()
+        imgui.begin_child("picked")
+        self._buttons(work, picked)
+        show_text(_summary(work, picked), DIM)
+        if len(picked.visits):
+            (_tracks if self._shows_tracks else _flow)(work, picked)
+        else:
+            show_text(
+                "No unit has come this way. The list is ranked as they do, and a click on it goes to the place.", DIM
+            )
+        imgui.end_child()
+
+    def _buttons(self, work: Workspace, picked: Usage) -> None:
+        for label, is_tracks in (("Flow and queue", False), ("Space and time", True)):
+            self._shows_tracks = is_tracks if toggle(label, self._shows_tracks == is_tracks) else self._shows_tracks
+            tooltip(
+                "A line for each unit: how far it is beyond the passage's middle"
+                if is_tracks
+                else f"Flow is averaged over {_SMOOTH} s"
+            )
+            imgui.same_line(0, 12 if is_tracks else 3)
+        if imgui.button("Save as CSV..."):
+            ask_where_to_save(work, "Save the figures", "-chokepoints.csv", file_kinds.CHOKEPOINT_TABLE, save_tables)
+        if picked.line in work.state(ChokepointsState).lines:
+            imgui.same_line()
+            if imgui.button(f"Remove {picked.line.name}"):
+                work.state(ChokepointsState).lines.remove(picked.line)
+
+
+def _table(work: Workspace, usages: list[Usage], picked: Usage) -> None:
+    flags = imgui.TableFlags_.scroll_y.value | imgui.TableFlags_.row_bg.value
+    if not imgui.begin_table("chokepoints", 1 + len(_COLUMNS), flags, ImVec2(_TABLE, 0)):
+        return
+    imgui.table_setup_scroll_freeze(0, 1)
+    imgui.table_next_row(imgui.TableRowFlags_.headers.value)
+    for title, (_, help) in {"name": ("", "Click one to go to it"), **_COLUMNS}.items():
+        imgui.table_next_column()
+        show_text(title, wrap=False)
+        tooltip(help)
+    for row in visible_rows(len(usages)):
+        usage = usages[row]
+        imgui.table_next_column()
+        if imgui.selectable(usage.line.name, usage is picked, imgui.SelectableFlags_.span_all_columns.value)[0]:
+            (x, y), reach = usage.line.centre, 8 + max(usage.line.length or 0, usage.line.width) / 2
+            work.state(ChokepointsState).picked = usage.line.name
+            work.look_at(Rect(x - reach, y - reach * 0.6, 2 * reach, 1.2 * reach))
+        for shape, _ in _COLUMNS.values():
+            imgui.table_next_column()
+            show_text(shape.format(**usage.figures) if len(usage.visits) else "", wrap=False)
+    imgui.end_table()
+
+
+def _summary(work: Workspace, usage: Usage) -> str:
+    one, figures = usage.line, usage.figures
+    parts = [f"{one.name}: {one.width:.3g} wide"]
+    if one.length is not None:
+        sizes = sizes_of(work.source).items()
+        too_wide = [name for name, (radius, domain) in sizes if one.fits(0, domain) and not one.fits(radius, domain)]
+        parts += [f"{one.length:g} long", f"too narrow for {', '.join(too_wide[:6])}" if too_wide else "all types fit"]
+    flows = [
+        f"{figures[key]} {way} ({figures[f'flow_{key}']:.2f}/s)"
+        for key, way in zip(("forwards", "back"), one.directions, strict=True)
+    ]
+    text = f"{', '.join(parts)}. {', '.join(flows)}. Changes of direction: {figures['changes_of_direction']}."
+    return text + (
+        " Waits are inferred, since no unit has a goal." if usage.is_inferred and len(usage.visits) > 0 else ""
+    )
+
+
+def _flow(work: Workspace, usage: Usage) -> None:
+    series = usage.series
+    with time_plot(work, "flow", "units a second", "queue") as is_shown:
+        if is_shown:
+            plot_line("queue", *peaks(work, series["time"] + 0.5, series["queue"]), GREY, is_second=True)
+            for key, way, color in zip(("forwards", "back"), usage.line.directions, (SKY, ORANGE), strict=True):
+                mean = np.convolve(series[key], np.ones(_SMOOTH) / _SMOOTH)[_SMOOTH // 2 :][: len(series[key])]
+                plot_line(way, *peaks(work, series["time"] + 0.5, mean), color)
+
+
+def _tracks(work: Workspace, usage: Usage) -> None:
+    (start, end), (forwards, back) = span_of(work), usage.line.directions
+    with time_plot(work, "tracks", f"tiles {forwards}") as is_shown:
+        for way, label, color in ((0, "not across", GREY), (1, forwards, SKY), (-1, back, ORANGE)) if is_shown else ():
+            times, offsets = usage.tracks[way]
+            rows = np.flatnonzero((times >= start) & (times <= end) | np.isnan(offsets))
+            is_kept = (np.arange(len(rows)) % (len(rows) // _MOST_TRACK_POINTS + 1) == 0) | np.isnan(offsets[rows])
+            plot_line(label, times[rows[is_kept]], offsets[rows[is_kept]], color, weight=1)
+
+
+def ui() -> FeatureUi:
+    return FeatureUi({CHOKEPOINTS: ChokepointsPanel()})

@@ -1,0 +1,1 @@
+"""Exporting pictures, films and text logs."""

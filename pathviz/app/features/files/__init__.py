@@ -1,0 +1,1 @@
+"""Opening files, saving recordings, and offering the runs that were left unsaved."""

@@ -1,0 +1,1 @@
+"""Findings, breakpoints, and saving a finding as a small scenario."""

@@ -1,0 +1,212 @@
+"""Shows the findings of the shown branch, goes to them, and pauses at breakpoints."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from pathviz.analysis.breakpoints import ANY, AREA, Breakpoint, Hit
+from pathviz.analysis.findings.analyzer import Analyzer
+from pathviz.app.features.findings.shrinking import ask_to_extract, stop_shrinking
+from pathviz.app.features.inspector.feature import UNIT
+from pathviz.app.features.search.probing import SearchTab, SearchToolState, show_search
+from pathviz.app.shell.actions import UiAction, panel_action
+from pathviz.app.shell.feature import Feature
+from pathviz.app.shell.parts import SELECT_TOOL, Dock, Gesture, Panel, TimelineMark, Tool
+from pathviz.app.shell.request import OpenRequest
+from pathviz.app.shell.workspace import Workspace
+from pathviz.draw.colors import RED, rgba
+from pathviz.draw.primitives import Draw
+from pathviz.overlays.findings import COLOR, close_up
+from pathviz.records import NONE
+from pathviz.sources.jobs import FrameFollower
+from pathviz.timeline.findings import JAMS, Finding
+from pathviz.timeline.frames import State
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.ground import Rect
+
+FINDINGS = Panel("Findings", Dock.UPPER_RIGHT, is_on_demand=False)
+BREAKPOINTS = Panel("Breakpoints", Dock.LOWER_RIGHT)
+_AREA_TOOL = Tool("tools.area", "Drag out the area. Playing will pause when a unit enters it.")
+_LOOK_BACK = 8  # seconds
+_MOST_MARKS = 300
+
+
+@dataclass
+class FindingsState:
+    """The user's choices about findings. They outlast a restart, and are reset when another file opens."""
+
+    picked: Finding | None = None
+    breakpoints: list[Breakpoint] = field(default_factory=list)
+    breaks_for_selection: bool = False
+
+
+def analyzer_of(work: Workspace) -> FrameFollower[tuple[list[Finding], list[str]]]:
+    """Returns the job that runs the detectors. Its result is the findings, and notes on what it could not check."""
+    source = work.source
+    return work.analysis.follow("findings", lambda: Analyzer(source.timeline, source.rules))
+
+
+def findings_of(work: Workspace) -> list[Finding]:
+    result = analyzer_of(work).result
+    return result[0] if result else []
+
+
+def go_to_finding(work: Workspace, finding: Finding) -> None:
+    work.playhead.seek(_clearest_time(work.timeline, finding))
+    work.select(np.array(finding.units[:1], np.int64))
+    work.look_at(close_up(work.timeline, finding))
+    arrows = " Arrows show who waits on whom (W)." if finding.kind in JAMS else ""
+    work.notify(f"{finding.kind}, since {finding.time:g} s: {finding.text}.{arrows}")
+    if finding.search == NONE:  # its unit's search would cover it
+        work.viewer.overlays = work.viewer.overlays - {"search"} | ({"waits"} if finding.kind in JAMS else set())
+    else:
+        show_search(work, finding.search)
+        work.state(SearchToolState).tab_to_show = SearchTab.AUDIT
+
+
+def _clearest_time(timeline: Timeline, finding: Finding) -> float:
+    """Returns the best time to look at a finding. In a jam, that is a moment when its first unit stood and waited."""
+    if finding.kind not in JAMS:
+        return finding.time if finding.kind == "gave_up" else finding.noticed
+    frames = [*timeline.between(max(finding.time, finding.noticed - _LOOK_BACK), finding.noticed)][::-1]
+    rows = ((frame.time, frame.unit(finding.units[0])) for frame in frames)
+    return next((time for time, row in rows if row is not None and row.state == State.WAITING), finding.noticed)
+
+
+def _to_finding(work: Workspace, direction: int) -> None:
+    findings, here = findings_of(work), work.state(FindingsState).picked
+    places = [i for i, one in enumerate(findings) if here is not None and one.number == here.number]
+    if findings:
+        finding = work.state(FindingsState).picked = findings[
+            (places[0] + direction) % len(findings) if places else min(direction, 0)
+        ]
+        work.show_panel(UNIT)
+        go_to_finding(work, finding)
+
+
+def add_breakpoint(work: Workspace, on: str, choice: str = "", area: Rect | None = None) -> None:
+    """Adds a breakpoint. For one on an area, it first picks the tool with which the user drags that area."""
+    if on == AREA and area is None:
+        work.tool = _AREA_TOOL
+        return
+    chosen = work.viewer.selected.tolist() if work.state(FindingsState).breaks_for_selection else []
+    work.state(FindingsState).breakpoints.append(
+        Breakpoint(on, choice, area, frozenset(work.timeline.roster[u].name for u in chosen))
+    )
+    work.tool = SELECT_TOOL
+
+
+class FindingsController:
+    """Gives the findings to the viewer, announces new ones, and pauses at breakpoints."""
+
+    def __init__(self) -> None:
+        self._timeline: Timeline | None = None
+        self._checked_to = self._found_to = 0.0
+        self._was_playing, self._announced = False, dict[int, str]()  # each finding's kind, by its number
+
+    def update(self, work: Workspace) -> None:
+        work.viewer.findings = findings_of(work)
+        # Findings come late, so those of a stretch that was played are still checked once it has paused.
+        playhead, timeline = work.playhead, work.timeline
+        is_playing, now = playhead.is_playing and not playhead.is_backwards, timeline.at(playhead.time).time
+        has_jumped = now < self._checked_to or (now > self._checked_to and not (is_playing or self._was_playing))
+        if timeline is not self._timeline or has_jumped:
+            self._announced = self._announced if timeline is self._timeline else {}
+            start = (
+                timeline.start - 1
+                if is_playing and timeline is not self._timeline and now < timeline.start + 1
+                else now
+            )
+            self._timeline, self._checked_to, self._found_to = timeline, max(start, timeline.start), start
+        found_to = min(now, analyzer_of(work).time)
+        fresh = sorted(
+            (f for f in findings_of(work) if self._found_to < f.noticed <= found_to), key=lambda f: f.noticed
+        )
+        changed = [replace(f, noticed=found_to) for f in findings_of(work) if is_playing and self._has_changed_kind(f)]
+        for finding in (one for one in fresh + changed if self._announced.get(one.number) != one.kind):
+            self._announced[finding.number] = finding.kind
+            work.notify(f"Found: {finding.kind}. {finding.text[0].upper()}{finding.text[1:]}. See the Findings panel.")
+        hit = self._first_hit(work, fresh, changed, now)
+        self._checked_to, self._found_to, self._was_playing = now, max(found_to, self._found_to), is_playing
+        if hit is not None:
+            playhead.seek(hit.time)
+            self._checked_to, self._found_to, self._was_playing = playhead.time, playhead.time, False
+            work.select(np.array([] if hit.unit == NONE else [hit.unit], np.int64))
+            if hit.search != NONE:
+                work.viewer.pin_search(timeline, hit.search)
+            work.notify(f"Paused at a breakpoint: {hit.text}")
+
+    def _has_changed_kind(self, finding: Finding) -> bool:
+        """True if a finding was announced as another kind. For example, a stuck unit may prove to be in a deadlock."""
+        return self._announced.get(finding.number, finding.kind) != finding.kind
+
+    def _first_hit(self, work: Workspace, fresh: list[Finding], changed: list[Finding], now: float) -> Hit | None:
+        timeline, active = work.timeline, [one for one in work.state(FindingsState).breakpoints if one.is_on]
+        hits = [one.in_findings(timeline, fresh if one.choice == ANY else fresh + changed) for one in active]
+        before = timeline.at(self._checked_to)
+        for frame in timeline.between(self._checked_to, now) if active else ():
+            if any(found := [one.in_frame(timeline, before, frame) for one in active]):
+                hits += found
+                break
+            before = frame
+        return min(filter(None, hits), default=None)
+
+
+def _drag_area(work: Workspace, draw: Draw, gesture: Gesture) -> None:
+    if gesture.origin is not None:
+        draw.rectangle(gesture.area, RED, width=2)
+        if gesture.is_released:
+            add_breakpoint(work, AREA, area=gesture.area)
+
+
+def _draw_breakpoints(work: Workspace, draw: Draw) -> None:
+    rects = [one.area for one in work.state(FindingsState).breakpoints if one.is_on and one.area]
+    if work.scene.player is not None:
+        rects += [Rect(x, y, 1, 1) for x, y in work.state(SearchToolState).break_tiles]
+    if rects:
+        draw.rectangle(rects, rgba(RED, 0.25), fill=True)
+        draw.rectangle(rects, RED, width=1)
+
+
+def _timeline_marks(work: Workspace) -> Iterator[TimelineMark]:
+    for finding in work.viewer.findings[:_MOST_MARKS]:
+        yield TimelineMark(
+            finding.time, COLOR, f"{finding.kind}: {finding.text}", partial(go_to_finding, work, finding)
+        )
+
+
+def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
+    if is_new_file:
+        work.reset_state(FindingsState)
+
+
+def _toggle_waits(work: Workspace) -> None:
+    work.viewer.overlays ^= {"waits"}
+
+
+def _has_findings(work: Workspace) -> bool:
+    return bool(work.viewer.findings)
+
+
+FEATURE = Feature(
+    actions=(
+        UiAction("findings.next", "Next finding", partial(_to_finding, direction=+1), _has_findings),
+        UiAction("findings.previous", "Previous finding", partial(_to_finding, direction=-1), _has_findings),
+        UiAction("findings.waits", "Who waits on whom", _toggle_waits),
+        UiAction(
+            "findings.extract",
+            "Extract the view as a scenario...",
+            ask_to_extract,
+            lambda work: bool(work.timeline.roster),
+        ),
+        panel_action("breakpoints.panel", BREAKPOINTS),
+    ),
+    tools={_AREA_TOOL: _drag_area},
+    update=lambda work: work.state(FindingsController).update(work),
+    draw_on_map=_draw_breakpoints,
+    timeline_marks=_timeline_marks,
+    on_open=_on_open,
+    on_close=stop_shrinking,
+)

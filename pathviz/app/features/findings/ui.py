@@ -1,0 +1,93 @@
+"""The Findings panel, and the dialog that shows a finding being shrunk."""
+
+from imgui_bundle import ImVec2, imgui
+
+from pathviz.app.features.findings.feature import BREAKPOINTS, FINDINGS, FindingsState, analyzer_of, go_to_finding
+from pathviz.app.features.findings.shrinking import EXTRACTED, SHRINKING, ShrinkingState, ask_to_extract, ask_to_shrink
+from pathviz.app.features.findings.ui_breakpoints import BreakpointsPanel
+from pathviz.app.shell.colors import DIM, GOOD
+from pathviz.app.shell.feature import FeatureUi
+from pathviz.app.shell.opening import open_run
+from pathviz.app.shell.widgets import show_text, text_color, tooltip
+from pathviz.app.shell.workspace import Workspace
+from pathviz.overlays.findings import COLOR
+from pathviz.records import NONE
+from pathviz.testing.suite.runner import command_line
+from pathviz.timeline.findings import Finding
+
+_MOST_LISTED = 200
+
+
+def _findings_panel(work: Workspace) -> None:
+    analyzer = analyzer_of(work)
+    findings, notes = analyzer.result or ([], [])
+    if analyzer.time < work.timeline.end - 2:
+        show_text(f"Looking: {max(analyzer.time, 0):.0f} of {work.timeline.end:.0f} s", DIM)
+    elif not findings:
+        show_text(f"No faults, up to {max(analyzer.time, 0):.0f} s.", GOOD)
+    for finding in findings[:_MOST_LISTED]:
+        _entry(work, finding)
+    if len(findings) > _MOST_LISTED:
+        show_text(f"And {len(findings) - _MOST_LISTED:,} more, which F3 goes through.", DIM)
+    for note in notes if work.timeline.roster else ():
+        show_text(note, DIM)
+
+
+def _entry(work: Workspace, finding: Finding) -> None:
+    picked, can_shrink = work.state(FindingsState).picked, work.source.recording is not None and finding.search == NONE
+    crowd = f", {len(finding.units):,} units" if len(finding.units) > 1 else ""
+    is_picked, width = picked is not None and picked.number == finding.number, imgui.get_content_region_avail().x - 62
+    with text_color(COLOR):
+        if imgui.selectable(
+            f"{finding.time:g} s  {finding.kind}{crowd}###finding {finding.number}", is_picked, 0, ImVec2(width, 0)
+        )[0]:
+            work.state(FindingsState).picked = finding
+            go_to_finding(work, finding)
+    tooltip(f"Go there. It was last seen at {finding.end:g} s.")
+    if can_shrink:
+        imgui.same_line()
+        if imgui.small_button(f"Shrink###shrink {finding.number}"):
+            work.state(FindingsState).picked = finding
+            ask_to_shrink(work, finding)
+        tooltip("Save the smallest scenario that has this fault, as a test")
+    elif finding.search == NONE:
+        imgui.same_line()
+        _extract_button(work, finding)
+    show_text(finding.text + (" (inferred)" if finding.is_inferred else ""))
+    if can_shrink and is_picked:
+        _extract_button(work, finding)
+
+
+def _extract_button(work: Workspace, finding: Finding) -> None:
+    if imgui.small_button(f"Extract###extract {finding.number}"):
+        ask_to_extract(work, finding)
+    tooltip("Save the ground, units and orders round this fault as a scenario")
+
+
+def _shrinking_dialog(work: Workspace) -> bool:
+    state = work.state(ShrinkingState)
+    if (small := state.result) is None:
+        show_text(f"Trying smaller runs. The smallest so far: {state.text}" if state.share else state.text)
+        imgui.progress_bar(state.share or -imgui.get_time(), ImVec2(-1, 0), "")
+        state.is_stopped |= imgui.button("Stop, and keep that")
+        return False
+    units = sum(spawn.count for spawn in small.spawns)
+    show_text(small.about)
+    show_text(f"Units: {units}. Map: {small.ground.width}×{small.ground.height}. Time: {small.duration:g} s.", GOOD)
+    if not state.share and state.text:
+        show_text(state.text, DIM)
+    if state.was_cut_short:
+        command = command_line(["pathviz", "shrink", state.path.name, "--limit", "300"])
+        show_text(f"It was cut short. To shrink it further: {command}", DIM)
+    show_text(f"It is saved in {state.path}", DIM)
+    if is_opened := imgui.button("Open it"):
+        open_run(work, state.path)
+    imgui.same_line()
+    return imgui.button("Close") or is_opened
+
+
+def ui() -> FeatureUi:
+    return FeatureUi(
+        {FINDINGS: _findings_panel, BREAKPOINTS: BreakpointsPanel()},
+        dict.fromkeys((SHRINKING, EXTRACTED), _shrinking_dialog),
+    )

@@ -1,0 +1,1 @@
+"""Showing the runs that a connected game sends, for `pathviz listen`."""

@@ -1,0 +1,42 @@
+"""The help dialog, which lists every key by its menu."""
+
+from imgui_bundle import imgui
+
+from pathviz.app.features.help.feature import HELP
+from pathviz.app.shell.actions import by_menu
+from pathviz.app.shell.feature import FeatureUi
+from pathviz.app.shell.keymap import MOUSE
+from pathviz.app.shell.widgets import fact_table
+from pathviz.app.shell.workspace import Workspace
+
+_HELP_COLUMNS = (
+    ("Mouse", "File", "Tuning", "Room"),
+    ("Run", "Time", "Analyse", "Network"),
+    ("Tools", "Edit", "Orders"),
+    ("View", "Search", "Futures"),
+)
+_SPELT = {".": "Period", ",": "Comma", "-": "Minus", "=": "Equals"}
+
+
+def _keys(work: Workspace) -> bool:
+    sections = {
+        menu: [(_SPELT.get(a.key, a.key), a.label.rstrip(".")) for a in actions if a.key]
+        for menu, actions in by_menu(work.actions).items()
+    }
+    sections["Mouse"] = list(MOUSE)
+    if imgui.begin_table("keys", len(_HELP_COLUMNS)):
+        for column in _HELP_COLUMNS:
+            imgui.table_setup_column(
+                column[0], imgui.TableColumnFlags_.width_stretch.value, 1.25 if "Mouse" in column else 1
+            )
+        for column in _HELP_COLUMNS:
+            imgui.table_next_column()
+            for title in column:
+                imgui.separator_text(title)
+                fact_table(title, sections[title])
+        imgui.end_table()
+    return imgui.button("Close")
+
+
+def ui() -> FeatureUi:
+    return FeatureUi(dialogs={HELP: _keys})

@@ -1,0 +1,1 @@
+"""Selecting units, and the Unit panel that says what the selected unit is doing."""

@@ -1,0 +1,159 @@
+"""The Unit panel: a plain sentence about the selected unit, then its figures and what has happened to it."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from imgui_bundle import imgui
+
+from pathviz.analysis.units.explanation import Explanation, explain
+from pathviz.analysis.units.wait_graph import waits_in
+from pathviz.app.features.inspector.feature import UNIT
+from pathviz.app.features.inspector.story import story_of
+from pathviz.app.features.inspector.ui_values import values_of, values_tab
+from pathviz.app.features.search.probing import show_search
+from pathviz.app.shell.colors import DIM
+from pathviz.app.shell.feature import FeatureUi
+from pathviz.app.shell.widgets import as_label, fact_table, show_text, tooltip
+from pathviz.app.shell.workspace import Workspace
+from pathviz.overlays.overlay import Scene
+from pathviz.records import NONE
+from pathviz.timeline.event_text import describe
+from pathviz.timeline.frames import EventKind, State, UnitRow
+from pathviz.timeline.searches import latest_search
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.ground import Rect
+
+_STORY_LINES = 60
+_MOST_GROUPS = 12
+_MINOR = (EventKind.BUMP, EventKind.WAYPOINT)
+
+
+class UnitPanel:
+    def __init__(self) -> None:
+        self._shows_minor = True
+
+    def __call__(self, work: Workspace) -> None:
+        scene = work.scene  # its selection, since an earlier panel may have changed the viewer's
+        unit = int(scene.selected[0]) if len(scene.selected) else NONE
+        if len(scene.selected) > 1:
+            _crowd(scene)
+            return
+        pages: dict[str, Callable[[], None]] = {}
+        if unit == NONE:
+            show_text("Click a unit to see what it is doing, and why.", DIM)
+        else:
+            pages["Figures"] = partial(fact_table, "figures", _unit(work, unit))
+        pages["Story"] = partial(self._story, work)
+        if values_of(work):
+            pages["Values"] = partial(values_tab, work)
+        if len(pages) == 1:
+            self._story(work)
+        elif imgui.begin_tab_bar("pages" if unit != NONE else "the game's pages"):
+            for title, draw in pages.items():
+                if imgui.begin_tab_item(title)[0]:
+                    draw()
+                    imgui.end_tab_item()
+            imgui.end_tab_bar()
+
+    def _story(self, work: Workspace) -> None:
+        """Lists the unit's events, from the playhead backwards."""
+        (story := story_of(work.timeline, work.viewer.unit)).read_on()
+        if work.viewer.unit != NONE:
+            self._shows_minor = imgui.checkbox("With bumps and waypoints", self._shows_minor)[1]
+        rows = reversed(range(story.count_until(work.scene.frame.time)))
+        for row in islice((i for i in rows if self._shows_minor or story.events[i].kind not in _MINOR), _STORY_LINES):
+            if imgui.small_button(f"{story.times[row]:.2f} s###event {row}"):
+                work.playhead.seek(story.times[row])
+            imgui.same_line()
+            show_text(describe(work.timeline, story.events[row]))
+
+
+def _unit(work: Workspace, unit: int) -> list[tuple[str, str]]:
+    scene, timeline, info = work.scene, work.timeline, work.timeline.roster[unit]
+    show_text("  ".join(filter(None, [timeline.label(unit), info.type, info.group and f"(group {info.group})"])), DIM)
+    if (row := scene.frame.unit(unit)) is None:
+        show_text("It is not on the map at this time.")
+        return []
+    if work.kernels.are_ready:
+        why = explain(timeline, waits_in(timeline, scene.frame), int(scene.selected_rows[0]))
+        show_text(why.sentence + (" (Inferred.)" if why.is_inferred else ""))
+        _links(work, why, row)
+    return _figures(scene, row)
+
+
+def _links(work: Workspace, why: Explanation, row: UnitRow) -> None:
+    timeline = work.timeline
+    links: dict[str, tuple[str, Callable[[], None]]] = {
+        f"{as_label(timeline.label(other)[:16])}###other{other}": ("Select it", partial(work.select, np.array([other])))
+        for other in why.units
+    }
+    if why.obstacle is not None:
+        x, y, width, height = why.obstacle.rect
+        show = partial(work.look_at, Rect(x - 3, y - 3, width + 6, height + 6))
+        links[f"{'The building' if why.obstacle.is_building else 'The wall'}###obstacle"] = (
+            f"Go to {why.obstacle.name}",
+            show,
+        )
+    search = NONE if row.path == NONE else timeline.paths[row.path].search
+    if (search := latest_search(timeline, work.scene.frame, row.id) if search == NONE else search) != NONE:
+        links["Its search"] = "Go back to the search that gave it its path", partial(show_search, work, search)
+    for label, (help, follow) in links.items():
+        if imgui.small_button(label):
+            follow()
+        tooltip(help)
+        imgui.same_line()
+    if links:
+        imgui.new_line()
+
+
+def _figures(scene: Scene, row: UnitRow) -> list[tuple[str, str]]:
+    index, info = int(scene.selected_rows[0]), scene.timeline.roster[row.id]
+    fastest = info.speed if math.isnan(row.speed) else row.speed
+    top_speed = "" if fastest is None else f" of {fastest:.3g}"
+    figures = [
+        ("position", f"{row.x:.3f}, {row.y:.3f}"),
+        ("in the game", "" if (space := scene.timeline.space).is_ours else space.name_of(row.x, row.y)),
+        ("speed", f"{np.hypot(*scene.velocities[index]):.2f}{top_speed} tiles/s"),
+        ("radius", f"{row.radius:.3g}"),
+        ("facing", "" if math.isnan(row.facing) else f"{math.degrees(row.facing):.0f}°"),
+        ("goal", "" if math.isnan(row.goal_x) else f"{row.goal_x:g}, {row.goal_y:g}"),
+        ("path", _path(scene.timeline, row)),
+        ("player", info.player + (f", team {info.team}" if info.team != info.player else "")),
+        ("spawned by", info.origin.replace("\\", "/").rpartition("/")[2]),
+    ]
+    plotted = [
+        (name, "" if math.isnan(values[index]) else f"{values[index]:g}") for name, values in scene.frame.values.items()
+    ]
+    return figures + plotted + [(name, str(value)) for name, value in info.extras.items()]
+
+
+def _path(timeline: Timeline, row: UnitRow) -> str:
+    if row.path == NONE:
+        return ""
+    points = timeline.paths[row.path].waypoints
+    left = np.hypot(*np.diff(np.vstack([[row.x, row.y], points[row.waypoint :]]), axis=0).T).sum()
+    return f"waypoint {row.waypoint} of {len(points) - 1}, {left:.1f} tiles left"
+
+
+def _crowd(scene: Scene) -> None:
+    if not len(units := scene.units.take(scene.selected_rows)):
+        show_text("None of the selected units is on the map at this time.", DIM)
+        return
+    show_text(f"{len(units):,} units selected. Click one to see why it does what it does.")
+    states = np.bincount(units["state"], minlength=len(State))
+    imgui.separator_text("States")
+    fact_table("states", [(state.name.lower(), f"{states[state]:,}") for state in State if states[state]])
+    if len(units) <= 5000:
+        groups = Counter(scene.timeline.roster[unit].group for unit in units["id"].tolist())
+        imgui.separator_text("Groups")
+        fact_table(
+            "groups", [(group or "none", f"{count:,} units") for group, count in groups.most_common(_MOST_GROUPS)]
+        )
+
+
+def ui() -> FeatureUi:
+    return FeatureUi({UNIT: UnitPanel()})

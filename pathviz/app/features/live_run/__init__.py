@@ -1,0 +1,1 @@
+"""News from a live run: its verdicts, refused commands, crashes, and the plug-in being reloaded."""

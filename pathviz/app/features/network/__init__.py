@@ -1,0 +1,1 @@
+"""The network lab, and the network events of a trace."""

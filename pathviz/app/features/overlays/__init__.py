@@ -1,0 +1,1 @@
+"""Switching overlays on and off."""

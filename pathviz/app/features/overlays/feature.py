@@ -1,0 +1,71 @@
+"""Switches on the overlays that a run asks for, and works out what the slow overlays need."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from pathviz.analysis.statistics.heat import Heat, heat_of
+from pathviz.app.shell.analysis import BackgroundAnalysis
+from pathviz.app.shell.feature import Feature
+from pathviz.app.shell.parts import Dock, Panel
+from pathviz.app.shell.request import OpenRequest
+from pathviz.app.shell.workspace import Workspace
+from pathviz.overlays.catalogue import OVERLAYS
+from pathviz.sources.jobs import BackgroundJob, JobRunner, LatestAnswer
+from pathviz.sources.rewinding import OtherEngineError, replayed_tries
+from pathviz.sources.source import Source
+from pathviz.timeline.tried_headings import TriedHeadings
+
+OVERLAYS_PANEL = Panel("Overlays", Dock.LEFT, is_on_demand=False)
+
+
+@dataclass
+class OverlaysState:
+    heat: str = "traffic"  # what the heat map shows
+    borrowed: set[str] = field(default_factory=set)  # overlays that are on only because the open run asks for them
+
+
+def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
+    state, viewer, timeline = work.state(OverlaysState), work.viewer, work.timeline
+    wanted = {*work.source.overlays}
+    if len(timeline) and timeline.last.ground is None:
+        wanted.add("grid")  # with no map, nothing else gives the scale
+    viewer.overlays -= state.borrowed
+    state.borrowed = (OVERLAYS.keys() & wanted) - viewer.overlays
+    viewer.overlays |= state.borrowed
+
+
+def _update(work: Workspace) -> None:
+    work.viewer.tries_of = partial(_tried_headings, work.jobs, work.analysis, work.source)
+    if "heat" in work.viewer.overlays and work.kernels.are_ready:
+        work.viewer.heat = _heat_map(work, work.state(OverlaysState).heat)
+
+
+def _heat_map(work: Workspace, kind: str) -> Heat | None:
+    """Returns the heat map of the loop, or of the whole run. The last one is shown until the next is ready."""
+    timeline, bounds = work.timeline, work.source.bounds
+    start, end = work.playhead.loop or (timeline.start, timeline.end)
+    worker: LatestAnswer[Heat] = work.analysis.latest_answer("heat")
+    last = worker.answered[1] if worker.answered and worker.answered[1].kind == kind else None
+    has_only_grown = last is not None and last.start == start and last.end <= end
+    if not (has_only_grown and worker.is_busy):
+        worker.ask(
+            work.jobs, (kind, start, end), lambda job: heat_of(timeline, kind, start, end, bounds, job.is_cancelled)
+        )
+    return last
+
+
+def _tried_headings(
+    jobs: JobRunner, analysis: BackgroundAnalysis, source: Source, time: float, unit: int
+) -> TriedHeadings | None:
+    def replay(_: BackgroundJob) -> TriedHeadings | None:
+        source.flush()
+        with suppress(OtherEngineError):
+            return replayed_tries(source.recording, time, unit) if source.recording else None
+        return None
+
+    worker: LatestAnswer[TriedHeadings | None] = analysis.latest_answer("headings")
+    return worker.ask(jobs, (time, unit), replay)
+
+
+FEATURE = Feature(update=_update, on_open=_on_open)

@@ -1,0 +1,1 @@
+"""The profiler, which shows what each tick cost."""

@@ -1,0 +1,1 @@
+"""Shared rooms, in which several people steer the same run."""

@@ -1,0 +1,1 @@
+"""Browsing the scenarios that come with pathviz, and running the torture suite."""

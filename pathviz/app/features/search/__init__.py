@@ -1,0 +1,1 @@
+"""Stepping through a search, probing a path, and comparing searches."""

@@ -1,0 +1,168 @@
+"""The actions and tools that step through a search."""
+
+from functools import partial
+from pathlib import Path
+
+from pathviz.app.features.search.probing import (
+    SEARCH,
+    SearchTab,
+    SearchToolState,
+    options_of,
+    show_probe,
+    show_search,
+    update_second_search,
+)
+from pathviz.app.shell.actions import UiAction, panel_action, tool_action
+from pathviz.app.shell.feature import Feature
+from pathviz.app.shell.files import ask_where_to_save
+from pathviz.app.shell.parts import CTRL_CLICK, Gesture, Tool
+from pathviz.app.shell.request import OpenRequest
+from pathviz.app.shell.workspace import Workspace
+from pathviz.draw.colors import WHITE
+from pathviz.draw.primitives import Draw
+from pathviz.errors import InputError
+from pathviz.formats.movingai import read_queries
+from pathviz.formats.output import Output
+from pathviz.formats.posthoc.as_trace import lone_search
+from pathviz.formats.posthoc.writer import SUFFIXES as POSTHOC
+from pathviz.formats.posthoc.writer import search_targets
+from pathviz.records import NONE
+from pathviz.reports.search_export import export_search
+from pathviz.timeline.paths import Query
+from pathviz.timeline.searches import neighbouring_search
+from pathviz.world.ground import Rect
+
+PROBE_TOOL = Tool("tools.probe", "Click a start, then a goal.")
+_ALL = 2**40  # expansions
+
+
+def _step_search(work: Workspace, expansions: int) -> None:
+    """Steps the search. It is first shown whole, so the first step forwards starts it from the beginning."""
+    if (player := work.scene.player) is not None:
+        work.playhead.pause()
+        work.state(SearchToolState).is_playing = False
+        work.show_panel(SEARCH)
+        work.viewer.overlays.add("search")
+        player.seek(1 if player.is_untouched and expansions == 1 else player.position + expansions)
+
+
+def _play_search(work: Workspace) -> None:
+    if (player := work.scene.player) is not None:
+        was_playing = work.state(SearchToolState).is_playing
+        _step_search(work, -player.position if player.is_at_end else 0)
+        work.state(SearchToolState).is_playing = not was_playing
+
+
+def _to_search(work: Workspace, direction: int) -> None:
+    timeline, viewer = work.timeline, work.viewer
+    is_shown = work.scene.search is not None and viewer.probe is None
+    here = viewer.search_number if is_shown else timeline.searches.count_until(work.scene.frame.time) - (direction > 0)
+    number = neighbouring_search(timeline, here, direction, viewer.unit)
+    if number == NONE or timeline.searches[number].time > timeline.end:
+        work.notify(f"There is no {'later' if direction > 0 else 'earlier'} search.")
+    else:
+        show_search(work, number)
+
+
+def _advance_search(work: Workspace) -> None:
+    state, player = work.state(SearchToolState), work.scene.player
+    if player is not None and state.is_playing:
+        state.expansions_due += work.seconds * state.speed
+        if player.play_on(int(state.expansions_due), state.break_tiles):
+            state.is_playing = False
+            work.notify("Paused at a breakpoint: the node on that tile is expanded next.")
+        state.expansions_due %= 1
+    state.is_playing = state.is_playing and player is not None and not player.is_at_end
+
+
+def _probe(work: Workspace, draw: Draw, gesture: Gesture) -> None:
+    state, place, kind, ground = work.state(SearchToolState), gesture.place, work.unit_type, work.scene.frame.ground
+    draw.circle(place, kind.radius, WHITE, min_pixels=3)
+    if state.probe_start is not None:
+        draw.circle(state.probe_start, kind.radius, WHITE, fill=True, min_pixels=4)
+        draw.line(state.probe_start, place, "#ffffff60")
+    if not gesture.is_released or ground is None:
+        return
+    if state.probe_start is None:
+        work.viewer.probe, state.probe_start = None, place
+        return
+    unit = kind.radius, kind.domain, str(work.player)
+    show_probe(work, Query(ground, state.probe_start, Rect(*place), *unit, options=options_of(work)))
+    state.tab_to_show = None if state.queries is None else SearchTab.OPEN_LIST  # or the .scen tab would hide it
+
+
+def _pick_node(work: Workspace, draw: Draw, gesture: Gesture) -> None:
+    if gesture.is_released and work.scene.player is not None:
+        work.scene.player.picked, work.state(SearchToolState).tab_to_show = gesture.place, SearchTab.NODE
+        work.show_panel(SEARCH)
+
+
+def _ask_where_to_export(work: Workspace) -> None:
+    title = "Export the search for Posthoc"
+    ask_where_to_save(work, title, "-search.trace.yaml", search_targets, _export, "Export", POSTHOC)
+
+
+def _export(work: Workspace, path: Output, grid_path: Output) -> None:
+    if (search := work.scene.search) is not None:
+        work.jobs.start("Exporting", partial(export_search, path, grid_path, work.timeline, search), work.notify)
+
+
+def _browse_queries(work: Workspace, path: Path) -> bool:
+    """Lists the queries of a .scen file, if they are for the open map. Any other .scen file is opened as a run."""
+    ground = work.scene.frame.ground
+    if path.suffix.lower() != ".scen" or ground is None or work.path.suffix.lower() == ".scen":
+        return False
+    try:
+        read_queries(path, ground)
+    except InputError:
+        return False
+    state = work.state(SearchToolState)
+    state.queries, state.tab_to_show = path, SearchTab.QUERIES
+    work.show_panel(SEARCH)
+    return True
+
+
+def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
+    # When there is something in particular to look at, some other unit's search would only be in the way.
+    work.viewer.shows_latest_search = request.time is None and not work.source.overlays
+    if is_new_file:
+        state, beside = work.state(SearchToolState), request.path.with_name(f"{request.path.name}.scen")
+        state.queries = request.queries or (beside if beside.is_file() else None)
+        state.tab_to_show = SearchTab.QUERIES if request.queries else None
+        state.break_tiles, state.variant = set(), ""
+    if request.queries or lone_search(work.branch.opened.content) is not None:
+        work.show_panel(SEARCH)
+
+
+def _on_select(work: Workspace) -> None:
+    state = work.state(SearchToolState)
+    state.probe_start, state.is_playing = None, False
+
+
+def _has_search(work: Workspace) -> bool:
+    return work.scene.player is not None
+
+
+FEATURE = Feature(
+    actions=(
+        tool_action(PROBE_TOOL, "Probe a path", lambda work: work.scene.frame.ground is not None),
+        UiAction("search.play", "Play or pause the search", _play_search, _has_search),
+        UiAction("search.step", "Next expansion", partial(_step_search, expansions=+1), _has_search, repeats=True),
+        UiAction(
+            "search.step_back", "Previous expansion", partial(_step_search, expansions=-1), _has_search, repeats=True
+        ),
+        UiAction("search.to_start", "To the search's start", partial(_step_search, expansions=-_ALL), _has_search),
+        UiAction("search.to_end", "To the search's end", partial(_step_search, expansions=_ALL), _has_search),
+        UiAction("search.export", "Export for Posthoc...", _ask_where_to_export, _has_search),
+        UiAction("search.earlier", "An earlier search", partial(_to_search, direction=-1)),
+        UiAction("search.later", "A later search", partial(_to_search, direction=+1)),
+        panel_action("search.panel", SEARCH),
+    ),
+    tools={PROBE_TOOL: _probe, CTRL_CLICK: _pick_node},
+    update=_advance_search,
+    late_update=update_second_search,
+    is_busy=lambda work: work.state(SearchToolState).is_playing,
+    open_file=_browse_queries,
+    on_open=_on_open,
+    on_select=_on_select,
+)

@@ -1,0 +1,1 @@
+"""Plotting a sweep, and opening its runs."""

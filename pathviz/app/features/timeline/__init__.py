@@ -1,0 +1,1 @@
+"""Moving in time: playing, stepping, loops and bookmarks."""

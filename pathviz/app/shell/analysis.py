@@ -1,0 +1,46 @@
+"""The analyses of one source. Each starts in the background when it is first asked for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from pathviz.app.shell.kernels import KernelLoader
+from pathviz.sources.jobs import FrameFollower, FrameObserver, JobRunner, LatestAnswer, Value
+from pathviz.sources.source import Source
+
+
+class BackgroundAnalysis:
+    def __init__(self, source: Source, jobs: JobRunner, kernels: KernelLoader) -> None:
+        self._source, self._jobs, self._kernels = source, jobs, kernels
+        self._followers: dict[str, tuple[Hashable, FrameFollower[Any]]] = {}
+        self._answers: defaultdict[str, LatestAnswer[Any]] = defaultdict(LatestAnswer)
+
+    def follow(
+        self,
+        name: str,
+        make_observer: Callable[[], FrameObserver[Value]],
+        inputs: Hashable = None,
+        needs_kernels: bool = True,
+    ) -> FrameFollower[Value]:
+        """Returns the follower of this name, which reads every frame. It starts again whenever `inputs` change."""
+
+        def begin() -> FrameObserver[Value]:
+            if needs_kernels:
+                self._kernels.wait()
+            return make_observer()
+
+        if name in self._followers and self._followers[name][0] != inputs:
+            self._followers.pop(name)[1].job.cancel()
+        if name not in self._followers:
+            self._followers[name] = inputs, FrameFollower(self._jobs, self._source, begin)
+        return self._followers[name][1]
+
+    def latest_answer(self, name: str) -> LatestAnswer[Any]:
+        """Returns the worker of this name, for a question that changes with the playhead or the selection."""
+        return self._answers[name]
+
+    def cancel(self) -> None:
+        for _, follower in self._followers.values():
+            follower.job.cancel()
+        for answer in self._answers.values():
+            answer.cancel()

@@ -1,0 +1,82 @@
+"""Plain descriptions of what is on screen. A feature's logic uses them to ask for things without importing imgui."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from pathviz.app.shell.colors import NOTICE
+from pathviz.world.ground import Point, Rect
+
+
+class Dock(Enum):
+    LEFT = auto()
+    UPPER_RIGHT = auto()
+    LOWER_RIGHT = auto()
+    UNDER_THE_MAP = auto()
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    dock: Dock
+    is_on_demand: bool = True  # it is closed until it is asked for
+    overlay: str = ""  # to switch on when the panel is asked for
+
+
+@dataclass(frozen=True, eq=False)
+class Dialog:
+    title: str
+    _: KW_ONLY
+    size: tuple[int, int] = (620, 0)  # in points; a height of 0 fits the content
+    position: tuple[float, float] | None = None  # as shares of the window, for a dialog that must not hide the map
+    is_closable: bool = True  # by Esc
+
+
+@dataclass(frozen=True)
+class Tool:
+    """A mode of the mouse on the map."""
+
+    id: str  # of the action that picks it
+    hint: str = ""  # shown under the map
+    picks_units: bool = False  # it needs `Gesture.unit`, which is slow to find
+
+
+SELECT_TOOL = Tool("tools.select", "Click or drag to select.{order} Right-drag to {drag}, wheel to zoom.")
+# These two are never picked: they act whatever the tool is.
+RIGHT_CLICK, CTRL_CLICK = Tool("right click", picks_units=True), Tool("ctrl click")
+
+
+class Gesture(NamedTuple):
+    """The state of the mouse, in map coordinates."""
+
+    place: Point
+    origin: Point | None  # where it was pressed, if it has been dragged
+    is_down: bool
+    is_released: bool
+    has_shift: bool
+    unit: int  # under the cursor, if the tool picks units
+
+    @property
+    def area(self) -> Rect:
+        corners = np.array([self.place, self.origin or self.place])
+        return Rect(*corners.min(axis=0).tolist(), *np.ptp(corners, axis=0).round(2).tolist())
+
+
+class Banner(NamedTuple):
+    """A message at the top of the map, with any buttons under it."""
+
+    text: str
+    color: str = NOTICE
+    buttons: Mapping[str, Callable[[], object]] = {}
+
+
+class TimelineMark(NamedTuple):
+    time: float
+    color: str
+    text: str
+    go: Callable[[], None]  # is called on a click
+    size: float = 5
+    is_on_top: bool = False
