@@ -1,1 +1,1 @@
-"""Pure functions of a timeline, so they work on any engine's run."""
+"""The analyses of a run. They read only a timeline, so they work on any engine's run."""

@@ -1,4 +1,4 @@
-"""Breakpoints: conditions on which playing pauses."""
+"""Breakpoints: the conditions that pause playback."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -38,41 +38,45 @@ class Breakpoint:
     on: str  # one of CHOICES
     choice: str = ""
     area: Rect | None = None
-    units: frozenset[str] = frozenset()  # their ids; with none, any unit
+    units: frozenset[str] = frozenset()  # unit ids as the user sees them; empty for any unit
     is_on: bool = True
 
     def __str__(self) -> str:
         what = self.choice or ("[{:g}, {:g}, {:g}, {:g}]".format(*self.area) if self.area else "")
         whom = f"#{min(self.units)}" if len(self.units) == 1 else f"{len(self.units)} units"
-        return self.on.capitalize() + f": {what}" * bool(what) + f", for {whom}" * bool(self.units)
+        text = f"{self.on.capitalize()}: {what}" if what else self.on.capitalize()
+        return f"{text}, for {whom}" if self.units else text
 
     def in_findings(self, timeline: Timeline, findings: Iterable[Finding]) -> Hit | None:
-        for one in findings if self.on == FINDING else ():
-            if (
-                self.choice in (ANY, one.kind)
-                and (unit := self._first(timeline, np.array(one.units or [NONE]))) is not None
-            ):
-                return Hit(one.noticed, unit, f"{one.kind}, since {one.time:g} s: {one.text}", one.search)
+        for finding in findings if self.on == FINDING else ():
+            unit = (
+                self._first_watched(timeline, np.array(finding.units or [NONE]))
+                if self.choice in (ANY, finding.kind)
+                else None
+            )
+            if unit is not None:
+                return Hit(
+                    finding.noticed, unit, f"{finding.kind}, since {finding.time:g} s: {finding.text}", finding.search
+                )
         return None
 
     def in_frame(self, timeline: Timeline, before: Frame, frame: Frame) -> Hit | None:
         if self.on == EVENT:
             events = frame.events[frame.events["kind"] == EVENT_KINDS[self.choice]]
-            unit = self._first(timeline, events["unit"])
-            return (
-                None
-                if unit is None
-                else Hit(frame.time, unit, with_subject(timeline, events[events["unit"] == unit][0]))
-            )
+            if (unit := self._first_watched(timeline, events["unit"])) is None:
+                return None
+            return Hit(frame.time, unit, with_subject(timeline, events[events["unit"] == unit][0]))
         if self.on == FAILED_SEARCH:
             return self._failed_search(timeline, before.time, frame.time)
         if self.on == FINDING:
             return None
-        unit = self._first(timeline, np.setdiff1d(self._who_is_in(frame), self._who_is_in(before)))
+        unit = self._first_watched(
+            timeline, np.setdiff1d(self._units_in_area_or_state(frame), self._units_in_area_or_state(before))
+        )
         what = "entered the area" if self.area else f"is now {self.choice}"
         return None if unit is None else Hit(frame.time, unit, f"{timeline.label(unit)} {what}")
 
-    def _who_is_in(self, frame: Frame) -> Array:
+    def _units_in_area_or_state(self, frame: Frame) -> Array:
         if self.area is not None:
             return np.compress(self.area.distance_to(*frame.positions.T) == 0, frame.units["id"])
         return np.compress(frame.units["state"] == State[self.choice.upper()], frame.units["id"])
@@ -80,11 +84,11 @@ class Breakpoint:
     def _failed_search(self, timeline: Timeline, after: float, until: float) -> Hit | None:
         searches, first = timeline.searches, timeline.searches.count_until(after)
         for number, search in enumerate(searches.span(first, searches.count_until(until)), first):
-            unit = self._first(timeline, np.array([search.unit, *search.others]))
+            unit = self._first_watched(timeline, np.array([search.unit, *search.others]))
             if search.outcome not in ("", SearchOutcome.FOUND) and unit is not None:
                 return Hit(until, unit, f"a search ended as {search.outcome}", number)
         return None
 
-    def _first(self, timeline: Timeline, ids: Array) -> int | None:
+    def _first_watched(self, timeline: Timeline, ids: Array) -> int | None:
         matching = (u for u in ids.tolist() if not self.units or (u != NONE and timeline.roster[u].name in self.units))
         return next(matching, None)

@@ -6,7 +6,7 @@ from pathviz.records import Array, Ints, Mask
 
 
 def spread(values: Array, edges: Ints) -> Array:
-    """Each node gets the greatest value of any node that it leads to."""
+    """Returns, for each node, the greatest value of itself and of all the nodes that it leads to."""
     values = values.copy()
     while (is_lower := values[edges[:, 0]] < values[edges[:, 1]]).any():
         np.maximum.at(values, edges[is_lower, 0], values[edges[is_lower, 1]])
@@ -14,7 +14,7 @@ def spread(values: Array, edges: Ints) -> Array:
 
 
 def components(count: int, edges: Ints) -> Array:
-    """A number for each node, which those that are joined share."""
+    """Returns a label for each node. Connected nodes get the same label."""
     labels = np.arange(count)
     while (is_apart := labels[edges[:, 0]] != labels[edges[:, 1]]).any():
         ends = np.sort(labels[edges[is_apart]], axis=1)
@@ -25,7 +25,7 @@ def components(count: int, edges: Ints) -> Array:
 
 
 def in_cycles(count: int, edges: Ints) -> Mask:
-    """The nodes on a cycle, or on a way from one cycle to another."""
+    """True for the nodes on a cycle, or on a path from one cycle to another."""
     while True:
         leaves, enters = (np.bincount(edges[:, end], minlength=count) > 0 for end in (0, 1))
         if (is_kept := enters[edges[:, 0]] & leaves[edges[:, 1]]).all():

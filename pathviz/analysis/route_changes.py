@@ -1,8 +1,8 @@
-"""Which changes to the ground affect a unit's own route. Only those may excuse what the unit does.
+"""Decides which changes to the ground affect a unit's route. Only those excuse a detour, a repath or giving up.
 
-A change affects a route if it makes the cheapest way from where the unit then stood to its goal longer or shorter.
-Finding that out takes two floods of the map, so changes are only noted as they happen. They are examined when a
-detector is about to accuse a unit.
+A change affects a route if it alters the cost of the best route from where the unit then stood to its goal. That test
+needs two distance fields, which is slow. So changes are only recorded as they happen, and are tested when a detector is
+about to report the unit.
 """
 
 import math
@@ -22,24 +22,24 @@ from pathviz.timeline.frames import Frame
 from pathviz.world.buildings import changed_buildings
 from pathviz.world.ground import CHEAPEST, USUAL_COST, Ground, Point, Rect
 
-_NOTICEABLE = 0.25  # tiles by which a way must change
+_NOTICEABLE = 0.25  # tiles by which a route's cost must change
 _MOST_BYTES = 64 * limits.MEGABYTE  # of the changes that are remembered; the oldest are then forgotten
 _CHANGE_BYTES = 1000  # of a change, apart from its arrays
-_SAMPLES = 200  # along a straight way, when there is no map
+_SAMPLES = 200  # points tested along a straight route, when there is no map
 
 
 class UnitAtChange(NamedTuple):
-    """Where a unit was when the ground changed."""
+    """A unit's position and progress when the ground changed."""
 
     change: "GroundChange"
     place: Point
-    walked: float  # in all
-    spent: float  # the cost of that
+    walked: float  # the total distance
+    cost: float  # the same, weighted by the costs of the tiles
 
 
 @dataclass(frozen=True, eq=False)
 class GroundChange:
-    """What changed between two looks, and where the units that had goals were at the second."""
+    """A change to the ground between two checks, with the positions of the units that had goals after it."""
 
     time: float
     before: Ground | None
@@ -56,8 +56,8 @@ class GroundChange:
         row = int(np.searchsorted(self.ids, unit))
         if row == len(self.ids) or self.ids[row] != unit:
             return None
-        x, y, walked, spent = self.units[row].tolist()
-        return UnitAtChange(self, (x, y), walked, spent)
+        x, y, walked, cost = self.units[row].tolist()
+        return UnitAtChange(self, (x, y), walked, cost)
 
     def distances_to(self, places: Point | Floats) -> Floats:
         """Returns the distance from each area to a place, or to each of many."""
@@ -72,13 +72,13 @@ class RouteChanges:
         self._bytes = 0
         self._forgotten: GroundChange | None = None  # the latest that is no longer kept
 
-    def note(self, before: Frame, now: Situation, walked: Floats, spent: Floats) -> None:
-        """Call it at each look."""
+    def note(self, before: Frame, now: Situation, walked: Floats, cost: Floats) -> None:
+        """Records any change to the ground since the previous check."""
         if not (rects := _changed_areas(before, now.frame)):
             return
         areas, has_goal = np.array(rects, float), ~np.isnan(now.goals[:, 0])
         areas[:, 2:] += areas[:, :2]
-        units = np.column_stack([now.places, walked, spent])[has_goal]
+        units = np.column_stack([now.places, walked, cost])[has_goal]
         self._changes.append(GroundChange(now.time, before.ground, now.frame.ground, areas, now.ids[has_goal], units))
         self._bytes += self._changes[-1].size
         while self._bytes > _MOST_BYTES:
@@ -91,18 +91,18 @@ class RouteChanges:
 
     def last_rerouting(self, now: Situation, row: int, since: float) -> UnitAtChange | None:
         """Returns the latest change after this time that affected a unit's route, with where the unit then was."""
-        route, unit = _Route(now, row), int(now.ids[row])
+        route, unit = _RouteHistory(now, row), int(now.ids[row])
         for change in self._since(since):
             if (then := change.unit_at(unit)) is None:
                 return None
             if route.is_affected(change, then.place):
                 return then
-        # What can no longer be examined gets the benefit of the doubt.
+        # A change that is too old to be tested is assumed to have affected the route.
         return self._forgotten.unit_at(unit) if self._forgotten and self._forgotten.time > since else None
 
-    def excuse_stopping(self, now: Situation, row: int, since: float) -> bool:
+    def excuses_stopping(self, now: Situation, row: int, since: float) -> bool:
         """True if, after this time, the unit's goal was demolished or built over, or its way was shut for a while."""
-        reach, route = np.nan_to_num(now.ranges[row]) + now.slack[row], _Route(now, row)
+        reach, route = np.nan_to_num(now.ranges[row]) + now.arrival_margins[row], _RouteHistory(now, row)
         return any(
             change.distances_to(now.goals[row]).min() <= reach or math.isinf(route.cost(change.before, now.places[row]))
             for change in self._since(since)
@@ -113,18 +113,18 @@ class RouteChanges:
         return takewhile(lambda change: change.time > time, reversed(self._changes))
 
 
-class _Route:
-    """One unit's way to its goal, followed back through the changes to the ground, newest first.
+class _RouteHistory:
+    """Tests one unit's route against the changes to the ground, newest first.
 
-    No way through a place is shorter than straight there and straight on to the goal. So a change that is further off
-    than the route is long cannot affect it, and needs no flood.
+    No route through a point is shorter than going straight there and straight on to the goal. So a change that is too
+    far off for the route's length cannot affect it, and needs no new distance field.
     """
 
     def __init__(self, now: Situation, row: int) -> None:
         self._now, self._row = now, row
-        self._field: DistanceField | None = None  # on the oldest ground that has been flooded
+        self._field: DistanceField | None = None  # for the oldest ground that has been tested
         self._place: Point = (0, 0)
-        self._shortest_via = math.inf  # no way from that place through a change that was passed over is shorter
+        self._shortest_via = math.inf  # a lower bound for a route from `_place` through any skipped change
 
     def cost(self, ground: Ground | None, place: Point | Floats) -> float:
         return float(self._field_on(ground).distances(np.array([place]))[0])
@@ -148,7 +148,7 @@ class _Route:
     def _field_on(self, ground: Ground | None) -> DistanceField:
         has_costs = ground is not None and ground.terrain.costs is not None
         to = self._now.destination(self._row, ground)._replace(counts_costs=has_costs)
-        return self._now.navigator.field(ground, to)
+        return self._now.distance_fields.field(ground, to)
 
 
 def _changed_areas(before: Frame, after: Frame) -> list[Rect]:

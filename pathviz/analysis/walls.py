@@ -1,4 +1,4 @@
-"""The walls of a frame, as the kernels that test units against them need them."""
+"""The walls of a frame, in the form that the collision kernels read."""
 
 import math
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ class BoxIndex:
         self._rebuild()
 
     def put(self, name: str, rect: Rect | None) -> None:
-        """Adds or moves a box. With None, it removes it."""
+        """Adds or moves a box, or removes it if `rect` is None."""
         if self._rects.pop(name, None) is not None:
             self._boxes[self._rows.pop(name), 4] = 0  # it stops nobody, until the next rebuild drops it
         if rect is not None:
@@ -70,19 +70,19 @@ class BoxIndex:
 
 
 def _cells_of(rect: Rect) -> list[tuple[int, int]]:
-    """Returns no cells for a box that covers too many."""
-    columns, lines = (
+    """Returns the hash cells that a box covers, or none if it covers too many."""
+    columns, rows = (
         range(math.floor(low / kernels.BOX_CELL), math.floor((low + size) / kernels.BOX_CELL) + 1)
         for low, size in ((rect.x, rect.width), (rect.y, rect.height))
     )
-    return [(x, y) for x in columns for y in lines] if len(columns) * len(lines) <= _MOST_CELLS else []
+    return [(x, y) for x in columns for y in rows] if len(columns) * len(rows) <= _MOST_CELLS else []
 
 
 class Walls:
-    """It follows a timeline's frames, and redoes only what has changed from one to the next.
+    """The current walls of a timeline, updated only where they change from frame to frame.
 
-    A building that does not cover whole tiles, or has no tiles under it, is kept as a box, so that its walls stand
-    where they really are. All other walls are in `blocked`.
+    A building that does not cover whole tiles, or has no tiles under it, is kept as a box in `index`, so that its walls
+    are exact. All other walls are tiles in `blocked`.
     """
 
     def __init__(self) -> None:
@@ -92,36 +92,33 @@ class Walls:
         self._buildings: Mapping[str, Rect] = {}
 
     def follow(self, frame: Frame) -> None:
+        """Updates the walls to those of this frame."""
         ground, before, buildings = frame.ground, self._ground, frame.buildings
         if ground is before and buildings is self._buildings:
             return
-        is_afresh = _layout_of(ground) != _layout_of(before)
-        if is_afresh:
+        is_new_map = _layout_of(ground) != _layout_of(before)
+        if is_new_map:
             self.index, self._buildings = BoxIndex(), {}
-            self.blocked = (
-                np.zeros((ground.height, ground.width), np.uint16) if ground and _has_tiles(ground) else _NO_MAP
-            )
+            self.blocked = _NO_MAP
+            if ground and _has_tiles(ground):
+                self.blocked = np.zeros((ground.height, ground.width), np.uint16)
         gates = _gates_of(ground)
         for name in changed_buildings(self._buildings, buildings, _gates_of(before), gates):
             rect = buildings.get(name)
-            is_box = (
-                rect is not None and name not in gates and (not self.blocked.size or any(edge % 1 for edge in rect))
-            )
-            self.index.put(name, rect if is_box else None)
+            is_on_tiles = name in gates or (self.blocked.size and rect and not any(edge % 1 for edge in rect))
+            self.index.put(name, None if is_on_tiles else rect)
         if ground is not None and self.blocked.size:
-            is_whole = is_afresh or before is None or not ground.has_same_kinds_of_gate(before)
+            is_whole = is_new_map or before is None or not ground.has_same_kinds_of_gate(before)
             whole = [Rect(0, 0, ground.width, ground.height)]
             for area in whole if is_whole or before is None else ground.areas_changed_since(before):
-                self._redo(ground, area)
+                self._update_tiles(ground, area)
         self._ground, self._buildings = ground, buildings
 
-    def _redo(self, ground: Ground, area: Rect) -> None:
+    def _update_tiles(self, ground: Ground, area: Rect) -> None:
         tiles = ground.tiles_under(area)
         if tiles.left <= tiles.right and tiles.top <= tiles.bottom:
-            near = buildings_touching(
-                ground.buildings,
-                Rect(tiles.left, tiles.top, tiles.right + 1 - tiles.left, tiles.bottom + 1 - tiles.top),
-            )
+            covered = Rect(tiles.left, tiles.top, tiles.right + 1 - tiles.left, tiles.bottom + 1 - tiles.top)
+            near = buildings_touching(ground.buildings, covered)
             on_tiles = {name: rect for name, rect in near.items() if name not in self.index}
             self.blocked[window_of(tiles)] = ground.blocked_within(tiles, on_tiles)
 

@@ -1,4 +1,4 @@
-"""What a drawing call leaves behind for the renderer: one batch, however many shapes it drew."""
+"""Batches, which the renderer draws. Each drawing call makes one batch, however many shapes it has."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,7 +13,7 @@ FIRST, SECOND, COLOR, EXTRA = 0, 4, 8, 12
 
 
 class Shape(Enum):
-    """With what each keeps in an instance's first, second and extra vectors."""
+    """The kind of shape in a batch. Each comment lists an instance's first, second and extra vectors."""
 
     SEGMENT = auto()  # start, width; end, size of its arrowhead
     PATCH = auto()  # centre; half its width and height, outline width, whether it is round; least radius in pixels
@@ -38,9 +38,9 @@ class Batch:
 
 
 def pack(columns: dict[int, Array]) -> Array:
-    """Instances from tables of values by their offsets. A table of one row serves them all.
+    """Builds instances from tables of values, keyed by their offsets. A table of one row applies to all instances.
 
-    Those with a value that is not finite are given no colour, and so are not seen.
+    An instance with a value that is not finite is made transparent.
     """
     counts = {len(table) for table in columns.values()} - {1}
     if len(counts) > 1:

@@ -27,7 +27,7 @@ def _named(name: str) -> tuple[float, ...]:
 
 
 def rgba(color: Color, alpha: float = 1) -> Array:
-    """One colour or many, as rows of red, green, blue and alpha from 0 to 1."""
+    """Returns one colour or many as rows of red, green, blue and alpha, from 0 to 1."""
     if isinstance(color, str):
         red, green, blue, own_alpha = _named(color)
         return np.array([[red, green, blue, own_alpha * alpha]], np.float32)

@@ -1,6 +1,6 @@
-"""Debug primitives that stay for more than one frame. Each is kept once, with the times between which it shows.
+"""Debug primitives that stay for more than one frame. Each is stored once, with its start and end time.
 
-A frame does not list them, since a run may have as many as it has frames. They are looked up when it is drawn.
+A frame does not list them, since a run may have as many as it has frames. They are looked up when the frame is drawn.
 """
 
 from collections import defaultdict
@@ -54,18 +54,21 @@ def _joined(drawings: list[Lasting]) -> Lasting:
     return Lasting(batch, np.concatenate(starts), np.concatenate(ends))
 
 
-class _Stored(NamedTuple):
+class _StoredDrawings(NamedTuple):
     start: float
-    end: float  # by which all of them are gone
+    end: float  # the time by which all of the chunk's drawings are gone
     read: Callable[[], Sequence[Lasting]]
 
 
 class LastingDrawings:
-    """All those of a run. The older ones are in its recording's chunks. One thread adds to it while others read."""
+    """The lasting drawings of a run.
+
+    The older ones are in its recording's chunks. One thread adds while others read.
+    """
 
     def __init__(self) -> None:
-        self._stored: list[_Stored] = []
-        self._newest: tuple[int, list[Lasting]] = (0, [])  # the count of `_stored`, and those that follow
+        self._stored: list[_StoredDrawings] = []
+        self._newest: tuple[int, list[Lasting]] = (0, [])  # the length of `_stored`, and the drawings not yet stored
 
     def __bool__(self) -> bool:
         return any(self._newest)
@@ -79,8 +82,8 @@ class LastingDrawings:
         self._newest[1].append(Lasting(batch, np.full(count, start), np.full(count, end)))
 
     def store(self, start: float, end: float, read: Callable[[], Sequence[Lasting]]) -> None:
-        """Notes a chunk that has drawings, among them any that were unstored."""
-        self._stored.append(_Stored(start, end, read))
+        """Adds a chunk that has drawings, which include all the unstored ones."""
+        self._stored.append(_StoredDrawings(start, end, read))
         self._newest = (len(self._stored), [])
 
     def at(self, time: float) -> list[Batch]:
@@ -90,7 +93,7 @@ class LastingDrawings:
 
 
 class FrameDrawings(Sequence[Batch]):
-    """All that show in one frame: the lasting ones, and over them its own."""
+    """The drawings of one frame: the lasting ones, and then its own on top."""
 
     __slots__ = ("_lasting", "_time", "own")
 

@@ -58,10 +58,10 @@ class Draw:
         closed: bool = False,
         **style: Unpack[Style],
     ) -> None:
-        """One line through the points, or one for each row of an array shaped (lines, points, 2)."""
+        """Draws one line through the points, or one for each row of an array shaped (lines, points, 2)."""
         lines = _outlines(points)
         starts, ends = (lines, np.roll(lines, -1, axis=1)) if closed else (lines[:, :-1], lines[:, 1:])
-        colors, widths = (_for_each_leg(table, starts) for table in (rgba(color), _numbers(width)))
+        colors, widths = (_for_each_segment(table, starts) for table in (rgba(color), _numbers(width)))
         self.line(starts.reshape(-1, 3), ends.reshape(-1, 3), colors, width=widths, **style)
 
     def circle(
@@ -75,7 +75,7 @@ class Draw:
         min_pixels: ArrayLike = 0,
         **style: Unpack[Style],
     ) -> None:
-        """Its radius on the screen is never under `min_pixels`."""
+        """Draws a circle. Its radius on the screen is at least `min_pixels`."""
         sizes = {
             SECOND: _numbers(radius).repeat(2, axis=1),
             SECOND + 2: _numbers(0 if fill else width),
@@ -92,14 +92,14 @@ class Draw:
         width: ArrayLike = 1.5,
         **style: Unpack[Style],
     ) -> None:
-        """`rect` is `(x, y, width, height)`."""
+        """Draws a rectangle, given as `(x, y, width, height)`."""
         centres, halves = _centres_and_halves(rect)
         self._add(
             Shape.PATCH, {FIRST: centres, SECOND: halves, SECOND + 2: _numbers(0 if fill else width)}, color, style
         )
 
     def polygon(self, points: ArrayLike, color: Color = WHITE, **style: Unpack[Style]) -> None:
-        """Filled, convex or not; or one for each row of an array shaped (polygons, points, 2)."""
+        """Draws a filled polygon, convex or not, or one for each row of an array shaped (polygons, points, 2)."""
         outlines = _outlines(points)
         if outlines.shape[1] < 3 or not len(outlines):
             return
@@ -121,7 +121,7 @@ class Draw:
         alpha: float = 0.7,
         **style: Unpack[Style],
     ) -> None:
-        """Values indexed [y, x], spread over `rect`, or one to a tile from the map's corner. NaN is left clear.
+        """Draws values, indexed [y, x], as colours over `rect`, or one to a tile if it is None. NaN is left clear.
 
         `color` is a ramp from `low` to `high`, which default to the least and greatest value. A read-only float32
         array is not copied, and is sent to the GPU only once.
@@ -143,19 +143,15 @@ class Draw:
     def box(
         self, rect: ArrayLike, height: ArrayLike = 1, color: Color = WHITE, *, z: ArrayLike = 0, **style: Unpack[Style]
     ) -> None:
-        """It stands on `rect`, `z` above the ground."""
+        """Draws a solid box on `rect`, with its base `z` above the ground."""
         centres, halves = _centres_and_halves(rect)
-        self._add(
-            Shape.BOX,
-            {FIRST: centres, FIRST + 2: _numbers(z), SECOND: halves, SECOND + 2: _numbers(height)},
-            color,
-            style,
-        )
+        columns = {FIRST: centres, FIRST + 2: _numbers(z), SECOND: halves, SECOND + 2: _numbers(height)}
+        self._add(Shape.BOX, columns, color, style)
 
     def cylinder(
         self, at: ArrayLike, radius: ArrayLike, height: ArrayLike = 1, color: Color = WHITE, **style: Unpack[Style]
     ) -> None:
-        """`at` is the centre of its base."""
+        """Draws a solid cylinder, with the centre of its base at `at`."""
         sizes = {SECOND: _numbers(radius).repeat(2, axis=1), SECOND + 2: _numbers(height)}
         self._add(Shape.CYLINDER, {FIRST: _points(at), **sizes}, color, style)
 
@@ -173,8 +169,11 @@ class Draw:
         offset: ArrayLike = (0, 0),
         **style: Unpack[Style],
     ) -> None:
-        """One line of text at a place in the world. `anchor` is the point of it that goes there, from (0, 0) for its
-        top left to (1, 1); `offset` then moves it, in pixels."""
+        """Draws one line of text at a position in the world.
+
+        `anchor` is the point of the text that goes there, from (0, 0) for its top left to (1, 1). `offset` then moves
+        the text, in pixels.
+        """
         self._add_text({FIRST: _points(at), SECOND: _table(offset, "an offset", 2)}, text, color, size, anchor, style)
 
     def screen_text(
@@ -187,7 +186,7 @@ class Draw:
         anchor: tuple[float, float] = (0, 0),
         **style: Unpack[Style],
     ) -> None:
-        """`at` is in pixels from the view's top left."""
+        """Draws one line of text at a position on the screen, in pixels from the view's top left."""
         self._add_text(
             {FIRST: _table(at, "a place on the screen", 2), FIRST + 3: _numbers(1)}, text, color, size, anchor, style
         )
@@ -214,7 +213,7 @@ def batches_of(draw: Draw) -> list[Batch]:
 
 
 def longest_life(draw: Draw) -> int:
-    """The most ticks that any primitive has left."""
+    """Returns the most ticks that any primitive has left."""
     return max((batch.expires - draw._tick for batch in draw._batches), default=0)
 
 
@@ -247,12 +246,12 @@ def _centres_and_halves(rect: ArrayLike) -> tuple[Array, Array]:
 
 
 def _outlines(points: ArrayLike) -> Array:
-    """Shaped (outlines, points, 3)."""
+    """Returns the points as an array shaped (outlines, points, 3)."""
     given = np.asarray(points, np.float64)
     flat = _points(given.reshape(-1, given.shape[-1]) if given.ndim == 3 else given)
     shape = given.shape[:2] if given.ndim == 3 else (1, len(flat))
     return np.pad(flat, ((0, 0), (0, 3 - flat.shape[1]))).reshape(*shape, 3)
 
 
-def _for_each_leg(table: Array, legs: Array) -> Array:
-    return table.repeat(legs.shape[1], axis=0) if len(table) == len(legs) > 1 else table
+def _for_each_segment(table: Array, segments: Array) -> Array:
+    return table.repeat(segments.shape[1], axis=0) if len(table) == len(segments) > 1 else table

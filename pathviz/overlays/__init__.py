@@ -1,4 +1,4 @@
-"""One file for each overlay: from a frame to debug primitives. `catalogue.py` lists them."""
+"""The overlays, which each turn a `Scene` into debug primitives. `catalogue.py` lists them."""
 
 from pathviz.resources import modules_of
 

@@ -1,4 +1,4 @@
-"""What each search does that A* does not. Each of these draws only while the search that is shown is its own."""
+"""An overlay for each search algorithm other than A*. Each draws only while a search of its algorithm is shown."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -29,7 +29,7 @@ def _overlay(
         def draw_if_shown(draw: Draw, scene: Scene) -> None:
             if scene.player and scene.player.state and algorithm_of(scene.player) is algorithm:
                 drawing(draw, scene, scene.player.state)
-                if algorithm in (Algorithm.JPS, Algorithm.THETA):  # whose lines lie along the path, and would hide it
+                if algorithm in (Algorithm.JPS, Algorithm.THETA):  # their lines would hide the path
                     draw_paths(draw, scene.player, scene.player.state)
 
         OF_ALGORITHM[algorithm] = Overlay(name, title, help, legend, draw_if_shown)
@@ -39,14 +39,14 @@ def _overlay(
 
 
 def _in_view(scene: Scene, state: SearchState, chosen: Array | bool = True) -> Array:
-    """Rows, evenly thinned if there are too many."""
+    """Returns the rows of the chosen nodes that are in view, evenly thinned if there are too many."""
     rows = np.flatnonzero((scene.visible.distance_to(*state.at.T) <= 2 * state.spacing) & chosen)
     return rows[:: len(rows) // _MOST_MARKS + 1]
 
 
 @lru_cache(2)
 def _contours(state: SearchState) -> Array:
-    """Segments, as rows of two points: the edges between closed nodes whose g lie in different bands."""
+    """Returns the edges between closed nodes whose g lie in different bands, as rows of two points."""
     interval = 2.0 ** np.ceil(np.log2(max(float(state.g.max()) / _CONTOURS, 2)))
     bands, segments = np.floor(state.closed_g / interval), []
     for axis, along in ((0, (1, 0)), (1, (0, 1))):
@@ -134,8 +134,8 @@ def _draw_flow(draw: Draw, scene: Scene, state: SearchState) -> None:
     stride = int(np.ceil(_ARROW_SPACING / (state.spacing * scene.pixels_per_tile)))
     is_drawn = ~(np.floor(state.at / state.spacing).astype(int) % stride).any(axis=1)
     rows = _in_view(scene, state, is_drawn & (state.at != state.parent).any(axis=1))
-    at, way = state.at[rows], state.parent[rows] - state.at[rows]
-    way *= stride * state.spacing / np.hypot(*way.T)[:, None]
+    at, direction = state.at[rows], state.parent[rows] - state.at[rows]
+    direction *= stride * state.spacing / np.hypot(*direction.T)[:, None]
     tail, tip = (0.32, 0.66) if has_numbers(scene, state) else (-0.32, 0.32)
     colors = np.where(state.is_open[rows, None], rgba(INK, 0.9), rgba(WHITE, 0.85))
-    draw.arrow(at + way * tail, at + way * tip, colors, width=1.3, head=5, on_top=False)
+    draw.arrow(at + direction * tail, at + direction * tip, colors, width=1.3, head=5, on_top=False)

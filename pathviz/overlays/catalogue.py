@@ -50,12 +50,12 @@ _BOTTOM_TO_TOP: tuple[Overlay, ...] = (
 )
 OVERLAYS = {overlay.name: overlay for overlay in _BOTTOM_TO_TOP}
 DEFAULTS = frozenset(name for name, overlay in OVERLAYS.items() if overlay.is_default)
-OCCASIONAL = frozenset(one.name for one in (COSTS, MARKERS, *OF_ALGORITHM.values()))  # most runs give them nothing
+OCCASIONAL = frozenset(one.name for one in (COSTS, MARKERS, *OF_ALGORITHM.values()))  # few runs have these
 
 
 def called_for(terrain: Terrain | None, algorithm: Algorithm | None, remarks: Sequence[Remark] = ()) -> set[str]:
-    """Those of the occasional ones that have something to draw."""
-    names = {overlay.name for own, overlay in OF_ALGORITHM.items() if own is algorithm}
+    """Returns the names in OCCASIONAL that have something to draw in this run."""
+    names = {overlay.name for its_algorithm, overlay in OF_ALGORITHM.items() if its_algorithm is algorithm}
     names |= {MARKERS.name} if any(remark.at is not None for remark in remarks) else set()
     return names if terrain is None or terrain.costs is None else {*names, COSTS.name}
 

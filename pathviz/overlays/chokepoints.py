@@ -9,7 +9,7 @@ from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 
 _FOUND, _DRAWN = "#5ff0ff", "#ffe08a"
 _HOT = ("#3b0f70", "#b5367a", "#fb8761", "#fcfdbf")
-_MOST_NAMES, _NAME_ROOM = 40, (70, 40)  # the latter in points
+_MOST_NAMES, _NAME_ROOM = 40, (70, 40)  # the room that one name needs, in points
 
 
 def _draw_lines(draw: Draw, scene: Scene) -> None:
@@ -19,14 +19,11 @@ def _draw_lines(draw: Draw, scene: Scene) -> None:
     draw.line(ends[rows, 0], ends[rows, 1], rgba(INK, 0.7), width=5)
     draw.line(ends[rows, 0], ends[rows, 1], colors, width=3)
     places = np.floor(ends[rows, 0] * scene.pixels_per_tile / _NAME_ROOM)
-    named = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])][:_MOST_NAMES]  # the costliest of each place
-    draw.text(
-        ends[named, ends[named, :, 1].argmin(axis=1)],
-        [scene.lines[row].name for row in named.tolist()],
-        WHITE,
-        size=12,
-        offset=(0, -10),
-    )
+    named = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])][
+        :_MOST_NAMES
+    ]  # where names collide, the first
+    upper_ends = ends[named, ends[named, :, 1].argmin(axis=1)]
+    draw.text(upper_ends, [scene.lines[row].name for row in named.tolist()], WHITE, size=12, offset=(0, -10))
 
 
 def _draw_heat(draw: Draw, scene: Scene) -> None:
@@ -34,7 +31,7 @@ def _draw_heat(draw: Draw, scene: Scene) -> None:
         draw.grid(scene.heat.values, scene.heat.rect, _HOT, low=0, high=scene.heat.high, alpha=0.8, on_top=False)
 
 
-def heat_key(heat: Heat) -> LegendEntry:
+def heat_legend_entry(heat: Heat) -> LegendEntry:
     return LegendEntry("ramp", _HOT, f"0 to {heat.high:.3g} {UNITS[heat.kind]}, {heat.start:.0f} to {heat.end:.0f} s")
 
 

@@ -15,22 +15,22 @@ _NUMBERS_FROM, _MOST_NUMBERS = 30, 1500  # pixels a tile
 
 @lru_cache(2)
 def _layers(terrain: Terrain) -> tuple[Array, Array]:
-    """The cheap tiles and the dear ones; NaN elsewhere."""
+    """Returns the costs of the cheap tiles and of the expensive tiles, each with NaN elsewhere."""
     assert terrain.costs is not None
-    cheap, dear = (
+    cheap, expensive = (
         np.where(chosen, terrain.costs, np.nan).astype(np.float32)
         for chosen in (terrain.costs < USUAL_COST, terrain.costs > USUAL_COST)
     )
-    cheap.flags.writeable = dear.flags.writeable = False
-    return cheap, dear
+    cheap.flags.writeable = expensive.flags.writeable = False
+    return cheap, expensive
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
     if (terrain := scene.frame.terrain) is None or terrain.costs is None:
         return
-    cheap, dear = _layers(terrain)
+    cheap, expensive = _layers(terrain)
     draw.grid(cheap, None, (_ROAD, _ROAD), low=CHEAPEST, high=USUAL_COST, alpha=0.7, on_top=False)
-    draw.grid(dear, None, _MUD, low=USUAL_COST + 1, high=DEAREST, alpha=0.8, on_top=False)
+    draw.grid(expensive, None, _MUD, low=USUAL_COST + 1, high=DEAREST, alpha=0.8, on_top=False)
     if scene.pixels_per_tile >= _NUMBERS_FROM and scene.player is None and not scene.is_3d:
         view = scene.visible
         left, top = max(int(view.x), 0), max(int(view.y), 0)

@@ -1,4 +1,4 @@
-"""A user's own drawing function, called once for each frame so that lifetimes count ticks."""
+"""Runs a user's own drawing function. It is called once for each frame, so that lifetimes count ticks."""
 
 from collections.abc import Callable
 
@@ -19,13 +19,16 @@ class CustomOverlay:
         self.layers: dict[str, bool] = {}  # whether each is shown
 
     def copy(self) -> "CustomOverlay":
-        """For a second view, which may be at another time."""
-        twin = CustomOverlay(self._function)
-        twin.layers = dict(self.layers)
-        return twin
+        """Returns a copy for a second view, which may show another time."""
+        copied = CustomOverlay(self._function)
+        copied.layers = dict(self.layers)
+        return copied
 
     def batches(self, timeline: Timeline, time: float) -> list[Batch]:
-        """On going back, it draws again as many frames as the longest lifetime that it has seen."""
+        """Returns the batches that show at this time.
+
+        After a seek backwards, it redraws as many earlier frames as the longest lifetime seen so far.
+        """
         end, catch_up = timeline.frames.count_until(time), LONGEST_CATCH_UP
         if timeline is not self._timeline or end < self._drawn:
             catch_up = min(self._lifetime, catch_up) if timeline is self._timeline else catch_up

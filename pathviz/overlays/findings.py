@@ -1,4 +1,4 @@
-"""Findings, where and while they are."""
+"""A ring round each finding, while the finding lasts."""
 
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
@@ -8,11 +8,12 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Rect
 
 COLOR = "#ff6ec7"
-_LINGER = 1.5  # seconds
+_LINGER = 1.5  # seconds for which a ring stays after its finding ends
 _MOST = 40
 
 
 def close_up(timeline: Timeline, finding: Finding) -> Rect:
+    """Returns the area that the camera should show for a finding."""
     reach = 24 * max([0.3, *(timeline.roster[unit].radius for unit in finding.units[:1])])
     return Rect(finding.at[0] - reach, finding.at[1] - reach * 0.6, 2 * reach, 1.2 * reach)
 

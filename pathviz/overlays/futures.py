@@ -1,4 +1,4 @@
-"""A second future on the map: its units as ghosts, and the place where the two part."""
+"""Draws a second run over the first: its units as ghosts, and the place where the two diverge."""
 
 import numpy as np
 
@@ -13,26 +13,26 @@ GHOST_LEGEND = (
     LegendEntry("ring", ("#aad9f4", "#f2cf80"), "ghost"),
     LegendEntry("line", WHITE, "from a unit to its ghost"),
 )
-PARTING_KEY = LegendEntry("ring", RED, "where they part")
+DIVERGENCE_LEGEND_ENTRY = LegendEntry("ring", RED, "where they part")
 _NEAR = 1.0  # seconds either side of a divergence for which it is shown
-_MOST_TETHERS = 12
+_MOST_LINKS = 12
 
 
-def draw_ghosts(draw: Draw, scene: Scene, other: Scene, twins: Array) -> None:
-    """`twins` has the other's id for each of the scene's rows."""
+def draw_ghosts(draw: Draw, scene: Scene, other: Scene, other_ids: Array) -> None:
+    """Draws the other scene's units as rings. `other_ids` has the other run's id for each of the scene's rows."""
     rows, pixel = other.in_view, 1 / scene.pixels_per_tile
     places, radii = other.positions[rows], other.units["radius"][rows]
     pale = (colors_of(other.timeline, other.units["id"][rows]) + 1) / 2
     draw.circle(places, radii - pixel / 2, pale, width=1.1, min_pixels=2.2, on_top=False)
-    tethered = scene.selected_rows if len(scene.selected_rows) or len(twins) > _MOST_TETHERS else scene.in_view
-    theirs = other.frame.rows_of(twins[tethered])
-    ends = scene.positions[tethered[theirs != NONE]], other.positions[theirs[theirs != NONE]]
+    linked = scene.selected_rows if len(scene.selected_rows) or len(other_ids) > _MOST_LINKS else scene.in_view
+    theirs = other.frame.rows_of(other_ids[linked])
+    ends = scene.positions[linked[theirs != NONE]], other.positions[theirs[theirs != NONE]]
     draw.line(*ends, rgba(WHITE, 0.7), width=1, on_top=False)
     _draw_other_ground(draw, scene, other)
 
 
 def _draw_other_ground(draw: Draw, scene: Scene, other: Scene) -> None:
-    """Outlines what is built in only one of them."""
+    """Outlines the buildings and tiles that differ between the two runs."""
     ours, theirs = scene.frame, other.frame
     unshared = {*ours.buildings.values()} ^ {*theirs.buildings.values()}
     draw.rectangle(np.array(list(unshared)).reshape(-1, 4), WHITE, width=1)
@@ -44,7 +44,7 @@ def _draw_other_ground(draw: Draw, scene: Scene, other: Scene) -> None:
 
 
 def draw_divergence(draw: Draw, scene: Scene, found: Divergence, label: str, line: int) -> None:
-    """Each has a line of its own, since they are often at one place."""
+    """Marks where two runs diverge. `line` moves the label up, since several divergences often share a place."""
     place = next(filter(None, found.places), None)
     if place is not None and abs(scene.time - found.time) <= _NEAR:
         draw.circle(place, 0, rgba(INK, 0.8), width=4.5, min_pixels=17)

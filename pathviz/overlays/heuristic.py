@@ -1,4 +1,4 @@
-"""How far a search's heuristic is from the truth."""
+"""The error of a search's heuristic: how far h is from the true distance."""
 
 from functools import lru_cache
 
@@ -23,24 +23,22 @@ _NUMBERS_FROM, _MOST_NUMBERS = 30, 900  # pixels a node
 
 @lru_cache(2)
 def _errors(player: SearchPlayer) -> tuple[Array, Rect, float]:
-    """How far h is from the true distance, for each node, in tiles; where the nodes are; and its greatest."""
+    """Returns each node's error in tiles, the rectangle that the nodes cover, and the largest error."""
     attempt = Pather().begin(player.query)
     grid, spacing = attempt.grid, attempt.grid.spacing / TILE
     truth = true_distances(goal_of(attempt), setting_of(attempt))
     assert truth is not None
     h = attempt.heuristic(np.arange(grid.width), np.arange(grid.height)[:, None]) / attempt.unit
     errors = np.where(np.isinf(truth), np.nan, np.abs(truth - h) * spacing).astype(np.float32)
-    errors.flags.writeable, corner = False, grid.origin / TILE - spacing / 2
-    return (
-        errors,
-        Rect(corner, corner, grid.width * spacing, grid.height * spacing),
-        max(float(np.nanmax(errors, initial=0)), 1),
-    )
+    errors.flags.writeable = False
+    corner = grid.origin / TILE - spacing / 2
+    rect = Rect(corner, corner, grid.width * spacing, grid.height * spacing)
+    return errors, rect, max(float(np.nanmax(errors, initial=0)), 1)
 
 
 @lru_cache(2)
-def _told(player: TraceSearchPlayer, ground: Ground | None) -> tuple[Array, Rect, float]:
-    """The same for another engine's search, whose h is known only where it has been."""
+def _logged_errors(player: TraceSearchPlayer, ground: Ground | None) -> tuple[Array, Rect, float]:
+    """Returns what `_errors` does, for another engine's search. Only the nodes that it reached have a known h."""
     events, costs = player.log.events, costs_of(player.log.events)
     truth = true_distances(player.log.goal, KnownFacts(costs, tile_grid(ground, Domain.LAND) if ground else None))
     errors = np.full((1, 1) if truth is None else truth.shape, np.nan, np.float32)
@@ -58,7 +56,9 @@ def _told(player: TraceSearchPlayer, ground: Ground | None) -> tuple[Array, Rect
 
 def _draw_errors(draw: Draw, scene: Scene) -> None:
     if (player := scene.player) is not None and player.state is not None:
-        errors, rect, high = _errors(player) if isinstance(player, SearchPlayer) else _told(player, scene.frame.ground)
+        errors, rect, high = (
+            _errors(player) if isinstance(player, SearchPlayer) else _logged_errors(player, scene.frame.ground)
+        )
         draw.grid(errors, rect, VIRIDIS, low=0, high=high, alpha=0.75, on_top=False)
         if scene.pixels_per_tile * rect.width / errors.shape[1] >= _NUMBERS_FROM:
             _draw_numbers(draw, scene, errors, rect)

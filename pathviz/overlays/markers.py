@@ -11,9 +11,10 @@ def _draw(draw: Draw, scene: Scene) -> None:
     markers = [one for one in scene.timeline.remarks[:] if one.at is not None][-_MOST:]
     places = [one.at for one in markers if one.at is not None]
     labels = [f"{one.author}: {one.text}" if one.text else one.author for one in markers]
+    labels = [f"{text[:_LONGEST]}..." if len(text) > _LONGEST else text for text in labels]
     draw.circle(places, 0, INK, fill=True, min_pixels=7, on_top=True)
     draw.circle(places, 0, YELLOW, width=2.5, min_pixels=5.5, on_top=True)
-    draw.text(places, [text[:_LONGEST] + "..." * (len(text) > _LONGEST) for text in labels], WHITE, offset=(0, -18))
+    draw.text(places, labels, WHITE, offset=(0, -18))
 
 
 MARKERS = Overlay(

@@ -1,4 +1,4 @@
-"""Which way units look, and which way they go."""
+"""The facing and velocity of each unit."""
 
 import numpy as np
 

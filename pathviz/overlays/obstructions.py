@@ -15,14 +15,14 @@ _MOST_EDGES = 5000
 
 
 def _runs(edges: Array) -> Array:
-    """Rows of (start, end, row) for each unbroken run of True along a row."""
+    """Returns a row of (start, end, row) for each unbroken run of True along a row."""
     rows, columns = np.nonzero(np.diff(edges.view(np.int8), axis=1, prepend=0, append=0))
     return np.column_stack([columns[::2], columns[1::2], rows[::2]])
 
 
 @lru_cache(2)
 def _outline(ground: Ground, walls: int) -> Array:
-    """Rows of (left, top, right, bottom): the edges between open and blocked tiles."""
+    """Returns the edges between open and blocked tiles, as rows of (left, top, right, bottom)."""
     is_open = np.pad(ground.open_to(walls), 1)
     across = _runs(is_open[1:, 1:-1] != is_open[:-1, 1:-1])
     down = _runs((is_open[1:-1, 1:] != is_open[1:-1, :-1]).T)
@@ -56,7 +56,7 @@ def _draw_squares(draw: Draw, scene: Scene, ground: Ground) -> None:
             draw.line(edges[:, :2], edges[:, 2:], rgba(_EDGE, 0.55), width=1.2, on_top=False)
             return
     elif scene.walls & Domain.LAND:
-        return  # from this far, the terrain's own colours say it
+        return  # from this far, the terrain's own colours show what is blocked
     draw.grid(_blocked(ground, scene.walls), color=_EDGE, low=0, high=1, alpha=0.12, on_top=False)
 
 

@@ -1,4 +1,4 @@
-"""What an overlay is, and what it is given to draw from."""
+"""`Overlay`, and the `Scene` that an overlay draws from."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ CROWD = 400  # with more units than this in view, detail is kept for the selecte
 
 @dataclass(frozen=True)
 class LegendEntry:
-    """One line of a legend."""
+    """A line of an overlay's legend."""
 
     mark: Literal["fill", "dot", "ring", "line", "dashes", "ramp"]
     colors: str | tuple[str, ...]
@@ -37,18 +37,20 @@ class LegendEntry:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """The input of the overlays: a moment of a timeline, the view of it, and the selection."""
+
     timeline: Timeline
     time: float
     visible: Rect
-    focus: Point  # what the camera looks at
-    pixels_per_tile: float  # there
+    focus: Point  # the point that the camera looks at
+    pixels_per_tile: float  # at the focus
     is_3d: bool = False
     selected: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     search: SearchRecord | None = None
     player: Player | None = None  # of that search, if it can be stepped
-    walls: int = Domain.LAND  # of the unit whose view of the ground is shown
-    radius: float = 0.3
-    # What has been worked out from the whole timeline, if it has been.
+    walls: int = Domain.LAND  # the bits of Ground.blocked that stop the selected unit
+    radius: float = 0.3  # of the selected unit
+    # Results of analysing the whole timeline, which are empty until they are computed.
     findings: Sequence[Finding] = ()
     lines: Sequence[CrossingLine] = ()
     heat: Heat | None = None
@@ -57,7 +59,7 @@ class Scene:
 
     @cached_property
     def frame(self) -> Frame:
-        """Between two frames, the later: it has the step being taken."""
+        """The frame to draw. Between two frames it is the later one, which has the step that is being taken."""
         before = self.timeline.at(self.time)
         after = self.timeline.at(self.time, +1)
         return before if self.time <= before.time + 1e-9 or after.follows_gap else after
@@ -68,7 +70,7 @@ class Scene:
 
     @cached_property
     def velocities(self) -> Floats:
-        """In tiles a second, over the step that ended in this frame."""
+        """The units' velocities in tiles a second, over the step that ended in this frame."""
         frame = self.frame
         before = self.timeline.before(frame.time)
         if before.time >= frame.time or frame.follows_gap:
@@ -86,6 +88,7 @@ class Scene:
 
     @cached_property
     def positions(self) -> Floats:
+        """The units' positions at `time`, interpolated between frames."""
         early = self.frame.time - self.time
         return self._places - self.velocities * early if early > 0 else self._places
 
@@ -109,7 +112,7 @@ class Scene:
         return self.in_view if len(self.in_view) <= CROWD else self.in_view[:0]
 
     def marked(self, mark: Mark) -> Array:
-        """The rows of the units in view that have it."""
+        """Returns the rows of the units in view that have this mark."""
         return np.asarray(self.in_view[self.units["marks"][self.in_view] & mark != 0])
 
     def ring(self, draw: Draw, mark: Mark, color: str) -> None:
@@ -119,14 +122,15 @@ class Scene:
         )
 
     def tops(self, rows: Array) -> Floats:
-        """Where marks on these units go: in 3D, on top of them."""
-        return np.column_stack([self.positions[rows], (self.lifts(rows) + self.heights(rows)) * self.is_3d])
+        """Returns the points at which to draw on these units. In 3D they are on top of the units."""
+        z = self.altitudes(rows) + self.heights(rows) if self.is_3d else np.zeros(len(rows))
+        return np.column_stack([self.positions[rows], z])
 
     def heights(self, rows: Array) -> Array:
         return np.asarray(self.units["radius"][rows] * 1.2 + 0.35)
 
-    def lifts(self, rows: Array) -> Array:
-        """How far above the ground a trace's `z` puts them."""
+    def altitudes(self, rows: Array) -> Array:
+        """Returns these units' heights above the ground, from a trace's `z`."""
         ground, z = self.frame.ground, self.units["z"][rows]
         if np.isnan(z).all():
             return np.zeros(len(z))

@@ -11,32 +11,32 @@ from pathviz.overlays.search import RAW
 from pathviz.records import NONE, Array, Floats
 from pathviz.timeline.frames import Mark
 
-_MOST_LEGS = 4000
+_MOST_SEGMENTS = 4000
 _GOAL = "#7dffb0"
 
 
 def _with_paths(scene: Scene, rows: Array) -> Array:
-    """A unit in a lane walks beside its path, which is shown only if it is selected."""
+    """Returns the rows whose paths are drawn. A unit in a lane walks beside its path, so it needs a selection."""
     lanes = 0 if len(scene.selected) else Mark.OUTBOUND | Mark.HOMEBOUND
     return np.asarray(rows[(scene.units["path"][rows] != NONE) & (scene.units["marks"][rows] & lanes == 0)])
 
 
-def _unlike_the_last(values: Array) -> Array:
-    """A crowd's units are in neighbouring rows and much alike, so this leaves little to sort."""
+def _without_repeats(values: Array) -> Array:
+    """Drops values that equal the one before. A crowd's rows are much alike, so this leaves little to sort."""
     return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 @lru_cache(1)
 def _paths_shown(scene: Scene) -> tuple[Array, Array]:
-    """The paths of the selected units, or of all; and for each, the earliest waypoint that anyone is making for."""
+    """Returns the paths to draw, and for each the earliest waypoint that a unit is still walking to."""
     rows = _with_paths(scene, scene.selected_rows if len(scene.selected_rows) else scene.in_view)
     places = (scene.units["path"][rows].astype(np.int64) << 32) + np.maximum(scene.units["waypoint"][rows], 0)
-    places = np.sort(_unlike_the_last(places))
+    places = np.sort(_without_repeats(places))
     paths, first = np.unique(places >> 32, return_index=True)
     waypoints = places[first] & 0xFFFFFFFF
-    affordable = np.cumsum(scene.timeline.waypoints.lengths(paths) - waypoints) <= _MOST_LEGS
-    affordable[:1] = True
-    return paths[affordable], waypoints[affordable]
+    fits = np.cumsum(scene.timeline.waypoints.lengths(paths) - waypoints) <= _MOST_SEGMENTS
+    fits[:1] = True
+    return paths[fits], waypoints[fits]
 
 
 def _next_waypoints(scene: Scene, rows: Array) -> Floats:
@@ -53,10 +53,8 @@ def _draw_smoothed(draw: Draw, scene: Scene) -> None:
     )
     if not len(rows := _with_paths(scene, scene.detailed)):
         return
-    waypoints, via = (
-        _next_waypoints(scene, rows),
-        np.column_stack([scene.units["via_x"][rows], scene.units["via_y"][rows]]),
-    )
+    waypoints = _next_waypoints(scene, rows)
+    via = np.column_stack([scene.units["via_x"][rows], scene.units["via_y"][rows]])
     faint = rgba(WHITE, float(np.clip(2.5 / max(len(rows), 1) ** 0.75, 0.04, 0.85)))
     draw.line(scene.positions[rows], np.where(np.isnan(via), waypoints, via), faint, width=1.2, on_top=is_focused)
     has_via = ~np.isnan(via[:, 0])
@@ -79,8 +77,8 @@ def _draw_waypoints(draw: Draw, scene: Scene) -> None:
 
 def _draw_goals(draw: Draw, scene: Scene) -> None:
     units = scene.units.take(scene.selected_rows) if len(scene.selected_rows) else scene.units
-    goals = _unlike_the_last(units["goal_x"] + 1j * units["goal_y"])
-    goals = _unlike_the_last(np.sort(goals[~np.isnan(goals)]))[:_MOST_LEGS]
+    goals = _without_repeats(units["goal_x"] + 1j * units["goal_y"])
+    goals = _without_repeats(np.sort(goals[~np.isnan(goals)]))[:_MOST_SEGMENTS]
     for pixels in (3, 8) if len(goals) < 50 else (3.5,):
         draw.circle(np.column_stack([goals.real, goals.imag]), 0, _GOAL, min_pixels=pixels)
     if not len(scene.selected_rows):
@@ -90,15 +88,15 @@ def _draw_goals(draw: Draw, scene: Scene) -> None:
     draw.line(scene.positions[pathless], ends, rgba(_GOAL, 0.35), width=1)
 
 
-_WHOSE = "Those of the selected units, or of all in view if none is selected."
+_HELP = "Those of the selected units, or of all in view if none is selected."
 SMOOTHED_PATH = Overlay(
-    "path", "Smoothed path", _WHOSE, (LegendEntry("line", WHITE, "still to walk"),), _draw_smoothed, True
+    "path", "Smoothed path", _HELP, (LegendEntry("line", WHITE, "still to walk"),), _draw_smoothed, True
 )
-RAW_PATH = Overlay("raw-path", "Raw path", _WHOSE, (LegendEntry("line", RAW, "as the search found it"),), _draw_raw)
+RAW_PATH = Overlay("raw-path", "Raw path", _HELP, (LegendEntry("line", RAW, "as the search found it"),), _draw_raw)
 WAYPOINTS = Overlay(
     "waypoints",
     "Waypoints",
-    _WHOSE,
+    _HELP,
     (LegendEntry("dot", WHITE, "waypoint"), LegendEntry("dot", YELLOW, "next, if selected")),
     _draw_waypoints,
     True,

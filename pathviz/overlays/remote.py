@@ -1,4 +1,4 @@
-"""What a remote client sees, from the columns `seen_x`, `seen_y`, `priority` and `staleness`."""
+"""A remote client's view of the units, from the columns `seen_x`, `seen_y`, `priority` and `staleness`."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A search: its open list and closed set, and close up the numbers of each node."""
+"""A search's open list and closed set, and each node's numbers when zoomed in."""
 
 import numpy as np
 
@@ -75,13 +75,7 @@ def _draw_nodes(draw: Draw, scene: Scene, state: SearchState) -> None:
         lines = [("g", state.g, -13, 11), ("h", state.h, 0, 11), ("f", state.f, 13, 12)]
         has_no_h = algorithm_of(scene.player) in (Algorithm.DIJKSTRA, Algorithm.FLOW)
         for name, values, offset, size in [("g", state.g, 0, 12)] if has_no_h else lines:
-            draw.text(
-                at,
-                np.strings.mod(f"{name} %.1f", values[rows]),
-                WHITE,
-                size=size,
-                offset=(0, offset),
-            )
+            draw.text(at, np.strings.mod(f"{name} %.1f", values[rows]), WHITE, size=size, offset=(0, offset))
 
 
 def _draw_avoided(draw: Draw, query: Query) -> None:

@@ -1,4 +1,4 @@
-"""Units that wait, and what the watchdog does about them."""
+"""Waiting times, and the watchdog's attempts to free stalled units."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""What each unit says that it is doing."""
+"""The logged state of each unit."""
 
 from pathviz.draw.colors import BLUE, GREEN, INK, RED, rgba
 from pathviz.draw.primitives import Draw
@@ -13,7 +13,7 @@ _IS_MARKED = _BY_STATE[:, 3] > 0
 
 def _draw(draw: Draw, scene: Scene) -> None:
     states = scene.units["state"][scene.in_view]
-    is_marked = states == State.WAITING if scene.pixels_per_tile < 8 else _IS_MARKED[states]  # far out, only trouble
+    is_marked = states == State.WAITING if scene.pixels_per_tile < 8 else _IS_MARKED[states]  # far out, only waits
     if not len(rows := scene.in_view[is_marked]):
         return
     units = scene.units.take(rows)

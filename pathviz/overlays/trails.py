@@ -8,19 +8,19 @@ import numpy as np
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
-from pathviz.overlays.units import PARTY_COLORS, colors_of
+from pathviz.overlays.units import GROUP_COLORS, colors_of
 from pathviz.records import Array, Floats
 from pathviz.timeline.tracks import Tracks, tracks_through
 
 SECONDS, _SECONDS_IF_SELECTED = 4, 12
 _STEP = 0.2  # seconds
-_MOST_LEGS = 16_000
+_MOST_SEGMENTS = 16_000
 
 
-def _legs(draw: Draw, places: Floats, colors: Array, alphas: Array, width: float, share: float = 1) -> None:
-    """`alphas` has one for each leg of a track. A `share` under 1 makes dashes."""
+def _draw_tracks(draw: Draw, places: Floats, colors: Array, alphas: Array, width: float, share: float = 1) -> None:
+    """Draws tracks, with an alpha for each segment. A `share` under 1 shortens the segments into dashes."""
     starts, steps = places[:-1], np.diff(places, axis=0)
-    moments, units = np.nonzero(np.abs(steps).sum(axis=2) > 0)  # NaN is not
+    moments, units = np.nonzero(np.abs(steps).sum(axis=2) > 0)  # this also skips NaN
     shaded = np.column_stack([colors[units, :3], alphas[moments]])
     draw.line(starts[moments, units], (starts + steps * share)[moments, units], shaded, width=width)
 
@@ -28,27 +28,27 @@ def _legs(draw: Draw, places: Floats, colors: Array, alphas: Array, width: float
 def _draw(draw: Draw, scene: Scene) -> None:
     is_focused = 0 < len(scene.selected_rows) <= 100
     rows, seconds = (scene.selected_rows, _SECONDS_IF_SELECTED) if is_focused else (scene.in_view, SECONDS)
-    step = _STEP * math.ceil(max(len(rows), 1) * 2 * seconds / _STEP / _MOST_LEGS)
+    step = _STEP * math.ceil(max(len(rows), 1) * 2 * seconds / _STEP / _MOST_SEGMENTS)
     ids, timeline, count = scene.units["id"][rows], scene.timeline, math.ceil(seconds / step)
     colors, fading = colors_of(timeline, ids), np.linspace(0.95, 0.15, count)
     now = math.floor(scene.time / step + 1e-9)  # on a fixed grid of times, so that trails do not crawl
     for moments, share in ((range(now, now - count, -1), 1), (range(now + 1, now + count + 1), 0.45)):
         frames = [timeline.at(moment * step) for moment in moments if moment * step <= timeline.end + step]
         places = np.concatenate([scene.positions[rows][None], tracks_through(frames, ids).places])
-        _legs(draw, places, colors, fading, 2 if is_focused else 1.5, share)
+        _draw_tracks(draw, places, colors, fading, 2 if is_focused else 1.5, share)
 
 
 def look_ahead(overlays: Collection[str]) -> float:
-    """How much of the future these overlays can show."""
-    return _SECONDS_IF_SELECTED * (TRAILS.name in overlays)
+    """Returns how many seconds of the future these overlays can show."""
+    return _SECONDS_IF_SELECTED if TRAILS.name in overlays else 0
 
 
 def draw_forecast(draw: Draw, scene: Scene, tracks: Tracks) -> None:
-    stride = math.ceil(max(len(tracks.ids), 1) * len(tracks.places) / _MOST_LEGS)
+    stride = math.ceil(max(len(tracks.ids), 1) * len(tracks.places) / _MOST_SEGMENTS)
     places, colors = tracks.places[::stride], colors_of(scene.timeline, tracks.ids)
-    _legs(draw, places, colors, np.full(len(places), 0.85 if len(tracks.ids) < 20 else 0.45), 1.5)
+    _draw_tracks(draw, places, colors, np.full(len(places), 0.85 if len(tracks.ids) < 20 else 0.45), 1.5)
     chosen = places[:, np.isin(tracks.ids, scene.selected[:20])]
-    _legs(draw, chosen, rgba([WHITE] * 20), np.ones(len(places)), 2)
+    _draw_tracks(draw, chosen, rgba([WHITE] * 20), np.ones(len(places)), 2)
     for color, pixels in ((rgba(INK), 3), (colors, 2)):
         draw.circle(tracks.places[-1], 0, color, fill=True, min_pixels=pixels)
 
@@ -57,6 +57,6 @@ TRAILS = Overlay(
     "trails",
     "Trails",
     f"{SECONDS} s each way, or {_SECONDS_IF_SELECTED} s if selected. The future is shown as far as it is recorded.",
-    (LegendEntry("line", PARTY_COLORS[:2], "where it was"), LegendEntry("dashes", PARTY_COLORS[:2], "will be")),
+    (LegendEntry("line", GROUP_COLORS[:2], "where it was"), LegendEntry("dashes", GROUP_COLORS[:2], "will be")),
     _draw,
 )

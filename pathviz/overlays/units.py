@@ -9,15 +9,15 @@ from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.timeline.timeline import Timeline
 
-PARTY_COLORS = (SKY, ORANGE, PINK, YELLOW, "#3fd6a6", "#8f8cff", "#e8d9c0", GREY)
+GROUP_COLORS = (SKY, ORANGE, PINK, YELLOW, "#3fd6a6", "#8f8cff", "#e8d9c0", GREY)
 BUILDING, GATE = "#b08d64", "#d9c9a3"
-_PALETTE = rgba(PARTY_COLORS)
+_PALETTE = rgba(GROUP_COLORS)
 _SMALLEST = 2.2  # pixels of radius
 _MOST_CYLINDERS = 1500
 
 
 def colors_of(timeline: Timeline, ids: Array) -> Array:
-    return np.asarray(_PALETTE.take(timeline.parties(ids) % len(_PALETTE), axis=0))
+    return np.asarray(_PALETTE.take(timeline.group_numbers(ids) % len(_PALETTE), axis=0))
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
@@ -27,7 +27,9 @@ def _draw(draw: Draw, scene: Scene) -> None:
     radii = scene.units["radius"][rows]
     colors = colors_of(scene.timeline, scene.units["id"][rows])
     if scene.is_3d and scene.pixels_per_tile > 5 and len(rows) <= _MOST_CYLINDERS:
-        draw.cylinder(np.column_stack([scene.positions[rows], scene.lifts(rows)]), radii, scene.heights(rows), colors)
+        draw.cylinder(
+            np.column_stack([scene.positions[rows], scene.altitudes(rows)]), radii, scene.heights(rows), colors
+        )
     else:
         draw.circle(scene.positions.take(rows, axis=0), radii, colors, fill=True, min_pixels=_SMALLEST)
     if not len(chosen := scene.selected_rows):
@@ -54,7 +56,7 @@ def _draw_buildings(draw: Draw, scene: Scene) -> None:
         draw.rectangle(rects, rgba(INK, 0.7), width=1)
     names = np.array([printable(name[:24]) for name in scene.frame.buildings], str)
     is_legible = (rects[:, 2] + 1) * scene.pixels_per_tile > 7 * np.strings.str_len(names)
-    centres = np.column_stack([rects[:, :2] + rects[:, 2:] / 2, heights * scene.is_3d])
+    centres = np.column_stack([rects[:, :2] + rects[:, 2:] / 2, heights if scene.is_3d else np.zeros(len(rects))])
     draw.text(centres[is_legible], names[is_legible], size=12)
 
 
@@ -63,7 +65,7 @@ UNITS = Overlay(
     "Units and buildings",
     "Each group has a colour. Far out, units are drawn larger than they are.",
     (
-        LegendEntry("dot", PARTY_COLORS[:3], "units, by group"),
+        LegendEntry("dot", GROUP_COLORS[:3], "units, by group"),
         LegendEntry("ring", WHITE, "selected"),
         LegendEntry("fill", BUILDING, "building"),
         LegendEntry("fill", GATE, "gate"),

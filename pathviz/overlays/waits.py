@@ -1,8 +1,8 @@
-"""Who waits on whom, and the headings that a unit tried."""
+"""The wait graph, and the headings that the selected unit tried."""
 
 import numpy as np
 
-from pathviz.analysis.units.headings import inferred_tries
+from pathviz.analysis.units.headings import inferred_headings
 from pathviz.analysis.units.wait_graph import waits_in
 from pathviz.draw.colors import INK, RED, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
@@ -12,23 +12,23 @@ from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import NONE
 
 _FREE, _GROUND = "#7dffb0", "#c9ced6"
-_FAN = 46  # pixels beyond the unit
+_ARROW_PIXELS = 46  # the length of a heading's arrow, in pixels
 
 
 def _draw_waits(draw: Draw, scene: Scene) -> None:
     waits = waits_in(scene.timeline, scene.frame)
     rows = scene.in_view[waits.blockers[scene.in_view] != NONE]
     start, end, is_cycle = scene.tops(rows), scene.tops(waits.blockers[rows]), waits.is_in_cycle[rows]
-    way = end - start
-    beside = way[:, [1, 0, 2]] * (-1, 1, 0) / np.maximum(np.hypot(*way[:, :2].T), 1e-9)[:, None]
+    direction = end - start
+    beside = direction[:, [1, 0, 2]] * (-1, 1, 0) / np.maximum(np.hypot(*direction[:, :2].T), 1e-9)[:, None]
     start = start + beside * (is_cycle * 3 / scene.pixels_per_tile)[:, None]  # so that two opposite arrows both show
     colors = np.where(
         is_cycle[:, None], rgba(COLOR), np.where(waits.is_inferred[rows, None], rgba(YELLOW), rgba(WHITE))
     )
-    colors[:, 3] = np.where(np.hypot(*way[:, :2].T) > 10 * scene.units["radius"][rows], 0.3, 1)
+    colors[:, 3] = np.where(np.hypot(*direction[:, :2].T) > 10 * scene.units["radius"][rows], 0.3, 1)
     head = 7 if scene.pixels_per_tile >= 14 else 0
-    draw.arrow(start, start + way * 0.88, colors * (0, 0, 0, 0.6), width=3 + 1.5 * is_cycle, head=head * 1.2)
-    draw.arrow(start, start + way * 0.85, colors, width=1.3 + 1.5 * is_cycle, head=head)
+    draw.arrow(start, start + direction * 0.88, colors * (0, 0, 0, 0.6), width=3 + 1.5 * is_cycle, head=head * 1.2)
+    draw.arrow(start, start + direction * 0.85, colors, width=1.3 + 1.5 * is_cycle, head=head)
     for is_picked, color in ((waits.is_root, _FREE), (waits.is_in_cycle, COLOR)):
         picked = scene.in_view[is_picked[scene.in_view]]
         draw.circle(scene.tops(picked), scene.units["radius"][picked] * 1.25, color, width=2.5, min_pixels=5)
@@ -38,20 +38,22 @@ def _draw_headings(draw: Draw, scene: Scene) -> None:
     if len(scene.selected_rows) != 1:
         return
     row = int(scene.selected_rows[0])
-    tries = scene.tries or inferred_tries(waits_in(scene.timeline, scene.frame).situation, row)
-    radius, reach = scene.units[row].radius, _FAN / scene.pixels_per_tile
-    is_free, is_met = tries.shares > 0.99, tries.blockers != NONE
-    colors = np.where(is_free[:, None], rgba(_FREE), np.where(is_met[:, None], rgba(RED), rgba(_GROUND)))
+    tries = scene.tries or inferred_headings(waits_in(scene.timeline, scene.frame).situation, row)
+    radius, reach = scene.units[row].radius, _ARROW_PIXELS / scene.pixels_per_tile
+    is_free, is_blocked_by_unit = tries.shares > 0.99, tries.blockers != NONE
+    colors = np.where(is_free[:, None], rgba(_FREE), np.where(is_blocked_by_unit[:, None], rgba(RED), rgba(_GROUND)))
     starts = scene.positions[row] + tries.ways * radius
     ends = starts + tries.ways * reach * (0.55 + 0.45 * tries.shares[:, None])
     draw.arrow(starts, ends, rgba(INK, 0.7), width=4, head=9 * is_free)
     draw.arrow(starts, ends, colors, width=2, head=8 * is_free)
-    for blocker in np.unique(tries.blockers[is_met & ~is_free]).tolist():
-        way = tries.ways[tries.blockers == blocker].mean(axis=0)
-        place = scene.positions[row] + way / max(np.hypot(*way), 1e-9) * (radius + reach)
+    for blocker in np.unique(tries.blockers[is_blocked_by_unit & ~is_free]).tolist():
+        direction = tries.ways[tries.blockers == blocker].mean(axis=0)
+        place = scene.positions[row] + direction / max(np.hypot(*direction), 1e-9) * (radius + reach)
         draw.text(place, printable(scene.timeline.label(blocker)[:16]), size=12)
     note = "inferred" if tries.is_inferred else "" if len(tries.ways) else "it tried no step"
-    draw.text(scene.positions[row], note, YELLOW, size=12, offset=(0, radius * scene.pixels_per_tile + _FAN + 16))
+    draw.text(
+        scene.positions[row], note, YELLOW, size=12, offset=(0, radius * scene.pixels_per_tile + _ARROW_PIXELS + 16)
+    )
 
 
 WAITS = Overlay(

@@ -1,6 +1,7 @@
-"""One camera for both views, so that switching keeps the place and the zoom.
+"""The camera, which serves both views so that switching keeps the place and the zoom.
 
-In 2D it looks straight down. In 3D it orbits its focus, at the distance that gives the focus the same scale.
+In 2D it looks straight down. In 3D it orbits its focus, at the distance that gives the focus the same scale. A *point*
+is a unit of screen size: one pixel, or more on a high-density display.
 """
 
 import math
@@ -35,19 +36,25 @@ class Camera:
 
     @property
     def tiles_a_point(self) -> float:
-        """At a place whose clip w is 1."""
+        """The tiles that one point of the screen covers, at a position whose clip w is 1."""
         return 1 / self.scale / (self.distance if self.is_3d else 1)
 
     def _basis(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """The eye, and the directions right, up and forwards."""
+        """Returns the eye's position, and the directions right, up and forwards."""
         yaw, pitch = (self.yaw, self.pitch) if self.is_3d else (0.0, math.pi / 2)
         right, north = np.array([math.cos(yaw), math.sin(yaw), 0]), np.array([math.sin(yaw), -math.cos(yaw), 0])
-        sky = np.array([0.0, 0.0, 1.0])
-        up, forwards = north * math.sin(pitch) + sky * math.cos(pitch), north * math.cos(pitch) - sky * math.sin(pitch)
+        vertical = np.array([0.0, 0.0, 1.0])
+        up, forwards = (
+            north * math.sin(pitch) + vertical * math.cos(pitch),
+            north * math.cos(pitch) - vertical * math.sin(pitch),
+        )
         return np.array([*self.focus, self._pivot_height()]) - forwards * self.distance, right, up, forwards
 
     def _pivot_height(self) -> float:
-        """One height for the whole map, so that the view does not bob as it pans over hills."""
+        """Returns the height of the focus.
+
+        It is the same everywhere, so the view does not bob as it pans over hills.
+        """
         return self.terrain.mean_height if self.terrain is not None and self.is_3d else 0.0
 
     def _ground_height(self, points: Array) -> Array:
@@ -56,7 +63,7 @@ class Camera:
         return self.terrain.height_at(points[:, 0], points[:, 1])
 
     def matrix(self) -> Floats:
-        """From tiles to clip space."""
+        """Returns the matrix from tiles to clip space."""
         eye, right, up, forwards = self._basis()
         x, y, depth = (np.append(axis, -axis @ eye) for axis in (right, up, forwards))
         across, down = 2 * self.scale / self.width, 2 * self.scale / self.height
@@ -67,7 +74,7 @@ class Camera:
         return np.array([x * across * self.distance, y * down * self.distance, z, depth])
 
     def to_screen(self, points: ArrayLike) -> Floats:
-        """Points on or above the ground, as x, y and points a tile. NaN for one behind the eye."""
+        """Returns the screen x, y and scale of positions on or above the ground. One behind the eye gives NaN."""
         given = np.atleast_2d(np.asarray(points, np.float64))
         z = self._ground_height(given) + (given[:, 2] if given.shape[1] > 2 else 0)
         clip = np.column_stack([given[:, :2], z, np.ones(len(given))]) @ self.matrix().T
@@ -76,7 +83,7 @@ class Camera:
         return np.column_stack([x, y, 1 / (w * self.tiles_a_point)])
 
     def to_world(self, x: float, y: float, level: float | None = None) -> Point:
-        """The place under a point of the screen: on the terrain, or on a level plane at this height."""
+        """Returns the position under a point of the screen: on the terrain, or on a plane at the height `level`."""
         eye, right, up, forwards = self._basis()
         ray = forwards * self.distance + (right * (x - self.width / 2) - up * (y - self.height / 2)) / self.scale
         if level is None and self.is_3d and self.terrain is not None and not self.terrain.is_flat:
@@ -102,12 +109,12 @@ class Camera:
         self.focus = rect.centre
         self.scale = _within_limits(0.94 * min(self.width / max(rect.width, 4), self.height / max(rect.height, 4)))
         corners = [(x, y) for x in (rect.x, rect.x + rect.width) for y in (rect.y, rect.y + rect.height)]
-        for _ in range(4 * self.is_3d):
+        for _ in range(4 if self.is_3d else 0):  # perspective makes the fit inexact, so it is refined
             spread = np.abs(self.to_screen(corners)[:, :2] / (self.width, self.height) * 2 - 1).max()
             self.scale = _within_limits(self.scale * float(np.nan_to_num(0.97 / max(spread, 0.5), nan=0.5)) ** 0.8)
 
     def zoom(self, factor: float, x: float, y: float) -> None:
-        """Keeps the place under this point of the screen where it is."""
+        """Zooms by a factor, keeping the position under this point of the screen fixed."""
         place = self.to_world(x, y)
         level = float(self._ground_height(np.array([place]))[0])
         closest = _CLOSEST

@@ -1,4 +1,4 @@
-"""Getting an OpenGL 3.3 context, with a window or without."""
+"""Creates an OpenGL 3.3 context, with or without a window."""
 
 import os
 import sys
@@ -14,7 +14,7 @@ _LINUX_ADVICE = (
     "With an old graphics card, LIBGL_ALWAYS_SOFTWARE=1 draws on the processor. If libraries are missing, on Debian or "
     "Ubuntu: sudo apt-get install libegl1 libgl1 libgl1-mesa-dri libx11-6 libxext6 libfontconfig1"
 )
-_WITHOUT = "Only the window and pictures need it: run, analyze, diff, torture and the rest work without."
+_WORKS_WITHOUT_GL = "Only the window and pictures need it: run, analyze, diff, torture and the rest work without."
 
 
 def has_display() -> bool:
@@ -23,7 +23,7 @@ def has_display() -> bool:
 
 @cache
 def load_gl() -> None:
-    """pyglet reads its options when its GL module is first imported, so this comes before any such import."""
+    """Sets pyglet's options and imports its GL module. Call this before any other import of that module."""
     pyglet.options.debug_gl = False
     pyglet.options.shadow_window = False
     pyglet.options.dpi_scaling = "stretch"
@@ -50,8 +50,8 @@ def _or_explain(attempt: Callable[[], Any]) -> Any:
     except Exception as error:  # pyglet raises a different class for each platform and each missing library
         if type(error).__name__ == "NoSuchDisplayException":
             raise GraphicsError(
-                f"the display {quoted(os.environ.get('DISPLAY'))} does not answer. {_WITHOUT}"
+                f"the display {quoted(os.environ.get('DISPLAY'))} does not answer. {_WORKS_WITHOUT_GL}"
             ) from error
         advice = _LINUX_ADVICE if sys.platform == "linux" else "A newer graphics driver may help."
         cause = str(error).rstrip(".") or type(error).__name__
-        raise GraphicsError(f"OpenGL 3.3 is not available ({cause}). {_WITHOUT}\n{advice}") from error
+        raise GraphicsError(f"OpenGL 3.3 is not available ({cause}). {_WORKS_WITHOUT_GL}\n{advice}") from error

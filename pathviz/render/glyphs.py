@@ -1,4 +1,4 @@
-"""Text as instances of glyphs, from an atlas that grows as letters are met."""
+"""Turns text into glyph instances, from an atlas to which letters are added as they are needed."""
 
 from functools import cache
 
@@ -25,12 +25,15 @@ class Atlas:
 
     def _clear(self) -> None:
         self.pixels = np.zeros((_SIDE, _SIDE, 2), np.uint8)
-        self.is_stale = True  # the GPU's copy is
+        self.is_stale = True  # the GPU's copy must be uploaded again
         self._glyphs: dict[tuple[int, int], tuple[int, ...]] = {}
-        self._x = self._y = self._shelf = 0
+        self._x = self._y = self._row_height = 0
 
     def lay_out(self, batch: Batch, ratio: float) -> Array:
-        """An instance for each letter. Its second vector is its rectangle in pixels about its text's place."""
+        """Returns an instance for each letter.
+
+        Its second vector is its rectangle in pixels from the text's position.
+        """
         assert batch.texts is not None
         instances = batch.instances
         size = int(np.clip(round(float(instances[:, EXTRA].max()) * ratio), _SMALLEST, _LARGEST))
@@ -49,7 +52,7 @@ class Atlas:
         return np.asarray(laid)
 
     def _look_up(self, codes: list[int], size: int) -> Array:
-        """Rows of left, top, width, height, x and y in the atlas, and advance."""
+        """Returns a row for each letter: left, top, width, height, x and y in the atlas, and advance."""
         if self._y > _SIDE * 3 // 4:
             self._clear()
         for code in codes:
@@ -60,17 +63,17 @@ class Atlas:
         return np.array([self._glyphs[code, size] for code in codes], np.float32)
 
     def _add(self, letter: str, size: int) -> tuple[int, ...]:
-        face, rim = typeface(size), max(size // 12, 1)
-        left, top, right, bottom = (int(edge) for edge in face.getbbox(letter, stroke_width=rim))
+        face, outline = typeface(size), max(size // 12, 1)
+        left, top, right, bottom = (int(edge) for edge in face.getbbox(letter, stroke_width=outline))
         width, height = right - left, bottom - top
         if self._x + width > _SIDE:
-            self._x, self._y, self._shelf = 0, self._y + self._shelf, 0
+            self._x, self._y, self._row_height = 0, self._y + self._row_height, 0
         x, y = self._x, self._y
         if y + height > _SIDE:
             return (0,) * 7
-        for channel, stroke in enumerate((0, rim)):
+        for channel, stroke in enumerate((0, outline)):
             image = Image.new("L", (width, height))
             ImageDraw.Draw(image).text((-left, -top), letter, 255, face, stroke_width=stroke)
             self.pixels[y : y + height, x : x + width, channel] = np.asarray(image)
-        self._x, self._shelf, self.is_stale = x + width, max(self._shelf, height), True
+        self._x, self._row_height, self.is_stale = x + width, max(self._row_height, height), True
         return left, top, width, height, x, y, round(face.getlength(letter))

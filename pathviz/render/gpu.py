@@ -27,7 +27,7 @@ def _new(generate: Callable[..., None]) -> Any:
 
 
 class Program:
-    """Both stages are in one file of shaders/, after common.glsl."""
+    """A shader program. Both stages are in one file of shaders/, to which common.glsl is prepended."""
 
     def __init__(self, name: str) -> None:
         source = "".join((shipped("shaders") / f"{part}.glsl").read_text("utf-8") for part in ("common", name))
@@ -35,36 +35,36 @@ class Program:
             Shader(f"#version 330 core\n#define {stage.upper()}\n{source}", stage) for stage in ("vertex", "fragment")
         )
         self._program = ShaderProgram(*stages)
-        self._places = {
+        self._locations = {
             name: gl.glGetUniformLocation(self._program.id, name.encode()) for name in self._program.uniforms
         }
 
     def use(self, **uniforms: Any) -> None:
-        """Those that the shader does not use are passed over."""
+        """Activates the program and sets its uniforms, ignoring any that the shader does not use."""
         gl.glUseProgram(self._program.id)
         unit = 0
         for name, value in uniforms.items():
-            if (place := self._places.get(name)) is None:
+            if (location := self._locations.get(name)) is None:
                 continue
             if isinstance(value, Texture):
                 value.bind(unit)
-                gl.glUniform1i(place, unit)
+                gl.glUniform1i(location, unit)
                 unit += 1
             elif isinstance(value, np.ndarray):
-                gl.glUniformMatrix4fv(place, 1, True, (gl.GLfloat * 16)(*value.ravel().tolist()))
+                gl.glUniformMatrix4fv(location, 1, True, (gl.GLfloat * 16)(*value.ravel().tolist()))
             else:
                 numbers = value if isinstance(value, tuple) else (value,)
-                getattr(gl, f"glUniform{len(numbers)}f")(place, *numbers)
+                getattr(gl, f"glUniform{len(numbers)}f")(location, *numbers)
 
 
 class Texture:
     def __init__(self, pixels: Array, smooth: bool = False, mipmaps: bool = False) -> None:
         self._name = _new(gl.glGenTextures)
         self.upload(pixels)
-        nearby = gl.GL_LINEAR if smooth else gl.GL_NEAREST
-        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MAG_FILTER, nearby)
+        sampling = gl.GL_LINEAR if smooth else gl.GL_NEAREST
+        gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MAG_FILTER, sampling)
         gl.glTexParameteri(
-            gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_NEAREST if mipmaps else nearby
+            gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, gl.GL_LINEAR_MIPMAP_NEAREST if mipmaps else sampling
         )
         for axis in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
             gl.glTexParameteri(gl.GL_TEXTURE_2D, axis, gl.GL_CLAMP_TO_EDGE)
@@ -127,7 +127,7 @@ def _attributes(first: int, count: int, width: int, divisor: int) -> None:
 
 
 class RenderTarget:
-    """Somewhere to draw, off the screen."""
+    """An off-screen framebuffer."""
 
     def __init__(self, width: int, height: int, samples: int = 0) -> None:
         self.size, self.samples = (width, height), samples
@@ -144,7 +144,7 @@ class RenderTarget:
         gl.glViewport(0, 0, *self.size)
 
     def copy_to(self, other: "RenderTarget | None", x: int = 0, y: int = 0) -> None:
-        """None is the window, and x and y count from its bottom left."""
+        """Copies the pixels to another target, or to the window if it is None. x and y count from the bottom left."""
         width, height = self.size
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._name)
         gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0 if other is None else other._name)
@@ -162,7 +162,7 @@ class RenderTarget:
 
 
 def read_pixels(width: int, height: int) -> Array:
-    """What has been drawn, as RGB indexed [y, x] from the top."""
+    """Returns the bound framebuffer's pixels as RGB, indexed [y, x] from the top."""
     pixels = np.empty((height, width, 4), np.uint8)
     gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
     return pixels[::-1, :, :3].copy()

@@ -1,4 +1,4 @@
-"""One terrain on the GPU."""
+"""The textures and the mesh of one terrain, on the GPU."""
 
 import math
 from functools import cached_property
@@ -16,7 +16,7 @@ ONE_INSTANCE = np.zeros((1, INSTANCE_FLOATS), np.float32)
 _MOST_CELLS = 192  # each way in the mesh; larger maps get a coarser one
 
 
-class Landscape:
+class GpuTerrain:
     def __init__(self, terrain: Terrain) -> None:
         self.terrain = terrain
         self.heights = Texture(terrain.heights, smooth=True)
@@ -37,5 +37,5 @@ class Landscape:
         return {"tiles": self._tiles, "lights": self._lights, "extent": self.extent, "detail": detail}
 
     def delete(self) -> None:
-        for thing in (self.heights, self._tiles, self._lights, self.mesh):
-            thing.delete()
+        for resource in (self.heights, self._tiles, self._lights, self.mesh):
+            resource.delete()

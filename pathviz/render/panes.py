@@ -1,4 +1,4 @@
-"""Dividing a picture between futures: one pane, one with the other's ghosts in it, or two side by side."""
+"""Divides a picture between runs: one pane, one pane with the second run's ghosts, or two panes side by side."""
 
 from dataclasses import dataclass, replace
 
@@ -27,16 +27,16 @@ class Pane:
 
 
 class SecondFuture:
-    """It is seen as the first is: with the same camera, overlays and selection."""
+    """A second run to compare with. It is shown with the first run's camera, overlays and selection."""
 
     def __init__(self, first: Timeline, timeline: Timeline, is_side_by_side: bool = False) -> None:
         self.timeline, self.pairing, self.is_side_by_side = timeline, Pairing(first, timeline), is_side_by_side
-        self.marks: dict[str, Divergence] = {}  # by their labels
-        self.follows: object = None  # for a second search: what it is a variant of
+        self.marks: dict[str, Divergence] = {}  # the divergences to mark, by their labels
+        self.follows: object = None  # when two searches are compared: what the second was made from
         self.viewer, self.corner = Viewer(), (0.0, 0.0)
 
     def fit(self, camera: Camera, width: float, height: float, stage: Rect) -> None:
-        """Gives the camera the size of a pane. They are stacked if that shows the stage larger."""
+        """Sizes the camera for one pane. The panes are stacked if that shows `stage`, the area of interest, larger."""
         beside, above = ((width - GAP) // 2, height), (width, (height - GAP) // 2)
         size = max(beside, above, key=lambda pane: min(pane[0] / stage.width, pane[1] / stage.height))
         camera.width, camera.height = size if self.is_side_by_side else (width, height)

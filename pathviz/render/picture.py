@@ -1,4 +1,4 @@
-"""Pictures with no window."""
+"""Draws pictures without a visible window, and adds their titles and legends."""
 
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from pathviz.analysis.statistics.heat import Heat
 from pathviz.draw.colors import GREY, WHITE
 from pathviz.overlays.catalogue import OVERLAYS
-from pathviz.overlays.chokepoints import HEAT, heat_key
+from pathviz.overlays.chokepoints import HEAT, heat_legend_entry
 from pathviz.overlays.overlay import LegendEntry
 from pathviz.render.context import open_window
 from pathviz.render.glyphs import typeface
@@ -21,17 +21,17 @@ if TYPE_CHECKING:
     from pathviz.render.renderer import Renderer
 
 _TEXT, _MARGIN, _MARK, _LINE = 12, 8, 10, 18  # pixels
-_PLATE = "#14171ce0"
+_BACKING_COLOR = "#14171ce0"
 
 
 class RendererPool:
-    """It draws with the GL context that is current, and keeps to that one."""
+    """A renderer for each pane. They all belong to the GL context that is current when they are first used."""
 
     def __init__(self) -> None:
         self._renderers: list[Renderer] = []
 
     def renderer(self, pane: int) -> "Renderer":
-        """Each pane has its own, since a renderer holds one terrain."""
+        """Returns a pane's renderer. Panes do not share one, since a renderer holds one terrain."""
         from pathviz.render.renderer import Renderer  # only now is GL loaded
 
         self._renderers += [Renderer() for _ in range(len(self._renderers), pane + 1)]
@@ -51,56 +51,56 @@ def _hidden_window() -> tuple[Any, RendererPool]:
 
 
 def hidden_renderers() -> RendererPool:
-    """Its context is made the current one."""
-    window, easel = _hidden_window()
+    """Returns the renderers of a hidden window, and makes its GL context current."""
+    window, renderers = _hidden_window()
     window.switch_to()
-    return easel
+    return renderers
 
 
 def legend_of(overlays: Collection[str], heat: Heat | None) -> list[LegendEntry]:
     shown = (overlay for name, overlay in reversed(OVERLAYS.items()) if name in overlays and name != HEAT.name)
-    return ([heat_key(heat)] if heat else []) + [key for overlay in shown for key in overlay.legend]
+    return ([heat_legend_entry(heat)] if heat else []) + [entry for overlay in shown for entry in overlay.legend]
 
 
 def add_title(image: Image.Image, title: str, clock: str, pane: Pane) -> None:
     canvas, (x, y), whole = ImageDraw.Draw(image, "RGBA"), pane.corner, title[:300]
     for length in range(len(whole), -1, -1):
-        title = f"{whole[:length]}{'...' * (length < len(whole))}, {clock}"
+        title = f"{whole[:length]}..., {clock}" if length < len(whole) else f"{whole}, {clock}"
         if typeface(15).getlength(title) <= pane.camera.width - 2 * _MARGIN:
             break
-    canvas.rectangle((x, y, x + typeface(15).getlength(title) + 2 * _MARGIN, y + 27), _PLATE)
+    canvas.rectangle((x, y, x + typeface(15).getlength(title) + 2 * _MARGIN, y + 27), _BACKING_COLOR)
     canvas.text((x + _MARGIN, y + 4), title, WHITE, typeface(15))
 
 
-def add_legend(image: Image.Image, keys: Sequence[LegendEntry]) -> None:
-    """Along the bottom, unless it would hide too much."""
+def add_legend(image: Image.Image, entries: Sequence[LegendEntry]) -> None:
+    """Draws a legend along the bottom of the image, unless it would hide too much."""
     canvas, face = ImageDraw.Draw(image, "RGBA"), typeface(_TEXT)
     placed, x, line = [], float(_MARGIN), 0
-    for key in keys:
-        width = len(key.swatches) * _MARK + 6 + face.getlength(key.meaning)
+    for entry in entries:
+        width = len(entry.swatches) * _MARK + 6 + face.getlength(entry.meaning)
         if x + width > image.width - _MARGIN and x > _MARGIN:
             x, line = _MARGIN, line + 1
-        placed.append((key, x, line))
+        placed.append((entry, x, line))
         x += width + _TEXT
     top = image.height - (line + 1) * _LINE - 4
     if not placed or top < image.height * 0.85:
         return
-    canvas.rectangle((0, top - 2, *image.size), _PLATE)
-    for key, x, line in placed:
-        _mark(canvas, key, x, top + line * _LINE + 4)
-        canvas.text((x + len(key.swatches) * _MARK + 6, top + line * _LINE + 2), key.meaning, GREY, face)
+    canvas.rectangle((0, top - 2, *image.size), _BACKING_COLOR)
+    for entry, x, line in placed:
+        _draw_swatches(canvas, entry, x, top + line * _LINE + 4)
+        canvas.text((x + len(entry.swatches) * _MARK + 6, top + line * _LINE + 2), entry.meaning, GREY, face)
 
 
-def _mark(canvas: ImageDraw.ImageDraw, key: LegendEntry, x: float, y: float) -> None:
-    canvas.rectangle((x - 1, y - 1, x + len(key.swatches) * _MARK, y + _MARK), TILE_COLORS[Tile.LAND])
-    for i, color in enumerate(key.swatches):
+def _draw_swatches(canvas: ImageDraw.ImageDraw, entry: LegendEntry, x: float, y: float) -> None:
+    canvas.rectangle((x - 1, y - 1, x + len(entry.swatches) * _MARK, y + _MARK), TILE_COLORS[Tile.LAND])
+    for i, color in enumerate(entry.swatches):
         box = (x + i * _MARK, y, x + (i + 1) * _MARK - 1, y + _MARK - 1)
-        if key.mark == "line":
+        if entry.mark == "line":
             canvas.line((box[0], box[3], box[2], box[1]), color, 2)
-        elif key.mark == "dashes":
+        elif entry.mark == "dashes":
             for left in (box[0], box[0] + 5):
                 canvas.rectangle((left, y + 4, left + 2, y + 5), color)
-        elif key.mark in ("dot", "ring"):
-            canvas.ellipse(box, color if key.mark == "dot" else None, color, 2)
+        elif entry.mark in ("dot", "ring"):
+            canvas.ellipse(box, color if entry.mark == "dot" else None, color, 2)
         else:
             canvas.rectangle(box, color)

@@ -13,7 +13,7 @@ from pathviz.render import shapes
 from pathviz.render.camera import Camera
 from pathviz.render.glyphs import Atlas
 from pathviz.render.gpu import InstancedMesh, Program, RenderTarget, Texture
-from pathviz.render.landscape import ONE_INSTANCE, Landscape
+from pathviz.render.landscape import ONE_INSTANCE, GpuTerrain
 
 BACKGROUND = (0.075, 0.085, 0.10, 1.0)
 _SAMPLES = 4  # for the edges of solids; flat shapes smooth their own
@@ -23,17 +23,14 @@ _LARGEST_GRID = 4097
 
 
 class Renderer:
-    """It needs a current GL context, and keeps to that one."""
+    """Draws terrain and batches. It belongs to the GL context that is current when it is made."""
 
     def __init__(self) -> None:
         self._programs = {
             name: Program(name) for name in ("terrain", "segment", "patch", "triangle", "grid", "solid", "text")
         }
-        self._quad, self._sheet, self._triangle = (
-            InstancedMesh(*shapes.sheet()),
-            InstancedMesh(*shapes.sheet(*[_PATCH_CELLS] * 2)),
-            InstancedMesh(*shapes.triangle()),
-        )
+        self._quad, self._triangle = InstancedMesh(*shapes.sheet()), InstancedMesh(*shapes.triangle())
+        self._sheet = InstancedMesh(*shapes.sheet(_PATCH_CELLS, _PATCH_CELLS))
         self._solids = {
             Shape.BOX: InstancedMesh(*shapes.box()),
             Shape.CYLINDER: InstancedMesh(*shapes.cylinder()),
@@ -43,14 +40,14 @@ class Renderer:
         self._atlas = Atlas()
         self._glyphs, self._ramp = Texture(self._atlas.pixels), Texture(np.zeros((1, 1, 4), np.uint8), smooth=True)
         self._no_heights = Texture(np.zeros((1, 1), np.float32))
-        self._landscape: Landscape | None = None
+        self._terrain: GpuTerrain | None = None
         self._grids: dict[int, tuple[Array, Texture]] = {}  # by the id of their values, which are kept alive
         self._targets: dict[int, RenderTarget] = {}
         self._common: dict[str, Any] = {}
-        self._hills: Landscape | None = None  # the landscape, when there are slopes to lay things over
+        self._hills: GpuTerrain | None = None  # the same terrain, if it has slopes to lay shapes over
 
     def draw(self, camera: Camera, batches: list[Batch], ratio: float = 1, smooth_solids: bool = True) -> RenderTarget:
-        """`ratio` is pixels a point."""
+        """Draws one view, and returns the target that holds it. `ratio` is the pixels in one point."""
         size = max(round(camera.width * ratio), 1), max(round(camera.height * ratio), 1)
         target = self._target(
             size, _SAMPLES if smooth_solids and (camera.is_3d or any(b.shape in self._solids for b in batches)) else 0
@@ -63,7 +60,7 @@ class Renderer:
         gl.glClear(gl.GL_COLOR_BUFFER_BIT | (gl.GL_DEPTH_BUFFER_BIT if camera.is_3d else 0))
         gl.glFrontFace(gl.GL_CW)  # y runs south, which mirrors the world
         _switch(gl.GL_DEPTH_TEST, camera.is_3d)
-        self._draw_landscape(camera, ratio)
+        self._draw_terrain(camera, ratio)
 
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFuncSeparate(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA, gl.GL_ZERO, gl.GL_ONE)
@@ -86,12 +83,12 @@ class Renderer:
         return self._targets[samples]
 
     def _prepare(self, camera: Camera, ratio: float) -> None:
-        if self._landscape is not None and self._landscape.terrain is not camera.terrain:
-            self._landscape.delete()
-            self._landscape = None
-        if self._landscape is None and camera.terrain is not None:
-            self._landscape = Landscape(camera.terrain)
-        self._hills = self._landscape if camera.is_3d and camera.terrain and not camera.terrain.is_flat else None
+        if self._terrain is not None and self._terrain.terrain is not camera.terrain:
+            self._terrain.delete()
+            self._terrain = None
+        if self._terrain is None and camera.terrain is not None:
+            self._terrain = GpuTerrain(camera.terrain)
+        self._hills = self._terrain if camera.is_3d and camera.terrain and not camera.terrain.is_flat else None
         self._common = {
             "view_projection": camera.matrix(),
             "viewport": (camera.width, camera.height),
@@ -106,21 +103,21 @@ class Renderer:
         _switch(gl.GL_CULL_FACE, program == "solid")
         gl.glDepthMask(program in ("solid", "terrain"))
 
-    def _draw_landscape(self, camera: Camera, ratio: float) -> None:
-        if self._landscape is None:
+    def _draw_terrain(self, camera: Camera, ratio: float) -> None:
+        if self._terrain is None:
             return
         gl.glDisable(gl.GL_BLEND)
         if camera.is_3d:
             self._use("solid")
             visible = camera.visible()
-            for mesh, instances in zip((self._solids[Shape.BOX], self._cone), self._landscape.solids, strict=True):
+            for mesh, instances in zip((self._solids[Shape.BOX], self._cone), self._terrain.solids, strict=True):
                 reach = instances[:, SECOND : SECOND + 2].sum(axis=1) + instances[:, SECOND + 2]
                 mesh.draw(instances[visible.distance_to(instances[:, FIRST], instances[:, FIRST + 1]) < reach])
-        self._use("terrain", **self._landscape.uniforms(camera.scale * ratio))
-        (self._landscape.mesh if self._hills else self._quad).draw(ONE_INSTANCE)
+        self._use("terrain", **self._terrain.uniforms(camera.scale * ratio))
+        (self._terrain.mesh if self._hills else self._quad).draw(ONE_INSTANCE)
 
     def _draw_batches(self, batches: Iterable[Batch], ratio: float) -> None:
-        """Neighbours of one shape go in one call."""
+        """Draws batches in order, joining consecutive ones of the same shape into one call."""
         for shape, group in groupby(batches, key=lambda batch: batch.shape):
             if shape is Shape.GRID:
                 for batch in group:

@@ -1,4 +1,4 @@
-"""How terrain looks: the colour and light of each tile, and the rocks and trees that stand on it in 3D."""
+"""The look of terrain: the colour and light of each tile, and the rocks and trees that stand on it in 3D."""
 
 import numpy as np
 
@@ -20,12 +20,12 @@ _MOST_TREES, _MOST_BOXES = 5000, 12_000
 _SUNK = 0.6  # how far solids reach below the ground, so that none floats on a slope
 
 
-def _speckle(shape: tuple[int, ...]) -> Array:
+def _noise(shape: tuple[int, ...]) -> Array:
     return np.random.default_rng(0).random(shape, np.float32)
 
 
 def tile_colors(terrain: Terrain) -> Array:
-    """RGBA bytes. Alpha is 0 for trees."""
+    """Returns each tile's colour as RGBA bytes. Alpha is 0 for trees."""
     levels, shades = max(10, 0 if terrain.levels is None else int(terrain.levels.max()) + 1), 8
     palette = np.tile(rgba([TILE_COLORS[tile] for tile in Tile])[:, None, None], (1, levels, shades, 1))
     height = np.linspace(0, 1, levels)[:, None, None]
@@ -39,7 +39,7 @@ def tile_colors(terrain: Terrain) -> Array:
 
 
 def sunlight(terrain: Terrain) -> Array:
-    """Bytes, in which 128 is the light on level ground."""
+    """Returns each tile's brightness as a byte, with 128 for level ground."""
     if min(terrain.heights.shape) < 2:
         return np.full((1, 1), 128, np.uint8)
     south, east = np.gradient(terrain.heights)
@@ -48,20 +48,20 @@ def sunlight(terrain: Terrain) -> Array:
 
 
 def solids(terrain: Terrain) -> tuple[Array, Array]:
-    """Instances of boxes and of cones. A large forest becomes boxes, and a map too ragged for boxes is left flat."""
+    """Returns instances of boxes and of cones. A large forest becomes boxes, and with too many boxes there are none."""
     y, x = np.nonzero(terrain.tiles == Tile.TREES)
     has_cones = len(x) <= _MOST_TREES
     kinds = [(Tile.ROCK, _ROCK_3D, 0.9), *([] if has_cones else [(Tile.TREES, _TREE_3D, 1.2)])]
     boxes = np.vstack([_boxes(terrain, tile, color, height) for tile, color, height in kinds])
-    vary = _speckle((len(x) * has_cones, 2))
+    vary = _noise((len(x) if has_cones else 0, 2))
     places = np.column_stack([x + 0.5, y + 0.5, np.full(len(x), -0.1)])[: len(vary)]
     sizes = np.column_stack([np.full((len(vary), 2), 0.56), 1.3 + 0.9 * vary[:, 0]])
     colors = rgba(_TREE_3D) * np.column_stack([np.tile(0.8 + 0.4 * vary[:, 1:], 3), np.ones(len(vary))])
-    return boxes[: len(boxes) * (len(boxes) <= _MOST_BOXES)], pack({FIRST: places, SECOND: sizes, COLOR: colors})
+    return boxes if len(boxes) <= _MOST_BOXES else boxes[:0], pack({FIRST: places, SECOND: sizes, COLOR: colors})
 
 
 def _boxes(terrain: Terrain, tile: Tile, color: str, height: float) -> Array:
-    """Tiles of one kind and level are joined into runs, and equal runs in consecutive rows into one box."""
+    """Returns boxes for one kind of tile. Tiles of one level are joined into runs, and equal runs into one box."""
     kinds = np.where(terrain.tiles == tile, 1 + (0 if terrain.levels is None else terrain.levels), 0).astype(np.int8)
     padded = np.pad(kinds, ((0, 0), (1, 1)))
     changes = padded[:, 1:] != padded[:, :-1]
@@ -72,6 +72,6 @@ def _boxes(terrain: Terrain, tile: Tile, color: str, height: float) -> Array:
     left, right, _, top = runs[starts].T
     halves = np.column_stack([right - left, np.diff(starts, append=len(runs))]) / 2
     places = np.column_stack(
-        [left + halves[:, 0], top + halves[:, 1], np.full(len(left), -_SUNK * (not terrain.is_flat))]
+        [left + halves[:, 0], top + halves[:, 1], np.full(len(left), 0.0 if terrain.is_flat else -_SUNK)]
     )
     return pack({FIRST: places, SECOND: halves, SECOND + 2: height - places[:, 2:], COLOR: rgba(color)})

@@ -4,26 +4,26 @@ import numpy as np
 
 from pathviz.records import Array
 
-Shape = tuple[Array, Array, Array]
+MeshArrays = tuple[Array, Array, Array]
 
 
 def _quads(columns: int, rows: int) -> Array:
-    """Triangles over a lattice of (columns + 1) × (rows + 1) corners."""
+    """Returns the triangles of a lattice of (columns + 1) × (rows + 1) corners."""
     first = (np.arange(rows)[:, None] * (columns + 1) + np.arange(columns)).reshape(-1, 1)
     return np.asarray(first + np.array([0, 1, columns + 2, 0, columns + 2, columns + 1])).reshape(-1, 3)
 
 
-def sheet(columns: int = 1, rows: int = 1) -> Shape:
+def sheet(columns: int = 1, rows: int = 1) -> MeshArrays:
     x, y = np.meshgrid(np.linspace(-1, 1, columns + 1), np.linspace(-1, 1, rows + 1))
     corners = np.column_stack([x.ravel(), y.ravel(), np.zeros(x.size)])
     return corners, np.tile([0.0, 0.0, 1.0], (len(corners), 1)), _quads(columns, rows)
 
 
-def triangle() -> Shape:
+def triangle() -> MeshArrays:
     return np.eye(3), np.eye(3), np.arange(3)
 
 
-def _lathe(profile: list[tuple[float, float, float]], sides: int) -> Shape:
+def _lathe(profile: list[tuple[float, float, float]], sides: int) -> MeshArrays:
     """Turns a profile of (radius, z, the normal's slope) about the z axis."""
     radius, z, slope = (np.array(column)[:, None] for column in zip(*profile, strict=True))
     angle = np.linspace(0, 2 * np.pi, sides + 1)
@@ -36,20 +36,20 @@ def _lathe(profile: list[tuple[float, float, float]], sides: int) -> Shape:
     return corners, normals.reshape(-1, 3), triangles[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-9]
 
 
-def cylinder() -> Shape:
+def cylinder() -> MeshArrays:
     return _lathe([(1, 0, 0), (1, 1, 0), (1, 1, np.pi / 2), (0, 1, np.pi / 2)], 14)
 
 
-def cone() -> Shape:
+def cone() -> MeshArrays:
     return _lathe([(1, 0, 0.4), (0, 1, 0.7)], 6)
 
 
-def sphere() -> Shape:
+def sphere() -> MeshArrays:
     return _lathe([(np.cos(angle), np.sin(angle), angle) for angle in np.linspace(-np.pi / 2, np.pi / 2, 13)], 20)
 
 
-def box() -> Shape:
-    """With no bottom, as the camera is never below it."""
+def box() -> MeshArrays:
+    """Returns a box with no bottom face, since the camera is never below it."""
     corners, normals = [], []
     for normal, across in (
         ((0, 0, 1), (1, 0, 0)),

@@ -1,4 +1,4 @@
-"""A shot: a timeline seen through a viewer, from which captioned pictures of any moment are taken."""
+"""`Shot`, which takes captioned pictures of a timeline at any moment, for images and videos."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from PIL import Image
 
 from pathviz import limits
 from pathviz.errors import InputError, printable
-from pathviz.overlays.futures import GHOST_LEGEND, PARTING_KEY
+from pathviz.overlays.futures import DIVERGENCE_LEGEND_ENTRY, GHOST_LEGEND
 from pathviz.render.panes import SecondFuture, panes_of
 from pathviz.render.picture import RendererPool, add_legend, add_title, legend_of
 from pathviz.render.viewer import Viewer
@@ -20,17 +20,19 @@ USUAL_SECONDS = 10
 
 @dataclass(eq=False)
 class Shot:
+    """A timeline with a view of it and a picture size."""
+
     timeline: Timeline
     name: str
     viewer: Viewer
     size: tuple[int, int]
-    stage: Rect
+    stage: Rect  # the area of interest
     second: SecondFuture | None = None
     second_name: str = ""
     has_legend: bool = True
 
     def times(self, start: float, end: float, rate: float = RATE, speed: float = 1) -> list[float]:
-        """Those of a film's pictures, as far as there is anything to show."""
+        """Returns the times of a video's pictures, limited to the span of the run."""
         if end < start:
             raise InputError(f"the range ends at {end:g} s, before it starts at {start:g} s")
         last = max(self.timeline.end, self.second.timeline.end if self.second else -math.inf)
@@ -44,21 +46,17 @@ class Shot:
             raise InputError(f"that is {count:,} pictures, over the limit of {limits.FILM_FRAMES:,}")
         return [round(start + number * speed / rate, 9) for number in range(count)]
 
-    def picture(self, easel: RendererPool, time: float, is_still: bool = True) -> Image.Image:
+    def picture(self, renderers: RendererPool, time: float, is_still: bool = True) -> Image.Image:
         scene, second = self.viewer.scene(self.timeline, time, is_still), self.second
         panes = panes_of(self.viewer, scene, second)
-        image, clock = easel.paint(panes, self.size), f"{time:g} s" if is_still else f"{time:.1f} s"
+        image, clock = renderers.paint(panes, self.size), f"{time:g} s" if is_still else f"{time:.1f} s"
         has_ghosts = second is not None and not second.is_side_by_side
         names = [f"{self.name}, with ghosts of {self.second_name}"] if has_ghosts else [self.name, self.second_name]
         for pane, name in zip(panes, names, strict=False):
             add_title(image, printable(name), clock, pane)
         if self.has_legend and self.timeline.roster:
-            add_legend(
-                image,
-                [
-                    *GHOST_LEGEND * has_ghosts,
-                    *[PARTING_KEY] * bool(second),
-                    *legend_of(self.viewer.overlays, self.viewer.heat),
-                ],
-            )
+            entries = [*GHOST_LEGEND] if has_ghosts else []
+            if second is not None:
+                entries.append(DIVERGENCE_LEGEND_ENTRY)
+            add_legend(image, entries + legend_of(self.viewer.overlays, self.viewer.heat))
         return image

@@ -1,4 +1,4 @@
-"""What is being looked at, and how: all that goes into a picture besides the timeline and the time."""
+"""The state of a view: its camera, overlays and selection. With a timeline and a time, it makes a `Scene`."""
 
 from collections.abc import Callable, Sequence
 
@@ -52,7 +52,7 @@ class Viewer:
 
     @property
     def unit(self) -> int:
-        """The first that is selected, or NONE."""
+        """The first selected unit, or NONE."""
         return int(self.selected[0]) if len(self.selected) else NONE
 
     def scene(self, timeline: Timeline, time: float, is_paused: bool = True) -> Scene:
@@ -81,12 +81,9 @@ class Viewer:
         return Scene(timeline, time, *facts, self.hidden_layers)
 
     def pin_search(self, timeline: Timeline, number: int) -> None:
-        """Shows it in place of the latest, for as long as the time is its own and the selection stays."""
-        self._pinned, self.search_number = (
-            (timeline, timeline.at(timeline.searches[number].time).time, self.unit),
-            number,
-        )
-        self.probe = None
+        """Shows this search instead of the latest, until the time or the selection changes."""
+        self._pinned = timeline, timeline.at(timeline.searches[number].time).time, self.unit
+        self.search_number, self.probe = number, None
 
     def _player_of(self, search: SearchRecord | None) -> Player | None:
         if search is None or not self.has_kernels:
@@ -99,14 +96,14 @@ class Viewer:
 
     def batches(self, scene: Scene) -> list[Batch]:
         names = {name for name in self.overlays if self.has_kernels or not OVERLAYS[name].needs_kernels}
-        own = [] if self.custom is None else self.custom.batches(scene.timeline, scene.frame.time)
-        ahead = Draw()
+        custom_batches = [] if self.custom is None else self.custom.batches(scene.timeline, scene.frame.time)
+        forecast_draw = Draw()
         if self.forecast is not None:
-            draw_forecast(ahead, scene, self.forecast)
-        return batches_of(ahead) + draw_overlays(scene, names) + own
+            draw_forecast(forecast_draw, scene, self.forecast)
+        return batches_of(forecast_draw) + draw_overlays(scene, names) + custom_batches
 
     def unit_at(self, scene: Scene, x: float, y: float) -> int:
-        """The unit under a point of the screen, or NONE. In 3D a unit is hit anywhere from its foot to its top."""
+        """Returns the unit under a point of the screen, or NONE. In 3D a unit is hit anywhere from foot to top."""
         rows = scene.in_view
         if not len(rows):
             return NONE
@@ -120,7 +117,7 @@ class Viewer:
         return int(scene.units["id"][rows[best]]) if outside[best] <= _PICK_SLACK else NONE
 
     def units_in(self, scene: Scene, corner: tuple[float, float], other: tuple[float, float]) -> Array:
-        """The units within a box on the screen."""
+        """Returns the units within a box on the screen."""
         places = self.camera.to_screen(scene.positions)[:, :2]
         inside = (places >= np.minimum(corner, other)) & (places <= np.maximum(corner, other))
         return np.asarray(scene.units["id"][inside.all(axis=1)], np.int64)

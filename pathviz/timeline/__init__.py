@@ -1,1 +1,1 @@
-"""The one thing that every source produces and every reader reads."""
+"""The timeline: the frames and events of a run, whichever engine or file they come from. Start at `timeline.py`."""

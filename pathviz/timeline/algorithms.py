@@ -1,15 +1,15 @@
-"""The searches that there are, and what each promises."""
+"""The search algorithms, and what each guarantees about its path."""
 
 from enum import IntEnum
 
 from pathviz.world.ground import Terrain
 
-USUAL_WEIGHT, HEAVIEST = 1.5, 10  # on the heuristic of weighted A*
+USUAL_WEIGHT, HEAVIEST = 1.5, 10  # the default and largest heuristic weight of weighted A*
 PERCENT = 100  # kernels take that weight as a whole number
 
 
 class Algorithm(IntEnum):
-    """Recordings hold these numbers."""
+    """A search algorithm. The numbers are stored in recordings, so they must not change."""
 
     ASTAR = 0
     DIJKSTRA = 1
@@ -20,7 +20,7 @@ class Algorithm(IntEnum):
 
     @property
     def word(self) -> str:
-        """As in files and on the command line."""
+        """The name used in files and on the command line."""
         return self.name.lower()
 
     @property
@@ -32,11 +32,13 @@ class Algorithm(IntEnum):
         return _PROMISES[self]
 
     def objection_to(self, terrain: Terrain) -> str:
-        """Why it cannot search there; nothing if it can."""
-        if terrain.costs is None or self not in _NEED_EVEN_GROUND:
+        """Returns the reason why this algorithm cannot search the terrain, or "" if it can."""
+        if terrain.costs is None or self not in _NEED_UNIFORM_COSTS:
             return ""
-        others = ", ".join(one.word for one in Algorithm if one not in _NEED_EVEN_GROUND)
-        return f"{self.word} cannot honour this map's tile costs, since {_NEED_EVEN_GROUND[self]}. These can: {others}"
+        others = ", ".join(one.word for one in Algorithm if one not in _NEED_UNIFORM_COSTS)
+        return (
+            f"{self.word} cannot honour this map's tile costs, since {_NEED_UNIFORM_COSTS[self]}. These can: {others}"
+        )
 
 
 ALGORITHMS = {one.word: one for one in Algorithm}
@@ -48,7 +50,7 @@ _PROMISES = (
     "every leg is clear, and no path along the grid is shorter",
     "every node has its true distance to the goal",
 )
-_NEED_EVEN_GROUND = {
+_NEED_UNIFORM_COSTS = {
     Algorithm.JPS: "it jumps over tiles as if all were alike",
     Algorithm.THETA: "it takes any clear line to be the cheapest",
 }

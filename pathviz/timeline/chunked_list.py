@@ -1,7 +1,10 @@
-"""Lists that only grow, and whose older parts live in a file.
+"""An append-only list whose older entries are kept in a file.
 
-chunk 0    chunk 1    chunk 2    loose
-[........] [........] [........] ...      read on demand, and then in memory
+    chunk 0    chunk 1    chunk 2    loose
+    [........] [........] [........] ...
+
+A chunk is read from the file when it is needed. The *loose* entries are the newest, which are still in memory. To
+*seal* them is to replace them by the chunk that they were written to.
 """
 
 from bisect import bisect_left, bisect_right
@@ -15,7 +18,7 @@ SAME_TIME = 1e-9
 
 
 class Chunk(Protocol):
-    """A stretch of a timeline that is complete. Each part can be read without the others."""
+    """A finished span of a timeline. Its frames, events, searches and paths can each be read alone."""
 
     @property
     def start(self) -> float: ...
@@ -32,42 +35,45 @@ class Timed(Protocol):
     def time(self) -> float: ...
 
 
-Entry = TypeVar("Entry", bound=Timed)
+TimedEntry = TypeVar("TimedEntry", bound=Timed)
 
 
-class ChunkedList(Generic[Entry]):
-    """Entries are in order of time. One thread adds while others read, with no lock: an entry's number never changes,
-    and the loose entries are swapped together with the number of the first of them."""
+class ChunkedList(Generic[TimedEntry]):
+    """A list of entries in order of time.
 
-    def __init__(self, read: Callable[[Chunk], Sequence[Entry]]) -> None:
+    One thread appends while others read, with no lock. That is safe because an entry's index never changes, and the
+    loose entries are replaced in one assignment together with the index of their first.
+    """
+
+    def __init__(self, read: Callable[[Chunk], Sequence[TimedEntry]]) -> None:
         self._read = read
-        self._chunks: list[Chunk] = []  # those that have any entries
-        self._firsts: list[int] = []
-        self._loose: tuple[int, list[Entry]] = (0, [])
-        self.oldest = 0  # the first entry that has not been forgotten
+        self._chunks: list[Chunk] = []  # only the chunks that have entries
+        self._firsts: list[int] = []  # the index of each chunk's first entry
+        self._loose: tuple[int, list[TimedEntry]] = (0, [])
+        self.oldest = 0  # the index of the first entry that `forget` has not dropped
 
     def __len__(self) -> int:
         first, loose = self._loose
         return first + len(loose)
 
-    def __getitem__(self, number: int) -> Entry:
-        number = number + len(self) if number < 0 else number
-        first, entries = self._page_with(number)
-        return entries[number - first]
+    def __getitem__(self, index: int) -> TimedEntry:
+        index = index + len(self) if index < 0 else index
+        first, entries = self._page_with(index)
+        return entries[index - first]
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[TimedEntry]:
         return self.span(self.oldest, len(self))
 
     @property
-    def loose(self) -> list[Entry]:
+    def loose(self) -> list[TimedEntry]:
         return self._loose[1][:]
 
-    def parts(self) -> tuple[list[Chunk], list[Entry]]:
-        """The chunks and the loose entries, as they were at one moment."""
+    def parts(self) -> tuple[list[Chunk], list[TimedEntry]]:
+        """Returns the chunks and the loose entries as one consistent snapshot."""
         first, loose = self._loose
         return self._chunks[: bisect_left(self._firsts, first)], loose[:]
 
-    def span(self, start: int, end: int) -> Iterator[Entry]:
+    def span(self, start: int, end: int) -> Iterator[TimedEntry]:
         while start < end:
             first, entries = self._page_with(start)
             part = entries[start - first : end - first]
@@ -76,18 +82,18 @@ class ChunkedList(Generic[Entry]):
             yield from part
             start += len(part)
 
-    def backwards(self, start: int, end: int) -> Iterator[tuple[int, Entry]]:
-        """The entries of a span with their numbers, last first."""
+    def backwards(self, start: int, end: int) -> Iterator[tuple[int, TimedEntry]]:
+        """Yields the entries from `end - 1` down to `start`, each with its index."""
         while end > max(start, self.oldest):
             first, entries = self._page_with(end - 1)
-            for number in range(end - 1, max(first, start) - 1, -1):
-                yield number, entries[number - first]
+            for index in range(end - 1, max(first, start) - 1, -1):
+                yield index, entries[index - first]
             end = first
 
     def count_until(self, time: float) -> int:
-        """How many entries are no later than this."""
+        """Returns the number of entries at or before this time."""
         time += SAME_TIME
-        entries: Sequence[Entry]
+        entries: Sequence[TimedEntry]
         first, entries = self._loose
         if not entries or entries[0].time > time:
             page = bisect_right(self._chunks, time, hi=len(self._firsts), key=lambda chunk: chunk.start) - 1
@@ -96,11 +102,11 @@ class ChunkedList(Generic[Entry]):
             first, entries = self._firsts[page], self._read(self._chunks[page])
         return first + bisect_right(entries, time, key=lambda entry: entry.time)
 
-    def append(self, entry: Entry) -> None:
+    def append(self, entry: TimedEntry) -> None:
         self._loose[1].append(entry)
 
     def seal(self, chunk: Chunk, count: int) -> None:
-        """The chunk has the next `count` entries, among them any that were loose."""
+        """Adds a chunk that holds the next `count` entries, which include all the loose ones."""
         if count:
             first = self._loose[0]
             self._chunks.append(chunk)
@@ -108,14 +114,14 @@ class ChunkedList(Generic[Entry]):
             self._loose = (first + count, [])
 
     def forget(self, count: int) -> None:
-        """Drops all but the last `count`. It is for a ledger that has no chunks, and no other thread."""
+        """Drops all but the last `count` entries. The list must have no chunks, and no other thread may be reading."""
         first, loose = self._loose
         self.oldest = first + max(len(loose) - count, 0)
         self._loose = (self.oldest, loose[self.oldest - first :])
 
-    def _page_with(self, number: int) -> tuple[int, Sequence[Entry]]:
-        if number >= (loose := self._loose)[0]:
+    def _page_with(self, index: int) -> tuple[int, Sequence[TimedEntry]]:
+        if index >= (loose := self._loose)[0]:
             return loose
-        if (page := bisect_right(self._firsts, number) - 1) < 0:
-            raise IndexError(number)
+        if (page := bisect_right(self._firsts, index) - 1) < 0:
+            raise IndexError(index)
         return self._firsts[page], self._read(self._chunks[page])

@@ -1,4 +1,4 @@
-"""Events in plain words, one at a time or as a log."""
+"""Turns events into text, one at a time or as a log."""
 
 import math
 import re
@@ -25,32 +25,37 @@ def reason(timeline: Timeline, why: int, other: int) -> str:
 
 def describe(timeline: Timeline, event: Event) -> str:
     text = reason(timeline, event.why, event.other)
-    return f"{State(event.state).name.lower()}{': ' * bool(text)}{text}" if event.kind == EventKind.STATE else text
+    if event.kind != EventKind.STATE:
+        return text
+    state = State(event.state).name.lower()
+    return f"{state}: {text}" if text else state
 
 
 def with_subject(timeline: Timeline, event: Event) -> str:
-    return (
-        describe(timeline, event) if event.unit == NONE else f"{timeline.label(event.unit)} {describe(timeline, event)}"
-    )
+    """Returns the event's description, preceded by its unit's label if it has a unit."""
+    text = describe(timeline, event)
+    return text if event.unit == NONE else f"{timeline.label(event.unit)} {text}"
 
 
 @dataclass(frozen=True)
 class LogFilter:
-    """With no units or no kinds, it lets all through."""
+    """Selects the events of a log. An empty `units` or `kinds` selects all of them."""
 
     units: Collection[str] = ()  # their ids
     kinds: Collection[str] = ()
     start: float = -math.inf
     end: float = math.inf
-    with_commands: bool = False  # and the other events of no unit, even when units are given
+    with_commands: bool = False  # keep commands and other events that have no unit, even when `units` is given
 
 
 def log_entries(timeline: Timeline, wanted: LogFilter) -> Iterator[tuple[float, Event]]:
     units = [number for number, info in enumerate(timeline.roster[:]) if info.name in wanted.units]
+    if wanted.with_commands:
+        units.append(NONE)
     kinds = [KINDS[name] for name in wanted.kinds or KINDS]
-    for times, events in timeline.logs(wanted.start - 1e-6, wanted.end):
-        is_theirs = np.isin(events["unit"], units + [NONE] * wanted.with_commands) | (not wanted.units)
-        for row in np.flatnonzero(is_theirs & np.isin(events["kind"], kinds)).tolist():
+    for times, events in timeline.event_logs(wanted.start - 1e-6, wanted.end):
+        is_wanted_unit = np.isin(events["unit"], units) | (not wanted.units)
+        for row in np.flatnonzero(is_wanted_unit & np.isin(events["kind"], kinds)).tolist():
             yield float(times[row]), events[row]
 
 
@@ -61,7 +66,7 @@ def log_lines(timeline: Timeline, wanted: LogFilter) -> Iterator[str]:
 
 
 def unit_names(timeline: Timeline, typed: Collection[str]) -> set[str]:
-    """The ids that a user means, who may have put a # before them."""
+    """Returns the unit ids that a user typed, without any leading #. Raises InputError for an unknown id."""
     known = {info.name for info in timeline.roster[:]}
     names = {name if name in known else name.removeprefix("#") for name in typed}
     if unknown := sorted(names - known):
@@ -70,5 +75,5 @@ def unit_names(timeline: Timeline, typed: Collection[str]) -> set[str]:
 
 
 def plain_id(name: str) -> int | str:
-    """For JSON: a number, if it is one."""
+    """Returns a unit's id for JSON: an int if the id is a whole number, otherwise the text."""
     return int(name) if re.fullmatch("0|-?[1-9][0-9]{0,19}", name) else name

@@ -12,16 +12,18 @@ JAMS = ("stuck", "deadlock")
 
 @dataclass(frozen=True)
 class Finding:
+    """A fault in a run, such as a deadlock or a unit inside a wall."""
+
     kind: str
     time: float  # when it began
     at: Point
-    units: tuple[int, ...]  # in the roster; those at the heart of it come first
+    units: tuple[int, ...]  # indexes into Timeline.roster; the units that cause the fault come first
     text: str
-    cause: str = ""  # a word for it, which shrinking keeps
-    is_inferred: bool = False  # it rests on something that the timeline does not say
-    noticed: float = 0
+    cause: str = ""  # a short label such as "head on"; a shrunk scenario must give the same one
+    is_inferred: bool = False  # pathviz had to guess something that the timeline does not state
+    noticed: float = 0  # when a detector first reported it
     end: float = 0  # when it was last seen
-    number: int = NONE  # it keeps this as it grows
-    search: int = NONE  # for a fault in a search: which, and its event
-    event: int = NONE
-    depth: float = 0  # of an overlap, or in a wall; its text tells of the deepest
+    number: int = NONE  # its id, which stays the same when later reports are merged into it
+    search: int = NONE  # for a fault in a search: the index into Timeline.searches
+    event: int = NONE  # and the index of the faulty node event in that search
+    depth: float = 0  # the deepest overlap with a unit or a wall, in tiles

@@ -24,46 +24,46 @@ class State(IntEnum):
 
 
 class Mark(IntEnum):
-    """Bits for the behaviours that are acting on a unit."""
+    """Bit flags for the behaviours that are acting on a unit."""
 
-    QUEUED = 1 << 0  # for a search
+    QUEUED = 1 << 0  # waiting for its turn to search
     CACHED = 1 << 1  # its path came from the cache
     OUTBOUND = 1 << 2  # in a lane to the source
     HOMEBOUND = 1 << 3  # in a lane to the depot
     SMALL = 1 << 4
-    DETOURING = 1 << 5  # the watchdog's three measures
+    DETOURING = 1 << 5  # this and the next two are the watchdog's ways to free a stalled unit
     WANDERING = 1 << 6
     BREAKING_FREE = 1 << 7
-    ADMITTED = 1 << 8  # to a passage
-    REFUSED = 1 << 9
+    ADMITTED = 1 << 8  # allowed into a passage
+    REFUSED = 1 << 9  # told to wait outside a passage
     GIVING_WAY = 1 << 10
     BRAKING = 1 << 11
     DOWNHILL = 1 << 12
 
 
 class UnitRow(Record):
-    """Lengths are in tiles. What a source does not know is NaN, or NONE for an index."""
+    """A unit's row in a frame. Lengths are in tiles. An unknown number is NaN, and an unknown index is NONE."""
 
-    id: Int32  # into Timeline.roster; rows are sorted by it
+    id: Int32  # an index into Timeline.roster; a frame's rows are sorted by it
     x: float
     y: float
     z: Float32
     radius: Float32
     facing: Float32  # radians, clockwise on the map from east
-    speed: Float32  # the most that it can do now, in tiles a second
+    speed: Float32  # its top speed at this moment, in tiles a second
     is_leaving: Int8  # this is its last frame
     state: Int8
     since: Float32  # the time at which the state or its reason last changed
-    marks: Int32
-    why: Int32  # into Timeline.texts
-    blocked_by: Int32
+    marks: Int32  # a set of `Mark` bits
+    why: Int32  # the reason for its state, as an index into Timeline.texts
+    blocked_by: Int32  # the id of the unit in its way
     goal_x: float
     goal_y: float
-    goal_range: Float32  # how near counts as there
-    target: Int32
-    path: Int32  # into Timeline.paths
-    waypoint: Int32  # the index in that path of the point that the unit is making for
-    via_x: Float32  # where it heads first, when that is not the waypoint
+    goal_range: Float32  # it has arrived when it is this near its goal
+    target: Int32  # the id of the unit that it chases
+    path: Int32  # an index into Timeline.paths
+    waypoint: Int32  # the index in that path of the point that it is walking to
+    via_x: Float32  # a point that it steers to before the waypoint, if any
     via_y: Float32
 
 
@@ -76,7 +76,7 @@ def unknown_rows(count: int) -> Table[UnitRow]:
 
 
 class EventKind(IntEnum):
-    """What an event is about."""
+    """The subject of an event."""
 
     NOTE = 0
     STATE = 1
@@ -88,10 +88,12 @@ class EventKind(IntEnum):
 
 
 class Event(Record):
+    """Something that happened since the previous frame. `unit` is NONE if it concerns no unit."""
+
     unit: Int32
     kind: Int8
-    state: Int8  # the unit's, after the event
-    why: Int32  # into Timeline.texts
+    state: Int8  # the unit's state after the event
+    why: Int32  # the event's text, as an index into Timeline.texts
     other: Int32  # the other unit involved
     x: Float32
     y: Float32
@@ -105,7 +107,11 @@ class EventLog(NamedTuple):
 
 
 class GameValue(NamedTuple):
-    """A hash, which is of its moment alone, or a piece of state that is no unit's, which holds until the next."""
+    """A hash or a named value that a game logged.
+
+    A hash is valid for its own moment only. A value, such as a random seed, belongs to no unit and holds until it is
+    logged again.
+    """
 
     time: float
     name: str
@@ -118,14 +124,14 @@ class Frame:
     time: float
     units: Table[UnitRow]
     ground: Ground | None = None
-    buildings: Mapping[str, Rect] = field(default_factory=dict)  # the ground's; a trace may have them and no ground
+    buildings: Mapping[str, Rect] = field(default_factory=dict)  # by name; a trace may have these and no map
     events: Table[Event] = field(default_factory=lambda: Event.table(0))
     values: Mapping[str, Array] = field(default_factory=dict)  # a trace's own columns, a value for each row of `units`
     follows_gap: bool = False  # nothing is known between the frame before and this one
-    hashes: Array | None = None  # one for each of Timeline.hashing.parts
+    hashes: Array | None = None  # a hash of the state for each of Timeline.hashing.parts
     timings: Mapping[str, float] = field(default_factory=dict)  # milliseconds that each stage of its tick took
     drawings: Sequence[Batch] = ()  # the engine's own debug primitives that show in this frame
-    readings: tuple[GameValue, ...] = ()  # a trace's hashes since the frame before, and its named state
+    readings: tuple[GameValue, ...] = ()  # the hashes since the frame before, and the current named values
     network: tuple[NetworkEvent, ...] = ()  # since the frame before
 
     @property
@@ -139,7 +145,7 @@ class Frame:
         return positions
 
     def rows_of(self, ids: Array) -> Array:
-        """The row of each of these units; NONE for one that is not on the map."""
+        """Returns the row in `units` of each unit id, or NONE for a unit that is not on the map."""
         present = self.units["id"]
         if len(present) == 0:
             return np.full(len(ids), NONE)

@@ -1,13 +1,13 @@
-"""What happens on a game's network. The fields are the keys of the trace's events of the same names."""
+"""The events of a game's network. Their fields match the keys of the trace events with the same tags."""
 
 from enum import StrEnum
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-_MOST = 1e13
-Amount = Annotated[float, Meta(ge=0, le=_MOST)]
-Clock = Annotated[float, Meta(ge=-_MOST, le=_MOST)]  # seconds of real time, which goes on while the game stalls
+_LARGEST = 1e13
+Amount = Annotated[float, Meta(ge=0, le=_LARGEST)]
+Clock = Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST)]  # seconds of real time, which goes on while the game stalls
 Turn = Annotated[int, Meta(ge=0, le=2**62)]
 Text = Annotated[str, Meta(max_length=2000)]
 Peer = Annotated[str, Meta(max_length=100)]
@@ -32,11 +32,11 @@ CAUSE_WORDS: dict[str, str] = {
 }
 
 
-class _Event(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="e"):
+class _NetworkStruct(Struct, frozen=True, gc=False, omit_defaults=True, tag_field="e"):
     pass
 
 
-class TurnBegun(_Event, frozen=True, tag="turn"):
+class TurnBegun(_NetworkStruct, frozen=True, tag="turn"):
     peer: Peer
     turn: Turn
     ms: Amount
@@ -45,15 +45,15 @@ class TurnBegun(_Event, frozen=True, tag="turn"):
     clock: Clock | None = None
 
 
-class Pinged(_Event, frozen=True, tag="ping", rename={"sender": "from"}):
+class Pinged(_NetworkStruct, frozen=True, tag="ping", rename={"sender": "from"}):
     sender: Peer
     to: Peer
-    ms: Amount | None  # None is no answer
+    ms: Amount | None  # None if there was no answer
     relayed: bool = False
 
 
-class Stalled(_Event, frozen=True, tag="stall"):
-    """It is logged when it ends."""
+class Stalled(_NetworkStruct, frozen=True, tag="stall"):
+    """A peer had to wait for others. The event is logged when the wait ends."""
 
     peer: Peer
     ms: Amount
@@ -69,29 +69,30 @@ class Stalled(_Event, frozen=True, tag="stall"):
         return cause if self.culprit is None else f"{cause} from peer {self.culprit}"
 
     def __str__(self) -> str:
-        is_echo = self.culprit == self.peer and self.cause in (Cause.RESEND, Cause.LATENCY, Cause.COMMANDS)
-        return f"peer {self.peer} stalled {self.ms:,.0f} ms: {self.blame}" + ", which held up the others" * is_echo
+        text = f"peer {self.peer} stalled {self.ms:,.0f} ms: {self.blame}"
+        if self.culprit == self.peer and self.cause in (Cause.RESEND, Cause.LATENCY, Cause.COMMANDS):
+            text += ", which held up the others"
+        return text
 
 
-class PacketSent(_Event, frozen=True, tag="packet", rename={"sender": "from"}):
+class PacketSent(_NetworkStruct, frozen=True, tag="packet", rename={"sender": "from"}):
     sender: Peer
     to: Peer
     clock: Clock
     arrived: Clock | None
     kind: Text = "data"
-    turn: Turn | None = None  # whose commands it carries
+    turn: Turn | None = None  # the turn whose commands it carries
     bytes: Amount | None = None
 
 
-class PeerChanged(_Event, frozen=True, tag="peer"):
+class PeerChanged(_NetworkStruct, frozen=True, tag="peer"):
     peer: Peer
     status: Text
     why: Text = ""
 
     def __str__(self) -> str:
-        return f"peer {self.peer} {'is the host' if self.status == 'host' else self.status}" + (
-            f": {self.why}" if self.why else ""
-        )
+        text = f"peer {self.peer} {'is the host' if self.status == 'host' else self.status}"
+        return f"{text}: {self.why}" if self.why else text
 
 
 NetworkEvent = TurnBegun | Pinged | Stalled | PacketSent | PeerChanged

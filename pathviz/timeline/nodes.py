@@ -1,4 +1,4 @@
-"""The node events of a search, from any engine: all that the auditor judges it by."""
+"""The node events of a search, from any engine. The search auditor needs nothing else."""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -9,15 +9,17 @@ from pathviz.world.ground import Rect
 
 
 class Act(IntEnum):
-    OTHER = 0  # it is counted, and means nothing
+    """The kind of a node event."""
+
+    OTHER = 0  # ignored, but kept so that event numbers match the file
     REACH = 1  # a node is generated, or reached again
     EXPAND = 2
     CLOSE = 3
-    END = 4  # at the goal
+    END = 4  # the search ends at this node, its goal
 
 
 class NodeEvent(Record):
-    """Places are columns and rows of the search's grid. What is not known is NaN."""
+    """A step of a search. Positions are columns and rows of the search's grid. An unknown number is NaN."""
 
     act: int
     x: float
@@ -31,13 +33,13 @@ class NodeEvent(Record):
 
 class NodeLog(NamedTuple):
     events: Table[NodeEvent]
-    goal: Rect | None  # any node in it will do
-    algorithm: Algorithm = Algorithm.ASTAR  # whose promises it is held to
-    weight: float = 1  # on its heuristic
+    goal: Rect | None  # None  # any | the search may end at any node in it
+    algorithm: Algorithm = Algorithm.ASTAR  # decides which guarantees the auditor checks
+    weight: float = 1  # the factor on the heuristic
 
 
 def evident_goal(events: Table[NodeEvent]) -> Rect | None:
-    """Where it says that it ended, or else the one node whose h is 0."""
+    """Returns the goal that the events imply: the node of the END event, or else the only node whose h is 0."""
     for is_goal in (events["act"] == Act.END, (events["act"] != Act.OTHER) & (events["f"] == events["g"])):
         if len(places := {*zip(events["x"][is_goal].tolist(), events["y"][is_goal].tolist(), strict=True)}) == 1:
             return Rect(*places.pop())

@@ -24,7 +24,7 @@ class SearchOptions:
     sorted_open_list: bool = True
     other_starts: bool = True
     smooth: bool = True
-    bitmap: bool = False  # tile centres for every size of unit, and a whole tile for any unit that touches it
+    bitmap: bool = False  # all sizes of unit search on tile centres, and a unit blocks every tile that it touches
     limit: int = 0  # expansions; 0 for no limit
     patience: int = 0  # expansions in a row that get no nearer the goal; 0 for no limit
     algorithm: Algorithm = Algorithm.ASTAR
@@ -33,26 +33,30 @@ class SearchOptions:
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """All that shapes one of our searches, so that it can be repeated expansion for expansion."""
+    """The complete input of a search by the built-in engine, from which the search can be repeated exactly."""
 
     ground: Ground
     start: Point
     goal: Rect  # a point to stand on, or a building to stand beside
     radius: float
     domain: Domain = Domain.LAND
-    team: str | None = None  # which decides the gates that it passes
+    team: str | None = None  # decides which gates are open to the unit
     avoid: tuple[tuple[float, float, float], ...] = ()  # x, y and radius of standing units
     options: SearchOptions = SearchOptions()
 
     @property
     def algorithm(self) -> Algorithm:
-        """A field is for everyone with its goal, and standing units are one unit's concern. So A* goes round them."""
+        """The algorithm that actually runs.
+
+        A flow field is shared by all units with one goal, so it cannot avoid standing units for one of them. A* runs in
+        that case.
+        """
         chosen = self.options.algorithm
         return Algorithm.ASTAR if chosen is Algorithm.FLOW and self.avoid else chosen
 
     @property
     def is_within_limits(self) -> bool:
-        """One from a file must be, before a kernel sees it."""
+        """True if the query is safe to give to a kernel. Check this for any query read from a file."""
         goal = self.goal
         if self.algorithm.objection_to(self.ground.terrain) or not 1 <= self.options.weight / PERCENT <= HEAVIEST:
             return False
@@ -73,12 +77,12 @@ class SearchRecord:
     outcome: str = ""
     expansions: int | None = None
     query: Query | None = None  # None for another engine's search
-    nodes: NodeLog | None = None  # of another engine's, if it gave them
+    nodes: NodeLog | None = None  # the node events of another engine's search, if it logged them
 
 
 @dataclass(frozen=True, eq=False)
 class PathRecord:
     time: float
     waypoints: Floats
-    raw: Floats  # the path that they were smoothed from
-    search: int = NONE  # the one that found it
+    raw: Floats  # the path before smoothing
+    search: int = NONE  # the search that found it, as an index into Timeline.searches

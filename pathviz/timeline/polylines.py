@@ -1,4 +1,4 @@
-"""The paths that are being drawn, stored end to end so that many can be gathered without a loop."""
+"""A cache of paths, stored in one array so that many can be drawn without a Python loop."""
 
 from collections.abc import Callable
 
@@ -6,11 +6,11 @@ import numpy as np
 
 from pathviz.records import NONE, Array, Floats, ranges
 
-_MOST_POINTS = 500_000  # beyond this it starts afresh
+_MOST_POINTS = 500_000  # the cache is emptied when it holds more
 
 
 class Polylines:
-    """Lines are fetched by their numbers, when first asked for. It serves one thread."""
+    """A cache of polylines by number. Each is fetched when it is first needed. Not thread-safe."""
 
     def __init__(self, fetch: Callable[[int], Floats]) -> None:
         self._fetch = fetch
@@ -21,7 +21,7 @@ class Polylines:
         self._numbers, self._starts, self._lengths = (np.zeros(0, np.int64) for _ in range(3))  # sorted by number
 
     def _find(self, lines: Array) -> tuple[Array, Array]:
-        """Where each starts among the points, and how many it has."""
+        """Returns the index of each line's first point, and its number of points."""
         rows = np.searchsorted(self._numbers, lines)
         if (np.append(self._numbers, NONE)[rows] != lines).any():
             if len(self._points) > _MOST_POINTS:
@@ -45,12 +45,12 @@ class Polylines:
         return np.asarray(self._points[starts + np.clip(index, 0, lengths - 1)])
 
     def points(self, lines: Array, first: Array | int = 0) -> Floats:
-        """The points of all these lines, each from its point `first` on."""
+        """Returns the points of all these lines, leaving out each line's points before `first`."""
         starts, lengths = self._find(lines)
         return self._points[ranges(starts + first, np.maximum(lengths - first, 0))]
 
     def segments(self, lines: Array, first: Array | int = 0) -> tuple[Floats, Floats]:
-        """The starts and ends of the legs between those points."""
+        """Returns the starts and the ends of the lines' segments, leaving out those before the point `first`."""
         starts, lengths = self._find(lines)
         legs = ranges(starts + first, np.maximum(lengths - first - 1, 0))
         return self._points[legs], self._points[legs + 1]

@@ -1,4 +1,4 @@
-"""What people said about a run while they watched it together."""
+"""The chat and the markers of people who watched a run together."""
 
 from typing import Annotated
 
@@ -9,7 +9,7 @@ _Coordinate = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 
 class Remark(Struct, frozen=True, omit_defaults=True):
-    """A line of chat, or with a place, a marker."""
+    """A line of chat, or a marker on the map if `at` is given."""
 
     time: Annotated[float, Meta(ge=0, le=1e12)]
     author: Annotated[str, Meta(max_length=100)]
@@ -19,4 +19,5 @@ class Remark(Struct, frozen=True, omit_defaults=True):
     def __str__(self) -> str:
         if self.at is None:
             return f"{self.author}: {self.text}"
-        return f"{self.author} marked {self.at[0]:g}, {self.at[1]:g}" + f": {self.text}" * bool(self.text)
+        marked = f"{self.author} marked {self.at[0]:g}, {self.at[1]:g}"
+        return f"{marked}: {self.text}" if self.text else marked

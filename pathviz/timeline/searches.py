@@ -1,4 +1,4 @@
-"""Finding the search that a user would want to look at."""
+"""Looks up searches in a timeline, for the search inspector."""
 
 from pathviz.records import NONE
 from pathviz.timeline.frames import Frame
@@ -9,7 +9,7 @@ _LOOK_BACK = 1000  # searches
 
 
 def latest_search(timeline: Timeline, frame: Frame, unit: int = NONE) -> int:
-    """The number of the last search up to this frame, or of the last that served one unit; or NONE."""
+    """Returns the index of the last search up to this frame, or NONE. If a unit is given, only its searches count."""
     end = timeline.searches.count_until(frame.time)
     for number, search in timeline.searches.backwards(end - _LOOK_BACK, end):
         if _serves(search, unit):
@@ -19,7 +19,7 @@ def latest_search(timeline: Timeline, frame: Frame, unit: int = NONE) -> int:
 
 
 def neighbouring_search(timeline: Timeline, number: int, direction: int, unit: int = NONE) -> int:
-    """The search before this one or after it, of any unit or of one; or NONE."""
+    """Returns the index of the next (direction > 0) or previous search, or NONE. A unit limits it to that unit's."""
     searches = timeline.searches
     later = enumerate(searches.span(number + 1, len(searches)), number + 1)
     candidates = later if direction > 0 else searches.backwards(0, number)

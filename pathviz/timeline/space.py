@@ -1,4 +1,4 @@
-"""How another engine's own units and axes lie on our tiles, which have y down."""
+"""Converts another engine's world coordinates to tiles, in which y points down."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -6,7 +6,7 @@ from typing import TypeVar
 from pathviz.records import Floats
 from pathviz.world.ground import Point
 
-Value = TypeVar("Value", float, Floats)
+Coordinate = TypeVar("Coordinate", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Space:
     flip: bool = False  # the plane's second axis points up the screen
     tile_size: float = 1
     origin: Point = (0, 0)
-    rows: int = 0  # of the map, which a flip turns over
+    rows: int = 0  # the map's height in tiles, which `flip` needs
     floor: float = 0  # the height of the map's lowest level
 
     @property
@@ -24,27 +24,29 @@ class Space:
 
     @property
     def is_ours(self) -> bool:
+        """True if the world coordinates are already tiles."""
         return (self.plane, self.flip, self.tile_size, self.origin) == ("xy", False, 1, (0, 0))
 
-    def across(self, first: Value) -> Value:
+    def across(self, first: Coordinate) -> Coordinate:
+        """Returns the x in tiles for a coordinate on the plane's first axis."""
         return (first - self.origin[0]) / self.tile_size
 
-    def down(self, second: Value) -> Value:
+    def down(self, second: Coordinate) -> Coordinate:
+        """Returns the y in tiles for a coordinate on the plane's second axis."""
         tiles = (second - self.origin[1]) / self.tile_size
         return self.rows - tiles if self.flip else tiles
 
-    def height(self, up: Value) -> Value:
+    def height(self, up: Coordinate) -> Coordinate:
         return (up - self.floor) / self.tile_size
 
     def row(self, number: float) -> float:
-        """Our number for one of its rows of tiles."""
+        """Returns pathviz's number for one of the engine's rows of tiles."""
         return self.rows - 1 - number if self.flip else number
 
     def to_world(self, x: float, y: float) -> Point:
-        return self.origin[0] + x * self.tile_size, self.origin[1] + (
-            self.rows - y if self.flip else y
-        ) * self.tile_size
+        y = self.rows - y if self.flip else y
+        return self.origin[0] + x * self.tile_size, self.origin[1] + y * self.tile_size
 
     def name_of(self, x: float, y: float) -> str:
-        """A place as its engine would give it."""
+        """Returns a position as text in the engine's own coordinates, such as "x 12.5, z 40"."""
         return ", ".join(f"{axis} {value:.6g}" for axis, value in zip(self.plane, self.to_world(x, y), strict=True))

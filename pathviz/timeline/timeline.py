@@ -1,4 +1,8 @@
-"""The timeline of a run: its frames, and the tables that they index."""
+"""The timeline of a run: its frames, and the tables that the frames refer to.
+
+A frame holds numbers only. A unit's `id` is an index into `Timeline.roster`, the list of every unit that the run has
+had so far. A `why` is an index into `Timeline.texts`, and a `path` into `Timeline.paths`. NONE (-1) means no index.
+"""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -18,7 +22,7 @@ from pathviz.timeline.space import Space
 
 @dataclass(frozen=True)
 class UnitInfo:
-    """What stays the same through a unit's life."""
+    """The facts about a unit that never change: an entry of `Timeline.roster`."""
 
     name: str  # its id in its own engine
     group: str = ""
@@ -29,26 +33,29 @@ class UnitInfo:
     speed: float | None = None
     domain: str = "land"
     origin: str = ""  # what made it
-    extras: Mapping[str, object] = field(default_factory=dict)  # whatever else its trace says of it
+    extras: Mapping[str, object] = field(default_factory=dict)  # any other keys of its spawn event in a trace
 
 
 @dataclass(frozen=True, order=True)
 class Bookmark:
     time: float
     note: str = ""
-    unit: int = NONE  # that was selected
+    unit: int = NONE  # the unit that was selected
 
 
 class Hashing(NamedTuple):
-    """What a frame's hashes are of. Those of two timelines can be compared only if this is the same."""
+    """Describes what a frame's hashes cover. Two timelines' hashes are comparable only if their `Hashing` is equal."""
 
     layout: str
     parts: tuple[str, ...]
 
 
 class Timeline:
-    """One thread adds to it while others read. What has been added never changes, and a frame comes after all that
-    it refers to, so readers need no lock. Commands given between two ticks add a second frame of the same time."""
+    """The frames, searches and paths of one run, in order of time.
+
+    One thread appends while others read. Readers need no lock, because nothing changes once it is added, and a frame is
+    added after everything that it refers to. Commands given between two ticks add a second frame with the same time.
+    """
 
     def __init__(self, engine: str, tick_rate: float | None = None, hashing: Hashing | None = None) -> None:
         self.engine, self.tick_rate, self.hashing = engine, tick_rate, hashing
@@ -63,7 +70,7 @@ class Timeline:
         self.raw_paths = Polylines(lambda path: paths[path].raw)
         self.start = self.end = 0.0  # the times of the first frame and the last
         self._text_numbers: dict[str, int] = {}
-        self._parties = np.zeros(0, np.int64)
+        self._group_numbers = np.zeros(0, np.int64)
 
     def __len__(self) -> int:
         return len(self.frames)
@@ -80,20 +87,20 @@ class Timeline:
         return self.frames[-1]
 
     def at(self, time: float, offset: int = 0) -> Frame:
-        """The last frame no later than this time, or one that many frames from it. It stops at either end."""
+        """Returns the last frame at or before this time, moved by `offset` frames but never past either end."""
         frames = self.frames
         return frames[min(max(frames.count_until(time) - 1 + offset, frames.oldest), len(frames) - 1)]
 
     def before(self, time: float) -> Frame:
-        """The last frame earlier than this time, or the first."""
+        """Returns the last frame earlier than this time, or the first frame if there is none."""
         return self.at(time - 3 * max(SAME_TIME, math.ulp(time)))
 
     def between(self, start: float, end: float) -> Iterator[Frame]:
-        """The frames after the start and no later than the end."""
+        """Yields the frames with start < time <= end."""
         return self.frames.span(self.frames.count_until(start), self.frames.count_until(end))
 
     def tick_at(self, time: float) -> int:
-        """With no tick rate, the number of the frame."""
+        """Returns the tick at this time, or the frame's index if the tick rate is not known."""
         return max(self.frames.count_until(time) - 1, 0) if self.tick_rate is None else round(time * self.tick_rate)
 
     def append(self, frame: Frame) -> None:
@@ -102,7 +109,7 @@ class Timeline:
         self.end = frame.time
 
     def seal(self, chunk: Chunk, frames: int, searches: int, paths: int) -> None:
-        """The chunk takes the place of all that is loose, or follows the last if nothing is."""
+        """Adds a chunk with that many frames, searches and paths. It replaces all the entries that are in memory."""
         self.start = self.start if len(self) else chunk.start
         self.paths.seal(chunk, paths)
         self.searches.seal(chunk, searches)
@@ -110,13 +117,13 @@ class Timeline:
         self.end = chunk.end
 
     def forget(self, frames: int) -> None:
-        """Keeps that many frames and no searches or paths, for a run that nobody will look back on."""
+        """Drops all searches and paths and all but the last few frames, to save memory in a run that is not shown."""
         self.frames.forget(frames)
         self.searches.forget(0)
         self.paths.forget(0)
 
     def intern(self, text: str) -> int:
-        """The index of a text in `texts`."""
+        """Returns the index of a text in `texts`, adding the text if it is new."""
         if text not in self._text_numbers:
             self._text_numbers[text] = len(self.texts)
             self.texts.append(text)
@@ -131,17 +138,17 @@ class Timeline:
     def label(self, unit: int) -> str:
         return f"#{self.roster[unit].name}"
 
-    def parties(self, ids: Array) -> Array:
-        """A small number for each unit that is the same for units of one player and group."""
-        if len(self._parties) != len(self.roster):
+    def group_numbers(self, ids: Array) -> Array:
+        """Returns a small number for each unit, which units of the same player and group share."""
+        if len(self._group_numbers) != len(self.roster):
             numbers: dict[tuple[str, str], int] = {}
-            self._parties = np.array(
+            self._group_numbers = np.array(
                 [numbers.setdefault((u.player, u.group), len(numbers)) for u in self.roster[:]], int
             )
-        return self._parties[ids]
+        return self._group_numbers[ids]
 
-    def logs(self, start: float, end: float, backwards: bool = False) -> Iterator[EventLog]:
-        """The events after the start and no later than the end, a stretch at a time. It unpacks no frames."""
+    def event_logs(self, start: float, end: float, backwards: bool = False) -> Iterator[EventLog]:
+        """Yields the events with start < time <= end, a chunk at a time, without unpacking any frames."""
         start, end, (chunks, loose) = start + SAME_TIME, end + SAME_TIME, self.frames.parts()
         first = bisect_left(chunks, start, key=lambda chunk: chunk.end)
         parts = [chunk.log for chunk in chunks[first : bisect_right(chunks, end, key=lambda chunk: chunk.start)]]
@@ -152,7 +159,7 @@ class Timeline:
             yield EventLog(times[wanted], events[wanted])
 
     def story(self, unit: int, start: float, end: float, backwards: bool = False) -> Iterator[tuple[float, Event]]:
-        """The events of one unit in a span of time; with NONE, those of no unit."""
-        for times, events in self.logs(start, end, backwards):
+        """Yields the events of one unit in a span of time. NONE selects the events that have no unit."""
+        for times, events in self.event_logs(start, end, backwards):
             for row in np.flatnonzero(events["unit"] == unit).tolist()[:: -1 if backwards else 1]:
                 yield float(times[row]), events[row]

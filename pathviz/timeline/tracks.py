@@ -1,4 +1,4 @@
-"""Tracks: where units are, at even steps of time."""
+"""The positions of units over a series of frames."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,6 +15,7 @@ class Tracks(NamedTuple):
 
 
 def places_in(frame: Frame, ids: Array) -> Floats:
+    """Returns the positions of these units in a frame, with NaN for those that are not on the map."""
     rows, places = frame.rows_of(ids), np.full((len(ids), 2), np.nan)
     for axis, name in enumerate("xy"):
         places[rows != NONE, axis] = frame.units[name][rows[rows != NONE]]

@@ -8,7 +8,7 @@ from pathviz.world.ground import Point
 
 class TriedHeadings(NamedTuple):
     start: Point
-    ways: Floats  # unit vectors
-    shares: Floats  # of the step that was free: 1 for all of it
-    blockers: Array  # units; NONE for the ground, or for nothing
-    is_inferred: bool = False  # nobody says that it tried them, but this is what it would have met
+    ways: Floats  # a unit vector for each heading
+    shares: Floats  # the fraction of each step that was free, from 0 to 1
+    blockers: Array  # the unit that blocked each step; NONE if a wall did, or nothing
+    is_inferred: bool = False  # the engine did not log its tries, so pathviz tested the headings itself

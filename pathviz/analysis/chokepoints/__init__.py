@@ -1,1 +1,1 @@
-"""Finding a map's chokepoints, and measuring the traffic through them."""
+"""Finds a map's chokepoints, and measures the traffic through them."""

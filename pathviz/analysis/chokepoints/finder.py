@@ -1,8 +1,8 @@
-"""Finding the chokepoints of a map: places where two walls that are worth going between come close.
+"""Finds the chokepoints of a map: places where two long walls come close together.
 
-For each width in turn, a narrow part is a set of open tiles that no open square of that side covers. It is a
+For each width in turn, a *narrow part* is a set of open tiles that no open square of that side covers. It is a
 chokepoint if it lies between two walls that do not join nearby, and that are too long to be simply walked round.
-Squares miss a gap that lies askew between two corners, so the space between such corners is tried as well.
+Squares miss a diagonal gap between two corners, so the space between such corners is tried as well.
 """
 
 import math
@@ -20,19 +20,19 @@ from pathviz.search.walls_beside import long_walls_beside
 from pathviz.world.ground import Domain, Ground, Point
 
 
-class _Scale(NamedTuple):
+class _SizeClass(NamedTuple):
     widest: int  # tiles
-    around: int  # a wall that ends within this is walked round
+    around: int  # a wall that ends within this many tiles is short enough to walk round
 
 
-_GATES, _RAMPS = _Scale(6, 4), _Scale(12, 12)
-_WITH_RAMPS = range(256, 1025)  # the sides of maps whose tiles are so fine that a ramp is wider than a gate
+_GATES, _RAMPS = _SizeClass(6, 4), _SizeClass(12, 12)
+_WITH_RAMPS = range(256, 1025)  # map sizes whose tiles are so fine that a ramp is wider than a gate
 _LONGEST = 200  # tiles; a longer narrow part is a maze
 
 
 @dataclass(frozen=True)
 class CrossingLine:
-    """A line across which units pass. Forwards is eastwards, or if it lies more across the map, southwards."""
+    """A line at which traffic is measured. Forwards is east, or south if the line is nearer to horizontal."""
 
     name: str
     start: Point
@@ -61,34 +61,35 @@ class CrossingLine:
         return 2 * radius < self.width and domain == self.domain.name.lower()
 
 
-class _Part(NamedTuple):
+class _NarrowPart(NamedTuple):
     box: list[int]  # top, left, bottom and right
-    labels: Array | None = None  # with none, it is the whole box
+    labels: Array | None = None  # None if the part is the whole box
     label: int = 0
 
 
 def find_chokepoints(ground: Ground, with_water: bool = False) -> list[CrossingLine]:
-    """From the top left. Gates count as open."""
+    """Returns the chokepoints, numbered from the top left. Gates count as open."""
+    domains = (Domain.LAND, Domain.WATER) if with_water else (Domain.LAND,)
     found = [
         (start, end, length, domain)
-        for domain in (Domain.LAND, Domain.WATER)[: 1 + with_water]
-        for start, end, length in _of_any_scale(ground.open_to(domain))
+        for domain in domains
+        for start, end, length in _crossings_of_any_size(ground.open_to(domain))
     ]
     found.sort(key=lambda one: one[0][::-1])
     return [CrossingLine(f"C{number}", *one) for number, one in enumerate(found, 1)]
 
 
-def _of_any_scale(is_open: Mask) -> Iterator[tuple[Point, Point, float]]:
+def _crossings_of_any_size(is_open: Mask) -> Iterator[tuple[Point, Point, float]]:
     yield from _crossings(is_open, _GATES)
     if max(is_open.shape) in _WITH_RAMPS:
         yield from (one for one in _crossings(is_open, _RAMPS) if math.dist(one[0], one[1]) > _GATES.widest)
 
 
-def _crossings(is_open: Mask, scale: _Scale) -> Iterator[tuple[Point, Point, float]]:
+def _crossings(is_open: Mask, scale: _SizeClass) -> Iterator[tuple[Point, Point, float]]:
     is_open = np.pad(is_open, scale.around + 1)  # the map's edge is a wall
     is_taken = np.zeros_like(is_open)
     for (top, left, bottom, right), labels, label in chain(
-        _narrow_parts(is_open, is_taken, scale), _askew(is_open, scale)
+        _narrow_parts(is_open, is_taken, scale), _diagonal_gaps(is_open, scale)
     ):
         window = np.s_[top - scale.around : bottom + scale.around + 1, left - scale.around : right + scale.around + 1]
         if labels is None and np.count_nonzero(is_taken[window]):
@@ -105,18 +106,18 @@ def _crossings(is_open: Mask, scale: _Scale) -> Iterator[tuple[Point, Point, flo
             yield (x, y), (other_x, other_y), length
 
 
-def _narrow_parts(is_open: Mask, is_taken: Mask, scale: _Scale) -> Iterator[_Part]:
+def _narrow_parts(is_open: Mask, is_taken: Mask, scale: _SizeClass) -> Iterator[_NarrowPart]:
     was_narrow = np.zeros_like(is_open)
     for side in range(2, scale.widest + 2):
         is_narrow = is_open & ~roomy_tiles(is_open, side)
         if np.array_equal(is_narrow, was_narrow):
             continue
         labels, was_narrow = label_regions(is_narrow, cut_corners=True), is_narrow
-        yield from (_Part(box, labels, label) for label, box in _boxes(labels, is_taken))
+        yield from (_NarrowPart(box, labels, label) for label, box in _boxes(labels, is_taken))
 
 
-def _askew(is_open: Mask, scale: _Scale) -> Iterator[_Part]:
-    """The rectangles between two corners that face each other, the narrowest first."""
+def _diagonal_gaps(is_open: Mask, scale: _SizeClass) -> Iterator[_NarrowPart]:
+    """Yields the empty rectangles between two corners that face each other diagonally, narrowest first."""
     sizes = sorted(product(range(1, scale.widest), repeat=2), key=lambda size: math.hypot(*size))
     height, width = is_open.shape
     corners = {way: np.argwhere(~is_open & np.roll(is_open, -1, 0) & np.roll(is_open, -way, 1)) for way in (1, -1)}
@@ -129,11 +130,11 @@ def _askew(is_open: Mask, scale: _Scale) -> Iterator[_Part]:
         top, left = y[is_pair] + 1, x[is_pair] + (1 if way > 0 else -across)
         bottom, right = top + down, left + across
         is_empty = walls[bottom, right] - walls[top, right] - walls[bottom, left] + walls[top, left] == 0
-        yield from map(_Part, np.column_stack([top, left, bottom - 1, right - 1])[is_empty].tolist())
+        yield from map(_NarrowPart, np.column_stack([top, left, bottom - 1, right - 1])[is_empty].tolist())
 
 
 def _boxes(labels: Array, is_taken: Mask) -> Iterator[tuple[int, list[int]]]:
-    """Of the parts that hold no narrower chokepoint."""
+    """Yields the label and bounding box of each narrow part that holds no narrower chokepoint."""
     places, count = np.argwhere(labels), labels.max() + 1
     low, high = np.full((count, 2), labels.size), np.zeros((count, 2), np.int64)
     np.minimum.at(low, labels[labels > 0], places)
@@ -143,7 +144,7 @@ def _boxes(labels: Array, is_taken: Mask) -> Iterator[tuple[int, list[int]]]:
         yield label, [*low[label].tolist(), *high[label].tolist()]
 
 
-def _between_walls(is_open: Mask, is_part: Mask, scale: _Scale) -> Iterator[tuple[Floats, Floats, float]]:
+def _between_walls(is_open: Mask, is_part: Mask, scale: _SizeClass) -> Iterator[tuple[Floats, Floats, float]]:
     if not (sides := long_walls_beside(np.ascontiguousarray(is_open), is_part, scale.around + 1)):
         return
     gaps = [_narrowest(one, other) for one, other in combinations(sides[:12], 2)]
@@ -155,7 +156,10 @@ def _between_walls(is_open: Mask, is_part: Mask, scale: _Scale) -> Iterator[tupl
 
 
 def _narrowest(one: Array, other: Array) -> tuple[Floats, Floats, float]:
-    """The shortest line between two sets of tiles, midway along the stretch that is that narrow; and its length."""
+    """Returns the ends of the shortest line between two walls, and the length of the passage that is that narrow.
+
+    The line is midway along that passage.
+    """
     offsets = np.abs(one[:, None] - other)
     gaps, apart = np.hypot(*np.maximum(offsets - 1, 0).T).T, np.hypot(*offsets.T).T
     is_narrow = (gaps < gaps.min() + 0.5) & (apart < apart.min() + 0.1)

@@ -12,7 +12,10 @@ from pathviz.world.ground import Ground
 
 
 class ChokepointMeter:
-    """Chokepoints share the map between them, so a wait is charged to one. A drawn line is measured by itself."""
+    """Measures the traffic at chokepoints and drawn lines.
+
+    A wait counts for only one chokepoint. Each drawn line is measured separately, so it may count the same wait again.
+    """
 
     def __init__(
         self, timeline: Timeline, ground: Ground | None, drawn: Sequence[CrossingLine], with_water: bool

@@ -1,4 +1,4 @@
-"""What each line cost, from the traffic that was measured across it."""
+"""The figures for each line, computed from the traffic that was measured across it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,14 +9,14 @@ from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.chokepoints.traffic import LineVisit, Traffic, TrafficSamples
 from pathviz.records import Array, Floats, Table
 
-_LULL = 3  # seconds with no crossing and no queue, which do not count as busy
+_LONGEST_BUSY_GAP = 3  # a longer time with no crossing and no queue does not count as busy, in seconds
 
 
 @dataclass(frozen=True, eq=False)
 class Usage:
     line: CrossingLine
-    visits: Table[LineVisit]  # those that count
-    sightings: TrafficSamples  # of those; `visits` are rows of the above
+    visits: Table[LineVisit]  # only the visits that count
+    samples: TrafficSamples  # of those visits; its `visits` are indexes into the table above
     start: float
     end: float
     is_inferred: bool
@@ -29,15 +29,15 @@ class Usage:
 
     @cached_property
     def _queue(self) -> tuple[Floats, Array]:
-        """The moments at which there was one, and its length."""
-        return np.unique(self.sightings.times[self.sightings.is_held], return_counts=True)
+        """The times at which there was a queue, and its length at each."""
+        return np.unique(self.samples.times[self.samples.is_held], return_counts=True)
 
     @cached_property
     def busy_seconds(self) -> float:
-        """While units crossed or queued. Each spell also has the time that its first unit takes up."""
+        """The time in which units crossed or queued, plus one unit's crossing time for each busy period."""
         gaps = np.diff(np.sort(np.concatenate([self._crossings["crossed_at"], self._queue[0]])))
         each = self._crossings["file_seconds"].mean() if len(self._crossings) else 0
-        return float(gaps[gaps <= _LULL].sum() + each * (1 + (gaps > _LULL).sum()))
+        return float(gaps[gaps <= _LONGEST_BUSY_GAP].sum() + each * (1 + (gaps > _LONGEST_BUSY_GAP).sum()))
 
     @cached_property
     def figures(self) -> dict[str, float]:
@@ -58,10 +58,12 @@ class Usage:
 
     @cached_property
     def series(self) -> dict[str, Floats]:
-        """For each second from its `time` on: the crossings each way, and the longest queue."""
+        """The crossings each way and the longest queue, for each second of the run."""
         seconds, crossings = int(self.end - self.start) + 1, self._crossings
         when = (crossings["crossed_at"] - self.start).astype(int)
-        forwards, back = (np.bincount(when[crossings["direction"] == way], minlength=seconds) for way in (1, -1))
+        forwards, back = (
+            np.bincount(when[crossings["direction"] == direction], minlength=seconds) for direction in (1, -1)
+        )
         queue = np.zeros(seconds)
         np.maximum.at(queue, (self._queue[0] - self.start).astype(int), self._queue[1])
         return {
@@ -73,42 +75,53 @@ class Usage:
 
     @cached_property
     def tracks(self) -> dict[int, tuple[Floats, Floats]]:
-        """The space-time diagram: times and offsets for each direction, and 0 for none, with NaN between units."""
+        """The lines of the space-time diagram: times and offsets, with NaN between two units.
+
+        The keys are the directions of crossing: 1, -1, and 0 for units that did not cross.
+        """
         times, visits, _, offsets, _ = (
-            column[np.argsort(self.sightings.visits, kind="stable")] for column in self.sightings
+            column[np.argsort(self.samples.visits, kind="stable")] for column in self.samples
         )
         tracks = {}
-        for way in (1, -1, 0):
-            own = np.flatnonzero(self.visits["direction"][visits] == way)
-            breaks = np.flatnonzero(np.diff(visits[own])) + 1
-            tracks[way] = (
-                np.insert(times[own], breaks, times[own][breaks]),
-                np.insert(offsets[own].astype(float), breaks, np.nan),
+        for direction in (1, -1, 0):
+            rows = np.flatnonzero(self.visits["direction"][visits] == direction)
+            breaks = np.flatnonzero(np.diff(visits[rows])) + 1
+            tracks[direction] = (
+                np.insert(times[rows], breaks, times[rows][breaks]),
+                np.insert(offsets[rows].astype(float), breaks, np.nan),
             )
         return tracks
 
 
 def usages_of(traffic: Traffic, end: float) -> list[Usage]:
-    visits, seen = traffic.visits, traffic.sightings
+    visits, all_samples = traffic.visits, traffic.samples
     counts = (visits["direction"] != 0) | (visits["is_trying"] != 0)
     lines = np.where(counts, visits["line"], len(traffic.lines))
-    seen, usages = seen._replace(offsets=np.where(seen.lines == lines[seen.visits], seen.offsets, np.nan)), []
-    for line, own, sighted in zip(
-        traffic.lines, _split(lines, len(traffic.lines)), _split(lines[seen.visits], len(traffic.lines)), strict=True
+    all_samples, usages = (
+        all_samples._replace(
+            offsets=np.where(all_samples.lines == lines[all_samples.visits], all_samples.offsets, np.nan)
+        ),
+        [],
+    )
+    for line, rows, sample_rows in zip(
+        traffic.lines,
+        _split(lines, len(traffic.lines)),
+        _split(lines[all_samples.visits], len(traffic.lines)),
+        strict=True,
     ):
-        sightings = TrafficSamples(*(column[sighted] for column in seen))._replace(
-            visits=np.searchsorted(own, seen.visits[sighted])
+        samples = TrafficSamples(*(column[sample_rows] for column in all_samples))._replace(
+            visits=np.searchsorted(rows, all_samples.visits[sample_rows])
         )
-        usages.append(Usage(line, visits[own], sightings, traffic.timeline.start, end, traffic.is_inferred))
+        usages.append(Usage(line, visits[rows], samples, traffic.timeline.start, end, traffic.is_inferred))
     return usages
 
 
 def ranked(usages: list[Usage]) -> list[Usage]:
-    """By unit-seconds lost, and then by traffic."""
+    """Sorts by unit-seconds lost, and then by the number of visits, most first."""
     return sorted(usages, key=lambda usage: (-usage.visits["lost"].sum().round(1), -len(usage.visits)))
 
 
 def _split(keys: Array, count: int) -> list[Array]:
-    """The indices that have each key below the count."""
+    """Returns, for each key from 0 to `count - 1`, the indexes at which it occurs."""
     order = np.argsort(keys, kind="stable")
     return np.split(order, np.searchsorted(keys[order], np.arange(1, count + 1)))[:count]

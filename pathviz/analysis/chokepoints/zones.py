@@ -1,4 +1,4 @@
-"""Which line a place belongs to: the nearest by foot, if any is near enough."""
+"""Assigns each position to the line that is the shortest walk away, if any is near enough."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ REACH = 20  # tiles beyond a passage's ends
 
 
 class Zones:
-    """With no ground, there is one line, and its zone is all that is near it as the crow flies."""
+    """The zone of each line. With no ground there is one line, and its zone is a circle round it."""
 
     def __init__(self, lines: Sequence[CrossingLine], ground: Ground | None) -> None:
         self._lines = lines

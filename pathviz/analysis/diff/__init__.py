@@ -1,1 +1,1 @@
-"""Finding where two runs first differ."""
+"""Finds where two runs first differ."""

@@ -1,4 +1,4 @@
-"""Finding the first moment at which two timelines differ, and saying what led up to it."""
+"""Finds the first moment at which two timelines differ, and the events that led up to it."""
 
 import math
 from collections.abc import Iterator
@@ -16,12 +16,12 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Point
 
 SAME_MOMENT = 1e-6  # seconds
-_JUST_BEFORE, _MOST_EVENTS = 30, 6  # seconds, and how many of their events
+_HISTORY_SECONDS, _MOST_EVENTS = 30, 6  # limits on the events that are shown before a divergence: seconds, and count
 
 
 @dataclass(frozen=True)
 class Divergence:
-    """Its pairs have a value for each of the two timelines."""
+    """The first difference between two timelines. Each tuple has a value for each timeline."""
 
     time: float
     tick: int
@@ -29,12 +29,12 @@ class Divergence:
     unit: str | None  # its id
     origins: tuple[str, ...]
     places: tuple[Point | None, ...]
-    events: tuple[list[str], ...]  # the last few of that unit and of none; of all, if there is no unit
-    is_at_start: bool = False  # it is the first moment that they share, and one began earlier or after 0
+    events: tuple[list[str], ...]  # the latest events of that unit and of no unit; of all units if `unit` is None
+    is_at_start: bool = False  # they already differ at the first moment that they share, which is after 0
 
     @property
     def is_of_extent(self) -> bool:
-        """It is only that one starts or ends at another time."""
+        """True if the only difference is that one timeline starts or ends at another time."""
         return self.difference.field in ("start", "end") and self.unit is None
 
     @property
@@ -71,9 +71,8 @@ def explained(a: Timeline, b: Timeline, time: float, difference: Difference) -> 
     sides = list(zip((a, b), difference.units, strict=True))
     name = next((timeline.roster[unit].name for timeline, unit in sides if unit != NONE), None)
     rows = [timeline.at(time + SAME_MOMENT).unit(unit) for timeline, unit in sides]
-    wanted = LogFilter(
-        () if name is None else (name,), (), time - (1 if name is None else _JUST_BEFORE), time + SAME_MOMENT, True
-    )
+    start = time - (1 if name is None else _HISTORY_SECONDS)
+    wanted = LogFilter(() if name is None else (name,), start=start, end=time + SAME_MOMENT, with_commands=True)
     return Divergence(
         time,
         (b if a.tick_rate is None else a).tick_at(time),
@@ -86,44 +85,49 @@ def explained(a: Timeline, b: Timeline, time: float, difference: Difference) -> 
 
 
 def _last_events(timeline: Timeline, wanted: LogFilter) -> list[str]:
-    """A dump's first frame tells again of what happened before it, so it is left out."""
+    """Returns the last few log lines. A dump's first frame repeats events from before the dump, so it is left out."""
     start = max(wanted.start, timeline.start + 3 * SAME_MOMENT) if timeline.start > 0 else wanted.start
     return list(log_lines(timeline, replace(wanted, start=start)))[-_MOST_EVENTS:]
 
 
 def moments(timeline: Timeline, after: float, until: float) -> Iterator[Frame]:
-    """Of frames that share a time, only the last."""
+    """Yields the frames in a span of time. If several have the same time, it yields only the last."""
     for frame, following in pairwise(chain(timeline.between(after + SAME_MOMENT, until + SAME_MOMENT), [None])):
         if frame is not None and (following is None or following.time > frame.time + SAME_MOMENT):
             yield frame
 
 
 class TimelineComparer:
-    """It compares the moments for which both have a frame, and can go on as they grow."""
+    """Compares two timelines at the moments for which both have a frame. It can continue as they grow."""
 
     def __init__(self, a: Timeline, b: Timeline, tolerance: float | None = None) -> None:
         self._a, self._b, self._comparer = a, b, FrameComparer(a, b, tolerance)
         self.found: Divergence | None = None
         self.time, self._frames_compared, self._first_shared = -math.inf, 0, math.inf
         is_of_traces = a.hashing is None and b.hashing is None and tolerance is None
-        self._readings = GameStateComparer(a, b) if is_of_traces else None
+        self._game_state = GameStateComparer(a, b) if is_of_traces else None
 
     @property
     def compared(self) -> int:
-        """How many moments."""
-        return max(self._frames_compared, self._readings.compared if self._readings else 0)
+        """The number of moments compared so far."""
+        return max(self._frames_compared, self._game_state.compared if self._game_state else 0)
 
     @property
     def first_shared(self) -> float:
-        return min(self._first_shared, self._readings.first_shared if self._readings else math.inf)
+        return min(self._first_shared, self._game_state.first_shared if self._game_state else math.inf)
 
     def advance(self, until: float) -> Divergence | None:
-        """Neither timeline may gain another frame up to that time."""
+        """Compares up to this time, and returns the divergence if any. Both timelines must be complete up to it."""
         if self.found is None:
-            read = self._readings.advance(until) if self._readings else None
-            seen = self._compare_frames(until if read is None else read[0])
-            is_vague = seen is not None and read is not None and seen[1].field == "event" and seen[0] >= read[0]
-            if first := read if seen is None or is_vague else seen:
+            in_state = self._game_state.advance(until) if self._game_state else None
+            in_frames = self._compare_frames(until if in_state is None else in_state[0])
+            is_vague = (
+                in_frames is not None
+                and in_state is not None
+                and in_frames[1].field == "event"
+                and in_frames[0] >= in_state[0]
+            )
+            if first := in_state if in_frames is None or is_vague else in_frames:
                 is_at_start = first[0] <= self.first_shared + SAME_MOMENT and max(self._a.start, self._b.start) > 0
                 self.found = replace(explained(self._a, self._b, *first), is_at_start=is_at_start)
         return self.found
@@ -134,10 +138,8 @@ class TimelineComparer:
         for ours in moments(self._a, self.time, until):
             theirs, self.time = self._b.at(ours.time + SAME_MOMENT), ours.time
             if abs(theirs.time - ours.time) <= SAME_MOMENT:
-                self._frames_compared, self._first_shared = (
-                    self._frames_compared + 1,
-                    min(self._first_shared, ours.time),
-                )
+                self._frames_compared += 1
+                self._first_shared = min(self._first_shared, ours.time)
                 if (difference := self._comparer.compare(ours, theirs)) is not None:
                     return ours.time, difference
         return None
@@ -151,7 +153,7 @@ class TimelineComparer:
         return self.found
 
     def finish(self) -> Divergence | None:
-        """For timelines that are complete. Of two that start together, one that goes on longer differs there."""
+        """Compares two finished timelines. If they start together and one is longer, that is a difference too."""
         a, b = self._a, self._b
         shorter, longer = sorted((a, b), key=lambda timeline: timeline.end)
         if self.advance(shorter.end) is None and not self.compared:

@@ -1,4 +1,4 @@
-"""How two frames of the same moment differ. Where several things do, a cause is named before its effects."""
+"""Compares two frames of the same moment. If several things differ, a cause is reported before its effects."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -23,8 +23,8 @@ _DETAILS = (
 )
 _MAY_BE_UNKNOWN = ("z", "facing", "speed")
 _FACTS = ("type", "group", "player", "team", "domain", "speed")
-_SETTINGS = ("params", "unit_types", "ground")  # parts of the hash that no unit's doings can change
-_ROUNDED = 1.5e-5  # what writing a value in a trace can do to it
+_SETTINGS = ("params", "unit_types", "ground")  # the parts of the hash that units cannot change
+_ROUNDED = 1.5e-5  # the largest error from writing a value to a trace
 
 
 @dataclass(frozen=True)
@@ -32,49 +32,53 @@ class Difference:
     field: str
     values: tuple[Any, Any]
     units: tuple[int, int] = (NONE, NONE)  # in each timeline's roster
-    at: Point | None = None  # of a difference in the ground
+    at: Point | None = None  # the position of a difference in the ground
     is_hashed: bool = False  # the values are hashes, since frames do not hold this part of the state
 
 
 class FrameComparer:
-    """With a tolerance, only who is where is compared. Between two engines, only that and the columns they share."""
+    """Finds the first difference between two frames.
+
+    With a tolerance, it compares only which units exist and where they are. Between two engines, it also compares the
+    ground and the custom columns that both have.
+    """
 
     def __init__(self, a: Timeline, b: Timeline, tolerance: float | None = None) -> None:
         self._timelines, self._tolerance, self._pairing = (a, b), tolerance, Pairing(a, b)
-        self._is_thorough = tolerance is None and a.engine == b.engine
-        self._is_mixed = (a.hashing is None) != (b.hashing is None)
+        self._compares_all = tolerance is None and a.engine == b.engine
+        self._has_one_trace = (a.hashing is None) != (b.hashing is None)
         self._parts = a.hashing.parts if a.hashing and a.hashing == b.hashing and tolerance is None else ()
         self._last_grounds: tuple[object, ...] = ()
         self._same_buildings: tuple[Mapping[str, Rect], ...] = ({}, {})  # of the last frames in which none differed
         self._last_paths: set[tuple[int, int]] = set()
-        self._units_met = 0
-        self._is_partial = a.start != b.start  # so one may never have been told what the other knows
+        self._units_seen = 0
+        self._is_partial = a.start != b.start  # one may have missed what the other knows, such as a unit's goal
 
     def compare(self, a: Frame, b: Frame) -> Difference | None:
         self._is_partial |= a.follows_gap or b.follows_gap
-        if self._parts and not self._hashed(a, b) and a.units.tobytes() == b.units.tobytes():
+        if self._parts and not self._hash_differences(a, b) and a.units.tobytes() == b.units.tobytes():
             return None
         return next(self._differences(a, b), None)
 
     def _differences(self, a: Frame, b: Frame) -> Iterator[Difference]:
-        hashed = self._hashed(a, b)
+        hashed = self._hash_differences(a, b)
         if self._tolerance is None:
-            yield from self._of_ground(a, b)
+            yield from self._compare_ground(a, b)
         yield from (hashed[part] for part in _SETTINGS if part in hashed)
         rows = b.rows_of(self._pairing.theirs(a.units["id"]))
         if self._is_partial and (rows == NONE).any():
             self._pairing.match(a.units["id"][rows == NONE], b.units["id"])
             rows = b.rows_of(self._pairing.theirs(a.units["id"]))
-        yield from self._of_presence(a, b, rows)
-        yield from self._of_units(a, b, rows)
+        yield from self._compare_presence(a, b, rows)
+        yield from self._compare_units(a, b, rows)
         yield from (one for part, one in hashed.items() if part == "now.random")
         yield from (one for part, one in hashed.items() if part.startswith("units."))
         yield from (one for part, one in hashed.items() if part != "state")
         yield from hashed.values()
-        if self._is_thorough and not self._is_partial and not any(timeline.hashing for timeline in self._timelines):
-            yield from self._of_events(a, b)
+        if self._compares_all and not self._is_partial and not any(timeline.hashing for timeline in self._timelines):
+            yield from self._compare_events(a, b)
 
-    def _hashed(self, a: Frame, b: Frame) -> dict[str, Difference]:
+    def _hash_differences(self, a: Frame, b: Frame) -> dict[str, Difference]:
         if not self._parts or a.hashes is None or b.hashes is None:
             return {}
         differences = {}
@@ -85,7 +89,7 @@ class FrameComparer:
             differences[part] = Difference(part, (ours, theirs), is_hashed=not is_plain)
         return differences
 
-    def _of_ground(self, a: Frame, b: Frame) -> Iterator[Difference]:
+    def _compare_ground(self, a: Frame, b: Frame) -> Iterator[Difference]:
         grounds = (a.ground, b.ground, a.buildings, b.buildings)
         if all(new is old for new, old in zip_longest(grounds, self._last_grounds, fillvalue=self)):
             return
@@ -100,44 +104,46 @@ class FrameComparer:
             if (costs := a.ground.terrain.costs) is not None and (others := b.ground.terrain.costs) is not None:
                 for y, x in np.argwhere(costs != others)[:1].tolist():
                     yield Difference("cost", (int(costs[y, x]), int(others[y, x])), at=(x + 0.5, y + 0.5))
-        sides = zip(self._same_buildings, (a.buildings, b.buildings), strict=True) if self._is_thorough else ()
+        sides = zip(self._same_buildings, (a.buildings, b.buildings), strict=True) if self._compares_all else ()
         for name in sorted({name for old, new in sides for name in changed_buildings(old, new, {}, {})}):
             if (rects := (a.buildings.get(name), b.buildings.get(name)))[0] != rects[1]:
                 yield Difference(f"buildings.{name}", rects, at=next(filter(None, rects)).centre)
         self._last_grounds, self._same_buildings = grounds, (a.buildings, b.buildings)
 
-    def _of_presence(self, a: Frame, b: Frame, rows: Array) -> Iterator[Difference]:
+    def _compare_presence(self, a: Frame, b: Frame, rows: Array) -> Iterator[Difference]:
         for unit in a.units["id"][rows == NONE][:1].tolist():
             yield Difference("present", (True, False), (unit, int(self._pairing.theirs(unit))))
         for unit in np.delete(b.units["id"], rows[rows != NONE])[:1].tolist():
             yield Difference("present", (False, True), (int(self._pairing.ours(unit)), unit))
 
-    def _of_units(self, a: Frame, b: Frame, rows: Array) -> Iterator[Difference]:
+    def _compare_units(self, a: Frame, b: Frame, rows: Array) -> Iterator[Difference]:
         ours, theirs = a.units, b.units[rows]
-        if self._is_thorough:
-            yield from self._of_newcomers(ours, theirs)
-            yield from self._of_columns(_ORDERS, ours, theirs)
+        if self._compares_all:
+            yield from self._compare_new_units(ours, theirs)
+            yield from self._compare_columns(_ORDERS, ours, theirs)
         across, down = (np.abs(ours[name] - theirs[name]) for name in "xy")
         for row in np.flatnonzero(np.hypot(across, down) > (self._tolerance or 0))[:1].tolist():
             name = "x" if across[row] >= down[row] else "y"
-            yield _of_row(name, (float(ours[name][row]), float(theirs[name][row])), ours[row], theirs[row])
-        if self._is_thorough:
-            yield from self._of_columns(_DETAILS, ours, theirs)
-            yield from self._of_paths(ours, theirs)
+            yield _unit_difference(name, (float(ours[name][row]), float(theirs[name][row])), ours[row], theirs[row])
+        if self._compares_all:
+            yield from self._compare_columns(_DETAILS, ours, theirs)
+            yield from self._compare_paths(ours, theirs)
         for name in (name for name in a.values if name in b.values and self._tolerance is None):
             pair = a.values[name], b.values[name][rows]
             for row in np.flatnonzero(_unequal(*pair) & ~(np.isnan(pair).any(axis=0) & self._is_partial))[:1].tolist():
-                yield _of_row(name, (_number(pair[0][row]), _number(pair[1][row])), ours[row], theirs[row])
+                yield _unit_difference(name, (_number(pair[0][row]), _number(pair[1][row])), ours[row], theirs[row])
 
-    def _of_newcomers(self, ours: Table[UnitRow], theirs: Table[UnitRow]) -> Iterator[Difference]:
-        for row in np.flatnonzero(ours["id"] >= self._units_met).tolist():
+    def _compare_new_units(self, ours: Table[UnitRow], theirs: Table[UnitRow]) -> Iterator[Difference]:
+        for row in np.flatnonzero(ours["id"] >= self._units_seen).tolist():
             infos = self._timelines[0].roster[ours[row].id], self._timelines[1].roster[theirs[row].id]
             for name in _FACTS:
                 if (pair := (getattr(infos[0], name), getattr(infos[1], name)))[0] != pair[1]:
-                    yield _of_row(name, pair, ours[row], theirs[row])
-            self._units_met = ours[row].id + 1
+                    yield _unit_difference(name, pair, ours[row], theirs[row])
+            self._units_seen = ours[row].id + 1
 
-    def _of_columns(self, names: tuple[str, ...], ours: Table[UnitRow], theirs: Table[UnitRow]) -> Iterator[Difference]:
+    def _compare_columns(
+        self, names: tuple[str, ...], ours: Table[UnitRow], theirs: Table[UnitRow]
+    ) -> Iterator[Difference]:
         a, b = self._timelines
         for name in names:
             mine, other = ours[name], theirs[name]
@@ -150,12 +156,14 @@ class FrameComparer:
             differs = _unequal(mine, other)
             if self._is_partial and name != "is_leaving":
                 differs &= _is_known(ours, name) & _is_known(theirs, name)
-            if self._is_mixed and mine.dtype.kind == "f":
+            if self._has_one_trace and mine.dtype.kind == "f":
                 differs &= ~np.isclose(mine, other, 2e-7, _ROUNDED)
             for row in np.flatnonzero(differs)[:1].tolist():
-                yield _of_row(name, (_shown(a, ours[row], name), _shown(b, theirs[row], name)), ours[row], theirs[row])
+                yield _unit_difference(
+                    name, (_shown(a, ours[row], name), _shown(b, theirs[row], name)), ours[row], theirs[row]
+                )
 
-    def _of_paths(self, ours: Table[UnitRow], theirs: Table[UnitRow]) -> Iterator[Difference]:
+    def _compare_paths(self, ours: Table[UnitRow], theirs: Table[UnitRow]) -> Iterator[Difference]:
         pairs, rows = np.unique(np.column_stack([ours["path"], theirs["path"]]), axis=0, return_index=True)
         known, self._last_paths = self._last_paths, {(mine, other) for mine, other in pairs.tolist()}
         for pair, row in zip(pairs.tolist(), rows.tolist(), strict=True):
@@ -165,24 +173,28 @@ class FrameComparer:
                     for timeline, path in zip(self._timelines, pair, strict=True)
                 )
                 if mine != other and mine and other:
-                    yield _of_row("path", (mine, other), ours[row], theirs[row])
+                    yield _unit_difference("path", (mine, other), ours[row], theirs[row])
 
-    def _of_events(self, a: Frame, b: Frame) -> Iterator[Difference]:
-        """In any order."""
+    def _compare_events(self, a: Frame, b: Frame) -> Iterator[Difference]:
+        """Compares the frames' events, ignoring their order."""
         ours, theirs = (
             sorted((with_subject(timeline, event), int(event.unit)) for event in frame.events)
             for timeline, frame in zip(self._timelines, (a, b), strict=True)
         )
         spans = [one.before(a.time).time for one in self._timelines] if ours != theirs else [0, 0]
         is_alike = math.isclose(*spans, abs_tol=1e-6)  # at different rates, events fall in different frames
-        for (mine, unit), (other, twin) in zip_longest(ours, theirs, fillvalue=(None, NONE)) if is_alike else ():
+        for (mine, unit), (other, their_unit) in zip_longest(ours, theirs, fillvalue=(None, NONE)) if is_alike else ():
             if mine != other:
                 is_ours = mine is not None and (other is None or mine < other)
-                units = (unit, int(self._pairing.theirs(unit))) if is_ours else (int(self._pairing.ours(twin)), twin)
+                units = (
+                    (unit, int(self._pairing.theirs(unit)))
+                    if is_ours
+                    else (int(self._pairing.ours(their_unit)), their_unit)
+                )
                 yield Difference("event", (mine, other), units)
 
 
-def _of_row(field: str, values: tuple[Any, Any], ours: UnitRow, theirs: UnitRow) -> Difference:
+def _unit_difference(field: str, values: tuple[Any, Any], ours: UnitRow, theirs: UnitRow) -> Difference:
     return Difference(field, values, (int(ours.id), int(theirs.id)))
 
 

@@ -1,1 +1,1 @@
-"""Judging a run by its scenario's expectations."""
+"""Checks a run against its scenario's expectations."""

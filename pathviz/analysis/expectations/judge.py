@@ -1,4 +1,4 @@
-"""Judging a scenario's expectations from the frames of a run, as they come."""
+"""Checks a scenario's expectations against a run, a frame at a time."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from pathviz.timeline.timeline import Timeline
 
 AT_BUILDING = 0.25
 _ROUNDING = 1e-6
-_PROOF_OF_REST = 2.0  # seconds; a unit that has stood for less may only be waiting, or working between two walks
+_REST_SECONDS = 2.0  # seconds; a unit that has stood for less may only be waiting, or working between two walks
 _AT_REST = (State.IDLE, State.HOLDING, State.FAILED)
 _SPEED_MARGIN, _DOWNHILL = 1.01, 4.0  # times its speed, at which another engine's unit may have gone round a rectangle
 _NOWHERE = np.full((1, 2), np.nan)  # the row that NONE indexes
@@ -31,28 +31,33 @@ class Verdict:
     figure: float | None
     text: str
     time: float = 0  # when it was broken, if it was
-    is_tested: bool = True  # False if the run ended too soon to tell; then it does not hold
+    is_tested: bool = True  # False if the run ended too soon to tell; `holds` is then False too
 
 
 class Judge:
-    """Keeps a few numbers for each pair of a rule and one of its units, so a frame costs the same for any number of
-    rules, and no frame need be kept."""
+    """Gives a verdict on each expectation of a scenario.
+
+    It keeps a few numbers for each *pair* of an expectation and one of its units, in parallel arrays. So no frame is
+    kept, and a frame takes one pass however many expectations there are.
+    """
 
     def __init__(self, scenario: Scenario, timeline: Timeline, rules: Rules | None = None) -> None:
         self._scenario, self._timeline = scenario, timeline
-        self._rules = scenario.expectations
+        self._expectations = scenario.expectations
         self._known_units, self._now = 0, 0.0
-        self._walks = np.array([rule.limit if rule.kind == "travel_at_most" else np.inf for rule in self._rules])
-        self._overshot = np.full(len(self._rules), np.inf)  # when someone first walked further than that
+        self._travel_limits = np.array(
+            [rule.limit if rule.kind == "travel_at_most" else np.inf for rule in self._expectations]
+        )
+        self._exceeded_at = np.full(len(self._expectations), np.inf)  # when a unit first exceeded each limit
         self._rule, self._unit = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._low, self._high, self._position = (np.zeros((0, 2)) for _ in range(3))
-        self._entered, self._restless, self._walked, self._trips = (np.zeros(0) for _ in range(4))
+        self._entered_at, self._last_moved_at, self._walked, self._trips = (np.zeros(0) for _ in range(4))
         self._is_inside, self._is_loaded = np.zeros(0, bool), np.zeros(0, bool)
         self._last_frame: Frame | None = None
-        self._counts_searches = any(rule.kind == "searches_at_most" for rule in self._rules)
-        self._searches_seen, self._searched = 0, defaultdict[int, list[float]](list)
-        needs_detector = any(rule.kind == "no_finding" for rule in self._rules)
-        self._detector = DetectorRunner(timeline, rules) if needs_detector else None
+        self._counts_searches = any(rule.kind == "searches_at_most" for rule in self._expectations)
+        self._searches_seen, self._search_times = 0, defaultdict[int, list[float]](list)
+        needs_detector = any(rule.kind == "no_finding" for rule in self._expectations)
+        self._detectors = DetectorRunner(timeline, rules) if needs_detector else None
         self._gathering = [
             (command.time, command.action.units, command.action.task)
             for command in scenario.commands
@@ -64,8 +69,8 @@ class Judge:
             self._add_pairs()
         before, self._now, self._last_frame = self._now, frame.time, frame
         self._count_searches(frame.time)
-        if self._detector is not None:
-            self._detector.observe(frame)
+        if self._detectors is not None:
+            self._detectors.observe(frame)
         if not len(self._unit):
             return
         rows = frame.rows_of(self._unit)
@@ -73,11 +78,13 @@ class Judge:
         step = np.fmax(np.hypot(*(position - self._position).T), 0)  # 0 for NaN
         self._is_inside = np.asarray(((position >= self._low) & (position <= self._high)).all(axis=1))
         self._note_entries(before, position, step)
-        self._restless[(step > 0) | (np.isnan(self._position[:, 0]) & (rows != NONE))] = frame.time
+        self._last_moved_at[(step > 0) | (np.isnan(self._position[:, 0]) & (rows != NONE))] = frame.time
         self._walked += step
-        np.minimum.at(self._overshot, self._rule[self._walked > self._walks[self._rule] + _ROUNDING], frame.time)
+        np.minimum.at(
+            self._exceeded_at, self._rule[self._walked > self._travel_limits[self._rule] + _ROUNDING], frame.time
+        )
         self._position = position
-        for index, rule in enumerate(self._rules if self._gathering else ()):
+        for index, rule in enumerate(self._expectations if self._gathering else ()):
             if rule.kind == "trips_at_least":
                 self._count_trips(frame, rule, np.flatnonzero((self._rule == index) & (rows != NONE)), rows)
 
@@ -85,7 +92,7 @@ class Judge:
         """Notes when each unit first entered its rule's rectangle, which may be between the last frame and this one."""
         lowest, highest = np.minimum(self._position, positions), np.maximum(self._position, positions)
         is_near = ((highest >= self._low) & (lowest <= self._high)).all(axis=1) & (steps > 0)
-        pairs = np.flatnonzero(is_near & np.isinf(self._entered))
+        pairs = np.flatnonzero(is_near & np.isinf(self._entered_at))
         if len(pairs):
             tick, seconds = 1 / self._scenario.tick_rate, self._now - before
             shares = entry_shares(self._position[pairs], positions[pairs], self._low[pairs], self._high[pairs])
@@ -95,16 +102,18 @@ class Judge:
                         shares[row] = np.inf
             pairs, shares = pairs[np.isfinite(shares)], shares[np.isfinite(shares)]
             # It is counted at the end of the tick in which it happened, as if every tick had a frame.
-            self._entered[pairs] = self._now - np.floor((1 - shares) * seconds / tick + _ROUNDING) * tick
-        self._entered[self._is_inside & np.isinf(self._entered)] = self._now
+            self._entered_at[pairs] = self._now - np.floor((1 - shares) * seconds / tick + _ROUNDING) * tick
+        self._entered_at[self._is_inside & np.isinf(self._entered_at)] = self._now
 
     def _may_have_gone_round(self, pair: int, end: Floats, seconds: float) -> bool:
         """True if a unit had the time to go round a rectangle that it was to avoid. Its engine skipped some frames."""
-        if self._rules[self._rule[pair]].kind != "avoid":
+        if self._expectations[self._rule[pair]].kind != "avoid":
             return False
         ground, speed = self._scenario.ground, self._timeline.roster[self._unit[pair]].speed
-        way = length_round(self._position[pair], end, self._low[pair], self._high[pair], (ground.width, ground.height))
-        return bool(way <= seconds * speed * _SPEED_MARGIN * (1 if ground.terrain.is_flat else _DOWNHILL))
+        length = length_round(
+            self._position[pair], end, self._low[pair], self._high[pair], (ground.width, ground.height)
+        )
+        return bool(length <= seconds * speed * _SPEED_MARGIN * (1 if ground.terrain.is_flat else _DOWNHILL))
 
     def _count_searches(self, time: float) -> None:
         if not self._counts_searches:
@@ -112,7 +121,7 @@ class Judge:
         searches = self._timeline.searches
         start, self._searches_seen = self._searches_seen, searches.count_until(time)
         for search in searches.span(start, self._searches_seen):
-            self._searched[search.unit].append(search.time)
+            self._search_times[search.unit].append(search.time)
 
     def _add_pairs(self) -> None:
         members: dict[str, list[int]] = {}
@@ -120,27 +129,24 @@ class Judge:
             members.setdefault(info.group, []).append(unit)
         self._known_units = len(self._timeline.roster)
         pairs = np.array(
-            [(i, unit) for i, rule in enumerate(self._rules) for unit in members.get(rule.group, ())], np.int64
+            [(i, unit) for i, rule in enumerate(self._expectations) for unit in members.get(rule.group, ())], np.int64
         )
         if not len(pairs):
             return
-        rects = np.array([rule.rect for rule in self._rules])[pairs[:, 0]]
+        rects = np.array([rule.rect for rule in self._expectations])[pairs[:, 0]]
 
-        def longer(column: Array, values: Array | float) -> Array:
+        def appended(column: Array, values: Array | float) -> Array:
             return np.concatenate(
                 [column, np.broadcast_to(values, (len(pairs), *column.shape[1:])).astype(column.dtype)]
             )
 
-        self._rule, self._unit = longer(self._rule, pairs[:, 0]), longer(self._unit, pairs[:, 1])
-        self._low = longer(self._low, rects[:, :2] - _ROUNDING)
-        self._high = longer(self._high, rects[:, :2] + rects[:, 2:] + _ROUNDING)
-        self._position, self._entered = longer(self._position, np.nan), longer(self._entered, np.inf)
-        self._restless, self._walked, self._trips = (
-            longer(self._restless, 0),
-            longer(self._walked, 0),
-            longer(self._trips, 0),
-        )
-        self._is_inside, self._is_loaded = longer(self._is_inside, False), longer(self._is_loaded, False)
+        self._rule, self._unit = appended(self._rule, pairs[:, 0]), appended(self._unit, pairs[:, 1])
+        self._low = appended(self._low, rects[:, :2] - _ROUNDING)
+        self._high = appended(self._high, rects[:, :2] + rects[:, 2:] + _ROUNDING)
+        self._position, self._entered_at = appended(self._position, np.nan), appended(self._entered_at, np.inf)
+        self._last_moved_at = appended(self._last_moved_at, 0)
+        self._walked, self._trips = appended(self._walked, 0), appended(self._trips, 0)
+        self._is_inside, self._is_loaded = appended(self._is_inside, False), appended(self._is_loaded, False)
 
     def _count_trips(self, frame: Frame, rule: Expectation, pairs: Array, rows: Array) -> None:
         routes = [task for time, group, task in self._gathering if group == rule.group and time <= frame.time]
@@ -154,10 +160,10 @@ class Judge:
         self._is_loaded[pairs] = at_source | (self._is_loaded[pairs] & ~at_depot)
 
     def verdicts(self) -> list[Verdict]:
-        findings = self._detector.finish() if self._detector else []
+        findings = self._detectors.finish() if self._detectors else []
         return [
             self._no_finding(rule, findings) if rule.kind == "no_finding" else self._verdict(index, rule)
-            for index, rule in enumerate(self._rules)
+            for index, rule in enumerate(self._expectations)
         ]
 
     def _no_finding(self, rule: Expectation, findings: list[Finding]) -> Verdict:
@@ -168,57 +174,60 @@ class Judge:
         if found := [one for one in findings if one.kind == rule.finding and not members.isdisjoint(one.units)]:
             text = f"{wanted}: at {found[0].time:g} s, {printable(found[0].text)}"
             return Verdict(rule, False, len(found), text, found[0].noticed)
-        assert self._detector is not None
-        excused = members & {unit for kind, unit in self._detector.register.suppressed if kind == rule.finding}
+        assert self._detectors is not None
+        excused = members & {unit for kind, unit in self._detectors.store.suppressed if kind == rule.finding}
         if excused:
             return Verdict(rule, True, 0, f"{wanted}: the rules suppress it for {counted(len(excused), 'unit')}")
         return Verdict(rule, True, 0, f"{wanted}: none was found")
 
     def _verdict(self, index: int, rule: Expectation) -> Verdict:
-        mine, group, limit = self._rule == index, printable(rule.group), rule.limit
+        pairs, group, limit = self._rule == index, printable(rule.group), rule.limit
         area = f"[{', '.join(f'{edge:g}' for edge in rule.rect)}]"
-        if not mine.any():
+        if not pairs.any():
             return Verdict(rule, False, None, f"{group} never appeared", self._now)
         if rule.kind == "reach":
-            return self._reach(rule, mine, f"{group} should reach {area} by {limit:g} s")
+            return self._reach(rule, pairs, f"{group} should reach {area} by {limit:g} s")
         if rule.kind == "settle":
-            return self._settle(rule, mine, f"{group} should settle in {area} by {limit:g} s")
+            return self._settle(rule, pairs, f"{group} should settle in {area} by {limit:g} s")
         if rule.kind == "avoid":
-            strays = int(np.isfinite(self._entered[mine]).sum())
-            text = f"{group} should avoid {area}: {strays} of {mine.sum()} entered it"
-            return Verdict(rule, strays == 0, strays, text, min(float(self._entered[mine].min()), self._now))
+            intruders = int(np.isfinite(self._entered_at[pairs]).sum())
+            text = f"{group} should avoid {area}: {intruders} of {pairs.sum()} entered it"
+            return Verdict(rule, intruders == 0, intruders, text, min(float(self._entered_at[pairs].min()), self._now))
         if rule.kind == "travel_at_most":
-            furthest = float(self._walked[mine].max())
+            furthest = float(self._walked[pairs].max())
             text = f"{group} should travel at most {limit:g} tiles: the furthest went {furthest:.2f}"
             return Verdict(
-                rule, furthest <= limit + _ROUNDING, furthest, text, min(float(self._overshot[index]), self._now)
+                rule, furthest <= limit + _ROUNDING, furthest, text, min(float(self._exceeded_at[index]), self._now)
             )
         if rule.kind == "searches_at_most":
-            times = max((self._searched[unit] for unit in self._unit[mine].tolist()), key=len)
+            times = max((self._search_times[unit] for unit in self._unit[pairs].tolist()), key=len)
             text = f"{group} should search at most {limit:g} times each: the most was {len(times)}"
             return Verdict(rule, len(times) <= limit, len(times), text, [*times[int(limit) :], self._now][0])
-        trips, since = int(self._trips[mine].sum()), f" from {rule.since:g} s" if rule.since else ""
+        trips, since = int(self._trips[pairs].sum()), f" from {rule.since:g} s" if rule.since else ""
         wanted = f"{group} should deliver at least {limit:g} loads{since}"
         if trips < limit and rule.since >= self._now >= self._scenario.duration:
             return self._untested(rule, wanted, "no load has been counted")
         return Verdict(rule, trips >= limit, trips, f"{wanted}: they delivered {trips}", self._now)
 
-    def _reach(self, rule: Expectation, mine: Mask, wanted: str) -> Verdict:
-        times = self._entered[mine]
+    def _reach(self, rule: Expectation, pairs: Mask, wanted: str) -> Verdict:
+        times = self._entered_at[pairs]
         is_missing = np.isinf(times)
-        has_left = np.isnan(self._position[mine, 0])
+        has_left = np.isnan(self._position[pairs, 0])
         if is_missing.any() and rule.limit > self._end + _ROUNDING and not (is_missing & has_left).any():
             return self._untested(rule, wanted, f"{is_missing.sum()} of {len(times)} are not there yet")
         return self._by_time(rule, times, wanted, "never did")
 
-    def _settle(self, rule: Expectation, mine: Mask, wanted: str) -> Verdict:
-        """With a deadline at or past the end, "still from then on" is true of anything, so rest must have been seen."""
-        is_inside, stopped_at = self._is_inside[mine], self._restless[mine]
-        is_in_time = rule.limit > self._end + _ROUNDING and not np.isnan(self._position[mine, 0]).any()
+    def _settle(self, rule: Expectation, pairs: Mask, wanted: str) -> Verdict:
+        """Judges `settle`.
+
+        If the deadline is at or past the run's end, the units must have been seen to come to rest.
+        """
+        is_inside, stopped_at = self._is_inside[pairs], self._last_moved_at[pairs]
+        is_in_time = rule.limit > self._end + _ROUNDING and not np.isnan(self._position[pairs, 0]).any()
         if rule.limit >= self._now - _ROUNDING and (is_inside.all() or is_in_time):
             assert self._last_frame is not None
-            states = self._last_frame.units["state"][self._last_frame.rows_of(self._unit[mine])]
-            has_rested = (stopped_at <= self._now - _PROOF_OF_REST) | (
+            states = self._last_frame.units["state"][self._last_frame.rows_of(self._unit[pairs])]
+            has_rested = (stopped_at <= self._now - _REST_SECONDS) | (
                 np.isin(states, _AT_REST) & (stopped_at < self._now)
             )
             if unsettled := np.count_nonzero(~(is_inside & has_rested)):

@@ -1,4 +1,4 @@
-"""Whether a unit was in a rectangle at some moment between two frames."""
+"""Tests whether a unit was in a rectangle at some moment between two frames."""
 
 import cmath
 
@@ -31,16 +31,18 @@ def length_round(start: Floats, end: Floats, low: Floats, high: Floats, map_size
     corners = [complex(x, y) for x in (low[0], high[0]) for y in (low[1], high[1])]
     lengths = []
     for side in (1, -1):
-        way = _taut_way(first, last, [one for one in corners if side * ((one - first) / (last - first)).imag > 0], side)
-        if all(0 < corner.real < map_size[0] and 0 < corner.imag < map_size[1] for corner in way[1:-1]):
-            lengths.append(float(np.abs(np.diff(way)).sum()))
+        route = _shortest_route(
+            first, last, [one for one in corners if side * ((one - first) / (last - first)).imag > 0], side
+        )
+        if all(0 < corner.real < map_size[0] and 0 < corner.imag < map_size[1] for corner in route[1:-1]):
+            lengths.append(float(np.abs(np.diff(route)).sum()))
     return min(lengths, default=np.inf)
 
 
-def _taut_way(start: complex, end: complex, corners: list[complex], side: int) -> list[complex]:
+def _shortest_route(start: complex, end: complex, corners: list[complex], side: int) -> list[complex]:
     """Returns the points of the shortest line from start to end that passes outside these corners, all on one side."""
-    way, left = [start], [*corners, end]
-    while (here := way[-1]) != end:
-        way.append(max(left, key=lambda point: side * cmath.phase((point - here) / (end - here))))
-        left.remove(way[-1])
-    return way
+    route, remaining = [start], [*corners, end]
+    while (here := route[-1]) != end:
+        route.append(max(remaining, key=lambda point: side * cmath.phase((point - here) / (end - here))))
+        remaining.remove(route[-1])
+    return route

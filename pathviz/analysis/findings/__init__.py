@@ -1,1 +1,1 @@
-"""Finding the faults of a run. Start at `analyzer.py`."""
+"""Finds the faults of a run. `analyzer.py` gives the overview."""

@@ -1,4 +1,21 @@
-"""All the detectors at once, for a timeline that keeps its searches."""
+"""The entry point for finding the faults of a run.
+
+A line of a trace becomes a finding in these steps:
+
+1. `formats/trace/lines.py` parses the line, and `formats/trace/events.py` applies it to the latest known state of the
+   units and the map. When the trace's time moves on, `formats/trace/assembly.py` appends that state to the `Timeline`
+   as a `Frame`. The built-in engine and recordings give the same frames, so the other steps are the same for them.
+2. The caller passes each frame, in order, to `Analyzer.observe`. `reports/findings.py` does so for a whole file, and
+   the window does so in the background.
+3. `DetectorRunner` passes the frame to each `Detector`. `Collisions` tests every frame for overlaps, units in walls and
+   teleports. `Stalls` and `Journeys` check every half second of the run, and read a `Situation`: the frame with each
+   unit's speed, goal and neighbours worked out. `SearchAuditor` checks the searches made since the last frame.
+4. A detector that sees a fault makes a `Finding` and reports it to the `FindingStore`. Its thresholds come from the
+   `Rules`, which the user can set in a rules file.
+5. The store drops what the rules suppress, and merges the reports of one fault. So a jam of 50 units that is reported
+   twice a second for a minute is one finding.
+6. `Analyzer.result` returns the store's findings, for a report or for the Findings panel.
+"""
 
 from collections import Counter
 
@@ -17,12 +34,15 @@ _NO_MAP_FOR_SEARCHES = "There is no map, so cut corners cannot be told."
 
 
 class Analyzer:
+    """Runs the detectors and the search auditor over a timeline, which must keep its searches."""
+
     def __init__(self, timeline: Timeline, rules: Rules) -> None:
-        self._timeline, self._rules, self._detector = timeline, rules, DetectorRunner(timeline, rules)
-        self._auditor = SearchAuditor(timeline, self._detector.register)
+        self._timeline, self._rules = timeline, rules
+        self._runner = DetectorRunner(timeline, rules)
+        self._auditor = SearchAuditor(timeline, self._runner.store)
 
     def observe(self, frame: Frame) -> None:
-        self._detector.observe(frame)
+        self._runner.observe(frame)
         self._auditor.observe(frame)
 
     @property
@@ -31,41 +51,41 @@ class Analyzer:
 
     @property
     def untold(self) -> dict[str, str]:
-        """The kinds that could not be looked for, and why."""
-        untold = {"detour": _NO_MAP} if self._timeline.last.ground is None else {}
+        """The kinds of finding that could not be checked for, each with the reason."""
+        reasons = {"detour": _NO_MAP} if self._timeline.last.ground is None else {}
         if self._timeline.last.ground is None and self.has_audited:
-            untold["corner_cut"] = _NO_MAP_FOR_SEARCHES
-        if self._unaudited:
-            untold |= dict.fromkeys(SEARCH_KINDS, self._unaudited)
-        return untold | dict.fromkeys(() if self._detector.has_seen_goals else _NEED_GOALS, _NO_GOALS)
+            reasons["corner_cut"] = _NO_MAP_FOR_SEARCHES
+        if self._unaudited_note:
+            reasons |= dict.fromkeys(SEARCH_KINDS, self._unaudited_note)
+        return reasons | dict.fromkeys(() if self._runner.has_seen_goals else _NEED_GOALS, _NO_GOALS)
 
     @property
     def suppressed(self) -> dict[str, str]:
-        """For each kind of finding that the rules suppressed, a sentence that says so."""
-        counts = Counter(kind for kind, _ in [*self._detector.register.suppressed])
+        """A note for each kind of finding that the rules suppressed."""
+        counts = Counter(kind for kind, _ in [*self._runner.store.suppressed])
         return {kind: f"The rules suppressed {kind} for {counted(counts[kind], 'unit')}." for kind in sorted(counts)}
 
     @property
-    def _unaudited(self) -> str:
-        """A note on the searches that could not be audited, if some could."""
+    def _unaudited_note(self) -> str:
+        """A note on the searches that could not be audited. It is empty if all or none were."""
         searches = len(self._timeline.searches)
         if not 0 < self._auditor.audited < searches:
             return ""
         return f"{searches - self._auditor.audited:,} of its {searches:,} searches have no node events to audit."
 
     def result(self, is_over: bool = True) -> tuple[list[Finding], list[str]]:
-        """The findings, and notes on what was not looked for."""
-        detector, timeline = self._detector, self._timeline
-        findings = detector.finish() if is_over else detector.findings
-        notes = [] if detector.has_seen_goals else [_NO_GOALS]
+        """Returns the findings, and notes on what was not checked. Set `is_over` once the last frame is observed."""
+        runner, timeline = self._runner, self._timeline
+        findings = runner.finish() if is_over else runner.findings
+        notes = [] if runner.has_seen_goals else [_NO_GOALS]
         if timeline.last.ground is None:
             notes.append(_NO_MAP)
-        if is_over and self._unaudited:
-            notes.append(self._unaudited)
+        if is_over and self._unaudited_note:
+            notes.append(self._unaudited_note)
         notes += self.suppressed.values()
         named = {kind for rule in self._rules.suppressions for kind in rule.types}
         absent = named and sorted(named - {info.type for info in timeline.roster[:]})
         notes += [f"The rules name the type {quoted(kind)}, which no unit here has." for kind in absent]
-        if detector.register.is_full:
+        if runner.store.is_full:
             notes.append(f"There are more findings than these {len(findings):,}.")
         return findings, notes

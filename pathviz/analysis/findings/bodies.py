@@ -1,4 +1,4 @@
-"""What is known of each unit's body: what it collides with, how fast it can go, and how far it has walked."""
+"""The physical facts about each unit: what it collides with, how fast it can go, and how far it has walked."""
 
 import json
 
@@ -13,13 +13,13 @@ from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.ground import Blocked, Domain, Ground
 
 _DOMAINS = {"land": Domain.LAND, "water": Domain.WATER}
-_ALOFT = ("air", "flying")
-_USUAL_PACE = 3.5  # radii a second, for a unit whose speed is not given and that has not yet moved
+_FLYING_LAYERS = ("air", "flying")
+_DEFAULT_SPEED = 3.5  # radii a second, for a unit whose speed is not given and that has not yet moved
 _MOST_NEIGHBOURS = 24
 
 
 class Bodies:
-    """It serves one thread."""
+    """The `Body` of every unit, and the current walls, in the form that the kernels read. Not thread-safe."""
 
     def __init__(self, timeline: Timeline) -> None:
         self.timeline, self.table, self.walls = timeline, Body.table(0), Walls()
@@ -35,7 +35,7 @@ class Bodies:
         return self.walls.index.arrays
 
     def prepare(self, frame: Frame) -> Table[UnitRow]:
-        """Call it before anything else is asked of a frame. Returns its rows as kernels need them."""
+        """Brings the bodies and walls up to this frame, and returns its rows for the kernels. Call this first."""
         known, ground, before = len(self.table), frame.ground, self._ground
         are_gates_same = ground is before or bool(ground and before and ground.has_same_kinds_of_gate(before))
         self._ground = ground
@@ -48,6 +48,7 @@ class Bodies:
         return np.require(frame.units, requirements=("C", "W"))
 
     def pairs(self, rows: Table[UnitRow], factor: float) -> Ints:
+        """Returns the pairs of rows whose centres are nearer than `factor` times the sum of their radii."""
         heads = np.empty(max(1 << (2 * len(rows)).bit_length(), 256), np.int64)
         pairs = np.empty((len(rows) * _MOST_NEIGHBOURS, 2), np.int64)
         return pairs[: kernels.find_pairs(rows, self.table, float(factor), heads, np.empty(len(rows), np.int64), pairs)]
@@ -63,7 +64,7 @@ class Bodies:
         new["layer"] = [NO_LAYER if layer is None else self._number(layer) for layer in layers]
         new["team"] = [self._number(info.team) for info in infos]
         new["top_speed"] = [np.nan if info.speed is None else info.speed for info in infos]
-        new["seen_speed"] = [max(info.radius, 0.01) * _USUAL_PACE for info in infos]
+        new["seen_speed"] = [max(info.radius, 0.01) * _DEFAULT_SPEED for info in infos]
         new["x"] = new["y"] = np.nan
 
     def _number(self, name: object) -> int:
@@ -71,8 +72,8 @@ class Bodies:
 
 
 def walls_of(info: UnitInfo, ground: Ground | None) -> int:
-    """0 for a unit that no wall stops: one in no layer, one that flies, and one of a domain that we do not know."""
+    """Returns the bits of `Ground.blocked` that stop a unit: 0 if it flies, has no layer or has an unknown domain."""
     layer = info.extras.get("layer", "")
-    if layer is None or str(layer).lower() in _ALOFT or (domain := _DOMAINS.get(info.domain.lower())) is None:
+    if layer is None or str(layer).lower() in _FLYING_LAYERS or (domain := _DOMAINS.get(info.domain.lower())) is None:
         return 0
     return int(domain) if ground is None else ground.walls_for(domain, info.team)

@@ -1,4 +1,4 @@
-"""Finding faults in a timeline, a frame at a time, so that the same code serves a live run and a file."""
+"""Runs the detectors a frame at a time, so that the same code serves a live run and a file."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from pathviz.timeline.frames import EventKind, Frame
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import places_in
 
-LOOK_EVERY = 0.5  # seconds, for the detectors that need not see every frame
+LOOK_EVERY = 0.5  # seconds of the run between two calls of `Detector.check`
 DETECTORS: tuple[type[Detector], ...] = (
     detectors.collisions.Collisions,
     detectors.stalls.Stalls,
@@ -26,43 +26,46 @@ DETECTORS: tuple[type[Detector], ...] = (
 
 
 class DetectorRunner:
-    """Show it every frame, in order. One thread does that, while any reads `findings`."""
+    """Passes frames to the detectors and collects their findings.
+
+    One thread calls `observe` with every frame in order. Any thread may read `findings`.
+    """
 
     def __init__(self, timeline: Timeline, rules: Rules | None = None) -> None:
         rules = rules or Rules()
-        self.register, self.time = FindingStore(timeline, rules), -np.inf
-        self._timeline, self._bodies, self._navigator = timeline, Bodies(timeline), DistanceFields()
-        self._detectors = [kind(self._bodies, self.register, rules) for kind in DETECTORS]
+        self.store, self.time = FindingStore(timeline, rules), -np.inf
+        self._timeline, self._bodies, self._distance_fields = timeline, Bodies(timeline), DistanceFields()
+        self._detectors = [kind(self._bodies, self.store, rules) for kind in DETECTORS]
         self._latest: Frame | None = None
-        self._looked_at: Frame | None = None
+        self._last_checked: Frame | None = None
         self._searches_seen, self.has_seen_goals = 0, False
         self._repaths = Repaths()
-        self._told: list[Array] = []  # units that were given an order of ours, which may be one to stop
+        self._ordered: list[Array] = []  # units that the built-in engine gave an order since the last check
 
     @property
     def findings(self) -> list[Finding]:
-        return self.register.findings
+        return self.store.findings
 
     def observe(self, frame: Frame) -> None:
         for detector in self._detectors:
             detector.observe(frame)
         if frame.follows_gap:
             for detector in self._detectors:
-                detector.forget()
-            self._looked_at, self._repaths = None, Repaths()
+                detector.reset_after_gap()
+            self._last_checked, self._repaths = None, Repaths()
         if len(frame.events):
             self._note_events(frame)
         self._latest = frame
-        if self._looked_at is None or frame.time >= self._looked_at.time + LOOK_EVERY - 1e-6:
-            self._look(frame)
+        if self._last_checked is None or frame.time >= self._last_checked.time + LOOK_EVERY - 1e-6:
+            self._check(frame)
         self.time = frame.time
 
     def finish(self) -> list[Finding]:
-        """A wait that the run's end cuts short gets no more benefit of the doubt."""
+        """Runs the last check and returns all findings. A long wait that might still have ended now counts as stuck."""
         for detector in self._detectors:
             detector.finish()
         if self._latest is not None:
-            self._look(self._latest, is_last=True)
+            self._check(self._latest, is_last=True)
         return self.findings
 
     def _note_events(self, frame: Frame) -> None:
@@ -76,18 +79,19 @@ class DetectorRunner:
         ordered = frame.events["unit"][frame.events["kind"] == EventKind.ORDER]
         self._repaths.note(frame.time, ordered, searchers)
         if self._timeline.engine == ENGINE:
-            self._told.append(ordered)
+            self._ordered.append(ordered)
 
-    def _look(self, frame: Frame, is_last: bool = False) -> None:
-        before, ids = self._looked_at or frame, frame.units["id"]
+    def _check(self, frame: Frame, is_last: bool = False) -> None:
+        before, ids = self._last_checked or frame, frame.units["id"]
         seconds = frame.time - before.time
         velocities = np.nan_to_num(frame.positions - places_in(before, ids)) / (seconds or 1)
-        now = Situation(frame, self._bodies, self._navigator, velocities)
+        now = Situation(frame, self._bodies, self._distance_fields, velocities)
         self.has_seen_goals |= not np.isnan(now.goals).all()
-        is_excused = np.isin(ids, np.concatenate(self._told)) if self._told else np.zeros(len(ids), bool)
-        look = DetectorInput(now, before, self._repaths.take(ids), is_excused, is_last)
+        # The order may have been to stop, so a unit that stops now has not given up.
+        is_excused = np.isin(ids, np.concatenate(self._ordered)) if self._ordered else np.zeros(len(ids), bool)
+        given = DetectorInput(now, before, self._repaths.take(ids), is_excused, is_last)
         for detector in self._detectors:
-            detector.begin(look)
+            detector.before_check(given)
         for detector in self._detectors:
-            detector.look(look)
-        self._looked_at, self._told = frame, []
+            detector.check(given)
+        self._last_checked, self._ordered = frame, []

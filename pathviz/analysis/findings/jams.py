@@ -1,4 +1,4 @@
-"""Saying what is at the heart of a jam."""
+"""Describes a jam: whether it is a deadlock, which units cause it, and why."""
 
 import numpy as np
 
@@ -8,53 +8,62 @@ from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import State
 
-_OPPOSED = -0.3  # the cosine between two headings
-_DOINGS = {State.HOLDING: "holds", State.WORKING: "works there", State.FAILED: "has given up"}
+_HEAD_ON = -0.3  # two headings are head on if the cosine between them is less
+_STATE_PHRASES = {State.HOLDING: "holds", State.WORKING: "works there", State.FAILED: "has given up"}
 
 
 def describe_jam(
-    now: Situation, rows: Array, edges: Ints, is_inferred: Mask, is_in_cycle: Mask, began: Floats, is_hopeless: bool
+    now: Situation, rows: Array, edges: Ints, is_inferred: Mask, is_in_cycle: Mask, began: Floats, is_standstill: bool
 ) -> Finding:
-    """`edges` are those from its units. If it is not hopeless, others get on while these starve."""
+    """Returns the finding for one jam, whose units are `rows`.
+
+    `edges` are pairs of rows: a unit of the jam, and a unit that it waits for. `is_standstill` is False if other units
+    get through while these never get a turn.
+    """
     is_guess = bool(is_inferred[np.unique(edges[:, 0], return_index=True)[1]].any())
     if is_in_cycle[rows].any():
-        kind, (heart, cause, text) = "deadlock", _of_cycle(now, edges[is_in_cycle[edges].all(axis=1)])
+        kind, (culprits, cause, text) = "deadlock", _explain_cycle(now, edges[is_in_cycle[edges].all(axis=1)])
     else:
-        kind, (heart, cause, text) = "stuck", _of_root(now, rows, edges, began, is_hopeless)
-        is_guess |= now.units[heart[0]].state == State.UNKNOWN
-    x, y = now.places[heart].mean(axis=0).tolist()
-    units = tuple(dict.fromkeys(now.ids[[*heart, *rows]].tolist()))
-    return Finding(kind, float(began[heart].min()), (x, y), units, text, cause, bool(is_guess))
+        kind, (culprits, cause, text) = "stuck", _explain_root(now, rows, edges, began, is_standstill)
+        is_guess |= now.units[culprits[0]].state == State.UNKNOWN
+    x, y = now.places[culprits].mean(axis=0).tolist()
+    units = tuple(dict.fromkeys(now.ids[[*culprits, *rows]].tolist()))
+    return Finding(kind, float(began[culprits].min()), (x, y), units, text, cause, bool(is_guess))
 
 
 def _label(now: Situation, row: int) -> str:
     return now.bodies.timeline.label(int(now.ids[row]))
 
 
-def _of_cycle(now: Situation, edges: Ints) -> tuple[list[int], str, str]:
-    """The pair that is most nearly head on."""
+def _explain_cycle(now: Situation, edges: Ints) -> tuple[list[int], str, str]:
+    """Returns the rows, cause and text of a deadlock. It blames the pair that is most nearly head on."""
     cosines = (now.headings(edges[:, 0]) * now.headings(edges[:, 1])).sum(axis=1)
     gaps = np.hypot(*(now.places[edges[:, 0]] - now.places[edges[:, 1]]).T) / now.radii[edges].sum(axis=1)
-    pair = edges[(np.where(cosines < _OPPOSED, -1e6, 0) + gaps + cosines).argmin()].tolist()
+    pair = edges[(np.where(cosines < _HEAD_ON, -1e6, 0) + gaps + cosines).argmin()].tolist()
     both = " and ".join(_label(now, row) for row in sorted(pair))
-    if cosines.min() < _OPPOSED:
+    if cosines.min() < _HEAD_ON:
         return pair, "head on", f"{both} meet head on, and neither can get past"
     return pair, "wedged", f"{both} are wedged against each other"
 
 
-def _of_root(now: Situation, rows: Array, edges: Ints, began: Floats, is_hopeless: bool) -> tuple[list[int], str, str]:
-    """The one that waits for no other of them, and has been stuck longest."""
+def _explain_root(
+    now: Situation, rows: Array, edges: Ints, began: Floats, is_standstill: bool
+) -> tuple[list[int], str, str]:
+    """Returns the rows, cause and text of a jam with no cycle.
+
+    It blames the unit that waits for no other unit of the jam, and has been stuck longest.
+    """
     roots = np.setdiff1d(rows, edges[np.isin(edges[:, 1], rows), 0])
     root = int(min(roots if len(roots) else rows, key=lambda row: began[row]))
     name, others = _label(now, root), edges[edges[:, 0] == root, 1]
-    if not is_hopeless:
+    if not is_standstill:
         return [root], "starved", f"{name} never gets its turn, while others get through"
     wall = wall_towards_goal(now, root)
     if np.isinf(now.distances(np.array([root]))[0]):
         return [root], "no way", f"{name} has no way to its goal{f', which is beyond {wall.name}' if wall else ''}"
     if len(standing := others[~now.is_going[others]]):
-        doing = _DOINGS.get(State(now.units[int(standing[0])].state), "stands idle")
-        return [root], "standing unit", f"{name} is held up by {_label(now, standing[0])}, which {doing}"
+        phrase = _STATE_PHRASES.get(State(now.units[int(standing[0])].state), "stands idle")
+        return [root], "standing unit", f"{name} is held up by {_label(now, standing[0])}, which {phrase}"
     if wall is not None and wall.rect.distance_to(*now.places[root]) < 2 * now.radii[root]:
         return [root], "ground", f"{name} is stuck against {wall.name}, although there is a way round"
     if len(others):
@@ -63,10 +72,10 @@ def _of_root(now: Situation, rows: Array, edges: Ints, began: Floats, is_hopeles
 
 
 def wall_towards_goal(now: Situation, row: int) -> Obstacle | None:
-    """The first that its body would meet on a straight line."""
-    place, way = now.places[row], now.goals[row] - now.places[row]
-    beside = way[::-1] * (-1, 1) / max(np.hypot(*way), 1e-9) * now.radii[row] * 0.98
+    """Returns the first obstacle that a unit's body would hit on a straight line to its goal."""
+    place, to_goal = now.places[row], now.goals[row] - now.places[row]
+    beside = to_goal[::-1] * (-1, 1) / max(np.hypot(*to_goal), 1e-9) * now.radii[row] * 0.98
     walls = int(now.bodies.table["walls"][now.ids[row]])
-    lines = ((place + shift, place + shift + way) for shift in (0, beside, -beside))
+    lines = ((place + shift, place + shift + to_goal) for shift in (0, beside, -beside))
     found = (obstacle_between(now.frame, (start[0], start[1]), (end[0], end[1]), walls) for start, end in lines)
     return min(filter(None, found), key=lambda one: float(one.rect.distance_to(*place)), default=None)

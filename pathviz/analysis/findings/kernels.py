@@ -1,4 +1,4 @@
-"""The kernels that look at every unit of every frame. Lengths are in tiles."""
+"""The compiled per-frame checks of `Collisions`: speed, depth in walls, and nearby pairs. Lengths are in tiles."""
 
 import math
 from typing import NamedTuple
@@ -10,36 +10,40 @@ from pathviz.timeline.frames import Mark, UnitRow
 from pathviz.world.ground import Blocked
 
 NO_LAYER = NONE
-_HASTE = 1.1  # of its top speed, which a unit may keep up for ever: clocks and positions are rounded
-_DOWNHILL, _REVERSAL = 4.0, 4.0
+_SPEED_TOLERANCE = 1.1  # a unit may always go this many times its top speed, since times and positions are rounded
+_DOWNHILL_FACTOR = 4.0  # times its top speed, which a unit may reach on a slope
+_REVERSAL_WEIGHT = 4.0  # how many times a step counts in `Body.motion` if it reverses the step before
 BOX_CELL = 8  # tiles to a side of a cell of the boxes' spatial hash
-_SPRINT = 2.0  # with no top speed: times its usual pace at which a unit may have gone round a wall
-_LEAP, _LEAP_RADII = 4.0, 4.0  # with no top speed: times the fastest that it has gone, and radii in one frame
+_GUESSED_SPEED_TOLERANCE = (
+    2.0  # with no top speed given: times its usual speed, at which a unit may have gone round a wall
+)
+# With no top speed given, a step is a jump if it is this many times the speed seen so far, and this many radii long.
+_JUMP_FACTOR, _JUMP_RADII = 4.0, 4.0
 
 
 class Body(Record):
-    """What is known of a unit, by its number in the roster."""
+    """The physical facts and the latest step of one unit. A table of these is indexed by unit id."""
 
-    layer: int  # it collides with others of the same
+    layer: int  # it collides only with units of the same layer
     walls: int  # the bits of Ground.blocked that stop it
     team: int
     top_speed: float  # NaN if it is not given
-    seen_speed: float
+    seen_speed: float  # an estimate of the top speed, from the steps so far
     x: float  # in the frame before; NaN if that is not known
     y: float
     step_x: float
     step_y: float
-    fuss: float  # how far it has walked, with each step that reverses the one before counted several times
+    motion: float  # the distance walked, in which a step that reverses the one before counts several times
     excess: float  # how far ahead it is of where its speed could have taken it
     excess_since: float
-    depth: float  # in a wall
-    was_depth: float  # in the frame before
+    depth: float  # how far it is inside a wall; negative if it is clear
+    previous_depth: float  # in the frame before
     reach: float  # how far it may have walked since the frame before; 0 if its step is not known
     has_crossed: int  # the straight line of its step goes through a wall
 
 
 class BoxArrays(NamedTuple):
-    """Walls that are not on tiles, in a spatial hash of linked lists."""
+    """The walls that are not aligned to tiles, in a spatial hash of linked lists."""
 
     boxes: Floats  # left, top, right, bottom, and the bits of `Ground.blocked` that it stops
     links: Ints  # a box, and the next link or NONE
@@ -49,7 +53,10 @@ class BoxArrays(NamedTuple):
 
 @kernel
 def follow(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, time: float, seconds: float) -> float:
-    """Takes in the step to this frame, and returns the worst excess in radii. `descents` is empty on level ground."""
+    """Updates each unit's `Body` with its step to this frame, and returns the largest `excess` in radii.
+
+    `descents` is the height that each unit lost in the step, and is empty on a flat map.
+    """
     worst = 0.0
     for i in range(len(rows)):
         row = rows[i]
@@ -59,7 +66,7 @@ def follow(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, time: fl
         body.reach = 0.0
         if not math.isnan(step):
             is_reversal = dx * body.step_x + dy * body.step_y < -0.5 * step * math.sqrt(body.step_x**2 + body.step_y**2)
-            body.fuss += step * (_REVERSAL if is_reversal else 1)
+            body.motion += step * (_REVERSAL_WEIGHT if is_reversal else 1)
             body.step_x, body.step_y = dx, dy
             if body.excess == 0:
                 body.excess_since = time
@@ -74,21 +81,25 @@ def follow(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, time: fl
 @inner
 def _reach(row: UnitRow, body: Body, step: float, seconds: float, is_downhill: bool) -> float:
     if not math.isnan(row.speed):
-        return _HASTE * max(step, row.speed * seconds)
+        return _SPEED_TOLERANCE * max(step, row.speed * seconds)
     if not math.isnan(body.top_speed):
-        return max(step, body.top_speed * seconds) * (_DOWNHILL if is_downhill else _HASTE)
-    return _SPRINT * max(step, body.seen_speed * seconds)
+        return max(step, body.top_speed * seconds) * (_DOWNHILL_FACTOR if is_downhill else _SPEED_TOLERANCE)
+    return _GUESSED_SPEED_TOLERANCE * max(step, body.seen_speed * seconds)
 
 
 @inner
 def _excess(row: UnitRow, body: Body, step: float, seconds: float, is_downhill: bool) -> float:
     if not math.isnan(row.speed):
-        return max(body.excess + step - _HASTE * row.speed * seconds, 0.0)
+        return max(body.excess + step - _SPEED_TOLERANCE * row.speed * seconds, 0.0)
     if not math.isnan(body.top_speed):
         is_boosted = row.marks & Mark.DOWNHILL != 0  # its engine has said that it goes faster
-        allowed = math.inf if is_boosted else body.top_speed * seconds * (_DOWNHILL if is_downhill else _HASTE)
+        allowed = (
+            math.inf
+            if is_boosted
+            else body.top_speed * seconds * (_DOWNHILL_FACTOR if is_downhill else _SPEED_TOLERANCE)
+        )
         return max(body.excess + step - allowed, 0.0)
-    if step > max(_LEAP * body.seen_speed * seconds, _LEAP_RADII * row.radius):
+    if step > max(_JUMP_FACTOR * body.seen_speed * seconds, _JUMP_RADII * row.radius):
         return step
     if seconds > 0:
         body.seen_speed = max(body.seen_speed, min(step / seconds, 1.5 * body.seen_speed))
@@ -105,17 +116,17 @@ def sound_walls(rows: Table[UnitRow], bodies: Table[Body], blocked: Blocked, ind
     for i in range(len(rows)):
         row = rows[i]
         body = bodies[row.id]
-        body.was_depth, body.depth, body.has_crossed = body.depth, -math.inf, False
+        body.previous_depth, body.depth, body.has_crossed = body.depth, -math.inf, False
         if body.walls and blocked.size:
-            _sound_tiles(row, body, blocked)
+            _measure_tiles(row, body, blocked)
         if body.walls and len(index.boxes):
-            _sound_boxes(row, body, index)
+            _measure_boxes(row, body, index)
         worst, crossings = max(worst, body.depth / max(row.radius, 1e-6)), crossings + body.has_crossed
     return worst, crossings
 
 
 @inner
-def _swept(row: UnitRow, body: Body) -> tuple[float, float, float, float]:
+def _swept_bounds(row: UnitRow, body: Body) -> tuple[float, float, float, float]:
     """Returns the left, top, right and bottom of all that the unit's body and its step touch."""
     x, y = (row.x - body.step_x, row.y - body.step_y) if body.reach else (row.x, row.y)
     radius = float(row.radius)
@@ -123,59 +134,62 @@ def _swept(row: UnitRow, body: Body) -> tuple[float, float, float, float]:
 
 
 @inner
-def _sound_tiles(row: UnitRow, body: Body, blocked: Blocked) -> None:
-    (height, width), (left, top, right, bottom) = blocked.shape, _swept(row, body)
+def _measure_tiles(row: UnitRow, body: Body, blocked: Blocked) -> None:
+    (height, width), (left, top, right, bottom) = blocked.shape, _swept_bounds(row, body)
     body.depth = row.radius - min(row.x, row.y, width - row.x, height - row.y)
     for y in range(max(int(top), 0), min(int(bottom) + 1, height)):
         for x in range(max(int(left), 0), min(int(right) + 1, width)):
             if blocked[y, x] & body.walls:
-                _sound(row, body, float(x), float(y), x + 1.0, y + 1.0)
+                _measure_rect(row, body, float(x), float(y), x + 1.0, y + 1.0)
 
 
 @inner
-def _sound_boxes(row: UnitRow, body: Body, index: BoxArrays) -> None:
-    left, top, right, bottom = _swept(row, body)
+def _measure_boxes(row: UnitRow, body: Body, index: BoxArrays) -> None:
+    left, top, right, bottom = _swept_bounds(row, body)
     if ((right - left) / BOX_CELL + 1) * ((bottom - top) / BOX_CELL + 1) > len(index.boxes):
         for box in range(len(index.boxes)):
-            _sound_box(row, body, index.boxes, box)
+            _measure_box(row, body, index.boxes, box)
         return
-    _sound_list(row, body, index, index.first_large)
-    for line in range(math.floor(top / BOX_CELL), math.floor(bottom / BOX_CELL) + 1):
-        for column in range(math.floor(left / BOX_CELL), math.floor(right / BOX_CELL) + 1):
-            _sound_list(row, body, index, index.heads[slot_of(index.heads, column, line)])
+    _measure_box_list(row, body, index, index.first_large)
+    for cell_row in range(math.floor(top / BOX_CELL), math.floor(bottom / BOX_CELL) + 1):
+        for cell_column in range(math.floor(left / BOX_CELL), math.floor(right / BOX_CELL) + 1):
+            _measure_box_list(row, body, index, index.heads[slot_of(index.heads, cell_column, cell_row)])
 
 
 @inner
-def _sound_list(row: UnitRow, body: Body, index: BoxArrays, link: int) -> None:
+def _measure_box_list(row: UnitRow, body: Body, index: BoxArrays, link: int) -> None:
     while link != NONE:
-        _sound_box(row, body, index.boxes, index.links[link, 0])
+        _measure_box(row, body, index.boxes, index.links[link, 0])
         link = index.links[link, 1]
 
 
 @inner
-def _sound_box(row: UnitRow, body: Body, boxes: Floats, box: int) -> None:
+def _measure_box(row: UnitRow, body: Body, boxes: Floats, box: int) -> None:
     if int(boxes[box, 4]) & body.walls:
-        _sound(row, body, boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3])
+        _measure_rect(row, body, boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3])
 
 
 @inner
-def _sound(row: UnitRow, body: Body, left: float, top: float, right: float, bottom: float) -> None:
-    body.depth = max(body.depth, row.radius - _gap(row, left, top, right, bottom))
+def _measure_rect(row: UnitRow, body: Body, left: float, top: float, right: float, bottom: float) -> None:
+    body.depth = max(body.depth, row.radius - _distance_to_box(row, left, top, right, bottom))
     if body.reach and enters(row.x, row.y, -body.step_x, -body.step_y, left, top, right, bottom):
         body.has_crossed = True
 
 
 @inner
-def _gap(row: UnitRow, left: float, top: float, right: float, bottom: float) -> float:
-    """From its centre to a box; negative inside it."""
+def _distance_to_box(row: UnitRow, left: float, top: float, right: float, bottom: float) -> float:
+    """Returns the distance from a unit's centre to a box, which is negative inside the box."""
     across, down = max(left - row.x, row.x - right), max(top - row.y, row.y - bottom)
     return max(across, down) if min(across, down) <= 0 else math.hypot(across, down)
 
 
 @kernel
 def find_pairs(rows: Table[UnitRow], bodies: Table[Body], factor: float, heads: Ints, links: Ints, pairs: Ints) -> int:
-    """The rows of units in one layer whose centres are nearer than their radii times the factor, as many as fit."""
-    cell, count, share = 1e-6, 0, len(pairs) // max(len(rows), 1)
+    """Finds the units of one layer whose centres are nearer than `factor` times the sum of their radii.
+
+    It writes their rows to `pairs`, as many as fit, and returns the count. `heads` and `links` are scratch space.
+    """
+    cell, count, most_per_unit = 1e-6, 0, len(pairs) // max(len(rows), 1)
     for i in range(len(rows)):
         cell = max(cell, 4 * factor * rows[i].radius)
     for slot in range(len(heads)):
@@ -185,9 +199,9 @@ def find_pairs(rows: Table[UnitRow], bodies: Table[Body], factor: float, heads: 
         if layer == NO_LAYER:
             continue
         left, top = math.floor(row.x / cell - 0.5), math.floor(row.y / cell - 0.5)  # of the four nearest cells
-        for way in range(4):
-            j = heads[slot_of(heads, left + way % 2, top + way // 2)]
-            while j != NONE and count - found < share:
+        for corner in range(4):
+            j = heads[slot_of(heads, left + corner % 2, top + corner // 2)]
+            while j != NONE and count - found < most_per_unit:
                 other = rows[j]
                 reach, dx, dy = factor * (row.radius + other.radius), row.x - other.x, row.y - other.y
                 if dx * dx + dy * dy < reach * reach and bodies[other.id].layer == layer:
@@ -199,6 +213,6 @@ def find_pairs(rows: Table[UnitRow], bodies: Table[Body], factor: float, heads: 
 
 
 @inner
-def slot_of(heads: Ints, column: int, line: int) -> int:
+def slot_of(heads: Ints, cell_column: int, cell_row: int) -> int:
     """Returns a cell's slot. There are a power of two of them, and enough that neighbouring cells never share one."""
-    return (column + line * 1_000_003 * 37) & (len(heads) - 1)
+    return (cell_column + cell_row * 1_000_003 * 37) & (len(heads) - 1)

@@ -18,8 +18,8 @@ class SearchAuditor:
     Each kind of fault is one finding, however many searches have it.
     """
 
-    def __init__(self, timeline: Timeline, register: FindingStore) -> None:
-        self._timeline, self._register, self._pather = timeline, register, Pather()
+    def __init__(self, timeline: Timeline, store: FindingStore) -> None:
+        self._timeline, self._store, self._pather = timeline, store, Pather()
         self._seen = self.audited = 0
 
     def observe(self, frame: Frame) -> None:
@@ -40,7 +40,7 @@ class SearchAuditor:
         for fault in faults:
             text = f"in a search{''.join(f' for {self._timeline.label(unit)}' for unit in units)}, {fault.text}"
             finding = Finding(fault.kind, search.time, fault.at, units, text, search=number, event=fault.event)
-            self._register.report(finding, search.time)
+            self._store.report(finding, search.time)
 
 
 def walls_for(timeline: Timeline, search: SearchRecord, ground: Ground | None) -> int:

@@ -1,1 +1,1 @@
-"""Questions about the map: how far a goal is, and what stands in the way."""
+"""Queries on the map: how far a goal is, and what stands in the way."""

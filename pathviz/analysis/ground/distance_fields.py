@@ -1,4 +1,4 @@
-"""How far a goal really is from anywhere, and which way it lies. It goes by the map, and not by any engine's paths."""
+"""Distance fields: the shortest distance and direction to a goal from anywhere, independent of any engine's paths."""
 
 import math
 from dataclasses import dataclass
@@ -24,19 +24,19 @@ _STEPS = np.column_stack([STEP_X, STEP_Y])
 class Destination(NamedTuple):
     x: float
     y: float
-    reach: float  # how near counts as there
+    reach: float  # a unit this near has arrived
     radius: float  # of the unit
-    walls: int
+    walls: int  # the bits of Ground.blocked that stop the unit
     counts_costs: bool = False  # distances are then weighted by the costs of tiles, with 1 for the usual cost
 
 
 @dataclass(frozen=True, eq=False)
 class DistanceField:
-    """With no grid, ways are straight."""
+    """The distances to one destination. With no grid, they are straight-line distances."""
 
     to: Destination
     grid: Grid | None = None
-    tiles: Array | None = None  # from each node, [row, column]
+    node_distances: Array | None = None  # each node's distance in tiles, indexed [row, column]
 
     def distances(self, places: Floats) -> Floats:
         if self.grid is None:
@@ -44,81 +44,85 @@ class DistanceField:
         return self._best_nodes(places)[1]
 
     def headings(self, places: Floats) -> Floats:
-        """Unit vectors along the shortest way, or straight at the goal where there is none."""
+        """Returns unit vectors along the shortest route, or straight at the goal if there is no route."""
         aims = np.broadcast_to(np.array(self.to[:2]), places.shape)
-        if self.grid is not None and self.tiles is not None:
+        if self.grid is not None and self.node_distances is not None:
             (nodes, left), rows = self._best_nodes(places), np.arange(len(places))
             for _ in range(TILE // self.grid.spacing):
                 around = (nodes[:, None] + _STEPS).clip(0, (self.grid.width - 1, self.grid.height - 1))
                 is_open = self.grid.moves[nodes[:, 1] * self.grid.width + nodes[:, 0], None] >> np.arange(8) & 1 != 0
-                costs = self.tiles[around[..., 1], around[..., 0]] + np.hypot(*_STEPS.T) * self.grid.spacing / TILE
+                costs = (
+                    self.node_distances[around[..., 1], around[..., 0]] + np.hypot(*_STEPS.T) * self.grid.spacing / TILE
+                )
                 off_course = np.hypot(*(self._places(around) - aims[:, None]).T).T * 1e-3  # only to break ties
                 nodes = around[rows, np.where(is_open, costs + off_course, np.inf).argmin(axis=1)]
             is_winding = np.isfinite(left) & (left > 1.5)
             aims = np.where(is_winding[:, None], self._places(nodes), aims)
-        ways = aims - places
-        return np.asarray(ways / np.maximum(np.hypot(*ways.T), 1e-9)[:, None])
+        offsets_to_aims = aims - places
+        return np.asarray(offsets_to_aims / np.maximum(np.hypot(*offsets_to_aims.T), 1e-9)[:, None])
 
     def _places(self, nodes: Array) -> Floats:
         assert self.grid is not None
         return np.asarray((nodes * self.grid.spacing + self.grid.origin) / TILE)
 
     def _best_nodes(self, places: Floats) -> tuple[Array, Floats]:
-        """Of the nodes round each place, the one through which the goal is nearest, and how near."""
+        """Returns the nearby node on each position's shortest route to the goal, and that route's length."""
         assert self.grid is not None
-        assert self.tiles is not None
+        assert self.node_distances is not None
         side, rows = TILE // self.grid.spacing, np.arange(len(places))
         offsets = np.argwhere(np.ones((2 * side, 2 * side))) - side + 1
         corners = np.floor((places * TILE - self.grid.origin) / self.grid.spacing).astype(np.int64)
         nodes = (corners[:, None] + offsets).clip(0, (self.grid.width - 1, self.grid.height - 1))
-        totals = self.tiles[nodes[..., 1], nodes[..., 0]] + np.hypot(*(self._places(nodes) - places[:, None]).T).T
+        totals = (
+            self.node_distances[nodes[..., 1], nodes[..., 0]] + np.hypot(*(self._places(nodes) - places[:, None]).T).T
+        )
         best = totals.argmin(axis=1)
         return nodes[rows, best], totals[rows, best]
 
 
 class DistanceFields:
-    """It serves one thread."""
+    """Computes and caches distance fields. Not thread-safe."""
 
     def __init__(self) -> None:
-        self.budget = math.inf  # how many more fields it may work out; after that, ways are taken to be straight
+        self.budget = math.inf  # how many more fields it may compute; after that, it gives straight-line distances
         self._pather = Pather()
         self._fields: LRUCache[tuple[Ground, Destination], DistanceField] = LRUCache(_CACHE_BYTES, _size_of)
 
     def field(self, ground: Ground | None, to: Destination, standing: Floats | None = None) -> DistanceField:
-        """`standing` has the x, y and radius of units to go round."""
+        """Returns the field for a destination. `standing` has the x, y and radius of units to go round."""
         if ground is None or not to.walls:
             return DistanceField(to)
         if standing is not None and len(standing):
-            return self._flood(ground, to, standing)
+            return self._compute(ground, to, standing)
         if (field := self._fields.get((ground, to))) is None:
             if self.budget <= 0:
                 return DistanceField(to)
-            field, self.budget = self._flood(ground, to, None), self.budget - 1
+            field, self.budget = self._compute(ground, to, None), self.budget - 1
             self._fields[ground, to] = field
         return field
 
-    def _flood(self, ground: Ground, to: Destination, standing: Floats | None) -> DistanceField:
+    def _compute(self, ground: Ground, to: Destination, standing: Floats | None) -> DistanceField:
         radius = min(max(to.radius, limits.SMALLEST_RADIUS), limits.RADIUS)
         grid = self._pather.grid(ground, to.walls, radius, None if standing is None else True)
         nodes, apart = _nodes_near(grid, to.x, to.y, to.reach + DEEPEST)
         is_open, spacing = grid.pieces[nodes] != NO_REGION, grid.spacing / TILE
         nearest = apart[is_open].min(initial=np.inf)
-        is_inside = nearest > 0.75 * spacing  # so all of the obstruction's nearest side will do
+        is_inside = nearest > 0.75 * spacing  # the goal is in an obstruction, so its whole nearest side counts
         is_source = is_open & (apart <= max(to.reach, nearest + (spacing if is_inside else 1e-6)))
-        costs = np.maximum(apart[is_source] - max(to.reach, nearest * is_inside), 0) / spacing
-        shut = None if standing is None else _covered(grid, standing, radius)
+        costs = np.maximum(apart[is_source] - max(to.reach, nearest if is_inside else 0), 0) / spacing
+        avoided = None if standing is None else _covered(grid, standing, radius)
         weights = node_costs(ground.terrain.costs if to.counts_costs else None, grid)
         usual = USUAL_COST if len(weights) else 1
-        steps = distances_from(grid, nodes[is_source], costs * usual, shut, weights=weights) / usual
+        steps = distances_from(grid, nodes[is_source], costs * usual, avoided, weights=weights) / usual
         return DistanceField(to, grid, (steps * spacing).astype(np.float32))
 
 
 def _size_of(field: DistanceField) -> int:
-    return min(1000 + (0 if field.tiles is None else field.tiles.nbytes), _CACHE_BYTES // 2)
+    return min(1000 + (0 if field.node_distances is None else field.node_distances.nbytes), _CACHE_BYTES // 2)
 
 
 def _nodes_near(grid: Grid, x: float, y: float, reach: float) -> tuple[Array, Floats]:
-    """Those in a square, and how far each is."""
+    """Returns the nodes in a square round a point, and each node's distance from the point."""
     along = (
         (np.arange(count) * grid.spacing + grid.origin) / TILE - at for count, at in ((grid.width, x), (grid.height, y))
     )

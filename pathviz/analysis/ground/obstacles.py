@@ -1,4 +1,4 @@
-"""Naming the ground or the building that is in a unit's way."""
+"""Finds and names the terrain or the building that is in a unit's way."""
 
 import math
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from pathviz.timeline.frames import Frame
 from pathviz.world.buildings import buildings_touching
 from pathviz.world.ground import Point, Rect, Tile
 
-_FURTHEST = 2000  # half tiles
+_MOST_SAMPLES = 2000  # points tested along one line
 _FAR = 1e30
 
 
@@ -22,7 +22,7 @@ class Obstacle(NamedTuple):
 
 
 def are_blocked(frame: Frame, places: Floats, walls: int) -> Array:
-    """By the map, beyond whose edge all is blocked. With no map, by the buildings."""
+    """True for the positions that are in a wall or off the map. With no map, only buildings block."""
     if (ground := frame.ground) is None:
         low, high = places.min(axis=0, initial=_FAR), places.max(axis=0, initial=-_FAR)
         near = buildings_touching(frame.buildings, Rect(*low.tolist(), *(high - low).clip(0).tolist()))
@@ -38,14 +38,16 @@ def are_blocked(frame: Frame, places: Floats, walls: int) -> Array:
 def obstacle_near(frame: Frame, at: Point, reach: float, walls: int) -> Obstacle | None:
     angles = np.arange(16) * math.tau / 16
     ring = np.column_stack([np.cos(angles), np.sin(angles)]) * reach
-    return _first(frame, np.add(at, np.vstack([(0, 0), ring / 2, ring])), walls)
+    return _first_obstacle(frame, np.add(at, np.vstack([(0, 0), ring / 2, ring])), walls)
 
 
 def obstacle_between(frame: Frame, start: Point, end: Point, walls: int) -> Obstacle | None:
-    return _first(frame, np.linspace(start, end, min(math.ceil(4 * math.dist(start, end)) + 2, _FURTHEST)), walls)
+    return _first_obstacle(
+        frame, np.linspace(start, end, min(math.ceil(4 * math.dist(start, end)) + 2, _MOST_SAMPLES)), walls
+    )
 
 
-def _first(frame: Frame, places: Floats, walls: int) -> Obstacle | None:
+def _first_obstacle(frame: Frame, places: Floats, walls: int) -> Obstacle | None:
     if not (is_blocked := are_blocked(frame, places, walls)).any():
         return None
     x, y = places[is_blocked.argmax()]

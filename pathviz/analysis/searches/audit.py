@@ -1,7 +1,7 @@
-"""The auditor: it checks a search by its events alone, and points at the first of each kind that is wrong.
+"""The search auditor: it checks a search from its node events, and reports the first faulty event of each kind.
 
-It holds a search to what its algorithm promises. Weighted A* may overestimate, and lose, by its weight. Theta* may go
-at any angle that is clear. A flow field has no one path, so every node must have its true distance.
+Each algorithm is checked against its own guarantee. Weighted A* may overestimate, and find a longer path, by its
+weight. Theta* may take any clear line. A flow field has no single path, so every node must have its true distance.
 """
 
 import math
@@ -35,7 +35,7 @@ from pathviz.timeline.paths import Query, SearchRecord
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Ground, Point, Rect
 
-_FITS_A_TILE = 0.3  # a radius
+_FITS_A_TILE = 0.3  # the radius of a unit that fits through any open tile
 _MESSAGES = {  # each check's kind of finding, and what is said of the node
     SearchCheck.F_IS_NOT_G_AND_H: ("wrong_cost", "has f {0:.6g}, but g {1:.6g} and h {2:.6g}"),
     SearchCheck.G_HAS_CHANGED: ("wrong_cost", "has g {0:.6g}, but was reached with {1:.6g}"),
@@ -58,34 +58,38 @@ class SearchFault(NamedTuple):
     kind: str
     text: str
     at: Point  # in tiles
-    expansions: int  # before it
+    expansions: int  # the number of expansions before the event
 
 
 class KnownFacts(NamedTuple):
-    """What is known of a search besides its events."""
+    """The facts about a search that its events do not give."""
 
     costs: Costs
     grid: Grid | None = None
-    shut: Array | None = None  # nodes that it had to avoid
-    weights: Bytes = NO_COSTS  # of the nodes, where tiles have costs
+    avoided: Array | None = None  # nodes that the search had to avoid
+    weights: Bytes = NO_COSTS  # the cost factor of each node, if tiles have costs
     open_tiles: Mask | None = None  # for judging a line at any angle
 
 
 def setting_of(attempt: Attempt) -> KnownFacts:
     query = attempt.query
-    costs = Costs(1.0, DIAGONAL / STRAIGHT, 17, 17, grain=(query.algorithm is Algorithm.THETA) / STRAIGHT)
+    grain = 1 / STRAIGHT if query.algorithm is Algorithm.THETA else 0.0
+    costs = Costs(1.0, DIAGONAL / STRAIGHT, figures=17, decimals=17, grain=grain)
     open_tiles = query.ground.open_to(query.ground.walls_for(query.domain, query.team))
     return KnownFacts(costs, attempt.grid, attempt.avoided, attempt.memory.costs, open_tiles)
 
 
 def audit_query(pather: Pather, query: Query) -> list[SearchFault]:
-    """One of our searches, which is repeated to get its events."""
+    """Audits a search of the built-in engine, which is repeated to get its events."""
     log, attempt = narrated(pather, query)
     return audit_in(setting_of(attempt), log) if attempt.has_start else []
 
 
 def audit_search(pather: Pather, search: SearchRecord, ground: Ground | None, walls: int) -> list[SearchFault]:
-    """Another engine's is judged on the tiles of the map as it then was. A navmesh's nodes are no tiles."""
+    """Audits a search of any engine.
+
+    Another engine's search is checked against the map's tiles at that time, unless the map is a navmesh.
+    """
     if search.query is not None:
         return audit_query(pather, search.query)
     if search.nodes is None:
@@ -95,21 +99,21 @@ def audit_search(pather: Pather, search: SearchRecord, ground: Ground | None, wa
 
 
 def audit(log: NodeLog, grid: Grid | None = None) -> list[SearchFault]:
-    """On tiles, whatever its steps cost. With no grid, the nodes that it saw stand for the map."""
+    """Audits a search on tiles, inferring its step costs. With no grid, the nodes that it reached serve as the map."""
     return audit_in(KnownFacts(costs_of(log.events), grid, open_tiles=None if grid is None else open_nodes(grid)), log)
 
 
-def audit_in(setting: KnownFacts, log: NodeLog) -> list[SearchFault]:
-    """With no grid, cut corners cannot be told."""
-    is_mapless = setting.grid is None and setting.costs.is_geometric
-    truth = true_distances(log.goal, setting._replace(grid=_grid_of_nodes(log)) if is_mapless else setting)
+def audit_in(facts: KnownFacts, log: NodeLog) -> list[SearchFault]:
+    """Returns the first fault of each kind in the events. Cut corners are found only if the grid is known."""
+    is_mapless = facts.grid is None and facts.costs.is_geometric
+    true_distance_map = true_distances(log.goal, facts._replace(grid=_grid_of_nodes(log)) if is_mapless else facts)
     nodes, of_events, of_parents = _numbered_nodes(log.events)
     failures = FailedCheck.table(len(SearchCheck))
     failures["event"] = NONE
     x, y, width, height = map(float, log.goal or (math.nan,) * 4)
     replay = SearchReplay(
-        costs=setting.costs,
-        ground=_map_of(setting, truth, log.algorithm),
+        costs=facts.costs,
+        ground=_map_of(facts, true_distance_map, log.algorithm),
         algorithm=int(log.algorithm),
         weight=float(log.weight),
         goal=(x, y, width, height),
@@ -132,14 +136,14 @@ def _numbered_nodes(events: Table[NodeEvent]) -> tuple[Table[AuditedNode], Ints,
     return nodes, numbers[: len(events)], numbers[len(events) :]
 
 
-def _map_of(setting: KnownFacts, truth: Floats | None, algorithm: Algorithm) -> AuditedMap:
-    grid, has_lines = setting.grid, algorithm is Algorithm.THETA and setting.open_tiles is not None
-    distances = np.zeros((0, 0)) if truth is None else truth
-    open_tiles = np.array(setting.open_tiles) if has_lines else np.zeros((0, 0), bool)
+def _map_of(facts: KnownFacts, true_distance_map: Floats | None, algorithm: Algorithm) -> AuditedMap:
+    grid, has_lines = facts.grid, algorithm is Algorithm.THETA and facts.open_tiles is not None
+    distances = np.zeros((0, 0)) if true_distance_map is None else true_distance_map
+    open_tiles = np.array(facts.open_tiles) if has_lines else np.zeros((0, 0), bool)
     if grid is None:
         return AuditedMap(np.zeros(0, np.uint8), 0, 0, NO_COSTS, distances, open_tiles, 0.5, 1.0)
     size, places = (grid.width, grid.height), (grid.origin / TILE, grid.spacing / TILE)
-    return AuditedMap(grid.moves, *size, setting.weights, distances, open_tiles, *places)
+    return AuditedMap(grid.moves, *size, facts.weights, distances, open_tiles, *places)
 
 
 def _described(replay: SearchReplay, check: SearchCheck) -> SearchFault:
@@ -162,9 +166,9 @@ def has_arrived(log: NodeLog) -> bool:
     return log.goal is not None and bool((log.goal.distance_to(taken["x"], taken["y"]) == 0).any())
 
 
-def true_distances(goal: Rect | None, setting: KnownFacts) -> Floats | None:
-    """From each node to the goal, in the search's own costs."""
-    grid, costs = setting.grid, setting.costs
+def true_distances(goal: Rect | None, facts: KnownFacts) -> Floats | None:
+    """Returns the shortest distance from each node to the goal in the search's own costs, or None if it is unknown."""
+    grid, costs = facts.grid, facts.costs
     if grid is None or goal is None or not costs.is_geometric:
         return None
     left, top, width, height = map(int, goal)
@@ -172,7 +176,7 @@ def true_distances(goal: Rect | None, setting: KnownFacts) -> Floats | None:
     goals = nodes[max(top, 0) : max(top + height + 1, 0), max(left, 0) : max(left + width + 1, 0)].ravel()
     goals = goals[open_nodes(grid).flat[goals]]
     return (
-        distances_from(grid, goals, 0, setting.shut, costs.diagonal / costs.straight, setting.weights) * costs.straight
+        distances_from(grid, goals, 0, facts.avoided, costs.diagonal / costs.straight, facts.weights) * costs.straight
     )
 
 

@@ -1,7 +1,7 @@
-"""The auditor's checks, compiled so that every search of a long run can be audited.
+"""The search auditor's checks, compiled so that every search of a long run can be audited.
 
-`check_search` replays a search's events with an open list of its own. It records numbers only, and `audit.py` puts
-them into words.
+`check_search` replays a search's events with an open list of its own. It records numbers only, and `audit.py` puts them
+into words.
 """
 
 import math
@@ -15,12 +15,12 @@ from pathviz.search.grid import STEP_X, STEP_Y
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.nodes import Act, NodeEvent
 
-_NUDGE = 0.005  # the share by which a heuristic may be inflated to break ties
-_HAIR = 0.02  # of a step, by which a path may be longer than the best
+_TIE_BREAK = 0.005  # the share by which a heuristic may be inflated to break ties
+_LENGTH_TOLERANCE = 0.02  # the fraction of a step by which a path may be longer than the best
 
 
 class SearchCheck(IntEnum):
-    """What can be wrong with an event. The first four are all a wrong cost."""
+    """The faults that a node event can have. The first four are all reported as a wrong cost."""
 
     F_IS_NOT_G_AND_H = 0
     G_HAS_CHANGED = 1
@@ -28,7 +28,7 @@ class SearchCheck(IntEnum):
     G_IS_BELOW_PARENT = 3
     CORNER_CUT = 4
     LONG_PATH = 5
-    LONG_ARROWS = 6
+    LONG_ARROWS = 6  # in a flow field, following the arrows from a node is longer than the best path
     INADMISSIBLE = 7
     REOPENED = 8
     NOT_CHEAPEST = 9
@@ -69,13 +69,13 @@ class AuditProgress(Record):
 
 
 class AuditedMap(NamedTuple):
-    """What is known of the ground. An array is empty if it is not known."""
+    """The map that a search ran on. An array is empty if it is not known."""
 
-    moves: Bytes  # of a search grid
+    moves: Bytes  # `Grid.moves`: a bit for each step that is allowed from each node
     width: int
     height: int
-    weights: Bytes  # of its nodes, where tiles have costs
-    distances: Floats  # the true one from each node to the goal, indexed [row, column]
+    weights: Bytes  # the cost factor of each node, if tiles have costs
+    distances: Floats  # the true distance from each node to the goal, indexed [row, column]
     open_tiles: Mask  # for judging a line at any angle
     origin: float  # of node 0, in tiles
     spacing: float
@@ -85,12 +85,12 @@ class SearchReplay(NamedTuple):
     costs: Costs
     ground: AuditedMap
     algorithm: int
-    weight: float  # on its heuristic
+    weight: float  # the factor on the heuristic
     goal: tuple[float, float, float, float]  # x, y, width and height; NaN if it is not known
     nodes: Table[AuditedNode]
     heap: Table[OpenEntry]  # with room for an entry for each event
     progress: Table[AuditProgress]
-    failures: Table[FailedCheck]  # one for each Check
+    failures: Table[FailedCheck]  # one for each SearchCheck
 
 
 @kernel
@@ -113,7 +113,7 @@ def check_search(replay: SearchReplay, events: Table[NodeEvent], nodes: Ints, pa
         is_goal = left <= node.x <= left + width and top <= node.y <= top + height
         if replay.algorithm == Algorithm.FLOW:
             best = _distance(replay.ground, node)
-            if event.act == Act.EXPAND and node.g > best + _HAIR * costs.straight + rounding(costs, node.g):
+            if event.act == Act.EXPAND and node.g > best + _LENGTH_TOLERANCE * costs.straight + rounding(costs, node.g):
                 _fail(replay, SearchCheck.LONG_ARROWS, at, at, node.g, best, 0.0)
         elif event.act == Act.END or (is_goal and event.act == Act.EXPAND):
             _check_path(replay, at)
@@ -123,7 +123,7 @@ def check_search(replay: SearchReplay, events: Table[NodeEvent], nodes: Ints, pa
 def _fail(
     replay: SearchReplay, check: SearchCheck, at: int, other: int, first: float, second: float, third: float
 ) -> None:
-    """Records a check's first failure. Once a cost is wrong, what follows from the costs is no fault of its own."""
+    """Records a check's first failure. After a wrong cost, the failures that merely follow from it are ignored."""
     progress, failure = replay.progress[0], replay.failures[check.value]
     if failure.event != NONE or (
         progress.has_wrong_cost and not SearchCheck.CORNER_CUT <= check <= SearchCheck.LONG_ARROWS
@@ -146,7 +146,7 @@ def _reach(replay: SearchReplay, at: int, parent: int, g: float, f: float) -> No
     if has_parent and len(replay.ground.moves) and not _can_go(replay, before, node):
         _fail(replay, SearchCheck.CORNER_CUT, at, parent, 0.0, 0.0, 0.0)
     distance = _distance(replay.ground, node)
-    if f - g > distance * replay.weight * (1 + _NUDGE) + 3 * rounding(costs, f):
+    if f - g > distance * replay.weight * (1 + _TIE_BREAK) + 3 * rounding(costs, f):
         _fail(replay, SearchCheck.INADMISSIBLE, at, at, f - g, distance, 0.0)
     node.g, node.f, node.parent, node.is_reached = g, f, parent if has_parent else NONE, 1
     if not math.isnan(f) and not node.is_expanded:
@@ -158,14 +158,14 @@ def _checked_g(replay: SearchReplay, at: int, parent: int, g: float) -> float:
     """Checks that g is the parent's g and one step. Returns the g to go on with."""
     costs, node, before = replay.costs, replay.nodes[at], replay.nodes[parent]
     step = _step(replay, before, node)
-    slack = rounding(costs, g) + rounding(costs, before.g) + rounding(costs, step) * max(step / costs.straight, 1.0)
-    slack += costs.grain
-    if node.is_reached and abs(g - node.g) <= slack:  # the node is reported again, unchanged
+    tolerance = rounding(costs, g) + rounding(costs, before.g) + rounding(costs, step) * max(step / costs.straight, 1.0)
+    tolerance += costs.grain
+    if node.is_reached and abs(g - node.g) <= tolerance:  # the node is reported again, unchanged
         return g
-    if abs(g - before.g - step) > slack and costs.is_geometric:
+    if abs(g - before.g - step) > tolerance and costs.is_geometric:
         _fail(replay, SearchCheck.G_IS_NOT_PARENT_AND_STEP, at, parent, g, before.g, step)
         return before.g + step
-    if g < before.g - slack:
+    if g < before.g - tolerance:
         _fail(replay, SearchCheck.G_IS_BELOW_PARENT, at, parent, g, before.g, 0.0)
     return g
 
@@ -194,7 +194,7 @@ def _check_path(replay: SearchReplay, end: int) -> None:
     best = _distance(replay.ground, node)
     if (
         _distance(replay.ground, replay.nodes[end]) == 0
-        and length > best * replay.weight + _HAIR * replay.costs.straight
+        and length > best * replay.weight + _LENGTH_TOLERANCE * replay.costs.straight
     ):
         _fail(replay, SearchCheck.LONG_PATH, end, end, length, best, 0.0)
 
@@ -217,7 +217,10 @@ def _distance(ground: AuditedMap, node: AuditedNode) -> float:
 
 @inner
 def _can_go(replay: SearchReplay, start: AuditedNode, end: AuditedNode) -> bool:
-    """A jump is checked step by step, and a line of Theta* tile by tile. Any other move is not judged."""
+    """True if a move crosses no wall.
+
+    A jump is checked step by step, and a line of Theta* tile by tile. Any other move is taken to be legal.
+    """
     ground, dx, dy = replay.ground, end.x - start.x, end.y - start.y
     if replay.algorithm == Algorithm.THETA and max(abs(dx), abs(dy)) > 1 and ground.open_tiles.size:
         x, y = start.x * ground.spacing + ground.origin, start.y * ground.spacing + ground.origin

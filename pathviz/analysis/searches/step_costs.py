@@ -1,4 +1,4 @@
-"""Working out, from a search's own events, what its steps cost and how finely its numbers are written."""
+"""Infers from a search's events what its steps cost, and how precisely its numbers were logged."""
 
 import math
 from collections import Counter
@@ -10,19 +10,21 @@ from pathviz.jit import inner
 from pathviz.records import Table
 from pathviz.timeline.nodes import Act, NodeEvent
 
-_FIRST = 15  # steps, whose costs are small and so have the most decimals
-_SINGLE = 3e-7  # the relative error of a float
-_EXACT = 1e-3  # of a step: no more is allowed for when sums come out exactly
+_SAMPLED_STEPS = 15  # how many steps to sample; the first have the smallest costs, and so the most decimals
+_FLOAT_ERROR = 3e-7  # the relative error of a float
+_EXACT_TOLERANCE = 1e-3  # the largest error allowed, as a fraction of a step, when the search's sums come out exactly
 
 
 class Costs(NamedTuple):
+    """The step costs of a search, and the precision of its numbers."""
+
     straight: float
-    diagonal: float  # infinite if it never steps so
-    figures: int  # significant ones
+    diagonal: float  # infinite if the search takes no diagonal steps
+    figures: int  # significant figures
     decimals: int
     is_exact: bool = False
     is_geometric: bool = True  # a step's cost follows from its length
-    grain: float = 0.0  # that a length at any angle is rounded up to
+    grain: float = 0.0  # the length of a line at any angle is rounded up to a multiple of this
 
 
 @inner
@@ -40,7 +42,7 @@ def rounding(costs: Costs, value: float) -> float:
         return 0.0
     magnitude = math.floor(math.log10(abs(value)))
     written = max(10.0 ** (magnitude + 1 - costs.figures), 10.0**-costs.decimals) / 2
-    return (min(written, _EXACT * costs.straight) if costs.is_exact else written) + _SINGLE * abs(value)
+    return (min(written, _EXACT_TOLERANCE * costs.straight) if costs.is_exact else written) + _FLOAT_ERROR * abs(value)
 
 
 def costs_of(events: Table[NodeEvent]) -> Costs:
@@ -51,10 +53,10 @@ def costs_of(events: Table[NodeEvent]) -> Costs:
     straights = [cost / (dx + dy) for dx, dy, cost in steps if not (dx and dy)]
     diagonals = [cost / dx for dx, dy, cost in steps if dx == dy]
     by_length = [cost / math.hypot(dx, dy) for dx, dy, cost in steps]
-    straight = median((straights or by_length or [1.0])[:_FIRST])
+    straight = median((straights or by_length or [1.0])[:_SAMPLED_STEPS])
     if not straight > 0:
         return Costs(1.0, math.sqrt(2), figures, decimals, is_geometric=False)
-    diagonal = median(diagonals[:_FIRST]) if diagonals else math.inf
+    diagonal = median(diagonals[:_SAMPLED_STEPS]) if diagonals else math.inf
     diagonal = diagonal if straight * 0.99 <= diagonal <= straight * 2.01 or not diagonals else straight * math.sqrt(2)
     costs = Costs(straight, diagonal, figures, max(decimals, 0))
     ratios = [cost / cost_of_step(costs, dx, dy) for dx, dy, cost in steps]
@@ -66,7 +68,7 @@ def costs_of(events: Table[NodeEvent]) -> Costs:
 
 
 def _steps(events: Table[NodeEvent]) -> list[tuple[float, float, float]]:
-    """How far across and down each goes, and what was charged for it."""
+    """Returns the dx, dy and cost of each step from a parent to a child."""
     known: dict[tuple[float, float], float] = {}
     steps = []
     for act, x, y, g, _, _, parent_x, parent_y in events.tolist():
@@ -78,7 +80,10 @@ def _steps(events: Table[NodeEvent]) -> list[tuple[float, float, float]]:
 
 
 def _are_weighted(ratios: list[float]) -> bool:
-    """Slips are few, or all different. Kinds of terrain give the same few factors again and again."""
+    """True if the ratios of actual to expected step costs look like terrain costs rather than bugs.
+
+    Bugs give few odd ratios, or all different ones. Kinds of terrain give the same few again and again.
+    """
     odd = Counter(round(ratio, 1) for ratio in ratios if abs(ratio - 1) > 0.15)
     repeated = sum(count for ratio, count in odd.most_common(6) if count >= 4 and ratio > 0)
     return odd.total() > len(ratios) / 2 or repeated >= max(0.9 * odd.total(), 0.05 * len(ratios), 8)

@@ -18,7 +18,10 @@ _FARTHEST = 8192  # tiles; a node beyond this is not shown
 
 
 class TraceSearchPlayer:
-    """It is used as a `SearchPlayer` is. Costs are shown in straight steps, whatever the engine charges for one."""
+    """Replays another engine's search, with the same interface as `SearchPlayer`.
+
+    Costs are shown in straight steps, whatever the engine charges for one.
+    """
 
     def __init__(self, log: NodeLog) -> None:
         self.log, self.is_untouched = log, True
@@ -44,7 +47,7 @@ class TraceSearchPlayer:
 
     @property
     def ancestry(self) -> Floats:
-        """The picked node, its parent, and so on to the start; nothing if the search has not reached it."""
+        """The picked node and its chain of parents back to the start. It is empty if the node is not yet reached."""
         if self.picked is None or self.state is None:
             return np.zeros((0, 2))
         apart = np.abs(self._places - self.picked).max(axis=1)
@@ -52,7 +55,7 @@ class TraceSearchPlayer:
         return self._chain(int(apart.argmin())) if is_seen else np.zeros((0, 2))
 
     def play_on(self, expansions: int, tiles: Collection[tuple[int, int]]) -> bool:
-        """Stops early, and says so, when the next node to be expanded is on one of these tiles."""
+        """Advances by some expansions. Stops early and returns True if the next node is on one of these tiles."""
         coming = self._places[self._nodes[self._expansions[self.position + 1 : self.position + expansions + 1]]]
         stop = next((i for i, (x, y) in enumerate(coming.tolist() if tiles else (), 1) if (x // 1, y // 1) in tiles), 0)
         self.seek(self.position + (stop or expansions))
@@ -64,8 +67,8 @@ class TraceSearchPlayer:
             self.state = self._state()
 
     @cached_property
-    def _by_merit(self) -> Array:
-        """The events, worst first: a node that is reached again at a higher cost keeps its parent."""
+    def _by_falling_cost(self) -> Array:
+        """The events' indexes by falling g. The cheapest is applied last, so a node keeps its best parent."""
         return np.lexsort((self._parents != NONE, -np.nan_to_num(self._events["g"], nan=np.inf)))
 
     def _state(self) -> SearchState | None:
@@ -73,13 +76,15 @@ class TraceSearchPlayer:
         end = len(events) if self.is_at_end else int(self._expansions[self.position]) + 1
         if not end:
             return None
-        told, self._latest = self._by_merit[self._by_merit < end], np.full(len(self._places), NONE)
-        self._latest[nodes[told]] = told
-        self._parent_of, linked = np.full(len(self._places), NONE), told[self._parents[told] != NONE]
+        played, self._latest = self._by_falling_cost[self._by_falling_cost < end], np.full(len(self._places), NONE)
+        self._latest[nodes[played]] = played
+        self._parent_of, linked = np.full(len(self._places), NONE), played[self._parents[played] != NONE]
         self._parent_of[nodes[linked]] = self._parents[linked]
         seen, done = np.flatnonzero(self._latest != NONE), nodes[self._expansions[: self.position]]
-        own, parents = events[self._latest[seen]], self._parent_of[seen]
-        g, h = (np.nan_to_num(cost) / self._step for cost in (own["g"], own["f"] - own["g"]))
+        latest_events, parents = events[self._latest[seen]], self._parent_of[seen]
+        g, h = (
+            np.nan_to_num(cost) / self._step for cost in (latest_events["g"], latest_events["f"] - latest_events["g"])
+        )
         ends = nodes[events["act"] == Act.END] if self.is_at_end else []
         tip = int([nodes[0], *done[-1:], *ends][-1])
         upcoming = NONE if self.is_at_end else int(np.searchsorted(seen, nodes[end - 1]))

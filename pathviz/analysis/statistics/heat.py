@@ -8,7 +8,7 @@ import numpy as np
 
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.ground.distance_fields import DistanceFields
-from pathviz.analysis.units.situation import HELD, Situation
+from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.records import Array, Floats
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
@@ -19,12 +19,12 @@ from pathviz.timeline.tracks import places_in
 from pathviz.world.ground import Rect
 
 UNITS = {"traffic": "tiles walked", "waiting": "seconds waited", "bumps": "bumps", "searching": "expansions"}
-_STEP, _MOST_LOOKS = 0.25, 2400  # seconds between looks, unless that would make too many
-_MOST_CELLS = 512  # each way
-_MOST_SEARCHES = 400  # beyond this, some stand for the rest
+_STEP, _MOST_SAMPLES = 0.25, 2400  # seconds between two sampled frames, unless that would give too many
+_MOST_CELLS = 512  # along each axis
+_MOST_SEARCHES = 400  # with more, an even sample of them is used
 _TOUCHING = 1.05
 
-Deposit = tuple[Floats, Array | float, bool]  # places, amounts, and whether they are inferred
+HeatSamples = tuple[Floats, Array | float, bool]  # positions, the amounts to add there, and whether they are inferred
 
 
 class Heat(NamedTuple):
@@ -33,7 +33,7 @@ class Heat(NamedTuple):
     end: float
     values: Array  # [y, x]; NaN where there is none
     rect: Rect
-    high: float  # few cells are hotter
+    high: float  # the top of the colour scale, which few cells exceed
     is_inferred: bool
 
 
@@ -44,7 +44,7 @@ def heat_of(
     cell = max(cell, 1) if kind == "searching" else cell
     shape = math.ceil(bounds.height / cell), math.ceil(bounds.width / cell)
     totals, is_inferred = np.zeros(shape), False
-    for places, amounts, is_guess in _GATHERERS[kind](timeline, start, end):
+    for places, amounts, is_guess in _SAMPLERS[kind](timeline, start, end):
         if is_stale():
             break
         columns, rows = ((places - bounds[:2]) // cell).astype(np.int64).clip(0, (shape[1] - 1, shape[0] - 1)).T
@@ -56,46 +56,46 @@ def heat_of(
     return Heat(kind, start, end, values, Rect(*bounds[:2], shape[1] * cell, shape[0] * cell), high, is_inferred)
 
 
-def _looks(timeline: Timeline, start: float, end: float) -> Iterator[tuple[Situation, float]]:
-    """Each with the seconds since the one before."""
-    bodies, navigator, before = Bodies(timeline), DistanceFields(), timeline.at(start)
-    step = max(_STEP, (end - start) / _MOST_LOOKS)
+def _sampled_frames(timeline: Timeline, start: float, end: float) -> Iterator[tuple[Situation, float]]:
+    """Yields frames at even steps of time, each with the seconds since the one before."""
+    bodies, distance_fields, before = Bodies(timeline), DistanceFields(), timeline.at(start)
+    step = max(_STEP, (end - start) / _MOST_SAMPLES)
     for frame in timeline.between(start, end):
         if (seconds := frame.time - before.time) >= step - 1e-6 and not frame.follows_gap:
             steps = np.nan_to_num(frame.positions - places_in(before, frame.units["id"]))
-            yield Situation(frame, bodies, navigator, steps / seconds), seconds
+            yield Situation(frame, bodies, distance_fields, steps / seconds), seconds
         before = frame if seconds >= step - 1e-6 or frame.follows_gap else before
 
 
-def _traffic(timeline: Timeline, start: float, end: float) -> Iterator[Deposit]:
-    for now, seconds in _looks(timeline, start, end):
+def _traffic(timeline: Timeline, start: float, end: float) -> Iterator[HeatSamples]:
+    for now, seconds in _sampled_frames(timeline, start, end):
         for back in (0.25, 0.75):
             yield now.places - now.velocities * seconds * back, np.hypot(*now.velocities.T) * seconds / 2, False
 
 
-def _waiting(timeline: Timeline, start: float, end: float) -> Iterator[Deposit]:
-    for now, seconds in _looks(timeline, start, end):
+def _waiting(timeline: Timeline, start: float, end: float) -> Iterator[HeatSamples]:
+    for now, seconds in _sampled_frames(timeline, start, end):
         yield now.places[now.units["state"] == State.WAITING], seconds, False
-        if len(rows := np.flatnonzero((now.units["state"] == State.UNKNOWN) & now.is_going & (now.paces < HELD))):
-            yield now.places[rows[~now.are_as_good_as_there(rows)]], seconds, True
+        if len(rows := np.flatnonzero((now.units["state"] == State.UNKNOWN) & now.is_going & (now.paces < SLOW_PACE))):
+            yield now.places[rows[~now.have_nearly_arrived(rows)]], seconds, True
 
 
-def _bumps(timeline: Timeline, start: float, end: float) -> Iterator[Deposit]:
-    """Where none are logged, two units that come to touch have bumped."""
+def _bumps(timeline: Timeline, start: float, end: float) -> Iterator[HeatSamples]:
+    """Yields the logged bumps. If the engine logs none, two units that come into contact count as a bump."""
     are_logged = timeline.engine == "pathviz"
-    for _, events in timeline.logs(start, end):
+    for _, events in timeline.event_logs(start, end):
         bumps = events[events["kind"] == EventKind.BUMP]
         are_logged |= len(bumps) > 0
         yield np.nan_to_num(np.column_stack([bumps["x"], bumps["y"]])), 1, False
     touching = np.zeros(0, np.int64)
-    for now, _ in () if are_logged else _looks(timeline, start, end):
+    for now, _ in () if are_logged else _sampled_frames(timeline, start, end):
         pairs = now.bodies.pairs(now.units, _TOUCHING)
         before, touching = touching, now.ids[pairs].astype(np.int64) @ (2**31, 1)
         yield now.places[pairs[~np.isin(touching, before)]].mean(axis=1), 1, True
 
 
-def _searching(timeline: Timeline, start: float, end: float) -> Iterator[Deposit]:
-    """A search that cannot be repeated is charged to its start."""
+def _searching(timeline: Timeline, start: float, end: float) -> Iterator[HeatSamples]:
+    """Yields the expanded nodes. A search whose nodes are not known counts at its start."""
     searches, pather = timeline.searches, Pather()
     numbers = range(searches.count_until(start - 1e-6), searches.count_until(end))
     stride = len(numbers) // _MOST_SEARCHES + 1
@@ -109,4 +109,4 @@ def _searching(timeline: Timeline, start: float, end: float) -> Iterator[Deposit
             yield state.at[~state.is_open], stride, stride > 1
 
 
-_GATHERERS = {"traffic": _traffic, "waiting": _waiting, "bumps": _bumps, "searching": _searching}
+_SAMPLERS = {"traffic": _traffic, "waiting": _waiting, "bumps": _bumps, "searching": _searching}

@@ -1,14 +1,14 @@
-"""How calm a crowd looks: the share of steps that reverse the one before."""
+"""Measures how much a crowd jitters: the share of steps that reverse the step before."""
 
 import numpy as np
 
 from pathviz.timeline.frames import Frame
 
-_SQUARE = -1e-12  # a product below this is a reversal; a right angle is not, even after rounding
+_REVERSAL_LIMIT = -1e-12  # a dot product below this is a reversal; a right angle is not, even after rounding
 
 
 class Jitter:
-    """Places and steps are complex numbers, by unit."""
+    """Counts reversed steps. Positions and steps are complex numbers, indexed by unit id."""
 
     def __init__(self) -> None:
         self._places, self._previous, self._last_taken = (np.zeros(0, complex) for _ in range(3))
@@ -24,8 +24,8 @@ class Jitter:
         steps = places - self._places[ids]
         moved = steps != 0
         self._steps += int(np.count_nonzero(moved))
-        self._reversals += int(np.count_nonzero((steps * self._previous[ids].conj()).real < _SQUARE))
-        self._turnbacks += int(np.count_nonzero((steps * self._last_taken[ids].conj()).real < _SQUARE))
+        self._reversals += int(np.count_nonzero((steps * self._previous[ids].conj()).real < _REVERSAL_LIMIT))
+        self._turnbacks += int(np.count_nonzero((steps * self._last_taken[ids].conj()).real < _REVERSAL_LIMIT))
         self._places[ids], self._previous[ids], self._last_taken[ids[moved]] = places, steps, steps[moved]
 
     @property
@@ -35,5 +35,5 @@ class Jitter:
 
     @property
     def turnbacks(self) -> float:
-        """The same from the unit's last step, however long it has stood since."""
+        """The share of steps that go more than a right angle from the unit's last step, however long ago that was."""
         return self._turnbacks / max(self._steps, 1)

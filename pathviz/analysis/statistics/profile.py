@@ -1,4 +1,4 @@
-"""What each tick cost: the time of its stages, and the searching that it did."""
+"""The cost of each tick: the time of its stages, and how much it searched."""
 
 from array import array
 from dataclasses import dataclass
@@ -28,10 +28,8 @@ class Profile:
         first, self._searches_seen = self._searches_seen, searches.count_until(frame.time)
         made = [search.expansions or 0 for search in searches.span(first, self._searches_seen)]
         served = frame.rows_of(frame.events["unit"][frame.events["kind"] == EventKind.SEARCH])
-        queued, hits = (
-            np.count_nonzero(marks & Mark.QUEUED),
-            np.count_nonzero(marks[served[served != NONE]] & Mark.CACHED),
-        )
+        queued = np.count_nonzero(marks & Mark.QUEUED)
+        hits = np.count_nonzero(marks[served[served != NONE]] & Mark.CACHED)
         for column, count in zip(self._counts.values(), (sum(made), len(made), int(queued), int(hits)), strict=True):
             column.append(count)
         for stage in frame.timings:

@@ -1,4 +1,4 @@
-"""A trace's own numbers over time: a unit's columns, or the state that is no unit's."""
+"""A trace's custom numbers over time: a unit's columns, or the game's named values."""
 
 from collections import defaultdict
 from collections.abc import Callable

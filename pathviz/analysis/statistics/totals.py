@@ -1,4 +1,4 @@
-"""Running totals of a timeline, by which two futures are compared."""
+"""Running totals of a timeline, for comparing two runs or branches."""
 
 from array import array
 from bisect import bisect_right
@@ -17,10 +17,9 @@ FIGURES = (*(state.name.lower() for state in _STATES), *_TOTALS)
 
 
 class RunTotals:
-    """One thread shows it frames while another reads it."""
+    """The totals from `start` up to each frame. One thread calls `observe` while another reads."""
 
     def __init__(self, timeline: Timeline, start: float = -np.inf) -> None:
-        """What happened before the start is not counted."""
         self._timeline, self._start, self._jitter = timeline, start, Jitter()
         self._before: Frame | None = None
         self._sums, self._searches = np.zeros(len(_TOTALS) - 1), 0
@@ -28,7 +27,7 @@ class RunTotals:
 
     @property
     def time(self) -> float:
-        """How far it has got."""
+        """The time of the last frame observed."""
         return self._times[-1] if self._times else -np.inf
 
     def observe(self, frame: Frame) -> None:
@@ -46,7 +45,7 @@ class RunTotals:
         self._before = frame
 
     def figures(self, frame: Frame) -> list[str]:
-        """As FIGURES names them: units in each state in this frame, and totals up to it if it has got that far."""
+        """Returns a text for each of FIGURES at this frame. A total that is not yet counted is "..."."""
         states = np.bincount(frame.units["state"], minlength=len(State))
         row = (bisect_right(self._times, frame.time + 1e-6) - 1) * len(_TOTALS)
         is_known = row >= 0 and frame.time <= self.time + 1

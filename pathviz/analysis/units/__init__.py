@@ -1,1 +1,1 @@
-"""What each unit is doing in one frame, whom it waits for, and why."""
+"""Works out what each unit is doing in one frame, which unit it waits for, and why."""

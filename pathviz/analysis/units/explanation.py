@@ -1,4 +1,4 @@
-"""One plain sentence on what a unit is doing, and what holds it up."""
+"""Explains in one sentence what a unit is doing, and what holds it up."""
 
 import math
 from typing import NamedTuple
@@ -7,19 +7,19 @@ import numpy as np
 
 from pathviz.analysis.findings.jams import wall_towards_goal
 from pathviz.analysis.ground.obstacles import Obstacle
-from pathviz.analysis.units.situation import HELD
+from pathviz.analysis.units.situation import SLOW_PACE
 from pathviz.analysis.units.wait_graph import Waits
 from pathviz.records import NONE
 from pathviz.timeline.event_text import reason
 from pathviz.timeline.frames import State
 from pathviz.timeline.timeline import Timeline
 
-_OURS = "pathviz"  # whose reasons are phrases that follow "it"
+_BUILT_IN_ENGINE = "pathviz"  # the built-in engine, whose reasons are phrases that can follow "it"
 
 
 class Explanation(NamedTuple):
     sentence: str
-    units: list[int]  # that are at fault: the one in its way, and the root of its queue
+    units: list[int]  # the units to blame: the one in its way, and the head of its queue
     obstacle: Obstacle | None
     is_inferred: bool
 
@@ -32,15 +32,14 @@ def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
         sentence += f", behind {names[1]}"
     if waits.is_in_cycle[chain[-1]]:
         count = int(waits.is_in_cycle[chain].sum())
-        whose = "it is one of" if waits.is_in_cycle[row] else f"its queue ends at {names[-count]}, one of"
-        sentence, chain = (
-            f"{sentence}; {whose} {count} that wait for each other",
-            chain[: max(len(chain) - count + 1, 2)],
-        )
+        subject = "it is one of" if waits.is_in_cycle[row] else f"its queue ends at {names[-count]}, one of"
+        sentence += f"; {subject} {count} that wait for each other"
+        chain = chain[: max(len(chain) - count + 1, 2)]
     elif waits.is_waiting[row] or unit.state == State.FAILED:
-        doing, obstacle = _at_root(timeline, waits, chain[-1], is_another=len(chain) > 1)
-        whose = ("it", names[-1], f"its queue of {len(chain)} ends at {names[-1]}, which")[min(len(chain), 3) - 1]
-        sentence += f"; {whose} {doing}" * bool(doing)
+        phrase, obstacle = _describe_queue_head(timeline, waits, chain[-1], is_another=len(chain) > 1)
+        subject = ("it", names[-1], f"its queue of {len(chain)} ends at {names[-1]}, which")[min(len(chain), 3) - 1]
+        if phrase:
+            sentence += f"; {subject} {phrase}"
     others = dict.fromkeys([*now.ids[chain[1:2] + chain[1:][-1:]].tolist(), int(unit.blocked_by), int(unit.target)])
     is_inferred = unit.state == State.UNKNOWN or (waits.is_inferred[chain].any() and (len(chain) > 1 or bool(obstacle)))
     return Explanation(f"{sentence}.", [other for other in others if other != NONE], obstacle, bool(is_inferred))
@@ -52,20 +51,22 @@ def _opening(timeline: Timeline, waits: Waits, row: int) -> str:
         has_goal = not math.isnan(now.goals[row, 0])
         if waits.is_waiting[row]:
             return "Held up"
-        if now.paces[row] >= HELD:
+        if now.paces[row] >= SLOW_PACE:
             return "Moving" if has_goal else "Moving, with no order"
-        return (
-            "Standing, with no order" if not has_goal else "At its goal" if now.time > timeline.start else "Setting off"
-        )
+        if not has_goal:
+            return "Standing, with no order"
+        return "At its goal" if now.time > timeline.start else "Setting off"
     lasted, why = f"{max(now.time - unit.since, 0):.1f} s", reason(timeline, unit.why, unit.blocked_by)
     opening = (
         f"Failed {lasted} ago" if unit.state == State.FAILED else f"{State(unit.state).name.capitalize()} for {lasted}"
     )
-    return f"{opening}: {'it ' * (timeline.engine == _OURS)}{why}" if why else opening
+    if not why:
+        return opening
+    return f"{opening}: it {why}" if timeline.engine == _BUILT_IN_ENGINE else f"{opening}: {why}"
 
 
-def _at_root(timeline: Timeline, waits: Waits, row: int, is_another: bool) -> tuple[str, Obstacle | None]:
-    """What the head of a queue is doing, and any wall that it is up against."""
+def _describe_queue_head(timeline: Timeline, waits: Waits, row: int, is_another: bool) -> tuple[str, Obstacle | None]:
+    """Returns a phrase for what the head of a queue is doing, and any wall that stops it."""
     now, unit = waits.situation, waits.situation.units[row]
     if (waits.is_waiting[row] or unit.state == State.FAILED) and not math.isnan(now.goals[row, 0]):
         wall = wall_towards_goal(now, row)
@@ -76,6 +77,6 @@ def _at_root(timeline: Timeline, waits: Waits, row: int, is_another: bool) -> tu
     if not is_another:
         return "has nothing in its way" if unit.state == State.UNKNOWN else "", None
     if unit.state == State.UNKNOWN:
-        return "is moving" if now.paces[row] >= HELD else "stands still", None
-    is_phrase = timeline.engine == _OURS and unit.why != NONE
+        return "is moving" if now.paces[row] >= SLOW_PACE else "stands still", None
+    is_phrase = timeline.engine == _BUILT_IN_ENGINE and unit.why != NONE
     return timeline.text(unit.why) if is_phrase else f"is {State(unit.state).name.lower()}", None

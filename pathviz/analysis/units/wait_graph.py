@@ -1,4 +1,4 @@
-"""Who waits on whom in one frame."""
+"""The wait graph of one frame: which unit waits for which."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,34 +8,34 @@ import numpy as np
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.graphs import in_cycles
 from pathviz.analysis.ground.distance_fields import DistanceFields
-from pathviz.analysis.units.situation import HELD, Situation
+from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.records import NONE, Ints, Mask
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import places_in
 
 _RECENT = 0.5  # seconds over which a unit's pace is taken
-_FIELDS_A_FRAME = 3  # so that drawing never stalls; the rest come with later frames
+_FIELDS_A_FRAME = 3  # the most distance fields to compute, so that drawing never stalls; later frames add the rest
 
 
 @dataclass(frozen=True, eq=False)
 class Waits:
-    """Its arrays have a row for each of the frame's."""
+    """The wait graph of a frame. Each array has a value for each unit row of the frame."""
 
     situation: Situation
     is_waiting: Mask
-    blockers: Ints  # a row, or NONE
+    blockers: Ints  # the row that each unit waits for, or NONE
     is_inferred: Mask
     is_in_cycle: Mask
 
     @property
     def is_root(self) -> Mask:
-        """Others wait for it, and it for nobody."""
+        """True for the heads of queues: others wait for them, and they wait for nobody."""
         is_awaited = np.isin(np.arange(len(self.blockers)), self.blockers)
         return np.asarray(is_awaited & (self.blockers == NONE))
 
     def chain(self, row: int) -> list[int]:
-        """From this one to the root of its queue, or once round the cycle that it leads to."""
+        """Returns the rows from this unit to the head of its queue, or once round the cycle that it leads to."""
         rows = {row: None}
         while (row := int(self.blockers[row])) != NONE and row not in rows:
             rows[row] = None
@@ -43,23 +43,23 @@ class Waits:
 
 
 @lru_cache(2)
-def _tools(timeline: Timeline) -> tuple[Bodies, DistanceFields]:
+def _caches(timeline: Timeline) -> tuple[Bodies, DistanceFields]:
     return Bodies(timeline), DistanceFields()
 
 
 @lru_cache(2)
 def waits_in(timeline: Timeline, frame: Frame) -> Waits:
-    """It serves one thread."""
-    (bodies, navigator), before = _tools(timeline), timeline.at(frame.time - _RECENT)
+    """Returns the wait graph of a frame, inferring what the timeline does not state. Not thread-safe."""
+    (bodies, distance_fields), before = _caches(timeline), timeline.at(frame.time - _RECENT)
     before = before if before.time < frame.time else timeline.before(frame.time)
     steps = np.nan_to_num(frame.positions - places_in(before, frame.units["id"]))
-    navigator.budget = _FIELDS_A_FRAME
-    now = Situation(frame, bodies, navigator, steps / max(frame.time - before.time, 1e-9))
-    is_slow, states = (now.paces < HELD) & (before.time < frame.time), frame.units["state"]
+    distance_fields.budget = _FIELDS_A_FRAME
+    now = Situation(frame, bodies, distance_fields, steps / max(frame.time - before.time, 1e-9))
+    is_slow, states = (now.paces < SLOW_PACE) & (before.time < frame.time), frame.units["state"]
     is_waiting, blockers = states == State.WAITING, frame.rows_of(frame.units["blocked_by"])
     blockers[~is_waiting] = NONE
     if len(rows := np.flatnonzero((states == State.UNKNOWN) & now.is_going & is_slow)):
-        is_waiting[rows[~now.are_as_good_as_there(rows)]] = True
+        is_waiting[rows[~now.have_nearly_arrived(rows)]] = True
     is_inferred = is_waiting & (blockers == NONE)
     if is_inferred.any():
         edges = now.blockers(np.flatnonzero(is_inferred), is_slow)[0][::-1]

@@ -1,4 +1,4 @@
-"""One file for each family of faults. `detection.py` lists them."""
+"""The detectors, one file for each family of faults. `DETECTORS` in `detector_runner.py` lists them."""
 
 from pathviz.resources import modules_of
 

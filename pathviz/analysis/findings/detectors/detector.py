@@ -1,4 +1,4 @@
-"""What a detector is given, and when."""
+"""The base class of the detectors, and their input."""
 
 from dataclasses import dataclass
 
@@ -12,13 +12,13 @@ from pathviz.timeline.frames import Frame
 
 @dataclass(frozen=True)
 class DetectorInput:
-    """Its arrays have a row for each of the frame's."""
+    """The input of one periodic check. Each array has a value for each unit row of the frame."""
 
     now: Situation
-    before: Frame  # of the last look
-    searches: Array  # how many each unit has made since then that no order asked for
-    is_excused: Mask  # if its order ends now, that is no fault
-    is_last: bool
+    before: Frame  # the frame of the previous check
+    searches: Array  # each unit's repaths since then: the searches that no order asked for
+    is_excused: Mask  # the unit was just given an order, so stopping is not giving up
+    is_last: bool  # the run ends here
 
     @property
     def seconds(self) -> float:
@@ -26,22 +26,22 @@ class DetectorInput:
 
 
 class Detector:
-    """It reports to the register, which joins the reports of one trouble. It overrides what it needs."""
+    """Finds one family of faults, and reports them to the store. A subclass overrides the methods that it needs."""
 
-    def __init__(self, bodies: Bodies, register: FindingStore, rules: Rules) -> None:
-        self._bodies, self._register, self._rules = bodies, register, rules
+    def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
+        self._bodies, self._store, self._rules = bodies, store, rules
 
     def observe(self, frame: Frame) -> None:
-        """Each frame."""
+        """Called for every frame."""
 
-    def begin(self, look: DetectorInput) -> None:
-        """Before any detector looks."""
+    def before_check(self, given: DetectorInput) -> None:
+        """Called before any detector's `check`, to add to the `Situation` what the others need."""
 
-    def look(self, look: DetectorInput) -> None:
-        """Twice a second of the run."""
+    def check(self, given: DetectorInput) -> None:
+        """Called every half second of the run."""
 
-    def forget(self) -> None:
-        """Frames are missing."""
+    def reset_after_gap(self) -> None:
+        """Called when frames are missing, so that nothing is concluded across the gap."""
 
     def finish(self) -> None:
-        """Before the last look."""
+        """Called once when the run ends, before the last `check`."""

@@ -1,10 +1,14 @@
-"""The detectors for units that get nowhere: stuck, deadlock, oscillation on one spot, and repath_storm.
+"""The detector for units that make no progress: stuck, deadlock, oscillation on one spot, and repath_storm.
 
-A unit's *anchor* is where it last made progress. Its *hope* is the last time that it did, or that anyone did whom it
-waits for, directly or down a queue. So the whole of a queue that advances has hope, and none of a jam has.
+A unit's *anchor* is where it last made progress. A unit in a queue may stand still for long with nothing wrong, so it
+also inherits the progress of the units that it waits for, directly or through others. It is stuck when that *queue
+progress* is older than its *patience*, the time that the rules allow it to wait.
 
     a -> b -> c -> d (moving)          a -> b <-> c <- d
-    all have d's hope                  a deadlock of b and c, with a and d in it
+    all inherit d's progress           a deadlock of b and c, with a and d caught in it
+
+A unit is *barred* if its queue ends at a unit that need not make way, such as an enemy or one that holds its position.
+A barred unit may wait longer.
 """
 
 import numpy as np
@@ -15,134 +19,171 @@ from pathviz.analysis.findings.jams import describe_jam
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.unit_memory import UnitMemory
 from pathviz.analysis.graphs import components, in_cycles, spread
-from pathviz.analysis.units.situation import HELD, Situation
+from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Ints, Mask, Record, Table
 from pathviz.timeline.findings import Finding
 
-_STRIDE, _GAIN = 3, 1  # radii that are progress: gone briskly, or gained on the goal
-_AWAY, _AWAY_IN_A_CROWD = 8, 24  # or gone at all
-_LEAD = 5  # radii gained, for others to take hope: in a large jam, someone is always gaining a little
-_FREE = 0.8  # of its top speed
-_STILL = 0.02
-_FIDGET = 8  # radii
-_BARRED_SEARCH_RATE = 2  # a second, for one that is rightly looking for a way to open
+# Any of these distances, in radii, is progress.
+_PROGRESS = 3  # from the anchor, for a unit that has not been slow
+_SLOW_PROGRESS, _CROWDED_PROGRESS = 8, 24  # from the anchor, for a unit that has been slow
+_GOAL_PROGRESS = 1  # nearer to the goal than ever before
+
+_INHERITED_GAIN = (
+    5  # radii that a unit must gain before its queue inherits that; in a large jam, someone always gains a little
+)
+_FREE = 0.8  # of its top speed, above which a unit walks freely
+_STILL = 0.02  # of its top speed, below which a unit stands still
+_OSCILLATION = 8  # radii of movement on one spot that are an oscillation
+_BARRED_SEARCH_RATE = 2  # searches a second that a barred unit may make, to see whether a way has opened
 
 
-class _Watch(Record):
+class _UnitProgress(Record):
     is_known: int
     x: float  # its anchor
     y: float
-    anchored_at: float
-    best: float  # the nearest that it has been to its goal since it was held up; NaN if it has not been
-    hope: float
-    gained: float  # by inches, since it last gave others hope
-    shared_hope: float  # what it passes on
-    jostled_at: float
-    set_off_at: float
-    held_at: float
+    advanced_at: float  # when it last made progress itself
+    best_distance: float  # the nearest that it has been to its goal since it was held up; NaN if it has not been
+    queue_advanced_at: float  # when it, or a unit that it waits for, last made progress
+    gained: float  # its small gains on the goal since it last passed progress on
+    passed_on_at: float  # the time of progress that the units behind it inherit
+    crowded_at: float  # when it was last held up in a crowd
+    set_off_at: float  # when it last had nowhere to go
+    slow_at: float  # when it was last slow
     moved_at: float
     is_barred: int
-    fuss: float  # its body's, at the last look
-    fidget: float  # what it has walked on this spot, beyond its allowance
-    fidgets_since: float
-    searches: float  # since it last had hope
+    motion: float  # `Body.motion` at the previous check
+    oscillation: float  # its movement on this spot, beyond what the rule fidget allows
+    oscillates_since: float
+    searches: float  # its repaths since its queue last made progress
     searches_since: float
 
 
 class Stalls(Detector):
-    def __init__(self, bodies: Bodies, register: FindingStore, rules: Rules) -> None:
-        super().__init__(bodies, register, rules)
-        self._memory = UnitMemory(_Watch)
+    def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
+        super().__init__(bodies, store, rules)
+        self._memory = UnitMemory(_UnitProgress)
 
-    def forget(self) -> None:
+    def reset_after_gap(self) -> None:
         self._memory.table["is_known"] = False
 
-    def look(self, look: DetectorInput) -> None:
-        with self._memory.of(look.now.ids) as watch:
-            self._look(look.now, watch, look.seconds, look.searches, look.is_last)
+    def check(self, given: DetectorInput) -> None:
+        with self._memory.of(given.now.ids) as progress:
+            self._check(given.now, progress, given.seconds, given.searches, given.is_last)
 
-    def _look(self, now: Situation, watch: Table[_Watch], seconds: float, searches: Array, is_last: bool) -> None:
+    def _check(
+        self, now: Situation, progress: Table[_UnitProgress], seconds: float, searches: Array, is_last: bool
+    ) -> None:
         rules = self._rules
         patience = np.maximum(rules["patience"] * 2 * now.radii / now.speeds, rules["least_patience"])
-        had_hope = watch["hope"].copy()
-        self._note_progress(now, watch, patience, seconds)
-        self._note_fidgeting(now, watch, seconds)
-        edges, is_inferred = self._pass_on_hope(now, watch, patience)
-        is_barred = (watch["is_barred"] != 0) & (not is_last)
-        # Its last inch may be noticed long after it was gained.
-        is_late = (watch["hope"] == watch["anchored_at"]) & (watch["moved_at"] < watch["hope"])
-        since = np.where(is_late, np.maximum(watch["moved_at"], watch["set_off_at"]), watch["hope"])
-        waited = now.time - (since if is_last else watch["hope"])
-        has_waited = waited > np.maximum(patience, rules["barred_seconds"] * is_barred)
-        began = np.where(has_waited, since, np.maximum(watch["anchored_at"], watch["set_off_at"]))
-        has_starved = now.time - np.maximum(watch["anchored_at"], watch["set_off_at"]) > patience * rules["starvation"]
-        is_stuck = now.is_going & (has_waited | has_starved) & (watch["set_off_at"] < now.time)
-        is_restless = (watch["fidget"] > _FIDGET * now.radii) & (now.time - watch["fidgets_since"] > patience / 2)
-        # One that fidgets in a crowd, or behind others who stand, is part of their queue, or of their jam.
-        is_behind = spread((now.paces < HELD) & ~is_restless, edges) & now.is_going
-        is_behind |= now.is_going & (now.time - watch["jostled_at"] < patience)
-        self._report_restless(now, watch, is_restless & ~is_behind)
-        self._report_jams(now, began, is_stuck & (is_behind | ~is_restless), edges, is_inferred, has_waited)
-        self._count_searches(now, watch, searches, (watch["hope"] > had_hope) & now.is_going)
-
-    def _note_progress(self, now: Situation, watch: Table[_Watch], patience: Floats, seconds: float) -> None:
-        anchors, is_new = np.column_stack([watch["x"], watch["y"]]), watch["is_known"] == 0
-        moved = np.hypot(*(now.places - anchors).T) / now.radii
-        is_lingering = now.is_going & (now.time - watch["anchored_at"] > patience / 3)
-        watch["best"][is_new | now.is_newly_ordered | ~now.is_going] = np.nan
-        # A crowd that is getting nowhere churns, so there only a new record is progress.
-        is_tried = is_lingering | (~np.isnan(watch["best"]) & now.is_crowded)
-        advanced = is_new | (moved > np.where(is_tried, np.where(now.is_crowded, _AWAY_IN_A_CROWD, _AWAY), _STRIDE))
-        # One that walks freely and is sent another way is doing as it is told, even if it stays near one spot.
-        walked = now.bodies.table["fuss"][now.ids] - watch["fuss"]
-        advanced |= now.is_redirected & (walked > _FREE * now.speeds * seconds) & ~now.is_crowded
-        watch["best"][advanced & is_tried] = np.nan
-        has_strode = advanced.copy()
-        if len(rows := np.flatnonzero(is_tried & ~advanced & (moved > _GAIN))):
-            unknown = rows[np.isnan(watch["best"][rows])]
-            watch["best"][unknown], distances = now.distances(unknown, anchors[unknown]), now.distances(rows)
-            advanced[rows] = is_record = distances < watch["best"][rows] - _GAIN * now.radii[rows]
-            watch["gained"][rows[is_record]] += watch["best"][rows[is_record]] - distances[is_record]
-            watch["best"][rows[is_record]] = np.where(now.paces[rows] > _FREE, np.nan, distances)[is_record]
-        leads = has_strode | (watch["gained"] > _LEAD * now.radii)
-        watch["shared_hope"][leads], watch["gained"][leads] = now.time, 0
-        now.is_held_up = is_lingering & now.is_crowded & ~advanced
-        watch["jostled_at"] = np.where(now.is_held_up, now.time, np.where(is_new, -np.inf, watch["jostled_at"]))
-        watch["x"][advanced], watch["y"][advanced] = now.places[advanced].T
-        watch["anchored_at"][advanced], watch["is_known"] = now.time, True
-        watch["set_off_at"][is_new | ~now.is_going] = now.time
-        watch["hope"][advanced | ~now.is_going] = now.time
-        watch["held_at"] = np.where(now.paces < HELD, now.time, np.where(is_new, -np.inf, watch["held_at"]))
-        watch["moved_at"][is_new | (now.paces > _STILL)] = now.time
-        watch["is_barred"] &= ~advanced & now.is_going
-        watch["searches"][advanced] = 0
-
-    def _note_fidgeting(self, now: Situation, watch: Table[_Watch], seconds: float) -> None:
-        advanced, fuss = watch["anchored_at"] == now.time, now.bodies.table["fuss"][now.ids]
-        spare = fuss - watch["fuss"] - self._rules["fidget"] * now.speeds * seconds
-        watch["fidget"] = np.clip(watch["fidget"] + spare, 0, 1.1 * _FIDGET * now.radii) * ~advanced
-        if (is_fidgeting := watch["fidget"] > _FIDGET / 2 * now.radii).any():  # unless it is jostled by passers-by
-            pairs = np.concatenate([now.neighbours, now.neighbours[:, ::-1]])
-            watch["fidget"][pairs[is_fidgeting[pairs[:, 0]] & advanced[pairs[:, 1]], 0]] = 0
-        watch["fidgets_since"][watch["fidget"] == 0], watch["fuss"] = now.time, fuss
-
-    def _pass_on_hope(self, now: Situation, watch: Table[_Watch], patience: Floats) -> tuple[Ints, Mask]:
-        """Only units that are halfway out of patience are looked into. Returns whom they wait for."""
-        rows = np.flatnonzero(
-            now.is_going & (now.time - np.maximum(watch["anchored_at"], watch["set_off_at"]) > patience / 2)
+        queue_advanced_before = progress["queue_advanced_at"].copy()
+        self._note_progress(now, progress, patience, seconds)
+        self._note_oscillation(now, progress, seconds)
+        edges, is_inferred = self._pass_on_progress(now, progress, patience)
+        is_barred = (progress["is_barred"] != 0) & (not is_last)
+        # A small gain may be noticed long after the unit last moved, so the wait is dated from the movement.
+        is_late = (progress["queue_advanced_at"] == progress["advanced_at"]) & (
+            progress["moved_at"] < progress["queue_advanced_at"]
         )
-        if not len(rows) or (now.time - watch["hope"][rows] <= patience[rows] / 2).all():
+        since = np.where(
+            is_late, np.maximum(progress["moved_at"], progress["set_off_at"]), progress["queue_advanced_at"]
+        )
+        waited = now.time - (since if is_last else progress["queue_advanced_at"])
+        has_waited = waited > np.maximum(patience, rules["barred_seconds"] * is_barred)
+        began = np.where(has_waited, since, np.maximum(progress["advanced_at"], progress["set_off_at"]))
+        has_starved = (
+            now.time - np.maximum(progress["advanced_at"], progress["set_off_at"]) > patience * rules["starvation"]
+        )
+        is_stuck = now.is_going & (has_waited | has_starved) & (progress["set_off_at"] < now.time)
+        is_oscillating = (progress["oscillation"] > _OSCILLATION * now.radii) & (
+            now.time - progress["oscillates_since"] > patience / 2
+        )
+        # A unit that oscillates in a crowd, or behind standing units, is part of their queue or jam.
+        is_behind = spread((now.paces < SLOW_PACE) & ~is_oscillating, edges) & now.is_going
+        is_behind |= now.is_going & (now.time - progress["crowded_at"] < patience)
+        self._report_oscillations(now, progress, is_oscillating & ~is_behind)
+        self._report_jams(now, began, is_stuck & (is_behind | ~is_oscillating), edges, is_inferred, has_waited)
+        self._count_searches(
+            now, progress, searches, (progress["queue_advanced_at"] > queue_advanced_before) & now.is_going
+        )
+
+    def _note_progress(self, now: Situation, progress: Table[_UnitProgress], patience: Floats, seconds: float) -> None:
+        anchors, is_new = np.column_stack([progress["x"], progress["y"]]), progress["is_known"] == 0
+        moved = np.hypot(*(now.places - anchors).T) / now.radii
+        is_overdue = now.is_going & (now.time - progress["advanced_at"] > patience / 3)
+        progress["best_distance"][is_new | now.is_newly_ordered | ~now.is_going] = np.nan
+        # Units in a stalled crowd are shoved about, so there only a new best distance is progress.
+        is_struggling = is_overdue | (~np.isnan(progress["best_distance"]) & now.is_crowded)
+        advanced = is_new | (
+            moved > np.where(is_struggling, np.where(now.is_crowded, _CROWDED_PROGRESS, _SLOW_PROGRESS), _PROGRESS)
+        )
+        # A unit that walks freely and is sent another way is obeying orders, even if it stays near one spot.
+        walked = now.bodies.table["motion"][now.ids] - progress["motion"]
+        advanced |= now.is_redirected & (walked > _FREE * now.speeds * seconds) & ~now.is_crowded
+        progress["best_distance"][advanced & is_struggling] = np.nan
+        has_moved_far = advanced.copy()
+        if len(rows := np.flatnonzero(is_struggling & ~advanced & (moved > _GOAL_PROGRESS))):
+            unknown = rows[np.isnan(progress["best_distance"][rows])]
+            progress["best_distance"][unknown], distances = (
+                now.distances(unknown, anchors[unknown]),
+                now.distances(rows),
+            )
+            advanced[rows] = is_new_best = (
+                distances < progress["best_distance"][rows] - _GOAL_PROGRESS * now.radii[rows]
+            )
+            progress["gained"][rows[is_new_best]] += (
+                progress["best_distance"][rows[is_new_best]] - distances[is_new_best]
+            )
+            progress["best_distance"][rows[is_new_best]] = np.where(now.paces[rows] > _FREE, np.nan, distances)[
+                is_new_best
+            ]
+        passes_on = has_moved_far | (progress["gained"] > _INHERITED_GAIN * now.radii)
+        progress["passed_on_at"][passes_on], progress["gained"][passes_on] = now.time, 0
+        now.is_held_up = is_overdue & now.is_crowded & ~advanced
+        progress["crowded_at"] = np.where(now.is_held_up, now.time, np.where(is_new, -np.inf, progress["crowded_at"]))
+        progress["x"][advanced], progress["y"][advanced] = now.places[advanced].T
+        progress["advanced_at"][advanced], progress["is_known"] = now.time, True
+        progress["set_off_at"][is_new | ~now.is_going] = now.time
+        progress["queue_advanced_at"][advanced | ~now.is_going] = now.time
+        progress["slow_at"] = np.where(now.paces < SLOW_PACE, now.time, np.where(is_new, -np.inf, progress["slow_at"]))
+        progress["moved_at"][is_new | (now.paces > _STILL)] = now.time
+        progress["is_barred"] &= ~advanced & now.is_going
+        progress["searches"][advanced] = 0
+
+    def _note_oscillation(self, now: Situation, progress: Table[_UnitProgress], seconds: float) -> None:
+        advanced, motion = progress["advanced_at"] == now.time, now.bodies.table["motion"][now.ids]
+        excess = motion - progress["motion"] - self._rules["fidget"] * now.speeds * seconds
+        progress["oscillation"] = (
+            np.clip(progress["oscillation"] + excess, 0, 1.1 * _OSCILLATION * now.radii) * ~advanced
+        )
+        if (
+            is_starting := progress["oscillation"] > _OSCILLATION / 2 * now.radii
+        ).any():  # unless passing units push it
+            pairs = np.concatenate([now.neighbours, now.neighbours[:, ::-1]])
+            progress["oscillation"][pairs[is_starting[pairs[:, 0]] & advanced[pairs[:, 1]], 0]] = 0
+        progress["oscillates_since"][progress["oscillation"] == 0], progress["motion"] = now.time, motion
+
+    def _pass_on_progress(self, now: Situation, progress: Table[_UnitProgress], patience: Floats) -> tuple[Ints, Mask]:
+        """Passes progress back along the queues, and returns `Situation.blockers` for the waiting units.
+
+        To save time, it considers only the units that have used half of their patience.
+        """
+        rows = np.flatnonzero(
+            now.is_going & (now.time - np.maximum(progress["advanced_at"], progress["set_off_at"]) > patience / 2)
+        )
+        if not len(rows) or (now.time - progress["queue_advanced_at"][rows] <= patience[rows] / 2).all():
             return np.zeros((0, 2), np.int64), np.zeros(0, bool)
-        is_there = now.are_as_good_as_there(rows)
-        watch["hope"][rows[is_there]] = watch["set_off_at"][rows[is_there]] = now.time
+        is_there = now.have_nearly_arrived(rows)
+        progress["queue_advanced_at"][rows[is_there]] = progress["set_off_at"][rows[is_there]] = now.time
         now.is_going[rows[is_there]], rows = False, rows[~is_there]
-        edges, is_inferred = now.blockers(rows, now.time - watch["held_at"] < patience / 2)
-        watch["shared_hope"] = spread(watch["shared_hope"], edges)
-        watch["hope"] = np.maximum(watch["hope"], watch["shared_hope"])
-        is_at_bar = np.zeros(len(watch), bool)
-        is_at_bar[edges[now.stand_firm(*edges.T), 0]] = True
-        watch["is_barred"] |= spread(is_at_bar, edges)  # until it gets on, so that it has time to when the bar lifts
+        edges, is_inferred = now.blockers(rows, now.time - progress["slow_at"] < patience / 2)
+        progress["passed_on_at"] = spread(progress["passed_on_at"], edges)
+        progress["queue_advanced_at"] = np.maximum(progress["queue_advanced_at"], progress["passed_on_at"])
+        is_directly_barred = np.zeros(len(progress), bool)
+        is_directly_barred[edges[now.need_not_yield(*edges.T), 0]] = True
+        progress["is_barred"] |= spread(
+            is_directly_barred, edges
+        )  # kept until it advances, so that it has time to restart
         return edges, is_inferred
 
     def _report_jams(
@@ -161,27 +202,31 @@ class Stalls(Detector):
             jam = describe_jam(
                 now, rows, edges[is_own], is_inferred[is_own], is_in_cycle, began, bool(has_waited[rows].any())
             )
-            self._register.report(jam, now.time)
+            self._store.report(jam, now.time)
 
-    def _report_restless(self, now: Situation, watch: Table[_Watch], is_restless: Mask) -> None:
-        for row in np.flatnonzero(is_restless).tolist():
+    def _report_oscillations(self, now: Situation, progress: Table[_UnitProgress], is_oscillating: Mask) -> None:
+        for row in np.flatnonzero(is_oscillating).tolist():
             unit, (x, y) = int(now.ids[row]), now.places[row].tolist()
             text = f"{now.bodies.timeline.label(unit)} goes to and fro on one spot"
-            finding = Finding("oscillation", float(watch["fidgets_since"][row]), (x, y), (unit,), text, "on the spot")
-            self._register.report(finding, now.time)
+            finding = Finding(
+                "oscillation", float(progress["oscillates_since"][row]), (x, y), (unit,), text, "on the spot"
+            )
+            self._store.report(finding, now.time)
 
-    def _count_searches(self, now: Situation, watch: Table[_Watch], searches: Array, has_new_hope: Mask) -> None:
-        watch["searches"][has_new_hope & (watch["set_off_at"] < now.time)] = 0
-        watch["searches_since"][watch["searches"] == 0] = now.time
-        watch["searches"] += searches
-        is_waiting = watch["searches"] <= _BARRED_SEARCH_RATE * (now.time - watch["searches_since"])
-        is_storm = (watch["searches"] >= self._rules["searches"]) & ~(is_waiting & (watch["is_barred"] != 0))
+    def _count_searches(
+        self, now: Situation, progress: Table[_UnitProgress], searches: Array, has_queue_advanced: Mask
+    ) -> None:
+        progress["searches"][has_queue_advanced & (progress["set_off_at"] < now.time)] = 0
+        progress["searches_since"][progress["searches"] == 0] = now.time
+        progress["searches"] += searches
+        is_waiting = progress["searches"] <= _BARRED_SEARCH_RATE * (now.time - progress["searches_since"])
+        is_storm = (progress["searches"] >= self._rules["searches"]) & ~(is_waiting & (progress["is_barred"] != 0))
         is_storm &= (now.is_going | ~is_waiting) & (searches > 0)
         for row in np.flatnonzero(is_storm).tolist():
-            unit, (x, y), since = int(now.ids[row]), now.places[row].tolist(), float(watch["searches_since"][row])
-            text = f"{now.bodies.timeline.label(unit)} searched {watch['searches'][row]:.0f} times"
-            if now.paces[row] > _FREE and now.time - since < _STRIDE * now.radii[row] / now.speeds[row] + 1:
+            unit, (x, y), since = int(now.ids[row]), now.places[row].tolist(), float(progress["searches_since"][row])
+            text = f"{now.bodies.timeline.label(unit)} searched {progress['searches'][row]:.0f} times"
+            if now.paces[row] > _FREE and now.time - since < _PROGRESS * now.radii[row] / now.speeds[row] + 1:
                 text, cause = f"{text} in about a second", "rate"
             else:
                 text, cause = f"{text} in {max(now.time - since, 1):.0f} s, and got no nearer", "no progress"
-            self._register.report(Finding("repath_storm", since, (x, y), (unit,), text, cause), now.time)
+            self._store.report(Finding("repath_storm", since, (x, y), (unit,), text, cause), now.time)
