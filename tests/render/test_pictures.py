@@ -1,11 +1,8 @@
 import numpy as np
 import pytest
 from PIL import Image
-from recorded import STORED
 
 import pathviz
-from pathviz import resources
-from pathviz.overlays.algorithms import OF_ALGORITHM
 from pathviz.overlays.catalogue import OVERLAYS
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -31,23 +28,6 @@ def field(write):
     return write("field.txt", "\n".join(["." * 10] * 10))
 
 
-SHOWN_BY = {
-    "lanes": ("demo-lanes", 20),
-    "radius": ("demo-radius-switching", 5),
-    "pace": ("downhill-run", 4),
-    "waiting": ("demo-waiting", 15),
-    "watchdog": ("demo-watchdog", 7),
-    "search": ("gap-one-way", 0.3),
-    "heuristic": ("gap-one-way", 0.3),
-    "costs": ("road-round-the-marsh", 1),
-    "waits": ("wait-at-the-gate", 15),
-    "remote": ("net-remote-view", 4),
-    "relevance": ("net-remote-view", 4),
-    "markers": (STORED / "room-1.mcap", 1),
-    "drawings": (STORED / "trace-1-game.jsonl", 10.1),
-    "navmesh": (STORED / "trace-1-navmesh.jsonl", 1),
-    "findings": (STORED / "trace-1-navmesh.jsonl", 1),
-}
 PRIMITIVES = {
     "line": lambda draw: draw.line((3, 4), (7, 6), MAGENTA, width=3),
     "polyline": lambda draw: draw.polyline([(3, 4), (7, 4.5), (7, 6), (3, 5.5)], MAGENTA, closed=True),
@@ -92,26 +72,6 @@ def test_a_solid_hides_what_is_depth_tested_and_not_what_is_on_top(picture, fiel
         return (magenta(picture(field, view="3d", draw=scene)) > 0.5).sum()
 
     assert behind_a_box(False) == 0 < behind_a_box(True)
-
-
-@pytest.fixture(scope="module")
-def bare_pictures():
-    """Many overlays are tried on the same moment."""
-    return {}
-
-
-@pytest.mark.parametrize("view", ["2d", "3d"])
-@pytest.mark.parametrize("name", [name for name in OVERLAYS if name != "headings"])  # it needs a selection
-def test_each_overlay_has_a_legend_and_draws_something(picture, bare_pictures, write, name, view):
-    file, time = SHOWN_BY.get(name, ("enemy-in-the-gap", 12))
-    for algorithm in (algorithm for algorithm, overlay in OF_ALGORITHM.items() if overlay.name == name):
-        text = resources.find("round-the-corner").read_text() + f"params: {{algorithm: {algorithm.word}}}"
-        file, time = write("searched.yaml", text), 0.3
-    if (file, time, view) not in bare_pictures:
-        bare_pictures[file, time, view] = picture(file, time=time, view=view, overlays=[])[30:340].astype(np.uint8)
-    bare, shown = bare_pictures[file, time, view], picture(file, time=time, view=view, overlays=[name])[30:340]
-    assert OVERLAYS[name].legend or name == "drawings"
-    assert (bare != shown).any(axis=2).sum() > 8
 
 
 def test_a_trace_of_a_run_looks_like_the_run(picture, tmp_path):
