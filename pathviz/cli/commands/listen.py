@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from pathviz.app.launch import show_game
-from pathviz.cli.common import Exit, add_json, whole_number
-from pathviz.cli.options.outputs import add_force, checked_options
-from pathviz.cli.options.settings import add_rules
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.options.outputs import add_force, add_json, checked_options
+from pathviz.cli.options.rules import add_rules
+from pathviz.cli.options.value_types import whole_number
 from pathviz.errors import GraphicsError, InputError, printable
 from pathviz.formats import file_kinds
 from pathviz.formats.rules import rules_for
@@ -24,9 +25,9 @@ from pathviz.sources.game.source import GameSource
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", nargs="?", type=Path, metavar="FILE", help="follow this trace as it is written, in place of a port")
-    add("--port", type=whole_number(0, 65535), metavar="N", help=f"default: {PORT}; 0 takes any that is free")
-    add("--host", metavar="ADDRESS", help=f"default: {HOST}, so only this machine can connect")
-    add("--record", type=Path, metavar="F.mcap", help="record the run as it comes; later runs get numbers")
+    add("--port", type=whole_number(0, 65535), metavar="N", help=f"default: {PORT}; 0 takes any free port")
+    add("--host", metavar="ADDRESS", help=f"listen here; default: {HOST}, so only this machine can connect")
+    add("--record", type=Path, metavar="F.mcap", help="record the run as it arrives; later runs get numbered files")
     add("--headless", action="store_true", help="show no window, and end when the game does")
     add_force(parser)
     add_rules(parser)
@@ -47,23 +48,23 @@ def execute(arguments: argparse.Namespace) -> Exit:
     print(link.waiting_notice, file=sys.stderr, flush=True)
     with closing(Listener(link, record)) as listener:
         if arguments.headless:
-            return _without_a_window(listener, arguments.json)
+            return _listen_headless(listener, arguments.json)
         show_game(listener, rules)
     return Exit.SUCCESS
 
 
-def _without_a_window(listener: Listener, as_json: bool) -> Exit:
-    """A file is followed until Ctrl+C."""
-    runs, feeds = [], list[GameSource]()
+def _listen_headless(listener: Listener, as_json: bool) -> Exit:
+    """Receives runs until the game ends or, when following a file, until Ctrl+C. Then prints a summary."""
+    runs, sources = [], list[GameSource]()
     with suppress(KeyboardInterrupt):
-        while not (feeds and feeds[-1].is_over and listener.has_lost_its_game):
+        while not (sources and sources[-1].is_over and listener.has_lost_its_game):
             time.sleep(0.05)
             while listener.refusals:
                 print(listener.refusals.popleft(), file=sys.stderr, flush=True)
-            feeds += [listener.arrivals.popleft() for _ in range(len(listener.arrivals))]
-            runs += [_closed(feeds.pop(0)) for _ in feeds[1:]]
+            sources += [listener.arrivals.popleft() for _ in range(len(listener.arrivals))]
+            runs += [_close_and_summarise(sources.pop(0)) for _ in sources[1:]]
     listener.close()
-    runs += map(_closed, [*feeds, *listener.arrivals])
+    runs += map(_close_and_summarise, [*sources, *listener.arrivals])
     for refusal in listener.refusals:
         print(refusal, file=sys.stderr)
     if as_json:
@@ -81,9 +82,9 @@ def _without_a_window(listener: Listener, as_json: bool) -> Exit:
     return Exit.CHECK_FAILED if any(run["bad_lines"] for run in runs) else Exit.SUCCESS
 
 
-def _closed(feed: GameSource) -> dict[str, Any]:
-    feed.close()
-    timeline = feed.timeline
+def _close_and_summarise(source: GameSource) -> dict[str, Any]:
+    source.close()
+    timeline = source.timeline
     facts = {"engine": timeline.engine, "frames": len(timeline), "units": len(timeline.roster)}
-    facts |= {"duration": timeline.end - timeline.start, "file": feed.file and str(feed.file)}
-    return facts | {"kept": feed.is_unsaved, "bad_lines": feed.bad_lines, "notice": feed.notice}
+    facts |= {"duration": timeline.end - timeline.start, "file": source.file and str(source.file)}
+    return facts | {"kept": source.is_unsaved, "bad_lines": source.bad_lines, "notice": source.notice}

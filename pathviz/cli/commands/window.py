@@ -8,17 +8,14 @@ from pathlib import Path
 from pathviz import resources
 from pathviz.app.launch import show_with
 from pathviz.app.shell.request import OpenRequest, read_request
-from pathviz.cli.common import Exit, seconds
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels
+from pathviz.cli.options.comparison import add_comparison, comparison_from
 from pathviz.cli.options.engine import add_plugin
 from pathviz.cli.options.outputs import add_force, checked, checked_options
-from pathviz.cli.options.settings import (
-    add_comparison,
-    add_rules,
-    add_settings,
-    load_kernels,
-    rival_from,
-    settings_from,
-)
+from pathviz.cli.options.rules import add_rules
+from pathviz.cli.options.settings import add_settings, settings_from
+from pathviz.cli.options.value_types import seconds
 from pathviz.formats import file_kinds
 from pathviz.formats.output import Output, Target
 from pathviz.overlays.catalogue import DEFAULTS
@@ -32,21 +29,18 @@ _DEMO_PICTURE, _DEMO_TIME, _DEMO_UNIT = Path("pathviz-demo.png"), 24, "70"
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="a path, or the name of a scenario that comes with pathviz"
-    )
+    add = parser.add_argument
+    add("file", nargs="?", metavar="FILE", help="a path, or the name of a scenario that comes with pathviz")
     add_settings(parser)
-    parser.add_argument("--time", type=seconds, metavar="T", help="run to this time, and pause there")
-    parser.add_argument("--record", type=Path, metavar="F.mcap", help="record the run to this file as it goes")
+    add("--time", type=seconds, metavar="T", help="run to this time, and pause there")
+    add("--record", type=Path, metavar="F.mcap", help="record the run to this file as it goes")
     add_force(parser)
     add_plugin(parser)
     add_comparison(parser)
     add_rules(parser)
-    parser.add_argument(
-        "--scen", type=Path, metavar="F", help="browse these queries; default: FILE.scen, if there is one"
-    )
-    parser.add_argument("--map", type=Path, metavar="F", help="the map of a Posthoc trace")
-    parser.add_argument("--version", action="version", version=f"pathviz {version('pathviz')}")
+    add("--scen", type=Path, metavar="F", help="browse these Moving AI queries; default: FILE.scen, if there is one")
+    add("--map", type=Path, metavar="F", help="the map of a Posthoc trace")
+    add("--version", action="version", version=f"pathviz {version('pathviz')}")
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
@@ -63,7 +57,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
             path,
             settings,
             arguments.time,
-            compare=rival_from(arguments),
+            compare=comparison_from(arguments),
             side_by_side=arguments.side_by_side,
             rules=arguments.rules,
             queries=arguments.scen,
@@ -74,10 +68,10 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 
 def _checked_record(arguments: argparse.Namespace, request: OpenRequest) -> Output | None:
-    """Returns the file of --record. To learn all that the window will read, it opens the request once already."""
+    """Returns the file of --record. The request is opened once here, to learn which files the window will read."""
     if arguments.record is None:
         return None
     files = () if journal_at(request.path) else read_request(request).files
-    rival = None if request.compare in ("", *RERUNS) else resources.find(request.compare)
-    named = filter(None, (request.path, arguments.plugin, request.queries, rival))
+    other = None if request.compare in ("", *RERUNS) else resources.find(request.compare)
+    named = filter(None, (request.path, arguments.plugin, request.queries, other))
     return checked_options(arguments, [*files, *named], record=file_kinds.RECORDING)[0]
