@@ -49,15 +49,10 @@ class Breakpoint:
 
     def in_findings(self, timeline: Timeline, findings: Iterable[Finding]) -> Hit | None:
         for finding in findings if self.on == FINDING else ():
-            unit = (
-                self._first_watched(timeline, np.array(finding.units or [NONE]))
-                if self.choice in (ANY, finding.kind)
-                else None
-            )
-            if unit is not None:
-                return Hit(
-                    finding.noticed, unit, f"{finding.kind}, since {finding.time:g} s: {finding.text}", finding.search
-                )
+            unit = self._first_watched(timeline, np.array(finding.units or [NONE]))
+            if unit is not None and self.choice in (ANY, finding.kind):
+                text = f"{finding.kind}, since {finding.time:g} s: {finding.text}"
+                return Hit(finding.noticed, unit, text, finding.search)
         return None
 
     def in_frame(self, timeline: Timeline, before: Frame, frame: Frame) -> Hit | None:
@@ -70,13 +65,11 @@ class Breakpoint:
             return self._failed_search(timeline, before.time, frame.time)
         if self.on == FINDING:
             return None
-        unit = self._first_watched(
-            timeline, np.setdiff1d(self._units_in_area_or_state(frame), self._units_in_area_or_state(before))
-        )
+        unit = self._first_watched(timeline, np.setdiff1d(self._matching_units(frame), self._matching_units(before)))
         what = "entered the area" if self.area else f"is now {self.choice}"
         return None if unit is None else Hit(frame.time, unit, f"{timeline.label(unit)} {what}")
 
-    def _units_in_area_or_state(self, frame: Frame) -> Array:
+    def _matching_units(self, frame: Frame) -> Array:
         if self.area is not None:
             return np.compress(self.area.distance_to(*frame.positions.T) == 0, frame.units["id"])
         return np.compress(frame.units["state"] == State[self.choice.upper()], frame.units["id"])

@@ -5,9 +5,7 @@ import numpy as np
 from pathviz.analysis.findings.unit_memory import UnitMemory
 from pathviz.records import NONE, Array, Record
 
-_SEARCHES_PER_ORDER = (
-    2  # searches allowed in an order's own frame; many engines search a coarse map and then a fine one
-)
+_SEARCHES_PER_ORDER = 2  # in the order's own frame; many engines search a coarse map and then a fine one
 _LONGEST_QUEUE = 5  # seconds for which an order may wait for its search
 _MOST_QUEUED = 4  # orders of one unit that may be waiting for a search
 

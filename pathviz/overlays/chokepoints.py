@@ -19,9 +19,8 @@ def _draw_lines(draw: Draw, scene: Scene) -> None:
     draw.line(ends[rows, 0], ends[rows, 1], rgba(INK, 0.7), width=5)
     draw.line(ends[rows, 0], ends[rows, 1], colors, width=3)
     places = np.floor(ends[rows, 0] * scene.pixels_per_tile / _NAME_ROOM)
-    named = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])][
-        :_MOST_NAMES
-    ]  # where names collide, the first
+    # If several names would share a place, only the first is shown.
+    named = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])][:_MOST_NAMES]
     upper_ends = ends[named, ends[named, :, 1].argmin(axis=1)]
     draw.text(upper_ends, [scene.lines[row].name for row in named.tolist()], WHITE, size=12, offset=(0, -10))
 

@@ -56,9 +56,8 @@ def _logged_errors(player: TraceSearchPlayer, ground: Ground | None) -> tuple[Ar
 
 def _draw_errors(draw: Draw, scene: Scene) -> None:
     if (player := scene.player) is not None and player.state is not None:
-        errors, rect, high = (
-            _errors(player) if isinstance(player, SearchPlayer) else _logged_errors(player, scene.frame.ground)
-        )
+        ground = scene.frame.ground
+        errors, rect, high = _errors(player) if isinstance(player, SearchPlayer) else _logged_errors(player, ground)
         draw.grid(errors, rect, VIRIDIS, low=0, high=high, alpha=0.75, on_top=False)
         if scene.pixels_per_tile * rect.width / errors.shape[1] >= _NUMBERS_FROM:
             _draw_numbers(draw, scene, errors, rect)

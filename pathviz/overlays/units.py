@@ -27,9 +27,8 @@ def _draw(draw: Draw, scene: Scene) -> None:
     radii = scene.units["radius"][rows]
     colors = colors_of(scene.timeline, scene.units["id"][rows])
     if scene.is_3d and scene.pixels_per_tile > 5 and len(rows) <= _MOST_CYLINDERS:
-        draw.cylinder(
-            np.column_stack([scene.positions[rows], scene.altitudes(rows)]), radii, scene.heights(rows), colors
-        )
+        bases = np.column_stack([scene.positions[rows], scene.altitudes(rows)])
+        draw.cylinder(bases, radii, scene.heights(rows), colors)
     else:
         draw.circle(scene.positions.take(rows, axis=0), radii, colors, fill=True, min_pixels=_SMALLEST)
     if not len(chosen := scene.selected_rows):

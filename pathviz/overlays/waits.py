@@ -51,9 +51,8 @@ def _draw_headings(draw: Draw, scene: Scene) -> None:
         place = scene.positions[row] + direction / max(np.hypot(*direction), 1e-9) * (radius + reach)
         draw.text(place, printable(scene.timeline.label(blocker)[:16]), size=12)
     note = "inferred" if tries.is_inferred else "" if len(tries.ways) else "it tried no step"
-    draw.text(
-        scene.positions[row], note, YELLOW, size=12, offset=(0, radius * scene.pixels_per_tile + _ARROW_PIXELS + 16)
-    )
+    below = 0, radius * scene.pixels_per_tile + _ARROW_PIXELS + 16
+    draw.text(scene.positions[row], note, YELLOW, size=12, offset=below)
 
 
 WAITS = Overlay(

@@ -44,10 +44,8 @@ class Camera:
         yaw, pitch = (self.yaw, self.pitch) if self.is_3d else (0.0, math.pi / 2)
         right, north = np.array([math.cos(yaw), math.sin(yaw), 0]), np.array([math.sin(yaw), -math.cos(yaw), 0])
         vertical = np.array([0.0, 0.0, 1.0])
-        up, forwards = (
-            north * math.sin(pitch) + vertical * math.cos(pitch),
-            north * math.cos(pitch) - vertical * math.sin(pitch),
-        )
+        up = north * math.sin(pitch) + vertical * math.cos(pitch)
+        forwards = north * math.cos(pitch) - vertical * math.sin(pitch)
         return np.array([*self.focus, self._pivot_height()]) - forwards * self.distance, right, up, forwards
 
     def _pivot_height(self) -> float:

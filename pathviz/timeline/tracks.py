@@ -22,5 +22,11 @@ def places_in(frame: Frame, ids: Array) -> Floats:
     return places
 
 
+def velocities_between(before: Frame, frame: Frame) -> Floats:
+    """Returns the mean velocity of each of the frame's units since an earlier frame, or 0 for a new unit."""
+    steps = np.nan_to_num(frame.positions - places_in(before, frame.units["id"]))
+    return np.asarray(steps / (frame.time - before.time or 1))
+
+
 def tracks_through(frames: Sequence[Frame], ids: Array) -> Tracks:
     return Tracks(ids, np.array([places_in(frame, ids) for frame in frames]).reshape(len(frames), len(ids), 2))

@@ -18,7 +18,7 @@ from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.records import NONE, Array, Floats, Record, Table, extended
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline
-from pathviz.timeline.tracks import places_in
+from pathviz.timeline.tracks import places_in, velocities_between
 
 STEP = 0.25  # seconds between two samples
 _CANCEL_SECONDS = 2  # a crossing is cancelled if the unit crosses back within this many seconds
@@ -79,9 +79,7 @@ class Traffic:
         if not self.lines or (before is not frame and frame.time < before.time + STEP - 1e-6):
             return
         self._before, seconds, earlier = frame, frame.time - before.time, places_in(before, frame.units["id"])
-        now = Situation(
-            frame, self._bodies, self._distance_fields, np.nan_to_num(frame.positions - earlier) / (seconds or 1)
-        )
+        now = Situation(frame, self._bodies, self._distance_fields, velocities_between(before, frame))
         self.is_inferred &= bool(np.isnan(now.goals).all())
         lines = self._zones.of(now.places)
         rows = np.flatnonzero((lines != NONE) & ~np.isnan(earlier[:, 0]))
@@ -145,16 +143,11 @@ class Traffic:
 
     def _note_crossings(self, now: Situation, rows: Array, visits: Array, earlier: Floats, seconds: float) -> None:
         lines = self._visits["line"][visits]
-        (was_beyond, was_along), (beyond, along) = (
-            self._in_line_axes(lines, earlier),
-            self._in_line_axes(lines, now.places[rows]),
-        )
+        was_beyond, was_along = self._in_line_axes(lines, earlier)
+        beyond, along = self._in_line_axes(lines, now.places[rows])
         for index in np.flatnonzero((was_beyond < 0) != (beyond < 0)).tolist():
-            share, row, visit = (
-                was_beyond[index] / (was_beyond[index] - beyond[index]),
-                rows[index],
-                self._visits[int(visits[index])],
-            )
+            share = was_beyond[index] / (was_beyond[index] - beyond[index])
+            row, visit = rows[index], self._visits[int(visits[index])]
             if abs(was_along[index] + share * (along[index] - was_along[index])) > self._half_widths[lines[index]]:
                 continue
             time = now.time - (1 - share) * seconds

@@ -94,25 +94,17 @@ class Usage:
 
 
 def usages_of(traffic: Traffic, end: float) -> list[Usage]:
-    visits, all_samples = traffic.visits, traffic.samples
+    visits, samples, line_count = traffic.visits, traffic.samples, len(traffic.lines)
     counts = (visits["direction"] != 0) | (visits["is_trying"] != 0)
-    lines = np.where(counts, visits["line"], len(traffic.lines))
-    all_samples, usages = (
-        all_samples._replace(
-            offsets=np.where(all_samples.lines == lines[all_samples.visits], all_samples.offsets, np.nan)
-        ),
-        [],
-    )
-    for line, rows, sample_rows in zip(
-        traffic.lines,
-        _split(lines, len(traffic.lines)),
-        _split(lines[all_samples.visits], len(traffic.lines)),
-        strict=True,
-    ):
-        samples = TrafficSamples(*(column[sample_rows] for column in all_samples))._replace(
-            visits=np.searchsorted(rows, all_samples.visits[sample_rows])
-        )
-        usages.append(Usage(line, visits[rows], samples, traffic.timeline.start, end, traffic.is_inferred))
+    visit_lines = np.where(counts, visits["line"], line_count)  # a visit that does not count gets no line
+    sample_lines = visit_lines[samples.visits]
+    samples = samples._replace(offsets=np.where(samples.lines == sample_lines, samples.offsets, np.nan))
+    visit_rows, sample_rows = _split(visit_lines, line_count), _split(sample_lines, line_count)
+    usages = []
+    for line, its_visits, its_samples in zip(traffic.lines, visit_rows, sample_rows, strict=True):
+        chosen = TrafficSamples(*(column[its_samples] for column in samples))
+        chosen = chosen._replace(visits=np.searchsorted(its_visits, chosen.visits))
+        usages.append(Usage(line, visits[its_visits], chosen, traffic.timeline.start, end, traffic.is_inferred))
     return usages
 
 

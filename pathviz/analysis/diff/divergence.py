@@ -121,12 +121,8 @@ class TimelineComparer:
         if self.found is None:
             in_state = self._game_state.advance(until) if self._game_state else None
             in_frames = self._compare_frames(until if in_state is None else in_state[0])
-            is_vague = (
-                in_frames is not None
-                and in_state is not None
-                and in_frames[1].field == "event"
-                and in_frames[0] >= in_state[0]
-            )
+            # At the same moment, a game's own value says more than a differing event.
+            is_vague = in_frames and in_state and in_frames[1].field == "event" and in_frames[0] >= in_state[0]
             if first := in_state if in_frames is None or is_vague else in_frames:
                 is_at_start = first[0] <= self.first_shared + SAME_MOMENT and max(self._a.start, self._b.start) > 0
                 self.found = replace(explained(self._a, self._b, *first), is_at_start=is_at_start)

@@ -159,9 +159,8 @@ class FrameComparer:
             if self._has_one_trace and mine.dtype.kind == "f":
                 differs &= ~np.isclose(mine, other, 2e-7, _ROUNDED)
             for row in np.flatnonzero(differs)[:1].tolist():
-                yield _unit_difference(
-                    name, (_shown(a, ours[row], name), _shown(b, theirs[row], name)), ours[row], theirs[row]
-                )
+                values = _shown(a, ours[row], name), _shown(b, theirs[row], name)
+                yield _unit_difference(name, values, ours[row], theirs[row])
 
     def _compare_paths(self, ours: Table[UnitRow], theirs: Table[UnitRow]) -> Iterator[Difference]:
         pairs, rows = np.unique(np.column_stack([ours["path"], theirs["path"]]), axis=0, return_index=True)
@@ -185,13 +184,10 @@ class FrameComparer:
         is_alike = math.isclose(*spans, abs_tol=1e-6)  # at different rates, events fall in different frames
         for (mine, unit), (other, their_unit) in zip_longest(ours, theirs, fillvalue=(None, NONE)) if is_alike else ():
             if mine != other:
-                is_ours = mine is not None and (other is None or mine < other)
-                units = (
-                    (unit, int(self._pairing.theirs(unit)))
-                    if is_ours
-                    else (int(self._pairing.ours(their_unit)), their_unit)
-                )
-                yield Difference("event", (mine, other), units)
+                if mine is not None and (other is None or mine < other):
+                    yield Difference("event", (mine, other), (unit, int(self._pairing.theirs(unit))))
+                else:
+                    yield Difference("event", (mine, other), (int(self._pairing.ours(their_unit)), their_unit))
 
 
 def _unit_difference(field: str, values: tuple[Any, Any], ours: UnitRow, theirs: UnitRow) -> Difference:

@@ -45,9 +45,8 @@ class Judge:
         self._scenario, self._timeline = scenario, timeline
         self._expectations = scenario.expectations
         self._known_units, self._now = 0, 0.0
-        self._travel_limits = np.array(
-            [rule.limit if rule.kind == "travel_at_most" else np.inf for rule in self._expectations]
-        )
+        limits = [rule.limit if rule.kind == "travel_at_most" else np.inf for rule in self._expectations]
+        self._travel_limits = np.array(limits)
         self._exceeded_at = np.full(len(self._expectations), np.inf)  # when a unit first exceeded each limit
         self._rule, self._unit = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._low, self._high, self._position = (np.zeros((0, 2)) for _ in range(3))
@@ -80,9 +79,8 @@ class Judge:
         self._note_entries(before, position, step)
         self._last_moved_at[(step > 0) | (np.isnan(self._position[:, 0]) & (rows != NONE))] = frame.time
         self._walked += step
-        np.minimum.at(
-            self._exceeded_at, self._rule[self._walked > self._travel_limits[self._rule] + _ROUNDING], frame.time
-        )
+        is_too_far = self._walked > self._travel_limits[self._rule] + _ROUNDING
+        np.minimum.at(self._exceeded_at, self._rule[is_too_far], frame.time)
         self._position = position
         for index, rule in enumerate(self._expectations if self._gathering else ()):
             if rule.kind == "trips_at_least":
@@ -110,9 +108,8 @@ class Judge:
         if self._expectations[self._rule[pair]].kind != "avoid":
             return False
         ground, speed = self._scenario.ground, self._timeline.roster[self._unit[pair]].speed
-        length = length_round(
-            self._position[pair], end, self._low[pair], self._high[pair], (ground.width, ground.height)
-        )
+        map_size = ground.width, ground.height
+        length = length_round(self._position[pair], end, self._low[pair], self._high[pair], map_size)
         return bool(length <= seconds * speed * _SPEED_MARGIN * (1 if ground.terrain.is_flat else _DOWNHILL))
 
     def _count_searches(self, time: float) -> None:
@@ -227,9 +224,8 @@ class Judge:
         if rule.limit >= self._now - _ROUNDING and (is_inside.all() or is_in_time):
             assert self._last_frame is not None
             states = self._last_frame.units["state"][self._last_frame.rows_of(self._unit[pairs])]
-            has_rested = (stopped_at <= self._now - _REST_SECONDS) | (
-                np.isin(states, _AT_REST) & (stopped_at < self._now)
-            )
+            says_at_rest = np.isin(states, _AT_REST) & (stopped_at < self._now)
+            has_rested = (stopped_at <= self._now - _REST_SECONDS) | says_at_rest
             if unsettled := np.count_nonzero(~(is_inside & has_rested)):
                 return self._untested(rule, wanted, f"{unsettled} of {len(is_inside)} have not come to rest in it")
         return self._by_time(rule, np.where(is_inside, stopped_at, np.inf), wanted, "ended outside it")

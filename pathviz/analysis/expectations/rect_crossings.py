@@ -31,9 +31,8 @@ def length_round(start: Floats, end: Floats, low: Floats, high: Floats, map_size
     corners = [complex(x, y) for x in (low[0], high[0]) for y in (low[1], high[1])]
     lengths = []
     for side in (1, -1):
-        route = _shortest_route(
-            first, last, [one for one in corners if side * ((one - first) / (last - first)).imag > 0], side
-        )
+        on_this_side = [corner for corner in corners if side * ((corner - first) / (last - first)).imag > 0]
+        route = _shortest_route(first, last, on_this_side, side)
         if all(0 < corner.real < map_size[0] and 0 < corner.imag < map_size[1] for corner in route[1:-1]):
             lengths.append(float(np.abs(np.diff(route)).sum()))
     return min(lengths, default=np.inf)

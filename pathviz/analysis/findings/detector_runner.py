@@ -15,7 +15,7 @@ from pathviz.sim.version import ENGINE
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import EventKind, Frame
 from pathviz.timeline.timeline import Timeline
-from pathviz.timeline.tracks import places_in
+from pathviz.timeline.tracks import velocities_between
 
 LOOK_EVERY = 0.5  # seconds of the run between two calls of `Detector.check`
 DETECTORS: tuple[type[Detector], ...] = (
@@ -83,9 +83,7 @@ class DetectorRunner:
 
     def _check(self, frame: Frame, is_last: bool = False) -> None:
         before, ids = self._last_checked or frame, frame.units["id"]
-        seconds = frame.time - before.time
-        velocities = np.nan_to_num(frame.positions - places_in(before, ids)) / (seconds or 1)
-        now = Situation(frame, self._bodies, self._distance_fields, velocities)
+        now = Situation(frame, self._bodies, self._distance_fields, velocities_between(before, frame))
         self.has_seen_goals |= not np.isnan(now.goals).all()
         # The order may have been to stop, so a unit that stops now has not given up.
         is_excused = np.isin(ids, np.concatenate(self._ordered)) if self._ordered else np.zeros(len(ids), bool)

@@ -70,10 +70,8 @@ class FindingStore:
         for other in [new, *(entry.finding for entry in same[1:])]:
             _merge(same[0], other)
         same[0].latest_at = new.at
-        symptoms = [
-            one for one in self._recent if one.finding.kind in _SYMPTOMS and self._explains(same[0], one.finding)
-        ]
-        self._drop(same[1:] + symptoms)
+        symptoms = [entry for entry in self._recent if entry.finding.kind in _SYMPTOMS]
+        self._drop(same[1:] + [entry for entry in symptoms if self._explains(same[0], entry.finding)])
 
     def _drop(self, entries: list[_StoredFinding]) -> None:
         for entry in entries:
@@ -83,13 +81,8 @@ class FindingStore:
     def _suppress_stuck(self, deadlock: Finding, now: float) -> None:
         """Suppresses "stuck" for the units of a suppressed deadlock, whether it is reported earlier or later."""
         self._deadlocked |= dict.fromkeys(deadlock.units, now)
-        self._drop(
-            [
-                one
-                for one in self._recent
-                if one.finding.kind == "stuck" and self._is_in_suppressed_deadlock(one.finding)
-            ]
-        )
+        stuck = [entry for entry in self._recent if entry.finding.kind == "stuck"]
+        self._drop([entry for entry in stuck if self._is_in_suppressed_deadlock(entry.finding)])
 
     def _is_in_suppressed_deadlock(self, stuck: Finding) -> bool:
         return any(abs(self._deadlocked.get(unit, math.inf) - stuck.end) <= _JAM_MERGE_SECONDS for unit in stuck.units)

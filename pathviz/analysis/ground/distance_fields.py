@@ -36,7 +36,7 @@ class DistanceField:
 
     to: Destination
     grid: Grid | None = None
-    node_distances: Array | None = None  # each node's distance in tiles, indexed [row, column]
+    by_node: Array | None = None  # each node's distance in tiles, indexed [row, column]
 
     def distances(self, places: Floats) -> Floats:
         if self.grid is None:
@@ -46,14 +46,12 @@ class DistanceField:
     def headings(self, places: Floats) -> Floats:
         """Returns unit vectors along the shortest route, or straight at the goal if there is no route."""
         aims = np.broadcast_to(np.array(self.to[:2]), places.shape)
-        if self.grid is not None and self.node_distances is not None:
+        if self.grid is not None and self.by_node is not None:
             (nodes, left), rows = self._best_nodes(places), np.arange(len(places))
             for _ in range(TILE // self.grid.spacing):
                 around = (nodes[:, None] + _STEPS).clip(0, (self.grid.width - 1, self.grid.height - 1))
                 is_open = self.grid.moves[nodes[:, 1] * self.grid.width + nodes[:, 0], None] >> np.arange(8) & 1 != 0
-                costs = (
-                    self.node_distances[around[..., 1], around[..., 0]] + np.hypot(*_STEPS.T) * self.grid.spacing / TILE
-                )
+                costs = self.by_node[around[..., 1], around[..., 0]] + np.hypot(*_STEPS.T) * self.grid.spacing / TILE
                 off_course = np.hypot(*(self._places(around) - aims[:, None]).T).T * 1e-3  # only to break ties
                 nodes = around[rows, np.where(is_open, costs + off_course, np.inf).argmin(axis=1)]
             is_winding = np.isfinite(left) & (left > 1.5)
@@ -68,14 +66,12 @@ class DistanceField:
     def _best_nodes(self, places: Floats) -> tuple[Array, Floats]:
         """Returns the nearby node on each position's shortest route to the goal, and that route's length."""
         assert self.grid is not None
-        assert self.node_distances is not None
+        assert self.by_node is not None
         side, rows = TILE // self.grid.spacing, np.arange(len(places))
         offsets = np.argwhere(np.ones((2 * side, 2 * side))) - side + 1
         corners = np.floor((places * TILE - self.grid.origin) / self.grid.spacing).astype(np.int64)
         nodes = (corners[:, None] + offsets).clip(0, (self.grid.width - 1, self.grid.height - 1))
-        totals = (
-            self.node_distances[nodes[..., 1], nodes[..., 0]] + np.hypot(*(self._places(nodes) - places[:, None]).T).T
-        )
+        totals = self.by_node[nodes[..., 1], nodes[..., 0]] + np.hypot(*(self._places(nodes) - places[:, None]).T).T
         best = totals.argmin(axis=1)
         return nodes[rows, best], totals[rows, best]
 
@@ -118,7 +114,7 @@ class DistanceFields:
 
 
 def _size_of(field: DistanceField) -> int:
-    return min(1000 + (0 if field.node_distances is None else field.node_distances.nbytes), _CACHE_BYTES // 2)
+    return min(1000 + (0 if field.by_node is None else field.by_node.nbytes), _CACHE_BYTES // 2)
 
 
 def _nodes_near(grid: Grid, x: float, y: float, reach: float) -> tuple[Array, Floats]:

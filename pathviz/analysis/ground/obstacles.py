@@ -42,9 +42,8 @@ def obstacle_near(frame: Frame, at: Point, reach: float, walls: int) -> Obstacle
 
 
 def obstacle_between(frame: Frame, start: Point, end: Point, walls: int) -> Obstacle | None:
-    return _first_obstacle(
-        frame, np.linspace(start, end, min(math.ceil(4 * math.dist(start, end)) + 2, _MOST_SAMPLES)), walls
-    )
+    count = min(math.ceil(4 * math.dist(start, end)) + 2, _MOST_SAMPLES)
+    return _first_obstacle(frame, np.linspace(start, end, count), walls)
 
 
 def _first_obstacle(frame: Frame, places: Floats, walls: int) -> Obstacle | None:

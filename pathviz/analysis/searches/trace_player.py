@@ -81,10 +81,8 @@ class TraceSearchPlayer:
         self._parent_of, linked = np.full(len(self._places), NONE), played[self._parents[played] != NONE]
         self._parent_of[nodes[linked]] = self._parents[linked]
         seen, done = np.flatnonzero(self._latest != NONE), nodes[self._expansions[: self.position]]
-        latest_events, parents = events[self._latest[seen]], self._parent_of[seen]
-        g, h = (
-            np.nan_to_num(cost) / self._step for cost in (latest_events["g"], latest_events["f"] - latest_events["g"])
-        )
+        latest, parents = events[self._latest[seen]], self._parent_of[seen]
+        g, h = (np.nan_to_num(cost) / self._step for cost in (latest["g"], latest["f"] - latest["g"]))
         ends = nodes[events["act"] == Act.END] if self.is_at_end else []
         tip = int([nodes[0], *done[-1:], *ends][-1])
         upcoming = NONE if self.is_at_end else int(np.searchsorted(seen, nodes[end - 1]))

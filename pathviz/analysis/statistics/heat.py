@@ -15,7 +15,7 @@ from pathviz.search.player import SearchPlayer
 from pathviz.timeline.frames import EventKind, State
 from pathviz.timeline.nodes import Act
 from pathviz.timeline.timeline import Timeline
-from pathviz.timeline.tracks import places_in
+from pathviz.timeline.tracks import velocities_between
 from pathviz.world.ground import Rect
 
 UNITS = {"traffic": "tiles walked", "waiting": "seconds waited", "bumps": "bumps", "searching": "expansions"}
@@ -62,8 +62,7 @@ def _sampled_frames(timeline: Timeline, start: float, end: float) -> Iterator[tu
     step = max(_STEP, (end - start) / _MOST_SAMPLES)
     for frame in timeline.between(start, end):
         if (seconds := frame.time - before.time) >= step - 1e-6 and not frame.follows_gap:
-            steps = np.nan_to_num(frame.positions - places_in(before, frame.units["id"]))
-            yield Situation(frame, bodies, distance_fields, steps / seconds), seconds
+            yield Situation(frame, bodies, distance_fields, velocities_between(before, frame)), seconds
         before = frame if seconds >= step - 1e-6 or frame.follows_gap else before
 
 

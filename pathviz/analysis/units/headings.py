@@ -19,13 +19,10 @@ def inferred_headings(now: Situation, row: int) -> TriedHeadings:
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     ends = place + directions * radius / 2
     rims = ends[:, None] + directions * radius * 0.98
-    is_walled = (
-        are_blocked(now.frame, rims.reshape(-1, 2), int(body.walls)).reshape(_DIRECTIONS, _DIRECTIONS).any(axis=1)
-    )
+    is_walled = are_blocked(now.frame, rims.reshape(-1, 2), int(body.walls)).reshape(len(ends), -1).any(axis=1)
     others = np.setdiff1d(now.neighbours[(now.neighbours == row).any(axis=1)], [row])
     depths = radius + now.radii[others] - np.hypot(*(ends[:, None] - now.places[others]).T).T
     deepest = np.column_stack([np.zeros(_DIRECTIONS), depths]).argmax(axis=1)
     blockers = np.append(NONE, now.ids[others])[deepest]
-    return TriedHeadings(
-        (place[0], place[1]), directions, 1.0 - (is_walled | (blockers != NONE)), blockers, is_inferred=True
-    )
+    shares = 1.0 - (is_walled | (blockers != NONE))
+    return TriedHeadings((place[0], place[1]), directions, shares, blockers, is_inferred=True)

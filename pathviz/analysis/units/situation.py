@@ -39,10 +39,8 @@ class StandingUnits(NamedTuple):
     def obstacles_for(self, bodies: Bodies, unit: int) -> Floats:
         """Returns the x, y and radius of the standing units that will not make way for this unit."""
         others, own = bodies.table[self.ids], bodies.table[unit]
-        will_not_yield = (
-            (self.is_busy | (others["team"] != own.team)) & (others["layer"] == own.layer) & (self.ids != unit)
-        )
-        return np.asarray(self.circles[will_not_yield])
+        collides = (others["layer"] == own.layer) & (self.ids != unit)
+        return np.asarray(self.circles[collides & (self.is_busy | (others["team"] != own.team))])
 
 
 class Situation:
@@ -80,9 +78,8 @@ class Situation:
     @cached_property
     def is_going(self) -> Mask:
         """True for the units that have a goal, have not reached it, and do not say that they are at rest."""
-        return np.asarray(
-            (self.straight_distances > self.arrival_margins) & ~self.is_resting & (self.units["is_leaving"] == 0)
-        )
+        is_away = self.straight_distances > self.arrival_margins
+        return np.asarray(is_away & ~self.is_resting & (self.units["is_leaving"] == 0))
 
     @cached_property
     def neighbours(self) -> Ints:

@@ -51,13 +51,9 @@ class Collisions(Detector):
         worst = kernels.follow(rows, table, descents, float(frame.time), seconds)
         self._decide_possible_teleports(frame)
         if worst > rules["teleport"]:
-            has_teleported = table["excess"][ids] > rules["teleport"] * rows["radius"] + 1e-6
-            self._report_teleports(
-                frame, rows, self._rows_to_report(_TELEPORT, frame, has_teleported.astype(np.float64))
-            )
-            table["excess"][ids[has_teleported]] = table["reach"][ids[has_teleported]] = (
-                0  # a teleport crosses no walls
-            )
+            is_jump = table["excess"][ids] > rules["teleport"] * rows["radius"] + 1e-6
+            self._report_teleports(frame, rows, self._rows_to_report(_TELEPORT, frame, is_jump.astype(np.float64)))
+            table["excess"][ids[is_jump]] = table["reach"][ids[is_jump]] = 0  # a teleport crosses no walls
         worst, crossings = kernels.sound_walls(rows, table, bodies.blocked, bodies.boxes)
         if isinstance(frame.terrain, Navmesh):  # a navmesh limits a unit's centre, not its whole body
             outside = frame.terrain.distances_outside(frame.positions) * (table["walls"][ids] != 0)
@@ -129,9 +125,8 @@ class Collisions(Detector):
     def _report_crossings(self, before: Frame, frame: Frame) -> None:
         """Reports the units that are clear of walls in both frames, and can only have gone through one in between."""
         ids, radii, table = frame.units["id"], frame.units["radius"], self._bodies.table
-        is_clear = (
-            np.maximum(table["depth"][ids], table["previous_depth"][ids]) <= self._rules["in_wall"] * radii + 1e-6
-        )
+        depths = np.maximum(table["depth"][ids], table["previous_depth"][ids])
+        is_clear = depths <= self._rules["in_wall"] * radii + 1e-6
         for number in np.flatnonzero(is_clear & (table["has_crossed"][ids] != 0)).tolist():
             row, unit = frame.units[number], int(ids[number])
             body, end = table[unit], (float(row.x), float(row.y))

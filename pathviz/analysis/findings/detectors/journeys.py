@@ -26,7 +26,7 @@ _TRAIL_POINTS, _TRAIL_SPACING = 64, 2  # the points of a trail, and the radii be
 _SHORTEST_LAP = 8  # radii that a unit must walk before coming back to a point counts as a lap
 _SAME_WAY = 0.2  # a new goal this near the old one, as a share of the distance left, keeps the route the same
 _STILL = 0.02  # of its top speed, below which a target stands still
-_X, _Y, _WALKED, _PASSES, _FIRST_AT = range(5)  # the columns of a trail point
+_WALKED, _PASSES, _FIRST_AT = 2, 3, 4  # the columns of a trail point, after x and y
 
 
 class _Journey(Record):
@@ -144,9 +144,8 @@ class Journeys(Detector):
         with self._memory.of(now.ids) as journeys:
             self._check_journeys(now, journeys, given.seconds, given.searches)
             self._note_endings(now, journeys, given.is_excused)
-            is_due = (journeys["has_ended"] != 0) & (
-                journeys["ended_at"] <= now.time - (0 if given.is_last else _GRACE_SECONDS)
-            )
+            grace = 0 if given.is_last else _GRACE_SECONDS
+            is_due = (journeys["has_ended"] != 0) & (journeys["ended_at"] <= now.time - grace)
             self._find_gave_up(now, journeys, np.flatnonzero(is_due))
 
     def _check_journeys(self, now: Situation, journeys: Table[_Journey], seconds: float, searches: Array) -> None:
@@ -172,9 +171,8 @@ class Journeys(Detector):
         journeys["ended_at"][ends] = now.time
         goes_on = now.is_going | is_busy | (journeys["started_at"] == now.time)
         journeys["has_ended"] = (journeys["has_ended"] | ends) & ~goes_on
-        journeys["has_arrived"] |= (
-            ~now.is_going & (now.paces < SLOW_PACE) & (now.units["state"] != State.FAILED) & ~is_busy
-        )
+        is_still = ~now.is_going & (now.paces < SLOW_PACE)
+        journeys["has_arrived"] |= is_still & (now.units["state"] != State.FAILED) & ~is_busy
         journeys["was_going"] = now.is_going & ~now.is_chasing & (journeys["has_arrived"] == 0)
 
     def _report(self, now: Situation, journeys: Table[_Journey], row: int, finding: Finding) -> None:
@@ -188,18 +186,15 @@ class Journeys(Detector):
         is_kept = ~self._allow_for_changes(now, journeys, is_retracing)[rows]
         rows, points = rows[is_kept], points[is_kept]
         self._trails[now.ids[rows], journeys["points"][rows] % _TRAIL_POINTS] = points
-        journeys["points"][rows], journeys["walked_at_last_point"][rows] = (
-            journeys["points"][rows] + 1,
-            journeys["walked"][rows],
-        )
+        journeys["points"][rows] += 1
+        journeys["walked_at_last_point"][rows] = journeys["walked"][rows]
         is_circling = points[:, _PASSES] >= self._rules["passes"]
         for row, point in zip(rows[is_circling], points[is_circling], strict=True):
             unit, trail = int(now.ids[row]), self._trails[now.ids[row], : journeys["points"][row]]
             middle = trail[trail[:, _PASSES] > 1, :2].mean(axis=0).tolist()
             text = f"{now.bodies.timeline.label(unit)} goes over the same ground again and again"
-            self._store.report(
-                Finding("oscillation", float(point[_FIRST_AT]), (middle[0], middle[1]), (unit,), text, "laps"), now.time
-            )
+            finding = Finding("oscillation", float(point[_FIRST_AT]), (middle[0], middle[1]), (unit,), text, "laps")
+            self._store.report(finding, now.time)
             journeys["skips_detour"][row] = True
 
     def _new_trail_points(self, now: Situation, journeys: Table[_Journey]) -> tuple[Array, Floats]:
@@ -212,13 +207,11 @@ class Journeys(Detector):
         journeys["nearest"][rows] = np.minimum(journeys["nearest"][rows], left)
         if len(some := np.flatnonzero(~is_new_ground & ~now.is_crowded[rows])):  # a crowd carries a unit about
             trails, radii = self._trails[now.ids[rows[some]]], now.radii[rows[some], None]
-            reach = np.maximum(
-                _TRAIL_SPACING * radii, (walked - journeys["walked_at_last_point"][rows])[some, None] * 0.6
-            )
+            since_last = walked - journeys["walked_at_last_point"][rows]
+            reach = np.maximum(_TRAIL_SPACING * radii, since_last[some, None] * 0.6)
             is_near = reach >= np.hypot(*(trails[..., :2] - places[some, None]).T).T
-            is_near &= (np.arange(_TRAIL_POINTS) < count[some, None]) & (
-                trails[..., _WALKED] <= walked[some, None] - _SHORTEST_LAP * radii
-            )
+            is_near &= np.arange(_TRAIL_POINTS) < count[some, None]
+            is_near &= trails[..., _WALKED] <= walked[some, None] - _SHORTEST_LAP * radii
             points[some, _PASSES] += (trails[..., _PASSES] * is_near).max(axis=1)
             points[some, _FIRST_AT] = np.where(is_near, trails[..., _FIRST_AT], now.time).min(axis=1)
         return rows, points
@@ -233,11 +226,8 @@ class Journeys(Detector):
                 continue
             journeys["shortest"][row] = shortest = max(journeys["shortest"][row], self._best_route(now, journeys, row))
             if self._are_long(now, journeys, shortest)[row]:
-                unit, journeys["skips_detour"][row], start = (
-                    int(now.ids[row]),
-                    True,
-                    (journeys[row].start_x, journeys[row].start_y),
-                )
+                journeys["skips_detour"][row] = True
+                unit, start = int(now.ids[row]), (journeys[row].start_x, journeys[row].start_y)
                 walked = journeys[row].walked - journeys[row].walked_at_start
                 far = f"{walked:.0f} tiles and is still {max(now.straight_distances[row], 0):.0f} from its goal"
                 text = f"{now.bodies.timeline.label(unit)} has walked {far}, where {shortest:.0f} in all would do"
@@ -246,9 +236,8 @@ class Journeys(Detector):
     def _are_long(self, now: Situation, journeys: Table[_Journey], shortest: Floats | float) -> Mask:
         """True for the journeys that will be much longer than `shortest`."""
         walked = journeys["walked"] - journeys["walked_at_start"]
-        return np.asarray(
-            (walked > shortest) & (walked + now.straight_distances > self._most_allowed(shortest, now.radii))
-        )
+        least_total = walked + now.straight_distances
+        return np.asarray((walked > shortest) & (least_total > self._most_allowed(shortest, now.radii)))
 
     def _most_allowed(self, best: Floats | float, radii: Floats) -> Floats:
         return self._rules["detour"] * best + 2 * radii * self._rules["detour_slack"]
@@ -270,15 +259,11 @@ class Journeys(Detector):
         is_suspect = now.is_going & (journeys["skips_detour"] == 0) & self._are_long(now, journeys, straight)
         is_unknown = is_suspect & np.isnan(journeys["shortest"])
         for time in np.unique(journeys["started_at"][is_unknown]).tolist():
-            rows, ground = (
-                np.flatnonzero(is_unknown & (journeys["started_at"] == time)),
-                self._start_at(now, time).ground,
-            )
-            journeys["shortest"][rows] = now.distances_on(ground, rows, starts[rows])
+            rows = np.flatnonzero(is_unknown & (journeys["started_at"] == time))
+            journeys["shortest"][rows] = now.distances_on(self._start_at(now, time).ground, rows, starts[rows])
         # A unit that retraces its trail may be circling, which `_find_circling` reports instead.
-        is_retracing = (journeys["points"] > 0) & (
-            self._trails[now.ids, (journeys["points"] - 1) % _TRAIL_POINTS, _PASSES] > 1
-        )
+        passes = self._trails[now.ids, (journeys["points"] - 1) % _TRAIL_POINTS, _PASSES]
+        is_retracing = (journeys["points"] > 0) & (passes > 1)
         return np.asarray(is_suspect & self._are_long(now, journeys, journeys["shortest"]) & ~is_retracing)
 
     def _start_at(self, now: Situation, time: float) -> _JourneyStart:
@@ -289,34 +274,25 @@ class Journeys(Detector):
 
         It takes the longer of two: with those units as they stood at the journey's start, and as they stand now.
         """
-        then, start = (
-            self._start_at(now, journeys[row].started_at),
-            np.array([journeys[row].start_x, journeys[row].start_y]),
-        )
-        moments = (then.standing or now.standing, now.standing)
-        return max(
-            _distance_round_standing(now, then.ground, row, start, standing, counts_costs) for standing in moments
-        )
+        then = self._start_at(now, journeys[row].started_at)
+        start = np.array([journeys[row].start_x, journeys[row].start_y])
+        standing = (then.standing or now.standing, now.standing)
+        return max(_distance_round_standing(now, then.ground, row, start, units, counts_costs) for units in standing)
 
     def _find_repath_storms(self, now: Situation, journeys: Table[_Journey], surplus: Array) -> None:
         journeys["excess_since"][journeys["excess_searches"] == 0] = now.time
-        journeys["excess_searches"] = (
-            np.clip(journeys["excess_searches"] + surplus, 0, 2 * self._rules["searches"]) * now.is_going
-        )
+        allowed = self._rules["searches"]
+        journeys["excess_searches"] = np.clip(journeys["excess_searches"] + surplus, 0, 2 * allowed) * now.is_going
         chasers = np.flatnonzero(now.is_chasing)
         targets = now.frame.rows_of(now.units["target"][chasers])
-        journeys["excess_searches"][chasers[now.paces[targets] > _STILL]] = (
-            0  # a target that moves changes the route all the time
-        )
+        # A target that moves changes the route all the time.
+        journeys["excess_searches"][chasers[now.paces[targets] > _STILL]] = 0
         self._allow_for_changes(now, journeys, (journeys["excess_searches"] > 0) & (surplus > 0))
-        for row in np.flatnonzero(
-            (journeys["excess_searches"] >= 1.5 * self._rules["searches"]) & (surplus > 0)
-        ).tolist():
+        for row in np.flatnonzero((journeys["excess_searches"] >= 1.5 * allowed) & (surplus > 0)).tolist():
             unit, (x, y) = int(now.ids[row]), now.places[row].tolist()
             text = f"{now.bodies.timeline.label(unit)} searches for the same goal many times a second"
-            self._report(
-                now, journeys, row, Finding("repath_storm", journeys[row].excess_since, (x, y), (unit,), text, "rate")
-            )
+            finding = Finding("repath_storm", journeys[row].excess_since, (x, y), (unit,), text, "rate")
+            self._report(now, journeys, row, finding)
 
     def _find_gave_up(self, now: Situation, journeys: Table[_Journey], rows: Array) -> None:
         if not len(rows):
@@ -332,10 +308,8 @@ class Journeys(Detector):
             if _distance_round_standing(past, now.frame.ground, row, now.places[row], now.standing) < np.inf:
                 unit, (x, y) = int(now.ids[row]), now.places[row].tolist()
                 text = f"{now.bodies.timeline.label(unit)} stopped {left:.0f} tiles short of a goal that it could reach"
-                is_inferred = now.units[row].state != State.FAILED
-                finding = Finding(
-                    "gave_up", float(journeys[row].ended_at), (x, y), (unit,), text, "", bool(is_inferred)
-                )
+                is_inferred = bool(now.units[row].state != State.FAILED)
+                finding = Finding("gave_up", float(journeys[row].ended_at), (x, y), (unit,), text, "", is_inferred)
                 self._report(now, journeys, row, finding)
 
 

@@ -29,9 +29,7 @@ _PROGRESS = 3  # from the anchor, for a unit that has not been slow
 _SLOW_PROGRESS, _CROWDED_PROGRESS = 8, 24  # from the anchor, for a unit that has been slow
 _GOAL_PROGRESS = 1  # nearer to the goal than ever before
 
-_INHERITED_GAIN = (
-    5  # radii that a unit must gain before its queue inherits that; in a large jam, someone always gains a little
-)
+_INHERITED_GAIN = 5  # radii to gain before the queue inherits it; in a large jam, someone always gains a little
 _FREE = 0.8  # of its top speed, above which a unit walks freely
 _STILL = 0.02  # of its top speed, below which a unit stands still
 _OSCILLATION = 8  # radii of movement on one spot that are an oscillation
@@ -59,6 +57,11 @@ class _UnitProgress(Record):
     searches_since: float
 
 
+def _stalled_at(progress: Table[_UnitProgress]) -> Floats:
+    """Returns when each unit last made progress itself, or set off if that was later."""
+    return np.asarray(np.maximum(progress["advanced_at"], progress["set_off_at"]))
+
+
 class Stalls(Detector):
     def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
         super().__init__(bodies, store, rules)
@@ -69,12 +72,10 @@ class Stalls(Detector):
 
     def check(self, given: DetectorInput) -> None:
         with self._memory.of(given.now.ids) as progress:
-            self._check(given.now, progress, given.seconds, given.searches, given.is_last)
+            self._check(given, progress)
 
-    def _check(
-        self, now: Situation, progress: Table[_UnitProgress], seconds: float, searches: Array, is_last: bool
-    ) -> None:
-        rules = self._rules
+    def _check(self, given: DetectorInput, progress: Table[_UnitProgress]) -> None:
+        now, seconds, is_last, rules = given.now, given.seconds, given.is_last, self._rules
         patience = np.maximum(rules["patience"] * 2 * now.radii / now.speeds, rules["least_patience"])
         queue_advanced_before = progress["queue_advanced_at"].copy()
         self._note_progress(now, progress, patience, seconds)
@@ -82,30 +83,23 @@ class Stalls(Detector):
         edges, is_inferred = self._pass_on_progress(now, progress, patience)
         is_barred = (progress["is_barred"] != 0) & (not is_last)
         # A small gain may be noticed long after the unit last moved, so the wait is dated from the movement.
-        is_late = (progress["queue_advanced_at"] == progress["advanced_at"]) & (
-            progress["moved_at"] < progress["queue_advanced_at"]
-        )
-        since = np.where(
-            is_late, np.maximum(progress["moved_at"], progress["set_off_at"]), progress["queue_advanced_at"]
-        )
-        waited = now.time - (since if is_last else progress["queue_advanced_at"])
+        advanced_at, queue_advanced_at = progress["advanced_at"], progress["queue_advanced_at"]
+        is_late = (queue_advanced_at == advanced_at) & (progress["moved_at"] < queue_advanced_at)
+        since = np.where(is_late, np.maximum(progress["moved_at"], progress["set_off_at"]), queue_advanced_at)
+        waited = now.time - (since if is_last else queue_advanced_at)
         has_waited = waited > np.maximum(patience, rules["barred_seconds"] * is_barred)
-        began = np.where(has_waited, since, np.maximum(progress["advanced_at"], progress["set_off_at"]))
-        has_starved = (
-            now.time - np.maximum(progress["advanced_at"], progress["set_off_at"]) > patience * rules["starvation"]
-        )
+        stalled_at = _stalled_at(progress)
+        began = np.where(has_waited, since, stalled_at)
+        has_starved = now.time - stalled_at > patience * rules["starvation"]  # although its queue advances
         is_stuck = now.is_going & (has_waited | has_starved) & (progress["set_off_at"] < now.time)
-        is_oscillating = (progress["oscillation"] > _OSCILLATION * now.radii) & (
-            now.time - progress["oscillates_since"] > patience / 2
-        )
+        is_oscillating = progress["oscillation"] > _OSCILLATION * now.radii
+        is_oscillating &= now.time - progress["oscillates_since"] > patience / 2
         # A unit that oscillates in a crowd, or behind standing units, is part of their queue or jam.
         is_behind = spread((now.paces < SLOW_PACE) & ~is_oscillating, edges) & now.is_going
         is_behind |= now.is_going & (now.time - progress["crowded_at"] < patience)
         self._report_oscillations(now, progress, is_oscillating & ~is_behind)
         self._report_jams(now, began, is_stuck & (is_behind | ~is_oscillating), edges, is_inferred, has_waited)
-        self._count_searches(
-            now, progress, searches, (progress["queue_advanced_at"] > queue_advanced_before) & now.is_going
-        )
+        self._count_searches(now, progress, given.searches, (queue_advanced_at > queue_advanced_before) & now.is_going)
 
     def _note_progress(self, now: Situation, progress: Table[_UnitProgress], patience: Floats, seconds: float) -> None:
         anchors, is_new = np.column_stack([progress["x"], progress["y"]]), progress["is_known"] == 0
@@ -114,29 +108,21 @@ class Stalls(Detector):
         progress["best_distance"][is_new | now.is_newly_ordered | ~now.is_going] = np.nan
         # Units in a stalled crowd are shoved about, so there only a new best distance is progress.
         is_struggling = is_overdue | (~np.isnan(progress["best_distance"]) & now.is_crowded)
-        advanced = is_new | (
-            moved > np.where(is_struggling, np.where(now.is_crowded, _CROWDED_PROGRESS, _SLOW_PROGRESS), _PROGRESS)
-        )
+        needed = np.where(is_struggling, np.where(now.is_crowded, _CROWDED_PROGRESS, _SLOW_PROGRESS), _PROGRESS)
+        advanced = is_new | (moved > needed)
         # A unit that walks freely and is sent another way is obeying orders, even if it stays near one spot.
         walked = now.bodies.table["motion"][now.ids] - progress["motion"]
         advanced |= now.is_redirected & (walked > _FREE * now.speeds * seconds) & ~now.is_crowded
         progress["best_distance"][advanced & is_struggling] = np.nan
         has_moved_far = advanced.copy()
         if len(rows := np.flatnonzero(is_struggling & ~advanced & (moved > _GOAL_PROGRESS))):
-            unknown = rows[np.isnan(progress["best_distance"][rows])]
-            progress["best_distance"][unknown], distances = (
-                now.distances(unknown, anchors[unknown]),
-                now.distances(rows),
-            )
-            advanced[rows] = is_new_best = (
-                distances < progress["best_distance"][rows] - _GOAL_PROGRESS * now.radii[rows]
-            )
-            progress["gained"][rows[is_new_best]] += (
-                progress["best_distance"][rows[is_new_best]] - distances[is_new_best]
-            )
-            progress["best_distance"][rows[is_new_best]] = np.where(now.paces[rows] > _FREE, np.nan, distances)[
-                is_new_best
-            ]
+            best = progress["best_distance"]
+            unknown = rows[np.isnan(best[rows])]
+            best[unknown] = now.distances(unknown, anchors[unknown])
+            distances = now.distances(rows)
+            advanced[rows] = is_new_best = distances < best[rows] - _GOAL_PROGRESS * now.radii[rows]
+            progress["gained"][rows[is_new_best]] += best[rows[is_new_best]] - distances[is_new_best]
+            best[rows[is_new_best]] = np.where(now.paces[rows] > _FREE, np.nan, distances)[is_new_best]
         passes_on = has_moved_far | (progress["gained"] > _INHERITED_GAIN * now.radii)
         progress["passed_on_at"][passes_on], progress["gained"][passes_on] = now.time, 0
         now.is_held_up = is_overdue & now.is_crowded & ~advanced
@@ -153,12 +139,10 @@ class Stalls(Detector):
     def _note_oscillation(self, now: Situation, progress: Table[_UnitProgress], seconds: float) -> None:
         advanced, motion = progress["advanced_at"] == now.time, now.bodies.table["motion"][now.ids]
         excess = motion - progress["motion"] - self._rules["fidget"] * now.speeds * seconds
-        progress["oscillation"] = (
-            np.clip(progress["oscillation"] + excess, 0, 1.1 * _OSCILLATION * now.radii) * ~advanced
-        )
-        if (
-            is_starting := progress["oscillation"] > _OSCILLATION / 2 * now.radii
-        ).any():  # unless passing units push it
+        ceiling = 1.1 * _OSCILLATION * now.radii
+        progress["oscillation"] = np.clip(progress["oscillation"] + excess, 0, ceiling) * ~advanced
+        if (is_starting := progress["oscillation"] > _OSCILLATION / 2 * now.radii).any():
+            # A unit that is pushed about by passing units is excused.
             pairs = np.concatenate([now.neighbours, now.neighbours[:, ::-1]])
             progress["oscillation"][pairs[is_starting[pairs[:, 0]] & advanced[pairs[:, 1]], 0]] = 0
         progress["oscillates_since"][progress["oscillation"] == 0], progress["motion"] = now.time, motion
@@ -168,9 +152,7 @@ class Stalls(Detector):
 
         To save time, it considers only the units that have used half of their patience.
         """
-        rows = np.flatnonzero(
-            now.is_going & (now.time - np.maximum(progress["advanced_at"], progress["set_off_at"]) > patience / 2)
-        )
+        rows = np.flatnonzero(now.is_going & (now.time - _stalled_at(progress) > patience / 2))
         if not len(rows) or (now.time - progress["queue_advanced_at"][rows] <= patience[rows] / 2).all():
             return np.zeros((0, 2), np.int64), np.zeros(0, bool)
         is_there = now.have_nearly_arrived(rows)
@@ -181,9 +163,8 @@ class Stalls(Detector):
         progress["queue_advanced_at"] = np.maximum(progress["queue_advanced_at"], progress["passed_on_at"])
         is_directly_barred = np.zeros(len(progress), bool)
         is_directly_barred[edges[now.need_not_yield(*edges.T), 0]] = True
-        progress["is_barred"] |= spread(
-            is_directly_barred, edges
-        )  # kept until it advances, so that it has time to restart
+        # A unit stays barred until it advances, so that it has time to restart when the way opens.
+        progress["is_barred"] |= spread(is_directly_barred, edges)
         return edges, is_inferred
 
     def _report_jams(
@@ -192,26 +173,22 @@ class Stalls(Detector):
         if not is_stuck.any():
             return
         inner = edges[is_stuck[edges].all(axis=1)]
-        labels = components(
-            len(is_stuck), np.concatenate([inner, now.neighbours[is_stuck[now.neighbours].all(axis=1)]])
-        )
+        touching = now.neighbours[is_stuck[now.neighbours].all(axis=1)]
+        labels = components(len(is_stuck), np.concatenate([inner, touching]))
         is_in_cycle = in_cycles(len(is_stuck), inner[has_waited[inner].all(axis=1)])
         for label in np.unique(labels[is_stuck]).tolist():
             rows = np.flatnonzero(is_stuck & (labels == label))
             is_own = labels[edges[:, 0]] == label
-            jam = describe_jam(
-                now, rows, edges[is_own], is_inferred[is_own], is_in_cycle, began, bool(has_waited[rows].any())
-            )
+            is_standstill = bool(has_waited[rows].any())
+            jam = describe_jam(now, rows, edges[is_own], is_inferred[is_own], is_in_cycle, began, is_standstill)
             self._store.report(jam, now.time)
 
     def _report_oscillations(self, now: Situation, progress: Table[_UnitProgress], is_oscillating: Mask) -> None:
         for row in np.flatnonzero(is_oscillating).tolist():
             unit, (x, y) = int(now.ids[row]), now.places[row].tolist()
             text = f"{now.bodies.timeline.label(unit)} goes to and fro on one spot"
-            finding = Finding(
-                "oscillation", float(progress["oscillates_since"][row]), (x, y), (unit,), text, "on the spot"
-            )
-            self._store.report(finding, now.time)
+            since = float(progress["oscillates_since"][row])
+            self._store.report(Finding("oscillation", since, (x, y), (unit,), text, "on the spot"), now.time)
 
     def _count_searches(
         self, now: Situation, progress: Table[_UnitProgress], searches: Array, has_queue_advanced: Mask

@@ -20,19 +20,19 @@ from pathviz.world.ground import Rect
 pytestmark = pytest.mark.usefixtures("kernels")
 
 
-def test_a_search_told_by_its_events_steps_as_the_search_itself():
+def test_a_search_replayed_from_its_events_steps_as_the_search_itself():
     ground = read_ground(find("gap-one-way"))
     query = Query(ground, (3.5, 2.5), Rect(ground.width - 3.5, 3.5), 0.3)
-    told, own = TraceSearchPlayer(narrated(Pather(), query)[0]), SearchPlayer(query, Pather())
-    assert told.route.expansions == own.route.expansions > 50
+    replayed, own = TraceSearchPlayer(narrated(Pather(), query)[0]), SearchPlayer(query, Pather())
+    assert replayed.route.expansions == own.route.expansions > 50
     for position in (1, 40, 7):
-        told.seek(position), own.seek(position)
+        replayed.seek(position), own.seek(position)
         states = [
             sorted(np.column_stack([one.at, one.parent, one.g.round(3), one.is_open]).tolist())
-            for one in (told.state, own.state)
+            for one in (replayed.state, own.state)
         ]
         assert states[0] == states[1]
-        assert told.state.at[told.state.upcoming].tolist() == own.state.at[own.state.upcoming].tolist()
+        assert replayed.state.at[replayed.state.upcoming].tolist() == own.state.at[own.state.upcoming].tolist()
 
 
 def test_the_nodes_of_a_trace_are_audited(write, pathviz):
@@ -68,6 +68,6 @@ def test_our_searches_go_to_posthoc_with_their_map(pathviz, tmp_path, suffix, pr
 @pytest.mark.parametrize(("name", "expansions"), [("astar.trace.json", 710), ("jps.trace.json", 24)])
 def test_posthocs_own_traces_open_on_their_map(data, name, expansions):
     trace = read_search_as_trace(data / "posthoc" / name)
-    told = TraceSearchPlayer(read_search(data / "posthoc" / name))
-    length = np.hypot(*np.diff(told.state.best_path, axis=0).T).sum()
-    assert (trace.first_ground.width, told.route.expansions, length) == (88, expansions, pytest.approx(58.65685))
+    replayed = TraceSearchPlayer(read_search(data / "posthoc" / name))
+    length = np.hypot(*np.diff(replayed.state.best_path, axis=0).T).sum()
+    assert (trace.first_ground.width, replayed.route.expansions, length) == (88, expansions, pytest.approx(58.65685))
