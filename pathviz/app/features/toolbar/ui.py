@@ -33,7 +33,7 @@ _TOOLS = {
     TERRAIN_TOOL: (icons.ICON_FA_TROWEL_BRICKS, "Terrain"),
     LINE_TOOL: (icons.ICON_FA_RULER, "Line"),
 }
-_GAP = 14
+_GAP = 12  # points between groups of controls; with more, the Units tool does not fit a window 1280 wide
 
 
 def _bars(work: Workspace) -> None:
