@@ -1,7 +1,7 @@
 """Runs pathviz from a checkout, with nothing installed but Python.
 
     python dev.py [ARGUMENTS]     the same as `pathviz [ARGUMENTS]`
-    python dev.py test [...]      the tests; further arguments go to pytest
+    python dev.py test [...]      the tests, on all cores; --slow adds the long runs; the rest goes to pytest
     python dev.py check           ruff and mypy
     python dev.py bench NAME ...  one of benchmarks/, or `all`
     python dev.py docs            rewrites the reference tables in docs/ from their declarations
@@ -73,7 +73,9 @@ def install_what_is_missing(testing: bool) -> None:
     if column is None:
         sys.exit(f"Please install the system packages that provide: {', '.join(missing)}")
     packages = dict.fromkeys(package for name in missing for package in PACKAGES[name][column].split())
-    commands = ["apt-get update"] * (column == 0) + [f"{INSTALLERS[column]} {' '.join(packages)}"]
+    commands = [f"{INSTALLERS[column]} {' '.join(packages)}"]
+    if column == 0:
+        commands.insert(0, "apt-get update")
     if os.geteuid() != 0:
         line = " && ".join(f"sudo {command}" for command in commands)
         sys.exit(f"Some system packages are missing. Run this, then try again:\n\n    {line}\n")
@@ -95,7 +97,7 @@ def make_environment() -> None:
 
 
 def set_up(*command: str | Path) -> None:
-    """Its output goes to standard error, so that `--json` stays clean."""
+    """Runs an installer. Its output goes to standard error, so that `--json` stays clean."""
     quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     if subprocess.call(command, stdout=sys.stderr, env=quiet):
         sys.exit(f"Setting up failed at: {' '.join(map(str, command))}")
@@ -126,7 +128,7 @@ def main(arguments: list[str]) -> int:
         make_environment()
         packages.result()
     if command == ["test"]:
-        return python("-m", "pytest", *rest, folder=ROOT)
+        return python("-m", "pytest", "-n", "auto", "--dist", "worksteal", *rest, folder=ROOT)
     if command == ["check"]:
         return max(python("-m", *tool.split(), folder=ROOT) for tool in ("ruff check", "ruff format --check", "mypy"))
     if command == ["docs"]:

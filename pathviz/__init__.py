@@ -13,7 +13,7 @@ __all__ = ["Draw", "Frame", "InputError", "Result", "check", "picture", "show"]
 
 
 def __getattr__(name: str) -> Any:
-    """They are imported on first use, so that the command line starts quickly."""
+    """Imports a public name on first use, so that the command line starts quickly."""
     if name in __all__:
         return getattr(import_module("pathviz.api"), name)
     raise AttributeError(f"module 'pathviz' has no attribute {name!r}")

@@ -11,7 +11,7 @@ class InputError(ValueError):
 
 
 class GraphicsError(RuntimeError):
-    """This machine cannot draw. The message says what it lacks."""
+    """OpenGL or a display is missing. The message says which."""
 
 
 def error_at(path: Path, line: int | None, cause: str) -> InputError:
@@ -20,7 +20,7 @@ def error_at(path: Path, line: int | None, cause: str) -> InputError:
 
 @contextmanager
 def file_errors(path: Path) -> Iterator[None]:
-    """Turns the system's complaints about a file into ours."""
+    """Turns an OSError into an InputError that names this file."""
     try:
         yield
     except OSError as error:
@@ -29,7 +29,7 @@ def file_errors(path: Path) -> Iterator[None]:
 
 @contextmanager
 def naming_files() -> Iterator[None]:
-    """Even asking whether a file exists fails if its name is too long, or its folder is closed to us."""
+    """Turns any OSError about a file into an InputError. Even `exists` fails on a name that is too long."""
     try:
         yield
     except OSError as error:
@@ -39,9 +39,9 @@ def naming_files() -> Iterator[None]:
 
 
 def quoted(text: object, longest: int = 60) -> str:
-    """A user's text in quotes, cut short and with nothing in it that a terminal would obey."""
+    """Returns a user's text in quotes, cut short and with nothing in it that a terminal would obey."""
     whole = str(text)
-    return f'"{printable(whole[:longest])}{"..." * (len(whole) > longest)}"'
+    return f'"{printable(whole[:longest])}..."' if len(whole) > longest else f'"{printable(whole)}"'
 
 
 def printable(text: str) -> str:
@@ -53,14 +53,15 @@ def printable(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or else lists them."""
+    """Returns a sentence that offers the nearest known word, or else lists them."""
     choices = list(known)
     if close := get_close_matches(word[:80].lower(), choices, n=1):
         return f"Did you mean {quoted(close[0])}?"
     if not choices:
         return "There are none."
-    return f"Choose from: {printable(', '.join(choices[:24]))}{', ...' * (len(choices) > 24)}."
+    listed = [*choices[:24], "..."] if len(choices) > 24 else choices
+    return f"Choose from: {printable(', '.join(listed))}."

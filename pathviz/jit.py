@@ -1,4 +1,4 @@
-"""How kernels are compiled and cached.
+"""The decorators that compile kernels with numba.
 
 Kernels are built without numba's runtime. So they cannot allocate, and they count no references. With
 NUMBA_DISABLE_JIT=1 they run as Python.
@@ -27,7 +27,7 @@ _entries: dict[bytes, tuple[Any, dict[Any, Any]]] = {}  # an argument's type, an
 
 
 def kernel(function: Function) -> Function:
-    """An entry point: compiled on its first call from Python, cached, and run without the GIL."""
+    """Declares an entry point, which is compiled on its first call from Python, cached, and run without the GIL."""
     users_locators, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, kernel_cache.LOCATOR
     try:
         functions.append(numba.njit(function, cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS))
@@ -37,17 +37,17 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """Compiled into the kernels that call it, and plain Python to everyone else."""
+    """Declares a function that is compiled into the kernels that call it. Called from Python, it stays plain Python."""
     return _declare(function, is_inlined=False)
 
 
 def inlined(function: Function) -> Function:
-    """As `inner`, for the innermost loops, where even a call's few nanoseconds count. What it calls is inlined too."""
+    """Declares an `inner` function that is always inlined, with all that it calls. It is for the innermost loops."""
     return _declare(function, is_inlined=True)
 
 
 def _declare(function: Function, is_inlined: bool) -> Function:
-    """As numba's `register_jitable`, which would compile it afresh for each set of options that its callers have."""
+    """Registers a function with numba. numba's `register_jitable` would compile it again for each caller's options."""
 
     @cache
     def compiler(forceinline: bool) -> Any:
@@ -78,7 +78,7 @@ class KernelCaller(Generic[Argument]):
         self._type, self._entries = _entries[fingerprint]
 
     def call(self, function: Callable[[Argument], None]) -> None:
-        """It may be plain Python too."""
+        """Calls a kernel, or a plain Python function, with the argument."""
         if (entry := self._entries.get(function)) is None:
             entry = cast(Any, function).compile((self._type,)) if is_jitted(function) else function
             self._entries[function] = entry

@@ -47,8 +47,8 @@ class Table(np.ndarray[Any, Any], Generic[Row]):
         return super().__getitem__(key)
 
 
-class _Row(np.record):  # type: ignore[misc]
-    """numpy's own finds a field only after it has raised and caught an exception, which is several times as slow."""
+class _FastRecord(np.record):  # type: ignore[misc]
+    """A row with quick access to its fields. `np.record` raises and catches an exception for each."""
 
     def __getattribute__(self, name: str) -> Any:
         if name in _NUMPYS_OWN:
@@ -59,7 +59,7 @@ class _Row(np.record):  # type: ignore[misc]
             raise AttributeError(f"the record has no field {name!r}") from None
 
 
-_NUMPYS_OWN, _field_of = frozenset(dir(_Row)), np.void.__getitem__
+_NUMPYS_OWN, _field_of = frozenset(dir(_FastRecord)), np.void.__getitem__
 
 
 class Record:
@@ -70,7 +70,7 @@ class Record:
         del hints["dtype"]
         if taken := [name for name in hints if name in _NUMPYS_OWN]:
             raise TypeError(f"{cls.__name__}: numpy's own attributes would hide the fields {taken}")
-        cls.dtype = np.dtype((_Row, [(name, _storage(hint)) for name, hint in hints.items()]))
+        cls.dtype = np.dtype((_FastRecord, [(name, _storage(hint)) for name, hint in hints.items()]))
 
     @classmethod
     def table(cls, rows: int = 1) -> Table[Self]:
@@ -84,14 +84,14 @@ def _storage(hint: Any) -> Any:
 
 
 def extended(table: Table[Row], rows: int) -> Table[Row]:
-    """A copy with this many blank rows added."""
+    """Returns a copy with this many blank rows added."""
     longer = np.zeros(len(table) + rows, table.dtype)
     longer[: len(table)] = table
     return cast("Table[Row]", longer)
 
 
 def joined(kind: type[Kind], tables: Iterable[Table[Kind]]) -> Table[Kind]:
-    """End to end, and read-only. It goes by bytes, because numpy would copy each field apart."""
+    """Returns the tables end to end, read-only. It joins their bytes, because numpy would copy each field apart."""
     return cast(
         "Table[Kind]",
         np.frombuffer(b"".join(np.ascontiguousarray(table).view(np.uint8).data for table in tables), kind.dtype),
@@ -99,6 +99,6 @@ def joined(kind: type[Kind], tables: Iterable[Table[Kind]]) -> Table[Kind]:
 
 
 def ranges(starts: Array, lengths: Array) -> Ints:
-    """`start, start + 1, ...` for each start and length, joined end to end."""
+    """Returns `start, start + 1, ...` for each start and length, joined end to end."""
     before = np.cumsum(lengths) - lengths
     return np.asarray(np.repeat(starts - before, lengths) + np.arange(lengths.sum()), np.int64)

@@ -22,7 +22,7 @@ def demo() -> Path:
 
 
 def find(name: str | Path) -> Path:
-    """The file at this path or, if there is none, the shipped scenario or map of that name."""
+    """Returns the file at this path or, if there is none, the shipped scenario or map of that name."""
     path = Path(name)
     if path.exists() or path.name != str(name):
         return path
@@ -38,7 +38,7 @@ def find(name: str | Path) -> Path:
 
 
 def modules_of(package: str) -> Callable[[str], Any]:
-    """A package's `__getattr__`. Its modules load when they are named, so a list of them needs no imports."""
+    """Returns a `__getattr__` for a package. Its modules then load when they are named, so a list of them needs no imports."""
 
     def module(name: str) -> Any:
         if name.startswith("_") or find_spec(f"{package}.{name}") is None:
@@ -49,7 +49,7 @@ def modules_of(package: str) -> Callable[[str], Any]:
 
 
 def font(name: str) -> Path:
-    """One of the fonts in imgui-bundle's wheel, found without importing it: that would need X."""
+    """Returns the path of a font in imgui-bundle's wheel, found without importing it: that would need X."""
     spec = find_spec("imgui_bundle")
     assert spec is not None
     return Path(str(spec.origin)).parent / "assets" / "fonts" / name

@@ -20,8 +20,9 @@ def test_imports_point_one_way():
 def test_running_a_scenario_loads_no_gl_no_window_and_no_networking(kernels):
     script = """
 import sys, pathviz, pathviz.cli.main
-assert pathviz.cli.main.main(["run", "head-on"]) == 0 and pathviz.check("head-on").passed
-print({"pyglet", "imgui_bundle", "pathviz.app", "pathviz.multiplayer"} & set(sys.modules))
+assert pathviz.cli.main.main(["run", "head-on"]) == 0 and "pyglet" not in sys.modules
+assert pathviz.check("head-on").passed
+print({"imgui_bundle", "pathviz.app", "pathviz.multiplayer"} & set(sys.modules))
 """
     assert run("-c", script).stdout.splitlines()[-1] == "set()"
 

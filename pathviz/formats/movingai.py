@@ -37,6 +37,11 @@ class BenchmarkQuery:
     goal: tuple[int, int]
     length: float  # as published
 
+    @property
+    def has_length(self) -> bool:
+        """False if the file gives 0 for two different tiles, which stands for an unknown length or for no path."""
+        return self.length > 0 or self.start == self.goal
+
     def agrees_with(self, length: float) -> bool:
         """True if the length matches the published one, which is rounded to two decimals or to six digits."""
         return abs(length - self.length) <= 0.0051 + 1e-5 * length

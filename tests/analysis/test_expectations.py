@@ -66,6 +66,11 @@ def test_a_unit_that_never_stops_does_not_settle_whenever_the_run_ends(keys):
         assert not any(one.holds for one in play("...a....", expect=rules, duration=duration, **keys).verdicts)
 
 
+def test_a_group_with_an_order_between_the_end_and_the_deadline_is_not_known_to_settle():
+    script, rules = [{"group": "a", "move": [0.5, 0.5], "time": 9}], [{"group": "a", "settle": GOAL, "by": 30}]
+    assert outcome(play(".....a..", script=script, expect=rules, duration=8).verdicts[0]) == "untested"
+
+
 def test_a_rectangle_that_is_crossed_between_two_ticks_counts():
     jet = {"unit_types": {"jet": {"radius": 0.3, "speed": 40}}, "groups": {"b": {"type": "jet", "at": [[0.5, 0.5]]}}}
     rules = [{"group": "b", "avoid": [5, 0, 1, 2]}, {"group": "b", "reach": [5, 0, 1, 2], "by": 1}]

@@ -81,3 +81,17 @@ def test_path_fails_on_a_length_that_is_not_the_published_one(pathviz, write, qu
     scen = write("level.scen", f"version 1\n0 level.map 5 1 0 0 {query}\n")
     status, facts = pathviz("path", level, "--scen", scen, "--algorithm", algorithm, "--json")
     assert (status, facts["wrong"]) == (len(wrong), wrong)
+
+
+HEADER = '{"pathviz_trace": 1}\n'
+RUN = HEADER + '{"e": "spawn", "id": 1, "at": [1, 1]}\n{"e": "frame", "t": 1, "units": [[1, 1, 1]]}\n'
+
+
+@pytest.mark.parametrize(("text", "cause"), [(HEADER, "nothing to analyse"), (RUN + RUN, "several runs")])
+def test_analyze_does_not_pass_what_it_did_not_look_at(pathviz, write, text, cause):
+    status, message = pathviz("analyze", write("t.jsonl", text))
+    assert (status, cause in message) == (2, True)
+
+
+def test_the_notes_say_that_a_trace_was_cut_off(pathviz, write):
+    assert "ends early" in pathviz("analyze", write("t.jsonl", RUN + '{"e": "fra'), "--json")[1]["notes"][-1]

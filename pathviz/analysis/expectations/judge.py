@@ -1,5 +1,6 @@
 """Checks a scenario's expectations against a run, a frame at a time."""
 
+from pathviz.scenario.commands import Command
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -228,7 +229,13 @@ class Judge:
             has_rested = (stopped_at <= self._now - _REST_SECONDS) | says_at_rest
             if unsettled := np.count_nonzero(~(is_inside & has_rested)):
                 return self._untested(rule, wanted, f"{unsettled} of {len(is_inside)} have not come to rest in it")
+            if is_in_time and any(self._is_later_order(command, rule.group) for command in self._scenario.commands):
+                return self._untested(rule, wanted, "the script still has an order for them")
         return self._by_time(rule, np.where(is_inside, stopped_at, np.inf), wanted, "ended outside it")
+
+    def _is_later_order(self, command: Command, group: str) -> bool:
+        action = command.action
+        return command.time > self._end and isinstance(action, GiveOrder) and action.units == group
 
     @property
     def _end(self) -> float:

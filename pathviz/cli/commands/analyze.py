@@ -1,5 +1,7 @@
 """`pathviz analyze`."""
 
+from pathviz.formats.files import Content
+from pathviz.formats.trace.trace import Trace
 import argparse
 import json
 import sys
@@ -70,6 +72,10 @@ def execute(arguments: argparse.Namespace) -> Exit:
             raise error_at(path, None, cause)
         source = play_content(content)
         report, findings = report_of(arguments.file, source.timeline, _analyze_run(source, rules))
+        if not findings and (cause := _reason_not_to_pass(content)):
+            raise error_at(path, None, cause)
+        if source.notice:
+            report.notes.append(source.notice)
         pictures = _pictures(source, findings) if arguments.html else []
     if junit:
         write_bytes(junit, findings_output.as_junit(report))
@@ -78,6 +84,17 @@ def execute(arguments: argparse.Namespace) -> Exit:
     facts = {"findings": report.findings, "notes": report.notes}
     print(json.dumps(facts) if arguments.json else findings_output.as_text(report))
     return Exit.CHECK_FAILED if report.findings else Exit.SUCCESS
+
+
+def _reason_not_to_pass(content: Content) -> str:
+    """Says why "no findings" would be a wrong answer for a trace. Empty if it would be right."""
+    if not isinstance(content, Trace):
+        return ""
+    if content.has_more_runs:
+        return "this file has several runs. The first has no findings, but the others were not read. Split the file"
+    if not len(content.timeline.roster) and not len(content.timeline.searches):
+        return "this trace has no units and no searches, so there is nothing to analyse"
+    return ""
 
 
 def _analyze_run(source: Source, rules: Rules) -> Analyzer:

@@ -93,9 +93,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 def _is_wrong(query: BenchmarkQuery, length: float | None, promises_shortest: bool) -> bool:
     """True if the search misses a published path, or promises the shortest path and finds another length."""
-    if query.length <= 0 and query.start != query.goal:  # the file gives no length, or says that there is no path
-        return False
-    return length is None or (promises_shortest and not query.agrees_with(length))
+    return query.has_length and (length is None or (promises_shortest and not query.agrees_with(length)))
 
 
 def _tiles(path: Path, ground: Ground, start: tuple[float, float], goal: tuple[float, float]) -> TileQuery:
@@ -124,14 +122,15 @@ def _print_comparison(
 ) -> None:
     """Prints the wrong answers and the totals. A search that need not be shortest also gets its length ratios."""
     found = [(query, length) for query, length in pairs if length is not None]
-    different = [(query, length) for query, length in found if not query.agrees_with(length)]
+    agreements = [query.agrees_with(length) for query, length in found if query.has_length]
     for query, length in (pairs[number] for number in wrong[:_MOST_DIFFERENCES]):
         answer = "no path" if length is None else f"length {length:.5f}"
         print(f"{query.start} to {query.goal}: {answer}, published as {query.length:g}")
-    print(
-        f"{len(pairs)} queries in {seconds:.2f} s: {len(found) - len(different)} have the published length, "
-        f"{len(different)} differ, {len(pairs) - len(found)} have no path"
-    )
+    totals = [f"{sum(agreements)} have the published length", f"{agreements.count(False)} differ"]
+    totals.append(f"{len(pairs) - len(found)} have no path")
+    if len(agreements) < len(found):
+        totals.append(f"{len(found) - len(agreements)} have no published length to compare with")
+    print(f"{len(pairs)} queries in {seconds:.2f} s: {', '.join(totals)}")
     if not promises_shortest and (ratios := [length / query.length for query, length in found if query.length > 0]):
         mean = sum(ratios) / len(ratios)
         print(f"Lengths are {min(ratios):.3f} to {max(ratios):.3f} times the published ones, and {mean:.3f} on average")

@@ -86,8 +86,9 @@ class OriginalFile:
         if text.split("\n") == lines:
             return self.data
         encoding = encoding_of(self.data)
+        text = _with_stored_lines(text, lines, self.data.decode(encoding, "replace"))
         try:
-            return _with_stored_lines(text, lines, self.data.decode(encoding)).encode(encoding)
+            return text.encode(encoding)
         except UnicodeError:  # the text has a new letter that its encoding lacks
             return text.encode()
 
