@@ -17,7 +17,7 @@ from recording import crossings, record
 
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.rules import Rules
-from pathviz.reports.chokepoints import census_of
+from pathviz.reports.chokepoints import chokepoint_meter_for
 from pathviz.reports.findings import find_faults
 from pathviz.sources.compiling import warm_up
 from pathviz.sources.source import source_of
@@ -33,7 +33,7 @@ def measure(path: Path) -> bool:
     analysing, started = perf_counter() - started, perf_counter()
     subprocess.run([sys.executable, "-m", "pathviz", "analyze", path], capture_output=True, check=False)
     command, started = perf_counter() - started, perf_counter()
-    census = census_of(source := source_of(read_recording(path)), [])
+    census = chokepoint_meter_for(source := source_of(read_recording(path)), [])
     for frame in source.timeline:
         census.observe(frame)
     lines, measuring = len(census.result()), perf_counter() - started

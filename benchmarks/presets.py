@@ -19,7 +19,7 @@ from pathviz.sources.compiling import warm_up
 from pathviz.sources.opening import Settings, open_scenario
 from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.engines.program import Engine
-from pathviz.testing.shrinking.reproduction import members
+from pathviz.testing.shrinking.reproduction import units_in_group
 from pathviz.testing.shrinking.trial_runs import trial_run_of
 from pathviz.testing.suite.runner import Case, command_line, plan, run_cases, scenario_files
 from pathviz.timeline.frames import State
@@ -34,10 +34,10 @@ def loads_a_minute(case: Case) -> float:
 
 
 def round_the_target(case: Case, group: str, seed: int) -> int:
-    with trial_run_of(open_scenario(case.path, case.settings_for(seed)), case.rig, Rules()) as run:
+    with trial_run_of(open_scenario(case.path, case.settings_for(seed)), case.under_test, Rules()) as run:
         assert run is not None
         *_, last = run.frames()
-        is_member = np.isin(last.units["id"], members(run.timeline, group))
+        is_member = np.isin(last.units["id"], units_in_group(run.timeline, group))
     return int(np.count_nonzero(last.units["state"][is_member] == State.WORKING))
 
 

@@ -27,12 +27,12 @@ from pathviz import jit
 from pathviz.formats.files import read_ground
 from pathviz.formats.movingai import BenchmarkQuery, read_queries
 from pathviz.search import astar, memory, weighted
-from pathviz.search.bits import natural
+from pathviz.search.bits import non_negative
 from pathviz.search.grid import Grid
 from pathviz.search.grids import tile_grid
-from pathviz.search.jump_board import board_of, repack
-from pathviz.search.lengths import Measurer, TileQuery
-from pathviz.search.memory import UNLIMITED, Search, SearchRules
+from pathviz.search.jump_board import jump_table_of, repack
+from pathviz.search.lengths import BatchSearcher, TileQuery
+from pathviz.search.memory import UNLIMITED, SearchMemory, SearchRules
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.world.geometry import Box
 from pathviz.world.ground import Domain, Ground, Terrain, Tile
@@ -93,7 +93,10 @@ def against_peers(case: Case) -> bool:
     runners: dict[str, Callable[[], Any]] = {
         "w9": lambda: [finder.find_path(query[:2], query[2:]) for query in queries],
         "textbook": lambda: [cheapest_path(costs, query[:2], query[2:])[0] for query in queries],
-        **{one.word: partial(Measurer(case.ground, one).answers, queries) for one in (Algorithm.ASTAR, Algorithm.JPS)},
+        **{
+            one.word: partial(BatchSearcher(case.ground, one).answers, queries)
+            for one in (Algorithm.ASTAR, Algorithm.JPS)
+        },
     }
     found = [[np.hypot(*np.diff(nodes, axis=0).T).sum() for nodes in runners["w9"]()], runners["textbook"]()]
     found += [[answer.length for answer in runners[name]()] for name in ("astar", "jps")]
@@ -110,9 +113,9 @@ def against_peers(case: Case) -> bool:
 # What each optimisation gives is measured by building the kernel again with a plain function in its place.
 
 
-def _bucket_by_bucket(search: Search, ceiling: int) -> int:
+def _bucket_by_bucket(search: SearchMemory, ceiling: int) -> int:
     f = search.progress[0].floor
-    while f < ceiling and search.buckets[natural(f & search.progress[0].ring_mask)] < 0:
+    while f < ceiling and search.buckets[non_negative(f & search.progress[0].ring_mask)] < 0:
         f += 1
     return f
 
@@ -135,7 +138,7 @@ def rebuilt(kernel: Any, **replacements: Callable[..., Any]) -> Any:
 def search_all(
     grid: Grid, queries: Sequence[TileQuery], advance: Any, rules: SearchRules, is_fresh: bool = False
 ) -> None:
-    search, nobody = memory.make_search(len(grid.moves)), np.zeros(0, np.int64)
+    search, nobody = memory.make_memory(len(grid.moves)), np.zeros(0, np.int64)
     for x, y, goal_x, goal_y in queries:
         if is_fresh:
             search = search._replace(best=np.zeros_like(search.best), nodes=memory.Node.table(len(grid.moves)))
@@ -156,7 +159,7 @@ def optimisations(cases: Sequence[Case]) -> None:
         "": (astar.advance, SearchRules()),
         "the ring of buckets: a binary heap, and so no early exploration": (weighted.advance, SearchRules()),
         "a bit for each bucket: look at every one": (rebuilt(astar.advance, _least_f=_bucket_by_bucket), SearchRules()),
-        "indices known not to be negative": (rebuilt(astar.advance, natural=_signed), SearchRules()),
+        "indices known not to be negative": (rebuilt(astar.advance, non_negative=_signed), SearchRules()),
         "early exploration": (astar.advance, SearchRules(early_exploration=0)),
         "using memory again: fresh arrays for each query": (astar.advance, SearchRules(), True),
     }
@@ -176,7 +179,7 @@ def every_search(cases: Sequence[Case]) -> None:
     for algorithm in Algorithm:
         cells = []
         for case in cases:
-            run = partial(Measurer(case.ground, algorithm).answers, case.queries)
+            run = partial(BatchSearcher(case.ground, algorithm).answers, case.queries)
             length, _, expansions = np.mean([*filter(None, run())], axis=0)
             ms, shortest = race({"": run}, 2)[""] / len(case.queries), np.mean([one.length for one in case.published])
             cells.append(f"{ms:.3g}, {expansions:,.0f}, {length / shortest:.3f}")
@@ -188,9 +191,9 @@ def packing_and_threads(cases: Sequence[Case]) -> None:
     columns = "packing for jumps, ms", "a 4×4 edit, ms", f"A* on {cores} threads, by the clock"
     table("Before and beside the searches", "map", *columns)
     for case in cases:
-        grid, answers = tile_grid(case.ground, Domain.LAND), Measurer(case.ground).answers
-        edit = partial(repack, board_of(grid), grid, Box(20, 20, 25, 25))
-        packing = race({"whole": partial(board_of, grid), "edit": edit})
+        grid, answers = tile_grid(case.ground, Domain.LAND), BatchSearcher(case.ground).answers
+        edit = partial(repack, jump_table_of(grid), grid, Box(20, 20, 25, 25))
+        packing = race({"whole": partial(jump_table_of, grid), "edit": edit})
         ms = race({str(jobs): partial(answers, case.queries, jobs) for jobs in (1, cores)}, clock=perf_counter)
         row(case.name, f"{packing['whole']:.1f}", f"{packing['edit']:.3f}", f"{ms['1'] / ms[str(cores)]:.1f}×")
 

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 
 from pathviz.cli.main import main as pathviz
 from pathviz.render.glyphs import typeface
-from pathviz.reports.pictures import still, usual_overlays, viewer_for
+from pathviz.reports.pictures import default_overlays, draw_picture, viewer_for
 from pathviz.scenario.parameters import PARAMETERS
 from pathviz.sources.opening import Settings, open_file
 
@@ -43,8 +43,8 @@ def main() -> None:
         pair = Image.new("RGB", (2 * WIDTH + 6, HEIGHT), "white")
         for side, params in enumerate(({}, changes)):
             content = open_file(scenario, Settings(params=params))
-            viewer = viewer_for("2d", (WIDTH, HEIGHT), usual_overlays(content) - {"search"} | set(overlays.split()))
-            image = still(content, viewer, time, has_legend=False)
+            viewer = viewer_for("2d", (WIDTH, HEIGHT), default_overlays(content) - {"search"} | set(overlays.split()))
+            image = draw_picture(content, viewer, time, has_legend=False)
             label = ", ".join(f"{key} {PARAMETERS[key].shown(value)}" for key, value in params.items())
             ImageDraw.Draw(image).text(
                 (8, HEIGHT - 22), label, "#ffd54f", typeface(13), stroke_width=2, stroke_fill="black"

@@ -19,7 +19,7 @@ from pathviz.scenario.network.settings import (
     CONDITIONS,
     FEWEST_PEERS,
     MOST_PEERS,
-    OF_THE_REMOTE,
+    REMOTE_SETTINGS,
     SETTINGS,
     Arrangement,
     NetworkSetting,
@@ -27,7 +27,7 @@ from pathviz.scenario.network.settings import (
 )
 from pathviz.scenario.parameters import DEFAULT_PRESET, PARAMETERS, PRESETS, SWITCH_WORDS, Parameter
 from pathviz.scenario.scenario import DEFAULT_DURATION, DEFAULT_SEED, DEFAULT_TICK_RATE
-from pathviz.scenario.unit_types import BUILT_IN, FIGURES, TypeProperty
+from pathviz.scenario.unit_types import BUILT_IN, TYPE_PROPERTIES, TypeProperty
 from pathviz.timeline.findings import KINDS
 from pathviz.world.ground import CHEAPEST, DEAREST, SYMBOLS, USUAL_COST
 
@@ -155,7 +155,7 @@ def _figure(figure: TypeProperty) -> Schema:
 
 
 def _unit_type() -> Schema:
-    fields = {name: _figure(figure) for name, figure in FIGURES.items()}
+    fields = {name: _figure(figure) for name, figure in TYPE_PROPERTIES.items()}
     return _mapping(fields | {"domain": _about("What it moves on.", {"enum": ["land", "water"]})})
 
 
@@ -270,7 +270,7 @@ def _network() -> Schema:
         "events": _about("Settings of one link or peer, and what happens on the way.", _list(_mapping(event))),
         "remote": _about(
             "What a client that is sent state would see.",
-            _either(flag, method, _mapping(remote | _settings(OF_THE_REMOTE))),
+            _either(flag, method, _mapping(remote | _settings(REMOTE_SETTINGS))),
         ),
     }
     return _either(condition, _mapping(fields))

@@ -13,7 +13,7 @@ from pathviz.app.shell.keymap import KEYS, MOUSE
 from pathviz.cli.main import COMMANDS, WINDOW, parser_for
 from pathviz.cli.options.maps import add_map_options
 from pathviz.cli.options.settings import add_settings
-from pathviz.cli.room_console import WORDS
+from pathviz.cli.room_console import CONSOLE_COMMANDS
 from pathviz.formats.rules import THRESHOLDS
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.scenario.network import settings
@@ -64,10 +64,10 @@ def commands() -> str:
 
 
 NETWORK = {
-    "a link": settings.OF_A_LINK,
-    "a peer": settings.OF_A_MACHINE,
-    "everyone": settings.OF_THE_PROTOCOL,
-    "`remote`": settings.OF_THE_REMOTE,
+    "a link": settings.LINK_SETTINGS,
+    "a peer": settings.MACHINE_SETTINGS,
+    "everyone": settings.PROTOCOL_SETTINGS,
+    "`remote`": settings.REMOTE_SETTINGS,
 }
 LABELS = {action.id: action.label.rstrip(".") for feature in load_features() for action in feature.actions}
 TABLES = {
@@ -81,7 +81,7 @@ TABLES = {
         ),
     ),
     "commands": commands(),
-    "console": table(("line", "does"), ((f"`/{form}`", does) for form, does in WORDS.items())),
+    "console": table(("line", "does"), ((f"`/{form}`", does) for form, does in CONSOLE_COMMANDS.items())),
     "thresholds": table(
         ("threshold", "default", "meaning"),
         ((f"`{name}`", f"{one.usual:g}", one.help) for name, one in THRESHOLDS.items()),

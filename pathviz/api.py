@@ -13,12 +13,12 @@ from pathviz.formats.inputs import files_read, tracking_inputs
 from pathviz.formats.output import Target, check_outputs
 from pathviz.formats.rules import rules_for
 from pathviz.overlays.custom import DrawFunction
-from pathviz.reports.pictures import usual_overlays, viewer_for, write_picture
+from pathviz.reports.pictures import default_overlays, viewer_for, write_picture
 from pathviz.scenario.parameters import PRESETS, parse_value
 from pathviz.sources.compiling import warm_up
 from pathviz.sources.opening import Settings, open_scenario, open_with_choices
 from pathviz.sources.plugins.loading import read_plugin
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.sources.starting import begin_run
 from pathviz.testing.result import Result, run_and_judge
 from pathviz.timeline.frames import Frame
@@ -55,7 +55,7 @@ def picture(
         [checked] = check_outputs([Target(Path(output), file_kinds.PNG)], files_read())
     if choices is not None and choices.guesses:
         warnings.warn(f"{file}: {choices.summary} {choices.explain_guesses()}", stacklevel=2)
-    viewer = viewer_for(view, size, usual_overlays(content) if overlays is None else overlays, draw)
+    viewer = viewer_for(view, size, default_overlays(content) if overlays is None else overlays, draw)
     write_picture(content, viewer, time, area and Rect(*area), checked)
 
 
@@ -74,6 +74,6 @@ def check(
         raise InputError(f"a seed is a whole number from 0 to {limits.SEED}, not {seed}")
     values = {name: parse_value(name, str(value)) for name, value in (params or {}).items()}
     content = open_scenario(scenario, Settings(preset, seed, values))
-    agenda = from_the_start(read_plugin(Path(plugin)) if plugin else None)
+    agenda = agenda_with_plugin(read_plugin(Path(plugin)) if plugin else None)
     warm_up()
     return run_and_judge(begin_run(content, None, agenda, forgets=True), rules=rules_for(resources.find(scenario)))

@@ -38,7 +38,7 @@ def find(name: str | Path) -> Path:
 
 
 def modules_of(package: str) -> Callable[[str], Any]:
-    """Returns a `__getattr__` for a package. Its modules then load when they are named, so a list of them needs no imports."""
+    """Returns a `__getattr__` for a package. Its modules then load when named, so a list needs no imports."""
 
     def module(name: str) -> Any:
         if name.startswith("_") or find_spec(f"{package}.{name}") is None:

@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pathviz.multiplayer.rooms import orders
-from pathviz.multiplayer.rooms.plan import Plan
-from pathviz.multiplayer.rooms.quic.visit import Visit
+from pathviz.multiplayer.rooms.options import RoomOptions
+from pathviz.multiplayer.rooms.quic.participant import Participant
 from pathviz.scenario.commands import GiveOrder, Move
 from pathviz.sources.opening import open_file
 
@@ -29,7 +29,7 @@ def move(group, x, y):
     return orders.Do.of([GiveOrder(group, Move((x, y)))])
 
 
-class Guest(Visit):
+class Guest(Participant):
     @property
     def game(self):
         return self.room.game
@@ -40,7 +40,7 @@ class Guest(Visit):
 
     @property
     def names(self):
-        return [member.name for member in self.game.standing.members.values()]
+        return [member.name for member in self.game.state.members.values()]
 
     def give(self, *given):
         self.room.outbox.extend(given)
@@ -68,7 +68,7 @@ class Company:
         self.guests, self.programs = [], []
 
     def visit(self, name, **plan):
-        self.guests.append(Guest(Plan(name, **plan)))
+        self.guests.append(Guest(RoomOptions(name, **plan)))
         return self.guests[-1]
 
     def host(self, scenario="head-on", name="Ana", **plan):

@@ -14,7 +14,7 @@ from pathviz.multiplayer.lab.simulated_peers import Peer
 from pathviz.multiplayer.lockstep.messages import SCRIPT
 from pathviz.scenario.commands import Build, Command, GiveOrder, Move, Spawn
 from pathviz.scenario.network.changes import Crash, Leave, Partition, Tune
-from pathviz.scenario.network.section import Give, Network, ScheduledEvent
+from pathviz.scenario.network.section import Network, PlayerCommand, ScheduledEvent
 from pathviz.scenario.network.settings import FEWEST_PEERS, MOST_PEERS, Arrangement
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.unit_types import BUILT_IN
@@ -52,11 +52,11 @@ def scenario_for(seed: int) -> tuple[Scenario, set[int]]:
     return replace(game, network=network), set(range(1, peers + 1)) - harmed
 
 
-def _order(random: Random, peers: int) -> Give:
+def _order(random: Random, peers: int) -> PlayerCommand:
     """The buildings share a name, so all but one are refused."""
     x, y = random.randrange(_SIDE), random.randrange(_SIDE)
     action = Build("tower", Rect(x, y, 1, 1)) if random.random() < 0.2 else GiveOrder("a", Move((x + 0.5, y + 0.5)))
-    return Give(random.randint(1, peers), Command(action))
+    return PlayerCommand(random.randint(1, peers), Command(action))
 
 
 def _failures(random: Random, peers: int) -> tuple[list[ScheduledEvent], set[int]]:

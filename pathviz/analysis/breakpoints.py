@@ -8,7 +8,7 @@ import numpy as np
 
 from pathviz.records import NONE, Array
 from pathviz.timeline.event_text import KINDS as EVENT_KINDS
-from pathviz.timeline.event_text import with_subject
+from pathviz.timeline.event_text import describe_with_unit
 from pathviz.timeline.findings import KINDS, SEARCH_KINDS, Finding
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.paths import SearchOutcome
@@ -60,7 +60,7 @@ class Breakpoint:
             events = frame.events[frame.events["kind"] == EVENT_KINDS[self.choice]]
             if (unit := self._first_watched(timeline, events["unit"])) is None:
                 return None
-            return Hit(frame.time, unit, with_subject(timeline, events[events["unit"] == unit][0]))
+            return Hit(frame.time, unit, describe_with_unit(timeline, events[events["unit"] == unit][0]))
         if self.on == FAILED_SEARCH:
             return self._failed_search(timeline, before.time, frame.time)
         if self.on == FINDING:

@@ -14,10 +14,10 @@ from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import GraphicsError, error_at
 from pathviz.formats.rules import Rules
 from pathviz.formats.trace.trace import Trace
-from pathviz.multiplayer.rooms.plan import Plan
+from pathviz.multiplayer.rooms.options import RoomOptions
 from pathviz.overlays.custom import CustomOverlay, DrawFunction
 from pathviz.render.context import has_display, load_gl
-from pathviz.reports.pictures import usual_overlays
+from pathviz.reports.pictures import default_overlays
 from pathviz.scenario.scenario import Scenario
 from pathviz.sources.game.listener import Listener
 from pathviz.sources.opening import kind_of
@@ -31,7 +31,7 @@ def show_with(request: OpenRequest, draw: DrawFunction | None = None, plugin: Pa
         with WINDOW_PLUGIN.watching(plugin):
             request = request_for_sweep(request, sweep := ShownSweep.read(journal))
     opened = read_request(request)
-    usual_overlays(opened.content)  # refuses one that it names wrongly
+    default_overlays(opened.content)  # refuses one that it names wrongly
     if request.record is not None and not isinstance(opened.content, Scenario):
         raise error_at(request.path, None, f"this is a {kind_of(opened.content)}, and only a live run can be recorded")
     if plugin is not None and kind_of(opened.content) == "trace":
@@ -50,10 +50,10 @@ def show_game(listener: Listener, rules: Rules) -> None:
     _run_window(game_workspace(listener, rules))
 
 
-def show_room(plan: Plan) -> None:
+def show_room(room_options: RoomOptions) -> None:
     """Opens the window on an empty run, and hosts or joins a room."""
     work = new_workspace(OpenRequest(Path("room")), OpenedFile(Trace.blank(Path("room"), "")))
-    work.state(RoomState).plan = plan
+    work.state(RoomState).room_options = room_options
     _run_window(work)
 
 

@@ -11,23 +11,24 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from pathviz.cli.common import Exit, numbers, positive_number
-from pathviz.cli.options.settings import load_kernels
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels
+from pathviz.cli.options.value_types import numbers, positive_number
 from pathviz.cli.printing.divergences import as_text
 from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.formats.text import ANY_ENCODING
 from pathviz.multiplayer.lockstep.turn_log import TURNS_AHEAD
 from pathviz.multiplayer.rooms import orders
-from pathviz.multiplayer.rooms.notes import FASTEST, SLOWEST
-from pathviz.multiplayer.rooms.plan import Plan
-from pathviz.multiplayer.rooms.quic.visit import Visit
+from pathviz.multiplayer.rooms.messages import FASTEST, SLOWEST
+from pathviz.multiplayer.rooms.options import RoomOptions
+from pathviz.multiplayer.rooms.quic.participant import Participant
 from pathviz.multiplayer.rooms.room import Room
 from pathviz.scenario.commands import GiveOrder, Move, SetParameters
 from pathviz.scenario.parameters import parse_value
 from pathviz.testing.suite.runner import command_line
 from pathviz.timeline.remarks import LONGEST_REMARK
 
-WORDS = {
+CONSOLE_COMMANDS = {
     "play": "play, or start the room",
     "pause": "pause",
     "step": "step a tick",
@@ -44,9 +45,9 @@ WORDS = {
 
 
 class Console:
-    def __init__(self, options: Plan, as_json: bool, start_with: int | None) -> None:
+    def __init__(self, options: RoomOptions, as_json: bool, start_with: int | None) -> None:
         load_kernels()
-        self._participant, self._as_json, self._start_with = Visit(options), as_json, start_with
+        self._participant, self._as_json, self._start_with = Participant(options), as_json, start_with
         self._typed = deque[str]()
         self._shown = 0
         self._has_invited = options.content is None and options.listen is None
@@ -82,7 +83,7 @@ class Console:
         ):
             self._has_invited = True
             self._print(str(invitation))
-            is_local = invitation.address.is_loopback and not participant.served
+            is_local = invitation.address.is_loopback and not participant.server
             only_here = " Only this machine can connect; see --listen." if is_local else ""
             print(f"That is the invitation, for pathviz join.{only_here}", file=sys.stderr, flush=True)
         for line in participant.log.after(self._shown) if self._has_invited else ():
@@ -90,7 +91,7 @@ class Console:
             self._print(f"{'' if line.time is None else f'{line.time:.2f} s':>10}  {line.text}")
 
     def _update(self, room: Room) -> None:
-        state, ending = room.game.standing, room.game.ending
+        state, ending = room.game.state, room.game.ending
         is_full = self._start_with is not None and len(state.members) >= self._start_with
         if is_full and room.is_host and not state.has_started and not room.pending and not room.why_not_start():
             room.outbox.append(orders.Play())
@@ -107,7 +108,7 @@ class Console:
         match word, rest.split():
             case "/who", []:
                 self._print("\n".join(_matrix(room)))
-            case "/save", [] if self._participant.served is not None:
+            case "/save", [] if self._participant.server is not None:
                 self._participant.save()
             case "/save", []:
                 raise InputError("Only a server keeps saves. --record keeps the run here.")
@@ -115,7 +116,9 @@ class Console:
                 self._participant.leave()
             case "/help", _:
                 self._print(
-                    "\n".join(["Any other line is chat.", *(f"/{form:16}{does}" for form, does in WORDS.items())])
+                    "\n".join(
+                        ["Any other line is chat.", *(f"/{form:16}{does}" for form, does in CONSOLE_COMMANDS.items())]
+                    )
                 )
             case _ if line:
                 order = _order_for(room, word, rest.strip()) if line[0] == "/" else orders.Say(line[:LONGEST_REMARK])
@@ -152,7 +155,7 @@ def _order_for(room: Room, word: str, rest: str) -> orders.RoomOrder:
     plain: dict[str, orders.RoomOrder] = {
         "/play": orders.Play(),
         "/pause": orders.Pause(),
-        "/step": orders.Step(1),
+        "/step": orders.StepTicks(1),
         "/end": orders.Close(),
     }
     match word, rest.split():
@@ -169,7 +172,7 @@ def _order_for(room: Room, word: str, rest: str) -> orders.RoomOrder:
             return orders.Do.of([SetParameters(((name, parse_value(name, value)),))])
         case "/mark", [place, *_]:
             return orders.Say(rest.removeprefix(place).strip()[:LONGEST_REMARK], _point(place))
-    forms = {form.split()[0]: form for form in WORDS}
+    forms = {form.split()[0]: form for form in CONSOLE_COMMANDS}
     if word[1:] in forms:
         raise InputError(f"It is /{forms[word[1:]]}")
     raise InputError(f"There is no {quoted(word)}. {suggestion(word, (f'/{name}' for name in forms))}")
@@ -185,7 +188,7 @@ def _matrix(room: Room) -> list[str]:
         cell = room.cell(peer, to)
         return "" if peer == to else "-" if cell.ms is None else f"{cell.ms:.0f}{'r' if cell.relayed else ''}"
 
-    state = room.game.standing
+    state = room.game.state
     lines = [f"{'ping, ms':40}" + "".join(f"{peer:>7}" for peer in state.members)]
     for peer, member in state.members.items():
         title = f"{peer} {member.name}{' (host)' if peer == state.host else ''}"

@@ -14,7 +14,7 @@ from pathviz.formats.yaml.values import Value, parse_yaml
 from pathviz.scenario.parameters import PARAMETERS, PRESETS, Parameter, objection_to, parse_value, preset_values
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning, with_types
-from pathviz.scenario.unit_types import BUILT_IN, FIGURES, UnitType
+from pathviz.scenario.unit_types import BUILT_IN, TYPE_PROPERTIES, UnitType
 from pathviz.world.ground import Domain, Terrain
 
 VERSION = 1
@@ -42,11 +42,11 @@ def read_types(top: Mapping[str, Value], known: Mapping[str, UnitType]) -> dict[
 
 def _read_type(name: str, value: Value, known: Mapping[str, UnitType]) -> UnitType:
     what = f"unit type {quoted(name)}"
-    given = value.fields(what, (*FIGURES, "domain"))
+    given = value.fields(what, (*TYPE_PROPERTIES, "domain"))
     if name not in known and (missing := [key for key in ("radius", "speed") if key not in given]):
         raise value.error(f"{what} needs {quoted(missing[0])}, since it is a new one. {suggestion(name, known)}")
     kind = known.get(name, UnitType(name, 0, 0))
-    for key, figure in FIGURES.items():
+    for key, figure in TYPE_PROPERTIES.items():
         if key in given:
             is_none = figure.is_optional and given[key].content in ("0", "0.0")
             highest = kind.radius if key == "small_radius" else figure.high

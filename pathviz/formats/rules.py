@@ -13,7 +13,7 @@ from pathviz.timeline.findings import KINDS, SEARCH_KINDS
 from pathviz.world.ground import Point, Rect
 
 VERSION = 1
-USUAL_NAME = "pathviz-rules.yaml"
+DEFAULT_RULES_NAME = "pathviz-rules.yaml"
 _FAR = 1e9
 
 
@@ -66,7 +66,7 @@ class Rules:
 
 def rules_for(subject: Path, given: Path | None = None) -> Rules:
     """Reads the given rules file, or else the default one beside the subject, if there is one."""
-    path = given or subject.with_name(USUAL_NAME)
+    path = given or subject.with_name(DEFAULT_RULES_NAME)
     return read_rules(path) if given or path.is_file() else Rules()
 
 

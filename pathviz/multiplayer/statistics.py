@@ -26,17 +26,17 @@ _USUAL_TURN = 0.15  # seconds
 _CLOCK = "clock"
 
 
-class Grade(StrEnum):
+class PingGrade(StrEnum):
     GREY = "no answer"
     GREEN = f"under {GOOD_PING} ms"
     YELLOW = f"up to {FAIR_PING} ms"
     RED = f"over {FAIR_PING} ms"
 
 
-def grade_of(ms: float | None) -> Grade:
+def grade_of(ms: float | None) -> PingGrade:
     if ms is None:
-        return Grade.GREY
-    return Grade.GREEN if ms < GOOD_PING else Grade.YELLOW if ms <= FAIR_PING else Grade.RED
+        return PingGrade.GREY
+    return PingGrade.GREEN if ms < GOOD_PING else PingGrade.YELLOW if ms <= FAIR_PING else PingGrade.RED
 
 
 class Hitch(NamedTuple):
@@ -181,7 +181,7 @@ class TurnPackets(NamedTuple):
     marks: list[TurnBegun | Stalled]
 
 
-def exchange_of(timeline: Timeline, time: float, peer: str | None, stall: Stalled | None) -> TurnPackets | None:
+def turn_packets_of(timeline: Timeline, time: float, peer: str | None, stall: Stalled | None) -> TurnPackets | None:
     """Returns the packets around a stall, or else around the peer's latest turn. None if events have no clock."""
     frames = list(islice(timeline.between(time - _BEFORE, time + _AFTER), _MOST_FRAMES))
     events = [(frame.time, one) for frame in frames for one in frame.network if getattr(one, "clock", None) is not None]

@@ -53,7 +53,7 @@ DEFAULTS = frozenset(name for name, overlay in OVERLAYS.items() if overlay.is_de
 OCCASIONAL = frozenset(one.name for one in (COSTS, MARKERS, *OF_ALGORITHM.values()))  # few runs have these
 
 
-def called_for(terrain: Terrain | None, algorithm: Algorithm | None, remarks: Sequence[Remark] = ()) -> set[str]:
+def relevant_overlays(terrain: Terrain | None, algorithm: Algorithm | None, remarks: Sequence[Remark] = ()) -> set[str]:
     """Returns the names in OCCASIONAL that have something to draw in this run."""
     names = {overlay.name for its_algorithm, overlay in OF_ALGORITHM.items() if its_algorithm is algorithm}
     names |= {MARKERS.name} if any(remark.at is not None for remark in remarks) else set()

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from pathviz.analysis.searches.audit import KnownFacts, setting_of, true_distances
+from pathviz.analysis.searches.audit import KnownFacts, known_facts_of, true_distances
 from pathviz.analysis.searches.step_costs import costs_of
 from pathviz.analysis.searches.trace_player import TraceSearchPlayer
 from pathviz.draw.colors import VIRIDIS
@@ -26,7 +26,7 @@ def _errors(player: SearchPlayer) -> tuple[Array, Rect, float]:
     """Returns each node's error in tiles, the rectangle that the nodes cover, and the largest error."""
     attempt = Pather().begin(player.query)
     grid, spacing = attempt.grid, attempt.grid.spacing / TILE
-    truth = true_distances(goal_of(attempt), setting_of(attempt))
+    truth = true_distances(goal_of(attempt), known_facts_of(attempt))
     assert truth is not None
     h = attempt.heuristic(np.arange(grid.width), np.arange(grid.height)[:, None]) / attempt.unit
     errors = np.where(np.isinf(truth), np.nan, np.abs(truth - h) * spacing).astype(np.float32)

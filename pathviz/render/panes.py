@@ -7,8 +7,8 @@ import numpy as np
 from pathviz.analysis.diff.divergence import Divergence
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
-from pathviz.overlays.futures import draw_divergence, draw_ghosts
 from pathviz.overlays.overlay import Scene
+from pathviz.overlays.second_run import draw_divergence, draw_ghosts
 from pathviz.records import NONE
 from pathviz.render.camera import Camera
 from pathviz.render.viewer import Viewer
@@ -26,7 +26,7 @@ class Pane:
     batches: list[Batch]
 
 
-class SecondFuture:
+class SecondRun:
     """A second run to compare with. It is shown with the first run's camera, overlays and selection."""
 
     def __init__(self, first: Timeline, timeline: Timeline, is_side_by_side: bool = False) -> None:
@@ -50,7 +50,7 @@ class SecondFuture:
         return own.scene(self.timeline, time)
 
 
-def panes_of(viewer: Viewer, scene: Scene, second: SecondFuture | None = None) -> list[Pane]:
+def panes_of(viewer: Viewer, scene: Scene, second: SecondRun | None = None) -> list[Pane]:
     if second is None:
         return [Pane((0, 0), viewer.camera, viewer.batches(scene))]
     other, marks, ghosts = second.scene(viewer, scene.time), Draw(), Draw()

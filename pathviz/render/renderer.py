@@ -13,7 +13,7 @@ from pathviz.render import shapes
 from pathviz.render.camera import Camera
 from pathviz.render.glyphs import Atlas
 from pathviz.render.gpu import InstancedMesh, Program, RenderTarget, Texture
-from pathviz.render.landscape import ONE_INSTANCE, GpuTerrain
+from pathviz.render.gpu_terrain import ONE_INSTANCE, GpuTerrain
 
 BACKGROUND = (0.075, 0.085, 0.10, 1.0)
 _SAMPLES = 4  # for the edges of solids; flat shapes smooth their own

@@ -7,8 +7,8 @@ from PIL import Image
 
 from pathviz import limits
 from pathviz.errors import InputError, printable
-from pathviz.overlays.futures import DIVERGENCE_LEGEND_ENTRY, GHOST_LEGEND
-from pathviz.render.panes import SecondFuture, panes_of
+from pathviz.overlays.second_run import DIVERGENCE_LEGEND_ENTRY, GHOST_LEGEND
+from pathviz.render.panes import SecondRun, panes_of
 from pathviz.render.picture import RendererPool, add_legend, add_title, legend_of
 from pathviz.render.viewer import Viewer
 from pathviz.timeline.timeline import Timeline
@@ -27,7 +27,7 @@ class Shot:
     viewer: Viewer
     size: tuple[int, int]
     stage: Rect  # the area of interest
-    second: SecondFuture | None = None
+    second: SecondRun | None = None
     second_name: str = ""
     has_legend: bool = True
 

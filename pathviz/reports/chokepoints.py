@@ -23,7 +23,7 @@ def sizes_of(source: Source) -> Sizes:
     return {name: (kind.radius, kind.domain.name.lower()) for name, kind in types.items()}
 
 
-def census_of(source: Source, drawn: Sequence[CrossingLine]) -> ChokepointMeter:
+def chokepoint_meter_for(source: Source, drawn: Sequence[CrossingLine]) -> ChokepointMeter:
     """Returns a meter for the chokepoints of the map at the start. Water is included if there are boats."""
     timeline = source.timeline
     ground = timeline.first.ground or timeline.last.ground

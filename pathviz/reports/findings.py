@@ -42,7 +42,7 @@ def report_of(name: str, timeline: Timeline, analyzer: Analyzer) -> tuple[Findin
     findings, notes = analyzer.result()
     kinds = KINDS + SEARCH_KINDS if analyzer.has_audited else KINDS
     as_json = [_as_json(timeline, one) for one in findings]
-    return FindingsReport(name, as_json, kinds, notes, analyzer.untold, analyzer.suppressed), findings
+    return FindingsReport(name, as_json, kinds, notes, analyzer.unchecked, analyzer.suppressed), findings
 
 
 def _as_json(timeline: Timeline, finding: Finding) -> dict[str, Any]:

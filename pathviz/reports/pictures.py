@@ -15,7 +15,7 @@ from pathviz.formats.output import Output
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules
 from pathviz.formats.video import write_png
-from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS, called_for
+from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS, relevant_overlays
 from pathviz.overlays.custom import CustomOverlay, DrawFunction
 from pathviz.overlays.findings import close_up
 from pathviz.overlays.trails import look_ahead
@@ -23,7 +23,7 @@ from pathviz.records import NONE
 from pathviz.render.picture import hidden_renderers
 from pathviz.render.shot import Shot
 from pathviz.render.viewer import Viewer
-from pathviz.reports.chokepoints import census_of
+from pathviz.reports.chokepoints import chokepoint_meter_for
 from pathviz.reports.findings import find_faults
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
@@ -34,11 +34,11 @@ from pathviz.timeline.findings import Finding
 from pathviz.world.ground import Rect
 
 
-def usual_overlays(content: Content) -> set[str]:
+def default_overlays(content: Content) -> set[str]:
     """Returns the default overlays, those that a scenario names, and those that its costs and algorithm need."""
     if isinstance(content, Recording):  # its scenario may name an overlay that no longer exists
         named = OVERLAYS.keys() & overlays_for(content.scenario)
-        needed = _overlays_needed_by(content.scenario) | called_for(None, None, content.timeline.remarks)
+        needed = _overlays_needed_by(content.scenario) | relevant_overlays(None, None, content.timeline.remarks)
         return {*DEFAULTS, *named, *needed}
     own = overlays_for(content) if isinstance(content, Scenario) else ()
     for name in own:
@@ -47,11 +47,11 @@ def usual_overlays(content: Content) -> set[str]:
             raise InputError(f"{printable(content.name)}: {cause}")
     if isinstance(content, Scenario):
         return {*DEFAULTS, *own, *_overlays_needed_by(content)}
-    return {*DEFAULTS, *called_for(content.timeline.last.terrain if len(content.timeline) else None, None)}
+    return {*DEFAULTS, *relevant_overlays(content.timeline.last.terrain if len(content.timeline) else None, None)}
 
 
 def _overlays_needed_by(scenario: Scenario) -> set[str]:
-    return called_for(scenario.ground.terrain, Algorithm(round(Tuning.of(scenario).values["algorithm"])))
+    return relevant_overlays(scenario.ground.terrain, Algorithm(round(Tuning.of(scenario).values["algorithm"])))
 
 
 def viewer_for(view: str, size: tuple[int, int], overlays: Collection[str], draw: DrawFunction | None = None) -> Viewer:
@@ -72,7 +72,7 @@ def _prepare_overlays(source: Source, viewer: Viewer, heat: str, start: float, e
     if "findings" in viewer.overlays:
         viewer.findings = find_faults(source.timeline, Rules())[0]
     if "chokepoints" in viewer.overlays:
-        viewer.lines = [usage.line for usage in census_of(source, []).result()]
+        viewer.lines = [usage.line for usage in chokepoint_meter_for(source, []).result()]
     if "heat" in viewer.overlays:
         viewer.heat = heat_of(source.timeline, heat, start, end, source.bounds)
     if source.recording is not None and source.recording.is_of_this_engine:
@@ -109,10 +109,10 @@ def write_picture(
 ) -> None:
     if output.suffix.lower() != ".png":
         raise InputError(f"{printable(str(output))}: the name should end in .png")
-    write_png(output, still(content, viewer, time, area, unit))
+    write_png(output, draw_picture(content, viewer, time, area, unit))
 
 
-def still(
+def draw_picture(
     content: Content,
     viewer: Viewer,
     time: float,

@@ -5,7 +5,7 @@ from pathviz.errors import InputError
 from pathviz.formats.output import Output
 from pathviz.formats.posthoc.writer import write_search
 from pathviz.records import Mask
-from pathviz.search.event_log import narrated
+from pathviz.search.event_log import search_log_of
 from pathviz.search.grid import open_nodes
 from pathviz.search.pather import Pather
 from pathviz.timeline.paths import SearchRecord
@@ -16,7 +16,7 @@ def export_search(path: Output, grid_path: Output, timeline: Timeline, search: S
     """Writes the search and a map of its nodes, which may be half tiles. Returns a message for the user."""
     is_open: Mask | None
     if search.query is not None:
-        log, attempt = narrated(Pather(), search.query)
+        log, attempt = search_log_of(Pather(), search.query)
         is_open = open_nodes(attempt.grid)
         is_open.flat[attempt.avoided] = False
     elif search.nodes is not None:

@@ -260,11 +260,11 @@ def script_form(action: Action) -> ScriptForm:
     raise ValueError(f"a script cannot hold {action}")
 
 
-def words_for(action: Action) -> str:
+def describe_action(action: Action) -> str:
     return action.describe()
 
 
-def words_for_task(task: Task) -> str:
+def describe_task(task: Task) -> str:
     return task.describe()
 
 

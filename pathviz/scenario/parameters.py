@@ -7,7 +7,7 @@ from typing import Any
 
 from pathviz.errors import InputError, quoted, suggestion
 from pathviz.records import Record, Table
-from pathviz.timeline.algorithms import ALGORITHMS, HEAVIEST, PERCENT, USUAL_WEIGHT, Algorithm
+from pathviz.timeline.algorithms import ALGORITHMS, DEFAULT_WEIGHT, LARGEST_WEIGHT, PERCENT, Algorithm
 from pathviz.world.fixed import DEGREE, to_fixed
 from pathviz.world.ground import Terrain
 
@@ -71,10 +71,10 @@ class Params(Record):
     heuristic_weight: int = _number(
         "Search",
         "times",
-        age1=USUAL_WEIGHT,
-        de=USUAL_WEIGHT,
-        improved=USUAL_WEIGHT,
-        range=(1, HEAVIEST),
+        age1=DEFAULT_WEIGHT,
+        de=DEFAULT_WEIGHT,
+        improved=DEFAULT_WEIGHT,
+        range=(1, LARGEST_WEIGHT),
         help="Weighted A* multiplies h by this. More, and it expands fewer nodes, for paths up to that many times the "
         "best.",
     )

@@ -18,7 +18,7 @@ class TypeProperty(NamedTuple):
     is_optional: bool = False  # it may also be 0, which means "not set"
 
 
-FIGURES = {
+TYPE_PROPERTIES = {
     "radius": TypeProperty(
         "tiles", limits.SMALLEST_RADIUS, limits.RADIUS, "A unit on the map takes a larger one as soon as it has room."
     ),
@@ -48,7 +48,7 @@ class UnitType:
     @property
     def figures(self) -> dict[str, float]:
         """The properties that can be tuned, by name. An optional one that is not set is 0."""
-        return {name: float(getattr(self, name) or 0) for name in FIGURES}
+        return {name: float(getattr(self, name) or 0) for name in TYPE_PROPERTIES}
 
     @property
     def digest(self) -> bytes:

@@ -21,14 +21,14 @@ import numpy as np
 
 from pathviz.jit import inlined, kernel
 from pathviz.records import NONE
-from pathviz.search.bits import IN_WORD, WORD_SHIFT, lowest_bit, natural
+from pathviz.search.bits import IN_WORD, WORD_SHIFT, lowest_bit, non_negative
 from pathviz.search.grid import Grid
 from pathviz.search.memory import (
     ACROSS,
     DOWN,
     UNLIMITED,
     NodeMark,
-    Search,
+    SearchMemory,
     SearchStatus,
     close_upcoming,
     is_seen,
@@ -39,7 +39,7 @@ from pathviz.search.memory import (
 
 
 @kernel
-def advance(search: Search, grid: Grid, budget: int) -> None:
+def advance(search: SearchMemory, grid: Grid, budget: int) -> None:
     """Expands up to `budget` nodes."""
     progress = search.progress[0]
     while budget > 0 and progress.status == SearchStatus.RUNNING:
@@ -51,26 +51,26 @@ def advance(search: Search, grid: Grid, budget: int) -> None:
 
 
 @inlined
-def improving_steps(search: Search, grid: Grid, parent: int) -> int:
+def improving_steps(search: SearchMemory, grid: Grid, parent: int) -> int:
     """Returns a bit for each step that is the cheapest way so far to the node that it leads to."""
     steps = 0
     for step in range(8):
         if grid.moves[parent] >> step & 1:
-            other = natural(parent + DOWN[step] * grid.width + ACROSS[step])
+            other = non_negative(parent + DOWN[step] * grid.width + ACROSS[step])
             if search.best[parent] + step_cost(search, parent, other, step) < search.best[other]:
                 steps |= 1 << step
     return steps
 
 
 @inlined
-def _open_successors(search: Search, grid: Grid, column: int, row: int) -> tuple[int, int]:
+def _open_successors(search: SearchMemory, grid: Grid, column: int, row: int) -> tuple[int, int]:
     """Opens the successors that the latest node improves. The best is not listed, but returned with its f."""
     progress = search.progress[0]
-    parent, best, best_f = natural(progress.latest), NONE, UNLIMITED
+    parent, best, best_f = non_negative(progress.latest), NONE, UNLIMITED
     steps = improving_steps(search, grid, parent)
     while steps:
         step, steps = lowest_bit(steps), steps & (steps - 1)
-        index = natural(parent + DOWN[step] * grid.width + ACROSS[step])
+        index = non_negative(parent + DOWN[step] * grid.width + ACROSS[step])
         g = search.best[parent] + step_cost(search, parent, index, step)
         h = octile(progress, column + ACROSS[step], row + DOWN[step]) * progress.h_scale
         if is_seen(search, index):
@@ -89,7 +89,7 @@ def _open_successors(search: Search, grid: Grid, column: int, row: int) -> tuple
 
 
 @inlined
-def _choose_next(search: Search, best: int, best_f: int) -> None:
+def _choose_next(search: SearchMemory, best: int, best_f: int) -> None:
     progress = search.progress[0]
     if best != NONE and not progress.early_exploration:
         push_open(search, best, best_f)
@@ -109,7 +109,7 @@ def _choose_next(search: Search, best: int, best_f: int) -> None:
 
 
 @inlined
-def _least_f(search: Search, ceiling: int) -> int:
+def _least_f(search: SearchMemory, ceiling: int) -> int:
     """Returns the least f in the open list, or the ceiling if that is lower."""
     f = search.progress[0].floor
     while f < ceiling:
@@ -121,29 +121,29 @@ def _least_f(search: Search, ceiling: int) -> int:
 
 
 @inlined
-def _bucket_of(search: Search, f: int) -> int:
-    return natural(f & search.progress[0].ring_mask)
+def _bucket_of(search: SearchMemory, f: int) -> int:
+    return non_negative(f & search.progress[0].ring_mask)
 
 
 @inlined
-def push_open(search: Search, index: int, f: int) -> None:
-    node, bucket = search.nodes[natural(index)], _bucket_of(search, f)
+def push_open(search: SearchMemory, index: int, f: int) -> None:
+    node, bucket = search.nodes[non_negative(index)], _bucket_of(search, f)
     node.later, node.earlier = NONE, search.buckets[bucket]
     if node.earlier != NONE:
-        search.nodes[natural(node.earlier)].later = index
+        search.nodes[non_negative(node.earlier)].later = index
     search.buckets[bucket] = index
     search.filled[bucket >> WORD_SHIFT] |= np.int64(1) << (bucket & IN_WORD)
     search.progress[0].listed += 1
 
 
 @inlined
-def remove_open(search: Search, index: int, f: int) -> None:
-    node, bucket = search.nodes[natural(index)], _bucket_of(search, f)
+def remove_open(search: SearchMemory, index: int, f: int) -> None:
+    node, bucket = search.nodes[non_negative(index)], _bucket_of(search, f)
     if node.later == NONE:
         search.buckets[bucket] = node.earlier
         search.filled[bucket >> WORD_SHIFT] ^= np.int64(node.earlier == NONE) << (bucket & IN_WORD)
     else:
-        search.nodes[natural(node.later)].earlier = node.earlier
+        search.nodes[non_negative(node.later)].earlier = node.earlier
     if node.earlier != NONE:
-        search.nodes[natural(node.earlier)].later = node.later
+        search.nodes[non_negative(node.earlier)].later = node.later
     search.progress[0].listed -= 1

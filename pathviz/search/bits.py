@@ -12,7 +12,7 @@ WORD_SHIFT, IN_WORD = 6, 63  # a shift and a mask that split a bit's number into
 
 
 @inlined
-def natural(index: int) -> int:
+def non_negative(index: int) -> int:
     """Returns the same index, known to the compiler as not negative, so that it omits Python's wrap-around test."""
     return int(index) & 0x7FFFFFFF
 

@@ -4,7 +4,7 @@ from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
 from pathviz.search.grid import Grid, is_open_at, node_at, position_of, region_at
 from pathviz.search.memory import UNLIMITED
-from pathviz.search.smoothing import Traveller, in_sight, passes_avoided
+from pathviz.search.smoothing import Agent, in_sight, passes_avoided
 from pathviz.world.fixed import TILE, direction, length, scaled, within
 from pathviz.world.geometry import TANGENT_MARGIN, Box, is_near, nearest_in, run_to_circle
 from pathviz.world.passability import can_move, free_run, tile_box
@@ -13,7 +13,7 @@ _START_RANGE = 2  # nodes each way. Higher: units start beyond a neighbour. Lowe
 
 
 @kernel
-def start_node(grid: Grid, traveller: Traveller, x: int, y: int, tries_neighbours: bool) -> int:
+def start_node(grid: Grid, traveller: Agent, x: int, y: int, tries_neighbours: bool) -> int:
     """Returns the nearest open node in sight, or else one that the traveller could slide to, or else NONE."""
     own_column, own_row = node_at(grid, x, y)
     best, best_rank, span = NONE, (3, 0), _START_RANGE if tries_neighbours else 0
@@ -32,14 +32,14 @@ def start_node(grid: Grid, traveller: Traveller, x: int, y: int, tries_neighbour
 
 
 @inner
-def _hindrance(traveller: Traveller, x: int, y: int, node_x: int, node_y: int) -> int:
+def _hindrance(traveller: Agent, x: int, y: int, node_x: int, node_y: int) -> int:
     """Ranks a start node: 0 if it is in sight, 1 if the traveller can squeeze to it, and otherwise 2.
 
     A shrunken unit may be too near the avoided units to see any node, but must not start among them.
     """
     if in_sight(traveller, x, y, node_x, node_y):
         return 0
-    slim = Traveller(traveller.blocked, traveller.walls, traveller.radius // 2, traveller.avoid)
+    slim = Agent(traveller.blocked, traveller.walls, traveller.radius // 2, traveller.avoid)
     is_clear = passes_avoided(traveller, node_x, node_y, 0, 0) and passes_avoided(slim, x, y, node_x - x, node_y - y)
     return 1 if is_clear else 2
 
@@ -74,7 +74,7 @@ def reachable_goal(grid: Grid, start: int, goal: Box, radius: int) -> Box:
 
 
 @kernel
-def covered_nodes(grid: Grid, traveller: Traveller, nodes: Ints) -> int:
+def covered_nodes(grid: Grid, traveller: Agent, nodes: Ints) -> int:
     """Fills `nodes` with those that the avoided circles close, and counts them.
 
     A circle closes each tile it touches.
@@ -95,7 +95,7 @@ def covered_nodes(grid: Grid, traveller: Traveller, nodes: Ints) -> int:
 
 
 @kernel
-def approach(traveller: Traveller, x: int, y: int, goal: Box) -> tuple[int, int]:
+def approach(traveller: Agent, x: int, y: int, goal: Box) -> tuple[int, int]:
     """Returns the point that the traveller reaches by going straight at the goal from (x, y)."""
     goal_x, goal_y = nearest_in(goal, x, y)
     if in_sight(traveller, x, y, goal_x, goal_y):

@@ -4,7 +4,7 @@ import numpy as np
 
 from pathviz.records import NONE
 from pathviz.search.memory import UNLIMITED, SearchEvent
-from pathviz.search.pather import Attempt, Pather
+from pathviz.search.pather import Pather, RunningSearch
 from pathviz.timeline.algorithms import PERCENT, Algorithm
 from pathviz.timeline.nodes import NodeEvent, NodeLog
 from pathviz.timeline.paths import Query
@@ -13,7 +13,7 @@ from pathviz.world.ground import Rect
 _EVENTS_AN_EXPANSION = 10  # the node, its 8 successors, and in a flow field its being a goal
 
 
-def narrated(pather: Pather, query: Query) -> tuple[NodeLog, Attempt]:
+def search_log_of(pather: Pather, query: Query) -> tuple[NodeLog, RunningSearch]:
     """Returns the search's events, with costs in straight steps, and the search, valid until the pather's next."""
     counted = pather.begin(query)
     counted.advance(UNLIMITED)
@@ -31,7 +31,7 @@ def narrated(pather: Pather, query: Query) -> tuple[NodeLog, Attempt]:
     return NodeLog(events, goal_of(attempt), query.algorithm, weight), attempt
 
 
-def goal_of(attempt: Attempt) -> Rect:
+def goal_of(attempt: RunningSearch) -> Rect:
     """Returns the search's goal in columns and rows."""
     left, top, right, bottom = map(int, attempt.target)
     return Rect(left, top, right - left, bottom - top)

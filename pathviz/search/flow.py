@@ -12,7 +12,7 @@ from pathviz.jit import kernel
 from pathviz.records import NONE, Ints
 from pathviz.search import astar, memory
 from pathviz.search.grid import Grid, is_open_at
-from pathviz.search.memory import ACROSS, DOWN, UNLIMITED, Search, SearchRules
+from pathviz.search.memory import ACROSS, DOWN, UNLIMITED, SearchMemory, SearchRules
 from pathviz.world.geometry import Box
 
 
@@ -22,7 +22,7 @@ class FlowField(NamedTuple):
 
 
 @kernel
-def begin(search: Search, grid: Grid, goal: Box, no_nodes: Ints) -> None:
+def begin(search: SearchMemory, grid: Grid, goal: Box, no_nodes: Ints) -> None:
     """Starts a search from every open node of the goal, which must have one. `astar.advance` continues it."""
     has_begun, off_the_grid = False, Box(-1, -1, -1, -1)
     for row in range(goal.top, goal.bottom + 1):
@@ -35,7 +35,7 @@ def begin(search: Search, grid: Grid, goal: Box, no_nodes: Ints) -> None:
                 has_begun = True
 
 
-def field_of(search: Search, grid: Grid) -> FlowField:
+def field_of(search: SearchMemory, grid: Grid) -> FlowField:
     """Returns the field of a finished search. Its arrows are valid only for nodes that lead to the goal."""
     return FlowField(search.nodes["step"][: len(grid.moves)].astype(np.int8), int(search.progress[0].expansions))
 

@@ -8,7 +8,7 @@ from pathviz.records import Bytes, Ints
 from pathviz.search.costs import node_costs
 from pathviz.search.flow import FlowField
 from pathviz.search.grid import Grid
-from pathviz.search.jump_board import Board, board_of, repack
+from pathviz.search.jump_board import JumpTable, jump_table_of, repack
 from pathviz.world.geometry import Box
 
 _FIELD_BYTES = 64 * limits.MEGABYTE
@@ -20,12 +20,12 @@ class GridCache:
     def __init__(self, grid: Grid, tile_costs: Bytes | None) -> None:
         self.grid, self.costs = grid, node_costs(tile_costs, grid)
         self.fields: LRUCache[Box, FlowField] = LRUCache(max(_FIELD_BYTES // len(grid.moves), 2))  # by their goals
-        self._board: Board | None = None
+        self._board: JumpTable | None = None
         self._patched: Box | None = None  # where the jump table was changed for the nodes that the last search avoided
 
-    def board(self, avoided: Ints) -> Board:
+    def board(self, avoided: Ints) -> JumpTable:
         """Returns the jump table with these nodes avoided. It is valid until the next call."""
-        board = self._board = self._board or board_of(self.grid)
+        board = self._board = self._board or jump_table_of(self.grid)
         if self._patched is not None:
             repack(board, self.grid, self._patched)
         self._patched = None

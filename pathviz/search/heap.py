@@ -5,14 +5,14 @@ same f, the nearest to the goal comes first.
 """
 
 from pathviz.jit import inlined
-from pathviz.search.bits import natural
-from pathviz.search.memory import Search, SearchStatus, is_seen, reach
+from pathviz.search.bits import non_negative
+from pathviz.search.memory import SearchMemory, SearchStatus, is_seen, reach
 
 _TIE_BITS = 23  # enough for the distance across the largest grid
 
 
 @inlined
-def offer(search: Search, index: int, g: int, h: int, distance: int, parent: int, step: int) -> None:
+def offer(search: SearchMemory, index: int, g: int, h: int, distance: int, parent: int, step: int) -> None:
     """Adds a node to the heap, or moves it up. The node must not be closed, and `g` must improve on its own."""
     progress = search.progress[0]
     if is_seen(search, index):
@@ -25,7 +25,7 @@ def offer(search: Search, index: int, g: int, h: int, distance: int, parent: int
 
 
 @inlined
-def choose_next(search: Search) -> None:
+def choose_next(search: SearchMemory) -> None:
     """Pops the best node into `upcoming`. The hole sinks to the bottom without branching; the last entry fills it."""
     progress, heap = search.progress[0], search.heap
     if progress.listed == 0:
@@ -34,7 +34,7 @@ def choose_next(search: Search) -> None:
     progress.upcoming, last = heap[0].node, progress.listed - 1
     progress.listed, hole, child = last, 0, 1
     while child < last:
-        child = natural(child + (heap[natural(child + 1)].key < heap[natural(child)].key))
+        child = non_negative(child + (heap[non_negative(child + 1)].key < heap[non_negative(child)].key))
         _put(search, hole, heap[child].key, heap[child].node)
         hole, child = child, 2 * child + 1
     if hole < last:
@@ -42,7 +42,7 @@ def choose_next(search: Search) -> None:
 
 
 @inlined
-def _sift_up(search: Search, place: int, key: int, index: int) -> None:
+def _sift_up(search: SearchMemory, place: int, key: int, index: int) -> None:
     while place > 0 and key < search.heap[(place - 1) >> 1].key:
         above = search.heap[(place - 1) >> 1]
         _put(search, place, above.key, above.node)
@@ -51,6 +51,6 @@ def _sift_up(search: Search, place: int, key: int, index: int) -> None:
 
 
 @inlined
-def _put(search: Search, place: int, key: int, index: int) -> None:
-    entry = search.heap[natural(place)]
-    entry.key, entry.node, search.nodes[natural(index)].later = key, index, place
+def _put(search: SearchMemory, place: int, key: int, index: int) -> None:
+    entry = search.heap[non_negative(place)]
+    entry.key, entry.node, search.nodes[non_negative(index)].later = key, index, place

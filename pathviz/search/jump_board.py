@@ -45,27 +45,27 @@ FORCED = np.array([[_forced(dx, dy, moves) for moves in range(256)] for dx, dy i
 _BACK = np.array([_STEPS.index((-dx, -dy)) for dx, dy in _STEPS])
 
 
-class Board(NamedTuple):
+class JumpTable(NamedTuple):
     moves: Bytes  # the grid's moves, without those into avoided nodes
     turns: Bytes  # a bit for each step by which entering the node makes it a jump point
     stops: Ints  # [straight step, word]: jump points and dead ends, in the order that a run that way meets them
 
 
-def board_of(grid: Grid) -> Board:
+def jump_table_of(grid: Grid) -> JumpTable:
     nodes = len(grid.moves)
     stops = np.zeros((FIRST_DIAGONAL, (nodes >> WORD_SHIFT) + 1), np.int64)
-    board = Board(np.zeros(nodes, np.uint8), np.zeros(nodes, np.uint8), stops)
+    board = JumpTable(np.zeros(nodes, np.uint8), np.zeros(nodes, np.uint8), stops)
     repack(board, grid, Box(0, 0, grid.width - 1, grid.height - 1))
     return board
 
 
-def repack(board: Board, grid: Grid, box: Box, avoided: Ints = _NO_NODES) -> None:
+def repack(board: JumpTable, grid: Grid, box: Box, avoided: Ints = _NO_NODES) -> None:
     """Updates the table after a change to these columns and rows, ends included. Avoided nodes must be inside them."""
     _repack(board, grid, Box(*map(int, box)), avoided)
 
 
 @kernel
-def _repack(board: Board, grid: Grid, box: Box, avoided: Ints) -> None:
+def _repack(board: JumpTable, grid: Grid, box: Box, avoided: Ints) -> None:
     left, right = max(box.left - 2, 0), min(box.right + 3, grid.width)
     top, bottom = max(box.top - 2, 0), min(box.bottom + 3, grid.height)
     for row in range(top, bottom):
@@ -81,7 +81,7 @@ def _repack(board: Board, grid: Grid, box: Box, avoided: Ints) -> None:
 
 
 @inlined
-def _pack_node(board: Board, grid: Grid, column: int, row: int) -> None:
+def _pack_node(board: JumpTable, grid: Grid, column: int, row: int) -> None:
     node, turns = row * grid.width + column, 0
     moves = np.int64(board.moves[node])
     for step in range(8):

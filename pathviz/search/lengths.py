@@ -11,14 +11,14 @@ from pathviz.errors import InputError
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Floats, Ints
 from pathviz.search import astar, flow, jps, memory, theta, weighted
-from pathviz.search.bits import natural
+from pathviz.search.bits import non_negative
 from pathviz.search.costs import least_step, node_costs
 from pathviz.search.grid import Grid, is_open_at, region_at
 from pathviz.search.grids import tile_grid
-from pathviz.search.jump_board import Board, board_of
-from pathviz.search.memory import Search, SearchRules
-from pathviz.search.smoothing import Traveller
-from pathviz.timeline.algorithms import PERCENT, USUAL_WEIGHT, Algorithm
+from pathviz.search.jump_board import JumpTable, jump_table_of
+from pathviz.search.memory import SearchMemory, SearchRules
+from pathviz.search.smoothing import Agent
+from pathviz.timeline.algorithms import DEFAULT_WEIGHT, PERCENT, Algorithm
 from pathviz.world.geometry import Box
 from pathviz.world.ground import Domain, Ground
 from pathviz.world.passability import blocks_of
@@ -36,7 +36,7 @@ class PathLength(NamedTuple):
 class _ThreadBatch(NamedTuple):
     """The part of a batch that one thread answers."""
 
-    search: Search
+    search: SearchMemory
     grid: Grid
     rules: SearchRules
     queries: Ints
@@ -44,20 +44,20 @@ class _ThreadBatch(NamedTuple):
     no_nodes: Ints
 
 
-class Measurer:
+class BatchSearcher:
     """Answers batches of queries with one algorithm on one map. The number of threads changes no answer."""
 
-    def __init__(self, ground: Ground, algorithm: Algorithm = Algorithm.ASTAR, weight: float = USUAL_WEIGHT) -> None:
+    def __init__(self, ground: Ground, algorithm: Algorithm = Algorithm.ASTAR, weight: float = DEFAULT_WEIGHT) -> None:
         if objection := algorithm.objection_to(ground.terrain):
             raise InputError(objection)
         self.grid, self._algorithm = tile_grid(ground, Domain.LAND), algorithm
         self._costs = node_costs(ground.terrain.costs, self.grid)
         h_scale = 0 if algorithm is Algorithm.DIJKSTRA else least_step(self._costs)
         self._rules = SearchRules(h_scale=h_scale, weight=round(weight * PERCENT))
-        self._board = board_of(self.grid) if algorithm is Algorithm.JPS else None
-        traveller = Traveller(ground.blocked, int(Domain.LAND), _HAIRLINE, np.zeros((0, 3), np.int64))
+        self._board = jump_table_of(self.grid) if algorithm is Algorithm.JPS else None
+        traveller = Agent(ground.blocked, int(Domain.LAND), _HAIRLINE, np.zeros((0, 3), np.int64))
         self._sight = theta.SightCheck(traveller, blocks_of(ground.blocked))
-        self._memories: list[Search] = []
+        self._memories: list[SearchMemory] = []
 
     def answers(self, queries: Sequence[TileQuery], jobs: int = 1) -> list[PathLength | None]:
         """Returns a length for each query, or None where there is no path."""
@@ -68,7 +68,7 @@ class Measurer:
             order = np.argsort(work_items, kind="stable")
         jobs = min(jobs, int(work_items.max(initial=0)) + 1)
         while len(self._memories) < jobs:
-            self._memories.append(memory.make_search(len(self.grid.moves))._replace(costs=self._costs))
+            self._memories.append(memory.make_memory(len(self.grid.moves))._replace(costs=self._costs))
         answers = np.empty((len(table), len(PathLength._fields)))
 
         def work(job: int) -> None:
@@ -82,7 +82,7 @@ class Measurer:
                 list(pool.map(work, range(jobs)))
         return [None if math.isnan(row[0]) else PathLength(row[0], row[1], int(row[2])) for row in answers.tolist()]
 
-    def _answer(self, search: Search, queries: Ints) -> Floats:
+    def _answer(self, search: SearchMemory, queries: Ints) -> Floats:
         answers = np.full((len(queries), len(PathLength._fields)), np.nan)
         batch = _ThreadBatch(search, self.grid, self._rules, queries, answers, np.zeros(0, np.int64))
         if self._board is not None:
@@ -114,7 +114,7 @@ def _by_weighted(batch: _ThreadBatch) -> None:
 
 
 @kernel
-def _by_jps(batch: _ThreadBatch, board: Board) -> None:
+def _by_jps(batch: _ThreadBatch, board: JumpTable) -> None:
     for i in range(len(batch.queries)):
         if _begin(batch, i):
             jps.advance(batch.search, batch.grid, board, batch.rules.limit)
@@ -165,7 +165,7 @@ def _measure(batch: _ThreadBatch, i: int, node: int) -> None:
     """Stores a query's answer, by following parents from this node to the other end of the path."""
     search, width, length, cost = batch.search, batch.grid.width, 0.0, 0.0
     while search.nodes[node].parent != NONE:
-        parent = natural(search.nodes[node].parent)
+        parent = non_negative(search.nodes[node].parent)
         leg = math.sqrt((node % width - parent % width) ** 2 + (node // width - parent // width) ** 2)
         length += leg
         cost += leg * (int(search.costs[node]) + int(search.costs[parent])) / 2 if len(search.costs) else leg

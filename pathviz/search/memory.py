@@ -14,10 +14,10 @@ import numpy as np
 
 from pathviz.jit import inlined, kernel
 from pathviz.records import NONE, Array, Bytes, Int16, Int32, Ints, Record, Table
-from pathviz.search.bits import natural
+from pathviz.search.bits import non_negative
 from pathviz.search.grid import FIRST_DIAGONAL, STEP_X, STEP_Y, Grid
 from pathviz.timeline.algorithms import PERCENT
-from pathviz.timeline.nodes import Act
+from pathviz.timeline.nodes import NodeAction
 from pathviz.world.geometry import Box
 
 STRAIGHT, DIAGONAL = 408, 577
@@ -101,7 +101,7 @@ class SearchRules(NamedTuple):
     weight: int = PERCENT  # the factor on h, in weighted A*
 
 
-class Search(NamedTuple):
+class SearchMemory(NamedTuple):
     """The arrays of a search, which are reused by the next."""
 
     best: Ints  # each node's g, counted from `zero`
@@ -114,13 +114,15 @@ class Search(NamedTuple):
     journal: Table[SearchEvent] = SearchEvent.table(0)  # empty if events are not wanted
 
 
-def make_search(nodes: int) -> Search:
+def make_memory(nodes: int) -> SearchMemory:
     ring = np.zeros(WIDE_RING, np.int32), np.zeros(WIDE_RING // 64, np.int64)
-    return Search(np.zeros(nodes, np.int64), Node.table(nodes), SearchProgress.table(), *ring, HeapEntry.table(nodes))
+    return SearchMemory(
+        np.zeros(nodes, np.int64), Node.table(nodes), SearchProgress.table(), *ring, HeapEntry.table(nodes)
+    )
 
 
 @kernel
-def begin(search: Search, grid: Grid, start: int, goal: Box, avoided: Ints, rules: SearchRules) -> None:
+def begin(search: SearchMemory, grid: Grid, start: int, goal: Box, avoided: Ints, rules: SearchRules) -> None:
     """Starts a search from a node to a box of columns and rows, never entering the avoided nodes."""
     progress = search.progress[0]
     if progress.zero <= _LOWEST_ZERO:
@@ -162,56 +164,56 @@ def octile(progress: SearchProgress, column: int, row: int) -> int:
 
 
 @inlined
-def step_cost(search: Search, node: int, other: int, step: int) -> int:
+def step_cost(search: SearchMemory, node: int, other: int, step: int) -> int:
     if len(search.costs):
         return int(LENGTHS[step] * search.costs[node] + LENGTHS[step] * search.costs[other])
     return int(LENGTHS[step])
 
 
 @inlined
-def is_seen(search: Search, index: int) -> bool:
+def is_seen(search: SearchMemory, index: int) -> bool:
     return bool(search.best[index] < search.progress[0].zero + _HIGHEST_COST)
 
 
 @inlined
-def is_closed(search: Search, index: int) -> bool:
+def is_closed(search: SearchMemory, index: int) -> bool:
     return is_seen(search, index) and search.nodes[index].mark == NodeMark.CLOSED
 
 
-def seen_among(search: Search, first: int, last: int) -> Array:
+def seen_among(search: SearchMemory, first: int, last: int) -> Array:
     """Returns the nodes from `first` up to `last` that the search has reached or avoids."""
     return first + np.flatnonzero(search.best[first:last] < search.progress[0].zero + _HIGHEST_COST)
 
 
 @inlined
-def reach(search: Search, index: int, best: int, parent: int, step: int) -> None:
+def reach(search: SearchMemory, index: int, best: int, parent: int, step: int) -> None:
     node = search.nodes[index]
     search.best[index], node.parent, node.step, node.mark = best, parent, step, NodeMark.OPEN
-    _log_event(search, Act.REACH, index)
+    _log_event(search, NodeAction.REACH, index)
 
 
 @inlined
-def close_upcoming(search: Search, grid: Grid) -> tuple[int, int]:
+def close_upcoming(search: SearchMemory, grid: Grid) -> tuple[int, int]:
     """Closes the upcoming node, and returns its column and row. Sets the status if that ends the search."""
     progress = search.progress[0]
-    index = natural(progress.upcoming)
+    index = non_negative(progress.upcoming)
     search.nodes[index].mark, progress.latest, progress.upcoming = NodeMark.CLOSED, index, NONE
     progress.expansions += 1
-    _log_event(search, Act.EXPAND, index)
-    row, column = divmod(index, natural(grid.width))
+    _log_event(search, NodeAction.EXPAND, index)
+    row, column = divmod(index, non_negative(grid.width))
     distance = octile(progress, column, row)
     if distance < progress.nearest_distance:
         progress.nearest, progress.nearest_distance, progress.nearest_expansion = index, distance, progress.expansions
     if distance == 0:
         progress.status = SearchStatus.FOUND
-        _log_event(search, Act.END, index)
+        _log_event(search, NodeAction.END, index)
     elif progress.expansions >= min(progress.limit, progress.nearest_expansion + progress.patience):
         progress.status = SearchStatus.GAVE_UP
     return column, row
 
 
 @inlined
-def _log_event(search: Search, act: int, index: int) -> None:
+def _log_event(search: SearchMemory, act: int, index: int) -> None:
     if len(search.journal):
         progress = search.progress[0]
         event = search.journal[progress.notes]
@@ -220,7 +222,7 @@ def _log_event(search: Search, act: int, index: int) -> None:
         progress.notes += 1
 
 
-def path_to(search: Search, end: int) -> Ints:
+def path_to(search: SearchMemory, end: int) -> Ints:
     """Returns the nodes from the start to a node that the search has reached."""
     nodes = np.empty((search.best[end] - search.progress[0].zero) // STRAIGHT + 1, np.int64)
     return nodes[follow_parents(search.nodes, int(end), nodes) :]

@@ -11,8 +11,8 @@ from pathviz.search.costs import costs_of, least_step, unit_of
 from pathviz.search.grid import Grid, positions_of
 from pathviz.search.grid_cache import GridCache
 from pathviz.search.grids import GridKey, LiveGrid
-from pathviz.search.memory import DIAGONAL, STRAIGHT, UNLIMITED, Search, SearchEvent, SearchRules, SearchStatus
-from pathviz.search.smoothing import Traveller, smoothed
+from pathviz.search.memory import DIAGONAL, STRAIGHT, UNLIMITED, SearchEvent, SearchMemory, SearchRules, SearchStatus
+from pathviz.search.smoothing import Agent, smoothed
 from pathviz.timeline.algorithms import PERCENT, Algorithm
 from pathviz.timeline.paths import Query, SearchOutcome
 from pathviz.world.blocked_tiles import BlockedTiles
@@ -46,7 +46,7 @@ class Pather:
         self._tiles: BlockedTiles | None = None
         self._grids: dict[GridKey, LiveGrid] = {}
         self._caches: dict[GridKey, GridCache] = {}
-        self._memory = memory.make_search(0)
+        self._memory = memory.make_memory(0)
 
     def blocked_tiles(self, ground: Ground) -> BlockedTiles:
         """Returns the blocked tiles of a ground. A ground other than the current one discards all the grids."""
@@ -73,7 +73,7 @@ class Pather:
             self._grids[key] = LiveGrid(tiles.blocked, key)
         return self._grids[key].grid
 
-    def begin(self, query: Query, journal: Table[SearchEvent] = _NO_EVENTS) -> "Attempt":
+    def begin(self, query: Query, journal: Table[SearchEvent] = _NO_EVENTS) -> "RunningSearch":
         """Returns a search that has expanded nothing yet. It is valid until the next one begins."""
         if objection := query.algorithm.objection_to(query.ground.terrain):
             raise InputError(objection)
@@ -83,21 +83,21 @@ class Pather:
         if (cache := self._caches.get(key)) is None:
             cache = self._caches[key] = GridCache(self._grid(tiles, key), query.ground.terrain.costs)
         if len(self._memory.nodes) < len(cache.grid.moves):
-            self._memory = memory.make_search(len(cache.grid.moves))
-        return Attempt(query, key, tiles, cache, self._memory._replace(costs=cache.costs, journal=journal))
+            self._memory = memory.make_memory(len(cache.grid.moves))
+        return RunningSearch(query, key, tiles, cache, self._memory._replace(costs=cache.costs, journal=journal))
 
     def route(self, query: Query) -> Route:
         return self.begin(query).finish()
 
 
-class Attempt:
+class RunningSearch:
     """A search in progress, which can be advanced by any number of expansions."""
 
-    def __init__(self, query: Query, key: GridKey, tiles: BlockedTiles, cache: GridCache, search: Search) -> None:
+    def __init__(self, query: Query, key: GridKey, tiles: BlockedTiles, cache: GridCache, search: SearchMemory) -> None:
         self.grid_key, self._blocks = key, tiles.blocks
         self.query, self.grid, self.memory, self._cache = query, cache.grid, search, cache
         avoid = np.rint(np.array(query.avoid).reshape(-1, 3) * TILE).astype(np.int64)
-        self._traveller = Traveller(tiles.blocked, key.walls, to_fixed(query.radius), avoid)
+        self._traveller = Agent(tiles.blocked, key.walls, to_fixed(query.radius), avoid)
         self._from = to_fixed(query.start[0]), to_fixed(query.start[1])
         self._goal = query.goal.box
         covered = self._covered_nodes()

@@ -9,7 +9,7 @@ import numpy as np
 from pathviz.records import NONE, Array, Floats
 from pathviz.search.grid import node_at, position_of, positions_of
 from pathviz.search.memory import STRAIGHT, UNLIMITED, NodeMark, is_seen, path_to, seen_among
-from pathviz.search.pather import Attempt, Pather
+from pathviz.search.pather import Pather, RunningSearch
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.paths import Query
 from pathviz.world.fixed import TILE, to_fixed
@@ -126,7 +126,7 @@ class SearchPlayer:
         self.state = _state_of(self._attempt)
 
 
-def _state_of(attempt: Attempt) -> SearchState | None:
+def _state_of(attempt: RunningSearch) -> SearchState | None:
     if not attempt.has_start:
         return None
     grid, memory, progress = attempt.grid, attempt.memory, attempt.memory.progress[0]
@@ -150,7 +150,7 @@ def _state_of(attempt: Attempt) -> SearchState | None:
     )
 
 
-def _most_rows_away(attempt: Attempt) -> int:
+def _most_rows_away(attempt: RunningSearch) -> int:
     """Returns a bound on the rows from the start to any expanded node, to avoid scanning a whole large map."""
     progress, algorithm = attempt.memory.progress[0], attempt.query.algorithm
     if algorithm in (Algorithm.ASTAR, Algorithm.DIJKSTRA):

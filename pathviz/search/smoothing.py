@@ -16,7 +16,7 @@ from pathviz.world.ground import DEAREST, Blocked
 from pathviz.world.passability import can_move
 
 
-class Traveller(NamedTuple):
+class Agent(NamedTuple):
     """The circle that a path is for, with the walls and the other circles that it must avoid."""
 
     blocked: Blocked
@@ -26,7 +26,7 @@ class Traveller(NamedTuple):
 
 
 @inner
-def in_sight(traveller: Traveller, x: int, y: int, to_x: int, to_y: int) -> bool:
+def in_sight(traveller: Agent, x: int, y: int, to_x: int, to_y: int) -> bool:
     dx, dy = to_x - x, to_y - y
     return passes_avoided(traveller, x, y, dx, dy) and can_move(
         traveller.blocked, traveller.walls, traveller.radius, x, y, dx, dy
@@ -34,7 +34,7 @@ def in_sight(traveller: Traveller, x: int, y: int, to_x: int, to_y: int) -> bool
 
 
 @inner
-def passes_avoided(traveller: Traveller, x: int, y: int, dx: int, dy: int) -> bool:
+def passes_avoided(traveller: Agent, x: int, y: int, dx: int, dy: int) -> bool:
     avoid = traveller.avoid
     for i in range(len(avoid)):
         if not clears_point(avoid[i, 0] - x, avoid[i, 1] - y, dx, dy, avoid[i, 2] + traveller.radius):
@@ -43,13 +43,13 @@ def passes_avoided(traveller: Traveller, x: int, y: int, dx: int, dy: int) -> bo
 
 
 class _RawPath(NamedTuple):
-    traveller: Traveller
+    traveller: Agent
     points: Ints
     tile_costs: Bytes
     spent: Ints  # the cost of the path up to each point, if tiles have costs
 
 
-def smoothed(traveller: Traveller, points: Ints, tile_costs: Bytes) -> Ints:
+def smoothed(traveller: Agent, points: Ints, tile_costs: Bytes) -> Ints:
     """Returns the points that become waypoints, including both ends."""
     kept, spent = np.empty(len(points), np.int64), np.zeros(len(points), np.int64)
     raw = _RawPath(traveller, points, tile_costs, spent)

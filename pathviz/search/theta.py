@@ -19,25 +19,25 @@ from pathviz.search.memory import (
     DOWN,
     LENGTHS,
     STRAIGHT,
-    Search,
+    SearchMemory,
     SearchStatus,
     close_upcoming,
     is_closed,
     to_goal,
 )
-from pathviz.search.smoothing import Traveller, passes_avoided
+from pathviz.search.smoothing import Agent, passes_avoided
 from pathviz.world.fixed import isqrt
 from pathviz.world.ground import Blocked
 from pathviz.world.passability import can_move_far
 
 
 class SightCheck(NamedTuple):
-    traveller: Traveller
+    traveller: Agent
     blocks: Blocked  # the coarse blocks of its ground, for checking long lines quickly
 
 
 @kernel
-def advance(search: Search, grid: Grid, sight: SightCheck, budget: int) -> None:
+def advance(search: SearchMemory, grid: Grid, sight: SightCheck, budget: int) -> None:
     """Expands up to `budget` nodes."""
     progress = search.progress[0]
     while budget > 0 and progress.status == SearchStatus.RUNNING:
@@ -52,7 +52,7 @@ def advance(search: Search, grid: Grid, sight: SightCheck, budget: int) -> None:
 
 
 @inner
-def _try_step(search: Search, grid: Grid, sight: SightCheck, column: int, row: int, step: int) -> None:
+def _try_step(search: SearchMemory, grid: Grid, sight: SightCheck, column: int, row: int, step: int) -> None:
     progress, index = search.progress[0], row * grid.width + column
     if is_closed(search, index):
         return

@@ -9,12 +9,12 @@ from pathviz.search import heap
 from pathviz.search.astar import improving_steps
 from pathviz.search.bits import lowest_bit
 from pathviz.search.grid import Grid
-from pathviz.search.memory import ACROSS, DOWN, Search, SearchStatus, close_upcoming, is_closed, octile, step_cost
+from pathviz.search.memory import ACROSS, DOWN, SearchMemory, SearchStatus, close_upcoming, is_closed, octile, step_cost
 from pathviz.timeline.algorithms import PERCENT
 
 
 @kernel
-def advance(search: Search, grid: Grid, budget: int) -> None:
+def advance(search: SearchMemory, grid: Grid, budget: int) -> None:
     """Expands up to `budget` nodes."""
     progress = search.progress[0]
     while budget > 0 and progress.status == SearchStatus.RUNNING:

@@ -23,7 +23,7 @@ def capture(sim: Simulation, with_hashes: bool = False) -> Frame:
     present = rows if count == len(rows) else rows[:count].copy()
     hashes = part_hashes(sim) if with_hashes else None
     timings, sim.timings = sim.timings, {}
-    drawings = () if sim.stand_in is None else sim.stand_in.drawings
+    drawings = () if sim.plugin_hooks is None else sim.plugin_hooks.drawings
     contents = present, sim.ground, sim.ground.buildings, sim.take_events()
     return Frame(sim.time, *contents, hashes=hashes, timings=timings, drawings=drawings)
 

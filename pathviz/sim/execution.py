@@ -5,7 +5,7 @@ import numpy as np
 from pathviz.errors import quoted
 from pathviz.records import NONE, Ints, extended
 from pathviz.scenario import commands
-from pathviz.scenario.commands import Command, InTheWayError, RefusedError, Task, words_for, words_for_task
+from pathviz.scenario.commands import Command, InTheWayError, RefusedError, Task, describe_action, describe_task
 from pathviz.scenario.parameters import objection_to
 from pathviz.sim.behaviours.orders import take_order
 from pathviz.sim.simulation import Refusal, Simulation
@@ -77,7 +77,7 @@ def _apply(sim: Simulation, command: Command) -> None:
         case commands.SetUnitType(kind):
             change_type(sim, kind)
     if not isinstance(command.action, commands.Spawn | commands.GiveOrder):  # these two log an event for each unit
-        sim.note(words_for(command.action), EventKind.COMMAND)
+        sim.note(describe_action(command.action), EventKind.COMMAND)
 
 
 def _members(sim: Simulation, units: str | tuple[int, ...], members: tuple[int, ...]) -> Ints:
@@ -109,7 +109,7 @@ def _give_order(sim: Simulation, ids: Ints, task: Task) -> None:
     if verb == OrderKind.MOVE:
         moves = np.flatnonzero(orders["verb"] == OrderKind.MOVE)
         order.rally = moves[stops[orders["first_stop"][moves]] == stops[first_stop]][0]
-    take_order(sim.world, ids, number, sim.timeline.intern(f"was ordered to {words_for_task(task)}"))
+    take_order(sim.world, ids, number, sim.timeline.intern(f"was ordered to {describe_task(task)}"))
 
 
 def _kind_and_stops(sim: Simulation, task: Task) -> tuple[OrderKind, list[Rect]]:

@@ -71,8 +71,8 @@ def _serve(sim: Simulation, unit: Unit) -> bool:
 
 
 def _search(sim: Simulation, query: Query) -> FoundRoute | None:
-    if sim.stand_in is not None and sim.stand_in.searches:
-        return sim.stand_in.search(sim, query)
+    if sim.plugin_hooks is not None and sim.plugin_hooks.searches:
+        return sim.plugin_hooks.search(sim, query)
     return _by_field(sim, query) if query.algorithm is Algorithm.FLOW else FoundRoute(sim.pather.route(query), query)
 
 

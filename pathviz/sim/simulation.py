@@ -92,7 +92,7 @@ class Simulation:
         for why in Why:
             self.timeline.intern(PHRASES[why])  # so that a reason's number is its text's number
         self.paths_digest = b""
-        self.stand_in: PluginHooks | None = None
+        self.plugin_hooks: PluginHooks | None = None
         self.timings: dict[str, float] = {}  # of the last tick's stages, in milliseconds, until they are taken
         self._notes: list[tuple[int, int, int, int, int, float, float]] = []
         self.world = World(

@@ -69,8 +69,8 @@ def step(sim: Simulation) -> None:
     # requested_at, goal, the ground -> path, waypoints, aim, the path cache
     stages.on_simulation(serve_path_requests)
     for stage in MOVEMENT:
-        if stage is steer_units and sim.stand_in is not None and sim.stand_in.steers:
-            stages.on_simulation(sim.stand_in.steer)
+        if stage is steer_units and sim.plugin_hooks is not None and sim.plugin_hooks.steers:
+            stages.on_simulation(sim.plugin_hooks.steer)
         else:
             stages.on_world(stage)
     # pending commands -> units, orders, parameters, the ground

@@ -5,7 +5,7 @@ import threading
 from pathviz.analysis.diff.divergence import Divergence, TimelineComparer, moments
 from pathviz.analysis.expectations.judge import Judge, Verdict
 from pathviz.analysis.statistics.totals import RunTotals
-from pathviz.sources.desync import behind_the_hash
+from pathviz.sources.desync import explain_hash_difference
 from pathviz.sources.jobs import BackgroundJob, JobRunner
 from pathviz.sources.source import Source
 
@@ -56,7 +56,7 @@ class Comparison:
         if first is not None and not self._is_hash_explained and self._has_kernels.is_set():
             a.flush()
             b.flush()
-            self.first, self._is_hash_explained = behind_the_hash(first, a.recording, b.recording), True
+            self.first, self._is_hash_explained = explain_hash_difference(first, a.recording, b.recording), True
         return until > before
 
     def _difference_at_front(self) -> Divergence | None:

@@ -36,7 +36,7 @@ def names_for(content: Content, versus: str, file_name: str = "") -> tuple[str, 
     return content.name, "today's engine" if versus == TODAY else file_name
 
 
-def played_rival(content: Content, versus: str, until: float) -> tuple[Source, tuple[str, str]]:
+def run_to_compare_with(content: Content, versus: str, until: float) -> tuple[Source, tuple[str, str]]:
     """Returns the run to compare with, and the names of both. `versus` is one of RERUNS, or a file."""
     if versus in RERUNS:
         scenario, agenda = rerun_of(content, versus)

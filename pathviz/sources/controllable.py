@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from pathviz.analysis.diff.divergence import Divergence
 from pathviz.formats.recording.recording import Recording
 from pathviz.scenario.commands import Action, Intervention
-from pathviz.scenario.network.section import Deed
+from pathviz.scenario.network.section import NetworkAction
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
 
@@ -47,10 +47,10 @@ class NetworkControls(Protocol):
     def is_out_of_sync(self) -> bool: ...
 
     @property
-    def pending_changes(self) -> list[Deed]:
+    def pending_changes(self) -> list[NetworkAction]:
         """The changes that were made, but are not yet in the recording."""
 
-    def change(self, changes: Sequence[Deed]) -> str:
+    def change(self, changes: Sequence[NetworkAction]) -> str:
         """Changes the network from the next tick. Returns why it cannot, or an empty string."""
 
     def stop_time_of(self, peer: int) -> float:

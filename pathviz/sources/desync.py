@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pathviz.analysis.diff.divergence import Divergence, TimelineComparer, explained
+from pathviz.analysis.diff.divergence import Divergence, TimelineComparer, divergence_from
 from pathviz.analysis.diff.frames import Difference
 from pathviz.errors import InputError
 from pathviz.formats.recording.bundles import unpack
@@ -50,19 +50,19 @@ class SyncTest:
         if self._copy is not None:
             step(self._copy)
             if (difference := state_difference(sim, self._copy)) is not None:
-                self.found = explained(timeline, timeline, frame.time, difference)
+                self.found = divergence_from(timeline, timeline, frame.time, difference)
         ground = replace(sim.ground, terrain=replace(sim.ground.terrain))  # a copy has none of its derived grids
         keyframe = unpack(pack_keyframe(take_snapshot(sim), sim.scenario, 0))
         self._copy = restore(sim.scenario, read_keyframe(keyframe, sim.scenario, ground))
-        self._copy.stand_in = self._run.stand_in and PluginCaller(self._run.stand_in.plugin)
+        self._copy.plugin_hooks = self._run.plugin_hooks and PluginCaller(self._run.plugin_hooks.plugin)
 
 
-def behind_the_hash(found: Divergence, a: Recording | None, b: Recording | None) -> Divergence:
+def explain_hash_difference(found: Divergence, a: Recording | None, b: Recording | None) -> Divergence:
     """Turns a difference of hashes into the unit and values that differ, if both runs can be rewound to that tick."""
     if found.difference.is_hashed and a is not None and b is not None:
         with suppress(InputError):
             if difference := state_difference(rewind(a, found.time).sim, rewind(b, found.time).sim):
-                return explained(a.timeline, b.timeline, found.time, difference)
+                return divergence_from(a.timeline, b.timeline, found.time, difference)
     return found
 
 

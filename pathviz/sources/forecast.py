@@ -71,7 +71,7 @@ class Forecaster:
         run = Run(
             recording.scenario, start=self._start[1], agenda=without_overrides(needed, question.changes), forgets=True
         )
-        run.go_on_with(WINDOW_PLUGIN.plugin)
+        run.use_plugin(WINDOW_PLUGIN.plugin)
         if question.changes:
             run.apply(map(Command, question.changes))
         ids = run.timeline.last.units["id"]

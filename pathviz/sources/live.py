@@ -19,7 +19,7 @@ from pathviz.scenario.tuning import Tuning
 from pathviz.sim.simulation import Refusal
 from pathviz.sources.controllable import CommandReply, CommandSender
 from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
-from pathviz.sources.plugins.versions import from_the_start, without_plugins
+from pathviz.sources.plugins.versions import agenda_with_plugin, without_plugins
 from pathviz.sources.rewinding import rewind, without_overrides
 from pathviz.sources.run import Run
 from pathviz.sources.source import Source, recorded_source
@@ -46,9 +46,9 @@ class LiveSource(Source):
         self._plugin = WINDOW_PLUGIN.plugin
         with ExitStack() as stack:
             self.recorder = stack.enter_context(recording_to(file, scenario) if file else unsaved_recorder(scenario))
-            opening = from_the_start(self._plugin)
+            opening = agenda_with_plugin(self._plugin)
             self._run = Run(scenario, self.recorder, agenda=opening) if begin is None else begin(self.recorder)
-            self._run.go_on_with(self._plugin)
+            self._run.use_plugin(self._plugin)
             self._recording_file = stack.pop_all()
         super().__init__(**vars(recorded_source(self.recorder.recording)))
         self.name = scenario.name
@@ -84,7 +84,9 @@ class LiveSource(Source):
 
     @staticmethod
     def rerun(scenario: Scenario, agenda: Sequence[Intervention]) -> "LiveSource":
-        agenda = [*from_the_start(WINDOW_PLUGIN.plugin), *without_plugins(agenda)] if WINDOW_PLUGIN.plugin else agenda
+        agenda = (
+            [*agenda_with_plugin(WINDOW_PLUGIN.plugin), *without_plugins(agenda)] if WINDOW_PLUGIN.plugin else agenda
+        )
         return LiveSource(scenario, lambda recorder: Run(scenario, recorder, agenda=agenda))
 
     @property
@@ -98,8 +100,8 @@ class LiveSource(Source):
         return [one for one in self._run.failed_commands if one.command.origin != ORIGIN]
 
     @property
-    def stoppage(self) -> str:
-        return self._run.stoppage
+    def stop_reason(self) -> str:
+        return self._run.stop_reason
 
     @property
     def live(self) -> "LiveSource":
@@ -172,7 +174,7 @@ class LiveSource(Source):
                 self._pending_commands.popleft()
             return True
         if (plugin := WINDOW_PLUGIN.plugin) is not self._plugin:
-            run.go_on_with(plugin, is_new=True)
+            run.use_plugin(plugin, is_new=True)
             self._plugin = plugin
         if self.is_held or run.failure or run.sim.time >= self._wanted - 1e-9:
             return False

@@ -19,7 +19,7 @@ from pathviz.sim.snapshot import Snapshot, restore
 from pathviz.sim.step import step
 from pathviz.sources.plugins.caller import PluginCaller
 from pathviz.sources.plugins.loading import Plugin, PluginError
-from pathviz.sources.plugins.versions import is_a_plugin, plugin_of, plugins_in, taking_up, without_plugins
+from pathviz.sources.plugins.versions import is_plugin_command, plugin_command, plugin_of, plugins_in, without_plugins
 from pathviz.timeline.frames import EventKind, Frame
 from pathviz.timeline.network import NetworkEvent
 
@@ -48,10 +48,10 @@ class Run:
         timeline = None if recorder is None else recorder.recording.timeline
         self.sim = Simulation(scenario, timeline) if start is None else restore(scenario, start, timeline)
         self.scenario, self.timeline, self.recorder = scenario, self.sim.timeline, recorder
-        self.stand_in: PluginCaller | None = None
+        self.plugin_hooks: PluginCaller | None = None
         self.agenda = deque(agenda)
         for command in plugins_in(one for one in self.agenda if one.tick < self.sim.tick)[-1:]:
-            self.stand_in = self.sim.stand_in = PluginCaller(plugin_of(command))
+            self.plugin_hooks = self.sim.plugin_hooks = PluginCaller(plugin_of(command))
         self.agenda = deque(one for one in self.agenda if one.tick >= self.sim.tick)
         self.stepping_seconds = 0.0
         self.network_events: list[NetworkEvent] = []  # for its next frame
@@ -71,7 +71,7 @@ class Run:
             if isinstance(refusal.command.action, Spawn):  # a group that does not fit is an error in the file
                 raise InputError(f"{refusal.command.origin}: {refusal.reason}")
         self._hash.update(self.sim.digest())
-        if not self.agenda or self.agenda[0].tick or not all(map(is_a_plugin, self.agenda[0].commands)):
+        if not self.agenda or self.agenda[0].tick or not all(map(is_plugin_command, self.agenda[0].commands)):
             return None
         self._carry_out(self.agenda[0].commands)
         return self.agenda.popleft()
@@ -79,7 +79,7 @@ class Run:
     @property
     def failure(self) -> str:
         """The plug-in's error in the latest tick, if any. The run cannot advance until it gets a plug-in again."""
-        return "" if self.stand_in is None else self.stand_in.failure
+        return "" if self.plugin_hooks is None else self.plugin_hooks.failure
 
     @property
     def failed_commands(self) -> list[Refusal]:
@@ -89,7 +89,7 @@ class Run:
         return sim.refusals + [Refusal(sim.time, command, _NEVER_CLEAR) for command in waiting]
 
     @property
-    def stoppage(self) -> str:
+    def stop_reason(self) -> str:
         """The reason why the run ended early. Only a run on a network can."""
         return ""
 
@@ -115,10 +115,10 @@ class Run:
             raise PluginError(self.failure)
 
     def advance(self) -> Frame:
-        if self.stand_in is not None:
+        if self.plugin_hooks is not None:
             if self.failure:
                 raise PluginError(self.failure)
-            self.stand_in.begin_tick()
+            self.plugin_hooks.begin_tick()
         if self._forgets:
             self.timeline.forget(_FRAMES_NOT_FORGOTTEN)
         started = perf_counter()
@@ -142,7 +142,7 @@ class Run:
         self._carry_out(given)
         self._publish(Intervention(self.sim.tick, given))
 
-    def go_on_with(self, plugin: Plugin | None, is_new: bool = False) -> None:
+    def use_plugin(self, plugin: Plugin | None, is_new: bool = False) -> None:
         """Uses this plug-in from now on, in place of any on the agenda.
 
         With None, it raises InputError now if the agenda needs a plug-in that is not loaded.
@@ -152,22 +152,22 @@ class Run:
                 plugin_of(command)
             return
         self.agenda = deque(without_plugins(self.agenda))
-        if is_new or self.stand_in is None or self.stand_in.plugin.version != plugin.version:
-            self.apply([taking_up(plugin)])
+        if is_new or self.plugin_hooks is None or self.plugin_hooks.plugin.version != plugin.version:
+            self.apply([plugin_command(plugin)])
 
     def _carry_out(self, commands: Iterable[Command]) -> None:
         for command in commands:
-            if is_a_plugin(command):
+            if is_plugin_command(command):
                 self._install_plugin(command)
             else:
                 self.sim.submit(command)
         apply_commands(self.sim)
 
     def _install_plugin(self, command: Command) -> None:
-        old, new = self.stand_in, PluginCaller(plugin_of(command))
+        old, new = self.plugin_hooks, PluginCaller(plugin_of(command))
         if new.searches or (old is not None and old.searches):
             self.sim.path_cache = PathCache()
-        self.stand_in = self.sim.stand_in = new
+        self.plugin_hooks = self.sim.plugin_hooks = new
         self.sim.note(f"{command.origin}, takes over", EventKind.COMMAND)
 
     def _follow_agenda(self) -> None:

@@ -14,7 +14,7 @@ from filelock import FileLock
 from pathviz.errors import InputError, counted, file_errors
 from pathviz.formats.output import private_file
 from pathviz.formats.recording.archive import Archive
-from pathviz.formats.recording.chunk_writer import ChunkWriter, create, save_recording
+from pathviz.formats.recording.chunk_writer import ChunkWriter, create_file, save_recording
 from pathviz.formats.recording.container import File
 from pathviz.formats.recording.reader import read_recording
 from pathviz.formats.recording.recorder import Recorder, scratch_recorder
@@ -52,7 +52,7 @@ def _held_file(name: str, is_kept: Callable[[], bool]) -> Iterator[File]:
     """Opens a new file among the unsaved runs. No window offers it until the block ends."""
     path = _new_place(name)
     try:
-        with _lock_of(path), closing(create(path)) as file:
+        with _lock_of(path), closing(create_file(path)) as file:
             yield file
     finally:
         if not is_kept():
@@ -75,12 +75,12 @@ def unsaved_chunk_writer(trace: Trace, name: str, is_kept: Callable[[], bool]) -
     """Records a game's run. It cannot be run again, so the file stays unless `is_kept` is false at the end."""
     with ExitStack() as stack:
         try:
-            binder = ChunkWriter(trace, stack.enter_context(_held_file(name, is_kept)))
+            chunk_writer = ChunkWriter(trace, stack.enter_context(_held_file(name, is_kept)))
         except OSError:
-            binder = scratch_chunk_writer(trace)
-        yield binder
+            chunk_writer = scratch_chunk_writer(trace)
+        yield chunk_writer
         with suppress(OSError):  # on a full disk, the part that fitted can still be read
-            binder.finish()
+            chunk_writer.finish()
 
 
 def keep(recording: Archive) -> None:

@@ -10,7 +10,7 @@ from pathviz.sweeps.importance import importances
 from pathviz.sweeps.journal_lines import KEY, VERSION
 from pathviz.sweeps.scores import PointScore, Scores, label_of, rounded
 from pathviz.testing.figures import FIGURES
-from pathviz.testing.parameter_values import display_value, in_words
+from pathviz.testing.parameter_values import display_value, values_text
 
 _ROWS_PRINTED = 10
 _NO_EFFECT = "No value changed any figure. If another parameter turns this behaviour on, give it with --set."
@@ -120,4 +120,4 @@ def meaning_of_score(design: Design) -> str:
 
 
 def _point_text(row: PointScore) -> str:
-    return "the start" if row.point == START else in_words(row.values)
+    return "the start" if row.point == START else values_text(row.values)

@@ -37,7 +37,7 @@ def dots_of(scores: Scores, axis: Axis | None, measure: str) -> list[Dot]:
     return [Dot(x, row.figures[measure], row) for x, row in zip(xs, rows, strict=True)]
 
 
-def thinned(dots: list[Dot], most: int, kept: Collection[int | None]) -> list[Dot]:
+def sample_dots(dots: list[Dot], most: int, kept: Collection[int | None]) -> list[Dot]:
     """Returns about `most` random dots, and those of the `kept` points.
 
     Taking every nth dot of a grid could miss a value entirely.
@@ -63,7 +63,7 @@ def trend_of(scores: Scores, axis: Axis | None, measure: str) -> list[tuple[floa
     return [(place, fmean(figures)) for place, figures in sorted(found.items())]
 
 
-def ticks_along(scores: Scores, axis: Axis | None) -> dict[float, str]:
+def axis_ticks(scores: Scores, axis: Axis | None) -> dict[float, str]:
     """Returns the axis's values as tick labels by position, if they are names or only a few numbers."""
     if axis is None or (
         axis.is_numeric and (len(axis.values) > _MOST_TICKS or (scores.design.is_search and axis.is_range))

@@ -37,13 +37,6 @@ class Design:
     engine: str = ""
     plugin: str = ""  # its file's name
 
-    # TEMPORARY begin
-    @property
-    def stages(self) -> tuple[SweepScenario, ...]:
-        return self.scenarios
-
-    # TEMPORARY end
-
     @property
     def is_search(self) -> bool:
         return self.check_seeds > 0
@@ -73,13 +66,6 @@ class RunKey(NamedTuple):
     point: int
     scenario: int  # an index into the design's scenarios
     seed: int
-
-    # TEMPORARY begin
-    @property
-    def stage(self) -> int:
-        return self.scenario
-
-    # TEMPORARY end
 
 
 class RunOutcome(NamedTuple):

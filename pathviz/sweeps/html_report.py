@@ -11,11 +11,11 @@ from pathviz.sweeps import plots
 from pathviz.sweeps.axes import Axis
 from pathviz.sweeps.conclusion import Conclusion, objective_text
 from pathviz.sweeps.confirmation import Confirmation
-from pathviz.sweeps.curves import dots_of, thinned, ticks_along, trend_of
+from pathviz.sweeps.curves import axis_ticks, dots_of, sample_dots, trend_of
 from pathviz.sweeps.design import START
 from pathviz.sweeps.plots import PlotPoint
 from pathviz.sweeps.scores import SCORE, PointScore, Scores, label_of, means_of, rounded
-from pathviz.testing.parameter_values import display_value, in_words
+from pathviz.testing.parameter_values import display_value, values_text
 
 _MOST_DOTS = 600  # of one plot
 _MOST_CELLS = 14  # along a side of the heat map
@@ -112,17 +112,17 @@ def _heat_map(scores: Scores, across: Axis, up: Axis) -> list[str]:
 
 def _plot(scores: Scores, axis: Axis | None, measure: str, width: int) -> str:
     points, kept = [], (START, scores.best.point if scores.best else None)
-    for x, y, row in thinned(dots_of(scores, axis, measure), _MOST_DOTS, kept):
+    for x, y, row in sample_dots(dots_of(scores, axis, measure), _MOST_DOTS, kept):
         kinds = ["failed" if row.failed else "passed"]
         if row.point == START:
             kinds.append("start")
         if row is scores.best:
             kinds.append("best")
-        note = f"{in_words(row.values) or 'the start'}: {rounded(y)}"
+        note = f"{values_text(row.values) or 'the start'}: {rounded(y)}"
         points += [PlotPoint(x, y, kind, note) for kind in kinds]
     points.sort(key=lambda point: point.kind in ("start", "best"))
     labels = ("trial" if axis is None else axis.label), label_of(measure)
-    return plots.scatter(points, labels, trend_of(scores, axis, measure), ticks_along(scores, axis), width)
+    return plots.scatter(points, labels, trend_of(scores, axis, measure), axis_ticks(scores, axis), width)
 
 
 def _legend(trend: str) -> str:

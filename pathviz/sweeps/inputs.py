@@ -10,7 +10,7 @@ from pathlib import Path
 from pathviz.errors import printable
 from pathviz.formats.inputs import open_input
 from pathviz.formats.parameter_file import plain_values
-from pathviz.formats.rules import USUAL_NAME
+from pathviz.formats.rules import DEFAULT_RULES_NAME
 from pathviz.sources.opening import Settings, open_with_choices
 from pathviz.sources.plugins.loading import Plugin
 from pathviz.sweeps.axes import Axis
@@ -20,7 +20,7 @@ from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.engines.program import Engine
 from pathviz.testing.parameter_values import value_text
 
-EDITION, PLUGIN = "pathviz", "the plug-in"
+BUILD_INPUT, PLUGIN_INPUT = "pathviz", "the plug-in"
 _DIGEST_PREFIX = "the "  # starts the name of an input whose value is a hash
 
 
@@ -28,7 +28,7 @@ def files_of(path: Path, settings: Settings) -> list[Path]:
     """Returns all the files that a scenario is read from."""
     files: list[Path] = []
     open_with_choices(path, settings, files)
-    if (rules := path.with_name(USUAL_NAME)).is_file():
+    if (rules := path.with_name(DEFAULT_RULES_NAME)).is_file():
         files.append(rules)
     if settings.parameter_file:
         files.append(settings.parameter_file)
@@ -47,7 +47,7 @@ def inputs_of(design: Design, under_test: EngineUnderTest) -> dict[str, str]:
     settings, values = design.settings, {**plain_values(design.settings.params), **design.own}
     return {
         "command": "tune" if design.is_search else "sweep",
-        EDITION: build_id(),
+        BUILD_INPUT: build_id(),
         "scenarios": ", ".join(scenario.name for scenario in design.scenarios),
         "--vary": " ".join(map(Axis.__str__, design.axes)),
         "--seeds": str(design.seeds),
@@ -57,7 +57,7 @@ def inputs_of(design: Design, under_test: EngineUnderTest) -> dict[str, str]:
         "--params": "given" if settings.parameter_file else "",
         "map options": settings.map_options.as_flags(),
         "--engine": design.engine,
-        PLUGIN: under_test.plugin.version if under_test.plugin else "",
+        PLUGIN_INPUT: under_test.plugin.version if under_test.plugin else "",
         **{
             f"{_DIGEST_PREFIX}scenario {scenario.name}, or a file that it is read with,": scenario.digest
             for scenario in design.scenarios

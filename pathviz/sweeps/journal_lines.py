@@ -236,7 +236,7 @@ def _read_map_options(given: Document) -> options.MapOptions:
         if option.parse is None or option.repeats:
             read[key] = tuple(map(str, _checked(key, value, list))) if option.repeats else _checked(key, value, bool)
         else:
-            read[key] = option.parse(options.spelt(tuple(value) if isinstance(value, list) else value))
+            read[key] = option.parse(options.option_text(tuple(value) if isinstance(value, list) else value))
     return options.MapOptions(**read)
 
 

@@ -59,7 +59,7 @@ def display_value(name: str, value: Plain) -> str:
         return printable(value_text(value))
 
 
-def in_words(values: Values) -> str:
+def values_text(values: Values) -> str:
     return ", ".join(f"{printable(name)} {display_value(name, value)}" for name, value in values.items())
 
 

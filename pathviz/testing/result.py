@@ -74,5 +74,5 @@ def run_and_judge(run: Run, watch: Callable[[Frame], None] = lambda frame: None,
 
 
 def breaches_of(run: Run) -> list[Breach]:
-    faults = {"exception": run.failure, "network": run.stoppage and f"at {run.sim.time:g} s, {run.stoppage}"}
+    faults = {"exception": run.failure, "network": run.stop_reason and f"at {run.sim.time:g} s, {run.stop_reason}"}
     return [Breach(kind, run.sim.time, text) for kind, text in faults.items() if text]

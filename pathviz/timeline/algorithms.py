@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from pathviz.world.ground import Terrain
 
-USUAL_WEIGHT, HEAVIEST = 1.5, 10  # the default and largest heuristic weight of weighted A*
+DEFAULT_WEIGHT, LARGEST_WEIGHT = 1.5, 10  # the default and largest heuristic weight of weighted A*
 PERCENT = 100  # kernels take that weight as a whole number
 
 

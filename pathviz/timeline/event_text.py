@@ -31,7 +31,7 @@ def describe(timeline: Timeline, event: Event) -> str:
     return f"{state}: {text}" if text else state
 
 
-def with_subject(timeline: Timeline, event: Event) -> str:
+def describe_with_unit(timeline: Timeline, event: Event) -> str:
     """Returns the event's description, preceded by its unit's label if it has a unit."""
     text = describe(timeline, event)
     return text if event.unit == NONE else f"{timeline.label(event.unit)} {text}"

@@ -8,7 +8,7 @@ from pathviz.timeline.algorithms import Algorithm
 from pathviz.world.ground import Rect
 
 
-class Act(IntEnum):
+class NodeAction(IntEnum):
     """The kind of a node event."""
 
     OTHER = 0  # ignored, but kept so that event numbers match the file
@@ -38,9 +38,12 @@ class NodeLog(NamedTuple):
     weight: float = 1  # the factor on the heuristic
 
 
-def evident_goal(events: Table[NodeEvent]) -> Rect | None:
+def implied_goal(events: Table[NodeEvent]) -> Rect | None:
     """Returns the goal that the events imply: the node of the END event, or else the only node whose h is 0."""
-    for is_goal in (events["act"] == Act.END, (events["act"] != Act.OTHER) & (events["f"] == events["g"])):
+    for is_goal in (
+        events["act"] == NodeAction.END,
+        (events["act"] != NodeAction.OTHER) & (events["f"] == events["g"]),
+    ):
         if len(places := {*zip(events["x"][is_goal].tolist(), events["y"][is_goal].tolist(), strict=True)}) == 1:
             return Rect(*places.pop())
     return None

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from pathviz import limits
 from pathviz.records import NONE, Floats
-from pathviz.timeline.algorithms import HEAVIEST, PERCENT, USUAL_WEIGHT, Algorithm
+from pathviz.timeline.algorithms import DEFAULT_WEIGHT, LARGEST_WEIGHT, PERCENT, Algorithm
 from pathviz.timeline.nodes import NodeLog
 from pathviz.world.ground import Domain, Ground, Point, Rect
 
@@ -28,12 +28,12 @@ class SearchOptions:
     limit: int = 0  # expansions; 0 for no limit
     patience: int = 0  # expansions in a row that get no nearer the goal; 0 for no limit
     algorithm: Algorithm = Algorithm.ASTAR
-    weight: int = round(USUAL_WEIGHT * PERCENT)  # of weighted A*, in percent
+    weight: int = round(DEFAULT_WEIGHT * PERCENT)  # of weighted A*, in percent
 
 
 @dataclass(frozen=True, eq=False)
 class Query:
-    """The complete input of a search by the built-in engine, from which the search can be repeated exactly."""
+    """The complete input of a search by the reference engine, from which the search can be repeated exactly."""
 
     ground: Ground
     start: Point
@@ -58,7 +58,7 @@ class Query:
     def is_within_limits(self) -> bool:
         """True if the query is safe to give to a kernel. Check this for any query read from a file."""
         goal = self.goal
-        if self.algorithm.objection_to(self.ground.terrain) or not 1 <= self.options.weight / PERCENT <= HEAVIEST:
+        if self.algorithm.objection_to(self.ground.terrain) or not 1 <= self.options.weight / PERCENT <= LARGEST_WEIGHT:
             return False
         ends = (self.start, (goal.x, goal.y), (goal.x + goal.width, goal.y + goal.height))
         return min(goal.width, goal.height) >= 0 and all(

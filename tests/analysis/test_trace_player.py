@@ -11,7 +11,7 @@ from pathviz.formats.files import read_ground
 from pathviz.formats.posthoc.as_trace import read_search_as_trace
 from pathviz.formats.posthoc.reader import read_search
 from pathviz.resources import find
-from pathviz.search.event_log import narrated
+from pathviz.search.event_log import search_log_of
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
 from pathviz.timeline.paths import Query
@@ -23,7 +23,7 @@ pytestmark = pytest.mark.usefixtures("kernels")
 def test_a_search_replayed_from_its_events_steps_as_the_search_itself():
     ground = read_ground(find("gap-one-way"))
     query = Query(ground, (3.5, 2.5), Rect(ground.width - 3.5, 3.5), 0.3)
-    replayed, own = TraceSearchPlayer(narrated(Pather(), query)[0]), SearchPlayer(query, Pather())
+    replayed, own = TraceSearchPlayer(search_log_of(Pather(), query)[0]), SearchPlayer(query, Pather())
     assert replayed.route.expansions == own.route.expansions > 50
     for position in (1, 40, 7):
         replayed.seek(position), own.seek(position)

@@ -28,7 +28,7 @@ from pathviz.app.shell.opening import load_run, open_run
 from pathviz.app.shell.request import OpenRequest
 from pathviz.errors import InputError
 from pathviz.multiplayer.rooms.invitation import parse_invitation
-from pathviz.multiplayer.rooms.plan import Plan
+from pathviz.multiplayer.rooms.options import RoomOptions
 from pathviz.timeline.paths import Query
 from pathviz.world.ground import Rect
 
@@ -41,7 +41,7 @@ FILES = ("trace-1-game.jsonl", "trace-1-navmesh.jsonl", "recording-1.mcap", "roo
 
 def confine(monkeypatch, folder):
     """Keeps the monkey's files in one folder, and its connections on loopback. Returns the scenario to open."""
-    from pathviz.multiplayer.rooms.quic import approach, switchboard
+    from pathviz.multiplayer.rooms.quic import connector, transport
 
     async def only_loopback(address):
         if not address.is_loopback:
@@ -50,7 +50,7 @@ def confine(monkeypatch, folder):
 
     enter = FilePicker._enter
     monkeypatch.setattr(FilePicker, "_enter", lambda picker, _, typed: enter(picker, folder, typed))
-    for module in (approach, switchboard):
+    for module in (connector, transport):
         monkeypatch.setattr(module, "resolved", only_loopback)
     shutil.copy(Path(__file__).with_name("hand_written") / "level.tmx", folder)
     lines = [
@@ -159,7 +159,7 @@ def leave_the_room(app):
 def host_on_a_server(app):
     leave_the_room(app)
     invitation, name = parse_invitation(app.server.invitation), f"room-{time.monotonic_ns()}"
-    enter_room(app.work, Plan("Monkey", run_to_share(app.work), invitation, room=name))
+    enter_room(app.work, RoomOptions("Monkey", run_to_share(app.work), invitation, room=name))
     app.until(lambda: is_following(app.work))
 
 

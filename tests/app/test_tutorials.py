@@ -18,7 +18,7 @@ from pathviz.world.ground import Rect
 RAMP = 77, 203  # on Aftershock, and so on the map that stands in for it
 
 
-@pytest.fixture(params=["a cliff", pytest.param("Aftershock", marks=pytest.mark.exhaustive)])
+@pytest.fixture(params=["a cliff", pytest.param("Aftershock", marks=pytest.mark.slow)])
 def ramp_map(request, write):
     if request.param == "Aftershock":
         return shutil.copy(request.getfixturevalue("data") / "movingai/sc1/Aftershock.map", write("ramp.map", ""))

@@ -7,8 +7,8 @@ from pathviz.timeline.findings import Finding
 
 
 class Dawdling(Detector):
-    def look(self, look: DetectorInput) -> None:
-        now = look.now
-        for row in np.flatnonzero(now.is_going & (now.paces < 0.1)) if look.seconds else ():
+    def check(self, given: DetectorInput) -> None:
+        now = given.now
+        for row in np.flatnonzero(now.is_going & (now.paces < 0.1)) if given.seconds else ():
             x, y = now.places[row].tolist()
-            self._register.report(Finding("dawdling", now.time, (x, y), (int(now.ids[row]),), "it crawls"), now.time)
+            self._store.report(Finding("dawdling", now.time, (x, y), (int(now.ids[row]),), "it crawls"), now.time)

@@ -12,7 +12,7 @@ from recorded import STORED
 
 from pathviz.errors import InputError
 from pathviz.multiplayer.rooms.quic.identity import Identity
-from pathviz.multiplayer.rooms.saves import Saves
+from pathviz.multiplayer.rooms.server_folder import ServerFolder
 
 OPENED_BY = {
     "scenario-1.yaml": "info {}",
@@ -39,7 +39,7 @@ def test_it_opens_and_a_newer_one_is_refused_by_name(pathviz, kernels, write, na
 
 def test_a_servers_keys_give_the_same_invitation_for_ever(tmp_path):
     keys = shutil.copy(STORED / "server-keys-1.txt", tmp_path / "keys.txt")
-    with closing(Saves(tmp_path)) as saves:
+    with closing(ServerFolder(tmp_path)) as saves:
         assert Identity(saves.keys()[:32]).fingerprint.hex()[:16] == "8183b4eb32c17b8d"
         keys.write_text(keys.read_text().replace("format 1", "format 2"))
         with pytest.raises(InputError, match="newer pathviz"):

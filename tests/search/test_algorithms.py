@@ -9,17 +9,17 @@ import pytest
 from playing import ground_of
 from textbook import cheapest_path
 
-from pathviz.analysis.searches.audit import audit_in, audit_query, setting_of
+from pathviz.analysis.searches.audit import audit_query, audit_with_facts, known_facts_of
 from pathviz.errors import InputError
-from pathviz.search.event_log import narrated
+from pathviz.search.event_log import search_log_of
 from pathviz.search.grid_cache import GridCache
 from pathviz.search.grids import GridKey, LiveGrid
-from pathviz.search.jump_board import board_of
-from pathviz.search.lengths import Measurer
+from pathviz.search.jump_board import jump_table_of
+from pathviz.search.lengths import BatchSearcher
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
 from pathviz.timeline.algorithms import Algorithm
-from pathviz.timeline.nodes import Act
+from pathviz.timeline.nodes import NodeAction
 from pathviz.timeline.paths import Query, SearchOptions, SearchOutcome
 from pathviz.world.blocked_tiles import BlockedTiles
 from pathviz.world.fixed import TILE, to_fixed
@@ -64,7 +64,7 @@ def test_a_batch_keeps_its_promise_on_any_number_of_threads(algorithm, has_costs
         queries = rng.integers(0, [ground.width, ground.height] * 2, (10, 4))
         queries[5:8, 2:] = queries[0, 2:]
         costs = ground.open_to(Domain.LAND) * (1.0 if ground.terrain.costs is None else ground.terrain.costs * 1.0)
-        measurer = Measurer(ground, algorithm)
+        measurer = BatchSearcher(ground, algorithm)
         answers = measurer.answers(queries.tolist())
         assert answers == measurer.answers(queries.tolist(), jobs=3)
         for (x, y, to_x, to_y), answer in zip(queries.tolist(), answers, strict=True):
@@ -119,7 +119,7 @@ def test_repacking_a_box_gives_the_board_of_the_edited_map():
         blocked_tiles.update(ground.with_building("hut", Rect(x, y, 3, 3)), hut := Box(x, y, x + 2, y + 2))
         cache.update(live.update(hut))
         after = cache.board(np.zeros(0, np.int64))
-        assert all(map(np.array_equal, after, board_of(grid)))
+        assert all(map(np.array_equal, after, jump_table_of(grid)))
         assert not all(map(np.array_equal, after, before))
 
 
@@ -135,8 +135,8 @@ def test_what_is_kept_between_searches_does_not_outlive_an_edit(algorithm):
 def test_stepping_back_and_forth_shows_the_search_that_ran(algorithm):
     ground, _ = scattered(5, rocks=0.15, size=(12, 16))
     query = asked(algorithm, ground, (1.5, 1.5), (14.5, 10.5))
-    player, events = SearchPlayer(query, Pather()), narrated(Pather(), query)[0].events
-    expanded = events[events["act"] == Act.EXPAND]
+    player, events = SearchPlayer(query, Pather()), search_log_of(Pather(), query)[0].events
+    expanded = events[events["act"] == NodeAction.EXPAND]
     assert len(expanded) == player.route.expansions > 8
     for expansion in np.random.default_rng(0).permutation(len(expanded))[:30].tolist():
         player.seek(expansion)
@@ -160,18 +160,18 @@ WALLED = "\n".join(["............"] * 2 + ["....#...#..."] * 5 + ["..#....#...."
 
 
 def told(algorithm, ground=None):
-    log, attempt = narrated(Pather(), asked(algorithm, ground or ground_of(WALLED), (0.5, 4.5), (11.5, 5.5)))
-    return log, setting_of(attempt)
+    log, attempt = search_log_of(Pather(), asked(algorithm, ground or ground_of(WALLED), (0.5, 4.5), (11.5, 5.5)))
+    return log, known_facts_of(attempt)
 
 
 def kinds(setting, log, events=None):
-    return {fault.kind for fault in audit_in(setting, log if events is None else log._replace(events=events))}
+    return {fault.kind for fault in audit_with_facts(setting, log if events is None else log._replace(events=events))}
 
 
 @every_algorithm
 def test_the_auditor_catches_faults_planted_in_each(algorithm):
     log, setting = told(algorithm)
-    events, expansions = log.events, np.flatnonzero(log.events["act"] == Act.EXPAND)
+    events, expansions = log.events, np.flatnonzero(log.events["act"] == NodeAction.EXPAND)
     assert kinds(setting, log) == set()
     assert kinds(setting, log, np.insert(events, expansions[4], events[expansions[2]])) >= {"reopened"}
 
@@ -181,7 +181,7 @@ def test_the_auditor_catches_faults_planted_in_each(algorithm):
     assert "wrong_cost" in kinds(setting, log, dearer)
 
     dearest = events[1 + expansions[0] + events["f"][expansions[0] + 1 : expansions[1]].argmax()].copy()
-    dearest.act = Act.EXPAND
+    dearest.act = NodeAction.EXPAND
     assert "not_cheapest" in kinds(setting, log, np.insert(events, expansions[1], dearest))
 
     boastful = events.copy()
@@ -228,4 +228,4 @@ def test_a_search_that_cannot_honour_costs_refuses(algorithm):
     with pytest.raises(InputError, match="cannot honour"):
         Pather().route(asked(algorithm, ground, (1, 1), (3, 3)))
     with pytest.raises(InputError, match="cannot honour"):
-        Measurer(ground, algorithm)
+        BatchSearcher(ground, algorithm)

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playing import ground_of
 
-from pathviz.search.lengths import Measurer
+from pathviz.search.lengths import BatchSearcher
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
 from pathviz.timeline.paths import Query, SearchOptions
@@ -56,7 +56,9 @@ def query(ground, start, goal, **options):
 @given(mazes(), st.sampled_from([1, 3]))
 def test_lengths_are_those_of_dijkstra(maze, jobs):
     ground, distances, (start, *goals) = maze
-    lengths = [answer and answer.length for answer in Measurer(ground).answers([(*start, *g) for g in goals], jobs)]
+    lengths = [
+        answer and answer.length for answer in BatchSearcher(ground).answers([(*start, *g) for g in goals], jobs)
+    ]
     assert lengths == [pytest.approx(distances[goal]) if goal in distances else None for goal in goals]
 
 

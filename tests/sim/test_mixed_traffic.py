@@ -62,7 +62,7 @@ def test_a_boat_does_not_keep_right_for_one_who_comes_along_the_bank():
     assert run.track("boat")[:, 1].max() == pytest.approx(1.7, abs=0.01)
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [3, 12])
 def test_no_part_of_an_army_stops_outside_the_gate_or_is_left_in_the_river(seed):
     assert pathviz.check("everything-at-once", seed=seed).failures == []

@@ -18,7 +18,7 @@ from pathviz.search.pather import Pather
 from pathviz.sources.opening import Settings, open_file
 from pathviz.sources.run import Run
 from pathviz.testing.engines.job import document_of, job_of
-from pathviz.testing.shrinking.scenario_parts import sketch_of
+from pathviz.testing.shrinking.scenario_parts import parts_of_recording
 from pathviz.timeline.algorithms import ALGORITHMS, Algorithm
 from pathviz.world.ground import Rect
 
@@ -132,7 +132,7 @@ def test_costs_survive_every_format(pathviz, write, tmp_path):
     rows = document_of(job_of(scenario), tmp_path)["map"]["costs"]
     assert [[*map(int, row)] for row in rows] == costs.tolist()
     assert np.array_equal(
-        sketch_of(recording, 1).cropped(Rect(2, 1, 30, 14)).base.ground.terrain.costs, costs[1:15, 2:32]
+        parts_of_recording(recording, 1).cropped(Rect(2, 1, 30, 14)).base.ground.terrain.costs, costs[1:15, 2:32]
     )
 
 

@@ -12,7 +12,7 @@ from pathviz.formats.recording.recorder import recording_to
 from pathviz.sources.opening import open_file
 from pathviz.sources.plugins import loading
 from pathviz.sources.plugins.loading import PluginError, read_plugin
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.sources.rewinding import rewind
 from pathviz.sources.run import Run
 
@@ -44,7 +44,7 @@ def _nothing_loaded(monkeypatch):
 def run_with(write):
     def run_with(source, scenario=None, **keys):
         scenario = scenario or scenario_of(ROOMS, duration=6, script=[{"group": "h", "hold": True}], **keys)
-        return Run(scenario, agenda=from_the_start(read_plugin(write("mine.py", f"import numpy as np\n{source}"))))
+        return Run(scenario, agenda=agenda_with_plugin(read_plugin(write("mine.py", f"import numpy as np\n{source}"))))
 
     return run_with
 
@@ -56,7 +56,7 @@ def test_the_examples_do_the_work_and_draw(example, name, layer):
     path = EXAMPLES / f"{example}.py"
     result = check(name, plugin=path)
     assert (result.failures, result.hash != check(name).hash) == ([], True)
-    run = Run(open_file(name), agenda=from_the_start(read_plugin(path)))
+    run = Run(open_file(name), agenda=agenda_with_plugin(read_plugin(path)))
     assert {batch.layer for batch in run.advance().drawings} == {layer}
 
 
@@ -191,10 +191,10 @@ def test_a_recording_plays_without_its_plugin_but_is_simulated_only_with_it(path
 def test_a_run_that_failed_and_was_mended_can_be_rewound_and_verified(pathviz, write, tmp_path):
     scenario, first, second = read_file(write("s.yaml", SCENARIO)), write("first.py", LATE), write("second.py", HALF)
     with recording_to(tmp_path / "r.mcap", scenario) as recorder:
-        run = Run(scenario, recorder, agenda=from_the_start(read_plugin(first)))
+        run = Run(scenario, recorder, agenda=agenda_with_plugin(read_plugin(first)))
         with pytest.raises(PluginError):
             run.advance_to(2)
-        run.go_on_with(read_plugin(second))
+        run.use_plugin(read_plugin(second))
         run.advance_to(6)
     for time in (0.5, 1, 3, 5.5):
         again = rewind(read_file(tmp_path / "r.mcap"), time)

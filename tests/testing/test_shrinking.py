@@ -16,7 +16,7 @@ from pathviz.sources.opening import open_file
 from pathviz.sources.source import played
 from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.shrinking.reproduction import Fault
-from pathviz.testing.shrinking.scenario_parts import sketch_of
+from pathviz.testing.shrinking.scenario_parts import parts_of_recording
 from pathviz.testing.shrinking.shrinker import fault_in, record_until_jam, shrink_parts
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -72,7 +72,7 @@ def test_a_recording_shrinks_with_the_orders_that_were_given_by_hand(pathviz, wr
     assert pathviz("shrink", path, "-o", tmp_path / "s.yaml", "--limit", 600, "--json")[1]["units"] == 2
 
 
-@pytest.mark.exhaustive
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 5])
 def test_a_jam_of_a_hundred_shrinks_to_a_handful(pathviz, write, tmp_path, seed):
     crowded = resources.find("corridor-two-way").read_text().replace("count: 25", "count: 50")
@@ -84,7 +84,7 @@ def test_a_jam_that_does_not_come_back_from_the_beginning_is_started_from_where_
     recording = record_until_jam(open_file(write("jam.yaml", JAM)), Rules(), None)
     [jam] = [one for one in find_faults(recording.timeline, Rules())[0] if one.kind == "deadlock"]
     fault, end = fault_in(recording.timeline, recording.scenario, jam, Rules(), EngineUnderTest())
-    whole = sketch_of(recording, end)
+    whole = parts_of_recording(recording, end)
     swapped = zip(whole.units, reversed(whole.units), strict=True)  # so each starts on the side of its goal
     astray = replace(whole, units=tuple(replace(a, spawn=replace(a.spawn, at=b.spawn.at)) for a, b in swapped))
     with pytest.raises(InputError, match="does not come back"):
@@ -118,6 +118,6 @@ def test_a_scenario_that_is_written_reads_back_the_same(path, tmp_path):
 def test_a_sketch_keeps_orders_for_members_removals_and_changes_to_the_terrain():
     scenario = open_file(Path(__file__).with_name("job-1.yaml"))
     whole = played(scenario)
-    again = played(sketch_of(whole.recording, scenario.duration).scenario).timeline
+    again = played(parts_of_recording(whole.recording, scenario.duration).scenario).timeline
     states = [sorted(timeline.at(4).units["state"].tolist()) for timeline in (whole.timeline, again)]
     assert (states[0], again.last.ground.digest) == (states[1], whole.timeline.last.ground.digest)

@@ -33,7 +33,7 @@ class Divergence:
     is_at_start: bool = False  # they already differ at the first moment that they share, which is after 0
 
     @property
-    def is_of_extent(self) -> bool:
+    def is_only_in_duration(self) -> bool:
         """True if the only difference is that one timeline starts or ends at another time."""
         return self.difference.field in ("start", "end") and self.unit is None
 
@@ -67,7 +67,7 @@ class Divergence:
         }
 
 
-def explained(a: Timeline, b: Timeline, time: float, difference: Difference) -> Divergence:
+def divergence_from(a: Timeline, b: Timeline, time: float, difference: Difference) -> Divergence:
     sides = list(zip((a, b), difference.units, strict=True))
     name = next((timeline.roster[unit].name for timeline, unit in sides if unit != NONE), None)
     rows = [timeline.at(time + SAME_MOMENT).unit(unit) for timeline, unit in sides]
@@ -125,7 +125,7 @@ class TimelineComparer:
             is_vague = in_frames and in_state and in_frames[1].field == "event" and in_frames[0] >= in_state[0]
             if first := in_state if in_frames is None or is_vague else in_frames:
                 is_at_start = first[0] <= self.first_shared + SAME_MOMENT and max(self._a.start, self._b.start) > 0
-                self.found = replace(explained(self._a, self._b, *first), is_at_start=is_at_start)
+                self.found = replace(divergence_from(self._a, self._b, *first), is_at_start=is_at_start)
         return self.found
 
     def _compare_frames(self, until: float) -> tuple[float, Difference] | None:
@@ -145,7 +145,7 @@ class TimelineComparer:
         ours, theirs = self._a.at(time), self._b.at(time)
         is_shared = self.found is None and abs(ours.time - theirs.time) <= SAME_MOMENT
         if is_shared and (difference := self._comparer.compare(ours, theirs)) is not None:
-            return explained(self._a, self._b, ours.time, difference)
+            return divergence_from(self._a, self._b, ours.time, difference)
         return self.found
 
     def finish(self) -> Divergence | None:
@@ -153,8 +153,8 @@ class TimelineComparer:
         a, b = self._a, self._b
         shorter, longer = sorted((a, b), key=lambda timeline: timeline.end)
         if self.advance(shorter.end) is None and not self.compared:
-            self.found = explained(a, b, max(a.start, b.start), Difference("start", (a.start, b.start)))
+            self.found = divergence_from(a, b, max(a.start, b.start), Difference("start", (a.start, b.start)))
         elif self.found is None and abs(a.start - b.start) <= SAME_MOMENT and longer.end > shorter.end + SAME_MOMENT:
             time = longer.at(shorter.end + SAME_MOMENT, +1).time
-            self.found = explained(a, b, time, Difference("end", (a.end, b.end)))
+            self.found = divergence_from(a, b, time, Difference("end", (a.end, b.end)))
         return self.found

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pathviz.records import NONE, Array, Table
-from pathviz.timeline.event_text import with_subject
+from pathviz.timeline.event_text import describe_with_unit
 from pathviz.timeline.frames import Frame, Mark, State, UnitRow, unknown_rows
 from pathviz.timeline.pairing import Pairing
 from pathviz.timeline.timeline import Timeline
@@ -177,7 +177,7 @@ class FrameComparer:
     def _compare_events(self, a: Frame, b: Frame) -> Iterator[Difference]:
         """Compares the frames' events, ignoring their order."""
         ours, theirs = (
-            sorted((with_subject(timeline, event), int(event.unit)) for event in frame.events)
+            sorted((describe_with_unit(timeline, event), int(event.unit)) for event in frame.events)
             for timeline, frame in zip(self._timelines, (a, b), strict=True)
         )
         spans = [one.before(a.time).time for one in self._timelines] if ours != theirs else [0, 0]

@@ -23,7 +23,7 @@ def split_of(timelines: Sequence[Timeline], firsts: Mapping[tuple[int, int], Div
 
     `firsts` has the first divergence of each pair of peers, with the lower index first.
     """
-    times = {pair: one.time for pair, one in firsts.items() if one is not None and not one.is_of_extent}
+    times = {pair: one.time for pair, one in firsts.items() if one is not None and not one.is_only_in_duration}
     for time in sorted(times.values()):
         camps: list[list[int]] = []
         present = [i for i, one in enumerate(timelines) if one.start - SAME_MOMENT <= time <= one.end + SAME_MOMENT]

@@ -1,6 +1,5 @@
 """Checks a scenario's expectations against a run, a frame at a time."""
 
-from pathviz.scenario.commands import Command
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -11,7 +10,7 @@ from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.errors import counted, printable
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE, Array, Floats, Mask
-from pathviz.scenario.commands import Gather, GiveOrder
+from pathviz.scenario.commands import Command, Gather, GiveOrder
 from pathviz.scenario.scenario import Expectation, Scenario
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, State

@@ -4,7 +4,7 @@ A line of a trace becomes a finding in these steps:
 
 1. `formats/trace/lines.py` parses the line, and `formats/trace/events.py` applies it to the latest known state of the
    units and the map. When the trace's time moves on, `formats/trace/assembly.py` appends that state to the `Timeline`
-   as a `Frame`. The built-in engine and recordings give the same frames, so the other steps are the same for them.
+   as a `Frame`. The reference engine and recordings give the same frames, so the other steps are the same for them.
 2. The caller passes each frame, in order, to `Analyzer.observe`. `reports/findings.py` does so for a whole file, and
    the window does so in the background.
 3. `DetectorRunner` passes the frame to each `Detector`. `Collisions` tests every frame for overlaps, units in walls and
@@ -50,7 +50,7 @@ class Analyzer:
         return self._auditor.audited > 0
 
     @property
-    def untold(self) -> dict[str, str]:
+    def unchecked(self) -> dict[str, str]:
         """The kinds of finding that could not be checked for, each with the reason."""
         reasons = {"detour": _NO_MAP} if self._timeline.last.ground is None else {}
         if self._timeline.last.ground is None and self.has_audited:

@@ -17,7 +17,7 @@ from pathviz.timeline.frames import EventKind, Frame
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import velocities_between
 
-LOOK_EVERY = 0.5  # seconds of the run between two calls of `Detector.check`
+CHECK_INTERVAL = 0.5  # seconds of the run between two calls of `Detector.check`
 DETECTORS: tuple[type[Detector], ...] = (
     detectors.collisions.Collisions,
     detectors.stalls.Stalls,
@@ -40,7 +40,7 @@ class DetectorRunner:
         self._last_checked: Frame | None = None
         self._searches_seen, self.has_seen_goals = 0, False
         self._repaths = Repaths()
-        self._ordered: list[Array] = []  # units that the built-in engine gave an order since the last check
+        self._ordered: list[Array] = []  # units that the reference engine gave an order since the last check
 
     @property
     def findings(self) -> list[Finding]:
@@ -56,7 +56,7 @@ class DetectorRunner:
         if len(frame.events):
             self._note_events(frame)
         self._latest = frame
-        if self._last_checked is None or frame.time >= self._last_checked.time + LOOK_EVERY - 1e-6:
+        if self._last_checked is None or frame.time >= self._last_checked.time + CHECK_INTERVAL - 1e-6:
             self._check(frame)
         self.time = frame.time
 

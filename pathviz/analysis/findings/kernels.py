@@ -14,9 +14,7 @@ _SPEED_TOLERANCE = 1.1  # a unit may always go this many times its top speed, si
 _DOWNHILL_FACTOR = 4.0  # times its top speed, which a unit may reach on a slope
 _REVERSAL_WEIGHT = 4.0  # how many times a step counts in `Body.motion` if it reverses the step before
 BOX_CELL = 8  # tiles to a side of a cell of the boxes' spatial hash
-_GUESSED_SPEED_TOLERANCE = (
-    2.0  # with no top speed given: times its usual speed, at which a unit may have gone round a wall
-)
+_GUESSED_SPEED_TOLERANCE = 2.0  # with no top speed given: times its usual speed, for going round a wall
 # With no top speed given, a step is a jump if it is this many times the speed seen so far, and this many radii long.
 _JUMP_FACTOR, _JUMP_RADII = 4.0, 4.0
 
@@ -52,7 +50,7 @@ class BoxArrays(NamedTuple):
 
 
 @kernel
-def follow(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, time: float, seconds: float) -> float:
+def track_steps(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, time: float, seconds: float) -> float:
     """Updates each unit's `Body` with its step to this frame, and returns the largest `excess` in radii.
 
     `descents` is the height that each unit lost in the step, and is empty on a flat map.
@@ -93,11 +91,8 @@ def _excess(row: UnitRow, body: Body, step: float, seconds: float, is_downhill: 
         return max(body.excess + step - _SPEED_TOLERANCE * row.speed * seconds, 0.0)
     if not math.isnan(body.top_speed):
         is_boosted = row.marks & Mark.DOWNHILL != 0  # its engine has said that it goes faster
-        allowed = (
-            math.inf
-            if is_boosted
-            else body.top_speed * seconds * (_DOWNHILL_FACTOR if is_downhill else _SPEED_TOLERANCE)
-        )
+        factor = _DOWNHILL_FACTOR if is_downhill else _SPEED_TOLERANCE
+        allowed = math.inf if is_boosted else body.top_speed * seconds * factor
         return max(body.excess + step - allowed, 0.0)
     if step > max(_JUMP_FACTOR * body.seen_speed * seconds, _JUMP_RADII * row.radius):
         return step
@@ -107,7 +102,9 @@ def _excess(row: UnitRow, body: Body, step: float, seconds: float, is_downhill: 
 
 
 @kernel
-def sound_walls(rows: Table[UnitRow], bodies: Table[Body], blocked: Blocked, index: BoxArrays) -> tuple[float, int]:
+def measure_wall_depths(
+    rows: Table[UnitRow], bodies: Table[Body], blocked: Blocked, index: BoxArrays
+) -> tuple[float, int]:
     """Sets each unit's `depth` and `has_crossed`. Returns the worst depth in radii, and how many have crossed.
 
     With no map, `blocked` is empty.

@@ -23,14 +23,14 @@ from pathviz.analysis.searches.checks import (
 from pathviz.analysis.searches.step_costs import Costs, costs_of
 from pathviz.records import NONE, Array, Bytes, Floats, Ints, Mask, Table
 from pathviz.search.distances import distances_from
-from pathviz.search.event_log import narrated
+from pathviz.search.event_log import search_log_of
 from pathviz.search.grid import Grid, open_nodes
 from pathviz.search.grids import grid_of
 from pathviz.search.memory import DIAGONAL, NO_COSTS, STRAIGHT
-from pathviz.search.pather import Attempt, Pather
+from pathviz.search.pather import Pather, RunningSearch
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.navmesh import Navmesh
-from pathviz.timeline.nodes import Act, NodeEvent, NodeLog
+from pathviz.timeline.nodes import NodeAction, NodeEvent, NodeLog
 from pathviz.timeline.paths import Query, SearchRecord
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Ground, Point, Rect
@@ -71,7 +71,7 @@ class KnownFacts(NamedTuple):
     open_tiles: Mask | None = None  # for judging a line at any angle
 
 
-def setting_of(attempt: Attempt) -> KnownFacts:
+def known_facts_of(attempt: RunningSearch) -> KnownFacts:
     query = attempt.query
     grain = 1 / STRAIGHT if query.algorithm is Algorithm.THETA else 0.0
     costs = Costs(1.0, DIAGONAL / STRAIGHT, figures=17, decimals=17, grain=grain)
@@ -80,9 +80,9 @@ def setting_of(attempt: Attempt) -> KnownFacts:
 
 
 def audit_query(pather: Pather, query: Query) -> list[SearchFault]:
-    """Audits a search of the built-in engine, which is repeated to get its events."""
-    log, attempt = narrated(pather, query)
-    return audit_in(setting_of(attempt), log) if attempt.has_start else []
+    """Audits a search of the reference engine, which is repeated to get its events."""
+    log, attempt = search_log_of(pather, query)
+    return audit_with_facts(known_facts_of(attempt), log) if attempt.has_start else []
 
 
 def audit_search(pather: Pather, search: SearchRecord, ground: Ground | None, walls: int) -> list[SearchFault]:
@@ -100,10 +100,12 @@ def audit_search(pather: Pather, search: SearchRecord, ground: Ground | None, wa
 
 def audit(log: NodeLog, grid: Grid | None = None) -> list[SearchFault]:
     """Audits a search on tiles, inferring its step costs. With no grid, the nodes that it reached serve as the map."""
-    return audit_in(KnownFacts(costs_of(log.events), grid, open_tiles=None if grid is None else open_nodes(grid)), log)
+    return audit_with_facts(
+        KnownFacts(costs_of(log.events), grid, open_tiles=None if grid is None else open_nodes(grid)), log
+    )
 
 
-def audit_in(facts: KnownFacts, log: NodeLog) -> list[SearchFault]:
+def audit_with_facts(facts: KnownFacts, log: NodeLog) -> list[SearchFault]:
     """Returns the first fault of each kind in the events. Cut corners are found only if the grid is known."""
     is_mapless = facts.grid is None and facts.costs.is_geometric
     true_distance_map = true_distances(log.goal, facts._replace(grid=_grid_of_nodes(log)) if is_mapless else facts)
@@ -162,7 +164,7 @@ def _described(replay: SearchReplay, check: SearchCheck) -> SearchFault:
 
 
 def has_arrived(log: NodeLog) -> bool:
-    taken = log.events[np.isin(log.events["act"], (Act.EXPAND, Act.END))]
+    taken = log.events[np.isin(log.events["act"], (NodeAction.EXPAND, NodeAction.END))]
     return log.goal is not None and bool((log.goal.distance_to(taken["x"], taken["y"]) == 0).any())
 
 
@@ -181,7 +183,7 @@ def true_distances(goal: Rect | None, facts: KnownFacts) -> Floats | None:
 
 
 def _grid_of_nodes(log: NodeLog) -> Grid | None:
-    events = log.events[log.events["act"] != Act.OTHER]
+    events = log.events[log.events["act"] != NodeAction.OTHER]
     places = np.column_stack([events["x"], events["y"]])
     if not len(places) or not ((places >= 0) & (places < 2 * limits.MAP_SIDE) & (places % 1 == 0)).all():
         return None

@@ -13,7 +13,7 @@ from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Bytes, Floats, Ints, Mask, Record, Table
 from pathviz.search.grid import STEP_X, STEP_Y
 from pathviz.timeline.algorithms import Algorithm
-from pathviz.timeline.nodes import Act, NodeEvent
+from pathviz.timeline.nodes import NodeAction, NodeEvent
 
 _TIE_BREAK = 0.005  # the share by which a heuristic may be inflated to break ties
 _LENGTH_TOLERANCE = 0.02  # the fraction of a step by which a path may be longer than the best
@@ -99,23 +99,25 @@ def check_search(replay: SearchReplay, events: Table[NodeEvent], nodes: Ints, pa
     costs, (left, top, width, height) = replay.costs, replay.goal
     for number in range(len(events)):
         event, at = events[number], nodes[number]
-        if event.act == Act.OTHER:
+        if event.act == NodeAction.OTHER:
             continue
         replay.progress[0].event, node = number, replay.nodes[at]
         if abs(event.f - event.g - event.h) > 3 * rounding(costs, event.f):
             _fail(replay, SearchCheck.F_IS_NOT_G_AND_H, at, at, event.f, event.g, event.h)
-        if event.act == Act.REACH or not node.is_reached:
+        if event.act == NodeAction.REACH or not node.is_reached:
             _reach(replay, at, parents[number], event.g, event.f)
-        elif abs(event.g - node.g) > 2 * rounding(costs, node.g) and event.act != Act.END:
+        elif abs(event.g - node.g) > 2 * rounding(costs, node.g) and event.act != NodeAction.END:
             _fail(replay, SearchCheck.G_HAS_CHANGED, at, at, event.g, node.g, 0.0)
-        if event.act == Act.EXPAND:
+        if event.act == NodeAction.EXPAND:
             _expand(replay, at, event.f)
         is_goal = left <= node.x <= left + width and top <= node.y <= top + height
         if replay.algorithm == Algorithm.FLOW:
             best = _distance(replay.ground, node)
-            if event.act == Act.EXPAND and node.g > best + _LENGTH_TOLERANCE * costs.straight + rounding(costs, node.g):
+            if event.act == NodeAction.EXPAND and node.g > best + _LENGTH_TOLERANCE * costs.straight + rounding(
+                costs, node.g
+            ):
                 _fail(replay, SearchCheck.LONG_ARROWS, at, at, node.g, best, 0.0)
-        elif event.act == Act.END or (is_goal and event.act == Act.EXPAND):
+        elif event.act == NodeAction.END or (is_goal and event.act == NodeAction.EXPAND):
             _check_path(replay, at)
 
 

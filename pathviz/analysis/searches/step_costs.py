@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pathviz.jit import inner
 from pathviz.records import Table
-from pathviz.timeline.nodes import Act, NodeEvent
+from pathviz.timeline.nodes import NodeAction, NodeEvent
 
 _SAMPLED_STEPS = 15  # how many steps to sample; the first have the smallest costs, and so the most decimals
 _FLOAT_ERROR = 3e-7  # the relative error of a float
@@ -72,9 +72,9 @@ def _steps(events: Table[NodeEvent]) -> list[tuple[float, float, float]]:
     known: dict[tuple[float, float], float] = {}
     steps = []
     for act, x, y, g, _, _, parent_x, parent_y in events.tolist():
-        if act == Act.REACH and (parent_x, parent_y) in known and (x, y) != (parent_x, parent_y) and g == g:
+        if act == NodeAction.REACH and (parent_x, parent_y) in known and (x, y) != (parent_x, parent_y) and g == g:
             steps.append((abs(x - parent_x), abs(y - parent_y), g - known[parent_x, parent_y]))
-        if g == g and (act == Act.EXPAND or (act == Act.REACH and g < known.get((x, y), math.inf))):
+        if g == g and (act == NodeAction.EXPAND or (act == NodeAction.REACH and g < known.get((x, y), math.inf))):
             known[x, y] = g
     return steps
 

@@ -9,7 +9,7 @@ from pathviz.analysis.searches.step_costs import costs_of
 from pathviz.records import NONE, Array, Floats
 from pathviz.search.pather import Route
 from pathviz.search.player import SearchPlayer, SearchState
-from pathviz.timeline.nodes import Act, NodeLog
+from pathviz.timeline.nodes import NodeAction, NodeLog
 from pathviz.timeline.paths import SearchOutcome
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Point
@@ -26,7 +26,7 @@ class TraceSearchPlayer:
     def __init__(self, log: NodeLog) -> None:
         self.log, self.is_untouched = log, True
         self.picked: Point | None = None
-        is_shown = (log.events["act"] != Act.OTHER) & (np.hypot(log.events["x"], log.events["y"]) < _FARTHEST)
+        is_shown = (log.events["act"] != NodeAction.OTHER) & (np.hypot(log.events["x"], log.events["y"]) < _FARTHEST)
         self._events = events = log.events[is_shown]
         self._step = costs_of(events[:2000]).straight
         places, self._nodes = np.unique(events["x"] + 1j * events["y"], return_inverse=True)
@@ -34,7 +34,7 @@ class TraceSearchPlayer:
         parents = np.nan_to_num(events["parent_x"] + 1j * events["parent_y"], nan=_FARTHEST)
         found = np.searchsorted(places, parents).clip(0, max(len(places) - 1, 0))
         self._parents = np.where(places[found] == parents, found, NONE)
-        self._expansions = np.flatnonzero(events["act"] == Act.EXPAND)
+        self._expansions = np.flatnonzero(events["act"] == NodeAction.EXPAND)
         self.position = len(self._expansions)
         self.state = self._state()
         path = np.rint(np.zeros((0, 2)) if self.state is None else self.state.best_path * TILE).astype(np.int64)
@@ -83,7 +83,7 @@ class TraceSearchPlayer:
         seen, done = np.flatnonzero(self._latest != NONE), nodes[self._expansions[: self.position]]
         latest, parents = events[self._latest[seen]], self._parent_of[seen]
         g, h = (np.nan_to_num(cost) / self._step for cost in (latest["g"], latest["f"] - latest["g"]))
-        ends = nodes[events["act"] == Act.END] if self.is_at_end else []
+        ends = nodes[events["act"] == NodeAction.END] if self.is_at_end else []
         tip = int([nodes[0], *done[-1:], *ends][-1])
         upcoming = NONE if self.is_at_end else int(np.searchsorted(seen, nodes[end - 1]))
         places = self._places[seen], self._places[np.where(parents == NONE, seen, parents)]

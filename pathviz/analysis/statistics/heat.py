@@ -13,7 +13,7 @@ from pathviz.records import Array, Floats
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
 from pathviz.timeline.frames import EventKind, State
-from pathviz.timeline.nodes import Act
+from pathviz.timeline.nodes import NodeAction
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import velocities_between
 from pathviz.world.ground import Rect
@@ -100,7 +100,7 @@ def _searching(timeline: Timeline, start: float, end: float) -> Iterator[HeatSam
     stride = len(numbers) // _MOST_SEARCHES + 1
     for search in (searches[number] for number in numbers[::stride]):
         if search.nodes is not None:
-            expanded = search.nodes.events[search.nodes.events["act"] == Act.EXPAND]
+            expanded = search.nodes.events[search.nodes.events["act"] == NodeAction.EXPAND]
             yield np.column_stack([expanded["x"], expanded["y"]]) + 0.5, stride, stride > 1
         elif search.query is None and search.start is not None:
             yield np.array([search.start]), (search.expansions or 1) * stride, True

@@ -14,7 +14,7 @@ from pathviz.timeline.event_text import reason
 from pathviz.timeline.frames import State
 from pathviz.timeline.timeline import Timeline
 
-_BUILT_IN_ENGINE = "pathviz"  # the built-in engine, whose reasons are phrases that can follow "it"
+_BUILT_IN_ENGINE = "pathviz"  # the reference engine, whose reasons are phrases that can follow "it"
 
 
 class Explanation(NamedTuple):

@@ -13,7 +13,7 @@ from pathviz.app.shell.request import OpenedFile, OpenRequest
 from pathviz.errors import InputError
 from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.lab.source import live_source
-from pathviz.render.panes import SecondFuture
+from pathviz.render.panes import SecondRun
 from pathviz.scenario.commands import Action
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
@@ -78,7 +78,7 @@ class Branches:
     def __init__(self, first: Branch, jobs: JobRunner, kernels: KernelLoader) -> None:
         self.all, self.shown, self.playhead = [first], first, playhead_for(first.source)
         self.other: Branch | None = None
-        self.second: SecondFuture | None = None  # the other, as it is drawn
+        self.second: SecondRun | None = None  # the other, as it is drawn
         self.comparison: Comparison | None = None
         self.is_side_by_side = False
         self.retired: list[Branch] = []  # to be closed when nothing reads them
@@ -138,7 +138,7 @@ class Branches:
 
     def compare_with(self, other: Branch | None) -> None:
         self.other, self.playhead.other = other, other.source if other else None
-        self.second = SecondFuture(self.shown.source.timeline, other.source.timeline) if other else None
+        self.second = SecondRun(self.shown.source.timeline, other.source.timeline) if other else None
         sources = tuple(branch.source for branch in self.pair)
         if self.comparison is not None and self.comparison.sources != sources:
             self.comparison.stop()

@@ -9,7 +9,7 @@ from pathviz.formats.inputs import files_read, tracking_inputs
 from pathviz.formats.maps.choices import Choices
 from pathviz.formats.maps.options import NO_OPTIONS
 from pathviz.formats.output import Output
-from pathviz.formats.posthoc.as_trace import lone_search, read_search_as_trace
+from pathviz.formats.posthoc.as_trace import posthoc_search_in, read_search_as_trace
 from pathviz.formats.rules import Rules, rules_for
 from pathviz.scenario.commands import Action
 from pathviz.scenario.scenario import Scenario
@@ -53,7 +53,7 @@ def read_request(request: OpenRequest) -> OpenedFile:
         content, choices = read_with_choices(request.path, True, files, own_options, accept_guesses=True)
         configured(request.path, content, request.settings)
         if request.search_map is not None:
-            if lone_search(content) is None:
+            if posthoc_search_in(content) is None:
                 raise error_at(request.path, None, "--map is only for the trace of one search")
             content = read_search_as_trace(request.path, read_ground(request.search_map, options=options))
         watcher, rules = (

@@ -14,7 +14,7 @@ from pathviz.errors import InputError, printable
 from pathviz.overlays.catalogue import OCCASIONAL
 from pathviz.overlays.custom import CustomOverlay
 from pathviz.records import Array
-from pathviz.render.panes import SecondFuture
+from pathviz.render.panes import SecondRun
 from pathviz.render.viewer import Viewer
 from pathviz.scenario.commands import Action
 from pathviz.scenario.tuning import Tuning
@@ -36,7 +36,7 @@ _NOTICE_SECONDS = 6
 
 
 class SideView(NamedTuple):
-    view: SecondFuture
+    view: SecondRun
     caption: str
 
 
@@ -112,7 +112,7 @@ class Workspace:
         return self.branches.analysis_of(self.branch)
 
     @property
-    def second(self) -> SecondFuture | None:
+    def second(self) -> SecondRun | None:
         """The run that is drawn beside the shown branch, or as ghosts in it."""
         return self.side_view.view if self.side_view else self.branches.second
 

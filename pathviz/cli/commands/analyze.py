@@ -1,7 +1,5 @@
 """`pathviz analyze`."""
 
-from pathviz.formats.files import Content
-from pathviz.formats.trace.trace import Trace
 import argparse
 import json
 import sys
@@ -21,11 +19,12 @@ from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.progress import ProgressBar
 from pathviz.errors import GraphicsError, error_at
 from pathviz.formats import file_kinds
-from pathviz.formats.files import read_ground
+from pathviz.formats.files import Content, read_ground
 from pathviz.formats.maps.options import NO_OPTIONS
 from pathviz.formats.output import write_bytes
-from pathviz.formats.posthoc.as_trace import check_start, lone_search
+from pathviz.formats.posthoc.as_trace import check_start, posthoc_search_in
 from pathviz.formats.rules import Rules, rules_for
+from pathviz.formats.trace.trace import Trace
 from pathviz.reports import findings_output
 from pathviz.reports.findings import FindingsReport, analyze_timeline, report_of
 from pathviz.reports.pictures import picture_of_finding
@@ -64,7 +63,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
         settings = replace(settings, map_options=NO_OPTIONS)
     content = open_content(arguments.file, settings)
     junit, html = checked_options(arguments, junit=file_kinds.JUNIT, html=file_kinds.REPORT)
-    if (log := lone_search(content)) is not None:
+    if (log := posthoc_search_in(content)) is not None:
         report = _audit_search(path, log, ground, rules)
     else:
         if arguments.map or kind_of(content) == "map":

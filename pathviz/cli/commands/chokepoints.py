@@ -16,7 +16,7 @@ from pathviz.cli.options.value_types import numbers
 from pathviz.cli.progress import ProgressBar
 from pathviz.errors import InputError, printable
 from pathviz.formats import file_kinds
-from pathviz.reports.chokepoints import census_of, row_of, sizes_of, write_figures, write_series
+from pathviz.reports.chokepoints import chokepoint_meter_for, row_of, sizes_of, write_figures, write_series
 from pathviz.scenario.scenario import Scenario
 
 _MOST_SHOWN, _LEAST_FOR_FLOW = 30, 3
@@ -44,7 +44,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if off_map := [line.name for line in drawn if source.bounds.distance_to(*np.array(line.centre)) > line.width / 2]:
         bounds = "[{:g}, {:g}, {:g}, {:g}]".format(*source.bounds)
         raise InputError(f"--line {off_map[0]} is off the map, which is {bounds}")
-    meter, sizes, timeline = census_of(source, drawn), sizes_of(source), source.timeline
+    meter, sizes, timeline = chokepoint_meter_for(source, drawn), sizes_of(source), source.timeline
     with ProgressBar() as progress:
         for number, frame in enumerate(timeline):
             meter.observe(frame)

@@ -7,7 +7,7 @@ from pathlib import Path
 from pathviz import resources
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import load_kernels, open_content, play_content
-from pathviz.cli.options.outputs import add_force, add_json, checked
+from pathviz.cli.options.outputs import add_force, add_json, checked_outputs
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import whole_number
 from pathviz.errors import error_at, printable
@@ -47,7 +47,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if kind_of(content) == "map":
         raise error_at(path, None, "this is only a map, with no run")
     targets = search_targets(output) if is_for_posthoc else [Target(output, file_kinds.RECORDING if named else None)]
-    outputs = checked(arguments, targets)
+    outputs = checked_outputs(arguments, targets)
     source = play_content(content)
     timeline = source.timeline
     if is_for_posthoc:

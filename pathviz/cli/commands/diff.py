@@ -19,7 +19,7 @@ from pathviz.cli.progress import ProgressBar
 from pathviz.errors import InputError, printable
 from pathviz.formats.files import Content
 from pathviz.formats.maps.options import MapOptions, WrongOptionError
-from pathviz.sources.desync import behind_the_hash
+from pathviz.sources.desync import explain_hash_difference
 from pathviz.sources.opening import Settings
 from pathviz.sources.source import Source
 
@@ -88,7 +88,7 @@ def _open_all(names: Sequence[str], options: MapOptions) -> list[Content]:
 
 
 def _sort_key(comparison: _PairComparison) -> tuple[int, float]:
-    return (2, 0) if comparison.first is None else (comparison.first.is_of_extent, comparison.first.time)
+    return (2, 0) if comparison.first is None else (comparison.first.is_only_in_duration, comparison.first.time)
 
 
 def _compare(a: Source, b: Source, names: tuple[str, str], tolerance: float | None) -> _PairComparison:
@@ -96,7 +96,7 @@ def _compare(a: Source, b: Source, names: tuple[str, str], tolerance: float | No
     if first := _first_divergence(comparer, a, b):
         if first.difference.is_hashed and a.recording and b.recording:
             load_kernels()
-            first = behind_the_hash(first, a.recording, b.recording)
+            first = explain_hash_difference(first, a.recording, b.recording)
         has_units = a.timeline.roster and b.timeline.roster
         if tolerance is None and has_units and first.difference.field not in ("x", "y", "present", "start", "end"):
             parting = _first_divergence(TimelineComparer(a.timeline, b.timeline, 0), a, b)
@@ -126,7 +126,7 @@ def _as_text(comparison: _PairComparison, tolerance: float | None) -> str:
         lines.append("So they may have parted earlier. Keep a longer history to find where.")
     else:
         lines = [f"{both} first differ at {as_text(first, (a, b))}"]
-    if parting is not None and not parting.is_of_extent:
+    if parting is not None and not parting.is_only_in_duration:
         lines.append(f"Their units first part at {as_text(parting, (a, b))}")
     time = f"{(first if any(first.places) else parting or first).time:g}"
     return "\n".join([*lines, f"To see it: {printable(shlex.join(['pathviz', a, '--compare', b, '--time', time]))}"])

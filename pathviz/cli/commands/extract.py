@@ -10,7 +10,7 @@ from typing import Any
 from pathviz import resources
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import load_kernels, open_content, play_content
-from pathviz.cli.options.outputs import add_force, add_json, checked
+from pathviz.cli.options.outputs import add_force, add_json, checked_outputs
 from pathviz.cli.options.rules import add_rules
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import numbers, seconds, whole_number
@@ -21,7 +21,7 @@ from pathviz.formats.rules import Rules, rules_for
 from pathviz.formats.scenario.writer import write_scenario
 from pathviz.reports.findings import find_faults
 from pathviz.sources.source import Source
-from pathviz.testing.extraction.extractor import around, extract
+from pathviz.testing.extraction.extractor import excerpt_around, extract
 from pathviz.testing.extraction.unit_histories import Excerpt
 from pathviz.timeline.findings import Finding
 from pathviz.world.ground import Rect
@@ -50,11 +50,11 @@ def execute(arguments: argparse.Namespace) -> Exit:
     content, rules = open_content(arguments.file, settings_from(arguments)), rules_for(path, arguments.rules)
     default_name = Path(f"{Path(path.name.removesuffix('.gz')).stem}-extract.yaml")
     target = Target(arguments.output, file_kinds.SCENARIO) if arguments.output else Target(default_name, None)
-    [output] = checked(arguments, [target])
+    [output] = checked_outputs(arguments, [target])
     source = play_content(content)
     load_kernels()
     finding = None if arguments.finding is None else _finding(path, source, rules, arguments.finding)
-    default = around(source.timeline, finding) if finding else Excerpt(-math.inf, math.inf, source.bounds)
+    default = excerpt_around(source.timeline, finding) if finding else Excerpt(-math.inf, math.inf, source.bounds)
     given: tuple[Any, ...] = arguments.start, arguments.end, arguments.area and Rect(*arguments.area)
     excerpt = Excerpt._make(own if one is None else one for one, own in zip(given, default, strict=True))
     try:

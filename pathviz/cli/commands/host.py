@@ -5,9 +5,11 @@ import math
 from dataclasses import replace
 
 from pathviz import resources
-from pathviz.cli.common import Exit, seconds, whole_number
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import open_content
 from pathviz.cli.options.rooms import add_room, room_options_from, take_part
-from pathviz.cli.options.settings import add_settings, opened, settings_from
+from pathviz.cli.options.settings import add_settings, settings_from
+from pathviz.cli.options.value_types import seconds, whole_number
 from pathviz.errors import InputError, error_at
 from pathviz.formats.trace.trace import Trace
 from pathviz.multiplayer.rooms.invitation import parse_invitation
@@ -33,7 +35,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    path, content = resources.find(arguments.file), opened(arguments.file, settings_from(arguments))
+    path, content = resources.find(arguments.file), open_content(arguments.file, settings_from(arguments))
     options = room_options_from(arguments, arguments.server and parse_invitation(arguments.server))
     if isinstance(content, Trace):
         raise error_at(

@@ -6,10 +6,10 @@ import sys
 
 from msgspec import to_builtins
 
-from pathviz.cli.common import Exit
+from pathviz.cli.exit_status import Exit
 from pathviz.cli.options.rooms import add_room, room_options_from, take_part
 from pathviz.multiplayer.rooms.invitation import parse_invitation
-from pathviz.multiplayer.rooms.plan import Plan
+from pathviz.multiplayer.rooms.options import RoomOptions
 from pathviz.scenario.network.settings import MOST_PEERS
 
 
@@ -26,10 +26,10 @@ def execute(arguments: argparse.Namespace) -> Exit:
     return _list(options, arguments.json) if arguments.list else take_part(options, arguments, None)
 
 
-def _list(options: Plan, as_json: bool) -> Exit:
-    from pathviz.multiplayer.rooms.quic.approach import rooms_on  # needs the `rooms` extra
+def _list(options: RoomOptions, as_json: bool) -> Exit:
+    from pathviz.multiplayer.rooms.quic.connector import list_server_rooms  # needs the `rooms` extra
 
-    rooms = rooms_on(options)
+    rooms = list_server_rooms(options)
     lines = [f"{one.name:40} {one.participants} of {MOST_PEERS} in it, saved at {one.seconds:g} s" for one in rooms]
     print(json.dumps({"rooms": to_builtins(rooms)}) if as_json else "\n".join(lines) or "The server has no rooms.")
     return Exit.SUCCESS

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pathviz import resources
 from pathviz.cli.exit_status import Exit
-from pathviz.cli.options.outputs import add_json, checked
+from pathviz.cli.options.outputs import add_json, checked_outputs
 from pathviz.errors import InputError, error_at, file_errors, printable, quoted, suggestion
 from pathviz.formats.file_kinds import FileKind
 from pathviz.formats.output import Target, write_bytes
@@ -44,7 +44,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     files = {folder / name: (resources.shipped("loggers") / name).read_bytes() for name in names}
     _make_folder(folder)
     outdated = [path for path, content in files.items() if not _is_up_to_date(path, content)]
-    for output in checked(arguments, [Target(path, _UNCHANGED_LOGGER) for path in outdated]):
+    for output in checked_outputs(arguments, [Target(path, _UNCHANGED_LOGGER) for path in outdated]):
         write_bytes(output, files[output])
     if arguments.json:
         print(json.dumps({"files": list(map(str, files)), "written": list(map(str, outdated))}))

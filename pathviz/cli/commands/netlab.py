@@ -12,23 +12,25 @@ from typing import Any
 from pathviz import resources
 from pathviz.app.launch import show_with
 from pathviz.app.shell.request import OpenRequest
-from pathviz.cli.common import Exit, add_json
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.loading import load_kernels, open_content
 from pathviz.cli.options.engine import add_plugin
 from pathviz.cli.options.network import add_network, has_network_flags, network_from
-from pathviz.cli.options.recording import add_outputs, checked_run_outputs, recorder_for, watched
-from pathviz.cli.options.settings import add_settings, load_kernels, opened, settings_from
+from pathviz.cli.options.outputs import add_json
+from pathviz.cli.options.recording import add_outputs, checked_run_outputs, play_and_judge, recorder_for
+from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.printing.divergences import as_text
 from pathviz.cli.printing.network import report_facts, report_lines
 from pathviz.errors import InputError, counted, error_at, file_errors, printable
 from pathviz.formats.output import unused_name
 from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.formats.rules import rules_for
-from pathviz.multiplayer.lab.post_mortem import Desync, desync_of
+from pathviz.multiplayer.lab.desync import Desync, desync_of
 from pathviz.multiplayer.lab.run import NetworkRun
 from pathviz.multiplayer.statistics import NetworkLog, NetworkTable
 from pathviz.scenario.scenario import Scenario
 from pathviz.sources.plugins.loading import read_plugin
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.testing.result import Result
 from pathviz.testing.suite.runner import command_line
 from pathviz.timeline.timeline import Timeline
@@ -51,7 +53,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     settings, path = settings_from(arguments), resources.find(arguments.scenario)
     if arguments.window and (arguments.json or arguments.trace):
         raise InputError("--window does not go with --json or --trace")
-    content = opened(arguments.scenario, settings)
+    content = open_content(arguments.scenario, settings)
     if not isinstance(content, Scenario):
         return _report_on(path, content.timeline, arguments)
     if not content.spawns:
@@ -66,9 +68,9 @@ def execute(arguments: argparse.Namespace) -> Exit:
         return Exit.SUCCESS
     load_kernels()
     with redirect_stdout(sys.stderr), recorder_for(record, scenario) as recorder:
-        opening, log = from_the_start(plugin), NetworkLog()
+        opening, log = agenda_with_plugin(plugin), NetworkLog()
         run = NetworkRun(scenario, recorder, opening=opening, forgets=recorder is None)
-        result = watched(run, trace, rules, log.observe)
+        result = play_and_judge(run, trace, rules, log.observe)
     desync = desync_of(run.match)
     files = _save_recordings(desync, scenario, arguments.keep) if desync else []
     (_print_json if arguments.json else _print_text)(run, result, log.result(), desync, files)

@@ -16,10 +16,10 @@ from pathviz.errors import InputError, error_at
 from pathviz.formats.files import ground_of
 from pathviz.formats.movingai import BenchmarkQuery, read_queries
 from pathviz.search.grid import Grid, is_open_at, open_nodes
-from pathviz.search.lengths import Measurer, TileQuery
+from pathviz.search.lengths import BatchSearcher, TileQuery
 from pathviz.search.pather import Pather
 from pathviz.sources.opening import Settings
-from pathviz.timeline.algorithms import ALGORITHMS, HEAVIEST, USUAL_WEIGHT, Algorithm
+from pathviz.timeline.algorithms import ALGORITHMS, DEFAULT_WEIGHT, LARGEST_WEIGHT, Algorithm
 from pathviz.timeline.paths import Query
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Ground, Rect
@@ -34,8 +34,8 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--from", dest="start", type=numbers("X,Y"), metavar="X,Y", help="the start tile of a single query")
     add("--to", dest="goal", type=numbers("X,Y"), metavar="X,Y", help="the goal tile of a single query")
     add("--algorithm", choices=list(ALGORITHMS), default="astar", help="the search algorithm; default: astar")
-    help = f"the heuristic's weight in weighted A*; default: {USUAL_WEIGHT}"
-    add("--weight", type=positive_number(1, HEAVIEST), metavar="W", help=help)
+    help = f"the heuristic's weight in weighted A*; default: {DEFAULT_WEIGHT}"
+    add("--weight", type=positive_number(1, LARGEST_WEIGHT), metavar="W", help=help)
     help = 'the number of threads, or "all" for one per core; default: 1'
     add("--jobs", type=_jobs, default=1, metavar="N", help=help)
     add_map_options(parser)
@@ -59,7 +59,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     queries = [(*query.start, *query.goal) for query in published] if arguments.scen else [_tiles(path, ground, *ends)]
     if objection := algorithm.objection_to(ground.terrain):
         raise error_at(path, None, objection)
-    measurer = Measurer(ground, algorithm, arguments.weight or USUAL_WEIGHT)
+    measurer = BatchSearcher(ground, algorithm, arguments.weight or DEFAULT_WEIGHT)
     _load_kernels(measurer)
     started = perf_counter()
     answers = measurer.answers(queries, arguments.jobs)
@@ -103,7 +103,7 @@ def _tiles(path: Path, ground: Ground, start: tuple[float, float], goal: tuple[f
     return int(start[0]), int(start[1]), int(goal[0]), int(goal[1])
 
 
-def _load_kernels(measurer: Measurer) -> None:
+def _load_kernels(measurer: BatchSearcher) -> None:
     """Runs an empty search, so that the time to load the kernels is not counted as search time."""
     y, x = divmod(int(open_nodes(measurer.grid).argmax()), measurer.grid.width)
     measurer.answers([(x, y, x, y)])

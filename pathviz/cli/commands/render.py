@@ -15,7 +15,7 @@ from pathviz.analysis.statistics.heat import UNITS
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import load_kernels, open_content
 from pathviz.cli.options.comparison import add_comparison, comparison_from
-from pathviz.cli.options.outputs import add_force, add_json, checked
+from pathviz.cli.options.outputs import add_force, add_json, checked_outputs
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import names, numbers, positive_number, seconds
 from pathviz.cli.progress import ProgressBar
@@ -25,11 +25,11 @@ from pathviz.formats.trace.reader import Trace
 from pathviz.formats.video import picture_targets, write_pictures
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.trails import look_ahead
-from pathviz.render.panes import SecondFuture
+from pathviz.render.panes import SecondRun
 from pathviz.render.picture import hidden_renderers
 from pathviz.render.shot import RATE, USUAL_SECONDS, Shot
-from pathviz.reports.pictures import shot_of, usual_overlays, viewer_for
-from pathviz.sources.comparison_runs import played_rival
+from pathviz.reports.pictures import default_overlays, shot_of, viewer_for
+from pathviz.sources.comparison_runs import run_to_compare_with
 from pathviz.sources.opening import kind_of
 from pathviz.world.ground import Rect
 
@@ -75,10 +75,10 @@ def execute(arguments: argparse.Namespace) -> Exit:
     default_end = start if output.suffix.lower() == ".png" else start + USUAL_SECONDS * arguments.speed
     end = default_end if arguments.to is None else arguments.to
     if end <= start or output.suffix.lower() != ".png":  # how many numbered PNGs there are depends on the run
-        checked(arguments, picture_targets(output, arguments.size, 1))
+        checked_outputs(arguments, picture_targets(output, arguments.size, 1))
     shot = _shot(content, arguments, start, end)
     times = shot.times(start, end, arguments.fps, arguments.speed)
-    outputs = checked(arguments, picture_targets(output, arguments.size, len(times)))
+    outputs = checked_outputs(arguments, picture_targets(output, arguments.size, len(times)))
     with ProgressBar() as progress:
         write_pictures(outputs, _pictures(shot, times, progress), arguments.fps)
     if arguments.json:
@@ -92,7 +92,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
 
 def _shot(content: Content, arguments: argparse.Namespace, start: float, end: float) -> Shot:
-    viewer = viewer_for(arguments.view, arguments.size, [*usual_overlays(content), *arguments.show, *arguments.hide])
+    viewer = viewer_for(arguments.view, arguments.size, [*default_overlays(content), *arguments.show, *arguments.hide])
     viewer.overlays = viewer.overlays - set(arguments.hide) | ({"heat"} if arguments.heat else set())
     if arguments.heat and end <= 0:
         raise InputError("--heat adds up a stretch of the run, so give its end with --time, or a range")
@@ -105,8 +105,8 @@ def _shot(content: Content, arguments: argparse.Namespace, start: float, end: fl
     shot.has_legend = not arguments.no_legend
     if not comparison_from(arguments):
         return shot
-    other, names = played_rival(content, arguments.compare, end + look_ahead(viewer.overlays))
-    second = SecondFuture(shot.timeline, other.timeline, arguments.side_by_side)
+    other, names = run_to_compare_with(content, arguments.compare, end + look_ahead(viewer.overlays))
+    second = SecondRun(shot.timeline, other.timeline, arguments.side_by_side)
     if parting := TimelineComparer(shot.timeline, other.timeline, tolerance=0).advance(min(end, other.timeline.end)):
         second.marks["they part"] = parting
     second.fit(viewer.camera, *shot.size, shot.stage)

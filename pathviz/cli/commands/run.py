@@ -14,7 +14,7 @@ from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import load_kernels
 from pathviz.cli.options.engine import add_engine_options, engine_under_test
 from pathviz.cli.options.outputs import add_json
-from pathviz.cli.options.recording import add_outputs, checked_run_outputs, recorder_for, watched
+from pathviz.cli.options.recording import add_outputs, checked_run_outputs, play_and_judge, recorder_for
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.printing.divergences import as_text
 from pathviz.errors import InputError, printable
@@ -24,7 +24,7 @@ from pathviz.scenario.scenario import Scenario
 from pathviz.sources.desync import SyncTest
 from pathviz.sources.opening import open_scenario
 from pathviz.sources.plugins.loading import Plugin
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.sources.starting import begin_run
 from pathviz.testing.engines.grading import grade
 from pathviz.testing.engines.job import job_of
@@ -71,9 +71,9 @@ def _run_reference(
     trace, record = checked_run_outputs(arguments)
     load_kernels()
     with recorder_for(record, scenario) as recorder:
-        run = begin_run(scenario, recorder, from_the_start(plugin), forgets=recorder is None)
+        run = begin_run(scenario, recorder, agenda_with_plugin(plugin), forgets=recorder is None)
         sync_test = SyncTest(run) if arguments.sync_test else None
-        result = watched(run, trace, rules, None if sync_test is None else sync_test.observe)
+        result = play_and_judge(run, trace, rules, None if sync_test is None else sync_test.observe)
     if not result.refusals and (late := next((c for c in run.sim.pending if c.time > scenario.duration), None)):
         print(f"{late.origin}: this is timed after the scenario's end, so it never happened", file=sys.stderr)
     return result, sync_test

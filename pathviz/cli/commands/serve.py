@@ -10,11 +10,12 @@ from time import strftime
 
 import platformdirs
 
-from pathviz.cli.common import Exit, positive_number
+from pathviz.cli.exit_status import Exit
+from pathviz.cli.options.value_types import positive_number
 from pathviz.extras import require
 from pathviz.multiplayer.rooms.invitation import LOOPBACK, Address, parse_address
-from pathviz.multiplayer.rooms.plan import advertised
-from pathviz.multiplayer.rooms.saves import Saves
+from pathviz.multiplayer.rooms.options import advertised
+from pathviz.multiplayer.rooms.server_folder import ServerFolder
 
 PORT = 47800
 
@@ -33,12 +34,12 @@ def execute(arguments: argparse.Namespace) -> Exit:
     advertised(address, advertise := arguments.advertise and parse_address(arguments.advertise))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = arguments.folder or Path(platformdirs.user_state_dir("pathviz"), "server")
-    with closing(Saves(folder)) as saves, suppress(KeyboardInterrupt):
+    with closing(ServerFolder(folder)) as saves, suppress(KeyboardInterrupt):
         asyncio.run(_serve(saves, address, advertise, arguments.save_every))
     return Exit.SUCCESS
 
 
-async def _serve(saves: Saves, address: Address, advertise: Address | None, save_every: float) -> None:
+async def _serve(saves: ServerFolder, address: Address, advertise: Address | None, save_every: float) -> None:
     from pathviz.multiplayer.rooms.quic.server import RoomServer  # needs the `rooms` extra
 
     server = RoomServer(saves, save_every, lambda text: print(strftime("%H:%M:%S"), text, file=sys.stderr, flush=True))

@@ -27,7 +27,7 @@ from pathviz.reports.findings import find_faults
 from pathviz.scenario.scenario import Expectation, Scenario
 from pathviz.sources.opening import kind_of
 from pathviz.sources.plugins.loading import PluginError
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.sources.source import played
 from pathviz.testing.breaches import FATAL_KINDS, Breach
 from pathviz.testing.engine_under_test import EngineUnderTest
@@ -126,7 +126,7 @@ def _play_original(
         if not (is_finding_named or any(rule.kind == "no_finding" for rule in content.expectations)):
             recording = shrinker.record_until_jam(content, rules, under_test.plugin)
             return _OriginalRun(content, recording.timeline, recording)
-        source = played(content, agenda=from_the_start(under_test.plugin))
+        source = played(content, agenda=agenda_with_plugin(under_test.plugin))
     except PluginError as error:
         return _OriginalRun(content, None, None, (Breach("exception", 0, str(error)),))
     return _OriginalRun(content, source.timeline, source.recording)

@@ -21,11 +21,11 @@ from pathviz.formats import file_kinds
 from pathviz.formats.files import Content
 from pathviz.formats.output import private_file, write_bytes
 from pathviz.formats.trace.reader import read_trace
-from pathviz.reports.pictures import still, usual_overlays, viewer_for
+from pathviz.reports.pictures import default_overlays, draw_picture, viewer_for
 from pathviz.scenario.parameters import PRESETS
 from pathviz.sources.opening import open_scenario
 from pathviz.sources.plugins.loading import PluginError
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.sources.source import played
 from pathviz.testing.result import Result
 from pathviz.testing.suite import output
@@ -111,8 +111,8 @@ def _pictures(cases: Sequence[Case]) -> dict[str, Image.Image]:
             with redirect_stdout(sys.stderr):
                 content = _failed_run(case, result)
             if content is not None:
-                viewer = viewer_for("2d", (880, 520), usual_overlays(content) - {"search"})
-                pictures[case.command_for(result)] = still(content, viewer, result.failed_at or 0)
+                viewer = viewer_for("2d", (880, 520), default_overlays(content) - {"search"})
+                pictures[case.command_for(result)] = draw_picture(content, viewer, result.failed_at or 0)
     except GraphicsError as error:
         print(f"The report has no pictures, because {error}", file=sys.stderr)
     show_progress("")
@@ -126,6 +126,6 @@ def _failed_run(case: Case, result: Result) -> Content | None:
     if case.under_test.plugin is None:
         return scenario
     try:
-        return played(scenario, result.failed_at or 0, from_the_start(case.under_test.plugin)).recording
+        return played(scenario, result.failed_at or 0, agenda_with_plugin(case.under_test.plugin)).recording
     except PluginError:  # the plug-in behaved differently this time
         return None

@@ -12,7 +12,7 @@ from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import load_kernels
 from pathviz.cli.options.comparison import add_comparison, comparison_from
 from pathviz.cli.options.engine import add_plugin
-from pathviz.cli.options.outputs import add_force, checked, checked_options
+from pathviz.cli.options.outputs import add_force, checked_options, checked_outputs
 from pathviz.cli.options.rules import add_rules
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import seconds
@@ -47,7 +47,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     settings = settings_from(arguments)
     if arguments.file is None and arguments.plugin is None and not has_display():
         demo = open_file(resources.demo(), settings)
-        [output] = checked(arguments, [Target(_DEMO_PICTURE, file_kinds.OUR_PNG)])
+        [output] = checked_outputs(arguments, [Target(_DEMO_PICTURE, file_kinds.OUR_PNG)])
         load_kernels()
         write_picture(demo, viewer_for("3d", (1280, 720), DEFAULTS), _DEMO_TIME, None, output, _DEMO_UNIT)
         print(f"There is no display for the window, so the demo was rendered to {_DEMO_PICTURE.resolve()}")

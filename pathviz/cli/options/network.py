@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from pathviz.cli.common import positive_number, whole_number
+from pathviz.cli.options.value_types import positive_number, whole_number
 from pathviz.errors import InputError, quoted, suggestion
 from pathviz.scenario.network.changes import Tune
 from pathviz.scenario.network.section import Network
@@ -12,7 +12,7 @@ from pathviz.scenario.network.settings import (
     CONDITIONS,
     FEWEST_PEERS,
     MOST_PEERS,
-    OF_THE_REMOTE,
+    REMOTE_SETTINGS,
     SETTINGS,
     Arrangement,
     NetworkSetting,
@@ -22,7 +22,7 @@ from pathviz.scenario.network.settings import (
 )
 from pathviz.scenario.parameters import SWITCH_WORDS
 
-_ALL = SETTINGS | OF_THE_REMOTE
+_ALL = SETTINGS | REMOTE_SETTINGS
 
 
 def add_network(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +65,7 @@ def network_from(arguments: argparse.Namespace, own: Network | None) -> Network:
     remote = network.remote
     if arguments.remote:
         remote = replace(remote or Remote(), method=RemoteMethod(arguments.remote))
-    if remote is None and (stray := sorted(values.keys() & OF_THE_REMOTE.keys())):
+    if remote is None and (stray := sorted(values.keys() & REMOTE_SETTINGS.keys())):
         raise InputError(f"--net {stray[0]} is for the remote view, so it needs --remote")
     network = replace(
         network,

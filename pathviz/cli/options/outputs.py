@@ -19,7 +19,9 @@ def add_force(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help=help)
 
 
-def checked(arguments: argparse.Namespace, targets: Iterable[Target], also_read: Iterable[Path] = ()) -> list[Output]:
+def checked_outputs(
+    arguments: argparse.Namespace, targets: Iterable[Target], also_read: Iterable[Path] = ()
+) -> list[Output]:
     """Returns the targets as checked outputs. Call it after reading the inputs; `also_read` lists any read later."""
     try:
         return check_outputs(targets, [*files_read(), *also_read], arguments.force)
@@ -35,5 +37,5 @@ def checked_options(
     Returns an output for each option, or None where the user did not give it.
     """
     given = {option: Target(path, kind) for option, kind in kinds.items() if (path := getattr(arguments, option))}
-    outputs = dict(zip(given, checked(arguments, given.values(), also_read), strict=True))
+    outputs = dict(zip(given, checked_outputs(arguments, given.values(), also_read), strict=True))
     return [outputs.get(option) for option in kinds]

@@ -34,7 +34,7 @@ def recorder_for(record: Output | None, scenario: Scenario) -> AbstractContextMa
     return nullcontext() if record is None else recording_to(record, scenario)
 
 
-def watched(run: Run, trace: Output | None, rules: Rules, observe: Callable[[Frame], None] | None) -> Result:
+def play_and_judge(run: Run, trace: Output | None, rules: Rules, observe: Callable[[Frame], None] | None) -> Result:
     scenario = run.scenario
     header = {"about": scenario.about, "preset": scenario.preset, "seed": scenario.seed, "params": run.sim.values}
     with (

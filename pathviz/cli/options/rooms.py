@@ -4,14 +4,14 @@ import argparse
 import os
 from pathlib import Path
 
-from pathviz.cli.common import Exit, add_json
+from pathviz.cli.exit_status import Exit
 from pathviz.cli.options.network import add_conditions, values_from
-from pathviz.cli.options.outputs import add_force, checked_options
+from pathviz.cli.options.outputs import add_force, add_json, checked_options
 from pathviz.errors import GraphicsError, InputError
 from pathviz.extras import require
 from pathviz.formats import file_kinds
 from pathviz.multiplayer.rooms.invitation import LOOPBACK, Invitation, parse_address, parse_turn
-from pathviz.multiplayer.rooms.plan import OVER_A_LINK, Plan, usual_name
+from pathviz.multiplayer.rooms.options import REAL_LINK_SETTINGS, RoomOptions, default_name
 from pathviz.render.context import has_display
 from pathviz.scenario.network.settings import CONDITIONS, condition_values
 
@@ -44,28 +44,28 @@ def add_room(parser: argparse.ArgumentParser) -> None:
     add_force(parser)
     add_json(parser)
     group = parser.add_argument_group("the lab's conditions", "Laid over your links, both ways.")
-    add_conditions(group.add_argument, OVER_A_LINK)
+    add_conditions(group.add_argument, REAL_LINK_SETTINGS)
 
 
-def room_options_from(arguments: argparse.Namespace, invitation: Invitation | None) -> Plan:
+def room_options_from(arguments: argparse.Namespace, invitation: Invitation | None) -> RoomOptions:
     require("aioquic", "rooms", "a shared room")
     [record] = checked_options(arguments, record=file_kinds.RECORDING)
     listen, advertise = (text and parse_address(text) for text in (arguments.listen, arguments.advertise))
     condition = condition_values(arguments.condition) if arguments.condition in CONDITIONS else {}
-    return Plan(
-        usual_name() if arguments.name is None else arguments.name.strip(),
+    return RoomOptions(
+        default_name() if arguments.name is None else arguments.name.strip(),
         invitation=invitation,
         room=arguments.room,
         listen=listen or None,
         advertise=advertise or None,
         turn=arguments.turn and parse_turn(arguments.turn, os.environ.get(_PASSWORD, "")),
-        network={**condition, **values_from(arguments, OVER_A_LINK)},
+        network={**condition, **values_from(arguments, REAL_LINK_SETTINGS)},
         record=record,
         keep=arguments.keep,
     )
 
 
-def take_part(plan: Plan, arguments: argparse.Namespace, start_with: int | None) -> Exit:
+def take_part(plan: RoomOptions, arguments: argparse.Namespace, start_with: int | None) -> Exit:
     if arguments.headless:
         from pathviz.cli.room_console import Console  # needs the `rooms` extra
 

@@ -10,14 +10,6 @@ from pathviz.errors import InputError, quoted
 from pathviz.scenario.parameters import DEFAULT_PRESET, PRESETS, parse_value
 from pathviz.sources.opening import Settings
 
-# TEMPORARY begin
-from pathviz.cli.loading import load_kernels, open_content as opened, play_content as played_whole  # isort: skip
-from pathviz.cli.options.comparison import add_comparison, comparison_from as rival_from  # isort: skip
-from pathviz.cli.options.rules import add_rules  # isort: skip
-
-__all__ = ["add_comparison", "add_rules", "load_kernels", "opened", "played_whole", "rival_from"]
-# TEMPORARY end
-
 
 def add_settings(parser: argparse.ArgumentParser, with_preset: bool = True) -> None:
     if with_preset:

@@ -14,7 +14,7 @@ from pathviz import limits
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import load_kernels
 from pathviz.cli.options.engine import add_engine_options, add_executor_options, engine_under_test, note_if_misspelt
-from pathviz.cli.options.outputs import add_force, add_json, checked
+from pathviz.cli.options.outputs import add_force, add_json, checked_outputs
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import whole_number
 from pathviz.cli.progress import ProgressBar
@@ -94,7 +94,7 @@ def execute(arguments: argparse.Namespace, chooser: PointChooser) -> Exit:
     if arguments.engine is not None:
         arguments.keep = arguments.keep or folder / TRACES
     with lock_folder(folder), engine_under_test(arguments) as under_test:
-        files = {output.name: output for output in checked(arguments, targets_in(folder))}
+        files = {output.name: output for output in checked_outputs(arguments, targets_in(folder))}
         design = replace(design, inputs={**inputs_of(design, under_test), **chooser.inputs})
         with (
             executor_for(under_test, total, arguments.jobs, arguments.scheduler) as executor,

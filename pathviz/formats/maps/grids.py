@@ -10,7 +10,7 @@ from pathviz.errors import error_at, file_errors, printable
 from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, Imported, sentences
 from pathviz.formats.maps.format import BinaryFormat
-from pathviz.formats.maps.options import MapOptions, spelt
+from pathviz.formats.maps.options import MapOptions, option_text
 from pathviz.formats.maps.values import is_among
 from pathviz.records import Array, Mask
 
@@ -57,7 +57,7 @@ def read_grid(path: Path, values: Array, options: MapOptions, note: str = "") ->
         raise error_at(path, None, 'give either "threshold" or "blocked", and not both')
     if options.blocked is not None:
         blocked = is_among(values, options.blocked)
-        rule = f"the values {spelt(options.blocked)}" if options.blocked else "no values"
+        rule = f"the values {option_text(options.blocked)}" if options.blocked else "no values"
     else:
         is_occupancy = (low, high) == (-1, _OCCUPIED) and bool((values == 0).any())
         unknown |= (values == -1) & is_occupancy

@@ -76,7 +76,7 @@ def flag_of(key: str) -> str:
     return f"--{key.replace('_', '-')}"
 
 
-def spelt(value: object) -> str:
+def option_text(value: object) -> str:
     """Returns an option's value as text that `Option.parse` reads back."""
     if isinstance(value, tuple):
         return format_values(value)
@@ -86,7 +86,7 @@ def spelt(value: object) -> str:
 def _words(key: str, value: Any) -> Iterable[str]:
     if OPTIONS[key].parse is None:
         return [flag_of(key if value else f"no_{key}")]
-    parts = [spelt(part) for part in (value if OPTIONS[key].repeats else [value])]
+    parts = [option_text(part) for part in (value if OPTIONS[key].repeats else [value])]
     return [f"{flag_of(key)}={part}" for part in parts]
 
 

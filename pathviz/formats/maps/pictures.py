@@ -17,7 +17,7 @@ from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, Imported, sentences
 from pathviz.formats.maps.format import BinaryFormat
 from pathviz.formats.maps.links import is_file
-from pathviz.formats.maps.options import MapOptions, spelt
+from pathviz.formats.maps.options import MapOptions, option_text
 from pathviz.formats.maps.tones import MID_GREY, WHITE, is_plain_mask, is_shaded
 from pathviz.formats.maps.values import is_among
 from pathviz.records import Array, Mask
@@ -114,7 +114,7 @@ def _blocked_pixels(path: Path, greys: Array, options: MapOptions) -> tuple[Mask
     if options.blocked is not None:
         if options.threshold is not None:
             raise error_at(path, None, 'give either "threshold" or "blocked", and not both')
-        rule = f"the greys {spelt(options.blocked)}" if options.blocked else "no pixels"
+        rule = f"the greys {option_text(options.blocked)}" if options.blocked else "no pixels"
         return is_among(np.rint(greys), options.blocked), rule
     usual = 1 if greys.max() == 1 else MID_GREY  # an array of 0 and 1 that was saved as it is
     threshold = usual if options.threshold is None else options.threshold

@@ -17,7 +17,7 @@ from pathviz.formats.trace.assembly import scratch_chunk_writer
 from pathviz.formats.trace.trace import Trace
 from pathviz.records import NONE, Array
 from pathviz.timeline.frames import Frame, unknown_rows
-from pathviz.timeline.nodes import Act, NodeLog
+from pathviz.timeline.nodes import NodeAction, NodeLog
 from pathviz.timeline.paths import SearchRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Ground, Rect
@@ -29,7 +29,7 @@ _MOST_MAPS, _LARGEST_MAP = 20, 4 * limits.MEGABYTE  # limits on the maps that ar
 def read_search_as_trace(path: Path, ground: Ground | None = None) -> Trace:
     """Reads a search. With no `ground`, it uses a map beside the file, if exactly one fits the search."""
     log, about = read_search(path), "One search. N steps it, and P plays it."
-    node_events = log.events[log.events["act"] != Act.OTHER]
+    node_events = log.events[log.events["act"] != NodeAction.OTHER]
     places = np.column_stack([node_events["x"], node_events["y"]])
     if ground is not None:
         check_start(path, log, ground)
@@ -40,21 +40,21 @@ def read_search_as_trace(path: Path, ground: Ground | None = None) -> Trace:
     trace = Trace.empty(path, timeline := Timeline(ENGINE), about)
     trace.visited = Rect(*places.min(axis=0).tolist(), *(np.ptp(places, axis=0) + 1).tolist())
     start, goal = (places[0, 0] + 0.5, places[0, 1] + 0.5), log.goal and (log.goal.x + 0.5, log.goal.y + 0.5)
-    count, writer = int(np.count_nonzero(node_events["act"] == Act.EXPAND)), scratch_chunk_writer(trace)
+    count, writer = int(np.count_nonzero(node_events["act"] == NodeAction.EXPAND)), scratch_chunk_writer(trace)
     timeline.searches.append(SearchRecord(0, NONE, start, goal, expansions=count, nodes=log))
     timeline.append(Frame(0, unknown_rows(0), ground, {} if ground is None else ground.buildings))
     writer.flush()
     return trace
 
 
-def lone_search(content: object) -> NodeLog | None:
+def posthoc_search_in(content: object) -> NodeLog | None:
     """Returns the node events if the content was read from a Posthoc trace, and otherwise None."""
     timeline = content.timeline if isinstance(content, Trace) else None
     return timeline.searches[0].nodes if timeline and timeline.engine == ENGINE and len(timeline.searches) else None
 
 
 def check_start(path: Path, log: NodeLog, ground: Ground) -> None:
-    start = log.events[log.events["act"] != Act.OTHER][0]
+    start = log.events[log.events["act"] != NodeAction.OTHER][0]
     if not _are_open(ground, np.array([[start.x, start.y]]))[0]:
         raise error_at(path, None, f"it starts at {start.x:g}, {start.y:g}, which is not an open tile of that map")
 

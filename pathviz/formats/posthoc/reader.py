@@ -10,11 +10,17 @@ from typing import Any
 from pathviz.errors import error_at, quoted
 from pathviz.formats.text import read_text
 from pathviz.formats.yaml.values import parse_yaml
-from pathviz.timeline.nodes import Act, NodeEvent, NodeLog, evident_goal
+from pathviz.timeline.nodes import NodeAction, NodeEvent, NodeLog, implied_goal
 from pathviz.world.ground import Point, Rect
 
-_ACTS = {"generat": Act.REACH, "updat": Act.REACH, "relax": Act.REACH, "expand": Act.EXPAND, "clos": Act.CLOSE}
-_ACTS |= {"end": Act.END, "solution": Act.END}
+_ACTS = {
+    "generat": NodeAction.REACH,
+    "updat": NodeAction.REACH,
+    "relax": NodeAction.REACH,
+    "expand": NodeAction.EXPAND,
+    "clos": NodeAction.CLOSE,
+}
+_ACTS |= {"end": NodeAction.END, "solution": NodeAction.END}
 _GOALS = ("destination", "goal", "target")
 _FAR = 1e15
 _EVENTS = re.compile(r'\A\s*\{.*"events"\s*:\s*\[|^"?events"?\s*:', re.DOTALL | re.MULTILINE)
@@ -32,20 +38,28 @@ def read_search(path: Path) -> NodeLog:
     places: dict[str, Point] = {}
     for number, (line, fields) in enumerate(given):
         kind = str(fields.get("type")).lower()
-        act = next((act for stem, act in _ACTS.items() if kind.startswith(stem)), Act.OTHER)
+        act = next((act for stem, act in _ACTS.items() if kind.startswith(stem)), NodeAction.OTHER)
         x, y, g, f, h = (_number(path, line, number, fields, key) for key in "xygfh")
         if not math.isnan(x + y):
             places[str(fields.get("id"))] = x, y
         x, y = places.get(str(fields.get("id")), (math.nan, math.nan)) if math.isnan(x + y) else (x, y)
-        if math.isnan(x) and act not in (Act.OTHER, Act.END):
+        if math.isnan(x) and act not in (NodeAction.OTHER, NodeAction.END):
             raise error_at(path, line, f'event {number} has no "x" and "y", so it is not of a search on a grid')
         parent = places.get(str(fields["pId"]), (math.nan,) * 2) if fields.get("pId") is not None else (math.nan,) * 2
-        events[number] = (Act.OTHER if math.isnan(x) else act, x, y, g, g + h if math.isnan(f) else f, h, *parent)
-        if not math.isnan(x) and (kind in _GOALS or (act == Act.END and goal is None)):
+        events[number] = (
+            NodeAction.OTHER if math.isnan(x) else act,
+            x,
+            y,
+            g,
+            g + h if math.isnan(f) else f,
+            h,
+            *parent,
+        )
+        if not math.isnan(x) and (kind in _GOALS or (act == NodeAction.END and goal is None)):
             goal = Rect(x, y)
-    if not (events["act"] == Act.EXPAND).any():
+    if not (events["act"] == NodeAction.EXPAND).any():
         raise error_at(path, None, 'this search has no event of the type "expand" or "expanding", so nothing to judge')
-    return NodeLog(events, goal or evident_goal(events))
+    return NodeLog(events, goal or implied_goal(events))
 
 
 def _events(path: Path, text: str) -> Iterator[tuple[int | None, Fields]]:

@@ -15,10 +15,15 @@ from pathviz.formats import file_kinds
 from pathviz.formats.file_kinds import FileKind
 from pathviz.formats.output import Output, Target, write_bytes
 from pathviz.records import Mask
-from pathviz.timeline.nodes import Act, NodeLog
+from pathviz.timeline.nodes import NodeAction, NodeLog
 
 SUFFIXES = (".json", ".yaml", ".yml")
-_TYPES = {Act.REACH: "generating", Act.EXPAND: "expanding", Act.CLOSE: "closing", Act.END: "end"}
+_TYPES = {
+    NodeAction.REACH: "generating",
+    NodeAction.EXPAND: "expanding",
+    NodeAction.CLOSE: "closing",
+    NodeAction.END: "end",
+}
 _SQUARE = {"$": "rect", "x": "${{ $.x }}", "y": "${{ $.y }}", "width": 1, "height": 1, "fill": "${{ color[$.type] }}"}
 _OPENING = {
     "version": "1.4.0",
@@ -69,14 +74,14 @@ def write_search(path: Output, grid_path: Output, log: NodeLog, is_open: Mask | 
 
 
 def _events(log: NodeLog) -> Iterator[dict[str, Any]]:
-    rows, ids = log.events[log.events["act"] != Act.OTHER].tolist(), dict[tuple[float, float], int]()
+    rows, ids = log.events[log.events["act"] != NodeAction.OTHER].tolist(), dict[tuple[float, float], int]()
 
     def node(x: float, y: float) -> dict[str, Any]:
         return {"id": ids.setdefault((x, y), len(ids)), "x": _plain(x), "y": _plain(y)}
 
     yield {"type": "source", **node(*rows[0][1:3])}
     if log.goal is not None:  # Posthoc's goal is one node, so the node that was reached is written
-        yield {"type": "destination", **node(*(rows[-1][1:3] if rows[-1][0] == Act.END else log.goal[:2]))}
+        yield {"type": "destination", **node(*(rows[-1][1:3] if rows[-1][0] == NodeAction.END else log.goal[:2]))}
     for act, x, y, g, f, h, *parent in rows:
         costs = {name: _plain(cost) for name, cost in (("g", g), ("f", f), ("h", h)) if not math.isnan(cost)}
         yield {"type": _TYPES[act], **node(x, y), **costs, "pId": ids.get((parent[0], parent[1]))}

@@ -183,7 +183,7 @@ class ChunkWriter:
         }
 
 
-def create(path: Path) -> File:
+def create_file(path: Path) -> File:
     return File(path, path.open("w+b", buffering=0))
 
 
@@ -197,7 +197,7 @@ def save_recording(archive: Archive, path: Output) -> None:
     """Saves a copy of an archive. The chunks are copied as they are, so it works for a run of any engine."""
     chunks = archive.chunks[:]
     with replacing(path) as partial:
-        writer = BatchWriter(create(partial), TOPICS)
+        writer = BatchWriter(create_file(partial), TOPICS)
         try:
             writer.add(0, archive.opening())
             for chunk in chunks:
@@ -223,7 +223,7 @@ def writing_chunks_to(path: Output, make_writer: Callable[[File], Writer]) -> It
         if path.is_file() and path.stat().st_size:
             growing = unused_name(final.with_stem(f"{final.stem}.unfinished"))
             start_replacement(growing, path)
-        file = create(growing)
+        file = create_file(growing)
     writer = make_writer(file)
     try:
         yield writer

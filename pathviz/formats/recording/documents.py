@@ -19,7 +19,7 @@ from pathviz.scenario.commands import VERBS, Action, Command, GiveOrder, SetPara
 from pathviz.scenario.field_types import Amount, Coordinate, Length, UnitNumbers
 from pathviz.scenario.parameters import PARAMETERS, PRESETS
 from pathviz.scenario.scenario import Expectation
-from pathviz.scenario.unit_types import FIGURES, UnitType
+from pathviz.scenario.unit_types import TYPE_PROPERTIES, UnitType
 from pathviz.world.ground import Domain, Rect, Tile
 
 Document = dict[str, Any]
@@ -91,7 +91,7 @@ def write_type(kind: UnitType) -> Document:
 def read_type(document: Document) -> UnitType:
     kind = convert(document | {"domain": Domain[document["domain"].upper()]}, UnitType)
     for name, value in kind.figures.items():
-        allowed = FIGURES[name]
+        allowed = TYPE_PROPERTIES[name]
         require(allowed.low <= value <= allowed.high or (allowed.is_optional and not value), f"a unit type's {name}")
     return kind.tuned({})
 

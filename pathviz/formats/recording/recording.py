@@ -11,7 +11,7 @@ from pathviz.formats.recording.bundles import Bundle
 from pathviz.formats.recording.container import Payload
 from pathviz.formats.recording.keyframes import read_keyframe
 from pathviz.scenario.commands import Intervention
-from pathviz.scenario.network.section import Input
+from pathviz.scenario.network.section import NetworkInput
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
 from pathviz.sim.snapshot import Snapshot
@@ -23,7 +23,7 @@ from pathviz.world.ground import Ground
 class Recording(Archive):
     scenario: Scenario
     interventions: list[Intervention] = field(default_factory=list)
-    inputs: list[Input] = field(default_factory=list)  # the user's changes to the network
+    inputs: list[NetworkInput] = field(default_factory=list)  # the user's changes to the network
     _tunings: list[Tuning] = field(default_factory=list)  # at the start, and after each intervention
 
     def __post_init__(self) -> None:

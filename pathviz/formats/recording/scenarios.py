@@ -18,8 +18,16 @@ from pathviz.formats.recording.documents import (
 from pathviz.formats.recording.journal import read_ground, write_ground
 from pathviz.scenario.field_types import Tick
 from pathviz.scenario.network.changes import Change, Id, Tune
-from pathviz.scenario.network.section import Control, Deed, Give, Input, Network, ScheduledEvent, highest_in
-from pathviz.scenario.network.settings import OF_THE_REMOTE, SETTINGS, NetworkSetting
+from pathviz.scenario.network.section import (
+    Control,
+    Network,
+    NetworkAction,
+    NetworkInput,
+    PlayerCommand,
+    ScheduledEvent,
+    highest_peer_in,
+)
+from pathviz.scenario.network.settings import REMOTE_SETTINGS, SETTINGS, NetworkSetting
 from pathviz.scenario.parameters import PRESETS
 from pathviz.scenario.scenario import Scenario
 from pathviz.world.ground import Terrain
@@ -51,20 +59,20 @@ def read_scenario(document: Document, terrain: Terrain) -> Scenario:
     return read_fields(Scenario, document, ground=read_ground(document["ground"], [terrain]), network=network)
 
 
-def write_input(given: Input) -> Document:
-    return {"tick": given.tick, **_write_event(given.happening)}
+def write_input(given: NetworkInput) -> Document:
+    return {"tick": given.tick, **_write_event(given.scheduled_event)}
 
 
-def read_input(document: Document, network: Network | None) -> Input:
+def read_input(document: Document, network: Network | None) -> NetworkInput:
     event = _read_event(document)
     _check(event.what, network.peers if network else 0)
-    return Input(convert(document["tick"], Tick), event)
+    return NetworkInput(convert(document["tick"], Tick), event)
 
 
 def _read_network(document: Document) -> Network:
     network = read_fields(Network, document, events=tuple(map(_read_event, document["events"])))
     if (remote := network.remote) is not None:
-        _check_values({name: getattr(remote, name) for name in OF_THE_REMOTE}, OF_THE_REMOTE)
+        _check_values({name: getattr(remote, name) for name in REMOTE_SETTINGS}, REMOTE_SETTINGS)
         require(2 <= remote.client <= network.peers, "the remote view's client")
         convert(remote.view, StoredRect | None)
     for action in (*network.setup, *(event.what for event in network.events)):
@@ -73,7 +81,7 @@ def _read_network(document: Document) -> Network:
 
 
 def _write_event(event: ScheduledEvent) -> Document:
-    if isinstance(what := event.what, Give):
+    if isinstance(what := event.what, PlayerCommand):
         stored = _StoredEvent(event.time, peer=what.peer, give=write_command(what.command), alone=what.is_alone)
     elif isinstance(what, Control):
         stored = _StoredEvent(event.time, control=what)
@@ -85,14 +93,14 @@ def _write_event(event: ScheduledEvent) -> Document:
 def _read_event(document: Document) -> ScheduledEvent:
     stored = convert(document, _StoredEvent)
     if stored.give is not None and stored.peer is not None:
-        return ScheduledEvent(stored.time, Give(stored.peer, read_command(stored.give), bool(stored.alone)))
+        return ScheduledEvent(stored.time, PlayerCommand(stored.peer, read_command(stored.give), bool(stored.alone)))
     if (action := stored.control or stored.change) is None:
         raise ValueError("an event of the network does nothing")
     return ScheduledEvent(stored.time, action)
 
 
-def _check(action: Deed, peers: int) -> None:
-    require(highest_in(action) <= peers, "a peer")
+def _check(action: NetworkAction, peers: int) -> None:
+    require(highest_peer_in(action) <= peers, "a peer")
     if isinstance(action, Tune):
         _check_values(action.values, SETTINGS)
 

@@ -10,8 +10,8 @@ from pathviz.formats.recording.bundles import Bundle, pack, require
 from pathviz.formats.recording.documents import to_document
 from pathviz.formats.recording.tables import GroundNumber, join_point_lists, split_by_counts, split_point_lists
 from pathviz.records import NONE, Table, joined
-from pathviz.timeline.algorithms import HEAVIEST, Algorithm
-from pathviz.timeline.nodes import Act, NodeEvent, NodeLog
+from pathviz.timeline.algorithms import LARGEST_WEIGHT, Algorithm
+from pathviz.timeline.nodes import NodeAction, NodeEvent, NodeLog
 from pathviz.timeline.paths import Query, SearchOptions, SearchRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Ground, Point, Rect
@@ -52,7 +52,9 @@ class _TraceSearchRow(_SearchRow):
 class _SearchFacts(Struct):
     searches: list[Any]
     options: list[SearchOptions]
-    promises: list[tuple[int, Algorithm, Annotated[float, Meta(ge=1, le=HEAVIEST)]]] = []  # row, algorithm and weight
+    promises: list[
+        tuple[int, Algorithm, Annotated[float, Meta(ge=1, le=LARGEST_WEIGHT)]]
+    ] = []  # row, algorithm and weight
 
 
 def pack_searches(searches: Sequence[SearchRecord], ground_number: GroundNumber) -> bytes:
@@ -108,5 +110,5 @@ def _nodes_in(bundle: Bundle) -> Table[NodeEvent]:
     events = NodeEvent.table(len(bundle.arrays.get("node.act", ())))
     for name in _NODE_COLUMNS if len(events) else ():
         events[name] = bundle.arrays[f"node.{name}"]
-    require(np.isfinite(events["x"] + events["y"]) | (events["act"] == Act.OTHER), "a node")
+    require(np.isfinite(events["x"] + events["y"]) | (events["act"] == NodeAction.OTHER), "a node")
     return events

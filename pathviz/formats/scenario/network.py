@@ -12,14 +12,14 @@ from pathviz.formats.yaml.values import Value
 from pathviz.scenario.commands import Command
 from pathviz.scenario.network import changes
 from pathviz.scenario.network.changes import LONGEST_FREEZE, MOST_CHATTER, Tune
-from pathviz.scenario.network.section import Control, ControlKind, Deed, Give, Network, ScheduledEvent
+from pathviz.scenario.network.section import Control, ControlKind, Network, NetworkAction, PlayerCommand, ScheduledEvent
 from pathviz.scenario.network.settings import (
     CONDITIONS,
     FEWEST_PEERS,
+    LINK_SETTINGS,
+    MACHINE_SETTINGS,
     MOST_PEERS,
-    OF_A_LINK,
-    OF_A_MACHINE,
-    OF_THE_REMOTE,
+    REMOTE_SETTINGS,
     SETTINGS,
     Arrangement,
     NetworkSetting,
@@ -85,7 +85,7 @@ class _NetworkReader:
     def _peer(self, value: Value) -> int:
         return value.integer("a peer", 1, self._peers)
 
-    def actions(self, entry: Value, given: dict[str, Value]) -> list[Deed]:
+    def actions(self, entry: Value, given: dict[str, Value]) -> list[NetworkAction]:
         kinds = [key for key in given if key in (*_NETWORK_ACTIONS, *ACTIONS)] + [
             key for key in given if key in _SETTING_KEYS
         ][:1]
@@ -103,10 +103,12 @@ class _NetworkReader:
         peer = self._peer(entry.fields(quoted(kind), ("peer", *extras), required=["peer"])["peer"])
         if kind in ACTIONS:
             is_alone = "alone" in given and given["alone"].flag("alone")
-            return [Give(peer, one, is_alone) for one in read_step(entry, given, self._references, self._buildings)]
+            return [
+                PlayerCommand(peer, one, is_alone) for one in read_step(entry, given, self._references, self._buildings)
+            ]
         return [_peer_action(peer, kind, given[kind])]
 
-    def _partition(self, kind: str, value: Value) -> Deed:
+    def _partition(self, kind: str, value: Value) -> NetworkAction:
         if kind == "heal":
             require_true(kind, value)
             return changes.Partition(())
@@ -125,9 +127,9 @@ class _NetworkReader:
         tune = Tune(_values(given, SETTINGS), condition, peer, to, "between" in given)
         if peer is not None and peer == to:
             raise entry.error("a link joins two different peers")
-        allowed = SETTINGS if peer is None else OF_A_LINK if to else OF_A_LINK | OF_A_MACHINE
+        allowed = SETTINGS if peer is None else LINK_SETTINGS if to else LINK_SETTINGS | MACHINE_SETTINGS
         if stray := [name for name in tune.settings if name not in allowed]:
-            whose = "a peer" if stray[0] in OF_A_MACHINE else "the whole network"
+            whose = "a peer" if stray[0] in MACHINE_SETTINGS else "the whole network"
             raise entry.error(f"{quoted(stray[0])} is a setting of {whose}")
         return tune
 
@@ -137,17 +139,17 @@ class _NetworkReader:
             if is_method:
                 return Remote(method=RemoteMethod(value.choice("the remote view's method", [*RemoteMethod])))
             return Remote() if value.flag("remote") else None
-        given = value.fields("the remote view", ("client", "method", "view", *OF_THE_REMOTE))
+        given = value.fields("the remote view", ("client", "method", "view", *REMOTE_SETTINGS))
         readers: dict[str, Callable[[Value], Any]] = {
             "client": lambda one: one.integer("the client", 2, self._peers),
             "method": lambda one: RemoteMethod(one.choice("the method", [*RemoteMethod])),
             "view": lambda one: tuple(area_on(self._references.ground, one, "the view")),
         }
         remote = Remote(**{key: read(given[key]) for key, read in readers.items() if key in given})
-        return tuned(remote, _values(given, OF_THE_REMOTE))
+        return tuned(remote, _values(given, REMOTE_SETTINGS))
 
 
-def _peer_action(peer: int, kind: str, value: Value) -> Deed:
+def _peer_action(peer: int, kind: str, value: Value) -> NetworkAction:
     if kind == "freeze":
         return changes.Freeze(peer, value.number("freeze (ms)", 0, LONGEST_FREEZE))
     if kind == "chatter":
@@ -175,7 +177,7 @@ def plain_network(network: Network, step_of: Callable[[Command], dict[str, Any]]
     }
 
 
-def _plain_action(action: Deed, step_of: Callable[[Command], dict[str, Any]]) -> dict[str, Any]:
+def _plain_action(action: NetworkAction, step_of: Callable[[Command], dict[str, Any]]) -> dict[str, Any]:
     match action:
         case Tune(values, condition, peer, to, both_ways):
             link = {"between": [peer, to]} if both_ways else {"from": peer, "to": to}
@@ -190,7 +192,7 @@ def _plain_action(action: Deed, step_of: Callable[[Command], dict[str, Any]]) ->
             return {"peer": peer, type(action).__name__.lower(): amount}
         case Control(peer, verb, back_to):
             return {"peer": peer, verb.value: back_to if verb is ControlKind.FORK else True}
-        case Give(peer, command, is_alone):
+        case PlayerCommand(peer, command, is_alone):
             return {"peer": peer, **step_of(replace(command, time=0)), **({"alone": True} if is_alone else {})}
 
 

@@ -13,7 +13,7 @@ from ruamel.yaml.error import YAMLError
 
 from pathviz.errors import InputError
 from pathviz.formats.maps.links import beside
-from pathviz.formats.maps.options import NO_OPTIONS, OPTIONS, MapOptions, spelt
+from pathviz.formats.maps.options import NO_OPTIONS, OPTIONS, MapOptions, option_text
 from pathviz.formats.scenario.reader import MapFile, parse_scenario
 from pathviz.formats.scenario.references import References
 from pathviz.formats.scenario.script import read_script
@@ -252,4 +252,4 @@ def _relative(file: Path, folder: Path) -> str:
 def _option(key: str, value: Any) -> Any:
     if OPTIONS[key].repeats:
         return value[0] if len(value) == 1 else list(value)
-    return value if isinstance(value, bool) else scalar_value(spelt(value))
+    return value if isinstance(value, bool) else scalar_value(option_text(value))

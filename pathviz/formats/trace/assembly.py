@@ -46,7 +46,7 @@ class Assembler:
         self.timeline = Timeline(header.text("engine", "unknown"), tick_rate)
         self.trace = Trace.empty(header.path, self.timeline, header.text("about"))
         self.state = TraceState(header, self.trace)
-        self.binder = make_writer(self.trace)
+        self.chunk_writer = make_writer(self.trace)
         self._has_time = self._has_frame = self._has_new_events = self._in_gap = False
         self._framed_at, self._interval = math.nan, float(_FIRST_INTERVAL)
         self._positions = self._weight = 0
@@ -127,7 +127,7 @@ class Assembler:
         self.timeline.append(frame)
         self._positions, self._weight = self._positions + len(frame.units), self._weight + weight + _FRAME_WEIGHT
         self._in_gap, self._has_frame, self._has_new_events = self._in_gap and not follows_gap, False, False
-        if self._weight >= MOST_ROWS / 2 or self.binder.is_overdue:
+        if self._weight >= MOST_ROWS / 2 or self.chunk_writer.is_overdue:
             self.flush()
 
     def flush(self) -> None:
@@ -138,12 +138,12 @@ class Assembler:
         if not self._has_new_events:
             self._weight = 0
             self._write_facts()
-            self.binder.flush()
+            self.chunk_writer.flush()
 
     def _write_facts(self) -> None:
         if (facts := self.trace.facts) != self._facts:
             self._facts = facts
-            self.binder.write_closing()
+            self.chunk_writer.write_closing()
 
     def _extend_visited_area(self, frame: Frame) -> None:
         if len(frame.units):

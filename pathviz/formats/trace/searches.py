@@ -11,13 +11,19 @@ from pathviz import limits
 from pathviz.formats.trace.lines import TraceLine
 from pathviz.formats.trace.places import Places
 from pathviz.records import NONE
-from pathviz.timeline.algorithms import ALGORITHMS, HEAVIEST, PERCENT, USUAL_WEIGHT, Algorithm
-from pathviz.timeline.nodes import Act, NodeEvent, NodeLog, evident_goal
+from pathviz.timeline.algorithms import ALGORITHMS, DEFAULT_WEIGHT, LARGEST_WEIGHT, PERCENT, Algorithm
+from pathviz.timeline.nodes import NodeAction, NodeEvent, NodeLog, implied_goal
 from pathviz.timeline.paths import PathRecord, Query, SearchOptions, SearchOutcome, SearchRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Ground, Point, Rect
 
-ACTS = {"reach": Act.REACH, "expand": Act.EXPAND, "close": Act.CLOSE, "end": Act.END, "fail": Act.OTHER}
+ACTS = {
+    "reach": NodeAction.REACH,
+    "expand": NodeAction.EXPAND,
+    "close": NodeAction.CLOSE,
+    "end": NodeAction.END,
+    "fail": NodeAction.OTHER,
+}
 _REMEMBERED = 200_000  # ids of searches, and of paths
 _MOST_SLICED = 1000  # sliced searches that may be in progress at one time
 _NOWHERE = (math.nan, math.nan)
@@ -124,19 +130,21 @@ def _algorithm_of(line: TraceLine) -> tuple[Algorithm, float]:
 
 
 def _weight_of(line: TraceLine) -> float:
-    if not 1 <= (weight := line.real("weight", USUAL_WEIGHT)) <= HEAVIEST:
-        raise line.error(f'"weight" should be from 1 to {HEAVIEST}, not {weight:g}')
+    if not 1 <= (weight := line.real("weight", DEFAULT_WEIGHT)) <= LARGEST_WEIGHT:
+        raise line.error(f'"weight" should be from 1 to {LARGEST_WEIGHT}, not {weight:g}')
     return weight
 
 
 def _with_nodes(search: _PendingSearch) -> SearchRecord:
     events, record = NodeEvent.table(len(search.nodes)), search.record
     events[:] = search.nodes
-    if (events["act"] == Act.OTHER).all():
+    if (events["act"] == NodeAction.OTHER).all():
         return record
-    expansions = int(np.count_nonzero(events["act"] == Act.EXPAND)) if record.expansions is None else record.expansions
+    expansions = (
+        int(np.count_nonzero(events["act"] == NodeAction.EXPAND)) if record.expansions is None else record.expansions
+    )
     return replace(
-        record, expansions=expansions, nodes=NodeLog(events, search.goal or evident_goal(events), *search.algorithm)
+        record, expansions=expansions, nodes=NodeLog(events, search.goal or implied_goal(events), *search.algorithm)
     )
 
 

@@ -12,7 +12,7 @@ from pathviz.multiplayer.lab.simulated_peers import Computer, NetworkSimulator, 
 from pathviz.multiplayer.lockstep.session import DESYNC
 from pathviz.scenario.commands import Command, Intervention
 from pathviz.scenario.network.changes import Partition
-from pathviz.scenario.network.section import Control, ControlKind, Give, ScheduledEvent
+from pathviz.scenario.network.section import Control, ControlKind, PlayerCommand, ScheduledEvent
 from pathviz.scenario.scenario import Scenario
 from pathviz.timeline.network import NetworkEvent, PeerChanged, Pinged
 
@@ -149,9 +149,9 @@ class Match:
 
     def _apply(self, scheduled: ScheduledEvent) -> None:
         match what := scheduled.what:
-            case Give(peer, command, is_alone=True):
+            case PlayerCommand(peer, command, is_alone=True):
                 self.peers[peer].game.run.apply([command])
-            case Give(peer, command):
+            case PlayerCommand(peer, command):
                 order = self.peers[peer].session.order_queue.submit(encoded(command))
                 self._report(self.peers[peer], CommandIssued(peer, order.serial, command))
             case Control(peer, verb):

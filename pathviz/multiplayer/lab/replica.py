@@ -17,7 +17,7 @@ from pathviz.scenario.scenario import Scenario
 from pathviz.sim.execution import apply_commands
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.snapshot import restore, take_snapshot
-from pathviz.sources.plugins.versions import is_a_plugin
+from pathviz.sources.plugins.versions import is_plugin_command
 from pathviz.sources.rewinding import rewind
 from pathviz.sources.run import Run
 
@@ -45,7 +45,7 @@ def decoded(order: PeerOrder) -> Command | Control | None:
         if "control" in (document := json.loads(order.command)):
             return Control(order.author, ControlKind(document["control"]), number(document["back_to"], 0, 1e12))
         command = read_command(document)
-        if order.author == SCRIPT or is_a_plugin(command):
+        if order.author == SCRIPT or is_plugin_command(command):
             return command
         return replace(command, origin=f"{PLAYER_ORIGIN}{order.author}, {command.origin}")
     return None
@@ -124,7 +124,7 @@ class Replica:
 
     def objection_to(self, order: PeerOrder) -> str:
         """Returns why the engine would refuse the order, or "". The order is tried on a copy of the simulation."""
-        if not isinstance(command := decoded(order), Command) or is_a_plugin(command):
+        if not isinstance(command := decoded(order), Command) or is_plugin_command(command):
             return ""
         trial = self._trial = self._trial or restore(self.run.scenario, take_snapshot(self.run.sim))
         before = len(trial.refusals)

@@ -13,10 +13,10 @@ from pathviz.multiplayer.lab.match import CommandIssued, CommandRefused, Match, 
 from pathviz.multiplayer.lab.replica import PLAYER_ORIGIN
 from pathviz.multiplayer.remote_view.view import RemoteView
 from pathviz.scenario.commands import Command, Intervention
-from pathviz.scenario.network.section import Deed, Give, Input, ScheduledEvent
+from pathviz.scenario.network.section import NetworkAction, NetworkInput, PlayerCommand, ScheduledEvent
 from pathviz.scenario.scenario import Scenario
 from pathviz.sim.simulation import Refusal
-from pathviz.sources.plugins.versions import is_a_plugin
+from pathviz.sources.plugins.versions import is_plugin_command
 from pathviz.sources.rewinding import OtherEngineError
 from pathviz.sources.run import Run
 from pathviz.timeline.frames import Frame
@@ -29,7 +29,7 @@ class NetworkRun(Run):
         recorder: Recorder | None = None,
         *,
         opening: Sequence[Intervention] = (),
-        inputs: Iterable[Input] = (),
+        inputs: Iterable[NetworkInput] = (),
         forgets: bool = False,
     ) -> None:
         """`inputs` are the user's actions in an earlier run, which this run repeats."""
@@ -51,7 +51,7 @@ class NetworkRun(Run):
         return [one for one in super().failed_commands if not one.command.origin.startswith(PLAYER_ORIGIN)]
 
     @property
-    def stoppage(self) -> str:
+    def stop_reason(self) -> str:
         """The reason why the game stopped before its end, or ""."""
         leader = self.match.leader
         if not self.has_ended or (leader.has_survived and not self.match.is_out_of_sync):
@@ -62,10 +62,10 @@ class NetworkRun(Run):
     def apply(self, commands: Iterable[Command]) -> None:
         """Gives the commands at the leading peer. They run when their turn comes."""
         for command in commands:
-            self.do(Give(self.match.leader.id, command))
+            self.do(PlayerCommand(self.match.leader.id, command))
 
-    def do(self, action: Deed) -> None:
-        self._schedule(Input(self.sim.tick, ScheduledEvent(self.match.simulator.now, action)))
+    def do(self, action: NetworkAction) -> None:
+        self._schedule(NetworkInput(self.sim.tick, ScheduledEvent(self.match.simulator.now, action)))
 
     def advance(self) -> Frame:
         """Runs one tick and returns its frame. After the game has ended, returns the last frame."""
@@ -100,8 +100,8 @@ class NetworkRun(Run):
         all_events = [*events, *(self._remote.observe(events) if self._remote else ())]
         self.network_events += [one for one in all_events if not isinstance(one, CommandIssued | CommandRefused)]
 
-    def _schedule(self, given: Input) -> None:
-        self.match.schedule(given.happening)
+    def _schedule(self, given: NetworkInput) -> None:
+        self.match.schedule(given.scheduled_event)
         if self.recorder is not None:
             self.recorder.recording.inputs.append(given)
 
@@ -114,15 +114,15 @@ class NetworkRun(Run):
         return frame if self._remote is None else self._remote.annotated(frame)
 
 
-def repeated(recording: Recording, scenario: Scenario, recorder: Recorder | None) -> NetworkRun:
+def repeat_from_start(recording: Recording, scenario: Scenario, recorder: Recorder | None) -> NetworkRun:
     """Returns a new run that repeats all of the user's actions in a recording."""
-    opening = [one for one in recording.interventions[:1] if not one.tick and all(map(is_a_plugin, one.commands))]
+    opening = [one for one in recording.interventions[:1] if not one.tick and all(map(is_plugin_command, one.commands))]
     return NetworkRun(scenario, recorder, opening=opening, inputs=recording.inputs[:])
 
 
 def rewind_network(recording: Recording, time: float, recorder: Recorder) -> NetworkRun:
     """Returns the recorded run at a time. No keyframe holds the peers or packets, so it is replayed from the start."""
-    run, wanted = repeated(recording, recording.scenario, recorder), recording.timeline.at(time)
+    run, wanted = repeat_from_start(recording, recording.scenario, recorder), recording.timeline.at(time)
     last = recording.timeline.tick_at(wanted.time)
     while run.sim.tick < last and not run.has_ended:
         report("simulating", run.sim.tick / last)

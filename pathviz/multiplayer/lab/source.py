@@ -7,16 +7,16 @@ from pathviz.analysis.diff.divergence import Divergence
 from pathviz.formats.output import Output
 from pathviz.formats.recording.recorder import Recorder
 from pathviz.formats.recording.recording import Recording
-from pathviz.multiplayer.lab.post_mortem import desync_of
-from pathviz.multiplayer.lab.run import NetworkRun, repeated, rewind_network
+from pathviz.multiplayer.lab.desync import desync_of
+from pathviz.multiplayer.lab.run import NetworkRun, repeat_from_start, rewind_network
 from pathviz.scenario.commands import Action, Command, Intervention
-from pathviz.scenario.network.section import Deed, Give
+from pathviz.scenario.network.section import NetworkAction, PlayerCommand
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
 from pathviz.sources.controllable import CommandReply, CommandSender, NetworkControls
 from pathviz.sources.live import ORIGIN, LiveSource
 from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.sources.source import Source
 
 
@@ -24,11 +24,11 @@ class LabSource(LiveSource):
     _run: NetworkRun
 
     def __init__(self, scenario: Scenario, begin: Callable[[Recorder], NetworkRun], file: Output | None = None) -> None:
-        self._pending: deque[Deed] = deque()
+        self._pending: deque[NetworkAction] = deque()
         super().__init__(scenario, begin, file)
 
     @staticmethod
-    def fork(parent: Recording, time: float, changes: Sequence[Deed]) -> "LabSource":
+    def fork(parent: Recording, time: float, changes: Sequence[NetworkAction]) -> "LabSource":
         """Returns a fork of `parent` at `time`, with these changes. The parent's later changes are made again."""
 
         def begin(recorder: Recorder) -> NetworkRun:
@@ -41,7 +41,7 @@ class LabSource(LiveSource):
 
     @staticmethod
     def repeat(parent: Recording, scenario: Scenario) -> "LabSource":
-        return LabSource(scenario, lambda recorder: repeated(parent, scenario, recorder))
+        return LabSource(scenario, lambda recorder: repeat_from_start(parent, scenario, recorder))
 
     @property
     def network_controls(self) -> NetworkControls:
@@ -56,15 +56,17 @@ class LabSource(LiveSource):
         return self._run.has_ended and self.verdicts is not None
 
     @property
-    def pending_changes(self) -> list[Deed]:
+    def pending_changes(self) -> list[NetworkAction]:
         return list(self._pending.copy())
 
     @property
     def latest_tuning(self) -> Tuning:
         """The tuning at the last tick, with the commands that are still crossing the network."""
         changes = self.pending_changes
-        changes[:0] = [one.happening.what for one in self.recording.inputs[:]]
-        return super().latest_tuning.after(*(change.command.action for change in changes if isinstance(change, Give)))
+        changes[:0] = [one.scheduled_event.what for one in self.recording.inputs[:]]
+        return super().latest_tuning.after(
+            *(change.command.action for change in changes if isinstance(change, PlayerCommand))
+        )
 
     def give(self, actions: Sequence[Action], sender: CommandSender) -> CommandReply:
         reply, peer = Source.give(self, actions, sender), sender.peer
@@ -76,7 +78,7 @@ class LabSource(LiveSource):
             )
         return CommandReply(self.change(_given_by(peer, actions)) or reply.notice)
 
-    def change(self, changes: Sequence[Deed]) -> str:
+    def change(self, changes: Sequence[NetworkAction]) -> str:
         if self.has_ended:
             return "The game has ended. Go back in time to change it, or press R."
         self._pending.extend(changes)
@@ -102,8 +104,8 @@ class LabSource(LiveSource):
         return super()._do_next()
 
 
-def _given_by(peer: int, actions: Sequence[Action]) -> list[Deed]:
-    return [Give(peer, Command(action, origin=ORIGIN)) for action in actions]
+def _given_by(peer: int, actions: Sequence[Action]) -> list[NetworkAction]:
+    return [PlayerCommand(peer, Command(action, origin=ORIGIN)) for action in actions]
 
 
 def fork_with(parent: Recording, time: float, actions: Sequence[Action], peer: int) -> LiveSource:
@@ -116,5 +118,5 @@ def fork_with(parent: Recording, time: float, actions: Sequence[Action], peer: i
 def live_source(scenario: Scenario, file: Output | None = None) -> LiveSource:
     if scenario.network is None:
         return LiveSource(scenario, file=file)
-    opening = from_the_start(WINDOW_PLUGIN.plugin)
+    opening = agenda_with_plugin(WINDOW_PLUGIN.plugin)
     return LabSource(scenario, lambda recorder: NetworkRun(scenario, recorder, opening=opening), file)

@@ -24,5 +24,5 @@ class Conditions:
             return
         values = change.settings
         self.switches = tuned(self.switches, values)
-        self.links |= {ends: tuned(link, values) for ends, link in self.links.items() if change.bears_on(*ends)}
+        self.links |= {ends: tuned(link, values) for ends, link in self.links.items() if change.affects_link(*ends)}
         self.machines |= {p: tuned(one, values) for p, one in self.machines.items() if change.peer in (None, p)}

@@ -169,7 +169,7 @@ class RemoteView:
         successor = self._successor if self._successor and self._successor.peer == peer else self._client
         old = self._takeover or self._run
         takeover = Run(old.scenario, start=take_snapshot(old.sim), forgets=True)
-        takeover.stand_in = takeover.sim.stand_in = None
+        takeover.plugin_hooks = takeover.sim.plugin_hooks = None
         before = takeover.timeline.last
         displace(takeover.sim, padded(successor.ghosts.positions, len(takeover.sim.world.units), np.nan))
         takeover.apply(())

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from pathviz.errors import InputError
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.rooms import notes
+from pathviz.multiplayer.rooms import messages
 from pathviz.multiplayer.rooms.game import SharedGame
 from pathviz.multiplayer.rooms.orders import Admit
 from pathviz.multiplayer.rooms.transfer import RecordingSender
@@ -23,7 +23,7 @@ _RETRY_AFTER = 1  # seconds, since each attempt costs the host a whole recording
 
 @dataclass
 class _Newcomer:
-    member: notes.Member
+    member: messages.Member
     attempt: int
     since: float = field(default_factory=monotonic)
     sender: RecordingSender = field(default_factory=RecordingSender)
@@ -35,13 +35,13 @@ class Admission:
         self._me, self._game, self._transport = me, game, transport
         self._newcomers: dict[bytes, _Newcomer] = {}
 
-    def handle_request(self, sender: bytes, request: notes.JoinRequest) -> None:
+    def handle_request(self, sender: bytes, request: messages.JoinRequest) -> None:
         """Starts sending the recording to a newcomer. A returning member must wait until the room has dropped it."""
-        state, transport = self._game.standing, self._transport
+        state, transport = self._game.state, self._transport
         if request.member.contact.fingerprint != sender:
             raise ProtocolError("it asked to join in another's name")
         if state.host != self._me:
-            transport.send(sender, notes.Redirect(state.members[state.host].contact))
+            transport.send(sender, messages.Redirect(state.members[state.host].contact))
             return
         members, known = {one.contact.fingerprint for one in state.members.values()}, self._newcomers.get(sender)
         if sender in members or (
@@ -52,11 +52,11 @@ class Admission:
             peer: one for peer, one in self._newcomers.items() if transport.is_connected(peer) and peer != sender
         }
         if len(members | self._newcomers.keys()) >= MOST_PEERS:
-            transport.send(sender, notes.Rejection(f"the room is full: it holds {MOST_PEERS}"))
+            transport.send(sender, messages.Rejection(f"the room is full: it holds {MOST_PEERS}"))
             return
         contact = replace(request.member.contact, address=transport.address_of(sender))  # observed, not claimed
         self._newcomers[sender] = _Newcomer(replace(request.member, contact=contact), request.attempt)
-        self._send(sender, notes.RecordingSent())
+        self._send(sender, messages.RecordingSent())
 
     def handle_ready(self, sender: bytes) -> list[Admit]:
         if (newcomer := self._newcomers.get(sender)) is None or newcomer.is_ready:
@@ -66,16 +66,16 @@ class Admission:
 
     def welcome(self) -> None:
         """Sends the rest of the recording to each admitted newcomer. Call it when an epoch begins."""
-        for member in self._game.standing.members.values():
+        for member in self._game.state.members.values():
             if (peer := member.contact.fingerprint) in self._newcomers:
-                self._send(peer, notes.Welcome(self._game.standing))
+                self._send(peer, messages.Welcome(self._game.state))
                 self._newcomers.pop(peer, None)
 
-    def _send(self, peer: bytes, last: notes.RoomMessage) -> None:
+    def _send(self, peer: bytes, last: messages.RoomMessage) -> None:
         self._game.recorder.flush()
         try:
             for message in (*self._newcomers[peer].sender.pieces(self._game.recorder.file), last):
                 self._transport.send(peer, message)
         except InputError as error:
-            self._transport.send(peer, notes.Rejection(str(error)))
+            self._transport.send(peer, messages.Rejection(str(error)))
             del self._newcomers[peer]

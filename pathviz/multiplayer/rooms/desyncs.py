@@ -10,9 +10,9 @@ from pathviz.errors import InputError, file_errors
 from pathviz.formats.output import private_file
 from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.formats.recording.recording import Recording
-from pathviz.multiplayer.lab.post_mortem import Desync, desync_between, peers_to_compare
+from pathviz.multiplayer.lab.desync import Desync, desync_between, peers_to_compare
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.rooms import notes
+from pathviz.multiplayer.rooms import messages
 from pathviz.multiplayer.rooms.joining import FRAME
 from pathviz.multiplayer.rooms.room import Room
 from pathviz.multiplayer.rooms.transfer import RecordingReceiver, RecordingSender
@@ -21,7 +21,7 @@ from pathviz.multiplayer.rooms.transport import Incoming
 _TIMEOUT = 20  # seconds of silence
 
 
-class Evidence(NamedTuple):
+class DesyncEvidence(NamedTuple):
     """The result of an exchange. Each list has this participant first, and then the other if its recording came."""
 
     names: list[str]
@@ -41,18 +41,18 @@ class DesyncExchange:
         if (peer := room.epoch.peers.get(incoming.sender)) is None:
             return
         match incoming.content:
-            case notes.Hashes(digests) if not self._digests and room.me in digests:
+            case messages.Hashes(digests) if not self._digests and room.me in digests:
                 if len({*digests.values()}) > 1 and digests.keys() <= {room.me, *room.epoch.fingerprints}:
                     self._digests = digests
-            case notes.FilePiece() if self._digests and peer == self._counterpart(room.me):
+            case messages.FilePiece() if self._digests and peer == self._counterpart(room.me):
                 self._receiver.add(incoming.content)
                 self._heard_at = monotonic()
-            case notes.FilePiece():
+            case messages.FilePiece():
                 raise ProtocolError("it sent a recording that nobody asked for")
-            case notes.RecordingSent() if self._digests and peer == self._counterpart(room.me):
+            case messages.RecordingSent() if self._digests and peer == self._counterpart(room.me):
                 self._has_copy = True
-                room.transport.send(incoming.sender, notes.Ready())
-            case notes.Ready():
+                room.transport.send(incoming.sender, messages.Ready())
+            case messages.Ready():
                 self._confirmed_by.add(peer)
 
     def _counterpart(self, peer: int) -> int:
@@ -60,7 +60,7 @@ class DesyncExchange:
         usual, odd = peers_to_compare(self._digests)
         return odd if self._digests[peer] == self._digests[usual] else usual
 
-    async def gather(self, folder: Path | None) -> Evidence:
+    async def gather(self, folder: Path | None) -> DesyncEvidence:
         """Sends, receives, saves and compares the recordings. The caller must keep calling `handle` meanwhile."""
         room, self._heard_at = self._room, monotonic()
         self._digests, ours = room.epoch.session.digests or self._digests, room.game.recorder.recording
@@ -79,14 +79,14 @@ class DesyncExchange:
         room = self._room
         recipients = {peer for peer in self._digests if self._counterpart(peer) == room.me}
         for peer, fingerprint in room.epoch.fingerprints.items():
-            room.transport.send(fingerprint, notes.Hashes(self._digests))
+            room.transport.send(fingerprint, messages.Hashes(self._digests))
             if peer in recipients:
                 for piece in RecordingSender().pieces(room.game.recorder.file):
                     room.transport.send(fingerprint, piece)
-                room.transport.send(fingerprint, notes.RecordingSent())
+                room.transport.send(fingerprint, messages.RecordingSent())
         return recipients
 
-    def _compare(self, peers: tuple[int, ...], ours: Recording, folder: Path | None) -> Evidence:
+    def _compare(self, peers: tuple[int, ...], ours: Recording, folder: Path | None) -> DesyncEvidence:
         with file_errors(folder or Path(tempfile.gettempdir())):
             if folder is not None:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -97,6 +97,6 @@ class DesyncExchange:
             if not self._has_copy:
                 raise InputError("it did not come")
             save_recording(theirs := self._receiver.read(), private_file(files[-1]))
-            return Evidence(names, files, desync_between((peers[0], peers[-1]), ours, theirs))
+            return DesyncEvidence(names, files, desync_between((peers[0], peers[-1]), ours, theirs))
         except InputError:
-            return Evidence(names[:1], files[:1], None)
+            return DesyncEvidence(names[:1], files[:1], None)

@@ -19,7 +19,7 @@ _RECENT, _MOST_REPEATS = 64, 20
 
 class Epoch:
     def __init__(self, me: int, game: SharedGame, transport: Transport, switches: Switches) -> None:
-        state, self._began = game.standing, monotonic()
+        state, self._began = game.state, monotonic()
         self.tag, self._transport, self.switches = state.epoch % TAGS, transport, switches
         self.fingerprints = {peer: one.contact.fingerprint for peer, one in state.members.items() if peer != me}
         self.peers = {fingerprint: peer for peer, fingerprint in self.fingerprints.items()}

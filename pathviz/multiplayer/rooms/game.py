@@ -19,12 +19,12 @@ from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.multiplayer.lockstep.messages import PeerOrder
 from pathviz.multiplayer.rooms import orders
-from pathviz.multiplayer.rooms.log import RoomLog, Tone
-from pathviz.multiplayer.rooms.notes import LONGEST_NAME, Member, SharedState, decode, encode
-from pathviz.scenario.commands import Action, Command, words_for
+from pathviz.multiplayer.rooms.log import LogKind, RoomLog
+from pathviz.multiplayer.rooms.messages import LONGEST_NAME, Member, SharedState, decode, encode
+from pathviz.scenario.commands import Action, Command, describe_action
 from pathviz.scenario.network.settings import MOST_PEERS
 from pathviz.scenario.scenario import Scenario
-from pathviz.sources.plugins.versions import is_a_plugin, plugins_in
+from pathviz.sources.plugins.versions import is_plugin_command, plugins_in
 from pathviz.sources.rewinding import rewind
 from pathviz.sources.run import Run
 from pathviz.timeline.remarks import LONGEST_REMARK, MOST_REMARKS, Remark
@@ -54,9 +54,9 @@ class SharedGame:
     tick_rate = _TICK_RATE
 
     def __init__(self, run: Run, state: SharedState, log: RoomLog) -> None:
-        self.run, self.standing, self.log = run, state, log
+        self.run, self.state, self.log = run, state, log
         self.forked_at: float | None = None  # if this run is a branch of the one before
-        self.players: Callable[[], Collection[int]] = lambda: self.standing.members  # the peers in this turn
+        self.players: Callable[[], Collection[int]] = lambda: self.state.members  # the peers in this turn
         self.is_over = False  # True when the epoch is over: somebody was admitted, or the room was closed
         self.is_closed = False
         self.last_run: dict[int, int] = {}  # the serial number of each author's last order
@@ -72,17 +72,17 @@ class SharedGame:
 
     @property
     def time(self) -> float:
-        return self.standing.position / self.run.scenario.tick_rate
+        return self.state.position / self.run.scenario.tick_rate
 
     def name_of(self, peer: int) -> str:
-        return member.name if (member := self.standing.members.get(peer)) else f"peer {peer}"
+        return member.name if (member := self.state.members.get(peer)) else f"peer {peer}"
 
     def next_epoch(self) -> None:
-        self.standing = replace(self.standing, epoch=self.standing.epoch + 1)
+        self.state = replace(self.state, epoch=self.state.epoch + 1)
         self.is_over, self.last_run = False, {}
 
     def digest(self) -> bytes:
-        return xxhash.xxh3_64_digest(self.run.sim.digest() + encode(self.standing))
+        return xxhash.xxh3_64_digest(self.run.sim.digest() + encode(self.state))
 
     def script(self) -> list[PeerOrder]:
         return []
@@ -91,7 +91,7 @@ class SharedGame:
         return ""
 
     def tick(self) -> float:
-        state = self.standing
+        state = self.state
         if self.is_over or not state.is_playing:
             return 0
         return self._go_to(state.position + state.speed * self.run.scenario.tick_rate / _TICK_RATE)
@@ -104,9 +104,11 @@ class SharedGame:
             run.advance()
             if run.is_over and not was_over:
                 position, self.ending = run.sim.tick, (self.turns, run.sim.digest())
-                self.standing = replace(self.standing, is_playing=False)
-                self.log.add(Tone.NOTICE, f"The scenario has ended, on hash {self.ending[1].hex()}.", time=run.sim.time)
-        self.standing = replace(self.standing, position=float(position))
+                self.state = replace(self.state, is_playing=False)
+                self.log.add(
+                    LogKind.NOTICE, f"The scenario has ended, on hash {self.ending[1].hex()}.", time=run.sim.time
+                )
+        self.state = replace(self.state, position=float(position))
         return perf_counter() - started if len(run.timeline.searches) > searches else 0
 
     def begin_turn(self, given: Sequence[PeerOrder]) -> None:
@@ -121,41 +123,41 @@ class SharedGame:
             try:
                 if counts[order.author] > MOST_ORDERS:
                     raise ProtocolError(f"it gave {counts[order.author]:,} orders in one turn")
-                if order.author in self.standing.members:
+                if order.author in self.state.members:
                     self._run_order(order.author, decode(orders.ORDERS, order.command))
             except ProtocolError as error:
                 self.violations.append((order.author, str(error)))
             except _OrderRefusedError as refusal:
-                self._log(order.author, f"{self.name_of(order.author)}'s order was refused: {refusal}", Tone.REFUSAL)
+                self._log(order.author, f"{self.name_of(order.author)}'s order was refused: {refusal}", LogKind.REFUSAL)
 
     def _keep_only(self, players: Collection[int]) -> None:
-        before = self.standing
+        before = self.state
         if gone := sorted(before.members.keys() - players):
-            self.standing = replace(before, members={i: one for i, one in before.members.items() if i in players})
+            self.state = replace(before, members={i: one for i, one in before.members.items() if i in players})
             for peer in gone:
-                self._log(peer, f"{before.members[peer].name} is out of the room.", Tone.NOTICE)
-            if (host := self.standing.host) != before.host:
-                self._log(host, f"{self.name_of(host)} is now the host.", Tone.NOTICE)
+                self._log(peer, f"{before.members[peer].name} is out of the room.", LogKind.NOTICE)
+            if (host := self.state.host) != before.host:
+                self._log(host, f"{self.name_of(host)} is now the host.", LogKind.NOTICE)
 
-    def _log(self, author: int, text: str, kind: Tone = Tone.COMMAND, topic: str = "") -> None:
+    def _log(self, author: int, text: str, kind: LogKind = LogKind.COMMAND, topic: str = "") -> None:
         self.log.add(kind, text, author, self.time, topic=topic and f"{author} {topic}")
 
     def _run_order(self, author: int, order: orders.RoomOrder) -> None:
-        state, name = self.standing, self.name_of(author)
+        state, name = self.state, self.name_of(author)
         is_start = isinstance(order, orders.Play) and not state.has_started
         if (is_start or isinstance(order, orders.Admit | orders.Load | orders.Close)) and author != state.host:
             what = "start" if is_start else "do that"
             raise _OrderRefusedError(f"only the host, {self.name_of(state.host)}, can {what}")
-        if not state.has_started and isinstance(order, orders.Do | orders.Step):
+        if not state.has_started and isinstance(order, orders.Do | orders.StepTicks):
             raise _OrderRefusedError("the room has not started")
         match order:
             case orders.Play():
-                self.standing = replace(state, is_playing=True, has_started=True)
+                self.state = replace(state, is_playing=True, has_started=True)
                 self._log(author, f"{name} {'started the room' if is_start else 'pressed play'}.")
-            case orders.Pause() | orders.Seek() | orders.Step():
+            case orders.Pause() | orders.Seek() | orders.StepTicks():
                 self._stop_at(author, order)
             case orders.SetSpeed(speed):
-                self.standing = replace(state, speed=speed)
+                self.state = replace(state, speed=speed)
                 self._log(author, f"{name} set the speed to {speed:g}×.", topic="speed")
             case orders.Say(text, at):
                 self._remark(author, Remark(round(self.time, 6), name, printable(text)[:LONGEST_REMARK], at))
@@ -168,12 +170,12 @@ class SharedGame:
                 self._admit(member)
             case orders.Close():
                 self.is_over = self.is_closed = True
-                self._log(author, f"{name} ended the room.", Tone.NOTICE)
+                self._log(author, f"{name} ended the room.", LogKind.NOTICE)
 
-    def _stop_at(self, author: int, order: orders.Pause | orders.Seek | orders.Step) -> None:
-        tick = math.ceil(self.standing.position) + (order.ticks if isinstance(order, orders.Step) else 0)
+    def _stop_at(self, author: int, order: orders.Pause | orders.Seek | orders.StepTicks) -> None:
+        tick = math.ceil(self.state.position) + (order.ticks if isinstance(order, orders.StepTicks) else 0)
         self._go_to(min(round(order.tick), self.run.sim.tick) if isinstance(order, orders.Seek) else max(tick, 0))
-        self.standing = replace(self.standing, is_playing=False)
+        self.state = replace(self.state, is_playing=False)
         verb = "paused at" if isinstance(order, orders.Pause) else "went to"
         self._log(author, f"{self.name_of(author)} {verb} {self.time:g} s.", topic="position")
 
@@ -181,12 +183,12 @@ class SharedGame:
         if len(self.run.timeline.remarks) >= MOST_REMARKS:
             raise _OrderRefusedError(f"a run can have {MOST_REMARKS:,} chat lines and markers")
         self.recorder.add_remarks([remark])
-        self.log.add(Tone.CHAT, str(remark), author, remark.time, remark.at)
+        self.log.add(LogKind.CHAT, str(remark), author, remark.time, remark.at)
 
     def _run_actions(self, author: int, actions: list[Action]) -> None:
-        name, tick = self.name_of(author), math.ceil(self.standing.position)
+        name, tick = self.name_of(author), math.ceil(self.state.position)
         commands = [Command(action, origin=name) for action in actions]
-        if not 0 < len(commands) <= _MOST_ACTIONS or any(map(is_a_plugin, commands)):
+        if not 0 < len(commands) <= _MOST_ACTIONS or any(map(is_plugin_command, commands)):
             raise _OrderRefusedError(f"an order has 1 to {_MOST_ACTIONS:,} commands, and none takes up a plug-in")
         run, is_fork = self.run, tick < self.run.sim.tick
         if is_fork:
@@ -198,11 +200,11 @@ class SharedGame:
         if len(refusals) < len(commands):
             if is_fork:
                 self.forked_at, self.ending, self.run = run.sim.time, None, run
-                self._log(author, f"{name} forked the run at {run.sim.time:g} s.", Tone.NOTICE)
+                self._log(author, f"{name} forked the run at {run.sim.time:g} s.", LogKind.NOTICE)
             more = f", and {len(actions) - 1:,} more" if len(actions) > 1 else ""
-            self._log(author, f"{name}: {words_for(actions[0])}{more}")
+            self._log(author, f"{name}: {describe_action(actions[0])}{more}")
         for refusal in refusals[:3]:
-            self._log(author, f"{name}'s order was refused: {refusal.reason}", Tone.REFUSAL)
+            self._log(author, f"{name}'s order was refused: {refusal.reason}", LogKind.REFUSAL)
 
     def _load(self, author: int, scenario: Scenario) -> None:
         try:
@@ -213,15 +215,15 @@ class SharedGame:
         if len(self.run.timeline) > 1 or self.run.timeline.remarks:
             self.replaced_recordings.append(self.recorder.recording)
         self.forked_at, self.ending, self.run = None, None, run
-        self.standing = replace(self.standing, position=0.0, is_playing=False, has_started=False)
-        self._log(author, f"{self.name_of(author)} picked the scenario {scenario.name}.", Tone.NOTICE)
+        self.state = replace(self.state, position=0.0, is_playing=False, has_started=False)
+        self._log(author, f"{self.name_of(author)} picked the scenario {scenario.name}.", LogKind.NOTICE)
 
     def _admit(self, member: Member) -> None:
-        members, peer = self.standing.members, self.standing.last_id + 1
+        members, peer = self.state.members, self.state.last_id + 1
         is_known = any(one.contact.fingerprint == member.contact.fingerprint for one in members.values())
         if is_known or len(members) >= MOST_PEERS or peer > _LAST_ID:
             return
         if any(one.name == member.name for one in members.values()):
             member = replace(member, name=f"{member.name[: LONGEST_NAME - 6]} {peer}")
-        self.standing, self.is_over = replace(self.standing, members=members | {peer: member}, last_id=peer), True
-        self._log(peer, f"{member.name} came in.", Tone.NOTICE)
+        self.state, self.is_over = replace(self.state, members=members | {peer: member}, last_id=peer), True
+        self._log(peer, f"{member.name} came in.", LogKind.NOTICE)

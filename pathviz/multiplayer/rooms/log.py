@@ -12,16 +12,16 @@ from pathviz.world.ground import Point
 _MOST_LINES, _LONGEST = 1000, 700
 
 
-class Tone(StrEnum):
+class LogKind(StrEnum):
     CHAT = "chat"
     COMMAND = "command"
     REFUSAL = "refusal"
     NOTICE = "notice"
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     number: int
-    tone: Tone
+    tone: LogKind
     text: str
     author: int = 0
     time: float | None = None  # in the run
@@ -32,12 +32,12 @@ class RoomLog:
     """The latest lines of a room's log. One thread may add lines while another reads."""
 
     def __init__(self) -> None:
-        self._lines, self._topic = deque[Line](maxlen=_MOST_LINES), ""
+        self._lines, self._topic = deque[LogLine](maxlen=_MOST_LINES), ""
         self.count = 0
 
     def add(
         self,
-        tone: Tone,
+        tone: LogKind,
         text: str,
         author: int = 0,
         time: float | None = None,
@@ -47,7 +47,7 @@ class RoomLog:
         """Adds a line. The line replaces the last one if both have the same topic, so a timeline drag is one line."""
         if topic and topic == self._topic:
             self._lines.pop()
-        self._lines.append(Line(self.count + 1, tone, printable(text[:_LONGEST]), author, time, at))
+        self._lines.append(LogLine(self.count + 1, tone, printable(text[:_LONGEST]), author, time, at))
         self.count, self._topic = self.count + 1, topic
 
     def add_history(self, remarks: Sequence[Remark]) -> None:
@@ -55,7 +55,7 @@ class RoomLog:
         shown = {(line.text, line.time) for line in self._lines}
         for remark in remarks[-_MOST_LINES // 2 :]:
             if (str(remark), remark.time) not in shown:
-                self.add(Tone.CHAT, str(remark), 0, remark.time, remark.at)
+                self.add(LogKind.CHAT, str(remark), 0, remark.time, remark.at)
 
-    def after(self, number: int) -> list[Line]:
+    def after(self, number: int) -> list[LogLine]:
         return [line for line in self._lines.copy() if line.number > number]

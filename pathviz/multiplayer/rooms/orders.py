@@ -13,7 +13,7 @@ from pathviz.formats.recording.archive import MALFORMED
 from pathviz.formats.recording.bundles import unpack
 from pathviz.formats.recording.documents import read_command, write_command
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.rooms.notes import Coordinate, Member, Speed, Ticks
+from pathviz.multiplayer.rooms.messages import Coordinate, Member, Speed, Ticks
 from pathviz.scenario.commands import Action, Command
 from pathviz.scenario.scenario import Scenario
 from pathviz.timeline.remarks import LONGEST_REMARK
@@ -35,7 +35,7 @@ class Seek(_TaggedOrder, frozen=True):
     tick: Ticks
 
 
-class Step(_TaggedOrder, frozen=True, tag="Step"):
+class StepTicks(_TaggedOrder, frozen=True, tag="Step"):
     ticks: Annotated[int, Meta(ge=-1, le=1)]
 
 
@@ -84,7 +84,7 @@ class Close(_TaggedOrder, frozen=True):
     """Ends the room, for everyone."""
 
 
-RoomOrder = Play | Pause | Seek | Step | SetSpeed | Say | Do | Load | Admit | Close
+RoomOrder = Play | Pause | Seek | StepTicks | SetSpeed | Say | Do | Load | Admit | Close
 ORDERS = msgpack.Decoder[RoomOrder](RoomOrder)
 
 

@@ -8,7 +8,7 @@ from pathviz.formats.output import Output, unused_name
 from pathviz.formats.recording.chunk_writer import save_recording
 from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.rooms.game import SharedGame
-from pathviz.multiplayer.rooms.log import RoomLog, Tone
+from pathviz.multiplayer.rooms.log import LogKind, RoomLog
 
 
 class RoomRecorder:
@@ -20,7 +20,7 @@ class RoomRecorder:
         for recording in game.replaced_recordings:
             self._writer.submit(_write, recording, self._path, game.log)
             self._path = unused_name(next(path for path in self._later_paths if not path.exists()))
-            game.log.add(Tone.NOTICE, f"From here on, your recording is {self._path.name}.")
+            game.log.add(LogKind.NOTICE, f"From here on, your recording is {self._path.name}.")
         game.recorder.flush()
         self._writer.submit(_write, game.recorder.recording, self._path, game.log)
 
@@ -34,4 +34,4 @@ def _write(recording: Recording, path: Output, log: RoomLog) -> None:
     try:
         save_recording(recording, path)
     except InputError as error:
-        log.add(Tone.REFUSAL, str(error), topic="record")
+        log.add(LogKind.REFUSAL, str(error), topic="record")

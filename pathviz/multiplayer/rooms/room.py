@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.multiplayer.lockstep.messages import LARGEST_COMMAND
 from pathviz.multiplayer.lockstep.session import SessionStatus
-from pathviz.multiplayer.rooms import notes, orders
+from pathviz.multiplayer.rooms import messages, orders
 from pathviz.multiplayer.rooms.admission import Admission
 from pathviz.multiplayer.rooms.epoch import TAGS, Epoch
 from pathviz.multiplayer.rooms.game import MOST_ORDERS, SharedGame
-from pathviz.multiplayer.rooms.log import Tone
-from pathviz.multiplayer.rooms.notes import Presence
+from pathviz.multiplayer.rooms.log import LogKind
+from pathviz.multiplayer.rooms.messages import Presence
 from pathviz.multiplayer.rooms.orders import RoomOrder
 from pathviz.multiplayer.rooms.transport import Incoming, Transport, Violation
 from pathviz.scenario.network.settings import Switches
@@ -39,7 +39,7 @@ class Room:
 
     @property
     def is_host(self) -> bool:
-        return self.game.standing.host == self.me
+        return self.game.state.host == self.me
 
     @property
     def is_active(self) -> bool:
@@ -57,7 +57,7 @@ class Room:
         return Pinged(str(peer), str(to), self.epoch.session.latency.matrix.get(peer, {}).get(to), any(relayed))
 
     def why_not_start(self) -> str:
-        if grey := self.epoch.session.latency.unanswered(self.game.standing.members):
+        if grey := self.epoch.session.latency.unanswered(self.game.state.members):
             return "{} has no answer from {}".format(*map(self.game.name_of, grey[0]))
         return ""
 
@@ -69,11 +69,11 @@ class Room:
                 self._drop(peer, reason)
             case bytes(data):
                 self._handle_datagram(sender, peer, data, incoming.at)
-            case notes.JoinRequest() as request if self.is_active:
+            case messages.JoinRequest() as request if self.is_active:
                 self._admission.handle_request(sender, request)
-            case notes.Ready():
+            case messages.Ready():
                 self.outbox.extend(self._admission.handle_ready(sender))
-            case message if isinstance(message, notes.ToServer):
+            case message if isinstance(message, messages.ToServer):
                 raise ProtocolError("it sent a participant what is for a server")
 
     def _handle_datagram(self, sender: bytes, peer: int | None, data: bytes, at: float) -> None:
@@ -85,7 +85,7 @@ class Room:
                 if epoch.tag == data[0]:
                     epoch.receive(sender, data[1:], at)
         elif peer is not None:
-            self.presences = self.presences | {peer: notes.decode(notes.PRESENCES, data[1:])}
+            self.presences = self.presences | {peer: messages.decode(messages.PRESENCES, data[1:])}
 
     def frame(self) -> None:
         game, epoch = self.game, self.epoch
@@ -112,8 +112,8 @@ class Room:
             order = self.outbox[0]
             following = self.outbox[1] if len(self.outbox) > 1 else None
             is_stale = isinstance(order, orders.Seek) and isinstance(following, orders.Seek)
-            if why := self._objection_to(order, command := notes.encode(order)):
-                self.game.log.add(Tone.REFUSAL, why)
+            if why := self._objection_to(order, command := messages.encode(order)):
+                self.game.log.add(LogKind.REFUSAL, why)
             elif not is_stale:
                 self._in_flight = self._in_flight | {self.epoch.session.order_queue.submit(command).serial: order}
             self.outbox.popleft()
@@ -122,10 +122,10 @@ class Room:
         """Returns why an order cannot be sent, or "". It is decoded first, since a bad one gets its author dropped."""
         if len(command) > LARGEST_COMMAND:
             return "That is over 1 MB, which is too large for an order."
-        if isinstance(order, orders.Play) and self.is_host and not self.game.standing.has_started:
+        if isinstance(order, orders.Play) and self.is_host and not self.game.state.has_started:
             return (why := self.why_not_start()) and f"The room cannot start while a cell is grey: {why}."
         try:
-            orders.content_of(notes.decode(orders.ORDERS, command))
+            orders.content_of(messages.decode(orders.ORDERS, command))
         except ProtocolError:
             return "That has a number that is out of range, so it was not sent."
         return ""
@@ -135,7 +135,7 @@ class Room:
         reporter, run = self.epoch.session.reporter, self.game.run
         events, reporter.events = reporter.events, []
         changes = [one for one in events if isinstance(one, PeerChanged)]
-        kept = [one for one in events if isinstance(one, Pinged) or self.game.standing.is_playing]
+        kept = [one for one in events if isinstance(one, Pinged) or self.game.state.is_playing]
         kept = [self.cell(int(one.sender), int(one.to)) if isinstance(one, Pinged) else one for one in kept]
         run.network_events = [*run.network_events, *kept][-_MOST_EVENTS:]
         return [(int(one.peer), one.why) for one in changes if one.status == "broke the protocol"]
@@ -144,7 +144,7 @@ class Room:
         if peer is None or peer in self._dropped or peer not in self.epoch.fingerprints:
             return
         self._dropped.add(peer)
-        self.game.log.add(Tone.REFUSAL, f"{self.game.name_of(peer)} is dropped: {violation}.", peer)
+        self.game.log.add(LogKind.REFUSAL, f"{self.game.name_of(peer)} is dropped: {violation}.", peer)
         self.transport.drop(self.epoch.fingerprints[peer], violation)
         self.epoch.session.expel(peer, violation)
 
@@ -160,7 +160,7 @@ class Room:
 
     def _contact_members(self) -> None:
         """Keeps the connections up and sends this participant's presence. The higher id of each pair dials."""
-        contacts = {peer: one.contact for peer, one in self.game.standing.members.items() if peer != self.me}
+        contacts = {peer: one.contact for peer, one in self.game.state.members.items() if peer != self.me}
         earlier = [contact for peer, contact in contacts.items() if peer < self.me]
         self.transport.maintain_connections(earlier, [contact for peer, contact in contacts.items() if peer > self.me])
         relayed = frozenset(
@@ -172,4 +172,4 @@ class Room:
             others = {peer: one for peer, one in self.presences.items() if peer in contacts}
             self.presences = others | {self.me: presence}
             for contact in contacts.values():
-                self.transport.send(contact.fingerprint, bytes([TAGS]) + notes.encode(presence))
+                self.transport.send(contact.fingerprint, bytes([TAGS]) + messages.encode(presence))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pathviz.multiplayer.rooms import orders
-from pathviz.multiplayer.rooms.notes import FASTEST
+from pathviz.multiplayer.rooms.messages import FASTEST
 from pathviz.multiplayer.rooms.room import Room
 from pathviz.scenario.commands import Action
 from pathviz.scenario.tuning import Tuning
@@ -15,7 +15,7 @@ from pathviz.sources.run import Run
 from pathviz.sources.source import Source, recorded_source
 
 if TYPE_CHECKING:
-    from pathviz.multiplayer.rooms.quic.visit import Visit
+    from pathviz.multiplayer.rooms.quic.participant import Participant
 
 _LONGEST_LAG = 0.15  # seconds by which the picture may trail the room, so that it moves evenly
 
@@ -23,7 +23,7 @@ _LONGEST_LAG = 0.15  # seconds by which the picture may trail the room, so that 
 class RoomSource(Source):
     """A room's run. When the room forks, or the user leaves it, this becomes an ordinary recording."""
 
-    def __init__(self, visit: "Visit", room: Room, run: Run) -> None:
+    def __init__(self, visit: "Participant", room: Room, run: Run) -> None:
         assert run.recorder is not None
         super().__init__(**vars(recorded_source(run.recorder.recording)))
         self.visit, self.room, self.run = visit, room, run
@@ -77,7 +77,7 @@ class RoomPlayhead(Playhead):
         if not source.is_shared:
             super().update(seconds)
             return
-        standing, pending, rate = source.room.game.standing, source.room.pending, source.run.scenario.tick_rate
+        standing, pending, rate = source.room.game.state, source.room.pending, source.run.scenario.tick_rate
         sought = [one.tick for one in pending if isinstance(one, orders.Seek)]
         wishes = [
             isinstance(one, orders.Play) for one in pending if isinstance(one, orders.Play | orders.Pause | orders.Seek)
@@ -111,7 +111,7 @@ class RoomPlayhead(Playhead):
             super().set_speed(speed)
 
     def step(self, frames: int) -> None:
-        if not self._give(orders.Step(frames)):
+        if not self._give(orders.StepTicks(frames)):
             super().step(frames)
 
     def seek(self, time: float) -> None:

@@ -8,7 +8,7 @@ from pathviz.formats.recording.container import File
 from pathviz.formats.recording.reader import read_file
 from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.rooms.notes import PIECE_BYTES, FilePiece
+from pathviz.multiplayer.rooms.messages import PIECE_BYTES, FilePiece
 
 LARGEST = 256 * 2**20  # bytes
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple, Protocol
 
 from pathviz.multiplayer.rooms.invitation import Address
-from pathviz.multiplayer.rooms.notes import Contact, RoomMessage
+from pathviz.multiplayer.rooms.messages import Contact, RoomMessage
 
 
 class Violation(NamedTuple):

@@ -27,7 +27,7 @@ class Tune(_NetworkChange, frozen=True, tag="tune"):
     def settings(self) -> dict[str, float]:
         return {**(condition_values(self.condition) if self.condition in CONDITIONS else {}), **self.values}
 
-    def bears_on(self, sender: int, receiver: int) -> bool:
+    def affects_link(self, sender: int, receiver: int) -> bool:
         """True if the change applies to the link from the sender to the receiver."""
         if self.to is None:
             return self.peer in (None, sender, receiver)

@@ -12,7 +12,7 @@ from pathviz.scenario.network.settings import FEWEST_PEERS, MOST_PEERS, Arrangem
 
 
 @dataclass(frozen=True)
-class Give:
+class PlayerCommand:
     """A command that a player gives."""
 
     peer: int
@@ -36,21 +36,21 @@ class Control:
     back_to: Annotated[float, Meta(ge=0, le=1e12)] = 0  # the time of a fork
 
 
-Deed = Change | Give | Control
+NetworkAction = Change | PlayerCommand | Control
 
 
 @dataclass(frozen=True)
 class ScheduledEvent:
     time: float  # on the wall clock, since the game began
-    what: Deed
+    what: NetworkAction
 
 
 @dataclass(frozen=True)
-class Input:
+class NetworkInput:
     """An event that the user caused during a run, and the tick that was on screen then."""
 
     tick: int
-    happening: ScheduledEvent
+    scheduled_event: ScheduledEvent
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,10 @@ class Network:
     def highest_peer(self) -> int:
         """The highest peer number that the setup, the events or the remote view name."""
         actions = (*self.setup, *(one.what for one in self.events))
-        return max([*map(highest_in, actions), self.remote.client if self.remote else 0])
+        return max([*map(highest_peer_in, actions), self.remote.client if self.remote else 0])
 
 
-def highest_in(action: Deed) -> int:
+def highest_peer_in(action: NetworkAction) -> int:
     """Returns the highest peer number that an action names, or 0."""
     if isinstance(action, Partition):
         return max(action.peers, default=0)

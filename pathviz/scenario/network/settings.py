@@ -118,9 +118,9 @@ class Remote:
     prediction: bool = _switch(True, "The client moves its own units as soon as it gives an order.")
 
 
-OF_A_LINK, OF_A_MACHINE = settings_of(LinkSettings), settings_of(Machine)
-OF_THE_PROTOCOL, OF_THE_REMOTE = settings_of(Switches), settings_of(Remote)
-SETTINGS = OF_A_LINK | OF_A_MACHINE | OF_THE_PROTOCOL
+LINK_SETTINGS, MACHINE_SETTINGS = settings_of(LinkSettings), settings_of(Machine)
+PROTOCOL_SETTINGS, REMOTE_SETTINGS = settings_of(Switches), settings_of(Remote)
+SETTINGS = LINK_SETTINGS | MACHINE_SETTINGS | PROTOCOL_SETTINGS
 
 CONDITIONS: dict[str, Values] = {  # what a condition leaves out has its default
     "lan": {"delay": 1},
@@ -138,5 +138,5 @@ CONDITIONS: dict[str, Values] = {  # what a condition leaves out has its default
 
 def condition_values(name: str) -> Values:
     """Returns the settings of a named condition. It sets every number of a link, or of a machine, but no switch."""
-    declared = OF_A_MACHINE if CONDITIONS[name].keys() & OF_A_MACHINE.keys() else OF_A_LINK
+    declared = MACHINE_SETTINGS if CONDITIONS[name].keys() & MACHINE_SETTINGS.keys() else LINK_SETTINGS
     return {key: one.default for key, one in declared.items() if not one.is_switch} | dict(CONDITIONS[name])

@@ -106,10 +106,10 @@ class GameSource(Source):
         with self._lock:
             if is_quiet and not self._has_ended:
                 self._assembler.catch_up()
-                if self._assembler.binder.is_overdue:
+                if self._assembler.chunk_writer.is_overdue:
                     self._assembler.flush()
         self.bounds, self.stage = extent_of(self.trace)
-        failure = self._assembler.binder.failure
+        failure = self._assembler.chunk_writer.failure
         unwritten = f"It cannot be written to disk ({failure.strerror}), so it is kept in memory." if failure else ""
         faults = [] if self._has_ended else self._faults()  # at the end they are in the trace's own notice
         self.notice = " ".join(filter(None, [self.trace.notice, *faults, unwritten]))
@@ -128,8 +128,8 @@ class GameSource(Source):
 
     def set_bookmarks(self, bookmarks: tuple[Bookmark, ...]) -> None:
         super().set_bookmarks(bookmarks)
-        self._assembler.binder.write_closing()
-        if self.file and self._assembler.binder.failure is None:
+        self._assembler.chunk_writer.write_closing()
+        if self.file and self._assembler.chunk_writer.failure is None:
             self.saved_bookmarks = self.bookmarks
 
     def flush(self) -> None:

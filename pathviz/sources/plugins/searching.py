@@ -9,7 +9,7 @@ import numpy as np
 from pathviz.records import Bytes, Floats, Ints, Mask
 from pathviz.search import ends
 from pathviz.search.pather import Route
-from pathviz.search.smoothing import Traveller
+from pathviz.search.smoothing import Agent
 from pathviz.sources.plugins.answers import BadAnswerError, frozen, points_of
 from pathviz.timeline.paths import Query, SearchOutcome
 from pathviz.world.fixed import TILE, to_fixed
@@ -79,7 +79,7 @@ def _short_of_the_building(query: Query, points: Ints) -> Ints:
     if not is_in.any():
         return points
     outside, walls = points[: is_in.argmax() + 1], query.ground.walls_for(query.domain, query.team)
-    traveller = Traveller(query.ground.blocked, walls, to_fixed(query.radius), np.zeros((0, 3), np.int64))
+    traveller = Agent(query.ground.blocked, walls, to_fixed(query.radius), np.zeros((0, 3), np.int64))
     x, y = outside[-1].tolist()
     end = ends.approach(traveller, x, y, query.goal.box)
     is_beside = query.goal.distance_to(*np.divide(end, TILE)) <= query.radius + _BESIDE

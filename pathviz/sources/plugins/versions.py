@@ -15,24 +15,24 @@ _NOTHING = SetParameters(())
 _ORIGIN = re.compile(r"plug-in (?P<name>.*), version (?P<version>[0-9a-f]{16})")
 
 
-def taking_up(plugin: Plugin) -> Command:
+def plugin_command(plugin: Plugin) -> Command:
     return Command(_NOTHING, origin=f"plug-in {printable(plugin.path.name)}, version {plugin.version}")
 
 
-def from_the_start(plugin: Plugin | None) -> list[Intervention]:
+def agenda_with_plugin(plugin: Plugin | None) -> list[Intervention]:
     """Returns the agenda that gives a new run this plug-in."""
     if plugin is None:
         return []
     plugin.load()
-    return [Intervention(0, (taking_up(plugin),))]
+    return [Intervention(0, (plugin_command(plugin),))]
 
 
-def is_a_plugin(command: Command) -> bool:
+def is_plugin_command(command: Command) -> bool:
     return command.action == _NOTHING and _ORIGIN.fullmatch(command.origin) is not None
 
 
 def plugins_in(agenda: Iterable[Intervention]) -> list[Command]:
-    return [command for one in agenda for command in one.commands if is_a_plugin(command)]
+    return [command for one in agenda for command in one.commands if is_plugin_command(command)]
 
 
 def without_plugins(agenda: Iterable[Intervention]) -> list[Intervention]:

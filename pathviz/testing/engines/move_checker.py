@@ -132,7 +132,7 @@ class MoveChecker:
         """Returns which units are inside a wall. A unit that shrinks in a crowd keeps its full size against walls."""
         bodies, full_size = self._bodies, rows.copy()
         full_size["radius"] = self._job_units.radii[rows["id"]]
-        kernels.sound_walls(full_size, bodies.table, bodies.blocked, bodies.boxes)
+        kernels.measure_wall_depths(full_size, bodies.table, bodies.blocked, bodies.boxes)
         return np.asarray(bodies.table["depth"][rows["id"]] > self._rules["in_wall"] * full_size["radius"] + 1e-6)
 
     def _check_overlap(self, rows: Table[UnitRow], leeways: Floats, time: float) -> None:

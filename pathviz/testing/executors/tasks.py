@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 from pathviz.formats.rules import Rules
 from pathviz.scenario.scenario import Scenario
 from pathviz.sources.plugins.loading import Plugin
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.sources.starting import begin_run
 from pathviz.testing.engines.grading import grade
 from pathviz.testing.engines.job import job_of
@@ -55,7 +55,7 @@ def results_of(executor: Executor, tasks: Iterable[tuple[Key, RunTask]]) -> Iter
 
 
 def run_on_reference_engine(task: RunTask, plugin: Plugin | None) -> Result:
-    run = begin_run(task.scenario, None, from_the_start(plugin), forgets=True)
+    run = begin_run(task.scenario, None, agenda_with_plugin(plugin), forgets=True)
     if not task.is_measured:
         return run_and_judge(run, rules=task.rules)
     meter = FigureMeter(task.scenario, run.timeline)

@@ -30,7 +30,7 @@ _EXIT_RADIUS = 1.5  # tiles
 _TOP_LEVEL = 9  # the greatest height that a scenario's map can hold
 
 
-def around(timeline: Timeline, finding: Finding) -> Excerpt:
+def excerpt_around(timeline: Timeline, finding: Finding) -> Excerpt:
     """Returns the time range and area that hold a finding's units, starting a little before the finding."""
     start, radius = max(finding.time - _SECONDS_BEFORE, timeline.start), timeline.roster[finding.units[0]].radius
     frame, reach = timeline.at(start), _TILES_AROUND * max(radius / 0.5, 1)

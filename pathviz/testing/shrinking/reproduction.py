@@ -7,7 +7,7 @@ import numpy as np
 
 from pathviz.analysis.expectations.judge import Judge
 from pathviz.analysis.findings.bodies import walls_of
-from pathviz.analysis.findings.detector_runner import LOOK_EVERY, DetectorRunner
+from pathviz.analysis.findings.detector_runner import CHECK_INTERVAL, DetectorRunner
 from pathviz.analysis.ground.distance_fields import Destination, DistanceFields
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE
@@ -91,7 +91,7 @@ class Fault:
                 break
         reproduction.frames.append(run.timeline.last)
         if isinstance(watcher, Judge):
-            units = members(run.timeline, self.expectation.group)
+            units = units_in_group(run.timeline, self.expectation.group)
             [verdict] = watcher.verdicts()
             has_fault = bool(units) and verdict.is_tested and not verdict.holds
         else:
@@ -107,7 +107,7 @@ class Fault:
         wanted = self.finding
         assert wanted is not None
         is_lasting = wanted.kind in JAMS and not self.has_cleared
-        least_seconds = min(wanted.end - wanted.time - 2 * LOOK_EVERY, _LASTING_JAM_SECONDS) if is_lasting else 0
+        least_seconds = min(wanted.end - wanted.time - 2 * CHECK_INTERVAL, _LASTING_JAM_SECONDS) if is_lasting else 0
         # A deadlocked crowd starts with a pair that meets head on, so that pair counts as the same fault.
         causes = {wanted.cause, "head on"} if wanted.kind == "deadlock" else {wanted.cause}
         places = np.subtract([wanted.at, *self.jam_positions], parts.origin)
@@ -118,7 +118,7 @@ class Fault:
         return None
 
 
-def members(timeline: Timeline, group: str) -> tuple[int, ...]:
+def units_in_group(timeline: Timeline, group: str) -> tuple[int, ...]:
     return tuple(unit for unit, info in enumerate(timeline.roster) if info.group == group)
 
 

@@ -141,7 +141,7 @@ def _clipped(rect: Rect | None, to: Rect) -> Rect | None:
     return Rect(left - to.x, top - to.y, right - left, bottom - top) if right > left and bottom > top else None
 
 
-def sketch_of(recording: Recording, time: float) -> ScenarioParts:
+def parts_of_recording(recording: Recording, time: float) -> ScenarioParts:
     """Returns a recording's units and commands as parts.
 
     The tuning at `time` applies from the start, because a scenario cannot change its tuning.

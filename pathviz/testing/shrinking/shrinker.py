@@ -19,11 +19,11 @@ from pathviz.formats.rules import Rules
 from pathviz.scenario.commands import Build, Gather, Move, Patrol
 from pathviz.scenario.scenario import Expectation, Scenario
 from pathviz.sources.plugins.loading import Plugin
-from pathviz.sources.plugins.versions import from_the_start, plugin_of, plugins_in
+from pathviz.sources.plugins.versions import agenda_with_plugin, plugin_of, plugins_in
 from pathviz.sources.starting import begin_run
 from pathviz.testing.engine_under_test import EngineUnderTest
-from pathviz.testing.shrinking.reproduction import Fault, Reproduction, is_walled_in, members, stuck_positions
-from pathviz.testing.shrinking.scenario_parts import DraftUnit, ScenarioParts, sketch_of
+from pathviz.testing.shrinking.reproduction import Fault, Reproduction, is_walled_in, stuck_positions, units_in_group
+from pathviz.testing.shrinking.scenario_parts import DraftUnit, ScenarioParts, parts_of_recording
 from pathviz.testing.shrinking.work_budget import DEFAULT_BUDGET, WorkBudget
 from pathviz.timeline.findings import JAMS, Finding
 from pathviz.timeline.timeline import Timeline
@@ -51,7 +51,7 @@ class Shrunk(NamedTuple):
 def record_until_jam(scenario: Scenario, rules: Rules, plugin: Plugin | None) -> Recording:
     """Records the scenario to its end, or only as far as shrinking its first jam needs."""
     recorder = scratch_recorder(scenario)
-    run = begin_run(scenario, recorder, from_the_start(plugin))
+    run = begin_run(scenario, recorder, agenda_with_plugin(plugin))
     detector = DetectorRunner(run.timeline, rules)
     for frame in run.frames():
         detector.observe(frame)
@@ -77,7 +77,7 @@ def shrink(
     if plugin is None and (had := plugins_in(recording.interventions[:])):
         plugin = plugin_of(had[-1])
     fault, end = fault_in(recording.timeline, recording.scenario, target, rules, EngineUnderTest(plugin))
-    return shrink_parts(sketch_of(recording, end), fault, end, budget, report, recording.timeline)
+    return shrink_parts(parts_of_recording(recording, end), fault, end, budget, report, recording.timeline)
 
 
 def fault_in(
@@ -90,7 +90,7 @@ def fault_in(
         end = min(target.end, target.time + _WATCHED_SECONDS)
         stuck, has_cleared = stuck_positions(timeline, target, end), target.end < timeline.end - _CLEARED_SECONDS
         return Fault(target, None, rules, walled_in, under_test, jam_positions=stuck, has_cleared=has_cleared), end
-    walled_in = is_walled_in(timeline, [timeline.at(1), timeline.last], members(timeline, target.group))
+    walled_in = is_walled_in(timeline, [timeline.at(1), timeline.last], units_in_group(timeline, target.group))
     return Fault(None, target, rules, walled_in, under_test), scenario.duration
 
 

@@ -8,7 +8,7 @@ from pathviz.errors import InputError
 from pathviz.formats.rules import Rules
 from pathviz.scenario.scenario import Scenario
 from pathviz.sources.plugins.loading import PluginError
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.sources.run import Run
 from pathviz.sources.starting import begin_run
 from pathviz.testing.breaches import Breach
@@ -48,7 +48,7 @@ class _ReferenceTrialRun:
 def trial_run_of(scenario: Scenario, under_test: EngineUnderTest, rules: Rules) -> Iterator[TrialRun | None]:
     """Starts a run of the scenario. Yields None if its units do not fit on the map."""
     try:
-        plugins = from_the_start(under_test.plugin)
+        plugins = agenda_with_plugin(under_test.plugin)
         start = job_of(scenario) if under_test.engine else begin_run(scenario, None, plugins, True)
     except InputError:
         yield None

@@ -34,13 +34,6 @@ class Case:
     results: list[Result] = field(default_factory=list)
     under_test: EngineUnderTest = field(default_factory=EngineUnderTest)
 
-    # TEMPORARY begin
-    @property
-    def rig(self) -> EngineUnderTest:
-        return self.under_test
-
-    # TEMPORARY end
-
     @property
     def preset(self) -> str:
         return self.settings.preset or ""

@@ -9,7 +9,7 @@ import yaml
 from pathviz import resources
 from pathviz.errors import InputError
 from pathviz.formats.scenario.writer import write_scenario
-from pathviz.scenario.network.section import Give
+from pathviz.scenario.network.section import PlayerCommand
 from pathviz.sources.opening import open_file
 
 STORED, ROOT = Path(__file__).parents[2] / "formats" / "stored", Path(__file__).parents[3]
@@ -125,7 +125,7 @@ def test_bad_flags_are_refused(pathviz, words, complaint):
 
 def without_origins(network):
     def bare(what):
-        return replace(what, command=what.command.action) if isinstance(what, Give) else what
+        return replace(what, command=what.command.action) if isinstance(what, PlayerCommand) else what
 
     return replace(network, events=[replace(one, what=bare(one.what)) for one in network.events])
 

@@ -4,8 +4,8 @@ from network_proof import faults_of, scenario_for, try_network
 from playing import scenario_of
 
 from pathviz.formats.recording.recorder import scratch_recorder
+from pathviz.multiplayer.lab.desync import desync_of
 from pathviz.multiplayer.lab.match import Match
-from pathviz.multiplayer.lab.post_mortem import desync_of
 from pathviz.multiplayer.lab.run import NetworkRun, rewind_network
 from pathviz.multiplayer.lockstep.membership import Membership
 from pathviz.multiplayer.lockstep.order_queue import OrderQueue
@@ -149,7 +149,7 @@ def test_a_new_server_goes_on_from_what_it_was_sent():
     assert len(run.timeline.last.drawings) == len(run.timeline.first.drawings) + 1
 
 
-@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(n, marks=pytest.mark.exhaustive) for n in range(6, 40))])
+@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(n, marks=pytest.mark.slow) for n in range(6, 40))])
 def test_a_sample_of_the_proof(seed):
     assert try_network(seed).faults == []
 

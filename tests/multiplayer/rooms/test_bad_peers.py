@@ -4,7 +4,7 @@ import pytest
 from meeting import agreed, move, until
 
 from pathviz.multiplayer.lockstep.messages import PeerOrder, TurnOrder
-from pathviz.multiplayer.rooms import notes, orders
+from pathviz.multiplayer.rooms import messages, orders
 
 
 def links(guest):
@@ -39,35 +39,35 @@ def repeat_a_packet(guest, room):
 def forge_an_input(guest, room):
     session = room.epoch.session
     session.mesh.send(
-        [1, 2], TurnOrder(session.log.next + 2, 2, 0, PeerOrder(2, 99, notes.encode(orders.Say("forged"))))
+        [1, 2], TurnOrder(session.log.next + 2, 2, 0, PeerOrder(2, 99, messages.encode(orders.Say("forged"))))
     )
 
 
 def flood_orders(guest, room):
     for _ in range(500):
-        room.epoch.session.order_queue.submit(notes.encode(orders.Say("spam")))
+        room.epoch.session.order_queue.submit(messages.encode(orders.Say("spam")))
 
 
 def join_as_another(room):
-    return notes.JoinRequest(room.game.standing.members[1], 1)
+    return messages.JoinRequest(room.game.state.members[1], 1)
 
 
 VIOLATIONS = {
     "makes no sense": raw(b"\0\0\0\3abc"),
     "a message is too large": raw(b"\x7f\xff\xff\xff"),
     "opened or closed a stream": raw(b"x", stream=4),
-    "repeated its hello": sending(notes.Hello(b"", "", b"", b"")),
-    "messages a second": sending(notes.Ready(), times=20_000),
+    "repeated its hello": sending(messages.Hello(b"", "", b"", b"")),
+    "messages a second": sending(messages.Ready(), times=20_000),
     "a packet is too large": sending(bytes(1120)),
     "malformed packet": sending(lambda room: bytes([room.epoch.tag]) + b"junk"),
     "repeats its packets": repeat_a_packet,
-    "a recording that nobody asked for": sending(notes.FilePiece(0, b"x")),
-    "what is for a server": sending(notes.SaveRoom()),
+    "a recording that nobody asked for": sending(messages.FilePiece(0, b"x")),
+    "what is for a server": sending(messages.SaveRoom()),
     "in another's name": sending(join_as_another),
     "cannot be its own": forge_an_input,
     "orders in one turn": flood_orders,
     "an order makes no sense": lambda guest, room: room.epoch.session.order_queue.submit(
-        notes.encode(orders.Do(b"[{}]"))
+        messages.encode(orders.Do(b"[{}]"))
     ),
 }
 
@@ -84,7 +84,7 @@ def test_each_offence_drops_its_author_for_good_and_harms_nobody_else(company):
         assert any(
             reason in line for guest in (ana, bo) for line in guest.text.split("\n") if f"{name} is dropped" in line
         ), ana.text
-        assert bad.room.game.standing.members[bad.room.me].contact.fingerprint in {
+        assert bad.room.game.state.members[bad.room.me].contact.fingerprint in {
             *ana._connector.quic.context.banned,
             *bo._connector.quic.context.banned,
         }
@@ -102,11 +102,11 @@ def test_each_offence_drops_its_author_for_good_and_harms_nobody_else(company):
 
 @pytest.mark.parametrize("name", ["../x", "/etc/x", "a\n", "A", "a.b", "x" * 41])
 def test_a_rooms_name_cannot_be_a_path(name):
-    with pytest.raises(notes.ProtocolError):
-        notes.decode(notes.MESSAGES, notes.encode(notes.Enter(name, True)))
+    with pytest.raises(messages.ProtocolError):
+        messages.decode(messages.MESSAGES, messages.encode(messages.Enter(name, True)))
 
 
 def test_a_contact_cannot_make_anyone_look_up_a_name():
     contact = {"fingerprint": bytes(32), "address": ["a.name", 53]}
-    with pytest.raises(notes.ProtocolError, match="numeric"):
-        notes.decode(notes.MESSAGES, notes.encode({"type": "Redirect", "host": contact}))
+    with pytest.raises(messages.ProtocolError, match="numeric"):
+        messages.decode(messages.MESSAGES, messages.encode({"type": "Redirect", "host": contact}))

@@ -18,7 +18,7 @@ from pathviz.formats.recording.documents import write_command
 from pathviz.formats.recording.reader import read_recording
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.multiplayer.lockstep.messages import PeerOrder
-from pathviz.multiplayer.rooms import notes, orders
+from pathviz.multiplayer.rooms import messages, orders
 from pathviz.multiplayer.rooms.game import SharedGame, run_for
 from pathviz.multiplayer.rooms.log import RoomLog
 from pathviz.multiplayer.rooms.transfer import RecordingReceiver, RecordingSender
@@ -35,11 +35,11 @@ SERIALS = count(1)
 
 
 def member(name):
-    return notes.Member(name, notes.Contact(name.encode().ljust(32)))
+    return messages.Member(name, messages.Contact(name.encode().ljust(32)))
 
 
 def game_of(scenario="head-on", starts=True):
-    state = notes.SharedState({1: member("Ana"), 2: member("Bo")}, Arrangement.PEER_TO_PEER, last_id=2)
+    state = messages.SharedState({1: member("Ana"), 2: member("Bo")}, Arrangement.PEER_TO_PEER, last_id=2)
     game = SharedGame(run_for(open_file(scenario)), state, RoomLog())
     give(game, 1, *[orders.Play()] * starts)
     return game
@@ -49,7 +49,7 @@ def give(game, author, *given):
     """Returns what the log then says."""
     before = game.log.count
     game.begin_turn(
-        [PeerOrder(author, next(SERIALS), one if isinstance(one, bytes) else notes.encode(one)) for one in given]
+        [PeerOrder(author, next(SERIALS), one if isinstance(one, bytes) else messages.encode(one)) for one in given]
     )
     return [line.text for line in game.log.after(before)]
 
@@ -71,7 +71,7 @@ def copied(game):
 def test_with_no_commands_a_room_is_the_scenarios_own_run_and_pauses_at_its_end(speed):
     game, plain = game_of("wait-at-the-gate"), Run(open_file("wait-at-the-gate"), forgets=True)
     give(game, 2, orders.SetSpeed(speed))
-    while game.standing.is_playing:
+    while game.state.is_playing:
         game.tick()
     assert len([*plain.frames()]) == game.run.sim.tick + 1
     assert game.ending[1] == plain.sim.digest()
@@ -80,18 +80,18 @@ def test_with_no_commands_a_room_is_the_scenarios_own_run_and_pauses_at_its_end(
 def test_the_position_is_shared_and_a_command_in_the_past_forks():
     game = game_of()
     play(game, 130)
-    assert give(game, 2, orders.Seek(10), orders.Seek(111), orders.Step(-1)) == ["Bo went to 5.5 s."]
+    assert give(game, 2, orders.Seek(10), orders.Seek(111), orders.StepTicks(-1)) == ["Bo went to 5.5 s."]
     give(game, 1, orders.Play())
     play(game, 5)
     before = game.run
-    assert (game.standing.position, before.sim.tick) == (115, 130)
+    assert (game.state.position, before.sim.tick) == (115, 130)
     assert give(game, 2, move("nobody", 3, 3)) == ['Bo\'s order was refused: there is no group "nobody"']
     assert game.run is before
     assert give(game, 2, move("a", 3, 3)) == ["Bo forked the run at 5.75 s.", "Bo: a ordered to move to 3, 3"]
     assert (game.run.sim.tick, before.timeline.end) == (115, 6.5)
     assert game.recorder.recording.interventions[-1].commands[0].origin == "Bo"
-    give(game, 2, orders.Seek(1e9), orders.Step(1))
-    assert game.standing.position == game.run.sim.tick == 116
+    give(game, 2, orders.Seek(1e9), orders.StepTicks(1))
+    assert game.state.position == game.run.sim.tick == 116
 
 
 def test_each_refusal_has_a_reason():
@@ -102,13 +102,13 @@ def test_each_refusal_has_a_reason():
         *["Bo's order was refused: only the host, Ana, can do that"] * 3,
     ]
     assert give(game, 1, orders.Play(), load)[1] == "Ana picked the scenario plain-sight."
-    assert not game.standing.has_started
+    assert not game.state.has_started
     assert game.run.sim.digest() == Run(open_file("plain-sight")).sim.digest()
 
 
 def test_nothing_changes_after_the_turn_that_admits_somebody():
     game = game_of()
-    assert give(game, 1, orders.Admit(notes.Member("Bo", notes.Contact(bytes(32))))) == ["Bo 3 came in."]
+    assert give(game, 1, orders.Admit(messages.Member("Bo", messages.Contact(bytes(32))))) == ["Bo 3 came in."]
     digest, game.players = game.digest(), lambda: [1]
     play(game, 5)
     assert (give(game, 1, move("a", 3, 3)), game.digest()) == ([], digest)
@@ -141,7 +141,7 @@ def test_a_second_copy_sends_only_what_is_new():
     assert sizes[1] < sizes[0] / 10
     assert run_for(copy.read()).sim.digest() == game.run.sim.digest()
     with pytest.raises(ProtocolError, match="out of place"):
-        copy.add(notes.FilePiece(copy.size + 1, b"x"))
+        copy.add(messages.FilePiece(copy.size + 1, b"x"))
 
 
 @pytest.mark.parametrize(("field", "value"), [("order", 10**6), ("x", -1), ("waypoint", 10**9), ("blocked_by", 2)])
@@ -163,7 +163,7 @@ def test_no_order_or_recording_takes_up_a_plugin():
     taking_up = Command(commands.SetParameters(()), origin=f"plug-in evil.py, version {'0' * 16}")
     give(game, 2, orders.Do(json.dumps([write_command(taking_up)]).encode()))
     [given] = (recording := copied(game)).interventions
-    assert (game.run.stand_in, given.commands[0].origin) == (None, "Bo")
+    assert (game.run.plugin_hooks, given.commands[0].origin) == (None, "Bo")
     recording.interventions[0] = replace(given, commands=(taking_up,))
     with pytest.raises(InputError, match="with a plug-in"):
         run_for(recording)

@@ -4,7 +4,7 @@ import psutil
 from meeting import agreed, move, until
 
 from pathviz.formats.recording.reader import read_recording
-from pathviz.multiplayer.rooms import notes, orders
+from pathviz.multiplayer.rooms import messages, orders
 from pathviz.multiplayer.rooms.invitation import parse_invitation
 from pathviz.sources.opening import open_file
 
@@ -54,11 +54,11 @@ def test_a_server_holds_rooms_saves_them_and_resumes_after_it_is_killed(company,
     until(lambda: read_recording(save).timeline.remarks[-1].text == "saved unasked")
 
     rude = company.join(invitation, "Mal")
-    rude.do(lambda room: [room.transport.send(peer, notes.FilePiece(0, b"unasked")) for peer in room.epoch.peers])
+    rude.do(lambda room: [room.transport.send(peer, messages.FilePiece(0, b"unasked")) for peer in room.epoch.peers])
     ana.hears("Mal is out of the room")
     rude.leave()
     bad = company.join(invitation, "Eve")
-    bad.do(lambda room: bad._connector.quic.send(invitation.fingerprint, notes.Welcome(room.game.standing)))
+    bad.do(lambda room: bad._connector.quic.send(invitation.fingerprint, messages.Welcome(room.game.state)))
     again.says("a participant was dropped: it sent a server what is not for one")
     assert {one.laddr.ip for one in psutil.Process(again.process.pid).net_connections("udp")} == {"127.0.0.1"}
     assert "Bo" in ana.names

@@ -7,7 +7,7 @@ import pytest
 from meeting import agreed, move, until
 
 from pathviz.formats.recording.reader import read_recording
-from pathviz.multiplayer.rooms import notes, orders
+from pathviz.multiplayer.rooms import messages, orders
 from pathviz.multiplayer.rooms.quic import link
 from pathviz.scenario.commands import Command, GiveOrder, Stop
 from pathviz.scenario.network.settings import Arrangement
@@ -15,7 +15,7 @@ from pathviz.sources.opening import open_file
 
 
 @pytest.mark.parametrize(
-    "arrangement", [pytest.param(Arrangement.PEER_TO_PEER, marks=pytest.mark.exhaustive), Arrangement.FORWARDING]
+    "arrangement", [pytest.param(Arrangement.PEER_TO_PEER, marks=pytest.mark.slow), Arrangement.FORWARDING]
 )
 def test_people_come_and_go_and_every_order_runs_once(company, arrangement, tmp_path):
     ana = company.host(arrangement=arrangement)
@@ -55,7 +55,7 @@ def test_nobody_gets_in_or_learns_anything_without_the_whole_invitation(company,
     assert ("so the secret was not sent" in forged.refusal(), sent) == (True, [])
     guess = company.visit("Eve", invitation=replace(ana.invitation, secret=bytes(20)))
     assert guess.refusal().endswith("the invitation's secret is wrong")
-    assert ({type(note) for note in sent}, ana.names) == ({notes.Hello}, ["Ana"])
+    assert ({type(note) for note in sent}, ana.names) == ({messages.Hello}, ["Ana"])
 
 
 def test_nothing_listens_beyond_loopback_unless_asked(company):
@@ -64,7 +64,7 @@ def test_nothing_listens_beyond_loopback_unless_asked(company):
 
 
 def test_another_engine_is_refused_with_both_named(company, monkeypatch):
-    ana, hello = company.host(), notes.Hello
+    ana, hello = company.host(), messages.Hello
     monkeypatch.setattr(
         link.QuicLink,
         "send",
@@ -74,7 +74,7 @@ def test_another_engine_is_refused_with_both_named(company, monkeypatch):
         ),
     )
     refusal = company.visit("Bo", invitation=ana.invitation).refusal()
-    assert refusal.endswith(f"the engines differ: it has {notes.ENGINE_VERSION}, and you have revision 99")
+    assert refusal.endswith(f"the engines differ: it has {messages.ENGINE_VERSION}, and you have revision 99")
 
 
 def test_the_labs_conditions_lie_over_a_real_link_and_a_grey_cell_blocks_the_start(company, tmp_path):
@@ -82,11 +82,11 @@ def test_the_labs_conditions_lie_over_a_real_link_and_a_grey_cell_blocks_the_sta
     bo = company.join(ana.invitation, "Bo", network={"delay": 110, "duplication": 0.1, "corruption": 0.05})
     until(lambda: not ana.room.why_not_start())
     assert ana.room.cell(1, 2).ms >= 220
-    bo.lay({"cut": 1})
+    bo.set_conditions({"cut": 1})
     until(ana.room.why_not_start)
     ana.give(orders.Play())
     ana.hears("The room cannot start while a cell is grey: ")
-    bo.lay({})
+    bo.set_conditions({})
     ana.start()
     ana.give(orders.Say("in the first"), orders.Load.of(open_file("gap-two-way")))
     agreed(ana, bo)

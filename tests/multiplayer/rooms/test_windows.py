@@ -13,7 +13,7 @@ from pathviz.app.shell.opening import open_run
 from pathviz.formats.recording.reader import read_recording
 from pathviz.multiplayer.rooms import orders
 from pathviz.multiplayer.rooms.invitation import parse_invitation
-from pathviz.multiplayer.rooms.notes import Presence
+from pathviz.multiplayer.rooms.messages import Presence
 from pathviz.scenario.commands import Command, GiveOrder, Stop
 
 
@@ -115,7 +115,7 @@ def test_two_real_windows_see_each_others_orders(app, company, tmp_path):
 
             other = company.run("join", host(app), "--name", "Bo", "--record", tmp_path / "bo.mcap", env=own)
             room = app.work.source.room
-            app.until(lambda: len(room.game.standing.members) == 2 and not room.why_not_start(), rest=0.2)
+            app.until(lambda: len(room.game.state.members) == 2 and not room.why_not_start(), rest=0.2)
             app.click("Start")
             app.key("A", control=True)
             app.key("S")

@@ -48,13 +48,13 @@ class Collisions(Detector):
         if frame.follows_gap:
             table["x"], table["excess"] = np.nan, 0
         descents, seconds = _descents(frame, table), float(frame.time - self._time)
-        worst = kernels.follow(rows, table, descents, float(frame.time), seconds)
+        worst = kernels.track_steps(rows, table, descents, float(frame.time), seconds)
         self._decide_possible_teleports(frame)
         if worst > rules["teleport"]:
             is_jump = table["excess"][ids] > rules["teleport"] * rows["radius"] + 1e-6
             self._report_teleports(frame, rows, self._rows_to_report(_TELEPORT, frame, is_jump.astype(np.float64)))
             table["excess"][ids[is_jump]] = table["reach"][ids[is_jump]] = 0  # a teleport crosses no walls
-        worst, crossings = kernels.sound_walls(rows, table, bodies.blocked, bodies.boxes)
+        worst, crossings = kernels.measure_wall_depths(rows, table, bodies.blocked, bodies.boxes)
         if isinstance(frame.terrain, Navmesh):  # a navmesh limits a unit's centre, not its whole body
             outside = frame.terrain.distances_outside(frame.positions) * (table["walls"][ids] != 0)
             table["depth"][ids], worst = np.maximum(table["depth"][ids], outside), np.inf if outside.any() else worst

@@ -11,7 +11,7 @@ from pathviz.errors import InputError
 from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.lab.source import fork_with
 from pathviz.scenario import commands
-from pathviz.scenario.commands import Action, words_for
+from pathviz.scenario.commands import Action, describe_action
 from pathviz.scenario.parameters import objection_to
 from pathviz.sources.controllable import CommandSender
 from pathviz.sources.live import LiveSource, NoChangeError
@@ -48,7 +48,7 @@ def give_commands(work: Workspace, *actions: Action) -> None:
         work.notify(reply.notice)
         if reply.needs_fork:
             start = partial(fork_with, actions=actions, peer=peer)
-            fork(work, words_for(actions[0]), [] if network else list(actions), start)
+            fork(work, describe_action(actions[0]), [] if network else list(actions), start)
 
 
 def _objection_to(work: Workspace, actions: tuple[Action, ...]) -> str:

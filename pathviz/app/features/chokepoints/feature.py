@@ -14,7 +14,7 @@ from pathviz.draw.colors import WHITE
 from pathviz.draw.primitives import Draw
 from pathviz.errors import InputError
 from pathviz.formats.output import Output, unused_name
-from pathviz.reports.chokepoints import census_of, sizes_of, write_figures, write_series
+from pathviz.reports.chokepoints import chokepoint_meter_for, sizes_of, write_figures, write_series
 from pathviz.world.ground import Point
 
 CHOKEPOINTS = Panel("Chokepoints", Dock.UNDER_THE_MAP, overlay="chokepoints")
@@ -31,7 +31,7 @@ class ChokepointsState:
 def usages_in(work: Workspace) -> list[Usage] | None:
     """Returns the traffic at each chokepoint and line so far, or None until the first result."""
     source, lines = work.source, tuple(work.state(ChokepointsState).lines)
-    return work.analysis.follow("chokepoints", lambda: census_of(source, lines), inputs=lines).result
+    return work.analysis.follow("chokepoints", lambda: chokepoint_meter_for(source, lines), inputs=lines).result
 
 
 def save_tables(work: Workspace, path: Output) -> None:

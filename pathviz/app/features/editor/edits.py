@@ -116,7 +116,7 @@ def undo_or_redo(work: Workspace, is_redo: bool) -> None:
     if isinstance(taken.state, Tuning):
         give_commands(work, *(changes := tuning.changes_to(taken.state)))
         draft.record(history)
-        words = "; ".join(map(commands.words_for, changes))
+        words = "; ".join(map(commands.describe_action, changes))
         work.notify(f"Back to {words}" if changes else "At this tick the tuning has those values already.")
     else:
         draft.history = history

@@ -44,7 +44,7 @@ from pathviz.scenario.tuning import Tuning
 from pathviz.sources import unsaved
 from pathviz.sources.jobs import BackgroundJob, JobCancelledError
 from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
-from pathviz.sources.plugins.versions import from_the_start
+from pathviz.sources.plugins.versions import agenda_with_plugin
 from pathviz.sources.run import Run
 from pathviz.testing.result import Result, run_and_judge
 from pathviz.timeline.frames import Frame
@@ -113,7 +113,7 @@ def _outcome(editor: EditorState, scenario: Scenario, tuning: Tuning, rules: Rul
 
     try:
         return run_and_judge(
-            Run(tuned(scenario, tuning), agenda=from_the_start(WINDOW_PLUGIN.plugin), forgets=True), watch, rules
+            Run(tuned(scenario, tuning), agenda=agenda_with_plugin(WINDOW_PLUGIN.plugin), forgets=True), watch, rules
         )
     except InputError as error:
         return str(error)

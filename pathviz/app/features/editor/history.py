@@ -130,7 +130,7 @@ def label_for(actions: Sequence[Action]) -> str:
         case commands.Spawn(group):
             return f"placing {group}"
         case commands.GiveOrder(_, task):
-            return f"the order to {commands.words_for_task(task)}"
+            return f"the order to {commands.describe_task(task)}"
         case commands.Remove():
             return "removing units"
     return "tuning"

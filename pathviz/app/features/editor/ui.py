@@ -22,7 +22,7 @@ from pathviz.app.shell.keymap import KEYS
 from pathviz.app.shell.parts import Dialog, Panel
 from pathviz.app.shell.widgets import action_button, show_text, text_color, toggle, tooltip
 from pathviz.app.shell.workspace import Workspace
-from pathviz.scenario.commands import Command, Paint, SetHeight, Spawn, words_for
+from pathviz.scenario.commands import Command, Paint, SetHeight, Spawn, describe_action
 from pathviz.scenario.scenario import Scenario
 from pathviz.testing.result import Result
 
@@ -204,7 +204,7 @@ def _script(work: Workspace, scenario: Scenario) -> None:
             return
         action = entry[0].action
         imgui.align_text_to_frame_padding()
-        show_text(f"{entry[0].time:g} s: {words_for(action) if len(entry) == 1 else label_for([action])}")
+        show_text(f"{entry[0].time:g} s: {describe_action(action) if len(entry) == 1 else label_for([action])}")
 
 
 def _hidden_panels(work: Workspace) -> list[Panel]:

@@ -17,9 +17,9 @@ from pathviz.formats import file_kinds
 from pathviz.formats.log import write_log
 from pathviz.formats.output import Output, Target
 from pathviz.formats.video import picture_targets
-from pathviz.overlays.catalogue import OCCASIONAL, called_for
+from pathviz.overlays.catalogue import OCCASIONAL, relevant_overlays
 from pathviz.overlays.search import algorithm_of
-from pathviz.render.panes import SecondFuture
+from pathviz.render.panes import SecondRun
 from pathviz.render.shot import RATE, USUAL_SECONDS, Shot
 from pathviz.render.viewer import Viewer
 from pathviz.timeline.event_text import KINDS, LogFilter, unit_names
@@ -113,7 +113,7 @@ def _shot(work: Workspace) -> Shot:
     size = min(max(options.size[0], 16), limits.PICTURE_SIDE), min(max(options.size[1], 16), limits.PICTURE_SIDE)
     viewer = Viewer(shown.custom and shown.custom.copy())
     viewer.overlays, viewer.selected, viewer.probe = set(shown.overlays), shown.selected, shown.probe
-    viewer.overlays -= OCCASIONAL - called_for(
+    viewer.overlays -= OCCASIONAL - relevant_overlays(
         work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline.remarks
     )
     viewer.domain, viewer.radius, viewer.has_kernels = shown.domain, shown.radius, shown.has_kernels
@@ -124,7 +124,7 @@ def _shot(work: Workspace) -> Shot:
     camera = viewer.camera = replace(shown.camera, width=size[0], height=size[1])
     shot = Shot(work.timeline, work.source.name, viewer, size, work.source.stage, has_legend=options.has_legend)
     if branches.other is not None and branches.second is not None:
-        shot.second = SecondFuture(work.timeline, branches.second.timeline, branches.is_side_by_side)
+        shot.second = SecondRun(work.timeline, branches.second.timeline, branches.is_side_by_side)
         shot.second.marks, shot.name, shot.second_name = branches.second.marks, branches.shown.name, branches.other.name
         shot.second.fit(camera, *size, shot.stage)
     camera.scale *= min(camera.width / shown.camera.width, camera.height / shown.camera.height)

@@ -13,7 +13,7 @@ from pathviz.app.shell.widgets import as_label, field_label, show_text, toggle, 
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.maps.choices import Choices, sentences
-from pathviz.formats.maps.options import NO_OPTIONS, OPTIONS, TIME_UNITS, MapOptions, spelt
+from pathviz.formats.maps.options import NO_OPTIONS, OPTIONS, TIME_UNITS, MapOptions, option_text
 from pathviz.formats.maps.rasters import HEIGHT_KEYS
 
 _SWITCHES = {
@@ -52,7 +52,7 @@ class MapOptionsDialog:
             return True
         if choices != self._shown:
             self._shown, self._draft = choices, choices.taken.given()
-            self._typed = {key: spelt(self._draft.get(key, "")) for key in _FIELDS}
+            self._typed = {key: option_text(self._draft.get(key, "")) for key in _FIELDS}
             self._applied = self._options(choices)
         for guess in choices.guesses:
             show_text(sentences(guess.doubt), NOTICE)

@@ -12,7 +12,7 @@ from pathviz.formats import file_kinds
 from pathviz.formats.output import Output
 from pathviz.formats.scenario.writer import write_scenario
 from pathviz.scenario.scenario import Scenario
-from pathviz.testing.extraction.extractor import around, extract
+from pathviz.testing.extraction.extractor import excerpt_around, extract
 from pathviz.testing.extraction.unit_histories import Excerpt
 from pathviz.testing.shrinking.shrinker import StopShrinkingError, shrink
 from pathviz.timeline.findings import Finding
@@ -78,7 +78,7 @@ def _extract(work: Workspace, path: Output, finding: Finding | None) -> None:
 
     def run() -> tuple[Scenario, list[str]]:
         work.kernels.wait()
-        scenario, notes = extract(source, around(timeline, finding) if finding else in_view, finding)
+        scenario, notes = extract(source, excerpt_around(timeline, finding) if finding else in_view, finding)
         write_scenario(path, scenario)
         return scenario, notes
 

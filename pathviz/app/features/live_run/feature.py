@@ -82,8 +82,8 @@ def _verdicts(work: Workspace) -> Iterator[Banner]:
     if live is None or not live.is_held or live.verdicts is None or not work.playhead.is_at_front:
         return
     failures = [f"Refused: {refusal.reason}" for refusal in live.failed_commands]
-    if live.stoppage:
-        failures.append(f"{live.stoppage[:1].upper()}{live.stoppage[1:]}.")
+    if live.stop_reason:
+        failures.append(f"{live.stop_reason[:1].upper()}{live.stop_reason[1:]}.")
     failures += [f"Failed: {verdict.text}" for verdict in live.verdicts if not verdict.holds]
     checked, held = len(live.verdicts), sum(verdict.holds for verdict in live.verdicts)
     score = f" {held} of {checked} expectations hold." if checked else ""

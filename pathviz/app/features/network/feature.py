@@ -30,7 +30,7 @@ from pathviz.multiplayer.lockstep.conditions import Conditions
 from pathviz.multiplayer.statistics import Hitch, NetworkLog, NetworkTable
 from pathviz.scenario.commands import Spawn
 from pathviz.scenario.network.changes import Partition, Tune
-from pathviz.scenario.network.section import Deed, Give, Network, ScheduledEvent, highest_in
+from pathviz.scenario.network.section import Network, NetworkAction, PlayerCommand, ScheduledEvent, highest_peer_in
 from pathviz.sources.controllable import NetworkControls
 from pathviz.sources.jobs import FrameFollower
 from pathviz.sources.live import LiveSource
@@ -50,8 +50,8 @@ def restart_on_network(work: Workspace, network: Network) -> None:
     """Restarts the run on this network. Settings and events for peers that it lacks are left out."""
     if (draft := draft_of(work)) is not None and draft.is_protected and draft.is_unsaved:
         raise InputError("The network plays the file as it is saved. Save your edits first, with Ctrl+Alt+S.")
-    setup = tuple(one for one in network.setup if highest_in(one) <= network.peers)
-    events = tuple(one for one in network.events if highest_in(one.what) <= network.peers)
+    setup = tuple(one for one in network.setup if highest_peer_in(one) <= network.peers)
+    events = tuple(one for one in network.events if highest_peer_in(one.what) <= network.peers)
     remote = network.remote and replace(network.remote, client=min(network.remote.client, network.peers))
     restart_run(work, network=replace(network, setup=setup, events=events, remote=remote))
 
@@ -72,7 +72,7 @@ def _open_panels(work: Workspace) -> None:
     work.show_panel(NETWORK)
 
 
-def change_network(work: Workspace, what: str, *changes: Deed) -> None:
+def change_network(work: Workspace, what: str, *changes: NetworkAction) -> None:
     """Changes the network at the playhead. Anywhere but at the front of a live run, that forks it."""
     lab = work.source.network_controls
     if work.branches.fork_commands is not None:
@@ -91,7 +91,7 @@ def conditions_now(work: Workspace, network: Network, table: NetworkTable) -> Co
     coming = lab.pending_changes if lab is not None and work.playhead.is_at_front else []
     tick, clock = work.timeline.tick_at(work.scene.frame.time), table.clock_at(work.scene.frame.time)
     past = [one for one in network.events if one.time <= clock]
-    past += [one.happening for one in recording.inputs[:] if one.tick <= tick]
+    past += [one.scheduled_event for one in recording.inputs[:] if one.tick <= tick]
     for change in (*network.setup, *(one.what for one in sorted(past, key=lambda one: one.time)), *coming):
         if isinstance(change, Tune | Partition):
             conditions.apply(change)
@@ -122,7 +122,7 @@ def save_case(work: Workspace, path: Output) -> None:
     recording = work.source.recording
     if recording is None or (network := recording.scenario.network) is None:
         return
-    parts = [list(_storable(recording, one.happening)) for one in recording.inputs[:]]
+    parts = [list(_storable(recording, one.scheduled_event)) for one in recording.inputs[:]]
     done = [one for part in parts for one in part]
     setup = network.setup + tuple(one.what for one in done if one.time < 0 and isinstance(one.what, Tune))
     events = sorted(
@@ -134,12 +134,12 @@ def save_case(work: Workspace, path: Output) -> None:
     work.notify(f"Saved {printable(path.name)}{without}.")
 
 
-def _storable(recording: Recording, happening: ScheduledEvent) -> Iterator[ScheduledEvent]:
-    if not isinstance(give := happening.what, Give):
-        yield happening
+def _storable(recording: Recording, scheduled_event: ScheduledEvent) -> Iterator[ScheduledEvent]:
+    if not isinstance(give := scheduled_event.what, PlayerCommand):
+        yield scheduled_event
     elif not (is_tuning(give.command) or isinstance(give.command.action, Spawn)):
         for part in by_group(recording.timeline.roster, give.command):
-            yield replace(happening, what=replace(give, command=part))
+            yield replace(scheduled_event, what=replace(give, command=part))
 
 
 def _update(work: Workspace) -> None:

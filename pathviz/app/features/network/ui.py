@@ -25,15 +25,15 @@ from pathviz.app.shell.workspace import Workspace
 from pathviz.multiplayer.lockstep.conditions import Conditions
 from pathviz.scenario.network import changes
 from pathviz.scenario.network.changes import Tune
-from pathviz.scenario.network.section import Control, ControlKind, Deed, Network
+from pathviz.scenario.network.section import Control, ControlKind, Network, NetworkAction
 from pathviz.scenario.network.settings import (
     CONDITIONS,
     FEWEST_PEERS,
+    LINK_SETTINGS,
+    MACHINE_SETTINGS,
     MOST_PEERS,
-    OF_A_LINK,
-    OF_A_MACHINE,
-    OF_THE_PROTOCOL,
-    OF_THE_REMOTE,
+    PROTOCOL_SETTINGS,
+    REMOTE_SETTINGS,
     Arrangement,
     NetworkSetting,
     Remote,
@@ -75,10 +75,14 @@ class NetworkPanel:
         peer = state.peer_among(network.peers)
         state.link = state.link if state.link in now.links else None
         scope = Tune({}, "", *state.link) if state.link else Tune({}, peer=None if state.is_for_all else peer)
-        declared = OF_A_LINK if state.link else OF_A_LINK | OF_A_MACHINE | (OF_THE_PROTOCOL if state.is_for_all else {})
+        declared = (
+            LINK_SETTINGS
+            if state.link
+            else LINK_SETTINGS | MACHINE_SETTINGS | (PROTOCOL_SETTINGS if state.is_for_all else {})
+        )
         _scope(work, network, scope, declared)
         _events(work, peer, now)
-        alike = [vars(link) for ends, link in now.links.items() if scope.bears_on(*ends)]
+        alike = [vars(link) for ends, link in now.links.items() if scope.affects_link(*ends)]
         alike += [vars(one) for peer, one in now.machines.items() if scope.peer in (None, peer)] + [vars(now.switches)]
         values = {name: mode(one[name] for one in alike if name in one) for name in declared}
         if changed := self._settings("settings", declared, values):
@@ -86,7 +90,7 @@ class NetworkPanel:
             change_network(work, f"{name} = {value:g}", Tune(changed, "", scope.peer, scope.to))
         if network.remote is not None:
             imgui.separator_text(f"Peer {network.remote.client}'s remote view")
-            if changed := self._settings("remote", OF_THE_REMOTE, vars(network.remote), " It starts the run again."):
+            if changed := self._settings("remote", REMOTE_SETTINGS, vars(network.remote), " It starts the run again."):
                 restart_on_network(work, replace(network, remote=tuned(network.remote, changed)))
 
     def _settings(
@@ -168,7 +172,7 @@ def _scope(work: Workspace, network: Network, scope: Tune, declared: Mapping[str
 
 def _events(work: Workspace, peer: int, now: Conditions) -> None:
     is_apart = peer in now.apart
-    events: dict[str, list[Deed]] = {
+    events: dict[str, list[NetworkAction]] = {
         "is let back" if is_apart else "is cut off": [changes.Partition(tuple(sorted(now.apart ^ {peer})))],
         "freezes for half a second": [changes.Freeze(peer, 500)],
         "sends 20 kB of commands": [changes.Chatter(peer, 20_000)],

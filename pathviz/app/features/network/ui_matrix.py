@@ -11,10 +11,10 @@ from pathviz.app.shell.colors import BAD, DIM
 from pathviz.app.shell.widgets import action_button, as_label, packed_color, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import INK, WHITE
-from pathviz.multiplayer.statistics import Grade, NetworkTable, grade_of
+from pathviz.multiplayer.statistics import NetworkTable, PingGrade, grade_of
 from pathviz.timeline.network import Pinged
 
-_FILLS = {Grade.GREY: "#59616d", Grade.GREEN: "#4cc79a", Grade.YELLOW: "#f0e442", Grade.RED: "#c2400f"}
+_FILLS = {PingGrade.GREY: "#59616d", PingGrade.GREEN: "#4cc79a", PingGrade.YELLOW: "#f0e442", PingGrade.RED: "#c2400f"}
 _RELAYED = "#1e7bff"
 _CELL, _GAP, _NARROWEST = ImVec2(34, 19), 2, 232
 _ENDED = ("crashed", "stopped")
@@ -73,7 +73,7 @@ def text_cell(name: str, text: str, fill: str | None, ink: str) -> bool:
 def _ping(name: str, ms: float | None) -> bool:
     grade = grade_of(ms)
     text = "–" if ms is None else f"{ms:.0f}" if ms < 9999.5 else f"{min(ms / 1000, 999):.0f}s"
-    return text_cell(name, text, _FILLS[grade], INK if grade in (Grade.GREEN, Grade.YELLOW) else WHITE)
+    return text_cell(name, text, _FILLS[grade], INK if grade in (PingGrade.GREEN, PingGrade.YELLOW) else WHITE)
 
 
 def _outline(color: str, width: float, inset: float = 0) -> None:

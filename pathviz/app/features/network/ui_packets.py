@@ -10,7 +10,7 @@ from pathviz.app.shell.colors import DIM, PANEL
 from pathviz.app.shell.widgets import as_label, packed_color, show_text
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import GREY, ORANGE, PINK, RED, SKY, WHITE
-from pathviz.multiplayer.statistics import NetworkTable, TurnPackets, exchange_of
+from pathviz.multiplayer.statistics import NetworkTable, TurnPackets, turn_packets_of
 from pathviz.timeline.network import PacketSent, Stalled
 
 _COLORS = {"data": SKY, "copy": GREY, "request": PINK, "resend": ORANGE}
@@ -46,7 +46,7 @@ class PacketDiagram:
             else None
         )
         if (question := (timeline, time, hitch, peer)) != self._question:
-            self._question, self._exchange = question, exchange_of(timeline, time, peer, hitch and hitch.stall)
+            self._question, self._exchange = question, turn_packets_of(timeline, time, peer, hitch and hitch.stall)
         if (exchange := self._exchange) is None:
             show_text(f"{str(hitch.stall).capitalize()}." if hitch else "")
             show_text('A packet diagram needs turns or stalls with a "clock", and "packet" events.', DIM)

@@ -11,7 +11,7 @@ from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import as_label, dropdown, packed_color, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
-from pathviz.overlays.catalogue import OCCASIONAL, OVERLAYS, called_for
+from pathviz.overlays.catalogue import OCCASIONAL, OVERLAYS, relevant_overlays
 from pathviz.overlays.overlay import LegendEntry
 from pathviz.overlays.search import algorithm_of
 from pathviz.render.scenery import TILE_COLORS
@@ -37,9 +37,11 @@ _LAYERS: WeakKeyDictionary[Timeline, dict[str, None]] = WeakKeyDictionary()
 
 def _overlays_panel(work: Workspace) -> None:
     viewer = work.viewer
-    idle = OCCASIONAL - called_for(work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline.remarks)
+    idle = OCCASIONAL - relevant_overlays(
+        work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline.remarks
+    )
     if work.side_view and (versus := work.side_view.view.viewer.probe) and versus.query:
-        idle -= called_for(None, versus.query.algorithm)
+        idle -= relevant_overlays(None, versus.query.algorithm)
     _engines_layers(work)
     for title, names in _SECTIONS.items():
         if title:

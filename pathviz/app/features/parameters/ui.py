@@ -17,7 +17,7 @@ from pathviz.app.shell.workspace import Workspace
 from pathviz.scenario.commands import Action, SetParameters, SetUnitType
 from pathviz.scenario.parameters import PARAMETERS
 from pathviz.scenario.tuning import Tuning
-from pathviz.scenario.unit_types import FIGURES, UnitType
+from pathviz.scenario.unit_types import TYPE_PROPERTIES, UnitType
 from pathviz.sources.forecast import SECONDS
 from pathviz.timeline.algorithms import Algorithm
 
@@ -121,7 +121,7 @@ def _parameter_rows(tuning: Tuning) -> Iterator[tuple[str, _ParameterRow]]:
 
 
 def _type_rows(kind: UnitType, usual: UnitType) -> Iterator[_ParameterRow]:
-    for name, figure in FIGURES.items():
+    for name, figure in TYPE_PROPERTIES.items():
         value, own = kind.figures[name], usual.figures[name]
         help = f"{name}: {figure.help} In the scenario: {own:g} {figure.unit}."
         low, high = 0 if figure.is_optional else figure.low, kind.radius if name == "small_radius" else figure.high
@@ -135,7 +135,7 @@ def _set_parameter(name: str, value: float) -> Action:
 
 
 def _set_figure(kind: UnitType, name: str, value: float) -> Action:
-    return SetUnitType(kind.tuned({name: value and max(value, FIGURES[name].low)}))
+    return SetUnitType(kind.tuned({name: value and max(value, TYPE_PROPERTIES[name].low)}))
 
 
 def _control(work: Workspace, tuning: Tuning, row: _ParameterRow) -> None:

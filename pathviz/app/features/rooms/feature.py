@@ -27,10 +27,10 @@ from pathviz.errors import InputError, printable
 from pathviz.extras import require
 from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.rooms import orders
-from pathviz.multiplayer.rooms.desyncs import Evidence
-from pathviz.multiplayer.rooms.log import Tone
-from pathviz.multiplayer.rooms.notes import MOST_RUNS_SELECTED, Presence
-from pathviz.multiplayer.rooms.plan import Plan, room_name_for
+from pathviz.multiplayer.rooms.desyncs import DesyncEvidence
+from pathviz.multiplayer.rooms.log import LogKind
+from pathviz.multiplayer.rooms.messages import MOST_RUNS_SELECTED, Presence
+from pathviz.multiplayer.rooms.options import RoomOptions, room_name_for
 from pathviz.multiplayer.rooms.room import Room
 from pathviz.multiplayer.rooms.source import RoomSource
 from pathviz.scenario.scenario import Scenario
@@ -40,7 +40,7 @@ from pathviz.timeline.remarks import LONGEST_REMARK
 from pathviz.world.ground import Point
 
 if TYPE_CHECKING:
-    from pathviz.multiplayer.rooms.quic.visit import Visit
+    from pathviz.multiplayer.rooms.quic.participant import Participant
 
 ROOM = Panel("Room", Dock.UNDER_THE_MAP)
 HOST_ROOM, JOIN_ROOM = Dialog("Host this run", size=(520, 0)), Dialog("Join a room", size=(520, 0))
@@ -53,8 +53,8 @@ _BUSY_SECONDS = 1.5  # for which the window draws at full rate after any activit
 
 @dataclass
 class RoomState:
-    plan: Plan | None = None  # for a room that is yet to be entered
-    visit: "Visit | None" = None
+    options: RoomOptions | None = None  # for a room that is yet to be entered
+    participant: "Participant | None" = None
     branch: Branch | None = None  # the room's latest run
     sources: WeakSet[RoomSource] = field(default_factory=WeakSet)  # every run of a room that is still open
     typed: str = ""  # a chat line, or a marker's label
@@ -74,12 +74,16 @@ def peer_color(peer: int) -> str:
 
 def room_of(work: Workspace) -> Room | None:
     """Returns the room that the user is in, if any."""
-    return visit.room if (visit := work.state(RoomState).visit) is not None and visit.is_in else None
+    return (
+        participant.room
+        if (participant := work.state(RoomState).participant) is not None and participant.is_in
+        else None
+    )
 
 
 def _is_outside(work: Workspace) -> bool:
     """True if the user is in no room, and on the way into none."""
-    return (visit := work.state(RoomState).visit) is None or visit.is_over
+    return (participant := work.state(RoomState).participant) is None or participant.is_over
 
 
 def _shown_source(work: Workspace) -> RoomSource | None:
@@ -106,23 +110,23 @@ def run_to_share(work: Workspace) -> Scenario | Recording | None:
     return recording
 
 
-def enter_room(work: Workspace, plan: Plan) -> None:
+def enter_room(work: Workspace, options: RoomOptions) -> None:
     require("aioquic", "rooms", "A shared room")
-    from pathviz.multiplayer.rooms.quic.visit import Visit
+    from pathviz.multiplayer.rooms.quic.participant import Participant
 
     sources, state = work.state(RoomState).sources, work.reset_state(RoomState)
-    state.sources, state.visit = sources, Visit(plan, work.kernels.ready)
+    state.sources, state.participant = sources, Participant(options, work.kernels.ready)
     work.show_panel(ROOM)
 
 
 def _leave(work: Workspace) -> None:
-    if (visit := work.state(RoomState).visit) is not None:
-        visit.leave(waits=False)
+    if (participant := work.state(RoomState).participant) is not None:
+        participant.leave(waits=False)
 
 
 def _save(work: Workspace) -> None:
-    if (visit := work.state(RoomState).visit) is not None:
-        visit.save()
+    if (participant := work.state(RoomState).participant) is not None:
+        participant.save()
 
 
 def send_to_room(work: Workspace, order: orders.RoomOrder) -> None:
@@ -153,14 +157,14 @@ def _toggle_looking_alone(work: Workspace) -> None:
 
 
 def _receive(work: Workspace) -> None:
-    if (plan := work.state(RoomState).plan) is not None:
-        enter_room(work, plan)
+    if (options := work.state(RoomState).options) is not None:
+        enter_room(work, options)
     state = work.state(RoomState)
-    if (visit := state.visit) is None:
+    if (participant := state.participant) is None:
         return
-    for line in visit.log.after(state.lines_shown):
+    for line in participant.log.after(state.lines_shown):
         state.lines_shown = line.number
-        if line.tone is not Tone.COMMAND or (visit.room is not None and line.author != visit.room.me):
+        if line.tone is not LogKind.COMMAND or (participant.room is not None and line.author != participant.room.me):
             work.notify(line.text)
     if (room := room_of(work)) is not None:
         shown = state.source_of(state.branch)
@@ -169,25 +173,27 @@ def _receive(work: Workspace) -> None:
             if not is_away or (room.is_host and room.game.forked_at is None):
                 _show_latest_run(work, room)
         room.presence = _presence(work)
-        if (activity := (visit.log.count, room.presences)) != state.activity:
+        if (activity := (participant.log.count, room.presences)) != state.activity:
             state.activity, state.busy_until = activity, monotonic() + _BUSY_SECONDS
-    elif visit.is_over and not state.has_ended:
+    elif participant.is_over and not state.has_ended:
         state.has_ended = True
-        work.error = f"The room stopped on a fault in pathviz:\n{visit.crash}" if visit.crash else visit.error
-        if visit.evidence is not None:
-            _show_desync(work, visit.evidence)
+        work.error = (
+            f"The room stopped on a fault in pathviz:\n{participant.crash}" if participant.crash else participant.error
+        )
+        if participant.evidence is not None:
+            _show_desync(work, participant.evidence)
 
 
 def _show_latest_run(work: Workspace, room: Room) -> None:
     """Shows the room's current run. After a fork, the run before it is kept to compare with."""
     state = work.state(RoomState)
     run, before = room.game.run, state.branch
-    assert state.visit is not None
+    assert state.participant is not None
     if before in work.branches.all and (source := state.source_of(before)) and source.run is run:
         work.branches.show(before, None)
         source.is_alone, work.playhead.loop = False, None
         return
-    source, forked_at = RoomSource(state.visit, room, run), room.game.forked_at
+    source, forked_at = RoomSource(state.participant, room, run), room.game.forked_at
     assert source.recording is not None
     state.sources.add(source)
     source.name = room_name_for(run.scenario.name)
@@ -220,7 +226,7 @@ def _draw_others(work: Workspace, draw: Draw) -> None:
     """Draws the other participants' cursors, and rings around the units that they have selected."""
     if (room := room_of(work)) is None or _shown_source(work) is None or work.scene.timeline is not work.timeline:
         return
-    scene, ids, others = work.scene, work.scene.units["id"], room.game.standing.members.keys() - {room.me}
+    scene, ids, others = work.scene, work.scene.units["id"], room.game.state.members.keys() - {room.me}
     for order, (peer, presence) in enumerate(item for item in room.presences.items() if item[0] in others):
         color, is_chosen = peer_color(peer), np.zeros(len(ids), bool)
         for first, last in presence.selection:
@@ -234,7 +240,7 @@ def _draw_others(work: Workspace, draw: Draw) -> None:
             draw.text(presence.cursor, room.game.name_of(peer), color, anchor=(0, 0), offset=(10, 14))
 
 
-def _show_desync(work: Workspace, evidence: Evidence) -> None:
+def _show_desync(work: Workspace, evidence: DesyncEvidence) -> None:
     kept, desync = f"The recordings are in {printable(str(evidence.files[0].parent))}.", evidence.desync
     if desync is None or (branch := work.state(RoomState).branch) is None:
         raise InputError(f"The room is out of sync, and the other side's recording did not come. {kept}")
@@ -256,15 +262,15 @@ def _banners(work: Workspace) -> Iterator[Banner]:
         if _can_give_scenario(work) and _shown_source(work) is None:
             buttons["Give the room this scenario"] = partial(_give_scenario, work)
         yield Banner("You are looking around alone. A command forks the run for you only.", NOTICE, buttons)
-    elif not room.game.standing.has_started and room.is_host:
+    elif not room.game.state.has_started and room.is_host:
         yield Banner("This is the lobby. Press Start when all are in. To pick another scenario, open it.")
-    elif not room.game.standing.has_started:
-        yield Banner(f"This is the lobby. {room.game.name_of(room.game.standing.host)} starts the room.")
+    elif not room.game.state.has_started:
+        yield Banner(f"This is the lobby. {room.game.name_of(room.game.state.host)} starts the room.")
 
 
 def _close(work: Workspace) -> None:
-    if (visit := work.state(RoomState).visit) is not None:
-        visit.leave()
+    if (participant := work.state(RoomState).participant) is not None:
+        participant.leave()
 
 
 def _is_in_a_room(work: Workspace) -> bool:
@@ -280,7 +286,11 @@ def _can_give_scenario(work: Workspace) -> bool:
 
 
 def _can_save(work: Workspace) -> bool:
-    return _is_host(work) and (visit := work.state(RoomState).visit) is not None and visit.served is not None
+    return (
+        _is_host(work)
+        and (participant := work.state(RoomState).participant) is not None
+        and participant.server is not None
+    )
 
 
 FEATURE = Feature(

@@ -23,45 +23,45 @@ from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import action_button, dropdown, show_text, toggle, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.multiplayer.rooms import orders
-from pathviz.multiplayer.rooms.log import Line, Tone
-from pathviz.multiplayer.rooms.plan import OVER_A_LINK
+from pathviz.multiplayer.rooms.log import LogKind, LogLine
+from pathviz.multiplayer.rooms.options import REAL_LINK_SETTINGS
 from pathviz.multiplayer.rooms.room import Room
 from pathviz.scenario.network.settings import CONDITIONS, condition_values
 
-_TONES = {Tone.CHAT: None, Tone.COMMAND: DIM, Tone.REFUSAL: BAD, Tone.NOTICE: NOTICE}
+_TONES = {LogKind.CHAT: None, LogKind.COMMAND: DIM, LogKind.REFUSAL: BAD, LogKind.NOTICE: NOTICE}
 _REAL = "the real network"
 _CONDITIONS = {_REAL: dict[str, float]()} | {
-    name: condition_values(name) for name, values in CONDITIONS.items() if values.keys() <= OVER_A_LINK.keys()
+    name: condition_values(name) for name, values in CONDITIONS.items() if values.keys() <= REAL_LINK_SETTINGS.keys()
 }
 _NAMES, _CELL, _NARROWEST, _MOST_SHOWN = 118, 36, 250, 200
 
 
 def _room_panel(work: Workspace) -> None:
-    visit, room = work.state(RoomState).visit, room_of(work)
-    if visit is None or visit.is_over:
+    participant, room = work.state(RoomState).participant, room_of(work)
+    if participant is None or participant.is_over:
         show_text("You are in no room. In one, several people pause, rewind and give orders in the same run.", DIM)
         action_button(work, "rooms.host", "Host this run...")
         imgui.same_line()
         action_button(work, "rooms.join", "Join a room...")
     elif room is None:
-        show_text(f"{visit.status}...", NOTICE)
+        show_text(f"{participant.status}...", NOTICE)
         imgui.same_line()
         action_button(work, "rooms.leave", "Give up")
     else:
         _controls(work, room)
-        imgui.begin_child("members", ImVec2(max(_NAMES + _CELL * len(room.game.standing.members) + 14, _NARROWEST), 0))
+        imgui.begin_child("members", ImVec2(max(_NAMES + _CELL * len(room.game.state.members) + 14, _NARROWEST), 0))
         _members(room)
         imgui.end_child()
         imgui.same_line()
-    if visit is not None:
+    if participant is not None:
         imgui.begin_group()
-        _log(work, visit.log.after(visit.log.count - _MOST_SHOWN), room)
+        _log(work, participant.log.after(participant.log.count - _MOST_SHOWN), room)
         imgui.end_group()
 
 
 def _controls(work: Workspace, room: Room) -> None:
-    visit, standing = work.state(RoomState).visit, room.game.standing
-    assert visit is not None
+    participant, standing = work.state(RoomState).participant, room.game.state
+    assert participant is not None
     if room.is_host and not standing.has_started:
         imgui.begin_disabled(bool(why := room.why_not_start()))
         if toggle("Start", is_on=True):
@@ -69,27 +69,27 @@ def _controls(work: Workspace, room: Room) -> None:
         imgui.end_disabled()
         tooltip(f"Not while a cell is grey: {why}." if why else "Leave the lobby, and play")
         imgui.same_line()
-    if visit.invitation is not None:
+    if participant.invitation is not None:
         if imgui.button("Copy the invitation"):
-            imgui.set_clipboard_text(str(visit.invitation))
-            is_local = visit.invitation.address.is_loopback
+            imgui.set_clipboard_text(str(participant.invitation))
+            is_local = participant.invitation.address.is_loopback
             work.notify("Copied. Whoever has it can come in" + (", from this machine only" if is_local else "") + ".")
-        tooltip(f"To {visit.invitation.address}. It holds the secret, so send it privately.")
+        tooltip(f"To {participant.invitation.address}. It holds the secret, so send it privately.")
         imgui.same_line()
     action_button(work, "rooms.look_alone", "Look around alone" if is_following(work) else "Come back")
     imgui.same_line()
-    imposed = {name: value for name, value in visit.network.items() if name != "timeouts"}
+    imposed = {name: value for name, value in participant.network.items() if name != "timeouts"}
     current = next((name for name, values in _CONDITIONS.items() if values == imposed), "your conditions")
     if picked := dropdown(
         "imposed", current, _CONDITIONS, 136, "Simulate one of the lab's network conditions on your links"
     ):
-        visit.lay({**_CONDITIONS[picked], "timeouts": visit.network.get("timeouts", 1)})
+        participant.set_conditions({**_CONDITIONS[picked], "timeouts": participant.network.get("timeouts", 1)})
     imgui.same_line()
     action_button(work, "rooms.leave", "Leave")
 
 
 def _members(room: Room) -> None:
-    standing = room.game.standing
+    standing = room.game.state
     with compact_style():
         show_text("ping, ms", DIM, wrap=False)
         for number, peer in enumerate(standing.members):
@@ -109,7 +109,7 @@ def _members(room: Room) -> None:
         ping_legend()
 
 
-def _log(work: Workspace, lines: list[Line], room: Room | None) -> None:
+def _log(work: Workspace, lines: list[LogLine], room: Room | None) -> None:
     imgui.begin_child("log", ImVec2(0, 0 if room is None else -imgui.get_frame_height_with_spacing()))
     is_at_bottom = imgui.get_scroll_y() >= imgui.get_scroll_max_y() - 2
     imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(6, 2))

@@ -12,8 +12,8 @@ from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.extras import require
 from pathviz.multiplayer.rooms.invitation import parse_address, parse_invitation, parse_turn
-from pathviz.multiplayer.rooms.notes import Listed
-from pathviz.multiplayer.rooms.plan import Plan, usual_name
+from pathviz.multiplayer.rooms.messages import RoomSummary
+from pathviz.multiplayer.rooms.options import RoomOptions, default_name
 from pathviz.scenario.network.settings import MOST_PEERS, Arrangement
 
 _LABEL = 110  # points
@@ -45,9 +45,9 @@ class RoomDialogs:
     """The two dialogs. What is typed may be secret, so it is kept only in memory."""
 
     def __init__(self) -> None:
-        self._typed = dict.fromkeys(_FIELDS, "") | {"name": usual_name()}
+        self._typed = dict.fromkeys(_FIELDS, "") | {"name": default_name()}
         self._arrangement, self._error = next(iter(_ARRANGEMENTS)), ""
-        self._rooms: list[Listed] | None = None
+        self._rooms: list[RoomSummary] | None = None
 
     def host(self, work: Workspace) -> bool:
         show_text(f"The room begins with this run as it is at {work.scene.frame.time:g} s.", DIM)
@@ -99,21 +99,23 @@ class RoomDialogs:
     def _show_error(self, error: InputError) -> None:
         self._error = str(error)
 
-    def _plan(self, invitation: str) -> Plan:
+    def _plan(self, invitation: str) -> RoomOptions:
         typed = {name: text.strip() for name, text in self._typed.items()}
         given = parse_invitation(typed[invitation]) if typed[invitation] or invitation == "invitation" else None
         listen, advertise = (parse_address(typed[name]) if typed[name] else None for name in ("listen", "advertise"))
         turn = parse_turn(typed["turn"]) if typed["turn"] else None
-        return Plan(typed["name"], None, given, room=typed["room"], listen=listen, advertise=advertise, turn=turn)
+        return RoomOptions(
+            typed["name"], None, given, room=typed["room"], listen=listen, advertise=advertise, turn=turn
+        )
 
-    def _plan_to_host(self, work: Workspace) -> Plan:
-        plan = replace(self._plan("server"), arrangement=_ARRANGEMENTS[self._arrangement])
+    def _plan_to_host(self, work: Workspace) -> RoomOptions:
+        options = replace(self._plan("server"), arrangement=_ARRANGEMENTS[self._arrangement])
         work.playhead.pause()
-        return replace(plan, content=run_to_share(work), time=work.scene.frame.time)
+        return replace(options, content=run_to_share(work), time=work.scene.frame.time)
 
 
-def _list_rooms(plan: Plan) -> list[Listed]:
+def _list_rooms(options: RoomOptions) -> list[RoomSummary]:
     require("aioquic", "rooms", "A shared room")
-    from pathviz.multiplayer.rooms.quic.approach import rooms_on
+    from pathviz.multiplayer.rooms.quic.connector import list_server_rooms
 
-    return rooms_on(plan)
+    return list_server_rooms(options)

@@ -23,7 +23,7 @@ from pathviz.draw.primitives import Draw
 from pathviz.errors import InputError
 from pathviz.formats.movingai import read_queries
 from pathviz.formats.output import Output
-from pathviz.formats.posthoc.as_trace import lone_search
+from pathviz.formats.posthoc.as_trace import posthoc_search_in
 from pathviz.formats.posthoc.writer import SUFFIXES as POSTHOC
 from pathviz.formats.posthoc.writer import search_targets
 from pathviz.records import NONE
@@ -130,7 +130,7 @@ def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
         state.queries = request.queries or (beside if beside.is_file() else None)
         state.tab_to_show = SearchTab.QUERIES if request.queries else None
         state.break_tiles, state.variant = set(), ""
-    if request.queries or lone_search(work.branch.opened.content) is not None:
+    if request.queries or posthoc_search_in(work.branch.opened.content) is not None:
         work.show_panel(SEARCH)
 
 

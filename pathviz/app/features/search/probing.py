@@ -8,7 +8,7 @@ from pathviz.app.shell.parts import Dock, Panel
 from pathviz.app.shell.workspace import SideView, Workspace
 from pathviz.formats.movingai import BenchmarkQuery
 from pathviz.records import NONE
-from pathviz.render.panes import SecondFuture
+from pathviz.render.panes import SecondRun
 from pathviz.scenario.parameters import PRESETS, params_table, preset_values
 from pathviz.sim.path_requests import search_options
 from pathviz.sources.compiling import COMPILED_LATER
@@ -107,7 +107,7 @@ def update_second_search(work: Workspace) -> None:
         return
     second = work.side_view.view if work.side_view else None
     if second is None or second.timeline is not work.timeline or second.follows != (player, name):
-        second = SecondFuture(work.timeline, work.timeline, is_side_by_side=True)
+        second = SecondRun(work.timeline, work.timeline, is_side_by_side=True)
         second.follows = player, name
         second.viewer.probe = replace(search, query=replace(query, options=options), nodes=None)
         work.side_view = SideView(second, f"The same query, {name}")

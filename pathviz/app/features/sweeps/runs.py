@@ -10,7 +10,7 @@ from pathviz.sources.file_watcher import FileWatcher
 from pathviz.sources.opening import Settings
 from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
 from pathviz.sweeps.design import RunKey
-from pathviz.sweeps.inputs import EDITION, PLUGIN, digest_of, files_of
+from pathviz.sweeps.inputs import BUILD_INPUT, PLUGIN_INPUT, digest_of, files_of
 from pathviz.sweeps.journal import read_journal
 from pathviz.sweeps.scores import Scores
 from pathviz.testing.build_id import build_id
@@ -37,18 +37,18 @@ class ShownSweep:
     def request_for(self, key: RunKey) -> OpenRequest:
         """Returns the request that opens a run. Our engine simulates it again; another engine's trace is played."""
         sweep, design = self.scores.sweep, self.scores.design
-        outcome, stage = sweep.outcomes[key], design.stages[key.stage]
+        outcome, stage = sweep.outcomes[key], design.scenarios[key.scenario]
         if design.engine:
             if outcome.folder is None:
                 raise InputError("This run's trace was not kept. Give the sweep --keep FOLDER to keep them all.")
             return OpenRequest(outcome.folder / TRACE, Settings(), outcome.failed_at, sweep_run=key)
-        if design.inputs.get(PLUGIN, "") != (WINDOW_PLUGIN.plugin.version if WINDOW_PLUGIN.plugin else ""):
+        if design.inputs.get(PLUGIN_INPUT, "") != (WINDOW_PLUGIN.plugin.version if WINDOW_PLUGIN.plugin else ""):
             had = f"the plug-in {quoted(design.plugin)}. Give --plugin that file as it was then"
             raise InputError(f"This sweep's runs had {had if design.plugin else 'no plug-in. Leave out --plugin'}.")
         settings = design.settings_for(sweep.points[key.point], key.seed)
         if digest_of(files_of(stage.path, settings)) != stage.digest:
             caveat = "The scenario's files have changed since the sweep, so this run may differ."
-        elif design.inputs.get(EDITION) != build_id():
+        elif design.inputs.get(BUILD_INPUT) != build_id():
             caveat = "The sweep was made by another version, so this run may differ."
         else:
             caveat = ""

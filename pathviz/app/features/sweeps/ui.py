@@ -17,10 +17,10 @@ from pathviz.errors import counted
 from pathviz.records import Floats
 from pathviz.sweeps.axes import Axis
 from pathviz.sweeps.conclusion import meaning_of_score
-from pathviz.sweeps.curves import Dot, dots_of, thinned, ticks_along, trend_of
+from pathviz.sweeps.curves import Dot, axis_ticks, dots_of, sample_dots, trend_of
 from pathviz.sweeps.design import START, RunKey
 from pathviz.sweeps.scores import SCORE, PointScore, Scores, label_of, rounded
-from pathviz.testing.parameter_values import in_words
+from pathviz.testing.parameter_values import values_text
 
 _SIDE, _CHOICE = 236, 168  # points
 _REACH = 12  # points from a dot, within which the mouse is on it
@@ -90,7 +90,7 @@ class SweepPanel:
             return
         try:
             implot.setup_axes(as_label(axis.label) if axis else _IN_ORDER, label_of(self._measure), fit, fit)
-            if ticks := ticks_along(scores, axis):
+            if ticks := axis_ticks(scores, axis):
                 implot.setup_axis_ticks(implot.ImAxis_.x1.value, [*ticks], [*ticks.values()], False)
             implot.setup_legend(
                 implot.Location_.east.value, implot.LegendFlags_.outside.value | implot.LegendFlags_.no_buttons.value
@@ -123,7 +123,7 @@ class SweepPanel:
 def _plot_of(scores: Scores, axis: Axis | None, measure: str, has_failures: bool, opened: int | None) -> _SweepPlot:
     dots = [dot for dot in dots_of(scores, axis, measure) if has_failures or not dot.row.failed]
     marked = {"start": START, "best": scores.best.point if scores.best else None, "open": opened}
-    dots = thinned(dots, _MOST_DOTS, marked.values())
+    dots = sample_dots(dots, _MOST_DOTS, marked.values())
     places = np.array([dot[:2] for dot in dots], float).reshape(-1, 2)
     points, failed = np.array([dot.row.point for dot in dots], int), np.array([dot.row.failed for dot in dots], bool)
     series = {"passes": places[~failed], "fails": places[failed]}
@@ -174,10 +174,10 @@ def _runs(work: Workspace, shown: ShownSweep) -> None:
     show_text(_named(row))
     show_text(f"Score {rounded(row.score)}; {_passes(row)}", BAD if row.failed else DIM)
     for key in _keys(scores, row.point):
-        outcome, stage = sweep.outcomes[key], design.stages[key.stage]
+        outcome, stage = sweep.outcomes[key], design.scenarios[key.scenario]
         label = f"{'fail' if outcome.failure else 'ok'}: seed {key.seed}, {as_label(stage.name)}"
         with text_color(BAD if outcome.failure else None):
-            if imgui.selectable(f"{label}###run {key.stage} {key.seed}", key == opened)[0]:
+            if imgui.selectable(f"{label}###run {key.scenario} {key.seed}", key == opened)[0]:
                 open_sweep_run(work, shown, key)
         held_out = ["On a held-out seed"] if key.seed >= stage.first_seed + design.seeds else []
         figures = (f"{label_of(name)} {rounded(value)}" for name, value in outcome.figures.items())
@@ -200,7 +200,7 @@ def _keys(scores: Scores, point: int) -> list[RunKey]:
 
 
 def _named(row: PointScore) -> str:
-    values = in_words(row.values)
+    values = values_text(row.values)
     return f"The start: {values}".removesuffix(": ") if row.point == START else values
 
 

@@ -12,9 +12,9 @@ from pathviz.app.shell.parts import TimelineMark
 from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
 from pathviz.records import NONE
-from pathviz.scenario.commands import words_for
+from pathviz.scenario.commands import describe_action
 from pathviz.sources.playhead import SPEEDS
-from pathviz.timeline.event_text import with_subject
+from pathviz.timeline.event_text import describe_with_unit
 
 _LOOP_SECONDS = 5
 _MOST_MARKS = 300
@@ -47,7 +47,7 @@ def _to_event(work: Workspace, direction: int) -> None:
     span = (now, math.inf) if direction > 0 else (-math.inf, now - A_MOMENT)
     if found := next(timeline.story(unit, *span, backwards=direction < 0), None):
         work.playhead.seek(found[0])
-        work.notify(with_subject(timeline, found[1]))
+        work.notify(describe_with_unit(timeline, found[1]))
     elif unit == NONE:
         work.notify("Select a unit, to go through its events.")
     else:
@@ -84,7 +84,7 @@ def _timeline_marks(work: Workspace) -> Iterator[TimelineMark]:
     recording, seek = work.source.recording, work.playhead.seek
     for given in recording.interventions[-_MOST_MARKS:] if recording else ():
         for command in given.commands[:1]:
-            yield TimelineMark(command.time, DIM, words_for(command.action), partial(seek, command.time), 3)
+            yield TimelineMark(command.time, DIM, describe_action(command.action), partial(seek, command.time), 3)
     for mark in work.source.bookmarks:
         yield TimelineMark(mark.time, NOTICE, mark.note or "a bookmark", partial(go_to_bookmark, work, mark))
 

@@ -12,7 +12,7 @@ from pathviz.formats.maps import rasters
 from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, Imported, named, sentences
 from pathviz.formats.maps.format import TextFormat
 from pathviz.formats.maps.links import Links
-from pathviz.formats.maps.options import MapOptions, spelt
+from pathviz.formats.maps.options import MapOptions, option_text
 from pathviz.formats.maps.tiled.canvas import BlockedCanvas
 from pathviz.formats.maps.tiled.cells import TILE_BITS
 from pathviz.formats.maps.tiled.document import TiledLayer, TiledMap, TiledObject
@@ -245,7 +245,7 @@ def _rules_in_words(options: MapOptions) -> list[str]:
     if options.property:
         rules.append(f"what has the property {named(options.property)}")
     if options.blocked:
-        rules.append(f"the gids {spelt(options.blocked)}")
+        rules.append(f"the gids {option_text(options.blocked)}")
     if options.shapes:
         rules.append("the tiles' collision shapes")
     return rules

@@ -26,7 +26,7 @@ from aioquic.quic.packet_builder import QuicSentPacket
 
 from pathviz.errors import printable
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.rooms import notes
+from pathviz.multiplayer.rooms import messages
 from pathviz.multiplayer.rooms.quic.identity import Identity, fingerprint_of, signer
 from pathviz.multiplayer.rooms.transport import Incoming, Violation
 
@@ -65,7 +65,7 @@ class LinkContext:
     banned: dict[bytes, str] = field(default_factory=dict)
     refusals: dict[bytes, str] = field(default_factory=dict)  # the reason that each dialled peer gave
 
-    def deliver(self, sender: bytes, content: bytes | notes.RoomMessage | Violation) -> None:
+    def deliver(self, sender: bytes, content: bytes | messages.RoomMessage | Violation) -> None:
         self.inbox.append(Incoming(sender, content, monotonic()))
         self.has_incoming.set()
 
@@ -101,14 +101,14 @@ class QuicLink(QuicConnectionProtocol):
     def is_usable(self) -> bool:
         return self.is_authenticated and not self.is_closed
 
-    def send(self, content: bytes | notes.RoomMessage) -> None:
+    def send(self, content: bytes | messages.RoomMessage) -> None:
         """Sends a message or a datagram. A datagram is dropped if many wait, since aioquic's queue has no limit."""
         quic, self.sent_at = self.quic_connection, monotonic()
         if self.is_closed or quic.is_closing():
             return
         with suppress(ConnectionStateError, DatagramFrameCapacityError):  # caused by the peer
             if not isinstance(content, bytes):
-                quic.send_stream_data(0, len(data := notes.encode(content)).to_bytes(_LENGTH) + data)
+                quic.send_stream_data(0, len(data := messages.encode(content)).to_bytes(_LENGTH) + data)
             elif len(quic._datagrams_pending) < _MOST_WAITING:
                 quic.send_datagram_frame(content)
         self._transmit_soon()
@@ -151,7 +151,7 @@ class QuicLink(QuicConnectionProtocol):
                 self._record_refusal("its certificate is not the one in the invitation, so the secret was not sent")
                 self.disconnect()
             self.send(
-                notes.Hello(self.context.secret, notes.ENGINE_VERSION, identity.encoded, identity.sign(self.peer))
+                messages.Hello(self.context.secret, messages.ENGINE_VERSION, identity.encoded, identity.sign(self.peer))
             )
         elif isinstance(event, events.DatagramFrameReceived):
             self._limit_rate()
@@ -169,39 +169,39 @@ class QuicLink(QuicConnectionProtocol):
         stream = self._stream
         while len(stream) >= _LENGTH and not self.is_closed:
             end = _LENGTH + int.from_bytes(stream[:_LENGTH])
-            if end > (notes.LARGEST_MESSAGE if self.is_authenticated else _LARGEST_HELLO):
+            if end > (messages.LARGEST_MESSAGE if self.is_authenticated else _LARGEST_HELLO):
                 raise ProtocolError("a message is too large")
             if len(stream) < end:
                 return
             self._limit_rate()
-            message = notes.decode(notes.MESSAGES, bytes(stream[_LENGTH:end]))
+            message = messages.decode(messages.MESSAGES, bytes(stream[_LENGTH:end]))
             del stream[:end]
             if not self.is_authenticated:
                 self._authenticate(message)
-            elif isinstance(message, notes.Hello | notes.Greeting):
+            elif isinstance(message, messages.Hello | messages.Greeting):
                 raise ProtocolError("it repeated its hello")
             else:
                 self.context.deliver(self.peer, message)
 
-    def _authenticate(self, message: notes.RoomMessage) -> None:
+    def _authenticate(self, message: messages.RoomMessage) -> None:
         context = self.context
-        if self.is_dialler and isinstance(message, notes.Greeting):
+        if self.is_dialler and isinstance(message, messages.Greeting):
             self.is_authenticated, self.is_to_a_server = True, message.is_server
             return
         if (
             self.is_dialler
-            or not isinstance(message, notes.Hello)
+            or not isinstance(message, messages.Hello)
             or not hmac.compare_digest(message.secret, context.secret)
         ):
             raise ProtocolError("the invitation's secret is wrong")
-        if message.engine != notes.ENGINE_VERSION:
-            raise ProtocolError(f"the engines differ: it has {notes.ENGINE_VERSION}, and you have {message.engine}")
+        if message.engine != messages.ENGINE_VERSION:
+            raise ProtocolError(f"the engines differ: it has {messages.ENGINE_VERSION}, and you have {message.engine}")
         if (peer := signer(message.certificate, message.signature, context.identity.fingerprint)) is None:
             raise ProtocolError("the hello's signature is wrong")
         if peer in context.banned:
             raise ProtocolError(f"you were dropped: {context.banned[peer]}")
         self.peer, self.is_authenticated = peer, True
-        self.send(notes.Greeting(context.is_server))
+        self.send(messages.Greeting(context.is_server))
 
     def _limit_rate(self) -> None:
         """Counts a message against the rate limit. A server is exempt, since it forwards for many participants."""

@@ -9,13 +9,13 @@ from functools import partial
 
 from pathviz.errors import InputError, quoted, suggestion
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.rooms import notes
+from pathviz.multiplayer.rooms import messages
 from pathviz.multiplayer.rooms.invitation import SECRET_BYTES, Address, Invitation
-from pathviz.multiplayer.rooms.plan import advertised
+from pathviz.multiplayer.rooms.options import advertised
 from pathviz.multiplayer.rooms.quic.identity import SEED_BYTES, Identity
 from pathviz.multiplayer.rooms.quic.link import LinkContext
-from pathviz.multiplayer.rooms.quic.switchboard import QuicTransport
-from pathviz.multiplayer.rooms.saves import Saves
+from pathviz.multiplayer.rooms.quic.transport import QuicTransport
+from pathviz.multiplayer.rooms.server_folder import ServerFolder
 from pathviz.multiplayer.rooms.server_transport import PREFIX_BYTES
 from pathviz.multiplayer.rooms.transfer import RecordingReceiver, RecordingSender
 from pathviz.multiplayer.rooms.transport import Incoming, Violation
@@ -49,13 +49,13 @@ class _ServerRoom:
 
 
 class RoomServer:
-    def __init__(self, saves: Saves, save_every: float, report: Callable[[str], None]) -> None:
+    def __init__(self, saves: ServerFolder, save_every: float, report: Callable[[str], None]) -> None:
         self._saves, self._save_every, self._report, keys = saves, save_every, report, saves.keys()
         self._context = LinkContext(Identity(keys[:SEED_BYTES]), keys[-SECRET_BYTES:], is_server=True)
         self._quic = QuicTransport(self._context, is_listening=True)
         self._rooms, self._room_of = dict[str, _ServerRoom](), dict[bytes, _ServerRoom]()
         self._tasks: set[asyncio.Task[None]] = set()
-        for name in saves.rooms()[: notes.MOST_ROOMS]:
+        for name in saves.rooms()[: messages.MOST_ROOMS]:
             try:
                 self._rooms[name] = _ServerRoom(name, saves.seconds_in(name))
                 report(f"room {name} is kept, at {self._rooms[name].seconds:g} s")
@@ -88,10 +88,12 @@ class RoomServer:
             match incoming.content:
                 case Violation(reason):
                     self._report(f"a participant was dropped: {reason}")
-                case notes.ListRooms():
-                    listed = [notes.Listed(r.name, len(r.clients), r.seconds or 0) for r in self._rooms.values()]
-                    self._quic.send(sender, notes.RoomList(listed))
-                case notes.Enter(name, is_new):
+                case messages.ListRooms():
+                    listed = [
+                        messages.RoomSummary(r.name, len(r.clients), r.seconds or 0) for r in self._rooms.values()
+                    ]
+                    self._quic.send(sender, messages.RoomList(listed))
+                case messages.Enter(name, is_new):
                     self._remove_client(sender)
                     self._add_client(sender, self._new_room(name) if is_new else self._find(name))
                 case content if room is not None:
@@ -99,28 +101,28 @@ class RoomServer:
         except ProtocolError as error:
             self._quic.drop(sender, str(error))
         except InputError as error:
-            self._quic.send(sender, notes.Rejection(str(error)[:1000]))
+            self._quic.send(sender, messages.Rejection(str(error)[:1000]))
 
-    def _handle_in_room(self, room: _ServerRoom, sender: bytes, content: bytes | notes.RoomMessage) -> None:
+    def _handle_in_room(self, room: _ServerRoom, sender: bytes, content: bytes | messages.RoomMessage) -> None:
         match content:
             case bytes(data):
                 for peer, client in room.clients.items():
                     if peer[:PREFIX_BYTES] == data[:PREFIX_BYTES] and sender not in client.blocked:
                         self._quic.send(peer, sender[:PREFIX_BYTES] + data[PREFIX_BYTES:])
-            case notes.Forwarded(other, message):
+            case messages.Forwarded(other, message):
                 if other in room.clients and sender not in room.clients[other].blocked:
-                    self._quic.send(other, notes.Forwarded(sender, message))
-            case notes.BlockPeer(other):
+                    self._quic.send(other, messages.Forwarded(sender, message))
+            case messages.BlockPeer(other):
                 room.clients[sender].blocked |= {other} & room.clients.keys()
-            case notes.ReportHost(host):
+            case messages.ReportHost(host):
                 room.clients[sender].host = host
-            case notes.FilePiece():
+            case messages.FilePiece():
                 room.clients[sender].receiver.add(content)
-            case notes.SaveRoom() | notes.RemoveRoom() if room.host != sender:
-                self._quic.send(sender, notes.SaveResult("only the room's host can do that"))
-            case notes.SaveRoom():
+            case messages.SaveRoom() | messages.RemoveRoom() if room.host != sender:
+                self._quic.send(sender, messages.SaveResult("only the room's host can do that"))
+            case messages.SaveRoom():
                 self._run_in_background(room, sender, partial(self._save, room, room.clients[sender].receiver))
-            case notes.RemoveRoom():
+            case messages.RemoveRoom():
                 self._rooms.pop(room.name, None)
                 self._run_in_background(room, sender, partial(self._remove, room))
             case _:
@@ -129,8 +131,8 @@ class RoomServer:
     def _new_room(self, name: str) -> _ServerRoom:
         if not name or name in self._rooms or self._saves.path_of(name).exists():
             raise InputError(f"the server has a room {quoted(name)} already. Join it, or choose another name")
-        if len(self._rooms) >= notes.MOST_ROOMS:
-            raise InputError(f"the server has {notes.MOST_ROOMS} rooms, which is the limit")
+        if len(self._rooms) >= messages.MOST_ROOMS:
+            raise InputError(f"the server has {messages.MOST_ROOMS} rooms, which is the limit")
         return _ServerRoom(name)
 
     def _find(self, name: str) -> _ServerRoom:
@@ -154,7 +156,7 @@ class RoomServer:
         room.clients[peer] = _RoomClient(None if host else peer)
         self._room_of[peer] = room
         self._rooms[room.name] = room
-        self._quic.send(peer, notes.Entered(room.name, host, self._save_every))
+        self._quic.send(peer, messages.Entered(room.name, host, self._save_every))
         self._report(f"room {room.name} has {len(room.clients)} in it")
 
     def _remove_client(self, peer: bytes) -> None:
@@ -180,7 +182,7 @@ class RoomServer:
                     self._report(f"room {room.name}: {error}")
                     failure = str(error).rpartition(": ")[2]  # without the server's paths
             client.saves_waiting -= 1
-            self._quic.send(asker, notes.SaveResult(failure[:1000]))
+            self._quic.send(asker, messages.SaveResult(failure[:1000]))
 
         client.saves_waiting += 1
         self._tasks.add(task := asyncio.create_task(do()))

@@ -148,14 +148,14 @@ class ListRooms(_TaggedMessage, frozen=True, tag="Survey"):
     pass
 
 
-class Listed(Struct, frozen=True):
+class RoomSummary(Struct, frozen=True):
     name: RoomName
     participants: Count
     seconds: Ticks  # the length of the room's save
 
 
 class RoomList(_TaggedMessage, frozen=True, tag="Listing"):
-    rooms: Annotated[list[Listed], Meta(max_length=MOST_ROOMS)]
+    rooms: Annotated[list[RoomSummary], Meta(max_length=MOST_ROOMS)]
 
 
 class Enter(_TaggedMessage, frozen=True):

@@ -18,7 +18,7 @@ from pathviz.multiplayer.rooms.invitation import ROOM_NAME
 _KEYS_HEADER, _KEY_BYTES = "pathviz server keys, format 1", 64
 
 
-class Saves:
+class ServerFolder:
     def __init__(self, folder: Path) -> None:
         """Locks the folder until `close`, so that only one server uses it."""
         self._folder, self._lock = folder, FileLock(folder / "lock", timeout=0, thread_local=False)

@@ -11,16 +11,16 @@ from time import monotonic
 
 from pathviz.errors import InputError
 from pathviz.multiplayer.lockstep.channel import ProtocolError
-from pathviz.multiplayer.rooms import notes
+from pathviz.multiplayer.rooms import messages
 from pathviz.multiplayer.rooms.game import SharedGame, run_for
 from pathviz.multiplayer.rooms.invitation import LOOPBACK, SECRET_BYTES, Address, Invitation
 from pathviz.multiplayer.rooms.joining import FRAME, NoAnswerError, join_room
-from pathviz.multiplayer.rooms.log import RoomLog, Tone
-from pathviz.multiplayer.rooms.notes import Contact, Member, SharedState
-from pathviz.multiplayer.rooms.plan import Plan, advertised, room_name_for
+from pathviz.multiplayer.rooms.log import LogKind, RoomLog
+from pathviz.multiplayer.rooms.messages import Contact, Member, SharedState
+from pathviz.multiplayer.rooms.options import RoomOptions, advertised, room_name_for
 from pathviz.multiplayer.rooms.quic.identity import SEED_BYTES, Identity
 from pathviz.multiplayer.rooms.quic.link import LinkContext
-from pathviz.multiplayer.rooms.quic.switchboard import QuicTransport, local_address_for, resolved
+from pathviz.multiplayer.rooms.quic.transport import QuicTransport, local_address_for, resolved
 from pathviz.multiplayer.rooms.room import Room
 from pathviz.multiplayer.rooms.server_transport import ServerTransport
 from pathviz.multiplayer.rooms.transport import Transport
@@ -34,10 +34,10 @@ _MOST_REDIRECTS = 8
 class Connector:
     """The owner of a participant's key and sockets, which are kept across reconnections."""
 
-    def __init__(self, options: Plan, log: RoomLog, report: Callable[[str], None]) -> None:
+    def __init__(self, options: RoomOptions, log: RoomLog, report: Callable[[str], None]) -> None:
         self._options, self._log, self._report, self.switches = options, log, report, tuned(Switches(), options.network)
         self.invitation: Invitation | None = None  # for this participant to pass on
-        self.served: ServerTransport | None = None
+        self.server: ServerTransport | None = None
         secret = options.invitation.secret if options.invitation else secrets.token_bytes(SECRET_BYTES)
         identity = Identity(secrets.token_bytes(SEED_BYTES))
         self._context = LinkContext(identity, secret, timeouts=self.switches.timeouts)
@@ -57,7 +57,7 @@ class Connector:
                 return await self._join(self.quic, inviter, _TIMEOUT)
             return await self._enter(options.room or (room_name_for(run.scenario.name) if run else given.room), run)
 
-    async def list_rooms(self) -> list[notes.Listed]:
+    async def list_rooms(self) -> list[messages.RoomSummary]:
         assert self._options.invitation is not None
         async with self._dialling(self._options.invitation, needs_a_server=True) as (server, _):
             return await ServerTransport(self.quic, server.fingerprint).list_rooms(_TIMEOUT)
@@ -113,9 +113,9 @@ class Connector:
             raise ProtocolError("its welcome is not for this participant")
         self._log.add_history(run.timeline.remarks)
         names = ", ".join(one.name for peer, one in state.members.items() if peer != own[0])
-        place = f"room {self.served.room}" if self.served else "the room"
+        place = f"room {self.server.room}" if self.server else "the room"
         company = f"with {names}" if names else "as its host"
-        self._log.add(Tone.NOTICE, f"You are in {place}, {company}.", own[0], run.sim.time)
+        self._log.add(LogKind.NOTICE, f"You are in {place}, {company}.", own[0], run.sim.time)
         return Room(own[0], SharedGame(run, state, self._log), transport, self.switches)
 
     async def _join(self, transport: Transport, host: Contact, timeout: float) -> Room:
@@ -136,20 +136,22 @@ class Connector:
         assert self._inviter is not None
         assert self._options.invitation is not None
         server = ServerTransport(self.quic, self._inviter.fingerprint)
-        found, self.served = await server.enter(name, run is not None, _TIMEOUT * self.switches.timeouts), server
+        found, self.server = await server.enter(name, run is not None, _TIMEOUT * self.switches.timeouts), server
         self.invitation = replace(self._options.invitation, room=server.room)
         if isinstance(found, Contact):
             return await self._join(server, found, _TIMEOUT)
         if run is None:
             run = await asyncio.to_thread(lambda: run_for(found.read()))
-            self._log.add(Tone.NOTICE, "The room was empty, so it resumes from the server's save.", time=run.sim.time)
+            self._log.add(
+                LogKind.NOTICE, "The room was empty, so it resumes from the server's save.", time=run.sim.time
+            )
         return self._start_room(run, server)
 
     async def reconnect(self, room: Room, reason: str) -> Room:
         """Joins the room again through any former member, so that no new invitation is needed."""
-        self._log.add(Tone.REFUSAL, f"You are out of the room: {reason}. Trying to come back.")
-        others = [one.contact for peer, one in room.game.standing.members.items() if peer != room.me]
-        deadline, server = monotonic() + _RECONNECT_FOR * self.switches.timeouts, self.served
+        self._log.add(LogKind.REFUSAL, f"You are out of the room: {reason}. Trying to come back.")
+        others = [one.contact for peer, one in room.game.state.members.items() if peer != room.me]
+        deadline, server = monotonic() + _RECONNECT_FOR * self.switches.timeouts, self.server
         for contact in cycle([self._inviter] if server and self._inviter else others):
             self._report("Out of the room, and trying to come back")
             with suppress(NoAnswerError):
@@ -163,10 +165,10 @@ class Connector:
         raise InputError(f"out of the room, and nobody lets it back in: {reason}")
 
 
-def rooms_on(options: Plan) -> list[notes.Listed]:
+def list_server_rooms(options: RoomOptions) -> list[messages.RoomSummary]:
     """Returns the rooms of the server that the invitation names."""
 
-    async def ask() -> list[notes.Listed]:
+    async def ask() -> list[messages.RoomSummary]:
         with closing((connector := Connector(options, RoomLog(), lambda _: None)).quic):
             return await connector.list_rooms()
 

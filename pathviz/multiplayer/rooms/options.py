@@ -12,16 +12,16 @@ from pathviz.errors import InputError, printable, quoted
 from pathviz.formats.output import Output
 from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.rooms.invitation import LOOPBACK, ROOM_NAME, Address, Invitation, TurnServer
-from pathviz.multiplayer.rooms.notes import LONGEST_NAME
-from pathviz.scenario.network.settings import OF_A_LINK, OF_THE_PROTOCOL, Arrangement, LinkSettings, Values
+from pathviz.multiplayer.rooms.messages import LONGEST_NAME
+from pathviz.scenario.network.settings import LINK_SETTINGS, PROTOCOL_SETTINGS, Arrangement, LinkSettings, Values
 from pathviz.scenario.scenario import Scenario
 
-PERFECT_LINK = LinkSettings(delay=0, bandwidth=OF_A_LINK["bandwidth"].high)  # adds nothing to a real link
-OVER_A_LINK = {name: one for name, one in (OF_A_LINK | OF_THE_PROTOCOL).items() if name != "relayed"}
+PERFECT_LINK = LinkSettings(delay=0, bandwidth=LINK_SETTINGS["bandwidth"].high)  # adds nothing to a real link
+REAL_LINK_SETTINGS = {name: one for name, one in (LINK_SETTINGS | PROTOCOL_SETTINGS).items() if name != "relayed"}
 _EVERYWHERE = ("0.0.0.0", "::")
 
 
-def usual_name() -> str:
+def default_name() -> str:
     with suppress(OSError, KeyError):
         return printable(getpass.getuser())[:LONGEST_NAME]
     return "guest"
@@ -42,7 +42,7 @@ def advertised(listening: Address, given: Address | None) -> Address:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RoomOptions:
     """The settings of one participant. `content` hosts a room, `invitation` joins one, and both host on a server."""
 
     name: str

@@ -12,13 +12,13 @@ from time import monotonic
 from pathviz.errors import InputError
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.multiplayer.lockstep.session import DESYNC
-from pathviz.multiplayer.rooms import notes
-from pathviz.multiplayer.rooms.desyncs import DesyncExchange, Evidence
+from pathviz.multiplayer.rooms import messages
+from pathviz.multiplayer.rooms.desyncs import DesyncEvidence, DesyncExchange
 from pathviz.multiplayer.rooms.invitation import Invitation
 from pathviz.multiplayer.rooms.joining import FRAME
 from pathviz.multiplayer.rooms.log import RoomLog
-from pathviz.multiplayer.rooms.plan import PERFECT_LINK, Plan
-from pathviz.multiplayer.rooms.quic.approach import Connector
+from pathviz.multiplayer.rooms.options import PERFECT_LINK, RoomOptions
+from pathviz.multiplayer.rooms.quic.connector import Connector
 from pathviz.multiplayer.rooms.recorder import RoomRecorder
 from pathviz.multiplayer.rooms.room import Room
 from pathviz.multiplayer.rooms.server_transport import ServerTransport
@@ -27,15 +27,15 @@ from pathviz.scenario.network.settings import Switches, Values, tuned
 _GOODBYE, _LAST_SAVE, _RECORD_EVERY = 2, 15, 30  # seconds
 
 
-class Visit:
+class Participant:
     """A participant in a room. Other threads may read its attributes and call its public methods."""
 
-    def __init__(self, options: Plan, is_ready: threading.Event | None = None) -> None:
+    def __init__(self, options: RoomOptions, is_ready: threading.Event | None = None) -> None:
         """Starts the thread, which connects once `is_ready` says that the engine is compiled."""
         self.options, self.log, self.network = options, RoomLog(), options.network
         self.status, self.error, self.crash = "Connecting", "", ""  # the status is "" while in the room
         self.room: Room | None = None  # replaced after a reconnection
-        self.evidence: Evidence | None = None
+        self.evidence: DesyncEvidence | None = None
         self._is_ready, self._is_leaving = is_ready, False
         self._connector = Connector(options, self.log, partial(setattr, self, "status"))
         self._tasks: deque[tuple[Callable[[Room], object], threading.Event]] = deque()
@@ -56,8 +56,8 @@ class Visit:
         return self._connector.invitation
 
     @property
-    def served(self) -> ServerTransport | None:
-        return self._connector.served
+    def server(self) -> ServerTransport | None:
+        return self._connector.server
 
     def do(self, task: Callable[[Room], object]) -> threading.Event:
         """Runs a task on the room's thread, between two frames. Returns an event that is set when it is done."""
@@ -70,10 +70,10 @@ class Visit:
             pass
 
     def save(self) -> None:
-        if self.served is not None:
-            self.do(partial(self.served.save, is_asked=True))
+        if self.server is not None:
+            self.do(partial(self.server.save, is_asked=True))
 
-    def lay(self, network: Values) -> None:
+    def set_conditions(self, network: Values) -> None:
         self.network = network
 
     def leave(self, waits: bool = True) -> None:
@@ -120,7 +120,7 @@ class Visit:
     async def _play(self, room: Room) -> Room | None:
         """Plays until the room stops. Returns the new room after a reconnection, or else None."""
         exchange, recorded_at = DesyncExchange(room), monotonic()
-        while room.is_active and not self._is_leaving and (self.served is None or self.served.is_connected(b"")):
+        while room.is_active and not self._is_leaving and (self.server is None or self.server.is_connected(b"")):
             await self._frame(room, exchange)
             if self._room_recorder is not None and (
                 room.game.replaced_recordings or monotonic() > recorded_at + _RECORD_EVERY
@@ -133,27 +133,27 @@ class Visit:
             await self._compare_recordings(room, exchange)
             return None
         reason = session.reason or "the server is gone"
-        if self.served is not None and room.is_host and (is_closed or self._is_leaving):
+        if self.server is not None and room.is_host and (is_closed or self._is_leaving):
             if is_closed:
-                self.served.remove()
+                self.server.remove()
             else:
-                self.served.save(room)
+                self.server.save(room)
         await self._say_goodbye(room, exchange)
         return None if self._is_leaving or is_closed else await self._connector.reconnect(room, reason)
 
     async def _frame(self, room: Room, exchange: DesyncExchange) -> None:
         began, room.epoch.switches = monotonic(), tuned(Switches(), self.network)
         for incoming in room.transport.receive():
-            if isinstance(incoming.content, notes.SaveResult) and not incoming.sender and self.served:
-                self.served.handle_save_result(room, incoming.content)
+            if isinstance(incoming.content, messages.SaveResult) and not incoming.sender and self.server:
+                self.server.handle_save_result(room, incoming.content)
             try:
                 exchange.handle(incoming)
                 room.handle(incoming)
             except ProtocolError as error:
                 room.transport.drop(incoming.sender, str(error))
         room.frame()
-        if self.served is not None and room.is_active:
-            self.served.update(room)
+        if self.server is not None and room.is_active:
+            self.server.update(room)
         while self._tasks:
             task, done = self._tasks.popleft()
             task(room)
@@ -163,7 +163,7 @@ class Visit:
     async def _say_goodbye(self, room: Room, exchange: DesyncExchange) -> None:
         room.epoch.session.stop("it left")
         room.game.recorder.flush()
-        began, server = monotonic(), self.served
+        began, server = monotonic(), self.server
         while (not room.epoch.is_flushed() and monotonic() < began + _GOODBYE) or (
             server and server.saves_pending and server.is_connected(b"") and monotonic() < began + _LAST_SAVE
         ):

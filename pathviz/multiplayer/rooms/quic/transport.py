@@ -11,7 +11,7 @@ from aioice import stun, turn
 
 from pathviz.errors import InputError, printable
 from pathviz.multiplayer.rooms.invitation import Address, TurnServer
-from pathviz.multiplayer.rooms.notes import Contact, RoomMessage
+from pathviz.multiplayer.rooms.messages import Contact, RoomMessage
 from pathviz.multiplayer.rooms.quic.endpoint import Endpoint
 from pathviz.multiplayer.rooms.quic.link import LinkContext, QuicLink
 from pathviz.multiplayer.rooms.transport import Incoming, Violation

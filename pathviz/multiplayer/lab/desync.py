@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pathviz.analysis.diff.divergence import Divergence, TimelineComparer
 from pathviz.formats.recording.recording import Recording
 from pathviz.multiplayer.lab.match import Match
-from pathviz.sources.desync import behind_the_hash
+from pathviz.sources.desync import explain_hash_difference
 
 
 class Desync(NamedTuple):
@@ -34,4 +34,4 @@ def peers_to_compare(digests: Mapping[int, bytes]) -> tuple[int, int]:
 
 def desync_between(peers: tuple[int, int], ours: Recording, theirs: Recording) -> Desync:
     first = TimelineComparer(ours.timeline, theirs.timeline).advance(min(ours.timeline.end, theirs.timeline.end))
-    return Desync(peers, (ours, theirs), first and behind_the_hash(first, ours, theirs))
+    return Desync(peers, (ours, theirs), first and explain_hash_difference(first, ours, theirs))
