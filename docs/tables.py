@@ -74,7 +74,7 @@ TABLES = {
     "keys": table(("key", "action"), ((f"`{key}`", LABELS[id]) for id, key in KEYS.items() if key)),
     "mouse": table(("mouse", "action"), MOUSE),
     "overlays": table(
-        ("name", "in the window", "default", "notes"),
+        ("name", "in the window", "in `render`", "notes"),
         (
             (f"`{name}`", overlay.title, "on" if overlay.is_default else "off", overlay.help)
             for name, overlay in OVERLAYS.items()

@@ -53,7 +53,7 @@ def show_game(listener: Listener, rules: Rules) -> None:
 def show_room(room_options: RoomOptions) -> None:
     """Opens the window on an empty run, and hosts or joins a room."""
     work = new_workspace(OpenRequest(Path("room")), OpenedFile(Trace.blank(Path("room"), "")))
-    work.state(RoomState).room_options = room_options
+    work.state(RoomState).options = room_options
     _run_window(work)
 
 

@@ -56,7 +56,7 @@ class UnitRow(Record):
     since: Float32  # the time at which the state or its reason last changed
     marks: Int32  # a set of `Mark` bits
     why: Int32  # the reason for its state, as an index into Timeline.texts
-    blocked_by: Int32  # the id of the unit in its way
+    blocked_by: Int32  # the unit that its engine says it waits for; analysis/units/wait_graph.py infers the others
     goal_x: float
     goal_y: float
     goal_range: Float32  # it has arrived when it is this near its goal

@@ -2,16 +2,17 @@
 
 A line of a trace becomes a finding in these steps:
 
-1. `formats/trace/lines.py` parses the line, and `formats/trace/events.py` applies it to the latest known state of the
-   units and the map. When the trace's time moves on, `formats/trace/assembly.py` appends that state to the `Timeline`
+1. `formats/trace/lines.py` parses the line. `events.py` and `units.py` beside it apply the line to the latest known
+   state of the map and the units. When the trace's time moves on, `assembly.py` appends that state to the `Timeline`
    as a `Frame`. The reference engine and recordings give the same frames, so the other steps are the same for them.
-2. The caller passes each frame, in order, to `Analyzer.observe`. `reports/findings.py` does so for a whole file, and
-   the window does so in the background.
+2. The caller passes each frame, in order, to `Analyzer.observe`. `reports/findings.py` does so for a whole file. The
+   window does so in the background, with a `FrameFollower` (see `app/features/findings/feature.py`).
 3. `DetectorRunner` passes the frame to each `Detector`. `Collisions` tests every frame for overlaps, units in walls and
    teleports. `Stalls` and `Journeys` check every half second of the run, and read a `Situation`: the frame with each
    unit's speed, goal and neighbours worked out. `SearchAuditor` checks the searches made since the last frame.
 4. A detector that sees a fault makes a `Finding` and reports it to the `FindingStore`. Its thresholds come from the
-   `Rules`, which the user can set in a rules file.
+   `Rules`, which the user can set in a rules file. For units that have waited too long, `jams.py` words the finding:
+   it is a `deadlock` if they wait for each other in a cycle, and otherwise `stuck`.
 5. The store drops what the rules suppress, and merges the reports of one fault. So a jam of 50 units that is reported
    twice a second for a minute is one finding.
 6. `Analyzer.result` returns the store's findings, for a report or for the Findings panel.

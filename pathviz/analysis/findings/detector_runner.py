@@ -21,7 +21,7 @@ CHECK_INTERVAL = 0.5  # seconds of the run between two calls of `Detector.check`
 DETECTORS: tuple[type[Detector], ...] = (
     detectors.collisions.Collisions,
     detectors.stalls.Stalls,
-    detectors.journeys.Journeys,
+    detectors.journeys.Journeys,  # after Stalls, whose check sets `Situation.is_held_up`
 )
 
 
@@ -61,7 +61,10 @@ class DetectorRunner:
         self.time = frame.time
 
     def finish(self) -> list[Finding]:
-        """Runs the last check and returns all findings. A long wait that might still have ended now counts as stuck."""
+        """Runs the last check, and returns all findings.
+
+        A unit may usually wait longer for an enemy or a holding unit. In the last check it has only its usual patience.
+        """
         for detector in self._detectors:
             detector.finish()
         if self._latest is not None:

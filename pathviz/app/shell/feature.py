@@ -39,9 +39,7 @@ class Feature:
     is_busy: Callable[[Workspace], bool] = lambda work: False  # True keeps the window drawing at full rate
 
     # Events:
-    open_file: Callable[[Workspace, Path], bool] = lambda work, path: (
-        False
-    )  # True if it took the file that is not a run
+    open_file: Callable[[Workspace, Path], bool] = lambda work, path: False  # True if it opened the file itself
     on_open: Callable[[Workspace, OpenRequest, bool], None] = _nothing  # a run is shown; the flag is False on a restart
     on_select: Callback = _nothing
     on_quit: Callback = _nothing  # it may refuse, by clearing `Workspace.wants_to_quit`

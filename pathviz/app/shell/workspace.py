@@ -186,9 +186,11 @@ class Workspace:
             self.dialog = None
 
     def look_at(self, rect: Rect) -> None:
+        """Moves the camera to show this rectangle of the map, from the next frame."""
         self._rect_to_frame = rect
 
     def select(self, ids: Array) -> None:
+        """Selects the units with these ids, as in `frame.units["id"]`, and clears the probe."""
         self.viewer.selected, self.viewer.probe = ids, None
         for feature in self.features:
             feature.on_select(self)

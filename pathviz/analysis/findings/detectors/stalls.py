@@ -84,21 +84,21 @@ class Stalls(Detector):
         is_barred = (progress["is_barred"] != 0) & (not is_last)
         # A small gain may be noticed long after the unit last moved, so the wait is dated from the movement.
         advanced_at, queue_advanced_at = progress["advanced_at"], progress["queue_advanced_at"]
-        is_late = (queue_advanced_at == advanced_at) & (progress["moved_at"] < queue_advanced_at)
-        since = np.where(is_late, np.maximum(progress["moved_at"], progress["set_off_at"]), queue_advanced_at)
+        was_noticed_late = (queue_advanced_at == advanced_at) & (progress["moved_at"] < queue_advanced_at)
+        since = np.where(was_noticed_late, np.maximum(progress["moved_at"], progress["set_off_at"]), queue_advanced_at)
         waited = now.time - (since if is_last else queue_advanced_at)
-        has_waited = waited > np.maximum(patience, rules["barred_seconds"] * is_barred)
+        is_out_of_patience = waited > np.maximum(patience, rules["barred_seconds"] * is_barred)
         stalled_at = _stalled_at(progress)
-        began = np.where(has_waited, since, stalled_at)
+        began = np.where(is_out_of_patience, since, stalled_at)
         has_starved = now.time - stalled_at > patience * rules["starvation"]  # although its queue advances
-        is_stuck = now.is_going & (has_waited | has_starved) & (progress["set_off_at"] < now.time)
+        is_stuck = now.is_going & (is_out_of_patience | has_starved) & (progress["set_off_at"] < now.time)
         is_oscillating = progress["oscillation"] > _OSCILLATION * now.radii
         is_oscillating &= now.time - progress["oscillates_since"] > patience / 2
         # A unit that oscillates in a crowd, or behind standing units, is part of their queue or jam.
         is_behind = spread((now.paces < SLOW_PACE) & ~is_oscillating, edges) & now.is_going
         is_behind |= now.is_going & (now.time - progress["crowded_at"] < patience)
         self._report_oscillations(now, progress, is_oscillating & ~is_behind)
-        self._report_jams(now, began, is_stuck & (is_behind | ~is_oscillating), edges, is_inferred, has_waited)
+        self._report_jams(now, began, is_stuck & (is_behind | ~is_oscillating), edges, is_inferred, is_out_of_patience)
         self._count_searches(now, progress, given.searches, (queue_advanced_at > queue_advanced_before) & now.is_going)
 
     def _note_progress(self, now: Situation, progress: Table[_UnitProgress], patience: Floats, seconds: float) -> None:
@@ -168,18 +168,18 @@ class Stalls(Detector):
         return edges, is_inferred
 
     def _report_jams(
-        self, now: Situation, began: Floats, is_stuck: Mask, edges: Ints, is_inferred: Mask, has_waited: Mask
+        self, now: Situation, began: Floats, is_stuck: Mask, edges: Ints, is_inferred: Mask, is_out_of_patience: Mask
     ) -> None:
         if not is_stuck.any():
             return
         inner = edges[is_stuck[edges].all(axis=1)]
         touching = now.neighbours[is_stuck[now.neighbours].all(axis=1)]
         labels = components(len(is_stuck), np.concatenate([inner, touching]))
-        is_in_cycle = in_cycles(len(is_stuck), inner[has_waited[inner].all(axis=1)])
+        is_in_cycle = in_cycles(len(is_stuck), inner[is_out_of_patience[inner].all(axis=1)])
         for label in np.unique(labels[is_stuck]).tolist():
             rows = np.flatnonzero(is_stuck & (labels == label))
             is_own = labels[edges[:, 0]] == label
-            is_standstill = bool(has_waited[rows].any())
+            is_standstill = bool(is_out_of_patience[rows].any())
             jam = describe_jam(now, rows, edges[is_own], is_inferred[is_own], is_in_cycle, began, is_standstill)
             self._store.report(jam, now.time)
 

@@ -190,7 +190,10 @@ FEATURE = Feature(
         UiAction("branches.side_by_side", "Ghosts, or side by side", _toggle_side_by_side, _is_comparing),
         UiAction("branches.swap", "Swap the two", _swap, _is_comparing),
         UiAction(
-            "branches.to_divergence", "Go to where they part", _to_divergence, lambda work: bool(divergences(work))
+            "branches.to_divergence",
+            "Go to where the branches part",
+            _to_divergence,
+            lambda work: bool(divergences(work)),
         ),
         panel_action("branches.panel", FUTURES),
     ),

@@ -42,14 +42,14 @@ class FindingsState:
     breaks_for_selection: bool = False
 
 
-def analyzer_of(work: Workspace) -> FrameFollower[tuple[list[Finding], list[str]]]:
+def findings_job(work: Workspace) -> FrameFollower[tuple[list[Finding], list[str]]]:
     """Returns the job that runs the detectors. Its result is the findings, and notes on what it could not check."""
     source = work.source
     return work.analysis.follow("findings", lambda: Analyzer(source.timeline, source.rules))
 
 
 def findings_of(work: Workspace) -> list[Finding]:
-    result = analyzer_of(work).result
+    result = findings_job(work).result
     return result[0] if result else []
 
 
@@ -120,7 +120,7 @@ class FindingsController:
                 else now
             )
             self._timeline, self._checked_to, self._found_to = timeline, max(start, timeline.start), start
-        found_to = min(now, analyzer_of(work).time)
+        found_to = min(now, findings_job(work).time)
         fresh = sorted(
             (f for f in findings_of(work) if self._found_to < f.noticed <= found_to), key=lambda f: f.noticed
         )

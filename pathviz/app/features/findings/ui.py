@@ -2,7 +2,7 @@
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.app.features.findings.feature import BREAKPOINTS, FINDINGS, FindingsState, analyzer_of, go_to_finding
+from pathviz.app.features.findings.feature import BREAKPOINTS, FINDINGS, FindingsState, findings_job, go_to_finding
 from pathviz.app.features.findings.shrinking import EXTRACTED, SHRINKING, ShrinkingState, ask_to_extract, ask_to_shrink
 from pathviz.app.features.findings.ui_breakpoints import BreakpointsPanel
 from pathviz.app.shell.colors import DIM, GOOD
@@ -19,7 +19,7 @@ _MOST_LISTED = 200
 
 
 def _findings_panel(work: Workspace) -> None:
-    analyzer = analyzer_of(work)
+    analyzer = findings_job(work)
     findings, notes = analyzer.result or ([], [])
     if analyzer.time < work.timeline.end - 2:
         show_text(f"Looking: {max(analyzer.time, 0):.0f} of {work.timeline.end:.0f} s", DIM)

@@ -83,11 +83,11 @@ class RoomDialogs:
             show_text(self._error[:1].upper() + self._error[1:], BAD)
         try:
             if imgui.button(verb) or was_enter_pressed():
-                enter_room(work, self._plan_to_host(work) if verb == "Host" else self._plan("invitation"))
+                enter_room(work, self._options_for_hosting(work) if verb == "Host" else self._options("invitation"))
                 return True
             imgui.same_line()
             if verb == "Join" and imgui.button("List a server's rooms"):
-                self._error, ask = "", partial(_list_rooms, self._plan("invitation"))
+                self._error, ask = "", partial(_list_rooms, self._options("invitation"))
                 work.jobs.start(
                     "Asking the server", ask, partial(setattr, self, "_rooms"), self._show_error, lambda _: None
                 )
@@ -99,7 +99,7 @@ class RoomDialogs:
     def _show_error(self, error: InputError) -> None:
         self._error = str(error)
 
-    def _plan(self, invitation: str) -> RoomOptions:
+    def _options(self, invitation: str) -> RoomOptions:
         typed = {name: text.strip() for name, text in self._typed.items()}
         given = parse_invitation(typed[invitation]) if typed[invitation] or invitation == "invitation" else None
         listen, advertise = (parse_address(typed[name]) if typed[name] else None for name in ("listen", "advertise"))
@@ -108,8 +108,8 @@ class RoomDialogs:
             typed["name"], None, given, room=typed["room"], listen=listen, advertise=advertise, turn=turn
         )
 
-    def _plan_to_host(self, work: Workspace) -> RoomOptions:
-        options = replace(self._plan("server"), arrangement=_ARRANGEMENTS[self._arrangement])
+    def _options_for_hosting(self, work: Workspace) -> RoomOptions:
+        options = replace(self._options("server"), arrangement=_ARRANGEMENTS[self._arrangement])
         work.playhead.pause()
         return replace(options, content=run_to_share(work), time=work.scene.frame.time)
 

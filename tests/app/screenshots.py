@@ -1,0 +1,104 @@
+"""Takes the manual's pictures of the window. The suite leaves this file out, because it writes to docs/pictures.
+
+python dev.py test tests/app/screenshots.py
+"""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from pathviz.app.shell.opening import open_any
+from pathviz.sources.opening import Settings
+from pathviz.world.ground import Rect
+
+PICTURES = Path(__file__).parents[2] / "docs" / "pictures"
+FORD = """\
+about: Raiders cross the ford, and should keep away from the mill.
+map: |
+  TT.......~~~............
+  T........~~~............
+  .........~~~....#.......
+  .........~~~....#.......
+  .........,,,....#.......
+  .........,,,............
+  .........,,,............
+  .........~~~....#.......
+  .........~~~....#.......
+  .........~~~....#.....TT
+  .........~~~.........TTT
+buildings: {mill: [13, 2, 2, 2]}
+groups:
+  raiders: {type: swordsman, count: 12, area: [2, 3, 4, 5]}
+script:
+  - {group: raiders, move: [20.5, 3.5]}
+duration: 30
+expect:
+  - {group: raiders, reach: [18, 1, 5, 5], by: 25}
+  - {group: raiders, avoid: [12, 1, 4, 4.5]}
+"""
+
+
+def save(app, name):
+    app.mouse("motion", (1100, 8), 0, 0)  # onto the empty end of the menu bar, so that no tooltip shows
+    app.frames(4)
+    picture = Image.fromarray(app.pixels().astype(np.uint8)).convert("RGB")
+    picture.save(PICTURES / f"{name}.png", optimize=True)
+
+
+def test_chokepoints(window):
+    app = window("gap-two-way", time=0).start()
+    app.run_to(38)
+    app.run_to(13.7)
+    app.key("K")
+    app.until(lambda: "Changes of direction: 1" in app.text, rest=0.3)
+    save(app, "chokepoints")
+
+
+def test_editor(window, write):
+    app = window(write("ford.yaml", FORD), time=0).start()
+    app.key("F2")
+    app.run_to(6)
+    app.until(lambda: "entered it" in app.text, rest=0.1)
+    save(app, "editor")
+
+
+def test_findings(window):
+    app = window("corridor-two-way", settings=Settings("de"), time=0).start()
+    app.run_to(45)
+    app.until(lambda: app.work.viewer.findings, rest=0.1)
+    app.key("F3")
+    app.show_tab("Unit")
+    save(app, "findings")
+
+
+def test_futures(window):
+    app = window("gap-two-way", compare="de", side_by_side=True, time=0).start()
+    app.until(lambda: "Side by side" in app.places, rest=0.1)
+    app.run_to(26)
+    app.until(lambda: "steps reversed" in app.text and app.work.branches.other.source.timeline.end >= 26, rest=0.3)
+    save(app, "futures")
+
+
+def test_search(window, write):
+    rows = ["." * 14] * 3 + ["......##......"] * 4 + ["." * 14] * 2
+    app = window(write("wall.yaml", f"map: {rows}"), time=0).start()
+    app.key("_3")
+    app.click((3.5, 4.5))
+    app.click((11.5, 5.5))
+    app.key("HOME")
+    for _ in range(14):
+        app.key("N")
+    app.work.look_at(Rect(1, 0.5, 11, 8))
+    save(app, "search")
+
+
+def test_sweep(window, pathviz):
+    pathviz("sweep", "gap-two-way", "--vary", "passage_turn=6:26:4", "--vary", "look_ahead=0.5,3", "--seeds", 1)
+    app = window("gap-two-way", time=0).start()
+    open_any(app.work, Path("pathviz-sweep/sweep.jsonl"))
+    app.until(lambda: "Best" in app.places, rest=0.1)
+    app.click("Best")
+    app.until(lambda: "runs pass" in app.text and not app.work.jobs.awaited, rest=0.1)
+    app.run_to(13)
+    save(app, "sweep")
