@@ -68,6 +68,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("change", ELSEWHERE)
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.slow
 def test_a_change_elsewhere_excuses_nothing(kinds, fault, change):
     faulty, events = FAULTS[fault]
     assert kinds(faulty, events=[*events, *ELSEWHERE[change]]) == [fault.split()[0]]
@@ -155,6 +156,7 @@ CLICKS = {"the same spot": GOAL, "near it": lambda n: (35, 5 + n % 3 * 0.2), "ro
 @pytest.mark.parametrize("where", CLICKS)
 @pytest.mark.parametrize(("period", "rate"), [(0.2, 10), (0.1, 10), (0.05, 60), (0.2, 2)])
 @pytest.mark.parametrize("delay", [0, 0.3])
+@pytest.mark.slow
 def test_a_search_for_each_click_is_no_storm(kinds, where, period, rate, delay):
     clicks = every(period, click(CLICKS[where]), until=30)
     searches = [at(one["t"] + delay, "search", id=0) for one in clicks]
@@ -163,6 +165,7 @@ def test_a_search_for_each_click_is_no_storm(kinds, where, period, rate, delay):
 
 @pytest.mark.parametrize("where", CLICKS)
 @pytest.mark.parametrize("period", [0.2, 1])
+@pytest.mark.slow
 def test_clicks_do_not_hide_a_real_storm(kinds, where, period):
     events = [*every(period, click(CLICKS[where]), until=30), *every(0.05, search, until=30)]
     assert kinds(WALKER, events=events, rate=20) == ["repath_storm"]

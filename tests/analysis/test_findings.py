@@ -107,6 +107,7 @@ def test_each_fault_is_one_finding_at_its_place_and_time(trace, name):
 
 @pytest.mark.parametrize("name", ["overlap", "teleport", "stuck", "deadlock", "oscillation", "detour"])
 @pytest.mark.parametrize(("scale", "slowness", "rate"), [(10, 1, 10), (1, 5, 10), (1, 1, 2)])
+@pytest.mark.slow
 def test_thresholds_follow_size_and_speed_at_any_frame_rate(trace, name, scale, slowness, rate):
     units, _, time, _ = FAULTS[name]
     [found] = findings(

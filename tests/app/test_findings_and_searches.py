@@ -79,6 +79,7 @@ def test_the_headings_that_it_tried_are_replayed(window):
     ) == (False, 0, True)
 
 
+@pytest.mark.slow
 def test_a_finding_is_a_breakpoint_a_place_to_go_and_a_test(window, write, tmp_path):
     app = window(write("jam.yaml", JAM)).start()
     app.show_tab("Breakpoints")
@@ -121,6 +122,7 @@ def test_a_breakpoint_on_deadlocks_pauses_for_a_jam_that_was_first_taken_for_stu
         ("entering an area", "", "entered the area"),
     ],
 )
+@pytest.mark.slow
 def test_breakpoints_pause_on_the_very_tick(window, on, choice, text):
     app = window("wait-at-the-gate").start()
     app.run_to(12)

@@ -12,6 +12,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import pytest
 from imgui_bundle import imgui
 from recorded import STORED
 from tracing import event, jsonl
@@ -113,6 +114,7 @@ def press(app, chord):
 
 
 def open_scenario(app):
+    leave_the_room(app)  # or the room's run could take the window back
     load_run(app.work, OpenRequest(app.folder / "gap.yaml", time=1))
     app.until(lambda: not app.work.jobs.awaited and app.work.playhead.time == 1)
 
@@ -152,7 +154,8 @@ def compare_with_age1(app):
 
 
 def leave_the_room(app):
-    app.work.perform("rooms.leave")
+    if app.work.actions["rooms.leave"].is_possible(app.work):
+        app.work.perform("rooms.leave")
     app.until(lambda: app.work.actions["rooms.join"].is_possible(app.work))
 
 
@@ -215,6 +218,7 @@ def clear_the_way(app):
         app.frames()
 
 
+@pytest.mark.slow
 def test_every_action_and_random_input_never_crash_the_window(window, company, monkeypatch, tmp_path):
     app, dice = window(confine(monkeypatch, tmp_path)).start(), random.Random(SEED)
     work, performed, inputs, deadline = app.work, Counter(), Counter(), time.monotonic() + SECONDS

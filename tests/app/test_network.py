@@ -48,7 +48,10 @@ def test_a_scenario_is_put_on_a_network_changed_live_forked_and_saved(window, wr
     assert "Peer 2 stopped: it left." in driver.text
     save_case(work, tmp_path / "case.yaml")
     done = [one.what for one in open_file(tmp_path / "case.yaml").network.events]
-    assert (done[0], [type(one).__name__ for one in done[1:]]) == (Tune({"cut": 1}, peer=2, to=3), ["Give", "Leave"])
+    assert (done[0], [type(one).__name__ for one in done[1:]]) == (
+        Tune({"cut": 1}, peer=2, to=3),
+        ["PlayerCommand", "Leave"],
+    )
     driver.scroll_to("fork 2")
     driver.click("fork 2")
     driver.until(lambda: work.branch.title.startswith("peer 2 alone"), rest=0.02)

@@ -10,6 +10,7 @@ from imgui_bundle import imgui
 from PIL import Image
 
 from pathviz.app.features.editor.state import EditorState
+from pathviz.app.features.findings.feature import findings_job
 from pathviz.app.features.findings.shrinking import ShrinkingState
 from pathviz.formats.files import read_file
 from pathviz.sources.opening import Settings
@@ -18,7 +19,7 @@ from pathviz.world.ground import Rect
 RAMP = 77, 203  # on Aftershock, and so on the map that stands in for it
 
 
-@pytest.fixture(params=["a cliff", pytest.param("Aftershock", marks=pytest.mark.slow)])
+@pytest.fixture(params=["a cliff", "Aftershock"])
 def ramp_map(request, write):
     if request.param == "Aftershock":
         return shutil.copy(request.getfixturevalue("data") / "movingai/sc1/Aftershock.map", write("ramp.map", ""))
@@ -43,6 +44,7 @@ def send_across(app, kind, side):
     app.click(goal, button=4)
 
 
+@pytest.mark.slow
 def test_inspecting_a_chokepoint(window, ramp_map, pathviz):
     app = window(ramp_map, time=0).start()
     work = app.work
@@ -62,7 +64,10 @@ def test_inspecting_a_chokepoint(window, ramp_map, pathviz):
     app.show_tab("Unit")
     app.until(lambda: any(text.startswith(("Waiting for", "Moving for")) for text in app.texts))
     app.show_tab("Findings")
+    app.until(lambda: findings_job(work).time == work.timeline.end, rest=0.1)  # so that the list has stopped changing
+    app.frames(3)
     app.click("shrink 0")
+    assert "Shrink" in app.places
     app.enter("ramp")
     app.until(lambda: work.state(ShrinkingState).share and "200 units" not in work.state(ShrinkingState).text, rest=0.4)
     app.click("Stop, and keep that")
@@ -154,6 +159,7 @@ def started(*words, **environment):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs Mesa")
+@pytest.mark.slow
 def test_a_machine_without_opengl_3_3_is_told_so():
     old, nowhere = started("head-on", MESA_GL_VERSION_OVERRIDE="2.1"), started("head-on", DISPLAY=":4999")
     assert (old.returncode, old.stderr.startswith("OpenGL 3.3 is not available"), "Traceback" in old.stderr) == (

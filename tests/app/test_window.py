@@ -223,6 +223,7 @@ def test_a_fault_in_a_users_drawing_is_shown_and_the_window_goes_on(window):
 
 @pytest.mark.skipif(not shutil.which("xdotool"), reason="needs X and xdotool")
 @pytest.mark.slow
+@pytest.mark.slow
 def test_the_real_process_answers_a_real_keyboard(kernels):
     def screen():
         time.sleep(0.4)

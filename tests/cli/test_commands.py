@@ -97,7 +97,7 @@ def test_path_takes_each_algorithm_and_gives_costs(pathviz, write):
     assert pathviz("path", "maze", *ends[:4], "--weight", 2) == (2, "--weight is for --algorithm weighted\n")
 
 
-@pytest.mark.parametrize("one_in", [10, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("one_in", [40, pytest.param(1, marks=pytest.mark.slow)])
 def test_path_gives_the_published_lengths(pathviz, data, write, one_in):
     maps = sorted((data / "movingai").rglob("*.map"))
     assert maps

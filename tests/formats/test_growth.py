@@ -60,6 +60,7 @@ def analyse(path):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_ten_times_the_changes_take_ten_times_the_calls_and_bytes(write, converted, kernels, name):
     def costs(count):
         event, side = CASES[name]

@@ -302,6 +302,7 @@ def test_each_late_viewer_starts_with_the_whole_scene(start, viewer):
         viewer.hang_up()
 
 
+@pytest.mark.slow
 def test_a_viewer_that_stops_reading_gets_a_gap_and_the_scene(start, viewer, write):
     game = attached(start, viewer)
     game("map", 500, "." * 250_000)

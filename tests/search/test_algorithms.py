@@ -57,6 +57,7 @@ def keeps_promise(algorithm, cost, best, least=0):
 
 
 @every_case
+@pytest.mark.slow
 def test_a_batch_keeps_its_promise_on_any_number_of_threads(algorithm, has_costs):
     differences = 0
     for seed in range(40):

@@ -21,6 +21,7 @@ def torture(name, preset=None, **params):
 
 
 @pytest.mark.parametrize(("name", "switched_off", "reason"), BEHAVIOURS)
+@pytest.mark.slow
 def test_a_scenario_passes_with_its_behaviour_and_fails_without(name, switched_off, reason, kernels):
     assert (tried(name).result.failures, reason in tried(name).story) == ([], True)
     assert torture(name, **{parameter: AGE1[parameter] for parameter in switched_off.split()}).failures

@@ -34,6 +34,7 @@ def test_the_older_presets_keep_the_invariants(name, preset):
 @example(1133)  # smaller gatherers keep a wagon out of one
 @example(1122)  # a wagon pushes a catapult back into a gap, just as it gets out
 @example(1858)  # a wagon is shoved into a crossroads when its side's turn is over
+@pytest.mark.slow
 def test_generated_chokepoints_do_not_jam(seed):
     assert played(parse_scenario(resources.PACKAGE / "generated.yaml", generate(seed), read_map=None)).failures == []
 

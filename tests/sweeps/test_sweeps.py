@@ -233,6 +233,7 @@ def test_a_change_to_a_module_that_the_plugin_imports_is_noticed(ours, write):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")
 @pytest.mark.parametrize("ending", ["SIGINT", "SIGKILL"])
+@pytest.mark.slow
 def test_an_interrupted_sweep_resumes_with_only_the_runs_that_it_lacks(theirs, tmp_path, ending):
     log, stall = tmp_path / "log", tmp_path / "stall"
     engine, words = strider(log, stall), ["--vary", "delay=0,1,2,3"]
@@ -337,6 +338,7 @@ def test_a_damaged_journal_is_refused_with_its_line(write, old, new, message):
         read_journal(write("sweep.jsonl", STORED.read_text().replace(old, new, 1)))
 
 
+@pytest.mark.slow
 def test_tuning_finds_the_best_that_breaks_nothing_and_is_the_same_when_resumed(theirs):
     words = ["--vary", "pace=0.3:1.5", "--vary", "idle=a,b", "--check-seeds", 5, "--json"]
     status, facts = theirs(*words, "--trials", 16, command="tune")

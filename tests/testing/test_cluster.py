@@ -78,6 +78,7 @@ def own(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_results_with_none_of_the_users_files(cluster, own, pathviz):
     Image.new("L", (10, 3), 255).save("field.png")
     scenario = own / "meeting.yaml"
@@ -102,6 +103,7 @@ def test_a_cluster_gives_the_same_results_with_none_of_the_users_files(cluster, 
         assert (own / "here" / name).read_bytes() == (own / "there" / name).read_bytes()
 
 
+@pytest.mark.slow
 def test_when_a_worker_is_killed_in_a_run_none_is_lost_or_counted_twice(cluster, own, pathviz, tmp_path):
     log, stall, killed = tmp_path / "log", tmp_path / "stall", []
     cluster.hire("second")

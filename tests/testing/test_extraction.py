@@ -54,6 +54,7 @@ def test_a_part_of_another_engines_run_becomes_a_scenario_that_runs(write, pathv
     assert api.check(out).passed
 
 
+@pytest.mark.slow
 def test_a_jam_is_extracted_as_a_test_that_fails_until_it_is_mended(pathviz, write, tmp_path):
     corridor = (
         resources.find("corridor-two-way")

@@ -52,6 +52,7 @@ def test_a_jam_shrinks_to_a_readable_test_with_the_same_cause(pathviz, write, tm
     assert pathviz("run", small, "--preset", "improved")[0] == 0  # so nobody is walled in
 
 
+@pytest.mark.slow
 def test_the_result_depends_on_the_budget_and_not_on_how_slow_the_machine_is(pathviz, write, tmp_path, monkeypatch):
     def shrunk(limit):
         facts = pathviz("shrink", write("jam.yaml", JAM), "-o", tmp_path / "s.yaml", "--limit", limit, "--json")[1]
@@ -64,6 +65,7 @@ def test_the_result_depends_on_the_budget_and_not_on_how_slow_the_machine_is(pat
     assert "cut short" in pathviz("shrink", tmp_path / "jam.yaml", "-o", tmp_path / "s.yaml", "--limit", 1)[1]
 
 
+@pytest.mark.slow
 def test_a_recording_shrinks_with_the_orders_that_were_given_by_hand(pathviz, write, tmp_path):
     scenario = open_file(write("jam.yaml", JAM))
     orders = [command.action for command in scenario.commands if isinstance(command.action, commands.GiveOrder)]
@@ -80,6 +82,7 @@ def test_a_jam_of_a_hundred_shrinks_to_a_handful(pathviz, write, tmp_path, seed)
     assert pathviz("shrink", write("jam.yaml", crowded), *words)[1]["units"] <= 3
 
 
+@pytest.mark.slow
 def test_a_jam_that_does_not_come_back_from_the_beginning_is_started_from_where_it_was(write):
     recording = record_until_jam(open_file(write("jam.yaml", JAM)), Rules(), None)
     [jam] = [one for one in find_faults(recording.timeline, Rules())[0] if one.kind == "deadlock"]

@@ -1,7 +1,8 @@
 """The limit on the work that shrinking may do.
 
 Work is counted from the size of each run, and never read from the clock, so a busy machine takes longer and gives the
-same result. Its unit is a second of the machine in docs/performance.md, on which the prices below were measured.
+same result. Its unit is about a second of the machine in docs/performance.md: the prices below were fitted there, to
+jams of 2 to 100 units.
 """
 
 from dataclasses import dataclass
@@ -11,8 +12,8 @@ from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.shrinking.trial_runs import TrialRun
 
 DEFAULT_BUDGET = 45
-_PER_START, _PER_TILE = 5e-3, 1e-7
-_PER_TICK, _PER_UNIT_TICK = 3e-4, 4e-6
+_PER_START, _PER_TILE = 0.04, 1e-7
+_PER_TICK, _PER_UNIT_TICK = 3e-4, 1.5e-5
 _PER_EXTERNAL_RUN = 0.3  # to start the user's program
 
 

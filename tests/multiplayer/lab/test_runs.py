@@ -177,5 +177,5 @@ def test_the_proof_has_every_kind_of_trouble():
         "Leave",
         "Partition",
         "Tune",
-        "Give",
+        "PlayerCommand",
     }

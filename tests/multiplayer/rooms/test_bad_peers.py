@@ -72,6 +72,7 @@ VIOLATIONS = {
 }
 
 
+@pytest.mark.slow
 def test_each_offence_drops_its_author_for_good_and_harms_nobody_else(company):
     ana = company.host()
     bo = company.join(ana.invitation, "Bo")

@@ -8,6 +8,7 @@ from pathviz.formats.recording.reader import read_recording
 NOWHERE = f"pathviz://127.0.0.1:9/{'a' * 52}/{'a' * 32}"
 
 
+@pytest.mark.slow
 def test_two_processes_play_a_scenario_to_one_hash(company, pathviz, tmp_path):
     ana = company.run("host", "head-on", "--headless", "--json", "--name", "Ana")
     bo = company.run("join", "-", "--headless", "--json", "--name", "Zoë", "--record", file := tmp_path / "room.mcap")

@@ -197,6 +197,7 @@ VALUES = st.one_of(
 
 @settings(max_examples=150)
 @given(st.lists(st.tuples(st.sampled_from(ACTIONS), st.integers(0, 9), VALUES), min_size=1, max_size=4))
+@pytest.mark.slow
 def test_no_command_breaks_the_room(edits):
     game = game_of()
     for action, place, value in edits:

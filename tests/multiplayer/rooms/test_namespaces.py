@@ -13,6 +13,7 @@ MISSING = [
     tool for tool in ("ip", "nft", "turnserver") if not shutil.which(tool, path=f"{os.environ['PATH']}:/usr/sbin")
 ]
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="network namespaces need root, on Linux"),
     pytest.mark.skipif(bool(MISSING), reason=f"these are not installed: {', '.join(MISSING)}"),
 ]

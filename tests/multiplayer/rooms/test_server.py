@@ -1,6 +1,7 @@
 """`pathviz serve`, as a process of its own."""
 
 import psutil
+import pytest
 from meeting import agreed, move, until
 
 from pathviz.formats.recording.reader import read_recording
@@ -9,6 +10,7 @@ from pathviz.multiplayer.rooms.invitation import parse_invitation
 from pathviz.sources.opening import open_file
 
 
+@pytest.mark.slow
 def test_a_server_holds_rooms_saves_them_and_resumes_after_it_is_killed(company, pathviz, tmp_path):
     server = company.run("serve", "--listen", ":0", "--folder", tmp_path, "--save-every", 1000)
     line, save = server.invitation, tmp_path / "room-head-on.mcap"

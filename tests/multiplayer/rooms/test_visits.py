@@ -14,9 +14,8 @@ from pathviz.scenario.network.settings import Arrangement
 from pathviz.sources.opening import open_file
 
 
-@pytest.mark.parametrize(
-    "arrangement", [pytest.param(Arrangement.PEER_TO_PEER, marks=pytest.mark.slow), Arrangement.FORWARDING]
-)
+@pytest.mark.parametrize("arrangement", [Arrangement.PEER_TO_PEER, Arrangement.FORWARDING])
+@pytest.mark.slow
 def test_people_come_and_go_and_every_order_runs_once(company, arrangement, tmp_path):
     ana = company.host(arrangement=arrangement)
     bo = company.join(ana.invitation, "Bo", record=tmp_path / "bo.mcap")
@@ -77,6 +76,7 @@ def test_another_engine_is_refused_with_both_named(company, monkeypatch):
     assert refusal.endswith(f"the engines differ: it has {messages.ENGINE_VERSION}, and you have revision 99")
 
 
+@pytest.mark.slow
 def test_the_labs_conditions_lie_over_a_real_link_and_a_grey_cell_blocks_the_start(company, tmp_path):
     ana = company.host(record=tmp_path / "a.mcap")
     bo = company.join(ana.invitation, "Bo", network={"delay": 110, "duplication": 0.1, "corruption": 0.05})

@@ -43,6 +43,7 @@ def host(app):
     return imgui.get_clipboard_text()
 
 
+@pytest.mark.slow
 def test_a_run_is_hosted_steered_by_both_and_left_for_a_look_alone(app, company):
     work = app.work
     bo = company.join(parse_invitation(host(app)), "Zoë")
@@ -102,6 +103,7 @@ def test_joining_names_a_bad_invitation_and_a_desync_opens_on_the_map(app, compa
     assert (app.work.branches.other.title, len([*tmp_path.glob("pathviz-desync-*/*.mcap")])) == ("Ana", 4)
 
 
+@pytest.mark.slow
 def test_two_real_windows_see_each_others_orders(app, company, tmp_path):
     xvfb = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
     with subprocess.Popen(xvfb, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as screen:
