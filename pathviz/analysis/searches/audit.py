@@ -35,6 +35,7 @@ from pathviz.timeline.paths import Query, SearchRecord
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Ground, Point, Rect
 
+_DISTANCE_MARGIN = 1.5  # for a search whose costs are rounded, or too low
 _FITS_A_TILE = 0.3  # the radius of a unit that fits through any open tile
 _MESSAGES = {  # each check's kind of finding, and what is said of the node
     SearchCheck.F_IS_NOT_G_AND_H: ("wrong_cost", "has f {0:.6g}, but g {1:.6g} and h {2:.6g}"),
@@ -108,7 +109,8 @@ def audit(log: NodeLog, grid: Grid | None = None) -> list[SearchFault]:
 def audit_with_facts(facts: KnownFacts, log: NodeLog) -> list[SearchFault]:
     """Returns the first fault of each kind in the events. Cut corners are found only if the grid is known."""
     is_mapless = facts.grid is None and facts.costs.is_geometric
-    true_distance_map = true_distances(log.goal, facts._replace(grid=_grid_of_nodes(log)) if is_mapless else facts)
+    with_grid = facts._replace(grid=_grid_of_nodes(log)) if is_mapless else facts
+    true_distance_map = true_distances(log.goal, with_grid, _largest_distance_needed(log.events))
     nodes, of_events, of_parents = _numbered_nodes(log.events)
     failures = FailedCheck.table(len(SearchCheck))
     failures["event"] = NONE
@@ -126,6 +128,13 @@ def audit_with_facts(facts: KnownFacts, log: NodeLog) -> list[SearchFault]:
     )
     check_search(replay, log.events.copy(), of_events, of_parents)  # a read-only table would be compiled for again
     return sorted(_described(replay, check) for check in SearchCheck if failures[check].event != NONE)
+
+
+def _largest_distance_needed(events: Table[NodeEvent]) -> float:
+    """Every check asks whether a true distance is below some g or h of the search, so larger ones do not matter."""
+    is_a_node = events["act"] != NodeAction.OTHER
+    g, f = events["g"][is_a_node], events["f"][is_a_node]
+    return _DISTANCE_MARGIN * float(np.fmax(g, f).max(initial=0)) if np.isfinite(g).all() and g.any() else math.inf
 
 
 def _numbered_nodes(events: Table[NodeEvent]) -> tuple[Table[AuditedNode], Ints, Ints]:
@@ -168,17 +177,18 @@ def has_arrived(log: NodeLog) -> bool:
     return log.goal is not None and bool((log.goal.distance_to(taken["x"], taken["y"]) == 0).any())
 
 
-def true_distances(goal: Rect | None, facts: KnownFacts) -> Floats | None:
+def true_distances(goal: Rect | None, facts: KnownFacts, limit: float = math.inf) -> Floats | None:
     """Returns the shortest distance from each node to the goal in the search's own costs, or None if it is unknown."""
     grid, costs = facts.grid, facts.costs
     if grid is None or goal is None or not costs.is_geometric:
         return None
     left, top, width, height = map(int, goal)
-    nodes = np.arange(len(grid.moves)).reshape(grid.height, grid.width)
-    goals = nodes[max(top, 0) : max(top + height + 1, 0), max(left, 0) : max(left + width + 1, 0)].ravel()
-    goals = goals[open_nodes(grid).flat[goals]]
+    rows = np.arange(grid.height)[max(top, 0) : max(top + height + 1, 0)]
+    columns = np.arange(grid.width)[max(left, 0) : max(left + width + 1, 0)]
+    goals = np.add.outer(rows * grid.width, columns).ravel()
+    goals, diagonal = goals[open_nodes(grid).flat[goals]], costs.diagonal / costs.straight
     return (
-        distances_from(grid, goals, 0, facts.avoided, costs.diagonal / costs.straight, facts.weights) * costs.straight
+        distances_from(grid, goals, 0, facts.avoided, diagonal, facts.weights, limit / costs.straight) * costs.straight
     )
 
 
