@@ -30,6 +30,7 @@ def fork_by_wall(app):
     ("change", "cause"),
     [(fork_by_parameter, "params.look_ahead"), (fork_by_order, "goal_x of #0"), (fork_by_wall, "tile")],
 )
+@pytest.mark.slow
 def test_a_change_in_the_past_forks_the_run_and_keeps_the_original(window, change, cause):
     app = window("head-on", time=0).start()
     app.run_to(9)

@@ -101,6 +101,7 @@ def test_a_finding_is_a_breakpoint_a_place_to_go_and_a_test(window, write, tmp_p
     app.until(lambda: app.work.path == tmp_path / "small.yaml")
 
 
+@pytest.mark.slow
 def test_a_breakpoint_on_deadlocks_pauses_for_a_jam_that_was_first_taken_for_stuck(window, write):
     app = window(write("jam.yaml", JAM)).start()
     app.work.state(FindingsState).breakpoints.append(Breakpoint("a finding", "deadlock"))

@@ -136,6 +136,7 @@ def test_after_a_kill_each_run_of_a_game_is_offered(window, listening):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it sets the state folder as Linux does")
+@pytest.mark.slow
 def test_after_a_kill_a_followed_file_is_offered(window, listening, write):
     process, _ = listening(write("match.jsonl", jsonl(*marching(range(8)), **HEADER)))
     until(lambda: is_on_disk(0.7))

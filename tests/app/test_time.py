@@ -94,6 +94,7 @@ def test_a_run_with_unsaved_bookmarks_is_kept_and_offered(window):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it sets the state folder as Linux does")
+@pytest.mark.slow
 def test_after_a_crash_the_window_offers_the_run(window, monkeypatch, tmp_path):
     folder = tmp_path / "state" / "pathviz" / "unsaved"
     monkeypatch.setattr(unsaved, "folder", lambda: folder)

@@ -97,6 +97,7 @@ def test_inspecting_a_trace_from_the_c_loggers_example(window, pathviz, tmp_path
     assert pathviz("run", "pocket.yaml")[0] == 0  # our engine goes round
 
 
+@pytest.mark.slow
 def test_recording_a_replay(window, pathviz, tmp_path):
     file = tmp_path / "rue étroite.mcap"
     app = window("narrow-street", settings=Settings("de"), record=file, time=27).start()

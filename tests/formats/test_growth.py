@@ -87,6 +87,7 @@ def test_comparing_two_runs_reads_only_the_buildings_that_changed(write):
     assert calls(1000) / calls(100) < 12
 
 
+@pytest.mark.slow
 def test_small_edits_of_a_large_map_do_not_copy_it(write, converted, kernels):
     edits = [[CASES["tile edits"][0](n), CASES["builds"][0](n)] for n in range(500)]
     trace = trace_of(write, edits, side=512)

@@ -74,6 +74,7 @@ def test_format_1_opens_whole():
     )
 
 
+@pytest.mark.slow
 def test_a_file_cut_anywhere_opens_as_far_as_it_goes(whole, write):
     data, truth, ends = whole.path.read_bytes(), content_of(whole.timeline), []
     for length in (*range(0, len(data), len(data) // 60), *range(len(data) - 40, len(data), 3)):
@@ -89,6 +90,7 @@ def test_a_file_cut_anywhere_opens_as_far_as_it_goes(whole, write):
     assert (ends == sorted(ends), len(set(ends)) >= 9, ends[-1]) == (True, True, 9)
 
 
+@pytest.mark.slow
 def test_a_flipped_bit_anywhere_is_reported_and_never_shown(whole, write):
     data, truth, random = whole.path.read_bytes(), content_of(whole.timeline), np.random.default_rng(4)
     for place in (*range(60), *range(len(data) - 60, len(data)), *random.integers(len(data), size=120)):

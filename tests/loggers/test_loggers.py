@@ -290,6 +290,7 @@ def test_a_viewer_gets_what_the_file_gets(start, viewer):
     assert viewer.lines() == game.lines()
 
 
+@pytest.mark.slow
 def test_each_late_viewer_starts_with_the_whole_scene(start, viewer):
     game = start(port=viewer.port)
     game("map", 6, "." * 30)

@@ -151,6 +151,7 @@ def test_under_age1_a_blocked_unit_searches_again_before_it_gives_up():
     assert torture("head-on", "age1", last_searches=0).why("a") == "gave up after being blocked"
 
 
+@pytest.mark.slow
 def test_a_gatherer_that_gave_up_takes_up_its_task_again():
     def loads(**params):
         return torture("demo-lanes", "age1", **params).verdicts[0].figure

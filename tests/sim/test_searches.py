@@ -52,6 +52,7 @@ expect:
 
 
 @pytest.mark.parametrize("word", ALGORITHMS)
+@pytest.mark.slow
 def test_each_drives_units_in_step_and_its_searches_can_be_repeated(pathviz, write, tmp_path, word):
     files = tmp_path / "run.mcap", tmp_path / "run.jsonl"
     words = "run", write("town.yaml", TOWN), "--set", f"algorithm={word}", "--set", "heuristic_weight=2.25"
@@ -65,6 +66,7 @@ def test_each_drives_units_in_step_and_its_searches_can_be_repeated(pathviz, wri
         assert [Pather().route(one.query).expansions for one in searches] == [one.expansions for one in searches]
 
 
+@pytest.mark.slow
 def test_the_searches_give_the_same_routes_interpreted(write):
     script = """
 import sys

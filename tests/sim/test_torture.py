@@ -11,9 +11,10 @@ from pathviz.sources.opening import Settings, open_file
 from pathviz.testing.suite.generated import generate
 
 SUITE = sorted(path.stem for path in resources.shipped("torture_tests").glob("*.yaml"))
+QUICK = SUITE[::3]  # the rest need --slow
 
 
-@pytest.mark.parametrize("name", SUITE)
+@pytest.mark.parametrize("name", [one if one in QUICK else pytest.param(one, marks=pytest.mark.slow) for one in SUITE])
 def test_the_suite_passes_calmly_and_with_no_findings(name, kernels):
     result = tried(name).result
     assert (result.failures, tried(name).findings) == ([], [])
@@ -24,6 +25,7 @@ def test_the_suite_passes_calmly_and_with_no_findings(name, kernels):
 @pytest.mark.parametrize(
     "name", ["every-type-one-tile", "faster-than-its-waypoints", "demo-radius-switching", "owners-gate"]
 )
+@pytest.mark.slow
 def test_the_older_presets_keep_the_invariants(name, preset):
     assert played(open_file(name, Settings(preset))).run.is_over
 
@@ -40,5 +42,6 @@ def test_generated_chokepoints_do_not_jam(seed):
 
 
 @pytest.mark.parametrize("name", ["room-32-32-4", "warehouse-10-20-10-2-1"])
+@pytest.mark.slow
 def test_a_hundred_units_with_their_own_goals_on_a_real_map(data, name):
     assert pathviz.check(data / "mapf" / f"{name}.yaml").failures == []

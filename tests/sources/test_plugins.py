@@ -152,6 +152,7 @@ def test_a_bad_file_is_refused_before_anything_runs(pathviz, write, source, caus
     assert (status, cause in text) == (2, True), text
 
 
+@pytest.mark.slow
 def test_an_exception_fails_its_run_in_a_worker_and_shrinks(pathviz, write, tmp_path):
     scenario, plugin = write("s.yaml", SCENARIO), write("it's mine.py", f"print('loading')\n{LATE}")
     words = ["torture", scenario, "--seeds", 2, "--jobs", 2, "--plugin", plugin, "--html", tmp_path / "r.html"]

@@ -134,6 +134,7 @@ def test_when_a_worker_is_killed_in_a_run_none_is_lost_or_counted_twice(cluster,
     assert not list((cluster.folder / cluster.names.pop()).glob("pathviz-*"))
 
 
+@pytest.mark.slow
 def test_an_engine_that_a_worker_lacks_is_named_with_the_worker(cluster, own, pathviz):
     status, text = pathviz("torture", "walk.yaml", "--engine", "./no-such-game", "--scheduler", cluster.address)
     assert status == 2

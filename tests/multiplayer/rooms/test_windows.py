@@ -88,6 +88,7 @@ def test_a_run_is_hosted_steered_by_both_and_left_for_a_look_alone(app, company)
     app.until(lambda: "You are in no room" in app.text)
 
 
+@pytest.mark.slow
 def test_joining_names_a_bad_invitation_and_a_desync_opens_on_the_map(app, company, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     ana = company.host()
