@@ -505,6 +505,16 @@ def test_a_save_keeps_the_encoding_and_the_line_ends(desk, tmp_path, encoding):
     assert path.read_bytes() == text.replace("duration: 4", "duration: 9").encode(encoding)
 
 
+def test_a_letter_that_the_encoding_lacks_makes_the_file_utf_8_and_keeps_its_line_ends(desk, tmp_path):
+    text = "# M\u00fcnster\r\nmap: ['....']\r\ngroups:\r\n  archers: {type: villager, at: [[1.5, 0.5]]}\r\n"
+    app, path = desk(), tmp_path / "windows.yaml"
+    path.write_bytes(text.encode("cp1252"))
+    app.do(open_run, path, None, 0)
+    app.do(edits.rename, "archers", "\u0141ucznicy")
+    app.do(saving.save)
+    assert path.read_bytes() == text.replace("archers", "\u0141ucznicy").encode()
+
+
 @given(arrays(bool, (5, 6)))
 def test_the_rectangles_of_a_stroke_cover_it_once(touched):
     covered = np.zeros(touched.shape, int)
