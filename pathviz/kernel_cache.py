@@ -1,7 +1,10 @@
 """The folder in which compiled kernels are kept between starts.
 
 numba's own cache misses a change to a function that a kernel calls from another file. So the folder is named after the
-content of all the kernels' sources. Touching a file, or a second checkout of the same code, compiles nothing.
+content of the engine's sources. Touching a file, or a second checkout of the same code, compiles nothing.
+
+Any other kernel is kept in a subfolder that is named after the mesh code and the kernels in its own package. So a
+change to one does not compile the engine again. It must call no kernel outside those sources and the engine's.
 """
 
 import atexit
@@ -11,6 +14,7 @@ import shutil
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -25,9 +29,9 @@ VARIABLE = "PATHVIZ_CACHE"
 LOCATOR = f"{__name__}.Locator"
 _SOURCES = (
     *("jit.py", "limits.py", "records.py", "world/*.py", "search/*.py", "sim/**/*.py", "scenario/parameters.py"),
-    *("timeline/frames.py", "timeline/nodes.py", "timeline/algorithms.py"),
-    *("analysis/findings/kernels.py", "analysis/searches/checks.py", "analysis/searches/step_costs.py"),
+    *("timeline/frames.py", "timeline/algorithms.py", "timeline/nodes.py"),
 )
+_MESH_SOURCES = ("world/mesh/*.py", "search/mesh/*.py")
 _PREFIX = "kernels-"
 _FOLDERS_KEPT = 3  # besides the current one, for going back and forth between branches
 _HOUR, _MONTH = 3600, 30 * 86_400  # seconds
@@ -37,16 +41,31 @@ class Locator(InTreeCacheLocator):  # type: ignore[misc]
     """Tells numba to keep a kernel under `folder()`, by its place in the package and not on the disk."""
 
     def get_cache_path(self) -> str:
-        return str(folder() / Path(self._py_file).parent.name)
+        return str(folder() / subfolder(Path(self._py_file).parent))
+
+
+def _digest(files: Iterable[Path], *facts: object) -> str:
+    digest = hashlib.sha256(repr(facts).encode())
+    for path in sorted(files, key=Path.as_posix):
+        digest.update(path.name.encode() + path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _matching(patterns: Iterable[str]) -> set[Path]:
+    return {path for pattern in patterns for path in PACKAGE.glob(pattern)}
+
+
+@cache
+def subfolder(package: Path) -> str:
+    """Returns the name of the subfolder for the kernels of a package."""
+    own = {path for path in package.glob("*.py") if b"pathviz.jit" in path.read_bytes()}
+    return package.name if own <= _matching(_SOURCES) else f"{package.name}-{_digest(own | _matching(_MESH_SOURCES))}"
 
 
 @cache
 def folder() -> Path:
     """Returns the folder for these sources. If the user's cache cannot be written, it is a temporary one."""
-    digest = hashlib.sha256(repr((sys.version, numba.__version__, numba.config.BOUNDSCHECK)).encode())
-    for name in sorted(path.relative_to(PACKAGE).as_posix() for pattern in _SOURCES for path in PACKAGE.glob(pattern)):
-        digest.update(name.encode() + (PACKAGE / name).read_bytes())
-    name = _PREFIX + digest.hexdigest()[:16]
+    name = _PREFIX + _digest(_matching(_SOURCES), sys.version, numba.__version__, numba.config.BOUNDSCHECK)
     try:
         path = Path(os.environ.get(VARIABLE) or platformdirs.user_cache_dir("pathviz"), name)
         path.mkdir(parents=True, exist_ok=True)

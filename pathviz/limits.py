@@ -12,6 +12,9 @@ PLAYERS = 255
 KINDS_OF_GATE = 14  # different lists of teams that may pass
 SEED = 2**63 - 1
 PICTURE_SIDE = 8192  # pixels
+MESH_POLYGONS = 1_000_000
+MESH_LINKS = 100_000  # of one file, or of one part of a trace's mesh
+MESH_COORDINATE = 1e9
 
 MEGABYTE = 2**20
 TEXT_FILE_BYTES = 64 * MEGABYTE

@@ -8,7 +8,6 @@ import numpy as np
 from pathviz.analysis.findings import kernels
 from pathviz.records import NONE, Floats
 from pathviz.timeline.frames import Frame
-from pathviz.timeline.navmesh import Navmesh
 from pathviz.world.blocked_tiles import window_of
 from pathviz.world.buildings import buildings_touching, changed_buildings
 from pathviz.world.ground import Blocked, Domain, Ground, Rect
@@ -100,7 +99,7 @@ class Walls:
         if is_new_map:
             self.index, self._buildings = BoxIndex(), {}
             self.blocked = _NO_MAP
-            if ground and _has_tiles(ground):
+            if ground:
                 self.blocked = np.zeros((ground.height, ground.width), np.uint16)
         gates = _gates_of(ground)
         for name in changed_buildings(self._buildings, buildings, _gates_of(before), gates):
@@ -153,9 +152,5 @@ def _gates_of(ground: Ground | None) -> Mapping[str, frozenset[str]]:
     return {} if ground is None else ground.gates
 
 
-def _has_tiles(ground: Ground) -> bool:
-    return not isinstance(ground.terrain, Navmesh)
-
-
 def _layout_of(ground: Ground | None) -> object:
-    return ground and (_has_tiles(ground), ground.width, ground.height)
+    return ground and (ground.width, ground.height)

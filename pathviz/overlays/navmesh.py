@@ -1,15 +1,17 @@
 """The polygons of a trace's navmesh."""
 
+import numpy as np
+
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
-from pathviz.timeline.navmesh import Navmesh
 
 _COLOR = "#7fe3ffb0"
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
-    if isinstance(terrain := scene.frame.terrain, Navmesh):
-        draw.line(*terrain.edges, _COLOR, width=1.2)
+    if (mesh := scene.frame.mesh) is not None:
+        starts, ends = mesh.cells.segments(np.arange(len(mesh.cells.edges)))
+        draw.line(starts[:, :2], ends[:, :2], _COLOR, width=1.2)
 
 
 NAVMESH = Overlay(

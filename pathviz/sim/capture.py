@@ -56,6 +56,7 @@ def _fill_rows(world: World, rows: Table[UnitRow], tick_rate: float) -> int:
 def _fill_goal(world: World, unit: Unit, row: UnitRow) -> None:
     verb = order_kind_of(world, unit)
     row.goal_x, row.goal_y, row.goal_range, row.target = math.nan, math.nan, math.nan, unit.target
+    row.goal_z = math.nan
     if unit.target != NONE:
         row.goal_range = (unit.radius + world.units[unit.target].radius + ATTACK_RANGE) / TILE
     elif OrderKind.MOVE <= verb <= OrderKind.GATHER:

@@ -23,7 +23,6 @@ from pathviz.sources.controllable import CommandReply, CommandSender, Controllab
 from pathviz.sources.run import Run
 from pathviz.sources.starting import begin_run
 from pathviz.timeline.frames import Frame, unknown_rows
-from pathviz.timeline.navmesh import Navmesh
 from pathviz.timeline.timeline import Bookmark, Timeline
 from pathviz.world.ground import Ground, Point, Rect
 
@@ -167,7 +166,7 @@ def overlays_for(scenario: Scenario) -> tuple[str, ...]:
 
 
 def overlays_of(trace: Trace) -> tuple[str, ...]:
-    has_mesh = any(isinstance(terrain, Navmesh) for terrain in (*trace.terrains[:1], trace.timeline.last.terrain))
+    has_mesh = trace.first_mesh is not None or trace.timeline.last.mesh is not None
     is_wanted = {"navmesh": has_mesh, "remote": "seen_x" in trace.timeline.last.values}
     return tuple(name for name in is_wanted if is_wanted[name])
 

@@ -1,11 +1,15 @@
 """Findings: the faults that are found in a timeline."""
 
+import math
 from dataclasses import dataclass
 
 from pathviz.records import NONE
 from pathviz.world.ground import Point
 
-KINDS = ("overlap", "in_wall", "teleport", "stuck", "deadlock", "oscillation", "repath_storm", "detour", "gave_up")
+KINDS = (
+    *("overlap", "in_wall", "teleport", "stuck", "deadlock", "oscillation", "repath_storm", "detour", "gave_up"),
+    "unreachable",
+)
 SEARCH_KINDS = ("not_cheapest", "inadmissible", "reopened", "corner_cut", "wrong_cost", "suboptimal")
 JAMS = ("stuck", "deadlock")
 
@@ -27,3 +31,4 @@ class Finding:
     search: int = NONE  # for a fault in a search: the index into Timeline.searches
     event: int = NONE  # and the index of the faulty node event in that search
     depth: float = 0  # the deepest overlap with a unit or a wall, in tiles
+    height: float = math.nan  # of `at`, if the run has heights

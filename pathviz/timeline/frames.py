@@ -11,6 +11,7 @@ from pathviz.draw.batches import Batch
 from pathviz.records import NONE, Array, Float32, Floats, Int8, Int32, Record, Table, joined
 from pathviz.timeline.network import NetworkEvent
 from pathviz.world.ground import Ground, Rect, Terrain
+from pathviz.world.mesh.navmesh import Navmesh
 
 
 class State(IntEnum):
@@ -59,6 +60,7 @@ class UnitRow(Record):
     blocked_by: Int32  # the unit that its engine says it waits for; analysis/units/wait_graph.py infers the others
     goal_x: float
     goal_y: float
+    goal_z: Float32
     goal_range: Float32  # it has arrived when it is this near its goal
     target: Int32  # the id of the unit that it chases
     path: Int32  # an index into Timeline.paths
@@ -133,6 +135,7 @@ class Frame:
     drawings: Sequence[Batch] = ()  # the engine's own debug primitives that show in this frame
     readings: tuple[GameValue, ...] = ()  # the hashes since the frame before, and the current named values
     network: tuple[NetworkEvent, ...] = ()  # since the frame before
+    mesh: Navmesh | None = None  # a frame has a ground of tiles, or a navmesh, or neither
 
     @property
     def terrain(self) -> Terrain | None:
@@ -143,6 +146,13 @@ class Frame:
         positions = np.empty((len(self.units), 2))
         positions[:, 0], positions[:, 1] = self.units["x"], self.units["y"]
         return positions
+
+    @property
+    def points(self) -> Floats:
+        """The units' positions with their heights, which are NaN where they are not known."""
+        points = np.empty((len(self.units), 3))
+        points[:, 0], points[:, 1], points[:, 2] = self.units["x"], self.units["y"], self.units["z"]
+        return points
 
     def rows_of(self, ids: Array) -> Array:
         """Returns the row in `units` of each unit id, or NONE for a unit that is not on the map."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from pathviz import limits
-from pathviz.records import NONE, Floats
+from pathviz.records import NONE, Floats, Ints
 from pathviz.timeline.algorithms import DEFAULT_WEIGHT, LARGEST_WEIGHT, PERCENT, Algorithm
 from pathviz.timeline.nodes import NodeLog
 from pathviz.world.ground import Domain, Ground, Point, Rect
@@ -86,3 +86,6 @@ class PathRecord:
     waypoints: Floats
     raw: Floats  # the path before smoothing
     search: int = NONE  # the search that found it, as an index into Timeline.searches
+    heights: Floats | None = None  # of the waypoints
+    corridor: Ints | None = None  # the ids of the navmesh's polygons that it goes through
+    is_partial: bool = False  # its engine knows that it does not reach the goal

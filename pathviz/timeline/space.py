@@ -6,6 +6,8 @@ from typing import TypeVar
 from pathviz.records import Floats
 from pathviz.world.ground import Point
 
+TILES, WORLD_UNITS = "tiles", "world units"
+
 Coordinate = TypeVar("Coordinate", float, Floats)
 
 
@@ -17,6 +19,7 @@ class Space:
     origin: Point = (0, 0)
     rows: int = 0  # the map's height in tiles, which `flip` needs
     floor: float = 0  # the height of the map's lowest level
+    unit: str = TILES  # the name of the engine's unit of length
 
     @property
     def up(self) -> str:
@@ -46,6 +49,17 @@ class Space:
     def to_world(self, x: float, y: float) -> Point:
         y = self.rows - y if self.flip else y
         return self.origin[0] + x * self.tile_size, self.origin[1] + y * self.tile_size
+
+    def up_of(self, height: float) -> float:
+        """Returns a height in the engine's own coordinates."""
+        return self.floor + height * self.tile_size
+
+    def length(self, tiles: float, decimals: int = 2) -> str:
+        """Returns a length as text in the engine's own unit, such as "3.50 m". One under 10 has at least 1 decimal."""
+        length = tiles * self.tile_size
+        if self.unit != TILES:
+            decimals = 0 if abs(length) >= 100 else max(decimals, abs(length) < 10)
+        return f"{length:.{decimals}f} {self.unit}"
 
     def name_of(self, x: float, y: float) -> str:
         """Returns a position as text in the engine's own coordinates, such as "x 12.5, z 40"."""

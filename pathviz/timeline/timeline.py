@@ -19,6 +19,8 @@ from pathviz.timeline.polylines import Polylines
 from pathviz.timeline.remarks import Remark
 from pathviz.timeline.space import Space
 
+COLLISIONS = HARD, SOFT, NO_COLLISION = "hard", "soft", "none"
+
 
 @dataclass(frozen=True)
 class UnitInfo:
@@ -60,6 +62,8 @@ class Timeline:
     def __init__(self, engine: str, tick_rate: float | None = None, hashing: Hashing | None = None) -> None:
         self.engine, self.tick_rate, self.hashing = engine, tick_rate, hashing
         self.space = Space()
+        self.collision = ""  # one of COLLISIONS, if the engine says how its units collide
+        self.agent_radius = 0.0  # the radius by which the engine has already narrowed its map of tiles
         self.roster: list[UnitInfo] = []
         self.texts: list[str] = []
         self.remarks: list[Remark] = []

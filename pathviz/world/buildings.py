@@ -171,6 +171,11 @@ def _in_new_history(rects: Mapping[str, Rect], gates: Mapping[str, Teams]) -> Bu
     return Buildings(history, len(rects), len(rects), gate_counts)
 
 
+def gates_among(buildings: Mapping[str, Rect]) -> Mapping[str, Teams]:
+    """Returns the gates of a frame's buildings, where there is no `Ground` to ask."""
+    return buildings.gates if isinstance(buildings, Buildings) else {}
+
+
 def kinds_of_gate(gates: Mapping[str, Teams]) -> set[Teams]:
     """Returns the different lists of teams that gates let pass."""
     return set(gates.buildings._gate_counts if isinstance(gates, Gates) else gates.values())

@@ -29,7 +29,6 @@ from pathviz.search.grids import grid_of
 from pathviz.search.memory import DIAGONAL, NO_COSTS, STRAIGHT
 from pathviz.search.pather import Pather, RunningSearch
 from pathviz.timeline.algorithms import Algorithm
-from pathviz.timeline.navmesh import Navmesh
 from pathviz.timeline.nodes import NodeAction, NodeEvent, NodeLog
 from pathviz.timeline.paths import Query, SearchRecord
 from pathviz.world.fixed import TILE
@@ -95,7 +94,7 @@ def audit_search(pather: Pather, search: SearchRecord, ground: Ground | None, wa
         return audit_query(pather, search.query)
     if search.nodes is None:
         return []
-    has_tiles = ground is not None and walls and not isinstance(ground.terrain, Navmesh)
+    has_tiles = ground is not None and walls
     return audit(search.nodes, pather.grid(ground, walls, _FITS_A_TILE) if ground and has_tiles else None)
 
 

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.analysis.findings.bodies import Bodies, walls_of
-from pathviz.analysis.graphs import components
 from pathviz.analysis.ground.distance_fields import Destination, DistanceField, DistanceFields
 from pathviz.records import NONE, Array, Floats, Ints, Mask
 from pathviz.timeline.frames import Frame, State
+from pathviz.world.graphs import components
 from pathviz.world.ground import Ground
 
 SLOW_PACE = 0.3  # a unit with a lower pace is held up

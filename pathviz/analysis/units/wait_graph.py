@@ -6,13 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from pathviz.analysis.findings.bodies import Bodies
-from pathviz.analysis.graphs import in_cycles
 from pathviz.analysis.ground.distance_fields import DistanceFields
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.records import NONE, Ints, Mask
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import places_in
+from pathviz.world.graphs import in_cycles
 
 _RECENT = 0.5  # seconds over which a unit's pace is taken
 _FIELDS_A_FRAME = 3  # the most distance fields to compute, so that drawing never stalls; later frames add the rest

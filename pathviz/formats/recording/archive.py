@@ -28,11 +28,14 @@ from pathviz.timeline.frames import EventLog, Frame, log_of
 from pathviz.timeline.paths import PathRecord, SearchRecord
 from pathviz.timeline.timeline import Bookmark, Timeline
 from pathviz.world.ground import Ground, Rect, Terrain
+from pathviz.world.mesh.navmesh import Navmesh
 
-VERSION = 2
+VERSION = 3
 TOPICS = {
     **dict.fromkeys(("header", "journal", "bookmarks", "remarks", "trace"), "json"),
-    **dict.fromkeys(("terrain", "frames", "events", "searches", "paths", "drawings", "keyframe"), "pathviz-bundle"),
+    **dict.fromkeys(
+        ("terrain", "mesh", "frames", "events", "searches", "paths", "drawings", "keyframe"), "pathviz-bundle"
+    ),
 }
 _BAD_VALUES = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 MALFORMED = (*_BAD_VALUES, msgspec.DecodeError, zstandard.ZstdError)  # what reading a damaged document may raise
@@ -54,6 +57,7 @@ class Archive:
     header: dict[str, Any]
     grounds: list[Ground] = field(default_factory=list)
     terrains: list[Terrain] = field(default_factory=list)
+    meshes: list[Navmesh] = field(default_factory=list)
     mapless_buildings: list[Mapping[str, Rect]] = field(default_factory=list)  # for frames that have no ground
     lasting_drawings: LastingDrawings = field(default_factory=LastingDrawings)
     chunks: list["StoredChunk"] = field(default_factory=list)
@@ -100,7 +104,8 @@ class StoredChunk:
 
     def frames(self) -> Sequence[Frame]:
         archive = self.archive
-        shared = SharedTables(archive.timeline, archive.grounds, archive.mapless_buildings, archive.lasting_drawings)
+        grounds = archive.grounds, archive.meshes, archive.mapless_buildings
+        shared = SharedTables(archive.timeline, *grounds, archive.lasting_drawings)
         return self._part("frames", lambda bundle: read_frames(bundle, self.log(), shared))
 
     def lasting_drawings(self) -> Sequence[Lasting]:

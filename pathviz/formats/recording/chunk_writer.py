@@ -18,10 +18,12 @@ from pathviz.formats.recording.documents import Document
 from pathviz.formats.recording.drawings import pack_lasting
 from pathviz.formats.recording.frames import pack_frames
 from pathviz.formats.recording.journal import BuildingChanges, ChunkJournal, write_changes, write_ground, write_units
+from pathviz.formats.recording.meshes import pack_mesh
 from pathviz.formats.recording.searches import pack_searches
 from pathviz.records import NONE
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Bookmark
+from pathviz.world.buildings import gates_among
 from pathviz.world.ground import Ground
 from pathviz.world.terrain_edits import EditedTerrain
 
@@ -60,7 +62,7 @@ class ChunkWriter:
         self.failure: OSError | None = None
         self._writer, self._lock = BatchWriter(file, TOPICS), threading.Lock()
         self._grounds, self._terrains = _ListIndex(archive.grounds), _ListIndex(archive.terrains)
-        self._mapless_buildings = _ListIndex(archive.mapless_buildings)
+        self._meshes, self._mapless_buildings = _ListIndex(archive.meshes), _ListIndex(archive.mapless_buildings)
         self._mark_written()
         self._flushed_at = monotonic()
         self._write(0, archive.opening())
@@ -77,7 +79,7 @@ class ChunkWriter:
         entries: dict[str, Any] = {"frames": frames, "searches": timeline.searches.loose, "paths": timeline.paths.loose}
         lasting = merged(archive.lasting_drawings.unstored)
         packed = {
-            "frames": pack_frames(frames, self.ground_number, self._buildings_number),
+            "frames": pack_frames(frames, self.ground_number, self._mesh_number, self._buildings_number),
             "events": any(len(frame.events) for frame in frames) and tables.pack_log(frames),
             "searches": entries["searches"] and pack_searches(entries["searches"], self.ground_number),
             "paths": entries["paths"] and tables.pack_paths(entries["paths"]),
@@ -90,6 +92,7 @@ class ChunkWriter:
             journal.drawings_end = max(float(drawing.ends.max()) for drawing in lasting)
         payloads = [as_json("journal", journal)]
         payloads += [Payload.of("terrain", self._packed_terrain(one)) for one in self._unwritten_numbers("terrains")]
+        payloads += [Payload.of("mesh", self._packed_mesh(one)) for one in self._unwritten_numbers("meshes")]
         payloads += [Payload.of(topic, data) for topic, data in packed.items() if isinstance(data, bytes)]
         chunk = StoredChunk(archive, start, end, tuple(self._write(start, [*payloads, *more])))
         for topic in filter(chunk.has, entries):
@@ -128,6 +131,13 @@ class ChunkWriter:
         self._terrains.find_or_add(ground.terrain)
         return self._grounds.find_or_add(ground)
 
+    def _mesh_number(self, frame: Frame) -> int:
+        return NONE if frame.mesh is None else self._meshes.find_or_add(frame.mesh)
+
+    def _packed_mesh(self, number: int) -> bytes:
+        meshes = self.archive.meshes
+        return pack_mesh(meshes[number], meshes[number - 1] if number else None)
+
     def _buildings_number(self, frame: Frame) -> int:
         if frame.ground is not None or not frame.buildings:
             return NONE
@@ -148,7 +158,8 @@ class ChunkWriter:
 
     def _building_changes(self, number: int) -> BuildingChanges:
         sets = self.archive.mapless_buildings
-        return write_changes(sets[number - 1] if number else {}, sets[number], {}, {})
+        before, after = sets[number - 1] if number else {}, sets[number]
+        return write_changes(before, after, gates_among(before), gates_among(after))
 
     def _write(self, time: float, payloads: Sequence[Payload]) -> Sequence[Payload]:
         with self._lock:
@@ -162,6 +173,7 @@ class ChunkWriter:
         """Returns the growing lists whose new entries go into each chunk."""
         archive, timeline = self.archive, self.archive.timeline
         grounds: dict[str, Sequence[Any]] = {"grounds": archive.grounds, "terrains": archive.terrains}
+        grounds["meshes"] = archive.meshes
         return {"units": timeline.roster, "texts": timeline.texts, "buildings": archive.mapless_buildings, **grounds}
 
     def _mark_written(self) -> None:

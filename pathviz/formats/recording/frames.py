@@ -10,6 +10,7 @@ from pathviz.draw.lasting import LastingDrawings, own_batches, with_lasting
 from pathviz.formats.recording.bundles import Bundle, pack, require
 from pathviz.formats.recording.documents import to_document
 from pathviz.formats.recording.drawings import BatchFacts, decode_drawings, encode_drawings
+from pathviz.formats.recording.meshes import TerrainWithPolygons
 from pathviz.formats.recording.rows import decode_rows, encode_rows
 from pathviz.formats.recording.tables import GroundNumber, require_indices, split_by_counts
 from pathviz.records import NONE, Array
@@ -17,6 +18,7 @@ from pathviz.timeline.frames import EventLog, Frame, GameValue, State
 from pathviz.timeline.network import NetworkEvent
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Rect
+from pathviz.world.mesh.navmesh import Navmesh
 
 
 class SharedTables(NamedTuple):
@@ -24,6 +26,7 @@ class SharedTables(NamedTuple):
 
     timeline: Timeline
     grounds: Sequence[Ground]
+    meshes: Sequence[Navmesh]
     mapless_buildings: Sequence[Mapping[str, Rect]]
     lasting_drawings: LastingDrawings
 
@@ -40,15 +43,19 @@ class _FrameFacts(Struct, omit_defaults=True):
 
 
 def pack_frames(
-    frames: Sequence[Frame], ground_number: GroundNumber, buildings_number: Callable[[Frame], int]
+    frames: Sequence[Frame],
+    ground_number: GroundNumber,
+    mesh_number: Callable[[Frame], int],
+    buildings_number: Callable[[Frame], int],
 ) -> bytes:
     arrays: dict[str, Array] = {
         "frame.time": np.array([frame.time for frame in frames], np.float64),
         "frame.ground": np.array([ground_number(frame.ground) for frame in frames], np.int32),
         "frame.events": np.array([len(frame.events) for frame in frames], np.int32),
     }
-    if max(mapless := [*map(buildings_number, frames)]) != NONE:
-        arrays["frame.buildings"] = np.array(mapless, np.int32)
+    for name, number_of in {"frame.mesh": mesh_number, "frame.buildings": buildings_number}.items():
+        if max(numbers := [*map(number_of, frames)]) != NONE:
+            arrays[name] = np.array(numbers, np.int32)
     if frames[0].hashes is not None:
         arrays["frame.hashes"] = np.array([frame.hashes for frame in frames], np.uint64).T
     stages = list(dict.fromkeys(stage for frame in frames for stage in frame.timings))
@@ -72,6 +79,7 @@ def read_frames(bundle: Bundle, log: EventLog, shared: SharedTables) -> list[Fra
     times, rows = arrays["frame.time"].tolist(), decode_rows(arrays, len(arrays["frame.time"]))
     _check_rows(arrays, rows, timeline)
     require_indices(arrays["frame.ground"], len(grounds), "a ground")
+    require_indices(meshes := arrays.get("frame.mesh", np.full(len(times), NONE)), len(shared.meshes), "a mesh")
     hashes = np.ascontiguousarray(arrays["frame.hashes"].T) if timeline.hashing else [None] * len(times)
     events, sizes = split_by_counts(log.events, arrays["frame.events"]), np.array([len(units) for units in rows])
     values = {name[6:]: split_by_counts(array, sizes) for name, array in arrays.items() if name.startswith("value.")}
@@ -81,9 +89,13 @@ def read_frames(bundle: Bundle, log: EventLog, shared: SharedTables) -> list[Fra
     frames, mapless = [], _mapless_buildings(arrays, facts, shared.mapless_buildings)
     for i, number_of_ground in enumerate(arrays["frame.ground"].tolist()):
         ground = None if number_of_ground == NONE else grounds[number_of_ground]
+        buildings = mapless[i] if ground is None else ground.buildings
+        mesh = None if meshes[i] == NONE else shared.meshes[meshes[i]]
+        if ground is not None and isinstance(ground.terrain, TerrainWithPolygons):
+            mesh, ground = ground.terrain.mesh, None
         frames.append(
             Frame(
-                *(times[i], rows[i], ground, mapless[i] if ground is None else ground.buildings, events[i]),
+                *(times[i], rows[i], ground, buildings, events[i]),
                 values={name: columns[i] for name, columns in values.items()},
                 follows_gap=i in gaps,
                 hashes=hashes[i],
@@ -91,6 +103,7 @@ def read_frames(bundle: Bundle, log: EventLog, shared: SharedTables) -> list[Fra
                 drawings=with_lasting(shared.lasting_drawings, times[i], drawings[i]),
                 readings=tuple(GameValue(*stored) for stored in game_values[i]),
                 network=facts.network.get(str(i), ()),
+                mesh=mesh,
             )
         )
     return frames

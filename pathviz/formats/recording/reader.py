@@ -25,6 +25,7 @@ from pathviz.formats.recording.container import (
 )
 from pathviz.formats.recording.documents import read_fields
 from pathviz.formats.recording.journal import ChunkJournal, FrameTime, read_changes, read_ground, read_units
+from pathviz.formats.recording.meshes import read_mesh
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.recording.tables import read_terrain, read_terrain_edit
 from pathviz.formats.trace.trace import Trace
@@ -32,6 +33,7 @@ from pathviz.records import NONE
 from pathviz.scenario.commands import Intervention
 from pathviz.timeline.remarks import MOST_REMARKS, Remark
 from pathviz.timeline.timeline import Bookmark, Hashing, Timeline
+from pathviz.world.buildings import gates_among
 
 SUFFIX = ".mcap"
 
@@ -171,7 +173,10 @@ def _add_grounds(recording: Archive, journal: ChunkJournal, batch: Sequence[Payl
     for document in journal.grounds:
         grounds.append(read_ground(document, terrains, grounds))
     for changes in journal.buildings:
-        mapless.append(read_changes(changes, mapless[-1] if mapless else {}, {}))
+        before = mapless[-1] if mapless else {}
+        mapless.append(read_changes(changes, before, gates_among(before)))
+    for bundle in (unpack(payload.read()) for payload in batch if payload.topic == "mesh"):
+        recording.meshes.append(read_mesh(bundle, recording.meshes))
 
 
 def _read_bookmarks(text: bytes) -> tuple[Bookmark, ...]:

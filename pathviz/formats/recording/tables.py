@@ -9,9 +9,9 @@ import numpy as np
 from pathviz import limits
 from pathviz.formats.recording.bundles import Bundle, as_fixed, as_tiles, pack, require
 from pathviz.formats.recording.documents import number
+from pathviz.formats.recording.meshes import TerrainWithPolygons
 from pathviz.records import NONE, Array
 from pathviz.timeline.frames import Event, EventKind, EventLog, Frame, State, log_of
-from pathviz.timeline.navmesh import Navmesh, Polygons
 from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import CHEAPEST, DEAREST, Ground, Terrain, Tile
@@ -19,6 +19,7 @@ from pathviz.world.terrain_edits import LAYERS, EditedTerrain, LayerEdit
 
 GroundNumber = Callable[[Ground | None], int]
 _EVENT_COLUMNS = Event.dtype.names or ()
+_PATH_EXTRAS = {"heights": np.float64, "corridor": np.int64}  # the arrays that a path may lack
 
 
 def join_point_lists(name: str, parts: Sequence[Any], width: int) -> dict[str, Array]:
@@ -45,8 +46,7 @@ def require_indices(indices: Array, count: int, what: str, lowest: int = NONE) -
 def pack_terrain(terrain: Terrain) -> bytes:
     levels = {} if terrain.levels is None else {"levels": terrain.levels}
     costs = {} if terrain.costs is None else {"costs": terrain.costs}
-    mesh = terrain.polygons._asdict() if isinstance(terrain, Navmesh) else {}
-    return pack({"tiles": terrain.tiles, **levels, **costs, **mesh}, height_step=terrain.height_step)
+    return pack({"tiles": terrain.tiles, **levels, **costs}, height_step=terrain.height_step)
 
 
 def read_terrain(bundle: Bundle) -> Terrain:
@@ -60,9 +60,7 @@ def read_terrain(bundle: Bundle) -> Terrain:
     if "corners" not in bundle.arrays:
         return Terrain(tiles, levels, step, costs)
     corners, counts = bundle.arrays["corners"].reshape(-1, 2), bundle.arrays["counts"].astype(np.int64)
-    require(len(counts) and (counts >= 3).all() and counts.sum() == len(corners), "a polygon")
-    require(np.abs(corners) <= 2 * limits.MAP_SIDE, "a polygon's corner")
-    return Navmesh(tiles, levels, step, polygons=Polygons(corners, counts))
+    return TerrainWithPolygons(tiles, levels, step, corners=corners, counts=counts)
 
 
 def pack_terrain_edit(terrain: EditedTerrain, previous: int) -> bytes:
@@ -104,6 +102,12 @@ def read_log(bundle: Bundle, timeline: Timeline) -> EventLog:
 def pack_paths(paths: Sequence[PathRecord]) -> bytes:
     own = {"time": np.array([path.time for path in paths], float), "search": np.array([path.search for path in paths])}
     lines = (join_point_lists(name, [getattr(path, name) for path in paths], 2) for name in ("waypoints", "raw"))
+    for name, kind in _PATH_EXTRAS.items():
+        if any(getattr(path, name) is not None for path in paths):
+            lists = [np.zeros(0, kind) if (given := getattr(path, name)) is None else given for path in paths]
+            own |= {name: np.concatenate(lists), f"{name}.counts": np.array([*map(len, lists)], np.int32)}
+    if any(path.is_partial for path in paths):
+        own["partial"] = np.array([path.is_partial for path in paths], np.uint8)
     return pack(own | next(lines) | next(lines))
 
 
@@ -112,4 +116,16 @@ def read_paths(bundle: Bundle, timeline: Timeline) -> list[PathRecord]:
     require_indices(searches, len(timeline.searches), "a path's search")
     require(bundle.arrays["waypoints.counts"] > 0, "a path's length")
     lines = (split_point_lists(bundle, name, 2) for name in ("waypoints", "raw"))
-    return [PathRecord(*fields) for fields in zip(times.tolist(), *lines, searches.tolist(), strict=True)]
+    extras = [_optional_lists(bundle, name, len(times)) for name in _PATH_EXTRAS]
+    are_partial = (bundle.arrays.get("partial", np.zeros(len(times))) != 0).tolist()
+    columns = times.tolist(), *lines, searches.tolist(), *extras, are_partial
+    paths = [PathRecord(*fields) for fields in zip(*columns, strict=True)]
+    require(all(path.heights is None or len(path.heights) == len(path.waypoints) for path in paths), "a path's height")
+    return paths
+
+
+def _optional_lists(bundle: Bundle, name: str, count: int) -> list[Array | None]:
+    if name not in bundle.arrays:
+        return [None] * count
+    lists = split_by_counts(bundle.arrays[name].astype(_PATH_EXTRAS[name]).ravel(), bundle.arrays[f"{name}.counts"])
+    return [values if len(values) else None for values in lists]

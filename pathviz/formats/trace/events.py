@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from pathviz import limits
 from pathviz.formats.trace.drawings import TraceDrawings
+from pathviz.formats.trace.floors import FloorTracker
 from pathviz.formats.trace.game_values import TraceGameValues
 from pathviz.formats.trace.ground import TraceGround
 from pathviz.formats.trace.lines import NullError, TraceLine
@@ -19,7 +20,7 @@ from pathviz.sim.version import ENGINE
 from pathviz.timeline.event_text import KINDS
 from pathviz.timeline.frames import Event, EventKind, Frame, Mark, State, UnitRow
 from pathviz.timeline.network import NETWORK_EVENTS, NetworkEvent
-from pathviz.timeline.timeline import UnitInfo
+from pathviz.timeline.timeline import COLLISIONS, UnitInfo
 
 STATES = {state.name.lower(): state for state in State if state != State.UNKNOWN}
 MARKS = {mark.name.lower(): mark for mark in Mark}
@@ -34,9 +35,11 @@ class TraceState:
 
     def __init__(self, header: TraceLine, trace: Trace) -> None:
         self._trace, self._timeline, self._places = trace, trace.timeline, Places(header, trace.timeline)
-        self.units, self.ground = TraceUnits(header, self._places), TraceGround(self._places)
+        self.units, self.ground = TraceUnits(header, self._places), TraceGround(trace.timeline, self._places)
+        trace.timeline.collision = header.choice("collision", COLLISIONS) if "collision" in header else ""
         self._searches = TraceSearches(trace.timeline, self._places)
         self._drawings = TraceDrawings(self._places, trace.lasting_drawings)
+        self._floors = FloorTracker()
         self._game_values = TraceGameValues(trace)
         self._events: list[tuple[int, int, int, int, int, float, float]] = []
         self._timings: dict[str, float] = {}
@@ -78,6 +81,8 @@ class TraceState:
     def frame(self, follows_gap: bool, is_last: bool) -> tuple[Frame, int]:
         """Returns the frame for the current time, and its memory counted in unit rows."""
         (rows, values), (ground, buildings) = self.units.snapshot(), self.ground.snapshot()
+        if (mesh := self.ground.mesh.snapshot()) is not None and not self.units.has_heights:
+            self._floors.fill_in_heights(mesh, rows)
         events = Event.table(len(self._events))
         if self._events:
             events[:] = self._events
@@ -86,7 +91,7 @@ class TraceState:
         if self._searches.has_orphan_nodes:
             self.notify('Some nodes came after their search\'s frame, and were left out. Give it "sliced": true.')
         contents = rows, ground, buildings, events, values, follows_gap
-        frame = Frame(self.time, *contents, None, self._timings, drawings, readings, tuple(self._network))
+        frame = Frame(self.time, *contents, None, self._timings, drawings, readings, tuple(self._network), mesh)
         self._events, self._timings, self._network = [], {}, []
         extras = len(events) + nodes + drawn + len(readings) + len(frame.network)
         return frame, len(rows) * (1 + len(values) // 8) + extras
@@ -146,14 +151,14 @@ class TraceState:
 
     def _on_spawn(self, line: TraceLine) -> None:
         places, player = self._places, line.text("player", "1")
-        radius, speed = places.length(line, "radius", DEFAULT_RADIUS), places.length(line, "speed", math.nan)
+        radius, speed = self._radius_of(line), places.length(line, "speed", math.nan)
         try:
             place = *places.point(line, "at"), places.height(line, "at")
         except NullError:
             place = math.nan, math.nan, math.nan
         row, is_new = self.units.add(line)
         (row.x, row.y), row.radius = place[:2], radius
-        row.z = place[2] if places.space.up in self.units.columns else math.nan
+        row.z = place[2] if self.units.has_heights or self.ground.mesh.is_given else math.nan
         if is_new:
             names = line.name("id"), line.text("group"), line.text("type"), player, line.text("team", player)
             properties = radius, None if math.isnan(speed) else speed, line.text("domain", "land"), line.text("origin")
@@ -162,13 +167,23 @@ class TraceState:
         if math.isnan(row.x):
             self._keep_unknown(line)
 
+    def _radius_of(self, spawn: TraceLine) -> float:
+        mesh = self.ground.mesh
+        usual = mesh.agent_radius or DEFAULT_RADIUS * mesh.metre if mesh.is_given else DEFAULT_RADIUS
+        radius = self._places.length(spawn, "radius", usual)
+        if "radius" in spawn:
+            mesh.unit_radius = mesh.unit_radius or radius
+        return radius
+
     def _on_order(self, line: TraceLine) -> None:
         row = self.units.row(line)
         row.goal_x, row.goal_y = self._places.point(line, "goal") if "goal" in line else (math.nan, math.nan)
+        row.goal_z = self._places.height(line, "goal") if "goal" in line else math.nan
         row.target = self.units.number(line.data.get("target"))
         row.goal_range = self._places.length(line, "range", math.nan)
         if not self._writes_its_own_notes:
-            text = f"was ordered to {row.goal_x:g}, {row.goal_y:g}" if "goal" in line else "had its order ended"
+            goal = ", ".join(f"{part:g}" for part in line.data["goal"]) if "goal" in line else ""
+            text = f"was ordered to {goal}" if "goal" in line else "had its order ended"
             self._log(row, EventKind.ORDER, text if row.target == NONE else "was given a target", row.target)
 
     def _on_state(self, line: TraceLine) -> None:

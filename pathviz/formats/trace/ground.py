@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from pathviz import limits
-from pathviz.formats.rows import TILES, parse_costs, parse_levels, parse_rows, too_large
+from pathviz.formats.rows import TILES, parse_costs, parse_levels, parse_rows
 from pathviz.formats.trace.lines import TraceLine
+from pathviz.formats.trace.mesh import TraceMesh
 from pathviz.formats.trace.places import Places
-from pathviz.formats.trace.rasters import filled, rasterised
 from pathviz.formats.trace.tile_edits import TileEdits
 from pathviz.records import Array, Bytes, Floats
-from pathviz.timeline.navmesh import Navmesh, Polygons
+from pathviz.timeline.timeline import Timeline
 from pathviz.world.buildings import Buildings, changed_buildings
-from pathviz.world.ground import Ground, Terrain, Tile
+from pathviz.world.ground import Ground, Terrain
 from pathviz.world.terrain_edits import EditedTerrain
 
 _TOP_LEVEL = 255
@@ -24,9 +24,10 @@ _FARTHEST_BUILDING = 10 * limits.MAP_SIDE
 class TraceGround:
     """The current map and buildings. A frame shares the previous frame's objects unless they have really changed."""
 
-    def __init__(self, places: Places) -> None:
-        self._places = places
-        self._map: TileEdits | Navmesh | None = None
+    def __init__(self, timeline: Timeline, places: Places) -> None:
+        self._timeline, self._places = timeline, places
+        self._map: TileEdits | None = None
+        self.mesh = TraceMesh(places)
         self._buildings = self._compared = Buildings.of({}, {})  # as they are now, and as they were at the last frame
         self._snapshot: tuple[Ground | None, Buildings] = None, self._buildings
         self._map_bytes = 0  # the memory of every version of the map so far
@@ -36,11 +37,13 @@ class TraceGround:
         if now is not before and changed_buildings(before, now, before.gates, now.gates):
             buildings = now
         self._compared = now
-        terrain = self._map.terrain() if isinstance(self._map, TileEdits) else self._map
-        if terrain is not None and (ground is None or terrain is not ground.terrain):
+        terrain = None if self._map is None else self._map.terrain()
+        if terrain is None:
+            ground = None
+        elif ground is None or terrain is not ground.terrain:
             self._map_bytes += _bytes_of(terrain)
             ground = Ground(terrain, buildings, buildings.gates)
-        elif ground is not None and buildings is not ground.buildings:
+        elif buildings is not ground.buildings:
             ground = Ground(ground.terrain, buildings, buildings.gates)
         self._snapshot = ground, buildings
         return self._snapshot
@@ -56,11 +59,13 @@ class TraceGround:
         costs = self._costs_of(line, tiles) if "costs" in line and line.items("costs") else None
         self._check_memory(line)
         terrain = Terrain(tiles, levels, step, costs)
-        if not (isinstance(self._map, TileEdits) and self._map.take_whole(terrain, costs)):
+        if not (self._map and self._map.take_whole(terrain, costs)):
             self._map = TileEdits(terrain, costs)
+        self.mesh.clear()
+        self._timeline.agent_radius = self._places.length(line, "agent_radius", self._timeline.agent_radius)
 
     def on_tiles(self, line: TraceLine) -> None:
-        if not isinstance(edits := self._map, TileEdits):
+        if (edits := self._map) is None:
             raise line.error('"tiles" changes a map, so it needs a "map" before it')
         self._check_memory(line)
         patches = {}
@@ -75,35 +80,14 @@ class TraceGround:
             edits.write(name, *corners[name], patch)
 
     def on_navmesh(self, line: TraceLine) -> None:
-        outlines = [line.table_of("polygons", given, 2, 3) for given in line.items("polygons")]
-        if not outlines or min(map(len, outlines)) < 3 or len({one.shape[1] for one in outlines}) > 1:
-            raise line.error('"polygons" should be lists of three points or more, all with or all without heights')
-        given, places = np.concatenate(outlines), self._places
-        first, second, up = places.columns(given)
-        if not places.is_settled:
-            size = places.space.tile_size
-            lowest = [min(math.floor(axis.min() / size) * size, 0) for axis in (first, second)]
-            space = places.space if places.has_origin else replace(places.space, origin=(lowest[0], lowest[1]))
-            rows = min(math.ceil((second.max() - space.origin[1]) / size), 2**20)
-            places.settle(replace(space, rows=rows, floor=float(np.nan_to_num(up).min())))
-        corners = places.points(given)
-        width, height = np.maximum(np.ceil(corners[:, :2].max(axis=0) - 1e-6), 1).astype(int).tolist()
-        if corners[:, :2].min() < -1e-6:
-            raise line.error('this navmesh reaches beyond the first. Give it before any place, or an "origin" below it')
-        if max(width, height) > limits.MAP_SIDE:
-            raise line.error(f'{too_large(width, height)}. Give a larger "tile_size" in the header')
-        polygons = Polygons(np.ascontiguousarray(corners[:, :2]), np.array([*map(len, outlines)]))
-        heights = rasterised(polygons, np.nan_to_num(corners[:, 2]), width, height, line.error)
-        tiles, step = np.where(np.isnan(heights), Tile.ROCK, Tile.LAND).astype(np.uint8), self._step_for(heights)
         self._check_memory(line)
-        mesh = Navmesh(tiles, _quantised(filled(heights), step), step, polygons=polygons)
-        if not isinstance(self._map, Navmesh) or _comparable(self._map) != _comparable(mesh):
-            self._map = mesh
+        self.mesh.take(line)
+        self._map = None
 
     def on_build(self, line: TraceLine) -> None:
         name, rect = line.name("id"), self._places.rect(line, "rect")
         teams = frozenset(map(str, line.items("passable_by"))) if "passable_by" in line else frozenset()
-        if max(map(abs, rect)) > _FARTHEST_BUILDING:
+        if max(map(abs, rect)) > (limits.MESH_COORDINATE if self.mesh.is_given else _FARTHEST_BUILDING):
             raise line.error(
                 f'the building is over {_FARTHEST_BUILDING:,} tiles away. Give a "tile_size" or an "origin"'
             )
@@ -123,7 +107,7 @@ class TraceGround:
             raise line.error('with "flip", the map comes before any place, and keeps its number of rows')
 
     def _check_memory(self, line: TraceLine) -> None:
-        if self._map_bytes > limits.TRACE_MAP_BYTES:
+        if self._map_bytes + self.mesh.bytes > limits.TRACE_MAP_BYTES:
             most = limits.TRACE_MAP_BYTES // limits.MEGABYTE
             raise line.error(f"the map and its changes take over {most:,} MB in all, which is the limit")
 
@@ -170,10 +154,6 @@ def _tiles_of(line: TraceLine) -> Bytes:
 
 def _quantised(heights: Floats, step: float) -> Bytes:
     return np.rint(np.nan_to_num(heights) / (step or 1)).clip(0, _TOP_LEVEL).astype(np.uint8)
-
-
-def _comparable(mesh: Navmesh) -> tuple[object, ...]:
-    return mesh.digest, mesh.height_step, mesh.polygons.corners.tobytes()
 
 
 def _bytes_of(terrain: Terrain) -> int:

@@ -18,7 +18,7 @@ from pathviz.errors import InputError, error_at, printable, quoted, suggestion
 from pathviz.formats import progress
 from pathviz.formats.inputs import open_input
 from pathviz.formats.text import ANY_ENCODING
-from pathviz.records import Floats
+from pathviz.records import Floats, Ints
 from pathviz.world.ground import Point, Rect
 
 FARTHEST = 1e9  # any coordinate or time
@@ -99,6 +99,12 @@ class TraceLine:
         if not isinstance(value, list) or len(value) not in lengths or not all(map(_is_number, value)):
             raise self.expected(key, shape)
         return [float(number) for number in value]
+
+    def whole_numbers(self, key: str) -> Ints:
+        """Returns a list of integers of up to 64 bits, signed or not. One of 2**63 or more becomes negative."""
+        if not all(type(value) is int and -(2**63) <= value < 2**64 for value in self.items(key)):
+            raise self.expected(key, "a list of whole numbers")
+        return np.array([value % 2**64 for value in self.items(key)], np.uint64).astype(np.int64)
 
     def point(self, key: str) -> Point:
         x, y, *_ = self.numbers(key, "[x, y]", 2, 3)

@@ -4,11 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from pathviz.errors import printable
 from pathviz.formats.trace.lines import FARTHEST, TraceLine
 from pathviz.records import Floats
-from pathviz.timeline.space import Space
+from pathviz.timeline.space import TILES, WORLD_UNITS, Space
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Point, Rect
+
+_LONGEST_UNIT = 16  # letters
 
 
 class Places:
@@ -17,7 +20,8 @@ class Places:
     def __init__(self, header: TraceLine, timeline: Timeline) -> None:
         plane = header.choice("plane", ("xy", "xz")) if "plane" in header else "xy"
         size = header.real("tile_size", 1, low=1e-4)
-        timeline.space = Space(plane, header.flag("flip"), size)
+        unit = printable(header.text("length_unit"))[:_LONGEST_UNIT] or (TILES if size == 1 else WORLD_UNITS)
+        timeline.space = Space(plane, header.flag("flip"), size, unit=unit)
         self._timeline, self._axes = timeline, ["xyz".index(axis) for axis in plane]
         self.has_origin = "origin" in header
         if self.has_origin:

@@ -110,14 +110,17 @@ class TraceSearches:
 
     def path(self, line: TraceLine, time: float) -> int:
         """Returns the number of the path that a line gives or names, or NONE."""
-        waypoints, raw = (self._places.points(line.table(key, 2, 3))[:, :2] for key in ("waypoints", "raw"))
+        waypoints, raw = (self._places.points(line.table(key, 2, 3)) for key in ("waypoints", "raw"))
         if not len(waypoints):
             return self._paths.get(line.text("path_id"), NONE)
         search = NONE
         if "search_id" in line:
             self._end_sliced(line.text("search_id"), time)
             search = self._numbers.get(line.text("search_id"), NONE)
-        self._timeline.paths.append(PathRecord(time, waypoints, raw, search))
+        heights = None if np.isnan(waypoints[0, 2]) else waypoints[:, 2]
+        corridor = line.whole_numbers("corridor") if "corridor" in line and line.items("corridor") else None
+        record = PathRecord(time, waypoints[:, :2], raw[:, :2], search, heights, corridor, line.flag("partial"))
+        self._timeline.paths.append(record)
         if "path_id" in line:
             self._paths[line.text("path_id")] = len(self._timeline.paths) - 1
         return len(self._timeline.paths) - 1

@@ -1,19 +1,22 @@
 """A trace as an archive, together with what the trace says about its engine."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from msgspec import Struct, convert
+from msgspec import Meta, Struct, convert
 
+from pathviz import limits
 from pathviz.formats.recording.archive import Archive, as_json, header_for
 from pathviz.formats.recording.bundles import require
 from pathviz.formats.recording.container import Payload
 from pathviz.formats.recording.documents import to_document
+from pathviz.formats.recording.meshes import TerrainWithPolygons
 from pathviz.timeline.frames import Frame, unknown_rows
-from pathviz.timeline.space import Space
+from pathviz.timeline.space import TILES, WORLD_UNITS, Space
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Rect
+from pathviz.world.mesh.navmesh import Navmesh
 
 PARAMETER = "parameter "  # the prefix of a parameter's name in a `GameValue`
 _FAR = 1e20
@@ -39,6 +42,8 @@ class _TraceFacts(Struct):
     notices: tuple[str, ...]
     visited: Rect | None
     parameters: dict[str, tuple[float | bool, float | None, float | None, bool, str]]  # as `GameParameter`
+    collision: str = ""
+    agent_radius: Annotated[float, Meta(ge=0, le=_FAR)] = 0
 
 
 @dataclass(eq=False, kw_only=True)
@@ -67,7 +72,14 @@ class Trace(Archive):
 
     @property
     def first_ground(self) -> Ground | None:
-        return self.grounds[0] if self.grounds else None
+        return self.grounds[0] if self.grounds and self.first_mesh is None else None
+
+    @property
+    def first_mesh(self) -> Navmesh | None:
+        """The navmesh that the run starts on, if it does not start on tiles."""
+        if self.terrains and isinstance(terrain := self.terrains[0], TerrainWithPolygons):
+            return terrain.mesh
+        return self.meshes[0] if self.meshes and not (self.grounds and self.timeline.first.ground) else None
 
     @property
     def has_more_runs(self) -> bool:
@@ -83,13 +95,19 @@ class Trace(Archive):
 
     @property
     def facts(self) -> dict[str, Any]:
-        return dict(to_document(_TraceFacts(self.timeline.space, self.notices, self.visited, {**self.parameters})))
+        timeline = self.timeline
+        facts = _TraceFacts(timeline.space, self.notices, self.visited, {**self.parameters})
+        facts.collision, facts.agent_radius = timeline.collision, timeline.agent_radius
+        return dict(to_document(facts))
 
     def take_facts(self, document: dict[str, Any]) -> None:
         facts = convert(document, _TraceFacts)
         space = facts.space
         require([abs(value) <= _FAR for value in (*space.origin, space.floor, *(facts.visited or ()))], "a place")
         require(space.plane in ("xy", "xz") and 1 / _FAR <= space.tile_size <= _FAR, "the map's plane or tile size")
-        require(0 <= space.rows <= 2**20, "the number of rows")
+        require(0 <= space.rows <= limits.MESH_COORDINATE, "the number of rows")
+        if space.unit == TILES and space.tile_size != 1:  # formats 1 and 2 name no unit
+            space = replace(space, unit=WORLD_UNITS)
+        self.timeline.collision, self.timeline.agent_radius = facts.collision, facts.agent_radius
         self.timeline.space, self.notices, self.visited = space, facts.notices, facts.visited
         self.parameters = {name: GameParameter(*stored) for name, stored in facts.parameters.items()}

@@ -28,7 +28,7 @@ class TraceUnits:
             raise header.error(f'"columns" should name "id", no column twice, and at most {limits.TRACE_COLUMNS}')
         if space.up in self.columns and space.plane[1] not in self.columns:
             raise header.error(f'"columns" has {space.up} and no {space.plane[1]}. Add "plane": "x{space.up}"')
-        self.rows = UnitRow.table(0)
+        self.rows, self.has_heights = UnitRow.table(0), space.up in self.columns
         self._fields = {"x": "x", space.plane[1]: "y", space.up: "z", "radius": "radius", "facing": "facing"}
         self._plotted = [name for name in self.columns if name not in ("id", *self._fields)]
         self._values = np.zeros((0, len(self._plotted)))

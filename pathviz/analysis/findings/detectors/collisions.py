@@ -9,14 +9,13 @@ from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector
 from pathviz.analysis.findings.kernels import Body
 from pathviz.analysis.findings.store import FindingStore
-from pathviz.analysis.graphs import components
 from pathviz.analysis.ground.obstacles import obstacle_between, obstacle_near
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Table
 from pathviz.search.way_round import has_way_round
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, UnitRow
-from pathviz.timeline.navmesh import Navmesh
+from pathviz.world.graphs import components
 from pathviz.world.ground import Point, Rect
 
 _REPEAT_SECONDS = 1.0  # seconds before a unit is reported again for the same kind of fault
@@ -55,9 +54,6 @@ class Collisions(Detector):
             self._report_teleports(frame, rows, self._rows_to_report(_TELEPORT, frame, is_jump.astype(np.float64)))
             table["excess"][ids[is_jump]] = table["reach"][ids[is_jump]] = 0  # a teleport crosses no walls
         worst, crossings = kernels.measure_wall_depths(rows, table, bodies.blocked, bodies.boxes)
-        if isinstance(frame.terrain, Navmesh):  # a navmesh limits a unit's centre, not its whole body
-            outside = frame.terrain.distances_outside(frame.positions) * (table["walls"][ids] != 0)
-            table["depth"][ids], worst = np.maximum(table["depth"][ids], outside), np.inf if outside.any() else worst
         if worst > rules["in_wall"]:
             is_in = table["depth"][ids] > rules["in_wall"] * rows["radius"] + 1e-6
             self._report_in_walls(frame, self._rows_to_report(_IN_WALL, frame, table["depth"][ids] * is_in))
@@ -117,9 +113,6 @@ class Collisions(Detector):
             obstacle = obstacle_near(frame, at, float(row.radius), int(body.walls))
             how = "right" if body.depth > row.radius else f"{body.depth:.2f} tiles"
             text = f"{self._label(unit)} is {how} inside {obstacle.name if obstacle else 'a wall'}"
-            if isinstance(frame.terrain, Navmesh) and not (obstacle and obstacle.is_building):
-                far = "half a tile or more" if body.depth >= 0.5 else f"{body.depth:.2f} tiles"
-                text = f"{self._label(unit)} is {far} off the navmesh"
             self._store.report(Finding("in_wall", frame.time, at, (unit,), text, depth=body.depth), frame.time)
 
     def _report_crossings(self, before: Frame, frame: Frame) -> None:

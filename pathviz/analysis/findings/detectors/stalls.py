@@ -18,11 +18,11 @@ from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.analysis.findings.jams import describe_jam
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.unit_memory import UnitMemory
-from pathviz.analysis.graphs import components, in_cycles, spread
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Ints, Mask, Record, Table
 from pathviz.timeline.findings import Finding
+from pathviz.world.graphs import components, in_cycles, spread
 
 # Any of these distances, in radii, is progress.
 _PROGRESS = 3  # from the anchor, for a unit that has not been slow

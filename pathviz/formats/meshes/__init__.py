@@ -1,0 +1,1 @@
+"""Readers of navigation mesh files."""

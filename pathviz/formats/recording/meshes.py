@@ -1,0 +1,90 @@
+"""The payloads for navigation meshes.
+
+A version of a mesh is stored as its changes from the version before: the numbers of the parts that went, and the parts
+that came.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct, convert
+
+from pathviz import limits
+from pathviz.formats.recording.bundles import Bundle, pack, require
+from pathviz.formats.recording.documents import to_document
+from pathviz.records import Array, Floats, Ints
+from pathviz.world.ground import Terrain
+from pathviz.world.mesh.navmesh import Navmesh
+from pathviz.world.mesh.polygons import SEAM, Polygons, link_ends
+
+_Length = Annotated[float, Meta(ge=0, le=1e20)]
+
+
+class _MeshFacts(Struct):
+    metre: Annotated[float, Meta(ge=1e-20, le=1e20)]
+    agent_radius: _Length | None
+    area_costs: list[tuple[int, Annotated[float, Meta(gt=0, le=1e20)]]]
+    climb: _Length | None
+    parts: list[tuple[int, int, int]]  # each new part's place among the mesh's parts, its polygons and its links
+
+
+def pack_mesh(mesh: Navmesh, previous: Navmesh | None) -> bytes:
+    """Packs a mesh. The parts that it shares with the `previous` one must be in the same order in both."""
+    old = previous.parts if previous else ()
+    had, has = {*old}, {*mesh.parts}
+    new = {place: part for place, part in enumerate(mesh.parts) if part not in had}
+    parts = [*new.values()] or [Polygons.of([], [])]
+    arrays: dict[str, Array] = {
+        name: np.concatenate([getattr(part, name) for part in parts])
+        for name in ("corners", "counts", "joins", "areas", "ids")
+    }
+    rows = [np.column_stack([link_ends(part.links).reshape(-1, 6), part.links["is_two_way"]]) for part in parts]
+    arrays |= {"links": np.concatenate(rows), "removed": np.flatnonzero([part not in has for part in old])}
+    sizes = [(place, len(part), len(part.links)) for place, part in new.items()]
+    facts = _MeshFacts(mesh.metre, mesh.agent_radius, [*mesh.area_costs.items()], mesh.climb, sizes)
+    return pack(arrays, **to_document(facts))
+
+
+def read_mesh(bundle: Bundle, earlier: Sequence[Navmesh]) -> Navmesh:
+    arrays, facts = bundle.arrays, convert(bundle.facts, _MeshFacts)
+    corners, links = arrays["corners"].reshape(-1, 3), arrays["links"].reshape(-1, 7)
+    counts, joins, areas, ids = (arrays[name].astype(np.int64).ravel() for name in ("counts", "joins", "areas", "ids"))
+    _check_polygons(corners, counts)
+    require(len(joins) == len(corners) and len(areas) == len(ids) == len(counts), "the size of a mesh's table")
+    require(np.abs(links) <= limits.MESH_COORDINATE, "a link's end")
+    removed = set(arrays["removed"].tolist())
+    parts = [part for place, part in enumerate(earlier[-1].parts if earlier else ()) if place not in removed]
+    for place, polygon_count, link_count in facts.parts:
+        require(0 <= polygon_count <= len(counts) and 0 <= link_count <= len(links), "the size of a mesh's part")
+        own, corner_count = slice(polygon_count), counts[:polygon_count].sum()
+        require((joins[:corner_count] >= SEAM) & (joins[:corner_count] < polygon_count), "a polygon's neighbour")
+        given = corners[:corner_count], counts[own], joins[:corner_count], areas[own], ids[own]
+        parts.insert(place, Polygons.of(*given, links[:link_count].tolist()))
+        corners, joins, links = corners[corner_count:], joins[corner_count:], links[link_count:]
+        counts, areas, ids = counts[polygon_count:], areas[polygon_count:], ids[polygon_count:]
+    require(sum(map(len, parts)) <= limits.MESH_POLYGONS, "the number of polygons")
+    return Navmesh(tuple(parts), facts.metre, facts.agent_radius, dict(facts.area_costs), facts.climb)
+
+
+def _check_polygons(corners: Floats, counts: Ints) -> None:
+    require((counts >= 3) & (counts <= len(corners)), "a polygon")
+    require(counts.sum() == len(corners), "a polygon")
+    require(np.abs(corners) <= limits.MESH_COORDINATE, "a polygon's corner")
+
+
+@dataclass(frozen=True, eq=False)
+class TerrainWithPolygons(Terrain):
+    """A navmesh as formats 1 and 2 stored it: flat polygons, on tiles that have the heights of the top floor."""
+
+    corners: Floats = field(kw_only=True)
+    counts: Ints = field(kw_only=True)
+
+    def __post_init__(self) -> None:
+        _check_polygons(self.corners, self.counts)
+
+    @cached_property
+    def mesh(self) -> Navmesh:
+        return Navmesh((Polygons.of(np.column_stack([self.corners, self.height_at(*self.corners.T)]), self.counts),))
