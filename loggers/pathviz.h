@@ -13,6 +13,10 @@
  * `keys` is NULL, or further keys of the event, as in pathviz's docs/traces.md. It is JSON with ' for ", in which %g
  * writes a double exactly, %s a string with its quotes, and %d, %u, %lld, %llu and %zu an integer.
  *
+ * A call whose name ends in 3 takes points in all three of the game's axes. Put those axes in the header's columns:
+ *
+ *     options.header = "'plane':'xz','columns':['id','x','y','z']";
+ *
  * Any thread may call anything until pv_close. A NULL logger does nothing.
  */
 #ifndef PATHVIZ_H
@@ -22,6 +26,9 @@
 
 #ifndef PV_REAL
 #define PV_REAL float /* the type of your arrays of points and heights */
+#endif
+#ifndef PV_POLYGON_ID
+#define PV_POLYGON_ID unsigned /* the type of your arrays of polygons' ids, of up to 64 bits */
 #endif
 #ifndef PV_COLUMNS
 #define PV_COLUMNS 8 /* the most values in a unit's row */
@@ -59,8 +66,31 @@ typedef enum pv_kind { PV_ORDER, PV_RESTART } pv_kind;
 typedef struct pv_command {
     pv_kind kind;
     pv_id unit;
-    double x, y;
+    double x, y; /* on the ground's plane */
+    double height;
+    int has_height; /* only on a navmesh, where the height says which floor is meant */
 } pv_command;
+
+/* An off-mesh link, such as a jump or a ladder. */
+typedef struct pv_link {
+    PV_REAL from[3], to[3];
+    int two_way;
+} pv_link;
+
+/* A navmesh, or a part of one. Start from all zeros, and fill in what you have. */
+typedef struct pv_mesh {
+    const PV_REAL *xyz; /* the corners, one polygon after another */
+    const int *corners_of_each;
+    int polygons;
+    const int *areas;         /* NULL, or each polygon's kind of ground */
+    const PV_POLYGON_ID *ids; /* NULL, or the ids by which a corridor names the polygons */
+    const pv_link *links;
+    int link_count;
+    /* The rest is true of the whole mesh, and holds until it is given again. */
+    double agent_radius;       /* by which the mesh is narrowed */
+    const PV_REAL *area_costs; /* of area 0, area 1 and so on */
+    int area_count;
+} pv_mesh;
 
 static inline pv_options pv_defaults(const char *engine, double tick_rate) {
     pv_options options = {NULL, 0, NULL, NULL, "127.0.0.1", 0, 0, 64 << 20};
@@ -71,21 +101,32 @@ static inline pv_options pv_defaults(const char *engine, double tick_rate) {
 
 /* The ground. Tiles go row by row, a letter each: . land, # rock, T trees, ~ water, and a comma for shallows. */
 void pv_map(pv_logger *pv, int width, int height, const char *tiles, const PV_REAL *heights_or_null);
+void pv_map_with(pv_logger *pv, int width, int height, const char *tiles, const PV_REAL *heights_or_null,
+                 const char *keys, ...) PV_KEYS(6); /* such as agent_radius */
 void pv_tiles(pv_logger *pv, int x, int y, int width, int height, const char *tiles); /* unless over the edge */
 void pv_navmesh(pv_logger *pv, const PV_REAL *xy, const int *corners_of_each, int polygons);
+void pv_navmesh3(pv_logger *pv, const pv_mesh *mesh);
+void pv_navmesh_part(pv_logger *pv, const char *name, const pv_mesh *mesh); /* replaces that part; NULL removes it */
 void pv_build(pv_logger *pv, const char *name, double x, double y, double width, double height, const char *keys, ...)
     PV_KEYS(7);
 void pv_demolish(pv_logger *pv, const char *name);
 
 /* Units. Whatever is said of one that has not been spawned is passed over. */
 void pv_spawn(pv_logger *pv, pv_id unit, double x, double y, double radius, const char *keys, ...) PV_KEYS(6);
+void pv_spawn3(pv_logger *pv, pv_id unit, double x, double y, double z, double radius, const char *keys, ...)
+    PV_KEYS(7); /* the key height is that of its body */
 void pv_move(pv_logger *pv, pv_id unit, double x, double y);
+void pv_move3(pv_logger *pv, pv_id unit, double x, double y, double z);
 void pv_move_row(pv_logger *pv, pv_id unit, const double *values, int count); /* the header's columns after the id */
 void pv_remove(pv_logger *pv, pv_id unit);
 void pv_order(pv_logger *pv, pv_id unit, double x, double y, const char *keys, ...) PV_KEYS(5);
+void pv_order3(pv_logger *pv, pv_id unit, double x, double y, double z, const char *keys, ...) PV_KEYS(6);
 /* One of moving, waiting, working, holding, idle and failed. */
 void pv_state(pv_logger *pv, pv_id unit, const char *state, const char *keys, ...) PV_KEYS(4);
 void pv_path(pv_logger *pv, pv_id unit, const PV_REAL *xy, int points, const char *keys, ...) PV_KEYS(5);
+/* A partial path is known not to reach the goal. The corridor is NULL, or the polygons that the path crosses. */
+void pv_path3(pv_logger *pv, pv_id unit, const PV_REAL *xyz, int points, int is_partial, const PV_POLYGON_ID *corridor,
+              int polygons, const char *keys, ...) PV_KEYS(8);
 /* Any event of one unit, such as waypoint, marks, note, or an order with a target. */
 void pv_unit(pv_logger *pv, pv_id unit, const char *event, const char *keys, ...) PV_KEYS(4);
 
@@ -131,17 +172,24 @@ static inline int pv_dump(pv_logger *pv, const char *file) { return (void)pv, (v
 #define pv_parameter_int(pv, name, value, low, high) ((void)(pv), (int)(value))
 #define pv_parameter_bool(pv, name, value) ((void)(pv), (int)(value))
 #define pv_map(...) PV_UNUSED(pv_map(__VA_ARGS__))
+#define pv_map_with(...) PV_UNUSED(pv_map_with(__VA_ARGS__))
 #define pv_tiles(...) PV_UNUSED(pv_tiles(__VA_ARGS__))
 #define pv_navmesh(...) PV_UNUSED(pv_navmesh(__VA_ARGS__))
+#define pv_navmesh3(...) PV_UNUSED(pv_navmesh3(__VA_ARGS__))
+#define pv_navmesh_part(...) PV_UNUSED(pv_navmesh_part(__VA_ARGS__))
 #define pv_build(...) PV_UNUSED(pv_build(__VA_ARGS__))
 #define pv_demolish(...) PV_UNUSED(pv_demolish(__VA_ARGS__))
 #define pv_spawn(...) PV_UNUSED(pv_spawn(__VA_ARGS__))
+#define pv_spawn3(...) PV_UNUSED(pv_spawn3(__VA_ARGS__))
 #define pv_move(...) PV_UNUSED(pv_move(__VA_ARGS__))
+#define pv_move3(...) PV_UNUSED(pv_move3(__VA_ARGS__))
 #define pv_move_row(...) PV_UNUSED(pv_move_row(__VA_ARGS__))
 #define pv_remove(...) PV_UNUSED(pv_remove(__VA_ARGS__))
 #define pv_order(...) PV_UNUSED(pv_order(__VA_ARGS__))
+#define pv_order3(...) PV_UNUSED(pv_order3(__VA_ARGS__))
 #define pv_state(...) PV_UNUSED(pv_state(__VA_ARGS__))
 #define pv_path(...) PV_UNUSED(pv_path(__VA_ARGS__))
+#define pv_path3(...) PV_UNUSED(pv_path3(__VA_ARGS__))
 #define pv_unit(...) PV_UNUSED(pv_unit(__VA_ARGS__))
 #define pv_event(...) PV_UNUSED(pv_event(__VA_ARGS__))
 #define pv_checksum(...) PV_UNUSED(pv_checksum(__VA_ARGS__))
@@ -293,6 +341,10 @@ static pvi_text *pvi_clear(pvi_text *text) {
     text->size = 0;
     text->is_broken = 0;
     return text;
+}
+
+static int pvi_is_same(const pvi_text *one, const pvi_text *other) {
+    return one->size == other->size && (!one->size || !memcmp(one->data, other->data, one->size));
 }
 
 static int pvi_write(FILE *file, const pvi_text *text) {
@@ -455,6 +507,42 @@ static void pvi_rows(pvi_text *text, const char *tiles, int width, int height) {
     pvi_puts(text, "]");
 }
 
+static void pvi_ids(pvi_text *text, const char *key, const PV_POLYGON_ID *ids, int count) {
+    if (!ids || count < 1) return;
+    pvi_format(text, ",%s:", key);
+    for (int i = 0; i < count; i++) {
+        pvi_puts(text, i ? "," : "[");
+        if (ids[i] > 0) pvi_unsigned(text, (unsigned long long)ids[i]);
+        else pvi_signed(text, (long long)ids[i]);
+    }
+    pvi_puts(text, "]");
+}
+
+static void pvi_point3(pvi_text *text, const char *key, const PV_REAL *xyz) {
+    pvi_format(text, "%s:[%g,%g,%g],", key, (double)xyz[0], (double)xyz[1], (double)xyz[2]);
+}
+
+/* Adds the keys of a mesh's polygons and links. Each corner has this many axes. */
+static void pvi_mesh_keys(pvi_text *text, const pv_mesh *mesh, int axes) {
+    const PV_REAL *corners = mesh->xyz;
+    for (int i = 0; i < mesh->polygons; corners += axes * mesh->corners_of_each[i++]) {
+        pvi_format(text, i ? "," : ",'polygons':[");
+        pvi_table(text, corners, axes, mesh->corners_of_each[i]);
+    }
+    if (mesh->polygons > 0) pvi_puts(text, "]");
+    for (int i = 0; mesh->areas && i < mesh->polygons; i++)
+        pvi_format(text, i ? ",%d" : ",'areas':[%d", mesh->areas[i]);
+    if (mesh->areas && mesh->polygons > 0) pvi_puts(text, "]");
+    pvi_ids(text, "ids", mesh->ids, mesh->polygons);
+    for (int i = 0; i < mesh->link_count; i++) {
+        pvi_format(text, i ? ",{" : ",'links':[{");
+        pvi_point3(text, "from", mesh->links[i].from);
+        pvi_point3(text, "to", mesh->links[i].to);
+        pvi_format(text, mesh->links[i].two_way ? "'two_way':true}" : "'two_way':false}");
+    }
+    if (mesh->link_count > 0) pvi_puts(text, "]");
+}
+
 /* Adds a unit's row to a list of them. */
 static void pvi_row(pvi_text *rows, pv_id unit, const double *values, int count) {
     pvi_puts(rows, rows->size ? ",[" : "[");
@@ -477,7 +565,7 @@ static void pvi_frame_line(pvi_text *text, pvi_text *rows) {
 
 enum { PVI_SPAWN, PVI_ORDER, PVI_STATE, PVI_PATH, PVI_WAYPOINT, PVI_MARKS, PVI_LINES };
 enum { PVI_NOTHING, PVI_HEADER, PVI_GAP };
-enum { PVI_PARAMETERS, PVI_VALUES, PVI_BUILDINGS, PVI_UNITS, PVI_LISTS };
+enum { PVI_PARAMETERS, PVI_VALUES, PVI_BUILDINGS, PVI_UNITS, PVI_PARTS, PVI_LISTS };
 enum {
     PVI_SPANS = 4,               /* the ring keeps this many whole spans, and the one that is being filled */
     PVI_BACKLOG = 4 << 20,       /* bytes that a viewer may fall behind */
@@ -485,7 +573,7 @@ enum {
     PVI_LONGEST_COMMAND = 1 << 16
 };
 
-/* A unit, or else a parameter, value or building, which has a name and one line. */
+/* A unit, or else a parameter, value, building or part of the navmesh, which has a name and one line. */
 typedef struct pvi_thing {
     pv_id id;
     pvi_text name, lines[PVI_LINES];
@@ -519,7 +607,9 @@ struct pv_logger {
     const char *clock;
     double now;
     int has_time, width, height;
-    pvi_text ground, grid, hashes; /* `ground` is a line that lacks its end, and a map's rows: those are in `grid` */
+    pvi_text map, grid, hashes; /* `map` is a line that lacks its end, and its rows: those are in `grid` */
+    double agent_radius, *area_costs; /* of the navmesh, and added to each part's line; 0 where none was given */
+    int area_count;
     pvi_list lists[PVI_LISTS];
     pvi_text path;
     FILE *file;
@@ -589,9 +679,30 @@ static pvi_thing *pvi_named(pvi_list *list, const char *name) {
     return NULL;
 }
 
-static void pvi_ground_line(const pv_logger *pv, pvi_text *text) {
-    pvi_append(text, &pv->ground);
+static void pvi_map_line(const pv_logger *pv, pvi_text *text) {
+    pvi_append(text, &pv->map);
     if (pv->height) pvi_rows(text, pv->grid.data, pv->width, pv->height);
+}
+
+/* Adds the keys that are true of the whole navmesh. Every part has them, since any part may be removed. */
+static void pvi_mesh_settings(const pv_logger *pv, pvi_text *text) {
+    int costs = 0;
+    if (pv->agent_radius > 0) pvi_format(text, ",'agent_radius':%g", pv->agent_radius);
+    for (int area = 0; area < pv->area_count; area++)
+        if (pv->area_costs[area] > 0)
+            pvi_format(text, costs++ ? ",'%d':%g" : ",'area_costs':{'%d':%g", area, pv->area_costs[area]);
+    if (costs) pvi_puts(text, "}");
+}
+
+static void pvi_ground_lines(const pv_logger *pv, pvi_text *text) {
+    const pvi_list *parts = &pv->lists[PVI_PARTS];
+    pvi_map_line(pv, text);
+    if (pv->map.size) pvi_puts(text, "}\n");
+    for (size_t i = 0; i < parts->count; i++) {
+        pvi_append(text, &parts->things[i]->lines[0]);
+        pvi_mesh_settings(pv, text);
+        pvi_puts(text, "}\n");
+    }
 }
 
 /* Adds lines, with the time in the first of them. */
@@ -605,8 +716,7 @@ static void pvi_stamp(const pv_logger *pv, pvi_text *text, const pvi_text *lines
 static void pvi_scene(const pv_logger *pv, pvi_text *text) {
     const pvi_list *units = &pv->lists[PVI_UNITS];
     pvi_text lines = {NULL, 0, 0, 0}, rows = {NULL, 0, 0, 0};
-    pvi_ground_line(pv, &lines);
-    if (lines.size) pvi_puts(&lines, "}\n");
+    pvi_ground_lines(pv, &lines);
     for (const pvi_list *list = pv->lists; list <= units; list++)
         for (size_t i = 0; i < list->count; i++) pvi_append(&lines, &list->things[i]->lines[0]);
     for (size_t i = 0; i < units->count; i++) {
@@ -717,8 +827,11 @@ static int pvi_take_order(pv_logger *pv, const char *at, pv_command *command) {
     command->unit = strtoll(at, &end, 10);
     if (end == at || !pvi_find_unit(pv, command->unit)) return 0;
     at = end;
-    return pvi_skip(&at, ",'goal':[") && pvi_take_number(&at, &command->x) && pvi_skip(&at, ",") &&
-           pvi_take_number(&at, &command->y) && pvi_skip(&at, "]");
+    int is_read = pvi_skip(&at, ",'goal':[") && pvi_take_number(&at, &command->x) && pvi_skip(&at, ",") &&
+                  pvi_take_number(&at, &command->y) && pvi_skip(&at, "]");
+    command->height = 0;
+    command->has_height = is_read && pvi_skip(&at, ",'height':");
+    return command->has_height ? pvi_take_number(&at, &command->height) : is_read;
 }
 
 static void pvi_take_wish(pv_logger *pv, const char *at) {
@@ -803,7 +916,7 @@ static void pvi_begin_run(pv_logger *pv) {
 static int pvi_add(pv_logger *pv, pvi_text *held) {
     pvi_text *line = &pv->line;
     pvi_puts(line, "}\n");
-    if (held && held->size && held->size == line->size && !memcmp(held->data, line->data, line->size)) return 0;
+    if (held && held->size && pvi_is_same(held, line)) return 0;
     if (held) pvi_append(pvi_clear(held), line);
     pvi_append(&pv->pending, line);
     if (pv->pending.size > PVI_LONGEST_TICK) pvi_publish(pv);
@@ -826,6 +939,59 @@ static void pvi_remove(pv_logger *pv, pv_id unit) {
     if (pv->rows.size) pvi_frame_line(&pv->pending, &pv->rows);
     pvi_delete(&pv->lists[PVI_UNITS], pvi_unit_place(&pv->lists[PVI_UNITS], unit));
     pvi_format(pvi_clear(&pv->line), "{'e':'remove','id':%lld", unit);
+    pvi_add(pv, NULL);
+}
+
+/* Replaces any unit of that id, and starts the line of its spawn. */
+static void pvi_spawn(pv_logger *pv, pv_id unit) {
+    pvi_remove(pv, unit);
+    pvi_thing *added = pvi_insert(&pv->lists[PVI_UNITS], pvi_unit_place(&pv->lists[PVI_UNITS], unit));
+    if (added) added->id = unit;
+    pvi_format(pvi_clear(&pv->line), "{'e':'spawn','id':%lld", unit);
+}
+
+static int pvi_keep_positive(double *kept, double given) {
+    int is_change = pvi_is_finite(given) && given > 0 && pvi_bits(given) != pvi_bits(*kept);
+    if (is_change) *kept = given;
+    return is_change;
+}
+
+/* Keeps a mesh's agent radius and costs, and says if any of them has changed. */
+static int pvi_keep_settings(pv_logger *pv, const pv_mesh *mesh) {
+    int has_changed = pvi_keep_positive(&pv->agent_radius, mesh->agent_radius);
+    if (mesh->area_count > pv->area_count) {
+        double *larger = (double *)realloc(pv->area_costs, (size_t)mesh->area_count * sizeof *larger);
+        if (larger) pv->area_costs = larger;
+        while (larger && pv->area_count < mesh->area_count) larger[pv->area_count++] = 0;
+    }
+    for (int area = 0; area < mesh->area_count && area < pv->area_count; area++)
+        has_changed |= pvi_keep_positive(&pv->area_costs[area], (double)mesh->area_costs[area]);
+    return has_changed;
+}
+
+/* Keeps the line as the part of this name, and says if that is a change. The name "" replaces every part. */
+static int pvi_keep_part(pv_logger *pv, const char *name, int is_empty) {
+    pvi_list *parts = &pv->lists[PVI_PARTS];
+    size_t place = pvi_name_place(parts, name);
+    int is_known = place < parts->count, is_alone = *name || parts->count == 1;
+    if (is_known ? is_alone && pvi_is_same(&parts->things[place]->lines[0], &pv->line) : is_empty) return 0;
+    if (!*name) pvi_empty(parts);
+    else if (is_known) pvi_delete(parts, place);
+    pvi_thing *part = is_empty ? NULL : pvi_named(parts, name);
+    if (part) pvi_append(&part->lines[0], &pv->line);
+    return 1;
+}
+
+static void pvi_navmesh(pv_logger *pv, const char *name, const pv_mesh *mesh, int axes) {
+    if (!*name && mesh->polygons < 1) return;
+    pvi_format(&pv->line, "{'e':'navmesh'");
+    if (*name) pvi_format(&pv->line, ",'part':%s", name);
+    pvi_mesh_keys(&pv->line, mesh, axes);
+    int has_new_settings = pvi_keep_settings(pv, mesh);
+    if (!pvi_keep_part(pv, name, mesh->polygons < 1 && mesh->link_count < 1) && !has_new_settings) return;
+    pvi_clear(&pv->map);
+    pv->width = pv->height = 0;
+    pvi_mesh_settings(pv, &pv->line);
     pvi_add(pv, NULL);
 }
 
@@ -867,14 +1033,21 @@ pv_logger *pv_open(const pv_options *options) {
 }
 
 void pv_map(pv_logger *pv, int width, int height, const char *tiles, const PV_REAL *heights_or_null) {
+    pv_map_with(pv, width, height, tiles, heights_or_null, NULL);
+}
+
+void pv_map_with(pv_logger *pv, int width, int height, const char *tiles, const PV_REAL *heights_or_null,
+                 const char *keys, ...) {
     if (width < 1 || height < 1 || !pvi_enter(pv)) return;
     pvi_put(pvi_clear(&pv->grid), tiles, (size_t)width * (size_t)height);
     pv->width = width;
     pv->height = pv->grid.is_broken ? 0 : height;
-    pvi_format(pvi_clear(&pv->ground), heights_or_null ? "{'e':'map','heights':" : "{'e':'map'");
-    if (heights_or_null) pvi_table(&pv->ground, heights_or_null, width, height);
-    pv->ground.is_broken |= pv->grid.is_broken;
-    pvi_ground_line(pv, &pv->line);
+    pvi_empty(&pv->lists[PVI_PARTS]);
+    pvi_format(pvi_clear(&pv->map), heights_or_null ? "{'e':'map','heights':" : "{'e':'map'");
+    if (heights_or_null) pvi_table(&pv->map, heights_or_null, width, height);
+    PVI_ARGUMENTS(&pv->map, ",", keys);
+    pv->map.is_broken |= pv->grid.is_broken;
+    pvi_map_line(pv, &pv->line);
     pvi_add(pv, NULL);
     pvi_leave(pv);
 }
@@ -892,16 +1065,18 @@ void pv_tiles(pv_logger *pv, int x, int y, int width, int height, const char *ti
 }
 
 void pv_navmesh(pv_logger *pv, const PV_REAL *xy, const int *corners_of_each, int polygons) {
+    pv_mesh flat = {xy, corners_of_each, polygons, NULL, NULL, NULL, 0, 0, NULL, 0};
     if (!pvi_enter(pv)) return;
-    pv->width = pv->height = 0;
-    pvi_format(pvi_clear(&pv->ground), "{'e':'navmesh','polygons':[");
-    for (int i = 0; i < polygons; xy += 2 * corners_of_each[i++]) {
-        if (i) pvi_puts(&pv->ground, ",");
-        pvi_table(&pv->ground, xy, 2, corners_of_each[i]);
-    }
-    pvi_puts(&pv->ground, "]");
-    pvi_ground_line(pv, &pv->line);
-    pvi_add(pv, NULL);
+    pvi_navmesh(pv, "", &flat, 2);
+    pvi_leave(pv);
+}
+
+void pv_navmesh3(pv_logger *pv, const pv_mesh *mesh) { pv_navmesh_part(pv, "", mesh); }
+
+void pv_navmesh_part(pv_logger *pv, const char *name, const pv_mesh *mesh) {
+    static const pv_mesh none = {NULL, NULL, 0, NULL, NULL, NULL, 0, 0, NULL, 0};
+    if (!pvi_enter(pv)) return;
+    pvi_navmesh(pv, name, mesh ? mesh : &none, 3);
     pvi_leave(pv);
 }
 
@@ -927,10 +1102,17 @@ void pv_demolish(pv_logger *pv, const char *name) {
 
 void pv_spawn(pv_logger *pv, pv_id unit, double x, double y, double radius, const char *keys, ...) {
     if (!pvi_enter(pv)) return;
-    pvi_remove(pv, unit);
-    pvi_thing *added = pvi_insert(&pv->lists[PVI_UNITS], pvi_unit_place(&pv->lists[PVI_UNITS], unit));
-    if (added) added->id = unit;
-    pvi_format(pvi_clear(&pv->line), "{'e':'spawn','id':%lld,'at':[%g,%g],'radius':%g", unit, x, y, radius);
+    pvi_spawn(pv, unit);
+    pvi_format(&pv->line, ",'at':[%g,%g],'radius':%g", x, y, radius);
+    PVI_ARGUMENTS(&pv->line, ",", keys);
+    pvi_add_of_unit(pv, unit, PVI_SPAWN);
+    pvi_leave(pv);
+}
+
+void pv_spawn3(pv_logger *pv, pv_id unit, double x, double y, double z, double radius, const char *keys, ...) {
+    if (!pvi_enter(pv)) return;
+    pvi_spawn(pv, unit);
+    pvi_format(&pv->line, ",'at':[%g,%g,%g],'radius':%g", x, y, z, radius);
     PVI_ARGUMENTS(&pv->line, ",", keys);
     pvi_add_of_unit(pv, unit, PVI_SPAWN);
     pvi_leave(pv);
@@ -955,6 +1137,11 @@ void pv_move(pv_logger *pv, pv_id unit, double x, double y) {
     pv_move_row(pv, unit, values, 2);
 }
 
+void pv_move3(pv_logger *pv, pv_id unit, double x, double y, double z) {
+    double values[3] = {x, y, z};
+    pv_move_row(pv, unit, values, 3);
+}
+
 void pv_remove(pv_logger *pv, pv_id unit) {
     if (!pvi_enter(pv)) return;
     pvi_remove(pv, unit);
@@ -964,6 +1151,14 @@ void pv_remove(pv_logger *pv, pv_id unit) {
 void pv_order(pv_logger *pv, pv_id unit, double x, double y, const char *keys, ...) {
     if (!pvi_enter(pv)) return;
     pvi_format(&pv->line, "{'e':'order','id':%lld,'goal':[%g,%g]", unit, x, y);
+    PVI_ARGUMENTS(&pv->line, ",", keys);
+    pvi_add_of_unit(pv, unit, PVI_ORDER);
+    pvi_leave(pv);
+}
+
+void pv_order3(pv_logger *pv, pv_id unit, double x, double y, double z, const char *keys, ...) {
+    if (!pvi_enter(pv)) return;
+    pvi_format(&pv->line, "{'e':'order','id':%lld,'goal':[%g,%g,%g]", unit, x, y, z);
     PVI_ARGUMENTS(&pv->line, ",", keys);
     pvi_add_of_unit(pv, unit, PVI_ORDER);
     pvi_leave(pv);
@@ -981,6 +1176,18 @@ void pv_path(pv_logger *pv, pv_id unit, const PV_REAL *xy, int points, const cha
     if (!pvi_enter(pv)) return;
     pvi_format(&pv->line, "{'e':'path','id':%lld,'waypoints':", unit);
     pvi_table(&pv->line, xy, 2, points);
+    PVI_ARGUMENTS(&pv->line, ",", keys);
+    pvi_add_of_unit(pv, unit, PVI_PATH);
+    pvi_leave(pv);
+}
+
+void pv_path3(pv_logger *pv, pv_id unit, const PV_REAL *xyz, int points, int is_partial, const PV_POLYGON_ID *corridor,
+              int polygons, const char *keys, ...) {
+    if (!pvi_enter(pv)) return;
+    pvi_format(&pv->line, "{'e':'path','id':%lld,'waypoints':", unit);
+    pvi_table(&pv->line, xyz, 3, points);
+    if (is_partial) pvi_format(&pv->line, ",'partial':true");
+    pvi_ids(&pv->line, "corridor", corridor, polygons);
     PVI_ARGUMENTS(&pv->line, ",", keys);
     pvi_add_of_unit(pv, unit, PVI_PATH);
     pvi_leave(pv);
@@ -1126,10 +1333,10 @@ int pv_may_tick(pv_logger *pv) {
 
 void pv_restart(pv_logger *pv) {
     if (!pvi_enter(pv)) return;
-    pvi_text *texts[] = {&pv->rows, &pv->pending, &pv->ground, &pv->hashes};
+    pvi_text *texts[] = {&pv->rows, &pv->pending, &pv->map, &pv->hashes};
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) pvi_clear(texts[i]);
     for (int list = PVI_VALUES; list < PVI_LISTS; list++) pvi_empty(&pv->lists[list]);
-    pv->now = pv->has_time = pv->width = pv->height = 0;
+    pv->now = pv->agent_radius = pv->has_time = pv->width = pv->height = pv->area_count = 0;
     if (pv->file) pv->file = freopen(pv->path.data, "wb", pv->file);
     pvi_begin_run(pv);
     pvi_leave(pv);
@@ -1148,7 +1355,7 @@ int pv_dump(pv_logger *pv, const char *file) {
 void pv_close(pv_logger *pv) {
     if (!pv) return;
     pvi_text *texts[] = {&pv->header, &pv->line, &pv->rows,   &pv->pending, &pv->scratch,
-                         &pv->ground, &pv->grid, &pv->hashes, &pv->path,    &pv->link.outbox};
+                         &pv->map,    &pv->grid, &pv->hashes, &pv->path,    &pv->link.outbox};
     pvi_publish(pv);
     pvi_receive(&pv->link); /* closing with input unread would discard what we sent last */
     pvi_hang_up(&pv->link);
@@ -1156,6 +1363,7 @@ void pv_close(pv_logger *pv) {
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) free(texts[i]->data);
     for (int i = 0; i <= PVI_SPANS; i++) free(pv->spans[i].scene.data), free(pv->spans[i].body.data);
     for (int i = 0; i < PVI_LISTS; i++) pvi_empty(&pv->lists[i]), free(pv->lists[i].things);
+    free(pv->area_costs);
     pvi_free_mutex(&pv->mutex);
     free(pv);
 }
