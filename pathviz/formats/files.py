@@ -12,12 +12,16 @@ from typing import NamedTuple
 
 from pathviz.errors import InputError, error_at
 from pathviz.formats import foreign, maps, movingai, rows
+from pathviz.formats.inputs import open_input
 from pathviz.formats.maps import mapf
 from pathviz.formats.maps.choices import Choices, Imported
 from pathviz.formats.maps.format import BinaryFormat, TextFormat
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import NO_OPTIONS, SCENARIO_KEYS, MapOptions
 from pathviz.formats.maps.tiled import blocking as tiled
+from pathviz.formats.meshes import obj, polyanya
+from pathviz.formats.meshes.format import START_BYTES, MeshFormat
+from pathviz.formats.meshes.mesh_file import MeshFile
 from pathviz.formats.posthoc.as_trace import read_search_as_trace
 from pathviz.formats.posthoc.reader import looks_like_search
 from pathviz.formats.recording.reader import looks_like_recording, read_recording
@@ -37,8 +41,13 @@ _TEXT_MAPS: list[TextFormat] = [
     maps.ros.FORMAT,
     maps.csv_grid.FORMAT,
 ]
+_MESHES: list[MeshFormat] = [
+    polyanya.FORMAT,
+    obj.FORMAT,
+]
 _OWN_SUFFIXES = (".yaml", ".yml", ".map", ".grid", ".txt", ".json", ".jsonl", ".gz", ".mcap", ".scen")
-SUFFIXES = tuple(dict.fromkeys(itertools.chain(_OWN_SUFFIXES, *(one.suffixes for one in _TEXT_MAPS + _BINARY_MAPS))))
+_OTHER_SUFFIXES = [one.suffixes for one in _TEXT_MAPS + _BINARY_MAPS + _MESHES]
+SUFFIXES = tuple(dict.fromkeys(itertools.chain(_OWN_SUFFIXES, *_OTHER_SUFFIXES)))
 _DEEPEST_MAP_CHAIN = 4
 
 
@@ -91,8 +100,12 @@ def read_ground(path: Path, options: MapOptions = NO_OPTIONS) -> Ground:
 
 def ground_of(path: Path, content: Content) -> Ground:
     ground = content.ground if isinstance(content, Scenario) else content.first_ground
+    if isinstance(content, MeshFile):
+        raise error_at(path, None, "this is a navmesh, and a map of tiles is needed here")
     if ground is None:
-        raise error_at(path, None, "this trace has no map")
+        has_mesh = isinstance(content, Trace) and content.first_mesh is not None
+        cause = "this trace is on a navmesh, and a map of tiles is needed here" if has_mesh else "this trace has no map"
+        raise error_at(path, None, cause)
     return ground
 
 
@@ -100,13 +113,22 @@ def _read(path: Path, options: MapOptions, chain: _Chain, salvage: bool = False)
     if chain.depth > _DEEPEST_MAP_CHAIN:
         raise error_at(path, None, "the files name each other as their map")
     foreign.refuse_by_content(path)
-    try:
-        opened = _read_by_content(path, options, chain, salvage)
-    except InputError as error:
-        raise foreign.error_by_suffix(path) or error from None
+    opened = _read_by_content_or_suffix(path, options, chain, salvage)
     if opened.choices is not None and not chain.accept_guesses:
         opened.choices.refuse_guesses()
     return opened
+
+
+def _read_by_content_or_suffix(path: Path, options: MapOptions, chain: _Chain, salvage: bool) -> Opened:
+    with open_input(path) as file:
+        start = file.read(START_BYTES)
+    if (mesh_format := next((one for one in _MESHES if one.recognises(start)), None)) is None:
+        try:
+            return _read_by_content(path, options, chain, salvage)
+        except InputError as error:
+            if (mesh_format := next((one for one in _MESHES if path.suffix.lower() in one.suffixes), None)) is None:
+                raise foreign.error_by_suffix(path) or error from None
+    return Opened(mesh_format.read(path, options, chain.links))
 
 
 def _read_by_content(path: Path, options: MapOptions, chain: _Chain, salvage: bool) -> Opened:

@@ -9,7 +9,7 @@ from pathviz.formats.inputs import open_input
 
 _START = 4096  # bytes
 _LOG_IT = "Have the game write its map or its navmesh into a trace; `pathviz logger` gives you a logger for that"
-_AS_TRACE = 'Write its polygons as the "navmesh" event of a trace, or export the level as a black and white PNG'
+_AS_OBJ = "If it is a navmesh, export it as OBJ. If it is a level, bake a navmesh from it first"
 _AS_GRID = "Export it as a black and white PNG, or as a CSV of 0 and 1"
 _AS_CSV = "Export the table as CSV"
 
@@ -35,23 +35,13 @@ _FORMATS = (
     _ForeignFormat("a Godot project", _LOG_IT, ".godot .pck", rb"GDPC"),
     _ForeignFormat("a Unity scene or asset", _LOG_IT, ".unity .prefab .asset", rb"%YAML[^\n]*\s+%TAG !u!|UnityFS\0"),
     _ForeignFormat("an Unreal level or asset", _LOG_IT, ".umap .uasset", rb"\xc1\x83\x2a\x9e"),
-    _ForeignFormat("a Polyanya navigation mesh", _AS_TRACE, "", rb"\s*mesh\s+\d\s+\d+\s+\d+\s"),
-    _ForeignFormat("a mesh", _AS_TRACE, ".mesh"),
-    _ForeignFormat("a Recast/Detour navigation mesh", _AS_TRACE, ".navmesh", rb"(TESM|MSET|VAND|DNAV)[\0-\x1f]"),
-    _ForeignFormat("a Recast/Detour tile cache", _AS_TRACE, "", rb"(TEST|TSET)[\0-\x08]\0"),
+    _ForeignFormat("a Recast/Detour navigation mesh", _AS_OBJ, ".navmesh", rb"(TESM|MSET|VAND|DNAV)[\0-\x1f]"),
+    _ForeignFormat("a Recast/Detour tile cache", _AS_OBJ, "", rb"(TEST|TSET)[\0-\x08]\0"),
+    _ForeignFormat("a glTF model", _AS_OBJ, ".gltf .glb", rb'glTF[\x01\x02]\0|\s*\{\s*"asset"\s*:\s*\{[^{}]*"version"'),
+    _ForeignFormat("an FBX model", _AS_OBJ, ".fbx", rb"Kaydara FBX|; FBX \d"),
+    _ForeignFormat("a Blender file", _AS_OBJ, ".blend", rb"BLENDER[-_\d]"),
     _ForeignFormat(
-        "a glTF model", _AS_TRACE, ".gltf .glb", rb'glTF[\x01\x02]\0|\s*\{\s*"asset"\s*:\s*\{[^{}]*"version"'
-    ),
-    _ForeignFormat(
-        "a Wavefront OBJ model",
-        _AS_TRACE,
-        ".obj",
-        rb"((#|mtllib |usemtl |[ogs] )[^\n]*\n|\r?\n)*(v([ \t]+[-+.\deE]+){3,}[ \t\r]*\n){3}",
-    ),
-    _ForeignFormat("an FBX model", _AS_TRACE, ".fbx", rb"Kaydara FBX|; FBX \d"),
-    _ForeignFormat("a Blender file", _AS_TRACE, ".blend", rb"BLENDER[-_\d]"),
-    _ForeignFormat(
-        "a 3D model", _AS_TRACE, ".ply .stl .dae .usd .usda .usdz", rb"ply\r?\nformat |(?s:.{0,200})<COLLADA\b"
+        "a 3D model", _AS_OBJ, ".ply .stl .dae .usd .usda .usdz", rb"ply\r?\nformat |(?s:.{0,200})<COLLADA\b"
     ),
     _ForeignFormat("a Tiled project or world", "Open one of its .tmx or .tmj maps", ".tiled-project .world"),
     _ForeignFormat("an Ogmo Editor project or level", _AS_GRID, ".ogmo .oel .oep", rb'\s*\{\s*"ogmoVersion"'),

@@ -8,6 +8,7 @@ from pathviz import resources
 from pathviz.errors import error_at
 from pathviz.formats.files import Content, Opened, read_with_choices
 from pathviz.formats.maps.options import NO_OPTIONS, MapOptions
+from pathviz.formats.meshes.mesh_file import MeshFile
 from pathviz.formats.parameter_file import read_parameter_file
 from pathviz.formats.trace.reader import Trace
 from pathviz.scenario.commands import Action, SetParameters, SetUnitType
@@ -55,6 +56,8 @@ class Settings:
 def kind_of(content: Content) -> str:
     if isinstance(content, Scenario):
         return "map" if content.is_only_a_map else "scenario"
+    if isinstance(content, MeshFile):
+        return "navmesh"
     return "trace" if isinstance(content, Trace) else "recording"
 
 

@@ -8,9 +8,7 @@ STARTS = {
     "Godot scene": '[gd_scene load_steps=2 format=3]\n\n[node name="Level" type="Node2D"]\n',
     "Godot scene or resource": b"RSRC\0\0\0\0",
     "Unity scene": "%YAML 1.1\r\n%TAG !u! tag:unity3d.com,2011:\r\n--- !u!29 &1\r\n",
-    "Polyanya": "mesh\n2\n3 1\n0 0 2 0 -1\n",
     "Detour navigation mesh": b"TESM\1\0\0\0",
-    "OBJ": "# made by hand\no Floor\nv 0 0 0\nv 1 0 0\nv 1 0 -1.5\nf 1 2 3\n",
     "glTF": '{"asset": {"generator": "x", "version": "2.0"}, "scenes": []}',
     "GIF": b"GIF89a\0\0",
 }
@@ -25,7 +23,7 @@ def test_a_format_that_is_not_read_is_named_by_its_content(write, format, name):
 
 @pytest.mark.parametrize(
     ("name", "content", "format"),
-    [("a.ldtkl", '{"layerInstances": []}', "LDtk"), ("a.xlsx", b"PK\3\4", "spreadsheet"), ("a.MESH", b"\0", "mesh")],
+    [("a.ldtkl", '{"layerInstances": []}', "LDtk"), ("a.xlsx", b"PK\3\4", "spreadsheet"), ("a.FBX", b"\0", "FBX")],
 )
 def test_the_suffix_names_a_file_that_no_reader_understands(write, name, content, format):
     with pytest.raises(InputError, match=f"by its suffix this is .*{format}"):
@@ -34,9 +32,3 @@ def test_the_suffix_names_a_file_that_no_reader_understands(write, name, content
 
 def test_a_suffix_does_not_hide_a_file_that_can_be_read(write):
     assert read_file(write("a.world", "map: ...")).ground.width == 3
-
-
-def test_real_files_of_other_tools_are_named(data):
-    for path in (path for path in (data / "navmesh").iterdir() if path.suffix != ".md"):
-        with pytest.raises(InputError, match=r"this is a (Godot|Polyanya|Recast)"):
-            read_file(path)
