@@ -3,7 +3,7 @@
 from pathviz.analysis.findings.search_auditor import walls_for
 from pathviz.errors import InputError
 from pathviz.formats.output import Output
-from pathviz.formats.posthoc.writer import write_search
+from pathviz.formats.posthoc.writer import write_graph_search, write_search
 from pathviz.records import Mask
 from pathviz.search.event_log import search_log_of
 from pathviz.search.grid import open_nodes
@@ -13,7 +13,10 @@ from pathviz.timeline.timeline import Timeline
 
 
 def export_search(path: Output, grid_path: Output, timeline: Timeline, search: SearchRecord) -> str:
-    """Writes the search and a map of its nodes, which may be half tiles. Returns a message for the user."""
+    """Writes the search and, on a grid, a map of its nodes, which may be half tiles. Returns a message for the user."""
+    if search.graph is not None:
+        write_graph_search(path, search, search.graph, timeline.space)
+        return f"Wrote {len(search.graph.events):,} events to {path}"
     is_open: Mask | None
     if search.query is not None:
         log, attempt = search_log_of(Pather(), search.query)

@@ -1,11 +1,13 @@
 """The searches of a run and the paths that they gave."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
 from pathviz import limits
 from pathviz.records import NONE, Floats, Ints
 from pathviz.timeline.algorithms import DEFAULT_WEIGHT, LARGEST_WEIGHT, PERCENT, Algorithm
+from pathviz.timeline.graph_log import GraphLog
 from pathviz.timeline.nodes import NodeLog
 from pathviz.world.ground import Domain, Ground, Point, Rect
 
@@ -78,6 +80,12 @@ class SearchRecord:
     expansions: int | None = None
     query: Query | None = None  # None for another engine's search
     nodes: NodeLog | None = None  # the node events of another engine's search, if it logged them
+    graph: GraphLog | None = None  # the same, for a search that is not on a grid
+    heights: tuple[float, float] = (math.nan, math.nan)  # of its start and its goal
+
+    @property
+    def can_be_stepped(self) -> bool:
+        return (self.query or self.nodes or self.graph) is not None
 
 
 @dataclass(frozen=True, eq=False)

@@ -68,6 +68,6 @@ def test_our_searches_go_to_posthoc_with_their_map(pathviz, tmp_path, suffix, pr
 @pytest.mark.parametrize(("name", "expansions"), [("astar.trace.json", 710), ("jps.trace.json", 24)])
 def test_posthocs_own_traces_open_on_their_map(data, name, expansions):
     trace = read_search_as_trace(data / "posthoc" / name)
-    replayed = TraceSearchPlayer(read_search(data / "posthoc" / name))
+    replayed = TraceSearchPlayer(read_search(data / "posthoc" / name).nodes)
     length = np.hypot(*np.diff(replayed.state.best_path, axis=0).T).sum()
     assert (trace.first_ground.width, replayed.route.expansions, length) == (88, expansions, pytest.approx(58.65685))

@@ -2,7 +2,9 @@
 
 from pathviz.analysis.findings.bodies import walls_of
 from pathviz.analysis.findings.store import FindingStore
-from pathviz.analysis.searches.audit import SearchFault, audit_search
+from pathviz.analysis.searches.audit import audit_on_grid
+from pathviz.analysis.searches.faults import SearchFault
+from pathviz.analysis.searches.graph_audit import audit_graph
 from pathviz.records import NONE
 from pathviz.search.pather import Pather
 from pathviz.timeline.findings import Finding
@@ -28,19 +30,26 @@ class SearchAuditor:
             return
         first, self._seen = self._seen, searches.count_until(frame.time)
         for number, search in enumerate(searches.span(first, self._seen), first):
-            if search.nodes is None and search.query is None:
-                continue
-            ground = search.query.ground if search.query else frame.ground
-            faults = audit_search(self._pather, search, ground, walls_for(self._timeline, search, ground))
-            self._report(number, search, faults)
-            self.audited += 1
+            if search.can_be_stepped:
+                self._report(number, search, audit_search(self._pather, self._timeline, frame, search))
+                self.audited += 1
 
     def _report(self, number: int, search: SearchRecord, faults: list[SearchFault]) -> None:
         units = () if search.unit == NONE else (search.unit,)
         for fault in faults:
             text = f"in a search{''.join(f' for {self._timeline.label(unit)}' for unit in units)}, {fault.text}"
-            finding = Finding(fault.kind, search.time, fault.at, units, text, search=number, event=fault.event)
+            finding = Finding(
+                fault.kind, search.time, fault.at, units, text, search=number, event=fault.event, height=fault.height
+            )
             self._store.report(finding, search.time)
+
+
+def audit_search(pather: Pather, timeline: Timeline, frame: Frame, search: SearchRecord) -> list[SearchFault]:
+    """Returns the first fault of each kind in a search of any engine. `frame` has the ground that it ran on."""
+    if search.graph is not None:
+        return audit_graph(search, timeline.space, frame.mesh)
+    ground = search.query.ground if search.query else frame.ground
+    return audit_on_grid(pather, search, ground, walls_for(timeline, search, ground))
 
 
 def walls_for(timeline: Timeline, search: SearchRecord, ground: Ground | None) -> int:

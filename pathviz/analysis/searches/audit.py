@@ -1,4 +1,4 @@
-"""The search auditor: it checks a search from its node events, and reports the first faulty event of each kind.
+"""The search auditor: it checks a search on a grid from its node events, and reports each kind's first fault.
 
 Each algorithm is checked against its own guarantee. Weighted A* may overestimate, and find a longer path, by its
 weight. Theta* may take any clear line. A flow field has no single path, so every node must have its true distance.
@@ -20,6 +20,7 @@ from pathviz.analysis.searches.checks import (
     SearchReplay,
     check_search,
 )
+from pathviz.analysis.searches.faults import SearchFault
 from pathviz.analysis.searches.step_costs import Costs, costs_of
 from pathviz.records import NONE, Array, Bytes, Floats, Ints, Mask, Table
 from pathviz.search.distances import distances_from
@@ -53,14 +54,6 @@ _MESSAGES = {  # each check's kind of finding, and what is said of the node
 }
 
 
-class SearchFault(NamedTuple):
-    event: int
-    kind: str
-    text: str
-    at: Point  # in tiles
-    expansions: int  # the number of expansions before the event
-
-
 class KnownFacts(NamedTuple):
     """The facts about a search that its events do not give."""
 
@@ -85,11 +78,8 @@ def audit_query(pather: Pather, query: Query) -> list[SearchFault]:
     return audit_with_facts(known_facts_of(attempt), log) if attempt.has_start else []
 
 
-def audit_search(pather: Pather, search: SearchRecord, ground: Ground | None, walls: int) -> list[SearchFault]:
-    """Audits a search of any engine.
-
-    Another engine's search is checked against the map's tiles at that time, unless the map is a navmesh.
-    """
+def audit_on_grid(pather: Pather, search: SearchRecord, ground: Ground | None, walls: int) -> list[SearchFault]:
+    """Audits a search on a grid, by any engine. Another engine's is checked against the map's tiles at that time."""
     if search.query is not None:
         return audit_query(pather, search.query)
     if search.nodes is None:

@@ -15,7 +15,7 @@ from pathviz.search.grid import STEP_X, STEP_Y
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.nodes import NodeAction, NodeEvent
 
-_TIE_BREAK = 0.005  # the share by which a heuristic may be inflated to break ties
+TIE_BREAK = 0.005  # the share by which a heuristic may be inflated to break ties
 _LENGTH_TOLERANCE = 0.02  # the fraction of a step by which a path may be longer than the best
 
 
@@ -148,7 +148,7 @@ def _reach(replay: SearchReplay, at: int, parent: int, g: float, f: float) -> No
     if has_parent and len(replay.ground.moves) and not _can_go(replay, before, node):
         _fail(replay, SearchCheck.CORNER_CUT, at, parent, 0.0, 0.0, 0.0)
     distance = _distance(replay.ground, node)
-    if f - g > distance * replay.weight * (1 + _TIE_BREAK) + 3 * rounding(costs, f):
+    if f - g > distance * replay.weight * (1 + TIE_BREAK) + 3 * rounding(costs, f):
         _fail(replay, SearchCheck.INADMISSIBLE, at, at, f - g, distance, 0.0)
     node.g, node.f, node.parent, node.is_reached = g, f, parent if has_parent else NONE, 1
     if not math.isnan(f) and not node.is_expanded:

@@ -70,6 +70,6 @@ def _search_number(path: Path, source: Source, number: int | None) -> int:
         if number >= len(searches):
             raise error_at(path, None, f"it has {len(searches):,} searches, counted from 0, so no number {number}")
         return number
-    if not (sizes := {i: one.expansions or 0 for i, one in enumerate(searches) if one.query or one.nodes}):
+    if not (sizes := {i: one.expansions or 0 for i, one in enumerate(searches) if one.can_be_stepped}):
         raise error_at(path, None, "it has no search with nodes")
     return max(sizes, key=sizes.__getitem__)

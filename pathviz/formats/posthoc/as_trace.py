@@ -15,7 +15,7 @@ from pathviz.formats.posthoc.writer import grid_beside
 from pathviz.formats.text import read_text
 from pathviz.formats.trace.assembly import scratch_chunk_writer
 from pathviz.formats.trace.trace import Trace
-from pathviz.records import NONE, Array
+from pathviz.records import Array
 from pathviz.timeline.frames import Frame, unknown_rows
 from pathviz.timeline.nodes import NodeAction, NodeLog
 from pathviz.timeline.paths import SearchRecord
@@ -28,7 +28,10 @@ _MOST_MAPS, _LARGEST_MAP = 20, 4 * limits.MEGABYTE  # limits on the maps that ar
 
 def read_search_as_trace(path: Path, ground: Ground | None = None) -> Trace:
     """Reads a search. With no `ground`, it uses a map beside the file, if exactly one fits the search."""
-    log, about = read_search(path), "One search. N steps it, and P plays it."
+    search, about = read_search(path), "One search. N steps it, and P plays it."
+    if (log := search.nodes) is None:
+        assert search.graph is not None
+        return _as_trace(path, search, search.graph.places[:, :2], None, about)
     node_events = log.events[log.events["act"] != NodeAction.OTHER]
     places = np.column_stack([node_events["x"], node_events["y"]])
     if ground is not None:
@@ -37,18 +40,21 @@ def read_search_as_trace(path: Path, ground: Ground | None = None) -> Trace:
         ground, about = fitting[0][1], f"{about} Its map is taken to be {printable(fitting[0][0].name)}."
     else:
         about += " To see its map, give --map FILE."
+    return _as_trace(path, search, places, ground, about)
+
+
+def _as_trace(path: Path, search: SearchRecord, places: Array, ground: Ground | None, about: str) -> Trace:
     trace = Trace.empty(path, timeline := Timeline(ENGINE), about)
     trace.visited = Rect(*places.min(axis=0).tolist(), *(np.ptp(places, axis=0) + 1).tolist())
-    start, goal = (places[0, 0] + 0.5, places[0, 1] + 0.5), log.goal and (log.goal.x + 0.5, log.goal.y + 0.5)
-    count, writer = int(np.count_nonzero(node_events["act"] == NodeAction.EXPAND)), scratch_chunk_writer(trace)
-    timeline.searches.append(SearchRecord(0, NONE, start, goal, expansions=count, nodes=log))
+    writer = scratch_chunk_writer(trace)
+    timeline.searches.append(search)
     timeline.append(Frame(0, unknown_rows(0), ground, {} if ground is None else ground.buildings))
     writer.flush()
     return trace
 
 
 def posthoc_search_in(content: object) -> NodeLog | None:
-    """Returns the node events if the content was read from a Posthoc trace, and otherwise None."""
+    """Returns the node events if the content was read from a Posthoc trace of a grid, and otherwise None."""
     timeline = content.timeline if isinstance(content, Trace) else None
     return timeline.searches[0].nodes if timeline and timeline.engine == ENGINE and len(timeline.searches) else None
 

@@ -169,7 +169,8 @@ def _array_bytes(entry: Frame | PathRecord | SearchRecord | Lasting) -> int:
         return entry.batch.instances.nbytes + entry.starts.nbytes + entry.ends.nbytes + grid
     if isinstance(entry, SearchRecord):
         points = len(entry.others) + len(entry.query.avoid if entry.query else ())
-        return _POINT_BYTES * points + (entry.nodes.events.nbytes if entry.nodes else 0)
+        points += len(entry.graph.ids) if entry.graph else 0
+        return _POINT_BYTES * points + (log.events.nbytes if (log := entry.nodes or entry.graph) else 0)
     if isinstance(entry, PathRecord):
         return entry.waypoints.nbytes + entry.raw.nbytes
     drawn = sum(batch.instances.nbytes for batch in own_batches(entry.drawings)[-_NEWEST:])

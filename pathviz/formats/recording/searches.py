@@ -1,6 +1,7 @@
 """The searches of a chunk, as a payload."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -9,15 +10,18 @@ from msgspec import Meta, Struct, convert
 from pathviz.formats.recording.bundles import Bundle, pack, require
 from pathviz.formats.recording.documents import to_document
 from pathviz.formats.recording.tables import GroundNumber, join_point_lists, split_by_counts, split_point_lists
-from pathviz.records import NONE, Table, joined
+from pathviz.records import NONE, Array, Table, joined
 from pathviz.timeline.algorithms import LARGEST_WEIGHT, Algorithm
+from pathviz.timeline.graph_log import LONGEST_NODE_ID, GraphEvent, GraphLog
 from pathviz.timeline.nodes import NodeAction, NodeEvent, NodeLog
 from pathviz.timeline.paths import Query, SearchOptions, SearchRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Ground, Point, Rect
 
 _NODE_COLUMNS = NodeEvent.dtype.names or ()
+_GRAPH_COLUMNS = GraphEvent.dtype.names or ()
 _Number = int | float
+_Weight = Annotated[float, Meta(ge=1, le=LARGEST_WEIGHT)]
 
 
 class _SearchRow(Struct, array_like=True):
@@ -49,12 +53,21 @@ class _TraceSearchRow(_SearchRow):
     nodes_goal: Rect | None
 
 
+class _GraphRow(Struct, array_like=True):
+    """The log of a search on a graph, without its arrays."""
+
+    row: int  # of the search
+    events: int  # how many
+    ids: tuple[Annotated[str, Meta(max_length=LONGEST_NODE_ID)], ...]
+    algorithm: Algorithm
+    weight: _Weight
+
+
 class _SearchFacts(Struct):
     searches: list[Any]
     options: list[SearchOptions]
-    promises: list[
-        tuple[int, Algorithm, Annotated[float, Meta(ge=1, le=LARGEST_WEIGHT)]]
-    ] = []  # row, algorithm and weight
+    promises: list[tuple[int, Algorithm, _Weight]] = []  # row, algorithm and weight
+    graphs: list[_GraphRow] = []
 
 
 def pack_searches(searches: Sequence[SearchRecord], ground_number: GroundNumber) -> bytes:
@@ -73,7 +86,18 @@ def pack_searches(searches: Sequence[SearchRecord], ground_number: GroundNumber)
     if len(events := joined(NodeEvent, [search.nodes.events for search in searches if search.nodes])):
         arrays |= {f"node.{name}": events[name] for name in _NODE_COLUMNS}
     promises = [(row, one.nodes.algorithm, one.nodes.weight) for row, one in enumerate(searches) if one.nodes]
-    return pack(arrays, **to_document(_SearchFacts(rows, options, promises)))
+    logs = {row: search.graph for row, search in enumerate(searches) if search.graph}
+    graphs = [_GraphRow(row, len(log.events), log.ids, log.algorithm, log.weight) for row, log in logs.items()]
+    if not np.isnan(heights := np.array([search.heights for search in searches])).all():
+        arrays["heights"] = heights
+    return pack(arrays | _graph_arrays([*logs.values()]), **to_document(_SearchFacts(rows, options, promises, graphs)))
+
+
+def _graph_arrays(logs: list[GraphLog]) -> dict[str, Array]:
+    if not logs:
+        return {}
+    events, places = joined(GraphEvent, [log.events for log in logs]), np.concatenate([log.places for log in logs])
+    return {f"graph.{name}": events[name] for name in _GRAPH_COLUMNS} | {"graph.places": places}
 
 
 def read_searches(bundle: Bundle, grounds: Sequence[Ground], timeline: Timeline) -> list[SearchRecord]:
@@ -84,6 +108,9 @@ def read_searches(bundle: Bundle, grounds: Sequence[Ground], timeline: Timeline)
         _nodes_in(bundle), np.array([row.nodes if isinstance(row, _TraceSearchRow) else 0 for row in rows])
     )
     algorithms = {row: (algorithm, weight) for row, algorithm, weight in facts.promises}
+    graphs = _graphs_in(bundle, facts.graphs) if facts.graphs else {}
+    heights = bundle.arrays.get("heights", np.full((len(rows), 2), np.nan)).reshape(len(rows), 2)
+    require(~np.isinf(heights), "a search's height")
     for row, avoid, events in zip(rows, split_point_lists(bundle, "avoid", 3), nodes, strict=True):
         query = log = None
         if isinstance(row, _TraceSearchRow):
@@ -97,7 +124,10 @@ def read_searches(bundle: Bundle, grounds: Sequence[Ground], timeline: Timeline)
             require(query.is_within_limits, "a search")
             ends = query.start, query.goal.centre
         require(all(NONE <= one < len(timeline.roster) for one in (row.unit, *row.others)), "a search's unit")
-        searches.append(SearchRecord(row.time, row.unit, *ends, row.others, row.outcome, row.expansions, query, log))
+        search = SearchRecord(row.time, row.unit, *ends, row.others, row.outcome, row.expansions, query, log)
+        searches.append(
+            replace(search, graph=graphs.get(len(searches)), heights=tuple(heights[len(searches)].tolist()))
+        )
     return searches
 
 
@@ -112,3 +142,23 @@ def _nodes_in(bundle: Bundle) -> Table[NodeEvent]:
         events[name] = bundle.arrays[f"node.{name}"]
     require(np.isfinite(events["x"] + events["y"]) | (events["act"] == NodeAction.OTHER), "a node")
     return events
+
+
+def _graphs_in(bundle: Bundle, rows: list[_GraphRow]) -> dict[int, GraphLog]:
+    """Returns the logs of the searches on graphs, by the searches' rows."""
+    events, places = GraphEvent.table(len(bundle.arrays["graph.act"])), bundle.arrays["graph.places"].reshape(-1, 3)
+    for name in _GRAPH_COLUMNS:
+        events[name] = bundle.arrays[f"graph.{name}"]
+    require(np.isfinite(places[:, :2]).all() and not np.isinf(places).any(), "a node's place")
+    require([not np.isinf(events[cost]).any() for cost in "gfh"], "a node's cost")
+    require(np.isin(events["act"], [*NodeAction]), "a node's act")
+    require((events["node"] == NONE) == (events["act"] == NodeAction.OTHER), "a node")
+    each_events = split_by_counts(events, np.array([row.events for row in rows]))
+    each_places = split_by_counts(places.astype(np.float64), np.array([len(row.ids) for row in rows]))
+    logs = {}
+    for row, own_events, own_places in zip(rows, each_events, each_places, strict=True):
+        nodes = np.concatenate([own_events["node"], own_events["parent"]])
+        require((nodes >= NONE) & (nodes < len(row.ids)), "a node")
+        require(0 < len(row.ids) == len(np.unique(own_events["node"][own_events["node"] != NONE])), "a node")
+        logs[row.row] = GraphLog(own_events, own_places, row.ids, row.algorithm, row.weight)
+    return logs

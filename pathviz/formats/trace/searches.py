@@ -8,14 +8,18 @@ import numpy as np
 from cachetools import LRUCache
 
 from pathviz import limits
+from pathviz.formats.trace.graph_nodes import LoggedNode, Position, are_tiles, graph_log_of, places_of, with_floors
 from pathviz.formats.trace.lines import TraceLine
 from pathviz.formats.trace.places import Places
 from pathviz.records import NONE
 from pathviz.timeline.algorithms import ALGORITHMS, DEFAULT_WEIGHT, LARGEST_WEIGHT, PERCENT, Algorithm
+from pathviz.timeline.graph_log import LONGEST_NODE_ID
 from pathviz.timeline.nodes import NodeAction, NodeEvent, NodeLog, implied_goal
 from pathviz.timeline.paths import PathRecord, Query, SearchOptions, SearchOutcome, SearchRecord
+from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Ground, Point, Rect
+from pathviz.world.mesh.navmesh import Navmesh
 
 ACTS = {
     "reach": NodeAction.REACH,
@@ -31,10 +35,14 @@ _NOWHERE = (math.nan, math.nan)
 
 @dataclass(eq=False)
 class _PendingSearch:
-    record: SearchRecord
-    goal: Rect | None
+    """A search as it was logged. Whether its positions are tiles is decided once all its nodes are known."""
+
+    record: SearchRecord  # with its ends read as tiles
+    ends: list[Position | None]  # its start and its goal
+    is_on_graph: bool | None  # None if it does not say
     algorithm: tuple[Algorithm, float]  # and its weight
-    nodes: list[tuple[float, ...]] = field(default_factory=list)
+    nodes: list[LoggedNode] = field(default_factory=list)
+    ids: set[str] = field(default_factory=set)  # of the nodes whose positions are known
 
 
 class TraceSearches:
@@ -56,7 +64,9 @@ class TraceSearches:
             ends = [query.start, query.goal.centre]
         expansions = int(line.real("expansions", low=0)) if "expansions" in line else None
         record = SearchRecord(time, unit, ends[0], ends[1], others, line.text("outcome"), expansions, query)
-        search = _PendingSearch(record, Rect(*map(math.floor, ends[1])) if ends[1] else None, _algorithm_of(line))
+        positions = [_position(line, key) if key in line else None for key in ("from", "to")]
+        is_on_graph = line.flag("graph") if "graph" in line else None
+        search = _PendingSearch(record, positions, is_on_graph if query is None else False, _algorithm_of(line))
         name = self._latest = line.text("search_id")
         self._end_sliced(name, time)
         if not line.flag("sliced"):
@@ -86,25 +96,23 @@ class TraceSearches:
         if (search := self._sliced.get(name) or self._open.get(name)) is None:
             self.has_orphan_nodes = True
             return
-        at = _NOWHERE if act == "fail" else self._places.tile(line, "at")
-        parent = self._places.tile(line, "parent") if "parent" in line else _NOWHERE
-        g, f, h = (line.real(key, math.nan) if line.data.get(key) != math.inf else math.nan for key in "gfh")
         if self._nodes_held == limits.TRACE_NODES:
             raise line.error(f"the searches of one frame have over {limits.TRACE_NODES:,} nodes, which is the limit")
-        search.nodes.append((ACTS[act], *at, g, f if f == f else g + h, h, *parent))
+        search.nodes.append(_logged_node(line, ACTS[act], search))
+        self._places.is_settled |= act != "fail"
         self._nodes_held += 1
         if act in ("end", "fail"):
             outcome = search.record.outcome or (SearchOutcome.FOUND if act == "end" else "failed")
             search.record = replace(search.record, outcome=outcome)
             self._end_sliced(name, time)
 
-    def publish(self, time: float, is_last: bool) -> int:
+    def publish(self, time: float, is_last: bool, ground: Ground | None = None, mesh: Navmesh | None = None) -> int:
         """Adds the finished searches to the timeline, and returns how many nodes they have."""
         for name in list(self._sliced) if is_last else ():
             self._end_sliced(name, time)
         count = sum(len(search.nodes) for search in self._waiting)
         for search in self._waiting:
-            self._timeline.searches.append(_with_nodes(search) if search.nodes else search.record)
+            self._timeline.searches.append(_finished(search, self._places.space, ground, mesh))
         self._waiting, self._open, self._nodes_held = [], {}, self._nodes_held - count
         return count
 
@@ -138,17 +146,65 @@ def _weight_of(line: TraceLine) -> float:
     return weight
 
 
-def _with_nodes(search: _PendingSearch) -> SearchRecord:
-    events, record = NodeEvent.table(len(search.nodes)), search.record
-    events[:] = search.nodes
-    if (events["act"] == NodeAction.OTHER).all():
+def _position(line: TraceLine, key: str) -> Position:
+    return tuple(line.numbers(key, "[x, y] or [x, y, z]", 2, 3))
+
+
+def _node_id(line: TraceLine, key: str) -> str:
+    if not 0 < len(name := line.name(key)) <= LONGEST_NODE_ID:
+        raise line.error(f'"{key}" should have from 1 to {LONGEST_NODE_ID} letters, not {len(name):,}')
+    return name
+
+
+def _logged_node(line: TraceLine, act: NodeAction, search: _PendingSearch) -> LoggedNode:
+    g, f, h = (line.real(key, math.nan) if line.data.get(key) != math.inf else math.nan for key in "gfh")
+    if act == NodeAction.OTHER:
+        return LoggedNode(act, "", None, None, g, f, h)
+    name = _node_id(line, "node") if "node" in line and search.is_on_graph is not False else ""
+    at = None if "at" not in line and name in search.ids else _position(line, "at")
+    parent: Position | str | None = None
+    if "parent" in line:
+        is_id = name and not isinstance(line.data["parent"], list)
+        parent = _node_id(line, "parent") if is_id else _position(line, "parent")
+    if name:
+        search.ids.add(name)
+    return LoggedNode(act, name, at, parent, g, f, h)
+
+
+def _finished(search: _PendingSearch, space: Space, ground: Ground | None, mesh: Navmesh | None) -> SearchRecord:
+    is_on_graph = search.is_on_graph
+    if is_on_graph is None:
+        is_on_graph = mesh is not None or bool(search.ids)
+        is_on_graph = is_on_graph or (bool(search.nodes) and not are_tiles(search.nodes, ground is not None))
+    record = _with_free_ends(search, space) if is_on_graph else search.record
+    if all(node.act == NodeAction.OTHER for node in search.nodes):
         return record
-    expansions = (
-        int(np.count_nonzero(events["act"] == NodeAction.EXPAND)) if record.expansions is None else record.expansions
-    )
-    return replace(
-        record, expansions=expansions, nodes=NodeLog(events, search.goal or implied_goal(events), *search.algorithm)
-    )
+    if record.expansions is None:
+        record = replace(record, expansions=sum(node.act == NodeAction.EXPAND for node in search.nodes))
+    if not is_on_graph:
+        return replace(record, nodes=_grid_log(search, space))
+    algorithm, weight = search.algorithm
+    log = replace(graph_log_of(search.nodes, space), algorithm=algorithm, weight=weight)
+    return replace(record, graph=log if mesh is None else with_floors(log, mesh, record.heights[0]))
+
+
+def _with_free_ends(search: _PendingSearch, space: Space) -> SearchRecord:
+    """Returns a search's record, with its ends read as points of the world."""
+    places = places_of([end or _NOWHERE for end in search.ends], space).tolist()
+    start, goal = (None if math.isnan(x) else (x, y) for x, y, _ in places)
+    return replace(search.record, start=start, goal=goal, heights=(places[0][2], places[1][2]))
+
+
+def _grid_log(search: _PendingSearch, space: Space) -> NodeLog:
+    def tile(position: Position | str | None) -> Point:
+        return (position[0], space.row(position[1])) if isinstance(position, tuple) else _NOWHERE
+
+    events, goal = NodeEvent.table(len(search.nodes)), search.record.goal
+    events[:] = [
+        (act, *tile(at), g, g + h if math.isnan(f) else f, h, *tile(parent))
+        for act, _, at, parent, g, f, h in search.nodes
+    ]
+    return NodeLog(events, Rect(*map(math.floor, goal)) if goal else implied_goal(events), *search.algorithm)
 
 
 def query_of(line: TraceLine, ground: Ground) -> Query:

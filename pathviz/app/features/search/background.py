@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from pathviz.analysis.findings.search_auditor import walls_for
-from pathviz.analysis.searches.audit import SearchFault, audit_search
+from pathviz.analysis.findings.search_auditor import audit_search
+from pathviz.analysis.searches.faults import SearchFault
 from pathviz.app.features.search.probing import query_for
 from pathviz.errors import InputError
 from pathviz.formats.movingai import BenchmarkQuery, read_queries
@@ -29,10 +29,8 @@ class SearchJobs:
         self.progress = 0.0
 
     def faults(self, jobs: JobRunner, timeline: Timeline, search: SearchRecord) -> list[SearchFault] | None:
-        ground = timeline.at(search.time).ground
-        return self._audits.ask(
-            jobs, search, lambda _: audit_search(Pather(), search, ground, walls_for(timeline, search, ground))
-        )
+        frame = timeline.at(search.time)
+        return self._audits.ask(jobs, search, lambda _: audit_search(Pather(), timeline, frame, search))
 
     def efforts(
         self, jobs: JobRunner, path: Path, ground: Ground, options: SearchOptions
