@@ -7,6 +7,10 @@
 //
 // `keys` are further keys of the event, as in pathviz's docs/traces.md. A collection, tuple, vector, rectangle or
 // colour is written as a list. Any thread may call anything. Define PATHVIZ_OFF to compile it out.
+//
+// To log heights, give Spawn and Order a vector, and Move three numbers. Put all three axes in the header's columns:
+//
+//     header: new (string, object)[] { ("plane", "xz"), ("columns", new[] { "id", "x", "y", "z" }) }
 
 using System;
 using System.Collections;
@@ -36,7 +40,8 @@ public sealed class Pathviz : IDisposable
     {
         public Kind Kind;
         public long Unit;
-        public double X, Y;
+        public double X, Y; // on the ground's plane
+        public double? Height; // only on a navmesh, where it says which floor is meant
     }
 
     const string Off = "PATHVIZ_NEVER_DEFINED";
@@ -46,9 +51,10 @@ public sealed class Pathviz : IDisposable
     const int LongestCommand = 1 << 16;
     const string CommandPattern =
         "^{\"do\":\"(?<verb>[a-z]+)\"(,\"id\":(?<id>[-0-9]+),\"goal\":\\[(?<x>[^,]+),(?<y>[^,]+)]" +
-        "|,\"name\":\"(?<name>.*)\",\"value\":(?<value>[^,}]+))?";
+        "(,\"height\":(?<height>[^,}]+))?|,\"name\":\"(?<name>.*)\",\"value\":(?<value>[^,}]+))?";
     static readonly string[] UnitEvents = { "order", "state", "path", "waypoint", "marks" }; // these are held
     static readonly Command[] NoCommands = { };
+    static readonly (string, object)[] NoKeys = { };
     static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
     static readonly Text Gap = new Text().Begin("gap").Add(",\"reset\":true}\n");
 
@@ -56,7 +62,7 @@ public sealed class Pathviz : IDisposable
     readonly Text header = new Text(), line = new Text(), rows = new Text(), pending = new Text(), stamped = new Text();
     readonly Dictionary<string, double> wishes = new Dictionary<string, double>();
     readonly List<(Text scene, Text body)> ring = new List<(Text scene, Text body)>();
-    readonly double[] point = new double[2];
+    readonly double[] point = new double[2], point3 = new double[3];
     readonly double spanTime;
     readonly int spanSize;
     double spanEndsAt;
@@ -97,13 +103,39 @@ public sealed class Pathviz : IDisposable
     [Removable(Off)]
     public void Map(IEnumerable<string> rows, params (string, object)[] keys)
     {
-        if (isOn) Lay(new Text().Begin("map").Keys(keys), rows.ToArray());
+        if (!isOn) return;
+        Text map = new Text().Begin("map").Keys(keys);
+        string[] grid = rows.ToArray();
+        lock (gate)
+        {
+            scene.Map = map;
+            scene.Grid = grid;
+            scene.Mesh.Parts.Clear();
+            Add(scene.MapLine());
+        }
     }
 
+    /// <summary>Gives the whole navmesh, or with the key "part" replaces that part. An empty part is removed.</summary>
+    /// <param name="keys">Each of "links" is (start, end) or (start, end, isTwoWay). "agent_radius" and "area_costs"
+    /// are true of the whole mesh, and hold until they are given again.</param>
     [Removable(Off)]
-    public void Navmesh(IEnumerable polygons)
+    public void Navmesh(IEnumerable polygons, params (string, object)[] keys)
     {
-        if (isOn) Lay(new Text().Begin("navmesh").Pair("polygons", polygons), new string[0]);
+        if (!isOn) return;
+        var given = new Dictionary<string, object>();
+        foreach (var pair in new (string, object)[] { ("polygons", polygons) }.Concat(keys ?? NoKeys))
+        {
+            object plain = GameValues.ToPlain("navmesh", pair.Item1, pair.Item2, isOnXz: false);
+            if (plain != null && (plain as ICollection)?.Count != 0) given[pair.Item1] = plain;
+        }
+        lock (gate)
+        {
+            Text news = scene.Mesh.Take(given);
+            if (news == null) return;
+            scene.Map = null;
+            scene.Grid = new string[0];
+            Add(news);
+        }
     }
 
     /// <summary>Changes part of the map, unless it would reach over the edge.</summary>
@@ -153,6 +185,20 @@ public sealed class Pathviz : IDisposable
         }
     }
 
+    /// <param name="at">A vector or a tuple, in two axes or three.</param>
+    /// <param name="keys">The key "height" is that of the unit's body.</param>
+    [Removable(Off)]
+    public void Spawn(long unit, object at, double radius, params (string, object)[] keys)
+    {
+        if (!isOn) return;
+        lock (gate)
+        {
+            Remove(unit);
+            Begin("spawn", unit).Pair("at", at).Key("radius").Add(radius).Keys(keys);
+            Add(line, (scene.Units[unit] = new Known()).Spawn);
+        }
+    }
+
     [Removable(Off)]
     public void Move(long unit, double x, double y)
     {
@@ -162,6 +208,19 @@ public sealed class Pathviz : IDisposable
             point[0] = x;
             point[1] = y;
             AddRow(unit, point);
+        }
+    }
+
+    [Removable(Off)]
+    public void Move(long unit, double x, double y, double z)
+    {
+        if (!isOn) return;
+        lock (gate)
+        {
+            point3[0] = x;
+            point3[1] = y;
+            point3[2] = z;
+            AddRow(unit, point3);
         }
     }
 
@@ -189,6 +248,13 @@ public sealed class Pathviz : IDisposable
         lock (gate) AddOfUnit(unit, "order", Begin("order", unit).Key("goal").Point(x, y).Keys(keys));
     }
 
+    /// <param name="goal">A vector or a tuple, in two axes or three. Null ends the order.</param>
+    [Removable(Off)]
+    public void Order(long unit, object goal, params (string, object)[] keys)
+    {
+        lock (gate) AddOfUnit(unit, "order", Begin("order", unit).Pair("goal", goal).Keys(keys));
+    }
+
     /// <summary>One of moving, waiting, working, holding, idle and failed.</summary>
     [Removable(Off)]
     public void State(long unit, string state, params (string, object)[] keys)
@@ -196,6 +262,7 @@ public sealed class Pathviz : IDisposable
         lock (gate) AddOfUnit(unit, "state", Begin("state", unit).Key("state").Quote(state).Keys(keys));
     }
 
+    /// <param name="keys">"partial" is true if it does not reach the goal; "corridor" has its polygons' ids.</param>
     [Removable(Off)]
     public void Path(long unit, IEnumerable waypoints, params (string, object)[] keys)
     {
@@ -426,16 +493,6 @@ public sealed class Pathviz : IDisposable
         if (rows.Row(unit, values).Size > LongestTick) Publish();
     }
 
-    void Lay(Text ground, string[] grid)
-    {
-        lock (gate)
-        {
-            scene.Ground = ground;
-            scene.Grid = grid;
-            Add(scene.GroundLine());
-        }
-    }
-
     double Wish(string name, double value, double low, double high)
     {
         if (!wishes.TryGetValue(name, out double wish)) return value;
@@ -507,10 +564,12 @@ public sealed class Pathviz : IDisposable
         GroupCollection parts = Regex.Match(said, CommandPattern).Groups;
         string verb = parts["verb"].Value;
         double x = Read(parts["x"].Value), y = Read(parts["y"].Value), value = Read(parts["value"].Value);
+        double? height = parts["height"].Success ? Read(parts["height"].Value) : (double?)null;
         bool hasId = long.TryParse(parts["id"].Value, NumberStyles.Integer, Invariant, out long unit);
+        bool isPlace = IsFinite(x) && IsFinite(y) && IsFinite(height ?? 0);
         if (verb == "restart") yield return new Command { Kind = Kind.Restart };
-        if (verb == "order" && hasId && scene.Units.ContainsKey(unit) && IsFinite(x) && IsFinite(y))
-            yield return new Command { Kind = Kind.Order, Unit = unit, X = x, Y = y };
+        if (verb == "order" && hasId && scene.Units.ContainsKey(unit) && isPlace)
+            yield return new Command { Kind = Kind.Order, Unit = unit, X = x, Y = y, Height = height };
         string named = Regex.Replace(parts["name"].Value, @"\\(u....|.)", Unescape);
         if (verb == "set" && IsFinite(value) && scene.Parameters.ContainsKey(named)) wishes[named] = value;
         if (verb == "pause" || verb == "resume" || verb == "step")
@@ -553,21 +612,73 @@ public sealed class Pathviz : IDisposable
         }
     }
 
+    // The navmesh's parts. Each is written with the agent radius and the costs, since any part may be removed.
+    sealed class MeshParts
+    {
+        // Each line lacks its end. The name "" is for a mesh that was given whole.
+        public readonly List<(string name, Text line)> Parts = new List<(string name, Text line)>();
+        readonly Dictionary<string, object> costs = new Dictionary<string, object>();
+        readonly Text settings = new Text();
+        object radius;
+
+        // Gives the line for an event's plain keys, without its end, or null if it is no news.
+        public Text Take(Dictionary<string, object> keys)
+        {
+            string name = keys.TryGetValue("part", out object part) ? Convert.ToString(part, Invariant) : "";
+            if (name == "" && !keys.ContainsKey("polygons")) return null;
+            Text line = new Text().Begin("navmesh");
+            foreach (var pair in keys)
+                if (pair.Key != "agent_radius" && pair.Key != "area_costs") line.Key(pair.Key).Plain(pair.Value);
+            bool isEmpty = !keys.ContainsKey("polygons") && !keys.ContainsKey("links");
+            bool hasNewSettings = KeepSettings(keys);
+            return Replace(name, isEmpty ? null : line) || hasNewSettings ? new Text().Add(line).Add(settings) : null;
+        }
+
+        public Text WriteTo(Text text)
+        {
+            foreach (var part in Parts) text.Add(part.line).Add(settings).Add("}\n");
+            return text;
+        }
+
+        bool KeepSettings(Dictionary<string, object> keys)
+        {
+            Text before = new Text().Add(settings);
+            if (keys.TryGetValue("agent_radius", out object given) && Convert.ToDouble(given) >= 0) radius = given;
+            if (keys.TryGetValue("area_costs", out given))
+                foreach (var cost in (Dictionary<string, object>)given) costs[cost.Key] = cost.Value;
+            settings.Clear();
+            if (radius != null) settings.Key("agent_radius").Plain(radius);
+            if (costs.Count > 0) settings.Key("area_costs").Plain(costs);
+            return !settings.Matches(before);
+        }
+
+        bool Replace(string name, Text line)
+        {
+            int place = Parts.FindIndex(part => part.name == name);
+            bool isSame = place < 0 ? line == null : Parts[place].line.Matches(line);
+            if (isSame && (name != "" || Parts.Count == 1)) return false;
+            if (name == "") Parts.Clear();
+            else if (place >= 0) Parts.RemoveAt(place);
+            if (line != null) Parts.Add((name, line)); // pathviz puts a changed part last
+            return true;
+        }
+    }
+
     // All that a trace must say first, if it is to start now.
     sealed class Scene
     {
         public string Clock;
         public double? Now;
-        public Text Ground; // a line that lacks its end, and a map's rows: those are in Grid, where they can be changed
+        public Text Map; // a line that lacks its end, and its rows: those are in Grid, where they can be changed
         public string[] Grid = { };
+        public readonly MeshParts Mesh = new MeshParts();
         public Dictionary<string, Text> Parameters = new Dictionary<string, Text>();
         public readonly Dictionary<string, Text> Values = new Dictionary<string, Text>();
         public readonly Dictionary<string, Text> Buildings = new Dictionary<string, Text>();
         public readonly Dictionary<long, Known> Units = new Dictionary<long, Known>();
         public readonly Text Hashes = new Text();
 
-        public Text GroundLine() =>
-            Grid.Length > 0 ? new Text().Add(Ground).Pair("rows", Grid) : new Text().Add(Ground);
+        public Text MapLine() => Grid.Length > 0 ? new Text().Add(Map).Pair("rows", Grid) : new Text().Add(Map);
 
         // Adds lines, with the time in the first of them.
         public Text Stamp(Text lines, Text text)
@@ -578,7 +689,7 @@ public sealed class Pathviz : IDisposable
 
         public Text WriteTo(Text text)
         {
-            Text lines = Ground == null ? new Text() : GroundLine().Add("}\n"), rows = new Text();
+            Text lines = Map == null ? Mesh.WriteTo(new Text()) : MapLine().Add("}\n"), rows = new Text();
             foreach (Text held in Parameters.Values.Concat(Values.Values).Concat(Buildings.Values)) lines.Add(held);
             foreach (Known known in Units.Values) lines.Add(known.Spawn);
             foreach (var unit in Units)
@@ -693,7 +804,11 @@ public sealed class Pathviz : IDisposable
     // Types are recognised by the names of their members, so that this file needs no engine's library.
     static class GameValues
     {
-        enum Shape { Anything, Number, Point, Rect, Color, Points, Polygons, Grid, NumbersByName }
+        enum Shape
+        {
+            Anything, Number, Point, Rect, Color, Points, Polygons, Grid, NumbersByName,
+            Id, IdOrPoint, Integers, Links, Costs,
+        }
 
         const int Deepest = 16; // a value that is nested deeper probably contains itself
         const double Largest = 1e13; // that pathviz takes for a place or a length
@@ -706,7 +821,12 @@ public sealed class Pathviz : IDisposable
         {
             Shape shape = ShapeOf(eventName, key);
             if (value == null) return null;
-            try { return Fit(Simplify(value, shape != Shape.Anything, Deepest), shape, isOnXz); }
+            try
+            {
+                if (shape == Shape.Integers) return ((IEnumerable)value).Cast<object>().Select(Integer).ToList();
+                if (shape == Shape.Costs) return Costs((IEnumerable)value);
+                return Fit(Simplify(value, shape != Shape.Anything, Deepest), shape, isOnXz);
+            }
             catch (Exception) { return Fit(null, shape, isOnXz); } // the game's getter, iterator or ToString threw
         }
 
@@ -714,16 +834,21 @@ public sealed class Pathviz : IDisposable
         {
             switch (eventName)
             {
-                case "navmesh": return key == "polygons" ? Shape.Polygons : Shape.Anything;
+                case "map": case "navmesh": return ShapeInGround(key);
                 case "timings": return key == "ms" ? Shape.NumbersByName : Shape.Anything;
-                case "spawn": return key == "radius" || key == "speed" ? Shape.Number : Shape.Anything;
+                case "spawn":
+                    if (key == "at") return Shape.Point;
+                    return key == "radius" || key == "speed" ? Shape.Number : Shape.Anything;
                 case "order": case "path": case "waypoint": case "search": case "node": case "draw": break;
                 default: return Shape.Anything;
             }
             switch (key)
             {
-                case "at": case "goal": case "via": case "from": case "to": case "parent": case "start": case "end":
+                case "at": case "goal": case "via": case "from": case "to": case "start": case "end":
                     return Shape.Point;
+                case "node": return Shape.Id;
+                case "parent": return Shape.IdOrPoint;
+                case "corridor": return Shape.Integers;
                 case "range": case "index": case "expansions": case "weight": case "g": case "f": case "h":
                 case "radius": case "height": case "width": case "head": case "size": case "seconds":
                 case "low": case "high": case "alpha":
@@ -732,6 +857,19 @@ public sealed class Pathviz : IDisposable
                 case "rect": return Shape.Rect;
                 case "color": return Shape.Color;
                 case "values": return Shape.Grid;
+                default: return Shape.Anything;
+            }
+        }
+
+        static Shape ShapeInGround(string key)
+        {
+            switch (key)
+            {
+                case "polygons": return Shape.Polygons;
+                case "links": return Shape.Links;
+                case "areas": case "ids": return Shape.Integers;
+                case "agent_radius": return Shape.Number;
+                case "area_costs": return Shape.Costs;
                 default: return Shape.Anything;
             }
         }
@@ -764,10 +902,47 @@ public sealed class Pathviz : IDisposable
                 case Shape.NumbersByName:
                     var table = plain as Dictionary<string, object>;
                     return table?.ToDictionary(one => one.Key, one => Number(one.Value));
+                case Shape.Id:
+                    return plain is long || plain is ulong || plain is string ? plain : null;
+                case Shape.IdOrPoint:
+                    return Fit(plain, list == null ? Shape.Id : Shape.Point, isOnXz);
+                case Shape.Links:
+                    return list?.ConvertAll(OffMeshLink);
                 default:
                     return plain;
             }
         }
+
+        // It is given as a dictionary, or as its start, its end and perhaps whether it is two-way.
+        static object OffMeshLink(object plain)
+        {
+            string[] names = { "from", "to", "two_way" };
+            var link = plain as Dictionary<string, object> ?? new Dictionary<string, object>();
+            var listed = plain as List<object> ?? Nulls(0);
+            for (int i = 0; i < names.Length; i++)
+                if (!link.ContainsKey(names[i])) link[names[i]] = listed.ElementAtOrDefault(i);
+            link["from"] = Fit(link["from"], Shape.Point, false);
+            link["to"] = Fit(link["to"], Shape.Point, false);
+            link["two_way"] = Convert.ToBoolean(link["two_way"] ?? true, Invariant);
+            return link;
+        }
+
+        // They are given by the area's number, or as a list that starts with area 0.
+        static Dictionary<string, object> Costs(IEnumerable given)
+        {
+            var byArea = given as IDictionary ?? given.Cast<object>().Select((cost, area) => new { cost, area })
+                .ToDictionary(one => one.area, one => one.cost);
+            var costs = new Dictionary<string, object>();
+            foreach (DictionaryEntry one in byArea)
+            {
+                object cost = Number(Simplify(one.Value, true, Deepest));
+                if (Convert.ToDouble(cost) > 0) costs[Convert.ToString(Integer(one.Key), Invariant)] = cost;
+            }
+            return costs;
+        }
+
+        // An enum gives its number. It throws for what is no number.
+        static object Integer(object value) => value is ulong ? value : Convert.ToInt64(value, Invariant);
 
         static List<object> Nulls(int count) => new List<object>(new object[count]);
 
@@ -984,7 +1159,7 @@ public sealed class Pathviz : IDisposable
             return this;
         }
 
-        Text Plain(object value)
+        public Text Plain(object value)
         {
             if (value == null || value is string) return Quote((string)value);
             if (value is bool) return Add((bool)value);

@@ -12,6 +12,9 @@ extends RefCounted
 ## `keys` are further keys of the event, as in pathviz's docs/traces.md. Vectors, rectangles and
 ## colours are written as lists. Any thread may call anything. With no file, port or ring, or in an
 ## export with the feature tag pathviz_off, it does nothing.
+##
+## A call whose name ends in _3d takes a Vector3. To use those, add these to the options:
+## [code]plane = "xz", columns = ["id", "x", "y", "z"][/code].
 
 const PORT := 7411
 
@@ -24,13 +27,23 @@ const _LONGEST_COMMAND := 1 << 16
 const _DEEPEST := 16  # a value that is nested deeper probably contains itself
 const _LARGEST := 1e13  # number that pathviz takes for a place or a length
 const _SHAPES := {  # of the keys that need numbers, by event
-	"navmesh": {"polygons": "polygons"},
+	"map": {"agent_radius": "number"},
+	"navmesh":
+	{
+		"polygons": "polygons",
+		"links": "links",
+		"areas": "integers",
+		"ids": "integers",
+		"agent_radius": "number",
+		"area_costs": "costs",
+	},
 	"spawn": {"radius": "number", "speed": "number"},
 	"order": {"goal": "point", "range": "number"},
-	"path": {"waypoints": "points", "raw": "points"},
+	"path": {"waypoints": "points", "raw": "points", "corridor": "integers"},
 	"waypoint": {"index": "number", "via": "point"},
 	"search": {"from": "point", "to": "point", "expansions": "number", "weight": "number"},
-	"node": {"at": "point", "parent": "point", "g": "number", "f": "number", "h": "number"},
+	"node":
+	{"at": "point", "node": "id", "parent": "parent", "g": "number", "f": "number", "h": "number"},
 	"draw":
 	{
 		"at": "point",
@@ -51,7 +64,8 @@ const _SHAPES := {  # of the keys that need numbers, by event
 		"alpha": "number",
 	},
 }
-const _PARTS := {"polygons": "points", "points": "point", "grid": "row"}  # of each shape of list
+# The shape of the items in each shape of list.
+const _ITEMS := {"polygons": "points", "points": "point", "grid": "row", "links": "link"}
 const _NEWLINE := 10
 const _GAP := '{"e":"gap","reset":true}\n'
 
@@ -74,8 +88,10 @@ var _span_size := 0
 
 # The scene: all that a trace must say first, if it is to start now.
 var _now := NAN
-var _ground := ""  # a map's rows are in _grid, where they can be changed
+var _map := ""  # its rows are in _grid, where they can be changed
 var _grid := PackedStringArray()
+var _mesh_parts := {}  # the name "" is for a navmesh that was given whole
+var _mesh_settings := {}  # written with each part, since any part may be removed
 var _parameters := {}
 var _values := {}
 var _buildings := {}
@@ -113,17 +129,32 @@ func _init(engine: String, tick_rate: float = 0.0, options: Dictionary = {}) -> 
 func map(rows: PackedStringArray, keys: Dictionary = {}) -> void:
 	if _enter():
 		_grid = rows.duplicate()
-		_ground = _line({"e": "map"}, keys)
-		_add(_ground_line())
+		_map = _line({"e": "map"}, keys)
+		_mesh_parts.clear()
+		_add(_map_line())
 		_mutex.unlock()
 
 
-func navmesh(polygons: Array) -> void:
-	if _enter():
-		_grid.clear()
-		_ground = _line({"e": "navmesh", "polygons": polygons})
-		_add(_ground)
-		_mutex.unlock()
+## Gives the whole navmesh, or with the key part replaces that part. An empty part is removed.
+## Each of links is {from, to, two_way} or [from, to, two_way], and is two-way unless it says not.
+## agent_radius and area_costs are true of the whole mesh, and hold until they are given again.
+func navmesh(polygons: Array, keys: Dictionary = {}) -> void:
+	if not _enter():
+		return
+	var given := _shaped({"e": "navmesh", "polygons": polygons}, keys)
+	for key in given.keys():
+		if typeof(given[key]) == TYPE_NIL or (given[key] is Array and given[key].is_empty()):
+			given.erase(key)
+	var part := str(given.get("part", ""))
+	if part != "" or given.has("polygons"):
+		var has_new_settings := _take_mesh_settings(given)
+		var line := _json(given) + "\n"
+		var is_empty := not given.has("polygons") and not given.has("links")
+		if _replace_part(part, "" if is_empty else line) or has_new_settings:
+			_map = ""
+			_grid.clear()
+			_add(_with_mesh_settings(line))
+	_mutex.unlock()
 
 
 ## Changes part of the map, unless it would reach over the edge.
@@ -157,18 +188,20 @@ func demolish(id: Variant) -> void:
 
 ## An id is an int or a String. Whatever is said of a unit that has not been spawned is passed over.
 func spawn(id: Variant, x: float, y: float, radius: float, keys: Dictionary = {}) -> void:
-	if _enter():
-		remove(id)
-		var known := Known.new()
-		known.id = id
-		_units[str(id)] = known
-		var first := {"e": "spawn", "id": id, "at": [x, y], "radius": radius}
-		_hold(known.lines, "spawn", _line(first, keys))
-		_mutex.unlock()
+	_spawn(id, [x, y], radius, keys)
+
+
+## The key height is that of the unit's body.
+func spawn_3d(id: Variant, at: Vector3, radius: float, keys: Dictionary = {}) -> void:
+	_spawn(id, at, radius, keys)
 
 
 func move(id: Variant, x: float, y: float) -> void:
 	move_row(id, [x, y])
+
+
+func move_3d(id: Variant, at: Vector3) -> void:
+	move_row(id, [at.x, at.y, at.z])
 
 
 ## A number for each of the header's columns after the id.
@@ -195,11 +228,16 @@ func order(id: Variant, x: float, y: float, keys: Dictionary = {}) -> void:
 	_of_unit(id, "order", {"goal": [x, y]}, keys)
 
 
+func order_3d(id: Variant, goal: Vector3, keys: Dictionary = {}) -> void:
+	_of_unit(id, "order", {"goal": goal}, keys)
+
+
 ## One of moving, waiting, working, holding, idle and failed.
 func state(id: Variant, doing: String, keys: Dictionary = {}) -> void:
 	_of_unit(id, "state", {"state": doing}, keys)
 
 
+## Give partial = true if it is known not to reach the goal. A corridor is the ids of its polygons.
 func path(id: Variant, waypoints: Variant, keys: Dictionary = {}) -> void:
 	_of_unit(id, "path", {"waypoints": waypoints}, keys)
 
@@ -288,6 +326,7 @@ func frame(time: float) -> void:
 
 
 ## What the viewer asks of the game: {kind = "order", unit, x, y} or {kind = "restart"}.
+## x and y are on the ground's plane. On a navmesh, an order's height says which floor is meant.
 ## Call it once each time round the loop, paused or not.
 func poll() -> Array[Dictionary]:
 	var commands: Array[Dictionary] = []
@@ -317,9 +356,11 @@ func restart() -> void:
 	if not _enter():
 		return
 	_now = NAN
-	_ground = ""
+	_map = ""
 	_hashes = ""
 	_grid.clear()
+	_mesh_parts.clear()
+	_mesh_settings.clear()
 	_pending.clear()
 	_rows.clear()
 	_values.clear()
@@ -383,6 +424,49 @@ func _hold(lines: Dictionary, key: String, line: String) -> bool:
 	return true
 
 
+## Moves an event's agent radius and costs into the scene, and says if any of them has changed.
+func _take_mesh_settings(given: Dictionary) -> bool:
+	var before := _json(_mesh_settings)
+	if given.get("agent_radius", -1) >= 0:
+		_mesh_settings["agent_radius"] = given["agent_radius"]
+	var costs: Dictionary = _mesh_settings.get("area_costs", {})
+	costs.merge(given.get("area_costs", {}), true)
+	if not costs.is_empty():
+		_mesh_settings["area_costs"] = costs
+	given.erase("agent_radius")
+	given.erase("area_costs")
+	return _json(_mesh_settings) != before
+
+
+## Says if that is a change. An empty line removes the part.
+func _replace_part(part: String, line: String) -> bool:
+	if _mesh_parts.get(part, "") == line and (part != "" or _mesh_parts.size() == 1):
+		return false
+	if part == "":
+		_mesh_parts.clear()
+	_mesh_parts.erase(part)  # pathviz puts a changed part last
+	if line != "":
+		_mesh_parts[part] = line
+	return true
+
+
+func _with_mesh_settings(line: String) -> String:
+	if _mesh_settings.is_empty():
+		return line
+	return line.trim_suffix("}\n") + "," + _json(_mesh_settings).substr(1) + "\n"
+
+
+func _spawn(id: Variant, at: Variant, radius: float, keys: Dictionary) -> void:
+	if _enter():
+		remove(id)
+		var known := Known.new()
+		known.id = id
+		_units[str(id)] = known
+		var first := {"e": "spawn", "id": id, "at": at, "radius": radius}
+		_hold(known.lines, "spawn", _line(first, keys))
+		_mutex.unlock()
+
+
 func _of_unit(id: Variant, kind: String, first: Dictionary, keys: Dictionary) -> void:
 	if not _enter():
 		return
@@ -442,8 +526,10 @@ func _begin_span() -> void:
 
 
 func _scene() -> String:
-	var lines := PackedStringArray([_ground_line()])
+	var lines := PackedStringArray([_map_line()])
 	var rows := PackedStringArray()
+	for line in _mesh_parts.values():
+		lines.append(_with_mesh_settings(line))
 	for table in [_parameters, _values, _buildings]:
 		lines.append_array(PackedStringArray(table.values()))
 	for known in _units.values():
@@ -459,8 +545,8 @@ func _scene() -> String:
 	return _stamped("".join(lines))
 
 
-func _ground_line() -> String:
-	return _ground if _grid.is_empty() else _with_key(_ground, "rows", _grid)
+func _map_line() -> String:
+	return _map if _grid.is_empty() else _with_key(_map, "rows", _grid)
 
 
 func _stamped(lines: String) -> String:
@@ -485,8 +571,11 @@ func _understand(line: String, commands: Array[Dictionary]) -> void:
 			and goal.size() == 2
 			and _is_number(goal[0])
 			and _is_number(goal[1])
+			and _is_number(said.get("height", 0.0))
 		):
 			commands.append({"kind": "order", "unit": known.id, "x": goal[0], "y": goal[1]})
+			if said.has("height"):
+				commands.back()["height"] = said["height"]
 	elif verb == "set":
 		if _parameters.has(str(said.get("name"))) and _is_number(said.get("value")):
 			_wishes[str(said.get("name"))] = float(said["value"])
@@ -504,28 +593,70 @@ func _is_number(item: Variant) -> bool:
 
 
 func _line(first: Dictionary, keys: Dictionary = {}) -> String:
+	return _json(_shaped(first, keys)) + "\n"
+
+
+func _shaped(first: Dictionary, keys: Dictionary) -> Dictionary:
 	for key in keys:
 		first[str(key)] = keys[key]
 	var shapes: Dictionary = _SHAPES.get(first["e"], {})
 	for key in shapes:
 		if typeof(first.get(key)) != TYPE_NIL:
 			first[key] = _fitted(first[key], shapes[key])
-	return _json(first) + "\n"
+	return first
 
 
 ## Gives a value the shape that pathviz needs, with null for each number that it lacks.
 func _fitted(item: Variant, shape: String) -> Variant:
-	if shape == "number":
-		return item if (item is int or item is float) and absf(item) <= _LARGEST else null
-	if shape == "color":
-		return item if item is Color or item is String or typeof(item) >= TYPE_ARRAY else null
+	var is_id := item is int or item is String or item is StringName
+	match shape:
+		"number":
+			return item if (item is int or item is float) and absf(item) <= _LARGEST else null
+		"color":
+			return item if item is Color or item is String or typeof(item) >= TYPE_ARRAY else null
+		"id", "parent":
+			return item if is_id else _fitted_list(item, "point") if shape == "parent" else null
+		"link":
+			return _fitted_link(item)
+		"costs":
+			return _fitted_costs(item)
+	return _fitted_list(item, shape)
+
+
+func _fitted_list(item: Variant, shape: String) -> Variant:
 	item = _listed(item)
 	var parts: Array = Array(item) if typeof(item) >= TYPE_ARRAY else [null]
+	if shape == "integers":
+		return parts if parts.all(func(part: Variant) -> bool: return part is int) else null
 	if shape == "point" and parts.size() != 2 and parts.size() != 3:
 		return [null, null]
 	if shape == "rect" and parts.size() != 4:
 		return [null, null, null, null]
-	return parts.map(_fitted.bind(_PARTS.get(shape, "number")))
+	return parts.map(_fitted.bind(_ITEMS.get(shape, "number")))
+
+
+func _fitted_link(item: Variant) -> Dictionary:
+	var link := {"from": null, "to": null, "two_way": true}
+	if item is Dictionary:
+		for key in item:
+			link[str(key)] = item[key]
+	elif item is Array:
+		for i in mini(item.size(), link.size()):
+			link[link.keys()[i]] = item[i]
+	link["from"] = _fitted(link["from"], "point")
+	link["to"] = _fitted(link["to"], "point")
+	link["two_way"] = true if link["two_way"] else false
+	return link
+
+
+## Costs are given by the area's number, or as a list that starts with area 0.
+func _fitted_costs(item: Variant) -> Dictionary:
+	var costs := {}
+	var count: int = item.size() if typeof(item) >= TYPE_ARRAY else 0
+	for area in item.keys() if item is Dictionary else range(count):
+		if _fitted(item[area], "number") != null and item[area] > 0:
+			costs[str(area)] = item[area]
+	return costs
 
 
 func _frame_line(rows: PackedStringArray) -> String:

@@ -7,6 +7,10 @@
 
 Keyword arguments are further keys of the event, as in pathviz's docs/traces.md. Any thread may call anything. With no
 file, port or ring, every call returns at once.
+
+A call whose name ends in _3d takes a point in all three of the game's axes. Put those axes in the header's columns:
+
+    pv = Logger("my-game", file="run.jsonl", plane="xz", columns=["id", "x", "y", "z"])
 """
 
 from __future__ import annotations
@@ -42,11 +46,17 @@ _LARGEST = 1e13  # number that pathviz takes for a place or a length
 _Tunable = TypeVar("_Tunable", bool, int, float)
 
 
-class Command(NamedTuple):
+class _CommandFields(NamedTuple):
     kind: Literal["order", "restart"]
     unit: Any = None
     x: float = 0
     y: float = 0
+
+
+class Command(_CommandFields):
+    """What the viewer asks of the game. An order's x and y are on the ground's plane."""
+
+    height: float | None = None  # only on a navmesh, where it says which floor is meant
 
 
 class Logger:
@@ -88,11 +98,24 @@ class Logger:
     def map(self, rows: Iterable[str], **keys: Any) -> None:
         """A letter a tile: `.` land, `#` rock, `T` trees, `~` water, `,` shallows."""
         if self._is_on:
-            self._lay(list(rows), _line({"e": "map"} | keys))
+            grid, line = list(rows), _line({"e": "map"} | keys)
+            with self._lock:
+                self._scene.grid, self._scene.map = grid, line
+                self._scene.mesh.parts.clear()
+                self._add(self._scene.map_line())
 
-    def navmesh(self, polygons: Iterable[Iterable[Iterable[float]]]) -> None:
+    def navmesh(self, polygons: Iterable[Iterable[Iterable[float]]] = (), **keys: Any) -> None:
+        """Gives the whole navmesh, or with `part=name` replaces that part. A part with nothing in it is removed.
+
+        Each of `links` is (start, end) or (start, end, is_two_way). `agent_radius` and `area_costs` are true of the
+        whole mesh, and hold until they are given again.
+        """
         if self._is_on:
-            self._lay([], _line({"e": "navmesh", "polygons": polygons}))
+            event = _shaped({"e": "navmesh", "polygons": polygons} | keys)
+            with self._lock:
+                if line := self._scene.mesh.take(event):
+                    self._scene.grid, self._scene.map = [], b""
+                    self._add(line)
 
     def tiles(self, x: int, y: int, rows: Sequence[str]) -> None:
         """Changes part of the map, unless it would reach over the edge."""
@@ -121,6 +144,10 @@ class Logger:
                 self._scene.units[str(unit)] = _Unit(unit, line)
                 self._add(line)
 
+    def spawn_3d(self, unit: int | str, at: Any, radius: float, **keys: Any) -> None:
+        """The key `height` is that of the unit's body."""
+        self.spawn(unit, 0, 0, radius, at=at, **keys)
+
     def move(self, unit: int | str, *values: float) -> None:
         """Its x and y, or a value for each of the header's `columns` after the id."""
         if self._is_on:
@@ -133,6 +160,10 @@ class Logger:
                     if len(self._rows) > _MOST_ROWS:
                         self._publish()
 
+    def move_3d(self, unit: int | str, at: Any) -> None:
+        if self._is_on:
+            self.move(unit, *(math.nan if value is None else value for value in _point(_plain(at, True))))
+
     def remove(self, unit: int | str) -> None:
         with self._lock:
             if self._scene.units.pop(str(unit), None):
@@ -142,11 +173,15 @@ class Logger:
     def order(self, unit: int | str, x: float, y: float, **keys: Any) -> None:
         self.unit(unit, "order", goal=(x, y), **keys)
 
+    def order_3d(self, unit: int | str, goal: Any, **keys: Any) -> None:
+        self.unit(unit, "order", goal=goal, **keys)
+
     def state(self, unit: int | str, state: str, **keys: Any) -> None:
         """One of moving, waiting, working, holding, idle and failed."""
         self.unit(unit, "state", state=state, **keys)
 
     def path(self, unit: int | str, waypoints: Iterable[Iterable[float]], **keys: Any) -> None:
+        """Give `partial=True` if it is known not to reach the goal. A `corridor` is the ids of its polygons."""
         self.unit(unit, "path", waypoints=waypoints, **keys)
 
     def unit(self, unit: int | str, event: str, /, **keys: Any) -> None:
@@ -274,11 +309,6 @@ class Logger:
                 self._link.hang_up()
             self._is_on, self._link = False, None
 
-    def _lay(self, grid: list[str], line: bytes) -> None:
-        with self._lock:
-            self._scene.grid, self._scene.ground = grid, line
-            self._add(self._scene.ground_line())
-
     def _hold(self, lines: dict[str, bytes], key: str, event: dict[str, Any]) -> bool:
         """Adds an event that stays part of the scene, if it is news."""
         if not self._is_on:
@@ -332,7 +362,9 @@ class Logger:
                 return Command("restart")
             if said["do"] == "order":
                 x, y = map(_finite, said["goal"])
-                return Command("order", self._scene.units[str(said["id"])].id, x, y)
+                order = Command("order", self._scene.units[str(said["id"])].id, x, y)
+                order.height = _finite(said["height"]) if "height" in said else None
+                return order
             if said["do"] == "set" and said["name"] in self._scene.parameters:
                 self._wishes[said["name"]] = _finite(said["value"])
             elif said["do"] in ("pause", "resume", "step") and self._link:
@@ -350,28 +382,68 @@ class _Unit:
 
 
 @dataclass
+class _Mesh:
+    """The navmesh's parts. Each is written with the agent radius and the costs, since any part may be removed."""
+
+    parts: dict[str, bytes] = field(default_factory=dict)  # the name "" is for a mesh that was given whole
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def take(self, event: dict[str, Any]) -> bytes:
+        """Returns the event's line, or nothing if it is no news."""
+        name, before = "" if event.get("part") is None else str(event["part"]), self.settings.copy()
+        event = {key: value for key, value in event.items() if value is not None and value != []}
+        if not name and "polygons" not in event:
+            return b""
+        if (radius := event.pop("agent_radius", -1)) >= 0:
+            self.settings["agent_radius"] = radius
+        if costs := event.pop("area_costs", None):
+            self.settings["area_costs"] = before.get("area_costs", {}) | costs
+        line = _encoded(event)
+        is_change = self._replace(name, line if "polygons" in event or "links" in event else None)
+        return self._with_settings(line) if is_change or self.settings != before else b""
+
+    def text(self) -> bytes:
+        return b"".join(map(self._with_settings, self.parts.values()))
+
+    def _replace(self, name: str, line: bytes | None) -> bool:
+        if self.parts.get(name) == line and (name or len(self.parts) == 1):
+            return False
+        if not name:
+            self.parts.clear()
+        self.parts.pop(name, None)  # pathviz puts a changed part last
+        if line:
+            self.parts[name] = line
+        return True
+
+    def _with_settings(self, line: bytes) -> bytes:
+        return line[:-2] + b"," + _encoded(self.settings)[1:] if self.settings else line
+
+
+@dataclass
 class _Scene:
     """All that a trace must say first, if it is to start now."""
 
     clock: str
     now: float | None = None
-    ground: bytes = b""  # a map's rows are in `grid`, where they can be changed
+    map: bytes = b""  # its rows are in `grid`, where they can be changed
     grid: list[str] = field(default_factory=list)
+    mesh: _Mesh = field(default_factory=_Mesh)
     parameters: dict[str, bytes] = field(default_factory=dict)
     values: dict[str, bytes] = field(default_factory=dict)
     buildings: dict[str, bytes] = field(default_factory=dict)
     units: dict[str, _Unit] = field(default_factory=dict)
     hashes: list[bytes] = field(default_factory=list)
 
-    def ground_line(self) -> bytes:
-        return _with_key(self.ground, "rows", self.grid) if self.grid else self.ground
+    def map_line(self) -> bytes:
+        return _with_key(self.map, "rows", self.grid) if self.grid else self.map
 
     def stamped(self, lines: bytes) -> bytes:
         return _with_key(lines, self.clock, self.now) if lines and self.now is not None else lines
 
     def text(self) -> bytes:
         units = self.units.values()
-        lines = [self.ground_line(), *self.parameters.values(), *self.values.values(), *self.buildings.values()]
+        lines = [self.map_line(), self.mesh.text()]
+        lines += [*self.parameters.values(), *self.values.values(), *self.buildings.values()]
         lines += [unit.spawn for unit in units]
         lines += [unit.lines.get(event, b"") for unit in units for event in _UNIT_EVENTS]
         lines += self.hashes
@@ -489,12 +561,16 @@ def _simplified(value: Any, needs_numbers: bool, depth_left: int) -> Any:
     if value is None or isinstance(value, (str, int)):
         return value
     if isinstance(value, Mapping):
-        return {str(key): _simplified(item, needs_numbers, depth_left - 1) for key, item in value.items()}
+        return {_key(key): _simplified(item, needs_numbers, depth_left - 1) for key, item in value.items()}
     if hasattr(value, "__iter__") or hasattr(value, "__getitem__"):
         return [_simplified(item, needs_numbers, depth_left - 1) for item in value]
     if hasattr(value, "__float__"):
         return _simplified(float(value), needs_numbers, depth_left - 1)
     return _simplified(_parts(value), True, depth_left - 1) if needs_numbers else str(value)
+
+
+def _key(key: Any) -> str:
+    return str(int(key) if isinstance(key, int) and type(key) is not bool else key)  # an IntEnum by its number
 
 
 def _parts(value: Any) -> list[Any] | None:
@@ -534,6 +610,35 @@ def _polygons(plain: Any) -> list[Any]:
     return [*map(_points, plain if isinstance(plain, list) else [None])]
 
 
+def _id(plain: Any) -> Any:
+    return plain if isinstance(plain, (int, str)) and type(plain) is not bool else None
+
+
+def _id_or_point(plain: Any) -> Any:
+    return _point(plain) if isinstance(plain, list) else _id(plain)
+
+
+def _integers(plain: Any) -> list[int] | None:
+    is_whole = isinstance(plain, list) and all(isinstance(item, int) for item in plain)
+    return [*map(int, plain)] if is_whole else None
+
+
+def _links(plain: Any) -> list[Any] | None:
+    return [*map(_link, plain)] if isinstance(plain, list) else None
+
+
+def _link(plain: Any) -> dict[str, Any]:
+    listed = zip(("from", "to", "two_way"), plain if isinstance(plain, list) else ())  # noqa: B905
+    link = plain if isinstance(plain, dict) else dict(listed)
+    return {"from": _point(link.get("from")), "to": _point(link.get("to")), "two_way": bool(link.get("two_way", True))}
+
+
+def _costs(plain: Any) -> dict[str, Any]:
+    """Costs are given by the area's number, or as a list that starts with area 0."""
+    costs = plain.items() if isinstance(plain, dict) else enumerate(plain if isinstance(plain, list) else ())
+    return {str(area): cost for area, cost in costs if (_number(cost) or 0) > 0}
+
+
 def _grid(plain: Any) -> list[Any]:
     has_rows = isinstance(plain, list) and plain and isinstance(plain[0], list) and plain[0]
     return [_numbers(row, len(plain[0])) for row in plain] if has_rows else [[None]]
@@ -555,14 +660,18 @@ def _numbers_by_name(plain: Any) -> dict[str, Any] | None:
 
 _SHAPES: dict[str, dict[str, Callable[[Any], Any]]] = {  # of the keys that need numbers, by event
     "header": {"origin": _point},
-    "navmesh": {"polygons": _polygons},
+    "map": {"agent_radius": _number},
+    "navmesh": {
+        **{"polygons": _polygons, "links": _links, "areas": _integers, "ids": _integers},
+        **{"agent_radius": _number, "area_costs": _costs},
+    },
     "build": {"rect": _rect},
     "spawn": {"at": _point, "radius": _number, "speed": _number},
     "order": {"goal": _point, "range": _number},
-    "path": {"waypoints": _points, "raw": _points},
+    "path": {"waypoints": _points, "raw": _points, "corridor": _integers},
     "waypoint": {"index": _number, "via": _point},
     "search": {"from": _point, "to": _point, "expansions": _number, "weight": _number},
-    "node": {"at": _point, "parent": _point, "g": _number, "f": _number, "h": _number},
+    "node": {"at": _point, "node": _id, "parent": _id_or_point, "g": _number, "f": _number, "h": _number},
     "timings": {"ms": _numbers_by_name},
     "draw": {
         **dict.fromkeys(("at", "start", "end"), _point),
@@ -576,9 +685,17 @@ _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circula
 
 
 def _line(event: dict[str, Any]) -> bytes:
+    return _encoded(_shaped(event))
+
+
+def _shaped(event: dict[str, Any]) -> dict[str, Any]:
     for key, shape in _SHAPES.get(event.get("e", "header"), {}).items():
         if event.get(key) is not None:
             event[key] = shape(_plain(event[key], needs_numbers=True))
+    return event
+
+
+def _encoded(event: dict[str, Any]) -> bytes:
     try:
         return _encode(event).encode() + b"\n"
     except (ValueError, TypeError, RecursionError):

@@ -1,5 +1,6 @@
 """The interfaces through which the window changes a run, whatever kind of source the run is."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
@@ -17,6 +18,7 @@ class CommandSender(NamedTuple):
     time: float
     is_at_front: bool  # the playhead is at the latest tick of a live run
     peer: int = 1  # the peer that the user plays as, if the run is on a simulated network
+    height: float = math.nan  # of the floor that the user points at, on a navmesh
 
 
 class CommandReply(NamedTuple):

@@ -111,12 +111,12 @@ def start(puppet_command, comma_locale, tmp_path):
     processes = []
     watchdog = threading.Timer(PATIENCE, lambda: [process.kill() for process in processes])
 
-    def start(*, tick_rate=10.0, file="run.jsonl", port=0, ring_seconds=0.0, ring_bytes=2**26):
+    def start(*, tick_rate=10.0, file="run.jsonl", port=0, ring_seconds=0.0, ring_bytes=2**26, has_floors=False):
         environment = os.environ | comma_locale | {"PYTHONPATH": str(LOGGERS)}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         processes.append(subprocess.Popen(puppet_command, cwd=tmp_path, env=environment, **pipes))
         puppet = Puppet(processes[-1], tmp_path)
-        puppet("open", tick_rate, file, port, ring_seconds, ring_bytes)
+        puppet("open", tick_rate, file, port, ring_seconds, ring_bytes, int(has_floors))
         assert puppet("locale") == ["1,5"] or not comma_locale
         return puppet
 

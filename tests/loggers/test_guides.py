@@ -8,12 +8,15 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from pathviz import resources
 from pathviz.cli.commands.logger import LANGUAGES
+from pathviz.formats.trace.reader import read_trace
 from pathviz.sources.game.links import GameLink
 from pathviz.sources.game.listener import Listener
+from pathviz.world.mesh.polygons import link_ends
 
 LOGGERS, DOCS = resources.shipped("loggers"), Path(__file__).parents[2] / "docs"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion"]
@@ -43,12 +46,28 @@ def test_a_guide_leads_to_the_stuck_unit(guide, tool, pathviz, viewer):
     assert checked == 3
 
 
+def test_the_unity_script_logs_floors_links_and_a_partial_path(tool):
+    [script] = (text for _, text in blocks("csharp") if "MonoBehaviour" in text)
+    Path("Script.cs").write_text(script.replace("port: Pathviz.Port", 'file: "unity.jsonl"'))
+    tool("mcs", "Script.cs", Path(__file__).parent / "puppets" / "UnityScene.cs", LOGGERS / "Pathviz.cs", "-out:u.exe")
+    tool("mono", "u.exe")
+    timeline = read_trace(Path("unity.jsonl")).timeline
+    mesh, (jumper, stranded), up_of = timeline.last.mesh, timeline.last.units, timeline.space.up_of
+    assert (mesh.agent_radius, mesh.area_costs, mesh.polygons.areas.tolist()) == (0.5, {0: 1, 3: 4}, [0, 3])
+    assert up_of(link_ends(mesh.polygons.links)[..., 2]).tolist() == [[3, 0], [3, 0]]
+    assert [(path.is_partial, up_of(path.heights).tolist()) for path in timeline.paths] == [
+        (False, [3, 0]),
+        (True, [0, 0]),
+    ]
+    assert (up_of(timeline.first.units["z"]).tolist(), np.isnan(jumper.goal_x), stranded.goal_x) == ([3, 0], True, 2)
+
+
 def test_gdtoolkit_accepts_the_gdscript(tool):
     listings = [text for language, text in blocks("godot") if language == "gdscript"]
     for number, text in enumerate(listings):
         Path(f"listing_{number}.gd").write_text(text)
     files = [*LOGGERS.glob("*.gd"), *Path().glob("*.gd")]
-    assert len(files) == 4
+    assert len(files) == 5
     tool(sys.executable, "-m", "gdtoolkit.linter", *files)
 
 
@@ -146,6 +165,18 @@ def test_the_network_calls_compile_out(tool):
     Path("Off.cs").write_text(f"class Off {{ static int Main() {{ int n = 0; {calls} return n; }} }}")
     tool("mcs", "-d:PATHVIZ_OFF", "Off.cs", LOGGERS / "Pathviz.cs", "-out:off.exe")
     tool("mono", "off.exe")
+
+
+def test_the_navmesh_calls_compile_out(tool):
+    calls = """pv_mesh mesh = {0};
+        pv_navmesh3(pv, &mesh + n++); pv_navmesh_part(pv, "a", &mesh + n++); pv_map_with(pv, n++, 1, ".", 0, NULL);
+        pv_spawn3(pv, n++, 0, 0, 0, 1, NULL); pv_move3(pv, n++, 0, 0, 0); pv_order3(pv, n++, 0, 0, 0, NULL);
+        pv_path3(pv, n++, 0, 0, 0, 0, 0, NULL);"""
+    Path("off.c").write_text(
+        f'#include "pathviz.h"\nint main(void) {{ pv_logger *pv = 0; int n = 0; {calls} return n; }}\n'
+    )
+    tool("gcc", "-std=c99", *STRICT, "-DPATHVIZ_OFF", "-I", LOGGERS, "off.c", "-o", "off")
+    tool("./off")
 
 
 def test_the_python_logger_takes_what_games_have(tool):

@@ -360,6 +360,7 @@ def test_what_the_game_does_not_understand_is_passed_over(start, viewer):
         viewer.say(b"x" * 20_000)
         game("poll")
     orders = [b'{"do":"order","id":1,"goal":%s}\n' % goal for goal in (b"[1]", b"[1e999,0]", b"null", b'["a",-]')]
+    orders.append(b'{"do":"order","id":1,"goal":[1,2],"height":1e999}\n')
     wishes = [b'{"do":"set","name":"pace","value":%s}\n' % value for value in (b"NaN", b'"3"', b"1e999", b"")]
     assert obeyed(game, viewer, b"\n\n\xff\0\n[]\n", {"do": "dance"}, {"do": "order"}, *orders, *wishes) == []
     assert game("slider", "pace", 1.0) + game("may_tick") == [game.word(1.0), "1"]

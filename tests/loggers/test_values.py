@@ -46,6 +46,8 @@ with pathviz_logger.Logger("types", file="unusable.jsonl") as pv:
         pv.event("draw", shape="rectangle", rect=odd), pv.event("draw", shape="grid", values=odd)
         pv.event("draw", shape="circle", at=(1, 1), radius=1, color=odd, width=odd)
         pv.event("search", to=odd), pv.event("node", act="expand", at=odd, g=odd), pv.event("timings", ms={"a": odd})
+        pv.navmesh(part=1, links=odd, ids=odd, area_costs=odd, agent_radius=odd), pv.navmesh(part=1, links=[odd])
+        pv.path(1, [(1, 1)], corridor=odd), pv.order_3d(1, odd), pv.move_3d(1, odd)
         pv.value("odd", odd), pv.move(1, tick, 0), pv.frame(tick)
 """
 

@@ -1,5 +1,6 @@
 """A run of a user's game, as it arrives."""
 
+import math
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -17,6 +18,7 @@ from pathviz.sources.source import Source, extent_of
 from pathviz.sources.unsaved import unsaved_chunk_writer
 from pathviz.timeline.event_text import plain_id
 from pathviz.timeline.timeline import Bookmark, Timeline
+from pathviz.world.ground import Point
 
 _NOT_TAKEN = "A game takes only orders to move."
 
@@ -28,7 +30,7 @@ class GameControls:
         self._game, self._timeline = game, timeline
 
     def give(self, actions: Sequence[Action], sender: CommandSender) -> CommandReply:
-        notices = [self._send(action) for action in actions]
+        notices = [self._send(action, sender) for action in actions]
         return CommandReply(_NOT_TAKEN if _NOT_TAKEN in notices else notices[0])
 
     def tuning_for(self, sender: CommandSender) -> None:
@@ -38,19 +40,34 @@ class GameControls:
         self._game.send("restart")
         return True
 
-    def _send(self, action: Action) -> str:
+    def _send(self, action: Action, sender: CommandSender) -> str:
         """Returns the notice for the user."""
         match action:
             case GiveOrder(tuple(units), Move(to)):
-                goal = [float(f"{part:.10g}") for part in self._timeline.space.to_world(*to)]
+                goal = [*map(_rounded, self._timeline.space.to_world(*to))]
                 for unit in units:
-                    self._game.send("order", id=plain_id(self._timeline.roster[unit].name), goal=goal)
+                    floor = self._floor_of_goal(unit, to, sender.height)
+                    self._game.send("order", id=plain_id(self._timeline.roster[unit].name), goal=goal, **floor)
                 return "The order was sent to the game."
             case SetParameters(values):
                 for name, value in values:
                     self._game.send("set", name=name, value=value)
                 return ""
         return _NOT_TAKEN
+
+    def _floor_of_goal(self, unit: int, goal: Point, height: float) -> dict[str, float]:
+        """Returns an order's "height" on a navmesh. If the user points at no floor, the unit's own floor is meant."""
+        frame = self._timeline.last
+        if frame.mesh is None or not len(frame.mesh.polygons):
+            return {}
+        if math.isnan(height):
+            row = frame.unit(unit)
+            height = frame.mesh.locate((*goal, math.nan if row is None else row.z))[0].z
+        return {"height": _rounded(self._timeline.space.up_of(height))} if math.isfinite(height) else {}
+
+
+def _rounded(coordinate: float) -> float:
+    return float(f"{coordinate:.10g}")
 
 
 class GameSource(Source):

@@ -192,6 +192,10 @@ static class EngineTypes
                 pv.Event("search", ("from", odd), ("to", odd));
                 pv.Event("node", ("act", "expand"), ("at", odd), ("g", odd));
                 pv.Event("timings", ("ms", new Dictionary<string, object> { { "move", odd } }));
+                pv.Navmesh(null, ("part", 1), ("links", odd), ("ids", odd), ("area_costs", odd), ("agent_radius", odd));
+                pv.Navmesh(null, ("part", 1), ("links", new[] { odd }));
+                pv.Path(1, new[] { (1, 1) }, ("corridor", odd));
+                pv.Order(1, odd);
                 pv.Value("odd", odd);
                 pv.Move(1, tick, 0);
                 pv.Frame(tick++);

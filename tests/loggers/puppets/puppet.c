@@ -1,5 +1,6 @@
 /* Makes the calls that it reads, and answers each with a line. conftest.py describes the words. */
 #define PATHVIZ_IMPLEMENTATION
+#define PV_POLYGON_ID unsigned long long
 #include "pathviz.h"
 
 #include <locale.h>
@@ -59,7 +60,8 @@ static void crowd(void) {
 
 static void open_logger(void) {
     pv_options options = pv_defaults("puppet", real(1));
-    options.header = "'columns':['id','x','y','hp']";
+    options.header = whole(6) ? "'columns':['id','x','y','z'],'collision':'soft','length_unit':'m'"
+                              : "'columns':['id','x','y','hp']";
     options.file = *words[2] ? words[2] : NULL;
     options.port = (int)whole(3);
     options.ring_seconds = real(4);
@@ -72,7 +74,40 @@ static void poll_logger(void) {
     while (pv_poll(pv, &command)) {
         printf(command.kind == PV_ORDER ? "order " : "restart ");
         if (command.kind == PV_ORDER) printf("%lld ", command.unit), answer_real(command.x), answer_real(command.y);
+        if (command.kind == PV_ORDER && command.has_height) answer_real(command.height);
     }
+}
+
+static const float deck[] = {0, 0, 3, 4, 0, 3, 4, 2, 3.5};
+static const PV_POLYGON_ID ids[] = {0xffffffffffffffffULL, 0};
+
+/* The words are the part's name, the x of its links, how many triangles and links it has, a radius, and a cost. */
+static void part(void) {
+    static const int counts[] = {3}, areas[] = {2};
+    float x = (float)whole(2), costs[] = {0, 0, 0};
+    pv_link links[] = {{{x, 0, 3}, {x, 1, 0}, 0}, {{x, 2, 3}, {x, 3, 0}, 1}};
+    pv_mesh mesh = {deck, counts, (int)whole(3), areas, ids, links, (int)whole(4), real(5), costs, 0};
+    if (whole(6)) costs[whole(6) % 3] = (float)whole(6), mesh.area_count = (int)whole(6) % 3 + 1;
+    if (*words[1]) pv_navmesh_part(pv, words[1], &mesh);
+    else pv_navmesh3(pv, &mesh);
+}
+
+static void search(void) {
+    pv_event(pv, "search", "'graph':true,'from':[%g,%g,%g],'to':[%g,%g,%g]", 0.5, 1.0, 3.0, 4.0, 1.0, 3.0);
+    pv_event(pv, "node", "'act':'expand','node':%llu,'at':[0.5,1,3],'g':0", ids[0]);
+    pv_event(pv, "node", "'act':'reach','node':%s,'parent':%llu,'at':[2,1,3],'g':1.5", "gate", ids[0]);
+    pv_event(pv, "node", "'act':'end','node':0,'parent':[2,1,3],'at':[4,1,3],'g':3.5");
+}
+
+static void obey_in_3d(void) {
+    if (is("part")) part();
+    if (is("unpart")) pv_navmesh_part(pv, words[1], NULL);
+    if (is("narrowed")) pv_map_with(pv, 2, 1, "..", NULL, "'agent_radius':%g", 0.25);
+    if (is("spawn3")) pv_spawn3(pv, whole(1), real(2), real(3), real(4), 0.25, "'height':%g", 1.75);
+    if (is("move3")) pv_move3(pv, whole(1), real(2), real(3), real(4));
+    if (is("order3")) pv_order3(pv, whole(1), real(2), real(3), real(4), "'range':%g", 0.5);
+    if (is("path3")) pv_path3(pv, whole(1), deck, 3, (int)whole(2), ids, 2, NULL);
+    if (is("search")) search();
 }
 
 static void obey(void) {
@@ -120,6 +155,7 @@ int main(void) {
     while (fgets(line, sizeof line, stdin)) {
         split();
         obey();
+        obey_in_3d();
         puts("");
         fflush(stdout);
     }

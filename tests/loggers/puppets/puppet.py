@@ -6,10 +6,13 @@ import struct
 import sys
 import threading
 from contextlib import suppress
+from enum import IntEnum
 
 from pathviz_logger import Logger
 
 CORNERS = [(0, 0), (4, 0), (0, 4), (4, 0), (8, 0), (8, 4), (4, 4)]
+DECK, IDS = [(0, 0, 3), (4, 0, 3), (4, 2, 3.5)], [2**64 - 1, 0]
+Area = IntEnum("Area", "GROUND MUD ROAD", start=0)
 FROM_LETTERS = str.maketrans("abcdefghijklmnop", "0123456789abcdef")
 
 
@@ -62,16 +65,32 @@ def bare():
     pv.stall(1, 2, 3)
 
 
-def open_logger(rate, file, port, seconds, size):
+def part(name, x, triangles, link_count, radius, cost):
+    links = [((x, 0, 3), (x, 1, 0), False), {"from": (x, 2, 3), "to": (x, 3, 0)}]
+    keys = {"areas": [Area.ROAD] * triangles, "ids": IDS[:triangles], "links": links[:link_count]}
+    settings = {"agent_radius": real(radius) or None, "area_costs": {Area(cost % 3): cost}}
+    pv.navmesh([DECK] * triangles, part=name or None, **keys, **settings)
+
+
+def search():
+    pv.event("search", graph=True, **{"from": (0.5, 1, 3), "to": (4, 1, 3)})
+    pv.event("node", act="expand", node=IDS[0], at=(0.5, 1, 3), g=0)
+    pv.event("node", act="reach", node="gate", parent=IDS[0], at=(2, 1, 3), g=1.5)
+    pv.event("node", act="end", node=0, parent=(2, 1, 3), at=(4, 1, 3), g=3.5)
+
+
+def open_logger(rate, file, port, seconds, size, has_floors):
     global pv
-    columns = ["id", "x", "y", "hp"]
-    pv = Logger(
-        "puppet", real(rate), file=file, port=port, ring_seconds=real(seconds), ring_bytes=size, columns=columns
-    )
+    header = {"columns": ["id", "x", "y", "hp"]}
+    if has_floors:
+        header = {"columns": ["id", "x", "y", "z"], "collision": "soft", "length_unit": "m"}
+    pv = Logger("puppet", real(rate), file=file, port=port, ring_seconds=real(seconds), ring_bytes=size, **header)
 
 
 def said(command):
-    return f"order {command.unit} {bits(command.x)} {bits(command.y)}" if command.kind == "order" else "restart"
+    kind, unit, x, y = command
+    height = "" if command.height is None else bits(command.height)
+    return f"order {unit} {bits(x)} {bits(y)} {height}" if kind == "order" else "restart"
 
 
 CALLS = {
@@ -81,6 +100,14 @@ CALLS = {
     "hills": lambda: pv.map(["..", ".."], heights=[[0, 0.5], [1, 1.5]]),
     "tiles": lambda width, tiles, x, y: pv.tiles(x, y, rows(width, tiles)),
     "navmesh": lambda: pv.navmesh([CORNERS[:3], CORNERS[3:]]),
+    "part": part,
+    "unpart": lambda name: pv.navmesh(part=name),
+    "narrowed": lambda: pv.map([".."], agent_radius=0.25),
+    "spawn3": lambda unit, *at: pv.spawn_3d(unit, map(real, at), 0.25, height=1.75),
+    "move3": lambda unit, *at: pv.move_3d(unit, map(real, at)),
+    "order3": lambda unit, *goal: pv.order_3d(unit, map(real, goal), range=0.5),
+    "path3": lambda unit, is_partial: pv.path(unit, DECK, corridor=IDS, **({"partial": True} if is_partial else {})),
+    "search": search,
     "build": lambda name, x, y: pv.build(name, real(x), real(y), 1, 1, passable_by=[1]),
     "demolish": lambda name: pv.demolish(name),
     "spawn": lambda unit, x, y: pv.spawn(unit, real(x), real(y), 0.25, type="scout"),
