@@ -18,7 +18,6 @@ FEATURES = (
     "branches",
     "files",
     "camera",
-    "floors",
     "overlays",
     "scenarios",
     "inspector",

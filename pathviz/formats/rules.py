@@ -9,12 +9,15 @@ import numpy as np
 
 from pathviz.formats.text import read_text
 from pathviz.formats.yaml.values import Value, parse_yaml
-from pathviz.timeline.findings import KINDS, SEARCH_KINDS
+from pathviz.records import Floats, Mask
+from pathviz.timeline.findings import KINDS, MESH_KINDS, SEARCH_KINDS
+from pathviz.timeline.space import Space
 from pathviz.world.ground import Point, Rect
 
 VERSION = 1
 DEFAULT_RULES_NAME = "pathviz-rules.yaml"
 _FAR = 1e9
+_TILES = Space()
 
 
 class Threshold(NamedTuple):
@@ -39,6 +42,8 @@ THRESHOLDS = {
     "detour": Threshold(1.75, 1, 100, "How far a unit may walk, as a multiple of the shortest way."),
     "detour_slack": Threshold(6, 0, 10_000, "How many diameters a unit may walk beyond what `detour` allows."),
     "gave_up": Threshold(4, 0, 10_000, "How many diameters short of its goal's range an order may end."),
+    "near_miss": Threshold(0.1, 0, 10, "How near two walls of a navmesh must be to count as a crack, in metres."),
+    "alike": Threshold(5, 1, 1000, "How many like faults of a navmesh are listed one by one, and not as one finding."),
 }
 
 
@@ -49,10 +54,19 @@ class Suppression:
     kinds: frozenset[str] = frozenset()
     types: frozenset[str] = frozenset()
     area: Rect | None = None
+    world_area: Rect | None = None  # in the game's own coordinates
 
-    def covers(self, kind: str, at: Point) -> bool:
+    def covers(self, kind: str, at: Point, space: Space = _TILES) -> bool:
         """True if a finding's kind and place match. The unit types are not checked here."""
-        return kind in (self.kinds or [kind]) and (self.area is None or bool(self.area.distance_to(*np.array(at)) == 0))
+        return bool(self.covers_each(kind, np.array([at]), space)[0])
+
+    def covers_each(self, kind: str, places: Floats, space: Space) -> Mask:
+        is_covered = np.full(len(places), kind in (self.kinds or [kind]))
+        if self.area is not None:
+            is_covered &= self.area.distance_to(*places.T) == 0
+        if self.world_area is not None:
+            is_covered &= self.world_area.distance_to(*map(np.asarray, space.to_world(*places.T))) == 0
+        return is_covered
 
 
 @dataclass(frozen=True)
@@ -62,6 +76,14 @@ class Rules:
 
     def __getitem__(self, name: str) -> float:
         return self.thresholds.get(name, THRESHOLDS[name].usual)
+
+    def hide(self, kind: str, places: Floats, space: Space) -> Mask:
+        """True for each place at which a finding of this kind is suppressed, if it has no units."""
+        is_hidden = np.zeros(len(places), bool)
+        for rule in self.suppressions:
+            if not rule.types:
+                is_hidden |= rule.covers_each(kind, places, space)
+        return is_hidden
 
 
 def rules_for(subject: Path, given: Path | None = None) -> Rules:
@@ -87,19 +109,23 @@ def read_rules(path: Path) -> Rules:
 
 
 def _read_suppression(value: Value) -> Suppression:
-    given = value.fields("a suppression", ("kind", "type", "area", "why"))
+    given = value.fields("a suppression", ("kind", "type", "area", "world_area", "why"))
     if not given.keys() - {"why"}:
-        raise value.error('a suppression needs "kind", "type" or "area"')
+        raise value.error('a suppression needs "kind", "type", "area" or "world_area"')
     kinds, types = (_one_or_many(given.get(key)) for key in ("kind", "type"))
-    edges = given["area"].items("the area", "[x, y, width, height]", 4) if "area" in given else []
-    lows = (-_FAR, -_FAR, 0, 0)
     return Suppression(
-        frozenset(kind.choice("the kind", (*KINDS, *SEARCH_KINDS)) for kind in kinds),
+        frozenset(kind.choice("the kind", (*KINDS, *SEARCH_KINDS, *MESH_KINDS)) for kind in kinds),
         frozenset(kind.text("the type") for kind in types),
-        Rect(*(edge.number("a number of the area", low, _FAR) for edge, low in zip(edges, lows, strict=False)))
-        if edges
-        else None,
+        _read_area(given.get("area")),
+        _read_area(given.get("world_area")),
     )
+
+
+def _read_area(value: Value | None) -> Rect | None:
+    if value is None:
+        return None
+    edges, lows = value.items("the area", "[x, y, width, height]", 4), (-_FAR, -_FAR, 0, 0)
+    return Rect(*(edge.number("a number of the area", low, _FAR) for edge, low in zip(edges, lows, strict=True)))
 
 
 def _one_or_many(value: Value | None) -> list[Value]:

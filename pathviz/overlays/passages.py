@@ -44,6 +44,5 @@ PASSAGES = Overlay(
         *(LegendEntry("ring", color, meaning) for color, meaning in _RINGS.values()),
     ),
     _draw,
-    needs="tiles",
     needs_kernels=True,
 )

@@ -39,5 +39,4 @@ REGIONS = Overlay(
     (LegendEntry("fill", _COLORS[:3], "one colour a region"),),
     _draw,
     needs_kernels=True,
-    needs="tiles",
 )

@@ -1,28 +1,44 @@
-"""Finds the faults of a whole run, and collects them for a report."""
+"""Finds the faults of a whole run or of a navmesh, and collects them for a report."""
 
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from pathviz.analysis.findings.analyzer import Analyzer
+from pathviz.analysis.mesh_faults.finder import MeshVerdict
 from pathviz.errors import printable
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE
 from pathviz.timeline.event_text import plain_id
-from pathviz.timeline.findings import KINDS, SEARCH_KINDS, Finding
+from pathviz.timeline.findings import KINDS, MESH_KINDS, SEARCH_KINDS, Finding, MeshSpot
 from pathviz.timeline.timeline import Timeline
+from pathviz.world.rect import Point
+
+_MOST_POLYGONS = 100  # that the JSON lists for one place
+_DECIMALS_OF_A_METRE = 2
 
 
 @dataclass(frozen=True)
 class FindingsReport:
-    """The findings of a run or a search, from which the text, JUnit and HTML reports are made."""
+    """The findings of a run, a search or a navmesh, from which the text, JUnit and HTML reports are made."""
 
     name: str
-    findings: list[dict[str, Any]]
-    kinds: tuple[str, ...]  # the kinds that were looked for
-    notes: list[str]  # sentences on what was not looked for
-    unchecked: Mapping[str, str]  # the kinds that could not be looked for, each with the reason
-    suppressed: Mapping[str, str]  # the kinds of which the rules hid some findings, each with a sentence that says so
+    findings: list[dict[str, Any]] = field(default_factory=list)
+    kinds: tuple[str, ...] = ()  # the kinds that were looked for
+    notes: list[str] = field(default_factory=list)  # sentences on what was not looked for
+    unchecked: Mapping[str, str] = field(default_factory=dict)  # the kinds that could not be looked for, with reasons
+    suppressed: Mapping[str, str] = field(default_factory=dict)  # a sentence for each kind of which the rules hid some
+
+    def with_mesh_faults(self, timeline: Timeline, verdict: MeshVerdict) -> "FindingsReport":
+        return FindingsReport(
+            self.name,
+            [*self.findings, *(_as_json(timeline, one) for one in verdict.findings)],
+            self.kinds + MESH_KINDS,
+            self.notes + verdict.notes,
+            {**self.unchecked, **verdict.unchecked},
+            {**self.suppressed, **verdict.suppressed},
+        )
 
 
 def find_faults(timeline: Timeline, rules: Rules) -> tuple[list[Finding], list[str]]:
@@ -47,10 +63,39 @@ def report_of(name: str, timeline: Timeline, analyzer: Analyzer) -> tuple[Findin
 
 def _as_json(timeline: Timeline, finding: Finding) -> dict[str, Any]:
     facts: dict[str, Any] = {"kind": finding.kind, "time": round(finding.time, 6)}
-    facts |= {"at": [round(part, 3) for part in finding.at]}
+    facts |= _place_as_json(timeline, finding.at, finding.height, timeline.at(finding.noticed).mesh is not None)
     facts |= {"units": [plain_id(timeline.roster[unit].name) for unit in finding.units]}
     facts |= {"end": round(finding.end, 6), "text": printable(finding.text), "cause": finding.cause}
-    place = {} if finding.search == NONE else {"search": finding.search, "event": finding.event}
-    if not timeline.space.is_ours:
-        facts["world"] = [float(f"{part:.7g}") for part in timeline.space.to_world(*finding.at)]
-    return {**facts, "inferred": finding.is_inferred, **place}
+    facts["inferred"] = finding.is_inferred
+    if finding.search != NONE:
+        facts |= {"search": finding.search, "event": finding.event}
+    if spots := [_spot_as_json(timeline, spot) for spot in finding.spots]:
+        facts |= {"polygons": spots[0]["polygons"], "count": finding.count, "places": spots}
+    return facts
+
+
+def _spot_as_json(timeline: Timeline, spot: MeshSpot) -> dict[str, Any]:
+    place = _place_as_json(timeline, spot.at, spot.height, is_on_mesh=True)
+    return place | {"polygons": spot.ids[:_MOST_POLYGONS].tolist(), "text": printable(spot.text)}
+
+
+def _place_as_json(timeline: Timeline, at: Point, height: float, is_on_mesh: bool) -> dict[str, Any]:
+    space = timeline.space
+    facts: dict[str, Any] = {"at": [round(part, 3) for part in at]}
+    if is_on_mesh or not space.is_ours:
+        facts["world"] = [float(f"{part:.7g}") for part in space.to_world(*at)]
+    if not math.isnan(height):
+        facts["height"] = float(f"{space.up_of(height):.7g}")
+    if is_on_mesh:
+        facts["place"] = place_in_game(timeline, at, height)
+    return facts
+
+
+def place_in_game(timeline: Timeline, at: Point, height: float) -> str:
+    """Returns a place on a navmesh as text in the game's own coordinates, such as "x 12.5, y 3, z 40"."""
+    space, mesh = timeline.space, timeline.last.mesh
+    parts = dict(zip(space.plane, space.to_world(*at), strict=True))
+    if not math.isnan(height) and not (mesh is not None and mesh.is_flat and space.up_of(height) == 0):
+        parts[space.up] = space.up_of(height)
+    decimals = round(_DECIMALS_OF_A_METRE - math.log10(space.tile_size * (1 if mesh is None else mesh.metre)))
+    return ", ".join(f"{axis} {round(parts[axis], max(decimals, 0)) + 0:.10g}" for axis in sorted(parts))

@@ -13,6 +13,7 @@ from pathviz.reports.findings import FindingsReport
 from pathviz.reports.markup import finished_junit, inline_picture, page_head
 
 _MOST_NAMED = 8  # units
+_MOST_PLACES = 3  # of a navmesh's like faults, besides the worst
 
 
 def _headline(report: FindingsReport) -> str:
@@ -21,16 +22,30 @@ def _headline(report: FindingsReport) -> str:
     return f"{text} besides those that the rules suppress" if report.suppressed else text
 
 
+def _place(finding: dict[str, Any]) -> str:
+    if "place" in finding:
+        return f"at {finding['place']}"
+    place = "at {:g}, {:g}".format(*(round(part, 1) for part in finding["at"]))
+    return place + (" (in the game: {:g}, {:g})".format(*finding["world"]) if "world" in finding else "")
+
+
+def _mesh_lines(finding: dict[str, Any]) -> list[str]:
+    lines = [f"{finding['kind']} {_place(finding)}", finding["text"]]
+    if others := [one["place"] for one in finding["places"][1 : 1 + _MOST_PLACES]]:
+        lines.append(f"also at {'; '.join(others)}{'; ...' if finding['count'] > 1 + len(others) else ''}")
+    return lines
+
+
 def _lines(finding: dict[str, Any]) -> list[str]:
+    if "places" in finding:
+        return _mesh_lines(finding)
     text = f"{finding['text']} (inferred)" if finding.get("inferred") else finding["text"]
     event = f"event {finding['event']}" if "event" in finding else ""
-    place = "at {:g}, {:g}".format(*(round(part, 1) for part in finding["at"]))
-    place += " (in the game: {:g}, {:g})".format(*finding["world"]) if "world" in finding else ""
     if "time" not in finding:
         return [f"{finding['kind']} at {event}", text]
     until = f" to {finding['end']:g}" if finding["end"] > finding["time"] and not event else ""
     search = f", search {finding.get('search')}, {event}" if event else ""
-    lines = [f"{finding['kind']} {place}, {finding['time']:g}{until} s{search}", text]
+    lines = [f"{finding['kind']} {_place(finding)}, {finding['time']:g}{until} s{search}", text]
     if len(units := finding["units"]) > 1:
         names = " ".join(f"#{unit}" for unit in units[:_MOST_NAMED])
         lines.append(printable(f"{len(units)} units: {names}{' ...' if len(units) > _MOST_NAMED else ''}"))

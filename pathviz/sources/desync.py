@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from pathviz.analysis.diff.difference import Difference
 from pathviz.analysis.diff.divergence import Divergence, TimelineComparer, divergence_from
-from pathviz.analysis.diff.frames import Difference
 from pathviz.errors import InputError
 from pathviz.formats.recording.bundles import unpack
 from pathviz.formats.recording.keyframes import pack_keyframe, read_keyframe

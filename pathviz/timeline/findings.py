@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from pathviz.records import NONE
+from pathviz.records import NONE, Floats, Ints
 from pathviz.world.ground import Point
 
 KINDS = (
@@ -11,12 +11,28 @@ KINDS = (
     "unreachable",
 )
 SEARCH_KINDS = ("not_cheapest", "inadmissible", "reopened", "corner_cut", "wrong_cost", "suboptimal")
+MESH_KINDS = (  # the most harmful first
+    *("t_junction", "near_miss", "shared_edge", "dangling_link", "narrow_gap", "self_crossing"),
+    *("overlapping_polygons", "island", "concave", "degenerate"),
+)
 JAMS = ("stuck", "deadlock")
+
+
+@dataclass(frozen=True, eq=False)
+class MeshSpot:
+    """One place where a navmesh has a fault."""
+
+    at: Point
+    height: float
+    text: str
+    polygons: Ints  # indexes into the mesh's polygons
+    ids: Ints  # the engine's own numbers for them
+    lines: Floats  # the faulty edges, link or gap, indexed [line, start or end, axis]
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A fault in a run, such as a deadlock or a unit inside a wall."""
+    """A fault in a run, such as a deadlock or a unit inside a wall, or a fault of a navmesh."""
 
     kind: str
     time: float  # when it began
@@ -32,3 +48,5 @@ class Finding:
     event: int = NONE  # and the index of the faulty node event in that search
     depth: float = 0  # the deepest overlap with a unit or a wall, in tiles
     height: float = math.nan  # of `at`, if the run has heights
+    spots: tuple[MeshSpot, ...] = ()  # for faults of a navmesh: the worst of them, starting with the one at `at`
+    count: int = 1  # how many such faults it stands for

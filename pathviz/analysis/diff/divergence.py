@@ -6,10 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
-from pathviz.analysis.diff.frames import Difference, FrameComparer
+import numpy as np
+
+from pathviz.analysis.diff.difference import Difference
+from pathviz.analysis.diff.frames import FrameComparer
 from pathviz.analysis.diff.game_values import GameStateComparer
 from pathviz.errors import printable
 from pathviz.records import NONE
+from pathviz.timeline.alignment import alignment_of
 from pathviz.timeline.event_text import LogFilter, log_lines, plain_id
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline
@@ -28,7 +32,8 @@ class Divergence:
     difference: Difference
     unit: str | None  # its id
     origins: tuple[str, ...]
-    places: tuple[Point | None, ...]
+    places: tuple[Point | None, ...]  # each in its own timeline's coordinates
+    heights: tuple[float, ...]  # of those places; NaN if not known
     events: tuple[list[str], ...]  # the latest events of that unit and of no unit; of all units if `unit` is None
     is_at_start: bool = False  # they already differ at the first moment that they share, which is after 0
 
@@ -43,7 +48,8 @@ class Divergence:
 
     @property
     def what(self) -> str:
-        field = f"the hash of {self.difference.field}" if self.difference.is_hashed else self.difference.field
+        field = self.difference.title or self.difference.field
+        field = f"the hash of {field}" if self.difference.is_hashed else field
         return printable(field if self.unit is None else f"{field} of #{self.unit}")
 
     @property
@@ -70,7 +76,7 @@ class Divergence:
 def divergence_from(a: Timeline, b: Timeline, time: float, difference: Difference) -> Divergence:
     sides = list(zip((a, b), difference.units, strict=True))
     name = next((timeline.roster[unit].name for timeline, unit in sides if unit != NONE), None)
-    rows = [timeline.at(time + SAME_MOMENT).unit(unit) for timeline, unit in sides]
+    points = [_point_of(difference, timeline, unit, a, time) for timeline, unit in sides]
     start = time - (1 if name is None else _HISTORY_SECONDS)
     wanted = LogFilter(() if name is None else (name,), start=start, end=time + SAME_MOMENT, with_commands=True)
     return Divergence(
@@ -79,9 +85,19 @@ def divergence_from(a: Timeline, b: Timeline, time: float, difference: Differenc
         difference,
         name,
         tuple("" if unit == NONE else timeline.roster[unit].origin for timeline, unit in sides),
-        tuple(difference.at if row is None else (float(row.x), float(row.y)) for row in rows),
+        tuple((point[0], point[1]) if point else None for point in points),
+        tuple(point[2] if point else math.nan for point in points),
         tuple(_last_events(timeline, wanted) for timeline, _ in sides),
     )
+
+
+def _point_of(difference: Difference, timeline: Timeline, unit: int, first: Timeline, time: float) -> list[float]:
+    """Returns the x, y and height of a difference in one timeline's coordinates. It is empty if there is no place."""
+    if (row := timeline.at(time + SAME_MOMENT).unit(unit)) is not None:
+        return [float(row.x), float(row.y), float(row.z)]
+    if difference.at is None:
+        return []
+    return [*alignment_of(timeline, first, time).points(np.array([*difference.at, difference.height])).tolist()]
 
 
 def _last_events(timeline: Timeline, wanted: LogFilter) -> list[str]:
@@ -111,6 +127,11 @@ class TimelineComparer:
     def compared(self) -> int:
         """The number of moments compared so far."""
         return max(self._frames_compared, self._game_state.compared if self._game_state else 0)
+
+    @property
+    def length_unit(self) -> str:
+        """The name of the unit that the tolerance is in."""
+        return self._comparer.length_unit
 
     @property
     def first_shared(self) -> float:

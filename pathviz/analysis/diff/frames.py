@@ -2,45 +2,41 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from pathviz.records import NONE, Array, Table
+from pathviz.analysis.diff.difference import Difference, in_game_units
+from pathviz.analysis.diff.meshes import MeshComparer
+from pathviz.records import NONE, Array, Floats, Table
+from pathviz.timeline.alignment import Alignment, alignment_of
 from pathviz.timeline.event_text import describe_with_unit
 from pathviz.timeline.frames import Frame, Mark, State, UnitRow, unknown_rows
 from pathviz.timeline.pairing import Pairing
+from pathviz.timeline.paths import PathRecord
+from pathviz.timeline.space import TILES
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.buildings import changed_buildings
-from pathviz.world.ground import Point, Rect, Tile
+from pathviz.world.ground import Rect, Tile
 
-_ORDERS = ("goal_x", "goal_y", "target")
+_ORDERS = ("goal_x", "goal_y", "goal_z", "target")
 _DETAILS = (
     *("radius", "z", "facing", "speed", "state", "why", "blocked_by", "goal_range", "marks"),
     *("waypoint", "via_x", "via_y", "is_leaving"),
 )
 _MAY_BE_UNKNOWN = ("z", "facing", "speed")
-_FACTS = ("type", "group", "player", "team", "domain", "speed")
+_FACTS = ("type", "group", "player", "team", "domain")
 _SETTINGS = ("params", "unit_types", "ground")  # the parts of the hash that units cannot change
 _ROUNDED = 1.5e-5  # the largest error from writing a value to a trace
-
-
-@dataclass(frozen=True)
-class Difference:
-    field: str
-    values: tuple[Any, Any]
-    units: tuple[int, int] = (NONE, NONE)  # in each timeline's roster
-    at: Point | None = None  # the position of a difference in the ground
-    is_hashed: bool = False  # the values are hashes, since frames do not hold this part of the state
 
 
 class FrameComparer:
     """Finds the first difference between two frames.
 
     With a tolerance, it compares only which units exist and where they are. Between two engines, it also compares the
-    ground and the custom columns that both have.
+    ground and the custom columns that both have. On a navmesh, heights count, and the tolerance and the values that it
+    reports are in the game's own units.
     """
 
     def __init__(self, a: Timeline, b: Timeline, tolerance: float | None = None) -> None:
@@ -53,12 +49,28 @@ class FrameComparer:
         self._last_paths: set[tuple[int, int]] = set()
         self._units_seen = 0
         self._is_partial = a.start != b.start  # one may have missed what the other knows, such as a unit's goal
+        self._meshes, self._is_on_mesh, self._is_aligned = MeshComparer(), False, False
+        self.alignment = Alignment(a.space, a.space)
+
+    @property
+    def _uses_game_units(self) -> bool:
+        return self._is_on_mesh or self.alignment.is_needed
+
+    @property
+    def length_unit(self) -> str:
+        """The name of the unit that the tolerance is in."""
+        return self.alignment.ours.unit if self._uses_game_units else TILES
 
     def compare(self, a: Frame, b: Frame) -> Difference | None:
         self._is_partial |= a.follows_gap or b.follows_gap
         if self._parts and not self._hash_differences(a, b) and a.units.tobytes() == b.units.tobytes():
             return None
-        return next(self._differences(a, b), None)
+        self._is_on_mesh = a.mesh is not None or b.mesh is not None
+        if not self._is_aligned:  # a trace's coordinates are settled once it has given a place
+            self.alignment = alignment_of(*self._timelines, a.time)
+            self._is_aligned = all(len(frame.units) or frame.mesh is not None for frame in (a, b))
+        found = next(self._differences(a, b), None)
+        return in_game_units(found, self.alignment.ours) if found and self._uses_game_units else found
 
     def _differences(self, a: Frame, b: Frame) -> Iterator[Difference]:
         hashed = self._hash_differences(a, b)
@@ -90,6 +102,8 @@ class FrameComparer:
         return differences
 
     def _compare_ground(self, a: Frame, b: Frame) -> Iterator[Difference]:
+        if a.mesh is not None and b.mesh is not None:
+            yield from self._meshes.differences(a.mesh, b.mesh, self.alignment)
         grounds = (a.ground, b.ground, a.buildings, b.buildings)
         if all(new is old for new, old in zip_longest(grounds, self._last_grounds, fillvalue=self)):
             return
@@ -106,9 +120,17 @@ class FrameComparer:
                     yield Difference("cost", (int(costs[y, x]), int(others[y, x])), at=(x + 0.5, y + 0.5))
         sides = zip(self._same_buildings, (a.buildings, b.buildings), strict=True) if self._compares_all else ()
         for name in sorted({name for old, new in sides for name in changed_buildings(old, new, {}, {})}):
-            if (rects := (a.buildings.get(name), b.buildings.get(name)))[0] != rects[1]:
+            other = b.buildings.get(name)
+            rects = a.buildings.get(name), other and self.alignment.rect(other)
+            if not self._are_same(*rects):
                 yield Difference(f"buildings.{name}", rects, at=next(filter(None, rects)).centre)
         self._last_grounds, self._same_buildings = grounds, (a.buildings, b.buildings)
+
+    def _are_same(self, ours: Any, theirs: Any) -> bool:
+        """True if two sets of coordinates are both None, or differ only by the rounding of their conversion."""
+        if ours is None or theirs is None or np.shape(ours) != np.shape(theirs):
+            return ours is theirs
+        return bool((np.abs(np.subtract(ours, theirs)) <= self.alignment.rounding(np.abs(ours).max())).all())
 
     def _compare_presence(self, a: Frame, b: Frame, rows: Array) -> Iterator[Difference]:
         for unit in a.units["id"][rows == NONE][:1].tolist():
@@ -117,14 +139,11 @@ class FrameComparer:
             yield Difference("present", (False, True), (int(self._pairing.ours(unit)), unit))
 
     def _compare_units(self, a: Frame, b: Frame, rows: Array) -> Iterator[Difference]:
-        ours, theirs = a.units, b.units[rows]
+        ours, theirs = a.units, self.alignment.rows(b.units[rows], a.units)
         if self._compares_all:
             yield from self._compare_new_units(ours, theirs)
             yield from self._compare_columns(_ORDERS, ours, theirs)
-        across, down = (np.abs(ours[name] - theirs[name]) for name in "xy")
-        for row in np.flatnonzero(np.hypot(across, down) > (self._tolerance or 0))[:1].tolist():
-            name = "x" if across[row] >= down[row] else "y"
-            yield _unit_difference(name, (float(ours[name][row]), float(theirs[name][row])), ours[row], theirs[row])
+        yield from self._compare_places(ours, theirs)
         if self._compares_all:
             yield from self._compare_columns(_DETAILS, ours, theirs)
             yield from self._compare_paths(ours, theirs)
@@ -133,12 +152,23 @@ class FrameComparer:
             for row in np.flatnonzero(_unequal(*pair) & ~(np.isnan(pair).any(axis=0) & self._is_partial))[:1].tolist():
                 yield _unit_difference(name, (_number(pair[0][row]), _number(pair[1][row])), ours[row], theirs[row])
 
+    def _compare_places(self, ours: Table[UnitRow], theirs: Table[UnitRow]) -> Iterator[Difference]:
+        across, down = (np.abs(ours[name] - theirs[name]) for name in "xy")
+        up = np.nan_to_num(np.abs(ours["z"] - theirs["z"])) if self._is_on_mesh else np.zeros(len(ours))
+        tolerance = (self._tolerance or 0) / (self.alignment.ours.tile_size if self._uses_game_units else 1)
+        for row in np.flatnonzero(np.hypot(np.hypot(across, down), up) > tolerance)[:1].tolist():
+            name = "xyz"[np.argmax([across[row], down[row], up[row]])]
+            yield _unit_difference(name, (_number(ours[name][row]), _number(theirs[name][row])), ours[row], theirs[row])
+
     def _compare_new_units(self, ours: Table[UnitRow], theirs: Table[UnitRow]) -> Iterator[Difference]:
         for row in np.flatnonzero(ours["id"] >= self._units_seen).tolist():
             infos = self._timelines[0].roster[ours[row].id], self._timelines[1].roster[theirs[row].id]
             for name in _FACTS:
                 if (pair := (getattr(infos[0], name), getattr(infos[1], name)))[0] != pair[1]:
                     yield _unit_difference(name, pair, ours[row], theirs[row])
+            speeds = infos[0].speed, infos[1].speed and infos[1].speed * self.alignment.scale
+            if not self._are_same(*speeds):
+                yield _unit_difference("speed", speeds, ours[row], theirs[row])
             self._units_seen = ours[row].id + 1
 
     def _compare_columns(
@@ -168,11 +198,24 @@ class FrameComparer:
         for pair, row in zip(pairs.tolist(), rows.tolist(), strict=True):
             if tuple(pair) not in known and not self._parts:  # hashes cover paths, which a replay does not keep
                 mine, other = (
-                    None if path == NONE or path < timeline.paths.oldest else timeline.paths[path].waypoints.tolist()
+                    None if path == NONE or path < timeline.paths.oldest else timeline.paths[path]
                     for timeline, path in zip(self._timelines, pair, strict=True)
                 )
-                if mine != other and mine and other:
-                    yield _unit_difference("path", (mine, other), ours[row], theirs[row])
+                if mine and other and len(mine.waypoints) and len(other.waypoints):
+                    for name, values in self._path_differences(mine, other):
+                        yield _unit_difference(name, values, ours[row], theirs[row])
+
+    def _path_differences(self, ours: PathRecord, theirs: PathRecord) -> Iterator[tuple[str, tuple[Any, Any]]]:
+        has_heights = ours.heights is not None and theirs.heights is not None
+        mine, other = _points_of(ours, has_heights), self.alignment.points(_points_of(theirs, has_heights))
+        if not self._are_same(mine, other):
+            yield "path", (mine.tolist(), other.tolist())
+        if ours.is_partial != theirs.is_partial:
+            yield "path.partial", (ours.is_partial, theirs.is_partial)
+        if ours.corridor is not None and theirs.corridor is not None:
+            corridors = ours.corridor.tolist(), theirs.corridor.tolist()
+            if corridors[0] != corridors[1]:
+                yield "path.corridor", corridors
 
     def _compare_events(self, a: Frame, b: Frame) -> Iterator[Difference]:
         """Compares the frames' events, ignoring their order."""
@@ -192,6 +235,12 @@ class FrameComparer:
 
 def _unit_difference(field: str, values: tuple[Any, Any], ours: UnitRow, theirs: UnitRow) -> Difference:
     return Difference(field, values, (int(ours.id), int(theirs.id)))
+
+
+def _points_of(path: PathRecord, with_heights: bool) -> Floats:
+    if with_heights and path.heights is not None:
+        return np.column_stack([path.waypoints, np.nan_to_num(path.heights)])
+    return path.waypoints
 
 
 def _unequal(ours: Array, theirs: Array) -> Array:

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from pathviz.analysis.diff.frames import Difference
+from pathviz.analysis.diff.difference import Difference
 from pathviz.timeline.frames import GameValue
 from pathviz.timeline.timeline import Timeline
 

@@ -10,17 +10,20 @@ from PIL import Image
 
 from pathviz import resources
 from pathviz.analysis.findings.analyzer import Analyzer
+from pathviz.analysis.mesh_faults.finder import find_mesh_faults, has_only_a_mesh
 from pathviz.analysis.searches.audit import audit, has_arrived
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import open_content, play_content
 from pathviz.cli.options.outputs import add_force, add_json, checked_options
 from pathviz.cli.options.rules import add_rules
 from pathviz.cli.options.settings import add_settings, settings_from
+from pathviz.cli.options.value_types import positive_number, seconds
 from pathviz.cli.progress import ProgressBar
 from pathviz.errors import GraphicsError, error_at
 from pathviz.formats import file_kinds
-from pathviz.formats.files import Content, read_ground
+from pathviz.formats.files import read_ground
 from pathviz.formats.maps.options import NO_OPTIONS
+from pathviz.formats.meshes.mesh_file import MeshFile
 from pathviz.formats.output import write_bytes
 from pathviz.formats.posthoc.as_trace import check_start, posthoc_search_in
 from pathviz.formats.rules import Rules, rules_for
@@ -43,9 +46,13 @@ _NO_END = "It stops before it reaches its goal, so it has no path to judge."
 
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a scenario, a recording, a trace, or a Posthoc trace of one search")
+    add("file", metavar="FILE", help="a scenario, a recording, a trace, a navmesh, or a Posthoc trace of one search")
     add_rules(parser)
     add("--all-searches", action="store_true", help="audit every search, which is also the default")
+    add("--mesh-faults", action="store_true", help="also find the faults of a trace's navmesh")
+    help = "also find the gaps of a navmesh that are too narrow for a unit of this radius, in the game's units"
+    add("--radius", type=positive_number(1e-6, 1e6), metavar="R", help=help)
+    add("--mesh-time", type=seconds, metavar="T", help="check a trace's navmesh at this time; default: the end")
     add("--map", metavar="F", help="the map of a Posthoc trace")
     add("--junit", type=Path, metavar="F.xml", help="write JUnit XML")
     add("--html", type=Path, metavar="F.html", help="write a report with pictures")
@@ -63,16 +70,14 @@ def execute(arguments: argparse.Namespace) -> Exit:
         settings = replace(settings, map_options=NO_OPTIONS)
     content = open_content(arguments.file, settings)
     junit, html = checked_options(arguments, junit=file_kinds.JUNIT, html=file_kinds.REPORT)
-    if (log := posthoc_search_in(content)) is not None:
+    if (log := posthoc_search_in(content)) is not None and not _asks_for_mesh_faults(arguments):
         report = _audit_search(path, log, ground, rules)
     else:
         if arguments.map or kind_of(content) == "map":
             cause = "--map is only for the trace of one search" if arguments.map else "this is only a map, with no run"
             raise error_at(path, None, cause)
         source = play_content(content)
-        report, findings = report_of(arguments.file, source.timeline, _analyze_run(source, rules))
-        if not findings and (cause := _reason_not_to_pass(content)):
-            raise error_at(path, None, cause)
+        report, findings = _report_on(arguments, path, source, rules)
         if source.notice:
             report.notes.append(source.notice)
         pictures = _pictures(source, findings) if arguments.html else []
@@ -85,13 +90,38 @@ def execute(arguments: argparse.Namespace) -> Exit:
     return Exit.CHECK_FAILED if report.findings else Exit.SUCCESS
 
 
-def _reason_not_to_pass(content: Content) -> str:
+def _asks_for_mesh_faults(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.mesh_faults or arguments.radius or arguments.mesh_time is not None)
+
+
+def _report_on(
+    arguments: argparse.Namespace, path: Path, source: Source, rules: Rules
+) -> tuple[FindingsReport, list[Finding]]:
+    """Reports on the units of a run, and on its navmesh if the user asks for that or the file has nothing else."""
+    timeline, report, findings = source.timeline, FindingsReport(arguments.file), list[Finding]()
+    time = timeline.end if arguments.mesh_time is None else arguments.mesh_time
+    if _asks_for_mesh_faults(arguments) and timeline.at(time).mesh is None:
+        when = "" if arguments.mesh_time is None else f" at {time:g} s"
+        raise error_at(path, None, f"this has no navmesh{when}, which --mesh-faults, --radius and --mesh-time need")
+    if not has_only_a_mesh(timeline):
+        report, findings = report_of(arguments.file, timeline, _analyze_run(source, rules))
+    if has_only_a_mesh(timeline) or _asks_for_mesh_faults(arguments):
+        verdict = find_mesh_faults(timeline, time, rules, arguments.radius)
+        report, findings = report.with_mesh_faults(timeline, verdict), findings + verdict.findings
+        if has_only_a_mesh(timeline) and not isinstance(source.trace, MeshFile):
+            report.notes.append("It has no units, so only its navmesh was checked.")
+        if timeline.first.mesh is not timeline.last.mesh:
+            report.notes.append(f"The navmesh changes. It was checked as it is at {timeline.at(time).time:g} s.")
+    if not findings and source.trace is not None and (cause := _reason_not_to_pass(source.trace)):
+        raise error_at(path, None, cause)
+    return report, findings
+
+
+def _reason_not_to_pass(trace: Trace) -> str:
     """Says why "no findings" would be a wrong answer for a trace. Empty if it would be right."""
-    if not isinstance(content, Trace):
-        return ""
-    if content.has_more_runs:
+    if trace.has_more_runs:
         return "this file has several runs. The first has no findings, but the others were not read. Split the file"
-    if not len(content.timeline.roster) and not len(content.timeline.searches):
+    if not len(trace.timeline.roster) and not len(trace.timeline.searches) and trace.timeline.last.mesh is None:
         return "this trace has no units and no searches, so there is nothing to analyse"
     return ""
 

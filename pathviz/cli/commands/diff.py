@@ -33,12 +33,14 @@ class _PairComparison(NamedTuple):
     first: Divergence | None
     parting: Divergence | None  # where positions first differ, if that is later
     span: tuple[float, float]  # the time range that both files have
+    length_unit: str  # of the tolerance
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
     help = "recordings, traces or scenarios; with three or more, it names the one that differs"
     parser.add_argument("files", nargs="+", metavar="FILE", help=help)
     help = "compare only the units' positions, and ignore differences up to this distance"
+    help += "; on a navmesh it is in the game's own units"
     parser.add_argument("--tolerance", type=positive_number(0, 1e6), metavar="TILES", help=help)
     add_map_options(parser)
     add_json(parser)
@@ -100,8 +102,10 @@ def _compare(a: Source, b: Source, names: tuple[str, str], tolerance: float | No
         has_units = a.timeline.roster and b.timeline.roster
         if tolerance is None and has_units and first.difference.field not in ("x", "y", "present", "start", "end"):
             parting = _first_divergence(TimelineComparer(a.timeline, b.timeline, 0), a, b)
+            if parting and (parting.time, parting.difference) == (first.time, first.difference):
+                parting = None
     span = comparer.first_shared, min(a.timeline.end, b.timeline.end)
-    return _PairComparison(names, comparer.compared, first, parting, span)
+    return _PairComparison(names, comparer.compared, first, parting, span, comparer.length_unit)
 
 
 def _first_divergence(comparer: TimelineComparer, a: Source, b: Source) -> Divergence | None:
@@ -113,12 +117,12 @@ def _first_divergence(comparer: TimelineComparer, a: Source, b: Source) -> Diver
 
 
 def _as_text(comparison: _PairComparison, tolerance: float | None) -> str:
-    (a, b), compared, first, parting, span = comparison
+    (a, b), compared, first, parting, span, unit = comparison
     both = printable(f"{a} and {b}")
     if not compared:
         return f"{both} have no moment in common." + (f" {as_text(first, (a, b))}" if first else "")
     if first is None:
-        within = "" if tolerance is None else f", to within {tolerance:g} tiles,"
+        within = "" if tolerance is None else f", to within {tolerance:g} {unit},"
         when = f"at all {compared:,} moments that both have, from {span[0]:g} to {span[1]:g} s"
         return f"{both} are the same{within} {when}."
     if first.is_at_start:

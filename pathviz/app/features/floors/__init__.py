@@ -1,1 +1,0 @@
-"""The floor cut, which hides the upper floors of a navmesh."""
