@@ -668,15 +668,18 @@ static size_t pvi_name_place(const pvi_list *list, const char *name) {
     return place;
 }
 
+static pvi_thing *pvi_new_named(pvi_list *list, const char *name) {
+    pvi_thing *thing = pvi_insert(list, list->count);
+    if (thing) pvi_put(&thing->name, name, strlen(name) + 1);
+    if (!thing || !thing->name.is_broken) return thing;
+    pvi_delete(list, list->count - 1);
+    return NULL;
+}
+
 /* The thing of that name, which is added if it is new. */
 static pvi_thing *pvi_named(pvi_list *list, const char *name) {
     size_t place = pvi_name_place(list, name);
-    if (place < list->count) return list->things[place];
-    pvi_thing *thing = pvi_insert(list, place);
-    if (thing) pvi_put(&thing->name, name, strlen(name) + 1);
-    if (!thing || !thing->name.is_broken) return thing;
-    pvi_delete(list, place);
-    return NULL;
+    return place < list->count ? list->things[place] : pvi_new_named(list, name);
 }
 
 static void pvi_map_line(const pv_logger *pv, pvi_text *text) {
@@ -977,7 +980,7 @@ static int pvi_keep_part(pv_logger *pv, const char *name, int is_empty) {
     if (is_known ? is_alone && pvi_is_same(&parts->things[place]->lines[0], &pv->line) : is_empty) return 0;
     if (!*name) pvi_empty(parts);
     else if (is_known) pvi_delete(parts, place);
-    pvi_thing *part = is_empty ? NULL : pvi_named(parts, name);
+    pvi_thing *part = is_empty ? NULL : pvi_new_named(parts, name); /* pathviz puts a changed part last */
     if (part) pvi_append(&part->lines[0], &pv->line);
     return 1;
 }
