@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from gaming import Game, until
+from meshes import rectangle
 from recorded import STORED
 from tracing import event, jsonl, marching
 
@@ -56,6 +57,22 @@ def test_a_game_is_followed_paused_stepped_ordered_tuned_and_restarted(window, m
     game.socket.close()
     app.until(lambda: "This run has ended" in app.text and app.work.timeline.end == 0.1)
     assert [branch.source.timeline.end for branch in app.work.branches.all] == [0.5, 0.1]
+
+
+def test_a_part_of_a_games_navmesh_appears_and_an_order_says_which_floor_was_clicked(window, monkeypatch):
+    listener = Listener(GameLink(port=0))
+    monkeypatch.setattr("pathviz.app.launch.new_workspace", waiting(listener))
+    app = window("head-on").start()
+    ground, unit = event("navmesh", polygons=[rectangle(0, 0, 12, 6, 1)]), event("spawn", id=0, at=[1, 1, 1])
+    game = Game(listener.link.port, ground, unit, event("frame", t=0, units=[]))
+    game.send(event("navmesh", t=0.1, part="deck", polygons=[rectangle(7, 1, 11, 5, 4)]), event("frame", units=[]))
+    app.until(lambda: (mesh := app.work.scene.mesh) is not None and len(mesh.parts) == 2)
+    app.click(app.work.scene.positions[0])
+    for place in [(9, 3), (4, 3)]:
+        app.click(place, button=4)
+    app.until(lambda: len(game.heard) == 2)
+    assert [json.loads(line)["height"] for line in game.heard] == [4, 1]
+    game.socket.close()
 
 
 def test_a_traces_layers_values_and_search_are_shown_and_it_is_saved(window, tmp_path):

@@ -56,7 +56,7 @@ def test_every_call_writes_its_event(start):
 
 def test_pathviz_reads_what_the_calls_say(start):
     game = start(has_floors=True)
-    game.many([call for call in EVERY_CALL[1:] if call != ("search",)])
+    game.many(EVERY_CALL[1:])
     timeline = read_trace(game.folder / "run.jsonl").timeline
     [unit], [path], mesh, up_of = timeline.last.units, timeline.paths, timeline.last.mesh, timeline.space.up_of
     assert (up_of(unit.z), up_of(unit.goal_z), up_of(path.heights).tolist()) == (3.125, 6, [3, 3, 3.5])
@@ -67,6 +67,8 @@ def test_pathviz_reads_what_the_calls_say(start):
     )
     assert (mesh.polygons.links["is_two_way"].tolist(), mesh.polygons.areas.tolist()) == ([0, 1], [2])
     assert (mesh.agent_radius, mesh.area_costs, timeline.collision) == (0.5, {1: 4, 2: 5}, "soft")
+    [graph] = (search.graph for search in timeline.searches)
+    assert (graph.ids, graph.events["parent"].tolist()) == ((str(LARGEST_ID), "gate", "0"), [-1, 0, 1])
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Gives commands to the run that is shown. A command anywhere but at the front of a live run forks it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -27,7 +28,8 @@ def can_command(work: Workspace) -> bool:
     return work.source.recording is not None
 
 
-def give_commands(work: Workspace, *actions: Action) -> None:
+def give_commands(work: Workspace, *actions: Action, height: float = math.nan) -> None:
+    """Gives commands. On a navmesh, `height` is that of the floor that the user pointed at."""
     if not actions:
         return
     controls, network, pending = work.source.controls, work.source.network, work.branches.fork_commands
@@ -43,7 +45,7 @@ def give_commands(work: Workspace, *actions: Action) -> None:
         pending += actions
     else:
         peer = work.state(NetworkState).peer_among(network.peers) if network else 1
-        sender = CommandSender(work.playhead.time, work.playhead.is_at_front, peer)
+        sender = CommandSender(work.playhead.time, work.playhead.is_at_front, peer, height)
         reply = controls.give(actions, sender)
         work.notify(reply.notice)
         if reply.needs_fork:

@@ -3,6 +3,7 @@
 With the editor open and the playhead at the start, an edit changes the start. Otherwise it is an ordinary command.
 """
 
+import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
@@ -216,12 +217,12 @@ def selection(work: Workspace) -> Members:
     return members_of(work.timeline.roster, work.viewer.selected.tolist())
 
 
-def order(work: Workspace, task: commands.Task) -> None:
+def order(work: Workspace, task: commands.Task, height: float = math.nan) -> None:
     """Orders the selected units. The editor orders each group separately, as a script does, so both runs agree."""
     if is_in_use(work) and selection(work):
         edit(work, *(commands.GiveOrder(group, task, members) for group, members in _known(work, selection(work))))
     elif len(work.viewer.selected):
-        give_commands(work, commands.GiveOrder(tuple(work.viewer.selected.tolist()), task))
+        give_commands(work, commands.GiveOrder(tuple(work.viewer.selected.tolist()), task), height=height)
     else:
         work.notify("Select some units first: click one, or drag a box.")
 

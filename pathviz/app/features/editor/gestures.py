@@ -139,15 +139,15 @@ def _expectation(work: Workspace, draw: Draw, gesture: Gesture) -> None:
             edits.expect(work, area)
 
 
-def _finish(work: Workspace, task: commands.Task) -> None:
-    edits.order(work, task)
+def _finish(work: Workspace, task: commands.Task, height: float = math.nan) -> None:
+    edits.order(work, task, height)
     work.tool = SELECT_TOOL
 
 
 def _move(work: Workspace, draw: Draw, gesture: Gesture) -> None:
     draw.circle(gesture.place, 0.2, WHITE, min_pixels=5)
     if gesture.is_released:
-        _finish(work, commands.Move(gesture.place))
+        _finish(work, commands.Move(gesture.place), gesture.height)
 
 
 def _patrol(work: Workspace, draw: Draw, gesture: Gesture) -> None:
@@ -200,7 +200,7 @@ def _right_click(work: Workspace, draw: Draw, gesture: Gesture) -> None:
     elif target != NONE and len(scene.selected) and roster[target].team != roster[scene.selected[0]].team:
         edits.order(work, commands.Attack(roster[target].group))
     else:
-        edits.order(work, commands.Move(gesture.place))
+        edits.order(work, commands.Move(gesture.place), gesture.height)
 
 
 def _if_editable(handler: ToolHandler) -> ToolHandler:
