@@ -7,6 +7,12 @@ uniform float tiles_a_point;  // where clip.w is 1
 uniform float relief;         // 1 in 3D; 0 in 2D, where everything lies flat
 uniform sampler2D heights;    // a texel a tile
 
+// These matter only over a navmesh.
+uniform vec3 origin;       // that view_projection counts from, since floats are coarse far from 0
+uniform float cut;         // the height above which nothing is drawn
+uniform float lift;        // how much nearer a mark is drawn than the floor, in depth where clip.w is 1
+uniform float is_covered;  // 1 while drawing what is behind a floor, which is faint
+
 const vec3 SUN = normalize(vec3(-0.55, 0.35, 0.76));
 
 float ground_height(vec2 place) {
@@ -14,17 +20,18 @@ float ground_height(vec2 place) {
 }
 
 vec4 project(vec3 place) {
-    return view_projection * vec4(place.xy, place.z * relief, 1.0);
+    return view_projection * vec4(place, 1.0);
 }
 
 // For a place whose z is its height above the ground.
 vec4 project_draped(vec3 place) {
-    return project(vec3(place.xy, place.z + ground_height(place.xy)));
+    return project(vec3(place.xy, place.z + ground_height(place.xy)) - origin);
 }
 
 // Draws a flat mark a little nearer than the ground that it lies on.
 vec4 lifted(vec4 clip) {
-    return vec4(clip.xy, clip.z - relief * 0.0012 * clip.w, clip.w);
+    float nearer = clamp(lift / max(clip.w, 1e-20), 0.0, max(0.9 * (clip.z + clip.w), 0.0));  // not past the near plane
+    return vec4(clip.xy, clip.z - relief * 0.0012 * clip.w - nearer, clip.w);
 }
 
 // How much of a pixel is covered, when its centre is this many points outside a shape.
@@ -40,6 +47,10 @@ layout(location = 3) in vec4 second;
 layout(location = 4) in vec4 color;
 layout(location = 5) in vec4 extra;
 #define VARYING out
+
+void hide_above_cut(float height) {
+    gl_ClipDistance[0] = cut - height;
+}
 #else
 out vec4 pixel;
 #define VARYING in

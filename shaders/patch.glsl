@@ -11,7 +11,8 @@ void main() {
     local = corner.xy * (shape.xy + point * (1.0 + 2.0 * relief));
     tint = color;
     float ground = ground_height(first.z == 0.0 ? first.xy + local : first.xy);  // one in the air stays level
-    gl_Position = lifted(project(vec3(first.xy + local, first.z + ground)));
+    gl_Position = lifted(project(vec3(first.xy - origin.xy + local, first.z + ground)));
+    hide_above_cut(first.z);
 }
 #else
 void main() {
@@ -20,6 +21,7 @@ void main() {
     vec2 outward = shape.w > 0.0 ? normalize(local + 1e-6) : (beyond.x > beyond.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0));
     float outside = tiles / (length(vec2(dot(outward, dFdx(local)), dot(outward, dFdy(local)))) * pixel_ratio);
     float hollow = shape.z > 0.0 ? coverage(outside + shape.z) : 0.0;
-    pixel = vec4(tint.rgb, tint.a * (coverage(outside) - hollow));
+    float covered = shape.z > 0.0 ? 0.45 : 0.75 - 0.6 * coverage(outside + 1.3);  // a filled one keeps only its rim
+    pixel = vec4(tint.rgb, tint.a * (coverage(outside) - hollow) * mix(1.0, covered, is_covered));
 }
 #endif

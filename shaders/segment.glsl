@@ -21,6 +21,7 @@ void main() {
 
     gl_Position = lifted(corner.x < 0.0 ? start : end);
     gl_Position.xy += (along * reach.x + vec2(-along.y, along.x) * reach.y) * 2.0 / viewport * gl_Position.w;
+    hide_above_cut(corner.x < 0.0 ? first.z : second.z);
     local = reach + vec2(corner.x < 0.0 ? 0.0 : len, 0.0);
     sizes = vec3(len, first.w * 0.5, head);
     tint = second.w > 0.0 && len == 0.0 ? vec4(0.0) : color;
@@ -30,6 +31,7 @@ void main() {
     float to_tip = sizes.x - local.x;
     float shaft = length(vec2(local.x - clamp(local.x, 0.0, sizes.x - sizes.z * 0.8), local.y)) - sizes.y;
     float head = max(to_tip - sizes.z, 0.91 * abs(local.y) - 0.41 * to_tip);
-    pixel = vec4(tint.rgb, tint.a * coverage(sizes.z > 0.0 ? min(shaft, head) : shaft));
+    float dashes = 0.6 * max(coverage(abs(mod(local.x, 9.0) - 2.5) - 2.5), float(sizes.z > 0.0 && head < 0.0));
+    pixel = vec4(tint.rgb, tint.a * coverage(sizes.z > 0.0 ? min(shaft, head) : shaft) * mix(1.0, dashes, is_covered));
 }
 #endif

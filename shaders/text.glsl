@@ -13,6 +13,7 @@ void main() {
     vec2 anchor = floor((clip.xy / clip.w * 0.5 + 0.5) * pixels + 0.5);
     vec2 place = anchor + (second.xy + share * second.zw) * vec2(1.0, -1.0);
     gl_Position = clip.w > 0.0 ? vec4(place / pixels * 2.0 - 1.0, clip.z / clip.w, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
+    hide_above_cut(first.w > 0.0 ? cut - 1e9 : first.z);
     texel = extra.xy + share * second.zw;
     tint = color;
 }

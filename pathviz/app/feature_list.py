@@ -18,6 +18,7 @@ FEATURES = (
     "branches",
     "files",
     "camera",
+    "floors",
     "overlays",
     "scenarios",
     "inspector",

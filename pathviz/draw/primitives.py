@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pathviz.draw.batches import COLOR, EXTRA, FIRST, SECOND, Batch, Shape, pack
 from pathviz.draw.colors import VIRIDIS, WHITE, Color, rgba
 from pathviz.records import Array
+from pathviz.world.mesh.navmesh import Navmesh, with_heights
 
 DEFAULT_LAYER = "debug"
 
@@ -25,9 +26,12 @@ class Draw:
 
     A point is `(x, y)` in tiles, lying on the ground, or `(x, y, z)`, that far above it. Any point, size or colour may
     be an array of them, and then the call draws many shapes in one batch. Line widths and text sizes are in pixels.
+
+    On a navmesh, z is the point's own height, and a point without one lies on the lowest floor.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, mesh: Navmesh | None = None) -> None:
+        self._mesh = mesh
         self._batches: list[Batch] = []
         self._tick = 0
 
@@ -46,8 +50,8 @@ class Draw:
         head: ArrayLike = 8,
         **style: Unpack[Style],
     ) -> None:
-        ends = {FIRST: _points(start), FIRST + 3: _numbers(width), SECOND: _points(end), SECOND + 3: _numbers(head)}
-        self._add(Shape.SEGMENT, ends, color, style)
+        sizes = {FIRST + 3: _numbers(width), SECOND + 3: _numbers(head)}
+        self._add(Shape.SEGMENT, {FIRST: self._points(start), SECOND: self._points(end), **sizes}, color, style)
 
     def polyline(
         self,
@@ -59,7 +63,7 @@ class Draw:
         **style: Unpack[Style],
     ) -> None:
         """Draws one line through the points, or one for each row of an array shaped (lines, points, 2)."""
-        lines = _outlines(points)
+        lines = self._outlines(points)
         starts, ends = (lines, np.roll(lines, -1, axis=1)) if closed else (lines[:, :-1], lines[:, 1:])
         colors, widths = (_for_each_segment(table, starts) for table in (rgba(color), _numbers(width)))
         self.line(starts.reshape(-1, 3), ends.reshape(-1, 3), colors, width=widths, **style)
@@ -81,7 +85,7 @@ class Draw:
             SECOND + 2: _numbers(0 if fill else width),
             SECOND + 3: _numbers(1),
         }
-        self._add(Shape.PATCH, {FIRST: _points(at), EXTRA: _numbers(min_pixels), **sizes}, color, style)
+        self._add(Shape.PATCH, {FIRST: self._points(at), EXTRA: _numbers(min_pixels), **sizes}, color, style)
 
     def rectangle(
         self,
@@ -94,21 +98,27 @@ class Draw:
     ) -> None:
         """Draws a rectangle, given as `(x, y, width, height)`."""
         centres, halves = _centres_and_halves(rect)
-        self._add(
-            Shape.PATCH, {FIRST: centres, SECOND: halves, SECOND + 2: _numbers(0 if fill else width)}, color, style
-        )
+        sizes = {SECOND: halves, SECOND + 2: _numbers(0 if fill else width)}
+        self._add(Shape.PATCH, {FIRST: self._points(centres), **sizes}, color, style)
 
     def polygon(self, points: ArrayLike, color: Color = WHITE, **style: Unpack[Style]) -> None:
         """Draws a filled polygon, convex or not, or one for each row of an array shaped (polygons, points, 2)."""
-        outlines = _outlines(points)
+        outlines = self._outlines(points)
         if outlines.shape[1] < 3 or not len(outlines):
             return
         ends = np.array([outlines.shape[1]], np.uint32)
         fans = [outline[mapbox_earcut.triangulate_float64(np.nan_to_num(outline[:, :2]), ends)] for outline in outlines]
         corners = np.concatenate(fans).reshape(-1, 3, 3)
         colors = np.broadcast_to(rgba(color), (len(fans), 4)).repeat([len(fan) // 3 for fan in fans], axis=0)
-        self._add(Shape.TRIANGLE, {FIRST: corners[:, 0], SECOND: corners[:, 1], EXTRA: corners[:, 2]}, colors, style)
+        self.triangles(corners, colors, **style)
         self.polyline(outlines, color, width=1, closed=True, **style)  # which smooths the triangles' edges
+
+    def triangles(self, corners: ArrayLike, color: Color = WHITE, **style: Unpack[Style]) -> None:
+        """Draws filled triangles, from an array shaped (triangles, 3, 2). Many are far quicker than with `polygon`."""
+        points = self._outlines(corners)
+        if points.shape[1] != 3:
+            raise ValueError(f"a triangle has 3 corners, not {points.shape[1]}")
+        self._add(Shape.TRIANGLE, {FIRST: points[:, 0], SECOND: points[:, 1], EXTRA: points[:, 2]}, color, style)
 
     def grid(
         self,
@@ -145,7 +155,8 @@ class Draw:
     ) -> None:
         """Draws a solid box on `rect`, with its base `z` above the ground."""
         centres, halves = _centres_and_halves(rect)
-        columns = {FIRST: centres, FIRST + 2: _numbers(z), SECOND: halves, SECOND + 2: _numbers(height)}
+        bases = _numbers(z) if self._mesh is None else _numbers(z) + self._points(centres)[:, 2:]
+        columns = {FIRST: centres, FIRST + 2: bases, SECOND: halves, SECOND + 2: _numbers(height)}
         self._add(Shape.BOX, columns, color, style)
 
     def cylinder(
@@ -153,10 +164,10 @@ class Draw:
     ) -> None:
         """Draws a solid cylinder, with the centre of its base at `at`."""
         sizes = {SECOND: _numbers(radius).repeat(2, axis=1), SECOND + 2: _numbers(height)}
-        self._add(Shape.CYLINDER, {FIRST: _points(at), **sizes}, color, style)
+        self._add(Shape.CYLINDER, {FIRST: self._points(at), **sizes}, color, style)
 
     def sphere(self, at: ArrayLike, radius: ArrayLike, color: Color = WHITE, **style: Unpack[Style]) -> None:
-        self._add(Shape.SPHERE, {FIRST: _points(at), SECOND: _numbers(radius).repeat(3, axis=1)}, color, style)
+        self._add(Shape.SPHERE, {FIRST: self._points(at), SECOND: _numbers(radius).repeat(3, axis=1)}, color, style)
 
     def text(
         self,
@@ -174,7 +185,8 @@ class Draw:
         `anchor` is the point of the text that goes there, from (0, 0) for its top left to (1, 1). `offset` then moves
         the text, in pixels.
         """
-        self._add_text({FIRST: _points(at), SECOND: _table(offset, "an offset", 2)}, text, color, size, anchor, style)
+        place = {FIRST: self._points(at), SECOND: _table(offset, "an offset", 2)}
+        self._add_text(place, text, color, size, anchor, style)
 
     def screen_text(
         self,
@@ -190,6 +202,26 @@ class Draw:
         self._add_text(
             {FIRST: _table(at, "a place on the screen", 2), FIRST + 3: _numbers(1)}, text, color, size, anchor, style
         )
+
+    def _points(self, points: ArrayLike) -> Array:
+        """Returns a table of points, in which those with no height are on the ground."""
+        table, mesh = _table(points, "a point", 2, 3), self._mesh
+        if not (np.isnan(table[:, 2]).any() if table.shape[1] == 3 else mesh is not None):
+            return table
+        table = with_heights(table)
+        is_unknown = np.isnan(table[:, 2])
+        if mesh is None or mesh.is_flat:
+            table[is_unknown, 2] = 0 if mesh is None else mesh.extremes[0, 2]
+        else:
+            table[is_unknown, 2] = mesh.locate(table[is_unknown])["z"]
+        return table
+
+    def _outlines(self, points: ArrayLike) -> Array:
+        """Returns the points as an array shaped (outlines, points, 3)."""
+        given = np.asarray(points, np.float64)
+        flat = self._points(given.reshape(-1, given.shape[-1]) if given.ndim == 3 else given)
+        shape = given.shape[:2] if given.ndim == 3 else (1, len(flat))
+        return np.pad(flat, ((0, 0), (0, 3 - flat.shape[1]))).reshape(*shape, 3)
 
     def _add_text(
         self, place: dict[int, Array], text: Any, color: Color, size: float, anchor: tuple[float, float], style: Style
@@ -217,9 +249,9 @@ def longest_life(draw: Draw) -> int:
     return max((batch.expires - draw._tick for batch in draw._batches), default=0)
 
 
-def next_tick(draw: Draw) -> None:
-    """Drops the primitives whose time is up."""
-    draw._tick += 1
+def next_tick(draw: Draw, mesh: Navmesh | None = None) -> None:
+    """Drops the primitives whose time is up. New ones will lie on `mesh`."""
+    draw._tick, draw._mesh = draw._tick + 1, mesh
     draw._batches = [batch for batch in draw._batches if batch.expires > draw._tick]
 
 
@@ -232,10 +264,6 @@ def _table(values: ArrayLike, what: str, *widths: int) -> Array:
     return np.atleast_2d(table)
 
 
-def _points(points: ArrayLike) -> Array:
-    return _table(points, "a point", 2, 3)
-
-
 def _numbers(values: ArrayLike) -> Array:
     return np.asarray(values, np.float64).reshape(-1, 1)
 
@@ -243,14 +271,6 @@ def _numbers(values: ArrayLike) -> Array:
 def _centres_and_halves(rect: ArrayLike) -> tuple[Array, Array]:
     rects = _table(rect, "a rectangle", 4)
     return rects[:, :2] + rects[:, 2:] / 2, np.abs(rects[:, 2:]) / 2
-
-
-def _outlines(points: ArrayLike) -> Array:
-    """Returns the points as an array shaped (outlines, points, 3)."""
-    given = np.asarray(points, np.float64)
-    flat = _points(given.reshape(-1, given.shape[-1]) if given.ndim == 3 else given)
-    shape = given.shape[:2] if given.ndim == 3 else (1, len(flat))
-    return np.pad(flat, ((0, 0), (0, 3 - flat.shape[1]))).reshape(*shape, 3)
 
 
 def _for_each_segment(table: Array, segments: Array) -> Array:

@@ -21,9 +21,11 @@ _BOTTOM_TO_TOP: tuple[Overlay, ...] = (
     overlays.heuristic.HEURISTIC_ERROR,
     overlays.passages.PASSAGES,
     overlays.grid.GRID,
+    overlays.corridors.CORRIDOR,
     overlays.navmesh.NAVMESH,
     overlays.search.SEARCH,
     *overlays.algorithms.OF_ALGORITHM.values(),
+    overlays.corridors.FUNNEL,
     overlays.paths.RAW_PATH,
     overlays.paths.SMOOTHED_PATH,
     overlays.paths.WAYPOINTS,
@@ -61,8 +63,8 @@ def relevant_overlays(terrain: Terrain | None, algorithm: Algorithm | None, rema
 
 
 def draw_overlays(scene: Scene, names: Collection[str]) -> list[Batch]:
-    draw = Draw()
+    draw = Draw(scene.mesh)
     for name, overlay in OVERLAYS.items():
-        if name in names:
+        if name in names and overlay.suits(scene.frame):
             overlay.draw(draw, scene)
     return batches_of(draw)

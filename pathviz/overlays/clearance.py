@@ -44,4 +44,5 @@ CLEARANCE = Overlay(
     "The distance to the nearest blocked square, every half tile. Zoom in for numbers.",
     (LegendEntry("ramp", VIRIDIS, f"0 to {limits.RADIUS:g} tiles"),),
     _draw,
+    needs="tiles",
 )

@@ -46,4 +46,5 @@ COSTS = Overlay(
     f"What a search pays to cross each tile, where that is not the usual {USUAL_COST}. Zoom in for numbers.",
     (LegendEntry("fill", _ROAD, f"road, {CHEAPEST}"), LegendEntry("ramp", _MUD, f"mud, {USUAL_COST + 1} to {DEAREST}")),
     _draw,
+    needs="tiles",
 )

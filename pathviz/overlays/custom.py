@@ -6,6 +6,7 @@ from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of, longest_life, next_tick
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline
+from pathviz.world.mesh.navmesh import Navmesh
 
 DrawFunction = Callable[[Draw, Frame], None]
 LONGEST_CATCH_UP = 1200  # frames; after a longer jump, older primitives are missing
@@ -24,8 +25,8 @@ class CustomOverlay:
         copied.layers = dict(self.layers)
         return copied
 
-    def batches(self, timeline: Timeline, time: float) -> list[Batch]:
-        """Returns the batches that show at this time.
+    def batches(self, timeline: Timeline, time: float, mesh: Navmesh | None = None) -> list[Batch]:
+        """Returns the batches that show at this time. Points with no height lie on `mesh`.
 
         After a seek backwards, it redraws as many earlier frames as the longest lifetime seen so far.
         """
@@ -35,7 +36,7 @@ class CustomOverlay:
             self._timeline, self._drawn, self._draw = timeline, 0, Draw()
         for frame in timeline.frames.span(max(self._drawn, end - catch_up), end):
             self._drawn = end
-            next_tick(self._draw)
+            next_tick(self._draw, mesh)
             self._function(self._draw, frame)
             self._lifetime = max(self._lifetime, longest_life(self._draw))
         return [batch for batch in batches_of(self._draw) if self.layers.setdefault(batch.layer, True)]

@@ -1,5 +1,7 @@
 """A ring round each finding, while the finding lasts."""
 
+import numpy as np
+
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
@@ -14,13 +16,15 @@ _MOST = 40
 
 def close_up(timeline: Timeline, finding: Finding) -> Rect:
     """Returns the area that the camera should show for a finding."""
-    reach = 24 * max([0.3, *(timeline.roster[unit].radius for unit in finding.units[:1])])
+    metre = 1 if (mesh := timeline.at(finding.time).mesh) is None else mesh.metre
+    reach = 24 * max([0.3 * metre, *(timeline.roster[unit].radius for unit in finding.units[:1])])
     return Rect(finding.at[0] - reach, finding.at[1] - reach * 0.6, 2 * reach, 1.2 * reach)
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
     current = [one for one in scene.findings if one.time - 1e-6 <= scene.time <= one.end + _LINGER][:_MOST]
-    places, pixels = [one.at for one in current], max(14, min(1.3 * scene.pixels_per_tile, 70))
+    places = scene.on_ground(np.array([(*one.at, one.height) for one in current]).reshape(-1, 3))
+    pixels = max(14, min(1.3 * scene.pixels_per_metre, 70))
     draw.circle(places, 0, rgba(INK, 0.7), width=4, min_pixels=pixels + 1)
     draw.circle(places, 0, COLOR, width=2, min_pixels=pixels)
     draw.text(places, [one.kind for one in current], WHITE, offset=(0, -pixels - 11))
@@ -32,5 +36,4 @@ FINDINGS = Overlay(
     "A ring round each fault, for as long as it lasts.",
     (LegendEntry("ring", COLOR, "finding"),),
     _draw,
-    needs_kernels=True,
 )

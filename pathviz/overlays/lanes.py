@@ -23,7 +23,8 @@ def _draw(draw: Draw, scene: Scene) -> None:
                 (earlier.units["marks"] & (Mark.OUTBOUND | Mark.HOMEBOUND) == mark) & (rows != NONE)
             )[:CROWD]
             faded = rgba(color, 0.8 * (1 - age / (_SECONDS + 2)))
-            draw.line(earlier.positions[chosen], later.positions[rows[chosen]], faded, width=2.5, on_top=False)
+            ends = scene.on_ground(earlier.points[chosen]), scene.on_ground(later.points[rows[chosen]])
+            draw.line(*ends, faded, width=2.5, on_top=False)
         later = earlier
 
 

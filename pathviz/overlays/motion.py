@@ -8,7 +8,7 @@ from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
-    rows = scene.in_view if scene.pixels_per_tile >= 6 else scene.selected_rows
+    rows = scene.in_view if scene.pixels_per_metre >= 6 else scene.selected_rows
     facing, radii = scene.units["facing"][rows], scene.units["radius"][rows]
     tops, flat = scene.tops(rows), np.zeros(len(rows))
     draw.line(tops, tops + np.column_stack([np.cos(facing) * radii, np.sin(facing) * radii, flat]), INK, width=2)

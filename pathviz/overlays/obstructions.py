@@ -67,4 +67,5 @@ OBSTRUCTIONS = Overlay(
     (LegendEntry("line", _EDGE, "blocked squares"), LegendEntry("ring", INK, "unit circles")),
     _draw,
     is_default=True,
+    needs="tiles",
 )

@@ -1,8 +1,9 @@
 """`Overlay`, and the `Scene` that an overlay draws from."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.searches.trace_player import Player
 from pathviz.analysis.statistics.heat import Heat
+from pathviz.draw.floor_paths import raised_to_floor
 from pathviz.draw.primitives import Draw
 from pathviz.records import NONE, Array, Floats, Table
 from pathviz.timeline.findings import Finding
@@ -18,8 +20,11 @@ from pathviz.timeline.paths import SearchRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tried_headings import TriedHeadings
 from pathviz.world.ground import Domain, Point, Rect
+from pathviz.world.mesh.navmesh import Navmesh
 
 CROWD = 400  # with more units than this in view, detail is kept for the selected ones
+_TALLEST = 1e12  # of a logged body, so that it fits in a float32
+_MOST_RAISED = 5 * CROWD  # units in view for which a navmesh is asked whether they are sunk in it
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,17 @@ class Scene:
     heat: Heat | None = None
     tries: TriedHeadings | None = None  # of the selected unit
     hidden_layers: Collection[str] = ()  # of the engine's drawings
+    mesh: Navmesh | None = None  # the frame's, or an earlier version or None while that is being prepared
+    cut: float = math.inf  # everything above this height is hidden
+
+    @property
+    def metre(self) -> float:
+        """The length by which sizes are judged: about a metre on a navmesh, and otherwise a tile."""
+        return 1 if self.frame.mesh is None else self.frame.mesh.metre
+
+    @property
+    def pixels_per_metre(self) -> float:
+        return self.pixels_per_tile * self.metre
 
     @cached_property
     def frame(self) -> Frame:
@@ -93,11 +109,29 @@ class Scene:
         return self._places - self.velocities * early if early > 0 else self._places
 
     @cached_property
+    def _logged_heights(self) -> Floats:
+        """The units' heights at `time`, interpolated between frames."""
+        frame, heights = self.frame, self.units["z"].astype(np.float64)
+        before = self.timeline.before(frame.time)
+        if not before.time <= self.time < frame.time:
+            return heights
+        rises = heights - np.append(before.units["z"], np.nan)[before.rows_of(frame.units["id"])]
+        return np.asarray(heights - np.nan_to_num(rises) * (frame.time - self.time) / (frame.time - before.time))
+
+    @cached_property
+    def _heights_on_mesh(self) -> Floats:
+        heights, rows, mesh = self._logged_heights.copy(), np.union1d(self.in_view, self.selected_rows), self.frame.mesh
+        if self.mesh is not None and not self.mesh.is_flat and len(rows) <= _MOST_RAISED:
+            heights[rows] = raised_to_floor(self.mesh, np.column_stack([self.positions[rows], heights[rows]]))
+        return np.nan_to_num(heights, nan=0 if mesh is None else mesh.extremes[0, 2])
+
+    @cached_property
     def in_view(self) -> Array:
-        """The rows of the units in view."""
-        (x, y), reach = self.visible.centre, self.units["radius"] + 1
+        """The rows of the units in view, which are not above the cut."""
+        (x, y), reach = self.visible.centre, self.units["radius"] + self.metre
         across, down = np.abs(self.positions[:, 0] - x), np.abs(self.positions[:, 1] - y)
-        return np.flatnonzero((across <= reach + self.visible.width / 2) & (down <= reach + self.visible.height / 2))
+        is_within = (across <= reach + self.visible.width / 2) & (down <= reach + self.visible.height / 2)
+        return np.flatnonzero(is_within if math.isinf(self.cut) else is_within & ~(self._logged_heights > self.cut))
 
     @cached_property
     def selected_rows(self) -> Array:
@@ -121,22 +155,47 @@ class Scene:
             self.tops(rows), self.units["radius"][rows] + 2 / self.pixels_per_tile, color, width=2, min_pixels=4
         )
 
+    def feet(self, rows: Array) -> Floats:
+        """Returns the points at which these units stand, with their heights as `Draw` takes them."""
+        feet = np.empty((len(rows), 3))
+        feet[:, :2], feet[:, 2] = self.positions.take(rows, axis=0), self.altitudes(rows)
+        return feet
+
     def tops(self, rows: Array) -> Floats:
         """Returns the points at which to draw on these units. In 3D they are on top of the units."""
-        z = self.altitudes(rows) + self.heights(rows) if self.is_3d else np.zeros(len(rows))
-        return np.column_stack([self.positions[rows], z])
+        tops = self.feet(rows)
+        if self.is_3d:
+            tops[:, 2] += self.heights(rows)
+        return tops
 
     def heights(self, rows: Array) -> Array:
-        return np.asarray(self.units["radius"][rows] * 1.2 + 0.35)
+        """Returns the heights of these units' bodies, as far as the cut. One that logs none gets one by its radius."""
+        logged = _logged_body_heights(self.timeline, len(self.timeline.roster))[self.units["id"][rows]]
+        heights = np.where(logged > 0, logged, self.units["radius"][rows] * 1.2 + 0.35 * self.metre)
+        return heights if math.isinf(self.cut) else np.clip(self.cut - self.altitudes(rows), 0, heights)
 
     def altitudes(self, rows: Array) -> Array:
-        """Returns these units' heights above the ground, from a trace's `z`."""
+        """Returns these units' heights above the terrain, from a trace's `z`. On a navmesh they are that `z`."""
+        if self.frame.mesh is not None:
+            return self._heights_on_mesh[rows]
         ground, z = self.frame.ground, self.units["z"][rows]
         if np.isnan(z).all():
             return np.zeros(len(z))
         return np.asarray(
             np.nan_to_num(z - (0 if ground is None else ground.terrain.height_at(*self.positions[rows].T)))
         )
+
+    def on_ground(self, points: Floats) -> Floats:
+        """Returns points with logged heights as `Draw` takes them. On tiles they lie on the terrain."""
+        return points if self.frame.mesh is not None else points[..., :2]
+
+
+@lru_cache(2)
+def _logged_body_heights(timeline: Timeline, count: int) -> Floats:
+    """Returns the height of each of the first `count` units of the roster, or 0 if its spawn gave none."""
+    given = (unit.extras.get("height") for unit in timeline.roster[:count])
+    heights = np.array([one if isinstance(one, int | float) and 0 < one < _TALLEST else 0 for one in given])
+    return np.asarray(heights / timeline.space.tile_size)
 
 
 @dataclass(frozen=True)
@@ -148,3 +207,7 @@ class Overlay:
     draw: Callable[[Draw, Scene], None]
     is_default: bool = False
     needs_kernels: bool = False
+    needs: Literal["", "tiles", "navmesh"] = ""  # the kind of ground without which it draws nothing
+
+    def suits(self, frame: Frame) -> bool:
+        return self.needs != ("navmesh" if frame.mesh is None else "tiles")

@@ -15,7 +15,9 @@ def _draw(draw: Draw, scene: Scene) -> None:
         scene.ring(draw, mark, color)
         rows = scene.marked(mark)[:_MOST_LABELS]
         speeds = np.strings.mod("%.1f", np.hypot(*scene.velocities[rows].T))
-        draw.text(scene.tops(rows), speeds, color, size=12, anchor=(0.5, 1), offset=(0, -4 - scene.pixels_per_tile / 2))
+        draw.text(
+            scene.tops(rows), speeds, color, size=12, anchor=(0.5, 1), offset=(0, -4 - scene.pixels_per_metre / 2)
+        )
 
 
 PACE = Overlay(

@@ -44,5 +44,6 @@ PASSAGES = Overlay(
         *(LegendEntry("ring", color, meaning) for color, meaning in _RINGS.values()),
     ),
     _draw,
+    needs="tiles",
     needs_kernels=True,
 )

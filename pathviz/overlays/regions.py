@@ -39,4 +39,5 @@ REGIONS = Overlay(
     (LegendEntry("fill", _COLORS[:3], "one colour a region"),),
     _draw,
     needs_kernels=True,
+    needs="tiles",
 )

@@ -19,11 +19,13 @@ def _draw_ghosts(draw: Draw, scene: Scene) -> None:
     if frame.time > scene.time >= before.time and before.values and len(before.units) == len(frame.units):
         steps = np.nan_to_num(seen - np.column_stack([before.values["seen_x"], before.values["seen_y"]]))
         seen -= steps * (frame.time - scene.time) / (frame.time - before.time)
-    rows = np.flatnonzero(scene.visible.distance_to(*seen.T) <= 1)
+    rows = np.flatnonzero(scene.visible.distance_to(*seen.T) <= scene.metre)
+    feet = scene.feet(rows)
+    ghosts = np.column_stack([seen[rows], feet[:, 2]])
     pale, pixel = (colors_of(scene.timeline, frame.units["id"][rows]) + 1) / 2, 1 / scene.pixels_per_tile
-    draw.circle(seen[rows], frame.units["radius"][rows] - pixel / 2, pale, width=1.2, min_pixels=2.2)
+    draw.circle(ghosts, frame.units["radius"][rows] - pixel / 2, pale, width=1.2, min_pixels=2.2)
     if len(rows) <= CROWD:
-        draw.line(scene.positions[rows], seen[rows], rgba(WHITE, 0.6), width=1)
+        draw.line(feet, ghosts, rgba(WHITE, 0.6), width=1)
 
 
 def _ramp(values: Array, ends: tuple[float, float], colors: tuple[str, ...]) -> Array:

@@ -21,12 +21,12 @@ _MOST_LINKS = 12
 def draw_ghosts(draw: Draw, scene: Scene, other: Scene, other_ids: Array) -> None:
     """Draws the other scene's units as rings. `other_ids` has the other run's id for each of the scene's rows."""
     rows, pixel = other.in_view, 1 / scene.pixels_per_tile
-    places, radii = other.positions[rows], other.units["radius"][rows]
+    places, radii = other.feet(rows), other.units["radius"][rows]
     pale = (colors_of(other.timeline, other.units["id"][rows]) + 1) / 2
     draw.circle(places, radii - pixel / 2, pale, width=1.1, min_pixels=2.2, on_top=False)
     linked = scene.selected_rows if len(scene.selected_rows) or len(other_ids) > _MOST_LINKS else scene.in_view
     theirs = other.frame.rows_of(other_ids[linked])
-    ends = scene.positions[linked[theirs != NONE]], other.positions[theirs[theirs != NONE]]
+    ends = scene.feet(linked[theirs != NONE]), other.feet(theirs[theirs != NONE])
     draw.line(*ends, rgba(WHITE, 0.7), width=1, on_top=False)
     _draw_other_ground(draw, scene, other)
 

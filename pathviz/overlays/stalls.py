@@ -18,7 +18,7 @@ _MEASURES = {
 def _draw_waits(draw: Draw, scene: Scene) -> None:
     rows = scene.in_view[scene.units["state"][scene.in_view] == State.WAITING]
     rows = rows[
-        np.argsort(scene.units["since"][rows], kind="stable")[: _MOST_LABELS if scene.pixels_per_tile > 20 else 3]
+        np.argsort(scene.units["since"][rows], kind="stable")[: _MOST_LABELS if scene.pixels_per_metre > 20 else 3]
     ]
     draw.text(scene.tops(rows), np.strings.mod("%.0f", scene.frame.time - scene.units["since"][rows]), WHITE, size=14)
 
@@ -27,7 +27,7 @@ def _draw_watchdog(draw: Draw, scene: Scene) -> None:
     for mark, (color, meaning) in _MEASURES.items():
         rows = scene.marked(mark)
         draw.circle(scene.tops(rows), scene.units["radius"][rows] * 1.6, color, width=3, min_pixels=6)
-        below = (0, 4 + scene.pixels_per_tile * 0.7)
+        below = (0, 4 + scene.pixels_per_metre * 0.7)
         draw.text(scene.tops(rows[:_MOST_LABELS]), meaning, color, anchor=(0.5, 0), offset=below)
 
 

@@ -13,14 +13,14 @@ _IS_MARKED = _BY_STATE[:, 3] > 0
 
 def _draw(draw: Draw, scene: Scene) -> None:
     states = scene.units["state"][scene.in_view]
-    is_marked = states == State.WAITING if scene.pixels_per_tile < 8 else _IS_MARKED[states]  # far out, only waits
+    is_marked = states == State.WAITING if scene.pixels_per_metre < 8 else _IS_MARKED[states]  # far out, only waits
     if not len(rows := scene.in_view[is_marked]):
         return
     units = scene.units.take(rows)
     draw.circle(scene.tops(rows), units["radius"] * 0.55, _BY_STATE[units["state"]], fill=True, min_pixels=1.6)
     blockers = scene.frame.rows_of(units["blocked_by"])
     is_blocked = (units["state"] == State.WAITING) & (blockers != NONE)
-    if scene.pixels_per_tile >= 24 and is_blocked.sum() <= CROWD:
+    if scene.pixels_per_metre >= 24 and is_blocked.sum() <= CROWD:
         start, end = scene.tops(rows[is_blocked]), scene.tops(blockers[is_blocked])
         draw.arrow(start, start + (end - start) * 0.8, RED, head=7)
 

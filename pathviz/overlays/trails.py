@@ -6,10 +6,12 @@ from collections.abc import Collection
 import numpy as np
 
 from pathviz.draw.colors import INK, WHITE, rgba
+from pathviz.draw.floor_paths import raised_to_floor
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.overlays.units import GROUP_COLORS, colors_of
 from pathviz.records import Array, Floats
+from pathviz.timeline.frames import Frame
 from pathviz.timeline.tracks import Tracks, tracks_through
 
 SECONDS, _SECONDS_IF_SELECTED = 4, 12
@@ -34,8 +36,20 @@ def _draw(draw: Draw, scene: Scene) -> None:
     now = math.floor(scene.time / step + 1e-9)  # on a fixed grid of times, so that trails do not crawl
     for moments, share in ((range(now, now - count, -1), 1), (range(now + 1, now + count + 1), 0.45)):
         frames = [timeline.at(moment * step) for moment in moments if moment * step <= timeline.end + step]
-        places = np.concatenate([scene.positions[rows][None], tracks_through(frames, ids).places])
-        _draw_tracks(draw, places, colors, fading, 2 if is_focused else 1.5, share)
+        _draw_tracks(draw, _track_points(scene, rows, frames), colors, fading, 2 if is_focused else 1.5, share)
+
+
+def _track_points(scene: Scene, rows: Array, frames: list[Frame]) -> Floats:
+    """Returns where these units are now and in each frame, indexed [moment, unit, axis]."""
+    ids = scene.units["id"][rows]
+    places = np.concatenate([scene.positions[rows][None], tracks_through(frames, ids).places])
+    if (mesh := scene.frame.mesh) is None:
+        return places
+    heights = [np.append(frame.units["z"], np.nan)[frame.rows_of(ids)] for frame in frames]
+    points = np.dstack([places, np.nan_to_num([scene.altitudes(rows), *heights], nan=mesh.extremes[0, 2])])
+    if scene.mesh is not None and not mesh.is_flat:
+        points[..., 2] = raised_to_floor(scene.mesh, points.reshape(-1, 3)).reshape(places.shape[:2])
+    return points
 
 
 def look_ahead(overlays: Collection[str]) -> float:

@@ -26,36 +26,42 @@ def _draw(draw: Draw, scene: Scene) -> None:
     rows = scene.in_view
     radii = scene.units["radius"][rows]
     colors = colors_of(scene.timeline, scene.units["id"][rows])
-    if scene.is_3d and scene.pixels_per_tile > 5 and len(rows) <= _MOST_CYLINDERS:
-        bases = np.column_stack([scene.positions[rows], scene.altitudes(rows)])
-        draw.cylinder(bases, radii, scene.heights(rows), colors)
+    if scene.is_3d and scene.pixels_per_metre > 5 and len(rows) <= _MOST_CYLINDERS:
+        draw.cylinder(scene.feet(rows), radii, scene.heights(rows), colors)
     else:
-        draw.circle(scene.positions.take(rows, axis=0), radii, colors, fill=True, min_pixels=_SMALLEST)
+        draw.circle(scene.feet(rows), radii, colors, fill=True, min_pixels=_SMALLEST)
+        if scene.frame.mesh is not None and scene.pixels_per_metre >= 10:  # on tiles, the obstructions have this rim
+            draw.circle(scene.feet(rows), radii, rgba(INK, 0.9), width=1.2, on_top=False)
     if not len(chosen := scene.selected_rows):
         return
     reach = scene.units["radius"][chosen] + 3 / scene.pixels_per_tile
-    if scene.pixels_per_tile < 6 and len(chosen) > 1:  # rings would run together, and hide the units
+    if scene.pixels_per_metre < 6 and len(chosen) > 1:  # rings would run together, and hide the units
         low, high = (pick(scene.positions[chosen], axis=0) for pick in (np.min, np.max))
         margin = 6 / scene.pixels_per_tile
-        draw.rectangle((*(low - margin), *(high - low + 2 * margin)), WHITE, width=1)
+        (left, top), (right, bottom), z = low - margin, high + margin, min(scene.altitudes(chosen).max(), scene.cut)
+        box = [(left, top, z), (right, top, z), (right, bottom, z), (left, bottom, z)]
+        draw.polyline(box, WHITE, width=1, closed=True)
     else:
         draw.circle(scene.tops(chosen), reach, WHITE, width=2, min_pixels=_SMALLEST + 2)
 
 
 def _draw_buildings(draw: Draw, scene: Scene) -> None:
-    rects = np.array(list(scene.frame.buildings.values())).reshape(-1, 4)
-    heights = np.minimum(0.7 + 0.3 * rects[:, 2:].min(axis=1), 2.2)
+    rects, metre = np.array(list(scene.frame.buildings.values())).reshape(-1, 4), scene.metre
+    sunk = 0.5 if scene.frame.mesh is None else 0  # so that none floats on a hill
+    heights = np.minimum(0.7 * metre + 0.3 * rects[:, 2:].min(axis=1), 2.2 * metre)
     gates = {} if scene.frame.ground is None else scene.frame.ground.gates
     is_gate = np.array([name in gates for name in scene.frame.buildings], bool)
     draw.rectangle(rects[is_gate], GATE, fill=True, on_top=False)
     if scene.is_3d:
-        draw.box(rects[~is_gate], heights[~is_gate] + 0.5, BUILDING, z=-0.5)
+        draw.box(rects[~is_gate], heights[~is_gate] + sunk, BUILDING, z=-sunk)
     else:
         draw.rectangle(rects[~is_gate], BUILDING, fill=True)
         draw.rectangle(rects, rgba(INK, 0.7), width=1)
     names = np.array([printable(name[:24]) for name in scene.frame.buildings], str)
-    is_legible = (rects[:, 2] + 1) * scene.pixels_per_tile > 7 * np.strings.str_len(names)
-    centres = np.column_stack([rects[:, :2] + rects[:, 2:] / 2, heights if scene.is_3d else np.zeros(len(rects))])
+    is_legible = (rects[:, 2] + metre) * scene.pixels_per_tile > 7 * np.strings.str_len(names)
+    middles = rects[:, :2] + rects[:, 2:] / 2
+    floors = np.zeros(len(rects)) if scene.mesh is None else scene.mesh.locate(middles)["z"]
+    centres = np.column_stack([middles, floors + heights if scene.is_3d else floors])
     draw.text(centres[is_legible], names[is_legible], size=12)
 
 

@@ -26,7 +26,7 @@ def _draw_waits(draw: Draw, scene: Scene) -> None:
         is_cycle[:, None], rgba(COLOR), np.where(waits.is_inferred[rows, None], rgba(YELLOW), rgba(WHITE))
     )
     colors[:, 3] = np.where(np.hypot(*direction[:, :2].T) > 10 * scene.units["radius"][rows], 0.3, 1)
-    head = 7 if scene.pixels_per_tile >= 14 else 0
+    head = 7 if scene.pixels_per_metre >= 14 else 0
     draw.arrow(start, start + direction * 0.88, colors * (0, 0, 0, 0.6), width=3 + 1.5 * is_cycle, head=head * 1.2)
     draw.arrow(start, start + direction * 0.85, colors, width=1.3 + 1.5 * is_cycle, head=head)
     for is_picked, color in ((waits.is_root, _FREE), (waits.is_in_cycle, COLOR)):
@@ -42,17 +42,18 @@ def _draw_headings(draw: Draw, scene: Scene) -> None:
     radius, reach = scene.units[row].radius, _ARROW_PIXELS / scene.pixels_per_tile
     is_free, is_blocked_by_unit = tries.shares > 0.99, tries.blockers != NONE
     colors = np.where(is_free[:, None], rgba(_FREE), np.where(is_blocked_by_unit[:, None], rgba(RED), rgba(_GROUND)))
-    starts = scene.positions[row] + tries.ways * radius
-    ends = starts + tries.ways * reach * (0.55 + 0.45 * tries.shares[:, None])
+    centre, ways = scene.feet(scene.selected_rows)[0], np.pad(tries.ways, ((0, 0), (0, 1)))
+    starts = centre + ways * radius
+    ends = starts + ways * reach * (0.55 + 0.45 * tries.shares[:, None])
     draw.arrow(starts, ends, rgba(INK, 0.7), width=4, head=9 * is_free)
     draw.arrow(starts, ends, colors, width=2, head=8 * is_free)
     for blocker in np.unique(tries.blockers[is_blocked_by_unit & ~is_free]).tolist():
-        direction = tries.ways[tries.blockers == blocker].mean(axis=0)
-        place = scene.positions[row] + direction / max(np.hypot(*direction), 1e-9) * (radius + reach)
+        direction = ways[tries.blockers == blocker].mean(axis=0)
+        place = centre + direction / max(np.hypot(*direction[:2]), 1e-9) * (radius + reach)
         draw.text(place, printable(scene.timeline.label(blocker)[:16]), size=12)
     note = "inferred" if tries.is_inferred else "" if len(tries.ways) else "it tried no step"
     below = 0, radius * scene.pixels_per_tile + _ARROW_PIXELS + 16
-    draw.text(scene.positions[row], note, YELLOW, size=12, offset=below)
+    draw.text(centre, note, YELLOW, size=12, offset=below)
 
 
 WAITS = Overlay(

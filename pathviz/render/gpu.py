@@ -1,6 +1,7 @@
 """Thin wrappers of the GL objects that the renderer uses."""
 
-from collections.abc import Callable
+import ctypes
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from pyglet import gl
 from pyglet.graphics.shader import Shader, ShaderProgram
 
 from pathviz.draw.batches import INSTANCE_FLOATS
-from pathviz.records import Array
+from pathviz.records import Array, Ints
 from pathviz.resources import shipped
 
 _FLOAT = 4  # bytes
@@ -88,6 +89,54 @@ class Texture:
         gl.glDeleteTextures(1, self._name)
 
 
+class DepthMap(Texture):
+    """A square texture of depths, which is drawn into and then read."""
+
+    def __init__(self, side: int) -> None:
+        super().__init__(np.zeros((1, 1), np.float32))
+        self._side, self._framebuffer = side, _new(gl.glGenFramebuffers)
+        depths = gl.GL_DEPTH_COMPONENT
+        gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, gl.GL_DEPTH_COMPONENT24, side, side, 0, depths, gl.GL_UNSIGNED_INT, None)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._framebuffer)
+        gl.glFramebufferTexture2D(gl.GL_FRAMEBUFFER, gl.GL_DEPTH_ATTACHMENT, gl.GL_TEXTURE_2D, self._name, 0)
+        gl.glDrawBuffer(gl.GL_NONE)
+        gl.glReadBuffer(gl.GL_NONE)
+
+    def begin_drawing(self) -> None:
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._framebuffer)
+        gl.glViewport(0, 0, self._side, self._side)
+        gl.glClear(gl.GL_DEPTH_BUFFER_BIT)
+
+    def delete(self) -> None:
+        gl.glDeleteFramebuffers(1, self._framebuffer)
+        super().delete()
+
+
+class StaticTriangles:
+    """Triangles that are sent to the GPU once. `widths` divides the floats of a vertex into attributes."""
+
+    def __init__(self, vertices: Array, widths: Sequence[int]) -> None:
+        self._array, self._buffer = _new(gl.glGenVertexArrays), _new(gl.glGenBuffers)
+        gl.glBindVertexArray(self._array)
+        _fill(gl.GL_ARRAY_BUFFER, self._buffer, vertices, gl.GL_STATIC_DRAW)
+        for i, width in enumerate(widths):
+            gl.glEnableVertexAttribArray(i)
+            gl.glVertexAttribPointer(i, width, gl.GL_FLOAT, False, sum(widths) * _FLOAT, sum(widths[:i]) * _FLOAT)
+
+    def draw(self, starts: Ints, ends: Ints) -> None:
+        """Draws ranges of the triangles, which are in rising order. Ranges that touch are joined."""
+        starts, ends = starts[ends > starts], ends[ends > starts]
+        starts, ends = np.setdiff1d(starts, ends, assume_unique=True), np.setdiff1d(ends, starts, assume_unique=True)
+        firsts, counts = (3 * starts).astype(np.int32), (3 * (ends - starts)).astype(np.int32)
+        gl.glBindVertexArray(self._array)
+        pointers = (one.ctypes.data_as(ctypes.POINTER(gl.GLint)) for one in (firsts, counts))
+        gl.glMultiDrawArrays(gl.GL_TRIANGLES, *pointers, len(firsts))
+
+    def delete(self) -> None:
+        gl.glDeleteVertexArrays(1, self._array)
+        gl.glDeleteBuffers(1, self._buffer)
+
+
 class InstancedMesh:
     """Triangles, drawn once for each instance."""
 
@@ -150,6 +199,14 @@ class RenderTarget:
         gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, 0 if other is None else other._name)
         gl.glBlitFramebuffer(0, 0, width, height, x, y, x + width, y + height, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+
+    def copy_with_depth_to(self, other: "RenderTarget") -> None:
+        """Copies the pixels and their depths to a target of the same size and samples, and binds that one."""
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._name)
+        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, other._name)
+        whole = (0, 0, *self.size)
+        gl.glBlitFramebuffer(*whole, *whole, gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT, gl.GL_NEAREST)
+        other.bind()
 
     def read(self) -> Array:
         self.bind()

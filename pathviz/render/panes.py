@@ -44,8 +44,10 @@ class SecondRun:
 
     def scene(self, first: Viewer, time: float) -> Scene:
         own, selected = self.viewer, self.pairing.theirs(first.selected)
-        own.camera, own.overlays, own.selected = replace(first.camera), first.overlays, selected[selected != NONE]
+        own.camera = replace(first.camera, mesh=own.camera.mesh)
+        own.overlays, own.selected = first.overlays, selected[selected != NONE]
         own.domain, own.radius, own.shows_latest_search = first.domain, first.radius, False
+        own.coloring, own.floor_cut, own.model_for = first.coloring, first.floor_cut, first.model_for
         own.has_kernels = first.has_kernels and self.is_side_by_side
         return own.scene(self.timeline, time)
 
@@ -53,7 +55,7 @@ class SecondRun:
 def panes_of(viewer: Viewer, scene: Scene, second: SecondRun | None = None) -> list[Pane]:
     if second is None:
         return [Pane((0, 0), viewer.camera, viewer.batches(scene))]
-    other, marks, ghosts = second.scene(viewer, scene.time), Draw(), Draw()
+    other, marks, ghosts = second.scene(viewer, scene.time), Draw(scene.mesh), Draw(scene.mesh)
     for line, (label, found) in enumerate(second.marks.items()):
         draw_divergence(marks, scene, found, label, line)
     if second.is_side_by_side:

@@ -1,21 +1,21 @@
 """Draws pictures without a visible window, and adds their titles and legends."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from PIL import Image, ImageDraw
 
-from pathviz.analysis.statistics.heat import Heat
 from pathviz.draw.colors import GREY, WHITE
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.chokepoints import HEAT, heat_legend_entry
-from pathviz.overlays.overlay import LegendEntry
+from pathviz.overlays.corridors import CORRIDOR, FUNNEL
+from pathviz.overlays.navmesh import NAVMESH
+from pathviz.overlays.overlay import LegendEntry, Scene
 from pathviz.render.context import open_window
 from pathviz.render.glyphs import typeface
 from pathviz.render.panes import Pane
-from pathviz.render.scenery import TILE_COLORS
-from pathviz.world.ground import Tile
+from pathviz.render.viewer import Viewer
 
 if TYPE_CHECKING:
     from pathviz.render.renderer import Renderer
@@ -57,9 +57,16 @@ def hidden_renderers() -> RendererPool:
     return renderers
 
 
-def legend_of(overlays: Collection[str], heat: Heat | None) -> list[LegendEntry]:
-    shown = (overlay for name, overlay in reversed(OVERLAYS.items()) if name in overlays and name != HEAT.name)
-    return ([heat_legend_entry(heat)] if heat else []) + [entry for overlay in shown for entry in overlay.legend]
+def legend_of(viewer: Viewer, scene: Scene) -> list[LegendEntry]:
+    """Returns the legend of the ground and of the overlays. With no units, it has only those of a navmesh."""
+    shown = [one for one in reversed(OVERLAYS.values()) if one.name in viewer.overlays and one.suits(scene.frame)]
+    if not scene.timeline.roster:
+        shown = [one for one in shown if one is NAVMESH]
+    elif not len(scene.selected):
+        shown = [one for one in shown if one not in (CORRIDOR, FUNNEL)]
+    entries = [entry for overlay in shown if overlay is not HEAT for entry in overlay.legend]
+    heat = [heat_legend_entry(viewer.heat)] if viewer.heat else []
+    return heat + (viewer.camera.mesh.legend() if viewer.camera.mesh else []) + entries
 
 
 def add_title(image: Image.Image, title: str, clock: str, pane: Pane) -> None:
@@ -72,7 +79,7 @@ def add_title(image: Image.Image, title: str, clock: str, pane: Pane) -> None:
     canvas.text((x + _MARGIN, y + 4), title, WHITE, typeface(15))
 
 
-def add_legend(image: Image.Image, entries: Sequence[LegendEntry]) -> None:
+def add_legend(image: Image.Image, entries: Sequence[LegendEntry], ground_color: str) -> None:
     """Draws a legend along the bottom of the image, unless it would hide too much."""
     canvas, face = ImageDraw.Draw(image, "RGBA"), typeface(_TEXT)
     placed, x, line = [], float(_MARGIN), 0
@@ -87,12 +94,12 @@ def add_legend(image: Image.Image, entries: Sequence[LegendEntry]) -> None:
         return
     canvas.rectangle((0, top - 2, *image.size), _BACKING_COLOR)
     for entry, x, line in placed:
-        _draw_swatches(canvas, entry, x, top + line * _LINE + 4)
+        _draw_swatches(canvas, entry, x, top + line * _LINE + 4, ground_color)
         canvas.text((x + len(entry.swatches) * _MARK + 6, top + line * _LINE + 2), entry.meaning, GREY, face)
 
 
-def _draw_swatches(canvas: ImageDraw.ImageDraw, entry: LegendEntry, x: float, y: float) -> None:
-    canvas.rectangle((x - 1, y - 1, x + len(entry.swatches) * _MARK, y + _MARK), TILE_COLORS[Tile.LAND])
+def _draw_swatches(canvas: ImageDraw.ImageDraw, entry: LegendEntry, x: float, y: float, ground_color: str) -> None:
+    canvas.rectangle((x - 1, y - 1, x + len(entry.swatches) * _MARK, y + _MARK), ground_color)
     for i, color in enumerate(entry.swatches):
         box = (x + i * _MARK, y, x + (i + 1) * _MARK - 1, y + _MARK - 1)
         if entry.mark == "line":

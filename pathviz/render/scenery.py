@@ -15,7 +15,7 @@ TILE_COLORS = {
     Tile.TREES: "#22391f",
 }
 _HIGHLAND, _ROCK_3D, _TREE_3D = "#8a8a5c", "#6b6a6e", "#35602f"
-_SUN = np.array([-0.55, 0.35, 0.76])  # as in shaders/common.glsl
+SUN = np.array([-0.55, 0.35, 0.76])  # as in shaders/common.glsl
 _MOST_TREES, _MOST_BOXES = 5000, 12_000
 _SUNK = 0.6  # how far solids reach below the ground, so that none floats on a slope
 
@@ -43,8 +43,8 @@ def sunlight(terrain: Terrain) -> Array:
     if min(terrain.heights.shape) < 2:
         return np.full((1, 1), 128, np.uint8)
     south, east = np.gradient(terrain.heights)
-    facing = (_SUN[2] - east * _SUN[0] - south * _SUN[1]) / np.sqrt(1 + east**2 + south**2)
-    return np.asarray(np.clip(128 * (0.3 + 0.7 * facing / _SUN[2]), 60, 200).astype(np.uint8))
+    facing = (SUN[2] - east * SUN[0] - south * SUN[1]) / np.sqrt(1 + east**2 + south**2)
+    return np.asarray(np.clip(128 * (0.3 + 0.7 * facing / SUN[2]), 60, 200).astype(np.uint8))
 
 
 def solids(terrain: Terrain) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ from pathviz.overlays.second_run import DIVERGENCE_LEGEND_ENTRY, GHOST_LEGEND
 from pathviz.render.panes import SecondRun, panes_of
 from pathviz.render.picture import RendererPool, add_legend, add_title, legend_of
 from pathviz.render.viewer import Viewer
+from pathviz.timeline.place_text import height_text
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Rect
 
@@ -52,11 +53,13 @@ class Shot:
         image, clock = renderers.paint(panes, self.size), f"{time:g} s" if is_still else f"{time:.1f} s"
         has_ghosts = second is not None and not second.is_side_by_side
         names = [f"{self.name}, with ghosts of {self.second_name}"] if has_ghosts else [self.name, self.second_name]
+        if math.isfinite(scene.cut):
+            clock += f", cut at {height_text(self.timeline.space, scene.cut)}"
         for pane, name in zip(panes, names, strict=False):
             add_title(image, printable(name), clock, pane)
-        if self.has_legend and self.timeline.roster:
+        if self.has_legend and (self.timeline.roster or scene.frame.mesh):
             entries = [*GHOST_LEGEND] if has_ghosts else []
             if second is not None:
                 entries.append(DIVERGENCE_LEGEND_ENTRY)
-            add_legend(image, entries + legend_of(self.viewer.overlays, self.viewer.heat))
+            add_legend(image, entries + legend_of(self.viewer, scene), self.viewer.ground_color)
         return image

@@ -1,5 +1,6 @@
 """The state of a view: its camera, overlays and selection. With a timeline and a time, it makes a `Scene`."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -12,19 +13,26 @@ from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
 from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS, draw_overlays
 from pathviz.overlays.custom import CustomOverlay
+from pathviz.overlays.navmesh import NAVMESH
 from pathviz.overlays.overlay import Scene
 from pathviz.overlays.trails import draw_forecast
 from pathviz.records import NONE, Array
 from pathviz.render.camera import Camera
+from pathviz.render.floor_cut import FloorCut
+from pathviz.render.mesh_colors import COLORINGS, PALETTE
+from pathviz.render.mesh_model import MeshLook, MeshModel, model_of
+from pathviz.render.scenery import TILE_COLORS
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
 from pathviz.timeline.findings import Finding
+from pathviz.timeline.frames import Frame
 from pathviz.timeline.paths import SearchRecord
 from pathviz.timeline.searches import latest_search
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import Tracks
 from pathviz.timeline.tried_headings import TriedHeadings
-from pathviz.world.ground import Domain
+from pathviz.world.ground import Domain, Rect, Tile
+from pathviz.world.mesh.navmesh import Navmesh
 
 _PICK_SLACK = 5  # points
 _RECENT = 2  # seconds for which a search is shown when nobody is selected
@@ -45,6 +53,10 @@ class Viewer:
         self.tries_of: Callable[[float, int], TriedHeadings | None] = lambda time, unit: None
         self.domain, self.radius = Domain.LAND, 0.3  # whose view of the ground is shown when nobody is selected
         self.has_kernels = self.shows_latest_search = True
+        self.coloring, self.floor_cut = COLORINGS[0], FloorCut()
+        # Gives the model to draw for a navmesh. It is also told the model that was last drawn for this timeline.
+        self.model_for: Callable[[Navmesh, MeshModel | None], MeshModel] = lambda mesh, shown: model_of(mesh)
+        self._timeline: Timeline | None = None
         self._pather = Pather()
         self._pinned: tuple[Timeline, float, int] | None = None
         self._player: Player | None = None
@@ -55,9 +67,34 @@ class Viewer:
         """The first selected unit, or NONE."""
         return int(self.selected[0]) if len(self.selected) else NONE
 
+    @property
+    def ground_color(self) -> str:
+        """The usual colour of the ground, on which a legend shows its marks."""
+        return TILE_COLORS[Tile.LAND] if self.camera.mesh is None else PALETTE[0]
+
+    def look_at(self, timeline: Timeline, time: float, rect: Rect, height: float = math.nan) -> None:
+        """Moves the camera to show a rectangle. With a height, it also cuts away any floor that covers its centre."""
+        frame = timeline.at(time)
+        self._set_ground(timeline, frame)
+        if (look := self.camera.mesh) is not None and math.isfinite(height) and not len(self.selected):
+            self.floor_cut.height = self.floor_cut.showing(look.model, (*rect.centre, height))
+            self._set_ground(timeline, frame)
+        self.camera.frame(rect, height)
+
+    def _set_ground(self, timeline: Timeline, frame: Frame) -> None:
+        """Gives the camera the frame's terrain or navmesh."""
+        camera, look = self.camera, None
+        if frame.mesh is not None:
+            model = self.model_for(
+                frame.mesh, camera.mesh.model if camera.mesh and timeline is self._timeline else None
+            )
+            cut = self.floor_cut.height_for(model, frame.unit(self.unit))
+            look = MeshLook(model, self.coloring, NAVMESH.name in self.overlays, cut)
+        camera.terrain, camera.mesh, self._timeline = frame.terrain, look, timeline
+
     def scene(self, timeline: Timeline, time: float, is_paused: bool = True) -> Scene:
         camera, frame = self.camera, timeline.at(time)
-        camera.terrain = frame.terrain
+        self._set_ground(timeline, frame)
         chosen = frame.unit(int(self.selected[0])) if len(self.selected) else None
         domain, team, radius = self.domain, None, self.radius
         if chosen is not None:
@@ -78,7 +115,11 @@ class Viewer:
         wants_tries = "headings" in self.overlays and len(self.selected) == 1 and is_paused
         results = self.findings, self.lines, self.heat, self.tries_of(frame.time, self.unit) if wants_tries else None
         facts = *view, self.selected, search, self._player_of(search), walls, radius, *results
-        return Scene(timeline, time, *facts, self.hidden_layers)
+        if (look := camera.mesh) is None:
+            return Scene(timeline, time, *facts, self.hidden_layers)
+        return Scene(
+            timeline, time, *facts, self.hidden_layers, look.model.mesh if look.model.has_cells else None, look.cut
+        )
 
     def pin_search(self, timeline: Timeline, number: int) -> None:
         """Shows this search instead of the latest, until the time or the selection changes."""
@@ -96,7 +137,9 @@ class Viewer:
 
     def batches(self, scene: Scene) -> list[Batch]:
         names = {name for name in self.overlays if self.has_kernels or not OVERLAYS[name].needs_kernels}
-        custom_batches = [] if self.custom is None else self.custom.batches(scene.timeline, scene.frame.time)
+        custom_batches = (
+            [] if self.custom is None else self.custom.batches(scene.timeline, scene.frame.time, scene.mesh)
+        )
         forecast_draw = Draw()
         if self.forecast is not None:
             draw_forecast(forecast_draw, scene, self.forecast)
@@ -107,17 +150,21 @@ class Viewer:
         rows = scene.in_view
         if not len(rows):
             return NONE
-        foot, top = (self.camera.to_screen(points) for points in (scene.positions[rows], scene.tops(rows)))
+        foot, top = (self.camera.to_screen(points) for points in (scene.feet(rows), scene.tops(rows)))
         axis, offset = (top - foot)[:, :2], np.array([x, y]) - foot[:, :2]
         share = np.clip((offset * axis).sum(axis=1) / np.maximum((axis**2).sum(axis=1), 1e-9), 0, 1)
         outside = np.hypot(*(offset - axis * share[:, None]).T) - scene.units["radius"][rows] * foot[:, 2]
         outside = np.nan_to_num(outside, nan=np.inf)
+        if self.camera.mesh is not None and (is_near := outside <= _PICK_SLACK).sum() > 1:
+            heights = scene.altitudes(rows)  # where floors overlap on the screen, the upper one is in front
+            outside[heights < heights[is_near].max() - self.camera.mesh.model.mesh.headroom] = np.inf
         hits = np.flatnonzero(outside <= 0)
         best = hits[foot[hits, 2].argmax()] if self.camera.is_3d and len(hits) else outside.argmin()
         return int(scene.units["id"][rows[best]]) if outside[best] <= _PICK_SLACK else NONE
 
     def units_in(self, scene: Scene, corner: tuple[float, float], other: tuple[float, float]) -> Array:
-        """Returns the units within a box on the screen."""
-        places = self.camera.to_screen(scene.positions)[:, :2]
+        """Returns the units within a box on the screen, but for those above the cut."""
+        feet = scene.feet(np.arange(len(scene.units)))
+        places = self.camera.to_screen(feet)[:, :2]
         inside = (places >= np.minimum(corner, other)) & (places <= np.maximum(corner, other))
-        return np.asarray(scene.units["id"][inside.all(axis=1)], np.int64)
+        return np.asarray(scene.units["id"][inside.all(axis=1) & (feet[:, 2] <= scene.cut)], np.int64)

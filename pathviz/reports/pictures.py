@@ -31,6 +31,7 @@ from pathviz.sources.rewinding import replayed_tries
 from pathviz.sources.source import Source, overlays_for, played
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.findings import Finding
+from pathviz.timeline.space import Space
 from pathviz.world.ground import Rect
 
 
@@ -88,20 +89,29 @@ def shot_of(
     unit: str | None = None,
     heat: str = "traffic",
 ) -> Shot:
-    """Returns a shot of the time from `start` to `end`. A scenario is simulated as far as the pictures need."""
+    """Returns a shot of the time from `start` to `end`. A scenario is simulated as far as the pictures need.
+
+    `area` is in tiles, or on a navmesh in the game's own coordinates.
+    """
     if not np.isfinite(start):
         raise InputError(f"the time should be a number of seconds, not {start}")
     source = played(content, np.inf if "findings" in viewer.overlays else end + look_ahead(viewer.overlays))
     frame, camera = source.timeline.at(start), viewer.camera
+    if area is not None and frame.mesh is not None:
+        area = _in_frame_coordinates(source.timeline.space, area)
     if unit is not None:
         ids = [i for i in frame.units["id"].tolist() if source.timeline.roster[i].name == unit.removeprefix("#")]
         if not ids:
             raise InputError(f"no unit {quoted(unit)} is on the map at {frame.time:g} s")
         viewer.selected = np.array(ids)
     _prepare_overlays(source, viewer, heat, start if end > start else source.timeline.start, end)
-    camera.terrain = frame.terrain
-    camera.frame(area or source.stage)
+    viewer.look_at(source.timeline, start, area or source.stage)
     return Shot(source.timeline, source.name, viewer, (int(camera.width), int(camera.height)), area or source.stage)
+
+
+def _in_frame_coordinates(space: Space, area: Rect) -> Rect:
+    top = min(space.down(area.y), space.down(area.y + area.height))
+    return Rect(space.across(area.x), top, area.width / space.tile_size, area.height / space.tile_size)
 
 
 def write_picture(
@@ -130,7 +140,6 @@ def picture_of_finding(source: Source, finding: Finding) -> Image.Image:
     if finding.search != NONE:
         viewer.overlays.add("search")
         viewer.pin_search(source.timeline, finding.search)
-    viewer.camera.terrain = source.timeline.at(finding.noticed).terrain
-    viewer.camera.frame(close_up(source.timeline, finding))
+    viewer.look_at(source.timeline, finding.noticed, close_up(source.timeline, finding), finding.height)
     shot = Shot(source.timeline, finding.kind, viewer, (880, 520), source.stage)
     return shot.picture(hidden_renderers(), finding.noticed)

@@ -4,8 +4,10 @@ Compiling holds the GIL for half a minute, which would freeze a window. So child
 this one only loads the result. Run as a module, this file is such a child.
 
 Most runs use only A*. So the other searches are left until their first use, or in a window, until it has started.
+The kernels of navmeshes are left until a window shows one.
 """
 
+import inspect
 import os
 import subprocess
 import sys
@@ -18,12 +20,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xxhash
 from filelock import FileLock, Timeout
 from numba.core import event
 
 from pathviz import jit, kernel_cache
 from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.analysis.searches.audit import audit_query
+from pathviz.draw.floor_paths import along_floor
 from pathviz.resources import PACKAGE
 from pathviz.scenario import commands
 from pathviz.scenario.commands import Command
@@ -41,9 +45,12 @@ from pathviz.timeline.frames import Frame, unknown_rows
 from pathviz.timeline.paths import Query, SearchOptions
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Domain, Ground, Rect, Terrain
+from pathviz.world.mesh.navmesh import Navmesh
+from pathviz.world.mesh.polygons import Polygons
 
 COMPILED_LATER = (Algorithm.WEIGHTED, Algorithm.JPS, Algorithm.THETA, Algorithm.FLOW)
 _DONE, _SEARCHES_DONE = "compiled", "searches compiled"  # files in the cache
+MESH_DRAWING, MESH_ANALYSIS = "mesh-drawing", "mesh-analysis"
 _LATER_MODULES = [f"pathviz.search.{name}" for name in ("weighted", "heap", "jps", "jump_board", "theta", "flow")]
 
 
@@ -66,6 +73,13 @@ def warm_up(report: Callable[[float], None] = lambda share: None, stop: threadin
 
 def warm_up_searches(stop: threading.Event) -> None:
     _compile_once(_SEARCHES_DONE, ("searches",), _use_other_searches, lambda share: None, stop)
+
+
+def warm_up_meshes(part: str, stop: threading.Event) -> None:
+    """Compiles or loads the kernels of `MESH_DRAWING` or of `MESH_ANALYSIS`. Neither needs the engine's."""
+    packages = sorted({Path(inspect.getfile(getattr(one, "py_func", one))).parent for one in _OWN_KERNELS})
+    version = xxhash.xxh3_64_hexdigest(" ".join(map(kernel_cache.subfolder, packages)).encode())
+    _compile_once(f"{part} {version}", (part,), _PARTS[part], lambda share: None, stop)
 
 
 def _compile_once(
@@ -97,7 +111,9 @@ def _compile_in_children(parts: tuple[str, ...], report: Callable[[float], None]
     search_path = os.pathsep.join(filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")]))
     environment = os.environ | {kernel_cache.VARIABLE: str(kernel_cache.folder().parent), "PYTHONPATH": search_path}
     compiled: set[bytes] = set()
-    expected = sum(function.__module__ not in _LATER_MODULES for function in jit.functions)
+    expected = sum(
+        function.__module__ not in _LATER_MODULES and ".mesh" not in function.__module__ for function in jit.functions
+    )
 
     children: list[subprocess.Popen[bytes]] = []
 
@@ -161,6 +177,25 @@ def _use_other_searches() -> None:
         Pather().route(Query(ground, (0.5, 0.5), Rect(2, 1), 0.3, options=SearchOptions(algorithm=algorithm)))
 
 
+def _sample_mesh() -> Navmesh:
+    """Returns a floor and a ramp, joined by a seam and by a link."""
+    corners = [(0, 0, 0), (4, 0, 0), (4, 4, 0), (0, 4, 0), (4, 0, 0), (8, 0, 2), (8, 2, 2), (4, 2, 0)]
+    return Navmesh((Polygons.of(corners, [4, 4], links=[(1, 1, 0, 7, 1, 1.5, True)]),))
+
+
+def _use_mesh_drawing() -> None:
+    mesh = _sample_mesh()
+    mesh.cells_that_reach(mesh.islands + mesh.floors)
+    along_floor(mesh, np.array([(1.0, 1.0), (7.0, 1.0)]))
+
+
+def _use_mesh_analysis() -> None:
+    mesh, timeline = _sample_mesh(), Timeline("")
+    mesh.walk(mesh.locate((1, 1)), np.array([(7.0, 1.0)]))
+    timeline.append(Frame(0, unknown_rows(0), mesh=mesh))
+    DetectorRunner(timeline).observe(timeline.last)
+
+
 def _compile_stages() -> None:
     """Compiles a tick's stages in reverse, so that this child and the one that runs the sample meet in the middle."""
     world = Simulation(_sample_scenario()).world
@@ -178,6 +213,15 @@ class _CompileReporter(event.Listener):  # type: ignore[misc]
             print(function.__module__, function.__qualname__, flush=True)
 
 
+_PARTS = {
+    "all": _use_every_kernel,
+    "stages": _compile_stages,
+    "searches": _use_other_searches,
+    MESH_DRAWING: _use_mesh_drawing,
+    MESH_ANALYSIS: _use_mesh_analysis,
+}
+_OWN_KERNELS = tuple(jit.functions)  # those that this file's imports declare
+
 if __name__ == "__main__":
     with event.install_listener("numba:compile", _CompileReporter()):
-        {"all": _use_every_kernel, "stages": _compile_stages, "searches": _use_other_searches}[sys.argv[1]]()
+        _PARTS[sys.argv[1]]()

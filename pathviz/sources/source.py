@@ -25,12 +25,13 @@ from pathviz.sources.starting import begin_run
 from pathviz.timeline.frames import Frame, unknown_rows
 from pathviz.timeline.timeline import Bookmark, Timeline
 from pathviz.world.ground import Ground, Point, Rect
+from pathviz.world.mesh.navmesh import Navmesh
 
 if TYPE_CHECKING:
     from pathviz.sources.live import LiveSource
 
-_MARGIN = 5  # tiles round what is worth looking at
-_SMALL_MAP = 72  # tiles; it is shown whole
+_MARGIN = 5  # tiles, or metres of a navmesh, round what is worth looking at
+_SMALL_MAP = 72  # tiles, or metres; it is shown whole
 
 
 @dataclass(eq=False)
@@ -166,17 +167,26 @@ def overlays_for(scenario: Scenario) -> tuple[str, ...]:
 
 
 def overlays_of(trace: Trace) -> tuple[str, ...]:
-    has_mesh = trace.first_mesh is not None or trace.timeline.last.mesh is not None
-    is_wanted = {"navmesh": has_mesh, "remote": "seen_x" in trace.timeline.last.values}
-    return tuple(name for name in is_wanted if is_wanted[name])
+    return ("remote",) if "seen_x" in trace.timeline.last.values else ()
 
 
 def extent_of(trace: Trace) -> tuple[Rect, Rect]:
     """Returns a trace's bounds, and the part that is worth looking at first."""
+    if len(trace.timeline) and (
+        meshes := [one.mesh for one in (trace.timeline.first, trace.timeline.last) if one.mesh]
+    ):
+        return _extent_on_mesh(meshes, trace.visited)
     x, y, width, height = trace.visited or (_MARGIN, _MARGIN, 6, 6)
     visited = Rect(x - _MARGIN, y - _MARGIN, width + 2 * _MARGIN, height + 2 * _MARGIN)
     ground = trace.timeline.last.ground if len(trace.timeline) else None
     return (visited, visited) if ground is None else _bounds_and_stage(ground, trace.visited and visited)
+
+
+def _extent_on_mesh(meshes: list[Navmesh], visited: Rect | None) -> tuple[Rect, Rect]:
+    metre, rects = meshes[0].metre, np.array([*(mesh.bounds for mesh in meshes), *([visited] if visited else [])])
+    low, high = rects[:, :2].min(axis=0), (rects[:, :2] + rects[:, 2:]).max(axis=0)
+    whole = Rect(*low.tolist(), *np.maximum(high - low, metre).tolist())
+    return whole, _stage(whole, visited and visited.widened(_MARGIN * metre), metre)
 
 
 def _places(scenario: Scenario) -> list[Point]:
@@ -201,5 +211,9 @@ def _around(points: list[Point]) -> Rect | None:
 
 def _bounds_and_stage(ground: Ground, action: Rect | None) -> tuple[Rect, Rect]:
     whole = Rect(0, 0, ground.width, ground.height)
-    is_most_of_it = action is None or action.width * action.height > 0.6 * ground.width * ground.height
-    return whole, whole if action is None or is_most_of_it or max(ground.width, ground.height) <= _SMALL_MAP else action
+    return whole, _stage(whole, action, 1)
+
+
+def _stage(whole: Rect, action: Rect | None, metre: float) -> Rect:
+    is_most_of_it = action is None or action.width * action.height > 0.6 * whole.width * whole.height
+    return whole if action is None or is_most_of_it or max(whole[2:]) <= _SMALL_MAP * metre else action

@@ -9,15 +9,20 @@ from pathviz.records import NONE, Array, Floats, ranges
 _MOST_POINTS = 500_000  # the cache is emptied when it holds more
 
 
+def points_with_heights(points: Floats, heights: Floats | None = None) -> Floats:
+    """Returns rows of x, y and height. The heights are NaN if there are none."""
+    return np.column_stack([points, np.full(len(points), np.nan) if heights is None else heights])
+
+
 class Polylines:
-    """A cache of polylines by number. Each is fetched when it is first needed. Not thread-safe."""
+    """A cache of polylines by number, with heights. Each is fetched when it is first needed. Not thread-safe."""
 
     def __init__(self, fetch: Callable[[int], Floats]) -> None:
         self._fetch = fetch
         self._clear()
 
     def _clear(self) -> None:
-        self._points = np.zeros((0, 2))
+        self._points = np.zeros((0, 3))
         self._numbers, self._starts, self._lengths = (np.zeros(0, np.int64) for _ in range(3))  # sorted by number
 
     def _find(self, lines: Array) -> tuple[Array, Array]:
@@ -48,9 +53,3 @@ class Polylines:
         """Returns the points of all these lines, leaving out each line's points before `first`."""
         starts, lengths = self._find(lines)
         return self._points[ranges(starts + first, np.maximum(lengths - first, 0))]
-
-    def segments(self, lines: Array, first: Array | int = 0) -> tuple[Floats, Floats]:
-        """Returns the starts and the ends of the lines' segments, leaving out those before the point `first`."""
-        starts, lengths = self._find(lines)
-        legs = ranges(starts + first, np.maximum(lengths - first - 1, 0))
-        return self._points[legs], self._points[legs + 1]

@@ -15,7 +15,7 @@ import numpy as np
 from pathviz.records import NONE, Array
 from pathviz.timeline.chunked_list import SAME_TIME, Chunk, ChunkedList
 from pathviz.timeline.frames import Event, EventLog, Frame, log_of
-from pathviz.timeline.polylines import Polylines
+from pathviz.timeline.polylines import Polylines, points_with_heights
 from pathviz.timeline.remarks import Remark
 from pathviz.timeline.space import Space
 
@@ -70,8 +70,8 @@ class Timeline:
         self.frames = ChunkedList(lambda chunk: chunk.frames())
         self.searches = ChunkedList(lambda chunk: chunk.searches())
         self.paths = paths = ChunkedList(lambda chunk: chunk.paths())
-        self.waypoints = Polylines(lambda path: paths[path].waypoints)
-        self.raw_paths = Polylines(lambda path: paths[path].raw)
+        self.waypoints = Polylines(lambda path: points_with_heights(paths[path].waypoints, paths[path].heights))
+        self.raw_paths = Polylines(lambda path: points_with_heights(paths[path].raw))
         self.start = self.end = 0.0  # the times of the first frame and the last
         self._text_numbers: dict[str, int] = {}
         self._group_numbers = np.zeros(0, np.int64)

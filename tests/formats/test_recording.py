@@ -56,8 +56,18 @@ def test_every_past_search_can_be_repeated(whole):
 def test_mcaps_own_reader_takes_it(whole):
     with whole.path.open("rb") as file:
         messages = list(make_reader(file, validate_crcs=True).iter_messages(topics=["header", "frames"]))
-    assert json.loads(messages[0][2].data)["pathviz_recording"] == 2
+    assert json.loads(messages[0][2].data)["pathviz_recording"] == 3
     assert len(messages) == 1 + len(whole.chunks)
+
+
+def test_format_3_opens_whole():
+    recording = read_file(STORED / "recording-3.mcap")
+    timeline = recording.timeline
+    assert (recording.header["pathviz_recording"], recording.notice, timeline.end) == (3, "", 2)
+    assert recording.bookmarks == (Bookmark(1, "Halfway", 0),)
+    assert timeline.last.positions.round(2).tolist() == [[1.74, 2.4]]
+    assert ([len(path.waypoints) for path in timeline.paths], len(timeline.searches)) == ([4], 1)
+    assert np.isnan(timeline.last.units["goal_z"]).all()
 
 
 def test_format_1_opens_whole():
@@ -104,8 +114,8 @@ def test_a_flipped_bit_anywhere_is_reported_and_never_shown(whole, write):
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path, monkeypatch):
-    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 3)
-    with pytest.raises(InputError, match="format 3, from a newer pathviz"):
+    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 4)
+    with pytest.raises(InputError, match="format 4, from a newer pathviz"):
         record(tmp_path / "new.mcap", scenario_of("a..A", duration=1))
 
 

@@ -22,6 +22,7 @@ OPENED_BY = {
     "trace-1.jsonl": "info {}",
     "trace-1-game.jsonl": "info {}",
     "trace-1-navmesh.jsonl": "info {}",
+    "trace-1-floors.jsonl": "info {}",
     "torture-1.json": "torture head-on --seeds 1 --jobs 1 --baseline {}",
 }
 

@@ -178,13 +178,17 @@ def _(at):
     return Expected(None, line, beside, color="red")
 
 
-@case("navmesh", STORED / "trace-1-navmesh.jsonl", 1)
+MESH = STORED / "trace-1-navmesh.jsonl"
+
+
+@case("navmesh", MESH, 1)
 def _(at):
-    first_polygon = at.frame.terrain.polygons.corners[:4]
-    return Expected("polygon", middles(first_polygon), [first_polygon.mean(axis=0)])
+    edges = at.frame.mesh.cells.edges
+    starts, ends = at.frame.mesh.cells.segments(np.flatnonzero(edges["twin"] >= 0))
+    return Expected("polygon edge", (starts + ends) / 2, at.frame.mesh.cells.centres)
 
 
-@case("findings", STORED / "trace-1-navmesh.jsonl", 1)
+@case("findings", MESH, 1)
 def _(at):
     """The one unit has fallen into a hole."""
     return Expected("finding", at.positions, at.positions, radius=1.3)
@@ -288,7 +292,7 @@ def picture_of(shot, time):
 
 
 @pytest.mark.parametrize("view", ["2d", "3d"])
-@pytest.mark.parametrize("name", OVERLAYS)
+@pytest.mark.parametrize("name", [name for name in OVERLAYS if name not in ("corridor", "funnel")])  # see test_meshes
 def test_each_overlay_draws_its_legends_colour_in_the_right_place(name, view):
     file, time, selected, work_out = CASES[name]
     shot = shot_of(content_for(name, file), viewer_for(view, SIZE, [name]), time, time, unit=selected)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from pathviz.app.shell.kernels import KernelLoader
+from pathviz.formats.meshes.mesh_file import MeshFile
 from pathviz.sources.jobs import FrameFollower, FrameObserver, JobRunner, LatestAnswer, Value
 from pathviz.sources.source import Source
 
@@ -25,10 +26,15 @@ class BackgroundAnalysis:
         """Returns the follower of this name, which reads every frame. It starts again whenever `inputs` change."""
 
         def begin() -> FrameObserver[Value]:
-            if needs_kernels:
+            if needs_kernels and has_mesh:
+                self._kernels.wait_for_meshes()
+            if needs_kernels and not isinstance(self._source.trace, MeshFile):
                 self._kernels.wait()
             return make_observer()
 
+        timeline = self._source.timeline
+        if has_mesh := bool(len(timeline)) and timeline.last.mesh is not None:
+            self._kernels.start_loading_meshes()
         if name in self._followers and self._followers[name][0] != inputs:
             self._followers.pop(name)[1].job.cancel()
         if name not in self._followers:

@@ -12,7 +12,10 @@ from pathviz.app.shell.widgets import packed_color, show_text, toggle
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.batches import Batch
 from pathviz.errors import printable
+from pathviz.records import NONE
+from pathviz.render.mesh_model import Picked
 from pathviz.sources.compiling import compiling_notice
+from pathviz.timeline.place_text import cell_facts, point_text
 from pathviz.world.ground import Tile
 
 _PADDING = 7
@@ -50,7 +53,7 @@ def map_view(work: Workspace, corner: ImVec2, size: ImVec2) -> list[Batch]:
     )
     if under_cursor:
         _draw_label(under_cursor, TEXT, ImVec2(0, size.y - height), size.x, above=True)
-    if not work.kernels.are_ready or work.jobs.label:
+    if _awaits_engine(work) or work.jobs.label:
         _progress(work, size)
     imgui.end()
     return batches
@@ -110,14 +113,29 @@ def _name(branch: Branch, time: float) -> str:
 
 def _under_cursor(work: Workspace, corner: ImVec2) -> str:
     corner = corner + ImVec2(*pane_corner(work, corner))
-    mouse, ground = imgui.get_io().mouse_pos, work.scene.frame.ground
-    x, y = work.viewer.camera.to_world(mouse.x - corner.x, mouse.y - corner.y)
+    mouse, ground, space = imgui.get_io().mouse_pos - corner, work.scene.frame.ground, work.timeline.space
+    if (picked := work.viewer.camera.pick(mouse.x, mouse.y)) is not None:
+        return _describe_floor(work, picked)
+    x, y = work.viewer.camera.to_world(mouse.x, mouse.y)
+    if work.scene.frame.mesh is not None:
+        return f"{point_text(space, x, y)}   off the mesh"
+    place = f"{x:.2f}, {y:.2f}" if space.is_ours else point_text(space, x, y)
     if ground is None or not (0 <= x < ground.width and 0 <= y < ground.height):
-        return f"{x:.2f}, {y:.2f}"
+        return place
     terrain = ground.terrain
-    height = "" if terrain.is_flat else f", height {terrain.heights[int(y), int(x)]:.1f}"
+    height = "" if terrain.is_flat else f", height {space.up_of(terrain.heights[int(y), int(x)]):.1f}"
     cost = "" if terrain.costs is None else f", cost {terrain.costs[int(y), int(x)]}"
-    return f"{x:.2f}, {y:.2f}   {Tile(terrain.tiles[int(y), int(x)]).name.lower()}{height}{cost}"
+    return f"{place}   {Tile(terrain.tiles[int(y), int(x)]).name.lower()}{height}{cost}"
+
+
+def _describe_floor(work: Workspace, picked: Picked) -> str:
+    facts = {} if work.scene.mesh is None or picked.cell == NONE else cell_facts(work.scene.mesh, picked.cell)
+    named = ", ".join(f"{name} {value}" for name, value in facts.items())
+    return f"{point_text(work.timeline.space, *picked.point)}   {named}".strip()
+
+
+def _awaits_engine(work: Workspace) -> bool:
+    return work.needs_engine and not work.kernels.are_ready
 
 
 def _draw_label(text: str, color: str, at: ImVec2, width: float, above: bool = False) -> float:
@@ -134,8 +152,8 @@ def _draw_label(text: str, color: str, at: ImVec2, width: float, above: bool = F
 
 def _progress(work: Workspace, size: ImVec2) -> None:
     kernels, width = work.kernels, min(size.x - 20, 380)
-    is_compiling = kernels.is_first_start and not kernels.are_ready
-    text = work.jobs.label if kernels.are_ready else compiling_notice() if is_compiling else "Loading the engine"
+    is_compiling = kernels.is_first_start and _awaits_engine(work)
+    text = compiling_notice() if is_compiling else "Loading the engine" if _awaits_engine(work) else work.jobs.label
     corner = ImVec2((size.x - width) / 2, size.y * 0.75)
     _draw_label(text, TEXT, corner, width, above=True)
     imgui.set_cursor_pos(corner)

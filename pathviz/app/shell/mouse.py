@@ -1,5 +1,7 @@
 """The mouse on the map: it moves the camera, selects units, and drives the features' tools."""
 
+import math
+
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
@@ -19,7 +21,7 @@ _ZOOM_A_NOTCH = 1.2
 
 def use_mouse(work: Workspace, corner: ImVec2) -> list[Batch]:
     """Handles the mouse for imgui's last item, which covers the map. Returns what the tools and features draw."""
-    io, camera, draw = imgui.get_io(), work.viewer.camera, Draw()
+    io, camera, draw = imgui.get_io(), work.viewer.camera, Draw(work.scene.mesh)
     corner = corner + ImVec2(*pane_corner(work, corner))
     cursor = (io.mouse_pos.x - corner.x, io.mouse_pos.y - corner.y)
     if imgui.is_item_hovered() and io.mouse_wheel:
@@ -67,8 +69,15 @@ def _has_dragged(button: int) -> bool:
 
 def _on_map(work: Workspace, cursor: Point) -> Point:
     (x, y), bounds = work.viewer.camera.to_world(*cursor), work.source.bounds
+    if work.viewer.camera.mesh is not None:  # a place off the mesh is a fair goal, and it has no tiles to round to
+        return x, y
     x, y = min(max(x, bounds.x), bounds.x + bounds.width), min(max(y, bounds.y), bounds.y + bounds.height)
     return round(x, 2), round(y, 2)
+
+
+def _floor_height(work: Workspace, cursor: Point | None) -> float:
+    picked = cursor and work.viewer.camera.pick(*cursor)
+    return picked.point[2] if picked else math.nan
 
 
 def _select(work: Workspace, cursor: Point, pressed: Point | None) -> None:
@@ -85,6 +94,8 @@ def _use_tool(work: Workspace, tool: Tool, draw: Draw, cursor: Point, pressed: P
     is_down = imgui.is_item_active() and imgui.is_mouse_down(_LEFT)
     places = _on_map(work, cursor), pressed and _on_map(work, pressed)
     unit = work.viewer.unit_at(work.scene, *cursor) if tool.picks_units else NONE
+    heights = _floor_height(work, cursor), _floor_height(work, pressed)
+    gesture = Gesture(*places, is_down, is_released, imgui.get_io().key_shift, unit, *heights)
     for feature in work.features:
         if tool in feature.tools:
-            feature.tools[tool](work, draw, Gesture(*places, is_down, is_released, imgui.get_io().key_shift, unit))
+            feature.tools[tool](work, draw, gesture)

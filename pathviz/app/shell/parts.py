@@ -1,5 +1,6 @@
 """Plain descriptions of what is on screen. A feature's logic uses them to ask for things without importing imgui."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
@@ -58,6 +59,16 @@ class Gesture(NamedTuple):
     is_released: bool
     has_shift: bool
     unit: int  # under the cursor, if the tool picks units
+    height: float = math.nan  # of the navmesh's visible floor at `place`, if there is one
+    origin_height: float = math.nan
+
+    @property
+    def point(self) -> tuple[float, float, float]:
+        return *self.place, self.height
+
+    @property
+    def origin_point(self) -> tuple[float, float, float] | None:
+        return None if self.origin is None else (*self.origin, self.origin_height)
 
     @property
     def area(self) -> Rect:

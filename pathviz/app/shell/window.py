@@ -84,7 +84,7 @@ class Window:
     def tick(self, _: float = 0) -> None:
         """Draws a frame if one is due. Frames are rare while nothing moves, and while the engine compiles."""
         work, now = self.work, monotonic()
-        is_idle = now - self._input.last_event > _IDLE_AFTER and not (work.is_busy and work.kernels.are_ready)
+        is_idle = now - self._input.last_event > _IDLE_AFTER and not (work.is_busy and work.can_analyse)
         self._ask_before_quitting()
         if work.wants_to_quit:
             pyglet.app.exit()

@@ -1,5 +1,6 @@
 """The state that all features share: the open branches, the view, the selection and the messages."""
 
+import math
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,8 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from pathviz.app.shell.analysis import BackgroundAnalysis
 from pathviz.app.shell.branches import Branch, Branches
 from pathviz.app.shell.kernels import KernelLoader
+from pathviz.app.shell.meshes import MeshLoader
 from pathviz.app.shell.parts import SELECT_TOOL, Dialog, Panel
 from pathviz.errors import InputError, printable
+from pathviz.formats.meshes.mesh_file import MeshFile
 from pathviz.overlays.catalogue import OCCASIONAL
 from pathviz.overlays.custom import CustomOverlay
 from pathviz.records import Array
@@ -52,7 +55,7 @@ class Workspace:
 
         self.viewer = Viewer(custom)
         self.viewer.overlays |= {"findings", *OCCASIONAL}  # findings cost nothing here, being found in the background
-        self.viewer.has_kernels = False
+        self.viewer.has_kernels, self.viewer.model_for = False, MeshLoader(self.jobs, self.kernels).model_for
         self.scene = self.viewer.scene(self.timeline, self.playhead.time)
         self.side_view: SideView | None = None  # shown in place of the other branch
         self.map_size = (0, 0)  # in points, of all panes together
@@ -70,7 +73,7 @@ class Workspace:
 
         self._states: dict[type, Any] = {}
         self._notice, self._notice_until = "", 0.0
-        self._rect_to_frame: Rect | None = None
+        self._to_look_at: tuple[Rect, float] | None = None
 
     def state(self, kind: type[FeatureState]) -> FeatureState:
         """Returns this window's one instance of a feature's state class. It is made on first use."""
@@ -147,6 +150,17 @@ class Workspace:
         return len(self.scene.selected_rows) > 0
 
     @property
+    def needs_engine(self) -> bool:
+        """False for a mesh file, which is drawn, searched and analysed without the engine's kernels."""
+        return not isinstance(self.source.trace, MeshFile)
+
+    @property
+    def can_analyse(self) -> bool:
+        """True if the kernels are ready that the shown run needs, so that calling them will not freeze the window."""
+        is_mesh_ready = self.kernels.are_meshes_ready or self.timeline.at(self.playhead.time).mesh is None
+        return is_mesh_ready and (self.kernels.are_ready or not self.needs_engine)
+
+    @property
     def is_busy(self) -> bool:
         """True if the picture is changing without any input."""
         return self.playhead.is_playing or bool(self.jobs.awaited) or any(one.is_busy(self) for one in self.features)
@@ -185,9 +199,9 @@ class Workspace:
         if self.dialog is dialog:
             self.dialog = None
 
-    def look_at(self, rect: Rect) -> None:
-        """Moves the camera to show this rectangle of the map, from the next frame."""
-        self._rect_to_frame = rect
+    def look_at(self, rect: Rect, height: float = math.nan) -> None:
+        """Moves the camera to show this rectangle of the map, from the next frame. A height picks a navmesh's floor."""
+        self._to_look_at = rect, height
 
     def select(self, ids: Array) -> None:
         """Selects the units with these ids, as in `frame.units["id"]`, and clears the probe."""
@@ -211,10 +225,11 @@ class Workspace:
     def _make_scene(self) -> None:
         viewer, kind = self.viewer, self.unit_type
         viewer.has_kernels, viewer.domain, viewer.radius = self.kernels.are_ready, kind.domain, kind.radius
-        if self._rect_to_frame is not None:
-            viewer.camera.terrain = self.timeline.at(self.playhead.time).terrain
-            viewer.camera.frame(self._rect_to_frame)
-            self._rect_to_frame = None
+        if self.timeline.at(self.playhead.time).mesh is not None:
+            viewer.has_kernels = self.can_analyse
+        if self._to_look_at is not None:
+            viewer.look_at(self.timeline, self.playhead.time, *self._to_look_at)
+            self._to_look_at = None
         if viewer.has_kernels and not self.kernels.are_searches_ready:
             viewer.has_kernels = not self._would_compile()
         self.scene = viewer.scene(self.timeline, self.playhead.time, not self.playhead.is_playing)

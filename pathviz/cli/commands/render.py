@@ -4,7 +4,9 @@ import argparse
 import json
 import math
 import re
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,18 +27,20 @@ from pathviz.formats.trace.reader import Trace
 from pathviz.formats.video import picture_targets, write_pictures
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.trails import look_ahead
+from pathviz.render.mesh_colors import COLORINGS
 from pathviz.render.panes import SecondRun
 from pathviz.render.picture import hidden_renderers
 from pathviz.render.shot import RATE, USUAL_SECONDS, Shot
 from pathviz.reports.pictures import default_overlays, shot_of, viewer_for
 from pathviz.sources.comparison_runs import run_to_compare_with
 from pathviz.sources.opening import kind_of
+from pathviz.timeline.frames import Frame
 from pathviz.world.ground import Rect
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a scenario, a map, a recording or a trace")
+    add("file", metavar="FILE", help="a scenario, a map, a navmesh, a recording or a trace")
     add("-o", "--output", type=Path, required=True, metavar="F", help="the file to write: .png, .gif or .mp4")
     help = "the time to draw, or the start of a range, in seconds; default: the start"
     add("--time", "--from", type=seconds, metavar="T", help=help)
@@ -49,7 +53,15 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--orbit", type=numbers("YAW,PITCH"), metavar="YAW,PITCH", help="the angles of the 3D camera, in degrees")
     help = "the picture's size, in pixels; default: 1280x720"
     add("--size", type=_size, default=(1280, 720), metavar="WxH", help=help)
-    add("--area", type=numbers("X,Y,W,H"), metavar="X,Y,W,H", help="the tiles to show")
+    add(
+        "--area",
+        type=numbers("X,Y,W,H"),
+        metavar="X,Y,W,H",
+        help="the tiles to show; on a navmesh, in its own coordinates",
+    )
+    add("--color-by", choices=COLORINGS, default=COLORINGS[0], help="what colours a navmesh's polygons; default: area")
+    help = "hide everything above this height of a navmesh; default: any floor over the selected unit"
+    add("--cut", type=_height, metavar="HEIGHT", help=help)
     add("--unit", metavar="ID", help="select this unit, so that its path and search are shown")
     add("--show", type=names, action="extend", default=[], metavar="A,B", help=f"add overlays: {', '.join(OVERLAYS)}")
     add("--hide", type=names, action="extend", default=[], metavar="A,B", help="leave out overlays")
@@ -65,6 +77,13 @@ def _size(text: str) -> tuple[int, int]:
     if not (match := re.fullmatch(r"([0-9]{1,6})[x×,]([0-9]{1,6})", text.lower())):
         raise argparse.ArgumentTypeError(f"expected WxH, not {text!r}")
     return int(match[1]), int(match[2])
+
+
+def _height(text: str) -> float:
+    with suppress(ValueError):
+        if not math.isnan(height := float(text)):
+            return height
+    raise argparse.ArgumentTypeError(f"expected a number, not {text!r}")
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
@@ -98,10 +117,14 @@ def _shot(content: Content, arguments: argparse.Namespace, start: float, end: fl
         raise InputError("--heat adds up a stretch of the run, so give its end with --time, or a range")
     if arguments.orbit:
         viewer.camera.turn_to(*map(math.radians, arguments.orbit))
+    viewer.coloring = arguments.color_by
+    if arguments.cut is not None and isinstance(content, Trace):
+        viewer.floor_cut.set_by_hand(content.timeline.space.height(arguments.cut))
     if kind_of(content) in ("scenario", "recording") or comparison_from(arguments):
         load_kernels()
     area = arguments.area and Rect(*arguments.area)
     shot = shot_of(content, viewer, start, end, area, arguments.unit, arguments.heat or "traffic")
+    _warn_of_unused_options(arguments, shot.timeline.at(start))
     shot.has_legend = not arguments.no_legend
     if not comparison_from(arguments):
         return shot
@@ -112,6 +135,15 @@ def _shot(content: Content, arguments: argparse.Namespace, start: float, end: fl
     second.fit(viewer.camera, *shot.size, shot.stage)
     viewer.camera.frame(shot.stage)
     return replace(shot, name=names[0], second=second, second_name=names[1])
+
+
+def _warn_of_unused_options(arguments: argparse.Namespace, frame: Frame) -> None:
+    for name in arguments.show:
+        if not OVERLAYS[name].suits(frame):
+            needed = "tiles, and this is a navmesh" if frame.mesh else "a navmesh"
+            print(f"the overlay {name} draws nothing, since it needs {needed}", file=sys.stderr)
+    if frame.mesh is None and (arguments.cut is not None or arguments.color_by != COLORINGS[0]):
+        print("--cut and --color-by change nothing, since they need a navmesh", file=sys.stderr)
 
 
 def _pictures(shot: Shot, times: list[float], progress: ProgressBar) -> Iterator[Image.Image]:

@@ -172,7 +172,8 @@ def _array_bytes(entry: Frame | PathRecord | SearchRecord | Lasting) -> int:
         points += len(entry.graph.ids) if entry.graph else 0
         return _POINT_BYTES * points + (log.events.nbytes if (log := entry.nodes or entry.graph) else 0)
     if isinstance(entry, PathRecord):
-        return entry.waypoints.nbytes + entry.raw.nbytes
+        arrays = entry.waypoints, entry.raw, entry.heights, entry.corridor
+        return sum(array.nbytes for array in arrays if array is not None)
     drawn = sum(batch.instances.nbytes for batch in own_batches(entry.drawings)[-_NEWEST:])
     own = entry.units.nbytes + len(entry.units) * len(entry.values) * 8 + drawn
     own += _POINT_BYTES * (len(entry.readings) + len(entry.network))

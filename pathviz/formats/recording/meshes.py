@@ -50,15 +50,18 @@ def pack_mesh(mesh: Navmesh, previous: Navmesh | None) -> bytes:
 
 def read_mesh(bundle: Bundle, earlier: Sequence[Navmesh]) -> Navmesh:
     arrays, facts = bundle.arrays, convert(bundle.facts, _MeshFacts)
-    corners, links = arrays["corners"].reshape(-1, 3), arrays["links"].reshape(-1, 7)
-    counts, joins, areas, ids = (arrays[name].astype(np.int64).ravel() for name in ("counts", "joins", "areas", "ids"))
+    corners, links = arrays["corners"].astype(float).reshape(-1, 3), arrays["links"].astype(float).reshape(-1, 7)
+    counts, joins, areas, ids, removed = (
+        arrays[name].astype(np.int64, casting="safe").ravel() for name in ("counts", "joins", "areas", "ids", "removed")
+    )
     _check_polygons(corners, counts)
     require(len(joins) == len(corners) and len(areas) == len(ids) == len(counts), "the size of a mesh's table")
     require(np.abs(links) <= limits.MESH_COORDINATE, "a link's end")
-    removed = set(arrays["removed"].tolist())
-    parts = [part for place, part in enumerate(earlier[-1].parts if earlier else ()) if place not in removed]
+    totals = sum(polygons for _, polygons, _ in facts.parts), sum(own_links for *_, own_links in facts.parts)
+    require(totals == (len(counts), len(links)), "the size of a mesh's part")
+    parts = _parts_kept(earlier[-1].parts if earlier else (), removed)
     for place, polygon_count, link_count in facts.parts:
-        require(0 <= polygon_count <= len(counts) and 0 <= link_count <= len(links), "the size of a mesh's part")
+        require(0 <= place <= len(parts) and polygon_count >= 0 and link_count >= 0, "a mesh's part")
         own, corner_count = slice(polygon_count), counts[:polygon_count].sum()
         require((joins[:corner_count] >= SEAM) & (joins[:corner_count] < polygon_count), "a polygon's neighbour")
         given = corners[:corner_count], counts[own], joins[:corner_count], areas[own], ids[own]
@@ -67,6 +70,12 @@ def read_mesh(bundle: Bundle, earlier: Sequence[Navmesh]) -> Navmesh:
         counts, areas, ids = counts[polygon_count:], areas[polygon_count:], ids[polygon_count:]
     require(sum(map(len, parts)) <= limits.MESH_POLYGONS, "the number of polygons")
     return Navmesh(tuple(parts), facts.metre, facts.agent_radius, dict(facts.area_costs), facts.climb)
+
+
+def _parts_kept(parts: Sequence[Polygons], removed: Ints) -> list[Polygons]:
+    require((removed >= 0) & (removed < len(parts)), "a removed part")
+    gone = set(removed.tolist())
+    return [part for place, part in enumerate(parts) if place not in gone]
 
 
 def _check_polygons(corners: Floats, counts: Ints) -> None:

@@ -117,6 +117,7 @@ def read_paths(bundle: Bundle, timeline: Timeline) -> list[PathRecord]:
     require(bundle.arrays["waypoints.counts"] > 0, "a path's length")
     lines = (split_point_lists(bundle, name, 2) for name in ("waypoints", "raw"))
     extras = [_optional_lists(bundle, name, len(times)) for name in _PATH_EXTRAS]
+    require(~np.isinf(bundle.arrays.get("heights", 0)), "a path's height")
     are_partial = (bundle.arrays.get("partial", np.zeros(len(times))) != 0).tolist()
     columns = times.tolist(), *lines, searches.tolist(), *extras, are_partial
     paths = [PathRecord(*fields) for fields in zip(*columns, strict=True)]

@@ -18,6 +18,7 @@ from pathviz.formats.trace.lines import TraceLine
 from pathviz.formats.trace.places import Places
 from pathviz.records import Floats
 from pathviz.world.ground import Terrain
+from pathviz.world.mesh.navmesh import Navmesh
 
 SHAPES = {  # each shape's required keys and optional keys
     "line": (("start", "end"), ("width",)),
@@ -94,11 +95,13 @@ class TraceDrawings:
                 raise line.error(f"the color {quoted(given)} should be {kinds}") from None
         return self._colors[name]
 
-    def snapshot(self, time: float, terrain: Terrain | None) -> tuple[Sequence[Batch], int]:
+    def snapshot(
+        self, time: float, terrain: Terrain | None, mesh: Navmesh | None = None
+    ) -> tuple[Sequence[Batch], int]:
         """Returns the batches that show in this frame, and the memory of the new ones, counted in unit rows."""
         own, weight = [], 0
         for kind, calls in self._new.items():
-            for batch in _batches_of(kind, calls, terrain):
+            for batch in _batches_of(kind, calls, terrain, mesh):
                 weight += 1 + len(batch.instances) + (0 if batch.values is None else batch.values.size // 16)
                 if kind.until > time + SAME_TIME:
                     self._lasting.add(batch, time, kind.until)
@@ -115,8 +118,10 @@ def _option(line: TraceLine, key: str) -> float:
     return min(max(line.real(key), low), high)
 
 
-def _batches_of(kind: _DrawCallKey, calls: list[tuple[Any, ...]], terrain: Terrain | None) -> list[Batch]:
-    draw, keys = Draw(), (*SHAPES[kind.shape][0], "color")
+def _batches_of(
+    kind: _DrawCallKey, calls: list[tuple[Any, ...]], terrain: Terrain | None, mesh: Navmesh | None
+) -> list[Batch]:
+    draw, keys = Draw(mesh), (*SHAPES[kind.shape][0], "color")
     for given in calls if kind.shape in _DRAWN_SINGLY else [tuple(map(np.array, zip(*calls, strict=True)))]:
         is_place = (key in ("start", "end", "at", "points") and kind.shape != "screen_text" for key in keys)
         arguments = [_above_ground(one, terrain) if lift else one for one, lift in zip(given, is_place, strict=True)]
@@ -131,4 +136,4 @@ def _batches_of(kind: _DrawCallKey, calls: list[tuple[Any, ...]], terrain: Terra
 def _above_ground(points: Floats, terrain: Terrain | None) -> Floats:
     """Converts heights from a trace's, which are above the floor, to a primitive's, which are above the ground."""
     x, y, up = points.T
-    return np.column_stack([x, y, np.nan_to_num(up - (0 if terrain is None else terrain.height_at(x, y)))])
+    return np.column_stack([x, y, up - (0 if terrain is None else terrain.height_at(x, y))])

@@ -88,12 +88,12 @@ def go_to_divergence(work: Workspace, found: Divergence) -> None:
     work.playhead.seek(found.time)
     work.select(np.array([] if unit == NONE else [unit], np.int64))
     if (place := next(filter(None, found.places), None)) and not _is_easy_to_see(work, place):
-        work.look_at(Rect(place[0] - _CLOSE_UP, place[1] - _CLOSE_UP, 2 * _CLOSE_UP, 2 * _CLOSE_UP))
+        work.look_at(Rect(*place).widened(_CLOSE_UP * work.scene.metre))
 
 
 def _is_easy_to_see(work: Workspace, place: tuple[float, float]) -> bool:
     """True if a place is in view, and the zoom is close enough to make it out."""
-    return work.scene.pixels_per_tile >= 12 and float(work.scene.visible.distance_to(*np.array(place))) == 0
+    return work.scene.pixels_per_metre >= 12 and float(work.scene.visible.distance_to(*np.array(place))) == 0
 
 
 def divergences(work: Workspace) -> dict[str, Divergence]:

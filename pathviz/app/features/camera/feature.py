@@ -8,6 +8,7 @@ from pathviz.app.shell.workspace import Workspace
 from pathviz.world.ground import Rect
 
 _PAN, _TURN, _ZOOM = 60, 25, 1.3
+_MARGIN = 5  # tiles, or metres of a navmesh, round the selection
 
 
 def _toggle_3d(work: Workspace) -> None:
@@ -20,9 +21,9 @@ def _zoom(work: Workspace, factor: float) -> None:
 
 
 def _look_at_selection(work: Workspace) -> None:
-    places = work.scene.positions[work.scene.selected_rows]
-    low, high = places.min(axis=0) - 5, places.max(axis=0) + 5
-    work.look_at(Rect(*low.tolist(), *(high - low).tolist()))
+    feet, margin = work.scene.feet(work.scene.selected_rows), _MARGIN * work.scene.metre
+    low, high = feet[:, :2].min(axis=0) - margin, feet[:, :2].max(axis=0) + margin
+    work.look_at(Rect(*low.tolist(), *(high - low).tolist()), float(feet[:, 2].mean()))
 
 
 def _pan(work: Workspace, x: float = 0, y: float = 0) -> None:

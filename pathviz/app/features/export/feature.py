@@ -120,6 +120,7 @@ def _shot(work: Workspace) -> Shot:
     viewer.findings, viewer.lines, viewer.heat = shown.findings, shown.lines, shown.heat
     viewer.tries_of, viewer.hidden_layers = shown.tries_of, set(shown.hidden_layers)
     viewer.shows_latest_search = shown.shows_latest_search
+    viewer.coloring, viewer.floor_cut = shown.coloring, replace(shown.floor_cut)
     viewer.forecast = shown.forecast if options.format == "PNG of this moment" else None
     camera = viewer.camera = replace(shown.camera, width=size[0], height=size[1])
     shot = Shot(work.timeline, work.source.name, viewer, size, work.source.stage, has_legend=options.has_legend)

@@ -23,9 +23,10 @@ from pathviz.overlays.overlay import Scene
 from pathviz.records import NONE
 from pathviz.timeline.event_text import describe
 from pathviz.timeline.frames import EventKind, State, UnitRow
+from pathviz.timeline.place_text import cell_facts, point_text
+from pathviz.timeline.polylines import points_with_heights
 from pathviz.timeline.searches import latest_search
 from pathviz.timeline.timeline import Timeline
-from pathviz.world.ground import Rect
 
 _STORY_LINES = 60
 _MOST_GROUPS = 12
@@ -78,7 +79,7 @@ def _unit(work: Workspace, unit: int) -> list[tuple[str, str]]:
     if (row := scene.frame.unit(unit)) is None:
         show_text("It is not on the map at this time.")
         return []
-    if work.kernels.are_ready:
+    if work.can_analyse:
         why = explain(timeline, waits_in(timeline, scene.frame), int(scene.selected_rows[0]))
         show_text(why.sentence + (" (Inferred.)" if why.is_inferred else ""))
         _links(work, why, row)
@@ -92,8 +93,7 @@ def _links(work: Workspace, why: Explanation, row: UnitRow) -> None:
         for other in why.units
     }
     if why.obstacle is not None:
-        x, y, width, height = why.obstacle.rect
-        show = partial(work.look_at, Rect(x - 3, y - 3, width + 6, height + 6))
+        show = partial(work.look_at, why.obstacle.rect.widened(3 * work.scene.metre), row.z)
         links[f"{'The building' if why.obstacle.is_building else 'The wall'}###obstacle"] = (
             f"Go to {why.obstacle.name}",
             show,
@@ -113,14 +113,17 @@ def _links(work: Workspace, why: Explanation, row: UnitRow) -> None:
 def _figures(scene: Scene, row: UnitRow) -> list[tuple[str, str]]:
     index, info = int(scene.selected_rows[0]), scene.timeline.roster[row.id]
     fastest = info.speed if math.isnan(row.speed) else row.speed
-    top_speed = "" if fastest is None else f" of {fastest:.3g}"
+    space, is_in_tiles = scene.timeline.space, scene.timeline.space.is_ours and scene.frame.mesh is None
+    top_speed = "" if fastest is None else f" of {fastest * space.tile_size:.4g}"
+    goal = f"{row.goal_x:g}, {row.goal_y:g}" if is_in_tiles else point_text(space, row.goal_x, row.goal_y, row.goal_z)
     figures = [
-        ("position", f"{row.x:.3f}, {row.y:.3f}"),
-        ("in the game", "" if (space := scene.timeline.space).is_ours else space.name_of(row.x, row.y)),
-        ("speed", f"{np.hypot(*scene.velocities[index]):.2f}{top_speed} tiles/s"),
-        ("radius", f"{row.radius:.3g}"),
+        ("position", f"{row.x:.3f}, {row.y:.3f}" if is_in_tiles else point_text(space, row.x, row.y, row.z)),
+        ("tile", "" if is_in_tiles or scene.frame.ground is None else f"{row.x:.3f}, {row.y:.3f}"),
+        *_place_on_mesh(scene, row),
+        ("speed", f"{np.hypot(*scene.velocities[index]) * space.tile_size:.2f}{top_speed} {space.unit}/s"),
+        ("radius", f"{row.radius:.3g}" if is_in_tiles else space.length(row.radius)),
         ("facing", "" if math.isnan(row.facing) else f"{math.degrees(row.facing):.0f}°"),
-        ("goal", "" if math.isnan(row.goal_x) else f"{row.goal_x:g}, {row.goal_y:g}"),
+        ("goal", "" if math.isnan(row.goal_x) else goal),
         ("path", _path(scene.timeline, row)),
         ("player", info.player + (f", team {info.team}" if info.team != info.player else "")),
         ("spawned by", info.origin.replace("\\", "/").rpartition("/")[2]),
@@ -131,12 +134,24 @@ def _figures(scene: Scene, row: UnitRow) -> list[tuple[str, str]]:
     return figures + plotted + [(name, str(value)) for name, value in info.extras.items()]
 
 
+def _place_on_mesh(scene: Scene, row: UnitRow) -> list[tuple[str, str]]:
+    if (mesh := scene.mesh) is None or (place := mesh.locate((row.x, row.y, row.z))[0]).cell == NONE:
+        return []
+    is_off = place.outside > mesh.tolerances.seam
+    beside = scene.timeline.space.length(place.outside) if is_off else ""
+    return [("off the mesh by", beside), *cell_facts(mesh, place.cell).items()]
+
+
 def _path(timeline: Timeline, row: UnitRow) -> str:
     if row.path == NONE:
         return ""
-    points = timeline.paths[row.path].waypoints
-    left = np.hypot(*np.diff(np.vstack([[row.x, row.y], points[row.waypoint :]]), axis=0).T).sum()
-    return f"waypoint {row.waypoint} of {len(points) - 1}, {left:.1f} tiles left"
+    path = timeline.paths[row.path]
+    ahead = points_with_heights(path.waypoints, path.heights)[row.waypoint :]
+    legs = np.nan_to_num(np.diff(np.vstack([(row.x, row.y, row.z), ahead]), axis=0))
+    left = timeline.space.length(float(np.linalg.norm(legs, axis=1).sum()), 1)
+    return f"waypoint {row.waypoint} of {len(path.waypoints) - 1}, {left} left" + (
+        ", partial" if path.is_partial else ""
+    )
 
 
 def _crowd(scene: Scene) -> None:

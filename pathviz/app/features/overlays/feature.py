@@ -28,7 +28,7 @@ class OverlaysState:
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
     state, viewer, timeline = work.state(OverlaysState), work.viewer, work.timeline
     wanted = {*work.source.overlays}
-    if len(timeline) and timeline.last.ground is None:
+    if len(timeline) and timeline.last.ground is None and timeline.last.mesh is None:
         wanted.add("grid")  # with no map, nothing else gives the scale
     viewer.overlays -= state.borrowed
     state.borrowed = (OVERLAYS.keys() & wanted) - viewer.overlays
@@ -37,7 +37,7 @@ def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
 
 def _update(work: Workspace) -> None:
     work.viewer.tries_of = partial(_tried_headings, work.jobs, work.analysis, work.source)
-    if "heat" in work.viewer.overlays and work.kernels.are_ready:
+    if "heat" in work.viewer.overlays and work.can_analyse:
         work.viewer.heat = _heat_map(work, work.state(OverlaysState).heat)
 
 

@@ -49,7 +49,7 @@ def go_to_bookmark(work: Workspace, mark: Bookmark) -> None:
 def go_to_remark(work: Workspace, time: float, at: Point | None) -> None:
     work.playhead.seek(time)
     if at is not None:
-        work.look_at(Rect(at[0] - 12, at[1] - 8, 24, 16))
+        work.look_at(Rect(*at).widened(8 * work.scene.metre))
 
 
 def to_next_bookmark(work: Workspace, direction: int) -> None:

@@ -1,0 +1,1 @@
+"""The floor cut, which hides the upper floors of a navmesh."""
