@@ -11,7 +11,7 @@ from pathviz.records import Floats, Ints, Mask, ranges
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import link_ends
 
-_EDGE, _LINK = "#273544", "#ffd166"
+_EDGE, _LINK = "#2c3337", "#ffd166"
 _PIECES = 12  # of an arc
 _MOST_ARCS, _MOST_LINKS = 400, 5000  # in view; with more than the first, links are straight
 _SHORTEST = 3  # pixels

@@ -10,6 +10,7 @@ from pathviz.draw.colors import INK, WHITE, YELLOW, rgba
 from pathviz.draw.floor_paths import FloorLines, along_floor, raised_to_floor
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.path_progress import next_waypoints
 from pathviz.overlays.search import RAW
 from pathviz.records import NONE, Array, Floats, Table
 from pathviz.timeline.frames import Mark, UnitRow
@@ -34,7 +35,7 @@ class _PathsShown(NamedTuple):
 @lru_cache(1)
 def _paths_shown(scene: Scene) -> _PathsShown:
     rows = _with_paths(scene, scene.selected_rows if len(scene.selected_rows) else scene.in_view)
-    places = (scene.units["path"][rows].astype(np.int64) << 32) + np.maximum(scene.units["waypoint"][rows], 0)
+    places = (scene.units["path"][rows].astype(np.int64) << 32) + next_waypoints(scene, rows)
     order = np.flatnonzero(np.diff(places, prepend=NONE))  # a crowd's rows are much alike, so little is left to sort
     order = order[np.argsort(places[order])]
     paths, first = np.unique(places[order] >> 32, return_index=True)
@@ -60,8 +61,8 @@ def _legs_to(scene: Scene, rows: Array, *targets: Floats) -> FloorLines:
     return along_floor(scene.mesh, points.reshape(-1, 3), np.full(len(rows), 1 + len(targets)))
 
 
-def _next_waypoints(scene: Scene, rows: Array) -> Floats:
-    return scene.timeline.waypoints.point(scene.units["path"][rows], scene.units["waypoint"][rows])
+def _next_points(scene: Scene, rows: Array) -> Floats:
+    return scene.timeline.waypoints.point(scene.units["path"][rows], next_waypoints(scene, rows))
 
 
 def _draw_smoothed(draw: Draw, scene: Scene) -> None:
@@ -69,7 +70,7 @@ def _draw_smoothed(draw: Draw, scene: Scene) -> None:
     draw.line(lines.starts, lines.ends, rgba(WHITE, 0.85 if is_focused else 0.4), width=1.4, on_top=is_focused)
     if not len(rows := _with_paths(scene, scene.detailed)):
         return
-    waypoints = _next_waypoints(scene, rows)
+    waypoints = _next_points(scene, rows)
     via = np.column_stack([scene.units["via_x"][rows], scene.units["via_y"][rows]])
     faint = rgba(WHITE, float(np.clip(2.5 / max(len(rows), 1) ** 0.75, 0.04, 0.85)))
     has_via = ~np.isnan(via[:, 0])
@@ -95,7 +96,7 @@ def _draw_waypoints(draw: Draw, scene: Scene) -> None:
         draw.circle(points, 0, rgba(INK, 0.8), fill=True, min_pixels=size + 1)
     draw.circle(points, 0, WHITE, fill=True, min_pixels=size)
     if len(rows := _with_paths(scene, scene.selected_rows)):
-        next_points = _legs_to(scene, rows, _next_waypoints(scene, rows)).points[1::2]
+        next_points = _legs_to(scene, rows, _next_points(scene, rows)).points[1::2]
         draw.circle(next_points, 0, YELLOW, fill=True, min_pixels=4.5)
 
 

@@ -170,8 +170,18 @@ class Camera:
         sides = (rect.x, rect.x + rect.width), (rect.y, rect.y + rect.height)
         corners = list(product(*sides, levels))
         for _ in range((8 if self.mesh else 4) if self.is_3d else 0):  # perspective makes the fit inexact
+            if self.mesh is not None and math.isnan(height):
+                self._centre_on(corners)
             spread = np.abs(self.to_screen(corners)[:, :2] / (self.width, self.height) * 2 - 1).max()
-            self._zoom_to(self.scale * float(np.nan_to_num(0.97 / max(spread, 0.5), nan=0.5)) ** 0.8)
+            self._zoom_to(
+                self.scale * float(np.nan_to_num((0.9 if self.mesh else 0.97) / max(spread, 0.5), nan=0.5)) ** 0.8
+            )
+
+    def _centre_on(self, points: ArrayLike) -> None:
+        """Pans until the points' box on the screen is in its middle, since perspective makes the near side larger."""
+        places = self.to_screen(points)[:, :2]
+        if np.isfinite(places).all():
+            self.pan(*((self.width, self.height) - places.min(axis=0) - places.max(axis=0)) / 2)
 
     def _zoom_to(self, scale: float) -> None:
         furthest = _FURTHEST / self.metre

@@ -9,7 +9,7 @@ from pathviz.records import Floats, Ints
 
 COLORINGS = ("area", "island", "floor")
 # These are darker than units and paths, and differ for users with any common kind of colour blindness.
-PALETTE = ("#46617c", "#94772f", "#2f8a80", "#8a4632", "#8d7fc0", "#8e9a88", "#5a3a86")
+PALETTE = ("#505c64", "#a0812f", "#35589f", "#7d3f28", "#6ba391", "#a088cc")
 BOUNDARY = "#d5e3f0"
 
 

@@ -10,8 +10,10 @@ from pathviz.draw.colors import GREY, WHITE
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.chokepoints import HEAT, heat_legend_entry
 from pathviz.overlays.corridors import CORRIDOR, FUNNEL
+from pathviz.overlays.findings import FINDINGS
 from pathviz.overlays.navmesh import NAVMESH
-from pathviz.overlays.overlay import LegendEntry, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.search import SEARCH
 from pathviz.render.context import open_window
 from pathviz.render.glyphs import typeface
 from pathviz.render.panes import Pane
@@ -58,15 +60,20 @@ def hidden_renderers() -> RendererPool:
 
 
 def legend_of(viewer: Viewer, scene: Scene) -> list[LegendEntry]:
-    """Returns the legend of the ground and of the overlays. With no units, it has only those of a navmesh."""
+    """Returns the legend of the ground and of the overlays."""
     shown = [one for one in reversed(OVERLAYS.values()) if one.name in viewer.overlays and one.suits(scene.frame)]
-    if not scene.timeline.roster:
-        shown = [one for one in shown if one is NAVMESH]
-    elif not len(scene.selected):
-        shown = [one for one in shown if one not in (CORRIDOR, FUNNEL)]
+    shown = [one for one in shown if _has_something_to_show(one, scene)]
     entries = [entry for overlay in shown if overlay is not HEAT for entry in overlay.legend]
     heat = [heat_legend_entry(viewer.heat)] if viewer.heat else []
     return heat + (viewer.camera.mesh.legend() if viewer.camera.mesh else []) + entries
+
+
+def _has_something_to_show(overlay: Overlay, scene: Scene) -> bool:
+    if overlay in (CORRIDOR, FUNNEL):
+        return len(scene.selected) > 0
+    if overlay is SEARCH and scene.frame.mesh is not None:
+        return scene.search is not None
+    return bool(scene.timeline.roster) or overlay is NAVMESH or (overlay is FINDINGS and bool(scene.findings))
 
 
 def add_title(image: Image.Image, title: str, clock: str, pane: Pane) -> None:

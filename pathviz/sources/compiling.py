@@ -34,6 +34,7 @@ from pathviz.scenario.commands import Command
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.unit_types import BUILT_IN, UnitType
 from pathviz.search.grids import label_regions
+from pathviz.search.mesh.shortest import MeshSearch
 from pathviz.search.pather import Pather
 from pathviz.search.walls_beside import long_walls_beside
 from pathviz.search.way_round import has_way_round
@@ -192,6 +193,10 @@ def _use_mesh_drawing() -> None:
 def _use_mesh_analysis() -> None:
     mesh, timeline = _sample_mesh(), Timeline("")
     mesh.walk(mesh.locate((1, 1)), np.array([(7.0, 1.0)]))
+    search = MeshSearch(mesh, *mesh.locate([(1, 3), (7, 1)]))
+    search.advance()
+    search.path()
+    search.nodes()
     timeline.append(Frame(0, unknown_rows(0), mesh=mesh))
     DetectorRunner(timeline).observe(timeline.last)
 

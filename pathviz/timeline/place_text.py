@@ -7,7 +7,7 @@ from pathviz.world.mesh.navmesh import Navmesh
 
 
 def _number(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.12g}"
+    return f"{round(float(value), 2) + 0.0:.12g}"
 
 
 def height_text(space: Space, height: float) -> str:

@@ -59,6 +59,7 @@ class Driver:
         load_gl()
         from pathviz.app.shell.window import Window
         from pathviz.render.gpu import RenderTarget
+        from pathviz.render.renderer import Renderer
 
         self.texts, self.places, self.sought = [], {}, None
         for name in CONTROLS:
@@ -67,6 +68,8 @@ class Driver:
         monkeypatch.setattr(imgui, "text_unformatted", lambda text: (self.texts.append(text), show(text)))
         monkeypatch.setattr(RendererPool, "paint", discarding(False)(RendererPool.paint))  # exports are looked at
         monkeypatch.setattr(RenderTarget, "copy_to", _unless_discarding(RenderTarget.copy_to))
+        monkeypatch.setattr(RenderTarget, "copy_with_depth_to", _unless_discarding(RenderTarget.copy_with_depth_to))
+        monkeypatch.setattr(Renderer, "_picture_of_mesh", discarding(False)(Renderer._picture_of_mesh))  # it is kept
         request = OpenRequest(resources.find(file), **options)
         self.work = launch.new_workspace(request, read_request(request), custom)
         self.work.wants_default_layout = True

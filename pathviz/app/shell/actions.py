@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from pathviz.app.shell.keymap import KEYMAP, KEYS
+from pathviz.app.shell.keymap import KEYMAP, KEYS, NEED_TILES
 from pathviz.app.shell.parts import Dialog, Panel, Tool
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import printable
@@ -26,7 +26,13 @@ class UiAction:
         return f"{self.label} {printable(self.detail(work)[:60])}".rstrip()
 
     def tooltip(self, work: Workspace) -> str:
-        return f"{self.title(work)} ({self.key})" if self.key else self.title(work)
+        return self.why_not(work) or (f"{self.title(work)} ({self.key})" if self.key else self.title(work))
+
+    def why_not(self, work: Workspace) -> str:
+        """Returns why the action cannot be used on this ground, or an empty string if that is not the reason."""
+        if self.id not in NEED_TILES or work.scene.frame.mesh is None:
+            return ""
+        return f'"{self.label}" needs our engine, which runs on tiles. The ground here is a navmesh.'
 
 
 def panel_action(id: str, panel: Panel, label: str = "") -> UiAction:

@@ -129,6 +129,11 @@ KEYMAP = {
 }
 KEYS = {id: key for menu in KEYMAP.values() for id, key in menu.items()}
 SECOND_KEYS = {"editor.redo": "Ctrl+Shift+Z"}  # they work too, but are shown nowhere
+# On a navmesh these say why they do nothing.
+NEED_TILES = (
+    *("tools.units", "tools.terrain", "tools.heights", "tools.building", "tools.expect", "tools.erase"),
+    *("orders.patrol", "orders.gather", "orders.attack", "orders.hold", "orders.stop"),
+)
 
 MOUSE = (
     ("Click", "select a unit; Shift adds"),

@@ -7,7 +7,7 @@ from imgui_bundle import ImVec2, imgui
 from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.colors import BAD, DIM, GOOD, NOTICE, TEXT
 from pathviz.app.shell.mouse import pane_corner, use_mouse
-from pathviz.app.shell.parts import Banner
+from pathviz.app.shell.parts import SELECT_TOOL, Banner
 from pathviz.app.shell.widgets import packed_color, show_text, toggle
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.batches import Batch
@@ -19,6 +19,7 @@ from pathviz.timeline.place_text import cell_facts, point_text
 from pathviz.world.ground import Tile
 
 _PADDING = 7
+_CAMERA_HINT = "Point at a polygon for its id and area. Right-drag to {drag}, wheel to zoom."
 
 
 def map_view(work: Workspace, corner: ImVec2, size: ImVec2) -> list[Batch]:
@@ -72,7 +73,8 @@ def _banners(work: Workspace) -> Iterator[Banner]:
 
 def _hint(work: Workspace) -> str:
     order = "" if work.source.controls is None else " Right-click to order."
-    of_tool = work.tool.hint.format(order=order, drag="orbit" if work.viewer.camera.is_3d else "pan")
+    hint = _CAMERA_HINT if work.tool is SELECT_TOOL and not work.needs_engine else work.tool.hint
+    of_tool = hint.format(order=order, drag="orbit" if work.viewer.camera.is_3d else "pan")
     return next(filter(None, (feature.hint(work) for feature in work.features)), of_tool)
 
 

@@ -27,8 +27,12 @@ def handle_keys(work: Workspace) -> None:
     for id, key in (*KEYS.items(), *SECOND_KEYS.items()):
         if key and (action := work.actions.get(id)):
             flags = imgui.InputFlags_.route_global.value | (imgui.InputFlags_.repeat.value if action.repeats else 0)
-            if imgui.shortcut(_chord(key), flags) and action.is_possible(work):
+            if not imgui.shortcut(_chord(key), flags):
+                continue
+            if action.is_possible(work):
                 action.perform(work)
+            else:
+                work.notify(action.why_not(work))
 
 
 @cache

@@ -1,6 +1,6 @@
 """The help dialog, which lists every key by its menu."""
 
-from imgui_bundle import imgui
+from imgui_bundle import ImVec2, imgui
 
 from pathviz.app.features.help.feature import HELP
 from pathviz.app.shell.actions import by_menu
@@ -24,6 +24,7 @@ def _keys(work: Workspace) -> bool:
         for menu, actions in by_menu(work.actions).items()
     }
     sections["Mouse"] = list(MOUSE)
+    imgui.push_style_var(imgui.StyleVar_.cell_padding.value, ImVec2(4, 1))  # so that all fit in 720 points
     if imgui.begin_table("keys", len(_HELP_COLUMNS)):
         for column in _HELP_COLUMNS:
             imgui.table_setup_column(
@@ -35,6 +36,7 @@ def _keys(work: Workspace) -> bool:
                 imgui.separator_text(title)
                 fact_table(title, sections[title])
         imgui.end_table()
+    imgui.pop_style_var()
     return imgui.button("Close")
 
 

@@ -20,13 +20,13 @@ from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import as_label, fact_table, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.overlay import Scene
+from pathviz.overlays.path_progress import next_waypoints
 from pathviz.records import NONE
 from pathviz.timeline.event_text import describe
 from pathviz.timeline.frames import EventKind, State, UnitRow
 from pathviz.timeline.place_text import cell_facts, point_text
 from pathviz.timeline.polylines import points_with_heights
 from pathviz.timeline.searches import latest_search
-from pathviz.timeline.timeline import Timeline
 
 _STORY_LINES = 60
 _MOST_GROUPS = 12
@@ -124,7 +124,7 @@ def _figures(scene: Scene, row: UnitRow) -> list[tuple[str, str]]:
         ("radius", f"{row.radius:.3g}" if is_in_tiles else space.length(row.radius)),
         ("facing", "" if math.isnan(row.facing) else f"{math.degrees(row.facing):.0f}°"),
         ("goal", "" if math.isnan(row.goal_x) else goal),
-        ("path", _path(scene.timeline, row)),
+        ("path", "" if row.path == NONE else _path(scene, row)),
         ("player", info.player + (f", team {info.team}" if info.team != info.player else "")),
         ("spawned by", info.origin.replace("\\", "/").rpartition("/")[2]),
     ]
@@ -142,16 +142,12 @@ def _place_on_mesh(scene: Scene, row: UnitRow) -> list[tuple[str, str]]:
     return [("off the mesh by", beside), *cell_facts(mesh, place.cell).items()]
 
 
-def _path(timeline: Timeline, row: UnitRow) -> str:
-    if row.path == NONE:
-        return ""
-    path = timeline.paths[row.path]
-    ahead = points_with_heights(path.waypoints, path.heights)[row.waypoint :]
+def _path(scene: Scene, row: UnitRow) -> str:
+    path, waypoint = scene.timeline.paths[row.path], int(next_waypoints(scene, scene.selected_rows[:1])[0])
+    ahead = points_with_heights(path.waypoints, path.heights)[waypoint:]
     legs = np.nan_to_num(np.diff(np.vstack([(row.x, row.y, row.z), ahead]), axis=0))
-    left = timeline.space.length(float(np.linalg.norm(legs, axis=1).sum()), 1)
-    return f"waypoint {row.waypoint} of {len(path.waypoints) - 1}, {left} left" + (
-        ", partial" if path.is_partial else ""
-    )
+    left = scene.timeline.space.length(float(np.linalg.norm(legs, axis=1).sum()), 1)
+    return f"waypoint {waypoint} of {len(path.waypoints) - 1}, {left} left" + (", partial" if path.is_partial else "")
 
 
 def _crowd(scene: Scene) -> None:

@@ -47,6 +47,10 @@ _SECTIONS = {
 _SECTIONS["Behaviours"] = [
     name for name in OVERLAYS if not any(name in names for names in (*_SECTIONS.values(), ["drawings", "navmesh"]))
 ]
+_NOT_FOR_MESH_FILES = {  # which have no units
+    *(name for name, overlay in OVERLAYS.items() if overlay.needs != "navmesh"),
+    *("corridor", "funnel"),
+} - {"search", "findings", "chokepoints", "grid"}
 _MARK, _LABEL_WIDTH = 9, 88  # points
 _SLIDER_FLAGS = imgui.SliderFlags_.no_input.value | imgui.SliderFlags_.no_round_to_format.value
 _MOST_LAYERS = 40
@@ -63,10 +67,11 @@ def _overlays_panel(work: Workspace) -> None:
     if (look := viewer.camera.mesh) is None:
         idle |= {name for name, overlay in OVERLAYS.items() if overlay.needs == "navmesh"}
     else:
+        idle |= set() if work.needs_engine else _NOT_FOR_MESH_FILES
         _navmesh_section(work, look)
     _engines_layers(work)
     for title, names in _SECTIONS.items():
-        if title:
+        if title and not idle.issuperset(names):
             imgui.separator_text(title)
         for name in names:
             if name not in idle:

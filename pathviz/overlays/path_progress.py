@@ -1,0 +1,46 @@
+"""Works out which waypoint a unit is walking to, for a game that logs its paths and no `waypoint` events."""
+
+import numpy as np
+
+from pathviz.overlays.overlay import Scene
+from pathviz.records import Array, Floats, Ints
+from pathviz.world.mesh.navmesh import Navmesh
+
+_MOST_LEGS = 20_000  # in one frame; the paths after that are shown whole
+_BESIDE = 0.3  # metres; a walk to a path that ends this near has reached it
+
+
+def next_waypoints(scene: Scene, rows: Array) -> Ints:
+    """Returns the index of each unit's next waypoint. The units must have paths.
+
+    On a navmesh, a unit that has logged none is on the nearest leg of its path, if it can walk straight there.
+    """
+    indexes = np.maximum(scene.units["waypoint"][rows], 0).astype(np.int64)
+    if scene.mesh is None:
+        return indexes
+    counts = scene.timeline.waypoints.lengths(scene.units["path"][rows])
+    is_unknown = (indexes == 0) & (counts > 1)
+    is_unknown &= np.cumsum(counts * is_unknown) <= _MOST_LEGS
+    if is_unknown.any():
+        indexes[is_unknown] = _ends_of_nearest_legs(scene, scene.mesh, rows[is_unknown], counts[is_unknown] - 1)
+    return indexes
+
+
+def _ends_of_nearest_legs(scene: Scene, mesh: Navmesh, rows: Array, leg_counts: Ints) -> Ints:
+    points, feet = scene.timeline.waypoints.points(scene.units["path"][rows]), scene.feet(rows)
+    owner = np.repeat(np.arange(len(rows)), leg_counts)
+    starts, firsts = np.arange(len(owner)) + owner, leg_counts.cumsum() - leg_counts
+    shares, nearest = _nearest_on_legs(points[starts], points[starts + 1], feet[owner])
+    distances = np.linalg.norm(np.nan_to_num(nearest - feet[owner]), axis=1)
+    best = np.lexsort((-starts, distances, owner))[firsts]  # at a corner, the later leg
+    walks = mesh.walk(mesh.locate(feet), nearest[best, :2])
+    is_reached = (1 - walks["share"]) * distances[best] <= _BESIDE * mesh.metre
+    has_begun = (best > firsts) | (shares[best] > 0)
+    return np.where(is_reached & has_begun, best - firsts + 1, 0)
+
+
+def _nearest_on_legs(starts: Floats, ends: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """Returns how far along each leg it is nearest to the matching point, seen from above, and that place."""
+    ways, offsets = (ends - starts)[:, :2], (points - starts)[:, :2]
+    shares = np.clip((ways * offsets).sum(axis=1) / np.maximum((ways**2).sum(axis=1), 1e-300), 0, 1)
+    return shares, starts + (ends - starts) * shares[:, None]
