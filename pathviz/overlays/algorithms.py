@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from pathviz.analysis.searches.trace_player import GridPlayer
 from pathviz.draw.colors import INK, SKY, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
@@ -27,10 +28,11 @@ def _overlay(
 ) -> Callable[[Drawing], Drawing]:
     def declare(drawing: Drawing) -> Drawing:
         def draw_if_shown(draw: Draw, scene: Scene) -> None:
-            if scene.player and scene.player.state and algorithm_of(scene.player) is algorithm:
-                drawing(draw, scene, scene.player.state)
+            player = scene.player
+            if isinstance(player, GridPlayer) and player.state and algorithm_of(player) is algorithm:
+                drawing(draw, scene, player.state)
                 if algorithm in (Algorithm.JPS, Algorithm.THETA):  # their lines would hide the path
-                    draw_paths(draw, scene.player, scene.player.state)
+                    draw_paths(draw, player, player.state)
 
         OF_ALGORITHM[algorithm] = Overlay(name, title, help, legend, draw_if_shown)
         return drawing
@@ -78,7 +80,7 @@ def _draw_contours(draw: Draw, scene: Scene, state: SearchState) -> None:
 )
 def _draw_passed_over(draw: Draw, scene: Scene, state: SearchState) -> None:
     player = scene.player
-    assert player is not None
+    assert isinstance(player, GridPlayer)
     weight = player.query.options.weight / PERCENT if isinstance(player, SearchPlayer) else player.log.weight
     plain_f = state.g + state.h / weight
     chosen = int(state.h.argmin()) if player.is_at_end else state.upcoming

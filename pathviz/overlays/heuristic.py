@@ -5,16 +5,20 @@ from functools import lru_cache
 import numpy as np
 
 from pathviz.analysis.searches.audit import KnownFacts, known_facts_of, true_distances
+from pathviz.analysis.searches.graph_audit import GraphReplay
+from pathviz.analysis.searches.graph_player import GraphPlayer
 from pathviz.analysis.searches.step_costs import costs_of
 from pathviz.analysis.searches.trace_player import TraceSearchPlayer
 from pathviz.draw.colors import VIRIDIS
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.graph_search import along_ramp, drawn_at, nodes_in_view, with_room
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
-from pathviz.records import Array
+from pathviz.records import Array, Floats
 from pathviz.search.event_log import goal_of
 from pathviz.search.grids import tile_grid
 from pathviz.search.pather import Pather
 from pathviz.search.player import SearchPlayer
+from pathviz.timeline.space import Space
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Domain, Ground, Rect
 
@@ -54,8 +58,29 @@ def _logged_errors(player: TraceSearchPlayer, ground: Ground | None) -> tuple[Ar
     return errors, Rect(0, 0, *errors.shape[::-1]), float(np.nanmax(errors, initial=1))
 
 
+@lru_cache(2)
+def _graph_errors(player: GraphPlayer, space: Space) -> Floats:
+    """Returns each node's error, or NaN. A graph's true distances are known only along the routes that were logged."""
+    costs = GraphReplay(player.log, space).costs_to_goal()
+    truth = np.full(len(player.log.ids), np.nan)
+    truth[[*costs]] = [*costs.values()]
+    return np.asarray(np.abs(truth - player.last_state.h))
+
+
+def _draw_graph_errors(draw: Draw, scene: Scene, player: GraphPlayer) -> None:
+    errors = _graph_errors(player, scene.timeline.space)
+    nodes = nodes_in_view(scene, player.log, np.flatnonzero(np.isfinite(errors)))
+    colors = along_ramp(np.append(errors[nodes], (0, np.nanmax(errors, initial=0))), VIRIDIS)[: len(nodes)]
+    places = drawn_at(scene, player.log.places[nodes])
+    draw.circle(places, 0, colors, fill=True, min_pixels=9)
+    shown = with_room(scene, places, (_NUMBERS_FROM, _NUMBERS_FROM))
+    draw.text(places[shown], np.strings.mod("%.1f", errors[nodes[shown]]), size=11, anchor=(1, 0.5), offset=(-12, 0))
+
+
 def _draw_errors(draw: Draw, scene: Scene) -> None:
-    if (player := scene.player) is not None and player.state is not None:
+    if isinstance(player := scene.player, GraphPlayer):
+        _draw_graph_errors(draw, scene, player)
+    elif player is not None and player.state is not None:
         ground = scene.frame.ground
         errors, rect, high = _errors(player) if isinstance(player, SearchPlayer) else _logged_errors(player, ground)
         draw.grid(errors, rect, VIRIDIS, low=0, high=high, alpha=0.75, on_top=False)
@@ -75,7 +100,7 @@ def _draw_numbers(draw: Draw, scene: Scene, errors: Array, rect: Rect) -> None:
 HEURISTIC_ERROR = Overlay(
     "heuristic",
     "Heuristic error",
-    "For the search that is shown: how far h is from the true distance to its goal. Zoom in for tiles.",
+    "How far the shown search's h is from the true distance to its goal. On a graph, only along the logged routes.",
     (LegendEntry("ramp", VIRIDIS, "exact to most misleading"),),
     _draw_errors,
     needs_kernels=True,

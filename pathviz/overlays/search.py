@@ -2,23 +2,26 @@
 
 import numpy as np
 
-from pathviz.analysis.searches.trace_player import Player
+from pathviz.analysis.searches.graph_player import GraphPlayer
+from pathviz.analysis.searches.trace_player import GridPlayer, Player
 from pathviz.draw.colors import COOL, GREY, INK, RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.graph_search import ANCESTRY, draw_graph_search, drawn_at
+from pathviz.overlays.graph_search import RAW as RAW
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import NONE
 from pathviz.search.player import SearchPlayer, SearchState
 from pathviz.timeline.algorithms import Algorithm
-from pathviz.timeline.paths import Query
+from pathviz.timeline.paths import Query, SearchRecord
 from pathviz.world.fixed import TILE
 
-RAW, _ANCESTRY = "#ffb3d9", "#5ff0ff"
 ARROWS_FROM, NUMBERS_FROM = 18, 52  # pixels a node
 _MOST_ARROWS, _MOST_NUMBERS = 3000, 400
 
 
 def algorithm_of(player: Player | None) -> Algorithm | None:
-    if player is None:
+    """Returns the algorithm of a search on a grid, or None. The algorithms' own overlays are all for grids."""
+    if player is None or isinstance(player, GraphPlayer):
         return None
     return player.query.algorithm if isinstance(player, SearchPlayer) else player.log.algorithm
 
@@ -27,33 +30,40 @@ def has_numbers(scene: Scene, state: SearchState) -> bool:
     return state.spacing * scene.pixels_per_tile >= NUMBERS_FROM * (1.5 if scene.is_3d else 1)
 
 
-def _draw_sets(draw: Draw, scene: Scene) -> None:
-    if scene.player is not None and (state := scene.player.state) is not None:
-        alpha = 0.45 if has_numbers(scene, state) else 0.75  # fainter behind text
-        draw.grid(
-            state.closed_g, state.bounds, COOL, low=0, high=float(state.g.max()), alpha=alpha * 0.85, on_top=False
-        )
-        f = state.f[state.is_open]
-        if len(f):
-            draw.grid(
-                state.open_f, state.bounds, WARM, low=float(f.min()), high=float(f.max()), alpha=alpha, on_top=False
-            )
-
-
 def _draw(draw: Draw, scene: Scene) -> None:
-    _draw_sets(draw, scene)
-    if scene.player is not None and scene.player.state is not None:
-        _draw_result(draw, scene.player, scene.player.state)
-        _draw_nodes(draw, scene, scene.player.state)
-    if scene.player is not None and len(chain := scene.player.ancestry) > 0:
-        draw.polyline(chain, INK, width=5)
-        draw.polyline(chain, _ANCESTRY, width=2.5)
-        draw.circle(chain[0], 0, _ANCESTRY, width=2.5, min_pixels=8)
+    if isinstance(scene.player, GraphPlayer):
+        draw_graph_search(draw, scene, scene.player)
+    elif scene.player is not None and scene.player.state is not None:
+        _draw_grid_search(draw, scene, scene.player, scene.player.state)
     if scene.search is not None:
-        for point, name in ((scene.search.start, "start"), (scene.search.goal, "goal")):
-            if point is not None:
-                draw.circle(point, 0, WHITE, width=2, min_pixels=6)
-                draw.text(point, name, size=12, anchor=(0.5, 1), offset=(0, -8 - scene.pixels_per_tile * 0.45))
+        _draw_ends(draw, scene, scene.search)
+
+
+def _draw_grid_search(draw: Draw, scene: Scene, player: GridPlayer, state: SearchState) -> None:
+    _draw_sets(draw, scene, state)
+    _draw_result(draw, player, state)
+    _draw_nodes(draw, scene, state)
+    if len(chain := player.ancestry) > 0:
+        draw.polyline(chain, INK, width=5)
+        draw.polyline(chain, ANCESTRY, width=2.5)
+        draw.circle(chain[0], 0, ANCESTRY, width=2.5, min_pixels=8)
+
+
+def _draw_sets(draw: Draw, scene: Scene, state: SearchState) -> None:
+    alpha = 0.45 if has_numbers(scene, state) else 0.75  # fainter behind text
+    draw.grid(state.closed_g, state.bounds, COOL, low=0, high=float(state.g.max()), alpha=alpha * 0.85, on_top=False)
+    if len(f := state.f[state.is_open]):
+        draw.grid(state.open_f, state.bounds, WARM, low=float(f.min()), high=float(f.max()), alpha=alpha, on_top=False)
+
+
+def _draw_ends(draw: Draw, scene: Scene, search: SearchRecord) -> None:
+    is_on_tiles = search.graph is None and scene.frame.mesh is None
+    clearance = scene.pixels_per_tile * 0.45 if is_on_tiles else 0  # so that the name is not on its node's numbers
+    for point, height, name in zip((search.start, search.goal), search.heights, ("start", "goal"), strict=True):
+        if point is not None:
+            place = drawn_at(scene, np.array([*point, height]))
+            draw.circle(place, 0, WHITE, width=2, min_pixels=6)
+            draw.text(place, name, size=12, anchor=(0.5, 1), offset=(0, -8 - clearance))
 
 
 def _draw_nodes(draw: Draw, scene: Scene, state: SearchState) -> None:
@@ -87,13 +97,13 @@ def _draw_avoided(draw: Draw, query: Query) -> None:
         draw.circle(avoided[:, :2], avoided[:, 2] + query.radius, GREY, width=1)
 
 
-def _draw_result(draw: Draw, player: Player, state: SearchState) -> None:
+def _draw_result(draw: Draw, player: GridPlayer, state: SearchState) -> None:
     if isinstance(player, SearchPlayer):
         _draw_avoided(draw, player.query)
     draw_paths(draw, player, state)
 
 
-def draw_paths(draw: Draw, player: Player, state: SearchState) -> None:
+def draw_paths(draw: Draw, player: GridPlayer, state: SearchState) -> None:
     draw.polyline(player.route.raw / TILE if player.is_at_end else state.best_path, RAW, width=2)
     if player.is_at_end:
         draw.polyline(player.route.waypoints / TILE, WHITE, width=2)
@@ -113,7 +123,7 @@ SEARCH = Overlay(
         LegendEntry("line", RAW, "raw path"),
         LegendEntry("ring", RED, "expanded next"),
         LegendEntry("ring", GREY, "avoided"),
-        LegendEntry("line", _ANCESTRY, "parents of the picked node"),
+        LegendEntry("line", ANCESTRY, "parents of the picked node"),
     ),
     _draw,
     is_default=True,

@@ -75,8 +75,8 @@ class GraphLog:
 
     def polygons_of(self, polygon_ids: Ints) -> Ints | None:
         """Returns the index of the polygon that has each node's id, or NONE. If most ids are no polygon's, None."""
-        is_number, numbers = self._numbers
-        if not len(polygon_ids):
+        is_number, numbers = self.numbers
+        if not (len(polygon_ids) and len(numbers)):
             return None
         order = np.argsort(polygon_ids)
         found = order[np.searchsorted(polygon_ids, numbers, sorter=order).clip(max=len(order) - 1)]
@@ -84,7 +84,7 @@ class GraphLog:
         return np.where(is_polygon, found, NONE) if is_polygon.mean() > 0.5 else None
 
     @cached_property
-    def _numbers(self) -> tuple[Mask, Ints]:
+    def numbers(self) -> tuple[Mask, Ints]:
         """Which ids are integers, and those integers as a mesh keeps them: one of 2**63 or more is negative."""
         numbers = [int(name) % 2**64 if _INTEGER.fullmatch(name) else None for name in self.ids]
         is_number = np.array([number is not None for number in numbers])

@@ -59,7 +59,8 @@ class GraphPlayer:
         self.log, self.is_untouched = log, True
         self.picked = NONE  # the node that the user is inspecting
         self._improvements = _improvements(log)
-        self._dropped_at = _times_of_moves(log, self._improvements)
+        self._dropped_at = np.minimum(_times_of_moves(log, self._improvements), _times_of_pruning(log))
+        self._closings = np.flatnonzero(np.isin(log.events["act"], (NodeAction.EXPAND, NodeAction.CLOSE)))
         self.position = self.expansions = len(log.expansions)
         self.state = self.last_state = self._state()
 
@@ -85,7 +86,7 @@ class GraphPlayer:
         upcoming = NONE if self.is_at_end else int(events[end].node)
         played = self._improvements[: np.searchsorted(self._improvements, end, side="right")]
         given_at, parents = _latest(log, played), _latest(log, played[events["parent"][played] != NONE])
-        closed_at = _latest(log, np.flatnonzero(np.isin(events["act"][:end], (NodeAction.EXPAND, NodeAction.CLOSE))))
+        closed_at = _latest(log, self._closings[: np.searchsorted(self._closings, end)])
         is_seen = (given_at != NONE) & (self._dropped_at > end)
         is_open = is_seen & ((closed_at < given_at) | (np.arange(len(log.ids)) == upcoming))
         g, f, h = (np.where(given_at == NONE, np.nan, events[name][given_at]) for name in "gfh")
@@ -127,3 +128,10 @@ def _times_of_moves(log: GraphLog, improvements: Ints) -> Floats:
     if not ((last[older] > first[newer]) | (g[first[newer]] >= g[first[older]])).any():
         times[older] = np.where(expanded[older] == NONE, first[newer], np.inf)
     return times
+
+
+def _times_of_pruning(log: GraphLog) -> Floats:
+    """Returns the event at which each node is closed without ever being expanded, or infinity."""
+    closed_at = _latest(log, np.flatnonzero(log.events["act"] == NodeAction.CLOSE))
+    is_pruned = (closed_at != NONE) & (_latest(log, log.expansions) == NONE) & (np.arange(len(log.ids)) != log.end)
+    return np.where(is_pruned & (len(log.expansions) > 0), closed_at, np.inf)

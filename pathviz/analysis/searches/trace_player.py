@@ -1,16 +1,17 @@
-"""Playing another engine's search one expansion at a time, from its node events."""
+"""Playing another engine's search of a grid one expansion at a time, from its node events."""
 
 from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
 
+from pathviz.analysis.searches.graph_player import GraphPlayer
 from pathviz.analysis.searches.step_costs import costs_of
 from pathviz.records import NONE, Array, Floats
-from pathviz.search.pather import Route
+from pathviz.search.pather import Pather, Route
 from pathviz.search.player import SearchPlayer, SearchState
 from pathviz.timeline.nodes import NodeAction, NodeLog
-from pathviz.timeline.paths import SearchOutcome
+from pathviz.timeline.paths import SearchOutcome, SearchRecord
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Point
 
@@ -96,4 +97,14 @@ class TraceSearchPlayer:
         return np.asarray(self._places[[*chain]])
 
 
-Player = SearchPlayer | TraceSearchPlayer
+GridPlayer = SearchPlayer | TraceSearchPlayer
+Player = GridPlayer | GraphPlayer
+
+
+def player_of(search: SearchRecord, pather: Pather) -> Player | None:
+    """Returns a new player for a search of any engine, or None if the search cannot be stepped."""
+    if search.query is not None:
+        return SearchPlayer(search.query, pather)
+    if search.graph is not None:
+        return GraphPlayer(search.graph)
+    return None if search.nodes is None else TraceSearchPlayer(search.nodes)

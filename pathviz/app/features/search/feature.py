@@ -3,6 +3,10 @@
 from functools import partial
 from pathlib import Path
 
+from pathviz.analysis.searches.exact_log import ExactLog
+from pathviz.analysis.searches.graph_player import GraphPlayer
+from pathviz.analysis.searches.trace_player import Player
+from pathviz.app.features.search.graph_tools import draw_breakpoints, is_breakpoint, node_under, probe_mesh
 from pathviz.app.features.search.probing import (
     SEARCH,
     SearchTab,
@@ -23,7 +27,7 @@ from pathviz.draw.primitives import Draw
 from pathviz.errors import InputError
 from pathviz.formats.movingai import read_queries
 from pathviz.formats.output import Output
-from pathviz.formats.posthoc.as_trace import posthoc_search_in
+from pathviz.formats.posthoc.as_trace import ENGINE as POSTHOC_ENGINE
 from pathviz.formats.posthoc.writer import SUFFIXES as POSTHOC
 from pathviz.formats.posthoc.writer import search_targets
 from pathviz.records import NONE
@@ -68,33 +72,54 @@ def _advance_search(work: Workspace) -> None:
     state, player = work.state(SearchToolState), work.scene.player
     if player is not None and state.is_playing:
         state.expansions_due += work.seconds * state.speed
-        if player.play_on(int(state.expansions_due), state.break_tiles):
+        if _play_on(work, player, int(state.expansions_due)):
             state.is_playing = False
-            work.notify("Paused at a breakpoint: the node on that tile is expanded next.")
+            node = "that node" if isinstance(player, GraphPlayer) else "the node on that tile"
+            work.notify(f"Paused at a breakpoint: {node} is expanded next.")
         state.expansions_due %= 1
     state.is_playing = state.is_playing and player is not None and not player.is_at_end
 
 
+def _play_on(work: Workspace, player: Player, expansions: int) -> bool:
+    """Advances the search, and returns True if a breakpoint stopped it."""
+    state = work.state(SearchToolState)
+    if isinstance(player, GraphPlayer):
+        return player.play_on(expansions, partial(is_breakpoint, work, player) if state.break_nodes else None)
+    return player.play_on(expansions, state.break_tiles)
+
+
 def _probe(work: Workspace, draw: Draw, gesture: Gesture) -> None:
+    if (mesh := work.scene.frame.mesh) is not None:
+        probe_mesh(work, draw, gesture, mesh)
+    else:
+        _probe_tiles(work, draw, gesture)
+
+
+def _probe_tiles(work: Workspace, draw: Draw, gesture: Gesture) -> None:
     state, place, kind, ground = work.state(SearchToolState), gesture.place, work.unit_type, work.scene.frame.ground
     draw.circle(place, kind.radius, WHITE, min_pixels=3)
     if state.probe_start is not None:
-        draw.circle(state.probe_start, kind.radius, WHITE, fill=True, min_pixels=4)
-        draw.line(state.probe_start, place, "#ffffff60")
+        draw.circle(state.probe_start[:2], kind.radius, WHITE, fill=True, min_pixels=4)
+        draw.line(state.probe_start[:2], place, "#ffffff60")
     if not gesture.is_released or ground is None:
         return
     if state.probe_start is None:
-        work.viewer.probe, state.probe_start = None, place
+        work.viewer.probe, state.probe_start = None, gesture.point
         return
     unit = kind.radius, kind.domain, str(work.player)
-    show_probe(work, Query(ground, state.probe_start, Rect(*place), *unit, options=options_of(work)))
+    show_probe(work, Query(ground, state.probe_start[:2], Rect(*place), *unit, options=options_of(work)))
     state.tab_to_show = None if state.queries is None else SearchTab.OPEN_LIST  # or the .scen tab would hide it
 
 
 def _pick_node(work: Workspace, draw: Draw, gesture: Gesture) -> None:
-    if gesture.is_released and work.scene.player is not None:
-        work.scene.player.picked, work.state(SearchToolState).tab_to_show = gesture.place, SearchTab.NODE
-        work.show_panel(SEARCH)
+    if not gesture.is_released or (player := work.scene.player) is None:
+        return
+    if isinstance(player, GraphPlayer):
+        player.picked = node_under(work, player, gesture)
+    else:
+        player.picked = gesture.place
+    work.state(SearchToolState).tab_to_show = SearchTab.NODE
+    work.show_panel(SEARCH)
 
 
 def _ask_where_to_export(work: Workspace) -> None:
@@ -129,8 +154,8 @@ def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
         state, beside = work.state(SearchToolState), request.path.with_name(f"{request.path.name}.scen")
         state.queries = request.queries or (beside if beside.is_file() else None)
         state.tab_to_show = SearchTab.QUERIES if request.queries else None
-        state.break_tiles, state.variant = set(), ""
-    if request.queries or posthoc_search_in(work.branch.opened.content) is not None:
+        state.break_tiles, state.break_nodes, state.variant = set(), set(), ""
+    if request.queries or work.timeline.engine == POSTHOC_ENGINE:
         work.show_panel(SEARCH)
 
 
@@ -143,9 +168,18 @@ def _has_search(work: Workspace) -> bool:
     return work.scene.player is not None
 
 
+def _has_ground(work: Workspace) -> bool:
+    return work.scene.frame.ground is not None or work.scene.frame.mesh is not None
+
+
+def _can_export(work: Workspace) -> bool:
+    """False for the exact search of a navmesh, whose nodes are intervals. An export has only points."""
+    return _has_search(work) and not (work.scene.search and isinstance(work.scene.search.graph, ExactLog))
+
+
 FEATURE = Feature(
     actions=(
-        tool_action(PROBE_TOOL, "Probe a path", lambda work: work.scene.frame.ground is not None),
+        tool_action(PROBE_TOOL, "Probe a path", _has_ground),
         UiAction("search.play", "Play or pause the search", _play_search, _has_search),
         UiAction("search.step", "Next expansion", partial(_step_search, expansions=+1), _has_search, repeats=True),
         UiAction(
@@ -153,7 +187,7 @@ FEATURE = Feature(
         ),
         UiAction("search.to_start", "To the search's start", partial(_step_search, expansions=-_ALL), _has_search),
         UiAction("search.to_end", "To the search's end", partial(_step_search, expansions=_ALL), _has_search),
-        UiAction("search.export", "Export for Posthoc...", _ask_where_to_export, _has_search),
+        UiAction("search.export", "Export for Posthoc...", _ask_where_to_export, _can_export),
         UiAction("search.earlier", "An earlier search", partial(_to_search, direction=-1)),
         UiAction("search.later", "A later search", partial(_to_search, direction=+1)),
         panel_action("search.panel", SEARCH),
@@ -161,6 +195,7 @@ FEATURE = Feature(
     tools={PROBE_TOOL: _probe, CTRL_CLICK: _pick_node},
     update=_advance_search,
     late_update=update_second_search,
+    draw_on_map=draw_breakpoints,
     is_busy=lambda work: work.state(SearchToolState).is_playing,
     open_file=_browse_queries,
     on_open=_on_open,

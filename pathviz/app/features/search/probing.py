@@ -4,6 +4,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
+from pathviz.analysis.searches.exact_log import Point3
+from pathviz.analysis.searches.trace_player import GridPlayer
 from pathviz.app.shell.parts import Dock, Panel
 from pathviz.app.shell.workspace import SideView, Workspace
 from pathviz.formats.movingai import BenchmarkQuery
@@ -14,7 +16,7 @@ from pathviz.sim.path_requests import search_options
 from pathviz.sources.compiling import COMPILED_LATER
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.paths import Query, SearchOptions, SearchRecord
-from pathviz.world.ground import Ground, Point, Rect
+from pathviz.world.ground import Ground, Rect
 
 SEARCH = Panel("Search", Dock.LOWER_RIGHT)
 _RADIUS = 0.3  # of a .scen file's agents, who fit wherever a tile is open
@@ -31,11 +33,12 @@ class SearchTab(StrEnum):
 @dataclass
 class SearchToolState:
     algorithm: Algorithm | None = None  # of the probe; None for the units' own
-    probe_start: Point | None = None  # between the probe's two clicks
+    probe_start: Point3 | None = None  # between the probe's two clicks
     speed: float = 30  # expansions a second
     is_playing: bool = False
     expansions_due: float = 0
     break_tiles: set[tuple[int, int]] = field(default_factory=set)
+    break_nodes: set[str] = field(default_factory=set)  # the labels of nodes of a graph
     tab_to_show: SearchTab | None = None
     variant: str = ""  # the name of the second search, which is shown beside the first
     queries: Path | None = None  # a .scen file
@@ -82,7 +85,11 @@ def query_for(ground: Ground, given: BenchmarkQuery, options: SearchOptions) -> 
 
 
 def show_probe(work: Workspace, query: Query) -> None:
-    work.viewer.probe = SearchRecord(work.scene.frame.time, NONE, query.start, query.goal.centre, query=query)
+    show_probed(work, SearchRecord(work.scene.frame.time, NONE, query.start, query.goal.centre, query=query))
+
+
+def show_probed(work: Workspace, search: SearchRecord) -> None:
+    work.viewer.probe = search
     work.state(SearchToolState).probe_start = None
     work.show_panel(SEARCH)
     work.viewer.overlays.add("search")
@@ -102,7 +109,7 @@ def update_second_search(work: Workspace) -> None:
     search, player, name = work.scene.search, work.scene.player, work.state(SearchToolState).variant
     query = query_like(work, search) if search and player else None
     options = variants_of(work, query.options).get(name) if query and name else None
-    if search is None or player is None or query is None or options is None:
+    if search is None or not isinstance(player, GridPlayer) or query is None or options is None:
         work.side_view = None
         return
     second = work.side_view.view if work.side_view else None
@@ -111,7 +118,7 @@ def update_second_search(work: Workspace) -> None:
         second.follows = player, name
         second.viewer.probe = replace(search, query=replace(query, options=options), nodes=None)
         work.side_view = SideView(second, f"The same query, {name}")
-    if (other := second.scene(work.viewer, work.scene.time).player) is not None:
+    if isinstance(other := second.scene(work.viewer, work.scene.time).player, GridPlayer):
         other.seek(other.route.expansions if player.is_at_end else player.position)
         other.picked = player.picked
 

@@ -3,26 +3,31 @@
 from collections.abc import Callable
 from functools import partial
 
-from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
 
-from pathviz.analysis.searches.trace_player import Player
+from pathviz.analysis.searches.exact_log import ExactLog
+from pathviz.analysis.searches.graph_player import GraphPlayer
+from pathviz.analysis.searches.trace_player import GridPlayer, Player
 from pathviz.app.features.search.background import SearchJobs
 from pathviz.app.features.search.probing import SEARCH, SearchTab, SearchToolState, query_like
 from pathviz.app.features.search.ui_algorithms import choose_for_probe
+from pathviz.app.features.search.ui_graph import graph_node_tab, graph_open_list, graph_outcome
 from pathviz.app.features.search.ui_tabs import (
     audit_tab,
     cost_of,
     lengths_of,
     node_tab,
+    open_list_table,
     pick_node,
     queries_tab,
     versus_tab,
 )
 from pathviz.app.shell.colors import BAD, DIM
 from pathviz.app.shell.feature import FeatureUi
-from pathviz.app.shell.widgets import action_button, show_text, tooltip, visible_rows
+from pathviz.app.shell.widgets import action_button, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
+from pathviz.formats.meshes.mesh_file import MeshFile
 from pathviz.overlays.search import algorithm_of
 from pathviz.records import NONE
 from pathviz.search.player import SearchState
@@ -43,17 +48,12 @@ class SearchPanel:
         self._jobs = SearchJobs()
 
     def __call__(self, work: Workspace) -> None:
-        player, tabs = work.scene.player, dict[SearchTab, Callable[[], None]]()
         state = work.state(SearchToolState)
         _heading(work)
-        if (search := work.scene.search) is not None and player is not None and player.state is not None:
-            _controls(work, player)
-            tabs[SearchTab.OPEN_LIST] = partial(_open_list, work, player, player.state)
-            tabs[SearchTab.NODE] = partial(node_tab, work, player, player.state)
-            tabs[SearchTab.AUDIT] = partial(audit_tab, work, search, player, self._jobs)
-            if (query := query_like(work, search)) is not None:
-                tabs[SearchTab.VERSUS] = partial(versus_tab, work, query, player)
-        if state.queries is not None and work.kernels.are_ready:
+        tabs = self._tabs_of(work, work.scene.search, work.scene.player) if work.scene.search else {}
+        if tabs and work.scene.player is not None:
+            _controls(work, work.scene.player)
+        if state.queries is not None and work.kernels.are_ready and work.scene.frame.mesh is None:
             tabs[SearchTab.QUERIES] = partial(queries_tab, work, state.queries, self._jobs)
         if tabs and imgui.begin_tab_bar("search"):
             for title, draw in tabs.items():
@@ -64,6 +64,23 @@ class SearchPanel:
                     draw()
                     imgui.end_tab_item()
             imgui.end_tab_bar()
+
+    def _tabs_of(
+        self, work: Workspace, search: SearchRecord, player: Player | None
+    ) -> dict[SearchTab, Callable[[], None]]:
+        tabs = dict[SearchTab, Callable[[], None]]()
+        if isinstance(player, GraphPlayer) and len(player.log.ids):
+            tabs[SearchTab.OPEN_LIST] = partial(graph_open_list, work, player)
+            tabs[SearchTab.NODE] = partial(graph_node_tab, work, player)
+            if not isinstance(player.log, ExactLog):
+                tabs[SearchTab.AUDIT] = partial(audit_tab, work, search, player, self._jobs)
+        elif isinstance(player, GridPlayer) and player.state is not None:
+            tabs[SearchTab.OPEN_LIST] = partial(_open_list, work, player, player.state)
+            tabs[SearchTab.NODE] = partial(node_tab, work, player, player.state)
+            tabs[SearchTab.AUDIT] = partial(audit_tab, work, search, player, self._jobs)
+            if (query := query_like(work, search)) is not None:
+                tabs[SearchTab.VERSUS] = partial(versus_tab, work, query, player)
+        return tabs
 
 
 def _heading(work: Workspace) -> None:
@@ -84,10 +101,12 @@ def _heading(work: Workspace) -> None:
     if player is None:
         lack = (
             "Loading the engine."
-            if search.query or search.nodes
+            if search.can_be_stepped
             else "The trace has no nodes for it, so it cannot be stepped."
         )
         show_text(lack, DIM)
+    elif isinstance(player, GraphPlayer):
+        graph_outcome(work, search, player)
     elif player.state is None:
         show_text("The start is blocked, or too tight for a unit of this size.", BAD)
     elif search.query is None:
@@ -104,6 +123,10 @@ def _heading(work: Workspace) -> None:
 
 
 def _why_none(work: Workspace) -> str:
+    if isinstance(work.source.trace, MeshFile):
+        return "Probe a path (3) to find the shortest way between two points, and step through its search."
+    if work.timeline.engine != ENGINE and work.scene.frame.mesh is not None:
+        return "The trace records no search here. Probe a path (3) to see the exact search of its navmesh."
     if work.timeline.engine != ENGINE:
         has_map = work.scene.frame.ground is not None
         return "The trace records no search here." + (
@@ -122,6 +145,8 @@ def _why_none(work: Workspace) -> str:
 def _whose(work: Workspace, search: SearchRecord) -> str:
     if search is work.viewer.probe and search.query is not None:
         return f"Probe, for a radius of {search.query.radius:g}"
+    if search is work.viewer.probe:
+        return "Probe: the exact search"
     unit = "A search" if search.unit == NONE else f"Search for {work.timeline.label(search.unit)}"
     others = f" and {len(search.others)} more" if search.others else ""
     return f"{unit}{others}, at {search.time:.2f} s"
@@ -145,7 +170,7 @@ def _controls(work: Workspace, player: Player) -> None:
     )[1]
     tooltip("Expansions a second")
     imgui.set_next_item_width(-1)
-    total = player.route.expansions
+    total = player.expansions if isinstance(player, GraphPlayer) else player.route.expansions
     changed, position = imgui.slider_int("##expansion", player.position, 0, total, f"expansion %d of {total}")
     tooltip("Drag to move through the search")
     if changed:
@@ -153,34 +178,15 @@ def _controls(work: Workspace, player: Player) -> None:
         player.seek(position)
 
 
-def _open_list(work: Workspace, player: Player, state: SearchState) -> None:
-    rows = state.open_list
+def _open_list(work: Workspace, player: GridPlayer, state: SearchState) -> None:
     show_text(
-        f"{len(rows):,} open, {state.expansions:,} closed"
+        f"{len(state.open_list):,} open, {state.expansions:,} closed"
         + (f", {state.early:,} explored early" if state.early else ""),
         DIM,
     )
     tooltip("A node explored early goes straight to the top row, without being put in the list and taken out again.")
-    flags = imgui.TableFlags_.scroll_y.value | imgui.TableFlags_.row_bg.value
-    if not imgui.begin_table("open list", 4, flags, ImVec2(0, max(imgui.get_content_region_avail().y, 80))):
-        return
-    imgui.table_setup_scroll_freeze(0, 1)
-    for title, share in (("open node", 1.7), ("g", 1), ("h", 1), ("f", 1)):
-        imgui.table_setup_column(title, imgui.TableColumnFlags_.width_stretch.value, share)
-    imgui.table_headers_row()
-    for number in visible_rows(len(rows)):
-        row = rows[number]
-        x, y = state.at[row].tolist()
-        imgui.table_next_column()
-        if imgui.selectable(
-            f"{x:g}, {y:g}", bool(row == state.upcoming), imgui.SelectableFlags_.span_all_columns.value
-        )[0]:
-            pick_node(work, player, (x, y))
-        tooltip("Click to zoom to it, and see its parents")
-        for column in (state.g, state.h, state.f):
-            imgui.table_next_column()
-            imgui.text_unformatted(f"{column[row]:.2f}")
-    imgui.end_table()
+    if (row := open_list_table(state, lambda row: "{:g}, {:g}".format(*state.at[row]))) is not None:
+        pick_node(work, player, (state.at[row, 0], state.at[row, 1]))
 
 
 def ui() -> FeatureUi:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from imgui_bundle import imgui
 
 from pathviz.app.features.search.probing import SearchToolState, options_of, show_probe, why_unavailable
-from pathviz.app.shell.widgets import tooltip
+from pathviz.app.shell.colors import DIM
+from pathviz.app.shell.widgets import show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.timeline.algorithms import Algorithm
 
@@ -31,6 +32,11 @@ def choose_algorithm(work: Workspace, name: str, current: Algorithm, width: floa
 
 def choose_for_probe(work: Workspace, name: str, width: float) -> None:
     """Draws the list for the probe. A probe that is shown is run again with the picked algorithm."""
+    if work.scene.frame.mesh is not None:
+        imgui.align_text_to_frame_padding()
+        show_text("Exact search", DIM, wrap=False)
+        tooltip("On a navmesh the probe finds the shortest path, by Polyanya. The other algorithms need tiles.")
+        return
     query = work.viewer.probe.query if work.viewer.probe else None
     current = (query.options if query else options_of(work)).algorithm
     if (picked := choose_algorithm(work, name, current, width, "The search that the probe uses")) is not None:

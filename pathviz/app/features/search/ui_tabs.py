@@ -1,6 +1,7 @@
 """The Search panel's other tabs: a node, the audit, a second search, and a .scen file's queries."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -8,8 +9,10 @@ from pathlib import Path
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.analysis.searches.trace_player import Player
+from pathviz.analysis.searches.graph_player import GraphPlayer, GraphState
+from pathviz.analysis.searches.trace_player import GridPlayer, Player
 from pathviz.app.features.search.background import SearchJobs
+from pathviz.app.features.search.graph_tools import look_at_node
 from pathviz.app.features.search.probing import (
     SearchTab,
     SearchToolState,
@@ -19,7 +22,7 @@ from pathviz.app.features.search.probing import (
     variants_of,
 )
 from pathviz.app.shell.colors import BAD, DIM, GOOD
-from pathviz.app.shell.widgets import dropdown, fact_table, show_text, tooltip, visible_rows
+from pathviz.app.shell.widgets import as_label, dropdown, fact_table, show_text, tooltip, visible_rows
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.search import algorithm_of
 from pathviz.search.costs import line_cost
@@ -32,7 +35,7 @@ from pathviz.world.ground import Point, Rect
 _NOTHING = "nothing"
 
 
-def lengths_of(player: Player) -> tuple[float, float]:
+def lengths_of(player: GridPlayer) -> tuple[float, float]:
     """Returns the lengths of the raw path and of the smoothed path, in tiles."""
     raw, smoothed = (
         np.hypot(*np.diff(one, axis=0).T).sum() / TILE for one in (player.route.raw, player.route.waypoints)
@@ -41,7 +44,7 @@ def lengths_of(player: Player) -> tuple[float, float]:
 
 
 @lru_cache(4)
-def cost_of(player: Player) -> float | None:
+def cost_of(player: GridPlayer) -> float | None:
     """Returns the cost of the smoothed path, or None if the map's tiles have no costs."""
     if not isinstance(player, SearchPlayer) or (costs := player.query.ground.terrain.costs) is None:
         return None
@@ -49,12 +52,39 @@ def cost_of(player: Player) -> float | None:
     return sum(line_cost(costs, x, y, to_x - x, to_y - y) for (x, y), (to_x, to_y) in legs) / TILE
 
 
-def pick_node(work: Workspace, player: Player, place: Point) -> None:
+def pick_node(work: Workspace, player: GridPlayer, place: Point) -> None:
     player.picked, reach = place, 4 * (player.state.spacing if player.state else 1)
     work.look_at(Rect(place[0] - reach, place[1] - reach, 2 * reach, 2 * reach))
 
 
-def node_tab(work: Workspace, player: Player, state: SearchState) -> None:
+def open_list_table(state: SearchState | GraphState, label: Callable[[int], str]) -> int | None:
+    """Draws the open list. Returns the node that was just clicked, if any."""
+    rows, clicked = state.open_list, None
+    flags = imgui.TableFlags_.scroll_y.value | imgui.TableFlags_.row_bg.value
+    if not imgui.begin_table("open list", 4, flags, ImVec2(0, max(imgui.get_content_region_avail().y, 80))):
+        return None
+    imgui.table_setup_scroll_freeze(0, 1)
+    for title, share in (("open node", 1.7), ("g", 1), ("h", 1), ("f", 1)):
+        imgui.table_setup_column(title, imgui.TableColumnFlags_.width_stretch.value, share)
+    imgui.table_headers_row()
+    for number in visible_rows(len(rows)):
+        row = int(rows[number])
+        imgui.table_next_column()
+        imgui.push_id(row)
+        if imgui.selectable(as_label(label(row)), row == state.upcoming, imgui.SelectableFlags_.span_all_columns.value)[
+            0
+        ]:
+            clicked = row
+        imgui.pop_id()
+        tooltip("Click to zoom to it, and see its parents")
+        for column in (state.g, state.h, state.f):
+            imgui.table_next_column()
+            imgui.text_unformatted("" if math.isnan(column[row]) else f"{column[row]:.2f}")
+    imgui.end_table()
+    return clicked
+
+
+def node_tab(work: Workspace, player: GridPlayer, state: SearchState) -> None:
     if player.picked is None:
         show_text("Ctrl+click the map, or click a row of the open list, to pick a node.", DIM)
         return
@@ -84,6 +114,12 @@ def node_tab(work: Workspace, player: Player, state: SearchState) -> None:
 def audit_tab(work: Workspace, search: SearchRecord, player: Player, background: SearchJobs) -> None:
     if (faults := background.faults(work.jobs, work.timeline, search)) is None:
         show_text("Checking each event.", DIM)
+    elif not faults and isinstance(player, GraphPlayer):
+        text = (
+            "Nothing is wrong: each node expanded was the cheapest, the costs agree, and no route that the search saw"
+        )
+        show_text(f"{text} is better than it promises.", GOOD)
+        tooltip("Edges that the search never looked at are not in the log, and cannot be checked.")
     elif not faults:
         promise = (algorithm_of(player) or Algorithm.ASTAR).promise
         show_text(f"Nothing is wrong: each node expanded was the cheapest, the costs add up, and {promise}.", GOOD)
@@ -91,12 +127,15 @@ def audit_tab(work: Workspace, search: SearchRecord, player: Player, background:
         if imgui.small_button(f"Event {fault.event}: {fault.kind}###fault {fault.kind}"):
             work.playhead.pause()
             player.seek(fault.expansions)
-            pick_node(work, player, fault.at)
+            if isinstance(player, GraphPlayer):
+                look_at_node(work, player, int(player.log.events[fault.event].node))
+            else:
+                pick_node(work, player, fault.at)
         tooltip("Step the search to just before it")
         show_text(fault.text, BAD)
 
 
-def versus_tab(work: Workspace, query: Query, player: Player) -> None:
+def versus_tab(work: Workspace, query: Query, player: GridPlayer) -> None:
     state, choices = work.state(SearchToolState), [_NOTHING, *variants_of(work, query.options)]
     imgui.align_text_to_frame_padding()
     show_text("Beside it", DIM, wrap=False)
