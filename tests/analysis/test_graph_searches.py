@@ -16,6 +16,8 @@ from pathviz.analysis.searches.graph_audit import audit_graph
 from pathviz.analysis.searches.graph_player import GraphPlayer
 from pathviz.errors import InputError
 from pathviz.formats.files import read_file
+from pathviz.formats.recording.bundles import unpack
+from pathviz.formats.recording.searches import pack_searches, read_searches
 from pathviz.sources.opening import open_file
 
 RECAST = Path("/usr/include/recastnavigation")
@@ -289,6 +291,7 @@ def test_nodes_with_no_height_stay_on_their_floor(read, logged):
         ([[1.5, 1.5], [2.5, 1.5]], {}, False),
         ([[1, 1, 0.25], [2, 1, 0.5]], {}, False),
         ([[1, 1], [9, 1], [12, 4]], {}, False),
+        ([[1, 1], [1.5, 1], [2, 1.5]], {}, False),
         ([[1, 1], [2, 1]], {"graph": True}, True),
         ([[1, 1], [2.5, 1]], {"graph": False}, False),
         ([[1, 1], [2.5, 1]], {}, True),
@@ -329,6 +332,19 @@ def test_a_recording_keeps_the_searches(pathviz, write, tmp_path):
         if old.graph:
             assert (old.graph.ids, old.graph.events.tobytes()) == (new.graph.ids, new.graph.events.tobytes())
             np.testing.assert_equal(old.graph.places, new.graph.places)
+
+
+@pytest.mark.parametrize(
+    ("array", "value"),
+    [("node", 999), ("node", -1), ("parent", 999), ("parent", -2), ("act", 9), ("g", math.inf), ("places", math.nan)],
+)
+def test_a_stored_search_with_a_wrong_number_is_refused(read, array, value):
+    timeline = read(searched())
+    bundle = unpack(pack_searches([*timeline.searches], None))
+    assert read_searches(bundle, [], timeline)[0].graph.ids == timeline.searches[0].graph.ids
+    bundle.arrays[f"graph.{array}"][3] = value
+    with pytest.raises(ValueError, match="out of range"):
+        read_searches(bundle, [], timeline)
 
 
 @pytest.mark.parametrize("suffix", ["json", "yaml"])

@@ -14,7 +14,8 @@ from pathviz.timeline.space import Space
 from pathviz.world.mesh.navmesh import Navmesh
 
 Position = tuple[float, ...]  # two or three numbers, as they were logged
-_WHOLE = 1e-6  # of a tile
+_SPACINGS = (1, 1 / 2, 1 / 4)  # of the nodes of a grid, in tiles
+_WHOLE = 1e-6
 _SAME_COST = 1e-4  # a fraction
 _NEAR_THE_MESH = 0.05  # metres
 _MOST_OFFERS = 8  # of one id or position; only the cheapest are remembered
@@ -36,19 +37,27 @@ def are_tiles(nodes: Sequence[LoggedNode], has_tile_map: bool) -> bool:
     """True if the positions of a search that does not say what it ran on can be the columns and rows of a grid.
 
     They must be whole steps apart, with one height for each. With no map to confirm it, some step must also go to the
-    next tile, or else all must be jumps along a row, a column or a diagonal.
+    next tile, or else all must be jumps along a row, a column or a diagonal. On a grid of half or quarter tiles, most
+    steps must go to the next node.
     """
     positions = {node.at for node in nodes if node.at is not None}
-    tiles = np.array([*{position[:2] for position in positions}]).reshape(-1, 2)
     raised = [position for position in positions if len(position) == 3]
-    offsets = tiles - tiles[:1]
-    if len({position[:2] for position in raised}) < len(raised) or (np.abs(offsets - offsets.round()) > _WHOLE).any():
+    if len({position[:2] for position in raised}) < len(raised):
         return False
-    if has_tile_map:
-        return True
+    tiles = np.array([position[:2] for position in positions]).reshape(-1, 2)
+    spacing = next((one for one in _SPACINGS if _are_whole((tiles - tiles[:1]) / one)), None)
+    if spacing is None or (spacing == 1 and has_tile_map):
+        return spacing is not None
     steps = np.array([(*one.at[:2], *one.parent[:2]) for one in nodes if one.at and isinstance(one.parent, tuple)])
-    short, long = np.sort(np.abs(steps.reshape(-1, 2, 2)[:, 0] - steps.reshape(-1, 2, 2)[:, 1]).round(), axis=1).T
+    ends = steps.reshape(-1, 2, 2)
+    short, long = np.sort(np.abs(ends[:, 0] - ends[:, 1]) / spacing, axis=1).round().T
+    if spacing < 1:
+        return bool(2 * (long == 1).sum() > len(long))
     return bool((long == 1).any() or ((short == 0) | (short == long)).all())
+
+
+def _are_whole(numbers: Floats) -> bool:
+    return bool((np.abs(numbers - numbers.round()) <= _WHOLE).all())
 
 
 def graph_log_of(nodes: Sequence[LoggedNode], space: Space) -> GraphLog:

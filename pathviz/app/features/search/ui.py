@@ -12,7 +12,7 @@ from pathviz.analysis.searches.trace_player import GridPlayer, Player
 from pathviz.app.features.search.background import SearchJobs
 from pathviz.app.features.search.probing import SEARCH, SearchTab, SearchToolState, query_like
 from pathviz.app.features.search.ui_algorithms import choose_for_probe
-from pathviz.app.features.search.ui_graph import graph_node_tab, graph_open_list, graph_outcome
+from pathviz.app.features.search.ui_graph import graph_node_tab, graph_open_list, graph_outcome, offer_exact_search
 from pathviz.app.features.search.ui_tabs import (
     audit_tab,
     cost_of,
@@ -106,7 +106,7 @@ def _heading(work: Workspace) -> None:
         )
         show_text(lack, DIM)
     elif isinstance(player, GraphPlayer):
-        graph_outcome(work, search, player)
+        graph_outcome(work, player)
     elif player.state is None:
         show_text("The start is blocked, or too tight for a unit of this size.", BAD)
     elif search.query is None:
@@ -120,6 +120,8 @@ def _heading(work: Workspace) -> None:
         show_text(f"{_OUTCOMES[player.route.outcome]}: {raw:.1f} tiles raw, {smoothed:.1f} smoothed{price}.", DIM)
         if search.expansions not in (None, player.route.expansions):
             show_text(f"It took {search.expansions:,} expansions when it was recorded. This is today's search.", BAD)
+    if search is not work.viewer.probe:
+        offer_exact_search(work, search)
 
 
 def _why_none(work: Workspace) -> str:

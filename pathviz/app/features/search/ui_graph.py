@@ -21,8 +21,8 @@ from pathviz.timeline.paths import SearchRecord
 from pathviz.timeline.place_text import point_text
 
 
-def graph_outcome(work: Workspace, search: SearchRecord, player: GraphPlayer) -> None:
-    log, state, mesh = player.log, player.last_state, work.scene.frame.mesh
+def graph_outcome(work: Workspace, player: GraphPlayer) -> None:
+    log, state = player.log, player.last_state
     if isinstance(log, ExactLog):
         _exact_outcome(work, log)
         return
@@ -33,7 +33,11 @@ def graph_outcome(work: Workspace, search: SearchRecord, player: GraphPlayer) ->
     else:
         price = "" if math.isnan(state.g[log.end]) else f", which costs {state.g[log.end]:.2f}"
         show_text(f"Found a path of {counted(len(state.best_path), 'node')}{price}.", DIM)
-    if mesh is not None and search.start is not None and search.goal is not None:
+
+
+def offer_exact_search(work: Workspace, search: SearchRecord) -> None:
+    """Draws a button that probes between the ends of a logged search, if it ran on a navmesh."""
+    if (mesh := work.scene.frame.mesh) is not None and search.start is not None and search.goal is not None:
         if imgui.small_button("Probe the same ends"):
             start_exact_search(work, mesh, (*search.start, search.heights[0]), (*search.goal, search.heights[1]))
         tooltip("Find the exact shortest path between this search's start and goal")
