@@ -355,3 +355,9 @@ def test_a_fault_is_a_finding_and_goes_to_posthoc_and_back(pathviz, write, tmp_p
     [finding], [again] = ours["findings"], theirs["findings"]
     assert (status, finding["kind"], finding["search"]) == (1, "not_cheapest", 0)
     assert (again["text"], again["at"], again["event"]) == (finding["text"], finding["at"], finding["event"] + 2)
+
+
+def test_the_report_has_a_picture_of_a_search_that_served_no_unit(pathviz, write, tmp_path, kernels):
+    path = write("t.jsonl", jsonl(FLOOR, *searched(fault="takes the worst")))
+    assert pathviz("analyze", path, "--html", tmp_path / "report.html")[0] == 1
+    assert "<img" in (tmp_path / "report.html").read_text()
