@@ -21,7 +21,10 @@ void main() {
     vec2 outward = shape.w > 0.0 ? normalize(local + 1e-6) : (beyond.x > beyond.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0));
     float outside = tiles / (length(vec2(dot(outward, dFdx(local)), dot(outward, dFdy(local)))) * pixel_ratio);
     float hollow = shape.z > 0.0 ? coverage(outside + shape.z) : 0.0;
-    float covered = shape.z > 0.0 ? 0.45 : 0.75 - 0.6 * coverage(outside + 1.3);  // a filled one keeps only its rim
-    pixel = vec4(tint.rgb, tint.a * (coverage(outside) - hollow) * mix(1.0, covered, is_covered));
+    pixel = vec4(tint.rgb, tint.a * (coverage(outside) - hollow));
+    if (is_covered > 0.0) {  // a filled shape keeps only its rim, round a dark middle
+        float middle = shape.z > 0.0 ? 0.0 : coverage(outside + 1.4);
+        pixel *= mix(vec4(1.0, 1.0, 1.0, shape.z > 0.0 ? 0.55 : 0.85), vec4(0.2, 0.2, 0.2, 0.4), middle);
+    }
 }
 #endif

@@ -26,7 +26,7 @@ from pathviz.world.mesh.cells import MeshEdge
 from pathviz.world.mesh.navmesh import Navmesh, points_of
 from pathviz.world.mesh.polygons import cross
 
-_AHEAD, _BEHIND, _PORTAL, _FUNNEL = "#7fe3ff58", "#7fe3ff24", "#c8f3ff", "#f0e44260"
+_AHEAD, _BEHIND, _PORTAL, _FUNNEL = "#7fe3ff50", "#7fe3ff20", "#123a52", "#f0e44260"
 _MOST_UNITS = 8
 _LONGEST_GAP = 64  # cells that are searched to join two that a path passes between at a corner
 _MOST_PORTALS = 256  # that the funnel looks through
@@ -148,7 +148,8 @@ def _selected_corridors(scene: Scene, mesh: Navmesh) -> list[_UnitInCorridor]:
         path = scene.timeline.paths[scene.units[row].path]
         then = scene.timeline.at(path.time).unit(scene.units[row].id)
         then = scene.units[row] if then is None else then
-        corridor = corridor_of(mesh, path, (then.x, then.y, math.nan if math.isnan(then.z) else then.z))
+        start = then.x, then.y, math.nan if math.isnan(then.z) else then.z  # only this NaN equals itself in a cache
+        corridor = corridor_of(mesh, path, start)
         if len(corridor.cells):
             rank = corridor.ranks[_nearest(mesh, corridor.cells, cell, point)]
             found.append(
@@ -180,7 +181,7 @@ def _draw_funnels(draw: Draw, scene: Scene) -> None:
 
 def _draw_funnel(draw: Draw, mesh: Navmesh, unit: _UnitInCorridor) -> None:
     ahead = unit.corridor.portals[unit.rank :]
-    draw.line(ahead[:, 0], ahead[:, 1], _PORTAL, width=1.4)
+    draw.line(ahead[:, 0], ahead[:, 1], _PORTAL, width=1.8)
     for side, color in enumerate((SKY, ORANGE)):
         draw.circle(ahead[:, side], 0, rgba(INK, 0.8), fill=True, min_pixels=4.5)
         draw.circle(ahead[:, side], 0, color, fill=True, min_pixels=3.5)

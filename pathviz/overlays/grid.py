@@ -69,6 +69,6 @@ GRID = Overlay(
     "grid",
     "Grid and coordinates",
     "x runs right and y down, but a navmesh has the game's own axes. Lines thin out as the camera pulls back.",
-    (LegendEntry("line", "#ffffff60", "edges of tiles"),),
+    (LegendEntry("line", "#ffffff60", "grid lines"),),
     _draw,
 )

@@ -7,13 +7,15 @@ from pathviz.records import Array, Floats, Ints
 from pathviz.world.mesh.navmesh import Navmesh
 
 _MOST_LEGS = 20_000  # in one frame; the paths after that are shown whole
-_BESIDE = 0.3  # metres; a walk to a path that ends this near has reached it
+_BESIDE = 0.3  # metres; a unit that is this near a leg is on it, even if the leg cuts a corner
+_OTHER_FLOOR = 2  # headrooms above or below a leg, or beside one that has no heights
 
 
 def next_waypoints(scene: Scene, rows: Array) -> Ints:
     """Returns the index of each unit's next waypoint. The units must have paths.
 
-    On a navmesh, a unit that has logged none is on the nearest leg of its path, if it can walk straight there.
+    On a navmesh, a unit that has logged none is on the nearest leg of its path on its own floor. That leg must be a
+    straight walk away, and much nearer than the first waypoint, to which the unit may still be walking.
     """
     indexes = np.maximum(scene.units["waypoint"][rows], 0).astype(np.int64)
     if scene.mesh is None:
@@ -32,10 +34,14 @@ def _ends_of_nearest_legs(scene: Scene, mesh: Navmesh, rows: Array, leg_counts: 
     starts, firsts = np.arange(len(owner)) + owner, leg_counts.cumsum() - leg_counts
     shares, nearest = _nearest_on_legs(points[starts], points[starts + 1], feet[owner])
     distances = np.linalg.norm(np.nan_to_num(nearest - feet[owner]), axis=1)
+    heights = np.sort([points[starts, 2], points[starts + 1, 2]], axis=0)
+    distances[np.abs(feet[owner, 2] - feet[owner, 2].clip(*heights)) > _OTHER_FLOOR * mesh.headroom] = np.inf
+    distances[np.isnan(heights[0]) & (distances > _OTHER_FLOOR * mesh.headroom)] = np.inf
     best = np.lexsort((-starts, distances, owner))[firsts]  # at a corner, the later leg
     walks = mesh.walk(mesh.locate(feet), nearest[best, :2])
-    is_reached = (1 - walks["share"]) * distances[best] <= _BESIDE * mesh.metre
-    has_begun = (best > firsts) | (shares[best] > 0)
+    to_first = np.hypot(*(points[starts[firsts]] - feet)[:, :2].T)
+    has_begun = (distances[best] <= to_first / 2) & ((best > firsts) | (shares[best] > 0))
+    is_reached = (walks["has_arrived"] != 0) | (distances[best] <= _BESIDE * mesh.metre)
     return np.where(is_reached & has_begun, best - firsts + 1, 0)
 
 

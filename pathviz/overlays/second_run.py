@@ -7,7 +7,8 @@ from pathviz.draw.colors import INK, RED, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Scene
 from pathviz.overlays.units import colors_of
-from pathviz.records import NONE, Array
+from pathviz.records import NONE, Array, Floats
+from pathviz.timeline.alignment import Alignment, alignment_of
 
 GHOST_LEGEND = (
     LegendEntry("ring", ("#aad9f4", "#f2cf80"), "ghost"),
@@ -21,20 +22,22 @@ _MOST_LINKS = 12
 def draw_ghosts(draw: Draw, scene: Scene, other: Scene, other_ids: Array) -> None:
     """Draws the other scene's units as rings. `other_ids` has the other run's id for each of the scene's rows."""
     rows, pixel = other.in_view, 1 / scene.pixels_per_tile
-    places, radii = other.feet(rows), other.units["radius"][rows]
+    alignment = alignment_of(scene.timeline, other.timeline, scene.time)
+    places, radii = alignment.points(other.feet(rows)), other.units["radius"][rows] * alignment.scale
     pale = (colors_of(other.timeline, other.units["id"][rows]) + 1) / 2
     draw.circle(places, radii - pixel / 2, pale, width=1.1, min_pixels=2.2, on_top=False)
     linked = scene.selected_rows if len(scene.selected_rows) or len(other_ids) > _MOST_LINKS else scene.in_view
     theirs = other.frame.rows_of(other_ids[linked])
-    ends = scene.feet(linked[theirs != NONE]), other.feet(theirs[theirs != NONE])
+    ends = scene.feet(linked[theirs != NONE]), alignment.points(other.feet(theirs[theirs != NONE]))
     draw.line(*ends, rgba(WHITE, 0.7), width=1, on_top=False)
-    _draw_other_ground(draw, scene, other)
+    _draw_other_ground(draw, scene, other, alignment)
 
 
-def _draw_other_ground(draw: Draw, scene: Scene, other: Scene) -> None:
+def _draw_other_ground(draw: Draw, scene: Scene, other: Scene, alignment: Alignment) -> None:
     """Outlines the buildings and tiles that differ between the two runs."""
     ours, theirs = scene.frame, other.frame
-    unshared = {*ours.buildings.values()} ^ {*theirs.buildings.values()}
+    rects = theirs.buildings.values()
+    unshared = {*ours.buildings.values()} ^ {*(map(alignment.rect, rects) if alignment.is_needed else rects)}
     draw.rectangle(np.array(list(unshared)).reshape(-1, 4), WHITE, width=1)
     if ours.terrain and theirs.terrain and ours.terrain is not theirs.terrain:
         tiles, others = ours.terrain.tiles, theirs.terrain.tiles
@@ -43,10 +46,10 @@ def _draw_other_ground(draw: Draw, scene: Scene, other: Scene) -> None:
             draw.rectangle(np.column_stack([corners, np.ones_like(corners)]), rgba(WHITE, 0.5), width=1)
 
 
-def draw_divergence(draw: Draw, scene: Scene, found: Divergence, label: str, line: int) -> None:
+def draw_divergence(draw: Draw, scene: Scene, found: Divergence, point: Floats, label: str, line: int) -> None:
     """Marks where two runs diverge. `line` moves the label up, since several divergences often share a place."""
-    place = next(filter(None, found.places), None)
-    if place is not None and abs(scene.time - found.time) <= _NEAR:
+    place = scene.on_ground(point)
+    if abs(scene.time - found.time) <= _NEAR:
         draw.circle(place, 0, rgba(INK, 0.8), width=4.5, min_pixels=17)
         draw.circle(place, 0, RED, width=2.5, min_pixels=16)
         draw.text(place, f"{label}: {found.what}", WHITE, size=13, offset=(0, -30 - 17 * line))

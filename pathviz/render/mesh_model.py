@@ -186,7 +186,7 @@ def _light(normals: Array) -> Floats:
     """Returns the brightness of faces, which is 1 for a level one."""
     tilted = normals * (_STEEPER, _STEEPER, 1) * np.where(normals[:, 2:] < 0, -1, 1)
     facing = tilted @ SUN / np.maximum(np.linalg.norm(tilted, axis=1), 1e-300)
-    return np.asarray(np.clip(0.3 + 0.7 * facing / SUN[2], 0.55, 1.25))
+    return np.asarray(np.clip(0.3 + 0.7 * facing / SUN[2], 0.78, 1.22))
 
 
 def _sides(ends: Floats, colors: Array, metre: float) -> Array:

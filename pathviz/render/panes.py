@@ -12,6 +12,7 @@ from pathviz.overlays.second_run import draw_divergence, draw_ghosts
 from pathviz.records import NONE
 from pathviz.render.camera import Camera
 from pathviz.render.viewer import Viewer
+from pathviz.timeline.alignment import alignment_of
 from pathviz.timeline.pairing import Pairing
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Point, Rect
@@ -32,6 +33,7 @@ class SecondRun:
     def __init__(self, first: Timeline, timeline: Timeline, is_side_by_side: bool = False) -> None:
         self.timeline, self.pairing, self.is_side_by_side = timeline, Pairing(first, timeline), is_side_by_side
         self.marks: dict[str, Divergence] = {}  # the divergences to mark, by their labels
+        self.first, self.are_marks_swapped = first, False  # a swapped divergence lists this run before the first
         self.follows: object = None  # when two searches are compared: what the second was made from
         self.viewer, self.corner = Viewer(), (0.0, 0.0)
 
@@ -44,22 +46,35 @@ class SecondRun:
 
     def scene(self, first: Viewer, time: float) -> Scene:
         own, selected = self.viewer, self.pairing.theirs(first.selected)
-        own.camera = replace(first.camera, mesh=own.camera.mesh)
+        to_own, camera = alignment_of(self.timeline, self.first, time), first.camera
+        x, y, level = to_own.points(np.array([*camera.focus, camera.level])).tolist()
+        own.camera = replace(camera, focus=(x, y), level=level, scale=camera.scale / to_own.scale, mesh=own.camera.mesh)
+        own.floor_cut = replace(
+            first.floor_cut, height=float(to_own.points(np.array([0, 0, first.floor_cut.height]))[2])
+        )
         own.overlays, own.selected = first.overlays, selected[selected != NONE]
         own.domain, own.radius, own.shows_latest_search = first.domain, first.radius, False
-        own.coloring, own.floor_cut, own.model_for = first.coloring, first.floor_cut, first.model_for
+        own.coloring, own.model_for = first.coloring, first.model_for
         own.has_kernels = first.has_kernels and self.is_side_by_side
         return own.scene(self.timeline, time)
+
+    def marks_in(self, scene: Scene) -> list[Batch]:
+        """Returns the marks of the divergences, in the coordinates of either run's scene."""
+        draw, timelines = Draw(scene.mesh), (self.first, self.timeline)[:: -1 if self.are_marks_swapped else 1]
+        for line, (label, found) in enumerate(self.marks.items()):
+            known = [one for one in zip(timelines, found.places, found.heights, strict=False) if one[1] is not None]
+            for timeline, place, height in known[:1]:
+                point = alignment_of(scene.timeline, timeline, scene.time).points(np.append(place or (), height))
+                draw_divergence(draw, scene, found, point, label, line)
+        return batches_of(draw)
 
 
 def panes_of(viewer: Viewer, scene: Scene, second: SecondRun | None = None) -> list[Pane]:
     if second is None:
         return [Pane((0, 0), viewer.camera, viewer.batches(scene))]
-    other, marks, ghosts = second.scene(viewer, scene.time), Draw(scene.mesh), Draw(scene.mesh)
-    for line, (label, found) in enumerate(second.marks.items()):
-        draw_divergence(marks, scene, found, label, line)
+    other, ghosts = second.scene(viewer, scene.time), Draw(scene.mesh)
     if second.is_side_by_side:
         views = ((0, 0), viewer, scene), (second.corner, second.viewer, other)
-        return [Pane(corner, one.camera, one.batches(own) + batches_of(marks)) for corner, one, own in views]
+        return [Pane(corner, one.camera, one.batches(own) + second.marks_in(own)) for corner, one, own in views]
     draw_ghosts(ghosts, scene, other, second.pairing.theirs(np.asarray(scene.units["id"])))
-    return [Pane((0, 0), viewer.camera, batches_of(ghosts) + viewer.batches(scene) + batches_of(marks))]
+    return [Pane((0, 0), viewer.camera, batches_of(ghosts) + viewer.batches(scene) + second.marks_in(scene))]

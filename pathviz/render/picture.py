@@ -14,6 +14,7 @@ from pathviz.overlays.findings import FINDINGS
 from pathviz.overlays.navmesh import NAVMESH
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.overlays.search import SEARCH
+from pathviz.overlays.units import BUILDING, GATE
 from pathviz.render.context import open_window
 from pathviz.render.glyphs import typeface
 from pathviz.render.panes import Pane
@@ -64,6 +65,8 @@ def legend_of(viewer: Viewer, scene: Scene) -> list[LegendEntry]:
     shown = [one for one in reversed(OVERLAYS.values()) if one.name in viewer.overlays and one.suits(scene.frame)]
     shown = [one for one in shown if _has_something_to_show(one, scene)]
     entries = [entry for overlay in shown if overlay is not HEAT for entry in overlay.legend]
+    if scene.frame.mesh is not None and not scene.frame.buildings:
+        entries = [entry for entry in entries if entry.colors not in (BUILDING, GATE)]
     heat = [heat_legend_entry(viewer.heat)] if viewer.heat else []
     return heat + (viewer.camera.mesh.legend() if viewer.camera.mesh else []) + entries
 

@@ -34,6 +34,8 @@ from pathviz.timeline.findings import Finding
 from pathviz.timeline.space import Space
 from pathviz.world.ground import Rect
 
+_LEGEND_SHARE = 0.08  # of a picture's height
+
 
 def default_overlays(content: Content) -> set[str]:
     """Returns the default overlays, those that a scenario names, and those that its costs and algorithm need."""
@@ -105,6 +107,8 @@ def shot_of(
             raise InputError(f"no unit {quoted(unit)} is on the map at {frame.time:g} s")
         viewer.selected = np.array(ids)
     _prepare_overlays(source, viewer, heat, start if end > start else source.timeline.start, end)
+    if area is None and frame.mesh is not None and not camera.is_3d:  # so that the legend does not hide its edge
+        area = source.stage._replace(height=source.stage.height * (1 + _LEGEND_SHARE))
     viewer.look_at(source.timeline, start, area or source.stage)
     return Shot(source.timeline, source.name, viewer, (int(camera.width), int(camera.height)), area or source.stage)
 

@@ -13,7 +13,9 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from bridge_level import bridge_trace
 from imgui_bundle import imgui
+from meshes import BRIDGE
 from recorded import STORED
 from tracing import event, jsonl
 
@@ -30,6 +32,7 @@ from pathviz.app.shell.request import OpenRequest
 from pathviz.errors import InputError
 from pathviz.multiplayer.rooms.invitation import parse_invitation
 from pathviz.multiplayer.rooms.options import RoomOptions
+from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.timeline.paths import Query
 from pathviz.world.ground import Rect
 
@@ -38,6 +41,7 @@ INPUTS = {"control": 30, "click": 12, "drag": 12, "key": 8, "text": 6, "wheel": 
 TRIES = 3  # for each action, since random input may take away what it needs
 TEXTS = ["3", "0", "-1", "1e9", "nan", "é", "a b", "%s##", "wait", "x" * 300, ""]
 FILES = ("trace-1-game.jsonl", "trace-1-navmesh.jsonl", "recording-1.mcap", "room-1.mcap", "network-1.yaml")
+MESHES = ("bridge.jsonl", "bridge.obj")  # with two floors
 
 
 def confine(monkeypatch, folder):
@@ -60,6 +64,10 @@ def confine(monkeypatch, folder):
         event("order", id=0, goal=[7.5, 1.5]),
     ]
     (folder / "stuck.jsonl").write_text(jsonl(*lines, *(event("frame", t=t, units=[]) for t in range(30))))
+    (folder / "bridge.jsonl").write_text(bridge_trace(scale=100))
+    corners = "".join(f"v {x} {height} {y}\n" for outline in BRIDGE for x, y, height in outline)
+    faces = "".join(f"f {first + 3} {first + 2} {first + 1} {first}\n" for first in range(1, 4 * len(BRIDGE), 4))
+    (folder / "bridge.obj").write_text(corners + faces)
     for name in FILES:
         shutil.copy(STORED / name, folder)
     return shutil.copy(resources.find("gap-two-way"), folder / "gap.yaml")
@@ -94,7 +102,7 @@ def random_input(app, dice):
         app.frames(10)
         app.pixels()
     elif kind == "open" and not app.work.dialog:
-        open_run(app.work, app.folder / dice.choice([*FILES, "gap.yaml"]))
+        open_run(app.work, app.folder / dice.choice([*FILES, *MESHES, "gap.yaml"]))
     return kind
 
 
@@ -153,6 +161,11 @@ def compare_with_age1(app):
     app.work.perform("branches.compare_age1")
 
 
+def cut_the_bridge(app):
+    open_file(app, MESHES[0])
+    app.work.viewer.floor_cut.set_by_hand(250)
+
+
 def leave_the_room(app):
     if app.work.actions["rooms.leave"].is_possible(app.work):
         app.work.perform("rooms.leave")
@@ -173,6 +186,8 @@ PREPARATIONS = {  # what makes an action possible, by the start of its id; the f
     "orders.end_patrol": begin_a_patrol,
     ("orders.", "editor.remove", "camera.to_selection"): select_all,
     "camera.orbit": lambda app: app.work.perform("camera.toggle_3d"),
+    "floors.down": partial(open_file, name=MESHES[0]),
+    "floors.": cut_the_bridge,
     "branches.compare_today": partial(open_file, name="recording-1.mcap"),
     ("branches.side_by_side", "branches.swap", "branches.to_divergence"): compare_with_age1,
     ("findings.next", "findings.previous"): partial(open_file, name="stuck.jsonl"),
@@ -248,3 +263,28 @@ def test_every_action_and_random_input_never_crash_the_window(window, company, m
             check(f"{action.id} and a random {kind}")
     print(f"{performed.total():,} actions, and {inputs.total():,} other inputs: {dict(inputs)}")
     assert work.actions.keys() - performed.keys() == set()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", MESHES)
+def test_actions_and_random_input_on_a_navmesh_never_crash_the_window(window, monkeypatch, tmp_path, name):
+    confine(monkeypatch, tmp_path)
+    app, dice = window(tmp_path / name).start(), random.Random(SEED)
+    work, app.folder, performed, deadline = app.work, tmp_path, set(), time.monotonic() + SECONDS
+    app.until(lambda: work.can_analyse)
+    work.viewer.overlays = set(OVERLAYS)
+    actions = [action for action in work.actions.values() if not action.id.startswith("rooms.")]
+    while not performed or time.monotonic() < deadline:
+        for action in dice.sample(actions, len(actions)):
+            clear_the_way(app)
+            if work.path.name != name:
+                open_file(app, name)
+            if dice.random() < 0.3:
+                work.select(work.scene.units["id"][dice.randrange(5) :][:1].astype(int))
+                app.frames()
+            if action.is_possible(work):
+                perform(app, action)
+                performed.add(action.id)
+            kind, work.wants_to_quit = random_input(app, dice), False
+            assert "Traceback" not in work.error, f"after {action.id} and a {kind}, with seed {SEED}: {work.error}"
+    assert {"camera.toggle_3d", "camera.zoom_in"} <= performed

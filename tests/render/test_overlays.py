@@ -84,7 +84,7 @@ case("costs", "road-round-the-marsh", 1)(lambda _: Expected("road, 1", [(16.5, 2
 case("regions", *GAP)(lambda _: Expected("one colour a region", [(3.5, 13.5), FAR_CORNER], [WALL], share=0))
 case("clearance", *GAP)(lambda _: Expected("0 to 4 tiles", [(2, 8), (14, 8), (6, 2)], [WALL], share=1 / 4))
 case("heat", *GAP)(lambda at: Expected("less to more", at.earlier(6).positions[1:], [FAR_CORNER, (20.5, 3.5)]))
-case("grid", *GAP)(lambda _: Expected("edges of tiles", [(4, 8.5), (16.5, 12)], [(4.5, 8.5), (16.5, 12.5)]))
+case("grid", *GAP)(lambda _: Expected("grid lines", [(4, 8.5), (16.5, 12)], [(4.5, 8.5), (16.5, 12.5)]))
 case("obstructions", *GAP)(lambda _: Expected("blocked squares", [(1, 8), (6, 1), (13, 8)], [(3, 13), (18, 8)]))
 case("chokepoints", *GAP)(lambda _: Expected("chokepoint", [GUARD, (12.5, 13.5)]))
 case("goals", *GAP)(lambda _: Expected("goal of an order", [(20.5, 3.5)], radius=0.3))

@@ -84,11 +84,12 @@ def close_branch(work: Workspace, branch: Branch) -> None:
 
 
 def go_to_divergence(work: Workspace, found: Divergence) -> None:
-    unit = found.difference.units[work.branches.pair.index(work.branch)]
+    shown = work.branches.pair.index(work.branch)
+    unit = found.difference.units[shown]
     work.playhead.seek(found.time)
     work.select(np.array([] if unit == NONE else [unit], np.int64))
-    if (place := next(filter(None, found.places), None)) and not _is_easy_to_see(work, place):
-        work.look_at(Rect(*place).widened(_CLOSE_UP * work.scene.metre))
+    if (place := found.places[shown] or found.places[1 - shown]) and not _is_easy_to_see(work, place):
+        work.look_at(Rect(*place).widened(_CLOSE_UP * work.scene.metre), found.heights[shown])
 
 
 def _is_easy_to_see(work: Workspace, place: tuple[float, float]) -> bool:
@@ -151,6 +152,7 @@ def _is_recording(work: Workspace) -> bool:
 def _update(work: Workspace) -> None:
     if work.branches.second is not None:
         work.branches.second.marks = divergences(work)
+        work.branches.second.are_marks_swapped = work.branches.pair[0] is not work.branch
 
 
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:

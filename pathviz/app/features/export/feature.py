@@ -127,6 +127,7 @@ def _shot(work: Workspace) -> Shot:
     if branches.other is not None and branches.second is not None:
         shot.second = SecondRun(work.timeline, branches.second.timeline, branches.is_side_by_side)
         shot.second.marks, shot.name, shot.second_name = branches.second.marks, branches.shown.name, branches.other.name
+        shot.second.are_marks_swapped = branches.second.are_marks_swapped
         shot.second.fit(camera, *size, shot.stage)
     camera.scale *= min(camera.width / shown.camera.width, camera.height / shown.camera.height)
     return shot
