@@ -7,7 +7,7 @@ import numpy as np
 
 from pathviz import limits
 from pathviz.analysis.chokepoints.finder import CrossingLine
-from pathviz.analysis.searches.trace_player import Player, TraceSearchPlayer
+from pathviz.analysis.searches.trace_player import Player, player_of
 from pathviz.analysis.statistics.heat import Heat
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
@@ -23,7 +23,6 @@ from pathviz.render.mesh_colors import COLORINGS, PALETTE
 from pathviz.render.mesh_model import MeshLook, MeshModel, model_of
 from pathviz.render.scenery import TILE_COLORS
 from pathviz.search.pather import Pather
-from pathviz.search.player import SearchPlayer
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.paths import SearchRecord
@@ -129,10 +128,8 @@ class Viewer:
     def _player_of(self, search: SearchRecord | None) -> Player | None:
         if search is None or not self.has_kernels:
             return None
-        played = search.query or search.nodes
-        if played is not self._played:
-            ours = SearchPlayer(search.query, self._pather) if search.query else None
-            self._played, self._player = played, ours or (TraceSearchPlayer(search.nodes) if search.nodes else None)
+        if (played := search.query or search.nodes or search.graph) is not self._played:
+            self._played, self._player = played, player_of(search, self._pather)
         return self._player
 
     def batches(self, scene: Scene) -> list[Batch]:

@@ -176,10 +176,18 @@ def extent_of(trace: Trace) -> tuple[Rect, Rect]:
         meshes := [one.mesh for one in (trace.timeline.first, trace.timeline.last) if one.mesh]
     ):
         return _extent_on_mesh(meshes, trace.visited)
-    x, y, width, height = trace.visited or (_MARGIN, _MARGIN, 6, 6)
+    x, y, width, height = trace.visited or _area_of_first_search(trace) or (_MARGIN, _MARGIN, 6, 6)
     visited = Rect(x - _MARGIN, y - _MARGIN, width + 2 * _MARGIN, height + 2 * _MARGIN)
     ground = trace.timeline.last.ground if len(trace.timeline) else None
     return (visited, visited) if ground is None else _bounds_and_stage(ground, trace.visited and visited)
+
+
+def _area_of_first_search(trace: Trace) -> Rect | None:
+    """Returns the rectangle round the nodes of a trace's first search, if that is on a graph."""
+    searches = trace.timeline.searches
+    if not len(searches) or (log := searches[0].graph) is None:
+        return None
+    return Rect(*log.places[:, :2].min(axis=0).tolist(), *np.ptp(log.places[:, :2], axis=0).tolist())
 
 
 def _extent_on_mesh(meshes: list[Navmesh], visited: Rect | None) -> tuple[Rect, Rect]:

@@ -6,8 +6,10 @@ python dev.py test tests/app/screenshots.py
 from pathlib import Path
 
 import numpy as np
+from graph_searching import DETOUR
 from PIL import Image
 
+from pathviz.app.features.search.probing import show_search
 from pathviz.app.shell.opening import open_any
 from pathviz.sources.opening import Settings
 from pathviz.world.ground import Rect
@@ -91,6 +93,19 @@ def test_search(window, write):
         app.key("N")
     app.work.look_at(Rect(1, 0.5, 11, 8))
     save(app, "search")
+
+
+def test_searches_on_a_navmesh(window):
+    app = window(DETOUR, time=0).start()
+    app.until(lambda: app.work.can_analyse)
+    show_search(app.work, 1)
+    app.frames(4)
+    app.work.scene.player.seek(30)
+    save(app, "graph-search")
+    app.click("Probe the same ends")
+    app.until(lambda: "The shortest path is" in app.text)
+    app.work.scene.player.seek(26)
+    save(app, "exact-search")
 
 
 def test_sweep(window, pathviz):

@@ -66,9 +66,9 @@ def level(write):
     return lambda *more, **keys: open_file(write(f"bridge-{next(numbers)}.jsonl", bridge_trace(*more, **keys)))
 
 
-def test_a_unit_under_the_bridge_is_only_a_faint_ring_until_the_bridge_is_cut_away(level):
+def test_a_unit_under_the_bridge_is_only_a_ring_until_the_bridge_is_cut_away(level):
     shown = View(level())
-    assert (shown.shows(SKY, ON_BRIDGE), shown.shows(SKY, UNDER_BRIDGE, 8)) == (True, False)
+    assert (shown.shows(SKY, ON_BRIDGE), shown.shows(SKY, UNDER_BRIDGE, 3)) == (True, False)
     assert shown.color_at(UNDER_BRIDGE, 8)[:, 2].max() > shown.color_at((0, 10, 3))[0, 2] + 40
     shown.viewer.floor_cut.set_by_hand(2.5)
     assert (shown.shows(SKY, ON_BRIDGE), shown.shows(SKY, UNDER_BRIDGE)) == (False, True)

@@ -114,6 +114,9 @@ def _tool_options(work: Workspace) -> None:
         ):
             options.tile = Tile[picked.upper()]
         return
+    if work.tool is PROBE_TOOL and work.scene.frame.mesh is not None:  # a unit's radius plays no part there
+        choose_for_probe(work, "probe algorithm", 0)
+        return
     if picked := dropdown(
         "type", work.unit_type.name, work.unit_types, 108, "The type of unit, which gives the radius"
     ):
