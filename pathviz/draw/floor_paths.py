@@ -17,7 +17,7 @@ from pathviz.world.mesh.queries import MeshPlace, height_in_cell, locate_points,
 
 _MOST_STEPS = 100_000  # in one call; legs after that are straight
 _STEPS_IN_PLACE = 32  # round one corner of the mesh
-_BEND = 0.02  # of the headroom; a smaller change in height needs no bend
+_BEND, _LARGEST_BEND = 0.02, 0.2  # of the headroom: how far a line may be from the floor, close up and far away
 _BESIDE = 0.25  # of the headroom; a path this near the mesh is on it, since it may cut a corner
 _DEEPEST = 2  # headrooms; on hills the polygons are coarser than the ground, and a unit may be this far under them
 _SKIP, _MOST_SKIPS = 0.02, 64  # past a wall, a walk goes on this share of the headroom later, or of the leg
@@ -39,20 +39,21 @@ class FloorLines(NamedTuple):
     points: Floats  # as given, with every height known
 
 
-def along_floor(mesh: Navmesh | None, points: Floats, counts: Ints | None = None) -> FloorLines:
+def along_floor(mesh: Navmesh | None, points: Floats, counts: Ints | None = None, pixel: float = 0) -> FloorLines:
     """Returns segments that follow the floor through the points. `counts` divides the points into several paths.
 
     A point with no height takes that of the floor which the path has reached. With no mesh, the legs stay straight.
+    `pixel` is the length of one on the screen, since bends that are far smaller need not be drawn.
     """
     points, is_last = with_heights(points), _last_points(len(points), counts)
-    if mesh is None or mesh.is_flat:
+    if mesh is None or mesh.is_flat or not len(points):
         points[np.isnan(points[:, 2]), 2] = 0 if mesh is None else mesh.extremes[0, 2]
         legs = np.flatnonzero(~is_last)
         return FloorLines(points[legs], points[legs + 1], legs, points)
     steps = _steps(mesh, points, is_last)
     is_bend = np.ones(len(steps), bool)
-    _mark_bends(steps, _BEND * mesh.headroom, is_bend)
-    steps = steps[is_bend]
+    _mark_bends(steps, min(max(pixel / 2, _BEND * mesh.headroom), _LARGEST_BEND * mesh.headroom), is_bend)
+    steps = steps.take(np.flatnonzero(is_bend))
     legs = steps["leg"]
     places = points[legs] + (points[legs + ~is_last[legs]] - points[legs]) * steps["share"][:, None]
     places[:, 2] = steps["z"]

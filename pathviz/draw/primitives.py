@@ -155,7 +155,7 @@ class Draw:
     ) -> None:
         """Draws a solid box on `rect`, with its base `z` above the ground."""
         centres, halves = _centres_and_halves(rect)
-        bases = _numbers(z) if self._mesh is None else _numbers(z) + self._points(centres)[:, 2:]
+        bases = _numbers(z) + (self._points(centres)[:, 2:] if self._mesh and len(centres) else 0)
         columns = {FIRST: centres, FIRST + 2: bases, SECOND: halves, SECOND + 2: _numbers(height)}
         self._add(Shape.BOX, columns, color, style)
 
@@ -206,7 +206,8 @@ class Draw:
     def _points(self, points: ArrayLike) -> Array:
         """Returns a table of points, in which those with no height are on the ground."""
         table, mesh = _table(points, "a point", 2, 3), self._mesh
-        if not (np.isnan(table[:, 2]).any() if table.shape[1] == 3 else mesh is not None):
+        needs_heights = np.isnan(table[:, 2]).any() if table.shape[1] == 3 else mesh is not None
+        if not (needs_heights and len(table)):
             return table
         table = with_heights(table)
         is_unknown = np.isnan(table[:, 2])

@@ -16,6 +16,7 @@ class CustomOverlay:
     def __init__(self, function: DrawFunction) -> None:
         self._function, self._draw = function, Draw()
         self._timeline: Timeline | None = None
+        self._had_mesh = False
         self._drawn, self._lifetime = 0, 1  # in frames
         self.layers: dict[str, bool] = {}  # whether each is shown
 
@@ -31,7 +32,8 @@ class CustomOverlay:
         After a seek backwards, it redraws as many earlier frames as the longest lifetime seen so far.
         """
         end, catch_up = timeline.frames.count_until(time), LONGEST_CATCH_UP
-        if timeline is not self._timeline or end < self._drawn:
+        if timeline is not self._timeline or end < self._drawn or self._had_mesh != (mesh is not None):
+            self._had_mesh = mesh is not None  # the window has none until its cells are built
             catch_up = min(self._lifetime, catch_up) if timeline is self._timeline else catch_up
             self._timeline, self._drawn, self._draw = timeline, 0, Draw()
         for frame in timeline.frames.span(max(self._drawn, end - catch_up), end):

@@ -51,14 +51,18 @@ def _still_to_walk(scene: Scene) -> FloorLines:
     (paths, waypoints, rows), lines = _paths_shown(scene), scene.timeline.waypoints
     points, counts = with_heights(scene.on_ground(lines.points(paths, waypoints))), lines.lengths(paths) - waypoints
     rows, counts = rows[counts > 0], counts[counts > 0]
-    points[counts.cumsum() - counts] = _legs_to(scene, rows, points[counts.cumsum() - counts]).points[1::2]
-    return along_floor(scene.mesh, points, counts)
+    firsts = counts.cumsum() - counts
+    if scene.mesh is not None and (is_unknown := np.isnan(points[firsts, 2])).any():
+        points[firsts[is_unknown]] = _legs_to(scene, rows[is_unknown], points[firsts[is_unknown]]).points[1::2]
+    return along_floor(scene.mesh, points, counts, 1 / scene.pixels_per_tile)
 
 
 def _legs_to(scene: Scene, rows: Array, *targets: Floats) -> FloorLines:
     """Returns a line along the floor from each of these units, through its point in each of the targets."""
     points = np.stack([with_heights(scene.on_ground(one)) for one in (scene.feet(rows), *targets)], axis=1)
-    return along_floor(scene.mesh, points.reshape(-1, 3), np.full(len(rows), 1 + len(targets)))
+    return along_floor(
+        scene.mesh, points.reshape(-1, 3), np.full(len(rows), 1 + len(targets)), 1 / scene.pixels_per_tile
+    )
 
 
 def _next_points(scene: Scene, rows: Array) -> Floats:

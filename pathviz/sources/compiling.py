@@ -26,8 +26,10 @@ from numba.core import event
 
 from pathviz import jit, kernel_cache
 from pathviz.analysis.findings.detector_runner import DetectorRunner
+from pathviz.analysis.mesh_faults.finder import find_mesh_faults
 from pathviz.analysis.searches.audit import audit_query
 from pathviz.draw.floor_paths import along_floor
+from pathviz.formats.rules import Rules
 from pathviz.resources import PACKAGE
 from pathviz.scenario import commands
 from pathviz.scenario.commands import Command
@@ -199,6 +201,7 @@ def _use_mesh_analysis() -> None:
     search.nodes()
     timeline.append(Frame(0, unknown_rows(0), mesh=mesh))
     DetectorRunner(timeline).observe(timeline.last)
+    find_mesh_faults(timeline, 0, Rules(), radius=1.5)
 
 
 def _compile_stages() -> None:
