@@ -1,37 +1,66 @@
 """Chokepoints, drawn lines, and the heat map."""
 
+from functools import lru_cache
+
 import numpy as np
 
-from pathviz.analysis.statistics.heat import UNITS, Heat
+from pathviz.analysis.chokepoints.finder import CrossingLine
+from pathviz.analysis.statistics.heat import Heat
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.records import Floats
 
 _FOUND, _DRAWN = "#5ff0ff", "#ffe08a"
 _HOT = ("#3b0f70", "#b5367a", "#fb8761", "#fcfdbf")
+_HEAT_ALPHA = 0.8
 _MOST_NAMES, _NAME_ROOM = 40, (70, 40)  # the room that one name needs, in points
 
 
 def _draw_lines(draw: Draw, scene: Scene) -> None:
-    ends = np.array([(line.start, line.end) for line in scene.lines]).reshape(-1, 2, 2)
-    rows = np.flatnonzero(scene.visible.distance_to(*ends.mean(axis=1).T) <= np.hypot(*(ends[:, 1] - ends[:, 0]).T))
-    colors = rgba([_DRAWN if scene.lines[row].length is None else _FOUND for row in rows.tolist()] or _FOUND)
-    draw.line(ends[rows, 0], ends[rows, 1], rgba(INK, 0.7), width=5)
-    draw.line(ends[rows, 0], ends[rows, 1], colors, width=3)
-    places = np.floor(ends[rows, 0] * scene.pixels_per_tile / _NAME_ROOM)
+    lines = [line for line in scene.lines if line.times[0] <= scene.time < line.times[1]]
+    ends = np.array([_ends_of(line) for line in lines]).reshape(-1, 2, 3)
+    is_near = scene.visible.distance_to(*ends.mean(axis=1).T[:2]) <= np.hypot(*(ends[:, 1] - ends[:, 0]).T[:2])
+    rows = np.flatnonzero(is_near & (ends[..., 2].min(axis=1) <= scene.cut))
+    is_drawn = np.array([lines[row].length is None for row in rows.tolist()], bool)
+    found, drawn = rows[~is_drawn], rows[is_drawn].tolist()
+    profiles = [np.nan_to_num(lines[row].points(max(len(lines[row].heights), 2))) for row in drawn]
+    for points, color in [(ends[found], _FOUND), *((profile, _DRAWN) for profile in profiles)]:
+        draw.polyline(points, rgba(INK, 0.7), width=5)
+        draw.polyline(points, color, width=3)
+    places = np.floor(ends[rows, 0, :2] * scene.pixels_per_tile / _NAME_ROOM)
     # If several names would share a place, only the first is shown.
     named = rows[np.sort(np.unique(places, axis=0, return_index=True)[1])][:_MOST_NAMES]
     upper_ends = ends[named, ends[named, :, 1].argmin(axis=1)]
-    draw.text(upper_ends, [scene.lines[row].name for row in named.tolist()], WHITE, size=12, offset=(0, -10))
+    draw.text(upper_ends, [lines[row].name for row in named.tolist()], WHITE, size=12, offset=(0, -10))
+
+
+def _ends_of(line: CrossingLine) -> tuple[tuple[float, ...], ...]:
+    heights = line.heights or (0,)
+    return (*line.start, heights[0]), (*line.end, heights[-1])
 
 
 def _draw_heat(draw: Draw, scene: Scene) -> None:
-    if scene.heat is not None and scene.heat.high > 0:
-        draw.grid(scene.heat.values, scene.heat.rect, _HOT, low=0, high=scene.heat.high, alpha=0.8, on_top=False)
+    if (heat := scene.heat) is None or heat.high <= 0:
+        return
+    if heat.squares is None:
+        draw.grid(heat.values, heat.rect, _HOT, low=0, high=heat.high, alpha=_HEAT_ALPHA, on_top=False)
+    else:
+        draw.triangles(*_triangles_of(heat), on_top=False)
+
+
+@lru_cache(1)
+def _triangles_of(heat: Heat) -> tuple[Floats, Floats]:
+    """Returns two triangles for each square on a mesh, from the lowest up, and their colours."""
+    assert heat.squares is not None
+    order, stops = np.argsort(heat.squares[..., 2].mean(axis=1)), rgba(_HOT, _HEAT_ALPHA)
+    values = heat.values[order].repeat(2)
+    colors = np.column_stack([np.interp(values, np.linspace(0, heat.high, len(stops)), channel) for channel in stops.T])
+    return heat.squares[order][:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3), colors
 
 
 def heat_legend_entry(heat: Heat) -> LegendEntry:
-    return LegendEntry("ramp", _HOT, f"0 to {heat.high:.3g} {UNITS[heat.kind]}, {heat.start:.0f} to {heat.end:.0f} s")
+    return LegendEntry("ramp", _HOT, f"0 to {heat.high:.3g} {heat.unit}, {heat.start:.0f} to {heat.end:.0f} s")
 
 
 CHOKEPOINTS = Overlay(

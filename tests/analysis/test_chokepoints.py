@@ -7,9 +7,10 @@ from playing import ground_of, play
 
 from pathviz.analysis.chokepoints.finder import find_chokepoints
 from pathviz.analysis.statistics.heat import heat_of
+from pathviz.search.grids import label_regions
 from pathviz.sources.opening import Settings, open_file
 from pathviz.sources.source import played
-from pathviz.world.ground import Ground, Rect, Terrain, Tile
+from pathviz.world.ground import Domain, Ground, Rect, Terrain, Tile
 
 pytestmark = pytest.mark.usefixtures("kernels")
 
@@ -28,9 +29,20 @@ def field(*walls, size=(40, 30)):
         ([(20, 0, 1, 10), (20, 11, 1, 19)], [((20.5, 10.5), 1, 1)]),
         ([(16, 0, 7, 10), (16, 13, 7, 17)], [((19.5, 11.5), 3, 7)]),
         ([(20, 2, 1, 14), (20, 20, 1, 10)], [((20.5, 1), 2, 1), ((20.5, 18), 4, 1)]),
-        ([(0, 9, 19, 1), (20, 11, 20, 1)], [((19.5, 10.5), 2**0.5, 1)]),
+        ([(0, 9, 19, 1), (20, 11, 20, 1)], [((19.5, 10.5), 2**0.5, 0)]),
         ([(10, 10, 2, 2), (13, 10, 2, 2)], []),  # two rocks, which are walked round
         ([(20, 0, 1, 10), (20, 18, 1, 12)], []),  # too wide
+        ([(0, 0, 40, 12), (0, 15, 40, 15)], []),  # a corridor that leads nowhere
+        ([(0, 0, 10, 6), (15, 0, 25, 6), (10, 5, 2, 1)], []),  # a niche
+        (
+            [(20, 0, 1, 10), (20, 13, 1, 17), (23, 10, 1, 1), (23, 12, 1, 1)],
+            [((20.5, 11.5), 3, 1)],
+        ),  # pebbles
+        (  # pillars from wall to wall
+            [(20, 0, 1, 10), (20, 12, 1, 1), (20, 15, 1, 1), (20, 18, 1, 12)],
+            [((20.5, y), 2, 1) for y in (11, 14, 17)],
+        ),
+        ([(20, 10, 1, 1), (20, 13, 1, 1), (20, 16, 1, 1), (20, 19, 1, 1)], []),  # pillars in the open
     ],
 )
 def test_they_are_found_with_their_width_and_length_however_the_map_is_turned(walls, expected):
@@ -78,7 +90,9 @@ def test_figures_are_those_of_a_run_that_we_wrote(pathviz, write, tmp_path):
 def test_the_costliest_comes_first_and_a_bare_map_has_them_too(pathviz):
     rows = pathviz("chokepoints", "corridor-two-way", "--line", "5,1,5,22", "--json")[1]["chokepoints"]
     assert (rows[0]["name"], rows[0]["forwards"], rows[0]["back"]) == ("C1", 25, 25)
-    assert "C1 at 71.5, 0.5: 1 wide, 1 long; all types fit" in pathviz("chokepoints", "river-town")[1]
+    text = pathviz("chokepoints", "river-town")[1]
+    assert "C1 at 71.5, 0.5: 1 wide, 1 long; all types fit" in text
+    assert "Judged for a radius of 0.30 tiles: assumed" in text
 
 
 @pytest.mark.parametrize("kind", ["waiting", "bumps"])
@@ -110,3 +124,46 @@ def test_every_gap_is_found_however_many_there_are():
     room = np.zeros((16, 16), np.uint8)
     room[:, 0] = room[0, :] = room[:7, 7] = room[9:, 10] = Tile.ROCK
     assert len(find_chokepoints(Ground(Terrain(np.tile(room, (20, 80)))))) == 1600
+
+
+@pytest.mark.parametrize("density", [0.05, 0.1, 0.2, 0.3])
+def test_a_forest_does_not_drown_the_door(density):
+    tiles = np.zeros((100, 160), np.uint8)
+    tiles[:, 130] = tiles[15:85, 20:110] = Tile.TREES
+    tiles[15:85, 20:110] *= np.random.default_rng(1).random((70, 90)) < density
+    tiles[50:52, 130] = Tile.LAND
+    centres = [line.centre for line in find_chokepoints(Ground(Terrain(tiles)))]
+    assert ((130.5, 51) in centres, len(centres) <= 3) == (True, True)
+
+
+def test_a_stated_radius_decides_what_is_narrow(pathviz, write):
+    rows = ["".join(row).replace("#", "@") for row in field((60, 0, 4, 30), (60, 54, 4, 46), size=(120, 100))]
+    path = write("wide.map", "\n".join(["type octile", "height 100", "width 120", "map", *rows]))
+    assumed, stated = (pathviz("chokepoints", path, *flags, "--json")[1] for flags in ((), ("--radius", 2)))
+    assert (assumed["chokepoints"], assumed["radius"], assumed["radius_from"]) == ([], 0.3, "assumed")
+    assert ([row["width"] for row in stated["chokepoints"]], stated["radius_from"]) == ([24], "stated")
+
+
+def test_each_base_of_big_game_hunters_is_closed_off_by_a_chokepoint(pathviz, data):
+    path = data / "movingai/sc1/BigGameHunters.map"
+    report, ground = pathviz("chokepoints", path, "--json")[1], open_file(str(path), Settings()).ground
+    is_open = ground.open_to(Domain.LAND)
+    for line in find_chokepoints(ground, report["radius"]):
+        x, y = line.points(200)[:, :2].astype(int).T
+        is_open[y, x] = False
+    regions = label_regions(is_open)
+    bases = [(50, 40), (270, 40), (450, 50), (470, 280), (450, 460), (250, 460), (50, 460), (40, 250), (260, 250)]
+    assert (len({regions[y, x] for x, y in bases}), report["radius"], len(report["chokepoints"])) == (9, 2, 18)
+
+
+def test_a_gap_is_measured_from_when_its_wall_is_built(pathviz, write):
+    """One unit goes east before there is a wall, and west through its gap. The wall is then knocked down."""
+    lines = [{"pathviz_trace": 1}, {"e": "map", "rows": field()}, {"e": "spawn", "id": 1, "at": [15, 10.5], "speed": 1}]
+    changes = {10: field((20, 0, 1, 10), (20, 11, 1, 19)), 18: field()}
+    for time in np.arange(0, 20, 0.25).tolist():
+        lines += [{"e": "map", "t": time, "rows": changes[time]}] if time in changes else []
+        lines.append({"e": "frame", "t": time, "units": [[1, 25 - abs(10 - time), 10.5]]})
+    path = write("t.jsonl", "\n".join(map(json.dumps, lines)))
+    [row] = pathviz("chokepoints", path, "--json")[1]["chokepoints"]
+    assert [row[key] for key in ("x", "forwards", "back", "from", "until")] == [20.5, 0, 1, 10, 18]
+    assert "1 wide, 1 long, from 10.0 s until 18.0 s" in pathviz("chokepoints", path)[1]

@@ -47,7 +47,7 @@ def test_a_change_in_the_past_forks_the_run_and_keeps_the_original(window, chang
     parted = list(app.work.timeline)[positions.index(True)].time
     app.key("D")
     assert (app.work.playhead.time, app.work.viewer.unit != -1) == (parted, True)
-    assert "tiles walked" in app.text
+    assert "distance walked" in app.text
     app.key("X")
     assert (app.work.source, app.work.playhead.time) == (original, parted)
     app.click("close A")

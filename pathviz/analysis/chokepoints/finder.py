@@ -1,33 +1,25 @@
-"""Finds the chokepoints of a map: places where two long walls come close together.
+"""Finds the chokepoints of tiles or of a mesh: the gaps that are narrow for units of some size, and hard to avoid.
 
-For each width in turn, a *narrow part* is a set of open tiles that no open square of that side covers. It is a
-chokepoint if it lies between two walls that do not join nearby, and that are too long to be simply walked round.
-Squares miss a diagonal gap between two corners, so the space between such corners is tried as well.
+The steps are in `outlines.py`, `gaps.py`, `judging.py` and `passages.py`.
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, combinations, product
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pathviz.records import Array, Floats, Mask
-from pathviz.search.grids import label_regions
-from pathviz.search.passages import roomy_tiles
-from pathviz.search.walls_beside import long_walls_beside
+from pathviz.analysis.chokepoints.gaps import find_gaps
+from pathviz.analysis.chokepoints.judging import LARGEST_ROOM, WIDEST, choose_gaps
+from pathviz.analysis.chokepoints.outlines import WallOutlines, outlines_of_mesh, outlines_of_tiles
+from pathviz.analysis.chokepoints.passages import passages_at
+from pathviz.records import NONE, Floats
 from pathviz.world.ground import Domain, Ground, Point
+from pathviz.world.mesh.navmesh import Navmesh, points_of
 
-
-class _SizeClass(NamedTuple):
-    widest: int  # tiles
-    around: int  # a wall that ends within this many tiles is short enough to walk round
-
-
-_GATES, _RAMPS = _SizeClass(6, 4), _SizeClass(12, 12)
-_WITH_RAMPS = range(256, 1025)  # map sizes whose tiles are so fine that a ramp is wider than a gate
-_LONGEST = 200  # tiles; a longer narrow part is a maze
+_DECIMALS = 6  # of a direction, or of a radius, that are kept, so that errors of rounding decide nothing
+_LINK_WIDTH = 4  # radii
+PROFILE_POINTS = 33  # the most heights that a line has
 
 
 @dataclass(frozen=True)
@@ -39,10 +31,18 @@ class CrossingLine:
     end: Point
     length: float | None = None  # of the passage; None for a line that was drawn
     domain: Domain = Domain.LAND
+    heights: tuple[float, ...] = ()  # of a mesh's floor, at even steps from the start to the end
+    link: tuple[tuple[float, ...], ...] = ()  # the two ends of the off-mesh link whose middle it lies across, if any
+    times: tuple[float, float] = (-math.inf, math.inf)  # when the chokepoint first appeared, and when it went for good
 
     @property
     def centre(self) -> Point:
         return (self.start[0] + self.end[0]) / 2, (self.start[1] + self.end[1]) / 2
+
+    @property
+    def height(self) -> float:
+        """The height of its centre, which is NaN on tiles."""
+        return float(self.points(3)[1, 2])
 
     @property
     def width(self) -> float:
@@ -51,120 +51,81 @@ class CrossingLine:
     @property
     def forwards(self) -> Floats:
         normal = np.array([self.end[1] - self.start[1], self.start[0] - self.end[0]]) / self.width
-        return np.asarray(normal * np.sign(normal[np.abs(normal).argmax()]))
+        return np.asarray(normal * np.sign(normal[np.abs(normal).round(_DECIMALS).argmax()]))
 
     @property
     def directions(self) -> tuple[str, str]:
-        return ("east", "west") if np.abs(self.forwards).argmax() == 0 else ("south", "north")
+        return ("east", "west") if np.abs(self.forwards).round(_DECIMALS).argmax() == 0 else ("south", "north")
+
+    def points(self, count: int) -> Floats:
+        """Returns the x, y and height of points at even steps from its start to its end."""
+        heights = self.heights or (math.nan,)
+        along = np.interp(np.linspace(0, len(heights) - 1, count), range(len(heights)), heights)
+        return np.column_stack([np.linspace(self.start, self.end, count), along])
 
     def fits(self, radius: float, domain: str) -> bool:
         return 2 * radius < self.width and domain == self.domain.name.lower()
 
 
-class _NarrowPart(NamedTuple):
-    box: list[int]  # top, left, bottom and right
-    labels: Array | None = None  # None if the part is the whole box
-    label: int = 0
+def find_chokepoints(
+    ground: Ground | Navmesh, radius: float = 0.3, inset: float = 0, with_water: bool = False
+) -> list[CrossingLine]:
+    """Returns the chokepoints for units of this radius, numbered from the top left. Gates count as open.
 
-
-def find_chokepoints(ground: Ground, with_water: bool = False) -> list[CrossingLine]:
-    """Returns the chokepoints, numbered from the top left. Gates count as open."""
-    domains = (Domain.LAND, Domain.WATER) if with_water else (Domain.LAND,)
-    found = [
-        (start, end, length, domain)
-        for domain in domains
-        for start, end, length in _crossings_of_any_size(ground.open_to(domain))
-    ]
-    found.sort(key=lambda one: one[0][::-1])
-    return [CrossingLine(f"C{number}", *one) for number, one in enumerate(found, 1)]
-
-
-def _crossings_of_any_size(is_open: Mask) -> Iterator[tuple[Point, Point, float]]:
-    yield from _crossings(is_open, _GATES)
-    if max(is_open.shape) in _WITH_RAMPS:
-        yield from (one for one in _crossings(is_open, _RAMPS) if math.dist(one[0], one[1]) > _GATES.widest)
-
-
-def _crossings(is_open: Mask, scale: _SizeClass) -> Iterator[tuple[Point, Point, float]]:
-    is_open = np.pad(is_open, scale.around + 1)  # the map's edge is a wall
-    is_taken = np.zeros_like(is_open)
-    for (top, left, bottom, right), labels, label in chain(
-        _narrow_parts(is_open, is_taken, scale), _diagonal_gaps(is_open, scale)
-    ):
-        window = np.s_[top - scale.around : bottom + scale.around + 1, left - scale.around : right + scale.around + 1]
-        if labels is None and np.count_nonzero(is_taken[window]):
-            continue
-        if labels is None:
-            is_part = np.zeros(is_open[window].shape, bool)
-            is_part[scale.around : -scale.around, scale.around : -scale.around] = True
-        else:
-            is_part = labels[window] == label
-        for start, end, length in _between_walls(is_open[window], is_part, scale):
-            corner = np.array([left, top]) - 2 * scale.around - 1
-            is_taken[window] |= is_part
-            (x, y), (other_x, other_y) = sorted(((start + corner).tolist(), (end + corner).tolist()))
-            yield (x, y), (other_x, other_y), length
-
-
-def _narrow_parts(is_open: Mask, is_taken: Mask, scale: _SizeClass) -> Iterator[_NarrowPart]:
-    was_narrow = np.zeros_like(is_open)
-    for side in range(2, scale.widest + 2):
-        is_narrow = is_open & ~roomy_tiles(is_open, side)
-        if np.array_equal(is_narrow, was_narrow):
-            continue
-        labels, was_narrow = label_regions(is_narrow, cut_corners=True), is_narrow
-        yield from (_NarrowPart(box, labels, label) for label, box in _boxes(labels, is_taken))
-
-
-def _diagonal_gaps(is_open: Mask, scale: _SizeClass) -> Iterator[_NarrowPart]:
-    """Yields the empty rectangles between two corners that face each other diagonally, narrowest first."""
-    sizes = sorted(product(range(1, scale.widest), repeat=2), key=lambda size: math.hypot(*size))
-    height, width = is_open.shape
-    corners = {way: np.argwhere(~is_open & np.roll(is_open, -1, 0) & np.roll(is_open, -way, 1)) for way in (1, -1)}
-    is_facing = {way: ~is_open & np.roll(is_open, 1, 0) & np.roll(is_open, way, 1) for way in (1, -1)}
-    walls = np.pad((~is_open).cumsum(0, np.int32).cumsum(1, np.int32), (1, 0))  # above and left of each tile
-    for (across, down), way in product((size for size in sizes if math.hypot(*size) <= scale.widest), (1, -1)):
-        y, x = corners[way].T
-        # A corner beyond the map is looked for on its outermost padding, where there is none.
-        is_pair = is_facing[way][(y + down + 1).clip(0, height - 1), (x + way * (across + 1)).clip(0, width - 1)]
-        top, left = y[is_pair] + 1, x[is_pair] + (1 if way > 0 else -across)
-        bottom, right = top + down, left + across
-        is_empty = walls[bottom, right] - walls[top, right] - walls[bottom, left] + walls[top, left] == 0
-        yield from map(_NarrowPart, np.column_stack([top, left, bottom - 1, right - 1])[is_empty].tolist())
-
-
-def _boxes(labels: Array, is_taken: Mask) -> Iterator[tuple[int, list[int]]]:
-    """Yields the label and bounding box of each narrow part that holds no narrower chokepoint."""
-    places, count = np.argwhere(labels), labels.max() + 1
-    low, high = np.full((count, 2), labels.size), np.zeros((count, 2), np.int64)
-    np.minimum.at(low, labels[labels > 0], places)
-    np.maximum.at(high, labels[labels > 0], places)
-    is_wanted = (np.bincount(labels[is_taken], minlength=count) == 0) & ((high - low).max(axis=1) < _LONGEST)
-    for label in (np.flatnonzero(is_wanted[1:]) + 1).tolist():
-        yield label, [*low[label].tolist(), *high[label].tolist()]
-
-
-def _between_walls(is_open: Mask, is_part: Mask, scale: _SizeClass) -> Iterator[tuple[Floats, Floats, float]]:
-    if not (sides := long_walls_beside(np.ascontiguousarray(is_open), is_part, scale.around + 1)):
-        return
-    gaps = [_narrowest(one, other) for one, other in combinations(sides[:12], 2)]
-    least = min((math.dist(start, end) for start, end, _ in gaps), default=0)
-    for start, end, length in gaps:
-        x, y = ((start + end) / 2).astype(int)
-        if 0 < math.dist(start, end) <= min(1.3 * least, scale.widest) and is_part[y - 1 : y + 1, x - 1 : x + 1].any():
-            yield start, end, length
-
-
-def _narrowest(one: Array, other: Array) -> tuple[Floats, Floats, float]:
-    """Returns the ends of the shortest line between two walls, and the length of the passage that is that narrow.
-
-    The line is midway along that passage.
+    `inset` is the radius by which the ground has been narrowed. The lines reach the true walls.
     """
-    offsets = np.abs(one[:, None] - other)
-    gaps, apart = np.hypot(*np.maximum(offsets - 1, 0).T).T, np.hypot(*offsets.T).T
-    is_narrow = (gaps < gaps.min() + 0.5) & (apart < apart.min() + 0.1)
-    pairs = np.argwhere(is_narrow)
-    middles = (one[pairs[:, 0]] + other[pairs[:, 1]]) / 2 + 0.5
-    best = np.hypot(*(middles - middles.mean(axis=0)).T).argmin()
-    start, end = (middles[best].clip(tile, tile + 1) for tile in (one[pairs[best, 0]], other[pairs[best, 1]]))
-    return start, end, float(max(is_narrow.any(axis=0).sum(), is_narrow.any(axis=1).sum()))
+    if isinstance(ground, Navmesh):
+        return _numbered(_lines_in(outlines_of_mesh(ground), radius, inset))
+    domains = (Domain.LAND, Domain.WATER) if with_water else (Domain.LAND,)
+    lines = (
+        replace(line, domain=domain, heights=())
+        for domain in domains
+        for line in _lines_in(outlines_of_tiles(ground.open_to(domain)), radius, inset)
+    )
+    return _numbered(lines)
+
+
+def _lines_in(outlines: WallOutlines, radius: float, inset: float) -> Iterator[CrossingLine]:
+    if not len(outlines.jutting):
+        return
+    gaps = find_gaps(outlines, radius, WIDEST * radius - 2 * inset, LARGEST_ROOM * radius)
+    decimals = _DECIMALS - math.ceil(math.log10(radius))
+    for ends, length in passages_at(outlines, gaps, choose_gaps(outlines, gaps, radius, inset), inset):
+        (x, y, z), (to_x, to_y, to_z) = sorted(ends.round(decimals).tolist())
+        yield CrossingLine("", (x, y), (to_x, to_y), round(length, decimals), heights=(z, to_z))
+
+
+def _numbered(lines: Iterable[CrossingLine]) -> list[CrossingLine]:
+    ordered = sorted(lines, key=lambda line: (*line.start[::-1], *line.heights))
+    return [replace(line, name=f"C{number}") for number, line in enumerate(ordered, 1)]
+
+
+def lines_across_links(mesh: Navmesh, radius: float) -> list[CrossingLine]:
+    """Returns a line across the middle of each link, except those that lead straight up or down."""
+    places, lines = mesh.link_places, []
+    for start, end in points_of(places[(places["cell"] != NONE).all(axis=1)]):
+        if (length := math.dist(start[:2], end[:2])) >= radius:
+            x, y, z = ((start + end) / 2).tolist()
+            dx, dy, _ = ((end - start) / length * _LINK_WIDTH * radius / 2).tolist()
+            link = tuple(start.tolist()), tuple(end.tolist())
+            lines.append(CrossingLine("", (x + dy, y - dx), (x - dy, y + dx), length, heights=(z,), link=link))
+    return lines
+
+
+def drawn_line(name: str, start: Point, end: Point, mesh: Navmesh | None, height: float = math.nan) -> CrossingLine:
+    """Returns a user's line. On a mesh, it follows the floor that is nearest to `height` at its middle.
+
+    With no height, that is the lowest floor. Where the floor ends, the line goes on at the same height.
+    """
+    if mesh is None or not len(mesh.cells.cells):
+        return CrossingLine(name, start, end)
+    points, middle = np.pad(np.linspace(start, end, PROFILE_POINTS), ((0, 0), (0, 1))), PROFILE_POINTS // 2
+    centre = mesh.locate([*points[middle, :2], height])
+    for half in (points[middle:], points[middle::-1]):
+        place = centre
+        for point in half:
+            further = mesh.locate([*point[:2], math.nan], place)
+            rise, run = abs(further[0].z - place[0].z), math.dist(start, end) / PROFILE_POINTS
+            place = further if rise <= mesh.tolerances.step + run else place
+            point[2] = place[0].z
+    return CrossingLine(name, start, end, heights=tuple(points[:, 2].tolist()))

@@ -5,25 +5,29 @@ line, fails, or is still trying when the run ends. So a crowd that merely stops 
 a queue that reaches back past another gap counts for the gap that it goes through.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from pathviz.analysis.chokepoints.crossings import Crossings, LineSet
 from pathviz.analysis.chokepoints.finder import CrossingLine
-from pathviz.analysis.chokepoints.zones import Zones
+from pathviz.analysis.chokepoints.zones import Zones, zones_of
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.ground.distance_fields import DistanceFields
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
-from pathviz.records import NONE, Array, Floats, Record, Table, extended
+from pathviz.records import NONE, Array, Floats, Ints, Mask, Record, Table, extended
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline
-from pathviz.timeline.tracks import places_in, velocities_between
+from pathviz.timeline.tracks import velocities_between
+from pathviz.world.ground import Ground
+from pathviz.world.mesh.navmesh import Navmesh
 
 STEP = 0.25  # seconds between two samples
 _CANCEL_SECONDS = 2  # a crossing is cancelled if the unit crosses back within this many seconds
-_DIAGRAM_REACH = 6  # tiles beyond a passage's ends that its space-time diagram shows
-_CLEAR = 1  # tiles beyond a passage's ends, after which a unit is through
+_DIAGRAM_REACH = 20  # radii beyond a passage's ends that its space-time diagram shows
+_CLEAR = 3.5  # radii beyond a passage's ends, after which a unit is through
 
 
 class LineVisit(Record):
@@ -48,19 +52,28 @@ class TrafficSamples(NamedTuple):
 
 
 class Traffic:
-    def __init__(self, timeline: Timeline, lines: Sequence[CrossingLine], zones: Zones) -> None:
-        self.lines, self.timeline, self._zones = lines, timeline, zones
+    """The visits to some lines. `radius` is that of a typical unit."""
+
+    def __init__(self, timeline: Timeline, radius: float) -> None:
+        self.timeline, self._radius = timeline, radius
         self.is_inferred = True  # no unit has had a goal, so all are taken to be going somewhere
         self._bodies, self._distance_fields = Bodies(timeline), DistanceFields()
-        self._centres, self._forwards = (
-            np.array([getattr(line, name) for line in lines]).reshape(-1, 2) for name in ("centre", "forwards")
-        )
-        self._half_widths = np.array([line.width / 2 + (0 if line.length is None else 0.5) for line in lines])
-        self._half_lengths = np.array([(line.length or 0) / 2 for line in lines])
         self._visits, self._count = LineVisit.table(0), 0
         self._current = np.zeros(0, np.int64)  # each unit's visit
+        self._is_boat = np.zeros(0, bool)
         self._samples: list[TrafficSamples] = []
         self._before: Frame | None = None
+        self._floors = np.zeros(0)  # the height of the floor under each unit of that frame
+        self.watch([], [], None)
+
+    def watch(self, lines: Sequence[CrossingLine], present: Sequence[int], ground: Ground | Navmesh | None) -> None:
+        """Sets the lines, which must begin with all the earlier ones. Only those numbered in `present` are measured."""
+        self._lines, self._ground = LineSet(lines, present, ground, self._radius), ground
+        self._zones: Zones | None = None  # until there are units
+
+    @property
+    def lines(self) -> Sequence[CrossingLine]:
+        return self._lines.lines
 
     @property
     def visits(self) -> Table[LineVisit]:
@@ -76,52 +89,74 @@ class Traffic:
 
     def observe(self, frame: Frame) -> None:
         before = frame if self._before is None or frame.follows_gap else self._before
-        if not self.lines or (before is not frame and frame.time < before.time + STEP - 1e-6):
+        if before is not frame and frame.time < before.time + STEP - 1e-6:
             return
-        self._before, seconds, earlier = frame, frame.time - before.time, places_in(before, frame.units["id"])
+        if not (len(self._lines.present) and len(frame.units)):
+            self._before = None
+            return
+        self._zones = self._zones or zones_of(self._lines, self._ground, self._radius)
+        zones, floors = self._zones.of(frame.points)
+        earlier_floors = floors if before is frame else self._floors
+        self._before, self._floors = frame, floors
         now = Situation(frame, self._bodies, self._distance_fields, velocities_between(before, frame))
+        self._add_new_units()
         self.is_inferred &= bool(np.isnan(now.goals).all())
-        lines = self._zones.of(now.places)
-        rows = np.flatnonzero((lines != NONE) & ~np.isnan(earlier[:, 0]))
-        lines, offsets = lines[rows], self._offsets(lines[rows], now.places[rows])
+        earlier = before.rows_of(now.ids)
+        rows = np.flatnonzero((zones != NONE) & (earlier != NONE))
+        starts = np.column_stack([before.points, earlier_floors])[earlier[rows]]
+        ends = np.column_stack([frame.points, floors])[rows]
+        crossings = self._lines.crossings(starts, ends, zones[rows], self._is_boat[now.ids[rows]])
+        lines = self._lines_for(now.ids[rows], now.places[rows], zones[rows])
+        self._measure(now, rows, lines, frame.time - before.time)
+        self._note_crossings(now, crossings._replace(steps=rows[crossings.steps]), frame.time - before.time)
+
+    def _add_new_units(self) -> None:
+        if new := self.timeline.roster[len(self._current) : len(self._bodies.table)]:
+            self._current = np.append(self._current, np.full(len(new), NONE))
+            self._is_boat = np.append(self._is_boat, [info.domain == "water" for info in new])
+
+    def _lines_for(self, ids: Array, places: Floats, zones: Ints) -> Ints:
+        """Returns the line of each unit: that of its zone, unless it has crossed another and is not yet clear of it."""
+        visits, lines = self._current[ids], zones.copy()
+        rows = np.flatnonzero(visits != NONE)
+        rows = rows[~np.isnan(self._visits["crossed_at"][visits[rows]])]
+        crossed = self._visits["line"][visits[rows]]
+        is_near = self._are_within(crossed, self._lines.offsets(crossed, places[rows]), _CLEAR)
+        lines[rows[is_near]] = crossed[is_near]
+        return lines
+
+    def _are_within(self, lines: Ints, offsets: Floats, radii: float) -> Mask:
+        """True for the offsets that are within so many radii of the ends of their passages."""
+        return np.asarray(np.abs(offsets) <= self._lines.lengths[lines] / 2 + radii * self._radius)
+
+    def _measure(self, now: Situation, rows: Ints, lines: Ints, seconds: float) -> None:
+        offsets, paces = self._lines.offsets(lines, now.places[rows]), now.paces[rows]
         is_going = (now.is_going | (self.is_inferred & ~now.is_resting))[rows]
         visits = self._visits_of(now.ids[rows], lines, offsets, is_going)
         table = self._visits
-        is_going &= np.isnan(table["crossed_at"][visits]) | (np.abs(offsets) < self._half_lengths[lines] + _CLEAR)
-        is_held = is_going & (now.paces[rows] < SLOW_PACE) & (seconds > 0)
+        is_going &= np.isnan(table["crossed_at"][visits]) | self._are_within(lines, offsets, _CLEAR)
+        is_held = is_going & (paces < SLOW_PACE) & (seconds > 0)
         table["waited"][visits] += is_held * seconds
-        table["lost"][visits] += is_going * np.maximum(1 - now.paces[rows], 0) * seconds
-        is_across = self._offsets(lines, now.goals[rows]) * offsets < 0
+        table["lost"][visits] += is_going * np.maximum(1 - paces, 0) * seconds
+        is_across = self._lines.offsets(lines, now.goals[rows]) * offsets < 0
+        is_across &= self._lines.are_on_the_way(lines, self._floors[rows], now.units["goal_z"][rows])
         has_failed = (now.units["state"][rows] == State.FAILED) & (table["is_trying"][visits] != 0)
         table["is_trying"][visits] = has_failed | (is_going & is_across & (table["waited"][visits] > 0))
-        self._note_crossings(now, rows, visits, earlier[rows], seconds)
-        offsets[np.abs(offsets) > self._half_lengths[lines] + _DIAGRAM_REACH] = np.nan
-        kept = is_held | (~np.isnan(offsets) & (is_going | (now.paces[rows] >= SLOW_PACE)))
+        offsets[~self._are_within(lines, offsets, _DIAGRAM_REACH)] = np.nan
+        kept = is_held | (~np.isnan(offsets) & (is_going | (paces >= SLOW_PACE)))
         columns = visits.astype(np.int32), is_held, offsets.astype(np.float32), lines.astype(np.int32)
-        self._samples.append(TrafficSamples(np.full(kept.sum(), frame.time), *(column[kept] for column in columns)))
+        self._samples.append(TrafficSamples(np.full(kept.sum(), now.time), *(column[kept] for column in columns)))
 
-    def _offsets(self, lines: Array, places: Floats) -> Floats:
-        """Returns each point's distance from its line, which is negative on the side behind it."""
-        beyond, along = self._in_line_axes(lines, places)
-        return np.asarray(
-            np.copysign(np.hypot(beyond, np.maximum(np.abs(along) - self._half_widths[lines], 0)), beyond)
-        )
-
-    def _in_line_axes(self, lines: Array, places: Floats) -> tuple[Floats, Floats]:
-        (x, y), (normal_x, normal_y) = (places - self._centres[lines]).T, self._forwards[lines].T
-        return x * normal_x + y * normal_y, x * normal_y - y * normal_x
-
-    def _visits_of(self, ids: Array, lines: Array, offsets: Floats, is_going: Array) -> Array:
+    def _visits_of(self, ids: Array, lines: Ints, offsets: Floats, is_going: Array) -> Array:
         """Returns each unit's current visit, starting a new one if it is well past its line.
 
         A unit that has stopped without trying to cross has its waits cleared.
         """
-        self._current = np.pad(self._current, (0, len(self._bodies.table) - len(self._current)), constant_values=NONE)
         if len(self._visits) < self._count + len(ids) + 1:
             self._visits = extended(self._visits, self._count + len(ids) + 1)
         visits, table = self._current[ids], self._visits
         has_crossed = ~np.isnan(table["crossed_at"][visits])
-        is_through = has_crossed & (np.abs(offsets) > self._half_lengths[lines] + _DIAGRAM_REACH)
+        is_through = has_crossed & ~self._are_within(lines, offsets, _DIAGRAM_REACH)
         is_new = (visits == NONE) | is_through | (has_crossed & (table["line"][visits] != lines))
         table["line"][visits[~is_new]] = lines[~is_new]
         has_rested = visits[~is_new & ~is_going & ~has_crossed & (table["is_trying"][visits] == 0)]
@@ -141,21 +176,14 @@ class Traffic:
         self._count += 1
         return self._count - 1
 
-    def _note_crossings(self, now: Situation, rows: Array, visits: Array, earlier: Floats, seconds: float) -> None:
-        lines = self._visits["line"][visits]
-        was_beyond, was_along = self._in_line_axes(lines, earlier)
-        beyond, along = self._in_line_axes(lines, now.places[rows])
-        for index in np.flatnonzero((was_beyond < 0) != (beyond < 0)).tolist():
-            share = was_beyond[index] / (was_beyond[index] - beyond[index])
-            row, visit = rows[index], self._visits[int(visits[index])]
-            if abs(was_along[index] + share * (along[index] - was_along[index])) > self._half_widths[lines[index]]:
-                continue
-            time = now.time - (1 - share) * seconds
-            if time - visit.crossed_at < _CANCEL_SECONDS:
+    def _note_crossings(self, now: Situation, crossings: Crossings, seconds: float) -> None:
+        for row, line, share, direction in zip(*(column.tolist() for column in crossings), strict=True):
+            time, visit = now.time - (1 - share) * seconds, self._visits[int(self._current[now.ids[row]])]
+            if visit.line == line and time - visit.crossed_at < _CANCEL_SECONDS:
                 visit.crossed_at, visit.direction = np.nan, 0
                 continue
-            if not np.isnan(visit.crossed_at):
-                number = self._start_visit(visit.line, visit.unit)
+            if not math.isnan(visit.crossed_at):
+                number = self._start_visit(line, visit.unit)
                 visit = self._visits[number]
-            visit.crossed_at, visit.direction = time, -1 if beyond[index] < 0 else 1
+            visit.line, visit.crossed_at, visit.direction = line, time, direction
             visit.file_seconds = 2 * now.radii[row] / now.speeds[row]

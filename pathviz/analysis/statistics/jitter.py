@@ -2,9 +2,15 @@
 
 import numpy as np
 
+from pathviz.records import Array
 from pathviz.timeline.frames import Frame
 
-_REVERSAL_LIMIT = -1e-12  # a dot product below this is a reversal; a right angle is not, even after rounding
+_REVERSAL_LIMIT = -1e-9  # a cosine below this is a reversal; a right angle is not, even after rounding
+
+
+def _reversals_of(steps: Array, earlier: Array) -> int:
+    turns = steps * earlier.conj()
+    return int(np.count_nonzero(turns.real < _REVERSAL_LIMIT * np.abs(turns)))
 
 
 class Jitter:
@@ -24,8 +30,8 @@ class Jitter:
         steps = places - self._places[ids]
         moved = steps != 0
         self._steps += int(np.count_nonzero(moved))
-        self._reversals += int(np.count_nonzero((steps * self._previous[ids].conj()).real < _REVERSAL_LIMIT))
-        self._turnbacks += int(np.count_nonzero((steps * self._last_taken[ids].conj()).real < _REVERSAL_LIMIT))
+        self._reversals += _reversals_of(steps, self._previous[ids])
+        self._turnbacks += _reversals_of(steps, self._last_taken[ids])
         self._places[ids], self._previous[ids], self._last_taken[ids[moved]] = places, steps, steps[moved]
 
     @property

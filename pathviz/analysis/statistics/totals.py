@@ -11,7 +11,7 @@ from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline
 
 _STATES = (State.MOVING, State.WAITING, State.FAILED, State.IDLE)
-_TOTALS = {"left the map": "{:,.0f}", "tiles walked": "{:,.0f}", "seconds waited": "{:,.0f}", "searches": "{:,.0f}"}
+_TOTALS = {"left the map": "{:,.0f}", "distance walked": "{:,.0f}", "seconds waited": "{:,.0f}", "searches": "{:,.0f}"}
 _TOTALS |= {"expansions": "{:,.0f}", "steps reversed": "{:.1%}"}
 FIGURES = (*(state.name.lower() for state in _STATES), *_TOTALS)
 
@@ -34,6 +34,7 @@ class RunTotals:
         before, units = self._before or frame, frame.units
         rows = before.rows_of(units["id"])
         walked = np.hypot(*(frame.positions[rows != NONE] - before.positions[rows[rows != NONE]]).T).sum()
+        walked *= self._timeline.space.tile_size  # so that it is in the game's own units
         waited = np.count_nonzero(units["state"] == State.WAITING) * (frame.time - before.time)
         first, self._searches = self._searches, self._timeline.searches.count_until(frame.time)
         expansions = [search.expansions or 0 for search in self._timeline.searches.span(first, self._searches)]

@@ -2,31 +2,46 @@
 
 import argparse
 import json
+import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from pathviz.analysis.chokepoints.finder import CrossingLine
+from pathviz.analysis.chokepoints.finder import CrossingLine, drawn_line
+from pathviz.analysis.chokepoints.usage import Usage
+from pathviz.analysis.statistics.unit_size import STATED_RADII
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import open_content, play_content
 from pathviz.cli.options.outputs import add_force, add_json, checked_options
 from pathviz.cli.options.settings import add_settings, settings_from
-from pathviz.cli.options.value_types import numbers
+from pathviz.cli.options.value_types import numbers, positive_number
 from pathviz.cli.progress import ProgressBar
 from pathviz.errors import InputError, printable
 from pathviz.formats import file_kinds
-from pathviz.reports.chokepoints import chokepoint_meter_for, row_of, sizes_of, write_figures, write_series
-from pathviz.scenario.scenario import Scenario
+from pathviz.reports.chokepoints import (
+    chokepoint_meter_for,
+    place_text,
+    row_of,
+    shape_texts,
+    size_text,
+    sizes_of,
+    write_figures,
+    write_series,
+)
+from pathviz.sources.source import Source
 
 _MOST_SHOWN, _LEAST_FOR_FLOW = 30, 3
+_LINE = "X,Y,X,Y"
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a map, a scenario, a recording or a trace")
-    help = "also measure the traffic across this line; may be repeated"
-    add("--line", type=numbers("X,Y,X,Y"), action="append", default=[], metavar="X,Y,X,Y", help=help)
+    add("file", metavar="FILE", help="a map, a navmesh, a scenario, a recording or a trace")
+    help = "also measure the traffic across this line; may be repeated. On a navmesh, a height picks the floor"
+    add("--line", type=_line_numbers, action="append", default=[], metavar=f"{_LINE}[,HEIGHT]", help=help)
+    help = "judge gaps for units of this radius, in the game's own units; default: the median of the units'"
+    add("--radius", type=positive_number(*STATED_RADII), metavar="R", help=help)
     add("--csv", type=Path, metavar="F.csv", help="write a CSV with a row for each chokepoint")
     add("--series", type=Path, metavar="F.csv", help="write a CSV with a row per chokepoint and second")
     add_force(parser)
@@ -34,49 +49,68 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
+def _line_numbers(text: str) -> tuple[float, ...]:
+    return numbers(f"{_LINE},HEIGHT")(text) if text.count(",") == 4 else (*numbers(_LINE)(text), math.nan)
+
+
 def execute(arguments: argparse.Namespace) -> Exit:
-    drawn = [CrossingLine(f"L{n}", (x, y), (to_x, to_y)) for n, (x, y, to_x, to_y) in enumerate(arguments.line, 1)]
-    if any(line.width == 0 for line in drawn):
+    if any(line[:2] == line[2:4] for line in arguments.line):
         raise InputError("--line needs two different points")
     content = open_content(arguments.file, settings_from(arguments))
     table, series = checked_options(arguments, csv=file_kinds.CHOKEPOINT_TABLE, series=file_kinds.CHOKEPOINT_SERIES)
     source = play_content(content)
-    if off_map := [line.name for line in drawn if source.bounds.distance_to(*np.array(line.centre)) > line.width / 2]:
-        bounds = "[{:g}, {:g}, {:g}, {:g}]".format(*source.bounds)
-        raise InputError(f"--line {off_map[0]} is off the map, which is {bounds}")
-    meter, sizes, timeline = chokepoint_meter_for(source, drawn), sizes_of(source), source.timeline
+    timeline, space, sizes = source.timeline, source.timeline.space, sizes_of(source)
+    drawn = [_line_on(source, f"L{number}", *line) for number, line in enumerate(arguments.line, 1)]
+    meter = chokepoint_meter_for(source, drawn, arguments.radius and arguments.radius / space.tile_size)
     with ProgressBar() as progress:
         for number, frame in enumerate(timeline):
             meter.observe(frame)
             progress.show(f"measuring: {frame.time:.0f} of {timeline.end:.0f} s", number / len(timeline))
     usages = meter.result()
-    rows, is_inferred = [row_of(usage, sizes) for usage in usages], any(len(u.visits) and u.is_inferred for u in usages)
+    is_inferred = any(len(usage.visits) and usage.is_inferred for usage in usages)
     if table:
-        write_figures(table, usages, sizes)
+        write_figures(table, usages, source)
     if series:
         write_series(series, usages)
     if arguments.json:
-        print(json.dumps({"chokepoints": rows, "inferred": is_inferred}))
+        size = {"radius": float(f"{meter.size.radius * space.tile_size:.7g}"), "radius_from": meter.size.basis}
+        rows = [row_of(usage, sizes, space) for usage in usages]
+        print(json.dumps({"chokepoints": rows, "inferred": is_inferred, **size}))
         return Exit.SUCCESS
-    has_run = not (isinstance(content, Scenario) and content.is_only_a_map)
-    for row, usage in zip(rows[:_MOST_SHOWN], usages, strict=False):
-        same_domain = [name for name, (_, domain) in sizes.items() if usage.line.fits(0, domain)]
-        too_wide = [name for name in same_domain if name not in (row["fits"] or ())]
-        traffic = _traffic_lines(row, usage.line.directions) if has_run else []
-        print(_location_line(row, too_wide), *traffic, sep="\n    ")
-    rest = " --csv and --json have the rest." if len(rows) > _MOST_SHOWN else ""
-    print(f"{len(rows):,} in all.{rest}" if rows else "It has no chokepoints. To measure across a line: --line X,Y,X,Y")
+    _print_usages(usages, source)
+    print(size_text(meter.size, space) + (" To choose: --radius R" if meter.size.basis == "assumed" else ""))
     if is_inferred:
         print("No unit has a goal, so waits are inferred: any standing before a crossing counts.")
     return Exit.SUCCESS
 
 
-def _location_line(row: dict[str, Any], too_wide: list[str]) -> str:
-    place = f"{row['name']} at {row['x']:g}, {row['y']:g}: {row['width']:.3g} wide"
-    if row["length"] is None:
-        return place
-    fit = f"too narrow for {', '.join(too_wide)}" if too_wide else "all types fit"
-    return printable(f"{place}, {row['length']:g} long; {fit}")
+def _line_on(source: Source, name: str, x: float, y: float, to_x: float, to_y: float, up: float) -> CrossingLine:
+    """Returns the line of a --line option, which is in the game's own coordinates on a mesh, and else in tiles."""
+    timeline, space = source.timeline, source.timeline.space
+    if (mesh := timeline.first.mesh or timeline.last.mesh) is None:
+        if not math.isnan(up):
+            raise InputError(f"--line {name} has a height, but only a navmesh has floors")
+        line, bounds = CrossingLine(name, (x, y), (to_x, to_y)), source.bounds
+        place = "the map, which is [{:g}, {:g}, {:g}, {:g}]".format(*bounds)
+    else:
+        start, end = (space.across(x), space.down(y)), (space.across(to_x), space.down(to_y))
+        line, bounds = drawn_line(name, start, end, mesh, space.height(up)), mesh.bounds
+        place = "the navmesh, which reaches from {} to {}".format(*(space.name_of(*one[:2]) for one in mesh.extremes))
+    if bounds.distance_to(*np.array(line.centre)) > line.width / 2:
+        raise InputError(f"--line {name} is off {place}")
+    return line
+
+
+def _print_usages(usages: list[Usage], source: Source) -> None:
+    sizes, space = sizes_of(source), source.timeline.space
+    for usage in usages[:_MOST_SHOWN]:
+        line, shape = usage.line, "; ".join(filter(None, shape_texts(usage.line, sizes, space)))
+        traffic = _traffic_lines(usage.figures, line.directions) if source.timeline.roster else []
+        print(printable(f"{line.name} at {place_text(line, space)}: {shape}"), *traffic, sep="\n    ")
+    if not usages:
+        print(f"It has no chokepoints. To measure across a line: --line {_LINE}")
+    else:
+        print(f"{len(usages):,} in all.{' --csv and --json have the rest.' if len(usages) > _MOST_SHOWN else ''}")
 
 
 def _traffic_lines(row: dict[str, Any], directions: tuple[str, str]) -> list[str]:

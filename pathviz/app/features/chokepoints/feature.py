@@ -1,10 +1,17 @@
 """Measures chokepoints and drawn lines in the background, and saves their figures."""
 
+import math
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from itertools import count
+from statistics import fmean
 
-from pathviz.analysis.chokepoints.finder import CrossingLine
+import numpy as np
+
+from pathviz.analysis.chokepoints.finder import CrossingLine, drawn_line
+from pathviz.analysis.chokepoints.meter import ChokepointMeter
 from pathviz.analysis.chokepoints.usage import Usage
+from pathviz.analysis.statistics.unit_size import UNITS_CONSIDERED, UnitSize, typical_size
 from pathviz.app.shell.actions import panel_action, tool_action
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.parts import SELECT_TOOL, Dock, Gesture, Panel, Tool
@@ -14,7 +21,8 @@ from pathviz.draw.colors import WHITE
 from pathviz.draw.primitives import Draw
 from pathviz.errors import InputError
 from pathviz.formats.output import Output, unused_name
-from pathviz.reports.chokepoints import chokepoint_meter_for, sizes_of, write_figures, write_series
+from pathviz.overlays.overlay import Scene
+from pathviz.reports.chokepoints import write_figures, write_series
 from pathviz.world.ground import Point
 
 CHOKEPOINTS = Panel("Chokepoints", Dock.UNDER_THE_MAP, overlay="chokepoints")
@@ -26,40 +34,64 @@ _MOST_LINES = 20
 class ChokepointsState:
     lines: list[CrossingLine] = field(default_factory=list)  # that the user has drawn
     picked: str = ""  # the name of the line or chokepoint that is plotted
+    radius: float | None = None  # that the user has stated
+    typical: tuple[Hashable, UnitSize] | None = None  # the run's own size, and what it was worked out from
+
+
+def size_in(work: Workspace) -> UnitSize:
+    """Returns the size of unit for which gaps are judged."""
+    state, timeline = work.state(ChokepointsState), work.timeline
+    inputs = id(timeline), min(len(timeline.roster), UNITS_CONSIDERED), state.radius
+    if state.typical is None or state.typical[0] != inputs:
+        state.typical = inputs, typical_size(timeline, state.radius)
+    return state.typical[1]
 
 
 def usages_in(work: Workspace) -> list[Usage] | None:
     """Returns the traffic at each chokepoint and line so far, or None until the first result."""
-    source, lines = work.source, tuple(work.state(ChokepointsState).lines)
-    return work.analysis.follow("chokepoints", lambda: chokepoint_meter_for(source, lines), inputs=lines).result
+    timeline, size, lines = work.timeline, size_in(work), tuple(work.state(ChokepointsState).lines)
+    return work.analysis.follow("chokepoints", lambda: ChokepointMeter(timeline, size, lines), (size, lines)).result
 
 
 def save_tables(work: Workspace, path: Output) -> None:
     series, usages = unused_name(path.with_stem(f"{path.stem}-series")), usages_in(work) or []
-    write_figures(path, usages, sizes_of(work.source))
+    write_figures(path, usages, work.source)
     write_series(series, usages)
     work.notify(f"Wrote {path.name} and {series.name}, in {path.absolute().parent}.")
 
 
-def _add_line(work: Workspace, start: Point, end: Point) -> None:
+def _add_line(work: Workspace, start: Point, gesture: Gesture) -> None:
     lines = work.state(ChokepointsState).lines
     if len(lines) >= _MOST_LINES:
         raise InputError(f"{_MOST_LINES} lines are drawn, which is the limit. Remove one in the Chokepoints panel.")
     name = next(name for n in count(1) if (name := f"L{n}") not in {line.name for line in lines})
-    lines.append(CrossingLine(name, start, end))
+    lines.append(drawn_line(name, start, gesture.place, work.scene.mesh, _height_for(work.scene, start, gesture)))
     work.state(ChokepointsState).picked, work.tool = name, SELECT_TOOL
     work.show_panel(CHOKEPOINTS)
 
 
+def _height_for(scene: Scene, start: Point, gesture: Gesture) -> float:
+    """Returns the height of the floor that a line is meant for. From above, that is the floor seen at its middle.
+
+    A line that is dragged across a bridge usually begins and ends on the ground beside it.
+    """
+    ends = [height for height in (gesture.origin_height, gesture.height) if not math.isnan(height)]
+    if scene.mesh is not None and not scene.is_3d:
+        floors = scene.mesh.places_near(np.add(start, gesture.place) / 2)[1]["z"]
+        if len(seen := floors[floors <= scene.cut]):
+            return float(seen.max())
+    return fmean(ends) if ends else math.nan
+
+
 def _drag_line(work: Workspace, draw: Draw, gesture: Gesture) -> None:
     if gesture.origin is not None and gesture.origin != gesture.place:
-        draw.line(gesture.origin, gesture.place, WHITE, width=3)
+        draw.line((*gesture.origin, gesture.origin_height), gesture.point, WHITE, width=3)
         if gesture.is_released:
-            _add_line(work, gesture.origin, gesture.place)
+            _add_line(work, gesture.origin, gesture)
 
 
 def _update(work: Workspace) -> None:
-    is_shown = "chokepoints" in work.viewer.overlays and work.kernels.are_ready
+    is_shown = "chokepoints" in work.viewer.overlays and work.can_analyse
     work.viewer.lines = [usage.line for usage in usages_in(work) or ()] if is_shown else ()
 
 

@@ -3,8 +3,10 @@
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
+from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.chokepoints.usage import Usage
-from pathviz.app.features.chokepoints.feature import CHOKEPOINTS, ChokepointsState, save_tables, usages_in
+from pathviz.analysis.statistics.unit_size import STATED_RADII
+from pathviz.app.features.chokepoints.feature import CHOKEPOINTS, ChokepointsState, save_tables, size_in, usages_in
 from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.files import ask_where_to_save
@@ -13,10 +15,11 @@ from pathviz.app.shell.widgets import action_button, show_text, toggle, tooltip,
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import GREY, ORANGE, SKY
 from pathviz.formats import file_kinds
-from pathviz.reports.chokepoints import sizes_of
+from pathviz.reports.chokepoints import shape_texts, size_text, sizes_of
 from pathviz.world.ground import Rect
 
-_TABLE = 272  # points
+_TABLE, _FIELD = 272, 56  # points
+_AROUND = 27  # radii that are shown beyond a chokepoint
 _SMOOTH = 5  # seconds over which flow is averaged
 _MOST_TRACK_POINTS = 20_000
 _COLUMNS = {
@@ -41,6 +44,7 @@ class ChokepointsPanel:
                 DIM,
             )
             action_button(work, "tools.line", "Draw a line")
+            _radius_field(work)
             return
         picked = next((usage for usage in usages if usage.line.name == work.state(ChokepointsState).picked), usages[0])
         _table(work, usages, picked)
@@ -71,6 +75,21 @@ class ChokepointsPanel:
             imgui.same_line()
             if imgui.button(f"Remove {picked.line.name}"):
                 work.state(ChokepointsState).lines.remove(picked.line)
+        _radius_field(work)
+
+
+def _radius_field(work: Workspace) -> None:
+    size, space = size_in(work), work.timeline.space
+    imgui.same_line(0, 12)
+    imgui.align_text_to_frame_padding()
+    show_text("Radius", DIM, wrap=False)
+    imgui.same_line()
+    imgui.set_next_item_width(_FIELD)
+    typed = imgui.input_double("##radius", size.radius * space.tile_size, 0, 0, "%.4g")[1]
+    if imgui.is_item_deactivated_after_edit():
+        is_stated = STATED_RADII[0] <= typed <= STATED_RADII[1]
+        work.state(ChokepointsState).radius = typed / space.tile_size if is_stated else None
+    tooltip(size_text(size, space), "Type another to find the chokepoints for units of that size, or 0 to go back.")
 
 
 def _table(work: Workspace, usages: list[Usage], picked: Usage) -> None:
@@ -87,27 +106,27 @@ def _table(work: Workspace, usages: list[Usage], picked: Usage) -> None:
         usage = usages[row]
         imgui.table_next_column()
         if imgui.selectable(usage.line.name, usage is picked, imgui.SelectableFlags_.span_all_columns.value)[0]:
-            (x, y), reach = usage.line.centre, 8 + max(usage.line.length or 0, usage.line.width) / 2
-            work.state(ChokepointsState).picked = usage.line.name
-            work.look_at(Rect(x - reach, y - reach * 0.6, 2 * reach, 1.2 * reach))
+            _go_to(work, usage.line)
         for shape, _ in _COLUMNS.values():
             imgui.table_next_column()
             show_text(shape.format(**usage.figures) if len(usage.visits) else "", wrap=False)
     imgui.end_table()
 
 
+def _go_to(work: Workspace, line: CrossingLine) -> None:
+    (x, y), reach = line.centre, _AROUND * size_in(work).radius + max(line.length or 0, line.width) / 2
+    work.state(ChokepointsState).picked = line.name
+    work.look_at(Rect(x - reach, y - reach * 0.6, 2 * reach, 1.2 * reach), line.height)
+
+
 def _summary(work: Workspace, usage: Usage) -> str:
     one, figures = usage.line, usage.figures
-    parts = [f"{one.name}: {one.width:.3g} wide"]
-    if one.length is not None:
-        sizes = sizes_of(work.source).items()
-        too_wide = [name for name, (radius, domain) in sizes if one.fits(0, domain) and not one.fits(radius, domain)]
-        parts += [f"{one.length:g} long", f"too narrow for {', '.join(too_wide[:6])}" if too_wide else "all types fit"]
+    shape = ", ".join(filter(None, shape_texts(one, sizes_of(work.source), work.timeline.space)))
     flows = [
         f"{figures[key]} {way} ({figures[f'flow_{key}']:.2f}/s)"
         for key, way in zip(("forwards", "back"), one.directions, strict=True)
     ]
-    text = f"{', '.join(parts)}. {', '.join(flows)}. Changes of direction: {figures['changes_of_direction']}."
+    text = f"{one.name}: {shape}. {', '.join(flows)}. Changes of direction: {figures['changes_of_direction']}."
     return text + (
         " Waits are inferred, since no unit has a goal." if usage.is_inferred and len(usage.visits) > 0 else ""
     )
@@ -125,12 +144,13 @@ def _flow(work: Workspace, usage: Usage) -> None:
 
 def _tracks(work: Workspace, usage: Usage) -> None:
     (start, end), (forwards, back) = span_of(work), usage.line.directions
-    with time_plot(work, "tracks", f"tiles {forwards}") as is_shown:
+    space = work.timeline.space
+    with time_plot(work, "tracks", f"{space.unit} {forwards}") as is_shown:
         for way, label, color in ((0, "not across", GREY), (1, forwards, SKY), (-1, back, ORANGE)) if is_shown else ():
             times, offsets = usage.tracks[way]
             rows = np.flatnonzero((times >= start) & (times <= end) | np.isnan(offsets))
             is_kept = (np.arange(len(rows)) % (len(rows) // _MOST_TRACK_POINTS + 1) == 0) | np.isnan(offsets[rows])
-            plot_line(label, times[rows[is_kept]], offsets[rows[is_kept]], color, weight=1)
+            plot_line(label, times[rows[is_kept]], offsets[rows[is_kept]] * space.tile_size, color, weight=1)
 
 
 def ui() -> FeatureUi:
