@@ -15,14 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz import limits
-from pathviz.analysis.ground.distance_fields import DEEPEST, DistanceField
+from pathviz.analysis.ground.distance_fields import surface_of
+from pathviz.analysis.ground.surface import DistanceField, Surface
+from pathviz.analysis.ground.tile_surface import DEEPEST
 from pathviz.analysis.units.situation import Situation
 from pathviz.records import Array, Floats
 from pathviz.timeline.frames import Frame
-from pathviz.world.buildings import changed_buildings
-from pathviz.world.ground import CHEAPEST, USUAL_COST, Ground, Point, Rect
 
-_NOTICEABLE = 0.25  # tiles by which a route's cost must change
+_NOTICEABLE = 0.25  # tiles, or metres on a navmesh, by which a route's cost must change
 _MOST_BYTES = 64 * limits.MEGABYTE  # of the changes that are remembered; the oldest are then forgotten
 _CHANGE_BYTES = 1000  # of a change, apart from its arrays
 _SAMPLES = 200  # points tested along a straight route, when there is no map
@@ -32,7 +32,7 @@ class UnitAtChange(NamedTuple):
     """A unit's position and progress when the ground changed."""
 
     change: "GroundChange"
-    place: Point
+    point: Floats
     walked: float  # the total distance
     cost: float  # the same, weighted by the costs of the tiles
 
@@ -42,11 +42,11 @@ class GroundChange:
     """A change to the ground between two checks, with the positions of the units that had goals after it."""
 
     time: float
-    before: Ground | None
-    after: Ground | None
+    before: Surface
+    after: Surface
     areas: Floats  # left, top, right and bottom
     ids: Array
-    units: Floats  # x, y, how far it had walked, and the cost of that
+    units: Floats  # x, y, height, how far it had walked, and the cost of that
 
     @property
     def size(self) -> int:
@@ -56,12 +56,11 @@ class GroundChange:
         row = int(np.searchsorted(self.ids, unit))
         if row == len(self.ids) or self.ids[row] != unit:
             return None
-        x, y, walked, cost = self.units[row].tolist()
-        return UnitAtChange(self, (x, y), walked, cost)
+        return UnitAtChange(self, self.units[row, :3], *self.units[row, 3:].tolist())
 
-    def distances_to(self, places: Point | Floats) -> Floats:
+    def distances_to(self, places: Floats) -> Floats:
         """Returns the distance from each area to a place, or to each of many."""
-        points = np.asarray(places)[..., None, :]
+        points = places[..., None, :2]
         outside = np.maximum(np.maximum(self.areas[:, :2] - points, points - self.areas[:, 2:]), 0)
         return np.asarray(np.hypot(outside[..., 0], outside[..., 1]))
 
@@ -74,12 +73,13 @@ class RouteChanges:
 
     def note(self, before: Frame, now: Situation, walked: Floats, cost: Floats) -> None:
         """Records any change to the ground since the previous check."""
-        if not (rects := _changed_areas(before, now.frame)):
+        earlier = surface_of(before)
+        if earlier == now.surface or not (rects := now.surface.areas_changed_since(earlier)):
             return
         areas, has_goal = np.array(rects, float), ~np.isnan(now.goals[:, 0])
         areas[:, 2:] += areas[:, :2]
-        units = np.column_stack([now.places, walked, cost])[has_goal]
-        self._changes.append(GroundChange(now.time, before.ground, now.frame.ground, areas, now.ids[has_goal], units))
+        units = np.column_stack([now.points, walked, cost])[has_goal]
+        self._changes.append(GroundChange(now.time, earlier, now.surface, areas, now.ids[has_goal], units))
         self._bytes += self._changes[-1].size
         while self._bytes > _MOST_BYTES:
             self._forgotten = self._changes.popleft()
@@ -95,7 +95,7 @@ class RouteChanges:
         for change in self._since(since):
             if (then := change.unit_at(unit)) is None:
                 return None
-            if route.is_affected(change, then.place):
+            if route.is_affected(change, then.point):
                 return then
         # A change that is too old to be tested is assumed to have affected the route.
         return self._forgotten.unit_at(unit) if self._forgotten and self._forgotten.time > since else None
@@ -104,7 +104,7 @@ class RouteChanges:
         """True if, after this time, the unit's goal was demolished or built over, or its way was shut for a while."""
         reach, route = np.nan_to_num(now.ranges[row]) + now.arrival_margins[row], _RouteHistory(now, row)
         return any(
-            change.distances_to(now.goals[row]).min() <= reach or math.isinf(route.cost(change.before, now.places[row]))
+            change.distances_to(now.goals[row]).min() <= reach or math.isinf(route.cost(change.before, now.points[row]))
             for change in self._since(since)
         )
 
@@ -123,38 +123,28 @@ class _RouteHistory:
     def __init__(self, now: Situation, row: int) -> None:
         self._now, self._row = now, row
         self._field: DistanceField | None = None  # for the oldest ground that has been tested
-        self._place: Point = (0, 0)
+        self._place = np.zeros(2)
         self._shortest_via = math.inf  # a lower bound for a route from `_place` through any skipped change
 
-    def cost(self, ground: Ground | None, place: Point | Floats) -> float:
-        return float(self._field_on(ground).distances(np.array([place]))[0])
+    def cost(self, surface: Surface, point: Floats) -> float:
+        return float(self._field_on(surface).distances(point[None])[0])
 
-    def is_affected(self, change: GroundChange, place: Point) -> bool:
-        goal, radius = self._now.goals[self._row], self._now.radii[self._row]
-        if change.after is None:  # with no map, the route is taken to be straight
+    def is_affected(self, change: GroundChange, point: Floats) -> bool:
+        place, goal, radius = point[:2], self._now.goals[self._row], self._now.radii[self._row]
+        if not change.after.has_map:  # the route is then taken to be straight
             reach = 2 * radius + math.dist(place, goal) / _SAMPLES
             return bool(change.distances_to(np.linspace(place, goal, _SAMPLES)).min() <= reach)
-        field = self._field = self._field or self._field_on(change.after)
+        field, scale = self._field or self._field_on(change.after), change.after.scale
         via = float((change.distances_to(place) + change.distances_to(goal)).min())
-        self._shortest_via, self._place = min(self._shortest_via - math.dist(place, self._place), via), place
-        least_length = self._shortest_via - field.to.reach - DEEPEST - 4 * radius
-        has_costs = any(ground and ground.terrain.costs is not None for ground in (change.before, change.after))
-        if least_length * (CHEAPEST / USUAL_COST if has_costs else 1) > field.distances(np.array([place]))[0]:
+        self._shortest_via = min(self._shortest_via - math.dist(place, self._place), via)
+        self._field, self._place = field, place
+        least_length = self._shortest_via - field.to.reach - DEEPEST * scale - 4 * radius
+        if least_length * min(change.before.least_cost, change.after.least_cost) > field.distances(point[None])[0]:
             return False
-        after, before = self.cost(change.after, place), self.cost(change.before, place)
+        after, before = self.cost(change.after, point), self.cost(change.before, point)
         self._field, self._shortest_via = self._field_on(change.before), math.inf
-        return not math.isclose(before, after, abs_tol=_NOTICEABLE)
+        return not math.isclose(before, after, abs_tol=_NOTICEABLE * scale)
 
-    def _field_on(self, ground: Ground | None) -> DistanceField:
-        has_costs = ground is not None and ground.terrain.costs is not None
-        to = self._now.destination(self._row, ground)._replace(counts_costs=has_costs)
-        return self._now.distance_fields.field(ground, to)
-
-
-def _changed_areas(before: Frame, after: Frame) -> list[Rect]:
-    if before.ground is not None and after.ground is not None:
-        return after.ground.areas_changed_since(before.ground)
-    if after.ground is not None:
-        return [Rect(0, 0, after.ground.width, after.ground.height)]
-    names = changed_buildings(before.buildings, after.buildings, {}, {})
-    return [one.buildings[name] for name in names for one in (before, after) if name in one.buildings]
+    def _field_on(self, surface: Surface) -> DistanceField:
+        to = self._now.destination(self._row, surface)._replace(counts_costs=surface.has_costs)
+        return self._now.distance_fields.field(surface, to)

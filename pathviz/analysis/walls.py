@@ -6,30 +6,37 @@ from collections.abc import Mapping
 import numpy as np
 
 from pathviz.analysis.findings import kernels
+from pathviz.analysis.ground.mesh_surface import building_height
 from pathviz.records import NONE, Floats
 from pathviz.timeline.frames import Frame
 from pathviz.world.blocked_tiles import window_of
-from pathviz.world.buildings import buildings_touching, changed_buildings
+from pathviz.world.buildings import buildings_touching, changed_buildings, gates_among
 from pathviz.world.ground import Blocked, Domain, Ground, Rect
+from pathviz.world.mesh.navmesh import Navmesh
 
 _EVERY_WALL = Domain.LAND | Domain.WATER
 _NO_MAP = np.zeros((0, 0), np.uint16)
+_CELL = 8  # tiles, or metres on a navmesh, to a side of a cell of the spatial hash
+_ANY_HEIGHT = (-math.inf, math.inf)
 _MOST_CELLS = 256  # a box that covers more is tested against every unit
 
 
 class BoxIndex:
     """Named boxes in a spatial hash."""
 
-    def __init__(self) -> None:
+    def __init__(self, cell: float = _CELL) -> None:
+        self._cell = float(cell)
         self._rects: dict[str, Rect] = {}
+        self._heights: dict[str, tuple[float, float]] = {}
         self._rebuild()
 
-    def put(self, name: str, rect: Rect | None) -> None:
-        """Adds or moves a box, or removes it if `rect` is None."""
+    def put(self, name: str, rect: Rect | None, heights: tuple[float, float] = _ANY_HEIGHT) -> None:
+        """Adds or moves a box, or removes it if `rect` is None. It stops the units whose z is between `heights`."""
         if self._rects.pop(name, None) is not None:
+            del self._heights[name]
             self._boxes[self._rows.pop(name), 4] = 0  # it stops nobody, until the next rebuild drops it
         if rect is not None:
-            self._rects[name] = rect
+            self._rects[name], self._heights[name] = rect, heights
             if self._used + _MOST_CELLS > len(self._links):
                 self._rebuild()
             else:
@@ -40,12 +47,12 @@ class BoxIndex:
 
     @property
     def arrays(self) -> kernels.BoxArrays:
-        return kernels.BoxArrays(self._boxes[: self._count], self._links, self._heads, self._first_large)
+        return kernels.BoxArrays(self._boxes[: self._count], self._links, self._heads, self._first_large, self._cell)
 
     def _rebuild(self) -> None:
-        needed = sum(len(_cells_of(rect)) or 1 for rect in self._rects.values())
+        needed = sum(len(_cells_of(rect, self._cell)) or 1 for rect in self._rects.values())
         room = 2 * (needed + _MOST_CELLS)
-        self._boxes, self._links = np.zeros((room, 5)), np.zeros((room, 2), np.int64)
+        self._boxes, self._links = np.zeros((room, 7)), np.zeros((room, 2), np.int64)
         self._heads = np.full(1 << room.bit_length(), NONE, np.int64)
         self._first_large, self._count, self._used = NONE, 0, 0
         self._rows: dict[str, int] = {}
@@ -54,9 +61,9 @@ class BoxIndex:
 
     def _insert(self, name: str, rect: Rect) -> None:
         row = self._rows[name] = self._count
-        self._boxes[row] = rect.x, rect.y, rect.x + rect.width, rect.y + rect.height, _EVERY_WALL
+        self._boxes[row] = rect.x, rect.y, rect.x + rect.width, rect.y + rect.height, _EVERY_WALL, *self._heights[name]
         self._count += 1
-        if not (cells := _cells_of(rect)):
+        if not (cells := _cells_of(rect, self._cell)):
             self._first_large = self._link(row, self._first_large)
         for cell in cells:
             slot = kernels.slot_of(self._heads, *cell)
@@ -68,10 +75,10 @@ class BoxIndex:
         return self._used - 1
 
 
-def _cells_of(rect: Rect) -> list[tuple[int, int]]:
+def _cells_of(rect: Rect, cell: float) -> list[tuple[int, int]]:
     """Returns the hash cells that a box covers, or none if it covers too many."""
     columns, rows = (
-        range(math.floor(low / kernels.BOX_CELL), math.floor((low + size) / kernels.BOX_CELL) + 1)
+        range(math.floor(low / cell), math.floor((low + size) / cell) + 1)
         for low, size in ((rect.x, rect.width), (rect.y, rect.height))
     )
     return [(x, y) for x in columns for y in rows] if len(columns) * len(rows) <= _MOST_CELLS else []
@@ -88,30 +95,33 @@ class Walls:
         self.blocked: Blocked = _NO_MAP
         self.index = BoxIndex()
         self._ground: Ground | None = None
+        self._metre = 0.0  # of the navmesh, or 0 if there is none
         self._buildings: Mapping[str, Rect] = {}
+        self._gates: Mapping[str, frozenset[str]] = {}
 
     def follow(self, frame: Frame) -> None:
         """Updates the walls to those of this frame."""
         ground, before, buildings = frame.ground, self._ground, frame.buildings
-        if ground is before and buildings is self._buildings:
+        metre = 0 if frame.mesh is None else frame.mesh.metre
+        if ground is before and buildings is self._buildings and metre == self._metre:
             return
-        is_new_map = _layout_of(ground) != _layout_of(before)
+        is_new_map, self._metre = (_layout_of(ground), metre) != (_layout_of(before), self._metre), metre
         if is_new_map:
-            self.index, self._buildings = BoxIndex(), {}
+            self.index, self._buildings = BoxIndex(_CELL * (metre or 1)), {}
             self.blocked = _NO_MAP
             if ground:
                 self.blocked = np.zeros((ground.height, ground.width), np.uint16)
-        gates = _gates_of(ground)
-        for name in changed_buildings(self._buildings, buildings, _gates_of(before), gates):
+        gates = _gates_of(ground) if frame.mesh is None else gates_among(buildings)  # on a navmesh, gates are open
+        for name in changed_buildings(self._buildings, buildings, self._gates, gates):
             rect = buildings.get(name)
             is_on_tiles = name in gates or (self.blocked.size and rect and not any(edge % 1 for edge in rect))
-            self.index.put(name, None if is_on_tiles else rect)
+            self.index.put(name, None if is_on_tiles else rect, _heights_of(frame.mesh, rect))
         if ground is not None and self.blocked.size:
             is_whole = is_new_map or before is None or not ground.has_same_kinds_of_gate(before)
             whole = [Rect(0, 0, ground.width, ground.height)]
             for area in whole if is_whole or before is None else ground.areas_changed_since(before):
                 self._update_tiles(ground, area)
-        self._ground, self._buildings = ground, buildings
+        self._ground, self._buildings, self._gates = ground, buildings, gates
 
     def _update_tiles(self, ground: Ground, area: Rect) -> None:
         tiles = ground.tiles_under(area)
@@ -140,6 +150,15 @@ class Walls:
         runs = np.column_stack([columns[::2], rows[::2], columns[1::2], rows[::2] + 1])
         boxes = np.vstack([boxes, runs + (tiles.left, tiles.top) * 2])
         return np.vstack([boxes, _beyond_the_map(ground)])
+
+
+def _heights_of(mesh: Navmesh | None, rect: Rect | None) -> tuple[float, float]:
+    """Returns the heights between which a building stops units. It does not stop those on a bridge over it."""
+    if mesh is None or rect is None:
+        return _ANY_HEIGHT
+    floor = building_height(mesh, rect)
+    heights = mesh.places_near(rect.centre, math.hypot(rect.width, rect.height) / 2)[1]["z"]
+    return -math.inf, float(heights[heights > floor + mesh.headroom].min(initial=math.inf)) - mesh.tolerances.step
 
 
 def _beyond_the_map(ground: Ground) -> Floats:

@@ -7,9 +7,10 @@ A line of a trace becomes a finding in these steps:
    as a `Frame`. The reference engine and recordings give the same frames, so the other steps are the same for them.
 2. The caller passes each frame, in order, to `Analyzer.observe`. `reports/findings.py` does so for a whole file. The
    window does so in the background, with a `FrameFollower` (see `app/features/findings/feature.py`).
-3. `DetectorRunner` passes the frame to each `Detector`. `Collisions` tests every frame for overlaps, units in walls and
-   teleports. `Stalls` and `Journeys` check every half second of the run, and read a `Situation`: the frame with each
-   unit's speed, goal and neighbours worked out. `SearchAuditor` checks the searches made since the last frame.
+3. `DetectorRunner` passes the frame to each `Detector`. `Teleports`, `InWalls`, `OffMesh` and `Overlaps` test every
+   frame. `Unreachable`, `Stalls` and `Journeys` check every half second of the run, and read a `Situation`: the frame
+   with each unit's speed, goal and neighbours worked out, and the `Surface` that answers for its tiles or navmesh.
+   `SearchAuditor` checks the searches made since the last frame.
 4. A detector that sees a fault makes a `Finding` and reports it to the `FindingStore`. Its thresholds come from the
    `Rules`, which the user can set in a rules file. For units that have waited too long, `jams.py` words the finding:
    it is a `deadlock` if they wait for each other in a cycle, and otherwise `stuck`.
@@ -22,6 +23,7 @@ from collections import Counter
 
 from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.analysis.findings.search_auditor import SearchAuditor
+from pathviz.analysis.ground.distance_fields import surface_of
 from pathviz.errors import counted, quoted
 from pathviz.formats.rules import Rules
 from pathviz.timeline.findings import SEARCH_KINDS, Finding
@@ -29,7 +31,7 @@ from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline
 
 _NO_GOALS = "No unit has a goal, so only overlap, in_wall, teleport and oscillation on one spot can be told."
-_NEED_GOALS = ("stuck", "deadlock", "detour", "gave_up")
+_NEED_GOALS = ("stuck", "deadlock", "detour", "gave_up", "unreachable")
 _NO_MAP = "There is no map, so in_wall is only of buildings, and a detour cannot be told."
 _NO_MAP_FOR_SEARCHES = "There is no map, so cut corners cannot be told."
 
@@ -47,14 +49,18 @@ class Analyzer:
         self._auditor.observe(frame)
 
     @property
+    def _has_map(self) -> bool:
+        return surface_of(self._timeline.last).has_map
+
+    @property
     def has_audited(self) -> bool:
         return self._auditor.audited > 0
 
     @property
     def unchecked(self) -> dict[str, str]:
         """The kinds of finding that could not be checked for, each with the reason."""
-        reasons = {"detour": _NO_MAP} if self._timeline.last.ground is None else {}
-        if self._timeline.last.ground is None and self.has_audited:
+        reasons = {} if self._has_map else {"detour": _NO_MAP}
+        if not self._has_map and self.has_audited:
             reasons["corner_cut"] = _NO_MAP_FOR_SEARCHES
         if self._unaudited_note:
             reasons |= dict.fromkeys(SEARCH_KINDS, self._unaudited_note)
@@ -79,7 +85,7 @@ class Analyzer:
         runner, timeline = self._runner, self._timeline
         findings = runner.finish() if is_over else runner.findings
         notes = [] if runner.has_seen_goals else [_NO_GOALS]
-        if timeline.last.ground is None:
+        if not self._has_map:
             notes.append(_NO_MAP)
         if is_over and self._unaudited_note:
             notes.append(self._unaudited_note)

@@ -1,21 +1,27 @@
 """The physical facts about each unit: what it collides with, how fast it can go, and how far it has walked."""
 
 import json
+from functools import lru_cache
 
 import numpy as np
 
+from pathviz import limits
 from pathviz.analysis.findings import kernels
 from pathviz.analysis.findings.kernels import NO_LAYER, Body, BoxArrays
+from pathviz.analysis.findings.mesh_tracker import MeshTracker
 from pathviz.analysis.walls import Walls
-from pathviz.records import Array, Floats, Ints, Table, extended
+from pathviz.records import Array, Floats, Ints, Mask, Table, extended
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.ground import Blocked, Domain, Ground
+from pathviz.world.mesh.link_steps import are_on_links
 
 _DOMAINS = {"land": Domain.LAND, "water": Domain.WATER}
 _FLYING_LAYERS = ("air", "flying")
 _DEFAULT_SPEED = 3.5  # radii a second, for a unit whose speed is not given and that has not yet moved
 _MOST_NEIGHBOURS = 24
+_LINK_RADII = 2.5  # how far from the end of a link an engine may start to carry a unit along it
+_SMALLEST_RADIUS = 0.01  # tiles, or metres on a navmesh
 
 
 class Bodies:
@@ -25,6 +31,9 @@ class Bodies:
         self.timeline, self.table, self.walls = timeline, Body.table(0), Walls()
         self._numbers: dict[str, int] = {}
         self._ground: Ground | None = None
+        self.on_mesh = MeshTracker()
+        self.is_partial = lru_cache(limits.UNITS)(lambda path: timeline.paths[path].is_partial)
+        self._prepared: tuple[Frame, Table[UnitRow]] | None = None
 
     @property
     def blocked(self) -> Blocked:
@@ -36,16 +45,32 @@ class Bodies:
 
     def prepare(self, frame: Frame) -> Table[UnitRow]:
         """Brings the bodies and walls up to this frame, and returns its rows for the kernels. Call this first."""
+        if self._prepared is not None and self._prepared[0] is frame:
+            return self._prepared[1]
         known, ground, before = len(self.table), frame.ground, self._ground
         are_gates_same = ground is before or bool(ground and before and ground.has_same_kinds_of_gate(before))
         self._ground = ground
         self.walls.follow(frame)
         if len(frame.units) and frame.units[-1].id >= known:
-            self._add(self.timeline.roster[known:])
+            self._add(self.timeline.roster[known:], smallest_radius(frame))
         if (first := known if are_gates_same else 0) < len(self.table):
             infos = self.timeline.roster[first : len(self.table)]
             self.table["walls"][first:] = [walls_of(info, frame.ground) for info in infos]
-        return np.require(frame.units, requirements=("C", "W"))
+            self.table["narrowing"][first:] = 0 if ground is None else self.timeline.agent_radius
+        rows = np.require(frame.units, requirements=("C", "W"))
+        if frame.mesh is not None:
+            self.on_mesh.follow(frame.mesh, rows, frame.follows_gap)
+        self._prepared = frame, rows
+        return rows
+
+    def are_on_links(self, frame: Frame, rows: Table[UnitRow], seconds: float, is_either_way: bool = False) -> Mask:
+        """True for those of a frame's rows whose latest step was along an off-mesh link, or walked to and from one."""
+        if frame.mesh is None:
+            return np.zeros(len(rows), bool)
+        bodies, ends = self.table[rows["id"]], np.column_stack([rows[axis] for axis in "xyz"])
+        before = (ends[:, 0] - bodies["step_x"], ends[:, 1] - bodies["step_y"], ends[:, 2] - bodies["step_z"])
+        allowances = 2 * _LINK_RADII * rows["radius"] + self.top_speeds(rows) * np.nan_to_num(seconds)
+        return are_on_links(frame.mesh, np.column_stack(before), ends, allowances, is_either_way)
 
     def pairs(self, rows: Table[UnitRow], factor: float) -> Ints:
         """Returns the pairs of rows whose centres are nearer than `factor` times the sum of their radii."""
@@ -57,18 +82,29 @@ class Bodies:
         given: Array = np.where(np.isnan(rows["speed"]), self.table["top_speed"][rows["id"]], rows["speed"])
         return np.asarray(np.where(given > 0, given, self.table["seen_speed"][rows["id"]]))
 
-    def _add(self, infos: list[UnitInfo]) -> None:
+    def _add(self, infos: list[UnitInfo], least_radius: float) -> None:
         self.table = extended(self.table, len(infos))
         new = self.table[-len(infos) :]
         layers = [info.extras.get("layer", "") for info in infos]
         new["layer"] = [NO_LAYER if layer is None else self._number(layer) for layer in layers]
         new["team"] = [self._number(info.team) for info in infos]
         new["top_speed"] = [np.nan if info.speed is None else info.speed for info in infos]
-        new["seen_speed"] = [max(info.radius, 0.01) * _DEFAULT_SPEED for info in infos]
+        new["seen_speed"] = [max(info.radius, least_radius) * _DEFAULT_SPEED for info in infos]
+        new["height"] = [_height_of(info) / self.timeline.space.tile_size for info in infos]
         new["x"] = new["y"] = np.nan
 
     def _number(self, name: object) -> int:
         return self._numbers.setdefault(name if isinstance(name, str) else json.dumps(name), len(self._numbers))
+
+
+def smallest_radius(frame: Frame) -> float:
+    """Returns the radius that analysis gives to a unit that has none."""
+    return _SMALLEST_RADIUS * (1 if frame.mesh is None else frame.mesh.metre)
+
+
+def _height_of(info: UnitInfo) -> float:
+    height = info.extras.get("height")
+    return float(height) if isinstance(height, int | float) and 0 < height <= limits.MESH_COORDINATE else np.nan
 
 
 def walls_of(info: UnitInfo, ground: Ground | None) -> int:

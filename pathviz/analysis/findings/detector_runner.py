@@ -19,9 +19,14 @@ from pathviz.timeline.tracks import velocities_between
 
 CHECK_INTERVAL = 0.5  # seconds of the run between two calls of `Detector.check`
 DETECTORS: tuple[type[Detector], ...] = (
-    detectors.collisions.Collisions,
+    detectors.teleports.Teleports,  # first, because it records the steps
+    detectors.in_walls.InWalls,
+    detectors.off_mesh.OffMesh,
+    detectors.overlaps.Overlaps,
+    detectors.unreachable.Unreachable,
     detectors.stalls.Stalls,
     detectors.journeys.Journeys,  # after Stalls, whose check sets `Situation.is_held_up`
+    detectors.failures.Failures,
 )
 
 
@@ -86,7 +91,7 @@ class DetectorRunner:
 
     def _check(self, frame: Frame, is_last: bool = False) -> None:
         before, ids = self._last_checked or frame, frame.units["id"]
-        now = Situation(frame, self._bodies, self._distance_fields, velocities_between(before, frame))
+        now = Situation(frame, self._bodies, self._distance_fields, velocities_between(before, frame), before)
         self.has_seen_goals |= not np.isnan(now.goals).all()
         # The order may have been to stop, so a unit that stops now has not given up.
         is_excused = np.isin(ids, np.concatenate(self._ordered)) if self._ordered else np.zeros(len(ids), bool)

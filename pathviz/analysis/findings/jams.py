@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pathviz.analysis.ground.obstacles import Obstacle, obstacle_between
+from pathviz.analysis.ground.surface import Obstacle
 from pathviz.analysis.units.situation import Situation
 from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.timeline.findings import Finding
@@ -28,7 +28,8 @@ def describe_jam(
         is_guess |= now.units[culprits[0]].state == State.UNKNOWN
     x, y = now.places[culprits].mean(axis=0).tolist()
     units = tuple(dict.fromkeys(now.ids[[*culprits, *rows]].tolist()))
-    return Finding(kind, float(began[culprits].min()), (x, y), units, text, cause, bool(is_guess))
+    height = float(now.units[culprits[0]].z)
+    return Finding(kind, float(began[culprits].min()), (x, y), units, text, cause, bool(is_guess), height=height)
 
 
 def _label(now: Situation, row: int) -> str:
@@ -73,9 +74,5 @@ def _explain_root(
 
 def wall_towards_goal(now: Situation, row: int) -> Obstacle | None:
     """Returns the first obstacle that a unit's body would hit on a straight line to its goal."""
-    place, to_goal = now.places[row], now.goals[row] - now.places[row]
-    beside = to_goal[::-1] * (-1, 1) / max(np.hypot(*to_goal), 1e-9) * now.radii[row] * 0.98
     walls = int(now.bodies.table["walls"][now.ids[row]])
-    lines = ((place + shift, place + shift + to_goal) for shift in (0, beside, -beside))
-    found = (obstacle_between(now.frame, (start[0], start[1]), (end[0], end[1]), walls) for start, end in lines)
-    return min(filter(None, found), key=lambda one: float(one.rect.distance_to(*place)), default=None)
+    return now.surface.obstacle_between(now.points[row], now.goal_points[row], walls, now.radii[row])

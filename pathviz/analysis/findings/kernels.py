@@ -1,4 +1,4 @@
-"""The compiled per-frame checks of `Collisions`: speed, depth in walls, and nearby pairs. Lengths are in tiles."""
+"""The compiled per-frame checks of the detectors: speed, depth in walls, and nearby pairs. Lengths are in tiles."""
 
 import math
 from typing import NamedTuple
@@ -13,7 +13,7 @@ NO_LAYER = NONE
 _SPEED_TOLERANCE = 1.1  # a unit may always go this many times its top speed, since times and positions are rounded
 _DOWNHILL_FACTOR = 4.0  # times its top speed, which a unit may reach on a slope
 _REVERSAL_WEIGHT = 4.0  # how many times a step counts in `Body.motion` if it reverses the step before
-BOX_CELL = 8  # tiles to a side of a cell of the boxes' spatial hash
+_USUAL_HEIGHT = 3.0  # radii
 _GUESSED_SPEED_TOLERANCE = 2.0  # with no top speed given: times its usual speed, for going round a wall
 # With no top speed given, a step is a jump if it is this many times the speed seen so far, and this many radii long.
 _JUMP_FACTOR, _JUMP_RADII = 4.0, 4.0
@@ -25,12 +25,16 @@ class Body(Record):
     layer: int  # it collides only with units of the same layer
     walls: int  # the bits of Ground.blocked that stop it
     team: int
+    height: float  # NaN if it is not given
+    narrowing: float  # the radius by which its engine has already narrowed the tiles
     top_speed: float  # NaN if it is not given
     seen_speed: float  # an estimate of the top speed, from the steps so far
     x: float  # in the frame before; NaN if that is not known
     y: float
+    z: float
     step_x: float
     step_y: float
+    step_z: float
     motion: float  # the distance walked, in which a step that reverses the one before counts several times
     excess: float  # how far ahead it is of where its speed could have taken it
     excess_since: float
@@ -43,10 +47,11 @@ class Body(Record):
 class BoxArrays(NamedTuple):
     """The walls that are not aligned to tiles, in a spatial hash of linked lists."""
 
-    boxes: Floats  # left, top, right, bottom, and the bits of `Ground.blocked` that it stops
+    boxes: Floats  # left, top, right, bottom, and the bits of `Ground.blocked` that it stops; its lowest and highest z
     links: Ints  # a box, and the next link or NONE
     heads: Ints  # the first link of each slot
     first_large: int  # the first link of the boxes that are too large to list by cell
+    cell: float  # the side of a cell
 
 
 @kernel
@@ -65,14 +70,14 @@ def track_steps(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, tim
         if not math.isnan(step):
             is_reversal = dx * body.step_x + dy * body.step_y < -0.5 * step * math.sqrt(body.step_x**2 + body.step_y**2)
             body.motion += step * (_REVERSAL_WEIGHT if is_reversal else 1)
-            body.step_x, body.step_y = dx, dy
+            body.step_x, body.step_y, body.step_z = dx, dy, row.z - body.z
             if body.excess == 0:
                 body.excess_since = time
             is_downhill = row.marks & Mark.DOWNHILL != 0 or (len(descents) > 0 and descents[i] > 0)
             body.reach = _reach(row, body, step, seconds, is_downhill)
             body.excess = _excess(row, body, step, seconds, is_downhill)
             worst = max(worst, body.excess / max(row.radius, 1e-6))
-        body.x, body.y = row.x, row.y
+        body.x, body.y, body.z = row.x, row.y, row.z
     return worst
 
 
@@ -133,23 +138,23 @@ def _swept_bounds(row: UnitRow, body: Body) -> tuple[float, float, float, float]
 @inner
 def _measure_tiles(row: UnitRow, body: Body, blocked: Blocked) -> None:
     (height, width), (left, top, right, bottom) = blocked.shape, _swept_bounds(row, body)
-    body.depth = row.radius - min(row.x, row.y, width - row.x, height - row.y)
+    body.depth = row.radius - body.narrowing - min(row.x, row.y, width - row.x, height - row.y)
     for y in range(max(int(top), 0), min(int(bottom) + 1, height)):
         for x in range(max(int(left), 0), min(int(right) + 1, width)):
             if blocked[y, x] & body.walls:
-                _measure_rect(row, body, float(x), float(y), x + 1.0, y + 1.0)
+                _measure_rect(row, body, float(x), float(y), x + 1.0, y + 1.0, body.narrowing)
 
 
 @inner
 def _measure_boxes(row: UnitRow, body: Body, index: BoxArrays) -> None:
     left, top, right, bottom = _swept_bounds(row, body)
-    if ((right - left) / BOX_CELL + 1) * ((bottom - top) / BOX_CELL + 1) > len(index.boxes):
+    if ((right - left) / index.cell + 1) * ((bottom - top) / index.cell + 1) > len(index.boxes):
         for box in range(len(index.boxes)):
             _measure_box(row, body, index.boxes, box)
         return
     _measure_box_list(row, body, index, index.first_large)
-    for cell_row in range(math.floor(top / BOX_CELL), math.floor(bottom / BOX_CELL) + 1):
-        for cell_column in range(math.floor(left / BOX_CELL), math.floor(right / BOX_CELL) + 1):
+    for cell_row in range(math.floor(top / index.cell), math.floor(bottom / index.cell) + 1):
+        for cell_column in range(math.floor(left / index.cell), math.floor(right / index.cell) + 1):
             _measure_box_list(row, body, index, index.heads[slot_of(index.heads, cell_column, cell_row)])
 
 
@@ -162,13 +167,13 @@ def _measure_box_list(row: UnitRow, body: Body, index: BoxArrays, link: int) -> 
 
 @inner
 def _measure_box(row: UnitRow, body: Body, boxes: Floats, box: int) -> None:
-    if int(boxes[box, 4]) & body.walls:
-        _measure_rect(row, body, boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3])
+    if int(boxes[box, 4]) & body.walls and not (row.z < boxes[box, 5] or row.z > boxes[box, 6]):
+        _measure_rect(row, body, boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3], 0.0)
 
 
 @inner
-def _measure_rect(row: UnitRow, body: Body, left: float, top: float, right: float, bottom: float) -> None:
-    body.depth = max(body.depth, row.radius - _distance_to_box(row, left, top, right, bottom))
+def _measure_rect(row: UnitRow, body: Body, left: float, top: float, right: float, bottom: float, slack: float) -> None:
+    body.depth = max(body.depth, row.radius - slack - _distance_to_box(row, left, top, right, bottom))
     if body.reach and enters(row.x, row.y, -body.step_x, -body.step_y, left, top, right, bottom):
         body.has_crossed = True
 
@@ -182,7 +187,7 @@ def _distance_to_box(row: UnitRow, left: float, top: float, right: float, bottom
 
 @kernel
 def find_pairs(rows: Table[UnitRow], bodies: Table[Body], factor: float, heads: Ints, links: Ints, pairs: Ints) -> int:
-    """Finds the units of one layer whose centres are nearer than `factor` times the sum of their radii.
+    """Finds the units of one layer and floor whose centres are nearer than `factor` times the sum of their radii.
 
     It writes their rows to `pairs`, as many as fit, and returns the count. `heads` and `links` are scratch space.
     """
@@ -201,12 +206,23 @@ def find_pairs(rows: Table[UnitRow], bodies: Table[Body], factor: float, heads: 
             while j != NONE and count - found < most_per_unit:
                 other = rows[j]
                 reach, dx, dy = factor * (row.radius + other.radius), row.x - other.x, row.y - other.y
-                if dx * dx + dy * dy < reach * reach and bodies[other.id].layer == layer:
+                is_near = dx * dx + dy * dy < reach * reach and bodies[other.id].layer == layer
+                if is_near and not _are_on_different_floors(row, other, bodies):
                     pairs[count, 0], pairs[count, 1], count = j, i, count + 1
                 j = links[j]
         slot = slot_of(heads, math.floor(row.x / cell), math.floor(row.y / cell))
         links[i], heads[slot] = heads[slot], i
     return count
+
+
+@inner
+def _are_on_different_floors(one: UnitRow, other: UnitRow, bodies: Table[Body]) -> bool:
+    """True if one unit is above the other's head. With no height given, a slope does not part them either."""
+    lower = one if one.z < other.z else other
+    height = bodies[lower.id].height
+    if math.isnan(height):
+        height = max(_USUAL_HEIGHT * lower.radius, math.hypot(one.x - other.x, one.y - other.y))
+    return abs(one.z - other.z) > height
 
 
 @inner

@@ -14,6 +14,7 @@ from pathviz.timeline.timeline import Timeline
 # Reports further apart than this, in seconds, are separate faults. Jams get longer, as they may loosen and lock again.
 _MERGE_SECONDS, _JAM_MERGE_SECONDS = 5, 30
 _MERGE_RADII = 14  # radii within which two reports are of the same place
+_FLOOR_RADII = 4  # radii of height beyond which two reports are on different floors
 _SYMPTOMS = ("oscillation", "detour")  # a unit in a jam gets no separate finding of these kinds
 
 
@@ -73,6 +74,10 @@ class FindingStore:
         symptoms = [entry for entry in self._recent if entry.finding.kind in _SYMPTOMS]
         self._drop(same[1:] + [entry for entry in symptoms if self._explains(same[0], entry.finding)])
 
+    def names(self, unit: int, kinds: tuple[str, ...], since: float) -> bool:
+        """True if a finding of one of these kinds names this unit, and was still seen at or after a time."""
+        return any(unit in one.units and one.finding.kind in kinds and one.finding.end >= since for one in self._recent)
+
     def _drop(self, entries: list[_StoredFinding]) -> None:
         for entry in entries:
             self._recent.remove(entry)
@@ -91,11 +96,12 @@ class FindingStore:
         old = entry.finding
         if new.search != NONE:
             return old.kind == new.kind
-        longest_gap = _JAM_MERGE_SECONDS if new.kind in (*JAMS, "gave_up") else _MERGE_SECONDS
+        longest_gap = _JAM_MERGE_SECONDS if new.kind in (*JAMS, "gave_up", "unreachable") else _MERGE_SECONDS
         if (old.kind != new.kind and not (old.kind in JAMS and new.kind in JAMS)) or old.end < new.time - longest_gap:
             return False
         reach = _MERGE_RADII * (2 if new.kind in JAMS else 1) * self._timeline.roster[new.units[0]].radius
         is_near = min(math.dist(entry.latest_at, new.at), math.dist(old.at, new.at)) <= reach
+        is_near &= not abs(old.height - new.height) > _FLOOR_RADII * self._timeline.roster[new.units[0]].radius
         return is_near or (key is not None and key == entry.key) or not entry.units.isdisjoint(new.units)
 
     @staticmethod

@@ -1,1 +1,1 @@
-"""Queries on the map: how far a goal is, and what stands in the way."""
+"""Queries on the ground, whether it is tiles or a navmesh: how far a goal is, and what stands in the way."""

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.analysis.findings.jams import wall_towards_goal
-from pathviz.analysis.ground.obstacles import Obstacle
+from pathviz.analysis.ground.surface import Obstacle
+from pathviz.analysis.units.reachability import why_unreachable
 from pathviz.analysis.units.situation import SLOW_PACE
 from pathviz.analysis.units.wait_graph import Waits
 from pathviz.records import NONE
@@ -28,6 +29,10 @@ def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
     now, chain = waits.situation, waits.chain(row)
     unit, names = now.units[row], [timeline.label(int(now.ids[one])) for one in chain]
     sentence, obstacle = _opening(timeline, waits, row), None
+    if now.is_cut_off[row] or now.has_partial_path[row]:
+        return Explanation(
+            f"{sentence}; it {why_unreachable(now, row)[1]}.", [], None, bool(unit.state == State.UNKNOWN)
+        )
     if len(chain) > 1 and waits.is_inferred[row]:
         sentence += f", behind {names[1]}"
     if waits.is_in_cycle[chain[-1]]:
@@ -49,6 +54,8 @@ def _opening(timeline: Timeline, waits: Waits, row: int) -> str:
     now, unit = waits.situation, waits.situation.units[row]
     if unit.state == State.UNKNOWN:
         has_goal = not math.isnan(now.goals[row, 0])
+        if now.is_cut_off[row] and now.paces[row] < SLOW_PACE:
+            return "Standing"
         if waits.is_waiting[row]:
             return "Held up"
         if now.paces[row] >= SLOW_PACE:
@@ -68,6 +75,8 @@ def _opening(timeline: Timeline, waits: Waits, row: int) -> str:
 def _describe_queue_head(timeline: Timeline, waits: Waits, row: int, is_another: bool) -> tuple[str, Obstacle | None]:
     """Returns a phrase for what the head of a queue is doing, and any wall that stops it."""
     now, unit = waits.situation, waits.situation.units[row]
+    if now.is_cut_off[row]:
+        return why_unreachable(now, row)[1], None
     if (waits.is_waiting[row] or unit.state == State.FAILED) and not math.isnan(now.goals[row, 0]):
         wall = wall_towards_goal(now, row)
         if np.isinf(now.distances(np.array([row]))[0]):

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from pathviz.analysis.ground.obstacles import are_blocked
 from pathviz.analysis.units.situation import Situation
 from pathviz.records import NONE
 from pathviz.timeline.tried_headings import TriedHeadings
@@ -18,8 +17,7 @@ def inferred_headings(now: Situation, row: int) -> TriedHeadings:
     angles = np.arange(_DIRECTIONS) * math.tau / _DIRECTIONS
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     ends = place + directions * radius / 2
-    rims = ends[:, None] + directions * radius * 0.98
-    is_walled = are_blocked(now.frame, rims.reshape(-1, 2), int(body.walls)).reshape(len(ends), -1).any(axis=1)
+    is_walled = now.surface.are_steps_blocked(now.points[row], ends - place, radius, int(body.walls))
     others = np.setdiff1d(now.neighbours[(now.neighbours == row).any(axis=1)], [row])
     depths = radius + now.radii[others] - np.hypot(*(ends[:, None] - now.places[others]).T).T
     deepest = np.column_stack([np.zeros(_DIRECTIONS), depths]).argmax(axis=1)

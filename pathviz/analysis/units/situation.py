@@ -3,7 +3,8 @@
 Only positions and goals are required. States and blockers are used if the timeline has them.
 
 A *row* is a unit's index in this frame, and an *id* is its index in the roster. A *pace* is a unit's actual speed as a
-fraction of its top speed. An *edge* is a pair of rows, of which the first waits for the second.
+fraction of its top speed. An *edge* is a pair of rows, of which the first waits for the second. A *place* is an x and a
+y. A *point* also has the height of its floor on a navmesh, which is NaN anywhere else.
 """
 
 from collections.abc import Iterator
@@ -13,15 +14,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.analysis.findings.bodies import Bodies, walls_of
-from pathviz.analysis.ground.distance_fields import Destination, DistanceField, DistanceFields
+from pathviz.analysis.findings.bodies import Bodies, smallest_radius, walls_of
+from pathviz.analysis.ground.distance_fields import DistanceFields, surface_of
+from pathviz.analysis.ground.surface import Destination, DistanceField, Surface, separations
+from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.records import NONE, Array, Floats, Ints, Mask
+from pathviz.sim.version import ENGINE
+from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, State
 from pathviz.world.graphs import components
-from pathviz.world.ground import Ground
+from pathviz.world.ground import Domain
+from pathviz.world.mesh.navmesh import Navmesh
 
 SLOW_PACE = 0.3  # a unit with a lower pace is held up
 _ARRIVAL_RADII = 4  # a unit has arrived within this many radii of its goal, if the order gives no range
+_LONG_WAY_ROUND = 8  # radii; a unit that is further than this from its goal on foot has not arrived
 _PACKING = 1.6  # a crowd's radius, divided by the radius of one disc with the area of all its units
 _BESIDE, _TOUCHING = 2.0, 1.75  # the distance between two centres, divided by the sum of their radii
 _AHEAD = 0.2  # the least cosine between a unit's heading and one that is in its way
@@ -33,11 +40,11 @@ class StandingUnits(NamedTuple):
     """The units that stand still, with nowhere to go."""
 
     ids: Array
-    circles: Floats
+    circles: Floats  # x, y, height and radius
     is_busy: Mask  # it holds or works
 
     def obstacles_for(self, bodies: Bodies, unit: int) -> Floats:
-        """Returns the x, y and radius of the standing units that will not make way for this unit."""
+        """Returns the circles of the standing units that will not make way for this unit."""
         others, own = bodies.table[self.ids], bodies.table[unit]
         collides = (others["layer"] == own.layer) & (self.ids != unit)
         return np.asarray(self.circles[collides & (self.is_busy | (others["team"] != own.team))])
@@ -46,11 +53,23 @@ class StandingUnits(NamedTuple):
 class Situation:
     """A frame with derived facts about its units. Each array has a value for each unit row of the frame."""
 
-    def __init__(self, frame: Frame, bodies: Bodies, distance_fields: DistanceFields, velocities: Floats) -> None:
+    def __init__(
+        self,
+        frame: Frame,
+        bodies: Bodies,
+        distance_fields: DistanceFields,
+        velocities: Floats,
+        before: Frame | None = None,
+    ) -> None:
+        """`velocities` are those since the frame `before`. If that is given, a unit that only climbs has a pace too."""
         self.frame, self.time, self.bodies, self.distance_fields = frame, frame.time, bodies, distance_fields
         self.units = units = bodies.prepare(frame)
         self.ids, self.places, self.velocities = units["id"], frame.positions, velocities
-        self.radii, self.speeds = np.maximum(units["radius"], 0.01).astype(float), bodies.top_speeds(units)
+        self.radii, self.speeds = (
+            np.maximum(units["radius"], smallest_radius(frame)).astype(float),
+            bodies.top_speeds(units),
+        )
+        self.surface, self.points = surface_of(frame), np.column_stack([self.places, np.full(len(units), np.nan)])
         self.paces = np.hypot(*velocities.T) / self.speeds
         targets = frame.rows_of(units["target"])
         self.is_chasing: Mask = targets != NONE
@@ -59,12 +78,37 @@ class Situation:
         self.ranges = np.where(
             np.isnan(units["goal_range"]), self.is_chasing * self.radii[targets], units["goal_range"]
         )
+        self.goal_points = np.column_stack([self.goals, self.points[:, 2]])
+        self.has_route, self.goals_outside = np.ones(len(units), bool), np.zeros(len(units))  # as a navmesh tells
+        if frame.mesh is not None:
+            self._place_on(frame.mesh, targets, before)
         # A unit this near to the edge of its goal range has arrived.
         self.arrival_margins = np.where(np.isnan(units["goal_range"]), _ARRIVAL_RADII, 1) * self.radii
         self.is_resting = self.are_in_state(State.IDLE, State.WORKING, State.HOLDING, State.FAILED)  # by its own state
         # Detectors that remember earlier frames fill these in.
         self.is_newly_ordered, self.is_held_up = np.zeros(len(units), bool), np.zeros(len(units), bool)
         self.is_redirected = np.zeros(len(units), bool)  # an order has just sent it another way
+
+    def _place_on(self, mesh: Navmesh, targets: Array, before: Frame | None) -> None:
+        """Fills in what a navmesh knows: the floors of the units and of their goals, and which goals it leads to."""
+        units, tracker, is_walker = self.units, self.bodies.on_mesh, self.bodies.table["walls"][self.ids] != 0
+        floors, is_on_mesh = tracker.places["z"][self.ids], tracker.places["outside"][self.ids] <= self.radii
+        self.points[:, 2] = np.where(is_walker & is_on_mesh, floors, units["z"])
+        self.goal_points[:, 2] = np.where(self.is_chasing, self.points[targets, 2], units["goal_z"])
+        rows = np.flatnonzero(is_walker & ~self.is_chasing & ~np.isnan(self.goals[:, 0]))
+        goals = tracker.goals(mesh, self.ids[rows], self.goal_points[rows], self.ranges[rows])
+        self.goal_points[rows, 2], self.goals_outside[rows] = goals["floor"], goals["outside"]
+        self.has_route[rows] = (goals["has_route"] != 0) | ~is_on_mesh[rows]
+        if before is not None and before.time < self.time and not mesh.is_flat:
+            climbs = units["z"] - np.append(before.units["z"], np.nan)[before.rows_of(self.ids)]
+            self.paces = np.fmax(self.paces, np.abs(climbs) / (self.time - before.time) / self.speeds)
+
+    def finding(
+        self, kind: str, time: float, row: int, text: str, cause: str = "", is_inferred: bool = False
+    ) -> Finding:
+        """Returns a finding of one unit, at the place where that unit is."""
+        (x, y), units = self.places[row].tolist(), (int(self.ids[row]),)
+        return Finding(kind, time, (x, y), units, text, cause, is_inferred, height=float(self.units[row].z))
 
     def are_in_state(self, *states: State) -> Mask:
         """True for the units whose logged state is one of these."""
@@ -73,13 +117,60 @@ class Situation:
     @cached_property
     def straight_distances(self) -> Floats:
         """The straight-line distance from each unit to the edge of its goal range, or NaN if it has no goal."""
-        return np.asarray(np.hypot(*(self.goals - self.places).T) - self.ranges)
+        return np.asarray(separations(self.goal_points, self.points) - self.ranges)
+
+    @cached_property
+    def flat_distances(self) -> Floats:
+        """The distance from each unit to its goal itself, seen from above."""
+        return np.asarray(np.hypot(*(self.goals - self.places).T))
+
+    @cached_property
+    def is_goal_off_mesh(self) -> Mask:
+        """True for the units whose goals are too far off the navmesh to be reached, and not in a building."""
+        erosion = 0 if self.frame.mesh is None else self.frame.mesh.agent_radius or 0
+        is_off = self.goals_outside > self.ranges + self.arrival_margins + erosion
+        if is_off.any():
+            is_off[is_off] = ~Surface(self.frame.buildings).are_blocked(self.goals[is_off], Domain.LAND)
+        return np.asarray(is_off)
+
+    @cached_property
+    def has_partial_path(self) -> Mask:
+        """True for the units that are not yet at their goals, and whose engine says that their paths end short."""
+        is_partial, timeline = np.zeros(len(self.ids), bool), self.bodies.timeline
+        rows = np.flatnonzero((self.units["path"] >= timeline.paths.oldest) & (self.straight_distances > self.radii))
+        if timeline.engine != ENGINE and len(rows):  # ours has no partial paths
+            paths, which = np.unique(self.units["path"][rows], return_inverse=True)
+            is_partial[rows] = np.array([self.bodies.is_partial(path) for path in paths.tolist()])[which]
+        return np.asarray(is_partial & ~self.is_chasing)
+
+    @cached_property
+    def is_cut_off(self) -> Mask:
+        """True for the units whose goals the navmesh does not lead to, and those at the end of a partial path."""
+        is_cut_off = ~self.has_route | self.is_goal_off_mesh
+        if len(rows := np.flatnonzero(self.has_partial_path & ~is_cut_off)):
+            ends = self.bodies.timeline.waypoints.point(self.units["path"][rows], np.full(len(rows), 2**30))
+            is_at_end = np.hypot(*(ends[:, :2] - self.places[rows]).T) <= _ARRIVAL_RADII * self.radii[rows]
+            is_cut_off[rows] = is_at_end | self.is_resting[rows]
+        return np.asarray(is_cut_off)
 
     @cached_property
     def is_going(self) -> Mask:
         """True for the units that have a goal, have not reached it, and do not say that they are at rest."""
-        is_away = self.straight_distances > self.arrival_margins
-        return np.asarray(is_away & ~self.is_resting & (self.units["is_leaving"] == 0))
+        is_active = ~self.is_resting & (self.units["is_leaving"] == 0)
+        is_away = (self.straight_distances > self.arrival_margins) | ~self.has_route
+        rows = np.flatnonzero(is_active & ~is_away & (self.straight_distances > self.radii / 2) & ~self.is_chasing)
+        is_away[rows] = self._are_beyond_walls(rows)
+        return np.asarray(is_away & is_active)
+
+    def _are_beyond_walls(self, rows: Array) -> Mask:
+        """True for those of some units near their goals that have a wall in between, and a long way round it."""
+        if not len(rows):
+            return np.zeros(0, bool)
+        walls = self.bodies.table["walls"][self.ids[rows]]
+        is_beyond = self.surface.are_walled_off(self.points[rows], self.goal_points[rows], walls)
+        if len(some := rows[is_beyond]):
+            is_beyond[is_beyond] = self.distances(some) > _LONG_WAY_ROUND * self.radii[some] + self.surface.scale
+        return is_beyond
 
     @cached_property
     def neighbours(self) -> Ints:
@@ -93,13 +184,14 @@ class Situation:
     def standing(self) -> StandingUnits:
         is_busy = self.are_in_state(State.HOLDING, State.WORKING)
         rows = np.flatnonzero(is_busy | (~self.is_going & (self.paces < SLOW_PACE)))
-        return StandingUnits(self.ids[rows], np.column_stack([self.places[rows], self.radii[rows]]), is_busy[rows])
+        return StandingUnits(self.ids[rows], np.column_stack([self.points[rows], self.radii[rows]]), is_busy[rows])
 
-    def with_goals(self, goals: Floats, ranges: Floats) -> "Situation":
+    def with_goals(self, goal_points: Floats, ranges: Floats) -> "Situation":
         """Returns a copy in which the units have these goals. `is_going` keeps its values."""
         changed = copy(self)
-        changed.is_going, changed.goals, changed.ranges = self.is_going, goals, ranges
-        changed.straight_distances = np.hypot(*(goals - self.places).T) - ranges
+        changed.is_going, changed.ranges = self.is_going, ranges
+        changed.goal_points, changed.goals = goal_points, goal_points[:, :2]
+        changed.straight_distances = separations(goal_points, self.points) - ranges
         return changed
 
     def need_not_yield(self, rows: Array, others: Array) -> Mask:
@@ -115,41 +207,50 @@ class Situation:
         """
         walls = self.bodies.table["walls"][self.ids[rows]] * ~self.is_chasing[rows]
         for sharing, to in self._destinations(rows, walls):
-            yield sharing, self.distance_fields.field(self.frame.ground, to)
+            yield sharing, self.distance_fields.field(self.surface, to)
 
     def _destinations(self, rows: Array, walls: Array) -> Iterator[tuple[Array, Destination]]:
-        radii = np.where(self.radii[rows] < 0.49, 0.3, self.radii[rows])  # small units share one field
-        keys = np.column_stack([self.goals[rows], self.ranges[rows], radii, walls]).round(2)
-        distinct, which = np.unique(keys, axis=0, return_inverse=True)
-        for number, (x, y, reach, radius, bits) in enumerate(distinct.tolist()):
-            yield np.flatnonzero(which == number), Destination(x, y, reach, radius, int(bits))
+        radii, scale = self.radii[rows], self.surface.scale
+        if self.frame.mesh is None:
+            radii = radii - self.bodies.timeline.agent_radius
+            radii = np.where(radii < 0.49, 0.3, radii)  # small units share one field
+        lengths = np.column_stack([np.nan_to_num(self.goal_points[rows], nan=np.inf), self.ranges[rows], radii])
+        distinct, which = np.unique(
+            np.column_stack([(lengths / scale).round(2) * scale, walls]), axis=0, return_inverse=True
+        )
+        for number, (x, y, z, reach, radius, bits) in enumerate(distinct.tolist()):
+            yield (
+                np.flatnonzero(which == number),
+                Destination(x, y, reach, radius, int(bits), z if z < np.inf else None),
+            )
 
-    def destination(self, row: int, ground: Ground | None) -> Destination:
-        """Returns where a unit is going, with the walls that stop it on this ground."""
-        [(_, to)] = self._destinations(np.array([row]), self._walls_on(ground, np.array([row])))
+    def destination(self, row: int, surface: Surface) -> Destination:
+        """Returns where a unit is going, with the walls that stop it on this surface."""
+        [(_, to)] = self._destinations(np.array([row]), self._walls_on(surface, np.array([row])))
         return to
 
-    def _walls_on(self, ground: Ground | None, rows: Array) -> Array:
+    def _walls_on(self, surface: Surface, rows: Array) -> Array:
+        ground = surface.ground if isinstance(surface, TileSurface) else None
         return np.array([walls_of(self.bodies.timeline.roster[unit], ground) for unit in self.ids[rows].tolist()])
 
-    def distances_on(self, ground: Ground | None, rows: Array, places: Floats) -> Floats:
-        """Returns the shortest way from each place to that unit's goal, on the ground of any moment."""
+    def distances_on(self, surface: Surface, rows: Array, points: Floats) -> Floats:
+        """Returns the shortest way from each point to that unit's goal, on the ground of any moment."""
         distances = np.zeros(len(rows))
-        for sharing, to in self._destinations(rows, self._walls_on(ground, rows)):
-            distances[sharing] = self.distance_fields.field(ground, to).distances(places[sharing])
+        for sharing, to in self._destinations(rows, self._walls_on(surface, rows)):
+            distances[sharing] = self.distance_fields.field(surface, to).distances(points[sharing])
         return distances
 
-    def distances(self, rows: Array, places: Floats | None = None) -> Floats:
+    def distances(self, rows: Array, points: Floats | None = None) -> Floats:
         """Returns the shortest distance to each unit's goal, from its position or from the given one."""
-        places, distances = self.places[rows] if places is None else places, np.zeros(len(rows))
+        points, distances = self.points[rows] if points is None else points, np.zeros(len(rows))
         for sharing, field in self.fields(rows):
-            distances[sharing] = field.distances(places[sharing])
+            distances[sharing] = field.distances(points[sharing])
         return distances
 
     def headings(self, rows: Array) -> Floats:
         headings = np.zeros((len(rows), 2))
         for sharing, field in self.fields(rows):
-            headings[sharing] = field.headings(self.places[rows[sharing]])
+            headings[sharing] = field.headings(self.points[rows[sharing]])
         return headings
 
     def have_nearly_arrived(self, rows: Array, looseness: float = 1) -> Mask:
@@ -160,12 +261,12 @@ class Situation:
         there = np.zeros(len(rows), bool)
         for sharing, field in self.fields(rows):
             own = rows[sharing]
-            has_same_goal = np.hypot(*(self.goals - field.to[:2]).T) <= _ARRIVAL_RADII * self.radii
+            has_same_goal = separations(self.goal_points, field.to.point) <= _ARRIVAL_RADII * self.radii
             is_settled = ~self.is_going | (has_same_goal & (self.paces < 2 * SLOW_PACE))
             crowd = looseness * _PACKING * np.sqrt((self.radii[has_same_goal] ** 2).sum())
-            left = field.distances(self.places[own])
+            left = field.distances(self.points[own])
             labels = components(len(self.ids), self.neighbours[is_settled[self.neighbours].all(axis=1)])
-            is_on_it = np.hypot(*(self.places - field.to[:2]).T) <= field.to.reach + _ARRIVAL_RADII * self.radii
+            is_on_it = separations(self.points, field.to.point) <= field.to.reach + _ARRIVAL_RADII * self.radii
             is_joined = np.isin(labels[own], labels[is_on_it & is_settled])
             there[sharing] = (left <= self.arrival_margins[own] + crowd * has_same_goal.any()) | is_joined
         return there
@@ -200,11 +301,11 @@ class Situation:
             reach = _LOOK_AHEAD * self.radii[own]
             low, high = self.places[own].min(axis=0) - reach.max(), self.places[own].max(axis=0) + reach.max()
             near = np.flatnonzero(((self.places > low) & (self.places < high)).all(axis=1))
-            apart = np.hypot(*(self.places[own, None] - self.places[near]).T).T
+            apart = separations(self.points[own, None], self.points[near])
             with np.errstate(invalid="ignore"):
-                gain = field.distances(self.places[own])[:, None] - field.distances(self.places[near])
+                gain = field.distances(self.points[own])[:, None] - field.distances(self.points[near])
                 is_on_the_way = (gain > 0) & (np.abs(apart - gain) < self.radii[own, None] + 0.1 * apart)
-            along = (self.velocities[near] * field.headings(self.places[near])).sum(axis=1)
+            along = (self.velocities[near] * field.headings(self.points[near])).sum(axis=1)
             is_in_traffic = self.is_going[near] & (was_slow[near] | (along < 0.5 * np.hypot(*self.velocities[near].T)))
             is_close = apart < 3 * (self.radii[own, None] + self.radii[near])
             counts = is_on_the_way & (apart < reach[:, None]) & (is_in_traffic | (is_close & was_slow[near]))

@@ -54,7 +54,7 @@ def waits_in(timeline: Timeline, frame: Frame) -> Waits:
     before = before if before.time < frame.time else timeline.before(frame.time)
     steps = np.nan_to_num(frame.positions - places_in(before, frame.units["id"]))
     distance_fields.budget = _FIELDS_A_FRAME
-    now = Situation(frame, bodies, distance_fields, steps / max(frame.time - before.time, 1e-9))
+    now = Situation(frame, bodies, distance_fields, steps / max(frame.time - before.time, 1e-9), before)
     is_slow, states = (now.paces < SLOW_PACE) & (before.time < frame.time), frame.units["state"]
     is_waiting, blockers = states == State.WAITING, frame.rows_of(frame.units["blocked_by"])
     blockers[~is_waiting] = NONE

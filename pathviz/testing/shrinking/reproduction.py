@@ -8,7 +8,8 @@ import numpy as np
 from pathviz.analysis.expectations.judge import Judge
 from pathviz.analysis.findings.bodies import walls_of
 from pathviz.analysis.findings.detector_runner import CHECK_INTERVAL, DetectorRunner
-from pathviz.analysis.ground.distance_fields import Destination, DistanceFields
+from pathviz.analysis.ground.distance_fields import DistanceFields, surface_of
+from pathviz.analysis.ground.surface import Destination
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE
 from pathviz.scenario.scenario import Expectation, Scenario
@@ -142,6 +143,6 @@ def is_walled_in(timeline: Timeline, frames: list[Frame], units: tuple[int, ...]
             (frame, row), info = last, timeline.roster[unit]
             goal_range = float(np.nan_to_num(row.goal_range))
             to = Destination(row.goal_x, row.goal_y, goal_range, info.radius, walls_of(info, frame.ground))
-            if np.isinf(distance_fields.field(frame.ground, to).distances(np.array([[row.x, row.y]]))[0]):
+            if np.isinf(distance_fields.field(surface_of(frame), to).distances(np.array([[row.x, row.y]]))[0]):
                 return True
     return False

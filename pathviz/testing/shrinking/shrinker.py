@@ -11,7 +11,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from pathviz.analysis.findings.detector_runner import DetectorRunner
-from pathviz.analysis.ground.distance_fields import Destination, DistanceFields
+from pathviz.analysis.ground.distance_fields import DistanceFields
+from pathviz.analysis.ground.surface import Destination
+from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.errors import InputError, printable
 from pathviz.formats.recording.recorder import scratch_recorder
 from pathviz.formats.recording.recording import Recording
@@ -257,7 +259,7 @@ class _Shrinker:
         if finding is None or len(unit.orders) != 1 or not isinstance(task := unit.orders[0][1], Move):
             return unit
         walls = ground.walls_for(kind.domain, str(unit.spawn.team))
-        field = DistanceFields().field(ground, Destination(*task.to, 0, kind.radius, walls))
+        field = DistanceFields().field(TileSurface(ground), Destination(*task.to, 0, kind.radius, walls))
         place = np.array([finding.at])
         if not beyond + 2 < (distance := field.distances(place)[0]) < math.inf:
             return unit

@@ -33,7 +33,7 @@ class Navmesh:
     area_costs: Mapping[int, float] = field(default_factory=dict)  # an area that is not listed costs 1
     climb: float | None = None  # the highest step between two edges of a seam, if that is known
 
-    @property
+    @cached_property
     def tolerances(self) -> Tolerances:
         return Tolerances(_EXACT * self.metre, _SEAM * self.metre, self.climb or _STEP * self.metre)
 
@@ -41,6 +41,10 @@ class Navmesh:
     def headroom(self) -> float:
         """A height that is less than that between two floors. Points nearer than this are on the same floor."""
         return _HEADROOM * self.metre
+
+    @property
+    def least_cost(self) -> float:
+        return min([1, *self.area_costs.values()])
 
     @cached_property
     def extremes(self) -> Floats:
@@ -53,7 +57,7 @@ class Navmesh:
         low, high = self.extremes[:, :2]
         return Rect(*low.tolist(), *(high - low).tolist())
 
-    @property
+    @cached_property
     def is_flat(self) -> bool:
         return bool(self.extremes[0, 2] == self.extremes[1, 2])
 
@@ -112,9 +116,13 @@ class Navmesh:
 
     def cells_that_reach(self, goals: Ints) -> Mask:
         """True for the cells from which a unit can get to any of these cells, by portals and links."""
+        return np.asarray(self.pieces_that_reach(goals)[self.cells.cells["piece"]])
+
+    def pieces_that_reach(self, goals: Ints) -> Mask:
+        """True, by `MeshCell.piece`, for the pieces from which a unit can get to any of these cells."""
         pieces = self.cells.cells["piece"]
         is_goal = np.bincount(pieces[goals], minlength=pieces.max(initial=0) + 1) > 0
-        return np.asarray(spread(is_goal, pieces[self.link_steps()["cell"]])[pieces])
+        return spread(is_goal, pieces[self.link_steps()["cell"]])
 
     def link_steps(self) -> Table[MeshPlace]:
         """Returns each way in which a link can be taken, indexed [way, from or to]."""

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from pathviz.jit import inner, kernel
+from pathviz.jit import inlined, inner, kernel
 from pathviz.records import NONE, Floats, Record, Table
 from pathviz.world.mesh.box_tree import FINISHED, ROOT, node_after, squared_distance
 from pathviz.world.mesh.cells import Cells
@@ -73,7 +73,7 @@ def _exit_edge(mesh: Cells, cell: int, x: float, y: float, dx: float, dy: float)
     return found
 
 
-@inner
+@inlined
 def contains(mesh: Cells, cell: int, x: float, y: float) -> bool:
     first = mesh.cells[cell].first
     for edge in range(first, first + mesh.cells[cell].sides):
@@ -125,38 +125,49 @@ def height_in_cell(mesh: Cells, cell: int, x: float, y: float) -> float:
 
 @kernel
 def locate_points(mesh: Cells, points: Floats, places: Table[MeshPlace], headroom: float) -> None:
-    """Finds the nearest place on the mesh for each x, y and height. A height of NaN stands for the lowest floor.
-
-    `places` come with where the points were a moment ago, or with a cell of NONE. A point stays on its floor if it can
-    walk from there, and its height is then within `headroom` of the floor's or is NaN.
-    """
     for i in range(len(points)):
-        x, y, z, place = points[i, 0], points[i, 1], points[i, 2], places[i]
-        if len(mesh.cells) == 0 or not math.isfinite(x + y):
-            place.cell, place.x, place.y, place.z, place.outside = NONE, x, y, z, math.inf
-            continue
-        if place.cell != NONE:
-            before = place.z
-            if _walk_to(mesh, place, x, y) and not abs(place.z - z) > headroom:
-                continue
-            z = before if math.isnan(z) else z
-        place.cell = _nearest_cell(mesh, x, y, z)
-        place.x, place.y = nearest_in_cell(mesh, place.cell, x, y)
-        if not _walk_to(mesh, place, x, y):  # on a slope, the nearest cell may be beside the one under the point
-            place.z = height_in_cell(mesh, place.cell, place.x, place.y)
-            place.outside = math.hypot(place.x - x, place.y - y)
+        locate_point(mesh, places[i], points[i, 0], points[i, 1], points[i, 2], headroom, 0.0)
 
 
 @inner
-def _walk_to(mesh: Cells, place: MeshPlace, x: float, y: float) -> bool:
-    """Moves a place to a point, if it is a short and straight walk away."""
-    cell = place.cell
+def locate_point(mesh: Cells, place: MeshPlace, x: float, y: float, z: float, headroom: float, slack: float) -> bool:
+    """Moves a place to the nearest place on the mesh to a point. A height of NaN stands for the lowest floor.
+
+    The place comes as where the point was a moment ago, or with a cell of NONE. It stays on its floor if it can walk
+    from there to within `slack` of the point, and the height is then within `headroom` of the floor's or is NaN.
+    Returns True in that case.
+    """
+    if len(mesh.cells) == 0 or not math.isfinite(x + y):
+        place.cell, place.x, place.y, place.z, place.outside = NONE, x, y, z, math.inf
+        return False
+    walked_to = NONE
+    if place.cell != NONE:
+        before = place.z
+        if _walk_to(mesh, place, x, y, slack):
+            if not abs(place.z - z) > headroom:
+                return True
+            walked_to = place.cell
+        z = before if math.isnan(z) else z
+    place.cell = _nearest_cell(mesh, x, y, z)
+    place.x, place.y = nearest_in_cell(mesh, place.cell, x, y)
+    if not _walk_to(mesh, place, x, y, 0.0):  # on a slope, the nearest cell may be beside the one under the point
+        place.z = height_in_cell(mesh, place.cell, place.x, place.y)
+        place.outside = math.hypot(place.x - x, place.y - y)
+    return place.cell == walked_to
+
+
+@inner
+def _walk_to(mesh: Cells, place: MeshPlace, x: float, y: float, slack: float) -> bool:
+    """Moves a place to a point, or to within `slack` of it, if that is a short and straight walk."""
+    cell, near_x, near_y, outside = place.cell, x, y, 0.0
     if not contains(mesh, cell, x, y):
-        walk = walk_line(mesh, cell, place.x, place.y, x, y, _FEW_CELLS)
-        if not (walk.has_arrived and contains(mesh, walk.cell, x, y)):
+        cell = walk_line(mesh, cell, place.x, place.y, x, y, _FEW_CELLS).cell
+        near_x, near_y = nearest_in_cell(mesh, cell, x, y)
+        outside = math.sqrt((near_x - x) ** 2 + (near_y - y) ** 2)
+        if outside > slack:
             return False
-        cell = walk.cell
-    place.cell, place.x, place.y, place.z, place.outside = cell, x, y, height_in_cell(mesh, cell, x, y), 0.0
+    place.cell, place.x, place.y, place.outside = cell, near_x, near_y, outside
+    place.z = height_in_cell(mesh, cell, near_x, near_y)
     return True
 
 

@@ -12,13 +12,13 @@ from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.unit_memory import UnitMemory
+from pathviz.analysis.ground.surface import Surface, separations
 from pathviz.analysis.route_changes import RouteChanges
 from pathviz.analysis.units.situation import SLOW_PACE, Situation, StandingUnits
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Mask, Record, Table
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import State
-from pathviz.world.ground import CHEAPEST, USUAL_COST, Ground
 
 _WALKING = 0.45  # of its top speed; slower movement is shuffling in a crowd, and counts as no distance
 _GRACE_SECONDS = 1.5  # seconds after an order ends, in which another may be given
@@ -26,19 +26,21 @@ _TRAIL_POINTS, _TRAIL_SPACING = 64, 2  # the points of a trail, and the radii be
 _SHORTEST_LAP = 8  # radii that a unit must walk before coming back to a point counts as a lap
 _SAME_WAY = 0.2  # a new goal this near the old one, as a share of the distance left, keeps the route the same
 _STILL = 0.02  # of its top speed, below which a target stands still
-_WALKED, _PASSES, _FIRST_AT = 2, 3, 4  # the columns of a trail point, after x and y
+_WALKED, _PASSES, _FIRST_AT, _COLUMNS = 3, 4, 5, 6  # the columns of a trail point, after x, y and height
 
 
 class _Journey(Record):
     goal_x: float
     goal_y: float
+    goal_z: float
     goal_range: float
     started_at: float
     start_x: float
     start_y: float
+    start_z: float
     walked: float  # the total distance, over all its journeys
     walked_at_start: float
-    cost: float  # the same, weighted by the costs of the tiles
+    cost: float  # the same, weighted by the costs of the ground
     cost_at_start: float
     examined_until: float  # the changes to the ground up to this time have been allowed for
     shortest: float  # the length of the shortest route from the start; NaN until it is needed
@@ -53,6 +55,7 @@ class _Journey(Record):
     ended_at: float
     trail_goal_x: float  # its goal when its trail began
     trail_goal_y: float
+    trail_goal_z: float
     trail_since: float  # when its trail began
     nearest: float  # its smallest straight-line distance to its goal so far
     points: int  # how many points it has added to its trail
@@ -65,14 +68,14 @@ class _JourneyStart(NamedTuple):
     """The standing units and the ground at the time when some journeys began."""
 
     standing: StandingUnits | None  # None if that is no longer known
-    ground: Ground | None
+    surface: Surface
 
 
 class Journeys(Detector):
     def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
         super().__init__(bodies, store, rules)
         self._memory = UnitMemory(_Journey)
-        self._trails = np.zeros((0, _TRAIL_POINTS, 5), np.float32)
+        self._trails = np.zeros((0, _TRAIL_POINTS, _COLUMNS), np.float32)
         self._starts: dict[float, _JourneyStart] = {}  # by their times
         self._changes = RouteChanges()
 
@@ -84,37 +87,37 @@ class Journeys(Detector):
         """Notes new orders. This precedes all checks, since a unit with a new order may still say that it is idle."""
         now = given.now
         if (more := len(now.bodies.table) - len(self._trails)) > 0:
-            self._trails = np.concatenate([self._trails, np.zeros((more, _TRAIL_POINTS, 5), np.float32)])
+            self._trails = np.concatenate([self._trails, np.zeros((more, _TRAIL_POINTS, _COLUMNS), np.float32)])
         with self._memory.of(now.ids) as journeys:
             self._changes.note(given.before, now, journeys["walked"], journeys["cost"])
             self._start_journeys(now, journeys)
 
     def _start_journeys(self, now: Situation, journeys: Table[_Journey]) -> None:
         has_goal = ~np.isnan(now.goals[:, 0])
-        is_same = np.hypot(journeys["goal_x"] - now.goals[:, 0], journeys["goal_y"] - now.goals[:, 1]) <= 2 * now.radii
+        is_same = separations(_points(journeys, "goal"), now.goal_points) <= 2 * now.radii
         is_ordered = now.is_newly_ordered = has_goal & (~is_same | (journeys["had_goal"] == 0))
         self._note_redirections(now, journeys)
         journeys["ever_had_goal"] |= has_goal
         journeys["had_goal"], journeys["has_arrived"] = has_goal, journeys["has_arrived"] * ~is_ordered
         journeys["has_set_off"] = journeys["has_set_off"] * ~is_ordered | now.are_in_state(State.MOVING, State.WAITING)
         now.is_resting &= (now.units["state"] != State.IDLE) | (journeys["has_set_off"] != 0)
-        journeys["goal_x"][is_ordered], journeys["goal_y"][is_ordered] = now.goals[is_ordered].T
+        _set_points(journeys, "goal", is_ordered, now.goal_points[is_ordered])
         journeys["goal_range"][has_goal] = now.ranges[has_goal]
-        _restart(journeys, is_ordered, now.time, now.places[is_ordered])
+        _restart(journeys, is_ordered, now.time, now.points[is_ordered])
         if (is_ordered & now.is_going).any():
             still_needed = set(journeys["started_at"][has_goal].tolist())
             self._starts = {time: one for time, one in self._starts.items() if time in still_needed}
-            self._starts[now.time] = _JourneyStart(now.standing, now.frame.ground)
+            self._starts[now.time] = _JourneyStart(now.standing, now.surface)
 
     def _note_redirections(self, now: Situation, journeys: Table[_Journey]) -> None:
         """Clears the trails of units that are sent another way. An order to about the same place keeps the trail."""
-        shift = np.hypot(journeys["trail_goal_x"] - now.goals[:, 0], journeys["trail_goal_y"] - now.goals[:, 1])
+        shift = separations(_points(journeys, "trail_goal"), now.goal_points)
         is_first = now.is_newly_ordered & (journeys["had_goal"] == 0)
         is_new_way = now.is_newly_ordered & (
             is_first | (journeys["has_arrived"] != 0) | (shift > _SAME_WAY * now.straight_distances)
         )
         now.is_redirected = is_new_way & ~is_first & ~now.is_chasing
-        journeys["trail_goal_x"][is_new_way], journeys["trail_goal_y"][is_new_way] = now.goals[is_new_way].T
+        _set_points(journeys, "trail_goal", is_new_way, now.goal_points[is_new_way])
         journeys["examined_until"][is_new_way] = now.time
         _clear_trails(journeys, is_new_way, now.time)
 
@@ -131,7 +134,7 @@ class Journeys(Detector):
             is_rerouted[row], time, rows = True, then.change.time, np.array([row])
             _clear_trails(journeys, rows, now.time)
             if time > journeys[row].started_at:
-                _restart(journeys, rows, time, np.array([then.place]))
+                _restart(journeys, rows, time, then.point[None])
                 journeys[row].walked_at_start, journeys[row].cost_at_start = then.walked, then.cost
                 self._starts.setdefault(time, _JourneyStart(None, then.change.after))
             if time > journeys[row].excess_since - _GRACE_SECONDS:
@@ -152,15 +155,15 @@ class Journeys(Detector):
         is_on_its_way = (journeys["had_goal"] != 0) & (journeys["has_arrived"] == 0) & ~now.is_resting
         is_on_its_way &= now.is_going | ~now.is_chasing  # within range of its target, it may move as it likes
         is_walking = is_on_its_way & (now.paces > _WALKING) & (journeys["trail_since"] < now.time)
-        steps = now.paces * now.speeds * seconds * is_walking
+        steps = np.hypot(*now.velocities.T) * seconds * is_walking
         journeys["walked"] += steps
-        journeys["cost"] += steps * _costs_at(now.frame.ground, now.places)
+        journeys["cost"] += steps * now.surface.costs_at(now.points)
         has_just_begun = journeys["started_at"] == now.time
         for name in ("walked", "cost"):
             journeys[f"{name}_at_start"][has_just_begun] = journeys[name][has_just_begun]
         journeys["skips_detour"] |= now.is_held_up | now.is_chasing  # what it walks in a jam or a chase is no detour
         self._find_circling(now, journeys)
-        if now.frame.ground is not None:
+        if now.surface.has_map:
             self._find_detours(now, journeys)
         self._find_repath_storms(now, journeys, searches - self._rules["search_rate"] * seconds)
 
@@ -176,7 +179,8 @@ class Journeys(Detector):
         journeys["was_going"] = now.is_going & ~now.is_chasing & (journeys["has_arrived"] == 0)
 
     def _report(self, now: Situation, journeys: Table[_Journey], row: int, finding: Finding) -> None:
-        self._store.report(finding, now.time, key=(round(journeys[row].goal_x), round(journeys[row].goal_y)))
+        goal, scale = journeys[row], now.surface.scale
+        self._store.report(finding, now.time, key=(round(goal.goal_x / scale), round(goal.goal_y / scale)))
 
     def _find_circling(self, now: Situation, journeys: Table[_Journey]) -> None:
         """Extends the trails, and reports laps. A new point has one more pass than the old points near it."""
@@ -191,16 +195,16 @@ class Journeys(Detector):
         is_circling = points[:, _PASSES] >= self._rules["passes"]
         for row, point in zip(rows[is_circling], points[is_circling], strict=True):
             unit, trail = int(now.ids[row]), self._trails[now.ids[row], : journeys["points"][row]]
-            middle = trail[trail[:, _PASSES] > 1, :2].mean(axis=0).tolist()
+            x, y, height = trail[trail[:, _PASSES] > 1, :3].mean(axis=0).tolist()
             text = f"{now.bodies.timeline.label(unit)} goes over the same ground again and again"
-            finding = Finding("oscillation", float(point[_FIRST_AT]), (middle[0], middle[1]), (unit,), text, "laps")
+            finding = Finding("oscillation", float(point[_FIRST_AT]), (x, y), (unit,), text, "laps", height=height)
             self._store.report(finding, now.time)
             journeys["skips_detour"][row] = True
 
     def _new_trail_points(self, now: Situation, journeys: Table[_Journey]) -> tuple[Array, Floats]:
         """Returns the rows of the units that have walked far enough for another trail point, and those points."""
         rows = np.flatnonzero(journeys["walked"] - journeys["walked_at_last_point"] >= _TRAIL_SPACING * now.radii)
-        walked, places, count = journeys["walked"][rows], now.places[rows], journeys["points"][rows]
+        walked, places, count = journeys["walked"][rows], now.points[rows], journeys["points"][rows]
         points = np.column_stack([places, walked, np.ones(len(rows)), np.full(len(rows), now.time)])
         left = now.straight_distances[rows]
         is_new_ground = left < journeys["nearest"][rows] - _TRAIL_SPACING / 2 * now.radii[rows]
@@ -209,7 +213,7 @@ class Journeys(Detector):
             trails, radii = self._trails[now.ids[rows[some]]], now.radii[rows[some], None]
             since_last = walked - journeys["walked_at_last_point"][rows]
             reach = np.maximum(_TRAIL_SPACING * radii, since_last[some, None] * 0.6)
-            is_near = reach >= np.hypot(*(trails[..., :2] - places[some, None]).T).T
+            is_near = reach >= separations(trails[..., :3], places[some, None])
             is_near &= np.arange(_TRAIL_POINTS) < count[some, None]
             is_near &= trails[..., _WALKED] <= walked[some, None] - _SHORTEST_LAP * radii
             points[some, _PASSES] += (trails[..., _PASSES] * is_near).max(axis=1)
@@ -227,11 +231,7 @@ class Journeys(Detector):
             journeys["shortest"][row] = shortest = max(journeys["shortest"][row], self._best_route(now, journeys, row))
             if self._are_long(now, journeys, shortest)[row]:
                 journeys["skips_detour"][row] = True
-                unit, start = int(now.ids[row]), (journeys[row].start_x, journeys[row].start_y)
-                walked = journeys[row].walked - journeys[row].walked_at_start
-                far = f"{walked:.0f} tiles and is still {max(now.straight_distances[row], 0):.0f} from its goal"
-                text = f"{now.bodies.timeline.label(unit)} has walked {far}, where {shortest:.0f} in all would do"
-                self._report(now, journeys, row, Finding("detour", journeys[row].started_at, start, (unit,), text))
+                self._report(now, journeys, row, _detour_finding(now, journeys[row], row, shortest))
 
     def _are_long(self, now: Situation, journeys: Table[_Journey], shortest: Floats | float) -> Mask:
         """True for the journeys that will be much longer than `shortest`."""
@@ -244,30 +244,30 @@ class Journeys(Detector):
 
     def _is_cheap(self, now: Situation, journeys: Table[_Journey], row: int) -> bool:
         """True if a long route may still be the cheapest, as a road round a marsh is."""
-        ground = self._start_at(now, journeys[row].started_at).ground
-        if ground is None or ground.terrain.costs is None:
+        surface = self._start_at(now, journeys[row].started_at).surface
+        if not surface.has_costs:
             return False
         if np.isnan(journeys[row].cheapest):
             journeys[row].cheapest = self._best_route(now, journeys, row, counts_costs=True)
-        least = journeys[row].cost - journeys[row].cost_at_start + now.straight_distances[row] * CHEAPEST / USUAL_COST
+        least = journeys[row].cost - journeys[row].cost_at_start + now.straight_distances[row] * surface.least_cost
         return bool(least <= self._most_allowed(journeys[row].cheapest, now.radii[row]))
 
     def _are_on_detours(self, now: Situation, journeys: Table[_Journey]) -> Mask:
         """True for the journeys that are much longer than the shortest way that there was when they began."""
-        starts = np.column_stack([journeys["start_x"], journeys["start_y"]])
-        straight = np.hypot(*(now.goals - starts).T) - now.ranges
+        starts = _points(journeys, "start")
+        straight = np.hypot(*(now.goals - starts[:, :2]).T) - now.ranges
         is_suspect = now.is_going & (journeys["skips_detour"] == 0) & self._are_long(now, journeys, straight)
         is_unknown = is_suspect & np.isnan(journeys["shortest"])
         for time in np.unique(journeys["started_at"][is_unknown]).tolist():
             rows = np.flatnonzero(is_unknown & (journeys["started_at"] == time))
-            journeys["shortest"][rows] = now.distances_on(self._start_at(now, time).ground, rows, starts[rows])
+            journeys["shortest"][rows] = now.distances_on(self._start_at(now, time).surface, rows, starts[rows])
         # A unit that retraces its trail may be circling, which `_find_circling` reports instead.
         passes = self._trails[now.ids, (journeys["points"] - 1) % _TRAIL_POINTS, _PASSES]
         is_retracing = (journeys["points"] > 0) & (passes > 1)
         return np.asarray(is_suspect & self._are_long(now, journeys, journeys["shortest"]) & ~is_retracing)
 
     def _start_at(self, now: Situation, time: float) -> _JourneyStart:
-        return self._starts.get(time) or _JourneyStart(None, now.frame.ground)
+        return self._starts.get(time) or _JourneyStart(None, now.surface)
 
     def _best_route(self, now: Situation, journeys: Table[_Journey], row: int, counts_costs: bool = False) -> float:
         """Returns the best route's length round the units that will not make way.
@@ -275,9 +275,9 @@ class Journeys(Detector):
         It takes the longer of two: with those units as they stood at the journey's start, and as they stand now.
         """
         then = self._start_at(now, journeys[row].started_at)
-        start = np.array([journeys[row].start_x, journeys[row].start_y])
+        start = _points(journeys[row : row + 1], "start")[0]
         standing = (then.standing or now.standing, now.standing)
-        return max(_distance_round_standing(now, then.ground, row, start, units, counts_costs) for units in standing)
+        return max(_distance_round_standing(now, then.surface, row, start, units, counts_costs) for units in standing)
 
     def _find_repath_storms(self, now: Situation, journeys: Table[_Journey], surplus: Array) -> None:
         journeys["excess_since"][journeys["excess_searches"] == 0] = now.time
@@ -289,43 +289,59 @@ class Journeys(Detector):
         journeys["excess_searches"][chasers[now.paces[targets] > _STILL]] = 0
         self._allow_for_changes(now, journeys, (journeys["excess_searches"] > 0) & (surplus > 0))
         for row in np.flatnonzero((journeys["excess_searches"] >= 1.5 * allowed) & (surplus > 0)).tolist():
-            unit, (x, y) = int(now.ids[row]), now.places[row].tolist()
-            text = f"{now.bodies.timeline.label(unit)} searches for the same goal many times a second"
-            finding = Finding("repath_storm", journeys[row].excess_since, (x, y), (unit,), text, "rate")
+            text = f"{now.bodies.timeline.label(int(now.ids[row]))} searches for the same goal many times a second"
+            finding = now.finding("repath_storm", journeys[row].excess_since, row, text, "rate")
             self._report(now, journeys, row, finding)
 
     def _find_gave_up(self, now: Situation, journeys: Table[_Journey], rows: Array) -> None:
         if not len(rows):
             return
         journeys["has_ended"][rows], ever = False, np.where(journeys["ever_had_goal"] != 0, 1, np.nan)
-        past = now.with_goals(np.column_stack([journeys["goal_x"] * ever, journeys["goal_y"]]), journeys["goal_range"])
-        rows = rows[past.straight_distances[rows] > 2 * self._rules["gave_up"] * now.radii[rows]]
+        past = now.with_goals(_points(journeys, "goal") * ever[:, None], journeys["goal_range"])
+        is_away = past.straight_distances[rows] > 2 * self._rules["gave_up"] * now.radii[rows]
+        if (
+            now.frame.mesh is not None
+        ):  # a goal on the floor above, or behind a thin wall, is near only in a straight line
+            near = rows[~is_away & (past.straight_distances[rows] > now.radii[rows])]
+            walls = now.bodies.table["walls"][now.ids[near]]
+            is_away |= np.isin(rows, near[now.surface.are_walled_off(now.points[near], past.goal_points[near], walls)])
+        rows = rows[is_away]
         rows = rows[~past.have_nearly_arrived(rows, looseness=1.5)]
         for row, left in zip(rows.tolist(), past.distances(rows).tolist(), strict=True):
             is_far = 2 * self._rules["gave_up"] * now.radii[row] < left < np.inf
             if not is_far or self._changes.excuses_stopping(past, row, journeys[row].ended_at - _GRACE_SECONDS):
                 continue
-            if _distance_round_standing(past, now.frame.ground, row, now.places[row], now.standing) < np.inf:
-                unit, (x, y) = int(now.ids[row]), now.places[row].tolist()
-                text = f"{now.bodies.timeline.label(unit)} stopped {left:.0f} tiles short of a goal that it could reach"
-                is_inferred = bool(now.units[row].state != State.FAILED)
-                finding = Finding("gave_up", float(journeys[row].ended_at), (x, y), (unit,), text, "", is_inferred)
+            if _distance_round_standing(past, now.surface, row, now.points[row], now.standing) < np.inf:
+                timeline, is_inferred = now.bodies.timeline, bool(now.units[row].state != State.FAILED)
+                short = f"stopped {timeline.space.length(left, 0)} short of a goal that it could reach"
+                text = f"{timeline.label(int(now.ids[row]))} {short}"
+                finding = now.finding("gave_up", float(journeys[row].ended_at), row, text, "", is_inferred)
                 self._report(now, journeys, row, finding)
 
 
-def _restart(journeys: Table[_Journey], which: Array, time: float, places: Floats) -> None:
-    """Measures these journeys for detours from this time and these places."""
-    journeys["start_x"][which], journeys["start_y"][which] = places.T
+def _points(journeys: Table[_Journey], name: str) -> Floats:
+    return np.column_stack([journeys[f"{name}_{axis}"] for axis in "xyz"])
+
+
+def _set_points(journeys: Table[_Journey], name: str, which: Array, points: Floats) -> None:
+    for axis, values in zip("xyz", points.T, strict=True):
+        journeys[f"{name}_{axis}"][which] = values
+
+
+def _restart(journeys: Table[_Journey], which: Array, time: float, points: Floats) -> None:
+    """Measures these journeys for detours from this time and these points."""
+    _set_points(journeys, "start", which, points)
     journeys["started_at"][which], journeys["skips_detour"][which] = time, False
     journeys["shortest"][which] = journeys["cheapest"][which] = np.nan
 
 
-def _costs_at(ground: Ground | None, places: Floats) -> Floats | float:
-    """Returns the costs of the tiles under some places, with 1 for the usual cost."""
-    if ground is None or (costs := ground.terrain.costs) is None:
-        return 1
-    columns, rows = places.clip(0, (ground.width - 1, ground.height - 1)).astype(np.int64).T
-    return np.asarray(costs[rows, columns] / USUAL_COST)
+def _detour_finding(now: Situation, journey: _Journey, row: int, shortest: float) -> Finding:
+    unit, timeline, size = int(now.ids[row]), now.bodies.timeline, now.bodies.timeline.space.tile_size
+    walked, left = journey.walked - journey.walked_at_start, max(now.straight_distances[row], 0)
+    far = f"{timeline.space.length(walked, 0)} and is still {left * size:.0f} from its goal"
+    text = f"{timeline.label(unit)} has walked {far}, where {shortest * size:.0f} in all would do"
+    start = journey.start_x, journey.start_y
+    return Finding("detour", journey.started_at, start, (unit,), text, height=journey.start_z)
 
 
 def _clear_trails(journeys: Table[_Journey], which: Array, time: float) -> None:
@@ -334,11 +350,11 @@ def _clear_trails(journeys: Table[_Journey], which: Array, time: float) -> None:
 
 
 def _distance_round_standing(
-    now: Situation, ground: Ground | None, row: int, start: Floats, standing: StandingUnits, counts_costs: bool = False
+    now: Situation, surface: Surface, row: int, start: Floats, standing: StandingUnits, counts_costs: bool = False
 ) -> float:
     """Returns the distance from `start` to a unit's goal, going round the standing units that will not make way."""
-    to = now.destination(row, ground)._replace(counts_costs=counts_costs)
+    to = now.destination(row, surface)._replace(counts_costs=counts_costs)
     circles = standing.obstacles_for(now.bodies, int(now.ids[row]))
     if len(circles):
         to = to._replace(radius=float(now.radii[row]))
-    return float(now.distance_fields.field(ground, to, circles).distances(start[None])[0])
+    return float(now.distance_fields.field(surface, to, circles).distances(start[None])[0])

@@ -18,10 +18,10 @@ from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.analysis.findings.jams import describe_jam
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.unit_memory import UnitMemory
+from pathviz.analysis.ground.surface import separations
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Ints, Mask, Record, Table
-from pathviz.timeline.findings import Finding
 from pathviz.world.graphs import components, in_cycles, spread
 
 # Any of these distances, in radii, is progress.
@@ -40,6 +40,7 @@ class _UnitProgress(Record):
     is_known: int
     x: float  # its anchor
     y: float
+    z: float
     advanced_at: float  # when it last made progress itself
     best_distance: float  # the nearest that it has been to its goal since it was held up; NaN if it has not been
     queue_advanced_at: float  # when it, or a unit that it waits for, last made progress
@@ -92,6 +93,7 @@ class Stalls(Detector):
         began = np.where(is_out_of_patience, since, stalled_at)
         has_starved = now.time - stalled_at > patience * rules["starvation"]  # although its queue advances
         is_stuck = now.is_going & (is_out_of_patience | has_starved) & (progress["set_off_at"] < now.time)
+        is_stuck &= ~now.is_cut_off  # `Unreachable` reports those
         is_oscillating = progress["oscillation"] > _OSCILLATION * now.radii
         is_oscillating &= now.time - progress["oscillates_since"] > patience / 2
         # A unit that oscillates in a crowd, or behind standing units, is part of their queue or jam.
@@ -102,8 +104,8 @@ class Stalls(Detector):
         self._count_searches(now, progress, given.searches, (queue_advanced_at > queue_advanced_before) & now.is_going)
 
     def _note_progress(self, now: Situation, progress: Table[_UnitProgress], patience: Floats, seconds: float) -> None:
-        anchors, is_new = np.column_stack([progress["x"], progress["y"]]), progress["is_known"] == 0
-        moved = np.hypot(*(now.places - anchors).T) / now.radii
+        anchors, is_new = np.column_stack([progress[axis] for axis in "xyz"]), progress["is_known"] == 0
+        moved = separations(now.points, anchors) / now.radii
         is_overdue = now.is_going & (now.time - progress["advanced_at"] > patience / 3)
         progress["best_distance"][is_new | now.is_newly_ordered | ~now.is_going] = np.nan
         # Units in a stalled crowd are shoved about, so there only a new best distance is progress.
@@ -127,7 +129,7 @@ class Stalls(Detector):
         progress["passed_on_at"][passes_on], progress["gained"][passes_on] = now.time, 0
         now.is_held_up = is_overdue & now.is_crowded & ~advanced
         progress["crowded_at"] = np.where(now.is_held_up, now.time, np.where(is_new, -np.inf, progress["crowded_at"]))
-        progress["x"][advanced], progress["y"][advanced] = now.places[advanced].T
+        progress["x"][advanced], progress["y"][advanced], progress["z"][advanced] = now.points[advanced].T
         progress["advanced_at"][advanced], progress["is_known"] = now.time, True
         progress["set_off_at"][is_new | ~now.is_going] = now.time
         progress["queue_advanced_at"][advanced | ~now.is_going] = now.time
@@ -185,10 +187,9 @@ class Stalls(Detector):
 
     def _report_oscillations(self, now: Situation, progress: Table[_UnitProgress], is_oscillating: Mask) -> None:
         for row in np.flatnonzero(is_oscillating).tolist():
-            unit, (x, y) = int(now.ids[row]), now.places[row].tolist()
-            text = f"{now.bodies.timeline.label(unit)} goes to and fro on one spot"
+            text = f"{now.bodies.timeline.label(int(now.ids[row]))} goes to and fro on one spot"
             since = float(progress["oscillates_since"][row])
-            self._store.report(Finding("oscillation", since, (x, y), (unit,), text, "on the spot"), now.time)
+            self._store.report(now.finding("oscillation", since, row, text, "on the spot"), now.time)
 
     def _count_searches(
         self, now: Situation, progress: Table[_UnitProgress], searches: Array, has_queue_advanced: Mask
@@ -200,10 +201,10 @@ class Stalls(Detector):
         is_storm = (progress["searches"] >= self._rules["searches"]) & ~(is_waiting & (progress["is_barred"] != 0))
         is_storm &= (now.is_going | ~is_waiting) & (searches > 0)
         for row in np.flatnonzero(is_storm).tolist():
-            unit, (x, y), since = int(now.ids[row]), now.places[row].tolist(), float(progress["searches_since"][row])
+            unit, since = int(now.ids[row]), float(progress["searches_since"][row])
             text = f"{now.bodies.timeline.label(unit)} searched {progress['searches'][row]:.0f} times"
             if now.paces[row] > _FREE and now.time - since < _PROGRESS * now.radii[row] / now.speeds[row] + 1:
                 text, cause = f"{text} in about a second", "rate"
             else:
                 text, cause = f"{text} in {max(now.time - since, 1):.0f} s, and got no nearer", "no progress"
-            self._store.report(Finding("repath_storm", since, (x, y), (unit,), text, cause), now.time)
+            self._store.report(now.finding("repath_storm", since, row, text, cause), now.time)

@@ -1,0 +1,84 @@
+"""The detector for teleport. It tests every frame, and records each unit's step for the detectors that follow it."""
+
+import numpy as np
+
+from pathviz.analysis.findings import kernels
+from pathviz.analysis.findings.bodies import Bodies
+from pathviz.analysis.findings.detectors.detector import Detector
+from pathviz.analysis.findings.store import FindingStore
+from pathviz.analysis.findings.throttle import ReportThrottle
+from pathviz.formats.rules import Rules
+from pathviz.records import Floats, Table
+from pathviz.timeline.findings import Finding
+from pathviz.timeline.frames import Frame, UnitRow
+
+_NO_DESCENTS = np.zeros(0)
+
+
+class Teleports(Detector):
+    def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
+        super().__init__(bodies, store, rules)
+        self._time, self._throttle = np.nan, ReportThrottle()
+        # Teleports of units with no known top speed, each with its time and velocity. The next frame decides them.
+        self._possible: list[tuple[Finding, float, complex]] = []
+
+    def observe(self, frame: Frame) -> None:
+        rows = self._bodies.prepare(frame)
+        table, seconds = self._bodies.table, float(frame.time - self._time)
+        if frame.follows_gap:
+            table["x"], table["excess"] = np.nan, 0
+        worst = kernels.track_steps(rows, table, self._descents(frame), float(frame.time), seconds)
+        self._decide_possible(frame)
+        if worst > self._rules["teleport"]:
+            ids = rows["id"]
+            is_fast = table["excess"][ids] > self._rules["teleport"] * rows["radius"] + 1e-6
+            is_jump = is_fast.copy()
+            is_jump[is_fast] = ~self._bodies.are_on_links(frame, rows[is_fast], seconds)
+            for row in self._throttle.rows_to_report(frame, is_jump.astype(np.float64)):
+                self._report(frame, rows[row : row + 1])
+            table["excess"][ids[is_fast]] = table["reach"][ids[is_fast]] = 0  # a teleport crosses no walls
+        self._time = frame.time
+
+    def finish(self) -> None:
+        self._decide_possible()
+
+    def _descents(self, frame: Frame) -> Floats:
+        """Returns the height that each unit lost since the frame before, or an empty array on flat ground."""
+        ids = frame.units["id"]
+        if frame.mesh is not None and not frame.mesh.is_flat:
+            return np.asarray(self._bodies.on_mesh.steps["descent"][ids] - frame.mesh.tolerances.exact)
+        if frame.terrain is None or frame.terrain.is_flat:
+            return _NO_DESCENTS
+        before = np.column_stack([self._bodies.table[axis][ids] for axis in "xy"])
+        heights = (frame.terrain.height_at(*np.nan_to_num(places).T) for places in (before, frame.positions))
+        return np.asarray(next(heights) - next(heights), np.float64)
+
+    def _decide_possible(self, frame: Frame | None = None) -> None:
+        """Reports the possible teleports, except where the unit keeps up that velocity and so is merely fast."""
+        for finding, time, velocity in self._possible:
+            body = self._bodies.table[finding.units[0]]
+            step = complex(body.step_x, body.step_y)
+            is_followed = frame is not None and frame.time > time and frame.unit(finding.units[0]) is not None
+            if frame and is_followed and 0.5 < (step / (frame.time - time) / velocity).real < 2:
+                body.seen_speed, body.excess = abs(velocity), 0
+            else:
+                self._store.report(finding, time)
+        self._possible = []
+
+    def _report(self, frame: Frame, rows: Table[UnitRow]) -> None:
+        """Reports the one unit in `rows`."""
+        row, timeline = rows[0], self._bodies.timeline
+        unit, body, length = int(row.id), self._bodies.table[int(row.id)], timeline.space.length
+        start, step = (float(body.x - body.step_x), float(body.y - body.step_y)), complex(body.step_x, body.step_y)
+        seconds, top = frame.time - self._time, self._bodies.top_speeds(rows)[0]
+        is_inferred = bool(np.isnan(body.top_speed) and np.isnan(row.speed))
+        usual = "it was taken to do" if is_inferred else "its top speed is"
+        speed = f"{top * timeline.space.tile_size:.3g} {timeline.space.unit} a second"
+        text = f"{timeline.label(unit)} moved {length(abs(step))} in {seconds:.2g} s, where {usual} {speed}"
+        began = frame.time if abs(step) > row.radius + top * seconds else float(body.excess_since)
+        height = float(row.z if frame.mesh is None else self._bodies.on_mesh.steps[unit].z)
+        finding = Finding("teleport", began, start, (unit,), text, "", is_inferred, height=height)
+        if is_inferred and seconds > 0:
+            self._possible.append((finding, frame.time, step / seconds))
+        else:
+            self._store.report(finding, frame.time)

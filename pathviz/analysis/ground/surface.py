@@ -1,0 +1,145 @@
+"""The questions that analysis may ask of the ground, and their answers for a run that has no map.
+
+`TileSurface` and `MeshSurface` answer them for tiles and for navmeshes. A *point* is a row of x, y and height. Only a
+navmesh reads the height, to choose between floors, and it may be NaN or left out.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pathviz.errors import quoted
+from pathviz.records import Array, Floats, Ints, Mask
+from pathviz.search.pather import Pather
+from pathviz.world.buildings import buildings_touching, changed_buildings
+from pathviz.world.ground import Rect
+
+_MOST_SAMPLES = 2000  # points tested along one line
+_FAR = 1e30
+
+
+class Destination(NamedTuple):
+    x: float
+    y: float
+    reach: float  # a unit this near has arrived
+    radius: float  # of the unit
+    walls: int  # the bits of Ground.blocked that stop the unit
+    z: float | None = None  # None for whichever floor is nearest
+    counts_costs: bool = False  # distances are then weighted by the ground's costs, with 1 for the usual cost
+
+    @property
+    def point(self) -> Floats:
+        return np.array([self.x, self.y, math.nan if self.z is None else self.z])
+
+
+class Obstacle(NamedTuple):
+    name: str
+    rect: Rect
+    is_building: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceField:
+    """The distances to one destination. In this base class they are straight lines."""
+
+    to: Destination
+
+    @property
+    def size(self) -> int:
+        """The memory of its arrays, in bytes."""
+        return 0
+
+    def distances(self, points: Floats) -> Floats:
+        return np.asarray(np.maximum(np.hypot(*(points[:, :2] - self.to[:2]).T) - self.to.reach, 0))
+
+    def headings(self, points: Floats) -> Floats:
+        """Returns unit vectors along the shortest route, or straight at the goal if there is no route."""
+        offsets = self._aims(points) - points[:, :2]
+        return np.asarray(offsets / np.maximum(np.hypot(*offsets.T), 1e-9)[:, None])
+
+    def _aims(self, points: Floats) -> Floats:
+        return np.broadcast_to(np.array(self.to[:2]), (len(points), 2))
+
+
+class Surface:
+    """The ground of one moment. Two are equal if they are of the same map and buildings."""
+
+    has_map = False
+    scale: float = 1  # the length of a tile, or on a navmesh of about a metre
+    has_costs = False
+    least_cost: float = 1  # of any ground, where the usual cost is 1
+
+    def __init__(self, buildings: Mapping[str, Rect]) -> None:
+        self.buildings, self._identity = buildings, (id(buildings), 0)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Surface) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def compute_field(self, to: Destination, standing: Floats | None, pather: Pather) -> DistanceField:
+        """Returns the distances to a destination. `standing` has the x, y, height and radius of units to go round."""
+        return DistanceField(to)
+
+    def costs_at(self, points: Floats) -> Floats | float:
+        return 1
+
+    def areas_changed_since(self, other: "Surface") -> list[Rect]:
+        """Returns rectangles that cover all the ground and buildings in which the two differ."""
+        names = changed_buildings(other.buildings, self.buildings, {}, {})
+        return [one.buildings[name] for name in names for one in (other, self) if name in one.buildings]
+
+    def are_blocked(self, places: Floats, walls: int) -> Mask:
+        """True for each x and y that is in a wall."""
+        low, high = places.min(axis=0, initial=_FAR), places.max(axis=0, initial=-_FAR)
+        near = buildings_touching(self.buildings, Rect(*low.tolist(), *(high - low).clip(0).tolist()))
+        inside = [rect.distance_to(*places.T) == 0 for rect in near.values()]
+        return np.asarray(np.any([np.zeros(len(places), bool), *inside], axis=0) & bool(walls))
+
+    def are_steps_blocked(self, start: Floats, steps: Floats, radius: float, walls: int) -> Mask:
+        """True for each short step from a point that would take a unit into a wall."""
+        rims = start[:2] + steps * (1 + 0.98 * radius / np.hypot(*steps.T))[:, None]
+        return self.are_blocked(rims, walls)
+
+    def are_walled_off(self, starts: Floats, ends: Floats, walls: Ints) -> Mask:
+        """True where the map has a wall on the short, straight line from a point to its end."""
+        return np.zeros(len(starts), bool)
+
+    def obstacle_near(self, at: Floats, reach: float, walls: int) -> Obstacle | None:
+        angles = np.arange(16) * math.tau / 16
+        ring = np.column_stack([np.cos(angles), np.sin(angles)]) * reach
+        return self._first_obstacle(at[:2] + np.vstack([(0, 0), ring / 2, ring]), walls)
+
+    def obstacle_between(self, start: Floats, end: Floats, walls: int, radius: float = 0) -> Obstacle | None:
+        """Returns the first obstacle that a body of this radius would hit on a straight line."""
+        start, way = np.asarray(start)[:2], np.subtract(end, start)[:2]
+        length = float(np.hypot(*way))
+        line = np.linspace(start, start + way, min(math.ceil(4 * length / self.scale) + 2, _MOST_SAMPLES))
+        beside = way[::-1] * (-1, 1) / max(length, 1e-9) * radius * 0.98
+        found = (self._first_obstacle(line + beside * side, walls) for side in ((0, 1, -1) if radius else (0,)))
+        return min(filter(None, found), key=lambda one: float(one.rect.distance_to(*start)), default=None)
+
+    def _first_obstacle(self, places: Floats, walls: int) -> Obstacle | None:
+        if not (is_blocked := self.are_blocked(places, walls)).any():
+            return None
+        x, y = places[is_blocked.argmax()].tolist()
+        for name, rect in buildings_touching(self.buildings, Rect(x, y)).items():
+            return Obstacle(f"the building {quoted(name)}", rect, True)
+        return self._map_obstacle_at(x, y)
+
+    def _map_obstacle_at(self, x: float, y: float) -> Obstacle | None:
+        return None
+
+
+def separations(points: Array, others: Floats) -> Floats:
+    """Returns the distances between points on the ground's plane, or in height if that is known and is more.
+
+    So a slope that units can walk adds nothing, but a point on another floor is never near.
+    """
+    offsets = points - others
+    flat = np.hypot(offsets[..., 0], offsets[..., 1])
+    return np.asarray(np.where(np.abs(offsets[..., 2]) > flat, np.abs(offsets[..., 2]), flat))
