@@ -58,7 +58,7 @@ class Space:
         """Returns a length as text in the engine's own unit, such as "3.50 m". One under 10 has at least 1 decimal."""
         length = tiles * self.tile_size
         if self.unit != TILES:
-            decimals = 0 if abs(length) >= 100 else max(decimals, abs(length) < 10)
+            decimals = 0 if abs(length) >= 100 else max(decimals, int(abs(length) < 10))
         return f"{length:.{decimals}f} {self.unit}"
 
     def name_of(self, x: float, y: float) -> str:

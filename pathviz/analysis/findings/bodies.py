@@ -12,8 +12,9 @@ from pathviz.analysis.findings.mesh_tracker import MeshTracker
 from pathviz.analysis.walls import Walls
 from pathviz.records import Array, Floats, Ints, Mask, Table, extended
 from pathviz.timeline.frames import Frame, UnitRow
+from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.timeline import Timeline, UnitInfo
-from pathviz.world.ground import Blocked, Domain, Ground
+from pathviz.world.ground import Blocked, Domain, Ground, Point
 from pathviz.world.mesh.link_steps import are_on_links
 
 _DOMAINS = {"land": Domain.LAND, "water": Domain.WATER}
@@ -32,7 +33,7 @@ class Bodies:
         self._numbers: dict[str, int] = {}
         self._ground: Ground | None = None
         self.on_mesh = MeshTracker()
-        self.is_partial = lru_cache(limits.UNITS)(lambda path: timeline.paths[path].is_partial)
+        self.partial_path_end = lru_cache(limits.UNITS)(lambda path: _end_if_partial(timeline.paths[path]))
         self._prepared: tuple[Frame, Table[UnitRow]] | None = None
 
     @property
@@ -100,6 +101,10 @@ class Bodies:
 def smallest_radius(frame: Frame) -> float:
     """Returns the radius that analysis gives to a unit that has none."""
     return _SMALLEST_RADIUS * (1 if frame.mesh is None else frame.mesh.metre)
+
+
+def _end_if_partial(path: PathRecord) -> Point:
+    return (path.waypoints[-1, 0], path.waypoints[-1, 1]) if path.is_partial else (np.nan, np.nan)
 
 
 def _height_of(info: UnitInfo) -> float:

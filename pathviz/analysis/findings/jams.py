@@ -3,6 +3,7 @@
 import numpy as np
 
 from pathviz.analysis.ground.surface import Obstacle
+from pathviz.analysis.units.reachability import wrong_floor
 from pathviz.analysis.units.situation import Situation
 from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.timeline.findings import Finding
@@ -62,6 +63,8 @@ def _explain_root(
     wall = wall_towards_goal(now, root)
     if np.isinf(now.distances(np.array([root]))[0]):
         return [root], "no way", f"{name} has no way to its goal{f', which is beyond {wall.name}' if wall else ''}"
+    if phrase := wrong_floor(now, root):
+        return [root], "wrong floor", f"{name} {phrase}"
     if len(standing := others[~now.is_going[others]]):
         phrase = _STATE_PHRASES.get(State(now.units[int(standing[0])].state), "stands idle")
         return [root], "standing unit", f"{name} is held up by {_label(now, standing[0])}, which {phrase}"

@@ -11,7 +11,7 @@ from pathviz.records import NONE, Floats, Ints, Mask, Table
 from pathviz.search.mesh.field import MeshField
 from pathviz.search.pather import Pather
 from pathviz.world.buildings import gates_among
-from pathviz.world.ground import Rect
+from pathviz.world.ground import Point, Rect
 from pathviz.world.mesh.carving import Footprint, carved
 from pathviz.world.mesh.changes import changed_areas
 from pathviz.world.mesh.navmesh import Navmesh, with_heights
@@ -58,13 +58,15 @@ class MeshSurface(Surface):
         is_other_floor = (walks["cell"] != goals["cell"]) & ~np.isnan(ends[:, 2])
         return np.asarray(((walks["has_arrived"] == 0) | is_other_floor) & (walls != 0))
 
-    def obstacle_between(self, start: Floats, end: Floats, walls: int, radius: float = 0) -> Obstacle | None:
+    def obstacle_between(
+        self, start: Floats | Point, end: Floats | Point, walls: int, radius: float = 0
+    ) -> Obstacle | None:
         places = self.mesh.locate(start)
         place, walk = places[0], self.mesh.walk(places, with_heights(end))[0]
         if walk.has_arrived or not walls:
             return super().obstacle_between(start, end, walls, radius)
         x, y = place.x + (end[0] - place.x) * walk.share, place.y + (end[1] - place.y) * walk.share
-        return super().obstacle_between(start[:2], np.array([x, y]), walls, radius) or Obstacle(MESH_EDGE, Rect(x, y))
+        return super().obstacle_between((start[0], start[1]), (x, y), walls, radius) or Obstacle(MESH_EDGE, Rect(x, y))
 
 
 def building_height(mesh: Navmesh, rect: Rect) -> float:

@@ -15,7 +15,7 @@ from pathviz.errors import quoted
 from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.search.pather import Pather
 from pathviz.world.buildings import buildings_touching, changed_buildings
-from pathviz.world.ground import Rect
+from pathviz.world.ground import Point, Rect
 
 _MOST_SAMPLES = 2000  # points tested along one line
 _FAR = 1e30
@@ -109,12 +109,14 @@ class Surface:
         """True where the map has a wall on the short, straight line from a point to its end."""
         return np.zeros(len(starts), bool)
 
-    def obstacle_near(self, at: Floats, reach: float, walls: int) -> Obstacle | None:
+    def obstacle_near(self, at: Point, reach: float, walls: int) -> Obstacle | None:
         angles = np.arange(16) * math.tau / 16
         ring = np.column_stack([np.cos(angles), np.sin(angles)]) * reach
-        return self._first_obstacle(at[:2] + np.vstack([(0, 0), ring / 2, ring]), walls)
+        return self._first_obstacle(np.add(at, np.vstack([(0, 0), ring / 2, ring])), walls)
 
-    def obstacle_between(self, start: Floats, end: Floats, walls: int, radius: float = 0) -> Obstacle | None:
+    def obstacle_between(
+        self, start: Floats | Point, end: Floats | Point, walls: int, radius: float = 0
+    ) -> Obstacle | None:
         """Returns the first obstacle that a body of this radius would hit on a straight line."""
         start, way = np.asarray(start)[:2], np.subtract(end, start)[:2]
         length = float(np.hypot(*way))

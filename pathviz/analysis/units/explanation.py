@@ -7,8 +7,8 @@ import numpy as np
 
 from pathviz.analysis.findings.jams import wall_towards_goal
 from pathviz.analysis.ground.surface import Obstacle
-from pathviz.analysis.units.reachability import why_unreachable
-from pathviz.analysis.units.situation import SLOW_PACE
+from pathviz.analysis.units.reachability import why_unreachable, wrong_floor
+from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.analysis.units.wait_graph import Waits
 from pathviz.records import NONE
 from pathviz.timeline.event_text import reason
@@ -50,11 +50,18 @@ def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
     return Explanation(f"{sentence}.", [other for other in others if other != NONE], obstacle, bool(is_inferred))
 
 
+def _goal_trouble(now: Situation, row: int) -> str:
+    """Returns a phrase for a unit that cannot reach its goal or has stopped on the wrong floor, and otherwise ""."""
+    if now.is_cut_off[row] or now.has_partial_path[row]:
+        return why_unreachable(now, row)[1]
+    return wrong_floor(now, row) if now.paces[row] < SLOW_PACE else ""
+
+
 def _opening(timeline: Timeline, waits: Waits, row: int) -> str:
     now, unit = waits.situation, waits.situation.units[row]
     if unit.state == State.UNKNOWN:
         has_goal = not math.isnan(now.goals[row, 0])
-        if now.is_cut_off[row] and now.paces[row] < SLOW_PACE:
+        if _goal_trouble(now, row) and now.paces[row] < SLOW_PACE:
             return "Standing"
         if waits.is_waiting[row]:
             return "Held up"
@@ -75,8 +82,8 @@ def _opening(timeline: Timeline, waits: Waits, row: int) -> str:
 def _describe_queue_head(timeline: Timeline, waits: Waits, row: int, is_another: bool) -> tuple[str, Obstacle | None]:
     """Returns a phrase for what the head of a queue is doing, and any wall that stops it."""
     now, unit = waits.situation, waits.situation.units[row]
-    if now.is_cut_off[row]:
-        return why_unreachable(now, row)[1], None
+    if phrase := _goal_trouble(now, row):
+        return phrase, None
     if (waits.is_waiting[row] or unit.state == State.FAILED) and not math.isnan(now.goals[row, 0]):
         wall = wall_towards_goal(now, row)
         if np.isinf(now.distances(np.array([row]))[0]):

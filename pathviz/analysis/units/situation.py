@@ -134,24 +134,32 @@ class Situation:
         return np.asarray(is_off)
 
     @cached_property
-    def has_partial_path(self) -> Mask:
-        """True for the units that are not yet at their goals, and whose engine says that their paths end short."""
-        is_partial, timeline = np.zeros(len(self.ids), bool), self.bodies.timeline
-        rows = np.flatnonzero((self.units["path"] >= timeline.paths.oldest) & (self.straight_distances > self.radii))
+    def _partial_path_ends(self) -> Floats:
+        """The end of each unit's path if its engine calls that partial, and otherwise NaN."""
+        ends, timeline = np.full((len(self.ids), 2), np.nan), self.bodies.timeline
+        rows = np.flatnonzero((self.units["path"] >= timeline.paths.oldest) & ~self.is_chasing)
         if timeline.engine != ENGINE and len(rows):  # ours has no partial paths
             paths, which = np.unique(self.units["path"][rows], return_inverse=True)
-            is_partial[rows] = np.array([self.bodies.is_partial(path) for path in paths.tolist()])[which]
-        return np.asarray(is_partial & ~self.is_chasing)
+            ends[rows] = np.array([*map(self.bodies.partial_path_end, paths.tolist())])[which]
+        return ends
+
+    @cached_property
+    def has_partial_path(self) -> Mask:
+        """True for the units with a goal whose engine says that their paths end short.
+
+        That is no longer so of a unit that has got within range after all, unless its engine has only moved its goal to
+        the path's end, as Unity does.
+        """
+        ends_at_goal = np.hypot(*(self._partial_path_ends - self.goals).T) <= self.radii
+        is_away = (self.straight_distances > self.radii) & ~np.isnan(self._partial_path_ends[:, 0])
+        return np.asarray(is_away | ends_at_goal)
 
     @cached_property
     def is_cut_off(self) -> Mask:
         """True for the units whose goals the navmesh does not lead to, and those at the end of a partial path."""
-        is_cut_off = ~self.has_route | self.is_goal_off_mesh
-        if len(rows := np.flatnonzero(self.has_partial_path & ~is_cut_off)):
-            ends = self.bodies.timeline.waypoints.point(self.units["path"][rows], np.full(len(rows), 2**30))
-            is_at_end = np.hypot(*(ends[:, :2] - self.places[rows]).T) <= _ARRIVAL_RADII * self.radii[rows]
-            is_cut_off[rows] = is_at_end | self.is_resting[rows]
-        return np.asarray(is_cut_off)
+        is_at_end = np.hypot(*(self._partial_path_ends - self.places).T) <= _ARRIVAL_RADII * self.radii
+        has_run_out = self.has_partial_path & (is_at_end | self.is_resting)
+        return np.asarray(~self.has_route | self.is_goal_off_mesh | has_run_out)
 
     @cached_property
     def is_going(self) -> Mask:

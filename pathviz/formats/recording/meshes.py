@@ -29,6 +29,8 @@ class _MeshFacts(Struct):
     area_costs: list[tuple[int, Annotated[float, Meta(gt=0, le=1e20)]]]
     climb: _Length | None
     parts: list[tuple[int, int, int]]  # each new part's place among the mesh's parts, its polygons and its links
+    seam_gap: _Length = 0
+    link_reach: _Length | None = None
 
 
 def pack_mesh(mesh: Navmesh, previous: Navmesh | None) -> bytes:
@@ -45,6 +47,7 @@ def pack_mesh(mesh: Navmesh, previous: Navmesh | None) -> bytes:
     arrays |= {"links": np.concatenate(rows), "removed": np.flatnonzero([part not in has for part in old])}
     sizes = [(place, len(part), len(part.links)) for place, part in new.items()]
     facts = _MeshFacts(mesh.metre, mesh.agent_radius, [*mesh.area_costs.items()], mesh.climb, sizes)
+    facts.seam_gap, facts.link_reach = mesh.seam_gap, mesh.link_reach
     return pack(arrays, **to_document(facts))
 
 
@@ -69,7 +72,8 @@ def read_mesh(bundle: Bundle, earlier: Sequence[Navmesh]) -> Navmesh:
         corners, joins, links = corners[corner_count:], joins[corner_count:], links[link_count:]
         counts, areas, ids = counts[polygon_count:], areas[polygon_count:], ids[polygon_count:]
     require(sum(map(len, parts)) <= limits.MESH_POLYGONS, "the number of polygons")
-    return Navmesh(tuple(parts), facts.metre, facts.agent_radius, dict(facts.area_costs), facts.climb)
+    costs = dict(facts.area_costs)
+    return Navmesh(tuple(parts), facts.metre, facts.agent_radius, costs, facts.climb, facts.seam_gap, facts.link_reach)
 
 
 def _parts_kept(parts: Sequence[Polygons], removed: Ints) -> list[Polygons]:

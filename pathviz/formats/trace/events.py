@@ -72,11 +72,12 @@ class TraceState:
             self._keep_unknown(line)
 
     def forget(self, everything: bool) -> None:
-        """Forgets the named values after a gap in the trace. After a reset, it forgets units and buildings too."""
+        """Forgets the named values after a gap in the trace. After a reset, it forgets units, buildings and parts."""
         self._game_values.forget()
         if everything:
             self.units.expect_respawns()
             self.ground.clear_buildings()
+            self.ground.mesh.expect_repeats()
 
     def frame(self, follows_gap: bool, is_last: bool) -> tuple[Frame, int]:
         """Returns the frame for the current time, and its memory counted in unit rows."""
@@ -86,7 +87,7 @@ class TraceState:
         events = Event.table(len(self._events))
         if self._events:
             events[:] = self._events
-        nodes, readings = self._searches.publish(self.time, is_last), self._game_values.snapshot()
+        nodes, readings = self._searches.publish(self.time, is_last, ground, mesh), self._game_values.snapshot()
         drawings, drawn = self._drawings.snapshot(self.time, ground.terrain if ground else None)
         if self._searches.has_orphan_nodes:
             self.notify('Some nodes came after their search\'s frame, and were left out. Give it "sliced": true.')

@@ -25,6 +25,7 @@ class TraceMesh:
     def __init__(self, places: Places) -> None:
         self._places = places
         self._parts: dict[str, Polygons] = {}
+        self._awaiting_repeat: set[str] = set()  # parts not yet given again after a reset
         self._polygon_count = 0
         self._area_costs: dict[int, float] = {}
         self._mesh: Navmesh | None = None
@@ -45,14 +46,20 @@ class TraceMesh:
         return self._metre or RADII_TO_A_METRE * (self.agent_radius or self.unit_radius) or self._guessed_metre
 
     def snapshot(self) -> Navmesh | None:
+        while self._awaiting_repeat:
+            self._replace(self._awaiting_repeat.pop(), None)
         if self._has_changed:
             self._metre, self._has_changed = self.metre, False
-            self._mesh = Navmesh(tuple(self._parts.values()), self._metre, self.agent_radius, self._area_costs)
+            self._mesh = Navmesh(tuple(self._parts.values()), self._metre or 1, self.agent_radius, self._area_costs)
             self.bytes += _PART_BYTES * len(self._parts)
         return self._mesh
 
     def clear(self) -> None:
         self._parts, self._polygon_count, self._mesh, self._has_changed = {}, 0, None, False
+
+    def expect_repeats(self) -> None:
+        """Starts a reset: a named part that is not given again before the next frame is gone."""
+        self._awaiting_repeat = self._parts.keys() - {""}
 
     def take(self, line: TraceLine) -> None:
         """Takes in a "navmesh" event, which replaces the part that it names, or else the whole mesh."""
@@ -66,6 +73,7 @@ class TraceMesh:
         for other in [] if name else [*self._parts.keys() - {name}]:
             self._replace(other, None)
         old = self._parts.get(name)
+        self._awaiting_repeat.discard(name)
         if old is None or not all(map(np.array_equal, old.arrays, part.arrays)):
             self._replace(name, part if len(part) or len(part.links) else None)
         if self._polygon_count > limits.MESH_POLYGONS:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import xxhash
 
 from pathviz.analysis.expectations.judge import Judge, Verdict
-from pathviz.analysis.ground.obstacles import obstacle_between
+from pathviz.analysis.ground.distance_fields import surface_of
 from pathviz.analysis.statistics.jitter import Jitter
 from pathviz.errors import InputError, printable
 from pathviz.formats.rules import Rules
@@ -75,7 +75,7 @@ def _has_goal_behind_wall(job: Job, group: str) -> bool:
             goals = [order.task.to] if isinstance(order.task, Move) else order.task.points
             for unit in (job.units[number] for number in job.ids_in(group, order.members)):
                 walls = ground.walls_for(unit.spawn.type.domain, str(unit.spawn.team))
-                if any(obstacle_between(frame, unit.at, goal, walls) for goal in goals):
+                if any(surface_of(frame).obstacle_between(unit.at, goal, walls) for goal in goals):
                     return True
     return False
 

@@ -16,7 +16,7 @@ import numpy as np
 from pathviz import limits
 from pathviz.analysis.findings import kernels
 from pathviz.analysis.findings.bodies import Bodies
-from pathviz.analysis.ground.obstacles import obstacle_between, obstacle_near
+from pathviz.analysis.ground.distance_fields import surface_of
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE, Floats, Mask, Table
 from pathviz.search.pather import Pather
@@ -72,7 +72,7 @@ class MoveChecker:
         self._check_overlap(rows, np.zeros(len(rows)), frame.time)
         for row in rows[self._in_walls(rows)][:1]:
             body, at = self._bodies.table[row.id], (float(row.x), float(row.y))
-            what = obstacle_near(frame, at, float(self._job_units.radii[row.id]), int(body.walls))
+            what = surface_of(frame).obstacle_near(at, float(self._job_units.radii[row.id]), int(body.walls))
             text = f"#{row.id} is {body.depth:.2f} tiles inside {what.name if what else 'a wall'}"
             self._breaches.add("in_wall", frame.time, text)
 
@@ -114,7 +114,7 @@ class MoveChecker:
         for row in np.flatnonzero(crosses_wall).tolist():
             if "in_wall" not in self._breaches and not self._has_legal_route(moves, row, ground):
                 unit, (start, end) = int(rows[row].id), (tuple(one[row]) for one in (moves.starts, moves.ends))
-                what = obstacle_between(frame, start, end, int(self._bodies.table[unit].walls))
+                what = surface_of(frame).obstacle_between(start, end, int(self._bodies.table[unit].walls))
                 text = f"#{unit} has gone through {what.name if what else 'a gap too narrow for it'}"
                 self._breaches.add("in_wall", frame.time, text)
 

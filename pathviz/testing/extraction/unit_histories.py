@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.analysis.findings.bodies import walls_of
-from pathviz.analysis.ground.distance_fields import Destination, DistanceFields
+from pathviz.analysis.ground.distance_fields import DistanceFields, surface_of
+from pathviz.analysis.ground.surface import Destination
 from pathviz.records import NONE
 from pathviz.scenario.commands import Hold, Move, Stop
 from pathviz.timeline.frames import Frame, State, UnitRow
@@ -100,7 +101,7 @@ def _move_goals_into_area(timeline: Timeline, excerpt: Excerpt, histories: list[
                 place = np.array([order.to]) if isinstance(order, Move) else place
                 continue
             destination = Destination(*order.to, 0, min(info.radius, 0.3), walls_of(info, ground))
-            field = distance_fields.field(ground, destination)
+            field = distance_fields.field(surface_of(timeline.at(excerpt.start)), destination)
             for _ in range(int(4 * area.width * area.height)):
                 if area.distance_to(*(place := place + _STEP * field.headings(place))[0]) > 0:
                     break

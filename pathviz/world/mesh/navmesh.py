@@ -32,10 +32,13 @@ class Navmesh:
     agent_radius: float | None = None  # the radius by which the mesh is narrowed, if that is known
     area_costs: Mapping[int, float] = field(default_factory=dict)  # an area that is not listed costs 1
     climb: float | None = None  # the highest step between two edges of a seam, if that is known
+    seam_gap: float = 0  # the widest gap between two edges of a seam, if the engine joins edges that do not touch
+    link_reach: float | None = None  # how far from the mesh a link's end may be, if that is known
 
     @cached_property
     def tolerances(self) -> Tolerances:
-        return Tolerances(_EXACT * self.metre, _SEAM * self.metre, self.climb or _STEP * self.metre)
+        seam = max(_SEAM * self.metre, self.seam_gap)
+        return Tolerances(_EXACT * self.metre, seam, self.climb or _STEP * self.metre)
 
     @property
     def headroom(self) -> float:
@@ -148,7 +151,8 @@ class _MeshTables:
     def link_places(self) -> Table[MeshPlace]:
         mesh, ends = self._mesh, link_ends(self.polygons.links).reshape(-1, 3)
         places = mesh.locate(ends)
-        is_far = (places["outside"] > _LINK_REACH * mesh.metre) | (np.abs(places["z"] - ends[:, 2]) > mesh.headroom)
+        reach = _LINK_REACH * mesh.metre if mesh.link_reach is None else mesh.link_reach
+        is_far = (places["outside"] > reach) | (np.abs(places["z"] - ends[:, 2]) > mesh.headroom)
         places["cell"][is_far] = NONE
         return places.reshape(-1, 2)  # type: ignore[return-value]
 

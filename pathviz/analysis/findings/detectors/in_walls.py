@@ -43,7 +43,7 @@ class InWalls(Detector):
     def _report_inside(self, frame: Frame, row: UnitRow) -> None:
         unit, at, timeline = int(row.id), (float(row.x), float(row.y)), self._bodies.timeline
         body = self._bodies.table[unit]
-        obstacle = _walls_of(frame).obstacle_near(np.array(at), float(row.radius), int(body.walls))
+        obstacle = _walls_of(frame).obstacle_near(at, float(row.radius), int(body.walls))
         how = "right" if body.depth > row.radius else timeline.space.length(body.depth)
         text = f"{timeline.label(unit)} is {how} inside {obstacle.name if obstacle else 'a wall'}"
         finding = Finding("in_wall", frame.time, at, (unit,), text, depth=body.depth, height=float(row.z))
@@ -61,7 +61,7 @@ class InWalls(Detector):
             if self._may_have_gone_round(before, row, start, end):
                 continue
             if not self._bodies.are_on_links(frame, frame.units[number : number + 1], seconds)[0]:
-                obstacle = _walls_of(frame).obstacle_between(np.array(start), np.array(end), int(body.walls))
+                obstacle = _walls_of(frame).obstacle_between(start, end, int(body.walls))
                 label, name = self._bodies.timeline.label(unit), obstacle.name if obstacle else "a wall"
                 text = f"{label} went through {name}: it could not have gone round in {seconds:.2g} s"
                 middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2

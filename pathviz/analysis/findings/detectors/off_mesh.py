@@ -10,7 +10,7 @@ from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.throttle import ReportThrottle
 from pathviz.formats.rules import Rules
 from pathviz.records import Floats, Table
-from pathviz.search.mesh.field import MeshField
+from pathviz.search.mesh.shortest import shortest_lengths
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.world.mesh.navmesh import Navmesh
@@ -68,7 +68,7 @@ class OffMesh(Detector):
         for unit, most in zip(ids[is_suspect].tolist(), longest[is_suspect].tolist(), strict=True):
             step, end = tracker.steps[unit], tracker.places[unit : unit + 1].copy()
             start = mesh.locate([step.x, step.y, step.z])
-            if MeshField(mesh, end).routes_from(start)[0].distance > most:
+            if shortest_lengths(mesh, start, end).lengths[0] > most:
                 is_clear = bool(mesh.walk(start, np.array([[end[0].x, end[0].y]]))[0].has_arrived)
                 self._report_crossing(frame, unit, seconds, is_clear)
 

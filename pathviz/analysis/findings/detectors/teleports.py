@@ -8,11 +8,14 @@ from pathviz.analysis.findings.detectors.detector import Detector
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.throttle import ReportThrottle
 from pathviz.formats.rules import Rules
-from pathviz.records import Floats, Table
+from pathviz.records import Floats, Mask, Table
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, UnitRow
+from pathviz.timeline.timeline import SOFT
 
 _NO_DESCENTS = np.zeros(0)
+_PUSHING = 2.0  # the distance between two centres, divided by the sum of their radii, just after a push
+_LONGEST_PUSH = 4  # radii
 
 
 class Teleports(Detector):
@@ -34,6 +37,8 @@ class Teleports(Detector):
             is_fast = table["excess"][ids] > self._rules["teleport"] * rows["radius"] + 1e-6
             is_jump = is_fast.copy()
             is_jump[is_fast] = ~self._bodies.are_on_links(frame, rows[is_fast], seconds)
+            if self._bodies.timeline.collision == SOFT:
+                is_jump &= ~self._were_pushed(rows)
             for row in self._throttle.rows_to_report(frame, is_jump.astype(np.float64)):
                 self._report(frame, rows[row : row + 1])
             table["excess"][ids[is_fast]] = table["reach"][ids[is_fast]] = 0  # a teleport crosses no walls
@@ -41,6 +46,11 @@ class Teleports(Detector):
 
     def finish(self) -> None:
         self._decide_possible()
+
+    def _were_pushed(self, rows: Table[UnitRow]) -> Mask:
+        """True for the units that are beside another, and no further ahead of their speed than a push explains."""
+        is_beside = np.bincount(self._bodies.pairs(rows, _PUSHING).ravel(), minlength=len(rows)) > 0
+        return np.asarray(is_beside & (self._bodies.table["excess"][rows["id"]] <= _LONGEST_PUSH * rows["radius"]))
 
     def _descents(self, frame: Frame) -> Floats:
         """Returns the height that each unit lost since the frame before, or an empty array on flat ground."""

@@ -4,7 +4,6 @@ Neither is reported at once, since a door may open, and an engine may replace a 
 unit is reported when it has waited for its least patience, or when it fails, or its order or the run ends.
 """
 
-from pathviz.timeline.frames import State
 import numpy as np
 
 from pathviz.analysis.findings.bodies import Bodies
@@ -15,6 +14,7 @@ from pathviz.analysis.units.reachability import why_unreachable
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Record, Table
+from pathviz.timeline.frames import State
 
 _SHORTEST_REST = 0.75  # seconds for which a unit must have stood, if it is then given another goal
 
