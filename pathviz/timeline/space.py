@@ -55,11 +55,15 @@ class Space:
         return self.floor + height * self.tile_size
 
     def length(self, tiles: float, decimals: int = 2) -> str:
-        """Returns a length as text in the engine's own unit, such as "3.50 m". One under 10 has at least 1 decimal."""
+        """Returns a length as text in the engine's own unit, such as "3.50 m"."""
+        return f"{self.number(tiles, decimals)} {self.unit}"
+
+    def number(self, tiles: float, decimals: int = 2) -> str:
+        """Returns a length as `length` does, without the unit. Unless that is tiles, the decimals suit the size."""
         length = tiles * self.tile_size
         if self.unit != TILES:
             decimals = 0 if abs(length) >= 100 else max(decimals, int(abs(length) < 10))
-        return f"{length:.{decimals}f} {self.unit}"
+        return f"{length:.{decimals}f}"
 
     def name_of(self, x: float, y: float) -> str:
         """Returns a position as text in the engine's own coordinates, such as "x 12.5, z 40"."""

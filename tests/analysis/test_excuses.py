@@ -137,9 +137,9 @@ def test_an_order_may_end_when_its_goal_is_demolished(kinds):
     assert kinds(unit(along((2, 5), (12, 5)), GOAL), events=events) == []
 
 
-def test_a_unit_may_fail_while_its_way_is_shut(kinds):
+def test_an_order_may_end_while_its_way_is_shut(kinds):
     wall = [at(9, "build", id="b", rect=[20, 0, 1, 20]), at(12, "demolish", id="b")]
-    assert kinds(unit(along((2, 5), (12, 5)), GOAL), events=[*wall, at(11, "state", id=0, state="failed")]) == []
+    assert kinds(unit(along((2, 5), (12, 5)), GOAL), events=[*wall, at(11, "order", id=0, goal=None)]) == []
 
 
 def test_it_may_search_as_often_as_its_route_changes(kinds):

@@ -169,7 +169,7 @@ HEALTHY = {
     "an order that ends at the goal": ([unit(WALKER, (12.5, 5))], {"events": [at(11, "order", id=0, goal=None)]}),
     "giving up the impossible": (
         [unit(WALKER, GOAL)],
-        {"rows": WALL[:17], "events": [at(11, "state", id=0, state="failed")]},
+        {"rows": WALL[:17], "events": [at(11, "order", id=0, goal=None)]},
     ),
     "searching as it goes": ([unit(along((2, 5), GOAL), GOAL)], {"events": [at(n, "search", id=0) for n in range(30)]}),
 }
@@ -258,7 +258,7 @@ def test_reports_keep_a_users_text_as_text(pathviz, write, tmp_path):
     path = write("t.jsonl", "\n".join(map(json.dumps, [{"pathviz_trace": 1}, *spawns])))
     status, text = pathviz("analyze", path, "--junit", tmp_path / "r.xml", "--html", tmp_path / "r.html")
     suite, page = ElementTree.parse(tmp_path / "r.xml").getroot(), (tmp_path / "r.html").read_text()
-    assert (status, "\x1b" in text, suite.get("tests"), suite.get("failures")) == (1, False, "9", "1")
+    assert (status, "\x1b" in text, suite.get("tests"), suite.get("failures")) == (1, False, "10", "1")
     assert ("<b>" in page, "&lt;b&gt;" in page, "<img" in page) == (False, True, True)
 
 

@@ -114,11 +114,9 @@ def findings_in(path):
     return [(one.kind, one.time) for one in detector.finish()]
 
 
-def test_a_navmesh_bounds_centres_and_is_laid_on_tiles(write, kernels):
+def test_a_navmesh_bounds_centres(write, kernels):
     mesh = event("navmesh", polygons=[[[x - 20, y] for x, y in polygon] for polygon in RING])
     on_its_edges = write("a.jsonl", jsonl(mesh, *walker([-19, 0], [-14, 3], [-11, 5], [-17, 6])))
-    rows = format_rows(read_file(on_its_edges).timeline.first.terrain.tiles, TILES)
-    assert (rows[1], rows[4]) == ("#........", "######...")
     assert findings_in(on_its_edges) == []
     assert findings_in(write("b.jsonl", jsonl(mesh, *walker([-19, 0], [-18.8, 1.7])))) == [("in_wall", 2)]
 

@@ -29,10 +29,8 @@ def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
     now, chain = waits.situation, waits.chain(row)
     unit, names = now.units[row], [timeline.label(int(now.ids[one])) for one in chain]
     sentence, obstacle = _opening(timeline, waits, row), None
-    if now.is_cut_off[row] or now.has_partial_path[row]:
-        return Explanation(
-            f"{sentence}; it {why_unreachable(now, row)[1]}.", [], None, bool(unit.state == State.UNKNOWN)
-        )
+    if phrase := _goal_trouble(now, row):
+        return Explanation(f"{sentence}; it {phrase}.", [], None, bool(unit.state == State.UNKNOWN))
     if len(chain) > 1 and waits.is_inferred[row]:
         sentence += f", behind {names[1]}"
     if waits.is_in_cycle[chain[-1]]:

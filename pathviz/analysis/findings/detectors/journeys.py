@@ -336,11 +336,11 @@ def _restart(journeys: Table[_Journey], which: Array, time: float, points: Float
 
 
 def _detour_finding(now: Situation, journey: _Journey, row: int, shortest: float) -> Finding:
-    unit, timeline, size = int(now.ids[row]), now.bodies.timeline, now.bodies.timeline.space.tile_size
+    unit, timeline, space = int(now.ids[row]), now.bodies.timeline, now.bodies.timeline.space
     walked, left = journey.walked - journey.walked_at_start, max(now.straight_distances[row], 0)
-    far = f"{timeline.space.length(walked, 0)} and is still {left * size:.0f} from its goal"
-    text = f"{timeline.label(unit)} has walked {far}, where {shortest * size:.0f} in all would do"
-    start = journey.start_x, journey.start_y
+    far = f"{space.length(walked, 0)} and is still {space.number(left, 0)} from its goal"
+    text = f"{timeline.label(unit)} has walked {far}, where {space.number(shortest, 0)} in all would do"
+    start = float(journey.start_x), float(journey.start_y)
     return Finding("detour", journey.started_at, start, (unit,), text, height=journey.start_z)
 
 
