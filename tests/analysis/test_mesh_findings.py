@@ -59,7 +59,9 @@ def scaled(line, scale, shift):
     return line | changed
 
 
-def write_scene(write, units, polygons=(*BRIDGE, ISLAND), links=(), events=(), header=None, seconds=24, scale=1, shift=0):
+def write_scene(
+    write, units, polygons=(*BRIDGE, ISLAND), links=(), events=(), header=None, seconds=24, scale=1, shift=0
+):
     header = {"pathviz_trace": 1, "columns": ["id", "x", "y", "z"]} | (header or {})
     lines = [at(0, "navmesh", polygons=list(polygons), links=list(links))]
     for number, one in enumerate(units):
@@ -84,11 +86,14 @@ JUMPER = unit(switch(walk((12, 4, 0), (19, 4, 0)), 2.3, walk((19, 4, 0), (21, 4,
 SPIRAL, CLIMB = ring(5)
 SOFT = {"collision": "soft"}
 HEALTHY = {
-    "over and under a bridge": ([*OVER_AND_UNDER, to((5, 10, 3))], {}),
+    "over and under a bridge": ([*OVER_AND_UNDER, to((5, 8.5, 3))], {}),
     "the same with no heights logged": (OVER_AND_UNDER, {"header": {"columns": ["id", "x", "y"]}}),
     "placed by their middles": ([to(*np.add(UP_THE_RAMP, (0, 0, 0.9)), goal=(2, 10, 3))], {}),
     "the long way to the floor above": ([to(*UP_THE_RAMP)], {}),
-    "a goal with no height, on either floor": ([to((5, 2, 0), (5, 10, 0), goal=(5, 10)), to((0, 9, 3), (9, 9, 3), goal=(9, 9))], {}),
+    "a goal with no height, on either floor": (
+        [to((5, 2, 0), (5, 10, 0), goal=(5, 10)), to((0, 9, 3), (9, 9, 3), goal=(9, 9))],
+        {},
+    ),
     "up a spiral": ([to(*CLIMB)], {"polygons": SPIRAL, "seconds": 42}),
     "a jump": ([JUMPER], {"links": [JUMP | {"two_way": False}]}),
     "a slow lift": (
@@ -176,7 +181,12 @@ FAULTY = {
 
 
 def kinds_in_every_unit(write, units, options):
-    ways = [({}, {}), ({"scale": 100, "shift": 700_000}, {}), ({}, {"tile_size": 0.1}), ({}, {"tile_size": 40, "flip": True})]
+    ways = [
+        ({}, {}),
+        ({"scale": 100, "shift": 700_000}, {}),
+        ({}, {"tile_size": 0.1}),
+        ({}, {"tile_size": 40, "flip": True}),
+    ]
     for sizes, header in ways:
         path = write_scene(write, units, **(options | sizes | {"header": options.get("header", {}) | header}))
         yield [(one.kind, one.cause) for one in findings(path)]
@@ -201,10 +211,12 @@ def sentences(path):
 
 def test_the_why_sentence_knows_floors_and_uses_the_games_unit(write):
     units = [to((5, 10, 0), goal=(5, 10, 3)), to((5.5, 10, 3)), to((20, 4, 0), goal=(22, 4, 2))]
-    assert sentences(write_scene(write, units, header={"length_unit": "cm", "tile_size": 50}, seconds=2, scale=100)) == [
+    assert sentences(
+        write_scene(write, units, header={"length_unit": "cm", "tile_size": 50}, seconds=2, scale=100)
+    ) == [
         "Standing; it is on the wrong floor: its goal is 300 cm above it.",
         "At its goal.",
-        "Standing; it cannot reach its goal, which is 200 cm away and 200 cm above it: no part of the navmesh leads there.",
+        "Standing; it cannot reach its goal, which is 200 cm away and 200 cm above it: no route leads there.",
     ]
 
 

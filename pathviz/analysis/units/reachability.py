@@ -30,7 +30,7 @@ def why_unreachable(now: Situation, row: int) -> tuple[str, str]:
         outside = length(now.goals_outside[row], 1)
         return "off the mesh", f"cannot reach its goal, which is {outside} off the navmesh{partial}"
     if not now.has_route[row]:
-        return "no route", f"cannot reach its goal, which is {where}: no part of the navmesh leads there{partial}"
+        return "no route", f"cannot reach its goal, which is {where}: no route leads there{partial}"
     although = ", although the navmesh leads there" if now.frame.mesh is not None else ""
     if now.straight_distances[row] <= now.radii[row]:
         return "partial path", "has a partial path, and its goal is only the end of that"

@@ -93,6 +93,8 @@ class Situation:
         """Fills in what a navmesh knows: the floors of the units and of their goals, and which goals it leads to."""
         units, tracker, is_walker = self.units, self.bodies.on_mesh, self.bodies.table["walls"][self.ids] != 0
         floors, is_on_mesh = tracker.places["z"][self.ids], tracker.places["outside"][self.ids] <= self.radii
+        if len(raised := np.flatnonzero(np.abs(units["z"] - floors) > mesh.headroom)):  # perhaps on a lift or a ladder
+            is_on_mesh[raised] &= ~self.bodies.are_on_links(self.frame, units[raised], 0, is_either_way=True)
         self.points[:, 2] = np.where(is_walker & is_on_mesh, floors, units["z"])
         self.goal_points[:, 2] = np.where(self.is_chasing, self.points[targets, 2], units["goal_z"])
         rows = np.flatnonzero(is_walker & ~self.is_chasing & ~np.isnan(self.goals[:, 0]))
@@ -170,6 +172,10 @@ class Situation:
         is_away[rows] = self._are_beyond_walls(rows)
         return np.asarray(is_away & is_active)
 
+    @cached_property
+    def _long_ways_round(self) -> Floats:
+        return np.asarray(_LONG_WAY_ROUND * self.radii + self.surface.scale)
+
     def _are_beyond_walls(self, rows: Array) -> Mask:
         """True for those of some units near their goals that have a wall in between, and a long way round it."""
         if not len(rows):
@@ -177,7 +183,7 @@ class Situation:
         walls = self.bodies.table["walls"][self.ids[rows]]
         is_beyond = self.surface.are_walled_off(self.points[rows], self.goal_points[rows], walls)
         if len(some := rows[is_beyond]):
-            is_beyond[is_beyond] = self.distances(some) > _LONG_WAY_ROUND * self.radii[some] + self.surface.scale
+            is_beyond[is_beyond] = self.distances(some) > self._long_ways_round[some]
         return is_beyond
 
     @cached_property
@@ -275,6 +281,7 @@ class Situation:
             left = field.distances(self.points[own])
             labels = components(len(self.ids), self.neighbours[is_settled[self.neighbours].all(axis=1)])
             is_on_it = separations(self.points, field.to.point) <= field.to.reach + _ARRIVAL_RADII * self.radii
+            is_on_it[is_on_it] = field.distances(self.points[is_on_it]) <= self._long_ways_round[is_on_it]
             is_joined = np.isin(labels[own], labels[is_on_it & is_settled])
             there[sharing] = (left <= self.arrival_margins[own] + crowd * has_same_goal.any()) | is_joined
         return there

@@ -88,7 +88,7 @@ class TraceState:
         if self._events:
             events[:] = self._events
         nodes, readings = self._searches.publish(self.time, is_last, ground, mesh), self._game_values.snapshot()
-        drawings, drawn = self._drawings.snapshot(self.time, ground.terrain if ground else None)
+        drawings, drawn = self._drawings.snapshot(self.time, ground.terrain if ground else None, mesh)
         if self._searches.has_orphan_nodes:
             self.notify('Some nodes came after their search\'s frame, and were left out. Give it "sliced": true.')
         contents = rows, ground, buildings, events, values, follows_gap

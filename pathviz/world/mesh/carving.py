@@ -64,7 +64,7 @@ def _outside(polygon: list[_Corner], obstacle: list[list[float]]) -> list[list[_
     pieces, inside = [], polygon
     for (x, y), (next_x, next_y) in zip(obstacle, obstacle[1:] + obstacle[:1], strict=True):
         depths = [(next_x - x) * (corner[1] - y) - (next_y - y) * (corner[0] - x) for corner in inside]
-        if max(depths) <= 0:
+        if max(depths) <= 0 and min(depths) < 0:
             return [polygon]
         if min(depths) < 0:
             pieces.append(_clipped(inside, [-depth for depth in depths]))
