@@ -140,7 +140,7 @@ def draw_picture(
 
 def picture_of_finding(source: Source, finding: Finding) -> Image.Image:
     viewer = viewer_for("2d", (880, 520), DEFAULTS - {"search"} | {"waits", "trails", "findings"})
-    viewer.selected, viewer.findings = np.array(finding.units[:2]), [finding]
+    viewer.selected, viewer.findings = np.array(finding.units[:2], np.int64), [finding]
     if finding.search != NONE:
         viewer.overlays.add("search")
         viewer.pin_search(source.timeline, finding.search)

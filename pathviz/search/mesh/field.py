@@ -2,7 +2,7 @@
 
 This is Dijkstra's algorithm outwards from the goal. Its *nodes* are the mesh's vertices and the ends of its links. As
 in Theta*, a node takes for its parent the furthest node along the route that it can see, so routes run at any angle.
-Every distance is that of a real route, and is the shortest or very near it. The flood goes only as far as queries need.
+Every distance is that of a real route, and nearly always the shortest. The flood goes only as far as queries need.
 """
 
 import math

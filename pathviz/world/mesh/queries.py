@@ -47,9 +47,11 @@ def walk_line(mesh: Cells, cell: int, x: float, y: float, to_x: float, to_y: flo
         start = mesh.edges[leaving]
         end = mesh.edges[start.following]
         side_x, side_y = end.x - start.x, end.y - start.y
-        if side_x * (to_y - start.y) - side_y * (to_x - start.x) >= -_ROUNDING * (side_x * side_x + side_y * side_y):
+        depth = side_x * (to_y - start.y) - side_y * (to_x - start.x)
+        if depth >= -_ROUNDING * (side_x * side_x + side_y * side_y) and contains(mesh, cell, to_x, to_y):
             return LineWalk(True, cell, NONE, 1.0, cost + (1 - share) * mesh.cells[cell].cost)
-        crossing = max(share, ((start.x - x) * side_y - (start.y - y) * side_x) / (dx * side_y - dy * side_x))
+        crossing = ((start.x - x) * side_y - (start.y - y) * side_x) / (dx * side_y - dy * side_x)
+        crossing = min(max(share, crossing), 1.0)
         share, cost = crossing, cost + (crossing - share) * mesh.cells[cell].cost
         if start.twin == NONE:
             return LineWalk(False, cell, leaving, share, cost)
@@ -61,16 +63,23 @@ def walk_line(mesh: Cells, cell: int, x: float, y: float, to_x: float, to_y: flo
 def _exit_edge(mesh: Cells, cell: int, x: float, y: float, dx: float, dy: float) -> int:
     """Returns the edge by which a line leaves a cell. At a corner, it prefers a portal to a wall."""
     first, found = mesh.cells[cell].first, NONE
-    start_side = dx * (mesh.edges[first].y - y) - dy * (mesh.edges[first].x - x)
+    start_side = _side_of_line(mesh.edges[first].x - x, mesh.edges[first].y - y, dx, dy)
     for edge in range(first, first + mesh.cells[cell].sides):
         end = mesh.edges[mesh.edges[edge].following]
-        end_side = dx * (end.y - y) - dy * (end.x - x)
+        end_side = _side_of_line(end.x - x, end.y - y, dx, dy)
         if start_side <= 0 <= end_side and start_side < end_side:
             if mesh.edges[edge].twin != NONE:
                 return edge
             found = edge
         start_side = end_side
     return found
+
+
+@inlined
+def _side_of_line(x: float, y: float, dx: float, dy: float) -> float:
+    """Returns a number whose sign is the side of a direction that an offset is on. It is 0 within rounding."""
+    side = dx * y - dy * x
+    return side if abs(side) > _ROUNDING * (abs(dx * y) + abs(dy * x)) else 0.0
 
 
 @inlined
