@@ -53,10 +53,9 @@ def along_floor(mesh: Navmesh | None, points: Floats, counts: Ints | None = None
     steps = _steps(mesh, points, is_last)
     is_bend = np.ones(len(steps), bool)
     _mark_bends(steps, min(max(pixel / 2, _BEND * mesh.headroom), _LARGEST_BEND * mesh.headroom), is_bend)
-    steps = steps.take(np.flatnonzero(is_bend))
-    legs = steps["leg"]
-    places = points[legs] + (points[legs + ~is_last[legs]] - points[legs]) * steps["share"][:, None]
-    places[:, 2] = steps["z"]
+    legs, shares, heights = (steps[name][is_bend] for name in ("leg", "share", "z"))
+    places = points[legs] + (points[legs + ~is_last[legs]] - points[legs]) * shares[:, None]
+    places[:, 2] = heights
     firsts = np.flatnonzero(~is_last[legs])
     return FloorLines(places[firsts], places[firsts + 1], legs[firsts], points)
 

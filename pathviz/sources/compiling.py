@@ -4,7 +4,7 @@ Compiling holds the GIL for half a minute, which would freeze a window. So child
 this one only loads the result. Run as a module, this file is such a child.
 
 Most runs use only A*. So the other searches are left until their first use, or in a window, until it has started.
-The kernels of navmeshes are left until a window shows one.
+Those of navmeshes come last in a window, unless it shows one.
 """
 
 import inspect

@@ -82,6 +82,8 @@ class KernelLoader:
             warm_up(lambda share: setattr(self, "progress", share), self._stop)
             self.ready.set()
             warm_up_searches(self._stop)
+            self._searches_ready.set()
+            warm_up_meshes(MESH_DRAWING, self._stop)  # reading a file with a navmesh would otherwise compile these here
         finally:
             self.ready.set()
             self._searches_ready.set()
