@@ -1,7 +1,7 @@
 """The Chokepoints panel, the Line tool and the heat map, on a level in centimetres with a bridge."""
 
 import numpy as np
-from driving import CONTROLS
+from app.driving import CONTROLS
 from meshes import rectangle
 from tracing import event, jsonl
 
@@ -28,7 +28,7 @@ def on_map(app, x, y):
 
 
 def test_a_line_across_the_bridge_is_on_it_and_the_radius_can_be_stated(window, write, monkeypatch):
-    monkeypatch.setattr("driving.CONTROLS", (*CONTROLS, "input_double"))
+    monkeypatch.setattr("app.driving.CONTROLS", (*CONTROLS, "input_double"))
     app = window(level(write)).start()
     app.key("K")
     app.until(lambda: "C1: 380 cm wide, 3520 cm long, all types fit. 1 east" in app.text and app.work.scene.mesh)

@@ -128,4 +128,5 @@ def drawn_line(name: str, start: Point, end: Point, mesh: Navmesh | None, height
             rise, run = abs(further[0].z - place[0].z), math.dist(start, end) / PROFILE_POINTS
             place = further if rise <= mesh.tolerances.step + run else place
             point[2] = place[0].z
-    return CrossingLine(name, start, end, heights=tuple(points[:, 2].tolist()))
+    heights = points[:, 2] if np.ptp(points[:, 2]) > mesh.tolerances.seam else points[:1, 2]
+    return CrossingLine(name, start, end, heights=tuple(heights.tolist()))

@@ -18,7 +18,7 @@ from pathviz.formats import file_kinds
 from pathviz.reports.chokepoints import shape_texts, size_text, sizes_of
 from pathviz.world.ground import Rect
 
-_TABLE, _FIELD = 272, 56  # points
+_TABLE, _FIELD = 272, 64  # points
 _AROUND = 27  # radii that are shown beyond a chokepoint
 _SMOOTH = 5  # seconds over which flow is averaged
 _MOST_TRACK_POINTS = 20_000
@@ -35,19 +35,22 @@ _COLUMNS = {
 
 class ChokepointsPanel:
     def __init__(self) -> None:
-        self._shows_tracks = False
+        self._shows_tracks, self._typed_radius = False, 0.0
 
     def __call__(self, work: Workspace) -> None:
+        imgui.begin_group()
+        self._radius_field(work)
         if not (usages := usages_in(work)):
+            imgui.end_group()
             show_text(
                 "Looking at the map." if usages is None else "This map has no chokepoints. Draw a line to measure one.",
                 DIM,
             )
             action_button(work, "tools.line", "Draw a line")
-            _radius_field(work)
             return
         picked = next((usage for usage in usages if usage.line.name == work.state(ChokepointsState).picked), usages[0])
         _table(work, usages, picked)
+        imgui.end_group()
         imgui.same_line()
         imgui.begin_child("picked")
         self._buttons(work, picked)
@@ -75,21 +78,20 @@ class ChokepointsPanel:
             imgui.same_line()
             if imgui.button(f"Remove {picked.line.name}"):
                 work.state(ChokepointsState).lines.remove(picked.line)
-        _radius_field(work)
 
-
-def _radius_field(work: Workspace) -> None:
-    size, space = size_in(work), work.timeline.space
-    imgui.same_line(0, 12)
-    imgui.align_text_to_frame_padding()
-    show_text("Radius", DIM, wrap=False)
-    imgui.same_line()
-    imgui.set_next_item_width(_FIELD)
-    typed = imgui.input_double("##radius", size.radius * space.tile_size, 0, 0, "%.4g")[1]
-    if imgui.is_item_deactivated_after_edit():
-        is_stated = STATED_RADII[0] <= typed <= STATED_RADII[1]
-        work.state(ChokepointsState).radius = typed / space.tile_size if is_stated else None
-    tooltip(size_text(size, space), "Type another to find the chokepoints for units of that size, or 0 to go back.")
+    def _radius_field(self, work: Workspace) -> None:
+        size, space = size_in(work), work.timeline.space
+        imgui.align_text_to_frame_padding()
+        show_text("For units of radius", DIM, wrap=False)
+        imgui.same_line()
+        imgui.set_next_item_width(_FIELD)
+        has_changed, shown = imgui.input_double("##radius", size.radius * space.tile_size, 0, 0, "%.4g")
+        if has_changed:
+            self._typed_radius = shown
+        if imgui.is_item_deactivated_after_edit():
+            is_stated = STATED_RADII[0] <= self._typed_radius <= STATED_RADII[1]
+            work.state(ChokepointsState).radius = self._typed_radius / space.tile_size if is_stated else None
+        tooltip(size_text(size, space), "Type another to find the chokepoints for units of that size, or 0 to go back.")
 
 
 def _table(work: Workspace, usages: list[Usage], picked: Usage) -> None:
