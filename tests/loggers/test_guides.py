@@ -43,10 +43,10 @@ def test_a_guide_leads_to_the_stuck_unit(guide, tool, pathviz, viewer):
         if language == "text":
             assert text.strip() in said
             checked += 1
-    assert checked == 3
+    assert checked == (3 if guide == "csharp" else 4)
 
 
-def test_the_unity_script_logs_floors_links_and_a_partial_path(tool):
+def test_the_unity_script_logs_floors_links_and_a_partial_path(tool, pathviz):
     [script] = (text for _, text in blocks("csharp") if "MonoBehaviour" in text)
     Path("Script.cs").write_text(script.replace("port: Pathviz.Port", 'file: "unity.jsonl"'))
     tool("mcs", "Script.cs", Path(__file__).parent / "puppets" / "UnityScene.cs", LOGGERS / "Pathviz.cs", "-out:u.exe")
@@ -60,6 +60,8 @@ def test_the_unity_script_logs_floors_links_and_a_partial_path(tool):
         (True, [0, 0]),
     ]
     assert (up_of(timeline.first.units["z"]).tolist(), np.isnan(jumper.goal_x), stranded.goal_x) == ([3, 0], True, 2)
+    findings = pathviz("analyze", "unity.jsonl", "--json")[1]["findings"]
+    assert [(finding["kind"], finding["units"]) for finding in findings] == [("unreachable", [1])]
 
 
 def test_gdtoolkit_accepts_the_gdscript(tool):

@@ -117,7 +117,7 @@ static class UnityScene
             vertices = corners, indices = new[] { 0, 1, 2, 3, 4, 5 }, areas = new[] { 0, 3 },
         };
         NavMeshAgent jumper = Walking(At(4, 3, 1.5f), At(6, 0, 2), NavMeshPathStatus.PathComplete);
-        NavMeshAgent stranded = Walking(At(3, 0, 2), At(2, 0, 2), NavMeshPathStatus.PathPartial);
+        NavMeshAgent stranded = Walking(At(2.25f, 0, 2), At(2, 0, 2), NavMeshPathStatus.PathPartial);
         jumper.nextOffMeshLinkData = new OffMeshLinkData
         {
             valid = true, linkType = OffMeshLinkType.LinkTypeDropDown, startPos = At(4, 3, 2), endPos = At(6, 0, 2),
