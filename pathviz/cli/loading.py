@@ -2,9 +2,10 @@
 
 import math
 import sys
+from pathlib import Path
 
 from pathviz.cli.progress import show_progress
-from pathviz.errors import printable
+from pathviz.errors import error_at, printable
 from pathviz.formats.files import Content
 from pathviz.scenario.scenario import Scenario
 from pathviz.sources.compiling import compiling_notice, is_compiled, warm_up
@@ -21,6 +22,13 @@ def open_content(name: str, settings: Settings | None = None, *, accept_guesses:
             print(f"{printable(name)}: That is a guess. {choices.explain_guesses()}", file=sys.stderr)
     if not isinstance(content, Scenario) and content.notice:
         print(f"{printable(name)}: {content.notice}", file=sys.stderr)
+    return content
+
+
+def open_run_content(name: str, settings: Settings | None = None) -> Content:
+    """Opens a file for a command that needs units, and so refuses a mesh file."""
+    if kind_of(content := open_content(name, settings)) == "navmesh":
+        raise error_at(Path(name), None, "this is only a navmesh, with no run")
     return content
 
 

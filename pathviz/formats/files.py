@@ -20,8 +20,10 @@ from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import NO_OPTIONS, SCENARIO_KEYS, MapOptions
 from pathviz.formats.maps.tiled import blocking as tiled
 from pathviz.formats.meshes import obj, polyanya
+from pathviz.formats.meshes.detour import reader as detour
 from pathviz.formats.meshes.format import START_BYTES, MeshFormat
-from pathviz.formats.meshes.mesh_file import MeshFile
+from pathviz.formats.meshes.godot import reader as godot
+from pathviz.formats.meshes.mesh_file import MeshFile, as_mesh_file
 from pathviz.formats.posthoc.as_trace import read_search_as_trace
 from pathviz.formats.posthoc.reader import looks_like_search
 from pathviz.formats.recording.reader import looks_like_recording, read_recording
@@ -31,6 +33,7 @@ from pathviz.formats.text import read_start, read_text
 from pathviz.formats.trace.reader import Trace, looks_like_trace, read_trace_with_choices
 from pathviz.scenario.scenario import Scenario
 from pathviz.world.ground import Ground
+from pathviz.world.mesh.navmesh import Navmesh
 
 _BINARY_MAPS: list[BinaryFormat] = [
     maps.grids.FORMAT,
@@ -42,6 +45,8 @@ _TEXT_MAPS: list[TextFormat] = [
     maps.csv_grid.FORMAT,
 ]
 _MESHES: list[MeshFormat] = [
+    detour.FORMAT,
+    godot.FORMAT,
     polyanya.FORMAT,
     obj.FORMAT,
 ]
@@ -49,6 +54,8 @@ _OWN_SUFFIXES = (".yaml", ".yml", ".map", ".grid", ".txt", ".json", ".jsonl", ".
 _OTHER_SUFFIXES = [one.suffixes for one in _TEXT_MAPS + _BINARY_MAPS + _MESHES]
 SUFFIXES = tuple(dict.fromkeys(itertools.chain(_OWN_SUFFIXES, *_OTHER_SUFFIXES)))
 _DEEPEST_MAP_CHAIN = 4
+_TILED = "Tiled"
+_AS_SQUARES = "To read its cells as square tiles, give --as-squares, or in a scenario as_squares: true"
 
 
 Content = Scenario | Trace | Recording
@@ -101,7 +108,8 @@ def read_ground(path: Path, options: MapOptions = NO_OPTIONS) -> Ground:
 def ground_of(path: Path, content: Content) -> Ground:
     ground = content.ground if isinstance(content, Scenario) else content.first_ground
     if isinstance(content, MeshFile):
-        raise error_at(path, None, "this is a navmesh, and a map of tiles is needed here")
+        cause = "this is a navmesh, and a map of tiles is needed here"
+        raise error_at(path, None, f"{cause}. {_AS_SQUARES}" if content.timeline.engine == _TILED else cause)
     if ground is None:
         has_mesh = isinstance(content, Trace) and content.first_mesh is not None
         cause = "this trace is on a navmesh, and a map of tiles is needed here" if has_mesh else "this trace has no map"
@@ -158,6 +166,8 @@ def _read_by_content(path: Path, options: MapOptions, chain: _Chain, salvage: bo
 
 def _opened_map(path: Path, imported: Imported) -> Opened:
     choices = replace(imported.choices, path=path)
+    if isinstance(imported.ground, Navmesh):
+        return Opened(as_mesh_file(path, imported.ground, _TILED, about=choices.summary, unit="px"), choices)
     return Opened(Scenario(path.stem, imported.ground, choices.summary), choices)
 
 

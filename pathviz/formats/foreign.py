@@ -10,6 +10,7 @@ from pathviz.formats.inputs import open_input
 _START = 4096  # bytes
 _LOG_IT = "Have the game write its map or its navmesh into a trace; `pathviz logger` gives you a logger for that"
 _AS_OBJ = "If it is a navmesh, export it as OBJ. If it is a level, bake a navmesh from it first"
+_BUILD_IT = "It holds layers of heights and no polygons. Build its tiles, and save the dtNavMesh"
 _AS_GRID = "Export it as a black and white PNG, or as a CSV of 0 and 1"
 _AS_CSV = "Export the table as CSV"
 
@@ -29,14 +30,11 @@ _FORMATS = (
         ".ldtk .ldtkl",
         rb'\s*\{\s*"__header__"\s*:[^}]*LDtk|\s*\{\s*("iid"[^{}]*)?"jsonVersion"\s*:',
     ),
-    _ForeignFormat(
-        "a Godot scene or resource", _LOG_IT, ".tscn .tres .scn .res .escn", rb"\s*\[gd_(scene|resource)\b|RS(RC|CC)"
-    ),
-    _ForeignFormat("a Godot project", _LOG_IT, ".godot .pck", rb"GDPC"),
+    _ForeignFormat("a binary Godot scene", "Save it as .tscn", ".scn"),
+    _ForeignFormat("a Godot project", "Open one of its scenes, or a saved navigation mesh", ".godot .pck", rb"GDPC"),
     _ForeignFormat("a Unity scene or asset", _LOG_IT, ".unity .prefab .asset", rb"%YAML[^\n]*\s+%TAG !u!|UnityFS\0"),
     _ForeignFormat("an Unreal level or asset", _LOG_IT, ".umap .uasset", rb"\xc1\x83\x2a\x9e"),
-    _ForeignFormat("a Recast/Detour navigation mesh", _AS_OBJ, ".navmesh", rb"(TESM|MSET|VAND|DNAV)[\0-\x1f]"),
-    _ForeignFormat("a Recast/Detour tile cache", _AS_OBJ, "", rb"(TEST|TSET)[\0-\x08]\0"),
+    _ForeignFormat("a Recast/Detour tile cache", _BUILD_IT, "", rb"(TEST|TSET)[\0-\x08]\0"),
     _ForeignFormat("a glTF model", _AS_OBJ, ".gltf .glb", rb'glTF[\x01\x02]\0|\s*\{\s*"asset"\s*:\s*\{[^{}]*"version"'),
     _ForeignFormat("an FBX model", _AS_OBJ, ".fbx", rb"Kaydara FBX|; FBX \d"),
     _ForeignFormat("a Blender file", _AS_OBJ, ".blend", rb"BLENDER[-_\d]"),

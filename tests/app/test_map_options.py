@@ -47,7 +47,8 @@ def test_the_dialog_asks_about_a_hexagonal_map_and_its_terrains(window, write):
     app.click("terrain 0")
     app.click("as_squares")
     app.click("Apply")
-    app.until(lambda: walls(app) == [[0, 1, 0]])
+    app.until(lambda: app.work.scene.frame.ground is not None)
+    assert walls(app) == [[0, 1, 0]]
     assert not app.work.branch.opened.choices.guesses
 
 
@@ -60,3 +61,12 @@ def test_the_dialog_asks_how_a_table_of_positions_is_read(window, write):
     app.click("Apply")
     app.until(lambda: app.work.source.timeline.end == 1000)
     assert (app.work.source.timeline.space.plane, app.work.branch.opened.choices.guesses) == ("xz", ())
+
+
+def test_a_hexagonal_map_is_shown_as_a_mesh_once_the_dialog_is_answered(window, write):
+    hexagonal = 'orientation="hexagonal" hexsidelength="8" tilewidth="16" tileheight="16"'
+    level = layer("Grass", [[1, 1, 1]] * 2) + layer("Rocks", [[0, 1, 0], [0, 0, 0]])
+    app = window(write("a.tmx", tmx(level, 3, 2, hexagonal))).start()
+    app.click("blocks 1")
+    app.click("Apply")
+    app.until(lambda: app.work.scene.frame.mesh.polygons.ids.tolist() == [0, 2, 3, 4, 5])

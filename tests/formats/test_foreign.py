@@ -5,10 +5,9 @@ from pathviz.formats.files import read_file
 
 STARTS = {
     "LDtk": '{\n\t"__header__": {\n\t\t"fileType": "LDtk Project JSON"},\n"tileWidth": 8}',
-    "Godot scene": '[gd_scene load_steps=2 format=3]\n\n[node name="Level" type="Node2D"]\n',
-    "Godot scene or resource": b"RSRC\0\0\0\0",
+    "Godot project": b"GDPC\2\0\0\0",
     "Unity scene": "%YAML 1.1\r\n%TAG !u! tag:unity3d.com,2011:\r\n--- !u!29 &1\r\n",
-    "Detour navigation mesh": b"TESM\1\0\0\0",
+    "Detour tile cache": b"TEST\1\0\0\0",
     "glTF": '{"asset": {"generator": "x", "version": "2.0"}, "scenes": []}',
     "GIF": b"GIF89a\0\0",
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pathviz import resources
 from pathviz.cli.exit_status import Exit
-from pathviz.cli.loading import load_kernels, open_content, play_content
+from pathviz.cli.loading import load_kernels, open_run_content, play_content
 from pathviz.cli.options.outputs import add_force, add_json, checked_outputs
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import whole_number
@@ -43,7 +43,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if not is_for_posthoc and (output.suffix.lower() != SUFFIX or arguments.search is not None):
         cause = f"a recording's name ends in {SUFFIX}, and a search's in .trace.json or .trace.yaml"
         raise error_at(output, None, cause)
-    content = open_content(arguments.file, settings_from(arguments))
+    content = open_run_content(arguments.file, settings_from(arguments))
     if kind_of(content) == "map":
         raise error_at(path, None, "this is only a map, with no run")
     targets = search_targets(output) if is_for_posthoc else [Target(output, file_kinds.RECORDING if named else None)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pathviz import resources
 from pathviz.cli.exit_status import Exit
-from pathviz.cli.loading import open_content
+from pathviz.cli.loading import open_run_content
 from pathviz.cli.options.rooms import add_room, room_options_from, take_part
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import seconds, whole_number
@@ -35,7 +35,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    path, content = resources.find(arguments.file), open_content(arguments.file, settings_from(arguments))
+    path, content = resources.find(arguments.file), open_run_content(arguments.file, settings_from(arguments))
     options = room_options_from(arguments, arguments.server and parse_invitation(arguments.server))
     if isinstance(content, Trace):
         raise error_at(

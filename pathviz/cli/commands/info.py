@@ -5,21 +5,26 @@ import json
 import sys
 from typing import Any
 
+import numpy as np
+
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.options.maps import add_map_options, map_options_from
 from pathviz.cli.options.outputs import add_json
 from pathviz.errors import printable
 from pathviz.formats.maps.choices import Choices
 from pathviz.formats.maps.options import flag_of
+from pathviz.formats.meshes.mesh_file import MeshFile
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.trace.reader import Trace
 from pathviz.scenario.scenario import Scenario
 from pathviz.sources.opening import Settings, kind_of, open_with_choices
+from pathviz.timeline.space import Space
 from pathviz.world.ground import Domain, Ground
+from pathviz.world.mesh.navmesh import Navmesh
 
 
 def describe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a scenario, a map, a recording or a trace")
+    parser.add_argument("file", metavar="FILE", help="a scenario, a map, a navmesh, a recording or a trace")
     add_map_options(parser)
     add_json(parser)
 
@@ -38,9 +43,17 @@ def execute(arguments: argparse.Namespace) -> Exit:
         print(json.dumps(facts))
     else:
         for name, value in facts.items():
-            if value not in (None, "", []) and (name, value) != ("read_as", content.about):
-                print(f"{name:14}{printable(', '.join(value) if isinstance(value, list) else str(value))}")
+            if value not in (None, "", [], {}) and (name, value) != ("read_as", content.about):
+                print(f"{name:14}{printable(_as_text(value))}")
     return Exit.SUCCESS
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {_as_text(part)}" for key, part in value.items())
+    if isinstance(value, tuple):
+        return " to ".join(f"{end:.7g}" for end in value)
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 def _map_choice_facts(choices: Choices) -> dict[str, Any]:
@@ -59,6 +72,31 @@ def _ground_facts(ground: Ground | None) -> dict[str, Any]:
         return dict.fromkeys(("width", "height", "passable", "buildings"))
     passable = int(ground.open_to(Domain.LAND).sum())
     return {"width": ground.width, "height": ground.height, "passable": passable, "buildings": len(ground.buildings)}
+
+
+def _mesh_facts(mesh: Navmesh, space: Space) -> dict[str, Any]:
+    """Returns what a mesh consists of, with lengths in the game's own coordinates."""
+    polygons, radius = mesh.polygons, mesh.agent_radius
+    low, high = ((*space.to_world(x, y), space.up_of(height)) for x, y, height in mesh.extremes.tolist())
+    ranges = {
+        axis: (*sorted(map(_short, ends)),) for axis, *ends in zip(space.plane + space.up, low, high, strict=True)
+    }
+    return {
+        "polygons": len(polygons),
+        "islands": int(mesh.islands.max(initial=-1)) + 1,
+        "links": len(polygons.links),
+        "floors": int(mesh.floors.max(initial=-1)) + 1,
+        "up": space.up,
+        "bounds": dict(sorted(ranges.items())),
+        "areas": np.unique(polygons.areas).tolist(),
+        "area_costs": dict(mesh.area_costs),
+        "agent_radius": None if radius is None else _short(radius * space.tile_size),
+    }
+
+
+def _short(number: float) -> float:
+    """Drops the digits that only come from a 32-bit float."""
+    return float(f"{number:.7g}")
 
 
 def _scenario_facts(scenario: Scenario) -> dict[str, Any]:
@@ -87,10 +125,13 @@ def _recording_facts(recording: Recording) -> dict[str, Any]:
 
 
 def _timeline_facts(content: Trace | Recording) -> dict[str, Any]:
-    timeline = content.timeline
+    timeline, mesh = content.timeline, content.first_mesh if isinstance(content, Trace) else None
+    if isinstance(content, MeshFile):
+        return _mesh_facts(content.mesh, timeline.space)
     return {
         "engine": timeline.engine,
         **_ground_facts(content.first_ground),
+        **(_mesh_facts(mesh, timeline.space) if mesh else {}),
         "units": len(timeline.roster),
         "duration": timeline.end - timeline.start,
         "frames": len(timeline),

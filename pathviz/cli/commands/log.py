@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pathviz.cli.exit_status import Exit
-from pathviz.cli.loading import open_content, play_content
+from pathviz.cli.loading import open_run_content, play_content
 from pathviz.cli.options.outputs import add_force, add_json, checked_options
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import names, seconds
@@ -40,7 +40,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
         raise InputError(f"there is no kind of event {quoted(unknown[0])}. {suggestion(unknown[0], KINDS)}")
     if arguments.to < arguments.start:
         raise InputError(f"the range ends at {arguments.to:g} s, before it starts at {arguments.start:g} s")
-    content = open_content(arguments.file, settings_from(arguments))
+    content = open_run_content(arguments.file, settings_from(arguments))
     [output] = checked_options(arguments, output=file_kinds.LOG)
     timeline = play_content(content, arguments.to).timeline
     wanted = LogFilter(event_text.unit_names(timeline, arguments.unit), arguments.kind, arguments.start, arguments.to)

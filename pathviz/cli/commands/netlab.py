@@ -13,7 +13,7 @@ from pathviz import resources
 from pathviz.app.launch import show_with
 from pathviz.app.shell.request import OpenRequest
 from pathviz.cli.exit_status import Exit
-from pathviz.cli.loading import load_kernels, open_content
+from pathviz.cli.loading import load_kernels, open_run_content
 from pathviz.cli.options.engine import add_plugin
 from pathviz.cli.options.network import add_network, has_network_flags, network_from
 from pathviz.cli.options.outputs import add_json
@@ -53,7 +53,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     settings, path = settings_from(arguments), resources.find(arguments.scenario)
     if arguments.window and (arguments.json or arguments.trace):
         raise InputError("--window does not go with --json or --trace")
-    content = open_content(arguments.scenario, settings)
+    content = open_run_content(arguments.scenario, settings)
     if not isinstance(content, Scenario):
         return _report_on(path, content.timeline, arguments)
     if not content.spawns:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pathviz.errors import error_at, printable, quoted
 from pathviz.formats.maps.options import TABLE_KEYS, MapOptions, flag_of
 from pathviz.world.ground import Ground
+from pathviz.world.mesh.navmesh import Navmesh
 
 _MOST_NAMED = 4
 
@@ -72,7 +73,7 @@ class Choices:
 
 
 class Imported(NamedTuple):
-    ground: Ground
+    ground: Ground | Navmesh
     choices: Choices
 
 

@@ -124,7 +124,7 @@ OPTIONS = {
     "shapes": Option("the tiles' collision shapes block"),
     "ignore_layer": Option("nothing on this layer or group blocks", "NAME", str, repeats=True),
     "subdivide": Option("make N×N tiles of each Tiled cell, to follow shapes closely", "N", partial(_count, 16)),
-    "as_squares": Option("accept a hexagonal or staggered Tiled map as rows and columns of squares"),
+    "as_squares": Option("read a hexagonal or staggered Tiled map as square tiles, not as a mesh"),
     "heightmap": Option("read a picture or a grid as heights"),
     "sea_level": Option("a heightmap is water below this value", "V", parse_number),
     "threshold": Option("pixels darker than this (0 to 255) block, or a grid's values from this up", "V", parse_number),
@@ -133,7 +133,9 @@ OPTIONS = {
     "unknown": Option("what a ROS map's or a grid's unknown cells are", "|".join(UNKNOWN), partial(_one_of, UNKNOWN)),
     "coarsen": Option("make one tile of N×N pixels or cells, blocked if any of them is", "N", partial(_count, 256)),
     "agents": Option("how many lines of a .scen file become units", "N", partial(_count, limits.UNITS)),
-    "plane": Option("the two axes of a CSV trace that are the ground", "|".join(PLANES), partial(_one_of, PLANES)),
+    "plane": Option(
+        "the two axes of a CSV trace or an OBJ file that are the ground", "|".join(PLANES), partial(_one_of, PLANES)
+    ),
     "time_unit": Option("what a CSV trace's times count", "|".join(TIME_UNITS), partial(_one_of, TIME_UNITS)),
     "tick_rate": Option("a CSV trace counts ticks or frames, at this many a second", "N", _rate),
 }

@@ -11,10 +11,10 @@ from pathviz.errors import InputError, counted, error_at, quoted
 from pathviz.formats.maps.choices import named, sentences
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.options import MapOptions
-from pathviz.formats.meshes import solids
 from pathviz.formats.meshes.checks import check_points, check_size, refuse_first
 from pathviz.formats.meshes.format import MeshFormat
-from pathviz.formats.meshes.mesh_file import MeshFile, as_mesh_file
+from pathviz.formats.meshes.mesh_file import Y_UP, MeshFile, as_mesh_file
+from pathviz.formats.meshes.solids import ModelFaces
 from pathviz.formats.text import ANY_ENCODING, read_text
 from pathviz.records import Floats, Ints
 from pathviz.world.mesh.navmesh import Navmesh, guess_metre
@@ -118,16 +118,16 @@ def _read(path: Path, options: MapOptions, links: Links) -> MeshFile:
     options.check(path, "an OBJ file", ["plane"])
     model = _ObjModel(path)
     corners, counts = model.corners(), np.array(model.counts)
-    normals = solids.area_vectors(corners, counts)
-    plane = options.plane or solids.likely_plane(normals)
+    faces = ModelFaces(corners, counts)
+    plane = options.plane or faces.likely_plane
     up = "z" if plane == "xy" else "y"
-    if len(walls := solids.walls_of_a_model(normals, plane)):
+    if len(walls := np.flatnonzero(faces.walls(plane))):
         reason = f"with {up} up it has {counted(len(walls), 'upright face')}, and this is the first"
         raise model.face_error(walls[0], f"this OBJ file is a 3D model, not a navmesh: {reason}. {_BAKE_IT}")
     cause = f"this OBJ file is a 3D model, not a navmesh: this face is part of a closed solid. {_BAKE_IT}"
-    refuse_first(solids.closed_faces(corners, counts, normals), model.face_error, cause)
+    refuse_first(faces.closed(), model.face_error, cause)
     areas, names = model.areas()
-    polygons = Polygons.of(corners if plane == "xy" else corners[:, [0, 2, 1]], counts, SHARED, areas)
+    polygons = Polygons.of(corners if plane == "xy" else corners[:, Y_UP], counts, SHARED, areas)
     about = sentences(f"an OBJ mesh with {up} up", f"its areas, from 0, are {named(names)}" if names[1:] else "")
     return as_mesh_file(path, Navmesh((polygons,), guess_metre(polygons)), "OBJ", plane, about)
 

@@ -14,14 +14,11 @@ from pathviz.errors import InputError
 from pathviz.formats.files import read_file
 
 CELLS = [[1, 0, 1], [0, 1, 1], [1, 1, 1]]
-SIZE = 'tilewidth="32" tileheight="32" hexsidelength="16" staggeraxis="y"'
 RUN = "groups: {a: {type: swordsman, at: [[1.5, 0.5]]}}\nscript: [{group: a, move: [0.5, 1.5]}]\nduration: 5\n"
 HILLS = 128 + 120 * np.sin(np.arange(40) / 5) * np.cos(np.arange(40)[:, None] / 7)
 GUESSED = {
     "no walls.tmx": tmx(layer("Sea cliffs", CELLS), 3, 3),
     "empty walls.tmx": tmx(layer("Cliffs", CELLS) + layer("Collision", [[0] * 3] * 3), 3, 3),
-    "hex.tmx": tmx(layer("walls", CELLS), 3, 3, f'orientation="hexagonal" {SIZE}'),
-    "staggered.tmx": tmx(layer("walls", CELLS), 3, 3, f'orientation="staggered" {SIZE}'),
     "shaded.png": picture(HILLS),
     "dim.png": picture(HILLS / 5),
     "terraces.png": picture([[0, 85, 170, 255]] * 4),
@@ -68,7 +65,7 @@ def test_each_flag_and_key_that_a_refusal_names_settles_the_guess(write, pathviz
     path = write(name, GUESSED[name])
     with pytest.raises(InputError) as refusal:
         read_file(path)
-    flags = re.findall(r"(--.*?) (?:if|or another|to accept)", message := str(refusal.value))
+    flags = re.findall(r"(--.*?) (?:if|or another)", message := str(refusal.value))
     assert flags
     assert pathviz("info", path, "--json")[1]["guessed"] in message
     for flag in flags:
@@ -79,7 +76,7 @@ def test_each_flag_and_key_that_a_refusal_names_settles_the_guess(write, pathviz
         read_file(write("s.yaml", f"map: {{file: {name}, {key}}}"))
 
 
-@pytest.mark.parametrize("name", [name for name in GUESSED if name not in ("hex.tmx", "staggered.tmx")])
+@pytest.mark.parametrize("name", GUESSED)
 def test_the_user_can_say_that_nothing_blocks(write, name):
     write(name, GUESSED[name])
     assert not read_file(write("s.yaml", f"map: {{file: {name}, blocked: none}}")).ground.terrain.tiles.any()
@@ -102,8 +99,8 @@ def test_every_command_that_judges_refuses_a_guess(write, pathviz, command, monk
 
 
 def test_the_python_function_that_judges_refuses_a_guess(write):
-    write("a.tmx", GUESSED["hex.tmx"])
-    with pytest.raises(InputError, match="as_squares: true"):
+    write("a.tmx", GUESSED["no walls.tmx"])
+    with pytest.raises(InputError, match="layer: Sea cliffs"):
         api.check(write("s.yaml", f"map: a.tmx\n{RUN}"))
 
 

@@ -11,6 +11,7 @@ from pathviz.errors import InputError
 from pathviz.formats.files import read_file, read_with_choices
 from pathviz.formats.maps import links
 from pathviz.formats.maps.links import Links
+from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.maps.tiled.document import TiledMap
 from pathviz.formats.text import read_text
 
@@ -291,10 +292,11 @@ def test_real_maps_have_the_cells_that_their_sources_list(data):
     table = re.findall(r"\| `(.*?)` \| (\d+) x (\d+) \| (.*?) \|", (data / "tiled" / "SOURCES.md").read_text("utf-8"))
     assert len(table) == len(real_maps(data))
     for name, width, height, counts in table:
-        content, choices = read_with_choices(path := data / "tiled" / name, accept_guesses=True)
+        path, squares = data / "tiled" / name, MapOptions(as_squares=True)
+        content, choices = read_with_choices(path, options=squares, accept_guesses=True)
         if "infinite" not in name:
             assert (content.ground.width, content.ground.height) == (int(width), int(height))
-        found = [tiles(path, layer=(one,)).count("#") for one in choices.layers]
+        found = [tiles(path, layer=(one,), as_squares=True).count("#") for one in choices.layers]
         assert found[: len(listed := [*map(int, re.findall(r"\d+", counts))])] == listed, name
 
 

@@ -17,7 +17,7 @@ from pathviz.formats.maps.options import NO_OPTIONS, OPTIONS, TIME_UNITS, MapOpt
 from pathviz.formats.maps.rasters import HEIGHT_KEYS
 
 _SWITCHES = {
-    "as_squares": "Accept its cells as squares",
+    "as_squares": "Read its cells as square tiles",
     "heightmap": "It is a heightmap",
     "shapes": "The tiles' collision shapes block",
     "unknown": "Unknown cells are open",

@@ -16,6 +16,7 @@ from pathviz.formats.maps.options import MapOptions, option_text
 from pathviz.formats.maps.tiled.canvas import BlockedCanvas
 from pathviz.formats.maps.tiled.cells import TILE_BITS
 from pathviz.formats.maps.tiled.document import TiledLayer, TiledMap, TiledObject
+from pathviz.formats.maps.tiled.hexagons import mesh_of_cells
 from pathviz.formats.maps.tiled.outlines import Outline
 from pathviz.formats.maps.tiled.properties import Properties, matches, property_text, split_property
 from pathviz.formats.maps.values import Values, is_among
@@ -48,6 +49,8 @@ def looks_like_tiled(path: Path, text: str) -> bool:
 def read_tiled(path: Path, text: str, options: MapOptions, links: Links) -> Imported:
     options.check(path, "a Tiled map", _KEYS)
     document = TiledMap(path, text, links)
+    if (options.subdivide or 1) > 1 and _is_mesh(document, options):
+        raise error_at(path, None, f"this map is {document.orientation}, so --subdivide needs --as-squares")
     used = _used_tiles(document)
     properties = _properties(document, used)
     _check_properties(path, document, options)
@@ -68,12 +71,18 @@ def read_tiled(path: Path, text: str, options: MapOptions, links: Links) -> Impo
     guesses = []
     if is_by_names and drawn and not blocked.any():
         guesses.append(_what_blocks(drawn, terrains))
-    if document.is_staggered and not options.as_squares:
-        guesses.append(_not_squares(document))
-    keys = tuple(key for key in _KEYS if key != "as_squares" or document.is_staggered)
+    keys = tuple(key for key in _KEYS if key != "as_squares" or document.stagger)
     offers = layers, tuple(properties[:_MOST_OFFERED]), terrains[:_MOST_OFFERED]
     choices = Choices(_summary(document, taken), keys, taken, *offers, tuple(guesses))
-    return Imported(rasters.ground_of(blocked ^ bool(taken.invert), taken), choices)
+    blocked ^= bool(taken.invert)
+    if _is_mesh(document, taken):
+        counted = [layer for layer in document.layers if layer.name not in (taken.ignore_layer or ())]
+        return Imported(mesh_of_cells(path, document, ~blocked, counted), choices)
+    return Imported(rasters.ground_of(blocked, taken), choices)
+
+
+def _is_mesh(document: TiledMap, options: MapOptions) -> bool:
+    return document.stagger is not None and not options.as_squares
 
 
 def _what_blocks(layers: list[TiledLayer], terrains: tuple[str, ...]) -> Guess:
@@ -88,14 +97,6 @@ def _what_blocks(layers: list[TiledLayer], terrains: tuple[str, ...]) -> Guess:
         )
     answers.append(GuessAnswer("blocked", "none", "if nothing blocks"))
     return Guess(f"nothing in this map is marked as a wall, so pathviz cannot tell what blocks. {offers}", (*answers,))
-
-
-def _not_squares(document: TiledMap) -> Guess:
-    return Guess(
-        f"this map is {document.orientation}, but pathviz has only square tiles. Laid out as squares, its cells have "
-        "other neighbours and distances than in the game",
-        (GuessAnswer("as_squares", True, "to accept that"),),
-    )
 
 
 def _used_tiles(document: TiledMap) -> list[int]:
@@ -194,14 +195,18 @@ def _blocked(path: Path, document: TiledMap, options: MapOptions) -> Mask:
     gids = _gids_among(document, options.blocked) if options.blocked else set()
     shaped = {gid for gid, tile in document.tiles.items() if tile.shapes and options.shapes}
     solid = gids | {gid for gid, tile in document.tiles.items() if is_wanted(tile.properties)}
-    if document.is_staggered:  # a shape's pixels say little of where it is among such cells
+    if document.stagger:  # a shape's pixels say little of where it is among such cells
         solid, shaped, marks = {*solid, *shaped, *marks}, set(), {}
     for layer in (layer for layer in document.layers if layer.name not in (options.ignore_layer or ())):
         is_whole = layer.name in (options.layer or ()) or is_wanted(layer.properties)
         _fill_cells(canvas, layer, None if is_whole else solid, shaped, marks)
         for item in layer.objects:
             is_solid = is_whole or is_wanted(item.properties) or item.gid in gids or item.gid in marks
-            canvas.fill_outlines(_outlines(item, is_solid, bool(options.shapes)))
+            outlines = _outlines(item, is_solid, bool(options.shapes))
+            if document.stagger and _is_mesh(document, options):
+                canvas.fill_outlines_on_stagger(outlines, document.stagger)
+            else:
+                canvas.fill_outlines(outlines)
     return canvas.blocked
 
 
@@ -260,9 +265,11 @@ def _summary(document: TiledMap, taken: MapOptions) -> str:
         parts.append(f"blocked: {rules}" if rules else "nothing blocks")
     if taken.ignore_layer:
         parts.append(f"ignored: {named(taken.ignore_layer)}")
-    if document.is_staggered:
+    if _is_mesh(document, taken):
+        parts.append("each open cell is a polygon of a mesh")
+    elif document.stagger:
         parts.append("its rows and columns are laid out as squares")
-    if document.is_infinite:
+    if document.is_infinite and not _is_mesh(document, taken):
         parts.append(f"it is infinite, and tile (0, 0) is its cell ({left}, {top})")
     if (taken.subdivide or 1) > 1:
         parts.append(f"a cell is {taken.subdivide}×{taken.subdivide} tiles")

@@ -1,5 +1,6 @@
 """Marking the tiles that a Tiled map's cells and shapes block."""
 
+import itertools
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from pathviz.formats.maps.tiled.cells import TILE_BITS, Cells
 from pathviz.formats.maps.tiled.coverage import MaskPatch, ShapeRasteriser
 from pathviz.formats.maps.tiled.document import TiledMap
 from pathviz.formats.maps.tiled.outlines import Outline, scaling, translation
+from pathviz.formats.maps.tiled.stagger import Stagger
 from pathviz.formats.maps.tiled.terrains import covered_part
 from pathviz.formats.rows import too_large
 from pathviz.records import Ints, Mask
@@ -33,7 +35,7 @@ class BlockedCanvas:
 
     def fill_cells(self, given: Cells, gids: Collection[int] | None = None) -> None:
         """Blocks the cells that hold one of these gids, or with None, any tile."""
-        cells, scale = self._clipped(given), self._scale
+        cells, scale = self._document.clipped(given), self._scale
         chosen = cells.gids & TILE_BITS != 0 if gids is None else np.isin(cells.gids & TILE_BITS, list(gids))
         self._rasteriser.spend(chosen.size * (scale**2 - 1))
         self._paste(MaskPatch(cells.x * scale, cells.y * scale, chosen.repeat(scale, 0).repeat(scale, 1)))
@@ -42,6 +44,16 @@ class BlockedCanvas:
         height, width = self.blocked.shape
         for outline in outlines:
             self._paste(self._rasteriser.of(outline.under(self._to_tiles), (0, 0, width, height)))
+
+    def fill_outlines_on_stagger(self, outlines: Iterable[Outline], stagger: Stagger) -> None:
+        """Blocks the cells of a staggered map that the outlines reach into. Even and odd cells are each a grid."""
+        (height, width), axis = self.blocked.shape, stagger.axis
+        for outline, parity in itertools.product(outlines, (0, 1)):
+            to_grid = translation(*-stagger.offset(parity)) @ self._to_tiles
+            patch = self._rasteriser.of(outline.under(to_grid), (0, 0, width, height))
+            first = (patch.x, patch.y)[axis] + self._document.box[axis]
+            is_own = (np.arange(patch.mask.shape[1 - axis]) + first) % 2 == parity
+            self._paste(MaskPatch(patch.x, patch.y, patch.mask & np.expand_dims(is_own, axis)))
 
     def fill_shapes(self, given: Cells, shaped: Collection[int]) -> None:
         self._fill_stamps(given, shaped, self._stamp_of_shapes)
@@ -52,7 +64,7 @@ class BlockedCanvas:
 
     def _fill_stamps(self, given: Cells, chosen: Collection[int], stamp_of: Callable[[int], Ints]) -> None:
         """Works out the blocked part of each gid once, with its flips, and copies that to every cell that has it."""
-        cells, (height, width) = self._clipped(given), self.blocked.shape
+        cells, (height, width) = self._document.clipped(given), self.blocked.shape
         rows, columns = np.nonzero(np.isin(cells.gids & TILE_BITS, list(chosen)))
         order = np.argsort(gids := cells.gids[rows, columns], kind="stable")
         kinds, starts = np.unique(gids[order], return_index=True)
@@ -72,13 +84,6 @@ class BlockedCanvas:
             self._rasteriser.spend(100 * int(patch.mask.sum()))
             found.append(np.argwhere(patch.mask) + np.array([patch.y, patch.x]))
         return np.unique(np.concatenate(found), axis=0)
-
-    def _clipped(self, cells: Cells) -> Cells:
-        """Returns the cells that are on the map, with their position counted from its corner."""
-        left, top, right, bottom = self._document.box
-        x, y = max(cells.x, left), max(cells.y, top)
-        gids = cells.gids[y - cells.y : max(bottom - cells.y, 0), x - cells.x : max(right - cells.x, 0)]
-        return Cells(x - left, y - top, gids)
 
     def _paste(self, patch: MaskPatch) -> None:
         height, width = patch.mask.shape

@@ -16,6 +16,7 @@ from pathviz.formats.maps.tiled.coverage import Box
 from pathviz.formats.maps.tiled.nodes import DEEPEST, TiledNode, parse_tiled
 from pathviz.formats.maps.tiled.outlines import Matrix, Outline, flipping, scaling, translation
 from pathviz.formats.maps.tiled.properties import Properties, properties_of
+from pathviz.formats.maps.tiled.stagger import Stagger
 from pathviz.formats.maps.tiled.tilesets import TiledTile, TilesetCache
 from pathviz.formats.rows import too_large
 
@@ -64,6 +65,7 @@ class TiledMap:
         self._to_screen = (
             outlines.isometric(*self._cell) if self._is_isometric else outlines.oblique(self._cell, self._skew)
         )
+        self.stagger = Stagger.of(root, self._cell) if self.orientation in ("staggered", "hexagonal") else None
         self._to_cells = self._from_screen(root)
         self._tileset_cache, self._cells, self._layer_count = TilesetCache(links), CellReader(), 0
         self._read_tilesets(root)
@@ -71,9 +73,12 @@ class TiledMap:
         self.box = (self._extent() or declared) if self.is_infinite else declared
         _check_size(root, self.box)
 
-    @property
-    def is_staggered(self) -> bool:
-        return self.orientation in ("staggered", "hexagonal")
+    def clipped(self, cells: Cells) -> Cells:
+        """Returns the cells that are on the map, with their position counted from its corner."""
+        left, top, right, bottom = self.box
+        x, y = max(cells.x, left), max(cells.y, top)
+        gids = cells.gids[y - cells.y : max(bottom - cells.y, 0), x - cells.x : max(right - cells.x, 0)]
+        return Cells(x - left, y - top, gids)
 
     def in_cell(self, gid: int) -> Matrix:
         """Returns the matrix from a tile's pixels to cell (0, 0). The tile stands on the cell's bottom left corner."""
@@ -88,14 +93,12 @@ class TiledMap:
         width, height = self._cell
         if self._is_isometric:
             return outlines.linear(1 / width, 1 / height, -1 / width, 1 / height)
-        if not self.is_staggered:
-            across, down = self._skew
-            if abs(area := width * height - across * down) < 1:
-                raise root.error(f"with a skew of {across:g} and {down:g}, the map's cells have no area")
-            return outlines.linear(height / area, -across / area, -down / area, width / area)
-        side = root.whole("hexsidelength", 0) if self.orientation == "hexagonal" else 0
-        is_across = root.word("staggeraxis") == "x"
-        return scaling(2 / (width + side), 1 / height) if is_across else scaling(1 / width, 2 / (height + side))
+        if self.stagger is not None:
+            return scaling(*(1 / self.stagger.pitch))
+        across, down = self._skew
+        if abs(area := width * height - across * down) < 1:
+            raise root.error(f"with a skew of {across:g} and {down:g}, the map's cells have no area")
+        return outlines.linear(height / area, -across / area, -down / area, width / area)
 
     def _read_tilesets(self, root: TiledNode) -> None:
         entries = sorted(root.children("tilesets"), key=lambda entry: entry.whole("firstgid", 1))

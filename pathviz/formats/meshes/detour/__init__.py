@@ -1,0 +1,1 @@
+"""Reads the navmeshes that Recast/Detour, recast4j and DotRecast save."""

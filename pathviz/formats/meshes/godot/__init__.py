@@ -1,0 +1,1 @@
+"""Reads the navigation meshes and polygons of Godot 3 and 4, from scenes and resources."""
