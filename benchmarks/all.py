@@ -1,9 +1,9 @@
 """Every benchmark in turn, with the arguments that the manual's tables are made with.
 
-    python dev.py bench all FOLDER [--only NAME ...]
+    python dev.py bench all FOLDER [--mesh MESH] [--only NAME ...]
 
-FOLDER holds the Moving AI maps, as for `search`. The window's benchmarks need a display. It prints Markdown, and exits
-with 1 if any benchmark does.
+FOLDER holds the Moving AI maps, as for `search`. MESH is for `mesh_search`, which is left out without it. The window's
+benchmarks need a display. It prints Markdown, and exits with 1 if any benchmark does.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 
 PLAN = (  # the page of docs/, the benchmark, and its arguments
     ("algorithms", "search", "FOLDER"),
+    ("mesh-paths", "mesh_search", "MESH"),
     ("performance", "ticks"),
     ("performance", "building"),
     ("performance", "frame_rate"),
@@ -31,12 +32,15 @@ PLAN = (  # the page of docs/, the benchmark, and its arguments
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", metavar="FOLDER")
+    parser.add_argument("--mesh", metavar="MESH")
     parser.add_argument("--only", nargs="+", choices=sorted({name for _, name, *_ in PLAN}), metavar="NAME")
     arguments, failed = parser.parse_args(), []
     for page, name, *rest in PLAN:
-        if name in (arguments.only or [name]):
+        words = [{"FOLDER": arguments.folder, "MESH": arguments.mesh}.get(word, word) for word in rest]
+        if None in words and name in (arguments.only or ()):
+            parser.error(f"{name} needs --mesh")
+        if name in (arguments.only or [name]) and None not in words:
             print(f"\n## {' '.join([name, *rest])}, for docs/{page}.md", flush=True)
-            words = [arguments.folder if word == "FOLDER" else word for word in rest]
             if subprocess.call([sys.executable, Path(__file__).with_name(f"{name}.py"), *words]):
                 failed.append(name)
     if failed:

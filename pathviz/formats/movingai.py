@@ -1,10 +1,12 @@
-"""The Moving AI benchmark formats: `.map` grids and `.scen` lists of queries."""
+"""The Moving AI benchmark formats: `.map` grids and `.scen` lists of queries, which may be for a navmesh."""
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from pathviz import limits
 from pathviz.errors import error_at, quoted
@@ -29,22 +31,52 @@ _QUERY = re.compile(r"^[ \t\"]*[0-9]+[ \t,;].*\.map\b", re.IGNORECASE | re.MULTI
 _FIRST_FIELDS, _FIELDS = 7, 9
 MOST_LINES = 500_000
 _LONGEST_QUERY = 2000  # letters
+_TWO_DECIMALS = 0.0051  # the most by which a published length is rounded, besides to six digits
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]+[.,]?|[0-9]*[.,](?P<decimals>[0-9]+))(?:[eE](?P<exponent>[-+]?[0-9]{1,2}))?")
 
 
 @dataclass(frozen=True)
-class BenchmarkQuery:
-    start: tuple[int, int]
-    goal: tuple[int, int]
+class PublishedQuery:
+    start: tuple[float, float]
+    goal: tuple[float, float]
     length: float  # as published
+    rounding: float = _TWO_DECIMALS
 
     @property
     def has_length(self) -> bool:
-        """False if the file gives 0 for two different tiles, which stands for an unknown length or for no path."""
+        """False if the file gives 0 for two different places, which stands for an unknown length or for no path."""
         return self.length > 0 or self.start == self.goal
 
     def agrees_with(self, length: float) -> bool:
-        """True if the length matches the published one, which is rounded to two decimals or to six digits."""
-        return abs(length - self.length) <= 0.0051 + 1e-5 * length
+        """True if the length matches the published one, which is rounded to some decimals or to six digits."""
+        return abs(length - self.length) <= self.rounding + 1e-5 * length
+
+
+@dataclass(frozen=True)
+class BenchmarkQuery(PublishedQuery):
+    """A query between two tiles."""
+
+    start: tuple[int, int]
+    goal: tuple[int, int]
+
+
+class MeshBounds(NamedTuple):
+    """The box round a navmesh, in its file's own coordinates on the ground's plane."""
+
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+    margin: float  # by which a point may be outside it
+    plane: str
+
+    def objection_to(self, point: tuple[float, float]) -> str:
+        """Returns the reason why a point cannot be on the mesh, or nothing."""
+        for axis, value, low, high in zip(self.plane, point, self.low, self.high, strict=True):
+            if not low - self.margin <= value <= high + self.margin:
+                return f"has {axis} {value:g}, but the mesh's {axis} is from {low:g} to {high:g}"
+        return ""
+
+
+_Parsed = TypeVar("_Parsed", bound=PublishedQuery)
 
 
 def _lines(path: Path, text: str) -> list[str]:
@@ -95,10 +127,19 @@ def read_queries(path: Path, ground: Ground) -> list[BenchmarkQuery]:
 
 def numbered_queries(path: Path, text: str, ground: Ground) -> dict[int, BenchmarkQuery]:
     """Returns the queries by their line numbers."""
+    return _parse_lines(path, text, partial(_parse_query, ground=ground))
+
+
+def read_mesh_queries(path: Path, bounds: MeshBounds) -> list[PublishedQuery]:
+    """Reads queries between points of a navmesh. The size that they give is not the mesh's, and is ignored."""
+    return list(_parse_lines(path, read_text(path), partial(_parse_mesh_query, bounds=bounds)).values())
+
+
+def _parse_lines(path: Path, text: str, parse: Callable[[list[str], bool], _Parsed]) -> dict[int, _Parsed]:
     queries = {}
     for number, fields, has_size in _query_lines(path, text):
         try:
-            queries[number] = _parse_query(fields, has_size, ground)
+            queries[number] = parse(fields, has_size)
         except ValueError as error:
             raise error_at(path, number, str(error)) from None
     if not queries and not _VERSION.search(text):
@@ -179,10 +220,35 @@ def _parse_query(fields: list[str], has_size: bool, ground: Ground) -> Benchmark
     for column, row in ((x, y), (goal_x, goal_y)):
         if not (0 <= column < ground.width and 0 <= row < ground.height):
             raise ValueError(f"tile {column},{row} is off the {ground.width}×{ground.height} map")
+    return BenchmarkQuery((x, y), (goal_x, goal_y), _parse_length(fields[-1]))
+
+
+def _parse_mesh_query(fields: list[str], has_size: bool, bounds: MeshBounds) -> PublishedQuery:
+    if len(fields) < len(names := _number_fields(has_size)) + 3:
+        raise ValueError(_too_few_fields(fields, has_size))
+    texts = fields[-len(names) - 1 : -1]
+    for name, text in zip(names, texts, strict=True):
+        if not _DECIMAL.fullmatch(text):
+            raise ValueError(f"the {name} is a number, not {quoted(text)}")
+    *_, x, y, goal_x, goal_y = (float(text.replace(",", ".")) for text in texts)
+    for name, point in (("start", (x, y)), ("goal", (goal_x, goal_y))):
+        if objection := bounds.objection_to(point):
+            raise ValueError(f"the {name} {objection}")
+    return PublishedQuery((x, y), (goal_x, goal_y), _parse_length(fields[-1]), _rounding_of(fields[-1]))
+
+
+def _rounding_of(text: str) -> float:
+    """Returns the most by which a length can be rounded. A mesh may be so small that two decimals say nothing."""
+    if (match := _DECIMAL.fullmatch(text)) is None:
+        return _TWO_DECIMALS
+    return min(0.51 * 10.0 ** (int(match["exponent"] or 0) - len(match["decimals"] or "")), _TWO_DECIMALS)
+
+
+def _parse_length(text: str) -> float:
     try:
-        length = float(fields[-1].replace(",", "."))
+        length = float(text.replace(",", "."))
     except ValueError:
         length = math.nan
     if math.isnan(length):
-        raise ValueError(f"the length is a number, not {quoted(fields[-1])}")
-    return BenchmarkQuery((x, y), (goal_x, goal_y), length)
+        raise ValueError(f"the length is a number, not {quoted(text)}")
+    return length

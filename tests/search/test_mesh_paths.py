@@ -2,16 +2,16 @@ import math
 
 import numpy as np
 import pytest
+from meshes import BRIDGE, mesh_of, rectangle, squares
+from visibility import all_lengths, holds
 
 from pathviz.records import NONE
-from pathviz.search.mesh import shortest
+from pathviz.search.mesh import shortest, state
 from pathviz.search.mesh.shortest import MeshSearch, shortest_lengths, shortest_path
 from pathviz.search.mesh.state import ConeState, MeshSearchStatus
 from pathviz.search.mesh.steps import STILL_OPEN, interval_points
 from pathviz.world.mesh.navmesh import points_of
 from pathviz.world.mesh.polygons import SEAM, SHARED
-from tests.meshes import BRIDGE, mesh_of, rectangle, squares
-from tests.search.visibility import all_lengths, holds
 
 SIDE = 12  # of a square of the random meshes, so that its middle and its thirds are whole numbers
 WALL = [rectangle(0, 0, 4, 20), rectangle(6, 0, 10, 20), rectangle(4, 18, 6, 20)]  # open at its south end
@@ -161,10 +161,12 @@ def test_polygons_that_touch_only_at_a_corner_are_not_a_way_through():
     assert path_on(mesh_of(*squares(ring)), (1.5, 2), (2, 1.5)).length == pytest.approx(4 - 1)
 
 
-def test_stepping_gives_the_same_search_in_order_of_f():
+def test_stepping_gives_the_same_search_in_order_of_f(monkeypatch):
     mesh = mesh_of(*random_squares(np.random.default_rng(4), 12))
     ends = mesh.locate([(0, 0), (140, 135)])
-    whole, stepped, open_lists = MeshSearch(mesh, *ends), MeshSearch(mesh, *ends), []
+    whole = MeshSearch(mesh, *ends)
+    monkeypatch.setattr(state, "_FIRST_NODES", 1)  # so that its tables grow on the way
+    stepped, open_lists = MeshSearch(mesh, *ends), []
     whole.advance()
     while stepped.status is MeshSearchStatus.SEARCHING:
         assert (stepped.expansions, stepped.path()) == (len(open_lists), None)
@@ -205,7 +207,8 @@ def test_flooding_a_grid_takes_a_few_expansions_for_each_cell(has_pillars, most_
 
 
 def test_a_search_that_outgrows_its_limit_says_so_and_the_next_is_answered(monkeypatch):
-    monkeypatch.setattr(shortest, "MOST_NODES", 1)
+    monkeypatch.setattr(shortest, "MOST_NODES", 1000)
+    monkeypatch.setattr(state, "_FIRST_NODES", 16)
     is_open = np.ones((40, 40), bool)
     is_open[1:, -2] = False
     mesh = mesh_of(*squares(is_open))

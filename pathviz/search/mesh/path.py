@@ -17,12 +17,19 @@ _STRAIGHT = 1e-7  # the sine of an angle that is only rounding
 
 @dataclass(frozen=True, eq=False)
 class MeshPath:
+    mesh: Navmesh
     length: float  # seen from above, but with each link at its length in three axes
     points: Floats  # x, y and height: the ends, each turn, each end of a link, and each place where the slope changes
     is_link: Mask  # for each leg, from one point to the next
     cells: Ints  # that it goes through, in order
     portals: Ints  # the edge of each of those cells by which it enters; NONE at the start and after a link
-    polygons: Ints  # its corridor, as indices into `Navmesh.polygons`
+    spans: Floats  # how far it goes in each of those cells
+
+    @property
+    def polygons(self) -> Ints:
+        """Its corridor, as indices into `Navmesh.polygons`."""
+        polygons = self.mesh.cells.cells["polygon"][self.cells]
+        return np.asarray(polygons[np.diff(polygons, prepend=NONE) != 0])
 
 
 class PathMark(Record):
@@ -43,12 +50,11 @@ def path_found(mesh: Navmesh, search: MeshSearchMemory) -> MeshPath:
     marks = marks[::-1]
     is_entry = (marks["portal"] != NONE) | (marks["is_link_end"] != 0)
     is_entry[0] = True
-    cells = marks["cell"][is_entry]
-    polygons = mesh.cells.cells["polygon"][cells]
+    walked = np.hypot(np.diff(marks["x"]), np.diff(marks["y"])) * (marks["is_link_end"][1:] == 0)
+    spans, entries = np.add.reduceat(walked, np.flatnonzero(is_entry)), marks[is_entry]
     points, is_link_end = _needed_points(marks, mesh.tolerances.exact)
     length = search.roots[search.nodes[search.counts[0].latest].root].g
-    corridor = polygons[np.diff(polygons, prepend=NONE) != 0]
-    return MeshPath(float(length), points, is_link_end[1:], cells, marks["portal"][is_entry], corridor)
+    return MeshPath(mesh, float(length), points, is_link_end[1:], entries["cell"], entries["portal"], spans)
 
 
 def _needed_points(marks: Table[PathMark], tolerance: float) -> tuple[Floats, Mask]:

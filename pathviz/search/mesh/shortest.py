@@ -17,8 +17,9 @@ from pathviz.search.mesh.path import MeshPath, path_found
 from pathviz.search.mesh.polyanya import answer_queries
 from pathviz.search.mesh.state import MeshQuery, MeshSearchMemory, MeshSearchStatus, doubled, new_memory
 from pathviz.search.mesh.steps import SearchInterval, intervals_of
+from pathviz.world.graphs import spread
 from pathviz.world.mesh.navmesh import Navmesh
-from pathviz.world.mesh.queries import MeshPlace
+from pathviz.world.mesh.queries import MeshPlace, project_points
 
 MOST_NODES = 4_000_000  # of one search, which then takes about 550 MB
 _NO_BUDGET = 2**62
@@ -71,6 +72,18 @@ def shortest_lengths(mesh: Navmesh, starts: Table[MeshPlace], goals: Table[MeshP
     """Returns the length of the shortest path from each start to the matching goal."""
     queries = _run(_memory_for(mesh, starts, goals), _NO_BUDGET).queries
     return MeshLengths(queries["length"], queries["expansions"], queries["status"] == MeshSearchStatus.TOO_LARGE)
+
+
+def nearest_reachable(mesh: Navmesh, start: MeshPlace, point: Floats) -> Table[MeshPlace]:
+    """Returns the one place nearest to an x, y and height that a unit can get to. A height of NaN is ignored."""
+    pieces = mesh.cells.cells["piece"]
+    backwards = pieces[mesh.link_steps()["cell"]][:, ::-1]
+    is_reached = spread(np.arange(pieces.max() + 1) == pieces[start.cell], backwards)[pieces]
+    places = MeshPlace.table(int(is_reached.sum()))
+    places["cell"] = np.flatnonzero(is_reached)
+    project_points(mesh.cells, np.tile(point, (len(places), 1)), places)
+    nearest = int(np.hypot(places["outside"], np.nan_to_num(places["z"] - point[2])).argmin())
+    return places[nearest : nearest + 1]
 
 
 def _memory_for(mesh: Navmesh, starts: Table[MeshPlace], goals: Table[MeshPlace]) -> MeshSearchMemory:

@@ -1,15 +1,17 @@
 """The records that the exact search works on."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pathviz.records import Int16, Int32, Record, Table, extended
+from pathviz.records import Int16, Int32, Record, Table
 from pathviz.search.mesh.layout import LinkWay, SearchCell, SearchEdge, SearchLayout
 
-_FIRST_NODES = 1024
+_FIRST_NODES = 16_384
+
+_Row = TypeVar("_Row", bound=Record)
 
 
 class MeshSearchStatus(IntEnum):
@@ -130,9 +132,9 @@ def new_memory(layout: SearchLayout, queries: Table[MeshQuery]) -> MeshSearchMem
         layout.links,
         queries,
         counts,
-        Cone.table(size),
-        Root.table(size),
-        OpenCone.table(size),
+        _uncleared(Cone, size),
+        _uncleared(Root, size),
+        _uncleared(OpenCone, size),
         VertexWay.table(layout.vertices),
         np.zeros(2 * layout.vertices + len(layout.links), np.int32),
         np.zeros(len(layout.edges), np.int32),
@@ -142,6 +144,15 @@ def new_memory(layout: SearchLayout, queries: Table[MeshQuery]) -> MeshSearchMem
 
 def doubled(memory: MeshSearchMemory) -> MeshSearchMemory:
     """Returns the same search, with room for twice as many nodes."""
-    more = len(memory.nodes)
-    nodes, roots, heap = extended(memory.nodes, more), extended(memory.roots, more), extended(memory.heap, more)
-    return memory._replace(nodes=nodes, roots=roots, heap=heap)
+    size = 2 * len(memory.nodes)
+    larger = memory._replace(
+        nodes=_uncleared(Cone, size), roots=_uncleared(Root, size), heap=_uncleared(OpenCone, size)
+    )
+    for old, new in ((memory.nodes, larger.nodes), (memory.roots, larger.roots), (memory.heap, larger.heap)):
+        new[: len(old)].view(np.uint8)[:] = old.view(np.uint8)  # as bytes, because numpy would copy each field apart
+    return larger
+
+
+def _uncleared(kind: type[_Row], rows: int) -> Table[_Row]:
+    """Returns a table whose rows cost nothing until they are written."""
+    return cast("Table[_Row]", np.empty(rows, kind.dtype))
