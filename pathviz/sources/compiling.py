@@ -25,6 +25,7 @@ from filelock import FileLock, Timeout
 from numba.core import event
 
 from pathviz import jit, kernel_cache
+from pathviz.analysis.chokepoints.finder import find_chokepoints
 from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.analysis.mesh_faults.finder import find_mesh_faults
 from pathviz.analysis.searches.audit import audit_query
@@ -36,6 +37,7 @@ from pathviz.scenario.commands import Command
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.unit_types import BUILT_IN, UnitType
 from pathviz.search.grids import label_regions
+from pathviz.search.mesh.field import MeshField
 from pathviz.search.mesh.shortest import MeshSearch
 from pathviz.search.pather import Pather
 from pathviz.search.walls_beside import long_walls_beside
@@ -46,7 +48,7 @@ from pathviz.sources.run import Run
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.frames import Frame, unknown_rows
 from pathviz.timeline.paths import Query, SearchOptions
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.ground import Domain, Ground, Rect, Terrain
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import Polygons
@@ -193,15 +195,20 @@ def _use_mesh_drawing() -> None:
 
 
 def _use_mesh_analysis() -> None:
-    mesh, timeline = _sample_mesh(), Timeline("")
-    mesh.walk(mesh.locate((1, 1)), np.array([(7.0, 1.0)]))
-    search = MeshSearch(mesh, *mesh.locate([(1, 3), (7, 1)]))
+    mesh, timeline, units = _sample_mesh(), Timeline(""), unknown_rows(1)
+    places = mesh.locate([(1, 3), (7, 1)])
+    mesh.walk(places, np.zeros((2, 2)))
+    MeshField(mesh, places[:1]).routes_from(places)
+    search = MeshSearch(mesh, *places)
     search.advance()
     search.path()
     search.nodes()
-    timeline.append(Frame(0, unknown_rows(0), mesh=mesh))
+    units["id"], units["x"], units["y"], units["radius"] = 0, 1, 1, 0.3
+    timeline.roster.append(UnitInfo("walker", radius=0.3))
+    timeline.append(Frame(0, units, mesh=mesh))
     DetectorRunner(timeline).observe(timeline.last)
     find_mesh_faults(timeline, 0, Rules(), radius=1.5)
+    find_chokepoints(mesh)
 
 
 def _compile_stages() -> None:

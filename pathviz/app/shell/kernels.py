@@ -83,7 +83,7 @@ class KernelLoader:
             self.ready.set()
             warm_up_searches(self._stop)
             self._searches_ready.set()
-            warm_up_meshes(MESH_DRAWING, self._stop)  # reading a file with a navmesh would otherwise compile these here
+            self._load_meshes()  # reading a navmesh needs these, and so does finding chokepoints on any ground
         finally:
             self.ready.set()
             self._searches_ready.set()
