@@ -56,7 +56,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=60)
     arguments, ratios = parser.parse_args(), []
     warm_up()
-    heading("scene", "polygons", "tiles, s", "mesh, s", "mesh over tiles", "findings on tiles", "on the mesh")
+    heading("scene|polygons|tiles, s|mesh, s|mesh over tiles|findings on tiles|on the mesh")
     for make in (open_field, crossings, clashes):
         run = Run(scenario := make(arguments.units))
         run.advance_to(arguments.seconds)

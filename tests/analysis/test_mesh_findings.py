@@ -50,7 +50,7 @@ def ring(turns, rise=3):
 
 def scaled(line, scale, shift):
     changed = {key: (np.array(line[key], float) * scale + shift).tolist() for key in LENGTHS if line.get(key)}
-    changed |= {key: line[key] * scale for key in ("radius", "speed", "range", "height", "agent_radius") if key in line}
+    changed |= {key: line[key] * scale for key in ("radius", "speed", "range", "height", "seam_gap") if key in line}
     changed |= {"links": [scaled(link, scale, shift) for link in line["links"]]} if "links" in line else {}
     if "rect" in line:
         changed["rect"] = (np.multiply(line["rect"], scale) + np.array([shift, shift, 0, 0])).tolist()
@@ -73,7 +73,7 @@ def write_scene(
         rows = [[number, *one["place"](time)][: len(header["columns"])] for number, one in enumerate(units)]
         lines.append(at(float(time), "frame", units=rows))
     lines = [scaled(line, scale, shift) for line in sorted([*lines, *events], key=lambda line: line["t"])]
-    return write("scene.jsonl", "\n".join(map(json.dumps, [header, *lines])))
+    return write("scene.jsonl", "\n".join(map(json.dumps, [scaled(header, scale, shift), *lines])))
 
 
 def to(*points, goal=None, **facts):
@@ -101,6 +101,10 @@ HEALTHY = {
         {"polygons": [BRIDGE[0], rectangle(18, 0, 24, 8, 30)], "links": [{"from": [19.9, 4, 0], "to": [19.9, 4, 30]}]},
     ),
     "round a thin wall": ([to((4, 1, 0), (4.9, 18, 0), (5.1, 18, 0), (6, 1, 0))], {"polygons": THIN_WALL}),
+    "across a gap that the engine joins": (
+        [to((2, 1, 0), (8, 1, 0))],
+        {"polygons": THIN_WALL[:2], "header": {"seam_gap": 0.25}},
+    ),
     "a goal just off the edge": ([to((15, 15, 0), (20, 15, 0), goal=(20.5, 15, 0))], {}),
     "over a building on a bridge": (OVER_AND_UNDER[:1], {"events": [at(0, "build", id="b", rect=[8, 7, 3, 6])]}),
     "the long way round a building": (

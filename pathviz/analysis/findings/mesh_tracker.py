@@ -7,7 +7,7 @@ import numpy as np
 
 from pathviz.analysis.ground.mesh_surface import places_at_goal
 from pathviz.jit import inner, kernel
-from pathviz.records import NONE, Array, Floats, Mask, Record, Table, extended
+from pathviz.records import NONE, Array, Floats, Ints, Mask, Record, Table, extended
 from pathviz.timeline.frames import UnitRow
 from pathviz.world.mesh.cells import Cells
 from pathviz.world.mesh.navmesh import Navmesh
@@ -65,7 +65,7 @@ class MeshTracker:
 
     def goals(self, mesh: Navmesh, ids: Array, goals: Floats, ranges: Floats) -> Table[_GoalOnMesh]:
         """Returns what the mesh says of these units' goals. It is asked again only for a new goal or piece."""
-        known, pieces = self._goals[ids], np.append(mesh.cells.cells["piece"], 0)[self.places["cell"][ids]]
+        known, pieces = self._goals[ids], _pieces_of(mesh, self.places["cell"][ids])
         asked = np.column_stack([goals, ranges, pieces])
         names = ("x", "y", "z", "reach", "piece")
         before = np.column_stack([known[name] for name in names])
@@ -81,9 +81,13 @@ class MeshTracker:
         return known
 
 
+def _pieces_of(mesh: Navmesh, cells: Ints) -> Ints:
+    return mesh.cells.cells["piece"][cells] if len(mesh.cells.cells) else np.zeros(len(cells), np.int64)
+
+
 def _have_routes(mesh: Navmesh, goals: Table[MeshPlace], asked: Floats) -> Mask:
     """True for the goals that can be reached. `asked` has each one's x, y, height and range, and its unit's piece."""
-    has_route = (goals["cell"] == NONE) | (np.append(mesh.cells.cells["piece"], 0)[goals["cell"]] == asked[:, 4])
+    has_route = (goals["cell"] == NONE) | (_pieces_of(mesh, goals["cell"]) == asked[:, 4])
     for row in np.flatnonzero(~has_route).tolist():
         x, y, z, reach, piece = asked[row].tolist()
         has_route[row] = _pieces_that_reach(mesh, x, y, None if math.isnan(z) else z, reach)[int(piece)]
@@ -104,16 +108,9 @@ def _follow(
     for i in range(len(rows)):
         row = rows[i]
         place, step = places[row.id], steps[row.id]
-        step.x, step.y, step.z, step.was_outside, was_known = (
-            place.x,
-            place.y,
-            place.z,
-            place.outside,
-            place.cell != NONE,
-        )
-        cell = place.cell
+        step.x, step.y, step.z, step.was_outside, cell = place.x, place.y, place.z, place.outside, place.cell
         has_walked = locate_point(mesh, place, row.x, row.y, float(row.z), headroom, slack)
-        step.is_broken, step.descent = was_known and not has_walked, step.z - place.z if was_known else 0.0
+        step.is_broken, step.descent = cell != NONE and not has_walked, 0.0 if cell == NONE else step.z - place.z
         if step.is_broken:
             step.way_round = _length_round_corner(mesh, cell, step, place)
         furthest, broken = max(furthest, place.outside / max(row.radius, 1e-6)), broken + step.is_broken

@@ -35,7 +35,7 @@ class TraceState:
 
     def __init__(self, header: TraceLine, trace: Trace) -> None:
         self._trace, self._timeline, self._places = trace, trace.timeline, Places(header, trace.timeline)
-        self.units, self.ground = TraceUnits(header, self._places), TraceGround(trace.timeline, self._places)
+        self.units, self.ground = TraceUnits(header, self._places), TraceGround(header, trace.timeline, self._places)
         trace.timeline.collision = header.choice("collision", COLLISIONS) if "collision" in header else ""
         self._searches = TraceSearches(trace.timeline, self._places)
         self._drawings = TraceDrawings(self._places, trace.lasting_drawings)

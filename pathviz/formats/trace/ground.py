@@ -24,10 +24,10 @@ _FARTHEST_BUILDING = 10 * limits.MAP_SIDE
 class TraceGround:
     """The current map and buildings. A frame shares the previous frame's objects unless they have really changed."""
 
-    def __init__(self, timeline: Timeline, places: Places) -> None:
+    def __init__(self, header: TraceLine, timeline: Timeline, places: Places) -> None:
         self._timeline, self._places = timeline, places
         self._map: TileEdits | None = None
-        self.mesh = TraceMesh(places)
+        self.mesh = TraceMesh(header, places)
         self._buildings = self._compared = Buildings.of({}, {})  # as they are now, and as they were at the last frame
         self._snapshot: tuple[Ground | None, Buildings] = None, self._buildings
         self._map_bytes = 0  # the memory of every version of the map so far

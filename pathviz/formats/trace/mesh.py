@@ -22,8 +22,8 @@ _POLYGONS_RULE = '"polygons" should be lists of three points or more, all with o
 class TraceMesh:
     """The current navmesh. A frame shares the previous frame's unless it has really changed."""
 
-    def __init__(self, places: Places) -> None:
-        self._places = places
+    def __init__(self, header: TraceLine, places: Places) -> None:
+        self._places, self._seam_gap = places, places.length(header, "seam_gap", 0)
         self._parts: dict[str, Polygons] = {}
         self._awaiting_repeat: set[str] = set()  # parts not yet given again after a reset
         self._polygon_count = 0
@@ -50,7 +50,10 @@ class TraceMesh:
             self._replace(self._awaiting_repeat.pop(), None)
         if self._has_changed:
             self._metre, self._has_changed = self.metre, False
-            self._mesh = Navmesh(tuple(self._parts.values()), self._metre or 1, self.agent_radius, self._area_costs)
+            # Edges of a narrowed mesh meet only where the engine has cut it into tiles, so a high step there is walked.
+            climb = self._metre if self.agent_radius else None
+            settings = self._metre or 1, self.agent_radius, self._area_costs, climb, self._seam_gap
+            self._mesh = Navmesh(tuple(self._parts.values()), *settings)
             self.bytes += _PART_BYTES * len(self._parts)
         return self._mesh
 
