@@ -12,11 +12,13 @@ from pathviz.formats.rules import Rules
 from pathviz.records import NONE
 from pathviz.timeline.event_text import plain_id
 from pathviz.timeline.findings import KINDS, MESH_KINDS, SEARCH_KINDS, Finding, MeshSpot
+from pathviz.timeline.place_text import point_text
+from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
+from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.rect import Point
 
 _MOST_POLYGONS = 100  # that the JSON lists for one place
-_DECIMALS_OF_A_METRE = 2
 
 
 @dataclass(frozen=True)
@@ -62,40 +64,31 @@ def report_of(name: str, timeline: Timeline, analyzer: Analyzer) -> tuple[Findin
 
 
 def _as_json(timeline: Timeline, finding: Finding) -> dict[str, Any]:
+    space, mesh = timeline.space, timeline.at(finding.noticed).mesh
     facts: dict[str, Any] = {"kind": finding.kind, "time": round(finding.time, 6)}
-    facts |= _place_as_json(timeline, finding.at, finding.height, timeline.at(finding.noticed).mesh is not None)
+    facts |= _place_as_json(space, mesh, finding.at, finding.height)
     facts |= {"units": [plain_id(timeline.roster[unit].name) for unit in finding.units]}
     facts |= {"end": round(finding.end, 6), "text": printable(finding.text), "cause": finding.cause}
     facts["inferred"] = finding.is_inferred
     if finding.search != NONE:
         facts |= {"search": finding.search, "event": finding.event}
-    if spots := [_spot_as_json(timeline, spot) for spot in finding.spots]:
+    if spots := [_spot_as_json(space, mesh, spot) for spot in finding.spots]:
         facts |= {"polygons": spots[0]["polygons"], "count": finding.count, "places": spots}
     return facts
 
 
-def _spot_as_json(timeline: Timeline, spot: MeshSpot) -> dict[str, Any]:
-    place = _place_as_json(timeline, spot.at, spot.height, is_on_mesh=True)
+def _spot_as_json(space: Space, mesh: Navmesh | None, spot: MeshSpot) -> dict[str, Any]:
+    place = _place_as_json(space, mesh, spot.at, spot.height)
     return place | {"polygons": spot.ids[:_MOST_POLYGONS].tolist(), "text": printable(spot.text)}
 
 
-def _place_as_json(timeline: Timeline, at: Point, height: float, is_on_mesh: bool) -> dict[str, Any]:
-    space = timeline.space
+def _place_as_json(space: Space, mesh: Navmesh | None, at: Point, height: float) -> dict[str, Any]:
     facts: dict[str, Any] = {"at": [round(part, 3) for part in at]}
-    if is_on_mesh or not space.is_ours:
+    if mesh is not None or not space.is_ours:
         facts["world"] = [float(f"{part:.7g}") for part in space.to_world(*at)]
     if not math.isnan(height):
         facts["height"] = float(f"{space.up_of(height):.7g}")
-    if is_on_mesh:
-        facts["place"] = place_in_game(timeline, at, height)
+    if mesh is not None:
+        is_plane = mesh.is_flat and space.up_of(height) == 0
+        facts["place"] = point_text(space, *at, math.nan if is_plane else height)
     return facts
-
-
-def place_in_game(timeline: Timeline, at: Point, height: float) -> str:
-    """Returns a place on a navmesh as text in the game's own coordinates, such as "x 12.5, y 3, z 40"."""
-    space, mesh = timeline.space, timeline.last.mesh
-    parts = dict(zip(space.plane, space.to_world(*at), strict=True))
-    if not math.isnan(height) and not (mesh is not None and mesh.is_flat and space.up_of(height) == 0):
-        parts[space.up] = space.up_of(height)
-    decimals = round(_DECIMALS_OF_A_METRE - math.log10(space.tile_size * (1 if mesh is None else mesh.metre)))
-    return ", ".join(f"{axis} {round(parts[axis], max(decimals, 0)) + 0:.10g}" for axis in sorted(parts))

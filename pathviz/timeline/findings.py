@@ -50,3 +50,7 @@ class Finding:
     height: float = math.nan  # of `at`, if the run has heights
     spots: tuple[MeshSpot, ...] = ()  # for faults of a navmesh: the worst of them, starting with the one at `at`
     count: int = 1  # how many such faults it stands for
+
+    def is_same_as(self, other: "Finding | None") -> bool:
+        """True if the two are reports of one fault. A run's findings and a navmesh's are numbered apart."""
+        return other is not None and (self.number, bool(self.spots)) == (other.number, bool(other.spots))

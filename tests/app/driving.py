@@ -30,6 +30,7 @@ CONTROLS = (
     "slider_float",
     "slider_int",
     "input_int",
+    "input_double",
     "input_text_with_hint",
     "invisible_button",
 )

@@ -14,12 +14,14 @@ import numpy as np
 from pathviz.analysis.mesh_faults.faults import Faults, Grouped, MeshCheck, flat_lengths, from_zero, greatest_of_each
 from pathviz.records import Floats, Ints, Mask
 from pathviz.world.graphs import components
+from pathviz.world.mesh.box_tree import boxes_round, build_tree, overlapping
 from pathviz.world.mesh.navmesh import nowhere
 from pathviz.world.mesh.polygons import cross
 from pathviz.world.mesh.stitching import edge_contacts
 
 _WIDEST = 0.5  # of a crack's length; a wider one is a small hole
 _STEEPEST = 0.12  # how fast a crack may widen; one that widens faster is the sharp tip of an obstacle
+_CROWD, _MOST_CROWDED = 40, 10_000  # walls near one wall, seen from above; and walls that have so many
 _EFFECT = "so units cannot cross there"
 
 
@@ -65,7 +67,8 @@ def find_cracks(check: MeshCheck, is_overlapping: Mask) -> list[Faults]:
 
 def _walls_along_each_other(check: MeshCheck) -> tuple[Ints, Floats]:
     """Returns pairs of walls, and the stretches that face each other, indexed [pair, wall, either end, axis]."""
-    walls, width = check.mesh.cells.walls, check.crack_width + check.mesh.tolerances.exact
+    width = check.crack_width + check.mesh.tolerances.exact
+    walls = _walls_to_check(check, width)
     starts, ends = check.mesh.cells.segments(walls)
     pairs, shares, _, _ = edge_contacts(starts, ends, width)
     stretches = starts[pairs][:, :, None] + (ends - starts)[pairs][:, :, None] * shares[..., None]
@@ -75,6 +78,17 @@ def _walls_along_each_other(check: MeshCheck) -> tuple[Ints, Floats]:
     is_narrow = gaps.max(axis=1) <= np.minimum(width, _WIDEST * lengths)
     is_crack = is_narrow & (np.ptp(gaps, axis=1) < _STEEPEST * lengths)
     return walls[pairs[is_crack]], stretches[is_crack]
+
+
+def _walls_to_check(check: MeshCheck, width: float) -> Ints:
+    """Returns the mesh's walls. If very many of them each have many others near them, those are left out."""
+    walls = check.mesh.cells.walls
+    boxes = boxes_round(*check.mesh.cells.segments(walls), width / 2)
+    is_crowded = np.bincount(overlapping(build_tree(boxes), boxes, _CROWD)[:, 0], minlength=len(walls)) == _CROWD
+    if is_crowded.sum() <= _MOST_CROWDED:
+        return walls
+    check.unfinished.update(("t_junction", "near_miss"))
+    return np.asarray(walls[~is_crowded])
 
 
 def _are_sides_of_a_strip(check: MeshCheck, walls: Ints, stretches: Floats) -> Mask:

@@ -26,7 +26,8 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import next_corners
 
-MOST_SPOTS = 1000  # that one finding lists
+LARGEST_RADIUS = 1e6
+_MOST_SPOTS = 1000  # that one finding lists
 _MOST_NAMED = 4  # polygons in a sentence
 _LONG_EDGE, _CENTIMETRES = 50, 100
 _NO_RADIUS = "No radius is given, so narrow gaps were not looked for."
@@ -106,7 +107,7 @@ def _unchecked(check: MeshCheck, radius: float | None) -> dict[str, str]:
 
 def _finding_of(check: MeshCheck, ranked: _RankedFaults, time: float, number: int) -> Finding:
     faults, numbers, cut_off = ranked
-    spots = tuple(_spot_of(check, faults, fault, cut_off[fault]) for fault in numbers[:MOST_SPOTS].tolist())
+    spots = tuple(_spot_of(check, faults, fault, cut_off[fault]) for fault in numbers[:_MOST_SPOTS].tolist())
     worst = spots[0]
     text = worst.text if len(numbers) == 1 else f"{worst.text}. This is the worst of {len(numbers):,} that are alike"
     facts = faults.kind, time, worst.at, (), text, faults.cause

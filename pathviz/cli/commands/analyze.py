@@ -10,7 +10,7 @@ from PIL import Image
 
 from pathviz import resources
 from pathviz.analysis.findings.analyzer import Analyzer
-from pathviz.analysis.mesh_faults.finder import find_mesh_faults, has_only_a_mesh
+from pathviz.analysis.mesh_faults.finder import LARGEST_RADIUS, find_mesh_faults, has_only_a_mesh
 from pathviz.analysis.searches.audit import audit, has_arrived
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import open_content, play_content
@@ -51,7 +51,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--all-searches", action="store_true", help="audit every search, which is also the default")
     add("--mesh-faults", action="store_true", help="also find the faults of a trace's navmesh")
     help = "also find the gaps of a navmesh that are too narrow for a unit of this radius, in the game's units"
-    add("--radius", type=positive_number(1e-6, 1e6), metavar="R", help=help)
+    add("--radius", type=positive_number(1e-6, LARGEST_RADIUS), metavar="R", help=help)
     add("--mesh-time", type=seconds, metavar="T", help="check a trace's navmesh at this time; default: the end")
     add("--map", metavar="F", help="the map of a Posthoc trace")
     add("--junit", type=Path, metavar="F.xml", help="write JUnit XML")

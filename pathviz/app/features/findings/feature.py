@@ -8,6 +8,14 @@ import numpy as np
 
 from pathviz.analysis.breakpoints import ANY, AREA, Breakpoint, Hit
 from pathviz.analysis.findings.analyzer import Analyzer
+from pathviz.app.features.findings.mesh_faults import (
+    MeshFaultsState,
+    draw_chosen_fault,
+    go_to_mesh_fault,
+    mesh_job,
+    mesh_verdict,
+    shows_only_a_mesh,
+)
 from pathviz.app.features.findings.shrinking import ask_to_extract, stop_shrinking
 from pathviz.app.features.inspector.feature import UNIT
 from pathviz.app.features.search.probing import SearchTab, SearchToolState, show_search
@@ -54,9 +62,13 @@ def findings_of(work: Workspace) -> list[Finding]:
 
 
 def go_to_finding(work: Workspace, finding: Finding) -> None:
+    if finding.spots:
+        go_to_mesh_fault(work, finding)
+        return
+    work.state(MeshFaultsState).finding = None
     work.playhead.seek(_clearest_time(work.timeline, finding))
     work.select(np.array(finding.units[:1], np.int64))
-    work.look_at(close_up(work.timeline, finding))
+    work.look_at(close_up(work.timeline, finding), finding.height)
     arrows = " Arrows show who waits on whom (W)." if finding.kind in JAMS else ""
     work.notify(f"{finding.kind}, since {finding.time:g} s: {finding.text}.{arrows}")
     if finding.search == NONE:  # its unit's search would cover it
@@ -76,13 +88,13 @@ def _clearest_time(timeline: Timeline, finding: Finding) -> float:
 
 
 def _to_finding(work: Workspace, direction: int) -> None:
-    findings, here = findings_of(work), work.state(FindingsState).picked
-    places = [i for i, one in enumerate(findings) if here is not None and one.number == here.number]
+    findings, here = work.viewer.findings, work.state(FindingsState).picked
+    places = [i for i, one in enumerate(findings) if one.is_same_as(here)]
     if findings:
         finding = work.state(FindingsState).picked = findings[
             (places[0] + direction) % len(findings) if places else min(direction, 0)
         ]
-        work.show_panel(UNIT)
+        work.show_panel(FINDINGS if finding.spots else UNIT)
         go_to_finding(work, finding)
 
 
@@ -107,7 +119,8 @@ class FindingsController:
         self._was_playing, self._announced = False, dict[int, str]()  # each finding's kind, by its number
 
     def update(self, work: Workspace) -> None:
-        work.viewer.findings = findings_of(work)
+        verdict = mesh_verdict(work)
+        work.viewer.findings = findings_of(work) + (verdict.findings if verdict else [])
         # Findings come late, so those of a stretch that was played are still checked once it has paused.
         playhead, timeline = work.playhead, work.timeline
         is_playing, now = playhead.is_playing and not playhead.is_backwards, timeline.at(playhead.time).time
@@ -161,6 +174,11 @@ def _drag_area(work: Workspace, draw: Draw, gesture: Gesture) -> None:
             add_breakpoint(work, AREA, area=gesture.area)
 
 
+def _draw(work: Workspace, draw: Draw) -> None:
+    draw_chosen_fault(work, draw)
+    _draw_breakpoints(work, draw)
+
+
 def _draw_breakpoints(work: Workspace, draw: Draw) -> None:
     rects = [one.area for one in work.state(FindingsState).breakpoints if one.is_on and one.area]
     if work.scene.player is not None:
@@ -171,7 +189,7 @@ def _draw_breakpoints(work: Workspace, draw: Draw) -> None:
 
 
 def _timeline_marks(work: Workspace) -> Iterator[TimelineMark]:
-    for finding in work.viewer.findings[:_MOST_MARKS]:
+    for finding in findings_of(work)[:_MOST_MARKS]:
         yield TimelineMark(
             finding.time, COLOR, f"{finding.kind}: {finding.text}", partial(go_to_finding, work, finding)
         )
@@ -180,6 +198,9 @@ def _timeline_marks(work: Workspace) -> Iterator[TimelineMark]:
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
     if is_new_file:
         work.reset_state(FindingsState)
+        work.reset_state(MeshFaultsState)
+        if shows_only_a_mesh(work):
+            work.show_panel(FINDINGS)
 
 
 def _toggle_waits(work: Workspace) -> None:
@@ -205,7 +226,8 @@ FEATURE = Feature(
     ),
     tools={_AREA_TOOL: _drag_area},
     update=lambda work: work.state(FindingsController).update(work),
-    draw_on_map=_draw_breakpoints,
+    draw_on_map=_draw,
+    is_busy=lambda work: mesh_job(work).is_busy,
     timeline_marks=_timeline_marks,
     on_open=_on_open,
     on_close=stop_shrinking,

@@ -3,8 +3,10 @@
 from imgui_bundle import ImVec2, imgui
 
 from pathviz.app.features.findings.feature import BREAKPOINTS, FINDINGS, FindingsState, findings_job, go_to_finding
+from pathviz.app.features.findings.mesh_faults import shows_only_a_mesh
 from pathviz.app.features.findings.shrinking import EXTRACTED, SHRINKING, ShrinkingState, ask_to_extract, ask_to_shrink
 from pathviz.app.features.findings.ui_breakpoints import BreakpointsPanel
+from pathviz.app.features.findings.ui_mesh_faults import mesh_faults_list
 from pathviz.app.shell.colors import DIM, GOOD
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.opening import open_run
@@ -14,11 +16,19 @@ from pathviz.overlays.findings import COLOR
 from pathviz.records import NONE
 from pathviz.testing.suite.runner import command_line
 from pathviz.timeline.findings import Finding
+from pathviz.timeline.place_text import point_text
 
 _MOST_LISTED = 200
 
 
 def _findings_panel(work: Workspace) -> None:
+    if not shows_only_a_mesh(work):
+        _run_findings_list(work)
+    if work.scene.frame.mesh is not None:
+        mesh_faults_list(work)
+
+
+def _run_findings_list(work: Workspace) -> None:
     analyzer = findings_job(work)
     findings, notes = analyzer.result or ([], [])
     if analyzer.time < work.timeline.end - 2:
@@ -36,7 +46,7 @@ def _findings_panel(work: Workspace) -> None:
 def _entry(work: Workspace, finding: Finding) -> None:
     picked, can_shrink = work.state(FindingsState).picked, work.source.recording is not None and finding.search == NONE
     crowd = f", {len(finding.units):,} units" if len(finding.units) > 1 else ""
-    is_picked, width = picked is not None and picked.number == finding.number, imgui.get_content_region_avail().x - 62
+    is_picked, width = finding.is_same_as(picked), imgui.get_content_region_avail().x - 62
     with text_color(COLOR):
         if imgui.selectable(
             f"{finding.time:g} s  {finding.kind}{crowd}###finding {finding.number}", is_picked, 0, ImVec2(width, 0)
@@ -54,6 +64,8 @@ def _entry(work: Workspace, finding: Finding) -> None:
         imgui.same_line()
         _extract_button(work, finding)
     show_text(finding.text + (" (inferred)" if finding.is_inferred else ""))
+    if is_picked and work.scene.frame.mesh is not None:
+        show_text(f"at {point_text(work.timeline.space, *finding.at, finding.height)}", DIM)
     if can_shrink and is_picked:
         _extract_button(work, finding)
 
