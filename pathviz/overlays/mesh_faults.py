@@ -11,17 +11,8 @@ from pathviz.records import Floats, Ints, ranges
 from pathviz.timeline.findings import Finding, MeshSpot
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import centres, next_corners
-from pathviz.world.rect import Rect
 
 _MOST_LINES, _MOST_CELLS, _MOST_LABELS = 2000, 10_000, 12  # of one finding
-_LEAST_REACH = 3  # metres
-
-
-def area_round(spot: MeshSpot, mesh: Navmesh) -> Rect:
-    """Returns the area that the camera should show for a fault, which is at its centre."""
-    marked = spot.lines if len(spot.lines) else _outlines(mesh, spot.polygons)
-    reach = max(1.3 * np.abs(marked[..., :2] - spot.at).max(initial=0), _LEAST_REACH * mesh.metre)
-    return Rect(*spot.at).widened(reach)
 
 
 def draw_marks(draw: Draw, finding: Finding, mesh: Navmesh, color: Color) -> None:

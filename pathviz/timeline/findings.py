@@ -28,6 +28,7 @@ class MeshSpot:
     polygons: Ints  # indexes into the mesh's polygons
     ids: Ints  # the engine's own numbers for them
     lines: Floats  # the faulty edges, link or gap, indexed [line, start or end, axis]
+    reach: float  # how far round `at` a picture of it should show
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from pathviz.analysis.mesh_faults.shapes import find_bad_shapes
 from pathviz.analysis.mesh_faults.shared_edges import find_shared_edges
 from pathviz.errors import counted
 from pathviz.formats.rules import Rules
-from pathviz.records import Ints
+from pathviz.records import Ints, ranges
 from pathviz.timeline.findings import MESH_KINDS, Finding, MeshSpot
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.mesh.navmesh import Navmesh
@@ -29,6 +29,7 @@ from pathviz.world.mesh.polygons import next_corners
 LARGEST_RADIUS = 1e6
 _MOST_SPOTS = 1000  # that one finding lists
 _MOST_NAMED = 4  # polygons in a sentence
+_MARGIN, _LEAST_REACH = 1.3, 3  # of a picture of a fault: as a multiple of the fault's size, and in metres
 _LONG_EDGE, _CENTIMETRES = 50, 100
 _NO_RADIUS = "No radius is given, so narrow gaps were not looked for."
 
@@ -120,7 +121,10 @@ def _spot_of(check: MeshCheck, faults: Faults, fault: int, cut_off: int) -> Mesh
     text = faults.text(fault).replace("{}", _names_of(ids), 1)
     if cut_off:
         text += f". It cuts off {counted(int(cut_off), 'polygon')} from the rest"
-    return MeshSpot((x, y), height, text, polygons, ids, faults.lines[fault])
+    given, lines = check.mesh.polygons, faults.lines[fault]
+    marked = lines if len(lines) else given.corners[ranges(given.firsts[polygons], given.counts[polygons])]
+    reach = max(_MARGIN * np.abs(marked[..., :2] - (x, y)).max(initial=0), _LEAST_REACH * check.metre)
+    return MeshSpot((x, y), height, text, polygons, ids, lines, float(reach))
 
 
 def _names_of(ids: Ints) -> str:

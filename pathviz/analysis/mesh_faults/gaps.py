@@ -85,7 +85,7 @@ def find_narrow_gaps(check: MeshCheck, radius: float) -> Faults:
     room = loops.smaller_sides(narrows.corners, narrows.walls, narrows.lines[:, 1], check.slight * needed)
     is_gap = room >= np.pi * (needed / 2) ** 2
     is_gap[is_gap] = _lie_on(mesh, narrows.lines[is_gap])
-    corners, walls, lines = narrows = narrows.only(is_gap)
+    narrows, lines = narrows.only(is_gap), narrows.lines[is_gap]
     faults, widths = _gaps_of(mesh, loops, narrows, needed), flat_lengths(lines[:, 1] - lines[:, 0]) + margin
     narrowest = greatest_of_each(faults, -np.round(widths / check.slight))
 
@@ -93,7 +93,7 @@ def find_narrow_gaps(check: MeshCheck, radius: float) -> Faults:
         width, size = check.length(widths[narrowest[fault]]), check.length(radius)
         return f"the gap at {{}} is {width} wide, so a unit of radius {size} does not fit, but may be sent there"
 
-    polygons = Grouped.distinct(faults, check.polygons_of(loops.edges[np.column_stack([corners, walls])]))
+    polygons = Grouped.distinct(faults, mesh.cells.cells["polygon"][mesh.locate(lines.mean(axis=1))["cell"]])
     places, shut_off = lines[narrowest].mean(axis=1), room[is_gap][narrowest]
     harms = np.where(np.isinf(shut_off), (_WAY_ROUND * needed) ** 2, shut_off)
     return Faults("narrow_gap", "", text, places, harms, polygons, Grouped(faults, lines))

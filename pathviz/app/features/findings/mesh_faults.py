@@ -8,9 +8,10 @@ from pathviz.analysis.mesh_faults.finder import MeshVerdict, find_mesh_faults, h
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.findings import COLOR
-from pathviz.overlays.mesh_faults import area_round, draw_chosen_spot
+from pathviz.overlays.mesh_faults import draw_chosen_spot
 from pathviz.sources.jobs import BackgroundJob, LatestAnswer
 from pathviz.timeline.findings import Finding, MeshSpot
+from pathviz.world.rect import Rect
 
 
 @dataclass
@@ -52,12 +53,11 @@ def mesh_verdict(work: Workspace) -> MeshVerdict | None:
 
 def go_to_mesh_fault(work: Workspace, finding: Finding, spot_number: int = 0) -> None:
     """Goes to one of a finding's places. The numbers go round, so -1 is the last."""
-    state, mesh = work.state(MeshFaultsState), work.timeline.at(finding.time).mesh
-    assert mesh is not None
+    state = work.state(MeshFaultsState)
     state.finding, state.spot_number = finding, spot_number % len(finding.spots)
     spot = finding.spots[state.spot_number]
     work.select(np.zeros(0, np.int64))  # the view would stay on a selected unit's floor
-    work.look_at(area_round(spot, mesh), spot.height)
+    work.look_at(Rect(*spot.at).widened(spot.reach), spot.height)
 
 
 def chosen_spot(work: Workspace) -> MeshSpot | None:

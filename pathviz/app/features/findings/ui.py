@@ -7,6 +7,7 @@ from pathviz.app.features.findings.mesh_faults import shows_only_a_mesh
 from pathviz.app.features.findings.shrinking import EXTRACTED, SHRINKING, ShrinkingState, ask_to_extract, ask_to_shrink
 from pathviz.app.features.findings.ui_breakpoints import BreakpointsPanel
 from pathviz.app.features.findings.ui_mesh_faults import mesh_faults_list
+from pathviz.app.features.parameters.feature import PARAMETERS_PANEL
 from pathviz.app.shell.colors import DIM, GOOD
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.opening import open_run
@@ -102,4 +103,5 @@ def ui() -> FeatureUi:
     return FeatureUi(
         {FINDINGS: _findings_panel, BREAKPOINTS: BreakpointsPanel()},
         dict.fromkeys((SHRINKING, EXTRACTED), _shrinking_dialog),
+        hidden_panels=lambda work: [PARAMETERS_PANEL] if shows_only_a_mesh(work) else [],  # leaves the list more room
     )
