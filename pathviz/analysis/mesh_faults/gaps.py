@@ -12,16 +12,16 @@ import numpy as np
 
 from pathviz.analysis.mesh_faults.faults import Faults, Grouped, MeshCheck, flat_lengths, from_zero, greatest_of_each
 from pathviz.jit import kernel
-from pathviz.records import NONE, Floats, Ints, Mask
+from pathviz.records import NONE, Floats, Ints, Mask, Table
 from pathviz.world.graphs import components
 from pathviz.world.mesh.box_tree import boxes_round, build_tree, overlapping
 from pathviz.world.mesh.cells import Cells
-from pathviz.world.mesh.navmesh import Navmesh
+from pathviz.world.mesh.navmesh import Navmesh, nowhere
 from pathviz.world.mesh.polygons import cross
-from pathviz.world.mesh.queries import project_points
+from pathviz.world.mesh.queries import MeshPlace, project_points
 
 _MOST_PAIRS, _LEAST_PAIRS_EACH = 3_000_000, 8  # of a corner and a wall near it: for a mesh, and for one corner
-_ALMOST = 0.999  # how much of the way to a wall is walked, to see that nothing is in between
+_ALMOST = 0.999  # walks start and end this much of the way to a corner, where rounding cannot stop them
 _WAY_ROUND = 4  # a gap with a way round it is as bad as one that shuts off a square of this many widths
 _MOST_NEIGHBOURS = 16  # lines that one line is merged with
 
@@ -33,6 +33,7 @@ class _WallLoops:
         self.edges, vertices = cells.walls, cells.edges["vertex"]
         self.starts, self.ends = cells.segments(self.edges)
         self.sides = (self.ends - self.starts)[:, :2]
+        self.pieces = cells.cells["piece"][cells.edges["cell"][self.edges]]
         leaving = np.zeros(len(vertices), np.int64)
         leaving[vertices[self.edges]] = np.arange(len(self.edges))
         self.following = leaving[vertices[cells.edges["following"][self.edges]]]
@@ -84,7 +85,8 @@ def find_narrow_gaps(check: MeshCheck, radius: float) -> Faults:
     narrows = _local_narrows(check, loops, needed - check.slight)
     room = loops.smaller_sides(narrows.corners, narrows.walls, narrows.lines[:, 1], check.slight * needed)
     is_gap = room >= np.pi * (needed / 2) ** 2
-    is_gap[is_gap] = _lie_on(mesh, narrows.lines[is_gap])
+    cells = _cells_under(mesh, loops, narrows.only(is_gap))
+    is_gap[is_gap] = cells != NONE
     narrows, lines = narrows.only(is_gap), narrows.lines[is_gap]
     faults, widths = _gaps_of(mesh, loops, narrows, needed), flat_lengths(lines[:, 1] - lines[:, 0]) + margin
     narrowest = greatest_of_each(faults, -np.round(widths / check.slight))
@@ -93,7 +95,7 @@ def find_narrow_gaps(check: MeshCheck, radius: float) -> Faults:
         width, size = check.length(widths[narrowest[fault]]), check.length(radius)
         return f"the gap at {{}} is {width} wide, so a unit of radius {size} does not fit, but may be sent there"
 
-    polygons = Grouped.distinct(faults, mesh.cells.cells["polygon"][mesh.locate(lines.mean(axis=1))["cell"]])
+    polygons = Grouped.distinct(faults, mesh.cells.cells["polygon"][cells[cells != NONE]])
     places, shut_off = lines[narrowest].mean(axis=1), room[is_gap][narrowest]
     harms = np.where(np.isinf(shut_off), (_WAY_ROUND * needed) ** 2, shut_off)
     return Faults("narrow_gap", "", text, places, harms, polygons, Grouped(faults, lines))
@@ -106,6 +108,8 @@ def _local_narrows(check: MeshCheck, loops: _WallLoops, width: float) -> _Narrow
     corners, walls = overlapping(tree, boxes_round(loops.starts, loops.starts, max(width, 0)), most).T
     if np.bincount(corners).max(initial=0) >= most:
         check.unfinished.add("narrow_gap")
+    is_joined = loops.pieces[corners] == loops.pieces[walls]
+    corners, walls = corners[is_joined], walls[is_joined]
     sides, offsets = loops.sides[walls], (loops.starts[corners] - loops.starts[walls])[:, :2]
     shares = ((offsets * sides).sum(axis=1) / (sides**2).sum(axis=1)).clip(0, 1)
     across = sides * shares[:, None] - offsets
@@ -124,18 +128,28 @@ def _local_narrows(check: MeshCheck, loops: _WallLoops, width: float) -> _Narrow
     return _Narrows(corners, walls, np.stack([loops.starts[corners], points], axis=1)).only(~can_shorten)
 
 
-def _lie_on(mesh: Navmesh, lines: Floats) -> Mask:
-    """True for the lines that can be walked from their middle to both ends, on the floors of those ends."""
-    middles = lines.mean(axis=1)
-    starts = mesh.locate(middles)
-    is_on = starts["outside"] == 0
-    for end in (lines[:, 0], lines[:, 1]):
-        targets, places = middles + _ALMOST * (end - middles), starts.copy()
-        walks = mesh.walk(starts, targets[:, :2])
-        places["cell"] = walks["cell"]
-        project_points(mesh.cells, targets, places)
-        is_on &= (walks["has_arrived"] != 0) & (np.abs(places["z"] - end[:, 2]) <= mesh.tolerances.step)
-    return np.asarray(is_on)
+def _cells_under(mesh: Navmesh, loops: _WallLoops, narrows: _Narrows) -> Ints:
+    """Returns the cell at each line's middle, or NONE if the line cannot be walked from its wall to its corner."""
+    corners, points, walls = narrows.lines[:, 0], narrows.lines[:, 1], narrows.walls
+    places = nowhere(len(walls))
+    places["cell"] = mesh.cells.edges["cell"][loops.edges[walls]]
+    off_corners = _ALMOST * points + (1 - _ALMOST) * (loops.starts[walls] + loops.ends[walls]) / 2
+    places["x"], places["y"] = off_corners[:, :2].T
+    middles = _walked(mesh, places, (corners + points) / 2)
+    ends = _walked(mesh, middles, points + _ALMOST * (corners - points))
+    is_at_corner = (ends["cell"] != NONE) & (np.abs(ends["z"] - corners[:, 2]) <= mesh.tolerances.step)
+    return np.where(is_at_corner, middles["cell"], NONE)
+
+
+def _walked(mesh: Navmesh, starts: Table[MeshPlace], targets: Floats) -> Table[MeshPlace]:
+    """Returns where straight walks arrive. One that meets a wall gets the cell NONE."""
+    walks, places = mesh.walk(starts, targets[:, :2]), nowhere(len(starts))
+    has_arrived = walks["has_arrived"] != 0
+    arrived = places[has_arrived]
+    arrived["cell"] = walks["cell"][has_arrived]
+    project_points(mesh.cells, targets[has_arrived], arrived)
+    places[has_arrived] = arrived
+    return places
 
 
 def _gaps_of(mesh: Navmesh, loops: _WallLoops, narrows: _Narrows, width: float) -> Ints:
