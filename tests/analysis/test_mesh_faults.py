@@ -241,6 +241,18 @@ def test_a_run_has_the_faults_of_its_mesh_only_when_they_are_asked_for(analyze, 
     assert analyze(trace, "--mesh-faults", name="a.jsonl") == []
 
 
+def test_a_finding_of_a_run_is_placed_in_the_games_coordinates(pathviz, write):
+    lines = [navmesh([moved(outline, -50, 0, 7) for outline in BRIDGE])]
+    lines += [event("spawn", id=unit, at=[-45, 10, 10], radius=0.4) for unit in (1, 2)]
+    lines += [event("frame", t=time, units=[]) for time in (1, 2)]
+    path = write("a.jsonl", jsonl(*lines, tile_size=0.5, collision="hard"))
+    [found] = pathviz("analyze", path, "--json")[1]["findings"]
+    assert (found["at"], found["world"], found["height"]) == ([38, 20], [-45, 10], 10)
+    assert pathviz("analyze", path)[1].startswith("overlap at x -45, y 10, z 10, 0 ")
+    write("pathviz-rules.yaml", "suppress: [{world_area: [-46, 9, 2, 2]}]")
+    assert pathviz("analyze", path)[0] == 0
+
+
 def test_the_options_need_a_mesh(pathviz, write):
     status, text = pathviz("analyze", write("a.jsonl", jsonl(event("spawn", id=1, at=[1, 1]))), "--radius", 1)
     assert (status, "this has no navmesh" in text) == (2, True)
@@ -263,13 +275,15 @@ def test_thousands_of_stacked_polygons_are_one_finding(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"),
+    ("name", "islands"),
     [
-        ("arena.mesh", {}),
-        ("arena-merged.mesh", {}),
-        ("scene_mp_2p_01.mesh", {"island": 23}),
+        *((name, []) for name in ("arena.mesh", "arena-merged.mesh", "navmesh.res", "navigation_polygon.res")),
+        *((name, []) for name in ("godot3-navmesh.tscn", "godot4-level.tscn")),
+        ("scene_mp_2p_01.mesh", [23]),
+        ("all_tiles_navmesh.bin", [32]),
+        ("dungeon_all_tiles_navmesh_32bit.bin", [1, 1, 1, 1]),
     ],
 )
-def test_the_sample_meshes_have_few_findings(pathviz, data, name, expected):
+def test_the_sample_meshes_have_only_their_islands(pathviz, data, name, islands):
     findings = pathviz("analyze", data / "navmesh" / name, "--json")[1]["findings"]
-    assert {one["kind"]: one["count"] for one in findings} == expected
+    assert [(one["kind"], one["count"]) for one in findings] == [("island", count) for count in islands]
