@@ -3,12 +3,12 @@
 import numpy as np
 
 from pathviz.analysis.searches.path_comparison import PathComparison, PathVerdict, compare_path
-from pathviz.draw.colors import INK, rgba
+from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Floats
 
-_SHORTEST, _PARTING = "#3dffd0", "#ff7ad9"
+_SHORTEST, _PARTING = "#3dffd0", "#ff8c42"
 _MOST_UNITS = 3  # each takes a search, and with more the labels hide each other
 
 
@@ -28,10 +28,10 @@ def _draw_comparison(draw: Draw, scene: Scene, comparison: PathComparison) -> No
     draw.polyline(shortest.points, _SHORTEST, width=2.2, on_top=True)
     space, longest = scene.timeline.space, np.linalg.norm(np.diff(shortest.points, axis=0), axis=1).argmax()
     middle = shortest.points[longest : longest + 2].mean(axis=0)
-    draw.text(middle, f"shortest: {space.length(shortest.length)}", _SHORTEST, anchor=(0.5, 0), offset=(0, 8))
+    draw.text(middle, f"shortest: {space.length(shortest.length)}", WHITE, anchor=(0.5, 0), offset=(0, 8))
     amount = comparison.amount(space) + (", but cheaper" if comparison.verdict is PathVerdict.CHEAPER else "")
     if comparison.parting is not None:
-        _draw_cause(draw, comparison.parting.portal, f"parts here: {amount}")
+        _draw_cause(draw, comparison.parting.portal, f"the paths part here: {amount}")
     elif comparison.worst_turn is not None:
         _draw_cause(draw, comparison.worst_turn[None], f"needless turn: {amount}")
 
@@ -39,7 +39,7 @@ def _draw_comparison(draw: Draw, scene: Scene, comparison: PathComparison) -> No
 def _draw_cause(draw: Draw, ends: Floats, label: str) -> None:
     draw.line(ends[0], ends[-1], _PARTING, width=4, on_top=True)
     draw.circle(ends, 0, _PARTING, fill=True, min_pixels=4.5, on_top=True)
-    draw.text(ends.mean(axis=0), label, _PARTING, anchor=(0.5, 1), offset=(0, -8))
+    draw.text(ends[ends[:, 1].argmin()], label, WHITE, anchor=(0.5, 1), offset=(0, -8))
 
 
 SHORTEST_PATH = Overlay(

@@ -11,7 +11,7 @@ from pathviz.search.mesh.shortest import shortest_lengths
 from pathviz.world.mesh.navmesh import Navmesh, points_of
 from pathviz.world.mesh.queries import MeshPlace
 
-_TURNS_TRIED = 16  # the sharpest of a path; each takes two searches
+_TURNS_TRIED = 3  # the furthest from the shortest path; each takes two searches, and the window waits for them
 
 
 class Parting(NamedTuple):
@@ -23,15 +23,21 @@ class Parting(NamedTuple):
     shortest: int | None  # the next of the shortest path; None if that ends in the shared polygon
 
 
-def worst_turn(mesh: Navmesh, places: Table[MeshPlace]) -> Floats:
+def worst_turn(shortest: MeshPath, places: Table[MeshPlace]) -> Floats:
     """Returns the waypoint that is furthest out of the way: even the best path through it is the longest."""
-    points = points_of(places)
-    legs = np.diff(points[:, 0] + 1j * points[:, 1])
-    turns = np.pad(np.abs(np.angle(legs[1:] * legs[:-1].conj())), 1, constant_values=-1)
-    tried = np.sort(np.argsort(-turns, kind="stable")[:_TURNS_TRIED])
+    mesh, points = shortest.mesh, points_of(places)
+    tried = np.argsort(-_distances_to(shortest, points), kind="stable")[:_TURNS_TRIED]
     before = shortest_lengths(mesh, places[np.zeros_like(tried)], places[tried]).lengths
     after = shortest_lengths(mesh, places[tried], places[np.full_like(tried, len(places) - 1)]).lengths
     return np.asarray(points[tried[(before + after).argmax()]])
+
+
+def _distances_to(path: MeshPath, points: Floats) -> Floats:
+    distances = np.full(len(points), np.inf)
+    for start, leg in zip(path.points, np.diff(path.points, axis=0), strict=False):
+        shares = ((points - start) @ leg / (leg @ leg or 1)).clip(0, 1)
+        distances = np.minimum(distances, np.linalg.norm(points - start - shares[:, None] * leg, axis=1))
+    return distances
 
 
 def find_parting(shortest: MeshPath, corridor: Ints, turn: Floats) -> Parting | None:

@@ -64,8 +64,9 @@ class PathComparison:
     @cached_property
     def worst_turn(self) -> Floats | None:
         """The waypoint of a longer path that is furthest out of the way."""
-        is_longer = self.verdict in (PathVerdict.LONGER, PathVerdict.CHEAPER)
-        return worst_turn(self.mesh, self.route.places) if is_longer else None
+        if self.shortest is None or self.verdict not in (PathVerdict.LONGER, PathVerdict.CHEAPER):
+            return None
+        return worst_turn(self.shortest, self.route.places)
 
     @cached_property
     def parting(self) -> Parting | None:
