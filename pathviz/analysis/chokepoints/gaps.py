@@ -11,13 +11,14 @@ import numpy as np
 
 from pathviz.analysis.chokepoints.discs import DiscGrower
 from pathviz.analysis.chokepoints.outlines import WallOutlines
-from pathviz.records import NONE, Floats, Ints
+from pathviz.records import NONE, Floats, Ints, ranges
 from pathviz.world.graphs import components
 
 _FIRST_DIRECTIONS = (-1, 0, 1)  # out of a corner, from the normal of one of its walls to that of the other
 _MOST_TURNS = 8  # of a disc towards the wall that stopped it
 _SETTLED = 1e-7  # radians
 _NEARLY_A_DIAMETER = 0.97
+_SAMPLE_SPACING, _MOST_SAMPLES = 4.01, 200  # radii between two discs along a wall, and the most for one wall
 
 
 class Gaps(NamedTuple):
@@ -35,7 +36,7 @@ def find_gaps(outlines: WallOutlines, radius: float, widest: float, largest_room
     positions = _without_repeats(np.concatenate([_gaps_from(grower, lean, widest) for lean in _FIRST_DIRECTIONS]))
     ends = outlines.points_at(positions.ravel()).reshape(-1, 2, 3)
     widths = np.hypot(*(ends[:, 1] - ends[:, 0])[:, :2].T)
-    spaces, samples, sampled_spaces = _spaces(outlines, positions)
+    spaces, samples, sampled_spaces = _spaces(outlines, positions, _SAMPLE_SPACING * radius)
     discs = grower.discs_at(samples)
     grower.grow(discs, outlines.angles_at(samples), largest_room)
     rooms = np.zeros(max(sampled_spaces.max(initial=0), spaces.max(initial=0)) + 1)
@@ -90,7 +91,7 @@ def _without_repeats(positions: Floats) -> Floats:
     return positions[np.unique(parts @ (2**31, 1), return_index=True)[1]]
 
 
-def _spaces(outlines: WallOutlines, gaps: Floats) -> tuple[Ints, Floats, Ints]:
+def _spaces(outlines: WallOutlines, gaps: Floats, spacing: float) -> tuple[Ints, Floats, Ints]:
     """Returns the spaces on both sides of each gap, some positions from which to measure rooms, and their spaces.
 
     The outlines are cut into stretches at each corner and at each end of a gap.
@@ -105,8 +106,15 @@ def _spaces(outlines: WallOutlines, gaps: Floats) -> tuple[Ints, Floats, Ints]:
     next_stretch[after_gaps - 1] = after_gaps[:, ::-1]
     labels = components(len(cuts), np.column_stack([np.arange(len(cuts)), next_stretch]))
     spaces = np.unique(labels, return_inverse=True)[1]
-    middles = (cuts[order] + np.append(cuts[order][1:], count)) / 2
-    is_sampled = np.arange(count) % 2 == 1
-    is_sampled[2 * outlines.jutting] = True
-    stretches = np.flatnonzero(is_sampled[cuts[order].astype(np.int64)])
-    return spaces[after_gaps], middles[stretches], spaces[stretches]
+    stretches, samples = _samples_along(outlines, cuts[order], spacing)
+    return spaces[after_gaps], samples, spaces[stretches]
+
+
+def _samples_along(outlines: WallOutlines, starts: Floats, spacing: float) -> tuple[Ints, Floats]:
+    """Returns stretches and positions in them: some along each wall, and one in each stretch of a jutting corner."""
+    sizes, walls = np.diff(starts, append=2 * len(outlines)), (starts // 2).astype(np.int64)
+    along_wall = np.ceil(sizes * outlines.lengths[walls] / spacing).clip(1, _MOST_SAMPLES)
+    counts = np.where(starts % 2 < 1, np.isin(walls, outlines.jutting), along_wall).astype(np.int64)
+    stretches = np.arange(len(starts)).repeat(counts)
+    shares = (ranges(np.zeros_like(counts), counts) + 0.5) / counts[stretches]
+    return stretches, starts[stretches] + shares * sizes[stretches]

@@ -39,6 +39,10 @@ class WallOutlines:
         return np.flatnonzero(self.turns > _STRAIGHT)
 
     @cached_property
+    def lengths(self) -> Floats:
+        return np.asarray(np.hypot(*(self.ends - self.starts)[:, :2].T))
+
+    @cached_property
     def normals(self) -> Floats:
         """The angle of the direction from each wall into the open."""
         x, y, _ = (self.ends - self.starts).T
@@ -90,7 +94,7 @@ class WallOutlines:
         walls, shares = _walls_and_shares(positions)
         outlines, origin = self.outline_of[walls], self.starts[0]
         starts, ends = self.starts - origin, self.ends - origin
-        each = np.column_stack([np.hypot(*(ends - starts)[:, :2].T), cross(starts, ends)])  # length, and twice the area
+        each = np.column_stack([self.lengths, cross(starts, ends)])  # length, and twice the area
         whole = np.column_stack([np.bincount(self.outline_of, column) for column in each.T])[outlines[:, 0]]
         left = self._sums_to_the_end(each)[walls] - shares[..., None] * each[walls]
         onward = left[:, 0] - left[:, 1]

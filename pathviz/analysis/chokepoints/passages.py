@@ -11,7 +11,7 @@ from pathviz.analysis.same_floor import places_towards
 from pathviz.records import NONE, Floats, Ints
 from pathviz.world.mesh.navmesh import Navmesh
 
-_AS_NEAR = 1.2  # times the width; a corridor has 1.17 times its width of room at a square bend
+_AS_NEAR = 1.21  # times the width; a corridor has 1.17 times its width of room at a square bend
 _AS_NARROW = 1.001
 
 
