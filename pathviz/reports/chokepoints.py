@@ -42,7 +42,7 @@ def chokepoint_meter_for(source: Source, drawn: Sequence[CrossingLine], radius: 
     return ChokepointMeter(source.timeline, typical_size(source.timeline, radius), drawn)
 
 
-def length_text(length: float, space: Space) -> str:
+def _length_text(length: float, space: Space) -> str:
     return f"{length:.3g}" if space.unit == TILES else space.length(length)
 
 
@@ -59,9 +59,9 @@ def place_text(line: CrossingLine, space: Space) -> str:
 
 def shape_texts(line: CrossingLine, sizes: Sizes, space: Space) -> tuple[str, str]:
     """Returns a line's width, length and times as text, and also which types fit, which may be no text."""
-    parts = ["a link" if line.link else f"{length_text(line.width, space)} wide"]
+    parts = ["a link" if line.link else f"{_length_text(line.width, space)} wide"]
     if line.length and line.length > line.width / 100:
-        parts.append(f"{length_text(line.length, space)} long")
+        parts.append(f"{_length_text(line.length, space)} long")
     words = zip(("from", "until"), line.times, strict=True)
     if times := " ".join(f"{word} {time:.1f} s" for word, time in words if math.isfinite(time)):
         parts.append(times)
@@ -81,7 +81,7 @@ def row_of(usage: Usage, sizes: Sizes, space: Space) -> dict[str, Any]:
     line = usage.line
     width, is_gap = None if line.link else line.width, line.length is not None and not line.link
     facts = {"name": line.name, "x": line.centre[0], "y": line.centre[1], "width": width, "length": line.length}
-    fitting = [name for name, size in sizes.items() if line.fits(*size)] if is_gap else None
+    fitting = [name for name, size in sizes.items() if line.fits(*size)] if is_gap and sizes else None
     row: dict[str, Any] = facts | {"fits": fitting, "forwards_is": line.directions[0], **usage.figures}
     row["kind"] = "gap" if is_gap else "link" if line.link else "line"
     row |= {key: time if math.isfinite(time) else None for key, time in zip(("from", "until"), line.times, strict=True)}

@@ -97,7 +97,7 @@ def _spaces(outlines: WallOutlines, gaps: Floats, spacing: float) -> tuple[Ints,
     The outlines are cut into stretches at each corner and at each end of a gap.
     """
     count = 2 * len(outlines)
-    cuts = np.concatenate([np.arange(count), gaps.ravel()])
+    cuts = np.concatenate([np.arange(count), gaps.ravel()], dtype=np.float64)
     order = np.argsort(cuts, kind="stable")
     stretch_from = np.argsort(order)
     next_stretch = np.arange(1, len(cuts) + 1)
