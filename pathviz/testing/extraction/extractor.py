@@ -2,107 +2,138 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
 from pathviz import limits
 from pathviz.errors import InputError
+from pathviz.records import NONE, Bytes
 from pathviz.scenario.commands import Build, Command, Demolish, GiveOrder, Move, Paint, Spawn
 from pathviz.scenario.parameters import preset_values
 from pathviz.scenario.scenario import Expectation, Scenario
 from pathviz.scenario.unit_types import BUILT_IN, UnitType
 from pathviz.sources.source import Source
-from pathviz.testing.extraction.unit_histories import Excerpt, Order, UnitHistory, histories_in, sampled_frames
+from pathviz.testing.extraction.cutting import Cutting
+from pathviz.testing.extraction.mesh_cutting import cut_from_mesh
+from pathviz.testing.extraction.placing import Placer
+from pathviz.testing.extraction.tile_cutting import cut_from_tiles
+from pathviz.testing.extraction.tracks import is_on_mesh
+from pathviz.testing.extraction.unit_histories import Excerpt, Order, UnitHistory
 from pathviz.timeline.findings import JAMS, KINDS, Finding
-from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline, UnitInfo
-from pathviz.world.fixed import to_fixed
-from pathviz.world.ground import Domain, Ground, Point, Rect, Terrain, Tile
-from pathviz.world.passability import can_move
+from pathviz.world.ground import Domain, Ground, Point, Rect, Tile
 
-_SECONDS_BEFORE, _MOST_SECONDS, _TILES_AROUND = 10, 40, 12  # the excerpt that is taken for a finding
+# The excerpt that is taken for a finding. Lengths are in tiles on a map, and in the unit's diameters on a navmesh.
+_SECONDS_BEFORE, _MOST_SECONDS, _AROUND_FINDING, _AROUND_UNITS = 10, 40, 12, 2
 _SPARE_SECONDS = 30
-_NUDGES = sorted(((x / 10, y / 10) for x in range(-20, 21) for y in range(-20, 21)), key=lambda step: math.hypot(*step))
-_EXIT_RADIUS = 1.5  # tiles
-_TOP_LEVEL = 9  # the greatest height that a scenario's map can hold
+_EXIT_RADIUS = 1.5  # tiles, or diameters for a unit that is wider than a tile
+_EVERYWHERE = Rect(0, 0).widened(limits.MESH_COORDINATE)
+
+
+def whole_run(source: Source) -> Excerpt:
+    timeline = source.timeline
+    return Excerpt(-math.inf, math.inf, _EVERYWHERE if is_on_mesh(timeline, timeline.end) else source.bounds)
 
 
 def excerpt_around(timeline: Timeline, finding: Finding) -> Excerpt:
     """Returns the time range and area that hold a finding's units, starting a little before the finding."""
     start, radius = max(finding.time - _SECONDS_BEFORE, timeline.start), timeline.roster[finding.units[0]].radius
-    frame, reach = timeline.at(start), _TILES_AROUND * max(radius / 0.5, 1)
-    rows = frame.rows_of(np.array(finding.units))
-    places = frame.positions[rows[rows >= 0]]
-    corners = np.vstack([places, np.subtract(finding.at, reach - 2), np.add(finding.at, reach - 2)])
-    area = Rect(*(corners.min(axis=0) - 2).tolist(), *(np.ptp(corners, axis=0) + 4).tolist())
     end = min(max(finding.end, finding.time + _SECONDS_BEFORE), finding.time + _MOST_SECONDS, timeline.end)
-    return Excerpt(start, end, area)
+    if is_on_mesh(timeline, start) and radius:
+        margin, reach = _AROUND_UNITS * 2 * radius, _AROUND_FINDING * 2 * radius
+    else:
+        margin, reach = _AROUND_UNITS, _AROUND_FINDING * max(2 * radius, 1)
+    frame = timeline.at(start)
+    rows = frame.rows_of(np.array(finding.units))
+    places = [
+        frame.positions[rows[rows >= 0]],
+        np.subtract(finding.at, reach - margin),
+        np.add(finding.at, reach - margin),
+    ]
+    if finding.kind == "unreachable" and (row := timeline.at(finding.time).unit(finding.units[0])) is not None:
+        places.append(np.array([row.goal_x, row.goal_y]))  # a goal outside the area would become an exit
+    low, high = np.nanmin(np.vstack(places), axis=0), np.nanmax(np.vstack(places), axis=0)
+    return Excerpt(start, end, Rect(*low.tolist(), *(high - low).tolist()).widened(margin))
 
 
-def extract(source: Source, excerpt: Excerpt, finding: Finding | None = None) -> tuple[Scenario, list[str]]:
-    """Returns the scenario, and notes on how it differs from the run."""
-    timeline, excerpt = source.timeline, _in_whole_tiles(source.timeline, excerpt)
-    if not (histories := histories_in(timeline, excerpt)):
-        raise InputError("no unit is in that area at that time")
-    builder = _ScenarioBuilder(source, excerpt)
-    commands = sorted([*builder.unit_commands(histories), *builder.ground_commands()], key=lambda command: command.time)
+def extract(
+    source: Source, excerpt: Excerpt, finding: Finding | None = None, units: Collection[int] = ()
+) -> tuple[Scenario, list[str]]:
+    """Returns the scenario, and notes on how it differs from the run.
+
+    Of a navmesh, it keeps the floor on which these `units` go, or else those of the finding, or else all.
+    """
+    timeline, excerpt = source.timeline, _within_run(source.timeline, excerpt)
+    if is_on_mesh(timeline, excerpt.start):
+        cutting = cut_from_mesh(timeline, excerpt, {*(units or (finding.units if finding else ()))})
+    else:
+        cutting = cut_from_tiles(timeline, excerpt)
+    cut_off = timeline.roster[finding.units[0]].name if finding and finding.kind == "unreachable" else None
+    builder = _ScenarioBuilder(source, excerpt.start, cutting, cut_off)
+    commands = sorted([*builder.unit_commands(), *builder.ground_commands], key=lambda command: command.time)
     kinds = JAMS if finding is None or finding.kind not in KINDS or finding.kind in JAMS else (finding.kind,)
-    where = "[{:g}, {:g}, {:g}, {:g}]".format(*excerpt.area)
-    about = f"From {source.name}, {excerpt.start:g} to {excerpt.end:g} s, in {where}."
+    about = f"From {source.name}, {excerpt.start:g} to {excerpt.end:g} s, {cutting.description}."
     about += f" It had the finding {finding.kind}: {finding.text}." if finding else ""
     seconds = min(math.ceil(2 * (excerpt.end - excerpt.start)) + _SPARE_SECONDS, limits.DURATION)
     rules = tuple(Expectation("no_finding", "", "", finding=kind) for kind in kinds)
+    rules += tuple(Expectation("reach", group, "", goal, seconds) for group, goal in builder.goals_to_reach.items())
     scenario = Scenario(source.name, builder.ground, about, {**BUILT_IN, **builder.types}, (*commands,), rules, seconds)
     if source.recording is not None:
         tuning = source.recording.tuning_at(excerpt.start)
         params = {name: value for name, value in tuning.values.items() if value != preset_values(tuning.preset)[name]}
         scenario = replace(scenario, preset=tuning.preset, params=params, tick_rate=source.recording.scenario.tick_rate)
-    inferred = sum(history.is_inferred for history in histories)
-    builder.notes["have no goal in the run, and are sent to where they were last seen"] = inferred
-    return scenario, [f"{many:,} of {len(histories):,} units {what}." for what, many in builder.notes.items() if many]
+    inferred = sum(history.is_inferred for history in cutting.histories)
+    cutting.notes["have no goal in the run, and are sent to where they were last seen"] = inferred
+    notes = [f"{many:,} of {cutting.unit_count:,} units {what}." for what, many in cutting.notes.items() if many]
+    return scenario, [*cutting.remarks, *notes]
 
 
-def _in_whole_tiles(timeline: Timeline, excerpt: Excerpt) -> Excerpt:
-    (start, end, area), ground = excerpt, timeline.at(excerpt.start).ground
-    low, high = np.floor(area[:2]), np.ceil(np.add(area[:2], area[2:]))
-    if ground is not None:
-        low, high = (corner.clip(0, (ground.width, ground.height)) for corner in (low, high))
-    if not 1 <= (high - low).min() <= (high - low).max() <= limits.MAP_SIDE:
-        raise InputError(f"the area should be on the map, and from 1 to {limits.MAP_SIDE} tiles each way")
+def _within_run(timeline: Timeline, excerpt: Excerpt) -> Excerpt:
+    start, end, area = excerpt
     if not start <= end or start > timeline.end or end < timeline.start:
         raise InputError(f"the time should run forwards, and the run is from {timeline.start:g} to {timeline.end:g} s")
-    return Excerpt(max(start, timeline.start), min(end, timeline.end), Rect(*map(int, (*low, *(high - low)))))
+    return Excerpt(max(start, timeline.start), min(end, timeline.end), area)
 
 
 class _ScenarioBuilder:
-    """Converts an excerpt to a scenario's terms: origin at 0, 0, start at 0 s, whole tiles and numbered teams."""
+    """Converts a cutting to a scenario's terms: a start at 0 s, numbered teams, groups, and units that do not touch."""
 
-    def __init__(self, source: Source, excerpt: Excerpt) -> None:
-        self._timeline, self._excerpt, self.notes = source.timeline, excerpt, Counter[str]()
-        self._known_types = dict(source.recording.tuning_at(excerpt.start).types) if source.recording else {}
+    def __init__(self, source: Source, start: float, cutting: Cutting, cut_off: str | None) -> None:
+        """`cut_off` names a unit that could not reach its goal. It gets a group of its own, which must reach it."""
+        self._cut_off, self.goals_to_reach = cut_off, dict[str, Rect]()
+        self._start, self._histories, self._notes = start, cutting.histories, cutting.notes
+        self._known_types = dict(source.recording.tuning_at(start).types) if source.recording else {}
         self._side_numbers: dict[str, int] = {}
+        self._fastest = defaultdict[str, float](float)  # by type
+        for history in cutting.histories:
+            self._fastest[history.info.type] = max(self._fastest[history.info.type], history.fastest)
         self.types: dict[str, UnitType] = {}
-        self.ground = self._ground_of(self._timeline.at(excerpt.start))
+        self.ground_commands: list[Command] = []
+        self._grounds: dict[float, Ground] = {}  # at each time when units appear
+        self.ground = self._follow(cutting.grounds)
 
-    def unit_commands(self, histories: list[UnitHistory]) -> Iterator[Command]:
+    def unit_commands(self) -> Iterator[Command]:
         """Yields the spawns and orders. Units that appear together and get the same orders form one group."""
         groups = defaultdict[tuple[object, ...], list[Point]](list)
-        placed = defaultdict[object, list[tuple[Point, float]]](list)
+        placers = {time: Placer(ground) for time, ground in self._grounds.items()}
         spawns: dict[tuple[object, ...], tuple[UnitHistory, Spawn]] = {}
-        for history in histories:
-            info = self._timeline.roster[history.unit]
-            kind = self._type_of(info, histories)
+        exits: list[Rect] = []
+        for history in self._histories:
+            info, kind = history.info, self._type_of(history.info)
             player, team = self._side_number(info.player), self._side_number(info.team)
-            leave = self._leave_rect(history, spawns.values())
-            if (at := self._free_spot_near(history, kind, team, placed)) is not None:
-                orders = self._orders(history)
-                key: tuple[object, ...] = (info.group, kind.name, player, team, history.time, *orders, leave)
-                spawn = Spawn(info.group or kind.name, kind, 0, (), None, player, team, leave)
-                spawns.setdefault(key, (history, spawn))
-                groups[key].append(at)
+            walls = self._grounds[history.time].walls_for(kind.domain, str(team))
+            if (at := placers[history.time].place(history.at, kind.radius, walls)) is None:
+                self._notes["are left out, since there is no room for them"] += 1
+                continue
+            self._notes["are moved a little, to have room"] += at != history.at
+            leave = history.exit_point and self._leave_rect(history.exit_point, kind.radius, exits)
+            key: tuple[object, ...] = (info.group, kind.name, player, team, history.time, *history.orders, leave)
+            key += (info.name == self._cut_off,)
+            spawns.setdefault(key, (history, Spawn(info.group or kind.name, kind, 0, (), None, player, team, leave)))
+            groups[key].append(at)
         uses = Counter[str]()
         for key, (history, spawn) in spawns.items():
             uses[spawn.group] += 1
@@ -111,26 +142,32 @@ class _ScenarioBuilder:
                 name += f" ({uses[name]})"
             yield Command(replace(spawn, group=name, count=len(groups[key]), at=(*groups[key],)), time, "", time > 0)
             yield from (Command(GiveOrder(name, task), at) for at, task in self._orders(history))
+            goals = [order.to for _, order in history.orders if isinstance(order, Move)]
+            if history.info.name == self._cut_off and goals:
+                self.goals_to_reach[name] = spawn.leave or self._on_map(goals[-1], max(spawn.type.radius, 1))
 
-    def ground_commands(self) -> Iterator[Command]:
-        old, previous = self.ground, self._timeline.at(self._excerpt.start)
-        for frame in sampled_frames(self._timeline, self._excerpt):
-            if frame.ground is previous.ground and frame.buildings is previous.buildings:
-                continue
-            new, time = self._ground_of(frame), self._local_time(frame.time)
-            for y, x in np.argwhere(old.terrain.tiles != new.terrain.tiles).tolist():
-                yield Command(Paint(Rect(x, y, 1, 1), Tile(new.terrain.tiles[y, x])), time, "", True)
-            for name, _ in sorted(old.buildings.items() - new.buildings.items()):
-                yield Command(Demolish(name), time)
-            for name, rect in sorted(new.buildings.items() - old.buildings.items()):
-                yield Command(Build(name, rect, new.gates.get(name, frozenset())), time, "", True)
-            old, previous = new, frame
+    def _follow(self, grounds: Iterable[tuple[float, Ground]]) -> Ground:
+        """Returns the first ground, and makes the commands that turn it into each later one."""
+        versions = ((time, self._with_numbered_gates(ground)) for time, ground in grounds)
+        first = old = next(versions)[1]
+        arrivals = sorted({history.time for history in self._histories}, reverse=True)
+        for time, new in versions:
+            while arrivals and arrivals[-1] <= time:  # units appear before the changes of the same moment
+                self._grounds[arrivals.pop()] = old
+            self.ground_commands += _changes(old, new, self._local_time(time))
+            old = new
+        self._grounds |= dict.fromkeys(arrivals, old)
+        return first
+
+    def _with_numbered_gates(self, ground: Ground) -> Ground:
+        gates = {
+            name: frozenset(str(self._side_number(team)) for team in sorted(teams))
+            for name, teams in ground.gates.items()
+        }
+        return Ground(ground.terrain, ground.buildings, gates)
 
     def _local_time(self, time: float) -> float:
-        return round(max(time - self._excerpt.start, 0), 2)
-
-    def _local_point(self, point: Point) -> Point:
-        return round(point[0] - self._excerpt.area.x, 3), round(point[1] - self._excerpt.area.y, 3)
+        return round(max(time - self._start, 0), 2)
 
     def _side_number(self, name: str) -> int:
         if name not in self._side_numbers:
@@ -141,26 +178,27 @@ class _ScenarioBuilder:
         return self._side_numbers[name]
 
     def _orders(self, history: UnitHistory) -> list[tuple[float, Order]]:
-        return [
-            (self._local_time(t), Move(self._local_point(o.to)) if isinstance(o, Move) else o)
-            for t, o in history.orders
-        ]
+        return [(self._local_time(time), order) for time, order in history.orders]
 
-    def _leave_rect(self, history: UnitHistory, others: Iterable[tuple[UnitHistory, Spawn]]) -> Rect | None:
-        if history.exit_point is None:
-            return None
-        x, y = self._local_point(history.exit_point)
-        rects = (spawn.leave for _, spawn in others if spawn.leave)
-        shared = (rect for rect in rects if rect.distance_to(*np.array([x, y])) < _EXIT_RADIUS)
-        low = np.maximum(np.round([x - _EXIT_RADIUS, y - _EXIT_RADIUS]), 0)
-        high = np.minimum(np.round([x + _EXIT_RADIUS, y + _EXIT_RADIUS]), self._excerpt.area[2:])
-        return next(shared, Rect(*low.tolist(), *(high - low).tolist()))
+    def _leave_rect(self, exit_point: Point, radius: float, exits: list[Rect]) -> Rect:
+        """Returns one of the `exits` that has the point well inside, or adds one."""
+        reach = _EXIT_RADIUS * max(2 * radius, 1)
+        for rect in exits:
+            if math.dist(rect.centre, exit_point) < reach / 2:
+                return rect
+        exits.append(self._on_map(exit_point, reach))
+        return exits[-1]
 
-    def _type_of(self, info: UnitInfo, histories: list[UnitHistory]) -> UnitType:
+    def _on_map(self, centre: Point, reach: float) -> Rect:
+        """Returns the whole tiles of the map that are about this near to a point."""
+        low = np.maximum(np.round(np.subtract(centre, reach)), 0)
+        high = np.minimum(np.round(np.add(centre, reach)), (self.ground.width, self.ground.height))
+        return Rect(*low.tolist(), *(high - low).tolist())
+
+    def _type_of(self, info: UnitInfo) -> UnitType:
         if info.type in self._known_types:
             return self.types.setdefault(info.type, self._known_types[info.type])
-        alike = (one.fastest for one in histories if self._timeline.roster[one.unit].type == info.type)
-        speed = info.speed or max(alike) or BUILT_IN["swordsman"].speed
+        speed = info.speed or self._fastest[info.type] or BUILT_IN["swordsman"].speed
         speed = min(max(round(speed, 2), limits.SLOWEST), limits.SPEED)
         radius = min(max(round(info.radius, 3), limits.SMALLEST_RADIUS), limits.RADIUS)
         kind = UnitType(info.type or "unit", radius, speed, Domain.WATER if info.domain == "water" else Domain.LAND)
@@ -168,45 +206,20 @@ class _ScenarioBuilder:
         named = (replace(kind, name=name) for name in names if name not in BUILT_IN)
         return next(one for one in named if self.types.setdefault(one.name, one) == one)
 
-    def _free_spot_near(
-        self, history: UnitHistory, kind: UnitType, team: int, placed: defaultdict[object, list[tuple[Point, float]]]
-    ) -> Point | None:
-        """Returns the nearest point where the unit fits, or None.
 
-        The reference engine allows no overlap, so a unit that another engine let into a wall or a neighbour must be
-        moved.
-        """
-        (x, y), walls = self._local_point(history.at), self.ground.walls_for(kind.domain, str(team))
-        cell = (x // 16, y // 16)
-        near = [one for dx, dy in np.ndindex(3, 3) for one in placed[history.time, cell[0] + dx - 1, cell[1] + dy - 1]]
-        for dx, dy in _NUDGES:
-            at = round(x + dx, 3), round(y + dy, 3)
-            is_apart = all(math.dist(at, other) > kind.radius + radius + 1e-4 for other, radius in near)
-            fixed = to_fixed(kind.radius), to_fixed(at[0]), to_fixed(at[1])
-            if is_apart and self.ground.contains(*at) and can_move(self.ground.blocked, walls, *fixed, 0, 0):
-                placed[history.time, *cell].append((at, kind.radius))
-                self.notes["are moved a little, to have room"] += (dx, dy) != (0, 0)
-                return at
-        self.notes["are left out, since there is no room for them"] += 1
-        return None
+def _changes(old: Ground, new: Ground, time: float) -> Iterator[Command]:
+    for rect, tile in _repainted(old.terrain.tiles, new.terrain.tiles):
+        yield Command(Paint(rect, tile), time, "", True)
+    for name, _ in sorted(old.buildings.items() - new.buildings.items()):
+        yield Command(Demolish(name), time)
+    for name, rect in sorted(new.buildings.items() - old.buildings.items()):
+        yield Command(Build(name, rect, new.gates.get(name, frozenset())), time, "", True)
 
-    def _ground_of(self, frame: Frame) -> Ground:
-        left, top, width, height = map(int, self._excerpt.area)
-        terrain, window = Terrain(np.zeros((height, width), np.uint8)), np.s_[top : top + height, left : left + width]
-        if (whole := frame.terrain) is not None and whole.tiles[window].shape == (height, width):
-            costs = None if whole.costs is None else whole.costs[window].copy()
-            terrain = Terrain(whole.tiles[window].copy(), costs=costs)
-            if whole.levels is not None and whole.levels.any():
-                levels = whole.levels[window] - whole.levels[window].min()
-                coarser = max(int(levels.max()) / _TOP_LEVEL, 1)
-                step = min(max(round(whole.height_step * coarser, 3), 0.01), 4)
-                terrain = Terrain(terrain.tiles, np.rint(levels / coarser).astype(np.uint8), step, terrain.costs)
-        buildings, gates = {}, {}
-        for name, rect in frame.buildings.items():
-            low = np.floor(np.subtract(rect[:2], (left, top)) + 1e-6).clip(0, (width, height))
-            high = np.ceil(np.add(rect[:2], rect[2:]) - (left, top) - 1e-6).clip(0, (width, height))
-            if (high > low).all():
-                buildings[name] = Rect(*map(int, (*low, *(high - low))))
-                if frame.ground is not None and name in frame.ground.gates:
-                    gates[name] = frozenset(str(self._side_number(team)) for team in sorted(frame.ground.gates[name]))
-        return Ground(terrain, buildings, gates)
+
+def _repainted(old: Bytes, new: Bytes) -> Iterator[tuple[Rect, Tile]]:
+    """Yields each run of tiles in a row that have become the same tile."""
+    paint = np.where(old != new, new.astype(np.int8), np.int8(NONE))
+    for y in np.flatnonzero((old != new).any(axis=1)).tolist():
+        for left, right in pairwise(np.flatnonzero(np.diff(paint[y], prepend=NONE, append=NONE)).tolist()):
+            if paint[y, left] != NONE:
+                yield Rect(left, y, right - left, 1), Tile(paint[y, left])

@@ -13,7 +13,7 @@ from pathviz.analysis.ground.surface import Destination
 from pathviz.records import NONE
 from pathviz.scenario.commands import Hold, Move, Stop
 from pathviz.timeline.frames import Frame, State, UnitRow
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.ground import Point, Rect
 
 _SAMPLE_SECONDS = 0.25  # seconds
@@ -35,7 +35,7 @@ Order = Move | Hold | Stop
 
 @dataclass
 class UnitHistory:
-    unit: int
+    info: UnitInfo
     time: float
     at: Point
     latest: Point
@@ -64,7 +64,7 @@ def histories_in(timeline: Timeline, excerpt: Excerpt) -> list[UnitHistory]:
         for row in rows:
             unit, at = int(row.id), (float(row.x), float(row.y))
             if unit not in histories and walls_of(timeline.roster[unit], None):
-                histories[unit] = UnitHistory(unit, max(frame.time, excerpt.start), at, at)
+                histories[unit] = UnitHistory(timeline.roster[unit], max(frame.time, excerpt.start), at, at)
                 present.add(unit)
             if unit in present:
                 _update_history(histories[unit], frame, row, math.inf if before is None else frame.time - before.time)
@@ -95,7 +95,7 @@ def _move_goals_into_area(timeline: Timeline, excerpt: Excerpt, histories: list[
     for history in histories:
         if not history.orders and math.dist(history.at, history.latest) > _NEW_GOAL_DISTANCE:
             history.orders, history.is_inferred = [(history.time, Move(history.latest))], True
-        info, place = timeline.roster[history.unit], np.array([history.at])
+        info, place = history.info, np.array([history.at])
         for number, (time, order) in enumerate(history.orders):
             if not isinstance(order, Move) or area.distance_to(*np.array(order.to)) == 0:
                 place = np.array([order.to]) if isinstance(order, Move) else place

@@ -72,13 +72,16 @@ def _shrink(work: Workspace, path: Output, finding: Finding) -> None:
 
 
 def _extract(work: Workspace, path: Output, finding: Finding | None) -> None:
-    """Saves a scenario of what is around a finding. With none, it takes what is in view, over the loop or the run."""
-    source, timeline = work.source, work.timeline
+    """Saves a scenario of what is around a finding. With none, it takes what is in view, over the loop or the run.
+
+    Of a navmesh it takes the floor of the finding's units, or else of the selected units.
+    """
+    source, timeline, units = work.source, work.timeline, () if finding else tuple(map(int, work.viewer.selected))
     in_view = Excerpt(*(work.playhead.loop or (timeline.start, timeline.end)), work.scene.visible)
 
     def run() -> tuple[Scenario, list[str]]:
         work.kernels.wait()
-        scenario, notes = extract(source, excerpt_around(timeline, finding) if finding else in_view, finding)
+        scenario, notes = extract(source, excerpt_around(timeline, finding) if finding else in_view, finding, units)
         write_scenario(path, scenario)
         return scenario, notes
 
