@@ -25,7 +25,7 @@ void main() {
     from_sun.z += to_sun[2][2] * 0.5 * shadow_gap;
     float rise = (corner.z - shaded_heights.x) / shaded_heights.y;
     vec3 own = texelFetch(palette, ivec2(dot(first.xyz, coloring) + 0.5, 0), 0).rgb;
-    tint = (own * (1.0 + 0.06 * rise) + 0.14 * rise) * first.w;
+    tint = mix(own, vec3(1.0), 0.22 * rise) * first.w;
     gl_Position = project(corner);
     hide_above_cut(corner.z);
 }

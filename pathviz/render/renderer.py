@@ -25,6 +25,7 @@ _LONGEST_DRAPED, _MOST_PIECES = 1.5, 20_000  # tiles; lines over hills are cut i
 _LARGEST_GRID = 4097
 _NO_CUT = 1e30  # a shader cannot clip at infinity
 _FLAT_SHAPES = (Shape.SEGMENT, Shape.PATCH, Shape.TRIANGLE)
+_FILLS = (Shape.TRIANGLE, Shape.GRID)
 _PROGRAMS = ("terrain", "mesh", "shadow", "segment", "patch", "triangle", "grid", "solid", "text")
 # On a navmesh, in shares of its headroom: how far under a floor a mark may be before that floor covers it.
 _LIFT, _LIFT_AMONG_SOLIDS, _LIFT_OF_BOUNDARY = 0.9, 0.25, 0.1
@@ -109,6 +110,7 @@ class Renderer:
         if camera.is_3d:
             self._draw_layer(camera, [] if mesh.is_flat else solids, ratio, 0, gl.GL_GREATER)
             tested = self._solids_first(batch for batch in batches if not batch.on_top)
+            tested.sort(key=lambda batch: batch.shape not in _FILLS)  # being lifted, they would tint the units' feet
             self._draw_layer(camera, tested, ratio, _LIFT_AMONG_SOLIDS, gl.GL_LEQUAL)
             self._draw_layer(camera, marks, ratio, _LIFT, gl.GL_GREATER)
             self._draw_layer(camera, [batch for batch in batches if batch.on_top], ratio, _LIFT, gl.GL_LEQUAL)

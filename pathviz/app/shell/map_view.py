@@ -54,7 +54,7 @@ def map_view(work: Workspace, corner: ImVec2, size: ImVec2) -> list[Batch]:
     )
     if under_cursor:
         _draw_label(under_cursor, TEXT, ImVec2(0, size.y - height), size.x, above=True)
-    if _awaits_engine(work) or work.jobs.label:
+    if not work.can_analyse or work.jobs.label:
         _progress(work, size)
     imgui.end()
     return batches
@@ -155,7 +155,10 @@ def _draw_label(text: str, color: str, at: ImVec2, width: float, above: bool = F
 def _progress(work: Workspace, size: ImVec2) -> None:
     kernels, width = work.kernels, min(size.x - 20, 380)
     is_compiling = kernels.is_first_start and _awaits_engine(work)
-    text = compiling_notice() if is_compiling else "Loading the engine" if _awaits_engine(work) else work.jobs.label
+    if _awaits_engine(work):
+        text = compiling_notice() if is_compiling else "Loading the engine"
+    else:
+        text = work.jobs.label or "Loading the navmesh's searches and checks. The first time is slow."
     corner = ImVec2((size.x - width) / 2, size.y * 0.75)
     _draw_label(text, TEXT, corner, width, above=True)
     imgui.set_cursor_pos(corner)
