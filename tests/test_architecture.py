@@ -53,6 +53,8 @@ def test_warming_up_leaves_no_kernel_to_compile_in_the_middle_of_a_run():
 import threading, pathviz.jit, pathviz.sources.compiling
 pathviz.sources.compiling.warm_up()
 pathviz.sources.compiling.warm_up_searches(threading.Event())
+for part in (pathviz.sources.compiling.MESH_DRAWING, pathviz.sources.compiling.MESH_ANALYSIS):
+    pathviz.sources.compiling.warm_up_meshes(part, threading.Event())
 kernels = [function for function in pathviz.jit.functions if hasattr(function, "signatures")]
 print([kernel.__name__ for kernel in kernels if len(kernel.signatures) != 1])
 """

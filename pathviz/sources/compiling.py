@@ -25,7 +25,9 @@ from filelock import FileLock, Timeout
 from numba.core import event
 
 from pathviz import jit, kernel_cache
-from pathviz.analysis.chokepoints.finder import find_chokepoints
+from pathviz.analysis.chokepoints.crossings import LineSet
+from pathviz.analysis.chokepoints.finder import drawn_line, find_chokepoints
+from pathviz.analysis.chokepoints.zones import zones_of
 from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.analysis.mesh_faults.finder import find_mesh_faults
 from pathviz.analysis.searches.audit import audit_query
@@ -209,6 +211,8 @@ def _use_mesh_analysis() -> None:
     DetectorRunner(timeline).observe(timeline.last)
     find_mesh_faults(timeline, 0, Rules(), radius=1.5)
     find_chokepoints(mesh)
+    ground = _sample_scenario().ground
+    zones_of(LineSet([drawn_line("", (2, 0), (2, 3), None)], [0], ground, 0.3), ground, 0.3)
 
 
 def _compile_stages() -> None:
