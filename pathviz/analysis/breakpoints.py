@@ -1,5 +1,6 @@
 """Breakpoints: the conditions that pause playback."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,8 +13,12 @@ from pathviz.timeline.event_text import describe_with_unit
 from pathviz.timeline.findings import KINDS, SEARCH_KINDS, Finding
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.paths import SearchOutcome
+from pathviz.timeline.place_text import height_text, point_text
+from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Rect
+from pathviz.world.mesh.box_tree import overlapping
+from pathviz.world.mesh.navmesh import Navmesh
 
 ANY = "any"
 CHOICES = {
@@ -23,6 +28,7 @@ CHOICES = {
     "a failed search": (),
     "an event": tuple(EVENT_KINDS),
 }
+_ANY_HEIGHT = (-math.inf, math.inf)
 FINDING, STATE, AREA, FAILED_SEARCH, EVENT = CHOICES
 
 
@@ -40,12 +46,25 @@ class Breakpoint:
     area: Rect | None = None
     units: frozenset[str] = frozenset()  # unit ids as the user sees them; empty for any unit
     is_on: bool = True
+    heights: tuple[float, float] = _ANY_HEIGHT  # the lowest and highest at which a unit is in the area
+    area_text: str = ""  # the area in the game's own coordinates
 
     def __str__(self) -> str:
-        what = self.choice or ("[{:g}, {:g}, {:g}, {:g}]".format(*self.area) if self.area else "")
+        what = self.choice or self.area_text or ("[{:g}, {:g}, {:g}, {:g}]".format(*self.area) if self.area else "")
         whom = f"#{min(self.units)}" if len(self.units) == 1 else f"{len(self.units)} units"
         text = f"{self.on.capitalize()}: {what}" if what else self.on.capitalize()
         return f"{text}, for {whom}" if self.units else text
+
+    def put_on_mesh(self, mesh: Navmesh, space: Space, corner_heights: Iterable[float]) -> None:
+        """Names the area in the game's coordinates. Where floors overlap, it keeps to those of the area's corners."""
+        assert self.area is not None
+        x, y, width, depth = self.area
+        self.area_text = f"{point_text(space, x, y)} to {point_text(space, x + width, y + depth)}"
+        cells = overlapping(mesh.cells.tree, np.array([(x, y, x + width, y + depth)]))[:, 1]
+        known = [height for height in corner_heights if not math.isnan(height)]
+        if known and mesh.floors[cells].any():
+            self.heights = min(known) - mesh.headroom, max(known) + mesh.headroom
+            self.area_text += f", near {height_text(space, known[0])}"
 
     def in_findings(self, timeline: Timeline, findings: Iterable[Finding]) -> Hit | None:
         for finding in findings if self.on == FINDING else ():
@@ -71,7 +90,8 @@ class Breakpoint:
 
     def _matching_units(self, frame: Frame) -> Array:
         if self.area is not None:
-            return np.compress(self.area.distance_to(*frame.positions.T) == 0, frame.units["id"])
+            is_elsewhere = (frame.units["z"] < self.heights[0]) | (frame.units["z"] > self.heights[1])
+            return np.compress((self.area.distance_to(*frame.positions.T) == 0) & ~is_elsewhere, frame.units["id"])
         return np.compress(frame.units["state"] == State[self.choice.upper()], frame.units["id"])
 
     def _failed_search(self, timeline: Timeline, after: float, until: float) -> Hit | None:

@@ -6,10 +6,12 @@ import numpy as np
 
 from pathviz.analysis.mesh_faults.faults import Faults, Grouped, MeshCheck, flat_lengths, greatest_of_each, no_lines
 from pathviz.records import Floats, Ints, Mask
+from pathviz.world.graphs import components
 from pathviz.world.mesh.box_tree import boxes_round, build_tree, overlapping
 from pathviz.world.mesh.cells import flat_polygons
 from pathviz.world.mesh.polygons import Polygons, centres, cross, next_corners, owners, signed_areas, sums
 
+_NO_WIDTH = 1e-4  # metres
 _MOST_CANDIDATES = 200  # edges near one edge
 _CROSSING = "{} crosses itself, so it has no clear inside, and units may find a hole there or walk off the mesh"
 _UPRIGHT = "{} stands upright, so no unit can be on it, and one that is placed on it may find no path"
@@ -22,11 +24,11 @@ def have_no_surface(check: MeshCheck) -> Mask:
     """True for the polygons that are only a line or a point, from whichever side they are seen."""
     corners, counts = check.mesh.polygons.corners, check.mesh.polygons.counts
     views = (corners, corners[:, [0, 2]], corners[:, [1, 2]])
-    return np.asarray(np.all([flat_polygons(view, counts, check.mesh.tolerances.exact) for view in views], axis=0))
+    return np.asarray(np.all([flat_polygons(view, counts, _NO_WIDTH * check.metre) for view in views], axis=0))
 
 
 def find_bad_shapes(check: MeshCheck, shared_edges: Faults) -> list[Faults]:
-    """Returns at most one fault for each polygon. An upright one on a shared edge has been told of already."""
+    """Returns at most one fault for each polygon."""
     polygons, exact = check.mesh.polygons, check.mesh.tolerances.exact
     corners, counts, owner = polygons.corners, polygons.counts, owners(polygons.counts)
     is_repeat = flat_lengths(corners[next_corners(counts)] - corners) <= exact
@@ -34,9 +36,9 @@ def find_bad_shapes(check: MeshCheck, shared_edges: Faults) -> list[Faults]:
     deepest, middles = greatest_of_each(owner, depths), centres(corners, counts)
     crossings = _crossings(check, (depths[deepest] > check.slight) | _wind_twice(polygons, is_repeat))
     is_crossing = ~np.isnan(crossings[:, 0])
-    is_flat = flat_polygons(corners, counts, exact) & ~is_crossing
+    is_flat = flat_polygons(corners, counts, _NO_WIDTH * check.metre) & ~is_crossing
     is_line, is_plain = is_flat & have_no_surface(check), ~is_flat & ~is_crossing
-    is_upright = is_flat & ~is_line & ~shared_edges.involve(np.arange(len(counts)))
+    is_upright = _without_fins(check, is_flat & ~is_line, shared_edges)
     is_concave = is_plain & (depths[deepest] > check.slight)
     has_repeat = is_plain & ~is_concave & (sums(is_repeat, counts) > 0)
     sizes = sums(flat_lengths(corners[next_corners(counts)] - corners), counts)
@@ -56,6 +58,14 @@ def find_bad_shapes(check: MeshCheck, shared_edges: Faults) -> list[Faults]:
         faults("degenerate", "no area", lambda _: _NO_AREA, middles).only(is_line),
         faults("degenerate", "repeated corner", lambda _: _REPEATED, repeats).only(has_repeat),
     ]
+
+
+def _without_fins(check: MeshCheck, is_upright: Mask, shared_edges: Faults) -> Mask:
+    """Leaves out the upright polygons that stand on a shared edge, alone or on others. They are part of that fault."""
+    count, owner = len(is_upright), owners(check.mesh.polygons.counts)
+    corners = np.column_stack([owner, count + check.points])[is_upright[owner]]
+    sheets = components(count + len(owner), corners)[:count]
+    return is_upright & ~np.isin(sheets, sheets[shared_edges.involve(np.arange(count))])
 
 
 def _turns(polygons: Polygons, is_repeat: Mask) -> tuple[Ints, Floats, Floats]:

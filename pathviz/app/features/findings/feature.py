@@ -172,6 +172,9 @@ def _drag_area(work: Workspace, draw: Draw, gesture: Gesture) -> None:
         draw.rectangle(gesture.area, RED, width=2)
         if gesture.is_released:
             add_breakpoint(work, AREA, area=gesture.area)
+            if (mesh := work.scene.mesh) is not None:
+                heights = gesture.origin_height, gesture.height
+                work.state(FindingsState).breakpoints[-1].put_on_mesh(mesh, work.timeline.space, heights)
 
 
 def _draw(work: Workspace, draw: Draw) -> None:
