@@ -230,6 +230,13 @@ def test_a_unit_waits_only_for_those_on_its_floor(write):
     assert (first, third) == ("Held up; it has nothing in its way.", "Held up, behind #3; #3 stands still.")
 
 
+def test_a_floor_is_not_judged_until_a_height_is_logged(write):
+    lines = [{"pathviz_trace": 1, "columns": ["id", "x", "y", "z"]}, at(0, "navmesh", polygons=BRIDGE)]
+    lines += [at(0, "spawn", id=number, at=[5, 10], speed=3) for number in (1, 2)]
+    lines.append(at(0.1, "frame", units=[[1, 5, 10, 0], [2, 5, 10, 3]]))
+    assert findings(write("late.jsonl", "\n".join(map(json.dumps, lines)))) == []
+
+
 def test_a_map_that_is_already_narrowed_bounds_only_centres(write):
     def kinds(**keys):
         lines = [{"pathviz_trace": 1}, at(0, "map", rows=["###", "#.#", "###"], **keys)]

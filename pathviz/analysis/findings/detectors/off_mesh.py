@@ -62,6 +62,7 @@ class OffMesh(Detector):
         longest = reaches + self._rules["teleport"] * rows["radius"] + 2 * outside
         is_suspect = (outside <= self._allowed_outside(mesh, rows)) & (reaches > 0)
         is_suspect &= (tracker.steps["way_round"][ids] > longest) & (self._bodies.table["walls"][ids] != 0)
+        is_suspect &= ~np.isnan(self._bodies.table["step_z"][ids]) | mesh.is_flat  # else its floor was only a guess
         if not is_suspect.any():
             return
         is_suspect[is_suspect] = ~self._bodies.are_on_links(frame, rows[is_suspect], seconds)

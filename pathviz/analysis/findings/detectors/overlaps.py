@@ -31,6 +31,8 @@ class Overlaps(Detector):
             return
         share = max(_STACKED, self._rules["overlap"]) if collision == SOFT else self._rules["overlap"]
         pairs = self._bodies.pairs(self._bodies.prepare(frame), 1 - share - 1e-6)
+        if len(pairs) and frame.mesh is not None and not frame.mesh.is_flat:  # a spawn may have given no height
+            pairs = pairs[~np.isnan(frame.units["z"][pairs]).any(axis=1)]
         since = np.full(len(pairs), frame.time)
         if collision == SOFT and (len(pairs) or len(self._stacked_pairs)):
             since = self._note_stacked(frame, pairs)
