@@ -26,6 +26,7 @@ _BOTTOM_TO_TOP: tuple[Overlay, ...] = (
     overlays.search.SEARCH,
     *overlays.algorithms.OF_ALGORITHM.values(),
     overlays.corridors.FUNNEL,
+    overlays.shortest_path.SHORTEST_PATH,
     overlays.paths.RAW_PATH,
     overlays.paths.SMOOTHED_PATH,
     overlays.paths.WAYPOINTS,

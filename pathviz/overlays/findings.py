@@ -4,6 +4,7 @@ import numpy as np
 
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.mesh_faults import draw_marks
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.timeline import Timeline
@@ -16,13 +17,19 @@ _MOST = 40
 
 def close_up(timeline: Timeline, finding: Finding) -> Rect:
     """Returns the area that the camera should show for a finding."""
+    if finding.spots:
+        return Rect(*finding.at).widened(finding.spots[0].reach)
     metre = 1 if (mesh := timeline.at(finding.time).mesh) is None else mesh.metre
     reach = 24 * max([0.3 * metre, *(timeline.roster[unit].radius for unit in finding.units[:1])])
     return Rect(finding.at[0] - reach, finding.at[1] - reach * 0.6, 2 * reach, 1.2 * reach)
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
-    current = [one for one in scene.findings if one.time - 1e-6 <= scene.time <= one.end + _LINGER][:_MOST]
+    current = [one for one in scene.findings if one.spots or one.time - 1e-6 <= scene.time <= one.end + _LINGER]
+    del current[_MOST:]
+    for finding in current:
+        if finding.spots and (mesh := scene.timeline.at(finding.time).mesh) is not None:
+            draw_marks(draw, finding, mesh, COLOR)
     places = scene.on_ground(np.array([(*one.at, one.height) for one in current]).reshape(-1, 3))
     pixels = max(14, min(1.3 * scene.pixels_per_metre, 70))
     draw.circle(places, 0, rgba(INK, 0.7), width=4, min_pixels=pixels + 1)

@@ -292,7 +292,7 @@ def picture_of(shot, time):
 
 
 @pytest.mark.parametrize("view", ["2d", "3d"])
-@pytest.mark.parametrize("name", [name for name in OVERLAYS if name not in ("corridor", "funnel")])  # see test_meshes
+@pytest.mark.parametrize("name", [name for name in OVERLAYS if name not in ("corridor", "funnel", "shortest-path")])
 def test_each_overlay_draws_its_legends_colour_in_the_right_place(name, view):
     file, time, selected, work_out = CASES[name]
     shot = shot_of(content_for(name, file), viewer_for(view, SIZE, [name]), time, time, unit=selected)

@@ -53,7 +53,10 @@ class FindingStore:
         if new.units:
             is_suppressed = not units
         else:
-            is_suppressed = any(not rule.types and rule.covers(new.kind, new.at) for rule in self._rules.suppressions)
+            is_suppressed = any(
+                not rule.types and rule.covers(new.kind, new.at, self._timeline.space)
+                for rule in self._rules.suppressions
+            )
         new = replace(new, units=units, noticed=now, end=now)
         if is_suppressed or (new.kind == "stuck" and self._is_in_suppressed_deadlock(new)):
             return
@@ -114,7 +117,7 @@ class FindingStore:
     def _unsuppressed_units(self, new: Finding) -> tuple[int, ...]:
         units, roster = new.units, self._timeline.roster
         for rule in self._rules.suppressions:
-            if rule.covers(new.kind, new.at):
+            if rule.covers(new.kind, new.at, self._timeline.space):
                 units = tuple(unit for unit in units if rule.types and roster[unit].type not in rule.types)
         units = () if new.kind == "overlap" and len(units) < 2 else units
         self.suppressed |= {(new.kind, unit) for unit in {*new.units} - {*units}}

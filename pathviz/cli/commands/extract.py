@@ -8,7 +8,7 @@ from typing import Any
 
 from pathviz import resources
 from pathviz.cli.exit_status import Exit
-from pathviz.cli.loading import load_kernels, open_content, play_content
+from pathviz.cli.loading import load_kernels, open_run_content, play_content
 from pathviz.cli.options.outputs import add_force, add_json, checked_outputs
 from pathviz.cli.options.rules import add_rules
 from pathviz.cli.options.settings import add_settings, settings_from
@@ -52,7 +52,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> Exit:
     path = resources.find(arguments.file)
-    content, rules = open_content(arguments.file, settings_from(arguments)), rules_for(path, arguments.rules)
+    content, rules = open_run_content(arguments.file, settings_from(arguments)), rules_for(path, arguments.rules)
     default_name = Path(f"{Path(path.name.removesuffix('.gz')).stem}-extract.yaml")
     target = Target(arguments.output, file_kinds.SCENARIO) if arguments.output else Target(default_name, None)
     [output] = checked_outputs(arguments, [target])

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 from imgui_bundle import imgui
 
+from pathviz.analysis.searches.path_comparison import compare_path
 from pathviz.analysis.units.explanation import Explanation, explain
 from pathviz.analysis.units.wait_graph import waits_in
 from pathviz.app.features.inspector.feature import UNIT
@@ -82,6 +83,8 @@ def _unit(work: Workspace, unit: int) -> list[tuple[str, str]]:
     if work.can_analyse:
         why = explain(timeline, waits_in(timeline, scene.frame), int(scene.selected_rows[0]))
         show_text(why.sentence + (" (Inferred.)" if why.is_inferred else ""))
+        if scene.mesh is scene.frame.mesh and (comparison := compare_path(timeline, unit, int(row.path))):
+            show_text(comparison.sentence(timeline.space))
         _links(work, why, row)
     return _figures(scene, row)
 

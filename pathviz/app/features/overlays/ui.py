@@ -143,7 +143,7 @@ def _entry(work: Workspace, name: str) -> None:
     state = work.state(OverlaysState)
     state.heat = dropdown("heat", state.heat, UNITS, -1, "What it shows") or state.heat
     if (heat := viewer.heat) is not None:
-        _legend(work, (replace(overlay.legend[0], meaning=f"0 to {heat.high:.3g} {UNITS[heat.kind]}"),))
+        _legend(work, (replace(overlay.legend[0], meaning=f"0 to {heat.high:.3g} {heat.unit}"),))
         show_text(f"From {heat.start:.0f} to {heat.end:.0f} s{', inferred' if heat.is_inferred else ''}", DIM)
 
 
