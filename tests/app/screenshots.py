@@ -6,6 +6,7 @@ python dev.py test tests/app/screenshots.py
 from pathlib import Path
 
 import numpy as np
+from app.test_tutorials import LOOKOUT, probe_from_the_south
 from graph_searching import DETOUR
 from PIL import Image
 
@@ -106,6 +107,22 @@ def test_searches_on_a_navmesh(window):
     app.until(lambda: "The shortest path is" in app.text)
     app.work.scene.player.seek(26)
     save(app, "exact-search")
+
+
+def test_navmesh_tutorial(window):
+    app = window(LOOKOUT.with_suffix(".bin")).start()
+    app.until(lambda: app.work.can_analyse and app.work.viewer.findings)
+    probe_from_the_south(app)
+    app.key("V")
+    save(app, "navmesh-probe")
+    app.close()
+    app = window(LOOKOUT.with_suffix(".jsonl")).start()
+    app.until(lambda: app.work.can_analyse and app.work.viewer.findings)
+    app.key("F3")
+    app.show_tab("Unit")
+    app.key("F", shift=True)
+    app.key("V")
+    save(app, "navmesh-stuck")
 
 
 def test_sweep(window, pathviz):

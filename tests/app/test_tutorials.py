@@ -1,10 +1,13 @@
 """The tutorials' jobs, step by step in the real window, and the surroundings in which people do them."""
 
+import math
 import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 from imgui_bundle import imgui
 from PIL import Image
@@ -16,6 +19,7 @@ from pathviz.formats.files import read_file
 from pathviz.sources.opening import Settings
 from pathviz.world.ground import Rect
 
+LOOKOUT = Path(__file__).parents[2] / "examples" / "navmesh" / "lookout"
 RAMP = 77, 203  # on Aftershock, and so on the map that stands in for it
 
 
@@ -95,6 +99,50 @@ def test_inspecting_a_trace_from_the_c_loggers_example(window, pathviz, tmp_path
     app.enter("pocket")
     app.until(lambda: "Open it" in app.places, rest=0.1)
     assert pathviz("run", "pocket.yaml")[0] == 0  # our engine goes round
+
+
+def probe_from_the_south(app):
+    """Probes from the ground to the middle of the lookout level, and returns the path's length."""
+    space, before = app.work.timeline.space, app.work.scene.player
+    app.key("_3")
+    for x, z in ((-3, 8), (0, 0)):
+        app.click((space.across(x), space.down(z)))
+    app.until(lambda: app.work.scene.player is not before and "The shortest path is" in app.text)
+    return float(app.text.split("The shortest path is ")[1].split()[0])
+
+
+def test_looking_at_a_navmesh(window, pathviz):
+    app = window(LOOKOUT.with_suffix(".bin")).start()
+    app.until(lambda: app.work.can_analyse and app.work.viewer.findings)
+    assert [finding.kind for finding in app.work.viewer.findings] == ["dangling_link", "island"]
+    for key in ("F3", "V", "V", "F"):
+        app.key(key)
+    assert ("at x 8.6, y 3.5, z -8.5" in app.text, "is the nearest, 2.1" in app.text) == (True, True)
+    assert pathviz("analyze", LOOKOUT.with_suffix(".bin"))[0] == 1
+
+    assert probe_from_the_south(app) == pytest.approx(28.5, abs=0.5)
+    app.key("HOME")
+    for _ in range(3):
+        app.key("N")
+    assert app.work.scene.player.position == 3
+    app.key("DOWN", shift=True)
+    assert probe_from_the_south(app) == pytest.approx(28.5, abs=0.5)
+    app.key("DOWN", shift=True)
+    assert probe_from_the_south(app) == pytest.approx(math.hypot(3, 8), abs=0.2)
+    app.key("F", shift=True)
+    assert "is hidden" not in app.text
+    app.close()
+
+    app = window(LOOKOUT.with_suffix(".jsonl")).start()
+    app.until(lambda: app.work.can_analyse and app.work.viewer.findings)
+    resting = app.work.timeline.at(8)
+    assert resting.positions == pytest.approx(app.work.timeline.last.positions, abs=0.2)
+    assert resting.positions.T == pytest.approx(np.array([resting.units["goal_x"], resting.units["goal_y"]]), abs=0.5)
+    app.key("F3")
+    app.show_tab("Unit")
+    page = (LOOKOUT.parents[2] / "docs" / "tutorial-navmesh.md").read_text()
+    assert " ".join(line[2:] for line in page.splitlines() if line.startswith("> ")) in app.texts
+    assert ("#3" in app.texts, "is hidden, to show the selected unit" in app.text) == (True, True)
 
 
 @pytest.mark.slow

@@ -66,7 +66,7 @@ def test_a_goal_that_cannot_be_reached_stays_so(extract, scene):
     [
         ("bridge", "overlaps another in use"),
         ("spiral --unit=0", "#0 needs a floor"),
-        ("drop-climbed --unit=1", "#1 needs a floor"),
+        ("drop-climbed --unit=1", "#1 has no way to its goal on another floor"),
         ("jump", "#0 needs an off-mesh link"),
         ("ladder --unit=1", "#1 needs an off-mesh link"),
         ("drop", "#0 needs an off-mesh link"),

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from pathviz.formats.files import read_file
+
 TRUTHS = json.loads(Path(__file__).with_name("truth.json").read_text())
 LARGE = ("march", "door-jam", "gather")
 SCENES = [pytest.param(scene, marks=[pytest.mark.slow] * (scene in LARGE)) for scene in TRUTHS]
@@ -45,6 +47,14 @@ def test_detour_really_stacks_agents_in_the_jam(detour):
         ticks = (ticks + 1) * np.triu(np.linalg.norm(places[:, None] - places, axis=2) < 0.2, 1)
         longest = max(longest, ticks.max())
     assert longest > 50
+
+
+def test_the_tutorials_files_are_what_the_program_writes(detour, tmp_path):
+    """To write them again: scenes lookout lookout.jsonl --mesh lookout.bin"""
+    shipped, mesh = Path(__file__).parents[2] / "examples" / "navmesh", tmp_path / "lookout.bin"
+    assert detour("lookout", "--mesh", mesh).read_text() == (shipped / "lookout.jsonl").read_text()
+    made, kept = (read_file(path).mesh.polygons.corners for path in (mesh, shipped / "lookout.bin"))
+    assert made == pytest.approx(kept)
 
 
 @pytest.mark.parametrize("scene", SCENES)

@@ -222,6 +222,10 @@ class _MeshCutter:
 
     def _refusal(self, unit: int, way: _Way, kept: int) -> InputError:
         label, place = self._timeline.label(unit), self._name_of(self._scale.undone(way.points[kept]))
+        goal = way.points[-1]
+        if way.is_cut_off and math.dist(goal[:2], way.points[kept, :2]) < _ROOM_RADII * self._widening:
+            reason = f"{label} has no way to its goal on another floor at {place}, and a scenario has only one floor"
+            return InputError(f"{reason}. Try other units, with --unit")
         if way.takes_link:
             reason = f"{label} needs an off-mesh link near {place}, and a scenario has no links"
         elif not self._is_on_floor(way)[kept]:

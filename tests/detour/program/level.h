@@ -100,6 +100,22 @@ public:
         return all;
     }
 
+    // Saves the mesh in the form that RecastDemo does.
+    void save(const char* path) const {
+        std::FILE* file = std::fopen(path, "wb");
+        require(file != nullptr, "write the mesh");
+        const int header[] = {'M' << 24 | 'S' << 16 | 'E' << 8 | 'T', 1, int(tiles().size())};
+        std::fwrite(header, sizeof header, 1, file);
+        std::fwrite(mesh.getParams(), sizeof(dtNavMeshParams), 1, file);
+        for (const dtMeshTile* tile : tiles()) {
+            const dtTileRef reference = mesh.getTileRef(tile);
+            std::fwrite(&reference, sizeof reference, 1, file);
+            std::fwrite(&tile->dataSize, sizeof tile->dataSize, 1, file);
+            std::fwrite(tile->data, tile->dataSize, 1, file);
+        }
+        std::fclose(file);
+    }
+
 private:
     static const int BORDER = 5;  // cells round a tile that are baked with it, so that it fits its neighbours
     std::vector<Point> corners;   // three for each triangle

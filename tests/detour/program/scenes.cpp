@@ -1,6 +1,6 @@
 // Plays a scene with DetourCrowd, and writes its trace. ../truth.json says what happens in each.
 //
-//     scenes NAME FILE [--centimetres] [--bare] [--lift METRES] [--tile-size SIZE]
+//     scenes NAME FILE [--centimetres] [--bare] [--lift METRES] [--tile-size SIZE] [--mesh FILE]
 
 #include <map>
 
@@ -277,6 +277,20 @@ void drag_off_mesh(Game& game) {
     game.play(15);
 }
 
+// The tutorial's level. The ladder to the lookout was not made longer when the lookout was raised.
+void guard_lookout(Game& game) {
+    const float LOOKOUT = 5.5f;
+    build_bridge(game.level);
+    game.level.floor({8, -11, 16, -6}, LOOKOUT);
+    game.level.links = {{{7, 0, -8.5f}, {8.6f, STOREY, -8.5f}, true}};
+    game.start();
+    game.send({-20, 0, -1}, {4, STOREY, -1});
+    game.send({-20, 0, 1}, {4, STOREY, 1});
+    game.send({-2, 0, -10}, {-2, 0, 9});
+    game.send({2, 0, 10}, {12, LOOKOUT, -8.5f});
+    game.play(20);
+}
+
 const std::map<std::string, void (*)(Game&)> SCENES = {
     {"bridge", cross_bridge},
     {"bridge-tiled", cross_tiled_bridge},
@@ -301,11 +315,13 @@ const std::map<std::string, void (*)(Game&)> SCENES = {
     {"teleport", teleport},
     {"through-wall", drag_through_wall},
     {"off-mesh", drag_off_mesh},
+    {"lookout", guard_lookout},
 };
 
 int main(int count, char** words) {
     require(count > 2 && SCENES.count(words[1]), "find that scene");
     Conventions conventions;
+    const char* mesh_file = nullptr;
     for (int i = 3; i < count; i++) {
         const std::string option = words[i];
         const bool has_value = i + 1 < count;
@@ -317,10 +333,13 @@ int main(int count, char** words) {
             conventions.tile_size = words[++i];
         } else if (option == "--bare") {
             conventions.is_bare = true;
+        } else if (option == "--mesh" && has_value) {
+            mesh_file = words[++i];
         } else {
             require(false, "understand the options");
         }
     }
     Game game(words[2], conventions);
     SCENES.at(words[1])(game);
+    if (mesh_file) game.level.save(mesh_file);
 }
