@@ -87,7 +87,7 @@ def test_inspecting_a_trace_from_the_c_loggers_example(window, pathviz, tmp_path
     app = window(tmp_path / "run.jsonl").start()
     app.until(lambda: app.work.viewer.findings)
     app.key("K")
-    app.until(lambda: "This map has no chokepoints" in app.text)
+    app.until(lambda: "C1: 1 wide, 2 long" in app.text and len(app.work.viewer.lines) == 2)
     app.key("_5")
     app.drag_on_screen(app.on_screen((4, 1)), app.on_screen((4, 6)))
     app.until(lambda: "5 east" in app.text)
