@@ -214,6 +214,26 @@ def test_a_part_that_is_replaced_becomes_a_change_of_the_map(extract):
     assert [*painted.values()] == pytest.approx([(1 + 2 * RADIUS) * (1.6 - 2 * RADIUS)] * 2, rel=0.2)
 
 
+def test_a_run_starts_when_it_has_a_mesh_and_goes_on_when_the_mesh_is_gone(extract):
+    changes = [event("navmesh", t=t, part="all", polygons=polygons) for t, polygons in [(2, rooms(1)), (4, [])]]
+    lines = [line for change in changes for line in (change, event("frame", t=change["t"], units=[]))]
+    scenario, _ = extract(jsonl(*sent("a", [-5, 0], [5, 0]), event("frame", t=0, units=[]), *lines, origin=[-9, -9]))
+    assert (arrives(scenario), "2 to 4 s" in scenario.about) == (True, True)
+    painted = sum(one.action.rect.width for one in scenario.commands if isinstance(one.action, Paint))
+    assert painted == (scenario.ground.terrain.tiles == Tile.LAND).sum()
+
+
+def test_a_narrowed_map_is_laid_out_for_boats_or_for_land_units(extract):
+    narrowed = event("map", t=0, rows=["." * 9] * 3 + ["#" * 9] * 2 + ["~" * 9] * 3, agent_radius=RADIUS)
+    units = [*sent("cart", [1, 1], [8, 1]), *sent("boat", [1, 6], [8, 6], domain="water")]
+    trace = jsonl(narrowed, *units, event("frame", t=5, units=[]))
+    assert "for land units or for boats, but not both" in extract(trace)
+    scenario, _ = extract(trace, "--unit=boat")
+    [boat] = scenario.spawns
+    afloat = scenario.ground.open_to(Domain.WATER).sum() * tile_of(scenario) ** 2
+    assert (boat.type.domain, afloat) == (Domain.WATER, pytest.approx(9.8 * 3.8, rel=0.02))
+
+
 def test_areas_become_costs(extract):
     mesh = event("navmesh", t=0, polygons=rooms(1), areas=[0, 3, 0], area_costs={"3": 2.5})
     scenario, _ = extract(jsonl(mesh, *sent("a", [-5, 0], [5, 0]), event("frame", t=1, units=[])))

@@ -95,7 +95,10 @@ def _within_run(timeline: Timeline, excerpt: Excerpt) -> Excerpt:
     start, end, area = excerpt
     if not start <= end or start > timeline.end or end < timeline.start:
         raise InputError(f"the time should run forwards, and the run is from {timeline.start:g} to {timeline.end:g} s")
-    return Excerpt(max(start, timeline.start), min(end, timeline.end), area)
+    start, end = max(start, timeline.start), min(end, timeline.end)
+    if not is_on_mesh(timeline, start) and is_on_mesh(timeline, end):  # a game may log units before its mesh is baked
+        start = next(frame.time for frame in timeline.between(start, end) if is_on_mesh(timeline, frame.time))
+    return Excerpt(start, end, area)
 
 
 class _ScenarioBuilder:
