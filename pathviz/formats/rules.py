@@ -29,6 +29,8 @@ class Threshold(NamedTuple):
 
 THRESHOLDS = {
     "overlap": Threshold(0.05, 0, 1, "How deep two units may be in each other, as a share of the sum of their radii."),
+    "stacked": Threshold(0.75, 0, 1, "The same where collision is soft."),
+    "stacked_seconds": Threshold(3, 0, 3600, "How long two units may be deeper than that where collision is soft."),
     "in_wall": Threshold(0.1, 0, 10, "How deep a unit may be in a wall, in radii."),
     "teleport": Threshold(0.5, 0.01, 1000, "How far a unit may get ahead of 1.1 times its top speed, in radii."),
     "patience": Threshold(18, 1, 10_000, "How long a unit may make no progress: the time to walk this many diameters."),

@@ -6,8 +6,7 @@ from pathviz.analysis.searches.graph_player import GraphPlayer
 from pathviz.analysis.searches.trace_player import GridPlayer, Player
 from pathviz.draw.colors import COOL, GREY, INK, RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.graph_search import ANCESTRY, draw_graph_search, drawn_at
-from pathviz.overlays.graph_search import RAW as RAW
+from pathviz.overlays.graph_search import ANCESTRY, RAW, draw_graph_search, drawn_at
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import NONE
 from pathviz.search.player import SearchPlayer, SearchState

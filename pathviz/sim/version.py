@@ -5,9 +5,9 @@ import xxhash
 from pathviz.scenario.parameters import Params
 from pathviz.sim.reasons import PHRASES
 from pathviz.sim.state import Globals, Group, Order, OrderStop, Unit, Waypoint
-from pathviz.timeline.timeline import Hashing
+from pathviz.timeline.timeline import REFERENCE_ENGINE, Hashing
 
-ENGINE = "pathviz"
+ENGINE = REFERENCE_ENGINE
 REVISION = 1  # of its behaviour. Raise it with any change to what units do
 
 TABLES = ("params", "units", "orders", "stops", "groups")

@@ -42,7 +42,6 @@ from pathviz.search.grids import label_regions
 from pathviz.search.mesh.field import MeshField
 from pathviz.search.mesh.shortest import MeshSearch
 from pathviz.search.pather import Pather
-from pathviz.search.walls_beside import long_walls_beside
 from pathviz.search.way_round import has_way_round
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.step import MOVEMENT
@@ -59,10 +58,11 @@ COMPILED_LATER = (Algorithm.WEIGHTED, Algorithm.JPS, Algorithm.THETA, Algorithm.
 _DONE, _SEARCHES_DONE = "compiled", "searches compiled"  # files in the cache
 MESH_DRAWING, MESH_ANALYSIS = "mesh-drawing", "mesh-analysis"
 _LATER_MODULES = [f"pathviz.search.{name}" for name in ("weighted", "heap", "jps", "jump_board", "theta", "flow")]
+_LATER_MODULES += [f"pathviz.analysis.chokepoints.{name}" for name in ("discs", "judging")]
 
 
 def is_compiled() -> bool:
-    return jit.is_interpreted() or (kernel_cache.folder() / _DONE).exists()
+    return jit.is_interpreted() or _marker_file(_DONE).exists()
 
 
 def compiling_notice() -> str:
@@ -84,9 +84,14 @@ def warm_up_searches(stop: threading.Event) -> None:
 
 def warm_up_meshes(part: str, stop: threading.Event) -> None:
     """Compiles or loads the kernels of `MESH_DRAWING` or of `MESH_ANALYSIS`. Neither needs the engine's."""
+    _compile_once(part, (part,), _PARTS[part], lambda share: None, stop)
+
+
+def _marker_file(name: str) -> Path:
+    """Returns the file that says that some kernels are compiled. Its name changes with any kernel's source."""
     packages = sorted({Path(inspect.getfile(getattr(one, "py_func", one))).parent for one in _OWN_KERNELS})
     version = xxhash.xxh3_64_hexdigest(" ".join(map(kernel_cache.subfolder, packages)).encode())
-    _compile_once(f"{part} {version}", (part,), _PARTS[part], lambda share: None, stop)
+    return kernel_cache.folder() / f"{name} {version}"
 
 
 def _compile_once(
@@ -97,7 +102,7 @@ def _compile_once(
     stop: threading.Event,
 ) -> None:
     """Loads kernels, compiling them first unless the marker file exists. A second process waits for the first."""
-    done = kernel_cache.folder() / marker
+    done = _marker_file(marker)
     lock = FileLock(done.with_suffix(".lock"))
     while not (jit.is_interpreted() or done.exists() or stop.is_set()):
         with suppress(Timeout), lock.acquire(timeout=0.2):
@@ -171,7 +176,6 @@ def _use_every_kernel() -> None:
 def _use_analysis() -> None:
     ground, timeline = _sample_scenario().ground, Timeline("")
     label_regions(ground.open_to(Domain.LAND))
-    long_walls_beside(ground.open_to(Domain.LAND), ground.open_to(Domain.WATER), 1)
     has_way_round(np.zeros((0, 4)), (0, 0), (1, 1), 2)
     timeline.append(Frame(0, unknown_rows(0), ground))
     DetectorRunner(timeline).observe(timeline.last)
@@ -182,6 +186,7 @@ def _use_other_searches() -> None:
     ground = _sample_scenario().ground
     for algorithm in COMPILED_LATER:
         Pather().route(Query(ground, (0.5, 0.5), Rect(2, 1), 0.3, options=SearchOptions(algorithm=algorithm)))
+    find_chokepoints(ground.with_building("rock", Rect(4, 1, 1, 1)))
 
 
 def _sample_mesh() -> Navmesh:

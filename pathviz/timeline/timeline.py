@@ -19,6 +19,7 @@ from pathviz.timeline.polylines import Polylines, points_with_heights
 from pathviz.timeline.remarks import Remark
 from pathviz.timeline.space import Space
 
+REFERENCE_ENGINE = "pathviz"
 COLLISIONS = HARD, SOFT, NO_COLLISION = "hard", "soft", "none"
 
 

@@ -13,9 +13,7 @@ from pathviz.analysis.units.wait_graph import Waits
 from pathviz.records import NONE
 from pathviz.timeline.event_text import reason
 from pathviz.timeline.frames import State
-from pathviz.timeline.timeline import Timeline
-
-_BUILT_IN_ENGINE = "pathviz"  # the reference engine, whose reasons are phrases that can follow "it"
+from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
 
 
 class Explanation(NamedTuple):
@@ -74,7 +72,8 @@ def _opening(timeline: Timeline, waits: Waits, row: int) -> str:
     )
     if not why:
         return opening
-    return f"{opening}: it {why}" if timeline.engine == _BUILT_IN_ENGINE else f"{opening}: {why}"
+    # The reference engine's reasons are phrases that can follow "it".
+    return f"{opening}: it {why}" if timeline.engine == REFERENCE_ENGINE else f"{opening}: {why}"
 
 
 def _describe_queue_head(timeline: Timeline, waits: Waits, row: int, is_another: bool) -> tuple[str, Obstacle | None]:
@@ -92,5 +91,5 @@ def _describe_queue_head(timeline: Timeline, waits: Waits, row: int, is_another:
         return "has nothing in its way" if unit.state == State.UNKNOWN else "", None
     if unit.state == State.UNKNOWN:
         return "is moving" if now.paces[row] >= SLOW_PACE else "stands still", None
-    is_phrase = timeline.engine == _BUILT_IN_ENGINE and unit.why != NONE
+    is_phrase = timeline.engine == REFERENCE_ENGINE and unit.why != NONE
     return timeline.text(unit.why) if is_phrase else f"is {State(unit.state).name.lower()}", None

@@ -19,9 +19,9 @@ from pathviz.analysis.ground.distance_fields import DistanceFields, surface_of
 from pathviz.analysis.ground.surface import Destination, DistanceField, Surface, separations
 from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.records import NONE, Array, Floats, Ints, Mask
-from pathviz.sim.version import ENGINE
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, State
+from pathviz.timeline.timeline import REFERENCE_ENGINE
 from pathviz.world.graphs import components
 from pathviz.world.ground import Domain
 from pathviz.world.mesh.navmesh import Navmesh
@@ -140,7 +140,7 @@ class Situation:
         """The end of each unit's path if its engine calls that partial, and otherwise NaN."""
         ends, timeline = np.full((len(self.ids), 2), np.nan), self.bodies.timeline
         rows = np.flatnonzero((self.units["path"] >= timeline.paths.oldest) & ~self.is_chasing)
-        if timeline.engine != ENGINE and len(rows):  # ours has no partial paths
+        if timeline.engine != REFERENCE_ENGINE and len(rows):  # ours has no partial paths
             paths, which = np.unique(self.units["path"][rows], return_inverse=True)
             ends[rows] = np.array([*map(self.bodies.partial_path_end, paths.tolist())])[which]
         return ends

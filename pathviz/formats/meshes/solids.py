@@ -28,6 +28,7 @@ class ModelFaces:
         keys = np.minimum(starts, starts[following]) << 32 | np.maximum(starts, starts[following])
         _, self._edges, uses = np.unique(keys, return_inverse=True, return_counts=True)
         self._is_open = (uses[self._edges] == 1) & (starts != starts[following])
+        self._has_crowded_edge = sums(uses[self._edges] > 2, counts) > 0
 
     @property
     def likely_plane(self) -> str:
@@ -41,7 +42,8 @@ class ModelFaces:
         is_wall = (rises < _UPRIGHT * areas) & (areas > _ROUNDING * areas.mean())
         share = areas[is_wall].sum() / (areas.sum() or 1)
         if is_wall.sum() <= _FEW_WALLS:
-            return np.asarray(is_wall & (share > _LARGE_SHARE))
+            is_fin = self._has_crowded_edge[is_wall].any()  # which `analyze` reports, however tall it is
+            return np.asarray(is_wall & (share > _LARGE_SHARE and not is_fin))
         longest_wall = np.bincount(self._pieces(is_wall)[is_wall]).max()
         return np.asarray(is_wall & (longest_wall > _FEW_WALLS or max(share, is_wall.mean()) > _SMALL_SHARE))
 

@@ -106,7 +106,7 @@ class TraceSearches:
             search.record = replace(search.record, outcome=outcome)
             self._end_sliced(name, time)
 
-    def publish(self, time: float, is_last: bool, ground: Ground | None = None, mesh: Navmesh | None = None) -> int:
+    def publish(self, time: float, is_last: bool, ground: Ground | None, mesh: Navmesh | None) -> int:
         """Adds the finished searches to the timeline, and returns how many nodes they have."""
         for name in list(self._sliced) if is_last else ():
             self._end_sliced(name, time)

@@ -16,8 +16,6 @@ from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import NO_COLLISION, SOFT
 from pathviz.world.graphs import components
 
-_STACKED, _STACKED_SECONDS = 0.75, 3
-
 
 class Overlaps(Detector):
     def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
@@ -29,14 +27,14 @@ class Overlaps(Detector):
         collision = self._bodies.timeline.collision
         if collision == NO_COLLISION:
             return
-        share = max(_STACKED, self._rules["overlap"]) if collision == SOFT else self._rules["overlap"]
+        share = self._rules["stacked" if collision == SOFT else "overlap"]
         pairs = self._bodies.pairs(self._bodies.prepare(frame), 1 - share - 1e-6)
         if len(pairs) and frame.mesh is not None and not frame.mesh.is_flat:  # a spawn may have given no height
             pairs = pairs[~np.isnan(frame.units["z"][pairs]).any(axis=1)]
         since = np.full(len(pairs), frame.time)
         if collision == SOFT and (len(pairs) or len(self._stacked_pairs)):
             since = self._note_stacked(frame, pairs)
-            is_lasting = frame.time - since >= _STACKED_SECONDS
+            is_lasting = frame.time - since >= self._rules["stacked_seconds"]
             pairs, since = pairs[is_lasting], since[is_lasting]
         if len(pairs):
             self._report(frame, pairs, since)
