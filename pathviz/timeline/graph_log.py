@@ -85,7 +85,7 @@ class GraphLog:
 
     @cached_property
     def numbers(self) -> tuple[Mask, Ints]:
-        """Which ids are integers, and those integers as a mesh keeps them: one of 2**63 or more is negative."""
+        """A mask of the integer ids, and those integers as a mesh keeps them: one of 2**63 or more is negative."""
         numbers = [int(name) % 2**64 if _INTEGER.fullmatch(name) else None for name in self.ids]
         is_number = np.array([number is not None for number in numbers])
         return is_number, np.array([number or 0 for number in numbers], np.uint64).astype(np.int64)

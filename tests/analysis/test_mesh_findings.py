@@ -120,6 +120,16 @@ HEALTHY = {
             ]
         },
     ),
+    "a partial path that ends within range": (
+        [unit(walk((15, 4, 0), (20, 4, 0)))],
+        {
+            "events": [
+                at(0, "order", id=0, goal=[23, 4, 2], range=4),
+                at(0, "path", id=0, partial=True, waypoints=[[15, 4, 0], [20, 4, 0]]),
+                at(5, "order", id=0, goal=None),
+            ]
+        },
+    ),
     "a door that opens": (
         [unit(switch(walk((15, 4, 0), (20, 4, 0)), 6, walk((20, 4, 0), (22, 4, 2), (25, 4, 2))), (25, 4, 2))],
         {"events": [at(5, "navmesh", part="door", polygons=[rectangle(20, 3, 22, 5, 0, 2)])]},
@@ -150,6 +160,11 @@ FAULTY = {
     "a goal far off the mesh": ([to((15, 15, 0), (20, 15, 0), goal=(25, 15, 0))], {}, "unreachable", "off the mesh"),
     "a partial path": (
         [to((2, 2, 0), (17, 2, 0), goal=(18, 2, 0))],
+        {"events": [at(0, "path", id=0, partial=True, waypoints=[[2, 2, 0], [17, 2, 0]])]},
+        *("unreachable", "partial path"),
+    ),
+    "a partial path, and no orders logged": (
+        [unit(walk((2, 2, 0), (17, 2, 0)))],
         {"events": [at(0, "path", id=0, partial=True, waypoints=[[2, 2, 0], [17, 2, 0]])]},
         *("unreachable", "partial path"),
     ),

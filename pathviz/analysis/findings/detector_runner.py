@@ -23,7 +23,7 @@ DETECTORS: tuple[type[Detector], ...] = (
     detectors.in_walls.InWalls,
     detectors.off_mesh.OffMesh,
     detectors.overlaps.Overlaps,
-    detectors.unreachable.Unreachable,
+    detectors.unreachable.Unreachable,  # before Stalls, which reads `Situation.is_cut_off`
     detectors.stalls.Stalls,
     detectors.journeys.Journeys,  # after Stalls, whose check sets `Situation.is_held_up`
     detectors.failures.Failures,

@@ -25,6 +25,7 @@ class Body(Record):
     layer: int  # it collides only with units of the same layer
     walls: int  # the bits of Ground.blocked that stop it
     team: int
+    has_had_goal: int
     height: float  # NaN if it is not given
     narrowing: float  # the radius by which its engine has already narrowed the tiles
     top_speed: float  # NaN if it is not given

@@ -1,4 +1,4 @@
-"""What the checks of a mesh share: their input, and the form of their results."""
+"""The input of the checks of a mesh, and the form of their results."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

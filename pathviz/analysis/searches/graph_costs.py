@@ -23,7 +23,7 @@ _RATE_MARGIN = 0.99  # for a heuristic that is inflated to break ties
 
 
 class Precision(NamedTuple):
-    """How some numbers were rounded when they were written."""
+    """The way in which some numbers were rounded when they were written."""
 
     decimals: float  # infinite if they were not rounded in this way
     figures: float

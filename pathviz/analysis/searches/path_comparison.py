@@ -44,7 +44,7 @@ class PathComparison:
 
     @property
     def excess(self) -> float:
-        """How much longer the logged path is. If it was cut short, the true figure may be higher."""
+        """The logged path's extra length. If it was cut short, the true figure may be higher."""
         return 0 if self.shortest is None else self.route.length - self.shortest.length
 
     @property
@@ -70,7 +70,7 @@ class PathComparison:
 
     @cached_property
     def parting(self) -> Parting | None:
-        """Where a longer path leaves the shortest. It is None if both go through the same polygons."""
+        """The place where a longer path leaves the shortest, or None if both go through the same polygons."""
         if self.shortest is None or self.worst_turn is None or self._walk is None:
             return None
         return find_parting(self.shortest, corridor_of(self._walk, self.route.corridor), self.worst_turn)

@@ -7,13 +7,15 @@ import numpy as np
 
 from pathviz.analysis.findings.jams import wall_towards_goal
 from pathviz.analysis.ground.surface import Obstacle
-from pathviz.analysis.units.reachability import why_unreachable, wrong_floor
+from pathviz.analysis.units.reachability import Reachability, wrong_floor
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.analysis.units.wait_graph import Waits
 from pathviz.records import NONE
 from pathviz.timeline.event_text import reason
 from pathviz.timeline.frames import State
 from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
+
+_STANDING = {State.UNKNOWN: "Standing", State.MOVING: "Standing, though its state is moving"}
 
 
 class Explanation(NamedTuple):
@@ -28,6 +30,8 @@ def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
     unit, names = now.units[row], [timeline.label(int(now.ids[one])) for one in chain]
     sentence, obstacle = _opening(timeline, waits, row), None
     if phrase := _goal_trouble(now, row):
+        if now.paces[row] < SLOW_PACE and unit.state in _STANDING:
+            sentence = _STANDING[State(unit.state)]
         return Explanation(f"{sentence}; it {phrase}.", [], None, bool(unit.state == State.UNKNOWN))
     if len(chain) > 1 and waits.is_inferred[row]:
         sentence += f", behind {names[1]}"
@@ -48,8 +52,8 @@ def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
 
 def _goal_trouble(now: Situation, row: int) -> str:
     """Returns a phrase for a unit that cannot reach its goal or has stopped on the wrong floor, and otherwise ""."""
-    if now.is_cut_off[row] or now.has_partial_path[row]:
-        return why_unreachable(now, row)[1]
+    if (reach := Reachability(now)).is_cut_off[row] or reach.has_partial_path[row]:
+        return reach.why(row)[1]
     return wrong_floor(now, row) if now.paces[row] < SLOW_PACE else ""
 
 
@@ -57,8 +61,6 @@ def _opening(timeline: Timeline, waits: Waits, row: int) -> str:
     now, unit = waits.situation, waits.situation.units[row]
     if unit.state == State.UNKNOWN:
         has_goal = not math.isnan(now.goals[row, 0])
-        if _goal_trouble(now, row) and now.paces[row] < SLOW_PACE:
-            return "Standing"
         if waits.is_waiting[row]:
             return "Held up"
         if now.paces[row] >= SLOW_PACE:

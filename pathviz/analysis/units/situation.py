@@ -21,13 +21,11 @@ from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.records import NONE, Array, Floats, Ints, Mask
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, State
-from pathviz.timeline.timeline import REFERENCE_ENGINE
 from pathviz.world.graphs import components
-from pathviz.world.ground import Domain
 from pathviz.world.mesh.navmesh import Navmesh
 
 SLOW_PACE = 0.3  # a unit with a lower pace is held up
-_ARRIVAL_RADII = 4  # a unit has arrived within this many radii of its goal, if the order gives no range
+ARRIVAL_RADII = 4  # a unit has arrived within this many radii of its goal, if the order gives no range
 _LONG_WAY_ROUND = 8  # radii; a unit that is further than this from its goal on foot has not arrived
 _PACKING = 1.6  # a crowd's radius, divided by the radius of one disc with the area of all its units
 _BESIDE, _TOUCHING = 2.0, 1.75  # the distance between two centres, divided by the sum of their radii
@@ -65,10 +63,8 @@ class Situation:
         self.frame, self.time, self.bodies, self.distance_fields = frame, frame.time, bodies, distance_fields
         self.units = units = bodies.prepare(frame)
         self.ids, self.places, self.velocities = units["id"], frame.positions, velocities
-        self.radii, self.speeds = (
-            np.maximum(units["radius"], smallest_radius(frame)).astype(float),
-            bodies.top_speeds(units),
-        )
+        self.radii = np.maximum(units["radius"], smallest_radius(frame)).astype(float)
+        self.speeds = bodies.top_speeds(units)
         self.surface, self.points = surface_of(frame), np.column_stack([self.places, np.full(len(units), np.nan)])
         self.paces = np.hypot(*velocities.T) / self.speeds
         targets = frame.rows_of(units["target"])
@@ -78,16 +74,18 @@ class Situation:
         self.ranges = np.where(
             np.isnan(units["goal_range"]), self.is_chasing * self.radii[targets], units["goal_range"]
         )
+        bodies.table["has_had_goal"][self.ids] |= ~np.isnan(self.goals[:, 0])
         self.goal_points = np.column_stack([self.goals, self.points[:, 2]])
         self.has_route, self.goals_outside = np.ones(len(units), bool), np.zeros(len(units))  # as a navmesh tells
         if frame.mesh is not None:
             self._place_on(frame.mesh, targets, before)
         # A unit this near to the edge of its goal range has arrived.
-        self.arrival_margins = np.where(np.isnan(units["goal_range"]), _ARRIVAL_RADII, 1) * self.radii
+        self.arrival_margins = np.where(np.isnan(units["goal_range"]), ARRIVAL_RADII, 1) * self.radii
         self.is_resting = self.are_in_state(State.IDLE, State.WORKING, State.HOLDING, State.FAILED)  # by its own state
         # Detectors that remember earlier frames fill these in.
         self.is_newly_ordered, self.is_held_up = np.zeros(len(units), bool), np.zeros(len(units), bool)
         self.is_redirected = np.zeros(len(units), bool)  # an order has just sent it another way
+        self.is_cut_off = np.zeros(len(units), bool)  # as in `Reachability`
 
     def _place_on(self, mesh: Navmesh, targets: Array, before: Frame | None) -> None:
         """Fills in what a navmesh knows: the floors of the units and of their goals, and which goals it leads to."""
@@ -120,48 +118,6 @@ class Situation:
     def straight_distances(self) -> Floats:
         """The straight-line distance from each unit to the edge of its goal range, or NaN if it has no goal."""
         return np.asarray(separations(self.goal_points, self.points) - self.ranges)
-
-    @cached_property
-    def flat_distances(self) -> Floats:
-        """The distance from each unit to its goal itself, seen from above."""
-        return np.asarray(np.hypot(*(self.goals - self.places).T))
-
-    @cached_property
-    def is_goal_off_mesh(self) -> Mask:
-        """True for the units whose goals are too far off the navmesh to be reached, and not in a building."""
-        erosion = 0 if self.frame.mesh is None else self.frame.mesh.agent_radius or 0
-        is_off = self.goals_outside > self.ranges + self.arrival_margins + erosion
-        if is_off.any():
-            is_off[is_off] = ~Surface(self.frame.buildings).are_blocked(self.goals[is_off], Domain.LAND)
-        return np.asarray(is_off)
-
-    @cached_property
-    def _partial_path_ends(self) -> Floats:
-        """The end of each unit's path if its engine calls that partial, and otherwise NaN."""
-        ends, timeline = np.full((len(self.ids), 2), np.nan), self.bodies.timeline
-        rows = np.flatnonzero((self.units["path"] >= timeline.paths.oldest) & ~self.is_chasing)
-        if timeline.engine != REFERENCE_ENGINE and len(rows):  # ours has no partial paths
-            paths, which = np.unique(self.units["path"][rows], return_inverse=True)
-            ends[rows] = np.array([*map(self.bodies.partial_path_end, paths.tolist())])[which]
-        return ends
-
-    @cached_property
-    def has_partial_path(self) -> Mask:
-        """True for the units with a goal whose engine says that their paths end short.
-
-        That is no longer so of a unit that has got within range after all, unless its engine has only moved its goal to
-        the path's end, as Unity does.
-        """
-        ends_at_goal = np.hypot(*(self._partial_path_ends - self.goals).T) <= self.radii
-        is_away = (self.straight_distances > self.radii) & ~np.isnan(self._partial_path_ends[:, 0])
-        return np.asarray(is_away | ends_at_goal)
-
-    @cached_property
-    def is_cut_off(self) -> Mask:
-        """True for the units whose goals the navmesh does not lead to, and those at the end of a partial path."""
-        is_at_end = np.hypot(*(self._partial_path_ends - self.places).T) <= _ARRIVAL_RADII * self.radii
-        has_run_out = self.has_partial_path & (is_at_end | self.is_resting)
-        return np.asarray(~self.has_route | self.is_goal_off_mesh | has_run_out)
 
     @cached_property
     def is_going(self) -> Mask:
@@ -275,12 +231,12 @@ class Situation:
         there = np.zeros(len(rows), bool)
         for sharing, field in self.fields(rows):
             own = rows[sharing]
-            has_same_goal = separations(self.goal_points, field.to.point) <= _ARRIVAL_RADII * self.radii
+            has_same_goal = separations(self.goal_points, field.to.point) <= ARRIVAL_RADII * self.radii
             is_settled = ~self.is_going | (has_same_goal & (self.paces < 2 * SLOW_PACE))
             crowd = looseness * _PACKING * np.sqrt((self.radii[has_same_goal] ** 2).sum())
             left = field.distances(self.points[own])
             labels = components(len(self.ids), self.neighbours[is_settled[self.neighbours].all(axis=1)])
-            is_on_it = separations(self.points, field.to.point) <= field.to.reach + _ARRIVAL_RADII * self.radii
+            is_on_it = separations(self.points, field.to.point) <= field.to.reach + ARRIVAL_RADII * self.radii
             is_on_it[is_on_it] = field.distances(self.points[is_on_it]) <= self._long_ways_round[is_on_it]
             is_joined = np.isin(labels[own], labels[is_on_it & is_settled])
             there[sharing] = (left <= self.arrival_margins[own] + crowd * has_same_goal.any()) | is_joined

@@ -42,7 +42,7 @@ class TraceMesh:
 
     @property
     def metre(self) -> float:
-        """About how long a metre is, judged by the size of the units if that is known, and else by the polygons."""
+        """The rough length of a metre, judged by the size of the units if that is known, and else by the polygons."""
         return self._metre or RADII_TO_A_METRE * (self.agent_radius or self.unit_radius) or self._guessed_metre
 
     def snapshot(self) -> Navmesh | None:

@@ -27,7 +27,7 @@ class MeshPath:
 
     @property
     def polygons(self) -> Ints:
-        """Its corridor, as indices into `Navmesh.polygons`."""
+        """The path's corridor, as indices into `Navmesh.polygons`."""
         polygons = self.mesh.cells.cells["polygon"][self.cells]
         return np.asarray(polygons[np.diff(polygons, prepend=NONE) != 0])
 

@@ -94,7 +94,7 @@ class MeshQuery(Record):
 
 
 class ConeCounts(Record):
-    """How far the searches have got, and how much of each table is in use."""
+    """The progress of the searches, and how much of each table is in use."""
 
     query: int  # the one being answered
     has_begun: int

@@ -43,7 +43,7 @@ _ROUNDING = 1.5  # tiles by which the nearest open node may be further from the 
 
 
 class _Way(NamedTuple):
-    """Where a unit goes for one order, on the scaled mesh: first where it was seen, and then on towards its goal."""
+    """A unit's goals for one order, on the scaled mesh: first where it was seen, and then on towards its goal."""
 
     leg: Leg
     points: Floats

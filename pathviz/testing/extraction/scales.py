@@ -66,7 +66,7 @@ class Scale(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """What a scale must fit, in the frame's coordinates."""
+    """The sizes that a scale must fit, in the frame's coordinates."""
 
     area: Rect  # where the units' centres may be
     anchor: tuple[float, float, float]  # a corner of the mesh; with a tile's corner there, a baked mesh fits the tiles

@@ -75,7 +75,7 @@ class Navmesh:
 
     @property
     def link_places(self) -> Table[MeshPlace]:
-        """Where the links land, indexed [link, start or end]. An end with no mesh near it has the cell NONE."""
+        """The links' places, indexed [link, start or end]. An end with no mesh near it has the cell NONE."""
         return _tables_of(self).link_places
 
     @property

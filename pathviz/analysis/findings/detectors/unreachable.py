@@ -10,7 +10,7 @@ from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.unit_memory import UnitMemory
-from pathviz.analysis.units.reachability import why_unreachable
+from pathviz.analysis.units.reachability import Reachability
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Record, Table
@@ -30,7 +30,7 @@ class Unreachable(Detector):
     def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
         super().__init__(bodies, store, rules)
         self._memory = UnitMemory(_CutOff)
-        self._before: Situation | None = None  # at the previous check, if any unit was then cut off
+        self._before: Reachability | None = None  # at the previous check, if any unit was then cut off
 
     def reset_after_gap(self) -> None:
         self._memory.table["is_cut_off"], self._before = False, None
@@ -39,7 +39,8 @@ class Unreachable(Detector):
         now = given.now
         if self._before is not None:
             self._report_ended_orders(self._before, now)
-        is_cut_off = now.is_cut_off | (now.has_partial_path if given.is_last else False)
+        reach = Reachability(now)
+        now.is_cut_off = is_cut_off = reach.is_cut_off | (reach.has_partial_path & given.is_last)
         if self._before is None and not is_cut_off.any():
             return
         with self._memory.of(now.ids) as units:
@@ -50,23 +51,24 @@ class Unreachable(Detector):
             units["is_cut_off"] = is_cut_off
             is_due = given.is_last | now.are_in_state(State.FAILED)
             is_due |= now.time - units["slow_since"] >= self._rules["least_patience"]
-            self._report(now, units, np.flatnonzero(is_cut_off & is_due))
-        self._before = now if is_cut_off.any() else None
+            self._report(reach, units, np.flatnonzero(is_cut_off & is_due))
+        self._before = reach if is_cut_off.any() else None
 
-    def _report_ended_orders(self, before: Situation, now: Situation) -> None:
+    def _report_ended_orders(self, earlier: Reachability, now: Situation) -> None:
         """Reports the units that were cut off at the previous check, and whose orders have ended since."""
+        before = earlier.now
         rows = now.frame.rows_of(before.ids)
-        has_ended = np.append(np.isnan(now.goals[:, 0]), False)[rows]
+        has_ended = np.append(np.isnan(now.goals[:, 0]), False)[rows] & ~np.isnan(before.goals[:, 0])
         is_replaced = np.append(now.is_newly_ordered, True)[rows]
         with self._memory.of(before.ids) as units:
             has_rested = before.time - units["slow_since"] >= _SHORTEST_REST
-            self._report(
-                before, units, np.flatnonzero((units["is_cut_off"] != 0) & (has_ended | (is_replaced & has_rested)))
-            )
+            is_due = (units["is_cut_off"] != 0) & (has_ended | (is_replaced & has_rested))
+            self._report(earlier, units, np.flatnonzero(is_due))
 
-    def _report(self, now: Situation, units: Table[_CutOff], rows: Array) -> None:
+    def _report(self, reach: Reachability, units: Table[_CutOff], rows: Array) -> None:
+        now = reach.now
         for row in rows[units["is_reported"][rows] == 0].tolist():
-            unit, (cause, phrase) = int(now.ids[row]), why_unreachable(now, row)
+            unit, (cause, phrase) = int(now.ids[row]), reach.why(row)
             text = f"{now.bodies.timeline.label(unit)} {phrase}"
             finding = now.finding("unreachable", float(units[row].since), row, text, cause)
             self._store.report(finding, now.time, key=tuple((now.goals[row] / now.surface.scale).round().tolist()))

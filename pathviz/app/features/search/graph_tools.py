@@ -1,4 +1,4 @@
-"""What the mouse does with a search on a graph: the Probe tool on a navmesh, and picking a node."""
+"""The mouse's tools for a search on a graph: the Probe tool on a navmesh, and picking a node."""
 
 import math
 from functools import lru_cache

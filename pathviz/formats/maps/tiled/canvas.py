@@ -8,7 +8,7 @@ import numpy as np
 
 from pathviz import limits
 from pathviz.errors import error_at
-from pathviz.formats.maps.tiled.cells import TILE_BITS, Cells
+from pathviz.formats.maps.tiled.cells import TILE_BITS, CellLayout
 from pathviz.formats.maps.tiled.coverage import MaskPatch, ShapeRasteriser
 from pathviz.formats.maps.tiled.document import TiledMap
 from pathviz.formats.maps.tiled.outlines import Outline, scaling, translation
@@ -33,7 +33,7 @@ class BlockedCanvas:
         self._to_tiles = scaling(scale, scale) @ translation(-left, -top)
         self.blocked: Mask = np.zeros((height, width), np.bool_)
 
-    def fill_cells(self, given: Cells, gids: Collection[int] | None = None) -> None:
+    def fill_cells(self, given: CellLayout, gids: Collection[int] | None = None) -> None:
         """Blocks the cells that hold one of these gids, or with None, any tile."""
         cells, scale = self._document.clipped(given), self._scale
         chosen = cells.gids & TILE_BITS != 0 if gids is None else np.isin(cells.gids & TILE_BITS, list(gids))
@@ -55,14 +55,14 @@ class BlockedCanvas:
             is_own = (np.arange(patch.mask.shape[1 - axis]) + first) % 2 == parity
             self._paste(MaskPatch(patch.x, patch.y, patch.mask & np.expand_dims(is_own, axis)))
 
-    def fill_shapes(self, given: Cells, shaped: Collection[int]) -> None:
+    def fill_shapes(self, given: CellLayout, shaped: Collection[int]) -> None:
         self._fill_stamps(given, shaped, self._stamp_of_shapes)
 
-    def fill_terrains(self, given: Cells, marks: Mapping[int, list[int]]) -> None:
+    def fill_terrains(self, given: CellLayout, marks: Mapping[int, list[int]]) -> None:
         """Blocks parts of cells. `marks` gives, for each gid, the corners and edges that block."""
         self._fill_stamps(given, marks, lambda gid: np.argwhere(covered_part(marks[gid & TILE_BITS], gid, self._scale)))
 
-    def _fill_stamps(self, given: Cells, chosen: Collection[int], stamp_of: Callable[[int], Ints]) -> None:
+    def _fill_stamps(self, given: CellLayout, chosen: Collection[int], stamp_of: Callable[[int], Ints]) -> None:
         """Works out the blocked part of each gid once, with its flips, and copies that to every cell that has it."""
         cells, (height, width) = self._document.clipped(given), self.blocked.shape
         rows, columns = np.nonzero(np.isin(cells.gids & TILE_BITS, list(chosen)))

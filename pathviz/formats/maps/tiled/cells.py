@@ -22,7 +22,7 @@ _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 _NO_GID = re.compile(r"[^0-9 \t\n]\S*")
 
 
-class Cells(NamedTuple):
+class CellLayout(NamedTuple):
     x: int
     y: int
     gids: Array
@@ -32,7 +32,7 @@ class Cells(NamedTuple):
         return self.x, self.y, self.x + self.gids.shape[1], self.y + self.gids.shape[0]
 
 
-def bounding_box(patches: list[Cells]) -> tuple[int, int, int, int]:
+def bounding_box(patches: list[CellLayout]) -> tuple[int, int, int, int]:
     lefts, tops, rights, bottoms = zip(*(patch.box for patch in patches), strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
@@ -43,7 +43,7 @@ class CellReader:
     def __init__(self) -> None:
         self._count = 0
 
-    def read(self, layer: TiledNode) -> Cells | None:
+    def read(self, layer: TiledNode) -> CellLayout | None:
         """Returns a layer's cells, cropped to those that have a tile, or None if it is empty."""
         if not layer.has("chunks"):
             is_empty = not layer.has("data") or (isinstance(data := layer.fields["data"], str) and not data.strip())
@@ -58,7 +58,7 @@ class CellReader:
         for patch in patches:
             x, y, to_x, to_y = patch.box
             gids[y - top : to_y - top, x - left : to_x - left] = patch.gids
-        return Cells(left, top, gids)
+        return CellLayout(left, top, gids)
 
     def _count_cells(self, node: TiledNode, width: int, height: int) -> None:
         self._count += width * height
@@ -67,7 +67,7 @@ class CellReader:
         if self._count > MOST_CELLS:
             raise node.error(f"the layers have more than {MOST_CELLS:,} cells in all")
 
-    def _patch(self, layer: TiledNode, node: TiledNode) -> Cells:
+    def _patch(self, layer: TiledNode, node: TiledNode) -> CellLayout:
         width, height = node.whole("width"), node.whole("height")
         self._count_cells(node, width, height)
         gids = _decoded(layer, node, width * height)
@@ -75,15 +75,15 @@ class CellReader:
             found = "more" if len(gids) > width * height else f"{len(gids):,}"
             what = "layer" if node is layer else "a chunk of layer"
             raise node.error(f"{what} {quoted(layer.text('name'))} is {width}×{height} cells, but has data for {found}")
-        return Cells(node.whole("x", 0, -FAR), node.whole("y", 0, -FAR), gids.reshape(height, width))
+        return CellLayout(node.whole("x", 0, -FAR), node.whole("y", 0, -FAR), gids.reshape(height, width))
 
 
-def _cropped(cells: Cells) -> Cells | None:
+def _cropped(cells: CellLayout) -> CellLayout | None:
     columns, rows = (np.flatnonzero(cells.gids.any(axis)) for axis in (0, 1))
     if not len(rows):
         return None
     gids = cells.gids[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-    return Cells(cells.x + int(columns[0]), cells.y + int(rows[0]), gids)
+    return CellLayout(cells.x + int(columns[0]), cells.y + int(rows[0]), gids)
 
 
 def _decoded(layer: TiledNode, node: TiledNode, count: int) -> Array:

@@ -11,7 +11,7 @@ from pathviz import limits
 from pathviz.errors import quoted, suggestion
 from pathviz.formats.maps.links import Links
 from pathviz.formats.maps.tiled import outlines
-from pathviz.formats.maps.tiled.cells import LARGEST_GID, TILE_BITS, CellReader, Cells, bounding_box
+from pathviz.formats.maps.tiled.cells import LARGEST_GID, TILE_BITS, CellLayout, CellReader, bounding_box
 from pathviz.formats.maps.tiled.coverage import Box
 from pathviz.formats.maps.tiled.nodes import DEEPEST, TiledNode, parse_tiled
 from pathviz.formats.maps.tiled.outlines import Matrix, Outline, flipping, scaling, translation
@@ -41,7 +41,7 @@ class TiledObject:
 class TiledLayer:
     names: tuple[str, ...]  # the names of its groups, and then its own name
     properties: Properties
-    cells: Cells | None = None
+    cells: CellLayout | None = None
     objects: list[TiledObject] = field(default_factory=list)
 
     @property
@@ -73,12 +73,12 @@ class TiledMap:
         self.box = (self._extent() or declared) if self.is_infinite else declared
         _check_size(root, self.box)
 
-    def clipped(self, cells: Cells) -> Cells:
+    def clipped(self, cells: CellLayout) -> CellLayout:
         """Returns the cells that are on the map, with their position counted from its corner."""
         left, top, right, bottom = self.box
         x, y = max(cells.x, left), max(cells.y, top)
         gids = cells.gids[y - cells.y : max(bottom - cells.y, 0), x - cells.x : max(right - cells.x, 0)]
-        return Cells(x - left, y - top, gids)
+        return CellLayout(x - left, y - top, gids)
 
     def in_cell(self, gid: int) -> Matrix:
         """Returns the matrix from a tile's pixels to cell (0, 0). The tile stands on the cell's bottom left corner."""
@@ -138,14 +138,14 @@ class TiledMap:
             elif kind != "imagelayer":
                 raise node.error(f"layer {quoted(name)} has the unknown type {quoted(kind)}")
 
-    def _shifted(self, cells: Cells | None, x: float, y: float) -> Cells | None:
+    def _shifted(self, cells: CellLayout | None, x: float, y: float) -> CellLayout | None:
         """Applies a layer's offset, in whole cells.
 
         On a grid that is not square, an offset only makes it look raised.
         """
         if cells is None or self.orientation != "orthogonal":
             return cells
-        return Cells(cells.x + round(x / self._cell[0]), cells.y + round(y / self._cell[1]), cells.gids)
+        return CellLayout(cells.x + round(x / self._cell[0]), cells.y + round(y / self._cell[1]), cells.gids)
 
     def _read_object(self, given: TiledNode, to_cells: Matrix) -> TiledObject:
         node, properties, template = self._tileset_cache.resolved(given)

@@ -43,7 +43,7 @@ class TileHeader(NamedTuple):
 
 
 class TileLayout(NamedTuple):
-    """How the program that saved the file was built."""
+    """The build settings of the program that saved the file."""
 
     order: str
     version: int

@@ -1,4 +1,4 @@
-"""What a Godot file holds, whether it is saved as text or as binary."""
+"""The content of a Godot file, whether it is saved as text or as binary."""
 
 import math
 from collections.abc import Callable, Mapping
