@@ -87,7 +87,8 @@ SPIRAL, CLIMB = ring(5)
 SOFT = {"collision": "soft"}
 HEALTHY = {
     "over and under a bridge": ([*OVER_AND_UNDER, to((5, 8.5, 3))], {}),
-    "the same with no heights logged": (OVER_AND_UNDER, {"header": {"columns": ["id", "x", "y"]}}),
+    "tanks, over and under a bridge": ([to((5, 10, 3), radius=2.5), to((5, 0, 0), (5, 19, 0), radius=2.5)], {}),
+    "over and under, with no heights logged": (OVER_AND_UNDER, {"header": {"columns": ["id", "x", "y"]}}),
     "placed by their middles": ([to(*np.add(UP_THE_RAMP, (0, 0, 0.9)), goal=(2, 10, 3))], {}),
     "the long way to the floor above": ([to(*UP_THE_RAMP)], {}),
     "a goal with no height, on either floor": (
@@ -174,6 +175,7 @@ FAULTY = {
         *("gave_up", "failed"),
     ),
     "under its goal": ([to((5, 2, 0), (5, 10, 0), goal=(5, 10, 3))], {}, "stuck", "wrong floor"),
+    "a tank under its goal": ([to((5, 2, 0), (5, 10, 0), goal=(5, 10, 3), radius=1.5)], {}, "stuck", "wrong floor"),
     "idle under its goal": (
         [to((5, 2, 0), (5, 10, 0), goal=(5, 10, 3))],
         {"events": [at(0, "state", id=0, state="moving"), at(4, "state", id=0, state="idle")]},

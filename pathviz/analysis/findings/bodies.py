@@ -21,6 +21,7 @@ _DOMAINS = {"land": Domain.LAND, "water": Domain.WATER}
 _FLYING_LAYERS = ("air", "flying")
 _DEFAULT_SPEED = 3.5  # radii a second, for a unit whose speed is not given and that has not yet moved
 _MOST_NEIGHBOURS = 24
+_USUAL_HEIGHT, _TALLEST = 3, 2  # radii, but at most this many metres, for a unit whose height is not given
 _LINK_RADII = 2.5  # how far from the end of a link an engine may start to carry a unit along it
 _SMALLEST_RADIUS = 0.01  # tiles, or metres on a navmesh
 
@@ -53,7 +54,7 @@ class Bodies:
         self._ground = ground
         self.walls.follow(frame)
         if len(frame.units) and frame.units[-1].id >= known:
-            self._add(self.timeline.roster[known:], smallest_radius(frame))
+            self._add(self.timeline.roster[known:], frame)
         if (first := known if are_gates_same else 0) < len(self.table):
             infos = self.timeline.roster[first : len(self.table)]
             self.table["walls"][first:] = [walls_of(info, frame.ground) for info in infos]
@@ -83,15 +84,18 @@ class Bodies:
         given: Array = np.where(np.isnan(rows["speed"]), self.table["top_speed"][rows["id"]], rows["speed"])
         return np.asarray(np.where(given > 0, given, self.table["seen_speed"][rows["id"]]))
 
-    def _add(self, infos: list[UnitInfo], least_radius: float) -> None:
+    def _add(self, infos: list[UnitInfo], frame: Frame) -> None:
         self.table = extended(self.table, len(infos))
         new = self.table[-len(infos) :]
         layers = [info.extras.get("layer", "") for info in infos]
         new["layer"] = [NO_LAYER if layer is None else self._number(layer) for layer in layers]
         new["team"] = [self._number(info.team) for info in infos]
         new["top_speed"] = [np.nan if info.speed is None else info.speed for info in infos]
-        new["seen_speed"] = [max(info.radius, least_radius) * _DEFAULT_SPEED for info in infos]
-        new["height"] = [_height_of(info) / self.timeline.space.tile_size for info in infos]
+        new["seen_speed"] = [max(info.radius, smallest_radius(frame)) * _DEFAULT_SPEED for info in infos]
+        stated = np.array([*map(_height_of, infos)]) / self.timeline.space.tile_size
+        tallest = np.inf if frame.mesh is None else _TALLEST * frame.mesh.metre
+        assumed = np.minimum([_USUAL_HEIGHT * info.radius for info in infos], tallest)
+        new["height"] = np.where(np.isnan(stated), assumed, stated)
         new["x"] = new["y"] = np.nan
 
     def _number(self, name: object) -> int:

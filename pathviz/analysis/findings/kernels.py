@@ -13,7 +13,6 @@ NO_LAYER = NONE
 _SPEED_TOLERANCE = 1.1  # a unit may always go this many times its top speed, since times and positions are rounded
 _DOWNHILL_FACTOR = 4.0  # times its top speed, which a unit may reach on a slope
 _REVERSAL_WEIGHT = 4.0  # how many times a step counts in `Body.motion` if it reverses the step before
-_USUAL_HEIGHT = 3.0  # radii
 _GUESSED_SPEED_TOLERANCE = 2.0  # with no top speed given: times its usual speed, for going round a wall
 # With no top speed given, a step is a jump if it is this many times the speed seen so far, and this many radii long.
 _JUMP_FACTOR, _JUMP_RADII = 4.0, 4.0
@@ -26,7 +25,7 @@ class Body(Record):
     walls: int  # the bits of Ground.blocked that stop it
     team: int
     has_had_goal: int
-    height: float  # NaN if it is not given
+    height: float
     narrowing: float  # the radius by which its engine has already narrowed the tiles
     top_speed: float  # NaN if it is not given
     seen_speed: float  # an estimate of the top speed, from the steps so far
@@ -218,12 +217,9 @@ def find_pairs(rows: Table[UnitRow], bodies: Table[Body], factor: float, heads: 
 
 @inner
 def _are_on_different_floors(one: UnitRow, other: UnitRow, bodies: Table[Body]) -> bool:
-    """True if one unit is above the other's head. With no height given, a slope does not part them either."""
+    """True if one unit is above the other's head."""
     lower = one if one.z < other.z else other
-    height = bodies[lower.id].height
-    if math.isnan(height):
-        height = max(_USUAL_HEIGHT * lower.radius, math.hypot(one.x - other.x, one.y - other.y))
-    return abs(one.z - other.z) > height
+    return abs(one.z - other.z) > bodies[lower.id].height
 
 
 @inner

@@ -61,8 +61,9 @@ def _partial_path_ends(now: Situation) -> Floats:
 
 def wrong_floor(now: Situation, row: int) -> str:
     """Returns a phrase to follow a unit's name if the unit is right above or below its goal, and otherwise ""."""
-    flat, rise = _offset_to_goal(now, row)
-    if flat <= now.ranges[row] + now.arrival_margins[row] < abs(rise):
+    (flat, rise), mesh = _offset_to_goal(now, row), now.frame.mesh
+    is_on_another_floor = mesh is not None and abs(rise) > max(flat, now.ranges[row], mesh.headroom)
+    if is_on_another_floor and flat <= now.ranges[row] + now.arrival_margins[row]:
         return f"is on the wrong floor: its goal is {_where_the_goal_is(now, row)}"
     return ""
 

@@ -16,6 +16,7 @@ from pathviz.world.mesh.navmesh import RADII_TO_A_METRE, Navmesh, guess_metre
 from pathviz.world.mesh.polygons import Polygons, link_ends
 
 _PART_BYTES = 8  # of a version of the mesh, for each part that it shares with the version before
+_LARGEST_VEHICLE = 8  # times the radius of a person
 _POLYGONS_RULE = '"polygons" should be lists of three points or more, all with or all without heights'
 
 
@@ -42,8 +43,17 @@ class TraceMesh:
 
     @property
     def metre(self) -> float:
-        """The rough length of a metre, judged by the size of the units if that is known, and else by the polygons."""
-        return self._metre or RADII_TO_A_METRE * (self.agent_radius or self.unit_radius) or self._guessed_metre
+        """The rough length of a metre, judged by the size of the units if that is known, and else by the polygons.
+
+        Units that are only a few times a person's size are taken to be vehicles, on a level with the usual floors.
+        """
+        by_units, by_polygons = self._metre_by_units, self._guessed_metre
+        is_vehicle = by_polygons < by_units <= _LARGEST_VEHICLE * by_polygons
+        return self._metre or (by_units if by_units and not is_vehicle else by_polygons)
+
+    @property
+    def _metre_by_units(self) -> float:
+        return RADII_TO_A_METRE * (self.agent_radius or self.unit_radius)
 
     def snapshot(self) -> Navmesh | None:
         while self._awaiting_repeat:
@@ -53,7 +63,8 @@ class TraceMesh:
             # Edges of a narrowed mesh meet only where the engine has cut it into tiles, so a high step there is walked.
             climb = self._metre if self.agent_radius else None
             settings = self._metre or 1, self.agent_radius, self._area_costs, climb, self._seam_gap
-            self._mesh = Navmesh(tuple(self._parts.values()), *settings)
+            link_reach = max(self._metre, self._metre_by_units) or None
+            self._mesh = Navmesh(tuple(self._parts.values()), *settings, link_reach)
             self.bytes += _PART_BYTES * len(self._parts)
         return self._mesh
 
