@@ -23,6 +23,7 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.world.mesh.navmesh import Navmesh, points_of
 from pathviz.world.mesh.queries import MeshPlace
 
+_HEIGHT_MARGIN = 3  # metres above or below the whole mesh; a point beyond that probably has its axes swapped
 _ON_THE_MESH = 0.01  # metres; a typed point is rounded, so one this near to the mesh is on it
 _MOST_LISTED = 20
 _WORST_FIRST = (PathVerdict.LONGER, PathVerdict.OFF_MESH, PathVerdict.CHEAPER, PathVerdict.SHORTEST)
@@ -49,6 +50,13 @@ def answer_one(path: Path, mesh: Navmesh, space: Space, arguments: argparse.Name
         if objection := _world_bounds(mesh, space).objection_to(_on_plane(space, given)):
             raise error_at(path, None, f"{flag} {objection}")
     points = np.array([_frame_point(space, given) for given in (arguments.start, arguments.goal)])
+    (lowest, highest), margin = mesh.extremes[:, 2], _HEIGHT_MARGIN * mesh.metre
+    for flag, height in zip(("--from", "--to"), points[:, 2].tolist(), strict=True):
+        if height < lowest - margin or height > highest + margin:
+            heights = (
+                f"{space.up} is the height, and the mesh's is from {space.up_of(lowest):g} to {space.up_of(highest):g}"
+            )
+            raise error_at(path, None, f"{flag} has {space.up} {space.up_of(height):g}, but {heights}")
     places = mesh.locate(points)
     (length,), result = _search(path, mesh, space, places, 1)
     is_start_on, is_goal_on = places["outside"] <= _ON_THE_MESH * mesh.metre

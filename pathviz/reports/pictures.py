@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from pathviz import limits
+from pathviz.analysis.mesh_faults.finder import find_mesh_faults, has_only_a_mesh
 from pathviz.analysis.statistics.heat import heat_of
 from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.formats.files import Content
@@ -73,7 +74,10 @@ def viewer_for(view: str, size: tuple[int, int], overlays: Collection[str], draw
 def _prepare_overlays(source: Source, viewer: Viewer, heat: str, start: float, end: float) -> None:
     """Computes the data for the overlays that need more than one frame."""
     if "findings" in viewer.overlays:
-        viewer.findings = find_faults(source.timeline, Rules())[0]
+        if has_only_a_mesh(timeline := source.timeline):
+            viewer.findings = find_mesh_faults(timeline, timeline.end, Rules()).findings
+        else:
+            viewer.findings = find_faults(timeline, Rules())[0]
     if "chokepoints" in viewer.overlays:
         viewer.lines = [usage.line for usage in chokepoint_meter_for(source, []).result()]
     if "heat" in viewer.overlays:

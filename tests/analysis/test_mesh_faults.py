@@ -120,6 +120,13 @@ def test_a_sound_mesh_has_no_findings(analyze, name, scale, turn):
     assert analyze(obj(CLEAN[name], scale, turn)) == []
 
 
+def test_a_crack_also_cuts_off_what_lies_beyond_another(analyze):
+    hall, door = rectangle(0, 0, 10, 10), rectangle(10, 4, 11, 5)
+    office = [rectangle(11, 2, 14, 7), rectangle(14, 2, 17, 7)]
+    counts = [found["text"].split("cuts off ")[1] for found in analyze(obj([hall, door, *office], 1))]
+    assert counts == ["3 polygons from the rest", "2 polygons from the rest"]
+
+
 @pytest.mark.parametrize("gap", [0.001, 0.05])
 @pytest.mark.parametrize("scale", [1, 100])
 def test_a_crack_says_what_it_cuts_off(analyze, gap, scale):

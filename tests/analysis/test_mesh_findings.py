@@ -11,6 +11,7 @@ from scripted_traces import at, findings, unit
 
 from pathviz.analysis.units.explanation import explain
 from pathviz.analysis.units.wait_graph import waits_in
+from pathviz.errors import InputError
 from pathviz.formats.files import read_file
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -190,6 +191,11 @@ FAULTY = {
         {"links": [{"from": JUMP["to"], "to": JUMP["from"], "two_way": False}]},
         *("teleport", ""),
     ),
+    "a walk up a one-way link": (
+        [to((15, 4, 0), (19.5, 4, 0), (22.5, 4, 2)) | {"goal": None}],
+        {"links": [{"from": JUMP["to"], "to": JUMP["from"], "two_way": False}]},
+        *("teleport", ""),
+    ),
     "a needless detour": ([to((2, 2, 0), (2, 19, 0), (19, 19, 0), (6, 2, 0))], {}, "detour", ""),
     "overlapping on the bridge": ([to((5, 10, 3)), to((5.3, 10, 3))], {}, "overlap", ""),
     "stacked softly": ([to((5, 10, 3)), to((5.05, 10, 3))], {"header": SOFT}, "overlap", ""),
@@ -222,6 +228,22 @@ def test_these_are_no_faults(write, name):
 def test_these_are_one_fault(write, name):
     units, options, *expected = FAULTY[name]
     assert [*kinds_in_every_unit(write, units, options)] == [[tuple(expected)]] * 4
+
+
+def test_an_unreachable_goal_lasts_as_long_as_the_order(write):
+    units, end = FAULTY["a goal on an island"][0], at(20, "order", id=0, goal=None)
+    [found] = findings(write_scene(write, units, events=[end]))
+    assert (found.time, found.noticed, found.end) == pytest.approx((0, 10, 20), abs=1)
+
+
+def test_a_mesh_on_its_side_is_refused_with_the_plane_to_give(write):
+    with pytest.raises(InputError, match=r'scene.jsonl:2: .* Give "plane": "xy"'):
+        read_file(write_scene(write, [], header={"plane": "xz"}, polygons=BRIDGE))
+
+
+def test_a_finding_of_a_wrong_floor_is_not_extracted(write, pathviz):
+    status, text = pathviz("extract", write_scene(write, FAULTY["under its goal"][0]), "--finding", "1")
+    assert (status, "only one floor" in text) == (2, True)
 
 
 def sentences(path):

@@ -81,6 +81,16 @@ class FindingStore:
         """True if a finding of one of these kinds names this unit, and was still seen at or after a time."""
         return any(unit in one.units and one.finding.kind in kinds and one.finding.end >= since for one in self._recent)
 
+    def prolong(self, kind: str, units: set[int], now: float) -> None:
+        """Notes that the findings of one kind which name any of these units are still seen."""
+        for entry in self._recent:
+            if (
+                entry.finding.kind == kind
+                and not entry.units.isdisjoint(units)
+                and entry.finding.end >= now - _MERGE_SECONDS
+            ):
+                entry.finding = replace(entry.finding, end=now)
+
     def _drop(self, entries: list[_StoredFinding]) -> None:
         for entry in entries:
             self._recent.remove(entry)

@@ -90,9 +90,9 @@ def _all_faults(check: MeshCheck, radius: float | None) -> Iterator[tuple[Faults
     cracks = find_cracks(check, np.isin(np.arange(len(check.mesh.polygons)), pairs.polygons[is_deep]))
     is_at_crack = np.any([one.involve(pairs.polygons) for one in cracks], axis=(0, 2)) & ~is_deep
     overlaps, copies = overlaps_of(check, pairs.only(~is_at_crack & ~shared_edges.involve(pairs.polygons).all(axis=1)))
-    for faults in (*cracks, shared_edges, overlaps):
-        yield faults, islands.cut_off_by(faults)
-    others = [copies, find_dangling_links(check), islands.unexplained_by([*cracks, shared_edges, overlaps, copies])]
+    causes = [*cracks, shared_edges, overlaps]
+    yield from zip(causes, islands.cut_off_by(causes), strict=True)
+    others = [copies, find_dangling_links(check), islands.unexplained_by([*causes, copies])]
     others += find_bad_shapes(check, shared_edges)
     if radius and radius > (check.mesh.agent_radius or 0):
         others.append(find_narrow_gaps(check, radius))

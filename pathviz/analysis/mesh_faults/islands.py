@@ -1,5 +1,6 @@
 """Finds the parts of a mesh that units cannot reach from its largest part, and which other faults cut them off."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,10 +18,36 @@ class MeshIslands:
         self._areas = np.bincount(self._of_cell, check.cell_areas)
         self._sizes = np.bincount(self._of_polygon[self._of_polygon != NONE], minlength=len(self._areas))
 
-    def cut_off_by(self, faults: Faults) -> Ints:
-        """Returns how many polygons each fault cuts off: those of all the islands that it touches but the largest."""
-        numbers, islands, largest = self._touched_by(faults)
-        return np.bincount(numbers, self._sizes[islands] * (islands != largest), len(faults.places)).astype(np.int64)
+    def cut_off_by(self, causes: Sequence[Faults]) -> list[Ints]:
+        """Returns how many polygons each fault cuts off: its own islands, and those that other faults hang on them."""
+        touched = [self._touched_by(faults) for faults in causes]
+        depths, sizes = self._depths_and_sizes(np.concatenate([np.column_stack(one[1:]) for one in touched]))
+        counts = []
+        for faults, (numbers, islands, _) in zip(causes, touched, strict=True):
+            nearest = np.full(len(faults.places), len(depths))
+            np.minimum.at(nearest, numbers, depths[islands])
+            is_beyond = depths[islands] > nearest[numbers]
+            counts.append(np.bincount(numbers[is_beyond], sizes[islands[is_beyond]], len(nearest)).astype(np.int64))
+        return counts
+
+    def _depths_and_sizes(self, joins: Ints) -> tuple[Ints, Ints]:
+        """Returns how many joins each island is from the largest of its group, and the polygons at or beyond it."""
+        neighbours = defaultdict[int, list[int]](list)
+        for one, other in np.unique(np.vstack([joins, joins[:, ::-1]]), axis=0).tolist():
+            neighbours[one].append(other)
+        depths, sizes, steps = np.full(len(self._areas), NONE), self._sizes.copy(), []
+        for root in sorted(neighbours, key=lambda island: -self._areas[island]):
+            queue = [root] if depths[root] == NONE else []
+            depths[queue] = 0
+            for island in queue:
+                for other in neighbours[island]:
+                    if depths[other] == NONE:
+                        depths[other] = depths[island] + 1
+                        queue.append(other)
+                        steps.append((island, other))
+        for island, other in reversed(steps):
+            sizes[island] += sizes[other]
+        return depths, sizes
 
     def unexplained_by(self, causes: Sequence[Faults]) -> Faults:
         """Returns the islands that there would still be if these faults were mended."""

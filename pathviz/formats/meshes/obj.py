@@ -123,7 +123,8 @@ def _read(path: Path, options: MapOptions, links: Links) -> MeshFile:
     up = "z" if plane == "xy" else "y"
     if len(walls := np.flatnonzero(faces.walls(plane))):
         reason = f"with {up} up it has {counted(len(walls), 'upright face')}, and this is the first"
-        raise model.face_error(walls[0], f"this OBJ file is a 3D model, not a navmesh: {reason}. {_BAKE_IT}")
+        advice = _BAKE_IT if plane == faces.likely_plane else f"Try --plane {faces.likely_plane}"
+        raise model.face_error(walls[0], f"this OBJ file is a 3D model, not a navmesh: {reason}. {advice}")
     cause = f"this OBJ file is a 3D model, not a navmesh: this face is part of a closed solid. {_BAKE_IT}"
     refuse_first(faces.closed(), model.face_error, cause)
     areas, names = model.areas()

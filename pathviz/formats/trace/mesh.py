@@ -13,10 +13,11 @@ from pathviz.formats.trace.places import Places
 from pathviz.records import Floats, Ints
 from pathviz.timeline.space import TILES, WORLD_UNITS
 from pathviz.world.mesh.navmesh import RADII_TO_A_METRE, Navmesh, guess_metre
-from pathviz.world.mesh.polygons import Polygons, link_ends
+from pathviz.world.mesh.polygons import Polygons, link_ends, signed_areas
 
 _PART_BYTES = 8  # of a version of the mesh, for each part that it shares with the version before
 _LARGEST_VEHICLE = 8  # times the radius of a person
+_STEEPEST = 4  # the slope of a whole mesh
 _POLYGONS_RULE = '"polygons" should be lists of three points or more, all with or all without heights'
 
 
@@ -102,6 +103,8 @@ class TraceMesh:
 
     def _read_part(self, line: TraceLine) -> Polygons:
         given, counts = _corners_of(line)
+        if len(given) and not self._guessed_metre:
+            self._check_plane(line, given, counts)
         if len(given):
             self._settle_space(given, counts)
         corners = np.nan_to_num(self._places.points(given)) if len(given) else np.zeros((0, 3))
@@ -111,6 +114,16 @@ class TraceMesh:
         if max(np.abs(one).max(initial=0) for one in (corners, link_ends(part.links))) > limits.MESH_COORDINATE:
             raise line.error(f"the navmesh has a point beyond ±{limits.MESH_COORDINATE:g}, which is the limit")
         return part
+
+    def _check_plane(self, line: TraceLine, given: Floats, counts: Ints) -> None:
+        """Refuses a first mesh that stands on its side, which means that the header names the wrong plane."""
+        first, second, up = map(np.nan_to_num, self._places.columns(given))
+        flat, upright = (np.abs(signed_areas(np.column_stack([first, axis]), counts)).sum() for axis in (second, up))
+        if upright > _STEEPEST * flat:
+            space = self._places.space
+            raise line.error(
+                f'the polygons stand upright if {space.up} is the height. Give "plane": "x{space.up}" in the header'
+            )
 
     def _settle_space(self, given: Floats, counts: Ints) -> None:
         """Puts the origin at the first navmesh's corner, unless the header gives one or a place has been read."""

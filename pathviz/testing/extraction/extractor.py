@@ -67,6 +67,9 @@ def extract(
     Of a navmesh, it keeps the floor on which these `units` go, or else those of the finding, or else all.
     """
     timeline, excerpt = source.timeline, _within_run(source.timeline, excerpt)
+    if finding is not None and finding.cause == "wrong floor" and not units:
+        reason = f"{finding.text}, and a scenario has only one floor, so it could not have this fault"
+        raise InputError(f"{reason}. To extract the floor anyway, choose units: with --unit, or in the window")
     if is_on_mesh(timeline, excerpt.start):
         cutting = cut_from_mesh(timeline, excerpt, {*(units or (finding.units if finding else ()))})
     else:

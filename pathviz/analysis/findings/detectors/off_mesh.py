@@ -1,4 +1,4 @@
-"""The detector for units that leave a navmesh: in_wall, and teleport between floors. It tests every frame."""
+"""The detector for units that leave a navmesh: in_wall, and teleport with no link to take. It tests every frame."""
 
 import math
 
@@ -43,14 +43,14 @@ class OffMesh(Detector):
         is_off = outside > allowed
         if tracker.is_new_mesh:  # the engine has a frame in which to move a unit whose ground has gone
             is_off &= tracker.steps["was_outside"][rows["id"]] > allowed
-        is_off[is_off] = ~self._bodies.are_on_links(frame, rows[is_off], seconds, is_either_way=True)
+        is_off[is_off] = ~self._bodies.are_on_links(frame, rows[is_off], seconds)
         for number in self._throttle.rows_to_report(frame, outside * is_off):
             row, depth = rows[number], float(outside[number])
-            text = f"{timeline.label(int(row.id))} is {timeline.space.length(depth)} off the navmesh"
-            at, units = (float(row.x), float(row.y)), (int(row.id),)
-            self._store.report(
-                Finding("in_wall", frame.time, at, units, text, depth=depth, height=float(row.z)), frame.time
-            )
+            kind, text = "in_wall", f"is {timeline.space.length(depth)} off the navmesh"
+            if self._bodies.are_on_links(frame, rows[number : number + 1], seconds, is_either_way=True)[0]:
+                kind, text = "teleport", "goes the wrong way along a one-way link"
+            at, units, text = (float(row.x), float(row.y)), (int(row.id),), f"{timeline.label(int(row.id))} {text}"
+            self._store.report(Finding(kind, frame.time, at, units, text, depth=depth, height=float(row.z)), frame.time)
 
     def _report_crossings(self, frame: Frame, mesh: Navmesh, rows: Table[UnitRow], seconds: float) -> None:
         """Reports the units that are on the mesh in both frames, and had no time to walk from one to the other."""
@@ -77,7 +77,7 @@ class OffMesh(Detector):
         timeline, step, end = self._bodies.timeline, self._bodies.on_mesh.steps[unit], self._bodies.on_mesh.places[unit]
         if is_to_another_floor:
             way = f"{timeline.space.length(abs(step.descent))} {'down' if step.descent > 0 else 'up'}"
-            kind, text = "teleport", f"went {way} to another floor, where no link leads there"
+            kind, text = "teleport", f"went {way} to another floor, with no link to take"
         else:
             kind, text = "in_wall", f"crossed a gap in the navmesh: it could not have gone round in {seconds:.2g} s"
         middle, text = ((step.x + end.x) / 2, (step.y + end.y) / 2), f"{timeline.label(unit)} {text}"
