@@ -82,7 +82,7 @@ def test_a_traces_layers_values_and_search_are_shown_and_it_is_saved(window, tmp
     layers = {batch.layer for batch in app.work.viewer.batches(app.work.scene)}
     assert ("steering" in layers, "stays" in layers) == (True, False)
     app.click(app.work.scene.positions[0])
-    assert "x -8.75, z 101" in app.text
+    assert "x -8.75, y 5, z 101" in app.text
     app.click("Values")
     assert "health\n90" in app.text
     app.key("N")

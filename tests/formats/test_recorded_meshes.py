@@ -136,7 +136,8 @@ def everything_in(path):
 
 
 def test_the_undamaged_copy_opens(tmp_path):
-    assert everything_in(with_damage(tmp_path / "good.mcap", "mesh", lambda _: {})) == everything_in(FLOORS)
+    copy = with_damage(tmp_path / "good.mcap", "mesh", lambda _: {})
+    assert everything_in(copy) == everything_in(STORED / "recording-3-floors.mcap")
 
 
 @pytest.mark.parametrize(

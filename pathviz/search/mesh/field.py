@@ -40,6 +40,7 @@ class _NodeState(Record):
 class _Flood(Record):
     listed: int  # the size of the heap
     counts_costs: int
+    goal: int  # a source that is the goal itself, or NONE
     least_cost: float
     floor_gap: float  # a cell that is further than this above or below a node is on another floor
 
@@ -78,6 +79,7 @@ class MeshField:
         states["distance"][len(graph.nodes) :] = sources["outside"]
         flood["counts_costs"], flood["floor_gap"] = counts_costs, 1.5 * mesh.tolerances.step
         flood["least_cost"] = mesh.least_cost if counts_costs else 1
+        flood["goal"] = np.append(np.flatnonzero(sources["outside"] == 0), NONE)[0]
         self._arrays, self._is_started = _FieldArrays(mesh.cells, graph, sources, states, flood), False
 
     @property
@@ -118,7 +120,7 @@ def _find_routes(field: _FieldArrays, is_started: bool, places: Table[MeshPlace]
     for i in range(len(places)):
         place, route = places[i], routes[i]
         route.distance, best = math.inf, NONE
-        if place.cell == NONE:
+        if place.cell == NONE or _goes_straight(field, place, route):
             continue
         for entry in range(graph.cell_starts[place.cell], graph.cell_starts[place.cell + 1]):
             node = graph.cell_nodes[entry]
@@ -131,6 +133,20 @@ def _find_routes(field: _FieldArrays, is_started: bool, places: Table[MeshPlace]
             route.distance, best = _improved(field, place.cell, place.x, place.y, node, route.distance, best)
         if best != NONE:
             route.x, route.y, _ = _position(field, best)
+
+
+@inner
+def _goes_straight(field: _FieldArrays, place: MeshPlace, route: RouteStart) -> bool:
+    """Fills in the route and returns True if the goal is in sight. On open ground, that spares the flood."""
+    flood = field.flood[0]
+    if flood.goal == NONE or flood.counts_costs:
+        return False
+    goal = field.sources[flood.goal]
+    walk = walk_line(field.mesh, place.cell, place.x, place.y, goal.x, goal.y, len(field.mesh.cells))
+    if not walk.has_arrived or abs(height_in_cell(field.mesh, walk.cell, goal.x, goal.y) - goal.z) > flood.floor_gap:
+        return False
+    route.distance, route.x, route.y = math.hypot(goal.x - place.x, goal.y - place.y), goal.x, goal.y
+    return True
 
 
 @inner
