@@ -158,7 +158,7 @@ def _progress(work: Workspace, size: ImVec2) -> None:
     if _awaits_engine(work):
         text = compiling_notice() if is_compiling else "Loading the engine"
     else:
-        text = work.jobs.label or "Loading the navmesh's searches and checks. The first time is slow."
+        text = work.jobs.label or "Loading the navmesh's checks. This is slow only once."
     corner = ImVec2((size.x - width) / 2, size.y * 0.75)
     _draw_label(text, TEXT, corner, width, above=True)
     imgui.set_cursor_pos(corner)
