@@ -14,9 +14,10 @@ from pathviz.errors import InputError, error_at
 from pathviz.formats import foreign, maps, movingai, rows
 from pathviz.formats.inputs import open_input
 from pathviz.formats.maps import mapf
-from pathviz.formats.maps.choices import Choices, Imported
+from pathviz.formats.maps.choices import Choices, Guess, GuessAnswer, Imported
 from pathviz.formats.maps.format import BinaryFormat, TextFormat
 from pathviz.formats.maps.links import Links
+from pathviz.formats.maps.mesh_tiles import terrain_under
 from pathviz.formats.maps.options import NO_OPTIONS, SCENARIO_KEYS, MapOptions
 from pathviz.formats.maps.tiled import blocking as tiled
 from pathviz.formats.meshes import obj, polyanya
@@ -32,6 +33,7 @@ from pathviz.formats.scenario.reader import MapFile, parse_scenario
 from pathviz.formats.text import read_start, read_text
 from pathviz.formats.trace.reader import Trace, looks_like_trace, read_trace_with_choices
 from pathviz.scenario.scenario import Scenario
+from pathviz.world.buildings import gates_among
 from pathviz.world.ground import Ground
 from pathviz.world.mesh.navmesh import Navmesh
 
@@ -56,6 +58,11 @@ SUFFIXES = tuple(dict.fromkeys(itertools.chain(_OWN_SUFFIXES, *_OTHER_SUFFIXES))
 _DEEPEST_MAP_CHAIN = 4
 _TILED = "Tiled"
 _AS_SQUARES = "To read its cells as square tiles, give --as-squares, or in a scenario as_squares: true"
+_NOT_SQUARES = Guess(
+    "this map is hexagonal or staggered, but a scenario has only square tiles. Laid out as squares, its cells have "
+    "other neighbours and distances than in the game",
+    (GuessAnswer("as_squares", True, "to accept that"),),
+)
 
 
 Content = Scenario | Trace | Recording
@@ -180,7 +187,18 @@ def _plain_map(path: Path, text: str) -> Ground | None:
 
 
 def _read_named_map(chain: _Chain, path: Path, options: MapOptions) -> tuple[Ground, Choices | None]:
-    content, choices = _read(path, options, replace(chain, depth=chain.depth + 1))
+    """Reads the file that another names as its map, which must come out as tiles."""
+    deeper = replace(chain, depth=chain.depth + 1)
+    content, choices = _read(path, options, deeper)
+    if isinstance(content, MeshFile) and content.timeline.engine == _TILED:
+        content, choices = _read(path, replace(options, as_squares=True), deeper)
+        assert choices is not None
+        choices = replace(choices, guesses=(*choices.guesses, _NOT_SQUARES))
+        if not chain.accept_guesses:
+            choices.refuse_guesses()
+    elif isinstance(content, Trace) and not isinstance(content, MeshFile) and (mesh := content.first_mesh) is not None:
+        buildings = content.timeline.first.buildings
+        return Ground(terrain_under(path, mesh), buildings, gates_among(buildings)), choices
     return ground_of(path, content), choices
 
 

@@ -121,6 +121,12 @@ def test_a_navmesh_bounds_centres(write, kernels):
     assert findings_in(write("b.jsonl", jsonl(mesh, *walker([-19, 0], [-18.8, 1.7])))) == [("in_wall", 2)]
 
 
+def test_a_scenario_that_names_a_navmesh_trace_as_its_map_gets_it_on_tiles(write):
+    write("a.jsonl", jsonl(event("navmesh", polygons=[[[x - 20, y] for x, y in polygon] for polygon in RING])))
+    rows = format_rows(read_file(write("s.yaml", "map: {file: a.jsonl}")).ground.terrain.tiles, TILES)
+    assert (rows[1], rows[4]) == ("#........", "######...")
+
+
 def test_events_between_slow_frames_are_no_teleports(write, kernels):
     lines = [event("spawn", t=0, id=1, at=[0, 0], speed=1)]
     for time in range(1, 9):

@@ -6,7 +6,7 @@ from mapping import layer, scenario, tiles, tileset, tmx, with_properties
 from mesh_files import neighbours
 
 from pathviz.errors import InputError
-from pathviz.formats.files import read_file
+from pathviz.formats.files import read_file, read_with_choices
 from pathviz.world.mesh.polygons import centres, signed_areas
 
 OPEN = layer("Ground", [[1] * 3] * 3)
@@ -58,8 +58,10 @@ def test_an_object_blocks_the_hexagon_under_it(write, axis):
 
 def test_a_scenario_needs_squares_and_says_how_to_get_them(write):
     path = write("a.tmx", hex_map(layer("Walls", np.eye(3, dtype=int))))
-    with pytest.raises(InputError, match=r"a\.tmx: this is a navmesh.*as_squares: true"):
+    with pytest.raises(InputError, match=r"(?s)a\.tmx: This map is hexagonal.*as.squares"):
         read_file(write("s.yaml", "map: a.tmx"))
+    shown = read_with_choices(write("s.yaml", "map: {file: a.tmx}"), accept_guesses=True)
+    assert (shown.content.ground.width, len(shown.choices.guesses)) == (3, 1)
     assert tiles(write("s.yaml", "map: {file: a.tmx, as_squares: true}")) == "#.. .#. ..#"
     with pytest.raises(InputError, match="--subdivide needs --as-squares"):
         scenario(path, subdivide=2)
