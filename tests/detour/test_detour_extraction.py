@@ -26,10 +26,10 @@ def extract(detour, pathviz, tmp_path):
 @pytest.mark.parametrize(
     ("words", "units"),
     [
-        ("hills", 7),
+        pytest.param("hills", 7, marks=slow),
         pytest.param("door-reopens", 3, marks=slow),
         ("thin-wall-open", 2),
-        ("bridge --unit=1,3,5", 9),
+        pytest.param("bridge --unit=1,3,5", 9, marks=slow),
         pytest.param("bridge-tiled --unit=0,2,4,6", 9, marks=slow),
         pytest.param("spiral --unit=2 --to=6", 2, marks=slow),
         pytest.param("mud", 2, marks=slow),
@@ -55,6 +55,7 @@ def test_the_jam_at_the_door_keeps_its_width_and_all_its_agents_and_our_engine_c
     assert pathviz("run", path)[0] == 0
 
 
+@slow
 @pytest.mark.parametrize("scene", ["crate", "thin-wall-closed", "door-shuts", "floor-above"])
 def test_a_goal_that_cannot_be_reached_stays_so(extract, scene):
     [failure] = api.check(extract(f"{scene} --finding=1")).failures

@@ -127,6 +127,16 @@ def test_a_scenario_that_names_a_navmesh_trace_as_its_map_gets_it_on_tiles(write
     assert (rows[1], rows[4]) == ("#........", "######...")
 
 
+def test_a_navmesh_takes_ids_that_are_written_with_a_point(write):
+    trace = read_file(write("a.jsonl", jsonl(event("navmesh", polygons=RING[:1], ids=[4096.0]))))
+    assert trace.first_mesh.polygons.ids.tolist() == [4096]
+
+
+def test_a_navmesh_with_a_null_is_left_out_with_a_notice(write):
+    trace = read_file(write("a.jsonl", jsonl(event("navmesh", polygons=[[[0, 0], [1, None], [1, 1]]]))))
+    assert (trace.first_mesh, trace.notice.endswith("may be wrong. The first is on line 2.")) == (None, True)
+
+
 def test_events_between_slow_frames_are_no_teleports(write, kernels):
     lines = [event("spawn", t=0, id=1, at=[0, 0], speed=1)]
     for time in range(1, 9):

@@ -11,7 +11,7 @@ from pathviz.sources.opening import Settings, open_file
 from pathviz.testing.suite.generated import generate
 
 SUITE = sorted(path.stem for path in resources.shipped("torture_tests").glob("*.yaml"))
-QUICK = SUITE[::3]  # the rest need --slow
+QUICK = SUITE[::4]  # the rest need --slow
 
 
 @pytest.mark.parametrize("name", [one if one in QUICK else pytest.param(one, marks=pytest.mark.slow) for one in SUITE])

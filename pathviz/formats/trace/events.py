@@ -27,6 +27,7 @@ MARKS = {mark.name.lower(): mark for mark in Mark}
 DEFAULT_RADIUS = 0.3
 _SPAWN_KEYS = ("e", "t", "tick", "id", "at", "radius", "speed", "player", "team", "group", "type", "domain", "origin")
 _MOST_LETTERS, _TEXT_BYTES = 2000, 150  # the longest text, and the memory of one besides its characters
+_LOST_MESH = 'Some "navmesh" events have a null or NaN in a point, and were left out, so findings may be wrong.'
 _DROPPED_TEXT = "(a text that was not kept)"
 
 
@@ -70,6 +71,8 @@ class TraceState:
             if line.data["e"] in ("frame", "map", "state"):
                 raise
             self._keep_unknown(line)
+            if line.data["e"] == "navmesh" and not any(one.startswith(_LOST_MESH) for one in self._trace.notices):
+                self.notify(f"{_LOST_MESH} The first is on line {line.number}.")
 
     def forget(self, everything: bool) -> None:
         """Forgets the named values after a gap in the trace. After a reset, it forgets units, buildings and parts."""

@@ -102,9 +102,10 @@ class TraceLine:
 
     def whole_numbers(self, key: str) -> Ints:
         """Returns a list of integers of up to 64 bits, signed or not. One of 2**63 or more becomes negative."""
-        if not all(type(value) is int and -(2**63) <= value < 2**64 for value in self.items(key)):
+        values = [int(one) if type(one) is float and one.is_integer() else one for one in self.items(key)]
+        if not all(type(value) is int and -(2**63) <= value < 2**64 for value in values):
             raise self.expected(key, "a list of whole numbers")
-        return np.array([value % 2**64 for value in self.items(key)], np.uint64).astype(np.int64)
+        return np.array([value % 2**64 for value in values], np.uint64).astype(np.int64)
 
     def point(self, key: str) -> Point:
         x, y, *_ = self.numbers(key, "[x, y]", 2, 3)

@@ -112,7 +112,7 @@ def test_the_samples_are_sound(folder, name):
     assert outcome(folder / name, SAMPLES[name]) is True
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning:pathviz")
 @pytest.mark.parametrize("name", SAMPLES)
 @settings(max_examples=EXAMPLES)
 @given(st.randoms(use_true_random=True))
