@@ -107,7 +107,7 @@ def build(folder: Path) -> dict[str, list[str]]:
     for name, source in (("bench.c", C), ("Bench.cs", CSHARP), ("bench.py", PYTHON)):
         (folder / name).write_text(source)
     run(folder, "gcc", "-O2", "-pthread", "-I", LOGGERS, "bench.c", "-o", "bench")
-    run(folder, "mcs", "-optimize", "Bench.cs", LOGGERS / "Pathviz.cs", "-out:bench.exe")
+    run(folder, "mcs", "-optimize", "Bench.cs", LOGGERS / "unity-package/Runtime/Pathviz.cs", "-out:bench.exe")
     return {
         "C, against `fprintf`": [str(folder / "bench")],
         "C#, against `StreamWriter.Write`": ["mono", "bench.exe"],

@@ -25,6 +25,7 @@ TRACE_POSITIONS = 2_000_000_000  # units × frames
 TRACE_UNITS = 1_000_000  # in all
 TRACE_TEXT_BYTES = 128 * MEGABYTE  # of different reasons and notes
 TRACE_MAP_BYTES = 1024 * MEGABYTE  # of its map and all the changes to it
+TRACE_NEIGHBOURS = 16  # of one unit; further ones are left out
 TRACE_NAMES = 1000  # of parameters, hashes and values
 TRACE_NODES = 2_000_000  # events of one frame's searches
 TRACE_DRAWINGS = 100_000  # in one frame

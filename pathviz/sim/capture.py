@@ -38,7 +38,7 @@ def _fill_rows(world: World, rows: Table[UnitRow], tick_rate: float) -> int:
         row = rows[count]
         row.id, row.x, row.y, row.z, row.radius = i, unit.x / TILE, unit.y / TILE, math.nan, unit.radius / TILE
         row.facing = shown_facing(world, unit) * math.tau / world.params[0].facings
-        row.is_leaving = unit.phase == Phase.GONE
+        row.is_leaving, row.settings = unit.phase == Phase.GONE, NONE
         row.state, row.why, row.blocked_by = unit.state, unit.why, unit.blocked_by
         row.marks, row.since = _marks(world, unit), unit.reported_at / tick_rate
         row.speed = unit.speed * tick_rate / TILE

@@ -13,6 +13,8 @@ from pathviz.timeline.network import NetworkEvent
 from pathviz.world.ground import Ground, Rect, Terrain
 from pathviz.world.mesh.navmesh import Navmesh
 
+NO_NEIGHBOURS: Array = np.zeros((0, 2), np.int32)
+
 
 class State(IntEnum):
     UNKNOWN = 0
@@ -67,6 +69,7 @@ class UnitRow(Record):
     waypoint: Int32  # the index in that path of the point that it is walking to
     via_x: Float32  # a point that it steers to before the waypoint, if any
     via_y: Float32
+    settings: Int32  # its settings in its own engine, as an index into Timeline.texts; see settings.py
 
 
 def unknown_rows(count: int) -> Table[UnitRow]:
@@ -136,6 +139,8 @@ class Frame:
     readings: tuple[GameValue, ...] = ()  # the hashes since the frame before, and the current named values
     network: tuple[NetworkEvent, ...] = ()  # since the frame before
     mesh: Navmesh | None = None  # a frame has a ground of tiles, or a navmesh, or neither
+    # Pairs of a unit's id and the id of a unit that its avoidance looks at, sorted by the first.
+    neighbours: Array = field(default_factory=lambda: NO_NEIGHBOURS)
 
     @property
     def terrain(self) -> Terrain | None:
@@ -161,6 +166,11 @@ class Frame:
             return np.full(len(ids), NONE)
         rows = np.minimum(np.searchsorted(present, ids), len(present) - 1)
         return np.where(present[rows] == ids, rows, NONE)
+
+    def neighbours_of(self, unit: int) -> Array:
+        """Returns the ids of a unit's neighbours that are on the map, in the order that its engine gave them."""
+        others = self.neighbours[slice(*np.searchsorted(self.neighbours[:, 0], (unit, unit + 1))), 1]
+        return np.asarray(others[self.rows_of(others) != NONE])
 
     def unit(self, unit: int) -> UnitRow | None:
         row = int(self.rows_of(np.array([unit]))[0])

@@ -65,6 +65,7 @@ class Timeline:
         self.space = Space()
         self.collision = ""  # one of COLLISIONS, if the engine says how its units collide
         self.agent_radius = 0.0  # the radius by which the engine has already narrowed its map of tiles
+        self.setting_names: Mapping[str, str] = {}  # the engine's own name for each `Role` of a setting
         self.roster: list[UnitInfo] = []
         self.texts: list[str] = []
         self.remarks: list[Remark] = []

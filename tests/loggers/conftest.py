@@ -22,6 +22,7 @@ import pytest
 from pathviz import resources
 
 LOGGERS, PUPPETS = resources.shipped("loggers"), Path(__file__).parent / "puppets"
+CSHARP_LOGGER = LOGGERS / "unity-package" / "Runtime" / "Pathviz.cs"
 PATIENCE = 60  # seconds after which a test gives up
 TO_LETTERS = str.maketrans("0123456789abcdef", "abcdefghijklmnop")
 
@@ -62,7 +63,7 @@ def puppet_command(request, tool, tmp_path_factory):
         tool("gcc", *flags, "-pthread", "-I", LOGGERS, PUPPETS / "puppet.c", "-o", program)
         return [program]
     if request.param == "csharp":
-        tool("mcs", "-checked+", PUPPETS / "Puppet.cs", LOGGERS / "Pathviz.cs", f"-out:{program}")
+        tool("mcs", "-checked+", PUPPETS / "Puppet.cs", CSHARP_LOGGER, f"-out:{program}")
         return ["mono", program]
     return [sys.executable, "-B", "-S", PUPPETS / "puppet.py"]
 

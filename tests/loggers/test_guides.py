@@ -12,13 +12,14 @@ import numpy as np
 import pytest
 
 from pathviz import resources
-from pathviz.cli.commands.logger import LANGUAGES
+from pathviz.cli.commands import logger as logger_command
 from pathviz.formats.trace.reader import read_trace
 from pathviz.sources.game.links import GameLink
 from pathviz.sources.game.listener import Listener
 from pathviz.world.mesh.polygons import link_ends
 
 LOGGERS, DOCS = resources.shipped("loggers"), Path(__file__).parents[2] / "docs"
+CSHARP_LOGGER = LOGGERS / "unity-package" / "Runtime" / "Pathviz.cs"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Wshadow", "-Wconversion"]
 
 
@@ -49,7 +50,7 @@ def test_a_guide_leads_to_the_stuck_unit(guide, tool, pathviz, viewer):
 def test_the_unity_script_logs_floors_links_and_a_partial_path(tool, pathviz):
     [script] = (text for _, text in blocks("csharp") if "MonoBehaviour" in text)
     Path("Script.cs").write_text(script.replace("port: Pathviz.Port", 'file: "unity.jsonl"'))
-    tool("mcs", "Script.cs", Path(__file__).parent / "puppets" / "UnityScene.cs", LOGGERS / "Pathviz.cs", "-out:u.exe")
+    tool("mcs", "Script.cs", Path(__file__).parent / "puppets" / "UnityScene.cs", CSHARP_LOGGER, "-out:u.exe")
     tool("mono", "u.exe")
     timeline = read_trace(Path("unity.jsonl")).timeline
     mesh, (jumper, stranded), up_of = timeline.last.mesh, timeline.last.units, timeline.space.up_of
@@ -68,14 +69,14 @@ def test_gdtoolkit_accepts_the_gdscript(tool):
     listings = [text for language, text in blocks("godot") if language == "gdscript"]
     for number, text in enumerate(listings):
         Path(f"listing_{number}.gd").write_text(text)
-    files = [*LOGGERS.glob("*.gd"), *Path().glob("*.gd")]
+    files = [*LOGGERS.rglob("*.gd"), *Path().glob("*.gd")]
     assert len(files) == 5
     tool(sys.executable, "-m", "gdtoolkit.linter", *files)
 
 
 def test_the_gdscript_calls_nothing_that_changes_an_agent():
     """Each of these makes a NavigationAgent search, advance along its path or emit signals."""
-    texts = [text for _, text in blocks("godot")] + [path.read_text() for path in LOGGERS.glob("*.gd")]
+    texts = [text for _, text in blocks("godot")] + [path.read_text() for path in LOGGERS.rglob("*.gd")]
     changing = "is_navigation_finished|get_next_path_position|get_final_position|is_target_reachable"
     assert re.findall(changing, "".join(texts)) == []
 
@@ -117,7 +118,7 @@ def listener(request, tool):
     if request.param == "c":
         command = [request.getfixturevalue("example")]
     elif request.param == "csharp":
-        tool("mcs", *LOGGERS.glob("*.cs"), "-out:example.exe")
+        tool("mcs", CSHARP_LOGGER, LOGGERS / "PathvizExample.cs", "-out:example.exe")
         command = ["mono", "example.exe"]
     link = GameLink(port=0)
     with closing(Listener(link)) as listener, subprocess.Popen([*command, "--live", str(link.port)]) as game:
@@ -150,7 +151,7 @@ def test_c_compiles_out(tool, compiler):
 
 
 def test_csharp_compiles_out(tool):
-    tool("mcs", "-d:PATHVIZ_OFF", *LOGGERS.glob("*.cs"), "-out:example.exe")
+    tool("mcs", "-d:PATHVIZ_OFF", CSHARP_LOGGER, LOGGERS / "PathvizExample.cs", "-out:example.exe")
     tool("mono", "example.exe")
     assert not list(Path().glob("*.jsonl"))
     assert "rock is in the way".encode("utf-16-le") not in Path("example.exe").read_bytes()
@@ -165,7 +166,7 @@ def test_the_network_calls_compile_out(tool):
     tool("./off")
     calls = 'var pv = new Pathviz("off"); pv.Turn(1, n++, 200); pv.Ping(1, n++, null); pv.Stall(1, n++, 9);'
     Path("Off.cs").write_text(f"class Off {{ static int Main() {{ int n = 0; {calls} return n; }} }}")
-    tool("mcs", "-d:PATHVIZ_OFF", "Off.cs", LOGGERS / "Pathviz.cs", "-out:off.exe")
+    tool("mcs", "-d:PATHVIZ_OFF", "Off.cs", CSHARP_LOGGER, "-out:off.exe")
     tool("mono", "off.exe")
 
 
@@ -202,12 +203,14 @@ with pathviz_logger.Logger("off") as pv:
 
 
 def test_every_shipped_file_can_be_written_out(pathviz):
-    for language in LANGUAGES:
-        assert pathviz("logger", language, "--example", "-o", "new/folder")[0] == 0
+    for name, logger in logger_command.LOGGERS.items():
+        assert pathviz("logger", name, *["--example"] * bool(logger.examples), "-o", "new/folder")[0] == 0
     written, shipped = (
-        {path.name: path.read_bytes() for path in folder.glob("*.*")} for folder in (Path("new/folder"), LOGGERS)
+        {(path.name, path.read_bytes()) for path in folder.rglob("*.*") if path.is_file() and path.suffix != ".pyc"}
+        for folder in (Path("new/folder"), LOGGERS)
     )
     assert written == shipped
+    assert Path("new/folder/addons/pathviz/pathviz.gd").is_file()
 
 
 def test_a_changed_file_is_kept(pathviz):

@@ -10,6 +10,7 @@ from pathviz import resources
 from pathviz.formats.files import read_file
 
 LOGGERS = resources.shipped("loggers")
+CSHARP_LOGGER = LOGGERS / "unity-package" / "Runtime" / "Pathviz.cs"
 PYTHON_GAME = """
 import dataclasses, pathviz_logger
 
@@ -60,7 +61,7 @@ def play(tool, tmp_path, monkeypatch):
     def play(language):
         if language == "csharp":
             game = Path(__file__).parent / "puppets" / "EngineTypes.cs"
-            tool("mcs", "-checked+", game, LOGGERS / "Pathviz.cs", "-out:game.exe")
+            tool("mcs", "-checked+", game, CSHARP_LOGGER, "-out:game.exe")
             tool("mono", "game.exe")
         else:
             tool(sys.executable, "-B", "-c", f"import sys; sys.path.append({str(LOGGERS)!r}){PYTHON_GAME}")

@@ -13,16 +13,23 @@ from pathviz.formats.file_kinds import FileKind
 from pathviz.formats.output import Target, write_bytes
 
 
-class Language(NamedTuple):
-    logger: str
-    example: str
+class Logger(NamedTuple):
+    """The files of a logger or a kit, as paths under `loggers/`. Each is written under its own name, a folder whole."""
+
+    files: tuple[str, ...]
+    examples: tuple[str, ...] = ()
 
 
-LANGUAGES = {
-    "c": Language("pathviz.h", "pathviz_example.c"),
-    "csharp": Language("Pathviz.cs", "PathvizExample.cs"),
-    "gdscript": Language("pathviz.gd", "pathviz_example.gd"),
-    "python": Language("pathviz_logger.py", "pathviz_example.py"),
+LOGGERS = {
+    "c": Logger(("pathviz.h",), ("pathviz_example.c",)),
+    "csharp": Logger(("unity-package/Runtime/Pathviz.cs",), ("PathvizExample.cs",)),
+    "gdscript": Logger(("godot-addon/addons/pathviz/pathviz.gd",), ("pathviz_example.gd",)),
+    "python": Logger(("pathviz_logger.py",), ("pathviz_example.py",)),
+    # The kits:
+    "detour": Logger(("pathviz.h", "detour/pathviz_detour.h", "detour/pathviz_detour_engine.cpp")),
+    "godot-addon": Logger(("godot-addon/addons",)),
+    "unity-package": Logger(("unity-package",)),
+    "0ad": Logger(("0ad/pathviz",)),
 }
 _ALIASES = {"c": ("c++", "cpp"), "csharp": ("c#", "cs", "unity"), "gdscript": ("godot",), "python": ("py",)}
 _UNCHANGED_LOGGER = FileKind("the logger of this release: it has been changed, or is from another", rb"\Z")
@@ -30,7 +37,8 @@ _UNCHANGED_LOGGER = FileKind("the logger of this release: it has been changed, o
 
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("language", metavar="LANGUAGE", help="c (also for C++), csharp, gdscript or python")
+    kits, languages = "detour, godot-addon, unity-package or 0ad", "c (also for C++), csharp, gdscript or python"
+    add("name", metavar="NAME", help=f"a kit that needs no code: {kits}; or a logger: {languages}")
     help = "where to write it; default: the current folder"
     add("-o", "--output", type=Path, default=Path(), metavar="FOLDER", help=help)
     add("--example", action="store_true", help="also write a tiny game that uses the logger")
@@ -39,10 +47,13 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> Exit:
-    language, folder = _language(arguments.language), arguments.output
-    names = language if arguments.example else [language.logger]
-    files = {folder / name: (resources.shipped("loggers") / name).read_bytes() for name in names}
-    _make_folder(folder)
+    logger, folder = _logger(arguments.name), arguments.output
+    if arguments.example and not logger.examples:
+        raise InputError(f"The kit {quoted(arguments.name)} has no example: it watches the game that you have.")
+    sources = _sources(logger.files + (logger.examples if arguments.example else ()))
+    files = {folder / name: source.read_bytes() for name, source in sources.items()}
+    for parent in sorted({folder, *(path.parent for path in files)}):
+        _make_folder(parent)
     outdated = [path for path, content in files.items() if not _is_up_to_date(path, content)]
     for output in checked_outputs(arguments, [Target(path, _UNCHANGED_LOGGER) for path in outdated]):
         write_bytes(output, files[output])
@@ -54,11 +65,21 @@ def execute(arguments: argparse.Namespace) -> Exit:
     return Exit.SUCCESS
 
 
-def _language(word: str) -> Language:
-    for name, language in LANGUAGES.items():
-        if word.lower() in (name, *_ALIASES[name]):
-            return language
-    raise InputError(f"There is no logger for {quoted(word)}. {suggestion(word, LANGUAGES)}")
+def _logger(word: str) -> Logger:
+    for name, logger in LOGGERS.items():
+        if word.lower() in (name, *_ALIASES.get(name, ())):
+            return logger
+    raise InputError(f"There is no logger for {quoted(word)}. {suggestion(word, LOGGERS)}")
+
+
+def _sources(names: tuple[str, ...]) -> dict[Path, Path]:
+    """Returns the shipped files, by their paths within the output folder."""
+    sources: dict[Path, Path] = {}
+    for shipped in (resources.shipped("loggers") / name for name in names):
+        files = sorted(shipped.rglob("*")) if shipped.is_dir() else [shipped]
+        wanted = (file for file in files if file.is_file() and "__pycache__" not in file.parts)
+        sources |= {file.relative_to(shipped.parent): file for file in wanted}
+    return sources
 
 
 def _make_folder(folder: Path) -> None:

@@ -14,7 +14,7 @@ from pathviz.formats.recording.meshes import TerrainWithPolygons
 from pathviz.formats.recording.rows import decode_rows, encode_rows
 from pathviz.formats.recording.tables import GroundNumber, require_indices, split_by_counts
 from pathviz.records import NONE, Array
-from pathviz.timeline.frames import EventLog, Frame, GameValue, State
+from pathviz.timeline.frames import NO_NEIGHBOURS, EventLog, Frame, GameValue, State
 from pathviz.timeline.network import NetworkEvent
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Rect
@@ -56,6 +56,9 @@ def pack_frames(
     for name, number_of in {"frame.mesh": mesh_number, "frame.buildings": buildings_number}.items():
         if max(numbers := [*map(number_of, frames)]) != NONE:
             arrays[name] = np.array(numbers, np.int32)
+    if any(len(frame.neighbours) for frame in frames):
+        arrays["frame.neighbours"] = np.array([len(frame.neighbours) for frame in frames], np.int32)
+        arrays["neighbours"] = np.concatenate([frame.neighbours for frame in frames]).T
     if frames[0].hashes is not None:
         arrays["frame.hashes"] = np.array([frame.hashes for frame in frames], np.uint64).T
     stages = list(dict.fromkeys(stage for frame in frames for stage in frame.timings))
@@ -86,6 +89,7 @@ def read_frames(bundle: Bundle, log: EventLog, shared: SharedTables) -> list[Fra
     spent = (arrays["frame.microseconds"].T / 1000).tolist()
     drawings = decode_drawings(arrays, facts.drawings) if facts.drawings else [()] * len(times)
     game_values, gaps = facts.readings or [[]] * len(times), set(facts.gaps)
+    neighbours = _neighbours(arrays, len(timeline.roster))
     frames, mapless = [], _mapless_buildings(arrays, facts, shared.mapless_buildings)
     for i, number_of_ground in enumerate(arrays["frame.ground"].tolist()):
         ground = None if number_of_ground == NONE else grounds[number_of_ground]
@@ -104,9 +108,18 @@ def read_frames(bundle: Bundle, log: EventLog, shared: SharedTables) -> list[Fra
                 readings=tuple(GameValue(*stored) for stored in game_values[i]),
                 network=facts.network.get(str(i), ()),
                 mesh=mesh,
+                neighbours=neighbours[i],
             )
         )
     return frames
+
+
+def _neighbours(arrays: Mapping[str, Array], units: int) -> Sequence[Array]:
+    if "neighbours" not in arrays:
+        return [NO_NEIGHBOURS] * len(arrays["frame.time"])
+    require(arrays["neighbours"].shape[:-1] == (2,), "the neighbours")
+    require_indices(arrays["neighbours"], units, "a neighbour", 0)
+    return split_by_counts(np.ascontiguousarray(arrays["neighbours"].T), arrays["frame.neighbours"])
 
 
 def _mapless_buildings(
@@ -128,7 +141,8 @@ def _check_rows(arrays: Mapping[str, Array], rows: Sequence[Array], timeline: Ti
     require_indices(arrays["id"], len(timeline.roster), "a unit", 0)
     require(not timeline.hashing or len(arrays["frame.hashes"]) == len(timeline.hashing.parts), "the number of hashes")
     counts = {"blocked_by": len(timeline.roster), "target": len(timeline.roster), "state": len(State)}
-    for name, count in (counts | {"why": len(timeline.texts), "path": len(timeline.paths)}).items():
+    counts |= {"why": len(timeline.texts), "settings": len(timeline.texts), "path": len(timeline.paths)}
+    for name, count in counts.items():
         differing = rows if f"{name}.flips" in arrays or "present" in arrays else rows[:1]
         lowest = 0 if name == "state" else NONE
         require_indices(np.concatenate([units[name] for units in differing]), count, name, lowest)

@@ -5,11 +5,13 @@ import math
 from collections.abc import Callable
 
 from pathviz import limits
+from pathviz.errors import printable
 from pathviz.formats.trace.drawings import TraceDrawings
 from pathviz.formats.trace.floors import FloorTracker
 from pathviz.formats.trace.game_values import TraceGameValues
 from pathviz.formats.trace.ground import TraceGround
-from pathviz.formats.trace.lines import NullError, TraceLine
+from pathviz.formats.trace.lines import FARTHEST, NullError, TraceLine
+from pathviz.formats.trace.neighbours import TraceNeighbours
 from pathviz.formats.trace.network import read_event
 from pathviz.formats.trace.places import Places
 from pathviz.formats.trace.searches import TraceSearches, query_of
@@ -20,6 +22,7 @@ from pathviz.sim.version import ENGINE
 from pathviz.timeline.event_text import KINDS
 from pathviz.timeline.frames import Event, EventKind, Frame, Mark, State, UnitRow
 from pathviz.timeline.network import NETWORK_EVENTS, NetworkEvent
+from pathviz.timeline.settings import Role, settings_of
 from pathviz.timeline.timeline import COLLISIONS, UnitInfo
 
 STATES = {state.name.lower(): state for state in State if state != State.UNKNOWN}
@@ -27,6 +30,7 @@ MARKS = {mark.name.lower(): mark for mark in Mark}
 DEFAULT_RADIUS = 0.3
 _SPAWN_KEYS = ("e", "t", "tick", "id", "at", "radius", "speed", "player", "team", "group", "type", "domain", "origin")
 _MOST_LETTERS, _TEXT_BYTES = 2000, 150  # the longest text, and the memory of one besides its characters
+_MOST_SETTING_LETTERS = 20_000
 _LOST_MESH = 'Some "navmesh" events have a null or NaN in a point, and were left out, so findings may be wrong.'
 _DROPPED_TEXT = "(a text that was not kept)"
 
@@ -38,6 +42,8 @@ class TraceState:
         self._trace, self._timeline, self._places = trace, trace.timeline, Places(header, trace.timeline)
         self.units, self.ground = TraceUnits(header, self._places), TraceGround(header, trace.timeline, self._places)
         trace.timeline.collision = header.choice("collision", COLLISIONS) if "collision" in header else ""
+        trace.timeline.setting_names = _setting_names(header)
+        self._neighbours = TraceNeighbours()
         self._searches = TraceSearches(trace.timeline, self._places)
         self._drawings = TraceDrawings(self._places, trace.lasting_drawings)
         self._floors = FloorTracker()
@@ -57,7 +63,6 @@ class TraceState:
             "node": lambda line: self._searches.add_node(line, self.time),
             **dict.fromkeys(NETWORK_EVENTS, self._take_network),
             "frame": self.units.update,
-            "remove": self.units.remove,
         }
 
     @property
@@ -79,6 +84,7 @@ class TraceState:
         self._game_values.forget()
         if everything:
             self.units.expect_respawns()
+            self._neighbours.forget()
             self.ground.clear_buildings()
             self.ground.mesh.expect_repeats()
 
@@ -95,21 +101,22 @@ class TraceState:
         if self._searches.has_orphan_nodes:
             self.notify('Some nodes came after their search\'s frame, and were left out. Give it "sliced": true.')
         contents = rows, ground, buildings, events, values, follows_gap
-        frame = Frame(self.time, *contents, None, self._timings, drawings, readings, tuple(self._network), mesh)
+        network, neighbours = tuple(self._network), self._neighbours.snapshot()
+        frame = Frame(self.time, *contents, None, self._timings, drawings, readings, network, mesh, neighbours)
         self._events, self._timings, self._network = [], {}, []
-        extras = len(events) + nodes + drawn + len(readings) + len(frame.network)
+        extras = len(events) + nodes + drawn + len(readings) + len(network) + len(neighbours) // 8
         return frame, len(rows) * (1 + len(values) // 8) + extras
 
     def notify(self, notice: str) -> None:
         if notice not in self._trace.notices:
             self._trace.notices += (notice,)
 
-    def _text(self, text: str) -> int:
+    def _text(self, text: str, most_letters: int = _MOST_LETTERS) -> int:
         timeline, known = self._timeline, len(self._timeline.texts)
-        if self._text_bytes > limits.TRACE_TEXT_BYTES and not timeline.has_text(text[:_MOST_LETTERS]):
+        if self._text_bytes > limits.TRACE_TEXT_BYTES and not timeline.has_text(text[:most_letters]):
             self.notify(f"Its different texts come to over {limits.TRACE_TEXT_BYTES >> 20} MB, so some were not kept.")
             text = _DROPPED_TEXT
-        number = timeline.intern(text[:_MOST_LETTERS]) if text else NONE
+        number = timeline.intern(text[:most_letters]) if text else NONE
         self._text_bytes += (len(timeline.texts[number]) + _TEXT_BYTES) if number == known else 0
         return number
 
@@ -152,6 +159,31 @@ class TraceState:
 
     def _on_marks(self, line: TraceLine) -> None:
         self.units.row(line).marks = sum({MARKS.get(str(name), 0) for name in line.items("marks")})
+
+    def _on_remove(self, line: TraceLine) -> None:
+        self._neighbours.set(int(self.units.row(line).id), [])
+        self.units.remove(line)
+
+    def _on_neighbours(self, line: TraceLine) -> None:
+        if (row := self._unit_of(line)) is None or not isinstance(ids := line.data.get("ids"), list):
+            self._keep_unknown(line)
+        else:
+            self._neighbours.set(int(row.id), [*map(self.units.number, ids)])
+
+    def _on_settings(self, line: TraceLine) -> None:
+        if (row := self._unit_of(line)) is None:
+            self._keep_unknown(line)
+            return
+        values = {name: value for name, value in line.data.items() if name not in ("e", "t", "tick", "id")}
+        if not all(map(_is_setting, values.values())):
+            self._keep_unknown(line)
+        text = json.dumps({name: value for name, value in values.items() if _is_setting(value)}, ensure_ascii=False)
+        row.settings = self._text(text, _MOST_SETTING_LETTERS)
+        settings = settings_of(self._timeline, row.settings)
+        if (speed := settings.length(Role.SPEED)) > 0:
+            row.speed = min(speed, FARTHEST)
+        if (radius := settings.length(Role.RADIUS)) > 0:
+            row.radius = min(radius, FARTHEST)
 
     def _on_spawn(self, line: TraceLine) -> None:
         places, player = self._places, line.text("player", "1")
@@ -219,3 +251,13 @@ class TraceState:
         if row.waypoint > max(before, 1) and not self._writes_its_own_notes:
             self._log(row, EventKind.WAYPOINT, "passed a waypoint")
         row.via_x, row.via_y = self._places.point(line, "via") if "via" in line else (math.nan, math.nan)
+
+
+def _setting_names(header: TraceLine) -> dict[str, str]:
+    """Returns the engine's name for each role of a setting. An unknown role is ignored, like any unknown key."""
+    names = given if isinstance(given := header.data.get("setting_names"), dict) else {}
+    return {role.value: printable(str(names[role]))[:_MOST_LETTERS] for role in Role if names.get(role)}
+
+
+def _is_setting(value: object) -> bool:
+    return isinstance(value, str) or (isinstance(value, int | float) and abs(value) <= FARTHEST * 1e30)

@@ -44,6 +44,7 @@ class _TraceFacts(Struct):
     parameters: dict[str, tuple[float | bool, float | None, float | None, bool, str]]  # as `GameParameter`
     collision: str = ""
     agent_radius: Annotated[float, Meta(ge=0, le=_FAR)] = 0
+    setting_names: dict[str, str] = {}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -98,6 +99,7 @@ class Trace(Archive):
         timeline = self.timeline
         facts = _TraceFacts(timeline.space, self.notices, self.visited, {**self.parameters})
         facts.collision, facts.agent_radius = timeline.collision, timeline.agent_radius
+        facts.setting_names = {**timeline.setting_names}
         return dict(to_document(facts))
 
     def take_facts(self, document: dict[str, Any]) -> None:
@@ -109,5 +111,6 @@ class Trace(Archive):
         if space.unit == TILES and space.tile_size != 1:  # formats 1 and 2 name no unit
             space = replace(space, unit=WORLD_UNITS)
         self.timeline.collision, self.timeline.agent_radius = facts.collision, facts.agent_radius
+        self.timeline.setting_names = facts.setting_names
         self.timeline.space, self.notices, self.visited = space, facts.notices, facts.visited
         self.parameters = {name: GameParameter(*stored) for name, stored in facts.parameters.items()}

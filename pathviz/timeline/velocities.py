@@ -1,0 +1,36 @@
+"""The velocities that an engine gives a unit on its way from the path to the move.
+
+    path ─► wanted ─► avoidance ─► avoided ─► the game ─► actual ─► collision ─► the next position
+
+A trace logs them as columns, such as `wanted_x` and `wanted_z`. They stay in `Frame.values`, in the engine's own axes
+and units.
+"""
+
+from enum import StrEnum
+
+import numpy as np
+
+from pathviz.records import Floats
+from pathviz.timeline.frames import Frame
+from pathviz.timeline.space import Space
+
+
+class Velocity(StrEnum):
+    WANTED = "wanted"  # along its path, before avoidance
+    AVOIDED = "avoided"  # after avoidance
+    ACTUAL = "actual"  # what the engine holds as the unit's velocity
+
+    def columns(self, space: Space) -> tuple[str, str]:
+        """Returns the names of its two columns in a trace."""
+        return f"{self}_{space.plane[0]}", f"{self}_{space.plane[1]}"
+
+    def is_in(self, frame: Frame, space: Space) -> bool:
+        return all(name in frame.values for name in self.columns(space))
+
+    def of(self, frame: Frame, space: Space) -> Floats:
+        """Returns an x and a y for each unit of a frame, in tiles a second. They are NaN where none was logged."""
+        if not self.is_in(frame, space):
+            return np.full((len(frame.units), 2), np.nan)
+        across, down = (frame.values[name] for name in self.columns(space))
+        velocities = np.column_stack([across, -down if space.flip else down]) / space.tile_size
+        return np.where(np.isfinite(velocities), velocities, np.nan)
