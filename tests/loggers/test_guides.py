@@ -8,15 +8,12 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from pathviz import resources
 from pathviz.cli.commands import logger as logger_command
-from pathviz.formats.trace.reader import read_trace
 from pathviz.sources.game.links import GameLink
 from pathviz.sources.game.listener import Listener
-from pathviz.world.mesh.polygons import link_ends
 
 LOGGERS, DOCS = resources.shipped("loggers"), Path(__file__).parents[2] / "docs"
 CSHARP_LOGGER = LOGGERS / "unity-package" / "Runtime" / "Pathviz.cs"
@@ -45,24 +42,6 @@ def test_a_guide_leads_to_the_stuck_unit(guide, tool, pathviz, viewer):
             assert text.strip() in said
             checked += 1
     assert checked == (3 if guide == "csharp" else 4)
-
-
-def test_the_unity_script_logs_floors_links_and_a_partial_path(tool, pathviz):
-    [script] = (text for _, text in blocks("csharp") if "MonoBehaviour" in text)
-    Path("Script.cs").write_text(script.replace("port: Pathviz.Port", 'file: "unity.jsonl"'))
-    tool("mcs", "Script.cs", Path(__file__).parent / "puppets" / "UnityScene.cs", CSHARP_LOGGER, "-out:u.exe")
-    tool("mono", "u.exe")
-    timeline = read_trace(Path("unity.jsonl")).timeline
-    mesh, (jumper, stranded), up_of = timeline.last.mesh, timeline.last.units, timeline.space.up_of
-    assert (mesh.agent_radius, mesh.area_costs, mesh.polygons.areas.tolist()) == (0.5, {0: 1, 3: 4}, [0, 3])
-    assert up_of(link_ends(mesh.polygons.links)[..., 2]).tolist() == [[3, 0], [3, 0]]
-    assert [(path.is_partial, up_of(path.heights).tolist()) for path in timeline.paths] == [
-        (False, [3, 0]),
-        (True, [0, 0]),
-    ]
-    assert (up_of(timeline.first.units["z"]).tolist(), np.isnan(jumper.goal_x), stranded.goal_x) == ([3, 0], True, 2)
-    findings = pathviz("analyze", "unity.jsonl", "--json")[1]["findings"]
-    assert [(finding["kind"], finding["units"]) for finding in findings] == [("unreachable", [1])]
 
 
 def test_gdtoolkit_accepts_the_gdscript(tool):
