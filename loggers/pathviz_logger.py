@@ -6,7 +6,7 @@
     pv.frame(tick)      # and then this, at the end of each tick
 
 Keyword arguments are further keys of the event, as in pathviz's docs/traces.md. Any thread may call anything. With no
-file, port or ring, every call returns at once.
+file, crash file, port or ring, every call returns at once.
 
 A call whose name ends in _3d takes a point in all three of the game's axes. Put those axes in the header's columns:
 
@@ -32,9 +32,11 @@ from typing import Any, BinaryIO, Literal, NamedTuple, TypeVar
 
 PORT = 7411
 
-_UNIT_EVENTS = ("order", "state", "path", "waypoint", "marks")  # those that hold until the next of their kind
+# The events of a unit that hold until the next of their kind.
+_UNIT_EVENTS = ("settings", "order", "state", "path", "waypoint", "marks", "neighbours")
 _SPANS = 4  # the ring keeps this many whole spans, and the one that is being filled
 _BACKLOG = 4 << 20  # bytes that a viewer may fall behind
+_CRASH_BYTES = 256 << 20  # the size at which the younger crash file replaces the older, whatever its age
 _LONGEST_TICK = 32 << 20  # bytes that may wait for frame()
 _MOST_ROWS = 1 << 18  # and rows
 _LONGEST_COMMAND = 1 << 16
@@ -72,6 +74,8 @@ class Logger:
         host: str = "127.0.0.1",
         ring_seconds: float = 0,
         ring_bytes: int = 64 << 20,
+        crash_file: str | Path | None = None,
+        crash_seconds: float = 120,
         **header: Any,
     ) -> None:
         self._lock = threading.RLock()
@@ -80,7 +84,9 @@ class Logger:
         self._link = _Link(host, port, self._header) if port else None
         self._ring = _Ring(ring_seconds * (tick_rate or 1), ring_bytes) if ring_seconds > 0 else None
         self._file: BinaryIO | None = Path(file).open("wb") if file else None  # noqa: SIM115
-        self._is_on = bool(self._link or self._ring or self._file)
+        duration = crash_seconds * (tick_rate or 1)
+        self._crash = _CrashFile(Path(crash_file), duration, self._header) if crash_file else None
+        self._is_on = bool(self._link or self._ring or self._file or self._crash)
         self._scene = _Scene("tick" if tick_rate else "t")
         self._pending = bytearray()
         self._rows: list[tuple[Any, ...]] = []
@@ -185,7 +191,7 @@ class Logger:
         self.unit(unit, "path", waypoints=waypoints, **keys)
 
     def unit(self, unit: int | str, event: str, /, **keys: Any) -> None:
-        """Any event of one unit, such as `waypoint`, `marks`, `note`, or an `order` with a `target`."""
+        """Any event of one unit, such as `waypoint`, `settings`, `neighbours`, or an `order` with a `target`."""
         with self._lock:
             if not (known := self._scene.units.get(str(unit))):
                 return
@@ -276,7 +282,7 @@ class Logger:
             return not (self._link and self._link.is_paused)
 
     def restart(self) -> None:
-        """Begins a new run, with only the parameters kept. The file and the ring start again."""
+        """Begins a new run, with only the parameters kept. The files and the ring start again."""
         with self._lock:
             self._scene = _Scene(self._scene.clock, parameters=self._scene.parameters)
             self._pending, self._rows = bytearray(), []
@@ -287,6 +293,8 @@ class Logger:
             if self._ring:
                 self._ring.spans.clear()
                 self._ring.begin_span(self._scene)
+            if self._crash:
+                self._crash.begin(self._scene)
             if self._link:
                 self._link.owed = self._header
             self._publish()
@@ -304,10 +312,12 @@ class Logger:
         with self._lock:
             self._publish()
             self._close_file()
+            if self._crash:
+                self._crash.close()
             if self._link:
                 self._link.receive()  # closing with input unread would discard what we sent last
                 self._link.hang_up()
-            self._is_on, self._link = False, None
+            self._is_on, self._link, self._crash = False, None, None
 
     def _hold(self, lines: dict[str, bytes], key: str, event: dict[str, Any]) -> bool:
         """Adds an event that stays part of the scene, if it is news."""
@@ -337,6 +347,8 @@ class Logger:
         self._write(text)
         if self._ring:
             self._ring.add(text, self._scene)
+        if self._crash:
+            self._crash.add(text, self._scene)
         if self._link:
             self._link.send(text, self._scene.text)
         self._scene.hashes.clear()
@@ -468,6 +480,66 @@ class _Ring:
         body += text
         if (scene.now or 0) >= self._ends_at or len(body) > self._span_size:
             self.begin_span(scene)
+
+
+class _CrashFile:
+    """A trace on the disk that always has the last minutes, so that it outlasts a game that is killed.
+
+    Each tick goes to two files. When the younger is old enough, it replaces the older, and a new one is started.
+    """
+
+    def __init__(self, path: Path, duration: float, header: bytes) -> None:
+        self._older, self._younger = path, path.with_name(f"{path.stem}.next{path.suffix}")
+        self._duration, self._header = duration, header
+        self._began: float | None = None  # the time of the younger file's first tick
+        if path.is_file():
+            path.replace(path.with_name(f"{path.stem}.previous{path.suffix}"))
+        self._files: list[BinaryIO] = [path.open("wb")]
+
+    def begin(self, scene: _Scene) -> None:
+        self._close_files()
+        with suppress(OSError):
+            self._start(self._older, scene)
+            self._start(self._younger, scene)
+
+    def add(self, text: bytes, scene: _Scene) -> None:
+        self._began = scene.now if self._began is None else self._began
+        try:
+            for file in self._files:
+                file.write(text)
+                file.flush()
+            is_old = self._began is not None and (scene.now or 0) - self._began >= self._duration
+            if is_old or (self._files and self._files[-1].tell() > _CRASH_BYTES):
+                self._replace_older(scene)
+        except OSError:  # both files still open as far as they go, and the next replacement tries again
+            self._close_files()
+
+    def close(self) -> None:
+        self._close_files()
+        with suppress(OSError):
+            self._younger.unlink()
+
+    def _replace_older(self, scene: _Scene) -> None:
+        is_whole, self._began = len(self._files) == 2, scene.now
+        self._close_files()  # Windows renames no open file
+        if is_whole:
+            with suppress(PermissionError):  # nor over one that is being read; the older file then grows for longer
+                self._younger.replace(self._older)
+            self._files.append(self._older.open("ab"))
+        else:
+            self._start(self._older, scene)
+        self._start(self._younger, scene)
+
+    def _start(self, path: Path, scene: _Scene) -> None:
+        self._began = scene.now
+        self._files.append(file := path.open("wb"))
+        file.write(self._header + scene.text())
+        file.flush()
+
+    def _close_files(self) -> None:
+        while self._files:
+            with suppress(OSError):
+                self._files.pop().close()
 
 
 class _Link:
@@ -614,6 +686,10 @@ def _id(plain: Any) -> Any:
     return plain if isinstance(plain, (int, str)) and type(plain) is not bool else None
 
 
+def _ids(plain: Any) -> list[Any]:
+    return [item for item in plain if _id(item) is not None] if isinstance(plain, list) else []
+
+
 def _id_or_point(plain: Any) -> Any:
     return _point(plain) if isinstance(plain, list) else _id(plain)
 
@@ -665,7 +741,8 @@ _SHAPES: dict[str, dict[str, Callable[[Any], Any]]] = {  # of the keys that need
         **{"polygons": _polygons, "links": _links, "areas": _integers, "ids": _integers},
         **{"agent_radius": _number, "area_costs": _costs},
     },
-    "build": {"rect": _rect},
+    "build": {"rect": _rect, "angle": _number, "polygon": _points},
+    "neighbours": {"ids": _ids},
     "spawn": {"at": _point, "radius": _number, "speed": _number},
     "order": {"goal": _point, "range": _number},
     "path": {"waypoints": _points, "raw": _points, "corridor": _integers},
