@@ -34,7 +34,8 @@ LINES = [
 
 
 @pytest.fixture(params=["trace", "recording"])
-def timeline(request, pathviz):
+def timeline(request, pathviz, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     Path("run.jsonl").write_text(jsonl(*LINES, **HEADER))
     if request.param == "recording":
         assert pathviz("convert", "run.jsonl", "run.mcap")[0] == 0

@@ -35,6 +35,7 @@ class Reproduction:
     finding: Finding | None = None
     frames: list[Frame] = field(default_factory=list)  # one per second, and the last
     least_seconds: float = 0
+    duration: float = 0  # for which it was allowed to run
 
     @property
     def seconds(self) -> float:
@@ -71,7 +72,7 @@ class Fault:
             else:
                 reproduction = self._look_for_breach(parts, seconds, run)
             budget.charge_for_run(scenario, run, self.under_test)
-            return reproduction
+            return reproduction and replace(reproduction, duration=seconds)
 
     def _look_for_breach(self, parts: ScenarioParts, seconds: float, run: TrialRun) -> Reproduction | None:
         """Plays the whole run. Its duration is kept, since the trace of a crashed run may not show how far it got."""

@@ -24,9 +24,11 @@ from pathviz.sources.plugins.loading import Plugin
 from pathviz.sources.plugins.versions import agenda_with_plugin, plugin_of, plugins_in
 from pathviz.sources.starting import begin_run
 from pathviz.testing.engine_under_test import EngineUnderTest
+from pathviz.testing.engines.program import EngineClosedError
 from pathviz.testing.shrinking.reproduction import Fault, Reproduction, is_walled_in, stuck_positions, units_in_group
 from pathviz.testing.shrinking.scenario_parts import DraftUnit, ScenarioParts, parts_of_recording
-from pathviz.testing.shrinking.work_budget import DEFAULT_BUDGET, WorkBudget
+from pathviz.testing.shrinking.trials import SAMPLE_RUNS, Trials
+from pathviz.testing.shrinking.work_budget import DEFAULT_BUDGET, REPEATED_BUDGET, WorkBudget
 from pathviz.timeline.findings import JAMS, Finding
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground, Point, Rect
@@ -35,6 +37,7 @@ _ALLOWED_DELAY = 15  # seconds by which a cut may delay the fault
 _WATCHED_SECONDS = 60  # how much of a finding is looked at, from its start
 _CLEARED_SECONDS = 10  # a jam that has not been seen for this long has cleared
 _LARGE_MAP = 128 * 128  # tiles; a larger map is cropped first, which makes every later try quicker
+_CONFIRMATIONS = 3  # further runs of the result, on an external engine that has seemed deterministic
 _CROWD = 12  # units
 _MARGINS = (2, 4)  # tiles left around the area in use
 ProgressCallback = Callable[[str, float], None]
@@ -48,6 +51,7 @@ class StopShrinkingError(Exception):
 class Shrunk(NamedTuple):
     scenario: Scenario
     is_finished: bool  # False if it was cut short, so that a smaller scenario may exist
+    failures: int | None = None  # how many of SAMPLE_RUNS runs had the fault, if the engine is not deterministic
 
 
 def record_until_jam(scenario: Scenario, rules: Rules, plugin: Plugin | None) -> Recording:
@@ -67,7 +71,7 @@ def shrink(
     recording: Recording,
     target: Finding | Expectation,
     rules: Rules,
-    budget: float = DEFAULT_BUDGET,
+    budget: float | None = None,
     report: ProgressCallback = lambda text, share: None,
     plugin: Plugin | None = None,
 ) -> Shrunk:
@@ -97,19 +101,48 @@ def fault_in(
 
 
 def shrink_parts(
-    whole: ScenarioParts, fault: Fault, end: float, budget: float, report: ProgressCallback, original: Timeline | None
+    whole: ScenarioParts,
+    fault: Fault,
+    end: float,
+    budget: float | None,
+    report: ProgressCallback,
+    original: Timeline | None,
+    is_deterministic: bool = True,
 ) -> Shrunk:
-    candidates = _starting_candidates(whole, fault, end, original)
-    attempts = (fault.reproduce(parts, seconds, WorkBudget(math.inf)) for parts, seconds in candidates)
-    first = next(filter(None, attempts), None)
-    if first is None:
+    trials = Trials(fault, is_deterministic)
+    samples = (trials.sample(parts, seconds) for parts, seconds in _starting_candidates(whole, fault, end, original))
+    if not (hits := next(filter(None, samples), None)):
         cause = "the fault does not come back when its units are set down again"
         raise InputError(f"{printable(whole.base.name)}: {cause}")
-    shrinker, is_finished = _Shrinker(fault, first, WorkBudget(budget), report), False
-    with suppress(StopShrinkingError):
+    work_budget = WorkBudget(budget or (DEFAULT_BUDGET if is_deterministic else REPEATED_BUDGET))
+    shrinker, is_finished = _Shrinker(fault, trials, hits[0], work_budget, report), False
+    with suppress(StopShrinkingError, EngineClosedError):
         shrinker.run()
+        if trials.is_deterministic and fault.under_test.engine and not _always_fails(shrinker.best, trials):
+            trials.is_deterministic, work_budget.seconds = False, budget or REPEATED_BUDGET
+            trials.sample(shrinker.best.parts, _spare_duration(shrinker.best))
+            shrinker.run()  # some of the cuts were refused by chance
         is_finished = True
-    return Shrunk(_final_scenario(shrinker.best, fault, whole), is_finished)
+    small = _final_scenario(shrinker.best, fault, whole)
+    if trials.is_deterministic:
+        return Shrunk(small, is_finished)
+    small = replace(
+        small, about=f"{small.about} The engine is not deterministic.", duration=_spare_duration(shrinker.best)
+    )
+    with suppress(EngineClosedError):
+        failures = len(trials.sample(shrinker.best.parts, small.duration))
+        about = f"{small.about} It had the fault in {failures} of {SAMPLE_RUNS} runs."
+        return Shrunk(replace(small, about=about), is_finished, failures)
+    return Shrunk(small, False)
+
+
+def _always_fails(best: Reproduction, trials: Trials) -> bool:
+    return all(trials.sample(best.parts, best.duration) for _ in range(_CONFIRMATIONS))
+
+
+def _spare_duration(best: Reproduction) -> int:
+    """Returns a duration that leaves time for a finding to come later than it did in this run."""
+    return math.ceil(best.seconds + (_ALLOWED_DELAY if best.finding else 0))
 
 
 def _starting_candidates(
@@ -140,9 +173,11 @@ def _final_scenario(best: Reproduction, fault: Fault, whole: ScenarioParts) -> S
 
 
 class _Shrinker:
-    def __init__(self, fault: Fault, first: Reproduction, budget: WorkBudget, report: ProgressCallback) -> None:
-        self._fault, self.best, self._report = fault, first, report
-        self._budget = budget
+    def __init__(
+        self, fault: Fault, trials: Trials, first: Reproduction, budget: WorkBudget, report: ProgressCallback
+    ) -> None:
+        self._fault, self._trials, self.best = fault, trials, first
+        self._budget, self._report = budget, report
 
     @property
     def _parts(self) -> ScenarioParts:
@@ -170,7 +205,7 @@ class _Shrinker:
         if parts == self._parts or not parts.units:
             return False
         seconds = self.best.seconds - start + (_ALLOWED_DELAY if self._fault.finding else 0)
-        reproduction = self._fault.reproduce(parts, seconds, self._budget)
+        reproduction = self._trials.reproduce(parts, seconds, self._budget)
         self.best = reproduction or self.best
         return reproduction is not None
 

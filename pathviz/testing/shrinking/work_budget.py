@@ -12,6 +12,7 @@ from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.shrinking.trial_runs import TrialRun
 
 DEFAULT_BUDGET = 45
+REPEATED_BUDGET = 300  # the default for an engine that is not deterministic, since each try is then several runs
 _PER_START, _PER_TILE = 0.04, 1e-7
 _PER_TICK, _PER_UNIT_TICK = 3e-4, 1.5e-5
 _PER_EXTERNAL_RUN = 0.3  # to start the user's program

@@ -1,21 +1,20 @@
-"""The Findings panel, and the dialog that shows a finding being shrunk."""
+"""The Findings panel."""
 
 from imgui_bundle import ImVec2, imgui
 
 from pathviz.app.features.findings.feature import BREAKPOINTS, FINDINGS, FindingsState, findings_job, go_to_finding
 from pathviz.app.features.findings.mesh_faults import shows_only_a_mesh
-from pathviz.app.features.findings.shrinking import EXTRACTED, SHRINKING, ShrinkingState, ask_to_extract, ask_to_shrink
+from pathviz.app.features.findings.shrinking import ask_to_extract, ask_to_shrink
 from pathviz.app.features.findings.ui_breakpoints import BreakpointsPanel
 from pathviz.app.features.findings.ui_mesh_faults import mesh_faults_list
+from pathviz.app.features.findings.ui_shrinking import SHRINKING_DIALOGS
 from pathviz.app.features.parameters.feature import PARAMETERS_PANEL
 from pathviz.app.shell.colors import DIM, GOOD
 from pathviz.app.shell.feature import FeatureUi
-from pathviz.app.shell.opening import open_run
 from pathviz.app.shell.widgets import show_text, text_color, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.findings import COLOR
 from pathviz.records import NONE
-from pathviz.testing.suite.runner import command_line
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.place_text import point_text
 
@@ -45,7 +44,7 @@ def _run_findings_list(work: Workspace) -> None:
 
 
 def _entry(work: Workspace, finding: Finding) -> None:
-    picked, can_shrink = work.state(FindingsState).picked, work.source.recording is not None and finding.search == NONE
+    picked, can_shrink = work.state(FindingsState).picked, bool(finding.units) and finding.search == NONE
     crowd = f", {len(finding.units):,} units" if len(finding.units) > 1 else ""
     is_picked, width = finding.is_same_as(picked), imgui.get_content_region_avail().x - 62
     with text_color(COLOR):
@@ -55,20 +54,23 @@ def _entry(work: Workspace, finding: Finding) -> None:
             work.state(FindingsState).picked = finding
             go_to_finding(work, finding)
     tooltip(f"Go there. It was last seen at {finding.end:g} s.")
+    is_own_run = work.source.recording is not None
+    first, second = (_shrink_button, _extract_button) if is_own_run else (_extract_button, _shrink_button)
     if can_shrink:
         imgui.same_line()
-        if imgui.small_button(f"Shrink###shrink {finding.number}"):
-            work.state(FindingsState).picked = finding
-            ask_to_shrink(work, finding)
-        tooltip("Save the smallest scenario that has this fault, as a test")
-    elif finding.search == NONE:
-        imgui.same_line()
-        _extract_button(work, finding)
+        first(work, finding)
     show_text(finding.text + (" (inferred)" if finding.is_inferred else ""))
     if is_picked and work.scene.frame.mesh is not None:
         show_text(f"at {point_text(work.timeline.space, *finding.at, finding.height)}", DIM)
     if can_shrink and is_picked:
-        _extract_button(work, finding)
+        second(work, finding)
+
+
+def _shrink_button(work: Workspace, finding: Finding) -> None:
+    if imgui.small_button(f"Shrink###shrink {finding.number}"):
+        work.state(FindingsState).picked = finding
+        ask_to_shrink(work, finding)
+    tooltip("Save the smallest scenario that has this fault, as a test")
 
 
 def _extract_button(work: Workspace, finding: Finding) -> None:
@@ -77,31 +79,9 @@ def _extract_button(work: Workspace, finding: Finding) -> None:
     tooltip("Save the ground, units and orders round this fault as a scenario")
 
 
-def _shrinking_dialog(work: Workspace) -> bool:
-    state = work.state(ShrinkingState)
-    if (small := state.result) is None:
-        show_text(f"Trying smaller runs. The smallest so far: {state.text}" if state.share else state.text)
-        imgui.progress_bar(state.share or -imgui.get_time(), ImVec2(-1, 0), "")
-        state.is_stopped |= imgui.button("Stop, and keep that")
-        return False
-    units = sum(spawn.count for spawn in small.spawns)
-    show_text(small.about)
-    show_text(f"Units: {units}. Map: {small.ground.width}×{small.ground.height}. Time: {small.duration:g} s.", GOOD)
-    if not state.share and state.text:
-        show_text(state.text, DIM)
-    if state.was_cut_short:
-        command = command_line(["pathviz", "shrink", state.path.name, "--limit", "300"])
-        show_text(f"It was cut short. To shrink it further: {command}", DIM)
-    show_text(f"It is saved in {state.path}", DIM)
-    if is_opened := imgui.button("Open it"):
-        open_run(work, state.path)
-    imgui.same_line()
-    return imgui.button("Close") or is_opened
-
-
 def ui() -> FeatureUi:
     return FeatureUi(
         {FINDINGS: _findings_panel, BREAKPOINTS: BreakpointsPanel()},
-        dict.fromkeys((SHRINKING, EXTRACTED), _shrinking_dialog),
+        SHRINKING_DIALOGS,
         hidden_panels=lambda work: [PARAMETERS_PANEL] if shows_only_a_mesh(work) else [],  # leaves the list more room
     )
