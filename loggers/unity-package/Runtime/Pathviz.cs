@@ -1,4 +1,4 @@
-// Shows a C# game's units in pathviz: as a file, live, or from a flight recorder. MIT licence.
+// Shows a C# game's units in pathviz: as a file, live, from a flight recorder, or after a crash. MIT licence.
 //
 //     var pv = new Pathviz("my-game", tickRate: 20, file: "run.jsonl", port: Pathviz.Port, ringSeconds: 120);
 //     pv.Spawn(7, x, y, radius, ("speed", speed), ("type", name));
@@ -52,7 +52,8 @@ public sealed class Pathviz : IDisposable
     const string CommandPattern =
         "^{\"do\":\"(?<verb>[a-z]+)\"(,\"id\":(?<id>[-0-9]+),\"goal\":\\[(?<x>[^,]+),(?<y>[^,]+)]" +
         "(,\"height\":(?<height>[^,}]+))?|,\"name\":\"(?<name>.*)\",\"value\":(?<value>[^,}]+))?";
-    static readonly string[] UnitEvents = { "order", "state", "path", "waypoint", "marks" }; // these are held
+    static readonly string[] UnitEvents = // those that hold until the next of their kind
+        { "settings", "order", "state", "path", "waypoint", "marks", "neighbours" };
     static readonly Command[] NoCommands = { };
     static readonly (string, object)[] NoKeys = { };
     static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
@@ -70,6 +71,7 @@ public sealed class Pathviz : IDisposable
     Scene scene;
     Stream stream;
     Link link;
+    CrashFile crash;
 
     /// <param name="tickRate">Or 0, if Frame is given seconds.</param>
     /// <param name="port">Pathviz.Port, or 0 for no viewer.</param>
@@ -77,11 +79,14 @@ public sealed class Pathviz : IDisposable
     /// <param name="ringSeconds">How much Dump is to have, or 0 for no ring.</param>
     /// <param name="ringBytes">The ring keeps less time, rather than grow beyond this.</param>
     /// <param name="header">Further keys of the first line, such as ("plane", "xz").</param>
+    /// <param name="crashFile">A trace that always has the end of the run, even if the game is killed.</param>
+    /// <param name="crashSeconds">The crash file has from 1 to 2 times this much.</param>
     public Pathviz(string engine, double tickRate = 0, string file = null, int port = 0, string host = "127.0.0.1",
-                   double ringSeconds = 0, int ringBytes = 64 << 20, (string, object)[] header = null)
+                   double ringSeconds = 0, int ringBytes = 64 << 20, (string, object)[] header = null,
+                   string crashFile = null, double crashSeconds = 120)
     {
 #if PATHVIZ_OFF
-        file = null;
+        file = crashFile = null;
         ringSeconds = port = 0;
 #endif
         this.header.Add("{\"pathviz_trace\":1").Key("engine").Quote(engine);
@@ -92,9 +97,24 @@ public sealed class Pathviz : IDisposable
         spanTime = ringSeconds * (tickRate > 0 ? tickRate : 1) / Spans;
         spanSize = ringBytes / (Spans + 1);
         link = port == 0 ? null : new Link(new IPEndPoint(IPAddress.Parse(host), port), this.header);
-        stream = file == null ? null : new FileStream(file, FileMode.Create, FileAccess.Write, FileShare.ReadWrite, 1);
-        isOn = link != null || stream != null || spanTime > 0;
+        stream = file == null ? null : Open(file, FileMode.Create);
+        try
+        {
+            double duration = crashSeconds * (tickRate > 0 ? tickRate : 1);
+            crash = crashFile == null ? null : new CrashFile(crashFile, duration, this.header);
+        }
+        catch
+        {
+            CloseFile();
+            throw;
+        }
+        isOn = link != null || stream != null || crash != null || spanTime > 0;
         Restart();
+    }
+
+    public bool HasViewer
+    {
+        get { lock (gate) return link != null && link.IsUp; }
     }
 
     // The ground
@@ -269,7 +289,7 @@ public sealed class Pathviz : IDisposable
         lock (gate) AddOfUnit(unit, "path", Begin("path", unit).Pair("waypoints", waypoints).Keys(keys));
     }
 
-    /// <summary>Any event of one unit, such as waypoint, marks, note, or an order with a target.</summary>
+    /// <summary>Any event of one unit, such as waypoint, settings, neighbours, or an order with a target.</summary>
     [Removable(Off)]
     public void Unit(long unit, string name, params (string, object)[] keys)
     {
@@ -411,7 +431,7 @@ public sealed class Pathviz : IDisposable
         }
     }
 
-    /// <summary>Begins a new run, with only the parameters kept. The file and the ring start again.</summary>
+    /// <summary>Begins a new run, with only the parameters kept. The files and the ring start again.</summary>
     [Removable(Off)]
     public void Restart()
     {
@@ -422,6 +442,7 @@ public sealed class Pathviz : IDisposable
             Write(scene.WriteTo(new Text().Add(header)), isFirst: true);
             ring.Clear();
             BeginSpan();
+            crash?.Begin(scene);
             if (link != null) link.Owed = header;
             Publish();
         }
@@ -439,7 +460,7 @@ public sealed class Pathviz : IDisposable
                         dump.Write(text.Data, 0, text.Size);
             return true;
         }
-        catch (Exception error) when (error is IOException || error is UnauthorizedAccessException)
+        catch (Exception error) when (IsFileError(error))
         {
             return false;
         }
@@ -454,9 +475,17 @@ public sealed class Pathviz : IDisposable
             link?.HangUp();
             link = null;
             CloseFile();
+            crash?.Close();
+            crash = null;
             isOn = false;
         }
     }
+
+    // With no buffer of its own, so that what is written outlasts the process.
+    static Stream Open(string file, FileMode mode) =>
+        new FileStream(file, mode, FileAccess.Write, FileShare.ReadWrite, bufferSize: 1);
+
+    static bool IsFileError(Exception error) => error is IOException || error is UnauthorizedAccessException;
 
     static bool IsFinite(double value) => !double.IsNaN(value) && !double.IsInfinity(value);
 
@@ -524,6 +553,7 @@ public sealed class Pathviz : IDisposable
             Text body = ring[ring.Count - 1].body.Add(stamped);
             if (scene.Now >= spanEndsAt || body.Size > spanSize) BeginSpan();
         }
+        crash?.Add(stamped, scene);
         link?.Send(stamped, scene);
         scene.Hashes.Clear();
     }
@@ -702,10 +732,104 @@ public sealed class Pathviz : IDisposable
         }
     }
 
+    // A trace on the disk that always has the last minutes, so that it outlasts a game that is killed. Each tick goes
+    // to two files. When the younger is old enough, it replaces the older, and a new one is started.
+    sealed class CrashFile
+    {
+        const long Largest = 256 << 20; // the size at which the younger replaces the older, whatever its age
+        readonly string older, younger;
+        readonly double duration;
+        readonly Text header;
+        readonly List<Stream> files = new List<Stream>(); // the older and the younger, or none after an error
+        double? began; // the time of the younger file's first tick
+        long size; // of the younger file
+
+        public CrashFile(string file, double duration, Text header)
+        {
+            older = System.IO.Path.GetFullPath(file);
+            younger = Beside(".next");
+            this.duration = duration;
+            this.header = header;
+            if (File.Exists(older)) Rename(older, Beside(".previous"));
+            files.Add(Open(older, FileMode.Create));
+        }
+
+        public void Begin(Scene scene) => StartYounger(scene, keepsOlder: false);
+
+        public void Add(Text text, Scene scene)
+        {
+            if (text.Size == 0) return;
+            began = began ?? scene.Now;
+            try
+            {
+                foreach (Stream file in files) Write(file, text);
+                size += text.Size;
+            }
+            catch (Exception error) when (IsFileError(error))
+            {
+                CloseFiles(); // both still open as far as they go, and the next replacement starts again
+            }
+            if (scene.Now - began >= duration || size > Largest) StartYounger(scene, keepsOlder: files.Count > 0);
+        }
+
+        public void Close()
+        {
+            CloseFiles();
+            try { File.Delete(younger); }
+            catch (Exception error) when (IsFileError(error)) { }
+        }
+
+        static void Rename(string from, string to)
+        {
+            if (File.Exists(to)) File.Replace(from, to, null);
+            else File.Move(from, to);
+        }
+
+        static void Write(Stream file, Text text)
+        {
+            file.Write(text.Data, 0, text.Size);
+            file.Flush();
+        }
+
+        string Beside(string word) =>
+            System.IO.Path.ChangeExtension(older, null) + word + System.IO.Path.GetExtension(older);
+
+        void StartYounger(Scene scene, bool keepsOlder)
+        {
+            CloseFiles(); // Windows renames no open file
+            began = scene.Now;
+            size = 0;
+            try { if (keepsOlder) Rename(younger, older); }
+            catch (Exception error) when (IsFileError(error)) { } // nor over one that is being read, which then grows
+            try
+            {
+                Text start = scene.WriteTo(new Text().Add(header));
+                files.Add(Open(older, keepsOlder ? FileMode.Append : FileMode.Create));
+                if (!keepsOlder) Write(files[0], start);
+                files.Add(Open(younger, FileMode.Create));
+                Write(files[1], start);
+            }
+            catch (Exception error) when (IsFileError(error))
+            {
+                CloseFiles();
+            }
+        }
+
+        void CloseFiles()
+        {
+            foreach (Stream file in files)
+            {
+                try { file.Dispose(); }
+                catch (IOException) { } // the disk is still full
+            }
+            files.Clear();
+        }
+    }
+
     // The connection to a viewer, which is never waited for.
     sealed class Link
     {
-        public bool IsPaused;
+        public bool IsUp, IsPaused;
         public int Steps;
         public Text Owed; // a header or a gap, which goes with the scene as soon as the outbox is empty
         readonly IPEndPoint address;
@@ -717,7 +841,6 @@ public sealed class Pathviz : IDisposable
         string inbox = "";
         Socket socket;
         IAsyncResult dialling;
-        bool isUp;
         int limit, dialledAt = Environment.TickCount - 1000;
 
         public Link(IPEndPoint address, Text header)
@@ -730,7 +853,7 @@ public sealed class Pathviz : IDisposable
         {
             socket?.Close();
             socket = null;
-            isUp = IsPaused = false;
+            IsUp = IsPaused = false;
             outbox.Size = Steps = 0;
             inbox = "";
             utf8.Reset();
@@ -738,11 +861,11 @@ public sealed class Pathviz : IDisposable
 
         public void Send(Text text, Scene scene)
         {
-            if (!isUp && !Dial()) return;
+            if (!IsUp && !Dial()) return;
             if (text.Size > 0 && Owed == null && outbox.Size > limit) Owed = Gap;
             if (Owed == null) outbox.Add(text);
             Push();
-            if (!isUp || Owed == null || outbox.Size > 0) return;
+            if (!IsUp || Owed == null || outbox.Size > 0) return;
             limit = scene.WriteTo(outbox.Add(Owed)).Size + Backlog;
             Owed = null;
             Push();
@@ -751,7 +874,7 @@ public sealed class Pathviz : IDisposable
         // Whole lines, or null if nothing has come.
         public string[] Receive()
         {
-            if (!isUp) return null;
+            if (!IsUp) return null;
             int count = socket.Receive(received, 0, received.Length, SocketFlags.None, out SocketError error);
             if (count <= 0)
             {
@@ -781,7 +904,7 @@ public sealed class Pathviz : IDisposable
                 socket.EndConnect(dialling);
                 socket.Blocking = false;
                 Owed = header;
-                return isUp = true;
+                return IsUp = true;
             }
             catch (SocketException)
             {
@@ -836,6 +959,7 @@ public sealed class Pathviz : IDisposable
             {
                 case "map": case "navmesh": return ShapeInGround(key);
                 case "timings": return key == "ms" ? Shape.NumbersByName : Shape.Anything;
+                case "build": return key == "polygon" ? Shape.Points : key == "angle" ? Shape.Number : Shape.Anything;
                 case "spawn":
                     if (key == "at") return Shape.Point;
                     return key == "radius" || key == "speed" ? Shape.Number : Shape.Anything;
