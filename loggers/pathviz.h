@@ -2,6 +2,7 @@
  *
  * In one source file, define PATHVIZ_IMPLEMENTATION before including this, and on Windows include it before windows.h.
  * Define PATHVIZ_OFF for the whole build to compile it out, arguments and all, as with assert.
+ * To call it from several DLLs or Unreal modules, define PATHVIZ_API as the export macro of the one that has that file.
  *
  *     pv_options options = pv_defaults("my-game", 20);
  *     options.file = "run.jsonl";
@@ -31,9 +32,13 @@
 #define PV_POLYGON_ID unsigned /* the type of your arrays of polygons' ids, of up to 64 bits */
 #endif
 #ifndef PV_COLUMNS
-#define PV_COLUMNS 8 /* the most values in a unit's row */
+#define PV_COLUMNS 16 /* the most values in a unit's row */
+#endif
+#ifndef PATHVIZ_API
+#define PATHVIZ_API
 #endif
 #define PV_PORT 7411
+#define PV_CRASH_SECONDS 120
 
 #if defined(__MINGW32__) && !defined(__clang__)
 #define PV_KEYS(position) __attribute__((format(gnu_printf, position, position + 1)))
@@ -59,6 +64,9 @@ typedef struct pv_options {
     int port;            /* PV_PORT, or 0 for no viewer */
     double ring_seconds; /* how much pv_dump is to have, or 0 for no ring */
     size_t ring_bytes;   /* the ring keeps less time, rather than grow beyond this */
+    /* NULL, or a file that always has the last 1 to 2 times crash_seconds, even if the game is killed. */
+    const char *crash_file;
+    double crash_seconds;
 } pv_options;
 
 typedef enum pv_kind { PV_ORDER, PV_RESTART } pv_kind;
@@ -93,73 +101,80 @@ typedef struct pv_mesh {
 } pv_mesh;
 
 static inline pv_options pv_defaults(const char *engine, double tick_rate) {
-    pv_options options = {NULL, 0, NULL, NULL, "127.0.0.1", 0, 0, 64 << 20};
+    pv_options options = {NULL, 0, NULL, NULL, "127.0.0.1", 0, 0, 64 << 20, NULL, PV_CRASH_SECONDS};
     options.engine = engine;
     options.tick_rate = tick_rate;
     return options;
 }
 
 /* The ground. Tiles go row by row, a letter each: . land, # rock, T trees, ~ water, and a comma for shallows. */
-void pv_map(pv_logger *pv, int width, int height, const char *tiles, const PV_REAL *heights_or_null);
-void pv_map_with(pv_logger *pv, int width, int height, const char *tiles, const PV_REAL *heights_or_null,
-                 const char *keys, ...) PV_KEYS(6); /* such as agent_radius */
-void pv_tiles(pv_logger *pv, int x, int y, int width, int height, const char *tiles); /* unless over the edge */
-void pv_navmesh(pv_logger *pv, const PV_REAL *xy, const int *corners_of_each, int polygons);
-void pv_navmesh3(pv_logger *pv, const pv_mesh *mesh);
-void pv_navmesh_part(pv_logger *pv, const char *name, const pv_mesh *mesh); /* replaces that part; NULL removes it */
-void pv_build(pv_logger *pv, const char *name, double x, double y, double width, double height, const char *keys, ...)
-    PV_KEYS(7);
-void pv_demolish(pv_logger *pv, const char *name);
+PATHVIZ_API void pv_map(pv_logger *pv, int width, int height, const char *tiles, const PV_REAL *heights_or_null);
+PATHVIZ_API void pv_map_with(pv_logger *pv, int width, int height, const char *tiles, const PV_REAL *heights_or_null,
+                             const char *keys, ...) PV_KEYS(6); /* such as agent_radius */
+/* Changes a part of the map, unless it goes over the edge. */
+PATHVIZ_API void pv_tiles(pv_logger *pv, int x, int y, int width, int height, const char *tiles);
+PATHVIZ_API void pv_navmesh(pv_logger *pv, const PV_REAL *xy, const int *corners_of_each, int polygons);
+PATHVIZ_API void pv_navmesh3(pv_logger *pv, const pv_mesh *mesh);
+/* Replaces one part of the navmesh. A NULL mesh removes it. */
+PATHVIZ_API void pv_navmesh_part(pv_logger *pv, const char *name, const pv_mesh *mesh);
+PATHVIZ_API void pv_build(pv_logger *pv, const char *name, double x, double y, double width, double height,
+                          const char *keys, ...) PV_KEYS(7);
+PATHVIZ_API void pv_demolish(pv_logger *pv, const char *name);
 
 /* Units. Whatever is said of one that has not been spawned is passed over. */
-void pv_spawn(pv_logger *pv, pv_id unit, double x, double y, double radius, const char *keys, ...) PV_KEYS(6);
-void pv_spawn3(pv_logger *pv, pv_id unit, double x, double y, double z, double radius, const char *keys, ...)
-    PV_KEYS(7); /* the key height is that of its body */
-void pv_move(pv_logger *pv, pv_id unit, double x, double y);
-void pv_move3(pv_logger *pv, pv_id unit, double x, double y, double z);
-void pv_move_row(pv_logger *pv, pv_id unit, const double *values, int count); /* the header's columns after the id */
-void pv_remove(pv_logger *pv, pv_id unit);
-void pv_order(pv_logger *pv, pv_id unit, double x, double y, const char *keys, ...) PV_KEYS(5);
-void pv_order3(pv_logger *pv, pv_id unit, double x, double y, double z, const char *keys, ...) PV_KEYS(6);
+PATHVIZ_API void pv_spawn(pv_logger *pv, pv_id unit, double x, double y, double radius, const char *keys, ...)
+    PV_KEYS(6);
+PATHVIZ_API void pv_spawn3(pv_logger *pv, pv_id unit, double x, double y, double z, double radius, const char *keys,
+                           ...) PV_KEYS(7); /* the key height is that of its body */
+PATHVIZ_API void pv_move(pv_logger *pv, pv_id unit, double x, double y);
+PATHVIZ_API void pv_move3(pv_logger *pv, pv_id unit, double x, double y, double z);
+/* The values are the header's columns after the id. */
+PATHVIZ_API void pv_move_row(pv_logger *pv, pv_id unit, const double *values, int count);
+PATHVIZ_API void pv_remove(pv_logger *pv, pv_id unit);
+PATHVIZ_API void pv_order(pv_logger *pv, pv_id unit, double x, double y, const char *keys, ...) PV_KEYS(5);
+PATHVIZ_API void pv_order3(pv_logger *pv, pv_id unit, double x, double y, double z, const char *keys, ...) PV_KEYS(6);
 /* One of moving, waiting, working, holding, idle and failed. */
-void pv_state(pv_logger *pv, pv_id unit, const char *state, const char *keys, ...) PV_KEYS(4);
-void pv_path(pv_logger *pv, pv_id unit, const PV_REAL *xy, int points, const char *keys, ...) PV_KEYS(5);
+PATHVIZ_API void pv_state(pv_logger *pv, pv_id unit, const char *state, const char *keys, ...) PV_KEYS(4);
+PATHVIZ_API void pv_path(pv_logger *pv, pv_id unit, const PV_REAL *xy, int points, const char *keys, ...) PV_KEYS(5);
 /* A partial path is known not to reach the goal. The corridor is NULL, or the polygons that the path crosses. */
-void pv_path3(pv_logger *pv, pv_id unit, const PV_REAL *xyz, int points, int is_partial, const PV_POLYGON_ID *corridor,
-              int polygons, const char *keys, ...) PV_KEYS(8);
-/* Any event of one unit, such as waypoint, marks, note, or an order with a target. */
-void pv_unit(pv_logger *pv, pv_id unit, const char *event, const char *keys, ...) PV_KEYS(4);
+PATHVIZ_API void pv_path3(pv_logger *pv, pv_id unit, const PV_REAL *xyz, int points, int is_partial,
+                          const PV_POLYGON_ID *corridor, int polygons, const char *keys, ...) PV_KEYS(8);
+/* The units that this one's avoidance takes into account, nearest first. */
+PATHVIZ_API void pv_neighbours(pv_logger *pv, pv_id unit, const pv_id *ids, int count);
+/* Any event of one unit, such as settings, waypoint, marks, note, or an order with a target. */
+PATHVIZ_API void pv_unit(pv_logger *pv, pv_id unit, const char *event, const char *keys, ...) PV_KEYS(4);
 
 /* An event that is no part of the scene, such as draw, search, node, note or timings. */
-void pv_event(pv_logger *pv, const char *event, const char *keys, ...) PV_KEYS(3);
-void pv_checksum(pv_logger *pv, const char *name, unsigned long long value);
-void pv_value(pv_logger *pv, const char *name, const char *format, ...) PV_KEYS(3); /* such as "%llu" */
+PATHVIZ_API void pv_event(pv_logger *pv, const char *event, const char *keys, ...) PV_KEYS(3);
+PATHVIZ_API void pv_checksum(pv_logger *pv, const char *name, unsigned long long value);
+PATHVIZ_API void pv_value(pv_logger *pv, const char *name, const char *format, ...) PV_KEYS(3); /* such as "%llu" */
 
-/* A lockstep game's network, in milliseconds. A negative delay_ms, bytes or culprit, or a NULL cause, is left out. */
-void pv_turn(pv_logger *pv, pv_id peer, long long turn, double ms, double delay_ms, long long bytes); /* as it begins */
-void pv_ping(pv_logger *pv, pv_id from, pv_id to, double ms, int relayed); /* ms is negative if no answer came */
-void pv_stall(pv_logger *pv, pv_id peer, long long turn, double ms, pv_id culprit, const char *cause); /* as it ends */
+/* A lockstep game's network, in milliseconds. A negative delay_ms, bytes or culprit, or a NULL cause, is left out.
+ * Log a turn as it begins, and a stall as it ends. A ping's ms is negative if no answer came. */
+PATHVIZ_API void pv_turn(pv_logger *pv, pv_id peer, long long turn, double ms, double delay_ms, long long bytes);
+PATHVIZ_API void pv_ping(pv_logger *pv, pv_id from, pv_id to, double ms, int relayed);
+PATHVIZ_API void pv_stall(pv_logger *pv, pv_id peer, long long turn, double ms, pv_id culprit, const char *cause);
 
 /* Ends a tick, and gives its number, or the time in seconds, to all that was said in it. */
-void pv_frame(pv_logger *pv, double when);
-/* Begins a new run, with only the parameters kept. The file and the ring start again. */
-void pv_restart(pv_logger *pv);
-void pv_close(pv_logger *pv);
+PATHVIZ_API void pv_frame(pv_logger *pv, double when);
+/* Begins a new run, with only the parameters kept. The files and the ring start again. */
+PATHVIZ_API void pv_restart(pv_logger *pv);
+PATHVIZ_API void pv_close(pv_logger *pv);
 
 #ifndef PATHVIZ_OFF
 
-/* NULL if the file cannot be made, the host is no address, or there is no file, port or ring. */
-pv_logger *pv_open(const pv_options *options);
+/* NULL if a file cannot be made, the host is no address, or there is no file, crash file, port or ring. */
+PATHVIZ_API pv_logger *pv_open(const pv_options *options);
 /* What the viewer asks of the game. Call it until it returns 0, each time round the loop, paused or not. */
-int pv_poll(pv_logger *pv, pv_command *command);
+PATHVIZ_API int pv_poll(pv_logger *pv, pv_command *command);
 /* 0 while the viewer holds the game paused, but for once after each step. */
-int pv_may_tick(pv_logger *pv);
+PATHVIZ_API int pv_may_tick(pv_logger *pv);
 /* Each shows a slider or a switch, and returns the value to use. Call them after polling. */
-double pv_parameter(pv_logger *pv, const char *name, double value, double low, double high);
-int pv_parameter_int(pv_logger *pv, const char *name, int value, int low, int high);
-int pv_parameter_bool(pv_logger *pv, const char *name, int value);
+PATHVIZ_API double pv_parameter(pv_logger *pv, const char *name, double value, double low, double high);
+PATHVIZ_API int pv_parameter_int(pv_logger *pv, const char *name, int value, int low, int high);
+PATHVIZ_API int pv_parameter_bool(pv_logger *pv, const char *name, int value);
 /* Writes the ring as a trace, up to the last frame. 0 if there is no ring, or it cannot be written. */
-int pv_dump(pv_logger *pv, const char *file);
+PATHVIZ_API int pv_dump(pv_logger *pv, const char *file);
 
 #else
 
@@ -190,6 +205,7 @@ static inline int pv_dump(pv_logger *pv, const char *file) { return (void)pv, (v
 #define pv_state(...) PV_UNUSED(pv_state(__VA_ARGS__))
 #define pv_path(...) PV_UNUSED(pv_path(__VA_ARGS__))
 #define pv_path3(...) PV_UNUSED(pv_path3(__VA_ARGS__))
+#define pv_neighbours(...) PV_UNUSED(pv_neighbours(__VA_ARGS__))
 #define pv_unit(...) PV_UNUSED(pv_unit(__VA_ARGS__))
 #define pv_event(...) PV_UNUSED(pv_event(__VA_ARGS__))
 #define pv_checksum(...) PV_UNUSED(pv_checksum(__VA_ARGS__))
@@ -241,6 +257,8 @@ typedef SRWLOCK pvi_mutex;
 #define pvi_close_socket closesocket
 #define PVI_BYTES(size) (int)(size)
 
+static int pvi_replace(const char *from, const char *to) { return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING); }
+
 static int pvi_would_block(void) { return WSAGetLastError() == WSAEWOULDBLOCK; }
 
 static pvi_socket pvi_new_socket(void) {
@@ -279,6 +297,8 @@ typedef pthread_mutex_t pvi_mutex;
 #define pvi_unlock pthread_mutex_unlock
 #define pvi_close_socket close
 #define PVI_BYTES(size) (size)
+
+static int pvi_replace(const char *from, const char *to) { return !rename(from, to); }
 
 static int pvi_would_block(void) { return errno == EAGAIN || errno == EINTR; }
 
@@ -398,13 +418,27 @@ static void pvi_printed(pvi_text *text, double value) {
     pvi_puts(text, printed + before + strcspn(printed + before, "0123456789"));
 }
 
+/* Writes a value below 1 as 2e-3 is written, if 12 decimal places hold it exactly. That is much faster than printing. */
+static int pvi_short_fraction(pvi_text *text, double value) {
+    volatile double scale = 1e12; /* so that -ffast-math really divides */
+    long long digits = (long long)(value * scale + (value < 0 ? -0.5 : 0.5));
+    unsigned places = 12;
+    if (!digits || pvi_bits((double)digits / scale) != pvi_bits(value)) return 0;
+    for (; digits % 10 == 0; digits /= 10) places--;
+    pvi_signed(text, digits);
+    pvi_puts(text, "e-");
+    pvi_unsigned(text, places);
+    return 1;
+}
+
 static void pvi_number(pvi_text *text, double value) {
     uint64_t bits = pvi_bits(value), halves = ((bits & 0xfffffffffffffULL) | 1ULL << 52) << 1;
     int point = 1076 - (int)(bits >> 52 & 0x7ff); /* the value is halves / 2^point */
     if (!pvi_is_finite(value)) pvi_puts(text, "null");
     else if (!bits) pvi_puts(text, "0");
-    else if (point < 1 || point > 60) pvi_printed(text, value);
-    else {
+    else if (point < 1 || point > 60) {
+        if (point < 1 || !pvi_short_fraction(text, value)) pvi_printed(text, value);
+    } else {
         uint64_t rest = halves & ((1ULL << point) - 1);
         if (bits >> 63) pvi_puts(text, "-");
         pvi_unsigned(text, halves >> point);
@@ -563,13 +597,15 @@ static void pvi_frame_line(pvi_text *text, pvi_text *rows) {
 
 /* ---- The scene: all that a trace must say first, if it is to start now ---- */
 
-enum { PVI_SPAWN, PVI_ORDER, PVI_STATE, PVI_PATH, PVI_WAYPOINT, PVI_MARKS, PVI_LINES };
+enum { PVI_SPAWN, PVI_SETTINGS, PVI_ORDER, PVI_STATE, PVI_PATH, PVI_WAYPOINT, PVI_MARKS, PVI_NEIGHBOURS, PVI_LINES };
+enum { PVI_OLDER, PVI_YOUNGER, PVI_CRASH_FILES };
 enum { PVI_NOTHING, PVI_HEADER, PVI_GAP };
 enum { PVI_PARAMETERS, PVI_VALUES, PVI_BUILDINGS, PVI_UNITS, PVI_PARTS, PVI_LISTS };
 enum {
     PVI_SPANS = 4,               /* the ring keeps this many whole spans, and the one that is being filled */
     PVI_BACKLOG = 4 << 20,       /* bytes that a viewer may fall behind */
     PVI_LONGEST_TICK = 32 << 20, /* bytes that may wait for pv_frame */
+    PVI_CRASH_BYTES = 256 << 20, /* at which the younger crash file replaces the older, whatever its age */
     PVI_LONGEST_COMMAND = 1 << 16
 };
 
@@ -601,6 +637,15 @@ typedef struct pvi_link {
     char inbox[PVI_LONGEST_COMMAND];
 } pvi_link;
 
+/* Each tick goes to both files. When the younger is old enough, it replaces the older, and a new one is started. */
+typedef struct pvi_crash {
+    pvi_text paths[PVI_CRASH_FILES];
+    FILE *files[PVI_CRASH_FILES];
+    double duration, ends_at; /* on the logger's clock. The duration is 0 if there is no crash file */
+    int has_end;
+    size_t size; /* that the ticks have added to the younger */
+} pvi_crash;
+
 struct pv_logger {
     pvi_mutex mutex;
     pvi_text header, line, rows, pending, scratch;
@@ -613,6 +658,7 @@ struct pv_logger {
     pvi_list lists[PVI_LISTS];
     pvi_text path;
     FILE *file;
+    pvi_crash crash;
     pvi_span spans[PVI_SPANS + 1]; /* the oldest first */
     int newest;
     double span_time, span_ends_at;
@@ -724,7 +770,7 @@ static void pvi_scene(const pv_logger *pv, pvi_text *text) {
         for (size_t i = 0; i < list->count; i++) pvi_append(&lines, &list->things[i]->lines[0]);
     for (size_t i = 0; i < units->count; i++) {
         const pvi_thing *unit = units->things[i];
-        for (int kind = PVI_ORDER; kind < PVI_LINES; kind++) pvi_append(&lines, &unit->lines[kind]);
+        for (int kind = PVI_SETTINGS; kind < PVI_LINES; kind++) pvi_append(&lines, &unit->lines[kind]);
         if (unit->columns) pvi_row(&rows, unit->id, unit->row, unit->columns);
     }
     pvi_append(&lines, &pv->hashes);
@@ -872,11 +918,76 @@ static int pvi_understand(pv_logger *pv, const char *line, pv_command *command) 
 
 /* ---- Where the lines go ---- */
 
-static void pvi_to_file(pv_logger *pv, const pvi_text *text) {
-    if (pv->file && !(pvi_write(pv->file, text) && !fflush(pv->file))) {
-        fclose(pv->file);
-        pv->file = NULL;
+static void pvi_close_file(FILE **file) {
+    if (*file) fclose(*file);
+    *file = NULL;
+}
+
+static void pvi_to_file(FILE **file, const pvi_text *text) {
+    if (*file && !(pvi_write(*file, text) && !fflush(*file))) pvi_close_file(file);
+}
+
+/* Makes a path with a word before its extension: run.jsonl and ".next" give run.next.jsonl. */
+static int pvi_path_with(pvi_text *path, const char *file, const char *word) {
+    const char *dot = strrchr(file, '.');
+    if (!dot || dot == file || strpbrk(dot - 1, "/\\")) dot = file + strlen(file);
+    pvi_put(path, file, (size_t)(dot - file));
+    pvi_puts(path, word);
+    pvi_put(path, dot, strlen(dot) + 1);
+    return !path->is_broken;
+}
+
+/* Keeps the last run's crash file under another name, and makes a new one. */
+static int pvi_open_crash_file(pvi_crash *crash, const char *file) {
+    pvi_text previous = {NULL, 0, 0, 0};
+    FILE *last = fopen(file, "r+b"); /* which a folder fails */
+    int is_there = last != NULL;
+    pvi_close_file(&last);
+    if (pvi_path_with(&previous, file, ".previous") && pvi_path_with(&crash->paths[PVI_OLDER], file, "") &&
+        pvi_path_with(&crash->paths[PVI_YOUNGER], file, ".next") && (!is_there || pvi_replace(file, previous.data)))
+        crash->files[PVI_OLDER] = fopen(file, "wb");
+    free(previous.data);
+    return crash->files[PVI_OLDER] != NULL;
+}
+
+/* Starts the younger crash file again with the header and the scene, and the older too if it is not open. */
+static void pvi_begin_crash_files(pv_logger *pv) {
+    pvi_crash *crash = &pv->crash;
+    pvi_text start = {NULL, 0, 0, 0};
+    pvi_append(&start, &pv->header);
+    pvi_scene(pv, &start);
+    pvi_close_file(&crash->files[PVI_YOUNGER]);
+    for (int i = 0; i < PVI_CRASH_FILES; i++) {
+        if (crash->files[i]) continue;
+        crash->files[i] = fopen(crash->paths[i].data, "wb");
+        pvi_to_file(&crash->files[i], &start);
     }
+    free(start.data);
+    crash->size = 0;
+    crash->has_end = pv->has_time;
+    crash->ends_at = pv->now + crash->duration;
+}
+
+static void pvi_to_crash_files(pv_logger *pv, const pvi_text *text) {
+    pvi_crash *crash = &pv->crash;
+    for (int i = 0; i < PVI_CRASH_FILES; i++) pvi_to_file(&crash->files[i], text);
+    crash->size += text->size;
+    if (!crash->has_end) crash->has_end = pv->has_time, crash->ends_at = pv->now + crash->duration;
+    if (pv->now < crash->ends_at && crash->size <= PVI_CRASH_BYTES) return;
+    int are_whole = crash->files[PVI_OLDER] && crash->files[PVI_YOUNGER];
+    for (int i = 0; i < PVI_CRASH_FILES; i++) pvi_close_file(&crash->files[i]); /* Windows renames no open file, */
+    if (are_whole) { /* nor over one that is being read: the older then grows for longer */
+        pvi_replace(crash->paths[PVI_YOUNGER].data, crash->paths[PVI_OLDER].data);
+        crash->files[PVI_OLDER] = fopen(crash->paths[PVI_OLDER].data, "ab");
+    }
+    pvi_begin_crash_files(pv);
+}
+
+static void pvi_close_files(pv_logger *pv) {
+    pvi_close_file(&pv->file);
+    for (int i = 0; i < PVI_CRASH_FILES; i++) pvi_close_file(&pv->crash.files[i]);
+    if (pv->crash.duration > 0) remove(pv->crash.paths[PVI_YOUNGER].data);
+    for (int i = 0; i < PVI_CRASH_FILES; i++) free(pv->crash.paths[i].data);
 }
 
 static void pvi_begin_span(pv_logger *pv) {
@@ -896,7 +1007,8 @@ static void pvi_publish(pv_logger *pv) {
     if (pv->rows.size) pvi_frame_line(&pv->pending, &pv->rows);
     pvi_stamp(pv, text, &pv->pending);
     pvi_clear(&pv->pending);
-    pvi_to_file(pv, text);
+    pvi_to_file(&pv->file, text);
+    if (pv->crash.duration > 0) pvi_to_crash_files(pv, text);
     if (pv->span_time > 0) {
         pvi_append(body, text);
         if (pv->now >= pv->span_ends_at || body->size > pv->span_size) pvi_begin_span(pv);
@@ -908,7 +1020,9 @@ static void pvi_publish(pv_logger *pv) {
 static void pvi_begin_run(pv_logger *pv) {
     pvi_append(pvi_clear(&pv->scratch), &pv->header);
     pvi_scene(pv, &pv->scratch);
-    pvi_to_file(pv, &pv->scratch);
+    pvi_to_file(&pv->file, &pv->scratch);
+    pvi_close_file(&pv->crash.files[PVI_OLDER]);
+    if (pv->crash.duration > 0) pvi_begin_crash_files(pv);
     pv->newest = -1;
     pvi_begin_span(pv);
     pv->link.owed = PVI_HEADER;
@@ -1010,19 +1124,25 @@ static int pvi_enter(pv_logger *pv) {
 static void pvi_leave(pv_logger *pv) { pvi_unlock(&pv->mutex); }
 
 pv_logger *pv_open(const pv_options *options) {
-    int has_ticks = options->tick_rate > 0, is_wanted = options->file || options->port || options->ring_seconds > 0;
+    int has_ticks = options->tick_rate > 0;
+    int is_wanted = options->file || options->crash_file || options->port || options->ring_seconds > 0;
+    double second = has_ticks ? options->tick_rate : 1; /* on the logger's clock */
     pv_logger *pv = is_wanted ? (pv_logger *)calloc(1, sizeof *pv) : NULL;
     if (!pv) return NULL;
     if ((options->port && inet_pton(AF_INET, options->host, &pv->link.address.sin_addr) != 1) ||
-        (options->file && !(pv->file = fopen(options->file, "wb")))) {
+        (options->file && !(pv->file = fopen(options->file, "wb"))) ||
+        (options->crash_file && !pvi_open_crash_file(&pv->crash, options->crash_file))) {
+        pvi_close_files(pv);
         free(pv);
         return NULL;
     }
     pvi_make_mutex(&pv->mutex);
     if (options->file) pvi_put(&pv->path, options->file, strlen(options->file) + 1);
     pv->clock = has_ticks ? "tick" : "t";
-    pv->span_time = options->ring_seconds * (has_ticks ? options->tick_rate : 1) / PVI_SPANS;
+    pv->span_time = options->ring_seconds * second / PVI_SPANS;
     pv->span_size = options->ring_bytes / (PVI_SPANS + 1);
+    if (options->crash_file)
+        pv->crash.duration = (options->crash_seconds > 0 ? options->crash_seconds : PV_CRASH_SECONDS) * second;
     pv->link.socket = PVI_NO_SOCKET;
     pv->link.address.sin_family = AF_INET;
     pv->link.address.sin_port = htons((uint16_t)options->port);
@@ -1196,9 +1316,24 @@ void pv_path3(pv_logger *pv, pv_id unit, const PV_REAL *xyz, int points, int is_
     pvi_leave(pv);
 }
 
+void pv_neighbours(pv_logger *pv, pv_id unit, const pv_id *ids, int count) {
+    if (!pvi_enter(pv)) return;
+    pvi_puts(&pv->line, "{\"e\":\"neighbours\",\"id\":");
+    pvi_signed(&pv->line, unit);
+    pvi_puts(&pv->line, ",\"ids\":[");
+    for (int i = 0; i < count; i++) {
+        if (i) pvi_puts(&pv->line, ",");
+        pvi_signed(&pv->line, ids[i]);
+    }
+    pvi_puts(&pv->line, "]");
+    pvi_add_of_unit(pv, unit, PVI_NEIGHBOURS);
+    pvi_leave(pv);
+}
+
 void pv_unit(pv_logger *pv, pv_id unit, const char *event, const char *keys, ...) {
-    static const char *const held[PVI_LINES] = {"spawn", "order", "state", "path", "waypoint", "marks"};
-    int kind = PVI_ORDER;
+    static const char *const held[PVI_LINES] = {"spawn", "settings", "order", "state",
+                                                "path",  "waypoint", "marks", "neighbours"};
+    int kind = PVI_SETTINGS;
     if (!pvi_enter(pv)) return;
     while (kind < PVI_LINES && strcmp(event, held[kind])) kind++;
     pvi_format(&pv->line, "{'e':%s,'id':%lld", event, unit);
@@ -1362,7 +1497,7 @@ void pv_close(pv_logger *pv) {
     pvi_publish(pv);
     pvi_receive(&pv->link); /* closing with input unread would discard what we sent last */
     pvi_hang_up(&pv->link);
-    if (pv->file) fclose(pv->file);
+    pvi_close_files(pv);
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) free(texts[i]->data);
     for (int i = 0; i <= PVI_SPANS; i++) free(pv->spans[i].scene.data), free(pv->spans[i].body.data);
     for (int i = 0; i < PVI_LISTS; i++) pvi_empty(&pv->lists[i]), free(pv->lists[i].things);
