@@ -1,4 +1,4 @@
-"""Builds program/, a small game on the real Recast and DetourCrowd, and plays its scenes."""
+"""Builds the programs in program/, which are small games on the real Recast and DetourCrowd, and plays their scenes."""
 
 import os
 import shutil
@@ -9,24 +9,41 @@ from pathlib import Path
 import pytest
 
 from pathviz import resources
+from detour.conventions import rewritten
 
 HEADERS = Path("/usr/include/recastnavigation")
+PROGRAMS = Path(__file__).with_name("program")
 
 
 @pytest.fixture(scope="session")
-def detour(tmp_path_factory):
-    """Gives the trace of a scene, which is played with the options that follow its name."""
+def build(tmp_path_factory):
+    """Compiles a source of program/ with the kit and these further flags, and gives the program."""
     if not (HEADERS.is_dir() and shutil.which("g++")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("librecast-dev or g++ is not installed")
-    folder, source = tmp_path_factory.mktemp("detour"), Path(__file__).parent / "program" / "scenes.cpp"
-    flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-isystem", HEADERS, "-I", resources.shipped("loggers")]
-    libraries = ["-pthread", "-lRecast", "-lDetour", "-lDetourCrowd"]
-    subprocess.run(["g++", *flags, source, "-o", folder / "scenes", *libraries], check=True)
+    loggers = resources.shipped("loggers")
+    usual = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-isystem", HEADERS, "-I", loggers, "-I", loggers / "detour"]
+    libraries = ["-pthread", "-lRecast", "-lDetour", "-lDetourCrowd", "-lDetourTileCache"]
+
+    @cache
+    def build(source, *flags):
+        program = tmp_path_factory.mktemp("detour") / Path(source).stem
+        subprocess.run(["g++", *usual, PROGRAMS / source, *flags, "-o", program, *libraries], check=True)
+        return program
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def detour(build, tmp_path_factory):
+    """Gives the kit's trace of a scene. Any options after its name rewrite it: see conventions.py."""
 
     @cache
     def detour(scene, *options):
         trace = tmp_path_factory.mktemp(scene) / f"{scene}.jsonl"
-        subprocess.run([folder / "scenes", scene, trace, *options], check=True)
+        if options:
+            trace.write_text(rewritten(detour(scene).read_text(), options))
+        else:
+            subprocess.run([build("scenes.cpp"), scene, trace], check=True)
         return trace
 
     return detour

@@ -90,5 +90,6 @@ def test_what_tiles_cannot_hold_is_refused(extract, words, reason):
     ],
 )
 def test_the_scenario_does_not_depend_on_the_games_units(extract, words, engine):
-    usual, other = (re.sub("(?m)^about: .*", "", extract(words, options).read_text()) for options in ("", engine))
+    texts = (extract(words, options).read_text() for options in ("--millimetres", engine))
+    usual, other = (re.sub("(?m)^about: .*", "", text) for text in texts)
     assert other == usual

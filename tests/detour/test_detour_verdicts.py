@@ -2,6 +2,7 @@
 
 import json
 import math
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from pathviz.formats.files import read_file
 
 TRUTHS = json.loads(Path(__file__).with_name("truth.json").read_text())
 LARGE = ("march", "door-jam", "gather")
+UNITS_OF_LENGTH = ("--millimetres", "--centimetres", "--tile-size 0.1", "--tile-size 7")
 SCENES = [pytest.param(scene, marks=[pytest.mark.slow] * (scene in LARGE)) for scene in TRUTHS]
 
 
@@ -43,16 +45,17 @@ def test_detour_really_stacks_agents_in_the_jam(detour):
     places, ticks, longest = np.zeros((64, 3)), np.zeros((64, 64)), 0
     for event in (event for event in events if event.get("e") == "frame"):
         for unit, *place in event["units"]:
-            places[unit] = place
+            places[unit] = place[:3]
         ticks = (ticks + 1) * np.triu(np.linalg.norm(places[:, None] - places, axis=2) < 0.2, 1)
         longest = max(longest, ticks.max())
     assert longest > 50
 
 
-def test_the_tutorials_files_are_what_the_program_writes(detour, tmp_path):
-    """To write them again: scenes lookout lookout.jsonl --mesh lookout.bin"""
+def test_the_tutorials_files_are_what_the_program_writes(build, tmp_path):
+    """To write them again: scenes lookout lookout.jsonl lookout.bin"""
     shipped, mesh = Path(__file__).parents[2] / "examples" / "navmesh", tmp_path / "lookout.bin"
-    assert detour("lookout", "--mesh", mesh).read_text() == (shipped / "lookout.jsonl").read_text()
+    subprocess.run([build("scenes.cpp"), "lookout", tmp_path / "lookout.jsonl", mesh], check=True)
+    assert (tmp_path / "lookout.jsonl").read_text() == (shipped / "lookout.jsonl").read_text()
     made, kept = (read_file(path).mesh.polygons.corners for path in (mesh, shipped / "lookout.bin"))
     assert made == pytest.approx(kept)
 
@@ -72,7 +75,7 @@ def test_the_verdict_is_true_of_an_engine_that_logs_differently(detour, pathviz,
 @pytest.mark.slow
 @pytest.mark.parametrize("scene", [scene for scene in TRUTHS if scene != "march"])
 def test_no_finding_depends_on_the_unit_of_length(detour, pathviz, scene):
-    traces = [detour(scene, *options.split()) for options in ("", "--centimetres", "--tile-size 0.1", "--tile-size 7")]
+    traces = [detour(scene, *options.split()) for options in UNITS_OF_LENGTH]
     usual, *others = (summary(pathviz("analyze", trace, "--json")[1]["findings"]) for trace in traces)
     assert others == [usual] * len(others)
 

@@ -1,30 +1,38 @@
-// A small game on DetourCrowd. It gives orders, ends them on arrival, and logs each tick.
+// A small game on DetourCrowd. It gives orders and ends them on arrival. The kit does all of its logging.
 #pragma once
 
 #include <DetourCommon.h>
+#include <pathviz_detour.h>
 
-#include "trace.h"
+#include "level.h"
 
+const int TICK_RATE = 10;
 const float SPEED = 3.5f;
 const float RANGE = 0.5f;  // how near to its goal an agent has arrived
+
+inline pathviz::CrowdOptions to_file(const char* file) {
+    pathviz::CrowdOptions options;
+    options.file = file;
+    options.port = 0;
+    return options;
+}
 
 class Game {
 public:
     Level level;
-    float mud_cost = 1;         // what the level's designer meant, and what is logged
-    float filter_mud_cost = 1;  // what the agents search with
+    dtCrowd crowd;
+    pathviz::CrowdWatcher watcher;
+    bool stops_on_arrival = true;
+    std::function<void()> after_tick = [] {};
 
-    Game(const char* file, Conventions conventions) : trace(file, conventions) {}
+    explicit Game(const pathviz::CrowdOptions& options) : watcher(options) {}
 
     void start() {
         level.bake();
         require(crowd.init(MOST_AGENTS, RADIUS, &level.mesh), "make a crowd");
-        crowd.getEditableFilter(0)->setAreaCost(MUD, filter_mud_cost);
-        for (const dtMeshTile* tile : level.tiles()) trace.navmesh(level, *tile, mud_cost);
     }
 
-    // Adds an agent with an order, and returns its id. Ids count from 0.
-    int send(Point from, Point to) {
+    dtCrowdAgentParams usual_parameters() const {
         dtCrowdAgentParams parameters = {};
         parameters.radius = RADIUS;
         parameters.height = HEIGHT;
@@ -34,36 +42,54 @@ public:
         parameters.pathOptimizationRange = 30 * RADIUS;
         parameters.updateFlags = DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OBSTACLE_AVOIDANCE | DT_CROWD_OPTIMIZE_TOPO;
         if (level.mud.empty()) parameters.updateFlags |= DT_CROWD_OPTIMIZE_VIS;  // its short cuts ignore costs
-        const int id = crowd.addAgent(from.data(), &parameters);
+        return parameters;
+    }
+
+    // Adds an agent, and returns its id. Ids count from 0.
+    int add(Point at, const dtCrowdAgentParams& parameters) {
+        const int id = crowd.addAgent(at.data(), &parameters);
         require(id >= 0 && crowd.getAgent(id)->state == DT_CROWDAGENT_STATE_WALKING, "place an agent");
-        agents.push_back(crowd.getAgent(id));
-        orders.emplace_back();
-        trace.spawn(id, *agents[id]);
+        return id;
+    }
+
+    int send(Point from, Point to) {
+        const int id = add(from, usual_parameters());
         order(id, to);
         return id;
     }
 
     void order(int id, Point goal) {
-        orders[id].polygon = snap(goal);
-        orders[id].goal = goal;
-        search(id);
-        trace.order(id, goal, RANGE);
-        trace.state(id, "moving");
+        const dtPolyRef polygon = snap(goal);
+        crowd.requestMoveTarget(id, polygon, goal.data());
     }
 
+    // Finds an agent's path outside the crowd, and has the agent keep to it.
+    void plan(int id, const dtQueryFilter& filter) {
+        dtCrowdAgent& agent = *crowd.getEditableAgent(id);
+        dtPolyRef path[MOST_POLYGONS];
+        int count = 0;
+        crowd.getNavMeshQuery()->findPath(agent.corridor.getFirstPoly(), agent.targetRef, agent.npos, agent.targetPos,
+                                          &filter, path, &count, MOST_POLYGONS);
+        agent.corridor.setCorridor(agent.targetPos, path, count);
+        agent.targetState = DT_CROWDAGENT_TARGET_VALID;
+        agent.params.updateFlags &= ~DT_CROWD_OPTIMIZE_TOPO;
+    }
+
+    // Plays for this much game time. While the viewer has paused the game, no time passes.
     void play(float seconds) {
-        if (tick == 0) trace.frame(tick);
-        for (long left = std::lround(seconds * TICK_RATE); left > 0; left--) {
-            crowd.update(1.0f / TICK_RATE, nullptr);
-            for (int id = 0; id < int(agents.size()); id++) watch(id);
-            trace.frame(++tick);
+        for (long left = std::lround(seconds * TICK_RATE); left > 0;) {
+            if (watcher.update(crowd, 1.0f / TICK_RATE)) {
+                left--;
+                if (stops_on_arrival) stop_those_who_have_arrived();
+            }
+            after_tick();
         }
     }
 
     // Shuts a door, or opens it if it is shut.
     void swing(Rectangle door) {
         level.shut = level.shut.empty() ? std::vector<Rectangle>{door} : std::vector<Rectangle>{};
-        for (const dtMeshTile* tile : level.bake_again(door)) trace.navmesh(level, *tile, mud_cost);
+        level.bake_again(door);
     }
 
     // Puts an agent somewhere else on the mesh, from where it goes on to its goal.
@@ -74,7 +100,7 @@ public:
         agent.boundary.reset();
         agent.state = DT_CROWDAGENT_STATE_WALKING;
         dtVcopy(agent.npos, at.data());
-        search(id);
+        crowd.requestMoveTarget(id, agent.targetRef, agent.targetPos);
     }
 
     // Takes an agent from the crowd's control and moves it in a straight line at its own speed, as an animation does.
@@ -89,55 +115,26 @@ public:
         }
     }
 
-private:
-    static const int MOST_AGENTS = 512, MOST_CORNERS = 256;
-
-    struct Order {
-        Point goal;
-        dtPolyRef polygon;
-        float path_age;  // in seconds
-    };
-
-    int tick = 0;
-    Trace trace;
-    dtCrowd crowd;
-    std::vector<const dtCrowdAgent*> agents;
-    std::vector<Order> orders;
-
+    // Moves a point on to the mesh, and returns its polygon.
     dtPolyRef snap(Point& point) {
         const Point wanted = point, reach = {1, 1, 1};
+        const dtQueryFilter any;
         dtPolyRef polygon = 0;
-        const dtNavMeshQuery& query = *crowd.getNavMeshQuery();
-        query.findNearestPoly(wanted.data(), reach.data(), crowd.getFilter(0), &polygon, point.data());
+        crowd.getNavMeshQuery()->findNearestPoly(wanted.data(), reach.data(), &any, &polygon, point.data());
         require(polygon != 0, "find the mesh near a point");
         return polygon;
     }
 
-    void search(int id) {
-        crowd.requestMoveTarget(id, orders[id].polygon, orders[id].goal.data());
-        orders[id].path_age = INFINITY;
-    }
+private:
+    static const int MOST_AGENTS = 512, MOST_POLYGONS = 255;
 
-    void watch(int id) {
-        const dtCrowdAgent& agent = *agents[id];
-        trace.move(id, agent);
-        if (agent.targetState != DT_CROWDAGENT_TARGET_VALID) return;
-        if (agent.targetReplanTime < orders[id].path_age) log_path(id);
-        orders[id].path_age = agent.targetReplanTime;
-        if (agent.state == DT_CROWDAGENT_STATE_WALKING && dtVdist(agent.npos, orders[id].goal.data()) < RANGE / 2) {
-            crowd.resetMoveTarget(id);
-            trace.state(id, "idle");
+    void stop_those_who_have_arrived() {
+        for (int id = 0; id < crowd.getAgentCount(); id++) {
+            const dtCrowdAgent& agent = *crowd.getAgent(id);
+            if (agent.active && agent.targetState == DT_CROWDAGENT_TARGET_VALID &&
+                agent.state == DT_CROWDAGENT_STATE_WALKING && dtVdist(agent.npos, agent.targetPos) < RANGE / 2) {
+                crowd.resetMoveTarget(id);
+            }
         }
-    }
-
-    void log_path(int id) {
-        const dtPathCorridor& corridor = agents[id]->corridor;
-        std::vector<Point> corners(MOST_CORNERS);
-        int count = 0;
-        crowd.getNavMeshQuery()->findStraightPath(corridor.getPos(), corridor.getTarget(), corridor.getPath(),
-                                                  corridor.getPathCount(), corners[0].data(), nullptr, nullptr, &count,
-                                                  MOST_CORNERS);
-        corners.resize(count);
-        trace.path(id, corners, corridor, corridor.getLastPoly() != agents[id]->targetRef);
     }
 };

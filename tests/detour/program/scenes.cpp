@@ -1,9 +1,11 @@
 // Plays a scene with DetourCrowd, and writes its trace. ../truth.json says what happens in each.
 //
-//     scenes NAME FILE [--centimetres] [--bare] [--lift METRES] [--tile-size SIZE] [--mesh FILE]
+//     scenes NAME FILE [MESH_FILE]
 
 #include <map>
+#include <string>
 
+#define PATHVIZ_IMPLEMENTATION
 #include "game.h"
 
 const float PI = 3.14159265f, STOREY = 3.5f;
@@ -154,20 +156,28 @@ void shut_and_open_door(Game& game) { shut_door(game, 9); }
 
 void shut_only_door(Game& game) { shut_door(game, 12); }
 
-void walk_round_mud(Game& game, float true_cost) {
+void walk_round_mud(Game& game) {
     game.level.floor({-10, -20, 10, 20});
     game.level.mud = {{-2, -20, 2, 14}};
-    game.mud_cost = true_cost;
-    game.filter_mud_cost = 40;
     game.start();
     game.send({-5, 0, -12}, {5, 0, -12});
     game.send({-5, 0, 18}, {8, 0, 18});
+}
+
+void avoid_costly_mud(Game& game) {
+    walk_round_mud(game);
+    game.crowd.getEditableFilter(0)->setAreaCost(MUD, 40);
     game.play(30);
 }
 
-void avoid_costly_mud(Game& game) { walk_round_mud(game, 40); }
-
-void avoid_harmless_mud(Game& game) { walk_round_mud(game, 1); }
+// The game finds the path itself, with a filter that is not the crowd's.
+void avoid_harmless_mud(Game& game) {
+    dtQueryFilter wrong;
+    wrong.setAreaCost(MUD, 40);
+    walk_round_mud(game);
+    game.plan(0, wrong);
+    game.play(30);
+}
 
 // Goals that are near, but out of reach
 
@@ -320,26 +330,7 @@ const std::map<std::string, void (*)(Game&)> SCENES = {
 
 int main(int count, char** words) {
     require(count > 2 && SCENES.count(words[1]), "find that scene");
-    Conventions conventions;
-    const char* mesh_file = nullptr;
-    for (int i = 3; i < count; i++) {
-        const std::string option = words[i];
-        const bool has_value = i + 1 < count;
-        if (option == "--centimetres") {
-            conventions.is_in_centimetres = true;
-        } else if (option == "--lift" && has_value) {
-            conventions.lift = std::stof(words[++i]);
-        } else if (option == "--tile-size" && has_value) {
-            conventions.tile_size = words[++i];
-        } else if (option == "--bare") {
-            conventions.is_bare = true;
-        } else if (option == "--mesh" && has_value) {
-            mesh_file = words[++i];
-        } else {
-            require(false, "understand the options");
-        }
-    }
-    Game game(words[2], conventions);
+    Game game(to_file(words[2]));
     SCENES.at(words[1])(game);
-    if (mesh_file) game.level.save(mesh_file);
+    if (count > 3) game.level.save(words[3]);
 }
