@@ -11,7 +11,7 @@ from pathviz.errors import printable
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE
 from pathviz.timeline.event_text import plain_id
-from pathviz.timeline.findings import KINDS, MESH_KINDS, SEARCH_KINDS, Finding, MeshSpot
+from pathviz.timeline.findings import KINDS, MESH_KINDS, SEARCH_KINDS, Finding, MeshSpot, ranked
 from pathviz.timeline.place_text import point_text
 from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
@@ -44,8 +44,9 @@ class FindingsReport:
 
 
 def find_faults(timeline: Timeline, rules: Rules) -> tuple[list[Finding], list[str]]:
-    """Returns the findings, and notes on what could not be looked for."""
-    return analyze_timeline(timeline, rules).result()
+    """Returns the findings, with the most harmful first, and notes on what could not be looked for."""
+    findings, notes = analyze_timeline(timeline, rules).result()
+    return ranked(findings), notes
 
 
 def analyze_timeline(timeline: Timeline, rules: Rules, report: Callable[[float], None] = lambda time: None) -> Analyzer:
@@ -58,6 +59,7 @@ def analyze_timeline(timeline: Timeline, rules: Rules, report: Callable[[float],
 
 def report_of(name: str, timeline: Timeline, analyzer: Analyzer) -> tuple[FindingsReport, list[Finding]]:
     findings, notes = analyzer.result()
+    findings = ranked(findings)
     kinds = KINDS + SEARCH_KINDS if analyzer.has_audited else KINDS
     as_json = [_as_json(timeline, one) for one in findings]
     return FindingsReport(name, as_json, kinds, notes, analyzer.unchecked, analyzer.suppressed), findings
@@ -68,10 +70,14 @@ def _as_json(timeline: Timeline, finding: Finding) -> dict[str, Any]:
     facts: dict[str, Any] = {"kind": finding.kind, "time": round(finding.time, 6)}
     facts |= _place_as_json(space, mesh, finding.at, finding.height)
     facts |= {"units": [plain_id(timeline.roster[unit].name) for unit in finding.units]}
-    facts |= {"end": round(finding.end, 6), "text": printable(finding.text), "cause": finding.cause}
+    facts |= {"end": round(finding.end, 6), "text": printable(finding.full_text), "cause": finding.cause}
     facts["inferred"] = finding.is_inferred
+    if finding.assumed:
+        facts["assumed"] = list(finding.assumed)
     if finding.search != NONE:
         facts |= {"search": finding.search, "event": finding.event}
+    elif not finding.spots:
+        facts |= {"harm": round(finding.harm, 1), "widespread": finding.is_widespread}
     if spots := [_spot_as_json(space, mesh, spot) for spot in finding.spots]:
         facts |= {"polygons": spots[0]["polygons"], "count": finding.count, "places": spots}
     return facts

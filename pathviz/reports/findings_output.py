@@ -11,6 +11,7 @@ from PIL import Image
 from pathviz.errors import counted, printable
 from pathviz.reports.findings import FindingsReport
 from pathviz.reports.markup import finished_junit, inline_picture, page_head
+from pathviz.timeline.findings import harm_text
 
 _MOST_NAMED = 8  # units
 _MOST_PLACES = 3  # of a navmesh's like faults, besides the worst
@@ -45,7 +46,8 @@ def _lines(finding: dict[str, Any]) -> list[str]:
         return [f"{finding['kind']} at {event}", text]
     until = f" to {finding['end']:g}" if finding["end"] > finding["time"] and not event else ""
     search = f", search {finding.get('search')}, {event}" if event else ""
-    lines = [f"{finding['kind']} {_place(finding)}, {finding['time']:g}{until} s{search}", text]
+    harm = f", {harm_text(finding['harm'])}" if "harm" in finding else ""
+    lines = [f"{finding['kind']} {_place(finding)}, {finding['time']:g}{until} s{search}{harm}", text]
     if len(units := finding["units"]) > 1:
         names = " ".join(f"#{unit}" for unit in units[:_MOST_NAMED])
         lines.append(printable(f"{len(units)} units: {names}{' ...' if len(units) > _MOST_NAMED else ''}"))

@@ -1,6 +1,7 @@
 """Findings: the faults that are found in a timeline."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from pathviz.records import NONE, Floats, Ints
@@ -51,7 +52,29 @@ class Finding:
     height: float = math.nan  # of `at`, if the run has heights
     spots: tuple[MeshSpot, ...] = ()  # for faults of a navmesh: the worst of them, starting with the one at `at`
     count: int = 1  # how many such faults it stands for
+    harm: float = 0  # the time that its units lost by it, summed over the units, in seconds
+    assumed: tuple[str, ...] = ()  # a phrase for each radius or speed that it rests on, and that the run does not give
+    is_widespread: bool = False  # it stands for something that happens all the time, and is probably by design
+
+    @property
+    def full_text(self) -> str:
+        """Its text, with what was assumed."""
+        return f"{self.text} (assumed: {' and '.join(self.assumed)})" if self.assumed else self.text
 
     def is_same_as(self, other: "Finding | None") -> bool:
         """True if the two are reports of one fault. A run's findings and a navmesh's are numbered apart."""
         return other is not None and (self.number, bool(self.spots)) == (other.number, bool(other.spots))
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    """Returns a run's findings with the most harmful first.
+
+    Of those that cost no time, the longest is first, and the widespread ones are last.
+    """
+    return sorted(findings, key=lambda one: (-one.harm, one.is_widespread, -round(one.end - one.time, 3), one.time))
+
+
+def harm_text(harm: float) -> str:
+    if harm < 0.05:
+        return "no time lost"
+    return f"{harm:,.{0 if harm >= 10 else 1}f} unit-seconds lost"

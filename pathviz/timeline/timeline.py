@@ -37,6 +37,7 @@ class UnitInfo:
     domain: str = "land"
     origin: str = ""  # what made it
     extras: Mapping[str, object] = field(default_factory=dict)  # any other keys of its spawn event in a trace
+    is_radius_assumed: bool = False  # its spawn gave no radius, and the trace has no column for it
 
 
 @dataclass(frozen=True, order=True)

@@ -220,7 +220,7 @@ def test_no_finding_is_an_expectation():
         ("suppress: [{kind: stuck}]", ["teleport"]),
         ("suppress: [{type: ghost}]", ["stuck"]),
         ("suppress: [{area: [0, 0, 20, 8]}]", ["teleport"]),
-        ("suppress: [{kind: [stuck, teleport], type: ghost, area: [0, 0, 20, 8]}]", ["teleport", "stuck"]),
+        ("suppress: [{kind: [stuck, teleport], type: ghost, area: [0, 0, 20, 8]}]", ["stuck", "teleport"]),
         ("thresholds: {patience: 100}", ["teleport"]),
     ],
 )

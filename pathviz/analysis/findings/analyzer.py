@@ -81,7 +81,7 @@ class Analyzer:
         return f"{searches - self._auditor.audited:,} of its {searches:,} searches have no node events to audit."
 
     def result(self, is_over: bool = True) -> tuple[list[Finding], list[str]]:
-        """Returns the findings, and notes on what was not checked. Set `is_over` once the last frame is observed."""
+        """Returns the findings in order of time, and notes. Set `is_over` once the last frame is observed."""
         runner, timeline = self._runner, self._timeline
         findings = runner.finish() if is_over else runner.findings
         notes = [] if runner.has_seen_goals else [_NO_GOALS]
@@ -89,7 +89,7 @@ class Analyzer:
             notes.append(_NO_MAP)
         if is_over and self._unaudited_note:
             notes.append(self._unaudited_note)
-        notes += self.suppressed.values()
+        notes += [*runner.assumptions.notes, *self.suppressed.values()]
         named = {kind for rule in self._rules.suppressions for kind in rule.types}
         absent = named and sorted(named - {info.type for info in timeline.roster[:]})
         notes += [f"The rules name the type {quoted(kind)}, which no unit here has." for kind in absent]

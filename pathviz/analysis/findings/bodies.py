@@ -1,6 +1,7 @@
 """The physical facts about each unit: what it collides with, how fast it can go, and how far it has walked."""
 
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +10,7 @@ from pathviz import limits
 from pathviz.analysis.findings import kernels
 from pathviz.analysis.findings.kernels import NO_LAYER, Body, BoxArrays
 from pathviz.analysis.findings.mesh_tracker import MeshTracker
+from pathviz.analysis.findings.throttle import REPEAT_SECONDS
 from pathviz.analysis.walls import Walls
 from pathviz.records import Array, Floats, Ints, Mask, Table, extended
 from pathviz.timeline.frames import Frame, UnitRow
@@ -35,6 +37,7 @@ class Bodies:
         self._ground: Ground | None = None
         self.on_mesh = MeshTracker()
         self.partial_path_end = lru_cache(limits.UNITS)(lambda path: _end_if_partial(timeline.paths[path]))
+        self.halted: Array = np.zeros(0, np.int32)  # the ids that stood at the last check, with somewhere to go
         self._prepared: tuple[Frame, Table[UnitRow]] | None = None
 
     @property
@@ -79,6 +82,10 @@ class Bodies:
         heads = np.empty(max(1 << (2 * len(rows)).bit_length(), 256), np.int64)
         pairs = np.empty((len(rows) * _MOST_NEIGHBOURS, 2), np.int64)
         return pairs[: kernels.find_pairs(rows, self.table, float(factor), heads, np.empty(len(rows), np.int64), pairs)]
+
+    def lost_since(self, units: Iterable[int], time: float) -> dict[int, float]:
+        """Returns the losses for a report of units in a wall or in each other. Only those that are halted lose time."""
+        return dict.fromkeys(set(self.halted.tolist()).intersection(units), time - REPEAT_SECONDS)
 
     def top_speeds(self, rows: Table[UnitRow]) -> Floats:
         given: Array = np.where(np.isnan(rows["speed"]), self.table["top_speed"][rows["id"]], rows["speed"])

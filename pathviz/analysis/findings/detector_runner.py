@@ -3,12 +3,13 @@
 import numpy as np
 
 from pathviz.analysis.findings import detectors
+from pathviz.analysis.findings.assumptions import Assumptions
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.ground.distance_fields import DistanceFields
 from pathviz.analysis.repaths import Repaths
-from pathviz.analysis.units.situation import Situation
+from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array
 from pathviz.sim.version import ENGINE
@@ -38,8 +39,9 @@ class DetectorRunner:
 
     def __init__(self, timeline: Timeline, rules: Rules | None = None) -> None:
         rules = rules or Rules()
-        self.store, self.time = FindingStore(timeline, rules), -np.inf
         self._timeline, self._bodies, self._distance_fields = timeline, Bodies(timeline), DistanceFields()
+        self.assumptions = Assumptions(self._bodies)
+        self.store, self.time = FindingStore(timeline, rules, self.assumptions.of), -np.inf
         self._detectors = [kind(self._bodies, self.store, rules) for kind in DETECTORS]
         self._latest: Frame | None = None
         self._last_checked: Frame | None = None
@@ -52,6 +54,7 @@ class DetectorRunner:
         return self.store.findings
 
     def observe(self, frame: Frame) -> None:
+        self.assumptions.observe(frame)
         for detector in self._detectors:
             detector.observe(frame)
         if frame.follows_gap:
@@ -100,4 +103,6 @@ class DetectorRunner:
             detector.before_check(given)
         for detector in self._detectors:
             detector.check(given)
+        self.assumptions.update()
+        self._bodies.halted = ids[now.is_going & (now.paces < SLOW_PACE) & (given.seconds > 0)]
         self._last_checked, self._ordered = frame, []

@@ -1,8 +1,8 @@
 """Stores the findings, and merges the many reports of one fault into one finding."""
 
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from pathviz import limits
@@ -24,13 +24,23 @@ class _StoredFinding:
     units: set[int]
     latest_at: tuple[float, float]  # the position of the latest report
     key: Hashable
+    counted_until: dict[int, float] = field(default_factory=dict)  # the harm has each unit's loss up to this time
+
+    def add_losses(self, lost_since: Mapping[int, float], now: float) -> None:
+        """Adds the time that units have lost up to now, leaving out what is already counted."""
+        lost, counted_until = 0.0, self.counted_until
+        for unit, since in lost_since.items():
+            if unit in self.units and (seconds := now - max(since, counted_until.get(unit, since))) > 0:
+                lost, counted_until[unit] = lost + seconds, now
+        if lost:
+            self.finding = replace(self.finding, harm=self.finding.harm + lost)
 
 
 class FindingStore:
     """The findings of one run. One thread reports while others read `findings`."""
 
-    def __init__(self, timeline: Timeline, rules: Rules) -> None:
-        self._timeline, self._rules = timeline, rules
+    def __init__(self, timeline: Timeline, rules: Rules, assumed_in: Callable[[Finding], tuple[str, ...]]) -> None:
+        self._timeline, self._rules, self._assumed_in = timeline, rules, assumed_in
         self._entries: dict[int, _StoredFinding] = {}
         self._recent: list[_StoredFinding] = []  # the entries that a new report may still be merged into
         self._numbers = count()
@@ -40,14 +50,22 @@ class FindingStore:
 
     @property
     def findings(self) -> list[Finding]:
+        """The findings in order of time."""
         return sorted((entry.finding for entry in list(self._entries.values())), key=lambda one: (one.time, one.number))
 
-    def report(self, new: Finding, now: float, key: Hashable = None) -> None:
+    def report(
+        self, new: Finding, now: float, key: Hashable = None, lost_since: Mapping[int, float] | None = None
+    ) -> None:
         """Adds a report, as a new finding or merged into an earlier one.
 
         Reports of one kind are merged if they are close in time, and are near each other, share a unit or have the same
         `key`.
+
+        `lost_since` has the time from which each unit has been losing time, up to now. No second is counted twice, so a
+        detector may repeat its report. By default that is the finding's `time`, unless the report has its own `harm`.
         """
+        if lost_since is None:
+            lost_since = {} if new.harm or new.search != NONE else dict.fromkeys(new.units, new.time)
         if not (units := self._unsuppressed_units(new)) and new.kind == "deadlock":
             self._suppress_stuck(new, now)
         if new.units:
@@ -68,12 +86,16 @@ class FindingStore:
             self.is_full = True
             return
         if not same:
-            same = [_StoredFinding(replace(new, number=next(self._numbers)), set(units), new.at, key)]
+            first = replace(new, number=next(self._numbers), harm=0, assumed=self._assumed_in(new))
+            same = [_StoredFinding(first, set(units), new.at, key)]
             self._recent += same
             self._entries[same[0].finding.number] = same[0]
         for other in [new, *(entry.finding for entry in same[1:])]:
             _merge(same[0], other)
+        for entry in same[1:]:
+            same[0].counted_until |= entry.counted_until
         same[0].latest_at = new.at
+        same[0].add_losses(lost_since, now)
         symptoms = [entry for entry in self._recent if entry.finding.kind in _SYMPTOMS]
         self._drop(same[1:] + [entry for entry in symptoms if self._explains(same[0], entry.finding)])
 
@@ -81,7 +103,7 @@ class FindingStore:
         """True if a finding of one of these kinds names this unit, and was still seen at or after a time."""
         return any(unit in one.units and one.finding.kind in kinds and one.finding.end >= since for one in self._recent)
 
-    def prolong(self, kind: str, units: set[int], now: float) -> None:
+    def prolong(self, kind: str, units: set[int], now: float, lost_since: Mapping[int, float]) -> None:
         """Notes that the findings of one kind which name any of these units are still seen."""
         for entry in self._recent:
             if (
@@ -90,6 +112,7 @@ class FindingStore:
                 and entry.finding.end >= now - _MERGE_SECONDS
             ):
                 entry.finding = replace(entry.finding, end=now)
+                entry.add_losses(lost_since, now)
 
     def _drop(self, entries: list[_StoredFinding]) -> None:
         for entry in entries:
@@ -153,4 +176,6 @@ def _merge(entry: _StoredFinding, other: Finding) -> None:
         noticed=min(old.noticed, other.noticed),
         end=max(old.end, other.end),
         number=old.number,
+        harm=old.harm + other.harm,
+        assumed=old.assumed,
     )

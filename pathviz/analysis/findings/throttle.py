@@ -5,7 +5,7 @@ import numpy as np
 from pathviz.records import Array, Floats
 from pathviz.timeline.frames import Frame
 
-_REPEAT_SECONDS = 1.0  # before a unit is reported again
+REPEAT_SECONDS = 1.0  # before a unit is reported again
 _REPEAT_DEPTH_FACTOR = 1.1  # a unit is reported again at once if it is this many times as deep
 _MOST_REPORTS_A_FRAME = 50  # the rest wait for the next frame
 
@@ -20,7 +20,7 @@ class ReportThrottle:
         if (more := int(ids[-1]) + 1 - len(self._times)) > 0:
             self._times = np.pad(self._times, (0, more + len(self._times)), constant_values=-np.inf)
             self._depths = np.pad(self._depths, (0, more + len(self._depths)))
-        is_stale = (self._times[ids] <= frame.time - _REPEAT_SECONDS) & (depths > 0)
+        is_stale = (self._times[ids] <= frame.time - REPEAT_SECONDS) & (depths > 0)
         rows = np.flatnonzero(is_stale | (depths > _REPEAT_DEPTH_FACTOR * self._depths[ids]))[:_MOST_REPORTS_A_FRAME]
         self.mark_reported(frame, rows, depths)
         return list(rows.tolist())

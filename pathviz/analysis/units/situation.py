@@ -110,6 +110,11 @@ class Situation:
         (x, y), units = self.places[row].tolist(), (int(self.ids[row]),)
         return Finding(kind, time, (x, y), units, text, cause, is_inferred, height=float(self.units[row].z))
 
+    def losses(self, rows: Array | list[int], since: Floats | list[float]) -> dict[int, float]:
+        """Returns the `lost_since` of a report. A unit that has nowhere to go loses no time."""
+        is_going = self.is_going[rows]
+        return dict(zip(self.ids[rows][is_going].tolist(), np.asarray(since)[is_going].tolist(), strict=True))
+
     def are_in_state(self, *states: State) -> Mask:
         """True for the units whose logged state is one of these."""
         return np.asarray(sum(1 << state for state in states) >> self.units["state"].astype(np.int64) & 1 != 0)

@@ -30,6 +30,7 @@ class UnitBatch(Struct, omit_defaults=True):
     origin: str
     names: list[str]
     extras: dict[str, Any] = {}
+    is_radius_assumed: bool = False
 
 
 class BuildingChanges(Struct, omit_defaults=True):

@@ -199,7 +199,10 @@ class TraceState:
             names = line.name("id"), line.text("group"), line.text("type"), player, line.text("team", player)
             properties = radius, None if math.isnan(speed) else speed, line.text("domain", "land"), line.text("origin")
             extras = {key: value for key, value in line.data.items() if key not in _SPAWN_KEYS}
-            self._timeline.roster.append(UnitInfo(*names, *properties, extras))
+            is_radius_assumed = (
+                math.isnan(places.length(line, "radius", math.nan)) and "radius" not in self.units.columns
+            )
+            self._timeline.roster.append(UnitInfo(*names, *properties, extras, is_radius_assumed))
         if math.isnan(row.x):
             self._keep_unknown(line)
 

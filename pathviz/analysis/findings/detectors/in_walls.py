@@ -47,7 +47,7 @@ class InWalls(Detector):
         how = "right" if body.depth > row.radius else timeline.space.length(body.depth)
         text = f"{timeline.label(unit)} is {how} inside {obstacle.name if obstacle else 'a wall'}"
         finding = Finding("in_wall", frame.time, at, (unit,), text, depth=body.depth, height=float(row.z))
-        self._store.report(finding, frame.time)
+        self._store.report(finding, frame.time, lost_since=self._bodies.lost_since([unit], frame.time))
 
     def _report_crossings(self, before: Frame, frame: Frame) -> None:
         """Reports the units that are clear of walls in both frames, and can only have gone through one in between."""

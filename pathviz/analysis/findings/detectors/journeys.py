@@ -4,6 +4,7 @@ A *journey* lasts from a unit's order to its end. To notice laps, the unit leave
 each of which counts how often the unit has passed that place.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +47,7 @@ class _Journey(Record):
     shortest: float  # the length of the shortest route from the start; NaN until it is needed
     cheapest: float  # the cost of the best way from the start; NaN until it is needed
     skips_detour: int  # no detour is to be reported: one has been, or the journey is excused
+    detour: float  # the extra distance that its reported detour has cost so far; 0 if none is reported
     has_set_off: int  # its state has been moving or waiting since the order
     ever_had_goal: int
     had_goal: int  # at the previous check
@@ -165,6 +167,7 @@ class Journeys(Detector):
         self._find_circling(now, journeys)
         if now.surface.has_map:
             self._find_detours(now, journeys)
+            self._report_detours(now, journeys)
         self._find_repath_storms(now, journeys, searches - self._rules["search_rate"] * seconds)
 
     def _note_endings(self, now: Situation, journeys: Table[_Journey], is_excused: Mask) -> None:
@@ -180,7 +183,7 @@ class Journeys(Detector):
 
     def _report(self, now: Situation, journeys: Table[_Journey], row: int, finding: Finding) -> None:
         goal, scale = journeys[row], now.surface.scale
-        self._store.report(finding, now.time, key=(round(goal.goal_x / scale), round(goal.goal_y / scale)))
+        self._store.report(finding, now.time, (round(goal.goal_x / scale), round(goal.goal_y / scale)), lost_since={})
 
     def _find_circling(self, now: Situation, journeys: Table[_Journey]) -> None:
         """Extends the trails, and reports laps. A new point has one more pass than the old points near it."""
@@ -230,8 +233,18 @@ class Journeys(Detector):
                 continue
             journeys["shortest"][row] = shortest = max(journeys["shortest"][row], self._best_route(now, journeys, row))
             if self._are_long(now, journeys, shortest)[row]:
-                journeys["skips_detour"][row] = True
-                self._report(now, journeys, row, _detour_finding(now, journeys[row], row, shortest))
+                journeys["skips_detour"][row], journeys["detour"][row] = True, 1e-9
+
+    def _report_detours(self, now: Situation, journeys: Table[_Journey]) -> None:
+        """Reports each detour when it is found, and again with the added harm whenever it has grown."""
+        if not len(rows := np.flatnonzero((journeys["detour"] > 0) & now.is_going)):
+            return
+        left = np.fmax(now.straight_distances[rows], np.nan_to_num(now.distances(rows), posinf=0))
+        extras = (journeys["walked"] - journeys["walked_at_start"] - journeys["shortest"])[rows] + left
+        for row, extra in zip(rows.tolist(), extras.tolist(), strict=True):
+            if (growth := extra - journeys[row].detour) > now.radii[row]:
+                journeys[row].detour = extra
+                self._report(now, journeys, row, _detour_finding(now, journeys[row], row, growth))
 
     def _are_long(self, now: Situation, journeys: Table[_Journey], shortest: Floats | float) -> Mask:
         """True for the journeys that will be much longer than `shortest`."""
@@ -316,7 +329,7 @@ class Journeys(Detector):
                 short = f"stopped {timeline.space.length(left, 0)} short of a goal that it could reach"
                 text = f"{timeline.label(int(now.ids[row]))} {short}"
                 finding = now.finding("gave_up", float(journeys[row].ended_at), row, text, "", is_inferred)
-                self._report(now, journeys, row, finding)
+                self._report(now, journeys, row, replace(finding, harm=left / float(now.speeds[row])))
 
 
 def _points(journeys: Table[_Journey], name: str) -> Floats:
@@ -333,15 +346,17 @@ def _restart(journeys: Table[_Journey], which: Array, time: float, points: Float
     _set_points(journeys, "start", which, points)
     journeys["started_at"][which], journeys["skips_detour"][which] = time, False
     journeys["shortest"][which] = journeys["cheapest"][which] = np.nan
+    journeys["detour"][which] = 0
 
 
-def _detour_finding(now: Situation, journey: _Journey, row: int, shortest: float) -> Finding:
+def _detour_finding(now: Situation, journey: _Journey, row: int, extra: float) -> Finding:
     unit, timeline, space = int(now.ids[row]), now.bodies.timeline, now.bodies.timeline.space
     walked, left = journey.walked - journey.walked_at_start, max(now.straight_distances[row], 0)
     far = f"{space.length(walked, 0)} and is still {space.number(left, 0)} from its goal"
-    text = f"{timeline.label(unit)} has walked {far}, where {space.number(shortest, 0)} in all would do"
+    text = f"{timeline.label(unit)} has walked {far}, where {space.number(journey.shortest, 0)} in all would do"
     start = float(journey.start_x), float(journey.start_y)
-    return Finding("detour", journey.started_at, start, (unit,), text, height=journey.start_z)
+    harm = float(extra / now.speeds[row])
+    return Finding("detour", journey.started_at, start, (unit,), text, height=journey.start_z, harm=harm)
 
 
 def _clear_trails(journeys: Table[_Journey], which: Array, time: float) -> None:

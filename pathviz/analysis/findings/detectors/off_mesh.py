@@ -50,7 +50,8 @@ class OffMesh(Detector):
             if self._bodies.are_on_links(frame, rows[number : number + 1], seconds, is_either_way=True)[0]:
                 kind, text = "teleport", "goes the wrong way along a one-way link"
             at, units, text = (float(row.x), float(row.y)), (int(row.id),), f"{timeline.label(int(row.id))} {text}"
-            self._store.report(Finding(kind, frame.time, at, units, text, depth=depth, height=float(row.z)), frame.time)
+            finding = Finding(kind, frame.time, at, units, text, depth=depth, height=float(row.z))
+            self._store.report(finding, frame.time, lost_since=self._bodies.lost_since(units, frame.time))
 
     def _report_crossings(self, frame: Frame, mesh: Navmesh, rows: Table[UnitRow], seconds: float) -> None:
         """Reports the units that are on the mesh in both frames, and had no time to walk from one to the other."""

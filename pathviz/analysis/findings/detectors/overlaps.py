@@ -64,5 +64,5 @@ class Overlaps(Detector):
             ids = tuple(dict.fromkeys([one, other, *units["id"][labels == label].tolist()]))
             (x, y), height = places[pairs[deepest]].mean(axis=0).tolist(), float(units["z"][pairs[deepest]].min())
             finding = Finding("overlap", float(since[deepest]), (x, y), ids, text, depth=depth, height=height)
-            self._store.report(finding, frame.time)
+            self._store.report(finding, frame.time, lost_since=self._bodies.lost_since(ids, frame.time))
             self._throttle.mark_reported(frame, np.flatnonzero(labels == label), worst)

@@ -183,13 +183,14 @@ class Stalls(Detector):
             is_own = labels[edges[:, 0]] == label
             is_standstill = bool(is_out_of_patience[rows].any())
             jam = describe_jam(now, rows, edges[is_own], is_inferred[is_own], is_in_cycle, began, is_standstill)
-            self._store.report(jam, now.time)
+            self._store.report(jam, now.time, lost_since=now.losses(rows, began[rows]))
 
     def _report_oscillations(self, now: Situation, progress: Table[_UnitProgress], is_oscillating: Mask) -> None:
         for row in np.flatnonzero(is_oscillating).tolist():
             text = f"{now.bodies.timeline.label(int(now.ids[row]))} goes to and fro on one spot"
             since = float(progress["oscillates_since"][row])
-            self._store.report(now.finding("oscillation", since, row, text, "on the spot"), now.time)
+            finding = now.finding("oscillation", since, row, text, "on the spot")
+            self._store.report(finding, now.time, lost_since=now.losses([row], [since]))
 
     def _count_searches(
         self, now: Situation, progress: Table[_UnitProgress], searches: Array, has_queue_advanced: Mask
@@ -207,4 +208,5 @@ class Stalls(Detector):
                 text, cause = f"{text} in about a second", "rate"
             else:
                 text, cause = f"{text} in {max(now.time - since, 1):.0f} s, and got no nearer", "no progress"
-            self._store.report(now.finding("repath_storm", since, row, text, cause), now.time)
+            lost_since = now.losses([row], [since]) if cause == "no progress" else {}
+            self._store.report(now.finding("repath_storm", since, row, text, cause), now.time, lost_since=lost_since)

@@ -72,7 +72,7 @@ class Teleports(Detector):
             if frame and is_followed and 0.5 < (step / (frame.time - time) / velocity).real < 2:
                 body.seen_speed, body.excess = abs(velocity), 0
             else:
-                self._store.report(finding, time)
+                self._store.report(finding, time, lost_since={})
         self._possible = []
 
     def _report(self, frame: Frame, rows: Table[UnitRow]) -> None:
@@ -91,4 +91,4 @@ class Teleports(Detector):
         if is_inferred and seconds > 0:
             self._possible.append((finding, frame.time, step / seconds))
         else:
-            self._store.report(finding, frame.time)
+            self._store.report(finding, frame.time, lost_since={})

@@ -52,9 +52,9 @@ class Unreachable(Detector):
             is_due = given.is_last | now.are_in_state(State.FAILED)
             is_due |= now.time - units["slow_since"] >= self._rules["least_patience"]
             self._report(reach, units, np.flatnonzero(is_cut_off & is_due))
-            self._store.prolong(
-                "unreachable", set(now.ids[is_cut_off & (units["is_reported"] != 0)].tolist()), now.time
-            )
+            is_reported = is_cut_off & (units["is_reported"] != 0)
+            trying = dict.fromkeys(now.ids[is_reported & ~now.is_resting].tolist(), given.before.time)
+            self._store.prolong("unreachable", set(now.ids[is_reported].tolist()), now.time, trying)
         self._before = reach if is_cut_off.any() else None
 
     def _report_ended_orders(self, earlier: Reachability, now: Situation) -> None:

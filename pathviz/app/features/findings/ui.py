@@ -15,7 +15,7 @@ from pathviz.app.shell.widgets import show_text, text_color, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.findings import COLOR
 from pathviz.records import NONE
-from pathviz.timeline.findings import Finding
+from pathviz.timeline.findings import Finding, harm_text, ranked
 from pathviz.timeline.place_text import point_text
 
 _MOST_LISTED = 200
@@ -35,7 +35,7 @@ def _run_findings_list(work: Workspace) -> None:
         show_text(f"Looking: {max(analyzer.time, 0):.0f} of {work.timeline.end:.0f} s", DIM)
     elif not findings:
         show_text(f"No faults, up to {max(analyzer.time, 0):.0f} s.", GOOD)
-    for finding in findings[:_MOST_LISTED]:
+    for finding in ranked(findings)[:_MOST_LISTED]:
         _entry(work, finding)
     if len(findings) > _MOST_LISTED:
         show_text(f"And {len(findings) - _MOST_LISTED:,} more, which F3 goes through.", DIM)
@@ -59,7 +59,9 @@ def _entry(work: Workspace, finding: Finding) -> None:
     if can_shrink:
         imgui.same_line()
         first(work, finding)
-    show_text(finding.text + (" (inferred)" if finding.is_inferred else ""))
+    show_text(finding.full_text + (" (inferred)" if finding.is_inferred else ""))
+    if finding.search == NONE:
+        show_text(harm_text(finding.harm).capitalize(), DIM)
     if is_picked and work.scene.frame.mesh is not None:
         show_text(f"at {point_text(work.timeline.space, *finding.at, finding.height)}", DIM)
     if can_shrink and is_picked:
