@@ -78,6 +78,7 @@ def _as_json(timeline: Timeline, finding: Finding) -> dict[str, Any]:
         facts |= {"search": finding.search, "event": finding.event}
     elif not finding.spots:
         facts |= {"harm": round(finding.harm, 1), "widespread": finding.is_widespread}
+        facts |= {"stage": finding.stage, "mistake": finding.mistake, "setting": finding.setting}
     if spots := [_spot_as_json(space, mesh, spot) for spot in finding.spots]:
         facts |= {"polygons": spots[0]["polygons"], "count": finding.count, "places": spots}
     return facts

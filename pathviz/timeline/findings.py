@@ -17,6 +17,8 @@ MESH_KINDS = (  # the most harmful first
     *("overlapping_polygons", "island", "concave", "degenerate"),
 )
 JAMS = ("stuck", "deadlock")
+# The kinds that a mistake in setting up an agent can cause.
+DIAGNOSED_KINDS = (*JAMS, "oscillation", "repath_storm", "detour", "gave_up", "unreachable", "in_wall")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,9 @@ class Finding:
     search: int = NONE  # for a fault in a search: the index into Timeline.searches
     event: int = NONE  # and the index of the faulty node event in that search
     depth: float = 0  # the deepest overlap with a unit or a wall, in tiles
+    stage: str = ""  # the stage of the engine that lost the first unit's motion; see analysis/stages/
+    mistake: str = ""  # the usual mistake that causes it, such as "overshoot"
+    setting: str = ""  # the engine's own name for the setting to change
     height: float = math.nan  # of `at`, if the run has heights
     spots: tuple[MeshSpot, ...] = ()  # for faults of a navmesh: the worst of them, starting with the one at `at`
     count: int = 1  # how many such faults it stands for

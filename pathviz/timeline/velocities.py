@@ -10,9 +10,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from pathviz.records import Floats
+from pathviz.records import Array, Floats
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.space import Space
+
+_ALL = slice(None)
 
 
 class Velocity(StrEnum):
@@ -27,10 +29,10 @@ class Velocity(StrEnum):
     def is_in(self, frame: Frame, space: Space) -> bool:
         return all(name in frame.values for name in self.columns(space))
 
-    def of(self, frame: Frame, space: Space) -> Floats:
-        """Returns an x and a y for each unit of a frame, in tiles a second. They are NaN where none was logged."""
+    def of(self, frame: Frame, space: Space, rows: Array | slice = _ALL) -> Floats:
+        """Returns an x and a y for the units of a frame, in tiles a second. They are NaN where none was logged."""
         if not self.is_in(frame, space):
-            return np.full((len(frame.units), 2), np.nan)
-        across, down = (frame.values[name] for name in self.columns(space))
+            return np.full((len(frame.units["id"][rows]), 2), np.nan)
+        across, down = (frame.values[name][rows] for name in self.columns(space))
         velocities = np.column_stack([across, -down if space.flip else down]) / space.tile_size
         return np.where(np.isfinite(velocities), velocities, np.nan)

@@ -9,6 +9,7 @@ from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.ground.distance_fields import DistanceFields
 from pathviz.analysis.repaths import Repaths
+from pathviz.analysis.stages.diagnosis import Diagnoser
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array
@@ -27,6 +28,7 @@ DETECTORS: tuple[type[Detector], ...] = (
     detectors.unreachable.Unreachable,  # before Stalls, which reads `Situation.is_cut_off`
     detectors.stalls.Stalls,
     detectors.journeys.Journeys,  # after Stalls, whose check sets `Situation.is_held_up`
+    detectors.mistakes.Mistakes,
     detectors.failures.Failures,
 )
 
@@ -44,6 +46,7 @@ class DetectorRunner:
         self.store, self.time = FindingStore(timeline, rules, self.assumptions.of), -np.inf
         self._detectors = [kind(self._bodies, self.store, rules) for kind in DETECTORS]
         self._latest: Frame | None = None
+        self.store.diagnose = self._diagnoser = Diagnoser(self._bodies)
         self._last_checked: Frame | None = None
         self._searches_seen, self.has_seen_goals = 0, False
         self._repaths = Repaths()
@@ -55,6 +58,7 @@ class DetectorRunner:
 
     def observe(self, frame: Frame) -> None:
         self.assumptions.observe(frame)
+        self._diagnoser.frame = frame
         for detector in self._detectors:
             detector.observe(frame)
         if frame.follows_gap:

@@ -8,7 +8,7 @@ from itertools import count
 from pathviz import limits
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE
-from pathviz.timeline.findings import JAMS, Finding
+from pathviz.timeline.findings import DIAGNOSED_KINDS, JAMS, Finding
 from pathviz.timeline.timeline import Timeline
 
 # Reports further apart than this, in seconds, are separate faults. Jams get longer, as they may loosen and lock again.
@@ -47,6 +47,7 @@ class FindingStore:
         self.suppressed: set[tuple[str, int]] = set()  # kinds and units
         self._deadlocked: dict[int, float] = {}  # when each unit was last in a deadlock that is suppressed
         self.is_full = False
+        self.diagnose: Callable[[Finding], Finding] = lambda finding: finding  # adds the stage and the mistake
 
     @property
     def findings(self) -> list[Finding]:
@@ -78,6 +79,7 @@ class FindingStore:
         new = replace(new, units=units, noticed=now, end=now)
         if is_suppressed or (new.kind == "stuck" and self._is_in_suppressed_deadlock(new)):
             return
+        new = self.diagnose(new)
         self._recent = [entry for entry in self._recent if _is_recent(entry.finding, now)]
         if new.kind in _SYMPTOMS and any(self._explains(entry, new) for entry in self._recent):
             return
@@ -132,6 +134,8 @@ class FindingStore:
         old = entry.finding
         if new.search != NONE:
             return old.kind == new.kind
+        if old.mistake or new.mistake:
+            return _have_one_mistake(old, new)
         longest_gap = _JAM_MERGE_SECONDS if new.kind in (*JAMS, "gave_up", "unreachable") else _MERGE_SECONDS
         if (old.kind != new.kind and not (old.kind in JAMS and new.kind in JAMS)) or old.end < new.time - longest_gap:
             return False
@@ -143,6 +147,8 @@ class FindingStore:
     @staticmethod
     def _explains(entry: _StoredFinding, symptom: Finding) -> bool:
         """True if the entry is a jam that explains this oscillation or detour."""
+        if symptom.mistake:
+            return False
         jam = entry.finding
         is_same_time = jam.time - _JAM_MERGE_SECONDS <= symptom.end and symptom.time <= jam.end + _JAM_MERGE_SECONDS
         return jam.kind in JAMS and is_same_time and len(jam.units) > 1 and not entry.units.isdisjoint(symptom.units)
@@ -158,18 +164,29 @@ class FindingStore:
 
 
 def _is_recent(finding: Finding, now: float) -> bool:
-    return finding.search != NONE or finding.end >= now - limits.FINDING_MEMORY
+    return finding.search != NONE or bool(finding.mistake) or finding.end >= now - limits.FINDING_MEMORY
+
+
+def _have_one_mistake(old: Finding, new: Finding) -> bool:
+    """True if two reports name one mistake and setting, or one is another symptom of the other's mistake."""
+    if old.mistake and new.mistake:
+        return (old.mistake, old.setting) == (new.mistake, new.setting)
+    diagnosed, plain = (old, new) if old.mistake else (new, old)
+    if plain.kind not in DIAGNOSED_KINDS or (plain.kind in JAMS and diagnosed.kind == "in_wall"):
+        return False
+    return bool(plain.units) and plain.units[0] in diagnosed.units and old.end >= new.time - _MERGE_SECONDS
 
 
 def _merge(entry: _StoredFinding, other: Finding) -> None:
-    """Merges a finding into an entry. The entry keeps its kind and cause, unless "stuck" turns out to be "deadlock"."""
+    """Merges a finding into an entry. Its kind and cause stay, unless it turns out to be a deadlock or a mistake."""
     old = entry.finding
-    primary, secondary = (other, old) if (old.kind, other.kind) == JAMS else (old, other)
+    is_better = not old.mistake and (bool(other.mistake) or (old.kind, other.kind) == JAMS)
+    primary, secondary = (other, old) if is_better else (old, other)
     have_units_changed = primary is other or not entry.units.issuperset(other.units)
     entry.units.update(other.units)
     entry.finding = replace(
         primary,
-        text=secondary.text if secondary.depth > primary.depth else primary.text,
+        text=secondary.text if secondary.depth > primary.depth and not primary.mistake else primary.text,
         depth=max(old.depth, other.depth),
         units=tuple(dict.fromkeys(primary.units + secondary.units)) if have_units_changed else old.units,
         time=min(old.time, other.time),

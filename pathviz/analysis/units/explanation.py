@@ -7,6 +7,7 @@ import numpy as np
 
 from pathviz.analysis.findings.jams import wall_towards_goal
 from pathviz.analysis.ground.surface import Obstacle
+from pathviz.analysis.stages.diagnosis import Diagnosis, diagnose, diagnose_stop
 from pathviz.analysis.units.reachability import Reachability, wrong_floor
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.analysis.units.wait_graph import Waits
@@ -23,31 +24,70 @@ class Explanation(NamedTuple):
     units: list[int]  # the units to blame: the one in its way, and the head of its queue
     obstacle: Obstacle | None
     is_inferred: bool
+    diagnosis: Diagnosis = Diagnosis()  # the stage that lost its motion and the mistake, which the sentence names
 
 
 def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
+    now, unit = waits.situation, waits.situation.units[row]
+    if unit.state == State.FAILED:
+        found = diagnose_stop(now.bodies, now.frame, int(unit.id), float(unit.since))
+    else:
+        found = diagnose(now.bodies, now.frame, row)
+    if _goal_trouble(now, row) and not found.mistake:
+        return _explain_wait(timeline, waits, row)._replace(diagnosis=found)
+    if not (found.mistake or (found.loss and (now.is_going[row] or unit.state == State.FAILED))):
+        return _explain_wait(timeline, waits, row)
+    return _explain_diagnosis(timeline, waits, row, found)
+
+
+def _explain_diagnosis(timeline: Timeline, waits: Waits, row: int, found: Diagnosis) -> Explanation:
+    """Returns the explanation of a unit whose trace tells where its motion was lost, or which mistake it has."""
+    now, (loss, mistake) = waits.situation, found
+    unit, chain = now.units[row], waits.chain(row)
+    is_stuck = loss is not None and unit.state in _STANDING
+    sentence, others = "Held up" if is_stuck else _opening(timeline, waits, row), [*(loss.units if loss else ())]
+    if loss:
+        sentence += f"; {'until then ' if unit.state == State.FAILED else ''}it {loss.phrase}"
+    if others and len(chain) > 1:
+        queue, _, chain = _describe_queue(timeline, waits, row)
+        sentence, others = sentence + queue, [*others, int(now.ids[chain[-1]])]
+    sentence = f"{sentence}. {mistake.text}" if mistake else f"{sentence}."
+    units = [other for other in dict.fromkeys([*others, int(unit.blocked_by), int(unit.target)]) if other != NONE]
+    obstacle = (mistake and mistake.obstacle) or (loss and loss.obstacle) or None
+    return Explanation(sentence, units, obstacle, found.is_inferred, found)
+
+
+def _explain_wait(timeline: Timeline, waits: Waits, row: int) -> Explanation:
+    """Returns the explanation that a unit's state, its goal and the wait graph give."""
     now, chain = waits.situation, waits.chain(row)
     unit, names = now.units[row], [timeline.label(int(now.ids[one])) for one in chain]
-    sentence, obstacle = _opening(timeline, waits, row), None
+    sentence = _opening(timeline, waits, row)
     if phrase := _goal_trouble(now, row):
         if now.paces[row] < SLOW_PACE and unit.state in _STANDING:
             sentence = _STANDING[State(unit.state)]
         return Explanation(f"{sentence}; it {phrase}.", [], None, bool(unit.state == State.UNKNOWN))
     if len(chain) > 1 and waits.is_inferred[row]:
         sentence += f", behind {names[1]}"
-    if waits.is_in_cycle[chain[-1]]:
-        count = int(waits.is_in_cycle[chain].sum())
-        subject = "it is one of" if waits.is_in_cycle[row] else f"its queue ends at {names[-count]}, one of"
-        sentence += f"; {subject} {count} that wait for each other"
-        chain = chain[: max(len(chain) - count + 1, 2)]
-    elif waits.is_waiting[row] or unit.state == State.FAILED:
-        phrase, obstacle = _describe_queue_head(timeline, waits, chain[-1], is_another=len(chain) > 1)
-        subject = ("it", names[-1], f"its queue of {len(chain)} ends at {names[-1]}, which")[min(len(chain), 3) - 1]
-        if phrase:
-            sentence += f"; {subject} {phrase}"
+    queue, obstacle, chain = _describe_queue(timeline, waits, row)
+    sentence += queue
     others = dict.fromkeys([*now.ids[chain[1:2] + chain[1:][-1:]].tolist(), int(unit.blocked_by), int(unit.target)])
     is_inferred = unit.state == State.UNKNOWN or (waits.is_inferred[chain].any() and (len(chain) > 1 or bool(obstacle)))
     return Explanation(f"{sentence}.", [other for other in others if other != NONE], obstacle, bool(is_inferred))
+
+
+def _describe_queue(timeline: Timeline, waits: Waits, row: int) -> tuple[str, Obstacle | None, list[int]]:
+    """Returns a clause on where a unit's queue ends, any wall that stops it there, and the queue's rows up to there."""
+    now, chain = waits.situation, waits.chain(row)
+    names = [timeline.label(int(now.ids[one])) for one in chain]
+    if waits.is_in_cycle[chain[-1]]:
+        count = int(waits.is_in_cycle[chain].sum())
+        subject = "it is one of" if waits.is_in_cycle[row] else f"its queue ends at {names[-count]}, one of"
+        return f"; {subject} {count} that wait for each other", None, chain[: max(len(chain) - count + 1, 2)]
+    if not (waits.is_waiting[row] or now.units[row].state == State.FAILED):
+        return "", None, chain
+    phrase, obstacle = _describe_queue_head(timeline, waits, chain[-1], is_another=len(chain) > 1)
+    subject = ("it", names[-1], f"its queue of {len(chain)} ends at {names[-1]}, which")[min(len(chain), 3) - 1]
+    return f"; {subject} {phrase}" if phrase else "", obstacle, chain
 
 
 def _goal_trouble(now: Situation, row: int) -> str:
@@ -83,6 +123,8 @@ def _describe_queue_head(timeline: Timeline, waits: Waits, row: int, is_another:
     now, unit = waits.situation, waits.situation.units[row]
     if phrase := _goal_trouble(now, row):
         return phrase, None
+    if is_another and now.is_going[row] and (loss := diagnose(now.bodies, now.frame, row).loss):
+        return loss.phrase, loss.obstacle
     if (waits.is_waiting[row] or unit.state == State.FAILED) and not math.isnan(now.goals[row, 0]):
         wall = wall_towards_goal(now, row)
         if np.isinf(now.distances(np.array([row]))[0]):

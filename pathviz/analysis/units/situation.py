@@ -18,6 +18,7 @@ from pathviz.analysis.findings.bodies import Bodies, smallest_radius, walls_of
 from pathviz.analysis.ground.distance_fields import DistanceFields, surface_of
 from pathviz.analysis.ground.surface import Destination, DistanceField, Surface, separations
 from pathviz.analysis.ground.tile_surface import TileSurface
+from pathviz.analysis.stages.losses import with_blamed
 from pathviz.records import NONE, Array, Floats, Ints, Mask
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, State
@@ -250,7 +251,8 @@ class Situation:
     def blockers(self, rows: Array, was_slow: Mask) -> tuple[Ints, Mask]:
         """Returns the edges from these rows to the rows that they wait for, and which edges are inferred.
 
-        The surest edges come first: those that the timeline states, then touching units, then units further ahead.
+        The surest edges come first: those that the timeline states, those that its velocities blame, then touching
+        units, then units further ahead.
         """
         named = np.column_stack([rows, self.frame.rows_of(self.units["blocked_by"][rows])])
         named = named[(named[:, 1] != NONE) & (named[:, 0] != named[:, 1])]
@@ -263,7 +265,8 @@ class Situation:
         is_in_the_way = (cosines > _AHEAD) & (gaps < _TOUCHING) & (gaps**2 * (1 - cosines**2) < _GRAZING**2)
         touching = pairs[is_in_the_way][np.argsort((gaps - cosines)[is_in_the_way])]
         alone = np.setdiff1d(rows, np.concatenate([named[:, 0], touching[:, 0]]))
-        edges = np.concatenate([named, touching, self._distant_blockers(alone, was_slow)])
+        guesses = np.concatenate([touching, self._distant_blockers(alone, was_slow)])
+        edges = np.concatenate([named, with_blamed(self.bodies, self.frame, rows, guesses)])
         return edges, np.arange(len(edges)) >= len(named)
 
     def _distant_blockers(self, rows: Array, was_slow: Mask) -> Ints:

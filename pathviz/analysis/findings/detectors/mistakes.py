@@ -1,0 +1,73 @@
+"""The detector for the usual mistakes, where their symptoms are too short or too wide for the other detectors.
+
+A unit may orbit a waypoint in a loop that passes for progress, or push at a new wall for less than its patience. So a
+unit that lingers is diagnosed, and is reported if a mistake explains that.
+"""
+
+import numpy as np
+
+from pathviz.analysis.findings.bodies import Bodies
+from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
+from pathviz.analysis.findings.store import FindingStore
+from pathviz.analysis.findings.unit_memory import UnitMemory
+from pathviz.analysis.stages.diagnosis import can_diagnose, diagnose, with_diagnosis
+from pathviz.analysis.stages.mistakes.ground import PUSHED_OFF
+from pathviz.analysis.stages.mistakes.waypoints import OVERSHOOT
+from pathviz.analysis.units.situation import Situation
+from pathviz.formats.rules import Rules
+from pathviz.records import Record
+
+_LINGERING = 3.0  # seconds for which a unit stays in one place
+_PLACE_RADII, _PLACE_SECONDS = 3, 0.75  # that place's reach: these radii, and this long at the unit's top speed
+_AGAIN = 2.0  # seconds until a unit with a mistake is diagnosed again
+_MOST_A_CHECK = 16  # units to diagnose; the others wait, so that a large jam stays quick
+
+
+class _Lingering(Record):
+    is_known: int
+    x: float  # where it has been since the time `since`
+    y: float
+    since: float
+    due_at: float  # the time of its next diagnosis
+
+
+class Mistakes(Detector):
+    def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
+        super().__init__(bodies, store, rules)
+        self._memory = UnitMemory(_Lingering)
+
+    def reset_after_gap(self) -> None:
+        self._memory.table["is_known"] = False
+
+    def check(self, given: DetectorInput) -> None:
+        now = given.now
+        if not can_diagnose(self._bodies.timeline, now.frame):
+            return
+        with self._memory.of(now.ids) as units:
+            moved = np.hypot(now.places[:, 0] - units["x"], now.places[:, 1] - units["y"])
+            is_fresh = (units["is_known"] == 0) | (moved > _PLACE_RADII * now.radii + _PLACE_SECONDS * now.speeds)
+            is_fresh |= np.isnan(now.goals[:, 0]) | now.is_resting
+            units["x"][is_fresh], units["y"][is_fresh] = now.places[is_fresh].T
+            units["since"][is_fresh], units["due_at"][is_fresh] = now.time, now.time + _LINGERING
+            units["is_known"] = True
+            due = np.flatnonzero(units["due_at"] <= now.time)
+            for row in due[np.argsort(units["due_at"][due], kind="stable")][:_MOST_A_CHECK].tolist():
+                since = float(units[row].since)
+                has_mistake = self._report(now, row, since)
+                units[row].due_at = now.time + (_AGAIN if has_mistake else max(_AGAIN, (now.time - since) / 2))
+
+    def _report(self, now: Situation, row: int, since: float) -> bool:
+        """Reports a unit if a mistake holds it up, and returns True if so."""
+        timeline, diagnosis = self._bodies.timeline, diagnose(self._bodies, now.frame, row)
+        if diagnosis.mistake is None or diagnosis.mistake.name == PUSHED_OFF:  # that is an in_wall
+            return False
+        name = timeline.label(int(now.ids[row]))
+        if diagnosis.mistake.name == OVERSHOOT:
+            finding = now.finding("oscillation", since, row, f"{name} goes to and fro on one spot", "on the spot")
+        elif now.is_going[row] or diagnosis.loss is None:
+            cause = "ground" if diagnosis.mistake.obstacle else "nothing"
+            finding = now.finding("stuck", since, row, f"{name} gets no nearer its goal", cause)
+        else:
+            return False
+        self._store.report(with_diagnosis(timeline, finding, diagnosis), now.time)
+        return True
