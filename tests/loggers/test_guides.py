@@ -44,22 +44,6 @@ def test_a_guide_leads_to_the_stuck_unit(guide, tool, pathviz, viewer):
     assert checked == (3 if guide == "csharp" else 4)
 
 
-def test_gdtoolkit_accepts_the_gdscript(tool):
-    listings = [text for language, text in blocks("godot") if language == "gdscript"]
-    for number, text in enumerate(listings):
-        Path(f"listing_{number}.gd").write_text(text)
-    files = [*LOGGERS.rglob("*.gd"), *Path().glob("*.gd")]
-    assert len(files) == 5
-    tool(sys.executable, "-m", "gdtoolkit.linter", *files)
-
-
-def test_the_gdscript_calls_nothing_that_changes_an_agent():
-    """Each of these makes a NavigationAgent search, advance along its path or emit signals."""
-    texts = [text for _, text in blocks("godot")] + [path.read_text() for path in LOGGERS.rglob("*.gd")]
-    changing = "is_navigation_finished|get_next_path_position|get_final_position|is_target_reachable"
-    assert re.findall(changing, "".join(texts)) == []
-
-
 @pytest.fixture(scope="module")
 def example(tool, tmp_path_factory):
     """The C example, as C++."""

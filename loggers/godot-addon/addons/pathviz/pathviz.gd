@@ -10,18 +10,22 @@ extends RefCounted
 ## pv.frame(tick)  # and then this, at the end of each tick
 ## [/codeblock]
 ## `keys` are further keys of the event, as in pathviz's docs/traces.md. Vectors, rectangles and
-## colours are written as lists. Any thread may call anything. With no file, port or ring, or in an
-## export with the feature tag pathviz_off, it does nothing.
+## colours are written as lists. Any thread may call anything. With no file, crash file, port or
+## ring, or in an export with the feature tag pathviz_off, it does nothing.
 ##
 ## A call whose name ends in _3d takes a Vector3. To use those, add these to the options:
 ## [code]plane = "xz", columns = ["id", "x", "y", "z"][/code].
 
 const PORT := 7411
 
-const _UNIT_EVENTS := ["order", "state", "path", "waypoint", "marks"]  # each holds until the next
-const _OPTIONS := ["file", "port", "host", "ring_seconds", "ring_bytes"]
+# The events of a unit that hold until the next of their kind.
+const _UNIT_EVENTS := ["settings", "order", "state", "path", "waypoint", "marks", "neighbours"]
+const _OPTIONS := [
+	"file", "port", "host", "ring_seconds", "ring_bytes", "crash_file", "crash_seconds"
+]
 const _SPANS := 4  # the ring keeps this many whole spans, and the one that is being filled
 const _BACKLOG := 4 << 20  # bytes that a viewer may fall behind
+const _CRASH_BYTES := 256 << 20  # at this size the younger crash file replaces the older
 const _MOST_LINES := 1 << 18  # that may wait for frame(), and rows
 const _LONGEST_COMMAND := 1 << 16
 const _DEEPEST := 16  # a value that is nested deeper probably contains itself
@@ -37,6 +41,8 @@ const _SHAPES := {  # of the keys that need numbers, by event
 		"agent_radius": "number",
 		"area_costs": "costs",
 	},
+	"build": {"angle": "number", "polygon": "points"},
+	"neighbours": {"ids": "ids"},
 	"spawn": {"radius": "number", "speed": "number"},
 	"order": {"goal": "point", "range": "number"},
 	"path": {"waypoints": "points", "raw": "points", "corridor": "integers"},
@@ -81,6 +87,7 @@ var _rows := PackedStringArray()
 var _wishes := {}
 var _file_path := ""
 var _file: FileAccess
+var _crash: CrashFile
 var _link: Link
 var _ring: Array[Span] = []
 var _span_time := 0.0
@@ -100,7 +107,8 @@ var _hashes := ""
 
 
 ## With a tick rate of 0, frame() is given seconds. The options are file, port, host (an address,
-## never a name), ring_seconds and ring_bytes. Any other is a key of the header, such as tile_size.
+## never a name), ring_seconds, ring_bytes, crash_file and crash_seconds. Any other is a key of the
+## header, such as tile_size.
 func _init(engine: String, tick_rate: float = 0.0, options: Dictionary = {}) -> void:
 	if OS.has_feature("pathviz_off"):
 		return
@@ -115,13 +123,15 @@ func _init(engine: String, tick_rate: float = 0.0, options: Dictionary = {}) -> 
 	_header = _json(header) + "\n"
 	_is_on_xz = str(header.get("plane")) == "xz"
 	_file_path = given.get("file", "")
-	_span_time = (
-		float(given.get("ring_seconds", 0)) * (tick_rate if tick_rate > 0 else 1.0) / _SPANS
-	)
+	var second := tick_rate if tick_rate > 0 else 1.0
+	_span_time = float(given.get("ring_seconds", 0)) * second / _SPANS
 	_span_size = int(float(given.get("ring_bytes", 64 << 20)) / (_SPANS + 1))
 	if given.get("port", 0):
 		_link = Link.new(given.get("host", "127.0.0.1"), given["port"], _header)
-	_is_on = _link != null or _file_path != "" or _span_time > 0
+	if given.get("crash_file", ""):
+		var duration := float(given.get("crash_seconds", 120)) * second
+		_crash = CrashFile.new(given["crash_file"], duration, _header)
+	_is_on = _link != null or _crash != null or _file_path != "" or _span_time > 0
 	restart()
 
 
@@ -242,7 +252,7 @@ func path(id: Variant, waypoints: Variant, keys: Dictionary = {}) -> void:
 	_of_unit(id, "path", {"waypoints": waypoints}, keys)
 
 
-## Any event of one unit, such as waypoint, marks, note, or an order with a target.
+## Any event of one unit, such as waypoint, settings, neighbours, or an order with a target.
 func unit(id: Variant, kind: String, keys: Dictionary = {}) -> void:
 	_of_unit(id, kind, {}, keys)
 
@@ -351,7 +361,7 @@ func may_tick() -> bool:
 	return may
 
 
-## Begins a new run, with only the parameters kept. The file and the ring start again.
+## Begins a new run, with only the parameters kept. The files and the ring start again.
 func restart() -> void:
 	if not _enter():
 		return
@@ -367,6 +377,8 @@ func restart() -> void:
 	_buildings.clear()
 	_units.clear()
 	_open_file()
+	if _crash:
+		_crash.begin(_scene(), _now)
 	_ring.clear()
 	_begin_span()
 	if _link:
@@ -395,7 +407,10 @@ func close() -> void:
 	if _link:
 		_link.receive()  # closing with input unread would discard what we sent last
 		_link.hang_up()
+	if _crash:
+		_crash.close()
 	_link = null
+	_crash = null
 	_file = null
 	_is_on = false
 	_mutex.unlock()
@@ -494,6 +509,8 @@ func _publish() -> void:
 	if _file and text != "":
 		_file.store_string(text)
 		_file.flush()
+	if _crash and text != "":
+		_crash.add(text, _scene, _now)
 	if _span_time > 0 and text != "":
 		var span: Span = _ring.back()
 		span.ticks.append(text)
@@ -628,6 +645,8 @@ func _fitted_list(item: Variant, shape: String) -> Variant:
 	var parts: Array = Array(item) if typeof(item) >= TYPE_ARRAY else [null]
 	if shape == "integers":
 		return parts if parts.all(func(part: Variant) -> bool: return part is int) else null
+	if shape == "ids":
+		return parts.filter(func(part: Variant) -> bool: return _fitted(part, "id") != null)
 	if shape == "point" and parts.size() != 2 and parts.size() != 3:
 		return [null, null]
 	if shape == "rect" and parts.size() != 4:
@@ -712,6 +731,9 @@ func _number(number: float) -> String:
 		return "null"
 	if number == floorf(number) and absf(number) < 1e15:
 		return str(int(number))
+	var short := String.num(number, 6)
+	if absf(number) < 1e9 and short.to_float() == number:
+		return short
 	var decimals := 17 - floori(log(absf(number)) / log(10.0))
 	return String.num(number, clampi(decimals, 1, 32)).replace(",", ".")
 
@@ -747,6 +769,70 @@ class Span:
 	var ticks := PackedStringArray()
 	var size := 0
 	var ends_at := 0.0
+
+
+## A trace on the disk that always has the last minutes, so that it outlasts a game that is killed.
+## Each tick goes to two files. When the younger is old enough, it replaces the older.
+class CrashFile:
+	var _older: String
+	var _younger: String
+	var _duration: float
+	var _header: String
+	var _began := NAN  # the time of the younger file's first tick
+	var _files: Array[FileAccess] = []
+
+	func _init(file_path: String, duration: float, header: String) -> void:
+		_older = file_path
+		_younger = _named("next")
+		_duration = duration
+		_header = header
+		if FileAccess.file_exists(_older):
+			DirAccess.rename_absolute(_older, _named("previous"))
+
+	func begin(scene: String, now: float) -> void:
+		_files.clear()
+		_began = now
+		if not (_start(_older, scene) and _start(_younger, scene)):
+			push_warning("pathviz cannot write " + _older)
+
+	func add(text: String, scene: Callable, now: float) -> void:
+		_began = now if is_nan(_began) else _began
+		for file in _files:
+			file.store_string(text)
+			file.flush()
+		var is_full: bool = not _files.is_empty() and _files.back().get_position() > _CRASH_BYTES
+		if is_full or now - _began >= _duration:
+			_began = now
+			_replace_older(scene.call())
+
+	func close() -> void:
+		_files.clear()
+		if FileAccess.file_exists(_younger):
+			DirAccess.remove_absolute(_younger)
+
+	func _replace_older(scene: String) -> void:
+		var is_whole := _files.size() == 2
+		_files.clear()  # which closes them: Windows renames no open file
+		if is_whole:
+			DirAccess.rename_absolute(_younger, _older)  # if that fails, the older grows for longer
+		var older := FileAccess.open(_older, FileAccess.READ_WRITE) if is_whole else null
+		if older:
+			older.seek_end()
+			_files.append(older)
+		else:
+			_start(_older, scene)
+		_start(_younger, scene)
+
+	func _start(file_path: String, scene: String) -> bool:
+		var file := FileAccess.open(file_path, FileAccess.WRITE)
+		if file:
+			file.store_string(_header + scene)
+			file.flush()
+			_files.append(file)
+		return file != null
+
+	func _named(word: String) -> String:
+		return ("%s.%s.%s" % [_older.get_basename(), word, _older.get_extension()]).trim_suffix(".")
 
 
 ## The connection to a viewer, which is never waited for.

@@ -1,0 +1,247 @@
+extends RefCounted
+## Logs one NavigationAgent2D or NavigationAgent3D as a unit: its orders, searches, path and state.
+##
+## Several of an agent's getters update it: they may search, advance along the path and emit
+## signals. So none of these is ever called: is_navigation_finished, get_next_path_position,
+## get_final_position and is_target_reachable. The agent's signals say the same.
+
+const AgentSettings := preload("agent_settings.gd")
+const Motion := preload("motion.gd")
+const TraceLogger := preload("pathviz.gd")
+const Vectors := preload("vectors.gd")
+
+const _NOT_ASKED := "it has a target_position, but the game has not called get_next_path_position()"
+const _NO_PATH := "Godot found no path: no region is on its map and navigation_layers"
+const _UNREACHABLE := "navigation finished at the end of its path, short of its target_position"
+const _SETTINGS_EVERY := 6  # frames. Reading them on every frame would double the cost of a unit
+
+var id := 0  # 0 until it is spawned
+var node: Node
+var body: Node  # the agent's parent, which the game moves
+var map: RID
+var is_3d: bool
+var neighbours := []  # their ids, as last logged
+
+var _motion: Motion
+var _is_on_shown_map := false
+var _frames := 0
+var _settings := {}
+var _target: Variant  # as last seen
+var _goal: Variant  # as last logged, or null for no order
+var _state := []
+var _has_been_sent := false  # a target_position of zero may also mean that there never was one
+var _frames_without_path := 0
+var _path: Variant = []
+var _waypoint := -1
+var _search_count := 0
+
+# What the agent's signals have said.
+var _searches: Array[Dictionary] = []  # since the last frame
+var _searched_for: Variant
+var _is_reached := false
+var _is_finished := false
+
+
+func _init(agent: Node) -> void:
+	node = agent
+	is_3d = agent.is_class("NavigationAgent3D")
+	_motion = Motion.new(agent)
+	agent.path_changed.connect(_on_path_changed)
+	agent.target_reached.connect(_on_target_reached)
+	agent.navigation_finished.connect(_on_navigation_finished)
+
+
+func is_present() -> bool:
+	if not is_instance_valid(node) or not node.is_inside_tree():
+		return false
+	return node.get_parent().is_class("Node3D" if is_3d else "Node2D")
+
+
+## False while the game has paused the unit or disabled it.
+func is_running() -> bool:
+	return node.get_parent().can_process()
+
+
+## True if it is new, or has another parent, or has moved on to the map that is shown or off it.
+func needs_spawn(shown_map: RID) -> bool:
+	map = node.get_navigation_map()
+	var has_same_body := is_instance_valid(body) and body == node.get_parent()
+	return id == 0 or not has_same_body or _is_on_shown_map != (map == shown_map)
+
+
+func spawn(logger: TraceLogger, new_id: int, shown_map: RID) -> void:
+	id = new_id
+	body = node.get_parent()
+	_is_on_shown_map = map == shown_map
+	_motion.begin(body)
+	_frames = 0
+	_settings = {}
+	_goal = null
+	_state = []
+	neighbours = []
+	_waypoint = -1
+	var scene := body.scene_file_path.get_file().get_basename()
+	var keys := {"type": scene if scene else body.get_class(), "origin": str(body.get_path())}
+	if not _is_on_shown_map:
+		keys.merge({"domain": "another map", "layer": "map %d" % map.get_id()})
+	var radius: float = AgentSettings.of(node, body)["radius"]
+	if is_3d:
+		keys["height"] = Vectors.rounded(node.height)
+		logger.spawn_3d(id, body.global_position, radius, keys)
+	else:
+		logger.spawn(id, body.global_position.x, body.global_position.y, radius, keys)
+	_path = node.get_current_navigation_path()
+	if _searches.is_empty() and not _path.is_empty():
+		_has_been_sent = true
+		_log_path(logger, body.global_position, node.target_position, {})
+
+
+func leave(logger: TraceLogger) -> void:
+	if logger and id:
+		logger.remove(id)
+
+
+func log_frame(logger: TraceLogger, delta: float, ids_of_bodies: Dictionary) -> void:
+	if _frames == 0 or (_frames + id) % _SETTINGS_EVERY == 0:
+		_log_settings(logger)
+	_frames += 1
+	_follow_target()
+	_log_order(logger)
+	_log_searches(logger)
+	var is_moving: bool = _goal != null and not (_is_finished or _path.is_empty()) and is_running()
+	if _motion.measure(delta, _log_waypoint(logger) if is_moving else null):
+		logger.move_row(id, _motion.row())
+	var state := _moving_state(ids_of_bodies) if is_moving else _standing_state()
+	if state != _state:
+		_state = state
+		logger.state(id, state[0], state[1])
+
+
+func _on_path_changed() -> void:
+	_searched_for = node.target_position
+	_has_been_sent = true
+	_is_reached = false
+	_is_finished = false
+	if _searched_for.is_finite() and _searches.size() < 16:
+		var start: Variant = node.get_parent().global_position
+		_searches.append(
+			{"from": start, "to": _searched_for, "path": node.get_current_navigation_path()}
+		)
+
+
+func _on_target_reached() -> void:
+	_is_reached = true
+
+
+func _on_navigation_finished() -> void:
+	_is_finished = true
+
+
+func _log_settings(logger: TraceLogger) -> void:
+	var settings := AgentSettings.of(node, body)
+	if _motion.is_derived():
+		settings["wanted_is_derived"] = true
+	if settings != _settings:
+		_settings = settings
+		logger.unit(id, "settings", settings)
+
+
+## Notices a new target, and an arrival that the game has not asked the agent about.
+func _follow_target() -> void:
+	var target: Variant = node.target_position
+	if target != _target and target.is_finite():
+		_has_been_sent = _has_been_sent or not target.is_zero_approx()
+		if target != _searched_for:
+			_is_reached = false
+			_is_finished = false
+	_target = target
+	if node.is_target_reached() or node.distance_to_target() < node.target_desired_distance:
+		_is_reached = true
+
+
+func _log_order(logger: TraceLogger) -> void:
+	var goal: Variant = null
+	if _has_been_sent and _target.is_finite() and not _is_reached:
+		goal = _target
+	if goal == _goal:
+		return
+	_goal = goal
+	if goal == null:
+		logger.unit(id, "order", {"goal": null})
+	else:
+		var reach := Vectors.rounded(node.target_desired_distance)
+		logger.unit(id, "order", {"goal": Vectors.listed(goal), "range": reach})
+
+
+func _log_searches(logger: TraceLogger) -> void:
+	for search in _searches:
+		_search_count += 1
+		var keys := {"id": id, "search_id": "%d.%d" % [id, _search_count], "graph": true}
+		keys.merge({"from": Vectors.listed(search["from"]), "to": Vectors.listed(search["to"])})
+		logger.event("search", keys)
+		if _goal != null:
+			_path = search["path"]
+			_log_path(logger, search["from"], search["to"], {"search_id": keys["search_id"]})
+	# A new target empties the path until the game next asks for it, which is usually a frame later.
+	var has_path: bool = not (
+		_searches.is_empty() and node.get_current_navigation_path().is_empty()
+	)
+	_frames_without_path = 0 if has_path else _frames_without_path + 1
+	if not _path.is_empty() and (_frames_without_path > 1 or _goal == null):
+		_path = []
+		logger.unit(id, "path")
+	_searches.clear()
+
+
+func _log_path(logger: TraceLogger, start: Variant, target: Variant, keys: Dictionary) -> void:
+	_waypoint = -1
+	if _path.is_empty():
+		logger.unit(id, "path")
+		return
+	if _falls_short(start, target):
+		keys["partial"] = true
+	logger.path(id, Vectors.all_listed(_path), keys)
+
+
+## True if the agent's own rule calls the target unreachable, unless that is only because the target
+## is as high above the mesh as the unit is. The path is then whole, and the height offset is wrong.
+func _falls_short(start: Variant, target: Variant) -> bool:
+	var gap: float = _lowered(_path[-1]).distance_to(target)
+	if is_3d:
+		gap = minf(gap, target.distance_to(_path[-1] + Vector3(0, start.y - _path[0].y, 0)))
+	return gap > node.target_desired_distance
+
+
+## Logs the waypoint that the agent is heading for, and returns its place.
+func _log_waypoint(logger: TraceLogger) -> Variant:
+	var index := mini(node.get_current_navigation_path_index(), _path.size() - 1)
+	if index != _waypoint:
+		_waypoint = index
+		logger.unit(id, "waypoint", {"index": index})
+	return _lowered(_path[index])
+
+
+func _lowered(waypoint: Variant) -> Variant:
+	return waypoint - Vector3(0, node.path_height_offset, 0) if is_3d else waypoint
+
+
+func _moving_state(ids_of_bodies: Dictionary) -> Array:
+	var blocker := _motion.blocker
+	if not is_instance_valid(blocker):
+		return ["moving", {}]
+	var keys := {"why": 'its body collides with "%s"' % blocker.name}
+	if ids_of_bodies.has(blocker.get_instance_id()):
+		keys["blocked_by"] = ids_of_bodies[blocker.get_instance_id()]
+	return ["moving", keys]
+
+
+func _standing_state() -> Array:
+	if not is_running():
+		return ["holding", {"why": "the game has paused or disabled it"}]
+	if _is_finished and not _is_reached:
+		return ["failed", {"why": _UNREACHABLE}]
+	if _goal != null:
+		return ["waiting", {"why": _NOT_ASKED if _frames_without_path else _NO_PATH}]
+	if _has_been_sent and not _is_reached:
+		return ["holding", {"why": "the game has taken away its target_position"}]
+	return ["idle", {}]

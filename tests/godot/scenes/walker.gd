@@ -1,0 +1,41 @@
+extends Node
+## Moves its parent along the path of an agent, in the way that Godot's manual shows.
+
+var body: Node
+var agent: Node
+var speed := 3.0
+var is_applied := true  # false for a game that forgets move_and_slide
+var is_sliding := true  # false for move_and_collide
+var asks_every_frame := true  # false for a game that keeps a waypoint until it gets there
+
+var _next: Variant
+
+
+func _ready() -> void:
+	agent.velocity_computed.connect(_move)
+
+
+func _physics_process(_delta: float) -> void:
+	var at: Variant = body.global_position
+	if asks_every_frame or _next == null or at.distance_to(_next) < agent.path_desired_distance:
+		_next = null if agent.is_navigation_finished() else agent.get_next_path_position()
+	var velocity: Variant = at * 0
+	if _next != null:
+		velocity = at.direction_to(_next) * speed
+	if agent.avoidance_enabled:
+		agent.velocity = velocity
+	else:
+		_move(velocity)
+
+
+func _move(velocity: Variant) -> void:
+	if velocity is Vector3:
+		velocity.y = 0  # the floor is flat, and holds the unit at its height
+	if not body.has_method("move_and_slide"):
+		body.global_position += velocity * get_physics_process_delta_time()
+	elif not is_sliding:
+		body.move_and_collide(velocity * get_physics_process_delta_time())
+	else:
+		body.velocity = velocity
+		if is_applied:
+			body.move_and_slide()
