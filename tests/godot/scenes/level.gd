@@ -44,6 +44,10 @@ func baked_3d(ground: Rect2, walls: Array, radius := 0.5) -> NavigationMesh:
 	return mesh
 
 
+func floor_3d() -> void:
+	add_child(_shaped(StaticBody3D.new(), CollisionShape3D.new(), WorldBoundaryShape3D.new()))
+
+
 func wall_3d(rect: Rect2, title := "Wall") -> void:
 	var shape := BoxShape3D.new()
 	shape.size = Vector3(rect.size.x, 6, rect.size.y)

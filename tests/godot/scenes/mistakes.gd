@@ -14,6 +14,13 @@ func overshoot() -> void:
 	await _send(unit(Vector2(60, 60), 600, settings), Vector2(580, 60))
 
 
+## A step is 10 px, and the target counts as reached at 1 px.
+func overshoot_goal() -> void:
+	region_2d(SCREEN, [])
+	var settings := {"target_desired_distance": 6 if is_healthy else 1}
+	await _send(unit(Vector2(60, 60), 600, settings), Vector2(575, 60))
+
+
 ## The unit's origin is 1.2 m above the mesh, and a waypoint counts as reached at 1 m.
 func height_offset() -> void:
 	region_3d(ROOM, [Rect2(9, 0, 2, 8)])
@@ -69,6 +76,19 @@ func stale_path() -> void:
 	await wait(SECONDS)
 
 
+## The agent is on a navigation layer that no region has.
+func no_path() -> void:
+	region_2d(SCREEN, [])
+	var settings := {"navigation_layers": 1 if is_healthy else 2}
+	await _send(unit(Vector2(60, 180), 100, settings), Vector2(580, 180))
+
+
+## The target is behind a wall.
+func partial_path() -> void:
+	region_2d(SCREEN, [Rect2(300, 0, 40, 90 if is_healthy else 360)])
+	await _send(unit(Vector2(60, 180), 100), Vector2(580, 180))
+
+
 ## Units 2 and 3 stand in the door. They have no bodies, so only avoidance keeps unit 1 out.
 func avoidance_cancelled() -> void:
 	region_2d(SCREEN, [Rect2(300, 0, 40, 150), Rect2(300, 210, 40, 150)], 12)
@@ -85,6 +105,15 @@ func collision() -> void:
 	wall_3d(Rect2(9, 8 if is_healthy else 4, 2, 3), "Crate")
 	var settings := {"avoidance_enabled": true, "max_speed": 3, "radius": 0.4}
 	await _send(unit(Vector3(2, 0.5, 5.5), 3, settings, 0.4), Vector3(18, 0.5, 5.5))
+
+
+## Unit 2 stands in the door, and there is no avoidance. The game uses move_and_collide.
+func collision_with_unit() -> void:
+	region_2d(SCREEN, [Rect2(300, 0, 40, 160), Rect2(300, 200, 40, 160)])
+	var walker := unit(Vector2(60, 180), 100, {}, 10)
+	walker.is_sliding = false
+	unit(Vector2(420, 80) if is_healthy else Vector2(320, 180), 0, {}, 10).queue_free()
+	await _send(walker, Vector2(580, 180))
 
 
 ## The game sets the body's velocity from velocity_computed, but never calls move_and_slide.

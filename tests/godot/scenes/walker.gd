@@ -4,6 +4,7 @@ extends Node
 var body: Node
 var agent: Node
 var speed := 3.0
+var fall_speed := 0.0
 var is_applied := true  # false for a game that forgets move_and_slide
 var is_sliding := true  # false for move_and_collide
 var asks_every_frame := true  # false for a game that keeps a waypoint until it gets there
@@ -30,7 +31,7 @@ func _physics_process(_delta: float) -> void:
 
 func _move(velocity: Variant) -> void:
 	if velocity is Vector3:
-		velocity.y = 0  # the floor is flat, and holds the unit at its height
+		velocity.y = -fall_speed
 	if not body.has_method("move_and_slide"):
 		body.global_position += velocity * get_physics_process_delta_time()
 	elif not is_sliding:

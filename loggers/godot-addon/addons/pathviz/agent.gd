@@ -6,13 +6,14 @@ extends RefCounted
 ## get_final_position and is_target_reachable. The agent's signals say the same.
 
 const AgentSettings := preload("agent_settings.gd")
-const Motion := preload("motion.gd")
-const TraceLogger := preload("pathviz.gd")
+const PathvizMotion := preload("motion.gd")
+const PathvizLogger := preload("pathviz.gd")
 const Vectors := preload("vectors.gd")
 
 const _NOT_ASKED := "it has a target_position, but the game has not called get_next_path_position()"
 const _NO_PATH := "Godot found no path: no region is on its map and navigation_layers"
 const _UNREACHABLE := "navigation finished at the end of its path, short of its target_position"
+const _MOST_SEARCHES := 16  # that are kept for one frame
 const _SETTINGS_EVERY := 6  # frames. Reading them on every frame would double the cost of a unit
 
 var id := 0  # 0 until it is spawned
@@ -22,7 +23,7 @@ var map: RID
 var is_3d: bool
 var neighbours := []  # their ids, as last logged
 
-var _motion: Motion
+var _motion: PathvizMotion
 var _is_on_shown_map := false
 var _frames := 0
 var _settings := {}
@@ -45,7 +46,7 @@ var _is_finished := false
 func _init(agent: Node) -> void:
 	node = agent
 	is_3d = agent.is_class("NavigationAgent3D")
-	_motion = Motion.new(agent)
+	_motion = PathvizMotion.new(agent)
 	agent.path_changed.connect(_on_path_changed)
 	agent.target_reached.connect(_on_target_reached)
 	agent.navigation_finished.connect(_on_navigation_finished)
@@ -69,7 +70,7 @@ func needs_spawn(shown_map: RID) -> bool:
 	return id == 0 or not has_same_body or _is_on_shown_map != (map == shown_map)
 
 
-func spawn(logger: TraceLogger, new_id: int, shown_map: RID) -> void:
+func spawn(logger: PathvizLogger, new_id: int, shown_map: RID) -> void:
 	id = new_id
 	body = node.get_parent()
 	_is_on_shown_map = map == shown_map
@@ -96,21 +97,22 @@ func spawn(logger: TraceLogger, new_id: int, shown_map: RID) -> void:
 		_log_path(logger, body.global_position, node.target_position, {})
 
 
-func leave(logger: TraceLogger) -> void:
+func leave(logger: PathvizLogger) -> void:
 	if logger and id:
 		logger.remove(id)
 
 
-func log_frame(logger: TraceLogger, delta: float, ids_of_bodies: Dictionary) -> void:
-	if _frames == 0 or (_frames + id) % _SETTINGS_EVERY == 0:
-		_log_settings(logger)
-	_frames += 1
+func log_frame(logger: PathvizLogger, delta: float, ids_of_bodies: Dictionary) -> void:
 	_follow_target()
 	_log_order(logger)
 	_log_searches(logger)
 	var is_moving: bool = _goal != null and not (_is_finished or _path.is_empty()) and is_running()
+	var was_avoiding := _motion.is_avoiding
 	if _motion.measure(delta, _log_waypoint(logger) if is_moving else null):
 		logger.move_row(id, _motion.row())
+	if _frames == 0 or (_frames + id) % _SETTINGS_EVERY == 0 or _motion.is_avoiding != was_avoiding:
+		_log_settings(logger)
+	_frames += 1
 	var state := _moving_state(ids_of_bodies) if is_moving else _standing_state()
 	if state != _state:
 		_state = state
@@ -118,15 +120,17 @@ func log_frame(logger: TraceLogger, delta: float, ids_of_bodies: Dictionary) -> 
 
 
 func _on_path_changed() -> void:
+	if not node.target_position.is_finite():  # which is how some games say that there is no target
+		return
 	_searched_for = node.target_position
 	_has_been_sent = true
 	_is_reached = false
 	_is_finished = false
-	if _searched_for.is_finite() and _searches.size() < 16:
-		var start: Variant = node.get_parent().global_position
-		_searches.append(
-			{"from": start, "to": _searched_for, "path": node.get_current_navigation_path()}
-		)
+	var start: Variant = node.get_parent().global_position
+	var path: Variant = node.get_current_navigation_path()
+	_searches.append({"from": start, "to": _searched_for, "path": path})
+	if _searches.size() > _MOST_SEARCHES:
+		_searches.pop_front()
 
 
 func _on_target_reached() -> void:
@@ -137,10 +141,11 @@ func _on_navigation_finished() -> void:
 	_is_finished = true
 
 
-func _log_settings(logger: TraceLogger) -> void:
+func _log_settings(logger: PathvizLogger) -> void:
 	var settings := AgentSettings.of(node, body)
-	if _motion.is_derived():
+	if not _motion.is_avoiding:
 		settings["wanted_is_derived"] = true
+		settings.erase("max_speed")  # it limits only what velocity_computed answers
 	if settings != _settings:
 		_settings = settings
 		logger.unit(id, "settings", settings)
@@ -159,7 +164,7 @@ func _follow_target() -> void:
 		_is_reached = true
 
 
-func _log_order(logger: TraceLogger) -> void:
+func _log_order(logger: PathvizLogger) -> void:
 	var goal: Variant = null
 	if _has_been_sent and _target.is_finite() and not _is_reached:
 		goal = _target
@@ -173,7 +178,7 @@ func _log_order(logger: TraceLogger) -> void:
 		logger.unit(id, "order", {"goal": Vectors.listed(goal), "range": reach})
 
 
-func _log_searches(logger: TraceLogger) -> void:
+func _log_searches(logger: PathvizLogger) -> void:
 	for search in _searches:
 		_search_count += 1
 		var keys := {"id": id, "search_id": "%d.%d" % [id, _search_count], "graph": true}
@@ -193,7 +198,7 @@ func _log_searches(logger: TraceLogger) -> void:
 	_searches.clear()
 
 
-func _log_path(logger: TraceLogger, start: Variant, target: Variant, keys: Dictionary) -> void:
+func _log_path(logger: PathvizLogger, start: Variant, target: Variant, keys: Dictionary) -> void:
 	_waypoint = -1
 	if _path.is_empty():
 		logger.unit(id, "path")
@@ -213,7 +218,7 @@ func _falls_short(start: Variant, target: Variant) -> bool:
 
 
 ## Logs the waypoint that the agent is heading for, and returns its place.
-func _log_waypoint(logger: TraceLogger) -> Variant:
+func _log_waypoint(logger: PathvizLogger) -> Variant:
 	var index := mini(node.get_current_navigation_path_index(), _path.size() - 1)
 	if index != _waypoint:
 		_waypoint = index
@@ -226,9 +231,9 @@ func _lowered(waypoint: Variant) -> Variant:
 
 
 func _moving_state(ids_of_bodies: Dictionary) -> Array:
-	var blocker := _motion.blocker
-	if not is_instance_valid(blocker):
+	if not is_instance_valid(_motion.blocker):
 		return ["moving", {}]
+	var blocker := _motion.blocker
 	var keys := {"why": 'its body collides with "%s"' % blocker.name}
 	if ids_of_bodies.has(blocker.get_instance_id()):
 		keys["blocked_by"] = ids_of_bodies[blocker.get_instance_id()]

@@ -10,6 +10,7 @@ const NAMES := {
 	"goal_range": "target_desired_distance",
 	"height_offset": "path_height_offset",
 	"avoidance": "avoidance_enabled",
+	"agent_radius": "agent_radius",
 	"target": "target_position",
 }
 const _OF_PATHS: Array[StringName] = [

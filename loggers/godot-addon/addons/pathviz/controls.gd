@@ -1,7 +1,7 @@
 extends RefCounted
 ## Carries out what the user asks for in the viewer. No other part of the add-on changes the game.
 
-const TraceLogger := preload("pathviz.gd")
+const PathvizLogger := preload("pathviz.gd")
 const Vectors := preload("vectors.gd")
 
 ## The sliders, each with its limits in 3D. A length in 2D is this many pixels for each metre.
@@ -23,7 +23,7 @@ var _is_holding := false  # true if we have paused the tree, and the game has no
 
 
 ## Call it before each physics frame. Returns true if the user asks for a restart.
-func obey(logger: TraceLogger, agents: Array, tree: SceneTree) -> bool:
+func obey(logger: PathvizLogger, agents: Array, tree: SceneTree) -> bool:
 	var wants_restart := false
 	for command in logger.poll():
 		if command["kind"] == "restart":
@@ -47,7 +47,7 @@ func _order(agents: Array, command: Dictionary) -> void:
 		if agent.id != command["unit"]:
 			continue
 		if agent.is_3d:
-			var height: float = agent.body.global_position.y
+			var height: float = agent.node.get_parent().global_position.y
 			if command.has("height"):
 				height = command["height"] - agent.node.path_height_offset
 			agent.node.target_position = Vector3(command["x"], height, command["y"])
@@ -55,7 +55,7 @@ func _order(agents: Array, command: Dictionary) -> void:
 			agent.node.target_position = Vector2(command["x"], command["y"])
 
 
-func _read_sliders(logger: TraceLogger, first_agent: Node) -> void:
+func _read_sliders(logger: PathvizLogger, first_agent: Node) -> void:
 	if _sliders.is_empty():
 		_make_sliders(first_agent)
 	for name: String in _sliders:

@@ -5,7 +5,7 @@ extends RefCounted
 ## that owns each region.
 
 const Parts := preload("parts.gd")
-const TraceLogger := preload("pathviz.gd")
+const PathvizLogger := preload("pathviz.gd")
 const Vectors := preload("vectors.gd")
 
 const _REGIONS_A_FRAME := 200  # a map with more is read less often, if it changes on every frame
@@ -42,7 +42,8 @@ func seam_gap() -> Variant:
 
 
 ## Regions and links on none of these navigation layers are left out, since no agent can use them.
-func log_changes(logger: TraceLogger, layers: int) -> void:
+## But if that is true of every region, all are shown.
+func log_changes(logger: PathvizLogger, layers: int) -> void:
 	_frames_to_wait -= 1
 	var exists: bool = map in _server.get_maps()
 	if layers == 0:
@@ -54,13 +55,15 @@ func log_changes(logger: TraceLogger, layers: int) -> void:
 	var regions: Array = _server.map_get_regions(map) if exists else []
 	_region_count = regions.size()
 	_frames_to_wait = floori(float(_region_count) / _REGIONS_A_FRAME)
+	if not regions.any(func(region): return _server.region_get_navigation_layers(region) & layers):
+		layers = -1
 	_log_regions(logger, _by_owner(logger, regions, layers), layers)
 	_log_links(logger, _server.map_get_links(map) if exists and _is_readable else [], layers)
 
 
 ## Returns the usable regions of each node. If any cannot be read it returns none, since a navmesh
 ## with holes would give false findings.
-func _by_owner(logger: TraceLogger, regions: Array, layers: int) -> Dictionary:
+func _by_owner(logger: PathvizLogger, regions: Array, layers: int) -> Dictionary:
 	var owned := {}
 	for region: RID in regions:
 		if (
@@ -82,7 +85,7 @@ func _by_owner(logger: TraceLogger, regions: Array, layers: int) -> Dictionary:
 	return owned if _is_readable else {}
 
 
-func _log_regions(logger: TraceLogger, owned: Dictionary, layers: int) -> void:
+func _log_regions(logger: PathvizLogger, owned: Dictionary, layers: int) -> void:
 	var before := _owners
 	_owners = {}
 	var radius := INF
@@ -109,7 +112,7 @@ func _log_regions(logger: TraceLogger, owned: Dictionary, layers: int) -> void:
 
 
 func _log_part(
-	logger: TraceLogger, name: String, polygons: Array, cost: float, radius: float
+	logger: PathvizLogger, name: String, polygons: Array, cost: float, radius: float
 ) -> void:
 	var keys := {"part": name}
 	if is_finite(radius):
@@ -121,7 +124,7 @@ func _log_part(
 	logger.navmesh(polygons, keys)
 
 
-func _log_links(logger: TraceLogger, links: Array, layers: int) -> void:
+func _log_links(logger: PathvizLogger, links: Array, layers: int) -> void:
 	var usable := []
 	for link: RID in links:
 		if _server.link_get_enabled(link) and _server.link_get_navigation_layers(link) & layers:

@@ -12,6 +12,7 @@ const _BLOCKED := 0.25  # a body that gets less than this share of its move is b
 const _BLAMED_FOR := 6  # frames. A wedged body hits the two sides by turns
 const _STEEP := 0.7  # the upward part of the normal of the steepest floor
 
+var is_avoiding := false  # true if avoidance is on, and the game gives it velocities
 var blocker: Node  # what the body ran into, if that stopped it
 
 var _agent: Node
@@ -42,25 +43,21 @@ func begin(body: Node) -> void:
 	_is_new = true
 
 
-func is_derived() -> bool:
-	return not (_is_given and _agent.avoidance_enabled) and _cruising_speed > 0
-
-
 ## Reads the frame that has just ended, and says if anything changed. The waypoint may be null.
 func measure(delta: float, waypoint: Variant) -> bool:
 	var before := [_position, _wanted, _avoided, _actual]
 	var position: Variant = _body.global_position
 	var moved: Variant = position - _position
 	_is_given = _is_given or not _agent.velocity.is_zero_approx()
-	var is_avoiding: bool = _is_given and _agent.avoidance_enabled and _safe_velocity != null
+	is_avoiding = _is_given and _agent.avoidance_enabled
 	if waypoint == null:
 		_wanted = Vector2.ZERO
-	elif _is_given and _agent.avoidance_enabled:
+	elif is_avoiding:
 		_wanted = Vectors.flat(_agent.velocity)
 	else:
 		var speed: float = _cruising_speed if _cruising_speed > 0 else _agent.max_speed
 		_wanted = Vectors.flat(_position.direction_to(waypoint)) * speed
-	_avoided = Vectors.flat(_safe_velocity) if is_avoiding else _wanted
+	_avoided = Vectors.flat(_safe_velocity) if is_avoiding and _safe_velocity != null else _wanted
 	_safe_velocity = null
 	_position = position
 	_frames_since_hit += 1
@@ -95,7 +92,7 @@ func _is_steady(last_actual: Vector2) -> bool:
 ## takes out of it what a wall stops, and it is also set in a game that never moves the body.
 func _attempted_move(moved: Variant, expected: Vector2) -> Vector2:
 	var along_ground := Vectors.flat(moved)
-	if not _is_character:
+	if not _is_character or expected == Vector2.ZERO:
 		return along_ground
 	var count: int = _body.get_slide_collision_count()
 	if count > 0 and _body.get_position_delta().is_equal_approx(moved):
@@ -114,13 +111,17 @@ func _attempted_move(moved: Variant, expected: Vector2) -> Vector2:
 	return along_ground
 
 
-## Makes what the body hit the blocker, unless that is the floor.
+## Makes what the body hit the blocker, and returns true, unless it hit only the floor.
 func _blame(collision: Variant) -> bool:
-	var normal: Variant = collision.get_normal()
-	if normal is Vector3 and normal.y > _STEEP:
-		return false
-	var collider := collision.get_collider() as Node
-	if not is_instance_valid(blocker) or collider == blocker:
-		blocker = collider
-		_frames_since_hit = 0
-	return true
+	var colliders := []
+	if _position is Vector2:
+		colliders.append(collision.get_collider())
+	else:
+		for i: int in collision.get_collision_count():
+			if collision.get_normal(i).y < _STEEP:
+				colliders.append(collision.get_collider(i))
+	for collider: Variant in colliders:
+		if collider is Node and (not is_instance_valid(blocker) or collider == blocker):
+			blocker = collider
+			_frames_since_hit = 0
+	return not colliders.is_empty()

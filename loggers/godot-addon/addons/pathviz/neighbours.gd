@@ -5,7 +5,7 @@ extends RefCounted
 ## that are in its avoidance_mask and have at least its avoidance_priority. Unless it uses 3D
 ## avoidance, it also ignores those that are wholly above or below it.
 
-const TraceLogger := preload("pathviz.gd")
+const PathvizLogger := preload("pathviz.gd")
 
 const _EVERY := 6  # frames from one look to the next
 const _MOST_PAIRS := 6000  # in one look. In a large crowd, the agents take turns
@@ -16,15 +16,15 @@ var _turn := 0
 
 
 ## Each of avoided has an id and a node, which is an agent or a round obstacle.
-func log_some(logger: TraceLogger, agents: Array, avoided: Array) -> void:
+func log_some(logger: PathvizLogger, agents: Array, avoided: Array) -> void:
 	_frames += 1
 	if _frames % _EVERY != 0 or agents.is_empty():
 		return
 	var discs := {}
 	for one: Variant in avoided:
 		if one.node.avoidance_enabled and one.node.get_parent().can_process():
-			discs[one.id] = Disc.new(one.id, one.node)
-	var others: Array[Disc] = []
+			discs[one.id] = _Disc.new(one.id, one.node)
+	var others: Array[_Disc] = []
 	others.assign(discs.values())
 	for i in clampi(ceili(float(_MOST_PAIRS) / maxi(others.size(), 1)), 1, agents.size()):
 		_turn = (_turn + 1) % agents.size()
@@ -35,7 +35,7 @@ func log_some(logger: TraceLogger, agents: Array, avoided: Array) -> void:
 			logger.unit(agent.id, "neighbours", {"ids": ids})
 
 
-func _nearest(agent: Node, own: Disc, others: Array[Disc]) -> Array:
+func _nearest(agent: Node, own: _Disc, others: Array[_Disc]) -> Array:
 	var reach: float = agent.neighbor_distance ** 2
 	var mask: int = agent.avoidance_mask
 	var near := PackedVector2Array()  # the distance squared, and the index among the others
@@ -52,7 +52,7 @@ func _nearest(agent: Node, own: Disc, others: Array[Disc]) -> Array:
 
 
 ## An agent or an obstacle, as avoidance sees it.
-class Disc:
+class _Disc:
 	var id: int
 	var centre: Vector3  # with no height, unless it uses 3D avoidance
 	var layers: int
@@ -80,7 +80,7 @@ class Disc:
 			_bottom = at.y
 			_top = at.y + node.height
 
-	func heeds(other: Disc) -> bool:
+	func heeds(other: _Disc) -> bool:
 		if other == self or other._map != _map or other._is_sphere != _is_sphere:
 			return false
 		return _priority <= other._priority and _bottom <= other._top and _top >= other._bottom

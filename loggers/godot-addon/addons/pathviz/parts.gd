@@ -30,7 +30,7 @@ static func fingerprint(owner: Node) -> Array:
 
 ## Returns the radius that the polygons were narrowed by, or INF if that is not known.
 static func baked_radius(owner: Node) -> float:
-	var mesh := _mesh_of(owner) if _is_region(owner) else null
+	var mesh: Resource = _mesh_of(owner) if _is_region(owner) else null
 	if mesh == null or mesh.get_polygon_count() == 0:
 		return 0.0 if _is_tiled(owner) else INF
 	var is_made_by_hand: bool = owner is Node2D and mesh.get_outline_count() == 0

@@ -87,9 +87,9 @@ var _rows := PackedStringArray()
 var _wishes := {}
 var _file_path := ""
 var _file: FileAccess
-var _crash: CrashFile
-var _link: Link
-var _ring: Array[Span] = []
+var _crash: _CrashFile
+var _link: _Link
+var _ring: Array[_Span] = []
 var _span_time := 0.0
 var _span_size := 0
 
@@ -127,10 +127,10 @@ func _init(engine: String, tick_rate: float = 0.0, options: Dictionary = {}) -> 
 	_span_time = float(given.get("ring_seconds", 0)) * second / _SPANS
 	_span_size = int(float(given.get("ring_bytes", 64 << 20)) / (_SPANS + 1))
 	if given.get("port", 0):
-		_link = Link.new(given.get("host", "127.0.0.1"), given["port"], _header)
+		_link = _Link.new(given.get("host", "127.0.0.1"), given["port"], _header)
 	if given.get("crash_file", ""):
 		var duration := float(given.get("crash_seconds", 120)) * second
-		_crash = CrashFile.new(given["crash_file"], duration, _header)
+		_crash = _CrashFile.new(given["crash_file"], duration, _header)
 	_is_on = _link != null or _crash != null or _file_path != "" or _span_time > 0
 	restart()
 
@@ -218,7 +218,7 @@ func move_3d(id: Variant, at: Vector3) -> void:
 func move_row(id: Variant, numbers: Array) -> void:
 	if not _enter():
 		return
-	var known: Known = _units.get(str(id))
+	var known: _Known = _units.get(str(id))
 	if known and known.take(numbers):
 		_rows.append(_json([id] + numbers))
 		if _rows.size() > _MOST_LINES:
@@ -474,7 +474,7 @@ func _with_mesh_settings(line: String) -> String:
 func _spawn(id: Variant, at: Variant, radius: float, keys: Dictionary) -> void:
 	if _enter():
 		remove(id)
-		var known := Known.new()
+		var known := _Known.new()
 		known.id = id
 		_units[str(id)] = known
 		var first := {"e": "spawn", "id": id, "at": at, "radius": radius}
@@ -485,7 +485,7 @@ func _spawn(id: Variant, at: Variant, radius: float, keys: Dictionary) -> void:
 func _of_unit(id: Variant, kind: String, first: Dictionary, keys: Dictionary) -> void:
 	if not _enter():
 		return
-	var known: Known = _units.get(str(id))
+	var known: _Known = _units.get(str(id))
 	if known:
 		var start := {"e": kind, "id": id}
 		start.merge(first)
@@ -512,7 +512,7 @@ func _publish() -> void:
 	if _crash and text != "":
 		_crash.add(text, _scene, _now)
 	if _span_time > 0 and text != "":
-		var span: Span = _ring.back()
+		var span: _Span = _ring.back()
 		span.ticks.append(text)
 		span.size += text.length()
 		if _now >= span.ends_at or span.size > _span_size:
@@ -534,7 +534,7 @@ func _open_file() -> void:
 
 
 func _begin_span() -> void:
-	var span := Span.new()
+	var span := _Span.new()
 	span.scene = _scene()
 	span.ends_at = (0.0 if is_nan(_now) else _now) + _span_time
 	_ring.append(span)
@@ -580,7 +580,7 @@ func _understand(line: String, commands: Array[Dictionary]) -> void:
 		commands.append({"kind": "restart"})
 	elif verb == "order":
 		var digits := _whole_id.search(line)  # Godot's parser would round a long id to a float
-		var known: Known = _units.get(digits.get_string(1) if digits else str(said.get("id")))
+		var known: _Known = _units.get(digits.get_string(1) if digits else str(said.get("id")))
 		var goal: Variant = said.get("goal")
 		if (
 			known
@@ -746,7 +746,7 @@ func _quoted(text: String) -> String:
 	return '"' + text + '"'
 
 
-class Known:
+class _Known:
 	var id: Variant
 	var row := []
 	var lines := {}
@@ -764,7 +764,7 @@ class Known:
 
 
 ## Part of the ring, with the scene at its start.
-class Span:
+class _Span:
 	var scene := ""
 	var ticks := PackedStringArray()
 	var size := 0
@@ -773,7 +773,7 @@ class Span:
 
 ## A trace on the disk that always has the last minutes, so that it outlasts a game that is killed.
 ## Each tick goes to two files. When the younger is old enough, it replaces the older.
-class CrashFile:
+class _CrashFile:
 	var _older: String
 	var _younger: String
 	var _duration: float
@@ -815,7 +815,7 @@ class CrashFile:
 		_files.clear()  # which closes them: Windows renames no open file
 		if is_whole:
 			DirAccess.rename_absolute(_younger, _older)  # if that fails, the older grows for longer
-		var older := FileAccess.open(_older, FileAccess.READ_WRITE) if is_whole else null
+		var older: FileAccess = FileAccess.open(_older, FileAccess.READ_WRITE) if is_whole else null
 		if older:
 			older.seek_end()
 			_files.append(older)
@@ -836,7 +836,7 @@ class CrashFile:
 
 
 ## The connection to a viewer, which is never waited for.
-class Link:
+class _Link:
 	var is_paused := false
 	var steps := 0
 	var owed := ""  # a header or a gap, which goes with the scene as soon as the outbox is empty

@@ -5,25 +5,26 @@ extends Node
 ##
 ##   _physics_process -> avoidance -> velocity_computed -> physics -> _process -> (read here)
 
-const Agent := preload("agent.gd")
+# A type is looked for first among the game's own classes, so each that is used as one has a prefix.
+const PathvizAgent := preload("agent.gd")
 const AgentSettings := preload("agent_settings.gd")
 const Controls := preload("controls.gd")
-const Ground := preload("ground.gd")
+const PathvizGround := preload("ground.gd")
 const Neighbours := preload("neighbours.gd")
-const Obstacle := preload("obstacle.gd")
+const PathvizObstacle := preload("obstacle.gd")
 const Options := preload("options.gd")
-const TraceLogger := preload("pathviz.gd")
+const PathvizLogger := preload("pathviz.gd")
 
 const MAP_GROUP := "pathviz_map"  # an agent in this group chooses the navigation map that is shown
 
 ## For your own notes and drawings. It is null until there is an agent, and while the add-on is off.
-var logger: TraceLogger
+var logger: PathvizLogger
 
-var _agents := {}  # Agent, by the instance id of its node
-var _obstacles := {}  # Obstacle, likewise
-var _shown: Array[Agent] = []  # the agents of the trace, which is either 2D or 3D
+var _agents := {}  # by the instance id of its node
+var _obstacles := {}  # likewise
+var _shown: Array[PathvizAgent] = []  # the agents of the trace, which is either 2D or 3D
 var _is_3d := false
-var _ground: Ground
+var _ground: PathvizGround
 var _neighbours := Neighbours.new()
 var _controls := Controls.new()
 var _last_id := 0
@@ -55,10 +56,10 @@ func _on_node_added(node: Node) -> void:
 	var key := node.get_instance_id()
 	if node.is_class("NavigationAgent2D") or node.is_class("NavigationAgent3D"):
 		if not _agents.has(key):
-			_agents[key] = Agent.new(node)
+			_agents[key] = PathvizAgent.new(node)
 	elif node.is_class("NavigationObstacle2D") or node.is_class("NavigationObstacle3D"):
 		if not _obstacles.has(key):
-			_obstacles[key] = Obstacle.new(node)
+			_obstacles[key] = PathvizObstacle.new(node)
 
 
 func _on_physics_frame() -> void:
@@ -94,12 +95,11 @@ func _choose_2d_or_3d() -> void:
 	if logger:
 		logger.close()
 	_traces += 1
-	_ground = Ground.new(_is_3d)
-	_ground.map = _busiest_map()
-	var title := str(ProjectSettings.get_setting("application/config/name", ""))
-	logger = TraceLogger.new(title if title else "Godot", 0, _logger_options())
-	_controls.forget_sliders()
 	_begin_run()
+	var title := str(ProjectSettings.get_setting("application/config/name", ""))
+	logger = PathvizLogger.new(title if title else "Godot", 0, _logger_options())
+	_controls.forget_sliders()
+	_log_frame()
 
 
 func _logger_options() -> Dictionary:
@@ -130,23 +130,21 @@ func _logger_options() -> Dictionary:
 
 
 func _restart() -> void:
-	for one: Variant in _agents.values() + _obstacles.values():
-		one.id = 0
 	logger.restart()
-	_ground = Ground.new(_is_3d)
-	_time = 0.0
-	_last_id = 0
+	_begin_run()
 	if get_tree().current_scene and get_tree().current_scene.scene_file_path:
 		get_tree().reload_current_scene.call_deferred()
 
 
 func _begin_run() -> void:
-	for obstacle: Obstacle in _obstacles.values():
-		obstacle.id = 0
+	for one: Variant in _agents.values() + _obstacles.values():
+		one.id = 0
+	_ground = PathvizGround.new(_is_3d)
+	_ground.map = _busiest_map()
 	_time = 0.0
 	_delta = 0.0
 	_last_id = 0
-	_log_frame()
+	_scene_id = 0
 
 
 func _log_frame() -> void:
@@ -163,8 +161,9 @@ func _log_frame() -> void:
 	_ground.log_changes(logger, layers)
 	for agent in _shown:
 		agent.log_frame(logger, _delta, ids_of_bodies)
-	var avoided: Array = _shown.duplicate()
-	for obstacle: Obstacle in _obstacles.values():
+	var avoided := []
+	avoided.append_array(_shown)
+	for obstacle: PathvizObstacle in _obstacles.values():
 		if obstacle.is_3d == _is_3d:
 			obstacle.log_frame(logger, _time, _new_id)
 			if obstacle.id:
