@@ -1,6 +1,6 @@
 """All overlays, in the order in which they are drawn."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from pathviz import overlays
 from pathviz.draw.batches import Batch
@@ -9,8 +9,9 @@ from pathviz.overlays.algorithms import OF_ALGORITHM
 from pathviz.overlays.costs import COSTS
 from pathviz.overlays.markers import MARKERS
 from pathviz.overlays.overlay import Overlay, Scene
+from pathviz.overlays.steering import STEERING, has_steering
 from pathviz.timeline.algorithms import Algorithm
-from pathviz.timeline.remarks import Remark
+from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Terrain
 
 _BOTTOM_TO_TOP: tuple[Overlay, ...] = (
@@ -37,6 +38,7 @@ _BOTTOM_TO_TOP: tuple[Overlay, ...] = (
     overlays.obstructions.OBSTRUCTIONS,
     overlays.state.STATE,
     overlays.motion.MOTION,
+    overlays.steering.STEERING,
     overlays.requests.REQUESTS,
     overlays.radius.RADIUS,
     overlays.pace.PACE,
@@ -53,13 +55,18 @@ _BOTTOM_TO_TOP: tuple[Overlay, ...] = (
 )
 OVERLAYS = {overlay.name: overlay for overlay in _BOTTOM_TO_TOP}
 DEFAULTS = frozenset(name for name, overlay in OVERLAYS.items() if overlay.is_default)
-OCCASIONAL = frozenset(one.name for one in (COSTS, MARKERS, *OF_ALGORITHM.values()))  # few runs have these
+OCCASIONAL = frozenset(one.name for one in (COSTS, MARKERS, STEERING, *OF_ALGORITHM.values()))  # few runs have these
 
 
-def relevant_overlays(terrain: Terrain | None, algorithm: Algorithm | None, remarks: Sequence[Remark] = ()) -> set[str]:
+def relevant_overlays(
+    terrain: Terrain | None, algorithm: Algorithm | None, timeline: Timeline | None = None
+) -> set[str]:
     """Returns the names in OCCASIONAL that have something to draw in this run."""
     names = {overlay.name for its_algorithm, overlay in OF_ALGORITHM.items() if its_algorithm is algorithm}
-    names |= {MARKERS.name} if any(remark.at is not None for remark in remarks) else set()
+    if timeline is not None and any(remark.at is not None for remark in timeline.remarks):
+        names.add(MARKERS.name)
+    if timeline is not None and len(timeline) and has_steering(timeline.last, timeline.space):
+        names.add(STEERING.name)
     return names if terrain is None or terrain.costs is None else {*names, COSTS.name}
 
 

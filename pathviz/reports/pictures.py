@@ -42,7 +42,7 @@ def default_overlays(content: Content) -> set[str]:
     """Returns the default overlays, those that a scenario names, and those that its costs and algorithm need."""
     if isinstance(content, Recording):  # its scenario may name an overlay that no longer exists
         named = OVERLAYS.keys() & overlays_for(content.scenario)
-        needed = _overlays_needed_by(content.scenario) | relevant_overlays(None, None, content.timeline.remarks)
+        needed = _overlays_needed_by(content.scenario) | relevant_overlays(None, None, content.timeline)
         return {*DEFAULTS, *named, *needed}
     own = overlays_for(content) if isinstance(content, Scenario) else ()
     for name in own:
@@ -51,7 +51,10 @@ def default_overlays(content: Content) -> set[str]:
             raise InputError(f"{printable(content.name)}: {cause}")
     if isinstance(content, Scenario):
         return {*DEFAULTS, *own, *_overlays_needed_by(content)}
-    return {*DEFAULTS, *relevant_overlays(content.timeline.last.terrain if len(content.timeline) else None, None)}
+    return {
+        *DEFAULTS,
+        *relevant_overlays(content.timeline.last.terrain if len(content.timeline) else None, None, content.timeline),
+    }
 
 
 def _overlays_needed_by(scenario: Scenario) -> set[str]:

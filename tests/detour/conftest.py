@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from detour.conventions import rewritten
 
 from pathviz import resources
-from detour.conventions import rewritten
 
 HEADERS = Path("/usr/include/recastnavigation")
 PROGRAMS = Path(__file__).with_name("program")

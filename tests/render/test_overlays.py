@@ -3,6 +3,7 @@
 The places come from the scenario's map, the timeline and the search's nodes, and never from an overlay's own code.
 """
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -237,6 +238,12 @@ def _(at):
 def _(at):
     """However far the arrows are thinned at this size, every sixth node has one."""
     return Expected("the way to go", [(6.5, 6.5), (12.5, 6.5), (18.5, 12.5), (12.5, 18.5)], [CORNER_WALL])
+
+
+@case("steering", Path(__file__).with_name("steering.jsonl"), 1, "1")
+def _(at):
+    """With `flip`, the wanted velocity of 4 north is up the screen. The other unit is only a neighbour."""
+    return Expected("wanted", at.tops([0]) - (0, 1.4, 0), [(2.5, 7.5), (8.5, 1.5)])
 
 
 def away_from(at, places):

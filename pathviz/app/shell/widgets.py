@@ -121,14 +121,14 @@ def dropdown(name: str, current: str, choices: Iterable[str], width: float, help
     return picked
 
 
-def fact_table(name: str, rows: Iterable[tuple[str, str]]) -> None:
+def fact_table(name: str, rows: Iterable[tuple[str, str]], longest_name: int = 24) -> None:
     """Draws a table of names and values. Rows with no value are left out."""
     if imgui.begin_table(name, 2):
         imgui.table_setup_column("name", imgui.TableColumnFlags_.width_fixed.value)
         for key, value in rows:
             if value:
                 imgui.table_next_column()
-                show_text(key[:24], DIM, wrap=False)
+                show_text(key[:longest_name], DIM, wrap=False)
                 imgui.table_next_column()
                 show_text(value)
         imgui.end_table()

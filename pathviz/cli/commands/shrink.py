@@ -126,7 +126,9 @@ def _failing_run_of_trace(
     rules: Rules,
     report: ProgressCallback,
 ) -> FailingRun:
-    findings = [one for one in find_faults(trace.timeline, rules)[0] if one.units]
+    findings = [one for one in find_faults(trace.timeline, rules)[0] if one.units and not one.is_widespread]
+    if arguments.time is None:  # the most harmful
+        findings = [one for one in findings if one.kind in ([arguments.kind] if arguments.kind else KINDS)][:1]
     if (finding := choose_finding(findings, arguments.kind, arguments.time, set())) is None:
         raise error_at(path, None, f"there is nothing to shrink: this trace has no {arguments.kind or 'finding'}")
     try:

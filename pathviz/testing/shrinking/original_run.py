@@ -147,7 +147,7 @@ def choose_finding(
     findings: list[Finding], kind: str | None, time: float | None, preferred: set[str]
 ) -> Finding | None:
     """Returns the finding that began nearest `time`, or else the first of a preferred kind, or else the first jam."""
-    findings = [one for one in findings if one.kind in ([kind] if kind else KINDS)]
+    findings = [one for one in findings if one.kind in ([kind] if kind else KINDS) and not one.is_widespread]
     if time is not None:
         return min(findings, key=lambda one: abs(one.time - time), default=None)
     return min(findings, key=lambda one: (one.kind not in preferred, one.kind not in JAMS, one.time), default=None)

@@ -114,7 +114,7 @@ def _shot(work: Workspace) -> Shot:
     viewer = Viewer(shown.custom and shown.custom.copy())
     viewer.overlays, viewer.selected, viewer.probe = set(shown.overlays), shown.selected, shown.probe
     viewer.overlays -= OCCASIONAL - relevant_overlays(
-        work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline.remarks
+        work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline
     )
     viewer.domain, viewer.radius, viewer.has_kernels = shown.domain, shown.radius, shown.has_kernels
     viewer.findings, viewer.lines, viewer.heat = shown.findings, shown.lines, shown.heat

@@ -1,6 +1,6 @@
 """The Findings panel."""
 
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
 from pathviz.app.features.findings.feature import BREAKPOINTS, FINDINGS, FindingsState, findings_job, go_to_finding
 from pathviz.app.features.findings.mesh_faults import shows_only_a_mesh
@@ -8,7 +8,6 @@ from pathviz.app.features.findings.shrinking import ask_to_extract, ask_to_shrin
 from pathviz.app.features.findings.ui_breakpoints import BreakpointsPanel
 from pathviz.app.features.findings.ui_mesh_faults import mesh_faults_list
 from pathviz.app.features.findings.ui_shrinking import SHRINKING_DIALOGS
-from pathviz.app.features.parameters.feature import PARAMETERS_PANEL
 from pathviz.app.shell.colors import DIM, GOOD
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import show_text, text_color, tooltip
@@ -44,28 +43,23 @@ def _run_findings_list(work: Workspace) -> None:
 
 
 def _entry(work: Workspace, finding: Finding) -> None:
-    picked, can_shrink = work.state(FindingsState).picked, bool(finding.units) and finding.search == NONE
     crowd = f", {len(finding.units):,} units" if len(finding.units) > 1 else ""
-    is_picked, width = finding.is_same_as(picked), imgui.get_content_region_avail().x - 62
+    is_picked = finding.is_same_as(work.state(FindingsState).picked)
     with text_color(COLOR):
-        if imgui.selectable(
-            f"{finding.time:g} s  {finding.kind}{crowd}###finding {finding.number}", is_picked, 0, ImVec2(width, 0)
-        )[0]:
+        if imgui.selectable(f"{finding.time:g} s  {finding.kind}{crowd}###finding {finding.number}", is_picked)[0]:
             work.state(FindingsState).picked = finding
             go_to_finding(work, finding)
     tooltip(f"Go there. It was last seen at {finding.end:g} s.")
-    is_own_run = work.source.recording is not None
-    first, second = (_shrink_button, _extract_button) if is_own_run else (_extract_button, _shrink_button)
-    if can_shrink:
-        imgui.same_line()
-        first(work, finding)
     show_text(finding.full_text + (" (inferred)" if finding.is_inferred else ""))
     if finding.search == NONE:
         show_text(harm_text(finding.harm).capitalize(), DIM)
     if is_picked and work.scene.frame.mesh is not None:
         show_text(f"at {point_text(work.timeline.space, *finding.at, finding.height)}", DIM)
-    if can_shrink and is_picked:
-        second(work, finding)
+    if finding.units and finding.search == NONE:
+        _shrink_button(work, finding)
+        imgui.same_line()
+        _extract_button(work, finding)
+    imgui.spacing()
 
 
 def _shrink_button(work: Workspace, finding: Finding) -> None:
@@ -85,5 +79,4 @@ def ui() -> FeatureUi:
     return FeatureUi(
         {FINDINGS: _findings_panel, BREAKPOINTS: BreakpointsPanel()},
         SHRINKING_DIALOGS,
-        hidden_panels=lambda work: [PARAMETERS_PANEL] if shows_only_a_mesh(work) else [],  # leaves the list more room
     )

@@ -9,11 +9,14 @@ from itertools import islice
 import numpy as np
 from imgui_bundle import imgui
 
+from pathviz.analysis.findings.assumptions import is_radius_assumed, is_speed_assumed
 from pathviz.analysis.searches.path_comparison import compare_path
+from pathviz.analysis.statistics.series import values_in
 from pathviz.analysis.units.explanation import Explanation, explain
 from pathviz.analysis.units.wait_graph import waits_in
 from pathviz.app.features.inspector.feature import UNIT
 from pathviz.app.features.inspector.story import story_of
+from pathviz.app.features.inspector.ui_steering import settings_tab, steering_tab
 from pathviz.app.features.inspector.ui_values import values_of, values_tab
 from pathviz.app.features.search.probing import show_search
 from pathviz.app.shell.colors import DIM
@@ -22,12 +25,14 @@ from pathviz.app.shell.widgets import as_label, fact_table, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.overlay import Scene
 from pathviz.overlays.path_progress import next_waypoints
+from pathviz.overlays.steering import has_steering
 from pathviz.records import NONE
 from pathviz.timeline.event_text import describe
 from pathviz.timeline.frames import EventKind, State, UnitRow
 from pathviz.timeline.place_text import cell_facts, point_text
 from pathviz.timeline.polylines import points_with_heights
 from pathviz.timeline.searches import latest_search
+from pathviz.timeline.settings import settings_of
 
 _STORY_LINES = 60
 _MOST_GROUPS = 12
@@ -50,6 +55,11 @@ class UnitPanel:
         else:
             pages["Figures"] = partial(fact_table, "figures", _unit(work, unit))
         pages["Story"] = partial(self._story, work)
+        if (row := scene.frame.unit(unit)) is not None:
+            if has_steering(scene.frame, work.timeline.space):
+                pages["Steering"] = partial(steering_tab, work)
+            if (settings := settings_of(work.timeline, row.settings)).values:
+                pages["Settings"] = partial(settings_tab, settings)
         if values_of(work):
             pages["Values"] = partial(values_tab, work)
         if len(pages) == 1:
@@ -119,21 +129,22 @@ def _figures(scene: Scene, row: UnitRow) -> list[tuple[str, str]]:
     space, is_in_tiles = scene.timeline.space, scene.timeline.space.is_ours and scene.frame.mesh is None
     top_speed = "" if fastest is None else f" of {fastest * space.tile_size:.4g}"
     goal = f"{row.goal_x:g}, {row.goal_y:g}" if is_in_tiles else point_text(space, row.goal_x, row.goal_y, row.goal_z)
+    radius = f"{row.radius:.3g}" if is_in_tiles else space.length(row.radius)
     figures = [
         ("position", f"{row.x:.3f}, {row.y:.3f}" if is_in_tiles else point_text(space, row.x, row.y, row.z)),
         ("tile", "" if is_in_tiles or scene.frame.ground is None else f"{row.x:.3f}, {row.y:.3f}"),
         *_place_on_mesh(scene, row),
         ("speed", f"{np.hypot(*scene.velocities[index]) * space.tile_size:.2f}{top_speed} {space.unit}/s"),
-        ("radius", f"{row.radius:.3g}" if is_in_tiles else space.length(row.radius)),
+        ("top speed", "assumed from its steps" if is_speed_assumed(scene.timeline, row) else ""),
+        ("radius", f"{radius}, assumed" if is_radius_assumed(scene.timeline, row) else radius),
         ("facing", "" if math.isnan(row.facing) else f"{math.degrees(row.facing):.0f}°"),
         ("goal", "" if math.isnan(row.goal_x) else goal),
         ("path", "" if row.path == NONE else _path(scene, row)),
         ("player", info.player + (f", team {info.team}" if info.team != info.player else "")),
         ("spawned by", info.origin.replace("\\", "/").rpartition("/")[2]),
     ]
-    plotted = [
-        (name, "" if math.isnan(values[index]) else f"{values[index]:g}") for name, values in scene.frame.values.items()
-    ]
+    columns = values_in(scene.frame, row.id, space).items()
+    plotted = [(name, f"{value:g}") for name, value in columns if isinstance(value, float) and not math.isnan(value)]
     return figures + plotted + [(name, str(value)) for name, value in info.extras.items()]
 
 

@@ -1,5 +1,7 @@
 """The Values tab: a trace's own numbers, each with a small plot around the playhead."""
 
+from collections.abc import Callable
+
 from imgui_bundle import ImVec2, imgui, implot
 
 from pathviz.analysis.statistics.series import Series, series_of, values_in
@@ -18,15 +20,13 @@ _PLAIN = implot.Flags_.canvas_only.value | implot.Flags_.no_frame.value
 
 
 def values_of(work: Workspace) -> dict[str, float | str]:
-    values = values_in(work.scene.frame, work.viewer.unit)
+    values = values_in(work.scene.frame, work.viewer.unit, work.timeline.space)
     names = sorted(values, key=lambda name: name in ("seen_x", "seen_y"))  # the map shows those
     return {name: values[name] for name in names if not name.startswith(PARAMETER)}
 
 
 def values_tab(work: Workspace) -> None:
-    timeline, first = work.timeline, (work.playhead.time // _STRETCH - 1) * _STRETCH
-    start = max(first, timeline.start)
-    series = _series(work, start, min(start + 3 * _STRETCH, timeline.end))
+    series = plotted_series(work, "series", series_of)
     for number, (name, value) in enumerate(list(values_of(work).items())[:_MOST]):
         show_text(name, DIM, wrap=False)
         imgui.same_line()
@@ -49,13 +49,15 @@ def _mark_ends(values: Floats) -> None:
     implot.setup_axis_ticks(implot.ImAxis_.y1.value, sorted({float(values.min()), float(values.max())}))
 
 
-def _series(work: Workspace, start: float, end: float) -> Series:
-    """Returns the selected unit's values over a range. Its last range is shown until the new one is ready."""
+def plotted_series(work: Workspace, name: str, measure: Callable[..., Series], stretch: float = _STRETCH) -> Series:
+    """Returns the selected unit's series round the playhead. Its last range is shown until the new one is ready."""
     timeline, unit = work.timeline, work.viewer.unit
-    worker: LatestAnswer[tuple[int, Series]] = work.analysis.latest_answer("series")
+    start = max((work.playhead.time // stretch - 1) * stretch, timeline.start)
+    end = min(start + 3 * stretch, timeline.end)
+    worker: LatestAnswer[tuple[int, Series]] = work.analysis.latest_answer(name)
     last = worker.answered
     if not worker.is_busy:
         worker.ask(
-            work.jobs, (unit, start, end), lambda job: (unit, series_of(timeline, unit, start, end, job.is_cancelled))
+            work.jobs, (unit, start, end), lambda job: (unit, measure(timeline, unit, start, end, job.is_cancelled))
         )
     return last[1][1] if last is not None and last[1][0] == unit else {}

@@ -29,6 +29,7 @@ _SECTIONS = {
             "units",
             "state",
             "motion",
+            "steering",
             "trails",
             "goals",
             "waypoints",
@@ -38,7 +39,7 @@ _SECTIONS = {
             "funnel",
             "search",
         ),
-        *sorted(OCCASIONAL),  # listed only while they have something to draw
+        *sorted(OCCASIONAL - {"steering"}),  # listed only while they have something to draw
         "obstructions",
     ],
     "Analysis": ["findings", "waits", "headings", "chokepoints", "heat", "heuristic"],
@@ -59,9 +60,7 @@ _LAYERS: WeakKeyDictionary[Timeline, dict[str, None]] = WeakKeyDictionary()
 
 def _overlays_panel(work: Workspace) -> None:
     viewer = work.viewer
-    idle = OCCASIONAL - relevant_overlays(
-        work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline.remarks
-    )
+    idle = OCCASIONAL - relevant_overlays(work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline)
     if work.side_view and (versus := work.side_view.view.viewer.probe) and versus.query:
         idle -= relevant_overlays(None, versus.query.algorithm)
     if (look := viewer.camera.mesh) is None:

@@ -12,6 +12,7 @@ from pathviz.app.features.parameters.ui_game import GameParameters
 from pathviz.app.features.search.ui_algorithms import choose_algorithm
 from pathviz.app.shell.colors import DIM, NOTICE
 from pathviz.app.shell.feature import FeatureUi
+from pathviz.app.shell.parts import Panel
 from pathviz.app.shell.widgets import action_button, dropdown, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.scenario.commands import Action, SetParameters, SetUnitType
@@ -180,5 +181,10 @@ def _input(row: _ParameterRow) -> tuple[bool, float]:
     return changed, min(max(round(value, decimals), row.low), row.high)
 
 
+def _hidden_panels(work: Workspace) -> list[Panel]:
+    """Hides the panel for a trace that declares no parameters, which leaves its room to the Unit panel."""
+    return [PARAMETERS_PANEL] if (trace := work.source.trace) is not None and not trace.parameters else []
+
+
 def ui() -> FeatureUi:
-    return FeatureUi({PARAMETERS_PANEL: ParametersPanel()})
+    return FeatureUi({PARAMETERS_PANEL: ParametersPanel()}, hidden_panels=_hidden_panels)

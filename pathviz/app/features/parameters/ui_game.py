@@ -21,9 +21,7 @@ class GameParameters:
 
     def __call__(self, work: Workspace) -> None:
         if not (declared := work.source.trace.parameters if work.source.trace else {}):
-            is_trace = work.source.trace is not None and work.timeline.roster
-            none = "This trace declares no parameters. A game does that with the event parameter."
-            show_text(none if is_trace else "They are here once there is a run.", DIM)
+            show_text("They are here once there is a run.", DIM)
             return
         is_connected = work.source.controls is not None
         show_text("Changes go to the game at once." if is_connected else "As they were at this time.", DIM)
