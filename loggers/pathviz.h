@@ -418,7 +418,7 @@ static void pvi_printed(pvi_text *text, double value) {
     pvi_puts(text, printed + before + strcspn(printed + before, "0123456789"));
 }
 
-/* Writes a value below 1 as 2e-3 is written, if 12 decimal places hold it exactly. That is much faster than printing. */
+/* Writes a small value in the form 2e-3, if 12 decimal places hold it exactly. That is much faster than snprintf. */
 static int pvi_short_fraction(pvi_text *text, double value) {
     volatile double scale = 1e12; /* so that -ffast-math really divides */
     long long digits = (long long)(value * scale + (value < 0 ? -0.5 : 0.5));

@@ -137,7 +137,8 @@ inline void set_params(dtCrowd &crowd, int index, const dtCrowdAgentParams &para
 
 inline void find_corners(const dtNavMeshQuery &query, const dtPathCorridor &corridor, std::vector<Vector> &corners) {
     dtQueryResult result;
-    query.findStraightPath(corridor.getPos(), corridor.getTarget(), corridor.getPath(), corridor.getPathCount(), result);
+    query.findStraightPath(corridor.getPos(), corridor.getTarget(), corridor.getPath(), corridor.getPathCount(),
+                           result);
     corners.resize(size_t(result.size()));
     for (int i = 0; i < result.size(); i++) corners[size_t(i)] = vector_at(result.getPos(i));
 }
@@ -216,8 +217,8 @@ inline void add_point(std::vector<PV_REAL> &points, const Real *at) {
 
 /* Logs each tile as a part of the navmesh, and again when it changes.
  *
- * A tile that is replaced has a new reference, which is seen at once. But setPolyFlags and setPolyArea leave no sign, so
- * tiles are also compared with copies: those that agents stand on or plan through at once, and the rest in turn.
+ * A tile that is replaced has a new reference, which is seen at once. But setPolyFlags and setPolyArea leave no sign,
+ * so tiles are also compared with copies: those that agents stand on or plan through at once, and the rest in turn.
  *
  * A trace has one mesh for all agents. It has the polygons that any filter in use allows, at the highest cost that any
  * gives them. So a polygon that only some allow is very dear, and to walk round it is no detour. */
@@ -461,7 +462,8 @@ public:
 
     bool is_same(const dtCrowdAgent &agent) const {
         if (!is_newly_added(agent)) return true;
-        return was_newly_added && user_data == agent.params.userData && last_state == agent.state;
+        if (!was_newly_added || user_data != agent.params.userData || last_state != agent.state) return false;
+        return agent.state != DT_CROWDAGENT_STATE_WALKING || vector_at(agent.npos) == last_position;
     }
 
     void spawn(pv_logger *logger, const CrowdOptions &options, const dtCrowdAgent &agent, int index) {
@@ -490,6 +492,10 @@ public:
                                              : !was_awaiting_path && (has_searched || awaits_path(agent));
         if (has_begun && has_target(agent)) pv_event(pv, "search", "'id':%lld", id);
         has_lost_target |= has_order && !has_target(agent);
+        if (awaits_path(agent) != is_queued) {
+            is_queued = !is_queued;
+            pv_unit(pv, id, "marks", is_queued ? "'marks':['queued']" : "'marks':[]");
+        }
         log_path(agent, has_begun || has_searched, ground);
         remember(agent);
     }
@@ -545,11 +551,11 @@ private:
     unsigned char last_state = 0;
     const void *user_data = nullptr;
     double last_replan_time = 0;
-    Vector last_target = Vector();
+    Vector last_position = Vector(), last_target = Vector();
 
     /* What has been logged. */
     bool has_settings = false, has_order = false, has_lost_target = false, was_stopped = false;
-    bool is_partial = false, is_at_end = false;
+    bool is_queued = false, is_partial = false, is_at_end = false;
     Settings settings = Settings();
     Vector goal = Vector(), path_end = Vector(), via = Vector();
     std::vector<Vector> waypoints;
@@ -564,6 +570,7 @@ private:
         last_state = agent.state;
         user_data = agent.params.userData;
         last_replan_time = agent.targetReplanTime;
+        last_position = vector_at(agent.npos);
         last_target = vector_at(agent.targetPos);
     }
 
@@ -578,16 +585,18 @@ private:
     "'radius':%g,'height':%g,'maxAcceleration':%g,'maxSpeed':%g,'collisionQueryRange':%g,'pathOptimizationRange':%g,"  \
     "'separationWeight':%g,'updateFlags':%d,'obstacleAvoidanceType':%d,'queryFilterType':%d,"                          \
     "'DT_CROWD_OBSTACLE_AVOIDANCE':"
-        pv_unit(pv, id, "settings", p.updateFlags & DT_CROWD_OBSTACLE_AVOIDANCE ? PVI_PARAMS "true" : PVI_PARAMS "false",
-                plain(p.radius), plain(p.height), plain(p.maxAcceleration), plain(p.maxSpeed),
-                plain(p.collisionQueryRange), plain(p.pathOptimizationRange), plain(p.separationWeight), p.updateFlags,
-                p.obstacleAvoidanceType, filter_of(agent));
+        const bool avoids = (p.updateFlags & DT_CROWD_OBSTACLE_AVOIDANCE) != 0;
+        pv_unit(pv, id, "settings", avoids ? PVI_PARAMS "true" : PVI_PARAMS "false", plain(p.radius), plain(p.height),
+                plain(p.maxAcceleration), plain(p.maxSpeed), plain(p.collisionQueryRange),
+                plain(p.pathOptimizationRange), plain(p.separationWeight), p.updateFlags, p.obstacleAvoidanceType,
+                filter_of(agent));
 #undef PVI_PARAMS
     }
 
     void log_order(const dtCrowdAgent &agent) {
         const Vector target = vector_at(agent.targetPos);
-        const bool is_new = agent.targetState == DT_CROWDAGENT_TARGET_REQUESTING || target != last_target;
+        const bool is_asked_for = agent.targetState == DT_CROWDAGENT_TARGET_REQUESTING && !agent.targetReplan;
+        const bool is_new = is_asked_for || target != last_target;
         if (has_target(agent) && (!has_order || has_lost_target || (is_new && target != goal))) {
             const Point at(agent.targetPos);
             if (has_lost_target) pv_unit(pv, id, "order", "'goal':null"); /* or the same goal would be a repeat */
@@ -634,7 +643,7 @@ private:
         if (waypoints.size() > 1) head_for(1, waypoints[1]);
     }
 
-    /* Finds the corners that Detour steers for in the logged path. False if none is in it: Detour has cut it short. */
+    /* Finds the corners that Detour steers for in the logged path. False if none is in it: Detour has changed it. */
     bool log_waypoint(const dtCrowdAgent &agent) {
         const double slack = CORNER_SLACK * agent.params.radius;
         for (int i = 0; i < agent.ncorners; i++) {
@@ -675,14 +684,14 @@ private:
         case DT_CROWDAGENT_TARGET_NONE:
             return was_stopped ? State{"holding", "the game has stopped it"} : State{"idle", "it has no target"};
         case DT_CROWDAGENT_TARGET_VELOCITY:
-            if (flat_length(agent.targetPos[0], agent.targetPos[2]) == 0) return {"holding", "its velocity is set to 0"};
-            return {"moving", "the game steers it with requestMoveVelocity"};
+            if (vector_at(agent.targetPos) == Vector()) return {"holding", "the game has stopped it"};
+            return {"working", "the game steers it with requestMoveVelocity"};
         case DT_CROWDAGENT_TARGET_FAILED: return {"failed", "its search failed: DT_CROWDAGENT_TARGET_FAILED"};
         case DT_CROWDAGENT_TARGET_REQUESTING: return {"moving", "it has asked for a path"};
         default: break;
         }
-        if (!has_come_to_end(agent))
-            return {"moving", awaits_path(agent) ? "it follows a quick path until its search ends" : "it follows its path"};
+        const char *why = awaits_path(agent) ? "it follows a quick path until its search ends" : "it follows its path";
+        if (!has_come_to_end(agent)) return {"moving", why};
         if (is_partial) return {"waiting", "it is at the end of a partial path"};
         return awaits_path(agent) ? State{"waiting", "its search has not ended"} : State{"idle", "it is at its target"};
     }
@@ -722,17 +731,19 @@ private:
     bool has_moved = false;
     std::array<Slider, 11> sliders;
 
+    static bool is_change(double value, double wish) { return wish < value || wish > value; } /* which NaN is not */
+
     /* The first agent gives each slider its value. `widest` is the crowd's maxAgentRadius. */
     void tune(dtCrowdAgentParams &params, bool is_first, double widest) {
         Slider *next = sliders.data();
         const auto keep = [&](Slider &slider, double value, double wish) {
-            if (wish != value) slider.value = wish, slider.is_moved = has_moved = true;
+            if (is_change(value, wish)) slider.value = wish, slider.is_moved = has_moved = true;
         };
         const auto number = [&](const char *name, decltype(params.radius) &field, double low, double high) {
             Slider &slider = *next++;
             if (is_first) {
                 const double value = slider.is_moved ? slider.value : plain(field);
-                if (!slider.is_moved && high > slider.high) slider.high = plain(high);
+                if (!slider.is_moved && high > slider.high) slider.high = plain(float(high));
                 keep(slider, value, pv_parameter(pv, name, value, low, value > slider.high ? value : slider.high));
             }
             if (slider.is_moved) field = static_cast<decltype(params.radius)>(slider.value);
@@ -744,9 +755,9 @@ private:
             const int flags = slider.value != 0 ? params.updateFlags | bit : params.updateFlags & ~bit;
             if (slider.is_moved) params.updateFlags = static_cast<decltype(params.updateFlags)>(flags);
         };
-        const double radius = plain(widest), least = radius / 20;
+        const double radius = plain(widest), least = plain(float(radius / 20));
         number("radius", params.radius, least, radius);
-        number("maxSpeed", params.maxSpeed, least, 4 * params.maxSpeed);
+        number("maxSpeed", params.maxSpeed, least, params.maxSpeed > radius ? 4 * params.maxSpeed : 4 * radius);
         number("maxAcceleration", params.maxAcceleration, 0, 8 * params.maxAcceleration);
         number("collisionQueryRange", params.collisionQueryRange, least, 32 * radius);
         number("pathOptimizationRange", params.pathOptimizationRange, least, 128 * radius);
@@ -764,7 +775,7 @@ private:
         bool has_changed = false;
         const auto number = [&](const char *name, decltype(params.velBias) &field, double low, double high) {
             const double value = plain(field), wish = pv_parameter(pv, (prefix + name).c_str(), value, low, high);
-            if (wish != value) field = static_cast<decltype(params.velBias)>(wish), has_changed = true;
+            if (is_change(value, wish)) field = static_cast<decltype(params.velBias)>(wish), has_changed = true;
         };
         const auto count = [&](const char *name, unsigned char &field, int high) {
             const int wish = pv_parameter_int(pv, (prefix + name).c_str(), field, 1, high);
@@ -796,9 +807,9 @@ inline bool give_order(dtCrowd &crowd, int index, const pv_command &order, const
 }
 
 inline std::string header_for(const CrowdOptions &options) {
-    std::string header = std::string(AXES) + ",'collision':'soft','setting_names':{'speed':'maxSpeed',"
-                                             "'acceleration':'maxAcceleration','avoidance':'DT_CROWD_OBSTACLE_AVOIDANCE',"
-                                             "'agent_radius':'walkableRadius','target':'requestMoveTarget'}";
+    std::string header = AXES;
+    header += ",'collision':'soft','setting_names':{'speed':'maxSpeed','acceleration':'maxAcceleration',"
+              "'avoidance':'DT_CROWD_OBSTACLE_AVOIDANCE','agent_radius':'walkableRadius','target':'requestMoveTarget'}";
     if (options.length_unit) header += std::string(",'length_unit':'") + options.length_unit + "'";
     if (options.header && *options.header) header += std::string(",") + options.header;
     return header;

@@ -35,15 +35,15 @@ def build(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def detour(build, tmp_path_factory):
-    """Gives the kit's trace of a scene. Any options after its name rewrite it: see conventions.py."""
+    """Gives the kit's trace of a scene. It takes --keep-targets, or else the options of conventions.py."""
 
     @cache
     def detour(scene, *options):
         trace = tmp_path_factory.mktemp(scene) / f"{scene}.jsonl"
-        if options:
+        if options and options != ("--keep-targets",):
             trace.write_text(rewritten(detour(scene).read_text(), options))
         else:
-            subprocess.run([build("scenes.cpp"), scene, trace], check=True)
+            subprocess.run([build("scenes.cpp"), scene, trace, *options], check=True, capture_output=True)
         return trace
 
     return detour

@@ -52,9 +52,9 @@ def test_detour_really_stacks_agents_in_the_jam(detour):
 
 
 def test_the_tutorials_files_are_what_the_program_writes(build, tmp_path):
-    """To write them again: scenes lookout lookout.jsonl lookout.bin"""
+    """To write them again: scenes lookout lookout.jsonl --mesh lookout.bin"""
     shipped, mesh = Path(__file__).parents[2] / "examples" / "navmesh", tmp_path / "lookout.bin"
-    subprocess.run([build("scenes.cpp"), "lookout", tmp_path / "lookout.jsonl", mesh], check=True)
+    subprocess.run([build("scenes.cpp"), "lookout", tmp_path / "lookout.jsonl", "--mesh", mesh], check=True)
     assert (tmp_path / "lookout.jsonl").read_text() == (shipped / "lookout.jsonl").read_text()
     made, kept = (read_file(path).mesh.polygons.corners for path in (mesh, shipped / "lookout.bin"))
     assert made == pytest.approx(kept)
@@ -66,7 +66,7 @@ def test_the_verdict_is_true(detour, pathviz, scene):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", ["--lift 0.9", "--bare"])
+@pytest.mark.parametrize("options", ["--lift 0.9", "--bare", "--keep-targets"])
 @pytest.mark.parametrize("scene", [scene for scene in TRUTHS if scene != "march"])
 def test_the_verdict_is_true_of_an_engine_that_logs_differently(detour, pathviz, scene, options):
     assert_true_verdict(pathviz("analyze", detour(scene, *options.split()), "--json")[1]["findings"], TRUTHS[scene])

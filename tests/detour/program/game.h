@@ -4,6 +4,8 @@
 #include <DetourCommon.h>
 #include <pathviz_detour.h>
 
+#include <cstring>
+
 #include "level.h"
 
 const int TICK_RATE = 10;
@@ -23,6 +25,7 @@ public:
     dtCrowd crowd;
     pathviz::CrowdWatcher watcher;
     bool stops_on_arrival = true;
+    unsigned long long motion_hash = 0;  // of every bit of every position and velocity so far
     std::function<void()> after_tick = [] {};
 
     explicit Game(const pathviz::CrowdOptions& options) : watcher(options) {}
@@ -80,6 +83,7 @@ public:
         for (long left = std::lround(seconds * TICK_RATE); left > 0;) {
             if (watcher.update(crowd, 1.0f / TICK_RATE)) {
                 left--;
+                hash_motion();
                 if (stops_on_arrival) stop_those_who_have_arrived();
             }
             after_tick();
@@ -127,6 +131,18 @@ public:
 
 private:
     static const int MOST_AGENTS = 512, MOST_POLYGONS = 255;
+
+    void hash_motion() {
+        for (int id = 0; id < crowd.getAgentCount(); id++) {
+            const dtCrowdAgent& agent = *crowd.getAgent(id);
+            if (!agent.active) continue;
+            for (const float* vector : {agent.npos, agent.vel}) {
+                unsigned bits[3];
+                std::memcpy(bits, vector, sizeof bits);
+                for (unsigned word : bits) motion_hash = (motion_hash ^ word) * 1099511628211u + 1;
+            }
+        }
+    }
 
     void stop_those_who_have_arrived() {
         for (int id = 0; id < crowd.getAgentCount(); id++) {

@@ -1,6 +1,8 @@
 // Plays a scene with DetourCrowd, and writes its trace. ../truth.json says what happens in each.
 //
-//     scenes NAME FILE [MESH_FILE]
+//     scenes NAME FILE [--keep-targets | --mesh FILE]
+//
+// With --keep-targets, the game never stops an agent that has arrived. It prints a hash of the agents' motion.
 
 #include <map>
 #include <string>
@@ -290,6 +292,7 @@ void drag_off_mesh(Game& game) {
 // The tutorial's level. The ladder to the lookout was not made longer when the lookout was raised.
 void guard_lookout(Game& game) {
     const float LOOKOUT = 5.5f;
+    game.stops_on_arrival = false;
     build_bridge(game.level);
     game.level.floor({8, -11, 16, -6}, LOOKOUT);
     game.level.links = {{{7, 0, -8.5f}, {8.6f, STOREY, -8.5f}, true}};
@@ -331,6 +334,9 @@ const std::map<std::string, void (*)(Game&)> SCENES = {
 int main(int count, char** words) {
     require(count > 2 && SCENES.count(words[1]), "find that scene");
     Game game(to_file(words[2]));
+    const std::string option = count > 3 ? words[3] : "";
+    game.stops_on_arrival = option != "--keep-targets";
     SCENES.at(words[1])(game);
-    if (count > 3) game.level.save(words[3]);
+    if (option == "--mesh" && count > 4) game.level.save(words[4]);
+    std::printf("%llx\n", game.motion_hash);
 }
