@@ -25,6 +25,7 @@ PLAN = (  # the page of docs/, the benchmark, and its arguments
     ("performance", "traces"),
     ("performance", "growth"),
     ("loggers", "loggers"),
+    ("guide-detour", "detour_kit"),
     ("network", "netlab"),
     ("torture", "presets", "--seeds", "2"),
 )
