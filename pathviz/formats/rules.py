@@ -32,6 +32,8 @@ THRESHOLDS = {
     "stacked": Threshold(0.75, 0, 1, "The same where collision is soft."),
     "stacked_seconds": Threshold(3, 0, 3600, "How long two units may be deeper than that where collision is soft."),
     "in_wall": Threshold(0.1, 0, 10, "How deep a unit may be in a wall, in radii."),
+    "in_widened_wall": Threshold(1.5, 0, 100, "The same on a widened map, in its `agent_radius` or tiles if less."),
+    "stale_map_seconds": Threshold(10, 0, 3600, "How long a widened map may still show a wall that has gone."),
     "teleport": Threshold(0.5, 0.01, 1000, "How far a unit may get ahead of 1.1 times its top speed, in radii."),
     "patience": Threshold(18, 1, 10_000, "How long a unit may make no progress: the time to walk this many diameters."),
     "least_patience": Threshold(8, 0.5, 3600, "The least patience that any unit has, in seconds."),

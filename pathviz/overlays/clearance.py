@@ -17,9 +17,9 @@ _NUMBERS_EACH_WAY = 24
 
 
 @lru_cache(2)
-def _clearance(ground: Ground, walls: int) -> Array:
-    values = np.minimum(in_tiles(squared_clearance(ground, walls)), np.float32(limits.RADIUS))
-    values[values == 0] = np.nan
+def _clearance(ground: Ground, walls: int, widening: float) -> Array:
+    values = in_tiles(squared_clearance(ground, walls))
+    values = np.where(values == 0, np.float32(np.nan), np.minimum(values + widening, np.float32(limits.RADIUS)))
     values.flags.writeable = False
     return values
 
@@ -27,7 +27,8 @@ def _clearance(ground: Ground, walls: int) -> Array:
 def _draw(draw: Draw, scene: Scene) -> None:
     if (ground := scene.frame.ground) is None:
         return
-    values, rect = _clearance(ground, scene.walls), (-0.25, -0.25, ground.width + 0.5, ground.height + 0.5)
+    values = _clearance(ground, scene.walls, scene.timeline.agent_radius)
+    rect = (-0.25, -0.25, ground.width + 0.5, ground.height + 0.5)
     draw.grid(values, rect, VIRIDIS, low=0, high=limits.RADIUS, alpha=0.7, on_top=False)
     if scene.pixels_per_tile >= _NUMBERS_FROM:
         left, top = (max(int(2 * centre) - _NUMBERS_EACH_WAY, 0) for centre in scene.focus)

@@ -24,8 +24,14 @@ def close_up(timeline: Timeline, finding: Finding) -> Rect:
     return Rect(finding.at[0] - reach, finding.at[1] - reach * 0.6, 2 * reach, 1.2 * reach)
 
 
+def _is_current(finding: Finding, time: float) -> bool:
+    """True while a finding lasts. A widespread one is at its place only at the moment when it was noticed."""
+    start, end = (finding.noticed, finding.noticed) if finding.is_widespread else (finding.time, finding.end)
+    return start - 1e-6 <= time <= end + _LINGER
+
+
 def _draw(draw: Draw, scene: Scene) -> None:
-    current = [one for one in scene.findings if one.spots or one.time - 1e-6 <= scene.time <= one.end + _LINGER]
+    current = [one for one in scene.findings if one.spots or _is_current(one, scene.time)]
     del current[_MOST:]
     for finding in current:
         if finding.spots and (mesh := scene.timeline.at(finding.time).mesh) is not None:

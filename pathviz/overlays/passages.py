@@ -29,7 +29,8 @@ def _passages(ground: Ground, walls: int, width: int) -> Array:
 
 def _draw(draw: Draw, scene: Scene) -> None:
     if scene.frame.ground is not None:
-        values = _passages(scene.frame.ground, scene.walls, max(passing_width(to_fixed(scene.radius)), 1))
+        radius = max(scene.radius - scene.timeline.agent_radius / 2, 0)  # two abreast need 4 radii, less 2 widenings
+        values = _passages(scene.frame.ground, scene.walls, max(passing_width(to_fixed(radius)), 1))
         draw.grid(values, color=YELLOW, low=0, high=1, alpha=0.3, on_top=False)
     for mark, (color, _) in _RINGS.items():
         scene.ring(draw, mark, color)

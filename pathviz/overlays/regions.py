@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from pathviz import limits
 from pathviz.draw.colors import BLUE, GREEN, ORANGE, PINK, SKY, YELLOW
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
@@ -28,7 +29,8 @@ def _regions(ground: Ground, walls: int, radius: float) -> tuple[Array, Rect]:
 
 def _draw(draw: Draw, scene: Scene) -> None:
     if scene.frame.ground is not None:
-        values, rect = _regions(scene.frame.ground, scene.walls, scene.radius)
+        radius = max(scene.radius - scene.timeline.agent_radius, limits.SMALLEST_RADIUS)
+        values, rect = _regions(scene.frame.ground, scene.walls, radius)
         draw.grid(values, rect, _COLORS, low=0, high=len(_COLORS) - 1, alpha=0.5, on_top=False)
 
 

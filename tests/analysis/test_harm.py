@@ -24,7 +24,7 @@ LOSSES = {  # the units, what else is in the trace, and the seconds that they lo
         {"rows": None},
         30 + 30 + 15.4,
     ),
-    "oscillation": ([unit(then(WALKER, 10, along(*[(12, 5), (12, 7)] * 20)), GOAL)], {}, 30),
+    "oscillation": ([unit(then(WALKER, 10, along(*[(12, 5), (12, 7)] * 20)), GOAL)], {}, 30 - 4),
     "detour": ([unit(along((2, 2), (2, 10), (10, 10), (10, 2)), (10, 2))], {}, 16),
     "gave_up": ([unit(WALKER, GOAL)], {"events": [at(11, "order", id=0, goal=None)]}, 23),
     "overlap in passing": ([unit(along((2, 5), (30, 5)), (30, 5)), unit(along((12.5, 5)))], {}, 0),

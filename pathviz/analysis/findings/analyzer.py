@@ -7,16 +7,18 @@ A line of a trace becomes a finding in these steps:
    as a `Frame`. The reference engine and recordings give the same frames, so the other steps are the same for them.
 2. The caller passes each frame, in order, to `Analyzer.observe`. `reports/findings.py` does so for a whole file. The
    window does so in the background, with a `FrameFollower` (see `app/features/findings/feature.py`).
-3. `DetectorRunner` passes the frame to each `Detector`. `Teleports`, `InWalls`, `OffMesh` and `Overlaps` test every
-   frame. `Unreachable`, `Stalls` and `Journeys` check every half second of the run, and read a `Situation`: the frame
+3. `DetectorRunner` passes the frame to each `Detector`. `Teleports`, `InWalls`, `WidenedWalls`, `OffMesh` and
+   `Overlaps` test every frame.
+   `Unreachable`, `Stalls` and `Journeys` check every half second of the run, and read a `Situation`: the frame
    with each unit's speed, goal and neighbours worked out, and the `Surface` that answers for its tiles or navmesh.
    `SearchAuditor` checks the searches made since the last frame.
 4. A detector that sees a fault makes a `Finding` and reports it to the `FindingStore`. Its thresholds come from the
    `Rules`, which the user can set in a rules file. For units that have waited too long, `jams.py` words the finding:
    it is a `deadlock` if they wait for each other in a cycle, and otherwise `stuck`.
 5. The store drops what the rules suppress, and merges the reports of one fault. So a jam of 50 units that is reported
-   twice a second for a minute is one finding.
-6. `Analyzer.result` returns the store's findings, for a report or for the Findings panel.
+   twice a second for a minute is one finding. It adds up the time that the units lose, as the finding's `harm`. What
+   another engine does all the time is one finding too: see `widespread.py`.
+6. `Analyzer.result` returns the store's findings, which a report or the Findings panel ranks by harm.
 """
 
 from collections import Counter
@@ -33,6 +35,8 @@ from pathviz.timeline.timeline import Timeline
 _NO_GOALS = "No unit has a goal, so only overlap, in_wall, teleport and oscillation on one spot can be told."
 _NEED_GOALS = ("stuck", "deadlock", "detour", "gave_up", "unreachable")
 _NO_MAP = "There is no map, so in_wall is only of buildings, and a detour cannot be told."
+_SILENT_HEADER = 'Collision is taken to be hard. If units overlap by design, put "collision": "soft" in the header.'
+_CROWD = 6  # units in one overlap, from which it may well be by design
 _NO_MAP_FOR_SEARCHES = "There is no map, so cut corners cannot be told."
 
 
@@ -90,6 +94,8 @@ class Analyzer:
         if is_over and self._unaudited_note:
             notes.append(self._unaudited_note)
         notes += [*runner.assumptions.notes, *self.suppressed.values()]
+        if runner.is_taken_as_hard and any(one.kind == "overlap" and len(one.units) >= _CROWD for one in findings):
+            notes.append(_SILENT_HEADER)
         named = {kind for rule in self._rules.suppressions for kind in rule.types}
         absent = named and sorted(named - {info.type for info in timeline.roster[:]})
         notes += [f"The rules name the type {quoted(kind)}, which no unit here has." for kind in absent]

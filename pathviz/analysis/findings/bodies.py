@@ -11,6 +11,7 @@ from pathviz.analysis.findings import kernels
 from pathviz.analysis.findings.kernels import NO_LAYER, Body, BoxArrays
 from pathviz.analysis.findings.mesh_tracker import MeshTracker
 from pathviz.analysis.findings.throttle import REPEAT_SECONDS
+from pathviz.analysis.findings.widespread import CollisionGuess, WideningGuess
 from pathviz.analysis.walls import Walls
 from pathviz.records import Array, Floats, Ints, Mask, Table, extended
 from pathviz.timeline.frames import Frame, UnitRow
@@ -35,9 +36,12 @@ class Bodies:
         self.timeline, self.table, self.walls = timeline, Body.table(0), Walls()
         self._numbers: dict[str, int] = {}
         self._ground: Ground | None = None
+        self.collision, self.widening = CollisionGuess(timeline), WideningGuess(timeline)
+        self._narrowing = 0.0
         self.on_mesh = MeshTracker()
         self.partial_path_end = lru_cache(limits.UNITS)(lambda path: _end_if_partial(timeline.paths[path]))
-        self.halted: Array = np.zeros(0, np.int32)  # the ids that stood at the last check, with somewhere to go
+        # The ids of the units that stood at the last check, with somewhere to go, and in no crowd or jam.
+        self.halted: Array = np.zeros(0, np.int32)
         self._prepared: tuple[Frame, Table[UnitRow]] | None = None
 
     @property
@@ -61,7 +65,8 @@ class Bodies:
         if (first := known if are_gates_same else 0) < len(self.table):
             infos = self.timeline.roster[first : len(self.table)]
             self.table["walls"][first:] = [walls_of(info, frame.ground) for info in infos]
-            self.table["narrowing"][first:] = 0 if ground is None else self.timeline.agent_radius
+        if (narrowing := 0 if ground is None else self.widening.value) != self._narrowing or known < len(self.table):
+            self.table["narrowing"] = self._narrowing = narrowing
         rows = np.require(frame.units, requirements=("C", "W"))
         if frame.mesh is not None:
             self.on_mesh.follow(frame.mesh, rows, frame.follows_gap)
@@ -86,6 +91,10 @@ class Bodies:
     def lost_since(self, units: Iterable[int], time: float) -> dict[int, float]:
         """Returns the losses for a report of units in a wall or in each other. Only those that are halted lose time."""
         return dict.fromkeys(set(self.halted.tolist()).intersection(units), time - REPEAT_SECONDS)
+
+    def radii_among_tiles(self, rows: Table[UnitRow]) -> Floats:
+        """Returns the part of each unit's radius that the map does not already allow for."""
+        return np.asarray(np.maximum(rows["radius"] - self._narrowing, 0), float)
 
     def top_speeds(self, rows: Table[UnitRow]) -> Floats:
         given: Array = np.where(np.isnan(rows["speed"]), self.table["top_speed"][rows["id"]], rows["speed"])

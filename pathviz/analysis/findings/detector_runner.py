@@ -10,7 +10,7 @@ from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.ground.distance_fields import DistanceFields
 from pathviz.analysis.repaths import Repaths
 from pathviz.analysis.stages.diagnosis import Diagnoser
-from pathviz.analysis.units.situation import SLOW_PACE, Situation
+from pathviz.analysis.units.situation import Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array
 from pathviz.sim.version import ENGINE
@@ -23,6 +23,7 @@ CHECK_INTERVAL = 0.5  # seconds of the run between two calls of `Detector.check`
 DETECTORS: tuple[type[Detector], ...] = (
     detectors.teleports.Teleports,  # first, because it records the steps
     detectors.in_walls.InWalls,
+    detectors.widened_walls.WidenedWalls,  # after InWalls, which measures the depths
     detectors.off_mesh.OffMesh,
     detectors.overlaps.Overlaps,
     detectors.unreachable.Unreachable,  # before Stalls, which reads `Situation.is_cut_off`
@@ -55,6 +56,11 @@ class DetectorRunner:
     @property
     def findings(self) -> list[Finding]:
         return self.store.findings
+
+    @property
+    def is_taken_as_hard(self) -> bool:
+        """True if the run does not say how its units collide, and they have not been seen to overlap all the time."""
+        return self._bodies.collision.is_open and self._bodies.collision.if_hard.holds
 
     def observe(self, frame: Frame) -> None:
         self.assumptions.observe(frame)
@@ -108,5 +114,4 @@ class DetectorRunner:
         for detector in self._detectors:
             detector.check(given)
         self.assumptions.update()
-        self._bodies.halted = ids[now.is_going & (now.paces < SLOW_PACE) & (given.seconds > 0)]
         self._last_checked, self._ordered = frame, []

@@ -1,5 +1,7 @@
 """Describes a jam: whether it is a deadlock, which units cause it, and why."""
 
+import math
+
 import numpy as np
 
 from pathviz.analysis.ground.surface import Obstacle
@@ -65,6 +67,11 @@ def _explain_root(
         return [root], "no way", f"{name} has no way to its goal{f', which is beyond {wall.name}' if wall else ''}"
     if phrase := wrong_floor(now, root):
         return [root], "wrong floor", f"{name} {phrase}"
+    if now.is_moving_in_range[root] and now.distances(np.array([root]))[0] <= now.long_ways_round[root]:
+        where = f"{now.bodies.timeline.space.length(math.dist(now.places[root], now.goals[root]), 1)} from its goal"
+        where += ", within its range" if now.straight_distances[root] <= 0 else ""
+        where += f", behind {_label(now, others[0])}" if len(others) else ""
+        return [root], "not arrived", f"{name} stands {where}, but its engine still says that it is moving"
     if len(standing := others[~now.is_going[others]]):
         phrase = _STATE_PHRASES.get(State(now.units[int(standing[0])].state), "stands idle")
         return [root], "standing unit", f"{name} is held up by {_label(now, standing[0])}, which {phrase}"
@@ -78,4 +85,5 @@ def _explain_root(
 def wall_towards_goal(now: Situation, row: int) -> Obstacle | None:
     """Returns the first obstacle that a unit's body would hit on a straight line to its goal."""
     walls = int(now.bodies.table["walls"][now.ids[row]])
-    return now.surface.obstacle_between(now.points[row], now.goal_points[row], walls, now.radii[row])
+    radius = float(now.bodies.radii_among_tiles(now.units[row : row + 1])[0])
+    return now.surface.obstacle_between(now.points[row], now.goal_points[row], walls, radius)

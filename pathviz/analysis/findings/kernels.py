@@ -16,6 +16,7 @@ _REVERSAL_WEIGHT = 4.0  # how many times a step counts in `Body.motion` if it re
 _GUESSED_SPEED_TOLERANCE = 2.0  # with no top speed given: times its usual speed, for going round a wall
 # With no top speed given, a step is a jump if it is this many times the speed seen so far, and this many radii long.
 _JUMP_FACTOR, _JUMP_RADII = 4.0, 4.0
+_DEEPEST = 8  # tiles; an intrusion is measured up to this
 
 
 class Body(Record):
@@ -42,6 +43,10 @@ class Body(Record):
     previous_depth: float  # in the frame before
     reach: float  # how far it may have walked since the frame before; 0 if its step is not known
     has_crossed: int  # the straight line of its step goes through a wall
+    # These three are of the tiles alone. Tiles that are already widened count in them, and not in the three above.
+    tile_depth: float
+    intrusion: float  # how far its centre is from an open tile
+    has_crossed_tiles: int
 
 
 class BoxArrays(NamedTuple):
@@ -121,6 +126,11 @@ def measure_wall_depths(
         body.previous_depth, body.depth, body.has_crossed = body.depth, -math.inf, False
         if body.walls and blocked.size:
             _measure_tiles(row, body, blocked)
+        body.tile_depth, body.has_crossed_tiles = body.depth, body.has_crossed
+        is_centre_in_wall = body.depth + body.narrowing > row.radius - 1e-6
+        body.intrusion = _intrusion(row, body, blocked) if is_centre_in_wall else 0.0
+        if body.narrowing > 0:
+            body.depth, body.has_crossed = -math.inf, False
         if body.walls and len(index.boxes):
             _measure_boxes(row, body, index)
         worst, crossings = max(worst, body.depth / max(row.radius, 1e-6)), crossings + body.has_crossed
@@ -143,6 +153,18 @@ def _measure_tiles(row: UnitRow, body: Body, blocked: Blocked) -> None:
         for x in range(max(int(left), 0), min(int(right) + 1, width)):
             if blocked[y, x] & body.walls:
                 _measure_rect(row, body, float(x), float(y), x + 1.0, y + 1.0, body.narrowing)
+
+
+@inner
+def _intrusion(row: UnitRow, body: Body, blocked: Blocked) -> float:
+    (height, width), nearest = blocked.shape, float(_DEEPEST)
+    for y in range(max(int(row.y) - _DEEPEST, 0), min(int(row.y) + _DEEPEST + 1, height)):
+        for x in range(max(int(row.x) - _DEEPEST, 0), min(int(row.x) + _DEEPEST + 1, width)):
+            if not blocked[y, x] & body.walls:
+                nearest = min(
+                    nearest, math.hypot(max(x - row.x, row.x - x - 1, 0.0), max(y - row.y, row.y - y - 1, 0.0))
+                )
+    return nearest
 
 
 @inner

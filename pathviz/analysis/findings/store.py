@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from pathviz import limits
+from pathviz.analysis.findings.widespread import Condition
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE
 from pathviz.timeline.findings import DIAGNOSED_KINDS, JAMS, Finding
@@ -14,7 +15,9 @@ from pathviz.timeline.timeline import Timeline
 # Reports further apart than this, in seconds, are separate faults. Jams get longer, as they may loosen and lock again.
 _MERGE_SECONDS, _JAM_MERGE_SECONDS = 5, 30
 _MERGE_RADII = 14  # radii within which two reports are of the same place
+_WHOLE_RUN_RADII = 28  # the same, for the key WHOLE_RUN
 _FLOOR_RADII = 4  # radii of height beyond which two reports are on different floors
+WHOLE_RUN = object()  # the key of reports that are one finding if they are of one place, however far apart in time
 _SYMPTOMS = ("oscillation", "detour")  # a unit in a jam gets no separate finding of these kinds
 
 
@@ -24,6 +27,7 @@ class _StoredFinding:
     units: set[int]
     latest_at: tuple[float, float]  # the position of the latest report
     key: Hashable
+    condition: Condition | None  # it is listed only while this holds
     counted_until: dict[int, float] = field(default_factory=dict)  # the harm has each unit's loss up to this time
 
     def add_losses(self, lost_since: Mapping[int, float], now: float) -> None:
@@ -52,10 +56,16 @@ class FindingStore:
     @property
     def findings(self) -> list[Finding]:
         """The findings in order of time."""
-        return sorted((entry.finding for entry in list(self._entries.values())), key=lambda one: (one.time, one.number))
+        entries = [entry for entry in list(self._entries.values()) if entry.condition is None or entry.condition.holds]
+        return sorted((entry.finding for entry in entries), key=lambda one: (one.time, one.number))
 
     def report(
-        self, new: Finding, now: float, key: Hashable = None, lost_since: Mapping[int, float] | None = None
+        self,
+        new: Finding,
+        now: float,
+        key: Hashable = None,
+        lost_since: Mapping[int, float] | None = None,
+        condition: Condition | None = None,
     ) -> None:
         """Adds a report, as a new finding or merged into an earlier one.
 
@@ -64,10 +74,12 @@ class FindingStore:
 
         `lost_since` has the time from which each unit has been losing time, up to now. No second is counted twice, so a
         detector may repeat its report. By default that is the finding's `time`, unless the report has its own `harm`.
+
+        A report with a `condition` is listed only while that holds, and is merged only with others of that condition.
         """
         if lost_since is None:
             lost_since = {} if new.harm or new.search != NONE else dict.fromkeys(new.units, new.time)
-        if not (units := self._unsuppressed_units(new)) and new.kind == "deadlock":
+        if not (units := self.unsuppressed_units(new)) and new.kind == "deadlock":
             self._suppress_stuck(new, now)
         if new.units:
             is_suppressed = not units
@@ -79,17 +91,19 @@ class FindingStore:
         new = replace(new, units=units, noticed=now, end=now)
         if is_suppressed or (new.kind == "stuck" and self._is_in_suppressed_deadlock(new)):
             return
-        new = self.diagnose(new)
-        self._recent = [entry for entry in self._recent if _is_recent(entry.finding, now)]
+        new = new if new.is_widespread else self.diagnose(new)
+        self._recent = [entry for entry in self._recent if entry.key is WHOLE_RUN or _is_recent(entry.finding, now)]
         if new.kind in _SYMPTOMS and any(self._explains(entry, new) for entry in self._recent):
             return
-        same = [entry for entry in self._recent if self._is_same_fault(entry, new, key)]
+        same = [
+            entry for entry in self._recent if entry.condition is condition and self._is_same_fault(entry, new, key)
+        ]
         if not same and len(self._entries) >= limits.FINDINGS:
             self.is_full = True
             return
         if not same:
             first = replace(new, number=next(self._numbers), harm=0, assumed=self._assumed_in(new))
-            same = [_StoredFinding(first, set(units), new.at, key)]
+            same = [_StoredFinding(first, set(units), new.at, key, condition)]
             self._recent += same
             self._entries[same[0].finding.number] = same[0]
         for other in [new, *(entry.finding for entry in same[1:])]:
@@ -134,8 +148,14 @@ class FindingStore:
         old = entry.finding
         if new.search != NONE:
             return old.kind == new.kind
+        if old.is_widespread or new.is_widespread:
+            return old.is_widespread and new.is_widespread
         if old.mistake or new.mistake:
             return _have_one_mistake(old, new)
+        if WHOLE_RUN in (key, entry.key):
+            reach = _WHOLE_RUN_RADII * self._timeline.roster[new.units[0]].radius
+            is_same_visit = old.end >= new.time - _MERGE_SECONDS and not entry.units.isdisjoint(new.units)
+            return key is entry.key and (is_same_visit or math.dist(old.at, new.at) <= reach)
         longest_gap = _JAM_MERGE_SECONDS if new.kind in (*JAMS, "gave_up", "unreachable") else _MERGE_SECONDS
         if (old.kind != new.kind and not (old.kind in JAMS and new.kind in JAMS)) or old.end < new.time - longest_gap:
             return False
@@ -153,7 +173,7 @@ class FindingStore:
         is_same_time = jam.time - _JAM_MERGE_SECONDS <= symptom.end and symptom.time <= jam.end + _JAM_MERGE_SECONDS
         return jam.kind in JAMS and is_same_time and len(jam.units) > 1 and not entry.units.isdisjoint(symptom.units)
 
-    def _unsuppressed_units(self, new: Finding) -> tuple[int, ...]:
+    def unsuppressed_units(self, new: Finding) -> tuple[int, ...]:
         units, roster = new.units, self._timeline.roster
         for rule in self._rules.suppressions:
             if rule.covers(new.kind, new.at, self._timeline.space):
@@ -164,7 +184,8 @@ class FindingStore:
 
 
 def _is_recent(finding: Finding, now: float) -> bool:
-    return finding.search != NONE or bool(finding.mistake) or finding.end >= now - limits.FINDING_MEMORY
+    is_for_whole_run = finding.search != NONE or bool(finding.mistake) or finding.is_widespread
+    return is_for_whole_run or finding.end >= now - limits.FINDING_MEMORY
 
 
 def _have_one_mistake(old: Finding, new: Finding) -> bool:
@@ -183,10 +204,11 @@ def _merge(entry: _StoredFinding, other: Finding) -> None:
     is_better = not old.mistake and (bool(other.mistake) or (old.kind, other.kind) == JAMS)
     primary, secondary = (other, old) if is_better else (old, other)
     have_units_changed = primary is other or not entry.units.issuperset(other.units)
+    is_deeper = secondary.depth > primary.depth and not primary.mistake
     entry.units.update(other.units)
     entry.finding = replace(
         primary,
-        text=secondary.text if secondary.depth > primary.depth and not primary.mistake else primary.text,
+        text=secondary.text if is_deeper or old.is_widespread else primary.text,
         depth=max(old.depth, other.depth),
         units=tuple(dict.fromkeys(primary.units + secondary.units)) if have_units_changed else old.units,
         time=min(old.time, other.time),

@@ -17,7 +17,8 @@ def inferred_headings(now: Situation, row: int) -> TriedHeadings:
     angles = np.arange(_DIRECTIONS) * math.tau / _DIRECTIONS
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     ends = place + directions * radius / 2
-    is_walled = now.surface.are_steps_blocked(now.points[row], ends - place, radius, int(body.walls))
+    among_tiles = float(now.bodies.radii_among_tiles(now.units[row : row + 1])[0])
+    is_walled = now.surface.are_steps_blocked(now.points[row], ends - place, among_tiles, int(body.walls))
     others = np.setdiff1d(now.neighbours[(now.neighbours == row).any(axis=1)], [row])
     depths = radius + now.radii[others] - np.hypot(*(ends[:, None] - now.places[others]).T).T
     deepest = np.column_stack([np.zeros(_DIRECTIONS), depths]).argmax(axis=1)

@@ -22,11 +22,13 @@ from pathviz.analysis.stages.losses import with_blamed
 from pathviz.records import NONE, Array, Floats, Ints, Mask
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, State
+from pathviz.timeline.timeline import REFERENCE_ENGINE
 from pathviz.world.graphs import components
 from pathviz.world.mesh.navmesh import Navmesh
 
 SLOW_PACE = 0.3  # a unit with a lower pace is held up
 ARRIVAL_RADII = 4  # a unit has arrived within this many radii of its goal, if the order gives no range
+_ON_GOAL_RADII = 2  # a unit this near to a goal keeps others off it
 _LONG_WAY_ROUND = 8  # radii; a unit that is further than this from its goal on foot has not arrived
 _PACKING = 1.6  # a crowd's radius, divided by the radius of one disc with the area of all its units
 _BESIDE, _TOUCHING = 2.0, 1.75  # the distance between two centres, divided by the sum of their radii
@@ -129,13 +131,26 @@ class Situation:
     def is_going(self) -> Mask:
         """True for the units that have a goal, have not reached it, and do not say that they are at rest."""
         is_active = ~self.is_resting & (self.units["is_leaving"] == 0)
-        is_away = (self.straight_distances > self.arrival_margins) | ~self.has_route
+        is_away = (self.straight_distances > self.arrival_margins) | ~self.has_route | self.has_not_arrived
         rows = np.flatnonzero(is_active & ~is_away & (self.straight_distances > self.radii / 2) & ~self.is_chasing)
         is_away[rows] = self._are_beyond_walls(rows)
         return np.asarray(is_away & is_active)
 
     @cached_property
-    def _long_ways_round(self) -> Floats:
+    def has_not_arrived(self) -> Mask:
+        """True for the units that another engine calls moving, unless they are right on their goals."""
+        if self.bodies.timeline.engine == REFERENCE_ENGINE:
+            return np.zeros(len(self.ids), bool)
+        return np.asarray(self.are_in_state(State.MOVING) & (separations(self.goal_points, self.points) > self.radii))
+
+    @property
+    def is_moving_in_range(self) -> Mask:
+        """True for the units that would have arrived, but for their engine's word."""
+        return np.asarray(self.has_not_arrived & self.has_route & (self.straight_distances <= self.arrival_margins))
+
+    @cached_property
+    def long_ways_round(self) -> Floats:
+        """The distance on foot beyond which each unit is not at its goal, however near that is in a straight line."""
         return np.asarray(_LONG_WAY_ROUND * self.radii + self.surface.scale)
 
     def _are_beyond_walls(self, rows: Array) -> Mask:
@@ -145,7 +160,7 @@ class Situation:
         walls = self.bodies.table["walls"][self.ids[rows]]
         is_beyond = self.surface.are_walled_off(self.points[rows], self.goal_points[rows], walls)
         if len(some := rows[is_beyond]):
-            is_beyond[is_beyond] = self.distances(some) > self._long_ways_round[some]
+            is_beyond[is_beyond] = self.distances(some) > self.long_ways_round[some]
         return is_beyond
 
     @cached_property
@@ -188,7 +203,7 @@ class Situation:
     def _destinations(self, rows: Array, walls: Array) -> Iterator[tuple[Array, Destination]]:
         radii, scale = self.radii[rows], self.surface.scale
         if self.frame.mesh is None:
-            radii = radii - self.bodies.timeline.agent_radius
+            radii = radii - self.bodies.widening.value
             radii = np.where(radii < 0.49, 0.3, radii)  # small units share one field
         lengths = np.column_stack([np.nan_to_num(self.goal_points[rows], nan=np.inf), self.ranges[rows], radii])
         distinct, which = np.unique(
@@ -233,6 +248,7 @@ class Situation:
         """True for the units that are as near their goal as the crowd there allows.
 
         Such a unit is within the space that the crowd needs, or touches a group of settled units that reaches the goal.
+        If its engine says that it has not arrived, its range does not count: only a crowd on the very goal excuses it.
         """
         there = np.zeros(len(rows), bool)
         for sharing, field in self.fields(rows):
@@ -243,9 +259,14 @@ class Situation:
             left = field.distances(self.points[own])
             labels = components(len(self.ids), self.neighbours[is_settled[self.neighbours].all(axis=1)])
             is_on_it = separations(self.points, field.to.point) <= field.to.reach + ARRIVAL_RADII * self.radii
-            is_on_it[is_on_it] = field.distances(self.points[is_on_it]) <= self._long_ways_round[is_on_it]
+            is_on_it[is_on_it] = field.distances(self.points[is_on_it]) <= self.long_ways_round[is_on_it]
             is_joined = np.isin(labels[own], labels[is_on_it & is_settled])
             there[sharing] = (left <= self.arrival_margins[own] + crowd * has_same_goal.any()) | is_joined
+            if self.has_not_arrived[own].any():
+                apart = separations(self.points, field.to.point)
+                is_in_crowd = np.isin(labels[own], labels[is_settled & (apart <= _ON_GOAL_RADII * self.radii)])
+                is_in_crowd |= self.is_crowded[own] & (apart[own] <= ARRIVAL_RADII * self.radii[own] + crowd)
+                there[sharing] &= ~self.has_not_arrived[own] | (is_in_crowd & np.isin(own, self.neighbours))
         return there
 
     def blockers(self, rows: Array, was_slow: Mask) -> tuple[Ints, Mask]:

@@ -9,6 +9,7 @@ from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.throttle import ReportThrottle
+from pathviz.analysis.findings.widespread import Condition
 from pathviz.analysis.ground.distance_fields import surface_of
 from pathviz.analysis.ground.surface import Surface
 from pathviz.formats.rules import Rules
@@ -47,7 +48,16 @@ class InWalls(Detector):
         how = "right" if body.depth > row.radius else timeline.space.length(body.depth)
         text = f"{timeline.label(unit)} is {how} inside {obstacle.name if obstacle else 'a wall'}"
         finding = Finding("in_wall", frame.time, at, (unit,), text, depth=body.depth, height=float(row.z))
-        self._store.report(finding, frame.time, lost_since=self._bodies.lost_since([unit], frame.time))
+        lost_since, condition = (
+            self._bodies.lost_since([unit], frame.time),
+            self._condition(body.depth == body.tile_depth),
+        )
+        self._store.report(finding, frame.time, lost_since=lost_since, condition=condition)
+
+    def _condition(self, is_of_tiles: bool) -> Condition | None:
+        """Returns the condition of a report. Tiles may prove to be widened, and then `WidenedWalls` judges them."""
+        widening = self._bodies.widening
+        return widening.if_exact if is_of_tiles and widening.is_open and not widening.value else None
 
     def _report_crossings(self, before: Frame, frame: Frame) -> None:
         """Reports the units that are clear of walls in both frames, and can only have gone through one in between."""
@@ -66,7 +76,7 @@ class InWalls(Detector):
                 text = f"{label} went through {name}: it could not have gone round in {seconds:.2g} s"
                 middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
                 finding = Finding("in_wall", frame.time, middle, (unit,), text, height=float(row.z))
-                self._store.report(finding, frame.time)
+                self._store.report(finding, frame.time, condition=self._condition(bool(body.has_crossed_tiles)))
 
     def _may_have_gone_round(self, before: Frame, row: UnitRow, start: Point, end: Point) -> bool:
         body, radius = self._bodies.table[int(row.id)], float(row.radius)

@@ -11,18 +11,22 @@ import numpy as np
 
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
+from pathviz.analysis.findings.endings import is_said_to_be_cancelled, may_be_cancelled, stop_at_unreachable_goal
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.unit_memory import UnitMemory
+from pathviz.analysis.findings.widespread import Condition
 from pathviz.analysis.ground.surface import Surface, separations
 from pathviz.analysis.route_changes import RouteChanges
 from pathviz.analysis.units.situation import SLOW_PACE, Situation, StandingUnits
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Mask, Record, Table
 from pathviz.timeline.findings import Finding
-from pathviz.timeline.frames import State
+from pathviz.timeline.frames import Frame, State
+from pathviz.timeline.timeline import REFERENCE_ENGINE
 
 _WALKING = 0.45  # of its top speed; slower movement is shuffling in a crowd, and counts as no distance
 _GRACE_SECONDS = 1.5  # seconds after an order ends, in which another may be given
+_SHORTEST_DETOUR = 3  # seconds that a detour lasts and costs, at the least; a fast unit may dodge or flee for less
 _TRAIL_POINTS, _TRAIL_SPACING = 64, 2  # the points of a trail, and the radii between two of them
 _SHORTEST_LAP = 8  # radii that a unit must walk before coming back to a point counts as a lap
 _SAME_WAY = 0.2  # a new goal this near the old one, as a share of the distance left, keeps the route the same
@@ -80,6 +84,15 @@ class Journeys(Detector):
         self._trails = np.zeros((0, _TRAIL_POINTS, _COLUMNS), np.float32)
         self._starts: dict[float, _JourneyStart] = {}  # by their times
         self._changes = RouteChanges()
+        self._if_never_fails = Condition(True)  # an engine that says when a unit fails does not mean that by idle
+
+    def observe(self, frame: Frame) -> None:
+        if State.FAILED in frame.events["state"].tobytes() and not self._is_reference_engine:
+            self._if_never_fails.holds = False
+
+    @property
+    def _is_reference_engine(self) -> bool:
+        return self._bodies.timeline.engine == REFERENCE_ENGINE
 
     def reset_after_gap(self) -> None:
         for name in ("had_goal", "was_going", "has_ended"):
@@ -181,9 +194,11 @@ class Journeys(Detector):
         journeys["has_arrived"] |= is_still & (now.units["state"] != State.FAILED) & ~is_busy
         journeys["was_going"] = now.is_going & ~now.is_chasing & (journeys["has_arrived"] == 0)
 
-    def _report(self, now: Situation, journeys: Table[_Journey], row: int, finding: Finding) -> None:
+    def _report(
+        self, now: Situation, journeys: Table[_Journey], row: int, finding: Finding, condition: Condition | None = None
+    ) -> None:
         goal, scale = journeys[row], now.surface.scale
-        self._store.report(finding, now.time, (round(goal.goal_x / scale), round(goal.goal_y / scale)), lost_since={})
+        self._store.report(finding, now.time, (round(goal.goal_x / scale), round(goal.goal_y / scale)), {}, condition)
 
     def _find_circling(self, now: Situation, journeys: Table[_Journey]) -> None:
         """Extends the trails, and reports laps. A new point has one more pass than the old points near it."""
@@ -201,7 +216,9 @@ class Journeys(Detector):
             x, y, height = trail[trail[:, _PASSES] > 1, :3].mean(axis=0).tolist()
             text = f"{now.bodies.timeline.label(unit)} goes over the same ground again and again"
             finding = Finding("oscillation", float(point[_FIRST_AT]), (x, y), (unit,), text, "laps", height=height)
-            self._store.report(finding, now.time)
+            # A healthy unit may go back once, to try another way, so the loss starts with the second lap.
+            lost_since = finding.time + (now.time - finding.time) / (float(point[_PASSES]) - 1)
+            self._store.report(finding, now.time, lost_since={unit: lost_since})
             journeys["skips_detour"][row] = True
 
     def _new_trail_points(self, now: Situation, journeys: Table[_Journey]) -> tuple[Array, Floats]:
@@ -250,7 +267,8 @@ class Journeys(Detector):
         """True for the journeys that will be much longer than `shortest`."""
         walked = journeys["walked"] - journeys["walked_at_start"]
         least_total = walked + now.straight_distances
-        return np.asarray((walked > shortest) & (least_total > self._most_allowed(shortest, now.radii)))
+        most = np.maximum(self._most_allowed(shortest, now.radii), shortest + _SHORTEST_DETOUR * now.speeds)
+        return np.asarray((walked > shortest) & (least_total > most))
 
     def _most_allowed(self, best: Floats | float, radii: Floats) -> Floats:
         return self._rules["detour"] * best + 2 * radii * self._rules["detour_slack"]
@@ -270,6 +288,7 @@ class Journeys(Detector):
         starts = _points(journeys, "start")
         straight = np.hypot(*(now.goals - starts[:, :2]).T) - now.ranges
         is_suspect = now.is_going & (journeys["skips_detour"] == 0) & self._are_long(now, journeys, straight)
+        is_suspect &= (now.straight_distances > 0) & (now.time - journeys["started_at"] >= _SHORTEST_DETOUR)
         is_unknown = is_suspect & np.isnan(journeys["shortest"])
         for time in np.unique(journeys["started_at"][is_unknown]).tolist():
             rows = np.flatnonzero(is_unknown & (journeys["started_at"] == time))
@@ -311,10 +330,11 @@ class Journeys(Detector):
             return
         journeys["has_ended"][rows], ever = False, np.where(journeys["ever_had_goal"] != 0, 1, np.nan)
         past = now.with_goals(_points(journeys, "goal") * ever[:, None], journeys["goal_range"])
+        if now.frame.ground is not None and not self._is_reference_engine:  # ours goes as near as it can, by design
+            self._find_unreachable(now, past, journeys, rows[past.straight_distances[rows] > now.radii[rows]])
+        rows = rows[np.array([not is_said_to_be_cancelled(now, row) for row in rows.tolist()])]
         is_away = past.straight_distances[rows] > 2 * self._rules["gave_up"] * now.radii[rows]
-        if (
-            now.frame.mesh is not None
-        ):  # a goal on the floor above, or behind a thin wall, is near only in a straight line
+        if now.frame.mesh is not None:  # a goal on another floor, or behind a wall, is near only in a straight line
             near = rows[~is_away & (past.straight_distances[rows] > now.radii[rows])]
             walls = now.bodies.table["walls"][now.ids[near]]
             is_away |= np.isin(rows, near[now.surface.are_walled_off(now.points[near], past.goal_points[near], walls)])
@@ -329,7 +349,14 @@ class Journeys(Detector):
                 short = f"stopped {timeline.space.length(left, 0)} short of a goal that it could reach"
                 text = f"{timeline.label(int(now.ids[row]))} {short}"
                 finding = now.finding("gave_up", float(journeys[row].ended_at), row, text, "", is_inferred)
-                self._report(now, journeys, row, replace(finding, harm=left / float(now.speeds[row])))
+                condition = self._if_never_fails if may_be_cancelled(now, row) else None
+                self._report(now, journeys, row, replace(finding, harm=left / float(now.speeds[row])), condition)
+
+    def _find_unreachable(self, now: Situation, past: Situation, journeys: Table[_Journey], rows: Array) -> None:
+        for row in rows.tolist():
+            journey = journeys[row]
+            if finding := stop_at_unreachable_goal(now, past, row, float(journey.started_at)):
+                self._report(now, journeys, row, replace(finding, harm=float(journey.ended_at - journey.started_at)))
 
 
 def _points(journeys: Table[_Journey], name: str) -> Floats:
@@ -371,5 +398,7 @@ def _distance_round_standing(
     to = now.destination(row, surface)._replace(counts_costs=counts_costs)
     circles = standing.obstacles_for(now.bodies, int(now.ids[row]))
     if len(circles):
-        to = to._replace(radius=float(now.radii[row]))
+        widening = min(now.bodies.widening.value, now.radii[row]) if now.frame.mesh is None else 0
+        to = to._replace(radius=float(now.radii[row] - widening))
+        circles[:, 3] += widening  # the map allows for this much of its radius at walls, but not at other units
     return float(now.distance_fields.field(surface, to, circles).distances(start[None])[0])

@@ -22,6 +22,8 @@ from pathviz.analysis.ground.surface import separations
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Ints, Mask, Record, Table
+from pathviz.timeline.frames import State
+from pathviz.timeline.timeline import REFERENCE_ENGINE, SOFT
 from pathviz.world.graphs import components, in_cycles, spread
 
 # Any of these distances, in radii, is progress.
@@ -32,8 +34,9 @@ _GOAL_PROGRESS = 1  # nearer to the goal than ever before
 _INHERITED_GAIN = 5  # radii to gain before the queue inherits it; in a large jam, someone always gains a little
 _FREE = 0.8  # of its top speed, above which a unit walks freely
 _STILL = 0.02  # of its top speed, below which a unit stands still
+_IN_RANGE = 1.5  # times its patience that a barred unit may wait within its range, where it need pass nobody
 _OSCILLATION = 8  # radii of movement on one spot that are an oscillation
-_BARRED_SEARCH_RATE = 2  # searches a second that a barred unit may make, to see whether a way has opened
+_BARRED_SEARCH_RATE = 2  # searches a second that a barred or cut-off unit may make, to see whether a way has opened
 
 
 class _UnitProgress(Record):
@@ -63,6 +66,14 @@ def _stalled_at(progress: Table[_UnitProgress]) -> Floats:
     return np.asarray(np.maximum(progress["advanced_at"], progress["set_off_at"]))
 
 
+def _may_shuffle(now: Situation) -> Mask:
+    """True for the units that another engine has at work, or at rest where others push them about by design."""
+    if now.bodies.timeline.engine == REFERENCE_ENGINE:
+        return np.zeros(len(now.ids), bool)
+    is_pushed = now.are_in_state(State.IDLE, State.HOLDING) & (now.bodies.collision.value == SOFT)
+    return np.asarray(now.are_in_state(State.WORKING) | is_pushed)
+
+
 class Stalls(Detector):
     def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
         super().__init__(bodies, store, rules)
@@ -87,15 +98,22 @@ class Stalls(Detector):
         advanced_at, queue_advanced_at = progress["advanced_at"], progress["queue_advanced_at"]
         was_noticed_late = (queue_advanced_at == advanced_at) & (progress["moved_at"] < queue_advanced_at)
         since = np.where(was_noticed_late, np.maximum(progress["moved_at"], progress["set_off_at"]), queue_advanced_at)
-        waited = now.time - (since if is_last else queue_advanced_at)
-        is_out_of_patience = waited > np.maximum(patience, rules["barred_seconds"] * is_barred)
+        waited = now.time - np.where(is_last | now.is_moving_in_range, since, queue_advanced_at)
+        longest = np.minimum(rules["barred_seconds"], np.where(now.is_moving_in_range, _IN_RANGE * patience, np.inf))
+        is_out_of_patience = waited > np.maximum(patience, longest * is_barred)
         stalled_at = _stalled_at(progress)
+        # A unit that only passed ahead is no queue, if the one that waited for it has not moved since.
+        stopped_at = np.maximum(progress["moved_at"], progress["set_off_at"])
+        since = np.where(since - stopped_at <= patience + 1, np.minimum(since, stopped_at), since)
         began = np.where(is_out_of_patience, since, stalled_at)
         has_starved = now.time - stalled_at > patience * rules["starvation"]  # although its queue advances
         is_stuck = now.is_going & (is_out_of_patience | has_starved) & (progress["set_off_at"] < now.time)
         is_stuck &= ~now.is_cut_off  # `Unreachable` reports those
+        is_halted = now.is_going & (now.paces < SLOW_PACE) & ~now.is_crowded & ~is_stuck
+        now.bodies.halted = now.ids[is_halted & (seconds > 0)]
         is_oscillating = progress["oscillation"] > _OSCILLATION * now.radii
         is_oscillating &= now.time - progress["oscillates_since"] > patience / 2
+        is_oscillating &= ~_may_shuffle(now)
         # A unit that oscillates in a crowd, or behind standing units, is part of their queue or jam.
         is_behind = spread((now.paces < SLOW_PACE) & ~is_oscillating, edges) & now.is_going
         is_behind |= now.is_going & (now.time - progress["crowded_at"] < patience)
@@ -199,7 +217,8 @@ class Stalls(Detector):
         progress["searches_since"][progress["searches"] == 0] = now.time
         progress["searches"] += searches
         is_waiting = progress["searches"] <= _BARRED_SEARCH_RATE * (now.time - progress["searches_since"])
-        is_storm = (progress["searches"] >= self._rules["searches"]) & ~(is_waiting & (progress["is_barred"] != 0))
+        may_retry = (progress["is_barred"] != 0) | now.is_cut_off
+        is_storm = (progress["searches"] >= self._rules["searches"]) & ~(is_waiting & may_retry)
         is_storm &= (now.is_going | ~is_waiting) & (searches > 0)
         for row in np.flatnonzero(is_storm).tolist():
             unit, since = int(now.ids[row]), float(progress["searches_since"][row])

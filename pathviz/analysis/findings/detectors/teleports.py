@@ -21,9 +21,9 @@ _LONGEST_PUSH = 4  # radii
 class Teleports(Detector):
     def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
         super().__init__(bodies, store, rules)
-        self._time, self._throttle = np.nan, ReportThrottle()
-        # Teleports of units with no known top speed, each with its time and velocity. The next frame decides them.
-        self._possible: list[tuple[Finding, float, complex]] = []
+        self._time, self._throttle, self._push_throttle = np.nan, ReportThrottle(), ReportThrottle()
+        # Teleports of units with no known top speed, with their times and velocities. The next frame decides them.
+        self._possible: list[tuple[Finding, float, complex, bool]] = []
 
     def observe(self, frame: Frame) -> None:
         rows = self._bodies.prepare(frame)
@@ -37,10 +37,13 @@ class Teleports(Detector):
             is_fast = table["excess"][ids] > self._rules["teleport"] * rows["radius"] + 1e-6
             is_jump = is_fast.copy()
             is_jump[is_fast] = ~self._bodies.are_on_links(frame, rows[is_fast], seconds)
-            if self._bodies.timeline.collision == SOFT:
-                is_jump &= ~self._were_pushed(rows)
-            for row in self._throttle.rows_to_report(frame, is_jump.astype(np.float64)):
-                self._report(frame, rows[row : row + 1])
+            collision = self._bodies.collision
+            is_push = is_jump & (self._were_pushed(rows) if collision.is_open or collision.value == SOFT else False)
+            if not collision.is_open:
+                is_jump &= ~is_push
+            for which, throttle in ((is_jump & ~is_push, self._throttle), (is_jump & is_push, self._push_throttle)):
+                for row in throttle.rows_to_report(frame, which.astype(np.float64)):
+                    self._report(frame, rows[row : row + 1], bool(is_push[row]))
             table["excess"][ids[is_fast]] = table["reach"][ids[is_fast]] = 0  # a teleport crosses no walls
         self._time = frame.time
 
@@ -65,17 +68,17 @@ class Teleports(Detector):
 
     def _decide_possible(self, frame: Frame | None = None) -> None:
         """Reports the possible teleports, except where the unit keeps up that velocity and so is merely fast."""
-        for finding, time, velocity in self._possible:
+        for finding, time, velocity, is_push in self._possible:
             body = self._bodies.table[finding.units[0]]
             step = complex(body.step_x, body.step_y)
             is_followed = frame is not None and frame.time > time and frame.unit(finding.units[0]) is not None
             if frame and is_followed and 0.5 < (step / (frame.time - time) / velocity).real < 2:
                 body.seen_speed, body.excess = abs(velocity), 0
             else:
-                self._store.report(finding, time, lost_since={})
+                self._store_report(finding, time, is_push)
         self._possible = []
 
-    def _report(self, frame: Frame, rows: Table[UnitRow]) -> None:
+    def _report(self, frame: Frame, rows: Table[UnitRow], is_push: bool) -> None:
         """Reports the one unit in `rows`."""
         row, timeline = rows[0], self._bodies.timeline
         unit, body, length = int(row.id), self._bodies.table[int(row.id)], timeline.space.length
@@ -89,6 +92,14 @@ class Teleports(Detector):
         height = float(row.z if frame.mesh is None else self._bodies.on_mesh.steps[unit].z)
         finding = Finding("teleport", began, start, (unit,), text, "", is_inferred, height=height)
         if is_inferred and seconds > 0:
-            self._possible.append((finding, frame.time, step / seconds))
+            self._possible.append((finding, frame.time, step / seconds, is_push))
         else:
-            self._store.report(finding, frame.time, lost_since={})
+            self._store_report(finding, frame.time, is_push)
+
+    def _store_report(self, finding: Finding, time: float, is_push: bool) -> None:
+        """Stores a report. What a push explains is a fault only for as long as collision is taken to be hard."""
+        collision = self._bodies.collision
+        if is_push:
+            collision.pushes.add(finding, time, dict.fromkeys(self._store.unsuppressed_units(finding), 0))
+        if not is_push or collision.if_hard.holds:
+            self._store.report(finding, time, lost_since={}, condition=collision.if_hard if is_push else None)

@@ -38,6 +38,7 @@ FINDINGS = Panel("Findings", Dock.UPPER_RIGHT, is_on_demand=False)
 BREAKPOINTS = Panel("Breakpoints", Dock.LOWER_RIGHT)
 _AREA_TOOL = Tool("tools.area", "Drag out the area. Playing will pause when a unit enters it.")
 _LOOK_BACK = 8  # seconds
+_LATEST = 30  # seconds after its moment within which a finding is still announced
 _MOST_MARKS = 300
 
 
@@ -115,7 +116,8 @@ class FindingsController:
 
     def __init__(self) -> None:
         self._timeline: Timeline | None = None
-        self._checked_to = self._found_to = 0.0
+        self._checked_to = self._found_to = self._playing_since = 0.0
+        self._numbers: set[int] = set()  # of the findings at the last update
         self._was_playing, self._announced = False, dict[int, str]()  # each finding's kind, by its number
 
     def update(self, work: Workspace) -> None:
@@ -133,11 +135,14 @@ class FindingsController:
                 else now
             )
             self._timeline, self._checked_to, self._found_to = timeline, max(start, timeline.start), start
+            self._playing_since = start
         found_to = min(now, findings_job(work).time)
         fresh = sorted(
             (f for f in findings_of(work) if self._found_to < f.noticed <= found_to), key=lambda f: f.noticed
         )
         changed = [replace(f, noticed=found_to) for f in findings_of(work) if is_playing and self._has_changed_kind(f)]
+        fresh += self._late_findings(work, found_to) if is_playing else []
+        self._numbers = {one.number for one in findings_of(work)}
         for finding in (one for one in fresh + changed if self._announced.get(one.number) != one.kind):
             self._announced[finding.number] = finding.kind
             work.notify(f"Found: {finding.kind}. {finding.text[0].upper()}{finding.text[1:]}. See the Findings panel.")
@@ -150,6 +155,14 @@ class FindingsController:
             if hit.search != NONE:
                 work.viewer.pin_search(timeline, hit.search)
             work.notify(f"Paused at a breakpoint: {hit.text}")
+
+    def _late_findings(self, work: Workspace, time: float) -> list[Finding]:
+        """Returns the findings that have only now appeared for a moment just played, as a detector held them back."""
+        since, new = (
+            max(self._playing_since, time - _LATEST),
+            (f for f in findings_of(work) if f.number not in self._numbers),
+        )
+        return [replace(one, noticed=time) for one in new if since < one.noticed <= self._found_to]
 
     def _has_changed_kind(self, finding: Finding) -> bool:
         """True if a finding was announced as another kind. For example, a stuck unit may prove to be in a deadlock."""
