@@ -6,6 +6,7 @@ A trace logs them as columns, such as `wanted_x` and `wanted_z`. They stay in `F
 and units.
 """
 
+from collections.abc import Mapping
 from enum import StrEnum
 
 import numpy as np
@@ -31,8 +32,13 @@ class Velocity(StrEnum):
 
     def of(self, frame: Frame, space: Space, rows: Array | slice = _ALL) -> Floats:
         """Returns an x and a y for the units of a frame, in tiles a second. They are NaN where none was logged."""
-        if not self.is_in(frame, space):
-            return np.full((len(frame.units["id"][rows]), 2), np.nan)
-        across, down = (frame.values[name][rows] for name in self.columns(space))
-        velocities = np.column_stack([across, -down if space.flip else down]) / space.tile_size
+        columns = {name: frame.values[name][rows] for name in self.columns(space) if name in frame.values}
+        return self.in_columns(columns, frame.units["id"][rows].shape, space)
+
+    def in_columns(self, columns: Mapping[str, Array], shape: tuple[int, ...], space: Space) -> Floats:
+        """Returns the velocities in a trace's columns, which have this shape, with a last axis for x and y."""
+        if not all(name in columns for name in self.columns(space)):
+            return np.full((*shape, 2), np.nan)
+        across, down = (columns[name] for name in self.columns(space))
+        velocities = np.stack([across, -down if space.flip else down], axis=-1) / space.tile_size
         return np.where(np.isfinite(velocities), velocities, np.nan)

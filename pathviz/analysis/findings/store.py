@@ -7,9 +7,10 @@ from itertools import count
 
 from pathviz import limits
 from pathviz.analysis.findings.widespread import Condition
+from pathviz.analysis.stages.merging import is_one_fault, says_more
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE
-from pathviz.timeline.findings import DIAGNOSED_KINDS, JAMS, Finding
+from pathviz.timeline.findings import JAMS, Finding
 from pathviz.timeline.timeline import Timeline
 
 # Reports further apart than this, in seconds, are separate faults. Jams get longer, as they may loosen and lock again.
@@ -150,8 +151,8 @@ class FindingStore:
             return old.kind == new.kind
         if old.is_widespread or new.is_widespread:
             return old.is_widespread and new.is_widespread
-        if old.mistake or new.mistake:
-            return _have_one_mistake(old, new)
+        if (is_same := is_one_fault(old, new)) is not None:
+            return is_same
         if WHOLE_RUN in (key, entry.key):
             reach = _WHOLE_RUN_RADII * self._timeline.roster[new.units[0]].radius
             is_same_visit = old.end >= new.time - _MERGE_SECONDS and not entry.units.isdisjoint(new.units)
@@ -188,27 +189,18 @@ def _is_recent(finding: Finding, now: float) -> bool:
     return is_for_whole_run or finding.end >= now - limits.FINDING_MEMORY
 
 
-def _have_one_mistake(old: Finding, new: Finding) -> bool:
-    """True if two reports name one mistake and setting, or one is another symptom of the other's mistake."""
-    if old.mistake and new.mistake:
-        return (old.mistake, old.setting) == (new.mistake, new.setting)
-    diagnosed, plain = (old, new) if old.mistake else (new, old)
-    if plain.kind not in DIAGNOSED_KINDS or (plain.kind in JAMS and diagnosed.kind == "in_wall"):
-        return False
-    return bool(plain.units) and plain.units[0] in diagnosed.units and old.end >= new.time - _MERGE_SECONDS
-
-
 def _merge(entry: _StoredFinding, other: Finding) -> None:
     """Merges a finding into an entry. Its kind and cause stay, unless it turns out to be a deadlock or a mistake."""
     old = entry.finding
-    is_better = not old.mistake and (bool(other.mistake) or (old.kind, other.kind) == JAMS)
+    is_better = says_more(other, old) or ((old.kind, other.kind) == JAMS and not old.mistake)
     primary, secondary = (other, old) if is_better else (old, other)
     have_units_changed = primary is other or not entry.units.issuperset(other.units)
-    is_deeper = secondary.depth > primary.depth and not primary.mistake
+    is_deeper = secondary.depth > primary.depth and secondary.mistake == primary.mistake
     entry.units.update(other.units)
     entry.finding = replace(
         primary,
         text=secondary.text if is_deeper or old.is_widespread else primary.text,
+        stage=primary.stage or (secondary.stage if primary.mistake else ""),
         depth=max(old.depth, other.depth),
         units=tuple(dict.fromkeys(primary.units + secondary.units)) if have_units_changed else old.units,
         time=min(old.time, other.time),

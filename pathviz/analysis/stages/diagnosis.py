@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.analysis.findings.bodies import Bodies
-from pathviz.analysis.stages.losses import Loss, Stage
+from pathviz.analysis.stages.losses import AFTER_STEERING, Loss, Stage
 from pathviz.analysis.stages.mistakes import ground, restarts, waypoints
 from pathviz.analysis.stages.mistakes.mistake import Mistake, Suspect
 from pathviz.analysis.stages.motion import has_velocities
 from pathviz.records import NONE
 from pathviz.timeline.findings import DIAGNOSED_KINDS, JAMS, Finding
-from pathviz.timeline.frames import Frame, State
+from pathviz.timeline.frames import EventKind, Frame, State
 from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
 
 # Where two would explain one symptom, the earlier is the cause of the later.
@@ -21,15 +21,19 @@ _TESTS = (
     ground.pushed_off,
     waypoints.height_offset,
     waypoints.long_step,
-    restarts.new_target,
     ground.too_wide,
+    restarts.new_target,
     waypoints.wide_turn,
 )
 _STAGES = {
     **dict.fromkeys((waypoints.OVERSHOOT, waypoints.HEIGHT_OFFSET), Stage.STEERING),
     ground.PUSHED_OFF: Stage.AVOIDANCE,
 }
-_IN_WALL = (ground.OLD_PATH, ground.PUSHED_OFF)  # the mistakes that put a unit inside a wall
+# Findings of these kinds say enough of the stage, and only these mistakes explain them.
+_ONLY_MISTAKES = {
+    "in_wall": (ground.OLD_PATH, ground.PUSHED_OFF),
+    "unreachable": (ground.OLD_PATH, restarts.NEW_TARGET),
+}
 _STILL_TRUE = 2.0  # seconds for which the diagnosis of a finding is kept, as a jam is reported twice a second
 _LONGEST_STOP = 5.0  # seconds before a unit's gave_up, that are searched for when it was still trying
 
@@ -50,36 +54,43 @@ class Diagnosis(NamedTuple):
 
 
 def can_diagnose(timeline: Timeline, frame: Frame) -> bool:
-    """True if another engine's trace has more than positions and goals."""
+    """True if another engine's trace has more than positions and the odd order."""
     if timeline.engine == REFERENCE_ENGINE:
         return False
     if has_velocities(timeline, frame) or timeline.setting_names:
         return True
-    return bool(len(timeline.paths) or len(timeline.searches) or (frame.units["settings"] != NONE).any())
+    if len(timeline.paths) or len(timeline.searches) or EventKind.ORDER in frame.events["kind"].tobytes():
+        return True
+    return bool((frame.units["settings"] != NONE).any())
 
 
-def diagnose(bodies: Bodies, frame: Frame, row: int) -> Diagnosis:
+def diagnose(bodies: Bodies, frame: Frame, row: int, is_in_storm: bool = False) -> Diagnosis:
     """Returns what holds up a unit in a frame. `bodies` must have been prepared for this frame or a later one."""
     if not can_diagnose(bodies.timeline, frame):
         return Diagnosis()
-    suspect = Suspect(bodies, frame, row)
+    suspect = Suspect(bodies, frame, row, is_in_storm)
     mistake = next(filter(None, (test(suspect) for test in _TESTS)), None)
     if mistake and mistake.name in (waypoints.OVERSHOOT, waypoints.HEIGHT_OFFSET):
         return Diagnosis(None, mistake)  # the mistake says all that its steering does
+    if mistake and mistake.name == restarts.NEW_TARGET and suspect.loss and suspect.loss.stage in AFTER_STEERING:
+        return Diagnosis(None, mistake)  # restarts do not cause such a loss
     return Diagnosis(suspect.loss, mistake)
 
 
 def diagnose_stop(bodies: Bodies, frame: Frame, unit: int, time: float) -> Diagnosis:
     """Returns what held up a unit just before it failed, or its order ended, at about this time."""
-    timeline = bodies.timeline
-    if can_diagnose(timeline, frame):
-        end = timeline.frames.count_until(time)
-        for _, earlier in timeline.frames.backwards(timeline.frames.count_until(time - _LONGEST_STOP), end):
-            if (row := int(earlier.rows_of(np.array([unit]))[0])) == NONE:
-                break
-            then = earlier.units[row]
-            if then.state not in (State.IDLE, State.FAILED) and not np.isnan(then.goal_x):
-                return diagnose(bodies, earlier, row)
+    frames, goal = bodies.timeline.frames, None
+    if not can_diagnose(bodies.timeline, frame):
+        return Diagnosis()
+    for _, earlier in frames.backwards(frames.count_until(time - _LONGEST_STOP), frames.count_until(time)):
+        if (row := int(earlier.rows_of(np.array([unit]))[0])) == NONE:
+            break
+        if np.isnan((then := earlier.units[row]).goal_x):
+            continue
+        if (goal := goal or (then.goal_x, then.goal_y)) != (then.goal_x, then.goal_y):
+            break
+        if then.state not in (State.IDLE, State.FAILED):
+            return diagnose(bodies, earlier, row)
     return Diagnosis()
 
 
@@ -107,25 +118,32 @@ class Diagnoser:
             return diagnose_stop(self._bodies, frame, finding.units[0], finding.time)
         if (row := int(frame.rows_of(np.array(finding.units[:1]))[0])) == NONE:
             return Diagnosis()
-        found = diagnose(self._bodies, frame, row)
-        if finding.kind == "in_wall":
-            return Diagnosis(None, found.mistake if found.mistake and found.mistake.name in _IN_WALL else None)
-        if finding.kind == "unreachable" and not (found.mistake and found.mistake.name == restarts.NEW_TARGET):
-            return Diagnosis()
-        return found if found.mistake or finding.kind in (*JAMS, "oscillation") else Diagnosis()
+        found = diagnose(self._bodies, frame, row, is_in_storm=finding.kind == "repath_storm")
+        if finding.kind in _ONLY_MISTAKES:
+            has_no_path = finding.kind == "unreachable" and found.stage is Stage.NO_PATH
+            is_its_cause = found.mistake is not None and found.mistake.name in _ONLY_MISTAKES[finding.kind]
+            return Diagnosis(found.loss if has_no_path else None, found.mistake if is_its_cause else None)
+        is_explained = found.mistake or finding.kind in (*JAMS, "oscillation") or found.stage is Stage.NO_PATH
+        return found if is_explained else Diagnosis()
 
 
 def with_diagnosis(timeline: Timeline, finding: Finding, diagnosis: Diagnosis) -> Finding:
     """Returns a finding with its diagnosis in its text."""
     (loss, mistake), text, name = diagnosis, finding.text, timeline.label(finding.units[0])
     if not (loss or mistake):
-        return replace(finding, stage=Stage.PARTIAL_PATH.value) if "partial path" in text else finding
-    if finding.kind in JAMS and (finding.cause in ("nothing", "traffic", "ground") or mistake):
-        text = f"{name} gets no nearer its goal"  # what was guessed from its position is now known better
-    if loss:
-        lead = {"gave_up": "; until then it", "deadlock": f"; {name}"}.get(finding.kind, "; it")
-        text += f"{'; it' if mistake else lead} {loss.phrase}"
+        return finding
+    if finding.kind in JAMS and (mistake or (loss and _replaces_guess(finding, loss))):
+        text = f"{name} gets no nearer its goal"
+    if loss and finding.kind == "gave_up":
+        text += f". Just before that: it {loss.phrase}"
+    elif loss:
+        text += f"; {'it' if text.startswith(f'{name} ') and finding.kind != 'deadlock' else name} {loss.phrase}"
     if mistake:
         text = f"{text}. {mistake.text.removesuffix('.')}"
         finding = replace(finding, mistake=mistake.name, setting=mistake.setting)
-    return replace(finding, text=text, stage=diagnosis.stage.value, is_inferred=diagnosis.is_inferred)
+    return replace(finding, text=text, stage=diagnosis.stage.value or finding.stage, is_inferred=diagnosis.is_inferred)
+
+
+def _replaces_guess(jam: Finding, loss: Loss) -> bool:
+    """True if the loss says better what the jam's text guessed from positions."""
+    return jam.cause in ("nothing", "traffic", "ground") or (jam.cause == "standing unit" and not loss.units)

@@ -10,7 +10,7 @@ from pathviz.analysis.ground.surface import Obstacle, Surface
 from pathviz.analysis.stages.motion import directions, lengths
 from pathviz.records import NONE, Array, Floats, Ints
 from pathviz.timeline.frames import Frame
-from pathviz.timeline.timeline import NO_COLLISION, Timeline
+from pathviz.timeline.timeline import NO_COLLISION
 
 # These are distances between two centres, divided by the sum of the two radii.
 _TOUCHING, _NEAR, _IN_SIGHT = 1.25, 3.0, 6.0
@@ -19,7 +19,8 @@ _ALSO = 0.5  # further off than the nearest unit in the way; one that is further
 
 _AHEAD = 0.15  # the least cosine between a velocity and the way to a unit that blocks it
 _TOUCHING_WALL, _AVOIDING_WALL = 0.5, 2.5  # radii between a unit's body and a wall
-_FRONT, _FLANK = (0, 20, -20, 45, -45), (60, 80)  # degrees from the velocity
+_FRONT = 0.9  # the share of a body's width in which a wall is ahead of it
+_FLANK = np.radians([45, 65, 80])  # from the velocity
 
 
 def units_touched(bodies: Bodies, frame: Frame, rows: Array, velocities: Floats) -> Ints:
@@ -68,14 +69,16 @@ def _in_the_way(frame: Frame, pairs: Ints, rows: Array, velocities: Floats, furt
     return np.asarray(pairs[blocks][np.argsort((gaps - ahead / np.maximum(gaps, 1e-9))[blocks], kind="stable")])
 
 
-def baked_radius(timeline: Timeline, frame: Frame) -> float:
+def baked_radius(bodies: Bodies, frame: Frame) -> float:
     """Returns the radius by which the ground is already narrowed. It is NaN for a navmesh that does not say."""
     if frame.mesh is None:
-        return timeline.agent_radius
+        return bodies.widening.value
     return math.nan if frame.mesh.agent_radius is None else frame.mesh.agent_radius
 
 
-def wall_ahead(bodies: Bodies, frame: Frame, row: int, velocity: Floats, is_avoided: bool = False) -> Obstacle | None:
+def wall_ahead(
+    bodies: Bodies, frame: Frame, row: int, velocity: Floats, is_avoided: bool = False, is_only_ahead: bool = False
+) -> Obstacle | None:
     """Returns the wall that a unit presses against, or if `is_avoided` is close to. One that it slides along is none.
 
     A wall stops a unit if it is in front, or if there is one on each flank, as in a gap that is too narrow.
@@ -84,18 +87,21 @@ def wall_ahead(bodies: Bodies, frame: Frame, row: int, velocity: Floats, is_avoi
     start, walls = np.array([unit.x, unit.y, unit.z], float), int(bodies.table["walls"][unit.id])
     radius, heading = max(float(unit.radius), smallest_radius(frame)), math.atan2(velocity[1], velocity[0])
     margin = radius * (_AVOIDING_WALL if is_avoided else _TOUCHING_WALL)
-    overhang = max(radius - np.nan_to_num(baked_radius(bodies.timeline, frame)), 0)
-    grounds = [
-        (surface, overhang + margin),
-        *([(Surface(frame.buildings), radius + margin)] if frame.buildings else []),
-    ]
+    overhang = max(radius - np.nan_to_num(baked_radius(bodies, frame)), 0)
+    grounds = [(Surface(frame.buildings), radius + margin)] if frame.buildings else []
+    if frame.mesh is None or frame.mesh.locate(start)[0].outside < radius:  # else it is on a link, or has left the mesh
+        grounds.append((surface, overhang + margin))
 
-    def first_wall(angles: tuple[int, ...], side: int = 1) -> Obstacle | None:
-        for angle in (heading + side * math.radians(degrees) for degrees in angles):
+    def first_wall(*angles: float) -> Obstacle | None:
+        for angle in angles:
             for ground, reach in grounds:
-                end = start + reach * np.array([math.cos(angle), math.sin(angle), 0])
+                end = start + reach * np.array([math.cos(heading + angle), math.sin(heading + angle), 0])
                 if wall := ground.obstacle_between(start, end, walls):
                     return wall
         return None
 
-    return first_wall(_FRONT) or (first_wall(_FLANK) and first_wall(_FLANK, -1))
+    if (wall := first_wall(0)) or is_only_ahead:
+        return wall
+    front = math.asin(_FRONT * overhang / (overhang + margin))
+    wall = first_wall(front / 2, -front / 2, front, -front) if front else None
+    return wall or (first_wall(*_FLANK) and first_wall(*-_FLANK))

@@ -6,6 +6,7 @@ The first stage that is given a velocity and does not pass it on has lost it. Wh
 two stages, the units and walls round the unit may still tell them apart. If they do not, no stage is named.
 """
 
+import re
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -15,9 +16,9 @@ import numpy as np
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.ground.surface import Obstacle
 from pathviz.analysis.stages.in_the_way import units_avoided, units_touched, wall_ahead
-from pathviz.analysis.stages.motion import Motion, directions, has_velocities, lengths, total_turn
+from pathviz.analysis.stages.motion import Motion, directions, has_velocities, lengths, turns
 from pathviz.records import NONE, Array, Floats, Ints, Mask
-from pathviz.timeline.frames import Frame, Mark, State
+from pathviz.timeline.frames import Frame, Mark, State, UnitRow
 from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.settings import Role, settings_of
 from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
@@ -28,6 +29,7 @@ _NOTHING = 0.05  # of a unit's top speed; a lower speed is none
 _SPEEDING_UP = 0.03  # of the speed that it asks for, which a unit gains in half a second as it sets off
 _PATH_END = 4  # radii from the last waypoint, within which a path has run out
 _MOST_BLAMED = 3
+_PENDING = re.compile(r"pending|queue|searching|waiting for (a |its |the )?path", re.IGNORECASE)
 
 
 class Stage(StrEnum):
@@ -38,6 +40,9 @@ class Stage(StrEnum):
     AVOIDANCE = "avoidance"
     NOT_APPLIED = "not applied"
     COLLISION = "collision"
+
+
+AFTER_STEERING = (Stage.UNKNOWN, Stage.AVOIDANCE, Stage.NOT_APPLIED, Stage.COLLISION)
 
 
 class Loss(NamedTuple):
@@ -117,21 +122,29 @@ def _first_known(first: Floats, second: Floats, third: Floats) -> Floats:
     return np.where(np.isnan(first), np.where(np.isnan(second), third, second), first)
 
 
-def with_blamed(bodies: Bodies, frame: Frame, rows: Array, guesses: Ints) -> Ints:
+def with_blamed(bodies: Bodies, frame: Frame, rows: Array, near: Ints, distant: Ints) -> Ints:
     """Returns who these rows wait for: the units that their velocities blame, and then the guesses that may be true.
 
-    A unit that asks to go ahead at its full wish waits only for what it touches, so the guesses for it are dropped.
+    `near` and `distant` are pairs of rows, guessed from positions. A unit whose avoidance lets it go as it wishes does
+    not wait at a distance, and if it pushes on, it waits only for what it touches.
     """
     if not (len(rows) and has_velocities(bodies.timeline, frame)):
-        return guesses
+        return np.concatenate([near, distant])
     shares = Shares(bodies, Motion(bodies.timeline, frame, rows))
-    pushes_on = rows[shares.is_blocked & ~shares.is_cancelled & ~shares.may_be_cancelled]
-    return np.concatenate([shares.blamed, guesses[~np.isin(guesses[:, 0], pushes_on)]])
+    is_let_go = shares.is_held_up & ~shares.wishes_nothing & ~shares.is_cancelled & ~shares.may_be_cancelled
+    near = near[~np.isin(near[:, 0], rows[is_let_go & shares.is_blocked])]
+    return np.concatenate([shares.blamed, near, distant[~np.isin(distant[:, 0], rows[is_let_go])]])
 
 
 def path_of(timeline: Timeline, frame: Frame, row: int) -> PathRecord | None:
     number = int(frame.units[row].path)
     return timeline.paths[number] if timeline.paths.oldest <= number < len(timeline.paths) else None
+
+
+def awaits_path(timeline: Timeline, unit: UnitRow) -> bool:
+    """True if a unit's engine says that its search has not ended, by a mark or in the reason for its state."""
+    is_pending = unit.state == State.WAITING and unit.path == NONE and _PENDING.search(timeline.text(unit.why))
+    return bool(unit.marks & Mark.QUEUED or is_pending)
 
 
 def loss_of(shares: Shares) -> Loss | None:
@@ -146,7 +159,7 @@ def loss_of(shares: Shares) -> Loss | None:
         return None
     if shares.wishes_nothing[0]:
         return Loss(Stage.STEERING, "gets no velocity from its steering")
-    if not shares.is_steady[0] and total_turn(shares.motion.velocities(Velocity.WANTED)[:, 0]) > 1.5 * np.pi:
+    if not shares.is_steady[0] and turns(shares.motion.velocities(Velocity.WANTED)[:, 0]).sum() > 1.5 * np.pi:
         return Loss(Stage.STEERING, "is steered one way and then another")
     return None
 
@@ -156,14 +169,24 @@ def _loss_in_path(shares: Shares) -> Loss | None:
     unit, wants_to_move = frame.units[row], lengths(shares.wanted)[0] >= LOST * shares.top_speeds[0]
     if wants_to_move and shares.is_steady[0]:
         return None
-    if unit.marks & Mark.QUEUED:
+    if awaits_path(timeline, unit):
         return Loss(Stage.NO_PATH, "is still waiting for a path")
-    if unit.path == NONE and (timeline.paths.count_until(frame.time) or timeline.setting_names):
-        is_waiting = unit.state == State.WAITING and unit.blocked_by == NONE
-        return Loss(Stage.NO_PATH, "is still waiting for a path" if is_waiting else "has no path")
-    path = path_of(timeline, frame, row)
-    if path and path.is_partial and lengths(path.waypoints[-1] - (unit.x, unit.y)) <= _PATH_END * unit.radius:
+    if unit.blocked_by != NONE:
+        return None
+    wants_nothing = bool(shares.wishes_nothing[0]) and not np.isnan(shares.wanted[0, 0])
+    if unit.path == NONE and (timeline.paths.count_until(frame.time) or (wants_nothing and unit.why != NONE)):
+        return Loss(Stage.NO_PATH, "has no path")
+    if unit.path == NONE and wants_nothing:
+        return Loss(Stage.NO_PATH, "wants no velocity, and the trace shows no path for it", is_inferred=True)
+    if (path := path_of(timeline, frame, row)) is None or not len(path.waypoints):
+        return None
+    end, reach = path.waypoints[-1], _PATH_END * unit.radius
+    if lengths(end - (unit.x, unit.y)) > reach:
+        return None
+    if path.is_partial:
         return Loss(Stage.PARTIAL_PATH, "is at the end of a partial path")
+    if lengths(end - (unit.goal_x, unit.goal_y)) > reach + np.nan_to_num(unit.goal_range):
+        return Loss(Stage.PARTIAL_PATH, "is at the end of a path that stops short of its goal")
     return None
 
 
@@ -178,6 +201,8 @@ def _later_loss(shares: Shares) -> Loss | None:
     """Returns the loss of a unit that does not move, although its avoidance is not known to have stopped it."""
     wish, may_avoid = _wish(shares), bool(shares.may_be_cancelled[0])
     units, wall, names = _culprits(shares, shares.asked[0], may_avoid)
+    if units and may_avoid and _only_avoids(shares):
+        return Loss(Stage.AVOIDANCE, f"{wish}, but avoidance cancels that because of {names}", units, wall, True)
     if names and may_avoid:
         return Loss(Stage.UNKNOWN, f"{wish}, but avoidance or collision stops it at {names}", units, wall, True)
     # Engines differ in whether a collision clears the actual velocity, so what the unit touches decides.
@@ -192,20 +217,33 @@ def _later_loss(shares: Shares) -> Loss | None:
     if np.isnan(shares.actual[0, 0]) or may_avoid:
         phrase = f"{wish}, but the game never applies that, unless {unseen} stops it"
         return Loss(Stage.NOT_APPLIED, phrase, is_inferred=True)
-    return Loss(Stage.NOT_APPLIED, f"{wish} and nothing is in its way, but the game never applies that velocity")
+    phrase = f"{wish} and nothing is in its way, but the game never applies that velocity"
+    settings = settings_of(shares.motion.timeline, int(shares.motion.frame.units[shares.motion.rows[0]].settings))
+    if settings.number(Role.ACCELERATION) == 0:
+        phrase += f", because {settings.name(Role.ACCELERATION)} is 0"
+    return Loss(Stage.NOT_APPLIED, phrase)
+
+
+def _only_avoids(shares: Shares) -> bool:
+    """True if a unit's avoidance has neighbours to look at, and it has stopped short of them all."""
+    motion = shares.motion
+    is_touching = len(units_touched(shares.bodies, motion.frame, motion.rows, shares.asked)) > 0
+    return not is_touching and len(motion.frame.neighbours_of(int(motion.ids[0]))) > 0
 
 
 def _culprits(shares: Shares, velocity: Floats, is_avoided: bool) -> tuple[tuple[int, ...], Obstacle | None, str]:
     """Returns the units and the wall that are in a unit's way, and their names as a list in words."""
     motion = shares.motion
     units = tuple(motion.frame.units["id"][shares.blamed[:_MOST_BLAMED, 1]].tolist())
-    wall = wall_ahead(shares.bodies, motion.frame, int(motion.rows[0]), velocity, is_avoided and not units)
+    row = int(motion.rows[0])
+    # Units are nearly always near some wall in a passage, so it shares the blame only if it is straight ahead.
+    wall = wall_ahead(shares.bodies, motion.frame, row, velocity, is_avoided and not units, is_only_ahead=bool(units))
     names = [*map(motion.timeline.label, units), *([wall.name] if wall else [])]
     return units, wall, " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def _wish(shares: Shares) -> str:
-    return f"wants to go at {shares.motion.timeline.space.length(shares.wished_speeds[0], 1)}/s"
+    return f"wants to go at {shares.motion.timeline.space.length(shares.wished_speeds[0], 0)}/s"
 
 
 def _is_speeding_up(shares: Shares) -> bool:

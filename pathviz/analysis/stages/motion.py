@@ -1,18 +1,20 @@
 """What some units wanted to do in the last moments, and what they did."""
 
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
-from pathviz.records import NONE, Array, Floats, Mask
-from pathviz.timeline.frames import Frame, State
+from pathviz.records import NONE, Array, Floats, Mask, Table
+from pathviz.timeline.frames import Frame, State, UnitRow, unknown_rows
+from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.velocities import Velocity
 
 RECENT = 1.0  # seconds over which a stage is judged; one frame is too noisy
 _SHORTEST = 0.5  # seconds for which a unit must have been trying to move
 _FEWEST_FRAMES = 4  # however seldom frames are logged
-_SAMPLES_A_SECOND = 12  # at most, of the frames
+_SAMPLES = 12  # about how many of the frames are read
 _RESTING = (State.IDLE, State.WORKING, State.HOLDING, State.FAILED)
 
 
@@ -22,25 +24,23 @@ class Motion:
     A unit's samples are NaN before it last set off, so the time that it rested or had no goal does not count.
     """
 
-    def __init__(self, timeline: Timeline, frame: Frame, rows: Array, seconds: float = RECENT) -> None:
+    def __init__(
+        self, timeline: Timeline, frame: Frame, rows: Array, seconds: float = RECENT, samples: int = _SAMPLES
+    ) -> None:
         self.timeline, self.frame, self.rows, self.ids = timeline, frame, rows, frame.units["id"][rows]
         self.all_frames = _frames_until(timeline, frame, seconds)
         # The stride is odd, because an even one would miss a unit that turns back on every frame.
-        stride = int(len(self.all_frames) / (seconds * _SAMPLES_A_SECOND)) | 1
+        stride = len(self.all_frames) // samples | 1
         self.frames = self.all_frames[::-stride][::-1]
         self.times = np.array([one.time for one in self.frames])
-        self._rows = np.array([one.rows_of(self.ids) for one in self.frames])
-        self._velocities = {velocity: self._sample(velocity) for velocity in Velocity}
+        self.units, self._velocities = _samples(timeline.space, self.frames, self.ids)
 
     @cached_property
     def is_trying(self) -> Mask:
         """True, by moment and unit, from when the unit last set off."""
-        is_trying = np.zeros(self._rows.shape, bool)
-        for moment, (frame, rows) in enumerate(zip(self.frames, self._rows, strict=True)):
-            if len(rows := rows[is_there := rows != NONE]):
-                units, wanted = frame.units[rows], self._velocities[Velocity.WANTED][moment, is_there]
-                has_aim = ~np.isnan(units["goal_x"]) | (units["target"] != NONE) | (lengths(wanted) > 0)
-                is_trying[moment, is_there] = has_aim & ~np.isin(units["state"], _RESTING)
+        units, wanted = self.units, self._velocities[Velocity.WANTED]
+        has_aim = ~np.isnan(units["goal_x"]) | (units["target"] != NONE) | (lengths(wanted) > 0)
+        is_trying = has_aim & ~np.isin(units["state"], _RESTING)
         return np.asarray(np.logical_and.accumulate(is_trying[::-1])[::-1])
 
     @cached_property
@@ -56,11 +56,7 @@ class Motion:
     @cached_property
     def points(self) -> Floats:
         """The x, y and height of each unit."""
-        points = np.full((*self._rows.shape, 3), np.nan)
-        for moment, frame in enumerate(self.frames):
-            units = frame.units[self._rows[moment, is_trying := self.is_trying[moment]]]
-            points[moment, is_trying] = np.column_stack([units["x"], units["y"], units["z"]])
-        return points
+        return np.where(self.is_trying[..., None], np.stack([self.units[axis] for axis in "xyz"], axis=-1), np.nan)
 
     @cached_property
     def moved(self) -> Floats:
@@ -89,12 +85,21 @@ class Motion:
         with np.errstate(invalid="ignore", divide="ignore"):
             return np.asarray(_mean((before * after).sum(axis=-1)) / _mean((before * before).sum(axis=-1)))
 
-    def _sample(self, velocity: Velocity) -> Floats:
-        samples, space = np.full((*self._rows.shape, 2), np.nan), self.timeline.space
-        for moment, (frame, rows) in enumerate(zip(self.frames, self._rows, strict=True)):
-            if velocity.is_in(frame, space):
-                samples[moment, rows != NONE] = velocity.of(frame, space, rows[rows != NONE])
-        return samples
+
+def _samples(space: Space, frames: list[Frame], ids: Array) -> tuple[Table[UnitRow], dict[Velocity, Floats]]:
+    """Returns the rows and the velocities of some units in each frame. They are unknown where a unit is not there."""
+    units = unknown_rows(len(frames) * len(ids)).reshape(len(frames), len(ids))
+    columns = [name for velocity in Velocity for name in velocity.columns(space) if name in frames[-1].values]
+    values = {name: np.full(units.shape, np.nan) for name in columns}
+    blocks: Array = units.view(f"V{units.itemsize}")  # numpy copies raw bytes far faster than records
+    for moment, frame in enumerate(frames):
+        rows = frame.rows_of(ids)
+        there = np.flatnonzero(rows != NONE)
+        rows = rows[there]
+        blocks[moment, there] = frame.units.view(blocks.dtype)[rows]
+        for name in values.keys() & frame.values.keys():
+            values[name][moment, there] = frame.values[name][rows]
+    return cast("Table[UnitRow]", units), {one: one.in_columns(values, units.shape, space) for one in Velocity}
 
 
 def has_velocities(timeline: Timeline, frame: Frame) -> bool:
@@ -110,10 +115,11 @@ def directions(vectors: Floats) -> Floats:
     return np.asarray(vectors[..., :2] / np.maximum(lengths(vectors), 1e-12)[..., None])
 
 
-def total_turn(vectors: Floats) -> float:
-    """Returns the sum of the angles between each vector and the next."""
-    ways = directions(vectors[lengths(vectors) > 0])
-    return float(np.arccos((ways[1:] * ways[:-1]).sum(axis=1).clip(-1, 1)).sum())
+def turns(vectors: Floats) -> Floats:
+    """Returns the angle from each vector to the next. A vector with no length keeps the direction of the one before."""
+    has_length = lengths(vectors) > 0
+    headings = np.arctan2(vectors[:, 1], vectors[:, 0])[np.maximum.accumulate(has_length * np.arange(len(vectors)))]
+    return np.asarray(np.nan_to_num(np.abs((np.diff(headings) + np.pi) % (2 * np.pi) - np.pi)))
 
 
 def _mean(samples: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from pathviz.analysis.findings.jams import wall_towards_goal
 from pathviz.analysis.ground.surface import Obstacle
 from pathviz.analysis.stages.diagnosis import Diagnosis, diagnose, diagnose_stop
+from pathviz.analysis.stages.losses import Stage
 from pathviz.analysis.units.reachability import Reachability, wrong_floor
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.analysis.units.wait_graph import Waits
@@ -44,10 +45,10 @@ def _explain_diagnosis(timeline: Timeline, waits: Waits, row: int, found: Diagno
     """Returns the explanation of a unit whose trace tells where its motion was lost, or which mistake it has."""
     now, (loss, mistake) = waits.situation, found
     unit, chain = now.units[row], waits.chain(row)
-    is_stuck = loss is not None and unit.state in _STANDING
+    is_stuck = (loss is not None or found.stage is Stage.STEERING) and unit.state in _STANDING
     sentence, others = "Held up" if is_stuck else _opening(timeline, waits, row), [*(loss.units if loss else ())]
     if loss:
-        sentence += f"; {'until then ' if unit.state == State.FAILED else ''}it {loss.phrase}"
+        sentence += f"{'. Just before that:' if unit.state == State.FAILED else ';'} it {loss.phrase}"
     if others and len(chain) > 1:
         queue, _, chain = _describe_queue(timeline, waits, row)
         sentence, others = sentence + queue, [*others, int(now.ids[chain[-1]])]

@@ -286,8 +286,8 @@ class Situation:
         is_in_the_way = (cosines > _AHEAD) & (gaps < _TOUCHING) & (gaps**2 * (1 - cosines**2) < _GRAZING**2)
         touching = pairs[is_in_the_way][np.argsort((gaps - cosines)[is_in_the_way])]
         alone = np.setdiff1d(rows, np.concatenate([named[:, 0], touching[:, 0]]))
-        guesses = np.concatenate([touching, self._distant_blockers(alone, was_slow)])
-        edges = np.concatenate([named, with_blamed(self.bodies, self.frame, rows, guesses)])
+        distant = self._distant_blockers(alone, was_slow)
+        edges = np.concatenate([named, with_blamed(self.bodies, self.frame, rows, touching, distant)])
         return edges, np.arange(len(edges)) >= len(named)
 
     def _distant_blockers(self, rows: Array, was_slow: Mask) -> Ints:

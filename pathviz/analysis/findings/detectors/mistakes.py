@@ -15,11 +15,13 @@ from pathviz.analysis.stages.mistakes.ground import PUSHED_OFF
 from pathviz.analysis.stages.mistakes.waypoints import OVERSHOOT
 from pathviz.analysis.units.situation import Situation
 from pathviz.formats.rules import Rules
-from pathviz.records import Record
+from pathviz.records import Mask, Record, Table
 
 _LINGERING = 3.0  # seconds for which a unit stays in one place
 _PLACE_RADII, _PLACE_SECONDS = 3, 0.75  # that place's reach: these radii, and this long at the unit's top speed
-_AGAIN = 2.0  # seconds until a unit with a mistake is diagnosed again
+_CIRCLING = 2 * np.pi  # a unit that has turned this far also lingers, however wide its circle
+_CREEPING = 0.05  # of its top speed, below which a unit has no heading
+_AGAIN = 3.0  # seconds until a unit with a mistake is diagnosed again
 _MOST_A_CHECK = 16  # units to diagnose; the others wait, so that a large jam stays quick
 
 
@@ -28,7 +30,20 @@ class _Lingering(Record):
     x: float  # where it has been since the time `since`
     y: float
     since: float
+    turned: float  # the angle through which its velocity has turned while it has had this waypoint
+    heading: float
+    waypoint: int
     due_at: float  # the time of its next diagnosis
+
+
+def _note_turning(now: Situation, units: Table[_Lingering], starts_again: Mask) -> Mask:
+    """Adds the latest turns, and returns True for the units that have turned round and round for one waypoint."""
+    is_moving = now.paces > _CREEPING
+    headings = np.where(is_moving, np.arctan2(now.velocities[:, 1], now.velocities[:, 0]), units["heading"])
+    units["turned"] += np.abs((headings - units["heading"] + np.pi) % (2 * np.pi) - np.pi)
+    units["turned"][starts_again | (units["waypoint"] != now.units["waypoint"])] = 0
+    units["heading"], units["waypoint"] = headings, now.units["waypoint"]
+    return np.asarray(units["turned"] > _CIRCLING)
 
 
 class Mistakes(Detector):
@@ -46,7 +61,9 @@ class Mistakes(Detector):
         with self._memory.of(now.ids) as units:
             moved = np.hypot(now.places[:, 0] - units["x"], now.places[:, 1] - units["y"])
             is_fresh = (units["is_known"] == 0) | (moved > _PLACE_RADII * now.radii + _PLACE_SECONDS * now.speeds)
-            is_fresh |= np.isnan(now.goals[:, 0]) | now.is_resting
+            has_no_aim = np.isnan(now.goals[:, 0]) | now.is_resting | ~now.has_route  # the last is `unreachable`
+            is_circling = _note_turning(now, units, (units["is_known"] == 0) | has_no_aim | now.is_redirected)
+            is_fresh = (is_fresh & ~is_circling) | has_no_aim
             units["x"][is_fresh], units["y"][is_fresh] = now.places[is_fresh].T
             units["since"][is_fresh], units["due_at"][is_fresh] = now.time, now.time + _LINGERING
             units["is_known"] = True
@@ -54,6 +71,7 @@ class Mistakes(Detector):
             for row in due[np.argsort(units["due_at"][due], kind="stable")][:_MOST_A_CHECK].tolist():
                 since = float(units[row].since)
                 has_mistake = self._report(now, row, since)
+                units["turned"][row] *= has_mistake or 0.5
                 units[row].due_at = now.time + (_AGAIN if has_mistake else max(_AGAIN, (now.time - since) / 2))
 
     def _report(self, now: Situation, row: int, since: float) -> bool:

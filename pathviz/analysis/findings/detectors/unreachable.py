@@ -4,12 +4,15 @@ Neither is reported at once, since a door may open, and an engine may replace a 
 unit is reported when it has waited for its least patience, or when it fails, or its order or the run ends.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.unit_memory import UnitMemory
+from pathviz.analysis.stages.losses import Stage
 from pathviz.analysis.units.reachability import Reachability
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
@@ -74,5 +77,6 @@ class Unreachable(Detector):
             unit, (cause, phrase) = int(now.ids[row]), reach.why(row)
             text = f"{now.bodies.timeline.label(unit)} {phrase}"
             finding = now.finding("unreachable", float(units[row].since), row, text, cause)
+            finding = replace(finding, stage=Stage.PARTIAL_PATH.value if reach.has_partial_path[row] else "")
             self._store.report(finding, now.time, key=tuple((now.goals[row] / now.surface.scale).round().tolist()))
         units["is_reported"][rows] = True

@@ -21,6 +21,8 @@ _WIDER = 1.05  # times the baked radius; less is rounding
 _OFF = 0.1  # radii by which a unit is off its ground
 _AT_WALL = 3  # radii along its path, within which a wall holds a unit up
 _PUSH = 0.1  # of its top speed, which avoidance adds to a unit's velocity towards the edge
+_INSIDE = 0.1  # the least cosine between the way over the edge and the way from a unit that pushes
+_PUSH_SECONDS = 0.25  # before a unit goes over the edge, in which its velocities are compared
 _LONGEST_OFF = 64.0  # seconds that are searched for the moment at which a unit left its ground
 
 
@@ -69,13 +71,13 @@ def old_path(suspect: Suspect) -> Mistake | None:
 
 def _overhang(suspect: Suspect) -> float:
     """Returns how far the unit's centre must keep from the edge of its ground."""
-    baked = baked_radius(suspect.timeline, suspect.frame)
+    baked = baked_radius(suspect.bodies, suspect.frame)
     return 0 if math.isnan(baked) else max(suspect.radius - baked, 0)
 
 
 def too_wide(suspect: Suspect) -> Mistake | None:
     """The unit is caught on a wall, because its path leaves room only for a narrower one."""
-    baked, length = baked_radius(suspect.timeline, suspect.frame), suspect.length
+    baked, length = baked_radius(suspect.bodies, suspect.frame), suspect.length
     if suspect.radius <= _WIDER * baked or math.isnan(baked) or not _is_stopped_by_ground(suspect):
         return None
     way = _way_ahead(suspect, _AT_WALL * suspect.radius)
@@ -108,7 +110,7 @@ def pushed_off(suspect: Suspect) -> Mistake | None:
     before = suspect.timeline.before(left.time)
     if _depth(suspect, before, left) > 0:  # the ground was taken from under it
         return None
-    motion, outwards = Motion(suspect.timeline, left, rows, 0.25), directions(_way_out(suspect, left))
+    motion, outwards = Motion(suspect.timeline, left, rows, _PUSH_SECONDS), directions(_way_out(suspect, left))
     wanted, avoided = (motion.logged(velocity)[:, 0] @ outwards for velocity in (Velocity.WANTED, Velocity.AVOIDED))
     least = _PUSH * suspect.shares.top_speeds[0]
     if is_inferred := bool(np.isnan(avoided - wanted).all()):
@@ -119,9 +121,9 @@ def pushed_off(suspect: Suspect) -> Mistake | None:
         is_pushed = np.nanmean(avoided - np.maximum(wanted, 0)) > 0.2 * max(np.nanmean(avoided), least)
     if not is_pushed:
         return None
-    where = "into a wall" if left.mesh is None else "off the navmesh"
+    where = "into a wall" if left.mesh is None else "over the navmesh's edge"
     text = f"{'Avoidance or another unit' if is_inferred else 'Avoidance'} pushed it {where} at {left.time:.1f} s."
-    advice = "Avoidance does not know the ground: give it the walls as obstacles, or clamp the unit after each move."
+    advice = "Give avoidance the walls as obstacles, or put the unit back on walkable ground after each move."
     return Mistake(PUSHED_OFF, f"{text} {advice}", suspect.setting(Role.AVOIDANCE), is_inferred)
 
 
@@ -134,7 +136,7 @@ def _way_out(suspect: Suspect, frame: Frame, ground: Frame | None = None) -> Flo
     if ground.mesh is not None:
         nearest = ground.mesh.locate([unit.x, unit.y, unit.z])[0]
         return np.zeros(2) if nearest.cell == NONE else np.asarray(place - (nearest.x, nearest.y))
-    room = max(suspect.radius - suspect.timeline.agent_radius, 0)
+    room = max(suspect.radius - baked_radius(suspect.bodies, ground), 0)
     if (wall := surface_of(ground).obstacle_near((unit.x, unit.y), room, suspect.walls)) is None:
         return np.zeros(2)
     rect = wall.rect
@@ -173,4 +175,4 @@ def _speed_out_along_path(suspect: Suspect, frame: Frame, row: int, outwards: Fl
 def _has_unit_inside(suspect: Suspect, frame: Frame, row: int, outwards: Floats) -> bool:
     """True if another unit is close by, on the side away from the edge."""
     places = frame.positions
-    return bool((directions(places[row] - places[units_near(suspect.bodies, frame, row)]) @ outwards > 0.3).any())
+    return bool((directions(places[row] - places[units_near(suspect.bodies, frame, row)]) @ outwards > _INSIDE).any())

@@ -24,15 +24,15 @@ class Mistake(NamedTuple):
 class Suspect:
     """One unit in one frame, with the facts that several tests need. Each is worked out when it is first needed."""
 
-    def __init__(self, bodies: Bodies, frame: Frame, row: int) -> None:
+    def __init__(self, bodies: Bodies, frame: Frame, row: int, is_in_storm: bool = False) -> None:
         self.bodies, self.timeline, self.frame, self.row = bodies, bodies.timeline, frame, row
+        self.is_in_storm = is_in_storm  # its many searches are themselves the symptom to explain
         self.unit = frame.units[row]
         self.point = np.array([self.unit.x, self.unit.y, self.unit.z], float)
         self.radius = max(float(self.unit.radius), smallest_radius(frame))
         self.walls = int(bodies.table["walls"][self.unit.id])
         self.settings = settings_of(self.timeline, int(self.unit.settings))
         self.path = path_of(self.timeline, frame, row)
-        self.length = self.timeline.space.length
 
     @cached_property
     def shares(self) -> Shares:
@@ -41,6 +41,10 @@ class Suspect:
     @cached_property
     def loss(self) -> Loss | None:
         return loss_of(self.shares)
+
+    def length(self, tiles: float) -> str:
+        space = self.timeline.space
+        return space.length(tiles, 2 if abs(tiles) * space.tile_size < 9.995 else 1)
 
     def setting(self, role: Role) -> str:
         """Returns the engine's name for a setting, or "" if the trace does not have one."""

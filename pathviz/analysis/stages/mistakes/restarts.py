@@ -1,14 +1,20 @@
 """The mistake of giving a unit a new target on every frame, which restarts its path."""
 
-from pathviz.analysis.stages.losses import Stage
+import numpy as np
+
+from pathviz.analysis.stages.in_the_way import units_near
+from pathviz.analysis.stages.losses import AFTER_STEERING, Stage, awaits_path
 from pathviz.analysis.stages.mistakes.mistake import Mistake, Suspect
+from pathviz.analysis.stages.motion import lengths
+from pathviz.records import NONE
 from pathviz.timeline.frames import EventKind, log_of
 from pathviz.timeline.settings import Role
 
 NEW_TARGET = "new target"
 _MOST_TICKS = 0.45  # the share of ticks with a restart; a game may set targets at half the rate of its physics
 _FASTER_THAN_CLICKS = 8  # restarts a second
-_LATER_STAGES = (Stage.UNKNOWN, Stage.AVOIDANCE, Stage.NOT_APPLIED, Stage.COLLISION)
+_CLICKS = 1  # orders a second
+_ARRIVED = 4  # radii beyond its order's range
 
 
 def new_target(suspect: Suspect) -> Mistake | None:
@@ -20,27 +26,41 @@ def new_target(suspect: Suspect) -> Mistake | None:
     kinds = events["kind"][events["unit"] == suspect.unit.id]
     orders, searches = (int((kinds == kind).sum()) / seconds for kind in (EventKind.ORDER, EventKind.SEARCH))
     often = max(_MOST_TICKS * (timeline.tick_rate or (len(frames) - 1) / seconds), _FASTER_THAN_CLICKS)
-    if max(orders, searches) < often or (suspect.loss and suspect.loss.stage in _LATER_STAGES and orders >= often):
+    if max(orders, searches) < often or _is_stopped_otherwise(suspect, max(orders, searches) * seconds / len(frames)):
         return None
-    if not (_has_symptom(suspect, searches) if orders >= often else _is_asked_again(suspect, orders)):
+    if _finds_no_path(suspect, orders >= often) or (orders >= often and not _restarts_hold_it_up(suspect, searches)):
         return None
+    if _CLICKS < orders < often and not suspect.setting(Role.TARGET):
+        return None  # its engine may search many times for each order
     rate, setting = f"{searches if searches >= often else orders:.0f} times a second", suspect.setting(Role.TARGET)
-    cause = "It gets a new target on every frame, which restarts its path"
-    if orders < often:
-        cause = "Its goal stays the same, but as if it got a new target on every frame, its path restarts"
-    advice = f"Use {setting}" if setting else "Give it a target"
-    return Mistake(NEW_TARGET, f"{cause} {rate}. {advice} only when the goal has moved.", setting, orders < often)
+    target = "a new target" if orders >= often else "its target again"
+    text = f"It is given {target} on every frame, which restarts its path {rate}."
+    advice = f"Give it one{f' with {setting}' if setting else ''} only when the goal has moved some way."
+    return Mistake(NEW_TARGET, f"{text} {advice}", setting, is_inferred=min(orders, searches) < often)
 
 
-def _has_symptom(suspect: Suspect, searches: float) -> bool:
-    """True if a unit that is ordered on every tick gets nowhere, and the orders really restart its path."""
-    rows = [frame.unit(int(suspect.unit.id)) for frame in suspect.shares.motion.frames]
-    paths = {int(row.path) for row in rows if row is not None}
-    is_restarted = searches > 0 or len(paths) > 1 or suspect.path is None
-    return is_restarted and bool(suspect.shares.is_held_up[0])
+def _is_stopped_otherwise(suspect: Suspect, restarts_a_frame: float) -> bool:
+    """True if something else holds the unit up. Many games set a target on every frame, and work."""
+    if suspect.is_in_storm or not suspect.shares.is_held_up[0]:
+        return False
+    if suspect.loss is None:
+        return len(units_near(suspect.bodies, suspect.frame, suspect.row)) > 0
+    if suspect.loss.stage is Stage.COLLISION and suspect.loss.is_inferred and restarts_a_frame > 1.5:
+        return False  # it may step forth and back between two frames, and only seem to push at something
+    return suspect.loss.stage in AFTER_STEERING
 
 
-def _is_asked_again(suspect: Suspect, orders: float) -> bool:
-    """True unless the engine has its own reason to search: it finds no path, or it searches many times an order."""
-    has_failed = suspect.loss is not None and suspect.loss.phrase == "has no path"
-    return not has_failed and (orders <= 1 or bool(suspect.setting(Role.TARGET)))
+def _restarts_hold_it_up(suspect: Suspect, searches: float) -> bool:
+    """True if a unit that is ordered on every tick gets nowhere, and it does not keep one path all the while."""
+    is_restarted = searches > 0 or np.ptp(suspect.shares.motion.units["path"]) > 0 or suspect.path is None
+    left = lengths(suspect.point[:2] - (suspect.unit.goal_x, suspect.unit.goal_y))
+    is_away = left > _ARRIVED * suspect.radius + np.nan_to_num(suspect.unit.goal_range)
+    return bool(is_restarted and is_away and suspect.shares.is_held_up[0])
+
+
+def _finds_no_path(suspect: Suspect, is_ordered: bool) -> bool:
+    """True if the unit's searches end with no path. Godot then searches again each time that it is asked the way."""
+    loss = suspect.loss
+    if loss is None or loss.stage is not Stage.NO_PATH or awaits_path(suspect.timeline, suspect.unit):
+        return False
+    return not is_ordered or suspect.unit.why != NONE

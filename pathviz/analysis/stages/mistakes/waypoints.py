@@ -8,17 +8,19 @@ import numpy as np
 from pathviz.analysis.stages.in_the_way import units_near
 from pathviz.analysis.stages.losses import LOST
 from pathviz.analysis.stages.mistakes.mistake import Mistake, Suspect
-from pathviz.analysis.stages.motion import Motion, directions, lengths, total_turn
+from pathviz.analysis.stages.motion import Motion, directions, lengths, turns
 from pathviz.records import Floats
 from pathviz.timeline.polylines import points_with_heights
 from pathviz.timeline.settings import Role
 from pathviz.timeline.velocities import Velocity
 
 OVERSHOOT, HEIGHT_OFFSET = "overshoot", "height offset"
-_ORBIT_SECONDS = 12.0  # that are searched for an orbit, which may take seconds a lap
+_ORBIT_SECONDS, _ORBIT_SAMPLES = (4.0, 30.0), 40  # that are searched for a quick orbit, and then for a slow one
 _ORBIT = 2.9 * math.pi  # the angle that a unit must go round a waypoint, or three passes over it
 _ROUGHLY = 1.25  # times a step, since steps differ a little
+_LONGEST_TICK = 1 / 15  # seconds, where the trace does not give its tick rate
 _AIMED = 0.7  # the least mean cosine between the wanted velocity and the way to a waypoint
+_TIGHT = 6  # radii from a waypoint; a wider lap may have another reason
 _FREE = 0.7  # avoidance that keeps this share of the wanted velocity does not turn a unit aside
 
 
@@ -88,7 +90,7 @@ def height_offset(suspect: Suspect) -> Mistake | None:
         is_out_of_range = abs(rise) >= aim.range or (flat.min() < aim.range <= math.hypot(flat.min(), rise))
         return _height_with_settings(suspect, aim, where, rise) if is_out_of_range and aim.range > 0 else None
     # A unit that has passed other waypoints at this height has an engine that ignores it.
-    is_trying = shares.wishes_nothing[0] or total_turn(offsets) > _ORBIT or suspect.unit.waypoint > 0
+    is_trying = shares.wishes_nothing[0] or turns(offsets).sum() > _ORBIT or suspect.unit.waypoint > 0
     if aim.index > 1 or aim.is_goal or not is_trying or not abs(rise) > max(step, suspect.radius):
         return None
     text = f"{where}, which never counts as reached. Allow for that height, or measure the distance on the ground."
@@ -112,7 +114,7 @@ def long_step(suspect: Suspect) -> Mistake | None:
     offsets, step = track - aim.point[:2], _step(suspect)
     if lengths(offsets).max() > _ROUGHLY * step or step <= aim.range or lengths(offsets).min() < aim.range:
         return None
-    if total_turn(offsets) > _ORBIT:
+    if turns(offsets).sum() > _ORBIT:
         if not suspect.timeline.tick_rate:
             hops = lengths(np.diff(track, axis=0))
             if np.ptp(hops := hops[hops > hops.max() / 10]) > hops.max() / 4:
@@ -132,12 +134,14 @@ def _hides_between_frames(suspect: Suspect, aim: _Aim, offsets: Floats) -> bool:
     shares, rate = suspect.shares, suspect.timeline.tick_rate
     if np.ptp(offsets, axis=0).max() > lengths(offsets).max() / 4 or (suspect.loss and suspect.loss.units):
         return False
+    if not rate and suspect.loss and suspect.loss.obstacle:
+        return False
     if rate and _frame_interval(shares.motion) * rate < 1.5:
         return False
     if np.isnan(shares.actual[0, 0]):
         return bool(rate) and not math.isnan(aim.range) and not shares.wishes_nothing[0] and not shares.is_cancelled[0]
     is_along = abs(directions(shares.actual[0]) @ directions(offsets[-1])) > _AIMED
-    is_near = lengths(offsets[-1]) < 2 * suspect.radius or bool(rate)
+    is_near = bool(rate) or lengths(offsets[-1]) < _LONGEST_TICK * lengths(shares.actual[0])
     return bool(is_along and is_near and lengths(shares.actual[0]) > LOST * shares.top_speeds[0])
 
 
@@ -155,37 +159,40 @@ def _overshoot(suspect: Suspect, aim: _Aim, step: float) -> Mistake:
 
 def wide_turn(suspect: Suspect) -> Mistake | None:
     """The unit circles its waypoint, or swings over it, because it cannot turn or brake in time."""
-    if not suspect.shares.motion.is_known[0] or lengths(np.ptp(_track(suspect.shares.motion), axis=0)) == 0:
+    shares, rows = suspect.shares, np.array([suspect.row])
+    if not shares.motion.is_known[0] or shares.is_cancelled[0]:
         return None
-    motion = Motion(suspect.timeline, suspect.frame, np.array([suspect.row]), _ORBIT_SECONDS)
+    if lengths(np.ptp(_track(shares.motion), axis=0)) < suspect.radius / 10:
+        return None
+    motions = (Motion(suspect.timeline, suspect.frame, rows, seconds, _ORBIT_SAMPLES) for seconds in _ORBIT_SECONDS)
+    return next(filter(None, (_orbit_in(suspect, motion) for motion in motions)), None)
+
+
+def _orbit_in(suspect: Suspect, motion: Motion) -> Mistake | None:
     if len(track := _track(motion)) < 2 or not (aim := _aim_of(suspect, track[len(track) // 2 :].mean(axis=0))):
         return None
     offsets = aim.point[:2] - track
-    laps = next((count for count in range(4, len(track) + 1, 4) if total_turn(offsets[-count:]) > _ORBIT), 0)
-    if not laps or not _has_kept_its_aim(suspect, motion, laps):
+    laps = int(np.searchsorted(np.cumsum(turns(offsets)[::-1]), _ORBIT)) + 2  # the samples of the last laps
+    if laps > len(track) or not _has_kept_its_aim(suspect, motion, laps):
         return None
     distances, wanted = lengths(offsets[-laps:]), motion.velocities(Velocity.WANTED)[-laps:, 0]
-    if distances.max() < np.nanmax([suspect.radius / 2, aim.range]) or distances.min() < aim.range:
+    if distances.min() < aim.range or (math.isnan(aim.range) and distances[laps // 2 :].max() < suspect.radius):
         return None
     if (directions(wanted) * directions(offsets[-laps:])).sum(axis=1).mean() < _AIMED:
         return None
     is_free = motion.kept(Velocity.AVOIDED, Velocity.WANTED)[0] > _FREE
     if not is_free and len(units_near(suspect.bodies, suspect.frame, suspect.row)):
         return None
-    if np.isnan(wanted).all() and distances.max() > 2 * suspect.shares.top_speeds[0] * 1.0 and suspect.path is None:
-        return None
+    if np.isnan(wanted).all() and suspect.unit.waypoint <= 0 and distances.max() > _TIGHT * suspect.radius:
+        return None  # nothing says that it is making for this point
     return _orbit(suspect, aim, float(distances.max()))
 
 
 def _has_kept_its_aim(suspect: Suspect, motion: Motion, samples: int) -> bool:
     """True if the unit had the same goal at each of the last samples, and did not go on along its path."""
-    now = suspect.unit
-    for then in (frame.unit(int(now.id)) for frame in motion.frames[-samples:]):
-        if then is None or math.hypot(then.goal_x - now.goal_x, then.goal_y - now.goal_y) > suspect.radius:
-            return False
-        if then.path == now.path and then.waypoint != now.waypoint:
-            return False
-    return True
+    now, then = suspect.unit, motion.units[-samples:, 0]
+    has_other_goal = np.hypot(then["goal_x"] - now.goal_x, then["goal_y"] - now.goal_y) > suspect.radius
+    return not (has_other_goal | ((then["path"] == now.path) & (then["waypoint"] != now.waypoint))).any()
 
 
 def _orbit(suspect: Suspect, aim: _Aim, furthest: float) -> Mistake:
