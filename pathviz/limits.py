@@ -10,6 +10,7 @@ TICK_RATE = 240
 DURATION = 86_400.0  # seconds
 PLAYERS = 255
 KINDS_OF_GATE = 14  # different lists of teams that may pass
+BUILDING_CORNERS = 256
 SEED = 2**63 - 1
 PICTURE_SIDE = 8192  # pixels
 MESH_POLYGONS = 1_000_000

@@ -2,66 +2,83 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from pathviz.analysis.findings import kernels
-from pathviz.analysis.ground.mesh_surface import building_height
+from pathviz.analysis.ground.mesh_surface import heights_stopped
 from pathviz.records import NONE, Floats
 from pathviz.timeline.frames import Frame
 from pathviz.world.blocked_tiles import window_of
 from pathviz.world.buildings import buildings_touching, changed_buildings, gates_among
-from pathviz.world.ground import Blocked, Domain, Ground, Rect
-from pathviz.world.mesh.navmesh import Navmesh
+from pathviz.world.geometry import Box
+from pathviz.world.ground import Blocked, Domain, Ground, Rect, Tile
+from pathviz.world.outlines.outline import BuildingOutline
 
 _EVERY_WALL = Domain.LAND | Domain.WATER
 _NO_MAP = np.zeros((0, 0), np.uint16)
 _CELL = 8  # tiles, or metres on a navmesh, to a side of a cell of the spatial hash
 _ANY_HEIGHT = (-math.inf, math.inf)
 _MOST_CELLS = 256  # a box that covers more is tested against every unit
+_ROUNDING = 1  # tiles by which a game that widens its map may block more round a building than its units' radius
+
+
+class _Wall(NamedTuple):
+    rect: Rect
+    bits: int  # those of `Ground.blocked`
+    heights: tuple[float, float]  # it stops the units whose z is between these
 
 
 class BoxIndex:
-    """Named boxes in a spatial hash."""
+    """Named boxes and outlines in a spatial hash."""
 
     def __init__(self, cell: float = _CELL) -> None:
         self._cell = float(cell)
-        self._rects: dict[str, Rect] = {}
-        self._heights: dict[str, tuple[float, float]] = {}
+        self._walls: dict[str, _Wall] = {}
         self._rebuild()
 
-    def put(self, name: str, rect: Rect | None, heights: tuple[float, float] = _ANY_HEIGHT) -> None:
-        """Adds or moves a box, or removes it if `rect` is None. It stops the units whose z is between `heights`."""
-        if self._rects.pop(name, None) is not None:
-            del self._heights[name]
+    def put(self, name: str, wall: _Wall | None) -> None:
+        """Adds or moves a wall, or removes it if `wall` is None."""
+        if self._walls.pop(name, None) is not None:
             self._boxes[self._rows.pop(name), 4] = 0  # it stops nobody, until the next rebuild drops it
-        if rect is not None:
-            self._rects[name], self._heights[name] = rect, heights
-            if self._used + _MOST_CELLS > len(self._links):
+        if wall is not None:
+            self._walls[name] = wall
+            corners = self._corners_used + len(_corners_of(wall.rect))
+            if self._used + _MOST_CELLS > len(self._links) or corners > len(self._corners):
                 self._rebuild()
             else:
-                self._insert(name, rect)
+                self._insert(name, wall)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._rects
+        return name in self._walls
+
+    def stops(self, name: str, walls: int) -> bool:
+        return name in self._walls and bool(self._walls[name].bits & walls)
 
     @property
     def arrays(self) -> kernels.BoxArrays:
-        return kernels.BoxArrays(self._boxes[: self._count], self._links, self._heads, self._first_large, self._cell)
+        walls = self._boxes[: self._count], self._outlines, self._corners
+        return kernels.BoxArrays(*walls, self._links, self._heads, self._first_large, self._cell)
 
     def _rebuild(self) -> None:
-        needed = sum(len(_cells_of(rect, self._cell)) or 1 for rect in self._rects.values())
+        needed = sum(len(_cells_of(wall.rect, self._cell)) or 1 for wall in self._walls.values())
         room = 2 * (needed + _MOST_CELLS)
         self._boxes, self._links = np.zeros((room, 7)), np.zeros((room, 2), np.int64)
+        self._outlines = np.zeros((room, 2), np.int64)
+        self._corners = np.zeros((room + 2 * sum(len(_corners_of(wall.rect)) for wall in self._walls.values()), 2))
         self._heads = np.full(1 << room.bit_length(), NONE, np.int64)
-        self._first_large, self._count, self._used = NONE, 0, 0
+        self._first_large, self._count, self._used, self._corners_used = NONE, 0, 0, 0
         self._rows: dict[str, int] = {}
-        for name, rect in self._rects.items():
-            self._insert(name, rect)
+        for name, wall in self._walls.items():
+            self._insert(name, wall)
 
-    def _insert(self, name: str, rect: Rect) -> None:
+    def _insert(self, name: str, wall: _Wall) -> None:
         row = self._rows[name] = self._count
-        self._boxes[row] = rect.x, rect.y, rect.x + rect.width, rect.y + rect.height, _EVERY_WALL, *self._heights[name]
+        rect, first, corners = wall.rect, self._corners_used, _corners_of(wall.rect)
+        self._boxes[row] = rect.x, rect.y, rect.x + rect.width, rect.y + rect.height, wall.bits, *wall.heights
+        self._corners_used += len(corners)
+        self._outlines[row], self._corners[first : self._corners_used] = (first, self._corners_used), corners
         self._count += 1
         if not (cells := _cells_of(rect, self._cell)):
             self._first_large = self._link(row, self._first_large)
@@ -73,6 +90,10 @@ class BoxIndex:
         self._links[self._used] = row, following
         self._used += 1
         return self._used - 1
+
+
+def _corners_of(rect: Rect) -> Floats:
+    return rect.corners if isinstance(rect, BuildingOutline) else np.zeros((0, 2))
 
 
 def _cells_of(rect: Rect, cell: float) -> list[tuple[int, int]]:
@@ -87,54 +108,81 @@ def _cells_of(rect: Rect, cell: float) -> list[tuple[int, int]]:
 class Walls:
     """The current walls of a timeline, updated only where they change from frame to frame.
 
-    A building that does not cover whole tiles, or has no tiles under it, is kept as a box in `index`, so that its walls
-    are exact. All other walls are tiles in `blocked`.
+    A building that does not cover whole tiles, or has no tiles under it, is kept in `index`, so that its walls are
+    exact. All other walls are tiles in `blocked`.
+
+    A game that widens its map for its pathfinder blocks a ragged rim of tiles round each building, and yet lets units
+    walk right up to the building. So on such a map, the outline counts and the rim does not.
     """
 
     def __init__(self) -> None:
         self.blocked: Blocked = _NO_MAP
         self.index = BoxIndex()
         self._ground: Ground | None = None
+        self._rim = 0.0  # how far from a building in `index` a tile is left out; 0 unless the map is widened
         self._metre = 0.0  # of the navmesh, or 0 if there is none
         self._buildings: Mapping[str, Rect] = {}
         self._gates: Mapping[str, frozenset[str]] = {}
 
-    def follow(self, frame: Frame) -> None:
-        """Updates the walls to those of this frame."""
+    def follow(self, frame: Frame, widening: float = 0) -> None:
+        """Updates the walls to those of this frame. `widening` is the `agent_radius` of its map of tiles."""
         ground, before, buildings = frame.ground, self._ground, frame.buildings
         metre = 0 if frame.mesh is None else frame.mesh.metre
-        if ground is before and buildings is self._buildings and metre == self._metre:
+        rim = widening and widening + _ROUNDING
+        if ground is before and buildings is self._buildings and (metre, rim) == (self._metre, self._rim):
             return
-        is_new_map, self._metre = (_layout_of(ground), metre) != (_layout_of(before), self._metre), metre
+        is_new_map = (_layout_of(ground), metre, rim) != (_layout_of(before), self._metre, self._rim)
+        is_new_map |= bool(ground and before and not ground.has_same_kinds_of_gate(before))
+        self._metre, self._rim = metre, rim
         if is_new_map:
             self.index, self._buildings = BoxIndex(_CELL * (metre or 1)), {}
             self.blocked = _NO_MAP
             if ground:
                 self.blocked = np.zeros((ground.height, ground.width), np.uint16)
-        gates = _gates_of(ground) if frame.mesh is None else gates_among(buildings)  # on a navmesh, gates are open
+        gates = gates_among(buildings) if ground is None else ground.gates
         for name in changed_buildings(self._buildings, buildings, self._gates, gates):
-            rect = buildings.get(name)
-            is_on_tiles = name in gates or (self.blocked.size and rect and not any(edge % 1 for edge in rect))
-            self.index.put(name, None if is_on_tiles else rect, _heights_of(frame.mesh, rect))
+            self.index.put(name, _wall_of(frame, name))
         if ground is not None and self.blocked.size:
-            is_whole = is_new_map or before is None or not ground.has_same_kinds_of_gate(before)
             whole = [Rect(0, 0, ground.width, ground.height)]
-            for area in whole if is_whole or before is None else ground.areas_changed_since(before):
-                self._update_tiles(ground, area)
+            for area in whole if is_new_map or before is None else ground.areas_changed_since(before):
+                self._update_tiles(ground, area.widened(rim))
         self._ground, self._buildings, self._gates = ground, buildings, gates
 
     def _update_tiles(self, ground: Ground, area: Rect) -> None:
         tiles = ground.tiles_under(area)
         if tiles.left <= tiles.right and tiles.top <= tiles.bottom:
             covered = Rect(tiles.left, tiles.top, tiles.right + 1 - tiles.left, tiles.bottom + 1 - tiles.top)
-            near = buildings_touching(ground.buildings, covered)
+            near = buildings_touching(ground.buildings, covered.widened(self._rim))
             on_tiles = {name: rect for name, rect in near.items() if name not in self.index}
             self.blocked[window_of(tiles)] = ground.blocked_within(tiles, on_tiles)
+            if self._rim:
+                for name in near.keys() - on_tiles.keys():
+                    self._open_rim(ground, near[name], covered)
+
+    def _open_rim(self, ground: Ground, building: Rect, within: Rect) -> None:
+        """Opens the map's own blocked tiles under a building and round it, as far as they are `within` an area."""
+        boxes = ground.tiles_under(building.widened(self._rim)), ground.tiles_under(within)
+        rows, columns = window_of(Box(*np.max(boxes, axis=0)[:2], *np.min(boxes, axis=0)[2:]))
+        if min(rows.stop - rows.start, columns.stop - columns.start) > 0:
+            y, x = np.ogrid[rows, columns]
+            is_rim = building.distance_to(x + 0.5, y + 0.5) <= self._rim
+            is_rim &= ground.terrain.tiles[rows, columns] == Tile.ROCK
+            self.blocked[rows, columns][is_rim] = 0
+
+    def pieces_within(self, area: Rect, walls: int, earlier: Frame) -> list[Floats]:
+        """Returns the convex pieces of the outlines near an area that also stood in an earlier frame."""
+        outlines = (one for one in self._standing(area, walls, earlier) if isinstance(one, BuildingOutline))
+        return [piece for outline in outlines for piece in outline.pieces]
+
+    def _standing(self, area: Rect, walls: int, earlier: Frame) -> list[Rect]:
+        near = buildings_touching(self._buildings, area)
+        return [
+            one for name, one in near.items() if self.index.stops(name, walls) and earlier.buildings.get(name) == one
+        ]
 
     def boxes_within(self, area: Rect, walls: int, earlier: Frame) -> Floats:
-        """Returns the left, top, right and bottom of the walls near an area that also stood in an earlier frame."""
-        near = buildings_touching(self._buildings, area)
-        rects = [rect for name, rect in near.items() if name in self.index and earlier.buildings.get(name) == rect]
+        """Returns the left, top, right and bottom of the other walls near an area that stood in an earlier frame."""
+        rects = [one for one in self._standing(area, walls, earlier) if not isinstance(one, BuildingOutline)]
         boxes = np.array([(x, y, x + width, y + height) for x, y, width, height in rects], float).reshape(-1, 4)
         ground, before = self._ground, earlier.ground
         if ground is None or before is None or not self.blocked.size or _layout_of(before) != _layout_of(ground):
@@ -152,23 +200,21 @@ class Walls:
         return np.vstack([boxes, _beyond_the_map(ground)])
 
 
-def _heights_of(mesh: Navmesh | None, rect: Rect | None) -> tuple[float, float]:
-    """Returns the heights between which a building stops units. It does not stop those on a bridge over it."""
-    if mesh is None or rect is None:
-        return _ANY_HEIGHT
-    floor = building_height(mesh, rect)
-    heights = mesh.places_near(rect.centre, math.hypot(rect.width, rect.height) / 2)[1]["z"]
-    return -math.inf, float(heights[heights > floor + mesh.headroom].min(initial=math.inf)) - mesh.tolerances.step
+def _wall_of(frame: Frame, name: str) -> _Wall | None:
+    """Returns a building as a wall of the index, or None if it is gone, or is on tiles, or is a gate with no map."""
+    if (rect := frame.buildings.get(name)) is None:
+        return None
+    if frame.ground is not None:
+        return None if rect.is_whole_tiles else _Wall(rect, frame.ground.bits_of(name), _ANY_HEIGHT)
+    if name in gates_among(frame.buildings):
+        return None
+    return _Wall(rect, _EVERY_WALL, _ANY_HEIGHT if frame.mesh is None else heights_stopped(frame.mesh, rect))
 
 
 def _beyond_the_map(ground: Ground) -> Floats:
     width, height = ground.width, ground.height
     across = [(-1, -1, width + 1, 0), (-1, height, width + 1, height + 1)]
     return np.array([*across, (-1, 0, 0, height), (width, 0, width + 1, height)], float)
-
-
-def _gates_of(ground: Ground | None) -> Mapping[str, frozenset[str]]:
-    return {} if ground is None else ground.gates
 
 
 def _layout_of(ground: Ground | None) -> object:

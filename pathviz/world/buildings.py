@@ -40,6 +40,7 @@ class _ChangeLog:
         self.by_name: defaultdict[str, list[int]] = defaultdict(list)
         self.by_cell: defaultdict[tuple[int, int], list[tuple[str, Rect]]] = defaultdict(list)  # standing or not
         self.large: list[tuple[str, Rect]] = []
+        self.are_whole_tiles = True  # every building that there has been
         self._indexed: set[tuple[str, Rect]] = set()
         self.last_listed: tuple[int, dict[str, Rect]] = (0, {})  # the window lists one version in every frame
 
@@ -50,6 +51,7 @@ class _ChangeLog:
         if change.rect is None or (change.name, change.rect) in self._indexed:
             return
         self._indexed.add((change.name, change.rect))
+        self.are_whole_tiles &= change.rect.is_whole_tiles
         if (cells := _cells_under(change.rect)) is None:
             self.large.append((change.name, change.rect))
         for cell in cells or ():
@@ -68,7 +70,10 @@ def _cells_under(rect: Rect) -> list[tuple[int, int]] | None:
 
 
 class Buildings(Mapping[str, Rect]):
-    """An immutable mapping from the names of buildings to their rectangles, in the order in which they were built."""
+    """An immutable mapping from the names of buildings to their rectangles, in the order in which they were built.
+
+    In a trace, a rectangle may be a `BuildingOutline`.
+    """
 
     __slots__ = ("_count", "_gate_counts", "_history", "_size")
 
@@ -174,6 +179,13 @@ def _in_new_history(rects: Mapping[str, Rect], gates: Mapping[str, Teams]) -> Bu
 def gates_among(buildings: Mapping[str, Rect]) -> Mapping[str, Teams]:
     """Returns the gates of a frame's buildings, where there is no `Ground` to ask."""
     return buildings.gates if isinstance(buildings, Buildings) else {}
+
+
+def off_tile_buildings(buildings: Mapping[str, Rect]) -> dict[str, Rect]:
+    """Returns the buildings that do not cover whole tiles, so that `Ground.blocked` has them too large."""
+    if isinstance(buildings, Buildings) and buildings._history.are_whole_tiles:
+        return {}
+    return {name: rect for name, rect in buildings.items() if not rect.is_whole_tiles}
 
 
 def kinds_of_gate(gates: Mapping[str, Teams]) -> set[Teams]:

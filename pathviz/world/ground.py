@@ -17,6 +17,8 @@ from pathviz import limits
 from pathviz.records import Array, Bytes, Floats
 from pathviz.world.buildings import Buildings, are_versions, buildings_touching, changed_buildings, kinds_of_gate
 from pathviz.world.geometry import Box
+from pathviz.world.outlines.outline import BuildingOutline
+from pathviz.world.outlines.tiles import are_under
 from pathviz.world.rect import Point as Point
 from pathviz.world.rect import Rect as Rect
 
@@ -129,7 +131,10 @@ class Ground:
 
     @property
     def blocked(self) -> Blocked:
-        """The blocking bits of each tile: one for each domain that cannot enter it, and one for its kind of gate."""
+        """The blocking bits of each tile: one for each domain that cannot enter it, and one for its kind of gate.
+
+        A building blocks every tile that it has any part on.
+        """
         return _blocked_cache.blocked_of(self)
 
     def blocked_within(self, tiles: Box, buildings: Mapping[str, Rect] | None = None) -> Blocked:
@@ -140,10 +145,18 @@ class Ground:
             buildings = buildings_touching(self.buildings, Rect(left, top, right - left, bottom - top))
         for name, rect in buildings.items():
             if rect.x < right and rect.y < bottom and rect.x + rect.width > left and rect.y + rect.height > top:
-                under, bits = self.tiles_under(rect), self._gate_bits.get(self.gates.get(name, frozenset()), _EVERYONE)
-                rows = slice(max(under.top - top, 0), under.bottom + 1 - top)
-                blocked[rows, max(under.left - left, 0) : under.right + 1 - left] |= np.uint16(bits)
+                under, bits = self.tiles_under(rect), np.uint16(self.bits_of(name))
+                x, y = max(under.left, left), max(under.top, top)
+                window = blocked[y - top : under.bottom + 1 - top, x - left : under.right + 1 - left]
+                if isinstance(rect, BuildingOutline):
+                    window[are_under(rect, Box(x, y, x + window.shape[1] - 1, y + window.shape[0] - 1))] |= bits
+                else:
+                    window |= bits
         return np.asarray(blocked)
+
+    def bits_of(self, building: str) -> int:
+        """Returns the bits of `blocked` that a building sets."""
+        return self._gate_bits.get(self.gates.get(building, frozenset()), _EVERYONE)
 
     def tiles_under(self, rect: Rect) -> Box:
         """Returns the columns and rows that a rectangle covers, ends included."""
@@ -181,7 +194,8 @@ class Ground:
     def _hash_of(self, name: str) -> int:
         if name not in self.buildings:
             return 0
-        facts = name, *self.buildings[name].box, *sorted(self.gates.get(name, ()))
+        rect = self.buildings[name]
+        facts = name, *([rect] if isinstance(rect, BuildingOutline) else rect.box), *sorted(self.gates.get(name, ()))
         return xxhash.xxh3_64_intdigest(ascii(facts).encode())
 
     @cached_property

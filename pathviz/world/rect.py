@@ -27,6 +27,10 @@ class Rect(NamedTuple):
     def centre(self) -> Point:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    @property
+    def is_whole_tiles(self) -> bool:
+        return not (self.x % 1 or self.y % 1 or self.width % 1 or self.height % 1)
+
     def distance_to(self, x: Array, y: Array) -> Floats:
         across = np.maximum(np.maximum(self.x - x, x - (self.x + self.width)), 0)
         return np.asarray(np.hypot(across, np.maximum(np.maximum(self.y - y, y - (self.y + self.height)), 0)))

@@ -114,8 +114,8 @@ def test_a_flipped_bit_anywhere_is_reported_and_never_shown(whole, write):
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path, monkeypatch):
-    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 4)
-    with pytest.raises(InputError, match="format 4, from a newer pathviz"):
+    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 5)
+    with pytest.raises(InputError, match="format 5, from a newer pathviz"):
         record(tmp_path / "new.mcap", scenario_of("a..A", duration=1))
 
 

@@ -8,6 +8,7 @@ from pathviz.records import NONE, Floats, Ints, Record, Table
 from pathviz.search.way_round import enters
 from pathviz.timeline.frames import Mark, UnitRow
 from pathviz.world.ground import Blocked
+from pathviz.world.outline_geometry import crosses_outline, way_out
 
 NO_LAYER = NONE
 _SPEED_TOLERANCE = 1.1  # a unit may always go this many times its top speed, since times and positions are rounded
@@ -53,6 +54,8 @@ class BoxArrays(NamedTuple):
     """The walls that are not aligned to tiles, in a spatial hash of linked lists."""
 
     boxes: Floats  # left, top, right, bottom, and the bits of `Ground.blocked` that it stops; its lowest and highest z
+    outlines: Ints  # for each box, the first of its corners and the end of them; it has none if the box is the wall
+    corners: Floats
     links: Ints  # a box, and the next link or NONE
     heads: Ints  # the first link of each slot
     first_large: int  # the first link of the boxes that are too large to list by cell
@@ -172,7 +175,7 @@ def _measure_boxes(row: UnitRow, body: Body, index: BoxArrays) -> None:
     left, top, right, bottom = _swept_bounds(row, body)
     if ((right - left) / index.cell + 1) * ((bottom - top) / index.cell + 1) > len(index.boxes):
         for box in range(len(index.boxes)):
-            _measure_box(row, body, index.boxes, box)
+            _measure_box(row, body, index, box)
         return
     _measure_box_list(row, body, index, index.first_large)
     for cell_row in range(math.floor(top / index.cell), math.floor(bottom / index.cell) + 1):
@@ -183,14 +186,21 @@ def _measure_boxes(row: UnitRow, body: Body, index: BoxArrays) -> None:
 @inner
 def _measure_box_list(row: UnitRow, body: Body, index: BoxArrays, link: int) -> None:
     while link != NONE:
-        _measure_box(row, body, index.boxes, index.links[link, 0])
+        _measure_box(row, body, index, index.links[link, 0])
         link = index.links[link, 1]
 
 
 @inner
-def _measure_box(row: UnitRow, body: Body, boxes: Floats, box: int) -> None:
-    if int(boxes[box, 4]) & body.walls and not (row.z < boxes[box, 5] or row.z > boxes[box, 6]):
+def _measure_box(row: UnitRow, body: Body, index: BoxArrays, box: int) -> None:
+    boxes, first, end = index.boxes, index.outlines[box, 0], index.outlines[box, 1]
+    if not int(boxes[box, 4]) & body.walls or row.z < boxes[box, 5] or row.z > boxes[box, 6]:
+        return
+    if first == end:
         _measure_rect(row, body, boxes[box, 0], boxes[box, 1], boxes[box, 2], boxes[box, 3], 0.0)
+        return
+    body.depth = max(body.depth, row.radius - way_out(index.corners, first, end, row.x, row.y)[0])
+    if body.reach and crosses_outline(index.corners, first, end, row.x, row.y, -body.step_x, -body.step_y):
+        body.has_crossed = True
 
 
 @inner

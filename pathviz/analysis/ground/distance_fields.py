@@ -31,6 +31,10 @@ class DistanceFields:
 
     def field(self, surface: Surface, to: Destination, standing: Floats | None = None) -> DistanceField:
         """Returns the field for a destination. `standing` has the x, y, height and radius of units to go round."""
+        field = self._field(surface, to, standing)
+        return surface.ending_beside_buildings(field) if surface.has_shapes else field
+
+    def _field(self, surface: Surface, to: Destination, standing: Floats | None) -> DistanceField:
         if not (surface.has_map and to.walls):
             return DistanceField(to)
         if standing is not None and len(standing):

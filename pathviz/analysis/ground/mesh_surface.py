@@ -1,24 +1,25 @@
 """The `Surface` of a navmesh. A mesh says where a unit's centre may be, so only buildings need its radius."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from pathviz.analysis.ground.surface import Destination, DistanceField, Obstacle, Surface
+from pathviz.analysis.ground.surface import SQUEEZE, Destination, DistanceField, Obstacle, Surface
 from pathviz.records import NONE, Floats, Ints, Mask, Table
 from pathviz.search.mesh.field import MeshField
 from pathviz.search.pather import Pather
 from pathviz.world.buildings import gates_among
 from pathviz.world.ground import Point, Rect
-from pathviz.world.mesh.carving import Footprint, carved
+from pathviz.world.mesh.carving import Footprint, carved, footprints_of
 from pathviz.world.mesh.changes import changed_areas
 from pathviz.world.mesh.navmesh import Navmesh, with_heights
 from pathviz.world.mesh.queries import MeshPlace
+from pathviz.world.outlines.outline import floor_of
 
 MESH_EDGE = "the navmesh's edge"
-_SQUEEZE = 0.9  # of its radius, by which a unit keeps off buildings and other units; it may brush them
 
 
 class MeshSurface(Surface):
@@ -34,6 +35,9 @@ class MeshSurface(Surface):
         mesh = _without_obstacles(self, to.radius, circles) if self.buildings or circles else self.mesh
         ends, reach = places_at_goal(mesh, to.point, to.reach)
         return _MeshDistances(to, mesh, MeshField(mesh, ends, to.counts_costs), reach)
+
+    def heights_of(self, building: Rect) -> tuple[float, float]:
+        return heights_stopped(self.mesh, building)
 
     def costs_at(self, points: Floats) -> Floats | float:
         if not (self.has_costs and len(self.mesh.cells.cells)):
@@ -56,7 +60,8 @@ class MeshSurface(Surface):
         goals = self.mesh.locate(ends)
         walks = self.mesh.walk(self.mesh.locate(starts), np.column_stack([goals["x"], goals["y"]]))
         is_other_floor = (walks["cell"] != goals["cell"]) & ~np.isnan(ends[:, 2])
-        return np.asarray(((walks["has_arrived"] == 0) | is_other_floor) & (walls != 0))
+        is_walled_off = ((walks["has_arrived"] == 0) | is_other_floor) & (walls != 0)
+        return np.asarray(is_walled_off | super().are_walled_off(starts, ends, walls))
 
     def obstacle_between(
         self, start: Floats | Point, end: Floats | Point, walls: int, radius: float = 0
@@ -70,16 +75,30 @@ class MeshSurface(Surface):
 
 
 def building_height(mesh: Navmesh, rect: Rect) -> float:
-    """Returns the height of the floor that a building stands on: the lowest at its centre."""
+    """Returns the height of the floor that a building stands on: the nearest to its own, or else the lowest."""
+    if (floor := floor_of(rect)) is not None and len(heights := _floors_near(mesh, rect)):
+        return float(heights[np.abs(heights - floor).argmin()])
     return float(mesh.locate(rect.centre)[0].z)
+
+
+def heights_stopped(mesh: Navmesh, rect: Rect) -> tuple[float, float]:
+    """Returns the heights between which a building stops units. Those on another floor pass over it or under it."""
+    floor, heights, step = building_height(mesh, rect), _floors_near(mesh, rect), mesh.tolerances.step
+    below = -math.inf if floor_of(rect) is None else heights[heights < floor - mesh.headroom].max(initial=-math.inf)
+    return float(below) + step, float(heights[heights > floor + mesh.headroom].min(initial=math.inf)) - step
+
+
+def _floors_near(mesh: Navmesh, rect: Rect) -> Floats:
+    """Returns the height of each cell that is under a building, over it or beside it."""
+    return np.asarray(mesh.places_near(rect.centre, math.hypot(rect.width, rect.height) / 2)[1]["z"])
 
 
 @lru_cache(4)
 def _without_obstacles(surface: MeshSurface, radius: float, circles: tuple[tuple[float, ...], ...]) -> Navmesh:
     """Returns the mesh with the buildings and some standing units cut out. Gates count as open."""
-    mesh, gates, margin = surface.mesh, gates_among(surface.buildings), _SQUEEZE * radius
+    mesh, gates, margin = surface.mesh, gates_among(surface.buildings), SQUEEZE * radius
     rects = [rect for name, rect in surface.buildings.items() if name not in gates]
-    buildings = [Footprint.round(rect, margin, building_height(mesh, rect)) for rect in rects]
+    buildings = [one for rect in rects for one in footprints_of(rect, margin, building_height(mesh, rect))]
     return carved(mesh, buildings + [Footprint.round(Rect(x, y), margin + size, z) for x, y, z, size in circles])
 
 

@@ -1,23 +1,26 @@
 """The `Surface` of a map of tiles."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from pathviz import limits
-from pathviz.analysis.ground.surface import Destination, DistanceField, Obstacle, Surface
+from pathviz.analysis.ground.exact_ground import ExactGround, exact_ground
+from pathviz.analysis.ground.surface import Destination, DistanceField, Obstacle, Surface, building_obstacle
 from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.search.costs import node_costs
 from pathviz.search.distances import distances_from
-from pathviz.search.grid import NO_REGION, STEP_X, STEP_Y, Grid
+from pathviz.search.grid import NO_REGION, STEP_X, STEP_Y, Grid, positions_of
 from pathviz.search.pather import Pather
 from pathviz.world.fixed import TILE
-from pathviz.world.ground import CHEAPEST, USUAL_COST, Ground, Rect, Tile
+from pathviz.world.ground import CHEAPEST, USUAL_COST, Domain, Ground, Rect, Tile
 
 DEEPEST = 16  # tiles that a goal may lie inside an obstruction
 _STEPS = np.column_stack([STEP_X, STEP_Y])
 _MOST_SAMPLES = 64  # points tested along a short line
+_RIM = 3  # tiles round a building that a game's own map may block because of it
 
 
 class TileSurface(Surface):
@@ -28,11 +31,27 @@ class TileSurface(Surface):
         self.has_costs = ground.terrain.costs is not None
         self.least_cost = CHEAPEST / USUAL_COST if self.has_costs else 1
 
+    @property
+    def _exact(self) -> ExactGround:
+        return exact_ground(self.ground)
+
+    @property
+    def has_shapes(self) -> bool:
+        return bool(self._exact.buildings)
+
+    def _shaped_buildings(self, area: Rect, walls: int) -> Mapping[str, Rect]:
+        return self._exact.stopping(walls, area)
+
     def compute_field(self, to: Destination, standing: Floats | None, pather: Pather) -> DistanceField:
         radius = min(max(to.radius, limits.SMALLEST_RADIUS), limits.RADIUS)
-        grid = pather.grid(self.ground, to.walls, radius, None if standing is None else True)
+        if self.has_shapes:
+            grid = self._exact.grid(to.walls, to.whole_radius or radius, radius, standing is not None)
+        else:
+            grid = pather.grid(self.ground, to.walls, radius, None if standing is None else True)
         nodes, apart = _nodes_near(grid, to.x, to.y, to.reach + DEEPEST)
         is_open, spacing = grid.pieces[nodes] != NO_REGION, grid.spacing / TILE
+        if self.has_shapes:
+            is_open &= ~self._are_hidden_from_goal(to, grid, nodes, apart)
         nearest = apart[is_open].min(initial=np.inf)
         is_inside = nearest > 0.75 * spacing  # the goal is in an obstruction, so its whole nearest side counts
         is_source = is_open & (apart <= max(to.reach, nearest + (spacing if is_inside else 1e-6)))
@@ -41,7 +60,18 @@ class TileSurface(Surface):
         weights = node_costs(self.ground.terrain.costs if to.counts_costs else None, grid)
         usual = USUAL_COST if len(weights) else 1
         steps = distances_from(grid, nodes[is_source], costs * usual, avoided, weights=weights) / usual
-        return _TileField(to, grid, (steps * spacing).astype(np.float32))
+        return _TileField(to, grid, (steps * spacing).astype(np.float32), self.ground if self.has_shapes else None)
+
+    def _are_hidden_from_goal(self, to: Destination, grid: Grid, nodes: Array, apart: Floats) -> Mask:
+        """True for the nodes that are near a goal, but out of its range and beyond a thin wall."""
+        is_hidden = (apart > to.reach) & (apart < 2)
+        goals, totals = np.tile((to.x, to.y), (is_hidden.sum(), 1)), np.zeros((is_hidden.sum(), 1))
+        if self._exact.are_in_buildings(goals[:1], to.walls).any():
+            return np.zeros(len(nodes), bool)
+        places = positions_of(grid, nodes[is_hidden])[:, None] / TILE
+        self._exact.rule_out_hidden(goals, places, totals, to.walls, to.whole_radius or to.radius)
+        is_hidden[is_hidden] = np.isinf(totals[:, 0])
+        return np.asarray(is_hidden)
 
     def costs_at(self, points: Floats) -> Floats | float:
         if (costs := self.ground.terrain.costs) is None:
@@ -57,13 +87,15 @@ class TileSurface(Surface):
     def are_blocked(self, places: Floats, walls: int) -> Mask:
         tiles = self._nearest_tiles(places)
         is_off_map = (np.floor(places) != tiles).any(axis=1)
-        return np.asarray(((self.ground.blocked[tiles[:, 1], tiles[:, 0]] & walls != 0) | is_off_map) & bool(walls))
+        is_blocked = ((self._exact.blocked[tiles[:, 1], tiles[:, 0]] & walls != 0) | is_off_map) & bool(walls)
+        return np.asarray(is_blocked | self._exact.are_in_buildings(places, walls) if self.has_shapes else is_blocked)
 
     def are_walled_off(self, starts: Floats, ends: Floats, walls: Ints) -> Mask:
         ways = (ends - starts)[:, :2]
         shares = np.linspace(0, 1, min(math.ceil(2 * np.abs(ways).max(initial=0)) + 2, _MOST_SAMPLES))
         tiles = self._nearest_tiles(starts[:, :2] + shares[:, None, None] * ways)
-        return np.asarray((self.ground.blocked[tiles[..., 1], tiles[..., 0]] & walls != 0).any(axis=0))
+        is_walled_off = (self._exact.blocked[tiles[..., 1], tiles[..., 0]] & walls != 0).any(axis=0)
+        return np.asarray(is_walled_off | super().are_walled_off(starts, ends, walls))
 
     def _nearest_tiles(self, places: Floats) -> Ints:
         return np.asarray(places.clip(0, (self.ground.width - 1, self.ground.height - 1)), np.int64)
@@ -72,14 +104,26 @@ class TileSurface(Surface):
         tile = Rect(math.floor(x), math.floor(y), 1, 1)
         if not self.ground.contains(*tile.centre):
             return Obstacle("the map's edge", tile)
-        kind = Tile(self.ground.terrain.tiles[int(y), int(x)]).name.lower()
-        return Obstacle(f"the {kind} at {tile.x}, {tile.y}", tile)
+        kind = Tile(self.ground.terrain.tiles[int(y), int(x)])
+        if kind == Tile.ROCK and (name := self._building_behind(tile)) is not None:
+            return building_obstacle(name, tile)
+        return Obstacle(f"the {kind.name.lower()} at {tile.x}, {tile.y}", tile)
+
+    def _building_behind(self, tile: Rect) -> str | None:
+        """Returns the building for which the game's own map blocks a tile: a near one, with no open tile in between."""
+        centre, near = np.array(tile.centre), self._exact.stopping(Domain.LAND, tile.widened(_RIM))
+        for apart, name in sorted((float(one.distance_to(*centre)), name) for name, one in near.items()):
+            columns, rows = self._nearest_tiles(np.linspace(centre, near[name].centre, _MOST_SAMPLES)).T
+            if apart <= _RIM and (self.ground.terrain.tiles[rows, columns] == Tile.ROCK).all():
+                return name
+        return None
 
 
 @dataclass(frozen=True, eq=False)
 class _TileField(DistanceField):
     grid: Grid
     by_node: Array  # each node's distance in tiles, indexed [row, column]
+    shaped: Ground | None  # its ground, if that has buildings that are not simply blocked tiles
 
     @property
     def size(self) -> int:
@@ -104,11 +148,33 @@ class _TileField(DistanceField):
 
     def _best_nodes(self, places: Floats) -> tuple[Array, Floats]:
         """Returns the nearby node on each position's shortest route to the goal, and that route's length."""
-        side, rows = TILE // self.grid.spacing, np.arange(len(places))
+        nodes, left = self._best_nodes_within(places, 1)
+        if self.shaped is not None and len(lost := np.flatnonzero(np.isinf(left))):
+            exact = exact_ground(self.shaped)
+            lost = lost[[self._is_on_rim(exact, x, y) for x, y in places[lost].tolist()]]
+            nodes[lost], left[lost] = self._best_nodes_within(places[lost], _RIM)
+        return nodes, left
+
+    def _is_on_rim(self, exact: ExactGround, x: float, y: float) -> bool:
+        """True on a blocked tile beside a building. A game that widens its map may let units walk there."""
+        is_blocked = (
+            0 <= x < exact.ground.width
+            and 0 <= y < exact.ground.height
+            and exact.blocked[int(y), int(x)] & self.to.walls
+        )
+        return bool(is_blocked and exact.stopping(self.to.walls, Rect(x, y).widened(_RIM)))
+
+    def _best_nodes_within(self, places: Floats, tiles: int) -> tuple[Array, Floats]:
+        side, rows = tiles * TILE // self.grid.spacing, np.arange(len(places))
         offsets = np.argwhere(np.ones((2 * side, 2 * side))) - side + 1
         corners = np.floor((places * TILE - self.grid.origin) / self.grid.spacing).astype(np.int64)
         nodes = (corners[:, None] + offsets).clip(0, (self.grid.width - 1, self.grid.height - 1))
         totals = self.by_node[nodes[..., 1], nodes[..., 0]] + np.hypot(*(self._places(nodes) - places[:, None]).T).T
+        if self.shaped is not None:
+            totals, to = np.ascontiguousarray(totals), self.to
+            exact_ground(self.shaped).rule_out_hidden(
+                places, self._places(nodes), totals, to.walls, to.whole_radius or to.radius
+            )
         best = totals.argmin(axis=1)
         return nodes[rows, best], totals[rows, best]
 

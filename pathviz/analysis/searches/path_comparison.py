@@ -19,6 +19,8 @@ from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.mesh.navmesh import Navmesh
+from pathviz.world.outlines.corners import first_crossing
+from pathviz.world.outlines.outline import BuildingOutline
 from pathviz.world.rect import Rect
 
 _SAME_METRES, _SAME_SHARE = 0.02, 0.001  # lengths that differ by less than both together differ only by rounding
@@ -160,8 +162,11 @@ def _compare(frame: Frame, path: PathRecord, unit: int, has_path: bool) -> PathC
 
 
 def _crosses(points: Floats, rect: Rect) -> bool:
-    """True if a line through some points goes through the inside of a rectangle."""
+    """True if a line through some points goes through the inside of a building."""
     starts, legs = points[:-1, :2], np.diff(points[:, :2], axis=0)
+    if isinstance(rect, BuildingOutline):
+        inside = [piece + 1e-6 * (piece.mean(axis=0) - piece) for piece in rect.pieces]  # a line may run along a side
+        return any(first_crossing(piece, *leg) <= 1 for piece in inside for leg in zip(starts, legs, strict=True))
     with np.errstate(divide="ignore", invalid="ignore"):
         shares = (np.array([rect[:2], np.add(rect[:2], rect[2:])])[:, None] - starts) / legs
     return bool((shares.min(axis=0).max(axis=1).clip(min=0) < shares.max(axis=0).min(axis=1).clip(max=1)).any())

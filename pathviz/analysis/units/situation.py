@@ -205,14 +205,15 @@ class Situation:
         if self.frame.mesh is None:
             radii = radii - self.bodies.widening.value
             radii = np.where(radii < 0.49, 0.3, radii)  # small units share one field
-        lengths = np.column_stack([np.nan_to_num(self.goal_points[rows], nan=np.inf), self.ranges[rows], radii])
+        whole = self.radii[rows] * self.surface.has_shapes
+        lengths = np.column_stack([np.nan_to_num(self.goal_points[rows], nan=np.inf), self.ranges[rows], radii, whole])
         distinct, which = np.unique(
             np.column_stack([(lengths / scale).round(2) * scale, walls]), axis=0, return_inverse=True
         )
-        for number, (x, y, z, reach, radius, bits) in enumerate(distinct.tolist()):
+        for number, (x, y, z, reach, radius, whole_radius, bits) in enumerate(distinct.tolist()):
             yield (
                 np.flatnonzero(which == number),
-                Destination(x, y, reach, radius, int(bits), z if z < np.inf else None),
+                Destination(x, y, reach, radius, int(bits), z if z < np.inf else None, whole_radius=whole_radius),
             )
 
     def destination(self, row: int, surface: Surface) -> Destination:

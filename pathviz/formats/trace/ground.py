@@ -7,6 +7,7 @@ import numpy as np
 
 from pathviz import limits
 from pathviz.formats.rows import TILES, parse_costs, parse_levels, parse_rows
+from pathviz.formats.trace.buildings import building_of
 from pathviz.formats.trace.lines import TraceLine
 from pathviz.formats.trace.mesh import TraceMesh
 from pathviz.formats.trace.places import Places
@@ -85,7 +86,7 @@ class TraceGround:
         self._map = None
 
     def on_build(self, line: TraceLine) -> None:
-        name, rect = line.name("id"), self._places.rect(line, "rect")
+        name, rect = line.name("id"), building_of(line, self._places)
         teams = frozenset(map(str, line.items("passable_by"))) if "passable_by" in line else frozenset()
         if max(map(abs, rect)) > (limits.MESH_COORDINATE if self.mesh.is_given else _FARTHEST_BUILDING):
             raise line.error(

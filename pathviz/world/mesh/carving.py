@@ -10,6 +10,8 @@ from pathviz.records import NONE, Floats
 from pathviz.world.mesh.box_tree import overlapping
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import SEAM, WALL, Polygons
+from pathviz.world.outlines.corners import grown
+from pathviz.world.outlines.outline import BuildingOutline
 from pathviz.world.rect import Rect
 
 _Corner = tuple[float, float, float, int]  # x, y, height, and what the edge from there leads to
@@ -27,6 +29,13 @@ class Footprint(NamedTuple):
         """Returns a rectangle that is grown by a margin, with its corners cut off."""
         corners = np.array([(rect.width, rect.height), (0, rect.height), (0, 0), (rect.width, 0)]).repeat(2, axis=0)
         return Footprint(corners + rect[:2] + margin * np.column_stack([_ROUNDING.real, _ROUNDING.imag]), height)
+
+
+def footprints_of(building: Rect, margin: float, height: float) -> list[Footprint]:
+    """Returns the ground that a building takes up once it is grown by a margin."""
+    if isinstance(building, BuildingOutline):
+        return [Footprint(grown(piece, margin), height) for piece in building.pieces]
+    return [Footprint.round(building, margin, height)]
 
 
 def carved(mesh: Navmesh, footprints: Sequence[Footprint]) -> Navmesh:

@@ -17,6 +17,7 @@ from pathviz.search.way_round import has_way_round
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.world.ground import Point, Rect
+from pathviz.world.outlines.corners import grown
 
 _MOST_BOXES = 1000  # with more walls than this within a step's reach, a way round is taken to exist
 
@@ -83,10 +84,13 @@ class InWalls(Detector):
         longest = float(body.reach) + self._rules["teleport"] * radius
         # Walls grow by the largest square that fits in the body, so no way that the unit could take is ruled out.
         margin = max(((1 - self._rules["in_wall"]) * radius - body.narrowing) / math.sqrt(2) - 1e-5, 0)
-        area = Rect((start[0] + end[0]) / 2, (start[1] + end[1]) / 2).widened(longest / 2 + margin)
+        area = Rect((start[0] + end[0]) / 2, (start[1] + end[1]) / 2).widened(longest / 2 + radius)
         growth = np.array([-1, -1, 1, 1]) * (margin or -1e-9)
         boxes = self._bodies.walls.boxes_within(area, int(body.walls), before) + growth
-        return len(boxes) > _MOST_BOXES or has_way_round(boxes, start, end, longest)
+        pieces = self._bodies.walls.pieces_within(area, int(body.walls), before)
+        polygons = [grown(piece, max((1 - self._rules["in_wall"]) * radius - 1e-5, 1e-5)) for piece in pieces]
+        is_too_much = len(boxes) + sum(map(len, polygons)) / 4 > _MOST_BOXES
+        return is_too_much or has_way_round(boxes, start, end, longest, polygons)
 
 
 def _walls_of(frame: Frame) -> Surface:
