@@ -281,6 +281,7 @@ def _scenario(overlays: Collection[str]) -> Schema:
     tiles = _grid("map", SYMBOLS, SCENARIO_KEYS)
     optional = {
         "about": _about("A sentence, shown over the map.", _either(_ref("name"))),
+        "tags": _about("Words by which `pathviz torture --tag` picks it.", _list(_ref("name"))),
         "heights": _about(
             "Rows of digits, one for each tile, or a heightmap's file.",
             _grid("heights", "".join(DIGITS), ("invert", "coarsen")),

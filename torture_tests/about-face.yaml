@@ -21,3 +21,4 @@ duration: 10
 expect:
   - {group: rider, settle: [1, 2.5, 1, 1], by: 4}
   - {group: chariot, settle: [1, 4.5, 1, 1], by: 7}
+tags: [steering]

@@ -22,3 +22,4 @@ script:
 duration: 25
 expect:
   - {group: runner, settle: [17, 2, 1, 1], by: 18}
+tags: [avoidance]

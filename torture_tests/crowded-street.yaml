@@ -37,3 +37,4 @@ duration: 120
 expect:
   - {group: west, reach: [42, 1, 15, 21], by: 95}
   - {group: east, reach: [1, 1, 15, 21], by: 95}
+tags: [chokepoint]

@@ -27,3 +27,4 @@ script:
 duration: 150
 expect:
   - {group: workers, trips_at_least: 68}
+tags: [demo, gathering]

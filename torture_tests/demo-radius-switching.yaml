@@ -23,3 +23,4 @@ duration: 25
 expect:
   - {group: villagers, settle: [3.1, 3.1, 2.8, 2.8], by: 20}
   - {group: swordsmen, settle: [9.5, 1.5, 6, 6], by: 20}
+tags: [demo, crowd]

@@ -31,3 +31,4 @@ duration: 65
 expect:
   - {group: upper, settle: [17, 1, 5, 6], by: 36}
   - {group: lower, settle: [17, 8, 5, 6], by: 56}
+tags: [demo, blocking]

@@ -32,3 +32,4 @@ duration: 45
 expect:
   - {group: upper, settle: [19, 2, 1, 1], by: 20}
   - {group: lower, settle: [19, 13, 1, 1], by: 35}
+tags: [demo, blocking]

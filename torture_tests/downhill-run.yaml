@@ -21,3 +21,4 @@ script:
 duration: 12
 expect:
   - {group: rider, reach: [22, 2, 1, 1], by: 9.8}
+tags: [steering]

@@ -43,3 +43,4 @@ script:
 duration: 10
 expect:
   - {group: runner, reach: [8, 27, 1, 1], by: 4}
+tags: [search]

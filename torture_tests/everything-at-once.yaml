@@ -44,3 +44,4 @@ expect:
   - {group: hunters, settle: [60, 34, 5, 5], by: 60}
   - {group: farmers, trips_at_least: 15}
   - {group: miners, trips_at_least: 30}
+tags: [large]

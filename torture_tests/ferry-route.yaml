@@ -24,3 +24,4 @@ script:
 duration: 120
 expect:
   - {group: ferries, searches_at_most: 2}
+tags: [search]

@@ -26,3 +26,4 @@ duration: 25
 expect:
   - {group: rider, settle: [29, 15, 1, 1], by: 24}
   - {group: rider, travel_at_most: 35.6}
+tags: [search]

@@ -49,3 +49,4 @@ script:
 duration: 50
 expect:
   - {group: rider, settle: [33, 3, 1, 1], by: 40}
+tags: [core, search]

@@ -22,3 +22,4 @@ expect:
   - {group: footmen, reach: [74, 51, 28, 26], by: 90}
   - {group: pilgrims, reach: [74, 51, 28, 26], by: 90}
   - {group: wagons, reach: [74, 51, 28, 26], by: 90}
+tags: [large]

@@ -35,3 +35,4 @@ network:
     - {time: 12, peer: 2, group: east, move: [3.5, 1.5]}
     - {time: 14.5, peer: 3, search_cost: 0.1}
     - {time: 17.5, peer: 2, chatter: 16000}             # too much command data
+tags: [network]

@@ -27,3 +27,4 @@ network:
     - {time: 1, peer: 3, build: {tower: [18, 1, 1, 1]}}
     - {time: 1, peer: 4, build: {tower: [18, 1, 1, 1]}}
     - {time: 4, partition: [1, 5]}
+tags: [network]

@@ -32,3 +32,4 @@ network:
   events:
     - {time: 3, peer: 2, group: own, move: [13, 10.5]}
     - {time: 12, peer: 1, leave: true}
+tags: [network]

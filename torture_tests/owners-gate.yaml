@@ -31,3 +31,4 @@ expect:
   - {group: owners, settle: [17, 1, 5, 4], by: 19}
   - {group: raiders, avoid: [11, 3, 1, 2]}
   - {group: raiders, settle: [17, 5, 5, 5], by: 30}
+tags: [buildings]

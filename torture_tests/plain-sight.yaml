@@ -21,3 +21,4 @@ expect:
   - {group: scout, searches_at_most: 0}
   - {group: scout, travel_at_most: 19.4}
   - {group: scout, settle: [19, 8, 1, 1], by: 10}
+tags: [search]

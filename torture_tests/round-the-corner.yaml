@@ -29,3 +29,4 @@ script:
 duration: 90
 expect:
   - {group: crowd, reach: [1, 12, 6, 8], by: 58}
+tags: [core, crowd]

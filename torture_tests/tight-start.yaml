@@ -21,3 +21,4 @@ script:
 duration: 15
 expect:
   - {group: wagon, settle: [11, 2, 1, 1], by: 12}
+tags: [search]

@@ -29,6 +29,10 @@ MARGIN = 0.02  # added to each radius, since ORCA lets a dense crowd overlap
 NOISE = 0.2  # as a share of the speed; breaks ties that would leave two units face to face for ever
 REPLAN_TICKS = 5
 TOUCHING = 0.15  # tiles; a smaller gap counts as contact
+SUPPORTS = [  # it ignores heights, costs and turn rates, and never shrinks a villager
+    *("move", "patrol", "gather", "attack", "hold", "stop", "remove", "build", "demolish", "paint", "buildings"),
+    *("gates", "water", "mixed_domains", "mixed_sizes", "late_units", "leave", "search_events"),
+]
 AT_REST = {"hold": "holding", "gather": "working", "attack": "working"}
 
 Json = dict[str, Any]
@@ -173,7 +177,10 @@ class OrcaGame:
         self.tiles = np.array([list(row) for row in job["map"]["rows"]])
 
     def play(self) -> None:
-        print(json.dumps({"pathviz_trace": 1, "engine": "ORCA", "about": self.job["name"]}), file=self.trace)
+        header = {"pathviz_trace": 1, "engine": "ORCA", "about": self.job["name"]}
+        print(json.dumps(header | {"supports": SUPPORTS, "collision": "hard"}), file=self.trace)
+        if not set(self.job["needs"]) <= set(SUPPORTS):
+            return  # the header is enough for pathviz to skip the scenario
         self.log("map", rows=self.job["map"]["rows"])
         self.script[:0] = [{"do": "build", "time": 0, **one} for one in self.job["buildings"]]
         for tick in range(math.ceil(self.job["duration"] * self.job["tick_rate"]) + 1):

@@ -43,6 +43,7 @@ class Scenario:
     params: Mapping[str, float] = field(default_factory=dict)  # values that override the preset
     overlays: tuple[str, ...] = ()  # switched on besides the default ones
     network: Network | None = None
+    tags: tuple[str, ...] = ()  # words by which `pathviz torture --tag` picks it
 
     @property
     def own_commands(self) -> tuple[Command, ...]:

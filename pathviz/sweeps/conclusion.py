@@ -35,6 +35,11 @@ class Conclusion:
 
     @property
     def sentences(self) -> list[str]:
+        skipped = self.scores.sweep.skipped.items()
+        return [*self._findings, *(printable(f"{name} was skipped: {reason}.") for name, reason in skipped)]
+
+    @property
+    def _findings(self) -> list[str]:
         scores, best, start = self.scores, self.scores.best, self.scores.start
         if not self.is_finished:
             done = counted(len(scores.sweep.outcomes), "run")
@@ -103,6 +108,7 @@ class Conclusion:
                 "start": confirmation.start._asdict(),
                 "best": confirmation.best._asdict(),
             },
+            "skipped": [{"name": name, "reason": reason} for name, reason in scores.sweep.skipped.items()],
             "importances": self.importances,
             "points": [row._asdict() for row in scores.rows],
         }

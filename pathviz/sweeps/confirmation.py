@@ -67,4 +67,4 @@ def _verdict(scores: Scores, start: PointScore, best: PointScore, pairs: list[tu
 def _ignores_seeds(scores: Scores, point: int) -> bool:
     runs = scores.sweep.runs_of(point, range(scores.design.checking_rounds.stop))
     distinct = {(key.scenario, *outcome.figures.values()) for key, outcome in runs.items()}
-    return len(distinct) == len(scores.design.scenarios)
+    return len(distinct) == len({key.scenario for key in runs})

@@ -74,6 +74,7 @@ class RunOutcome(NamedTuple):
     failure: str = ""  # the first failure
     failed_at: float | None = None
     folder: Path | None = None  # the files of an external engine's run, if they were kept
+    skipped: str = ""  # why the engine did not play it
 
 
 @dataclass
@@ -82,9 +83,24 @@ class Sweep:
     points: dict[int, Values] = field(default_factory=dict)
     outcomes: dict[RunKey, RunOutcome] = field(default_factory=dict)
 
+    def skip_reason(self, scenario: int) -> str:
+        """Returns why a scenario is left out, or "" if it is not.
+
+        Its first run decides. Any other run that the engine skips is a failure, so no point can gain by skipping.
+        """
+        first = self.outcomes.get(RunKey(START, scenario, self.design.scenarios[scenario].first_seed))
+        return first.skipped if first else ""
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """The reason for each scenario that is left out, by its name."""
+        reasons = ((one.name, self.skip_reason(number)) for number, one in enumerate(self.design.scenarios))
+        return {name: reason for name, reason in reasons if reason}
+
     def keys_of(self, point: int, rounds: range) -> Iterator[RunKey]:
         for number, scenario in enumerate(self.design.scenarios):
-            yield from (RunKey(point, number, scenario.first_seed + turn) for turn in rounds)
+            if not self.skip_reason(number):
+                yield from (RunKey(point, number, scenario.first_seed + turn) for turn in rounds)
 
     def runs_of(self, point: int, rounds: range) -> dict[RunKey, RunOutcome]:
         """Returns a point's runs in these rounds, or nothing until all of them are done."""

@@ -76,6 +76,7 @@ class _RunLine(Struct, omit_defaults=True):
     failure: str = ""
     failed_at: _Number | UnsetType = UNSET
     folder: str = ""
+    skipped: str = ""
 
 
 def header_of(design: Design, folder: Path) -> Document:
@@ -109,7 +110,8 @@ def line_of_point(point: int, values: Values) -> Document:
 def line_of_run(key: RunKey, outcome: RunOutcome, folder: Path) -> Document:
     failed_at = UNSET if outcome.failed_at is None else outcome.failed_at
     files = _stored_path(outcome.folder, folder) if outcome.folder else ""
-    return _encode(_RunLine(list(key), dict(outcome.figures), outcome.hash, outcome.failure, failed_at, files))
+    figures = dict(outcome.figures)
+    return _encode(_RunLine(list(key), figures, outcome.hash, outcome.failure, failed_at, files, outcome.skipped))
 
 
 def design_from(document: Document, folder: Path) -> Design:
@@ -171,7 +173,8 @@ def read_run(sweep: Sweep, document: Document, folder: Path) -> None:
         raise ValueError(f"no earlier line gives point {key.point}")
     failed_at = None if line.failed_at is UNSET else line.failed_at
     files = _read_path("folder", line.folder, folder) if line.folder else None
-    sweep.outcomes.setdefault(key, RunOutcome(_read_figures(line.figures), line.hash, line.failure, failed_at, files))
+    figures = _read_figures(line.figures)
+    sweep.outcomes.setdefault(key, RunOutcome(figures, line.hash, line.failure, failed_at, files, line.skipped))
 
 
 def _encode(line: Struct) -> Document:

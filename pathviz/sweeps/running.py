@@ -7,12 +7,14 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+from pathviz.errors import InputError, printable
 from pathviz.formats.rules import rules_for
 from pathviz.sources.opening import open_scenario
 from pathviz.sweeps.design import START, Design, RunKey, RunOutcome
 from pathviz.sweeps.journal import Journal
 from pathviz.testing.breaches import FATAL_KINDS
 from pathviz.testing.executors.tasks import Executor, RunTask, results_of
+from pathviz.testing.outcome import JAMMED
 from pathviz.testing.parameter_values import Values, external_values, reference_values
 from pathviz.testing.result import Result
 
@@ -33,6 +35,14 @@ class SweepRunner:
         self.journal, self.sweep = journal, journal.sweep
         self._tasks, self._executor, self._report = tasks, executor, report
         self._free_bytes = most_bytes - sum(_size_of(one.folder) for one in self.sweep.outcomes.values() if one.folder)
+
+    def find_skipped_scenarios(self) -> None:
+        """Does each scenario's first run, which shows whether an external engine supports it."""
+        if self.sweep.design.engine:
+            self.run([(START, {})], range(1))
+        if len(skipped := self.sweep.skipped) == len(self.sweep.design.scenarios):
+            reasons = (printable(f"{name}: {reason}") for name, reason in skipped.items())
+            raise InputError("\n".join(["--engine: every scenario is skipped, so there is nothing to score", *reasons]))
 
     def run(self, points: Iterable[tuple[int, Values]], rounds: range) -> None:
         for key, result in results_of(self._executor, self._missing_runs(points, rounds)):
@@ -66,8 +76,12 @@ def run_grid(runner: SweepRunner) -> None:
 
 def _outcome_of(result: Result, folder: Path | None) -> RunOutcome:
     """Returns what the journal stores. A run with a fatal breach would look quick and cheap, so it gets no figures."""
+    if result.skipped:
+        return RunOutcome({}, result.hash, result.outcome.text, skipped=result.skipped)
     is_fatal = any(breach.kind in FATAL_KINDS for breach in result.breaches)
     failure = result.failures[0].partition("\n")[0] if result.failures else ""
+    if failure and result.outcome.state == JAMMED:
+        failure = f"{result.outcome.text}; {failure}"
     for separator in (os.sep, "/") if result.folder else ():
         failure = failure.replace(f"{result.folder}{separator}", "")
     figures = {} if is_fatal else result.figures

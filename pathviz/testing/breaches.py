@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 # After one of these, the run says nothing about its scenario. "cast" means that the trace has the wrong units.
-FATAL_KINDS = ("crash", "hang", "bad_trace", "cut_short", "cast", "exception", "refusal", "network")
+FATAL_KINDS = ("crash", "hang", "bad_trace", "cut_short", "cast", "declaration", "exception", "refusal", "network")
 
 
 @dataclass(frozen=True)

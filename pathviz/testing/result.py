@@ -12,6 +12,8 @@ from pathviz.sim.simulation import Refusal
 from pathviz.sources.plugins.loading import PluginError
 from pathviz.sources.run import Run
 from pathviz.testing.breaches import Breach
+from pathviz.testing.declaration import Declaration, skip_reason
+from pathviz.testing.outcome import Outcome, OutcomeMeter
 from pathviz.timeline.frames import Frame
 
 
@@ -32,10 +34,18 @@ class Result:
     folder: Path | None = None  # the files of an external engine's run
     trace: Path | None = None  # the trace in that folder, if it is readable
     figures: dict[str, float] = field(default_factory=dict)  # empty unless the run was measured
+    outcome: Outcome = field(default_factory=Outcome)
+    declaration: Declaration | None = None  # of an external engine, if its trace has a header
+    lacks: tuple[str, ...] = ()  # the features for want of which the run was skipped
 
     @property
     def passed(self) -> bool:
-        return not self.failures
+        return not self.failures and not self.skipped
+
+    @property
+    def skipped(self) -> str:
+        """The reason why the run was skipped, or "" if it was not. A skipped run neither passes nor fails."""
+        return skip_reason(self.lacks)
 
     @property
     def failures(self) -> list[str]:
@@ -54,22 +64,26 @@ class Result:
 
 def run_and_judge(run: Run, watch: Callable[[Frame], None] = lambda frame: None, rules: Rules | None = None) -> Result:
     judge, jitter = Judge(run.scenario, run.timeline, rules), Jitter()
+    outcome_meter = OutcomeMeter(run.scenario, run.timeline, judge)
     with suppress(PluginError):
         for frame in run.frames():
             judge.observe(frame)
+            outcome_meter.observe(frame.time)
             jitter.observe(frame)
             watch(frame)
+    verdicts, breaches = judge.verdicts(), breaches_of(run)
     return Result(
         preset=run.scenario.preset,
         seed=run.scenario.seed,
         ticks=run.sim.tick,
         hash=run.hash,
-        verdicts=judge.verdicts(),
+        verdicts=verdicts,
         refusals=run.failed_commands,
         reversals=jitter.reversals,
         turnbacks=jitter.turnbacks,
         sim_seconds=run.stepping_seconds,
-        breaches=breaches_of(run),
+        breaches=breaches,
+        outcome=outcome_meter.outcome(verdicts, breaches),
     )
 
 

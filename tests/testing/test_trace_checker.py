@@ -4,9 +4,9 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 from playing import scenario_of
+from tracks import lines_of
 
 from pathviz.errors import InputError
 from pathviz.formats.rules import Rules
@@ -26,16 +26,6 @@ ROOMS = """
 """
 ROUND = [(0, 0.5, 0.5), (4, 2.5, 3.5), (6, 4.5, 3.5), (10, 6.5, 0.5)]
 STILL = [(0, 0.5, 3.5)]
-
-
-def lines_of(tracks, rate=20, end=12):
-    """A track is times and places, with straight lines between."""
-    lines = [{"e": "spawn", "t": 0, "id": unit, "at": track[0][1:]} for unit, track in tracks.items()]
-    for time in np.arange(0, end + 1e-6, 1 / rate).tolist():
-        columns = {unit: np.transpose(track) for unit, track in tracks.items()}
-        rows = [[unit, np.interp(time, t, x), np.interp(time, t, y)] for unit, (t, x, y) in columns.items()]
-        lines.append({"e": "frame", "t": time, "units": rows})
-    return lines
 
 
 def with_event(lines, event):

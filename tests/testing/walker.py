@@ -13,7 +13,12 @@ HABIT = sys.argv[1] if len(sys.argv) > 1 else ""
 
 def play(job, trace):
     goals = {unit: step["to"] for step in job["script"] if step["do"] == "move" for unit in step["units"]}
-    print(json.dumps({"pathviz_trace": 1}), file=trace)
+    header = json.loads(sys.argv[2]) if HABIT == "declare" else {}
+    if HABIT == "dodge" and job["seed"] > 1:
+        header = {"supports": ["move"]}
+    print(json.dumps({"pathviz_trace": 1, **header}), file=trace)
+    if header.get("supports") == ["move"] and job["needs"] != ["move"]:
+        return
     for unit in job["units"]:
         print(json.dumps({"e": "spawn", "id": unit["id"], "at": unit["at"]}), file=trace)
     for tick in range(round(job["duration"] * 10) + 1):

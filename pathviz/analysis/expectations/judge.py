@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +35,17 @@ class Verdict:
     is_tested: bool = True  # False if the run ended too soon to tell; `holds` is then False too
 
 
+class JudgedPairs(NamedTuple):
+    """What a judge knows about each pair of an expectation and one of its units."""
+
+    rule: Array  # the index of the expectation
+    unit: Array
+    position: Floats  # NaN while the unit is off the map
+    low: Floats  # the corners of the expectation's rectangle
+    high: Floats
+    entered_at: Floats  # infinite until the unit has been in that
+
+
 class Judge:
     """Gives a verdict on each expectation of a scenario.
 
@@ -62,6 +74,10 @@ class Judge:
             for command in scenario.commands
             if isinstance(command.action, GiveOrder) and isinstance(command.action.task, Gather)
         ]
+
+    @property
+    def pairs(self) -> JudgedPairs:
+        return JudgedPairs(self._rule, self._unit, self._position, self._low, self._high, self._entered_at)
 
     def observe(self, frame: Frame) -> None:
         if len(self._timeline.roster) > self._known_units:

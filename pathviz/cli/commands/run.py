@@ -58,6 +58,8 @@ def execute(arguments: argparse.Namespace) -> Exit:
     has_passed = result.passed and not (sync_test and sync_test.found)
     if arguments.json:
         _print_json(result, has_passed, sync_test)
+    elif result.skipped:
+        print(f"{printable(scenario.name)} was skipped: {result.skipped}")
     else:
         _print_text(f"{printable(scenario.name)} {'passed' if has_passed else 'failed'}", scenario, result, sync_test)
     return Exit.SUCCESS if has_passed else Exit.CHECK_FAILED
@@ -89,7 +91,7 @@ def _run_external(scenario: Scenario, engine: Engine, rules: Rules, arguments: a
     result = grade(job, engine_run, rules)
     if trace and result.trace:
         _copy_trace(result.trace, trace)
-    if result.passed:
+    if not result.failures:
         engine.discard(engine_run.folder)
     return result
 
@@ -102,6 +104,10 @@ def _copy_trace(trace: Path, output: Output) -> None:
 
 
 def _print_text(headline: str, scenario: Scenario, result: Result, sync_test: SyncTest | None) -> None:
+    if result.outcome.state:
+        print(result.outcome.text)
+    if result.declaration is not None:
+        print(f"The engine has {result.declaration.text}")
     for breach in result.breaches:
         print(f"FAIL  {breach.text}")
     for refusal in result.refusals:
@@ -138,7 +144,12 @@ def _print_json(result: Result, has_passed: bool, sync_test: SyncTest | None) ->
     facts |= {key: getattr(result, key) for key in ("ticks", "hash", "sim_seconds", "preset", "seed")}
     if sync_test is not None:
         facts["sync_test"] = {"ok": sync_test.found is None, "first": sync_test.found and sync_test.found.as_json()}
-    if result.folder is not None and not result.passed:
+    facts["outcome"] = vars(result.outcome)
+    if (declared := result.declaration) is not None:
+        facts |= {"collision": declared.collision, "narrowed": declared.is_narrowed}
+    if result.skipped:
+        facts["skipped"] = {"lacks": result.lacks, "reason": result.skipped}
+    if result.folder is not None and result.failures:
         facts |= {"folder": str(result.folder), "command": _command_for(result) or None}
     facts["breaches"] = [vars(breach) for breach in result.breaches]
     print(json.dumps(facts | {"expectations": expectations, "refused": refused}))

@@ -31,7 +31,7 @@ from pathviz.testing.result import Result
 from pathviz.testing.suite import output
 from pathviz.testing.suite.baseline import read_baseline, regressions
 from pathviz.testing.suite.generated import SHAPES, generate
-from pathviz.testing.suite.runner import Case, plan, run_cases, scenario_files
+from pathviz.testing.suite.runner import Case, plan, run_cases, scenario_files, with_tags
 from pathviz.testing.suite.summary import summarise
 
 _MOST_PICTURES = 200
@@ -40,6 +40,8 @@ _MOST_PICTURES = 200
 def describe(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="scenarios or folders; default: the suite that comes with pathviz")
+    help = "run only the scenarios with this tag, such as core; may be repeated"
+    add("--tag", dest="tags", action="append", default=[], metavar="TAG", help=help)
     help = "a preset to run; may be repeated; default: each scenario's own"
     add("--preset", dest="presets", action="append", choices=[*PRESETS, "all"], help=help)
     add_settings(parser, with_preset=False)
@@ -68,6 +70,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     files += _generated(arguments.generated or 0)
     with engine_under_test(arguments) as under_test, ProgressBar() as progress:
         cases = plan(files, presets, arguments.seeds or (1 if arguments.generated else 3), settings, under_test)
+        cases = with_tags(cases, arguments.tags)
         kinds = {"save": file_kinds.SUITE_RESULT, "junit": file_kinds.JUNIT, "html": file_kinds.REPORT}
         save, junit, html = checked_options(arguments, (), **kinds)
         if not arguments.scheduler or arguments.html:
@@ -79,7 +82,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
         run_cases(cases, arguments.jobs, report, arguments.scheduler)
     summary = summarise(cases)
     if baseline is not None:
-        summary.regressions = regressions(baseline, summary.scenarios)
+        summary.regressions = regressions(baseline, summary.scenarios, summary.skipped)
     if save:
         write_bytes(save, summary.as_json(indent=1).encode())
     if junit:
@@ -87,7 +90,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if html:
         write_bytes(html, output.as_html(summary, _pictures(cases)).encode())
     print(summary.as_json() if arguments.json else output.as_text(summary))
-    has_passed = summary.passed if baseline is None else not summary.regressions
+    has_passed = summary.passed if baseline is None else bool(summary.scenarios) and not summary.regressions
     return Exit.SUCCESS if has_passed else Exit.CHECK_FAILED
 
 

@@ -8,6 +8,7 @@ from pathviz.cli.options import sweeps
 from pathviz.cli.options.value_types import whole_number
 from pathviz.extras import require
 from pathviz.sweeps.confirmation import LEAST_SEEDS
+from pathviz.sweeps.design import START
 from pathviz.sweeps.running import SweepRunner
 from pathviz.sweeps.scores import parse_weights
 
@@ -33,7 +34,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
 
     def run(runner: SweepRunner, count: sweeps.RunCounter) -> None:
         def note_repeat() -> None:
-            count.total -= runner.sweep.design.runs_per_point
+            count.total -= len([*runner.sweep.keys_of(START, runner.sweep.design.tuning_rounds)])
 
         run_search(runner, search, note_repeat)
 

@@ -107,7 +107,10 @@ def execute(arguments: argparse.Namespace, chooser: PointChooser) -> Exit:
             try:
                 if not arguments.scheduler:
                     load_kernels()
-                chooser.run(SweepRunner(journal, tasks, executor, count.show, most_bytes), count)
+                runner = SweepRunner(journal, tasks, executor, count.show, most_bytes)
+                runner.find_skipped_scenarios()
+                count.total -= len(sweep.skipped) * (total // len(design.scenarios) - 1)
+                chooser.run(runner, count)
             except KeyboardInterrupt:
                 print(f"\nStopped at {counted(len(sweep.outcomes), 'run')}. The same command resumes.", file=sys.stderr)
                 write_outputs(Conclusion.of(sweep, is_finished=False), given, files)

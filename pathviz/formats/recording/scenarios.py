@@ -56,6 +56,7 @@ def write_scenario(scenario: Scenario) -> Document:
 def read_scenario(document: Document, terrain: Terrain) -> Scenario:
     require(document["preset"] in PRESETS, "the preset")
     network = _read_network(document["network"]) if "network" in document else None
+    document = {"tags": [], **document}  # an older recording has none
     return read_fields(Scenario, document, ground=read_ground(document["ground"], [terrain]), network=network)
 
 

@@ -1,6 +1,7 @@
 """Reading scenario files. docs/scenarios.md describes them."""
 
 import os
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
@@ -28,9 +29,10 @@ from pathviz.scenario.unit_types import BUILT_IN, UnitType
 from pathviz.world.ground import CHEAPEST, DEAREST, USUAL_COST, Ground, Terrain
 
 VERSION = 1
+TAG_PATTERN = r"[\w-]{1,40}"
 _KEYS = (
     *("format", "about", "map", "heights", "height_step", "costs", "tick_rate", "preset", "seed", "params"),
-    *("unit_types", "buildings", "groups", "script", "duration", "expect", "overlays", "network"),
+    *("unit_types", "buildings", "groups", "script", "duration", "expect", "overlays", "network", "tags"),
 )
 _MAP_KEYS = ("file", *SCENARIO_KEYS)
 _HEIGHTS_KEYS = ("file", "invert", "coarsen")
@@ -99,10 +101,19 @@ def _read_settings(top: dict[str, Value], terrain: Terrain) -> dict[str, Any]:
         "tick_rate": lambda value: _whole_if_it_is(value.number("tick_rate", 1, limits.TICK_RATE)),
         "preset": lambda value: value.choice("the preset", PRESETS),
         "overlays": lambda value: tuple(name.text("an overlay") for name in value.items("overlays")),
+        "tags": _read_tags,
         "seed": lambda value: value.integer("seed", 0, limits.SEED),
         "params": lambda value: read_values(value.entries("params"), terrain),
     }
     return {key: read(top[key]) for key, read in readers.items() if key in top}
+
+
+def _read_tags(value: Value) -> tuple[str, ...]:
+    tags = value.items("tags")
+    for tag in tags:
+        if not re.fullmatch(TAG_PATTERN, tag.text("a tag")):
+            raise tag.error(f"a tag is one word of 1 to 40 letters, digits, _ or -, not {quoted(tag.text('a tag'))}")
+    return tuple(dict.fromkeys(tag.text("a tag") for tag in tags))
 
 
 def _whole_if_it_is(number: float) -> float:

@@ -53,6 +53,7 @@ def plain_scenario(scenario: Scenario, keeps_spare_types: bool = False) -> dict[
     values = {
         "format": VERSION,
         "about": scenario.about,
+        "tags": list(scenario.tags),
         **_terrain(ground.terrain),
         "tick_rate": None if scenario.tick_rate == DEFAULT_TICK_RATE else scenario.tick_rate,
         "preset": scenario.preset,

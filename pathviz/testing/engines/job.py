@@ -21,6 +21,7 @@ from pathviz.scenario.tuning import Tuning
 from pathviz.sim.execution import apply_commands
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import Phase
+from pathviz.testing.engines.features import needs_of
 from pathviz.testing.parameter_values import Values
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import SYMBOLS, Point, Rect, Tile
@@ -42,6 +43,7 @@ class Job:
     scenario: Scenario
     units: tuple[JobUnit, ...]  # a unit's id is its index here
     script: tuple[Command, ...]  # all but the spawns, each at the time of its tick
+    needs: tuple[str, ...] = ()  # the features that an engine must support
     own: Values = field(default_factory=dict)  # parameters that our engine lacks
 
     def ids_in(self, group: str, members: tuple[int, ...]) -> list[int]:
@@ -63,7 +65,7 @@ def job_of(scenario: Scenario) -> Job:
     The first units stand where our engine puts them. Nobody knows where they will be when later units appear, so each
     later wave is placed on an empty map. A script entry that is refused even on that map is an error in the file.
     """
-    scenario = replace(scenario, network=None)
+    needs, scenario = needs_of(scenario), replace(scenario, network=None)
     sim, units = Simulation(scenario), list[JobUnit]()
     end, spawns = sim.ticks_in(scenario.duration), {spawn.group: spawn for spawn in scenario.spawns}
     timed = [replace(one, time=sim.tick_of(one) / scenario.tick_rate) for one in sim.pending if sim.tick_of(one) <= end]
@@ -71,7 +73,7 @@ def job_of(scenario: Scenario) -> Job:
         units += [JobUnit(spawns[group], at, sim.time) for group, at in _next_wave(sim)]
         waves = [sim.tick_of(one) for one in sim.pending if isinstance(one.action, Spawn)]
         sim.world.units["phase"], sim.world.now[0].tick = Phase.GONE, max(min([*waves, end]), sim.tick + 1)
-    return Job(scenario, tuple(units), tuple(one for one in timed if not isinstance(one.action, Spawn)))
+    return Job(scenario, tuple(units), tuple(one for one in timed if not isinstance(one.action, Spawn)), needs)
 
 
 def _next_wave(sim: Simulation) -> list[tuple[str, Point]]:
@@ -107,6 +109,7 @@ class _JobFile(Struct):
     tick_rate: float
     duration: float
     preset: str
+    needs: tuple[str, ...]
     params: Document
     map: _JobMap
     buildings: list[Document]
@@ -121,6 +124,7 @@ def document_of(job: Job, trace: Path) -> Document:
     buildings = (Build(name, rect, ground.gates.get(name, frozenset())) for name, rect in ground.buildings.items())
     file = _JobFile(
         *(VERSION, scenario.name, str(trace), scenario.seed, scenario.tick_rate, scenario.duration, scenario.preset),
+        needs=job.needs,
         params={**plain_values(Tuning.of(scenario).values), **job.own},
         map=_JobMap(
             ground.width, ground.height, format_rows(terrain.tiles, TILES), heights, terrain.height_step, costs

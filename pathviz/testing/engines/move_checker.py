@@ -21,11 +21,14 @@ from pathviz.formats.rules import Rules
 from pathviz.records import NONE, Floats, Mask, Table
 from pathviz.search.pather import Pather
 from pathviz.testing.breaches import Breaches
+from pathviz.testing.declaration import Declaration
 from pathviz.testing.engines.job import Job
 from pathviz.testing.engines.job_units import JobUnits
+from pathviz.testing.engines.narrow_gaps import is_squeezed
+from pathviz.testing.engines.soft_collision import SoftCollision
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.timeline.paths import Query
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import SOFT, Timeline
 from pathviz.world.fixed import TILE
 from pathviz.world.ground import Ground, Rect, Tile
 
@@ -54,10 +57,21 @@ def samples_for(lengths: Floats, radii: Floats) -> int:
 
 
 class MoveChecker:
-    def __init__(self, job: Job, job_units: JobUnits, timeline: Timeline, rules: Rules, breaches: Breaches) -> None:
+    def __init__(
+        self, job: Job, job_units: JobUnits, timeline: Timeline, rules: Rules, breaches: Breaches, declared: Declaration
+    ) -> None:
         self._job, self._job_units, self._rules, self._breaches = job, job_units, rules, breaches
         self._bodies, self._pather = Bodies(timeline), Pather()
         self._excess_distances = np.zeros(len(job.units))  # how far each unit is ahead of what its speed allows
+        self._soft = SoftCollision(job_units, self._bodies, rules, breaches) if declared.collision == SOFT else None
+        self._deepest_in_wall = declared.applied_to(rules)["in_wall"]
+
+    def find_pushes(self, before: Frame, frame: Frame) -> Mask:
+        """Returns which units, by id, may have been pushed between two frames. Call it before `check`."""
+        if self._soft is None:
+            return np.zeros(len(self._job.units), bool)
+        self._soft.find_touches(frame, frame.time - before.time)
+        return self._soft.is_touched
 
     def check(self, before: Frame, frame: Frame, guessed: Mask, last_seen: float) -> None:
         """Checks the moves from `before` to `frame`.
@@ -70,7 +84,7 @@ class MoveChecker:
             self._check_between(moves, _open_in_either(before, frame), parts, guessed)
         rows = self._bodies.prepare(frame)[~guessed]
         self._check_overlap(rows, np.zeros(len(rows)), frame.time)
-        for row in rows[self._in_walls(rows)][:1]:
+        for row in rows[self._in_walls(rows, frame)][:1]:
             body, at = self._bodies.table[row.id], (float(row.x), float(row.y))
             what = surface_of(frame).obstacle_near(at, float(self._job_units.radii[row.id]), int(body.walls))
             text = f"#{row.id} is {body.depth:.2f} tiles inside {what.name if what else 'a wall'}"
@@ -91,7 +105,9 @@ class MoveChecker:
 
     def _check_speed(self, moves: _Moves) -> None:
         ids, time = moves.frame.units["id"], moves.frame.time
-        excess = np.maximum(self._excess_distances[ids] + moves.lengths - moves.reaches, 0)
+        lengths, reaches = moves.lengths, moves.reaches
+        beyond = self._soft.unexplained(moves.frame, lengths, reaches) if self._soft else lengths - reaches
+        excess = np.maximum(self._excess_distances[ids] + beyond, 0)
         self._excess_distances[ids] = excess
         for row in np.flatnonzero(excess > self._rules["teleport"] * self._job_units.radii[ids])[:1].tolist():
             unit, length, seconds = ids[row], moves.lengths[row], time - moves.since
@@ -104,13 +120,15 @@ class MoveChecker:
         frame = replace(moves.frame, ground=ground, buildings=ground.buildings)
         rows, crosses_wall = self._bodies.prepare(frame).copy(), guessed.copy()
         rows["radius"], seen = moves.radii, moves.is_seen
-        slack = np.maximum(moves.reaches**2 - moves.lengths**2, 0) * (moves.lengths > 0)
+        # Soft units need little room to pass, so the tolerance on speed alone would excuse a walk through one.
+        reaches = moves.reaches / _SPEED_TOLERANCE if self._soft else moves.reaches
+        slack = np.maximum(reaches**2 - moves.lengths**2, 0) * (moves.lengths > 0)
         for share in np.arange(1, parts) / parts:
             time = moves.since + share * (frame.time - moves.since)
             places = moves.starts + share * (moves.ends - moves.starts)
             (rows["x"], rows["y"]), leeways = places.T, np.sqrt(share * (1 - share) * slack)
             self._check_overlap(rows[seen], leeways[seen], time)
-            crosses_wall |= self._in_walls(rows)
+            crosses_wall |= self._in_walls(rows, frame)
         for row in np.flatnonzero(crosses_wall).tolist():
             if "in_wall" not in self._breaches and not self._has_legal_route(moves, row, ground):
                 unit, (start, end) = int(rows[row].id), (tuple(one[row]) for one in (moves.starts, moves.ends))
@@ -128,14 +146,24 @@ class MoveChecker:
             return False
         return bool(np.hypot(*np.diff(route, axis=0).T).sum() <= _GRID_FACTOR * moves.reaches[row] + _GRID_TILES)
 
-    def _in_walls(self, rows: Table[UnitRow]) -> Mask:
+    def _in_walls(self, rows: Table[UnitRow], frame: Frame) -> Mask:
         """Returns which units are inside a wall. A unit that shrinks in a crowd keeps its full size against walls."""
+        assert frame.ground is not None
         bodies, full_size = self._bodies, rows.copy()
         full_size["radius"] = self._job_units.radii[rows["id"]]
         kernels.measure_wall_depths(full_size, bodies.table, bodies.blocked, bodies.boxes)
-        return np.asarray(bodies.table["depth"][rows["id"]] > self._rules["in_wall"] * full_size["radius"] + 1e-6)
+        depths, radii = bodies.table["depth"][rows["id"]] - 1e-6, full_size["radius"]
+        is_inside: Mask = depths > self._deepest_in_wall * radii
+        for index in np.flatnonzero(~is_inside & (depths > self._rules["in_wall"] * radii)).tolist():
+            row, least_radius = rows[index], float(radii[index]) * (1 - self._rules["in_wall"])
+            walls = int(bodies.table[row.id].walls)
+            is_inside[index] = is_squeezed(frame.ground.blocked, walls, (float(row.x), float(row.y)), least_radius)
+        return is_inside
 
     def _check_overlap(self, rows: Table[UnitRow], leeways: Floats, time: float) -> None:
+        if self._soft:
+            self._soft.check_overlaps(rows, leeways, time)
+            return
         if "overlap" in self._breaches or not len(pairs := self._bodies.pairs(rows, 1 - self._rules["overlap"])):
             return
         (one, other), widths = rows[pairs.T], rows["radius"][pairs].sum(axis=1)

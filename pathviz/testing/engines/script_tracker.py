@@ -10,6 +10,7 @@ from pathviz.sim.terrain_edits import levelled, painted
 from pathviz.testing.breaches import Breaches
 from pathviz.testing.engines.job import Job
 from pathviz.testing.engines.job_units import JobUnits
+from pathviz.testing.engines.soft_collision import PUSH_RADII
 from pathviz.timeline.frames import UnitRow
 from pathviz.world.ground import BLOCKS, Rect
 
@@ -24,6 +25,7 @@ class ScriptTracker:
         self._upcoming, self._waiting = deque(job.script), list[Command]()
         self._goals, self._hold_positions = (np.full((len(job.units), 2), np.nan) for _ in range(2))
         self._holds_from = np.full(len(job.units), np.inf)
+        self._pushed = np.zeros(len(job.units))  # how far each has been pushed from where it holds
 
     def advance(self, time: float, rows: Table[UnitRow]) -> None:
         """Carries out the commands that are due, and writes the goal of each move order into `rows`.
@@ -40,7 +42,6 @@ class ScriptTracker:
         is_sent = ~np.isnan(goals[:, 0])
         for column, value in zip(("goal_x", "goal_y", "goal_range", "target"), (*goals.T, np.nan, NONE), strict=True):
             np.copyto(rows[column], value, where=is_sent)
-        self._check_holds(time, rows)
 
     def check_nothing_waits(self, end: float) -> None:
         """Fails the run if an entry with `when_clear` is still waiting for units to leave at its end."""
@@ -54,6 +55,7 @@ class ScriptTracker:
                 ids = self._job.ids_in(group, members)
                 self._goals[ids], self._hold_positions[ids] = task.to if isinstance(task, Move) else np.nan, np.nan
                 self._holds_from[ids] = command.time + _SECONDS_TO_HALT if isinstance(task, Hold) else np.inf
+                self._pushed[ids] = 0
             case Build(name, rect, teams):
                 if command.when_clear and self._units_on(rect, rows).any():
                     return False
@@ -76,12 +78,13 @@ class ScriptTracker:
     def _units_on(self, rect: Rect, rows: Table[UnitRow]) -> Mask:
         return np.asarray(rect.distance_to(rows["x"], rows["y"]) < self._job_units.radii[rows["id"]] + _CLEAR_MARGIN)
 
-    def _check_holds(self, time: float, rows: Table[UnitRow]) -> None:
+    def check_holds(self, time: float, rows: Table[UnitRow], may_be_pushed: Mask) -> None:
+        """Checks the units that hold. One that has been pushed off its place may walk back, but no further away."""
         if not (is_holding := self._holds_from[rows["id"]] <= time).any():
             return
         ids, places = rows["id"][is_holding], np.column_stack([rows["x"], rows["y"]])[is_holding]
         self._hold_positions[ids] = np.where(np.isnan(self._hold_positions[ids]), places, self._hold_positions[ids])
-        for unit in ids[np.hypot(*(places - self._hold_positions[ids]).T) > self._job_units.radii[ids] / 2][
-            :1
-        ].tolist():
+        distances, radii = np.hypot(*(places - self._hold_positions[ids]).T), self._job_units.radii[ids]
+        self._pushed[ids] = np.minimum(distances, np.where(may_be_pushed[ids], PUSH_RADII * radii, self._pushed[ids]))
+        for unit in ids[distances > self._pushed[ids] + radii / 2][:1].tolist():
             self._breaches.add("hold", time, f"#{unit} has moved, though it was ordered to hold")

@@ -14,6 +14,7 @@ import numpy as np
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE, Mask, Table
 from pathviz.testing.breaches import Breaches
+from pathviz.testing.declaration import Declaration
 from pathviz.testing.engines.job import Job, JobUnit
 from pathviz.testing.engines.job_units import JobUnits
 from pathviz.testing.engines.move_checker import MoveChecker, samples_for
@@ -21,7 +22,7 @@ from pathviz.testing.engines.script_tracker import ScriptTracker
 from pathviz.testing.engines.unit_matcher import UnitMatcher
 from pathviz.timeline.frames import Frame, UnitRow, unknown_rows
 from pathviz.timeline.paths import SearchRecord
-from pathviz.timeline.timeline import Timeline, UnitInfo
+from pathviz.timeline.timeline import HARD, SOFT, Timeline, UnitInfo
 
 _LONGEST_GAP = 2.0  # seconds between frames; over a longer gap, units are assumed to move in a straight line
 _LONE_EVENT, _LONE_FRAMES = 0.5, 2  # seconds and frames; the reader adds a frame for an event this far before the next
@@ -31,7 +32,7 @@ _FRAMES_KEPT = 40
 class TraceChecker:
     """Checks a trace, and builds a `timeline` with the trace's positions and the job's units and ground."""
 
-    def __init__(self, job: Job, logged: Timeline, rules: Rules, drops_old_frames: bool) -> None:
+    def __init__(self, job: Job, logged: Timeline, declared: Declaration, rules: Rules, drops_old_frames: bool) -> None:
         self._drops_old_frames, self._last_seen = drops_old_frames, 0.0
         self.scenario, self.breaches, self._logged, self._job_units = job.scenario, Breaches(), logged, JobUnits(job)
         self._matcher = UnitMatcher(job, self._job_units, logged, self.breaches)
@@ -39,10 +40,11 @@ class TraceChecker:
         self.timeline = timeline = Timeline("", job.scenario.tick_rate)
         timeline.roster += [_unit_info(unit, job_unit) for unit, job_unit in enumerate(job.units)]
         timeline.texts, timeline.paths = logged.texts, logged.paths
+        timeline.collision = SOFT if declared.collision == SOFT else HARD
         for search in logged.searches:
             unit = int(self._matcher.job_ids[search.unit])
             timeline.searches.append(SearchRecord(search.time, unit, None, None, expansions=search.expansions))
-        self._move_checker = MoveChecker(job, self._job_units, timeline, rules, self.breaches)
+        self._move_checker = MoveChecker(job, self._job_units, timeline, rules, self.breaches, declared)
         self._before = Frame(0, unknown_rows(0), job.scenario.ground, job.scenario.ground.buildings)
 
     def frames(self) -> Iterator[Frame]:
@@ -71,6 +73,7 @@ class TraceChecker:
         rows["speed"], rows["marks"] = np.nan, 0
         self._script.advance(frame.time, rows)
         frame = replace(frame, ground=self._script.ground, buildings=self._script.ground.buildings)
+        self._script.check_holds(frame.time, rows, self._move_checker.find_pushes(self._before, frame))
         self._move_checker.check(self._before, frame, guessed, self._last_seen)
         self._before = frame
         if self._drops_old_frames:

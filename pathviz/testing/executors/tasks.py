@@ -67,6 +67,6 @@ def run_on_external_engine(task: RunTask, engine: Engine, judge: Callable[..., R
     job = replace(job_of(task.scenario), own=task.own)
     engine_run = engine.play(job)
     result = judge(job, engine_run, task.rules, task.is_measured)
-    if result.passed:
+    if not result.failures:
         engine.discard(engine_run.folder)
     return result

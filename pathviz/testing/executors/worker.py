@@ -74,7 +74,7 @@ def _play(request: WorkerRequest, invocation: Invocation) -> WorkerReply:
         engine = _engines[request.client_id]
     result = run_on_external_engine(request.task, engine)
     assert result.folder is not None
-    paths = [result.folder / name for name in (JOB, TRACE, OUTPUT) if request.wants_files or not result.passed]
+    paths = [result.folder / name for name in (JOB, TRACE, OUTPUT) if request.wants_files or result.failures]
     files = {path.name: zstandard.compress(path.read_bytes()) for path in paths if path.is_file()}
     shutil.rmtree(result.folder, ignore_errors=True)
     return WorkerReply(result, files)

@@ -9,7 +9,7 @@ import msgspec
 
 from pathviz.errors import error_at
 from pathviz.formats.text import read_text
-from pathviz.testing.suite.summary import VERSION, CaseScore, Regression, SummaryVersion, more_is_better
+from pathviz.testing.suite.summary import VERSION, CaseScore, Regression, SkippedCase, SummaryVersion, more_is_better
 
 _LEAST_CHANGE = 0.02  # as a share of the figure; a scenario with no randomness has no spread at all
 
@@ -32,19 +32,27 @@ def read_baseline(path: Path) -> list[CaseScore]:
         raise error_at(path, None, "this is not a result saved by `pathviz torture --save` or `--json`") from None
 
 
-def regressions(baseline: Sequence[CaseScore], cases: Sequence[CaseScore]) -> list[Regression]:
+def regressions(
+    baseline: Sequence[CaseScore], cases: Sequence[CaseScore], skipped: Sequence[SkippedCase] = ()
+) -> list[Regression]:
     saved = {(case.name, case.preset): case for case in baseline}
-    return [
+    changed = [
         Regression(case.name, case.preset, change)
         for case in cases
         for change in _changes(saved.get((case.name, case.preset)), case)
     ]
+    dropped = [
+        Regression(case.name, case.preset, f"it is skipped because {case.reason}, where {before.seeds_text}")
+        for case in skipped
+        if (before := saved.get((case.name, case.preset))) and before.seeds_passed
+    ]
+    return changed + dropped
 
 
 def _changes(before: CaseScore | None, now: CaseScore) -> Iterator[str]:
     if before is None:
         if now.seeds_passed < now.seeds:
-            yield f"{now.seeds_text}, and it is not in the baseline"
+            yield f"{now.seeds_text}, and it is not in the baseline, or was skipped there"
         return
     share = before.seeds_passed / before.seeds
     standard_error = math.sqrt(abs(share * (1 - share)) / now.seeds)

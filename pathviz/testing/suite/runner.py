@@ -9,16 +9,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pathviz import resources
-from pathviz.errors import error_at
+from pathviz.errors import InputError, error_at, quoted, suggestion
 from pathviz.formats.inputs import files_read, note_inputs, tracking_inputs
 from pathviz.formats.parameter_file import plain_values
 from pathviz.formats.rules import rules_for
 from pathviz.formats.scenario.reader import NoScenarioError
 from pathviz.scenario.scenario import Scenario
 from pathviz.sources.opening import Settings, kind_of, open_file, open_scenario
+from pathviz.testing.breaches import Breach
 from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.executors.choice import executor_for
 from pathviz.testing.executors.tasks import RunTask, results_of
+from pathviz.testing.outcome import Outcome
 from pathviz.testing.parameter_values import as_flags
 from pathviz.testing.result import Result
 
@@ -33,6 +35,7 @@ class Case:
     seeds: range
     results: list[Result] = field(default_factory=list)
     under_test: EngineUnderTest = field(default_factory=EngineUnderTest)
+    tags: tuple[str, ...] = ()
 
     @property
     def preset(self) -> str:
@@ -40,7 +43,11 @@ class Case:
 
     @property
     def failed(self) -> list[Result]:
-        return [result for result in self.results if not result.passed]
+        return [result for result in self.results if result.failures]
+
+    @property
+    def is_skipped(self) -> bool:
+        return bool(self.results) and all(result.skipped for result in self.results)
 
     def settings_for(self, seed: int) -> Settings:
         return replace(self.settings, seed=seed)
@@ -105,10 +112,22 @@ def plan(
         for preset in () if scenario.is_only_a_map else presets:
             own = replace(settings, preset=preset or scenario.preset)
             seed_range = range(scenario.seed, scenario.seed + seeds)
-            cases.append(Case(name, path, own, seed_range, under_test=under_test or EngineUnderTest()))
+            cases.append(
+                Case(name, path, own, seed_range, under_test=under_test or EngineUnderTest(), tags=scenario.tags)
+            )
     if not cases:
         raise error_at(files[0], None, "this is only a map, with nothing to run")
     return cases
+
+
+def with_tags(cases: Sequence[Case], tags: Sequence[str]) -> list[Case]:
+    """Returns the cases that have any of these tags, or all of them if no tag is given."""
+    known = sorted({tag for case in cases for tag in case.tags})
+    for tag in tags:
+        if tag not in known:
+            hint = suggestion(tag, known) if known else 'None of them has a "tags" key.'
+            raise InputError(f"--tag: no scenario here has the tag {quoted(tag)}. {hint}")
+    return [case for case in cases if not tags or set(tags) & set(case.tags)]
 
 
 def run_cases(
@@ -121,6 +140,25 @@ def run_cases(
         for done, (case, result) in enumerate(results_of(executor, _tasks(cases)), 1):
             case.results[:] = sorted([*case.results, result], key=lambda result: result.seed)
             report(done, runs)
+    _fail_unfair_skips(cases)
+
+
+def _fail_unfair_skips(cases: Sequence[Case]) -> None:
+    """Fails each run that was skipped only for features which the engine has in other runs.
+
+    Otherwise an engine could pass by skipping the scenarios or the seeds that it finds hard.
+    """
+    declarations = {result.declaration for case in cases for result in case.results if result.declaration}
+    for case in cases:
+        is_partly_run = not case.is_skipped
+        for index, result in enumerate(case.results):
+            is_supported = all(any(one.has(feature) for one in declarations) for feature in result.lacks)
+            if result.skipped and (is_supported or is_partly_run):
+                text = f"{result.skipped} in this run, but does not say so in every run"
+                breaches = [Breach("declaration", 0, text)]
+                case.results[index] = replace(
+                    result, lacks=(), breaches=breaches, folder=None, outcome=Outcome.broken_by(breaches[0])
+                )
 
 
 def _tasks(cases: Sequence[Case]) -> Iterator[tuple[Case, RunTask]]:

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Annotated
 
-from msgspec import Meta, Struct, to_builtins
+from msgspec import Meta, Struct, field, to_builtins
 
+from pathviz.testing.declaration import Declaration
+from pathviz.testing.outcome import RESOLVED, STATES
 from pathviz.testing.result import Result
 from pathviz.testing.suite.runner import Case
 
@@ -32,6 +34,7 @@ class FailedSeed(Struct, omit_defaults=True):
     reasons: list[str]
     command: str
     folder: str = ""  # the files of an external engine's run
+    outcome: str = ""  # as a phrase, such as "jammed: 12 of 40 never arrived"
 
 
 class CaseScore(Struct):
@@ -48,7 +51,25 @@ class CaseScore(Struct):
         return f"{self.seeds_passed} of {self.seeds} seeds passed"
 
 
+class CaseOutcome(Struct):
+    """The outcome of a case over all its seeds."""
+
+    state: str  # that of the worst seed
+    text: str
+    seeds_resolved: int
+    seconds: float | None  # the median time of the seeds that resolved
+    breaches: list[str]  # the kinds that any seed has
+
+
+class SkippedCase(Struct):
+    name: str
+    preset: str
+    lacks: list[str]
+    reason: str
+
+
 class CaseSummary(CaseScore):
+    outcome: CaseOutcome
     reversals: float
     turnbacks: float
     failures: list[FailedSeed]
@@ -67,9 +88,16 @@ class SummaryVersion(Struct):
 class SuiteSummary(SummaryVersion, kw_only=True, omit_defaults=True):
     engine: str = ""
     plugin: str = ""
+    collision: list[str] = field(default_factory=list)  # each way in which an external engine said that it collides
+    narrowed: bool = False
     passed: bool
     scenarios: list[CaseSummary]
+    skipped: list[SkippedCase]
     regressions: list[Regression] | None  # None without a baseline
+
+    @property
+    def declarations(self) -> list[Declaration]:
+        return [Declaration(None, collision, self.narrowed) for collision in self.collision]
 
     def as_json(self, indent: int | None = None) -> str:
         return json.dumps(to_builtins(self, enc_hook=float), indent=indent)  # the hook is for numpy's floats
@@ -81,31 +109,56 @@ def more_is_better(figure: str) -> bool:
 
 def summarise(cases: Sequence[Case]) -> SuiteSummary:
     engine, plugin = cases[0].under_test.engine, cases[0].under_test.plugin
+    played = [case for case in cases if not case.is_skipped]
+    declarations = {result.declaration for case in cases for result in case.results if result.declaration}
     return SuiteSummary(
         VERSION,
         engine=engine.command if engine else "",
         plugin=str(plugin.path) if plugin else "",
-        passed=not any(case.failed for case in cases),
-        scenarios=[_summarise_case(case) for case in cases],
+        collision=sorted({one.collision for one in declarations}),
+        narrowed=any(one.is_narrowed for one in declarations),
+        passed=bool(played) and not any(case.failed for case in played),
+        scenarios=[_summarise_case(case) for case in played],
+        skipped=[
+            SkippedCase(case.name, case.preset, list(case.results[0].lacks), case.results[0].skipped)
+            for case in cases
+            if case.is_skipped
+        ],
         regressions=None,
     )
 
 
 def _summarise_case(case: Case) -> CaseSummary:
-    runs = [_figures(result) for result in case.results]
+    runs = [_figures(result) for result in case.results if result.verdicts] or [{}]
     return CaseSummary(
         case.name,
         case.preset,
         seeds=len(case.results),
         seeds_passed=len(case.results) - len(case.failed),
         figures={name: _spread(name, [run[name] for run in runs]) for name in runs[0]},
+        outcome=_outcome_of(case.results),
         reversals=max(result.reversals for result in case.results),
         turnbacks=max(result.turnbacks for result in case.results),
         failures=[
-            FailedSeed(run.seed, run.failed_at, run.failures, case.command_for(run), str(run.folder or ""))
+            FailedSeed(
+                run.seed, run.failed_at, run.failures, case.command_for(run), str(run.folder or ""), run.outcome.text
+            )
             for run in case.failed
         ],
     )
+
+
+def _outcome_of(results: Sequence[Result]) -> CaseOutcome:
+    outcomes = [result.outcome for result in results]
+    worst = max(outcomes, key=lambda one: (("", *STATES).index(one.state), one.missing))
+    states, times = [one.state for one in outcomes], [one.seconds for one in outcomes if one.seconds is not None]
+    seconds, text = round(median(times), 3) if times else None, worst.text
+    if worst.state == RESOLVED and seconds is not None:
+        text = f"{RESOLVED} in {round(seconds, 1):g} s"
+    elif (alike := states.count(worst.state)) < len(states):
+        text += f" ({alike} of {len(states)} seeds)"
+    kinds = sorted({breach.kind for result in results for breach in result.breaches})
+    return CaseOutcome(worst.state, text, states.count(RESOLVED), seconds, kinds)
 
 
 def _figures(result: Result) -> dict[str, float]:

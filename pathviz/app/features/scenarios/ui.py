@@ -113,7 +113,7 @@ def _runs(work: Workspace, case: Case) -> None:
         verdict = (
             "Open this run." if result.passed else f"Open it where it failed: {result.failures[0].split(': ', 1)[1]}"
         )
-        tooltip(f"Seed {result.seed}, {result.preset}. {verdict}")
+        tooltip(f"Seed {result.seed}, {result.preset}: {result.outcome.text}. {verdict}")
     imgui.pop_id()
 
 
