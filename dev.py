@@ -27,6 +27,7 @@ LOCK = ROOT / "requirements.lock"
 
 INSTALLERS = ("apt-get install -y --no-install-recommends", "dnf install -y", "pacman -S --needed --noconfirm")
 RECAST = "/usr/include/recastnavigation/DetourCrowd.h"
+JSON_FOR_CPP = "/usr/include/nlohmann/json.hpp"
 PACKAGES = {  # what is looked for, and its packages for each installer
     "libGL.so.1": ("libgl1 libgl1-mesa-dri", "mesa-libGL mesa-dri-drivers", "libglvnd mesa"),
     "libEGL.so.1": ("libegl1 libgl1-mesa-dri", "mesa-libEGL mesa-dri-drivers", "libglvnd mesa"),
@@ -38,9 +39,10 @@ PACKAGES = {  # what is looked for, and its packages for each installer
     "xdotool": ("xdotool", "xdotool", "xdotool"),
     "g++": ("g++", "gcc-c++", "gcc"),
     RECAST: ("librecast-dev", "", ""),  # elsewhere, its tests are skipped unless it is installed by hand
+    JSON_FOR_CPP: ("nlohmann-json3-dev", "", ""),
     "mcs": ("mono-mcs", "mono-core", "mono"),
 }
-FOR_TESTS_ONLY = ("Xvfb", "xdotool", "g++", "mcs", RECAST)
+FOR_TESTS_ONLY = ("Xvfb", "xdotool", "g++", "mcs", RECAST, JSON_FOR_CPP)
 # Not worth compiling ahead: packages' own tests and demos, build tools, and the source of mypy, which comes compiled.
 NEVER_IMPORTED = r"site-packages.(mypyc?|setuptools|.+[/\\](tests|demos_\w+))[/\\]"
 WITH_PEERS = ("all", "presets", "search", "ticks")  # benchmarks
@@ -49,7 +51,7 @@ WITH_PEERS = ("all", "presets", "search", "ticks")  # benchmarks
 def is_present(name: str) -> bool:
     if name == "ensurepip":
         return importlib.util.find_spec(name) is not None
-    if name == RECAST:
+    if name in (RECAST, JSON_FOR_CPP):
         return Path(name).exists() or not shutil.which("apt-get")
     if name in FOR_TESTS_ONLY:
         return shutil.which(name) is not None

@@ -1,9 +1,10 @@
-"""The three presets and ORCA side by side: the torture suite, the rate of gathering, and how many fit round a target.
+"""The three presets, ORCA and DetourCrowd side by side: the torture suite, gathering, and how many fit round a target.
 
 python dev.py bench presets [--seeds N] [--jobs N] [--only COLUMN]
 """
 
 import argparse
+import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,24 +14,30 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from tabling import heading, row
 
+from pathviz import resources
 from pathviz.formats.rules import Rules
 from pathviz.scenario.parameters import PRESETS
 from pathviz.sources.compiling import warm_up
 from pathviz.sources.opening import Settings, open_scenario
 from pathviz.testing.engine_under_test import EngineUnderTest
 from pathviz.testing.engines.program import Engine
+from pathviz.testing.outcome import JAMMED, RESOLVED
 from pathviz.testing.shrinking.reproduction import units_in_group
 from pathviz.testing.shrinking.trial_runs import trial_run_of
 from pathviz.testing.suite.runner import Case, command_line, plan, run_cases, scenario_files
+from pathviz.testing.suite.summary import summarise
 from pathviz.timeline.frames import State
 
-ORCA = "ORCA"
+OTHERS = ORCA, DETOUR = "ORCA", "DetourCrowd"
+SKIPPED = "skipped"
 Column = dict[str, Case]  # by the scenario's name
 
 
-def loads_a_minute(case: Case) -> float:
+def loads_a_minute(case: Case) -> str:
+    if case.is_skipped:
+        return SKIPPED
     minutes = open_scenario(case.path, case.settings).duration / 60
-    return mean(result.verdicts[0].figure or 0 for result in case.results) / minutes
+    return f"{mean(result.verdicts[0].figure or 0 for result in case.results) / minutes:.1f}"
 
 
 def round_the_target(case: Case, group: str, seed: int) -> int:
@@ -49,39 +56,78 @@ def column_of(preset: str | None, rig: EngineUnderTest, seeds: int, jobs: int | 
     return {case.name: case for case in cases}
 
 
-def print_table(titles: list[str], columns: list[Column], seeds: int) -> None:
-    heading("|".join(["", *(title if title == ORCA else f"`{title}`" for title in titles)]))
-    passes = (sum(not case.failed for case in column.values()) for column in columns)
-    row(f"**scenarios that pass on every seed, of {len(columns[0])}**", *passes)
+def state_of(case: Case) -> str:
+    return SKIPPED if case.is_skipped else summarise([case]).scenarios[0].outcome.state
+
+
+def cell_of(case: Case) -> str:
+    """Returns a case's outcome in a word or two, with a mark if it passed and one if it has a breach."""
+    if case.is_skipped:
+        return SKIPPED
+    outcome = summarise([case]).scenarios[0].outcome
+    text = outcome.state
+    if outcome.state == RESOLVED:
+        text = outcome.text.removeprefix(f"{RESOLVED}: ") if outcome.seconds is None else f"{outcome.seconds:.0f} s"
+    return f"{text}{'' if case.failed else ' ✓'}{' †' if outcome.breaches else ''}".strip() or "fails"
+
+
+def print_table(columns: dict[str, Column]) -> None:
+    heading("|".join(["", *(title if title in OTHERS else f"`{title}`" for title in columns)]))
+    suites, names = [*columns.values()], [*next(iter(columns.values()))]
+    cores = [[case for case in suite.values() if "core" in case.tags] for suite in suites]
+    resolved = ([*map(state_of, cases)].count(RESOLVED) for cases in cores)
+    row(f"**core scenarios that resolve, of {len(cores[0])}**", *resolved)
+    for state, verb in ((RESOLVED, "resolve"), (JAMMED, "jam"), (SKIPPED, "are skipped")):
+        counts = ([*map(state_of, suite.values())].count(state) for suite in suites)
+        row(f"**scenarios that {verb}, of {len(names)}**", *counts)
+    passes = (sum(all(one.passed for one in case.results) for case in suite.values()) for suite in suites)
+    row("**scenarios that pass (✓)**", *passes)
+    breached = (sum(any(one.breaches for one in case.results) for case in suite.values()) for suite in suites)
+    row("**scenarios with a breach (†)**", *breached)
     for name in ("gathering-lanes", "demo-lanes"):
-        row(f"**loads a minute in {name}**", *(f"{loads_a_minute(column[name]):.1f}" for column in columns))
+        row(f"**loads a minute in {name}**", *(loads_a_minute(suite[name]) for suite in suites))
     for group in ("villagers", "swordsmen"):
-        sieges = (column["demo-radius-switching"] for column in columns)
-        counts = (mean(round_the_target(case, group, seed + 1) for seed in range(seeds)) for case in sieges)
-        row(f"**{group} that fit round an elephant**", *(f"{count:.1f}" for count in counts))
-    runs = [[result for case in column.values() for result in case.results] for column in columns]
-    row(f"**runs with a breach, of {len(runs[0])}**", *(sum(bool(one.breaches) for one in each) for each in runs))
-    for name in columns[0]:
-        if len(columns) == 1 or any(column[name].failed for column in columns):
-            row(name, *(f"{seeds - len(column[name].failed)} of {seeds}" for column in columns))
+        fits = (
+            SKIPPED if case.is_skipped else f"{mean(round_the_target(case, group, seed) for seed in case.seeds):.1f}"
+            for case in (suite["demo-radius-switching"] for suite in suites)
+        )
+        row(f"**{group} that fit round an elephant**", *fits)
+    for name in sorted(names, key=lambda name: "core" not in suites[0][name].tags):
+        row(f"{name} (core)" if "core" in suites[0][name].tags else name, *(cell_of(suite[name]) for suite in suites))
+
+
+def command_of(title: str, folder: Path) -> str:
+    """Returns the command of one of the other engines. DetourCrowd's is built in the folder."""
+    if title == ORCA:
+        return command_line([sys.executable, "-m", "pathviz.adapters.orca"])
+    loggers, program = resources.shipped("loggers"), str(folder / "detour-engine")
+    build = ["g++", "-std=c++17", "-O2", "-I/usr/include/recastnavigation", f"-I{loggers}", "-o", program]
+    libraries = ["-pthread", "-lRecast", "-lDetour", "-lDetourCrowd"]
+    subprocess.run([*build, str(loggers / "detour" / "pathviz_detour_engine.cpp"), *libraries], check=True)
+    return command_line([program])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--jobs", type=int)
-    parser.add_argument("--only", choices=[*PRESETS, ORCA], help="one column, with a row for every scenario")
+    parser.add_argument("--only", choices=[*PRESETS, *OTHERS], help="one column")
     arguments = parser.parse_args()
-    titles, seeds, jobs = [arguments.only] if arguments.only else [*PRESETS, ORCA], arguments.seeds, arguments.jobs
+    titles, seeds, jobs = [arguments.only] if arguments.only else [*PRESETS, *OTHERS], arguments.seeds, arguments.jobs
     if ORCA in titles and find_spec("pyrvo") is None:
         parser.error("ORCA's column needs the orca extra. --only runs any other")
     warm_up()
-    command = command_line([sys.executable, "-m", "pathviz.adapters.orca"])
-    with TemporaryDirectory() as folder, Engine(command, timeout=3600, stays_up=True, keep=Path(folder)) as engine:
-        rigs = [
-            (None, EngineUnderTest(engine=engine)) if title == ORCA else (title, EngineUnderTest()) for title in titles
-        ]
-        print_table(titles, [column_of(preset, rig, seeds, jobs) for preset, rig in rigs], seeds)
+    columns = {}
+    with TemporaryDirectory() as folder:
+        commands = {title: command_of(title, Path(folder)) for title in titles if title in OTHERS}
+        for title in titles:
+            if title in commands:
+                with Engine(commands[title], timeout=3600, stays_up=True, keep=Path(folder)) as engine:
+                    columns[title] = column_of(None, EngineUnderTest(engine=engine), seeds, jobs)
+            else:
+                columns[title] = column_of(title, EngineUnderTest(), seeds, jobs)
+            print(f"{title} is done", file=sys.stderr)
+    print_table(columns)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,16 @@ LOGGERS = {
     "gdscript": Logger(("godot-addon/addons/pathviz/pathviz.gd",), ("pathviz_example.gd",)),
     "python": Logger(("pathviz_logger.py",), ("pathviz_example.py",)),
     # The kits:
-    "detour": Logger(("pathviz.h", "detour/pathviz_detour.h", "detour/pathviz_detour_engine.cpp")),
+    "detour": Logger(
+        (
+            "pathviz.h",
+            "detour/pathviz_detour.h",
+            "detour/pathviz_detour_engine.cpp",
+            "detour/engine_settings.h",
+            "detour/engine_level.h",
+            "detour/engine_orders.h",
+        )
+    ),
     "godot-addon": Logger(("godot-addon/addons",)),
     "unity-package": Logger(("unity-package",)),
     "0ad": Logger(("0ad/pathviz",)),
