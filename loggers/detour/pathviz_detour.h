@@ -554,7 +554,7 @@ private:
     Vector last_position = Vector(), last_target = Vector();
 
     /* What has been logged. */
-    bool has_settings = false, has_order = false, has_lost_target = false, was_stopped = false;
+    bool has_settings = false, has_order = false, has_lost_target = false, was_cancelled = false;
     bool is_queued = false, is_partial = false, is_at_end = false;
     Settings settings = Settings();
     Vector goal = Vector(), path_end = Vector(), via = Vector();
@@ -604,10 +604,10 @@ private:
             else pv_order3(pv, id, at.x, at.y, at.z, nullptr);
             goal = target;
             has_order = true;
-            has_lost_target = was_stopped = is_partial = is_at_end = false;
+            has_lost_target = was_cancelled = is_partial = is_at_end = false;
         } else if (!has_target(agent) && has_order && (!has_lost_target || is_new)) {
             pv_unit(pv, id, "order", "'goal':null");
-            was_stopped = !is_within(agent, goal, goal_range > 0 ? goal_range + agent.params.radius : 0);
+            was_cancelled = !is_within(agent, goal, goal_range > 0 ? goal_range + agent.params.radius : 0);
             has_order = has_lost_target = false;
         }
     }
@@ -680,11 +680,11 @@ private:
         if (agent.state == DT_CROWDAGENT_STATE_OFFMESH) return {"moving", "it is crossing an off-mesh link"};
         if (agent.state != DT_CROWDAGENT_STATE_WALKING) return {"holding", "the game has taken over its movement"};
         if (has_lost_target) return {"failed", "Detour dropped its target, because the mesh there has gone"};
+        const State resting = {"idle", was_cancelled ? "the game cancelled its target" : "it has no target"};
         switch (agent.targetState) {
-        case DT_CROWDAGENT_TARGET_NONE:
-            return was_stopped ? State{"holding", "the game has stopped it"} : State{"idle", "it has no target"};
+        case DT_CROWDAGENT_TARGET_NONE: return resting;
         case DT_CROWDAGENT_TARGET_VELOCITY:
-            if (vector_at(agent.targetPos) == Vector()) return {"holding", "the game has stopped it"};
+            if (vector_at(agent.targetPos) == Vector()) return resting;
             return {"working", "the game steers it with requestMoveVelocity"};
         case DT_CROWDAGENT_TARGET_FAILED: return {"failed", "its search failed: DT_CROWDAGENT_TARGET_FAILED"};
         case DT_CROWDAGENT_TARGET_REQUESTING: return {"moving", "it has asked for a path"};

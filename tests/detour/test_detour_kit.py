@@ -103,7 +103,8 @@ def test_the_three_velocities_are_kept_apart(case):
 
 def test_a_stop_is_the_games_choice(case):
     states = [values(case("stop-and-steer"), "state", "state", unit)[2:] for unit in range(3)]
-    assert states == [["holding"], ["holding"], ["working", "holding"]]
+    assert states == [["idle"], ["idle"], ["working", "idle"]]
+    assert values(case("stop-and-steer"), "state", "why", 0)[-1] == "the game cancelled its target"
     assert values(case("stop-and-steer"), "order", "goal", 2)[1:] == [None]
 
 
