@@ -14,7 +14,7 @@ const _NOT_ASKED := "it has a target_position, but the game has not called get_n
 const _NO_PATH := "Godot found no path: no region is on its map and navigation_layers"
 const _UNREACHABLE := "navigation finished at the end of its path, short of its target_position"
 const _MOST_SEARCHES := 16  # that are kept for one frame
-const _SETTINGS_EVERY := 6  # frames. Reading them on every frame would double the cost of a unit
+const _SETTINGS_EVERY := 15  # frames. Reading them on every frame would cost more than all the rest
 
 var id := 0  # 0 until it is spawned
 var node: Node
@@ -100,9 +100,14 @@ func spawn(logger: PathvizLogger, new_id: int, shown_map: RID) -> void:
 func leave(logger: PathvizLogger) -> void:
 	if logger and id:
 		logger.remove(id)
+	id = 0
 
 
 func log_frame(logger: PathvizLogger, delta: float, ids_of_bodies: Dictionary) -> void:
+	var is_settings_frame := _frames == 0 or (_frames + id) % _SETTINGS_EVERY == 0
+	_frames += 1
+	if _is_at_rest() and not is_settings_frame:
+		return
 	_follow_target()
 	_log_order(logger)
 	_log_searches(logger)
@@ -110,9 +115,8 @@ func log_frame(logger: PathvizLogger, delta: float, ids_of_bodies: Dictionary) -
 	var was_avoiding := _motion.is_avoiding
 	if _motion.measure(delta, _log_waypoint(logger) if is_moving else null):
 		logger.move_row(id, _motion.row())
-	if _frames == 0 or (_frames + id) % _SETTINGS_EVERY == 0 or _motion.is_avoiding != was_avoiding:
+	if is_settings_frame or _motion.is_avoiding != was_avoiding:
 		_log_settings(logger)
-	_frames += 1
 	var state := _moving_state(ids_of_bodies) if is_moving else _standing_state()
 	if state != _state:
 		_state = state
@@ -139,6 +143,12 @@ func _on_target_reached() -> void:
 
 func _on_navigation_finished() -> void:
 	_is_finished = true
+
+
+## True if nothing has happened to a unit that has no order.
+func _is_at_rest() -> bool:
+	var has_news: bool = not _searches.is_empty() or node.target_position != _target
+	return _goal == null and not has_news and _motion.is_still()
 
 
 func _log_settings(logger: PathvizLogger) -> void:

@@ -43,6 +43,13 @@ func begin(body: Node) -> void:
 	_is_new = true
 
 
+## True if it stood still in the last frame that was read, and in the one that has just ended.
+func is_still() -> bool:
+	var is_pushed: bool = _safe_velocity != null and not _safe_velocity.is_zero_approx()
+	var was_still := _avoided == Vector2.ZERO and _actual == Vector2.ZERO
+	return was_still and not is_pushed and _body.global_position == _position
+
+
 ## Reads the frame that has just ended, and says if anything changed. The waypoint may be null.
 func measure(delta: float, waypoint: Variant) -> bool:
 	var before := [_position, _wanted, _avoided, _actual]

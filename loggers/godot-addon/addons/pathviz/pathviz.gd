@@ -220,7 +220,7 @@ func move_row(id: Variant, numbers: Array) -> void:
 		return
 	var known: _Known = _units.get(str(id))
 	if known and known.take(numbers):
-		_rows.append(_json([id] + numbers))
+		_rows.append(_row(id, numbers))
 		if _rows.size() > _MOST_LINES:
 			_publish()
 	_mutex.unlock()
@@ -555,7 +555,7 @@ func _scene() -> String:
 		for kind in _UNIT_EVENTS:
 			lines.append(known.lines.get(kind, ""))
 		if not known.row.is_empty():
-			rows.append(_json([known.id] + known.row))
+			rows.append(_row(known.id, known.row))
 	lines.append(_hashes)
 	if not is_nan(_now):
 		lines.append(_frame_line(rows))
@@ -678,6 +678,15 @@ func _fitted_costs(item: Variant) -> Dictionary:
 	return costs
 
 
+## Godot's own text for the numbers is many times quicker to make, and is used if it is exact.
+func _row(id: Variant, numbers: Array) -> String:
+	var text := str(numbers).substr(1).replace(" ", "")
+	var is_plain := id is int and not numbers.is_empty() and not "n" in text  # as in nan and inf
+	if is_plain and text.split_floats(",") == PackedFloat64Array(numbers):
+		return "[" + str(id) + "," + text.replace(".0,", ",").replace(".0]", "]")
+	return _json([id] + numbers)
+
+
 func _frame_line(rows: PackedStringArray) -> String:
 	return '{"e":"frame","units":[' + ",".join(rows) + "]}\n"
 
@@ -753,6 +762,8 @@ class _Known:
 
 	## Says if the numbers are news. As pathviz reads a row, what is missing or null has not changed.
 	func take(numbers: Array) -> bool:
+		if numbers == row:
+			return false
 		var is_news := numbers.size() > row.size()
 		for i in numbers.size():
 			if i == row.size():

@@ -15,9 +15,10 @@ static func rounded(number: float) -> float:
 
 ## Returns a vector as a list of rounded numbers.
 static func listed(vector: Variant) -> Array:
+	var steps: Variant = (vector * _STEPS).round()
 	if vector is Vector2:
-		return [rounded(vector.x), rounded(vector.y)]
-	return [rounded(vector.x), rounded(vector.y), rounded(vector.z)]
+		return [steps.x / _STEPS, steps.y / _STEPS]
+	return [steps.x / _STEPS, steps.y / _STEPS, steps.z / _STEPS]
 
 
 static func all_listed(vectors: Variant) -> Array:

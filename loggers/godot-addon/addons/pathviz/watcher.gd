@@ -86,12 +86,12 @@ func _forget_the_gone(watched: Dictionary) -> void:
 
 ## Starts a trace when the first agent appears, and another if the game goes between 2D and 3D.
 func _choose_2d_or_3d() -> void:
-	_shown.assign(_agents.values().filter(func(one): return one.is_3d == _is_3d))
+	_shown.assign(_of_this_trace(_agents))
 	if _agents.is_empty() or (logger and not _shown.is_empty()):
 		return
 	var in_3d := _agents.values().filter(func(one): return one.is_3d)
 	_is_3d = in_3d.size() * 2 >= _agents.size()
-	_shown.assign(_agents.values().filter(func(one): return one.is_3d == _is_3d))
+	_shown.assign(_of_this_trace(_agents))
 	if logger:
 		logger.close()
 	_traces += 1
@@ -100,6 +100,10 @@ func _choose_2d_or_3d() -> void:
 	logger = PathvizLogger.new(title if title else "Godot", 0, _logger_options())
 	_controls.forget_sliders()
 	_log_frame()
+
+
+func _of_this_trace(watched: Dictionary) -> Array:
+	return watched.values().filter(func(one): return one.is_3d == _is_3d)
 
 
 func _logger_options() -> Dictionary:
@@ -141,6 +145,7 @@ func _begin_run() -> void:
 		one.id = 0
 	_ground = PathvizGround.new(_is_3d)
 	_ground.map = _busiest_map()
+	_neighbours = Neighbours.new()
 	_time = 0.0
 	_delta = 0.0
 	_last_id = 0
@@ -161,14 +166,10 @@ func _log_frame() -> void:
 	_ground.log_changes(logger, layers)
 	for agent in _shown:
 		agent.log_frame(logger, _delta, ids_of_bodies)
-	var avoided := []
-	avoided.append_array(_shown)
-	for obstacle: PathvizObstacle in _obstacles.values():
-		if obstacle.is_3d == _is_3d:
-			obstacle.log_frame(logger, _time, _new_id)
-			if obstacle.id:
-				avoided.append(obstacle)
-	_neighbours.log_some(logger, _shown, avoided)
+	var obstacles := _of_this_trace(_obstacles)
+	for obstacle: PathvizObstacle in obstacles:
+		obstacle.log_frame(logger, _time, _new_id)
+	_neighbours.log_some(logger, _shown, obstacles)
 	logger.frame(roundf(_time * 1e6) / 1e6)
 
 
