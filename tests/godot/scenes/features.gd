@@ -60,6 +60,7 @@ func ground_changes() -> void:
 		await _step(title, changes[title])
 		if title != "unreadable":
 			_probe(west.get_navigation_map(), Rect2(0, -2, 22, 18), true)
+	await wait(0.1)
 
 
 ## A TileMapLayer with whole and half tiles, some of them flipped, of which one is then erased.
@@ -139,6 +140,17 @@ func whom_it_avoids() -> void:
 	add_child(fence, true)
 	await _step("sent", walker.agent.set_target_position.bind(Vector3(38, 0.5, 6)))
 	await wait(13)
+
+
+## Each unit gets its next target as it arrives: unit 1 in target_reached, and unit 2 deferred.
+func next_target() -> void:
+	region_2d(Rect2(0, 0, 640, 360), [])
+	for flags: int in [CONNECT_ONE_SHOT, CONNECT_ONE_SHOT | CONNECT_DEFERRED]:
+		var walker := unit(Vector2(60, 60 * flags), 200)
+		var send: Callable = walker.agent.set_target_position
+		walker.agent.target_reached.connect(send.bind(walker.body.position), flags)
+		send.call(walker.body.position + Vector2(100, 0))
+	await wait(2)
 
 
 ## Bodies with avoidance swap sides, round a wall. Gravity holds them on a floor.

@@ -12,6 +12,7 @@ const Vectors := preload("vectors.gd")
 
 const _NOT_ASKED := "it has a target_position, but the game has not called get_next_path_position()"
 const _NO_PATH := "Godot found no path: no region is on its map and navigation_layers"
+const _DROPPED := "Godot dropped a target_position that was set in target_reached. Set it deferred"
 const _UNREACHABLE := "navigation finished at the end of its path, short of its target_position"
 const _MOST_SEARCHES := 16  # that are kept for one frame
 const _SETTINGS_EVERY := 15  # frames. Reading them on every frame would cost more than all the rest
@@ -31,7 +32,7 @@ var _target: Variant  # as last seen
 var _goal: Variant  # as last logged, or null for no order
 var _state := []
 var _has_been_sent := false  # a target_position of zero may also mean that there never was one
-var _frames_without_path := 0
+var _frames_unasked := 0  # in which it had no path, and did not search for one
 var _path: Variant = []
 var _waypoint := -1
 var _search_count := 0
@@ -41,6 +42,7 @@ var _searches: Array[Dictionary] = []  # since the last frame
 var _searched_for: Variant
 var _is_reached := false
 var _is_finished := false
+var _dropped_target: Variant  # one that was set just before navigation finished, which forgets it
 
 
 func _init(agent: Node) -> void:
@@ -127,6 +129,7 @@ func _on_path_changed() -> void:
 	if not node.target_position.is_finite():  # which is how some games say that there is no target
 		return
 	_searched_for = node.target_position
+	_dropped_target = null
 	_has_been_sent = true
 	_is_reached = false
 	_is_finished = false
@@ -143,6 +146,8 @@ func _on_target_reached() -> void:
 
 func _on_navigation_finished() -> void:
 	_is_finished = true
+	if node.target_position != _searched_for:
+		_dropped_target = node.target_position
 
 
 ## True if nothing has happened to a unit that has no order.
@@ -198,11 +203,9 @@ func _log_searches(logger: PathvizLogger) -> void:
 			_path = search["path"]
 			_log_path(logger, search["from"], search["to"], {"search_id": keys["search_id"]})
 	# A new target empties the path until the game next asks for it, which is usually a frame later.
-	var has_path: bool = not (
-		_searches.is_empty() and node.get_current_navigation_path().is_empty()
-	)
-	_frames_without_path = 0 if has_path else _frames_without_path + 1
-	if not _path.is_empty() and (_frames_without_path > 1 or _goal == null):
+	var is_unasked: bool = _searches.is_empty() and node.get_current_navigation_path().is_empty()
+	_frames_unasked = _frames_unasked + 1 if is_unasked else 0
+	if not _path.is_empty() and (_frames_unasked > 1 or _goal == null):
 		_path = []
 		logger.unit(id, "path")
 	_searches.clear()
@@ -256,7 +259,13 @@ func _standing_state() -> Array:
 	if _is_finished and not _is_reached:
 		return ["failed", {"why": _UNREACHABLE}]
 	if _goal != null:
-		return ["waiting", {"why": _NOT_ASKED if _frames_without_path else _NO_PATH}]
+		return ["waiting", {"why": _why_it_has_no_path()}]
 	if _has_been_sent and not _is_reached:
 		return ["holding", {"why": "the game has taken away its target_position"}]
 	return ["idle", {}]
+
+
+func _why_it_has_no_path() -> String:
+	if _frames_unasked == 0:
+		return _NO_PATH
+	return _DROPPED if _goal == _dropped_target else _NOT_ASKED
