@@ -17,7 +17,7 @@ from pathviz.world.mesh.polygons import link_ends
 
 TRACES = Path(__file__).with_name("traces")
 STEP_SECONDS = 0.4  # a scene waits for a little longer than this after each of its steps
-NEIGHBOURS_LAG = 0.2  # seconds from one look at them to the next
+NEIGHBOURS_LAG = 0.4  # seconds: positions are taken every 12 frames, and a unit waits up to 12 more for its turn
 
 
 @cache
@@ -169,7 +169,7 @@ def test_each_unit_of_a_crowd_moves_by_its_avoided_velocity_and_arrives(scene, s
     speed = timeline.last.units["speed"].max()
     assert np.abs(wanted - avoided).max() > 0.1 * speed
     assert np.abs(actual - avoided).max() < safe_margin * 60
-    assert np.quantile(np.abs(moved - actual[1:]), 0.95) < 0.01 * speed  # the rest slide along something
+    assert np.median(np.abs(moved - actual[1:])) < 0.001 * speed  # they differ while a body slides along something
     assert timeline.last.units["state"].tolist() == [State.IDLE] * 6
 
 
