@@ -18,6 +18,7 @@ class Logger(NamedTuple):
 
     files: tuple[str, ...]
     examples: tuple[str, ...] = ()
+    subfolder: str = ""  # of the output folder, to hold all the files
 
 
 LOGGERS = {
@@ -38,7 +39,10 @@ LOGGERS = {
     ),
     "godot-addon": Logger(("godot-addon/addons",)),
     "unity-package": Logger(("unity-package",)),
-    "0ad": Logger(("0ad/pathviz",)),
+    "0ad": Logger(
+        ("0ad/pathviz/mod.json", "0ad/pathviz/simulation", "0ad/pathviz/launch.py", "pathviz_logger.py"),
+        subfolder="pathviz",
+    ),
 }
 _ALIASES = {"c": ("c++", "cpp"), "csharp": ("c#", "cs", "unity"), "gdscript": ("godot",), "python": ("py",)}
 _UNCHANGED_LOGGER = FileKind("the logger of this release: it has been changed, or is from another", rb"\Z")
@@ -60,7 +64,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if arguments.example and not logger.examples:
         raise InputError(f"The kit {quoted(arguments.name)} has no example: it watches the game that you have.")
     sources = _sources(logger.files + (logger.examples if arguments.example else ()))
-    files = {folder / name: source.read_bytes() for name, source in sources.items()}
+    files = {folder / logger.subfolder / name: source.read_bytes() for name, source in sources.items()}
     for parent in sorted({folder, *(path.parent for path in files)}):
         _make_folder(parent)
     outdated = [path for path, content in files.items() if not _is_up_to_date(path, content)]
