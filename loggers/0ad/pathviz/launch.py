@@ -160,7 +160,9 @@ def _with_mod(game_options: list[str], temporary_folder: Path) -> list[str]:
         if name in _SECOND_SIMULATION:
             raise LaunchError(f"{name} runs a second simulation, which the mod cannot tell from the first.")
         is_replay = name == "-replay"
-        options.append(f"-replay={_replay_with_mod(Path(value).expanduser(), temporary_folder)}" if is_replay else option)
+        options.append(
+            f"-replay={_replay_with_mod(Path(value).expanduser(), temporary_folder)}" if is_replay else option
+        )
     if not any(option.startswith("-mod=") for option in options):
         options.append("-mod=public")
     ours = f"-mod={MOD_FOLDER.name}"
