@@ -43,12 +43,11 @@ def test_the_corners_of_a_path_are_found():
     assert waypoint == {"e": "waypoint", "id": 7, "index": 1}
 
 
-def test_a_blocked_path_ends_before_what_blocks_it():
-    waypoints = np.array(path_events([ROUTE, 100])[0]["waypoints"])
-    assert waypoints[:3] == pytest.approx(np.array(ROUTE[:3]), abs=0.08)
-    assert waypoints[3:, 0] == pytest.approx(31, abs=0.08)
-    assert (np.diff(waypoints[:, 1]) >= 0).all()
-    assert waypoints[-1, 1] < 70
+@pytest.mark.parametrize(("blocked_at", "expected"), [(5, [1.8, 0]), (20, [20, 0]), (50, [31, 19.6])])
+def test_a_blocked_path_ends_before_what_blocks_it_and_does_not_go_back(blocked_at, expected):
+    *corners, end = path_events([ROUTE, blocked_at])[0]["waypoints"]
+    assert np.array(corners) == pytest.approx(np.array(ROUTE[: 1 if blocked_at < 30 else 3]), abs=0.08)
+    assert end == pytest.approx(expected, abs=0.1)
 
 
 def test_a_path_is_reported_again_only_when_it_changes():

@@ -84,19 +84,14 @@ class PathvizPath
 			}
 			points.push(to);
 		};
-		const samples = [start];
 		for (let i = 1; i < TIMES.length; ++i)
-		{
-			samples.push(positionIn(TIMES[i]));
-			addBetween(TIMES[i - 1], samples[i - 1], TIMES[i], samples[i]);
-		}
+			addBetween(TIMES[i - 1], points[points.length - 1], TIMES[i], positionIn(TIMES[i]));
 
-		// A walk that meets something in its way answers with the corner before it.
-		const end = points[points.length - 1], reachesEnd = points.findIndex(point => isSame(point, end));
-		while (points.length > reachesEnd + 1 && isSame(points[points.length - 1], end))
-			points.pop();
-		const corners = PathvizPath.simplified(points);
-		return corners.length > 1 ? corners : [start, soon];
+		// A walk that meets something in its way answers with the corner before it, and the path does not go back there.
+		const corners = PathvizPath.simplified(points), [third, second, last] = corners.slice(-3);
+		if (last && PathvizPath.isBetween(last, third, second, 2 * TOLERANCE))
+			corners.pop();
+		return corners.some(corner => corner.distanceTo(start) > TOLERANCE) ? corners : [start, soon];
 	}
 
 	/** Leaves out the points that lie on a straight line between others. */

@@ -11,6 +11,8 @@ class PathvizUnit
 		this.speed = undefined;
 		this.request = undefined;
 		this.goal = undefined;
+		this.state = undefined;
+		this.why = undefined;
 		this.hasFailed = false;
 
 		const template = Pathviz.templateOf(entity);
@@ -141,16 +143,16 @@ class PathvizUnit
 	{
 		const isIdle = !isMoving && (!aiState || aiState.endsWith("IDLE"));
 		this.hasFailed = isIdle && (this.hasFailed || motionUpdate == "likelyFailure");
-		let state = isIdle ? "idle" : "working";
+		let state = isIdle ? "idle" : "working", words = [aiState];
 		if (isMoving)
 			state = "moving";
-		else if (this.hasFailed)
-			state = "failed";
-		else if (isIdle && hasGoalEnded && motionUpdate != "likelySuccess")
-			state = "holding"; // a player or UnitAI has called the move off, so pathviz must not say that it gave up
+		if (this.hasFailed)
+			[state, words] = ["failed", [aiState, "likelyFailure"]];
+		else if (motionUpdate != "likelySuccess")
+			// Without "cancelled", pathviz would say that the unit gave up where a player or UnitAI called the move off.
+			words.push(motionUpdate, isIdle && hasGoalEnded && "cancelled");
 
-		const word = this.hasFailed ? "likelyFailure" : motionUpdate;
-		const why = word && word != "likelySuccess" ? `${aiState}, ${word}` : aiState;
+		const why = words.filter(Boolean).join(", ");
 		if (state != this.state || why != this.why)
 			events.push({ "e": "state", "id": this.entity, state, why });
 		[this.state, this.why] = [state, why];
