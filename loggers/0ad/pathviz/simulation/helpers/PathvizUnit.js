@@ -64,7 +64,7 @@ class PathvizUnit
 		if (request !== this.request)
 		{
 			this.request = request;
-			this.goal = slot ? this.goalInFormation(slot) : this.goalOf(request, cmpUnitMotion, all.units);
+			this.goal = slot ? this.goalInFormation(slot) : this.goalOf(request, all.units);
 			if (this.reportIfNew(events, { "e": "order", "id": this.entity, ...this.goal || { "goal": null } }))
 				this.path.clear(events);
 		}
@@ -112,18 +112,18 @@ class PathvizUnit
 
 	/**
 	 * Returns the keys of an order event, or undefined if the move has no goal: it may only be away from something.
-	 * The game measures a range from edge to edge, and pathviz from centre to centre.
+	 * The game measures a range between two rectangles, and pathviz between two centres. So each rectangle adds the
+	 * distance to its corners, which makes the range the farthest at which the unit can have arrived.
 	 */
-	goalOf(request, cmpUnitMotion, units)
+	goalOf(request, units)
 	{
 		if (!request || request.max < 0)
 			return undefined;
-		const range = request.max + this.clearance(cmpUnitMotion), { target } = request;
+		const range = request.max + PathvizUnit.reachOf(this.entity), { target } = request;
 		if (target === undefined)
 			return { "goal": [request.x, request.z].map(Pathviz.rounded), "range": Pathviz.rounded(range) };
 
-		// A rectangle's size is the distance to its corners, so the range is right there and too long at its sides.
-		const fullRange = Pathviz.rounded(range + (Engine.QueryInterface(target, IID_Obstruction)?.GetSize() ?? 0));
+		const fullRange = Pathviz.rounded(range + PathvizUnit.reachOf(target));
 		if (units.has(target))
 			return { target, "range": fullRange };
 		const cmpPosition = Engine.QueryInterface(target, IID_Position);
@@ -131,6 +131,13 @@ class PathvizUnit
 			return undefined;
 		const { x, y } = cmpPosition.GetPosition2D();
 		return { "goal": [x, y].map(Pathviz.rounded), "range": fullRange };
+	}
+
+	/** Returns the distance from an entity's centre to its corners. A unit's size is half the side of a square. */
+	static reachOf(entity)
+	{
+		const size = Engine.QueryInterface(entity, IID_Obstruction)?.GetSize() ?? 0;
+		return size && "Unit" in Pathviz.templateOf(entity).Obstruction ? size * Math.SQRT2 : size;
 	}
 
 	/** A member's goal moves with its formation, so it is told to keep as near to that as its place is. */
