@@ -9,7 +9,7 @@ class Vector2D
 
 const components = {}; // by the interface's name
 Math.square = x => x * x;
-for (const name of ["Timer", "Terrain", "WaterManager", "RangeManager"])
+for (const name of ["Position", "Timer", "Terrain", "WaterManager", "RangeManager"])
 	global[`IID_${name}`] = name;
 Object.assign(global, {
 	Vector2D,

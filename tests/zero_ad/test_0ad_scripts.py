@@ -93,3 +93,31 @@ def test_a_request_is_noted_and_passed_on_unchanged():
         const answers = [unitAI.AbleToMove(motion), motion.MoveToPointRange(1, 2, 3, 4), unitAI.AbleToMove(flying)];
         events.push(answers, Pathviz.match.units.requests.get(7), Object.getOwnPropertyNames(flying), unitAI)
     """) == [[1, 2, 3, 4], ["able", 1, "able"], {"x": 1, "z": 2, "max": 4}, [], {"entity": 7}]
+
+
+WALKS = {"aiState": "WALKING", "isMoving": True, "hasGoal": True}
+STOPS = {"aiState": "IDLE", "endedRequest": {"x": 1, "z": 1}}
+
+
+@pytest.mark.parametrize(
+    ("turns", "said"),
+    [
+        ([STOPS | {"motionUpdate": "likelySuccess"}], ["idle: IDLE"]),
+        ([STOPS, {"aiState": "IDLE"}], ["idle: IDLE, cancelled"]),
+        ([STOPS | {"aiState": "GATHERING"}], ["working: GATHERING"]),
+        ([STOPS | {"aiState": "FLEEING", "isMoving": True}], ["moving: FLEEING, cancelled"]),
+        (
+            [STOPS | {"motionUpdate": "likelyFailure"}, {"aiState": "IDLE"}, WALKS],
+            ["failed: IDLE, likelyFailure", "moving: WALKING"],
+        ),
+        ([STOPS | {"motionUpdate": "likelyFailure", "endedRequest": {"target": 9}}], ["idle: IDLE, cancelled"]),
+        (
+            [WALKS | {"motionUpdate": "obstructed"}, WALKS, WALKS | {"hasMoved": True}],
+            ["moving: WALKING, obstructed", "moving: WALKING"],
+        ),
+    ],
+    ids=["arrives", "is stopped", "starts work", "flees", "fails", "its target is gone", "is obstructed"],
+)
+def test_a_state_says_how_a_move_went(turns, said):
+    script = f"const state = new PathvizState(7); for (const turn of {json.dumps(turns)}) state.report(events, turn)"
+    assert [f"{event['state']}: {event['why']}" for event in events_of(script)] == said

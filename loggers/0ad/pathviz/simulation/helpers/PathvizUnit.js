@@ -6,14 +6,12 @@ class PathvizUnit
 		this.entity = entity;
 		this.player = player;
 		this.path = new PathvizPath(entity);
+		this.state = new PathvizState(entity);
 		this.row = [];
 		this.reported = {}; // by the event's name: the last one, as JSON
 		this.speed = undefined;
 		this.request = undefined;
-		this.goal = undefined;
-		this.state = undefined;
-		this.why = undefined;
-		this.hasFailed = false;
+		this.hasGoal = false;
 
 		const template = Pathviz.templateOf(entity);
 		this.flies = !!template.UnitMotionFlying;
@@ -60,18 +58,21 @@ class PathvizUnit
 		this.reportRow(rows, at, cmpPosition.GetRotation().y, cmpUnitMotion.GetCurrentSpeed());
 		this.reportSettings(events, cmpUnitMotion, cmpPosition, !!slot, all.turn);
 
-		const request = isMoving ? slot || all.requests.get(this.entity) : undefined, goalBefore = this.goal;
+		const hasMoved = before[1] != this.row[1] || before[2] != this.row[2];
+		const request = isMoving ? slot || all.requests.get(this.entity) : undefined;
+		let endedRequest;
 		if (request !== this.request)
 		{
-			this.request = request;
-			this.goal = slot ? this.goalInFormation(slot) : this.goalOf(request, all.units);
-			if (this.reportIfNew(events, { "e": "order", "id": this.entity, ...this.goal || { "goal": null } }))
+			const goal = slot ? this.goalInFormation(slot) : this.goalOf(request, all.units);
+			endedRequest = this.hasGoal && !goal ? this.request : undefined;
+			[this.request, this.hasGoal] = [request, !!goal];
+			if (this.reportIfNew(events, { "e": "order", "id": this.entity, ...goal || { "goal": null } }))
 				this.path.clear(events);
 		}
-		this.reportState(events, aiState, isMoving, all.motionUpdates.get(this.entity), !!goalBefore && !this.goal);
+		this.state.report(events, { aiState, isMoving, hasMoved, endedRequest, "hasGoal": this.hasGoal, "motionUpdate": all.motionUpdates.get(this.entity) });
 
 		if (isMoving && !this.flies && this.speed > 0)
-			this.path.report(events, cmpUnitMotion, at, before[1] != this.row[1] || before[2] != this.row[2]);
+			this.path.report(events, cmpUnitMotion, at, hasMoved);
 		else
 			this.path.clear(events);
 	}
@@ -113,17 +114,17 @@ class PathvizUnit
 	/**
 	 * Returns the keys of an order event, or undefined if the move has no goal: it may only be away from something.
 	 * The game measures a range between two rectangles, and pathviz between two centres. So each rectangle adds the
-	 * distance to its corners, which makes the range the farthest at which the unit can have arrived.
+	 * distance to its nearest side, and a unit within the range has surely arrived. pathviz also counts one beside a building.
 	 */
 	goalOf(request, units)
 	{
 		if (!request || request.max < 0)
 			return undefined;
-		const range = request.max + PathvizUnit.reachOf(this.entity), { target } = request;
+		const range = request.max + PathvizUnit.halfWidthOf(this.entity), { target } = request;
 		if (target === undefined)
 			return { "goal": [request.x, request.z].map(Pathviz.rounded), "range": Pathviz.rounded(range) };
 
-		const fullRange = Pathviz.rounded(range + PathvizUnit.reachOf(target));
+		const fullRange = Pathviz.rounded(range + PathvizUnit.halfWidthOf(target));
 		if (units.has(target))
 			return { target, "range": fullRange };
 		const cmpPosition = Engine.QueryInterface(target, IID_Position);
@@ -133,36 +134,21 @@ class PathvizUnit
 		return { "goal": [x, y].map(Pathviz.rounded), "range": fullRange };
 	}
 
-	/** Returns the distance from an entity's centre to its corners. A unit's size is half the side of a square. */
-	static reachOf(entity)
+	/** Returns the distance from an entity's centre to its nearest side. */
+	static halfWidthOf(entity)
 	{
-		const size = Engine.QueryInterface(entity, IID_Obstruction)?.GetSize() ?? 0;
-		return size && "Unit" in Pathviz.templateOf(entity).Obstruction ? size * Math.SQRT2 : size;
+		const cmpObstruction = Engine.QueryInterface(entity, IID_Obstruction);
+		if (!cmpObstruction)
+			return 0;
+		const { Static, Obstructions } = Pathviz.templateOf(entity).Obstruction;
+		const shapes = Static ? [Static] : Object.values(Obstructions || {});
+		return shapes.length ? Math.min(...shapes.flatMap(shape => [+shape["@width"], +shape["@depth"]])) / 2 : cmpObstruction.GetSize();
 	}
 
 	/** A member's goal moves with its formation, so it is told to keep as near to that as its place is. */
 	goalInFormation({ target, x, z })
 	{
 		return { target, "range": Pathviz.rounded(Math.sqrt(x * x + z * z)) };
-	}
-
-	reportState(events, aiState, isMoving, motionUpdate, hasGoalEnded)
-	{
-		const isIdle = !isMoving && (!aiState || aiState.endsWith("IDLE"));
-		this.hasFailed = isIdle && (this.hasFailed || motionUpdate == "likelyFailure");
-		let state = isIdle ? "idle" : "working", words = [aiState];
-		if (isMoving)
-			state = "moving";
-		if (this.hasFailed)
-			[state, words] = ["failed", [aiState, "likelyFailure"]];
-		else if (motionUpdate != "likelySuccess")
-			// Without "cancelled", pathviz would say that the unit gave up where a player or UnitAI called the move off.
-			words.push(motionUpdate, isIdle && hasGoalEnded && "cancelled");
-
-		const why = words.filter(Boolean).join(", ");
-		if (state != this.state || why != this.why)
-			events.push({ "e": "state", "id": this.entity, state, why });
-		[this.state, this.why] = [state, why];
 	}
 
 	reportIfNew(events, event)
