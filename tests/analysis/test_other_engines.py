@@ -1,7 +1,6 @@
 """Findings on engines that are not like ours: they overlap by design, widen their maps, and say what units do."""
 
 import math
-from functools import partial
 
 import pytest
 from scripted_traces import along, at, findings, then, unit, write_trace

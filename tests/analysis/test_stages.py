@@ -263,10 +263,23 @@ def test_a_unit_is_too_wide_for_a_door_of_tiles(trace, tmp_path, x, baked, words
 @pytest.mark.parametrize("changes", [(), (NO_VELOCITIES,), (NO_VELOCITIES, without("waypoint"))])
 def test_a_few_seconds_on_an_old_path_at_a_new_wall_are_found(trace, tmp_path, changes):
     events = [*sent(0, (5, 5), (18, 5)), event(1, "build", "hut", rect=[10, 4, 2, 2])]
-    path = trace([walking(5, 5, 2.35, still(9.7, 5))], events, seconds=7)
+    path = trace([walking(5, 5, 2.35, still(9.7, 5))], [*events, event(0, "state", 0, state="moving")], seconds=7)
     [finding] = Run(rewritten(path, tmp_path, *changes)).findings
     assert (finding.kind, finding.mistake) == ("stuck", "old path")
     assert 'Its path, made at 0.0 s, is older than the ground, and leads through the building "hut"' in finding.text
+
+
+@pytest.mark.parametrize("state", [[], [event(2.3, "state", 0, state="waiting", why="the door is shut")]])
+def test_a_short_wait_at_a_door_that_has_shut_is_no_mistake(trace, tmp_path, state):
+    events = [*sent(0, (5, 5), (18, 5)), event(1, "build", "door", rect=[10, 4, 1, 2]), *state]
+    path = trace([walking(5, 5, 2.3, idle(9.6, 5))], events, seconds=7)
+    assert not Run(rewritten(path, tmp_path, *([] if state else [NO_VELOCITIES]))).findings
+
+
+def test_a_building_on_top_of_a_unit_is_no_mistake_of_the_unit(trace):
+    events = [*sent(0, (5, 5), (17, 5)), event(3, "build", "hut", rect=[10, 4, 2, 2])]
+    run = Run(trace([walking(5, 5, 6, idle(17, 5))], events))
+    assert [(one.kind, one.mistake) for one in run.findings] == [("in_wall", "")]
 
 
 def test_an_old_path_takes_a_unit_through_a_new_wall(trace):

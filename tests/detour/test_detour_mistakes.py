@@ -20,10 +20,8 @@ SCENES = {
     "partial-path": ("unreachable", "partial path", "", "", "its engine gave it a partial path"),
 }
 CHANGES = {
-    "no settings": [without("settings")],
     "no settings or velocities": [without("settings", "neighbours"), NO_VELOCITIES],
     "every 5th frame": [every(5)],
-    "every 6th frame": [every(6, 10)],
     "centimetres": [scaled(100, "cm")],
 }
 

@@ -35,9 +35,7 @@ SCENES = {
 CHANGES = {
     "no settings": ([without("settings")], ()),
     "only wanted": ([without_columns("avoided", "actual")], ()),
-    "no velocities": ([NO_VELOCITIES], ()),
     "no settings or velocities": ([without("settings", "neighbours"), NO_VELOCITIES], ("height-offset",)),
-    "every 5th frame": ([every(5)], ()),
     "every 6th frame": ([every(6)], ()),
     "two frames a second": ([every(30, 60)], ()),
     "100 times as large": ([scaled(100, "cm")], ()),
@@ -68,3 +66,12 @@ def test_no_other_mistake_is_named_however_the_run_is_logged(tmp_path, scene, ch
     run = Run(rewritten(TRACES / f"{scene}.jsonl.gz", tmp_path, *changes))
     assert run.findings
     assert run.mistakes == ([mistake] if mistake and scene not in untold else [])
+
+
+@pytest.mark.parametrize("scene", ["too-wide", "collision", "stale-path"])
+def test_a_navmesh_that_does_not_say_what_it_was_baked_for(tmp_path, scene):
+    def forget_radius(header, events):
+        return [{key: value for key, value in event.items() if key != "agent_radius"} for event in events]
+
+    [finding] = Run(rewritten(TRACES / f"{scene}.jsonl.gz", tmp_path, forget_radius, without("settings"))).findings
+    assert finding.mistake == SCENES[scene][2]

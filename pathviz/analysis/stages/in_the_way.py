@@ -47,7 +47,7 @@ def units_avoided(bodies: Bodies, frame: Frame, rows: Array, velocities: Floats)
 def units_near(bodies: Bodies, frame: Frame, row: int) -> Ints:
     """Returns the rows of the units that are near enough to push this one or to turn it aside."""
     pairs = _pairs_near(bodies, frame, _NEAR)
-    return pairs[pairs[:, 0] == row, 1]
+    return np.asarray(pairs[pairs[:, 0] == row, 1])
 
 
 def _pairs_near(bodies: Bodies, frame: Frame, factor: float) -> Ints:

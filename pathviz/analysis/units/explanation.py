@@ -1,6 +1,7 @@
 """Explains in one sentence what a unit is doing, and what holds it up."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ class Explanation(NamedTuple):
     diagnosis: Diagnosis = Diagnosis()  # the stage that lost its motion and the mistake, which the sentence names
 
 
+@lru_cache(2)  # the Unit panel asks on every frame that it draws
 def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
     now, unit = waits.situation, waits.situation.units[row]
     if unit.state == State.FAILED:

@@ -10,12 +10,14 @@ from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.unit_memory import UnitMemory
-from pathviz.analysis.stages.diagnosis import can_diagnose, diagnose, with_diagnosis
+from pathviz.analysis.stages.diagnosis import Diagnosis, can_diagnose, diagnose, with_diagnosis
+from pathviz.analysis.stages.losses import Stage
 from pathviz.analysis.stages.mistakes.ground import PUSHED_OFF
 from pathviz.analysis.stages.mistakes.waypoints import OVERSHOOT
 from pathviz.analysis.units.situation import Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Mask, Record, Table
+from pathviz.timeline.frames import State
 
 _LINGERING = 3.0  # seconds for which a unit stays in one place
 _PLACE_RADII, _PLACE_SECONDS = 3, 0.75  # that place's reach: these radii, and this long at the unit's top speed
@@ -44,6 +46,13 @@ def _note_turning(now: Situation, units: Table[_Lingering], starts_again: Mask) 
     units["turned"][starts_again | (units["waypoint"] != now.units["waypoint"])] = 0
     units["heading"], units["waypoint"] = headings, now.units["waypoint"]
     return np.asarray(units["turned"] > _CIRCLING)
+
+
+def _is_trying(now: Situation, row: int, diagnosis: Diagnosis) -> bool:
+    """True if the trace shows that a unit is not just pausing. Otherwise `Stalls` reports it when its patience ends."""
+    if diagnosis.loss is None and diagnosis.stage is Stage.STEERING:  # it is held at a waypoint, which may be its goal
+        return True
+    return bool(now.is_going[row] and (diagnosis.loss is not None or now.units[row].state == State.MOVING))
 
 
 class Mistakes(Detector):
@@ -82,7 +91,7 @@ class Mistakes(Detector):
         name = timeline.label(int(now.ids[row]))
         if diagnosis.mistake.name == OVERSHOOT:
             finding = now.finding("oscillation", since, row, f"{name} goes to and fro on one spot", "on the spot")
-        elif now.is_going[row] or diagnosis.loss is None:
+        elif _is_trying(now, row, diagnosis):
             cause = "ground" if diagnosis.mistake.obstacle else "nothing"
             finding = now.finding("stuck", since, row, f"{name} gets no nearer its goal", cause)
         else:

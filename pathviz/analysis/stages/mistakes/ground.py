@@ -5,9 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from pathviz.analysis.findings.assumptions import is_radius_assumed
 from pathviz.analysis.ground.distance_fields import surface_of
 from pathviz.analysis.ground.surface import Obstacle
 from pathviz.analysis.stages.in_the_way import baked_radius, units_near, wall_ahead
+from pathviz.analysis.stages.losses import Stage
 from pathviz.analysis.stages.mistakes.mistake import Mistake, Suspect
 from pathviz.analysis.stages.motion import Motion, directions, lengths
 from pathviz.records import NONE, Floats
@@ -15,13 +17,16 @@ from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.polylines import points_with_heights
 from pathviz.timeline.settings import Role
 from pathviz.timeline.velocities import Velocity
+from pathviz.world.mesh.link_steps import are_on_links
 
 TOO_WIDE, PUSHED_OFF, OLD_PATH = "too wide", "pushed off", "old path"
 _WIDER = 1.05  # times the baked radius; less is rounding
 _OFF = 0.1  # radii by which a unit is off its ground
 _AT_WALL = 3  # radii along its path, within which a wall holds a unit up
-_PUSH = 0.1  # of its top speed, which avoidance adds to a unit's velocity towards the edge
+_PUSH = 0.1  # of its top speed; a lower speed towards the edge is none
+_SHARE = 0.2  # of a unit's speed towards the edge, which avoidance must have added
 _INSIDE = 0.1  # the least cosine between the way over the edge and the way from a unit that pushes
+_LINK_RADII = 2.5  # from a link's line
 _PUSH_SECONDS = 0.25  # before a unit goes over the edge, in which its velocities are compared
 _LONGEST_OFF = 64.0  # seconds that are searched for the moment at which a unit left its ground
 
@@ -55,18 +60,31 @@ def _is_stopped_by_ground(suspect: Suspect) -> bool:
 
 def old_path(suspect: Suspect) -> Mistake | None:
     """The unit walks into a wall that was not there when its path was made."""
-    if suspect.path is None or surface_of(then := suspect.timeline.at(suspect.path.time)) == surface_of(suspect.frame):
+    if suspect.path is None or (suspect.unit.state == State.WAITING and suspect.unit.why != NONE):
+        return None  # an engine that says why it waits, as for a door, knows of the wall
+    if (walker := _walker_at_wall(suspect)) is None or walker.unit.path != suspect.unit.path:
         return None
-    is_inside = _depth(suspect, suspect.frame) > 0 and _depth(suspect, suspect.frame, then) <= 0
-    if not (is_inside or suspect.shares.is_held_up[0]) or (not is_inside and suspect.loss and suspect.loss.units):
+    if surface_of(then := suspect.timeline.at(suspect.path.time)) == surface_of(suspect.frame):
         return None
-    way = _way_ahead(suspect, _AT_WALL * suspect.radius)
-    wall = _wall_across(suspect.frame, way, suspect.walls, _overhang(suspect) / 2)
-    if not is_inside and (wall is None or _wall_across(then, way, suspect.walls, _overhang(suspect) / 2)):
+    reach = _AT_WALL * suspect.radius + float(lengths(suspect.point - walker.point))
+    way, room = _way_ahead(walker, reach), _overhang(suspect) / 2
+    wall = _wall_across(suspect.frame, way, suspect.walls, room)
+    if wall is None or _wall_across(then, way, suspect.walls, room):
         return None
-    through = "ground that is gone" if wall is None or (suspect.frame.mesh and not wall.is_building) else wall.name
+    through = wall.name if wall.is_building or suspect.frame.mesh is None else "ground that is gone"
     text = f"Its path, made at {suspect.path.time:.1f} s, is older than the ground, and leads through {through}."
     return Mistake(OLD_PATH, f"{text} Search again when the ground changes.", obstacle=wall)
+
+
+def _walker_at_wall(suspect: Suspect) -> Suspect | None:
+    """Returns the unit as it was just before it walked into a wall, or as it is now if it is held up."""
+    if crossing := _crossing(suspect):
+        before = crossing[0]
+        return Suspect(suspect.bodies, before, int(before.rows_of(np.array([suspect.unit.id]))[0]))
+    loss = suspect.loss
+    if not suspect.shares.is_held_up[0] or (loss and (loss.units or loss.stage is Stage.NOT_APPLIED)):
+        return None
+    return suspect if _depth(suspect, suspect.frame) < suspect.radius / 2 else None
 
 
 def _overhang(suspect: Suspect) -> float:
@@ -78,7 +96,9 @@ def _overhang(suspect: Suspect) -> float:
 def too_wide(suspect: Suspect) -> Mistake | None:
     """The unit is caught on a wall, because its path leaves room only for a narrower one."""
     baked, length = baked_radius(suspect.bodies, suspect.frame), suspect.length
-    if suspect.radius <= _WIDER * baked or math.isnan(baked) or not _is_stopped_by_ground(suspect):
+    if suspect.radius <= _WIDER * baked or not _is_stopped_by_ground(suspect):
+        return None
+    if is_radius_assumed(suspect.timeline, suspect.unit):
         return None
     way = _way_ahead(suspect, _AT_WALL * suspect.radius)
     if len(way) > 1 and _wall_across(suspect.frame, way, suspect.walls) and suspect.frame.mesh is None:
@@ -89,6 +109,13 @@ def too_wide(suspect: Suspect) -> Mistake | None:
     if wall is None:
         return None
     radius = f"Its radius of {length(suspect.radius)}"
+    if math.isnan(baked):
+        if wall.is_building or wall.rect.distance_to(*suspect.point[:2]) < suspect.radius / 4 or not suspect.loss:
+            return None  # on a mesh that is baked for it, a unit's centre gets right to the edge
+        text = f"{radius} catches on a wall before its centre is at the navmesh's edge."
+        return Mistake(
+            TOO_WIDE, f"{text} Bake the navmesh for a unit as wide as that.", is_inferred=True, obstacle=wall
+        )
     if baked == 0 and suspect.frame.mesh is None:
         if not _wall_across(suspect.frame, way, suspect.walls, suspect.radius * (1 - _OFF)):
             return None
@@ -104,12 +131,10 @@ def too_wide(suspect: Suspect) -> Mistake | None:
 
 def pushed_off(suspect: Suspect) -> Mistake | None:
     """The unit is off its ground, and it was avoidance and not its path that took it over the edge."""
-    if _depth(suspect, suspect.frame) <= 0 or (left := _frame_that_left(suspect)) is None:
+    if (crossing := _crossing(suspect)) is None:
         return None
+    left = crossing[1]
     rows = left.rows_of(np.array([suspect.unit.id]))
-    before = suspect.timeline.before(left.time)
-    if _depth(suspect, before, left) > 0:  # the ground was taken from under it
-        return None
     motion, outwards = Motion(suspect.timeline, left, rows, _PUSH_SECONDS), directions(_way_out(suspect, left))
     wanted, avoided = (motion.logged(velocity)[:, 0] @ outwards for velocity in (Velocity.WANTED, Velocity.AVOIDED))
     least = _PUSH * suspect.shares.top_speeds[0]
@@ -118,7 +143,7 @@ def pushed_off(suspect: Suspect) -> Mistake | None:
         is_pushed = own < least and suspect.settings.number(Role.AVOIDANCE) != 0
         is_pushed = is_pushed and _has_unit_inside(suspect, left, int(rows[0]), outwards)
     else:
-        is_pushed = np.nanmean(avoided - np.maximum(wanted, 0)) > 0.2 * max(np.nanmean(avoided), least)
+        is_pushed = np.nanmean(avoided - np.maximum(wanted, 0)) > _SHARE * max(np.nanmean(avoided), least)
     if not is_pushed:
         return None
     where = "into a wall" if left.mesh is None else "over the navmesh's edge"
@@ -150,8 +175,13 @@ def _depth(suspect: Suspect, frame: Frame, ground: Frame | None = None) -> float
     return float(lengths(_way_out(suspect, frame, ground))) - _OFF * suspect.radius
 
 
-def _frame_that_left(suspect: Suspect) -> Frame | None:
-    """Returns the frame in which a unit that is off its ground left it, or None if it is not known to have been on."""
+def _crossing(suspect: Suspect) -> tuple[Frame, Frame] | None:
+    """Returns the two frames between which a unit moved off its ground, if it is off it now.
+
+    It is None if the unit appeared there, or if the ground was taken from under it.
+    """
+    if _depth(suspect, suspect.frame) <= 0:
+        return None
     frames = suspect.timeline.frames
     off, stride = frames.count_until(suspect.frame.time) - 1, 1
     while _depth(suspect, frames[on := max(off - stride, frames.oldest)]) > 0:
@@ -161,7 +191,18 @@ def _frame_that_left(suspect: Suspect) -> Frame | None:
     while off - on > 1:
         middle = (on + off) // 2
         on, off = (on, middle) if _depth(suspect, frames[middle]) > 0 else (middle, off)
-    return None if frames[on].unit(int(suspect.unit.id)) is None or frames[off].follows_gap else frames[off]
+    before, after = frames[on], frames[off]
+    if before.unit(int(suspect.unit.id)) is None or after.follows_gap or _depth(suspect, before, after) > 0:
+        return None
+    return None if _is_on_link(suspect) else (before, after)
+
+
+def _is_on_link(suspect: Suspect) -> bool:
+    """True if the unit is on the line of an off-mesh link, where it is meant to be off the mesh."""
+    if suspect.frame.mesh is None:
+        return False
+    point, allowance = suspect.point[None], np.array([_LINK_RADII * suspect.radius])
+    return bool(are_on_links(suspect.frame.mesh, point, point, allowance, True)[0])
 
 
 def _speed_out_along_path(suspect: Suspect, frame: Frame, row: int, outwards: Floats) -> float:

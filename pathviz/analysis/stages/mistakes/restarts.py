@@ -54,7 +54,7 @@ def _restarts_hold_it_up(suspect: Suspect, searches: float) -> bool:
     """True if a unit that is ordered on every tick gets nowhere, and it does not keep one path all the while."""
     is_restarted = searches > 0 or np.ptp(suspect.shares.motion.units["path"]) > 0 or suspect.path is None
     left = lengths(suspect.point[:2] - (suspect.unit.goal_x, suspect.unit.goal_y))
-    is_away = left > _ARRIVED * suspect.radius + np.nan_to_num(suspect.unit.goal_range)
+    is_away = not left <= _ARRIVED * suspect.radius + np.nan_to_num(suspect.unit.goal_range)
     return bool(is_restarted and is_away and suspect.shares.is_held_up[0])
 
 

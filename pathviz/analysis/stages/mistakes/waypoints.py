@@ -15,7 +15,8 @@ from pathviz.timeline.settings import Role
 from pathviz.timeline.velocities import Velocity
 
 OVERSHOOT, HEIGHT_OFFSET = "overshoot", "height offset"
-_ORBIT_SECONDS, _ORBIT_SAMPLES = (4.0, 30.0), 40  # that are searched for a quick orbit, and then for a slow one
+_QUICK_ORBIT, _SLOW_ORBIT = 4.0, 30.0  # seconds that are searched for laps
+_ORBIT_SAMPLES = 40
 _ORBIT = 2.9 * math.pi  # the angle that a unit must go round a waypoint, or three passes over it
 _ROUGHLY = 1.25  # times a step, since steps differ a little
 _LONGEST_TICK = 1 / 15  # seconds, where the trace does not give its tick rate
@@ -28,7 +29,7 @@ class _Aim(NamedTuple):
     """The point that a unit is trying to reach."""
 
     point: Floats  # x, y and height
-    index: int  # in its path; 0 if it has none
+    number: int  # its index in the path; 0 if there is no path
     is_goal: bool
     role: Role  # of the setting that says when it is reached
     range: float  # NaN if that is not known
@@ -91,7 +92,7 @@ def height_offset(suspect: Suspect) -> Mistake | None:
         return _height_with_settings(suspect, aim, where, rise) if is_out_of_range and aim.range > 0 else None
     # A unit that has passed other waypoints at this height has an engine that ignores it.
     is_trying = shares.wishes_nothing[0] or turns(offsets).sum() > _ORBIT or suspect.unit.waypoint > 0
-    if aim.index > 1 or aim.is_goal or not is_trying or not abs(rise) > max(step, suspect.radius):
+    if aim.number > 1 or aim.is_goal or not is_trying or not abs(rise) > max(step, suspect.radius):
         return None
     text = f"{where}, which never counts as reached. Allow for that height, or measure the distance on the ground."
     return Mistake(HEIGHT_OFFSET, text, suspect.setting(Role.HEIGHT_OFFSET), is_inferred=True)
@@ -160,12 +161,19 @@ def _overshoot(suspect: Suspect, aim: _Aim, step: float) -> Mistake:
 def wide_turn(suspect: Suspect) -> Mistake | None:
     """The unit circles its waypoint, or swings over it, because it cannot turn or brake in time."""
     shares, rows = suspect.shares, np.array([suspect.row])
-    if not shares.motion.is_known[0] or shares.is_cancelled[0]:
+    if not shares.motion.is_known[0] or shares.is_cancelled[0] or not _has_kept_its_aim(suspect, shares.motion):
         return None
     if lengths(np.ptp(_track(shares.motion), axis=0)) < suspect.radius / 10:
         return None
-    motions = (Motion(suspect.timeline, suspect.frame, rows, seconds, _ORBIT_SAMPLES) for seconds in _ORBIT_SECONDS)
-    return next(filter(None, (_orbit_in(suspect, motion) for motion in motions)), None)
+    motion = Motion(suspect.timeline, suspect.frame, rows, _QUICK_ORBIT, _ORBIT_SAMPLES)
+    if mistake := _orbit_in(suspect, motion):
+        return mistake
+    # So many frames are slow to read, so only a unit that is turning, or is being pulled back, is worth it.
+    is_turning = turns(np.diff(_track(motion), axis=0)).sum() > math.pi / 2
+    is_pulled_back = turns(motion.velocities(Velocity.WANTED)[:, 0]).sum() > math.pi / 2
+    if not ((is_turning or is_pulled_back) and _has_kept_its_aim(suspect, motion)):
+        return None
+    return _orbit_in(suspect, Motion(suspect.timeline, suspect.frame, rows, _SLOW_ORBIT, _ORBIT_SAMPLES))
 
 
 def _orbit_in(suspect: Suspect, motion: Motion) -> Mistake | None:
@@ -188,9 +196,9 @@ def _orbit_in(suspect: Suspect, motion: Motion) -> Mistake | None:
     return _orbit(suspect, aim, float(distances.max()))
 
 
-def _has_kept_its_aim(suspect: Suspect, motion: Motion, samples: int) -> bool:
-    """True if the unit had the same goal at each of the last samples, and did not go on along its path."""
-    now, then = suspect.unit, motion.units[-samples:, 0]
+def _has_kept_its_aim(suspect: Suspect, motion: Motion, samples: int = 0) -> bool:
+    """True if the unit had the same goal and waypoint in the last samples, or with 0 in all of them."""
+    now, then = suspect.unit, motion.units[-samples:]
     has_other_goal = np.hypot(then["goal_x"] - now.goal_x, then["goal_y"] - now.goal_y) > suspect.radius
     return not (has_other_goal | ((then["path"] == now.path) & (then["waypoint"] != now.waypoint))).any()
 
