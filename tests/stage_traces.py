@@ -52,6 +52,10 @@ def without(*kinds):
     return change
 
 
+def without_key(name):
+    return lambda header, events: [{key: value for key, value in one.items() if key != name} for one in events]
+
+
 def without_columns(*velocities):
     def change(header, events):
         kept = [number for number, name in enumerate(header["columns"]) if not name.startswith(velocities)]

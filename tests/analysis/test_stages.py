@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from stage_traces import NO_VELOCITIES, Run, every, rewritten, scaled, without, without_columns
+from stage_traces import NO_VELOCITIES, Run, every, rewritten, scaled, without, without_columns, without_key
 
 RATE, SPEED = 10, 2
 EAST, WEST, STILL = (SPEED, 0), (-SPEED, 0), (0, 0)
@@ -145,7 +145,7 @@ def test_one_bad_frame_or_a_slow_walk_or_a_slow_start_is_no_loss(trace):
         return (1 + SPEED * time, 1, *EAST, *(STILL if time == 3 else EAST) * 2)
 
     def strolls(time):
-        return (1 + 0.3 * time, 4, *(0.3, 0) * 3)
+        return (1 + 0.095 * time, 4, *(0.095, 0) * 3)
 
     def sets_off(time):
         return (1 + 0.1 * time**2, 7, *EAST * 2, 0.2 * time, 0)
@@ -197,6 +197,7 @@ CORNER = sent(0, (1, 5), (5, 5), (5, 9))
         ((every(3),), "0.20 m", "0.05 m"),
         ((every(4, RATE),), "0.20 m", "0.05 m"),  # in which it seems to stand still
         ((NO_VELOCITIES, without("waypoint")), "0.20 m", "0.05 m"),
+        ((NO_VELOCITIES, every(3, RATE), without_key("speed")), "0.20 m", "0.05 m"),
     ],
 )
 def test_an_overshoot_has_the_games_own_step(trace, tmp_path, changes, step, reach):

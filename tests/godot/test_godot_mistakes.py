@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from stage_traces import NO_VELOCITIES, Run, every, rewritten, scaled, without, without_columns
+from stage_traces import NO_VELOCITIES, Run, every, rewritten, scaled, without, without_columns, without_key
 
 TRACES = Path(__file__).with_name("traces")
 # The kind, stage, mistake and setting of each scene's one finding, and words of both its text and the why sentence.
@@ -70,8 +70,7 @@ def test_no_other_mistake_is_named_however_the_run_is_logged(tmp_path, scene, ch
 
 @pytest.mark.parametrize("scene", ["too-wide", "collision", "stale-path"])
 def test_a_navmesh_that_does_not_say_what_it_was_baked_for(tmp_path, scene):
-    def forget_radius(header, events):
-        return [{key: value for key, value in event.items() if key != "agent_radius"} for event in events]
-
-    [finding] = Run(rewritten(TRACES / f"{scene}.jsonl.gz", tmp_path, forget_radius, without("settings"))).findings
+    [finding] = Run(
+        rewritten(TRACES / f"{scene}.jsonl.gz", tmp_path, without_key("agent_radius"), without("settings"))
+    ).findings
     assert finding.mistake == SCENES[scene][2]

@@ -14,7 +14,8 @@ A line of a trace becomes a finding in these steps:
    `SearchAuditor` checks the searches made since the last frame.
 4. A detector that sees a fault makes a `Finding` and reports it to the `FindingStore`. Its thresholds come from the
    `Rules`, which the user can set in a rules file. For units that have waited too long, `jams.py` words the finding:
-   it is a `deadlock` if they wait for each other in a cycle, and otherwise `stuck`.
+   it is a `deadlock` if they wait for each other in a cycle, and otherwise `stuck`. For another engine's unit,
+   `stages/diagnosis.py` then adds the stage that lost its motion, and any mistake in its settings.
 5. The store drops what the rules suppress, and merges the reports of one fault. So a jam of 50 units that is reported
    twice a second for a minute is one finding. It adds up the time that the units lose, as the finding's `harm`. What
    another engine does all the time is one finding too: see `widespread.py`.

@@ -208,5 +208,5 @@ def _merge(entry: _StoredFinding, other: Finding) -> None:
         end=max(old.end, other.end),
         number=old.number,
         harm=old.harm + other.harm,
-        assumed=old.assumed,
+        assumed=() if primary.mistake else old.assumed,  # a mistake rests on what was logged
     )

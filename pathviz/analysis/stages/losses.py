@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.analysis.findings.bodies import Bodies
+from pathviz.analysis.findings.bodies import Bodies, smallest_radius
 from pathviz.analysis.ground.surface import Obstacle
 from pathviz.analysis.stages.in_the_way import units_avoided, units_touched, wall_ahead
 from pathviz.analysis.stages.motion import Motion, directions, has_velocities, lengths, turns
@@ -25,7 +25,7 @@ from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
 from pathviz.timeline.velocities import Velocity
 
 LOST = 0.3  # a stage that passes on a smaller share of a velocity has lost it
-_NOTHING = 0.05  # of a unit's top speed; a lower speed is none
+_NOTHING, _NOTHING_RADII = 0.05, 0.3  # a speed is none below both this share of the top speed and these radii a second
 _SPEEDING_UP = 0.03  # of the speed that it asks for, which a unit gains in half a second as it sets off
 _PATH_END = 4  # radii from the last waypoint, within which a path has run out
 _MOST_BLAMED = 3
@@ -60,17 +60,20 @@ class Shares:
 
     def __init__(self, bodies: Bodies, motion: Motion) -> None:
         self.bodies, self.motion = bodies, motion
-        self.top_speeds = bodies.top_speeds(motion.frame.units[motion.rows])
         self.wanted, self.avoided, self.actual = (motion.mean(velocity) for velocity in Velocity)
         # The velocity that was handed to the game to move the unit by, as nearly as the trace has it.
         self.asked = _first_known(self.avoided, self.wanted, self.actual)
         self.wished = _first_known(self.wanted, self.avoided, self.actual)
         self.wished_speeds = _first_known(*(motion.speed(velocity) for velocity in Velocity))
+        units = motion.frame.units[motion.rows]
+        self.top_speeds = np.fmax(bodies.top_speeds(units), self.wished_speeds)
+        radii = np.maximum(units["radius"], smallest_radius(motion.frame))
+        self._least_speeds = np.minimum(_NOTHING * self.top_speeds, _NOTHING_RADII * radii)
 
     @cached_property
     def is_held_up(self) -> Mask:
         """True for the units that get nowhere. One that walks slowly because it wants to is not held up."""
-        enough = np.maximum(LOST * np.fmin(self.wished_speeds, self.top_speeds), _NOTHING * self.top_speeds)
+        enough = np.maximum(LOST * np.fmin(self.wished_speeds, self.top_speeds), self._least_speeds)
         headway = (self.motion.moved * directions(self.wished)).sum(axis=1)
         return np.asarray(
             self.motion.is_known & (np.where(self.is_steady, headway, lengths(self.motion.moved)) < enough)
@@ -78,7 +81,7 @@ class Shares:
 
     @cached_property
     def wishes_nothing(self) -> Mask:
-        return np.asarray(self.wished_speeds < _NOTHING * self.top_speeds)
+        return np.asarray(self.wished_speeds < self._least_speeds)
 
     @cached_property
     def is_steady(self) -> Mask:
@@ -166,8 +169,8 @@ def loss_of(shares: Shares) -> Loss | None:
 
 def _loss_in_path(shares: Shares) -> Loss | None:
     timeline, frame, row = shares.motion.timeline, shares.motion.frame, int(shares.motion.rows[0])
-    unit, wants_to_move = frame.units[row], lengths(shares.wanted)[0] >= LOST * shares.top_speeds[0]
-    if wants_to_move and shares.is_steady[0]:
+    unit = frame.units[row]
+    if shares.is_steady[0] and lengths(shares.wanted)[0] >= LOST * shares.top_speeds[0]:
         return None
     if awaits_path(timeline, unit):
         return Loss(Stage.NO_PATH, "is still waiting for a path")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pathviz.analysis.findings.assumptions import is_speed_assumed
 from pathviz.analysis.stages.in_the_way import units_near
 from pathviz.analysis.stages.losses import LOST
 from pathviz.analysis.stages.mistakes.mistake import Mistake, Suspect
@@ -56,12 +57,19 @@ def _aim_of(suspect: Suspect, near: Floats) -> _Aim | None:
     return _Aim(points[index], index, is_goal, Role.WAYPOINT_RANGE, reach)
 
 
+def _speed(suspect: Suspect) -> float:
+    """Returns the unit's speed as its trace gives it, or NaN if the trace has no velocity and no top speed."""
+    logged = [float(suspect.shares.motion.speed(velocity)[0]) for velocity in reversed(Velocity)]
+    top = math.nan if is_speed_assumed(suspect.timeline, suspect.unit) else float(suspect.shares.top_speeds[0])
+    return next((speed for speed in logged if not math.isnan(speed)), top)
+
+
 def _step(suspect: Suspect) -> float:
     """Returns how far the unit goes in one tick of its game. With no tick rate, a tick is taken to be a frame."""
-    motion, shares = suspect.shares.motion, suspect.shares
-    speeds = (*(motion.speed(velocity)[0] for velocity in reversed(Velocity)), shares.top_speeds[0])
-    speed = next(float(one) for one in speeds if not np.isnan(one))
-    return speed / suspect.timeline.tick_rate if suspect.timeline.tick_rate else speed * _frame_interval(motion)
+    motion, speed, rate = suspect.shares.motion, _speed(suspect), suspect.timeline.tick_rate
+    if math.isnan(speed):
+        return float(lengths(np.diff(_track(motion), axis=0)).max(initial=0))
+    return speed / rate if rate else speed * _frame_interval(motion)
 
 
 def _frame_interval(motion: Motion) -> float:
@@ -116,7 +124,7 @@ def long_step(suspect: Suspect) -> Mistake | None:
     if lengths(offsets).max() > _ROUGHLY * step or step <= aim.range or lengths(offsets).min() < aim.range:
         return None
     if turns(offsets).sum() > _ORBIT:
-        if not suspect.timeline.tick_rate:
+        if not suspect.timeline.tick_rate or math.isnan(_speed(suspect)):
             hops = lengths(np.diff(track, axis=0))
             if np.ptp(hops := hops[hops > hops.max() / 10]) > hops.max() / 4:
                 return None  # frames are rarer than ticks, and it swings rather than steps
