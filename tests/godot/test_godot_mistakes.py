@@ -1,5 +1,6 @@
 """The stages and the mistakes in traces of real Godot. scenes/mistakes.gd has the scenes. Unit 1 suffers in each."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,7 @@ SCENES = {
     "partial-path": ("unreachable", "partial path", "", "", "its engine gave it a partial path"),
     "avoidance-cancelled": ("stuck", "avoidance", "", "", "100 px/s, but avoidance cancels that because of #2 and #3"),
     "collision-with-unit": ("stuck", "collision", "", "", "wants to go at 100 px/s, but collides with #2"),
-    "collision": ("stuck", "collision", "", "", "collides with something that is not in the trace"),
+    "collision": ("stuck", "collision", "", "", 'is not in the trace; its engine says: its body collides with "Crate"'),
     "never-applied": ("stuck", "not applied", "", "", "the game never applies that velocity"),
 }
 # Each way to log less or otherwise, and the scenes whose mistakes then cannot be told.
@@ -74,3 +75,10 @@ def test_a_navmesh_that_does_not_say_what_it_was_baked_for(tmp_path, scene):
         rewritten(TRACES / f"{scene}.jsonl.gz", tmp_path, without_key("agent_radius"), without("settings"))
     ).findings
     assert finding.mistake == SCENES[scene][2]
+
+
+@pytest.mark.skipif("PATHVIZ_TEST_DATA" not in os.environ, reason="needs the third-party data")
+def test_units_caught_on_corners_of_tiles_in_a_trace_with_only_paths():
+    run = Run(Path(os.environ["PATHVIZ_TEST_DATA"]) / "verdicts" / "games" / "godot-corners.jsonl.gz")
+    [finding] = [one for one in run.findings if one.mistake]
+    assert (finding.mistake, sorted(run.names(finding.units))) == ("too wide", ["20", "24"])

@@ -138,6 +138,8 @@ def with_diagnosis(timeline: Timeline, finding: Finding, diagnosis: Diagnosis) -
         text += f". Just before that: it {loss.phrase}"
     elif loss:
         text += f"; {'it' if text.startswith(f'{name} ') and finding.kind != 'deadlock' else name} {loss.phrase}"
+    if loss and loss.engine_says and loss.engine_says not in text:
+        text += f"; its engine says: {loss.engine_says}"
     if mistake:
         text = f"{text}. {mistake.text.removesuffix('.')}"
         finding = replace(finding, mistake=mistake.name, setting=mistake.setting)

@@ -18,6 +18,7 @@ from pathviz.analysis.ground.surface import Obstacle
 from pathviz.analysis.stages.in_the_way import units_avoided, units_touched, wall_ahead
 from pathviz.analysis.stages.motion import Motion, directions, has_velocities, lengths, turns
 from pathviz.records import NONE, Array, Floats, Ints, Mask
+from pathviz.timeline.event_text import reason
 from pathviz.timeline.frames import Frame, Mark, State, UnitRow
 from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.settings import Role, settings_of
@@ -29,6 +30,10 @@ _NOTHING, _NOTHING_RADII = 0.05, 0.3  # a speed is none below both this share of
 _SPEEDING_UP = 0.03  # of the speed that it asks for, which a unit gains in half a second as it sets off
 _PATH_END = 4  # radii from the last waypoint, within which a path has run out
 _MOST_BLAMED = 3
+_UNSEEN = "something that is not in the trace"
+# Words in the reason that an engine gives for a unit's state.
+_COLLIDES = re.compile(r"collid|collision", re.IGNORECASE)
+_NO_PATH = re.compile(r"no (path|route)", re.IGNORECASE)
 _PENDING = re.compile(r"pending|queue|searching|waiting for (a |its |the )?path", re.IGNORECASE)
 
 
@@ -53,6 +58,7 @@ class Loss(NamedTuple):
     units: tuple[int, ...] = ()  # the ids of those to blame, the likeliest first
     obstacle: Obstacle | None = None
     is_inferred: bool = False
+    engine_says: str = ""  # the reason for the unit's state, where that may say more than the phrase can
 
 
 class Shares:
@@ -154,8 +160,17 @@ def loss_of(shares: Shares) -> Loss | None:
     """Returns where the motion of one unit was lost. It is None if the unit moves, or if the trace does not tell."""
     if shares.motion.timeline.engine == REFERENCE_ENGINE or not shares.is_held_up[0]:  # ours gives its own reasons
         return None
-    if loss := _loss_in_path(shares):
+    loss = _loss_in_path(shares) or _loss_after_path(shares)
+    if loss is None or loss.units or loss.obstacle or loss.stage in (Stage.AVOIDANCE, Stage.PARTIAL_PATH):
         return loss
+    unit = shares.motion.frame.units[int(shares.motion.rows[0])]
+    why = reason(shares.motion.timeline, unit.why, unit.blocked_by)
+    if loss.stage in AFTER_STEERING and _COLLIDES.search(why):
+        return Loss(Stage.COLLISION, f"{_wish(shares)}, but collides with {_UNSEEN}", engine_says=why)
+    return loss._replace(engine_says=why) if loss.is_inferred or unit.state != State.MOVING else loss
+
+
+def _loss_after_path(shares: Shares) -> Loss | None:
     if shares.is_blocked[0]:
         return _loss_in_avoidance(shares) if shares.is_cancelled[0] else _later_loss(shares)
     if np.isnan(shares.wanted[0, 0]):
@@ -177,7 +192,7 @@ def _loss_in_path(shares: Shares) -> Loss | None:
     if unit.blocked_by != NONE:
         return None
     wants_nothing = bool(shares.wishes_nothing[0]) and not np.isnan(shares.wanted[0, 0])
-    if unit.path == NONE and (timeline.paths.count_until(frame.time) or (wants_nothing and unit.why != NONE)):
+    if unit.path == NONE and (timeline.paths.count_until(frame.time) or _NO_PATH.search(timeline.text(unit.why))):
         return Loss(Stage.NO_PATH, "has no path")
     if unit.path == NONE and wants_nothing:
         return Loss(Stage.NO_PATH, "wants no velocity, and the trace shows no path for it", is_inferred=True)
@@ -213,12 +228,11 @@ def _later_loss(shares: Shares) -> Loss | None:
         return Loss(Stage.COLLISION, f"{wish}, but collides with {names}", units, wall)
     if _is_speeding_up(shares):
         return None
-    unseen = "something that is not in the trace"
     if lengths(shares.actual)[0] >= LOST * lengths(shares.asked)[0]:
-        phrase = f"{wish} and has that velocity, but it collides with {unseen}, or the game never moves it"
+        phrase = f"{wish} and has that velocity, but it collides with {_UNSEEN}, or the game never moves it"
         return Loss(Stage.COLLISION, phrase, is_inferred=True)
     if np.isnan(shares.actual[0, 0]) or may_avoid:
-        phrase = f"{wish}, but the game never applies that, unless {unseen} stops it"
+        phrase = f"{wish}, but the game never applies that, unless {_UNSEEN} stops it"
         return Loss(Stage.NOT_APPLIED, phrase, is_inferred=True)
     phrase = f"{wish} and nothing is in its way, but the game never applies that velocity"
     settings = settings_of(shares.motion.timeline, int(shares.motion.frame.units[shares.motion.rows[0]].settings))

@@ -51,6 +51,8 @@ def _explain_diagnosis(timeline: Timeline, waits: Waits, row: int, found: Diagno
     sentence, others = "Held up" if is_stuck else _opening(timeline, waits, row), [*(loss.units if loss else ())]
     if loss:
         sentence += f"{'. Just before that:' if unit.state == State.FAILED else ';'} it {loss.phrase}"
+    if loss and loss.engine_says not in sentence:
+        sentence += f"; its engine says: {loss.engine_says}"
     if others and len(chain) > 1:
         queue, _, chain = _describe_queue(timeline, waits, row)
         sentence, others = sentence + queue, [*others, int(now.ids[chain[-1]])]

@@ -76,7 +76,8 @@ class Mistakes(Detector):
             units["x"][is_fresh], units["y"][is_fresh] = now.places[is_fresh].T
             units["since"][is_fresh], units["due_at"][is_fresh] = now.time, now.time + _LINGERING
             units["is_known"] = True
-            due = np.flatnonzero(units["due_at"] <= now.time)
+            if len(due := np.flatnonzero(units["due_at"] <= now.time)):
+                due = due[~now.is_crowded[due]]  # a crowd lingers anyway, and the unit that it waits for is diagnosed
             for row in due[np.argsort(units["due_at"][due], kind="stable")][:_MOST_A_CHECK].tolist():
                 since = float(units[row].since)
                 has_mistake = self._report(now, row, since)

@@ -101,8 +101,8 @@ def too_wide(suspect: Suspect) -> Mistake | None:
     if is_radius_assumed(suspect.timeline, suspect.unit):
         return None
     way = _way_ahead(suspect, _AT_WALL * suspect.radius)
-    if len(way) > 1 and _wall_across(suspect.frame, way, suspect.walls) and suspect.frame.mesh is None:
-        return None  # no unit would fit
+    if len(way) > 1 and suspect.frame.mesh is None and _leads_through_wall(suspect, way):
+        return None
     wall = suspect.loss.obstacle if suspect.loss else None
     if wall is None and len(way) > 1 and not len(units_near(suspect.bodies, suspect.frame, suspect.row)):
         wall = wall_ahead(suspect.bodies, suspect.frame, suspect.row, way[-1] - way[0])
@@ -127,6 +127,12 @@ def too_wide(suspect: Suspect) -> Mistake | None:
     )
     advice = f"Bake with {setting or 'a radius'} of at least {length(suspect.radius)}, or make the unit narrower."
     return Mistake(TOO_WIDE, f"{text} {advice}", setting, obstacle=wall)
+
+
+def _leads_through_wall(suspect: Suspect, way: Floats) -> bool:
+    """True if no unit could go this way, however narrow. A way that only touches a corner is clear on one side."""
+    x, y = directions(way[-1] - way[0]) * suspect.radius / 2
+    return all(_wall_across(suspect.frame, way + side * np.array([-y, x, 0]), suspect.walls) for side in (-1, 0, 1))
 
 
 def pushed_off(suspect: Suspect) -> Mistake | None:

@@ -173,6 +173,9 @@ def wide_turn(suspect: Suspect) -> Mistake | None:
         return None
     if lengths(np.ptp(_track(shares.motion), axis=0)) < suspect.radius / 10:
         return None
+    is_free = shares.motion.kept(Velocity.AVOIDED, Velocity.WANTED)[0] > _FREE
+    if not is_free and len(units_near(suspect.bodies, suspect.frame, suspect.row)):
+        return None
     motion = Motion(suspect.timeline, suspect.frame, rows, _QUICK_ORBIT, _ORBIT_SAMPLES)
     if mistake := _orbit_in(suspect, motion):
         return mistake
