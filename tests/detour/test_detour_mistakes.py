@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from stage_traces import NO_VELOCITIES, Run, every, rewritten, scaled, without
 
+pytestmark = pytest.mark.slow
+
 # The kind, stage, mistake and setting of each scene's one finding, and words of both its text and the why sentence.
 SCENES = {
     "long-step": ("oscillation", "steering", "overshoot", "", "Its step of 2.00 m is longer than the distance"),
@@ -53,13 +55,11 @@ def test_the_healthy_twin_has_no_finding_and_no_mistake(play, scene):
     assert not any(run.why(0, time).diagnosis.mistake for time in range(1, 25, 2))
 
 
-@pytest.mark.slow
 def test_fifty_agents_with_one_wrong_setting_are_one_finding(play):
     [finding] = Run(play("many-orbits")).findings
     assert (finding.setting, len(finding.units)) == ("maxAcceleration", 50)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES)
 @pytest.mark.parametrize("scene", SCENES)
 def test_the_mistake_is_the_same_however_the_run_is_logged(play, tmp_path, scene, change):
@@ -67,7 +67,6 @@ def test_the_mistake_is_the_same_however_the_run_is_logged(play, tmp_path, scene
     assert finding.mistake == SCENES[scene][2]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("options", [(), ("--keep-targets",)])
 @pytest.mark.parametrize("scene", json.loads(Path(__file__).with_name("truth.json").read_text()))
 def test_the_other_scenes_have_none_of_the_mistakes(detour, scene, options):
