@@ -7,6 +7,7 @@ from typing import NamedTuple
 import xxhash
 
 from pathviz.analysis.expectations.judge import Judge
+from pathviz.errors import InputError
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules
 from pathviz.reports.findings import find_faults
@@ -99,6 +100,8 @@ def _play_on_engine(scenario: Scenario, engine: Engine, rules: Rules) -> tuple[O
     engine_run = engine.play(job)
     try:
         trace = CheckedTrace(job, engine_run, rules, drops_old_frames=False)
+        if trace.skipped:
+            raise InputError(f"the scenario cannot be shrunk on this engine: {trace.skipped}")
         for frame in trace.frames():
             outcome.update(frame.positions.tobytes())
     finally:
