@@ -18,6 +18,7 @@ from pathviz.cli.progress import ProgressBar
 from pathviz.errors import InputError, error_at, printable
 from pathviz.formats import file_kinds
 from pathviz.formats.output import unused_name
+from pathviz.formats.progress import listening
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules, rules_for
 from pathviz.formats.scenario.writer import write_scenario
@@ -68,7 +69,8 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if not isinstance(content, Trace):
         content = configured(path, content, settings)
     rules = rules_for(path, arguments.rules)
-    with engine_under_test(arguments) as under_test, ProgressBar() as progress:
+    quiet_reading = listening(lambda text, share: None)  # of the trace that each run of an engine writes
+    with engine_under_test(arguments) as under_test, ProgressBar() as progress, quiet_reading:
         [named] = checked_options(arguments, output=file_kinds.SCENARIO)
         output = named or unused_name(Path(f"{Path(path.name.removesuffix('.gz')).stem}-shrunk.yaml"))
         load_kernels()
