@@ -140,6 +140,16 @@ def measure_wall_depths(
     return worst, crossings
 
 
+@kernel
+def is_any_among_tiles(rows: Table[UnitRow], bodies: Table[Body], allowed: float) -> bool:
+    """True if a unit has crossed a blocked tile, or its whole body is more than `allowed` radii into one."""
+    for i in range(len(rows)):
+        body = bodies[rows[i].id]
+        if body.has_crossed_tiles or body.tile_depth + body.narrowing > allowed * rows[i].radius + 1e-6:
+            return True
+    return False
+
+
 @inner
 def _swept_bounds(row: UnitRow, body: Body) -> tuple[float, float, float, float]:
     """Returns the left, top, right and bottom of all that the unit's body and its step touch."""

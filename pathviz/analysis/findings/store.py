@@ -92,7 +92,8 @@ class FindingStore:
         new = replace(new, units=units, noticed=now, end=now)
         if is_suppressed or (new.kind == "stuck" and self._is_in_suppressed_deadlock(new)):
             return
-        new = new if new.is_widespread else self.diagnose(new)
+        if not (new.is_widespread or key is WHOLE_RUN):  # those are not of the latest frame, which a diagnosis reads
+            new = self.diagnose(new)
         self._recent = [entry for entry in self._recent if entry.key is WHOLE_RUN or _is_recent(entry.finding, now)]
         if new.kind in _SYMPTOMS and any(self._explains(entry, new) for entry in self._recent):
             return

@@ -32,9 +32,8 @@ class Overlaps(Detector):
         collision = self._bodies.collision
         if collision.value == NO_COLLISION and not collision.is_open:
             return
-        if collision.value == HARD:
-            self._find_overlaps(frame)
-        if collision.is_open or collision.value == SOFT:
+        may_be_stacked = collision.value != HARD or self._find_overlaps(frame) or len(self._stacked_pairs) > 0
+        if may_be_stacked and (collision.is_open or collision.value == SOFT):
             self._find_stacks(frame)
 
     def check(self, given: DetectorInput) -> None:
@@ -51,10 +50,12 @@ class Overlaps(Detector):
             return np.asarray(pairs[~np.isnan(frame.units["z"][pairs]).any(axis=1)])
         return pairs
 
-    def _find_overlaps(self, frame: Frame) -> None:
+    def _find_overlaps(self, frame: Frame) -> bool:
+        """Reports the overlaps that hard collision would not allow. Returns True if there are any."""
         collision, pairs = self._bodies.collision, self._pairs(frame, self._rules["overlap"])
         for report in self._reports(frame, pairs, np.full(len(pairs), frame.time), self._throttle):
             self._store_report(report, frame.time, collision.overlaps, collision.if_hard, collision.value == HARD)
+        return len(pairs) > 0
 
     def _find_stacks(self, frame: Frame) -> None:
         collision, pairs = self._bodies.collision, self._pairs(frame, self._rules["stacked"])

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pathviz.analysis.findings import kernels
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
 from pathviz.analysis.findings.store import WHOLE_RUN, FindingStore
@@ -50,14 +51,14 @@ class WidenedWalls(Detector):
 
     def observe(self, frame: Frame) -> None:
         widening, before, self._before = self._bodies.widening, self._before, frame
-        if frame.ground is None or not len(frame.units) or not (widening.is_open or widening.value):
+        if frame.ground is None or not (widening.is_open or widening.value):
             return
         rows, table = self._bodies.prepare(frame), self._bodies.table
+        if not (self._cuts or kernels.is_any_among_tiles(rows, table, float(self._rules["in_wall"]))):
+            return
         ids, radii = rows["id"], rows["radius"].astype(float)
         depths, is_crossing = table["tile_depth"][ids] + table["narrowing"][ids], table["has_crossed_tiles"][ids] != 0
         is_brushing = depths > self._rules["in_wall"] * radii + 1e-6
-        if not (self._cuts or is_brushing.any() or is_crossing.any()):
-            return
         intrusions, widened_by = table["intrusion"][ids], widening.value or radii
         excess = np.where(intrusions > 0, radii + intrusions, depths) - widened_by
         allowed = self._rules["in_widened_wall"] * np.minimum(widened_by, 1) * np.where(intrusions > 0, 1, _OVERHANG)
