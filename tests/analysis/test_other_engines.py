@@ -110,6 +110,12 @@ def test_pushes_all_the_time_are_one_finding_and_a_leap_is_another(trace):
     assert '"collision": "soft"' in ranked(found)[1].text
 
 
+def test_a_push_may_throw_a_unit_clear_of_the_one_that_pushed_it(trace):
+    thrown = unit(then(along((5, 5)), 3, along((6, 5))))
+    assert findings(trace(thrown, unit(along((4.5, 5))), header='"collision": "soft"')) == []
+    assert summary(findings(trace(thrown, header='"collision": "soft"'))) == [("teleport", [0])]
+
+
 def brushers(y=2.0):
     return [unit(along((1 + 3 * n, y), (39 - 0.7 * (6 - n), y))) for n in range(6)]
 

@@ -59,7 +59,7 @@ class Bodies:
         known, ground, before = len(self.table), frame.ground, self._ground
         are_gates_same = ground is before or bool(ground and before and ground.has_same_kinds_of_gate(before))
         self._ground = ground
-        self.walls.follow(frame, self.timeline.agent_radius)
+        self.walls.follow(frame, self.widening.value)
         if len(frame.units) and frame.units[-1].id >= known:
             self._add(self.timeline.roster[known:], frame)
         if (first := known if are_gates_same else 0) < len(self.table):

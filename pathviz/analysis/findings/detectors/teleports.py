@@ -51,9 +51,12 @@ class Teleports(Detector):
         self._decide_possible()
 
     def _were_pushed(self, rows: Table[UnitRow]) -> Mask:
-        """True for the units that are beside another, and no further ahead of their speed than a push explains."""
-        is_beside = np.bincount(self._bodies.pairs(rows, _PUSHING).ravel(), minlength=len(rows)) > 0
-        return np.asarray(is_beside & (self._bodies.table["excess"][rows["id"]] <= _LONGEST_PUSH * rows["radius"]))
+        """True for the units beside another at either end of their step, and no faster than a push explains."""
+        before, bodies = rows.copy(), self._bodies.table[rows["id"]]
+        before["x"], before["y"] = rows["x"] - bodies["step_x"], rows["y"] - bodies["step_y"]
+        pairs = np.concatenate([self._bodies.pairs(one, _PUSHING) for one in (before, rows)])
+        is_beside = np.bincount(pairs.ravel(), minlength=len(rows)) > 0
+        return np.asarray(is_beside & (bodies["excess"] <= _LONGEST_PUSH * rows["radius"]))
 
     def _descents(self, frame: Frame) -> Floats:
         """Returns the height that each unit lost since the frame before, or an empty array on flat ground."""
