@@ -143,7 +143,24 @@ def test_a_unit_that_goes_through_a_widened_wall_is_its_own_finding(trace, start
     [(0.4, 1.6, False), (0.4, 1.3, True), (0.1, 1.3, False), (0.1, 1, True), (0.9, 2.5, False), (0.9, 2.05, True)],
 )
 def test_a_widened_map_leaves_smaller_units_more_room_and_larger_ones_less(trace, radius, y, is_fault):
-    path = trace(unit(along((5, 5), (5, y)), radius=radius), rows=SHORE, on_map='"agent_radius": 0.4')
+    others = [unit(along((x, 5), (x, 1.7)), radius=0.4) for x in (15, 25, 35)]
+    path = trace(unit(along((5, 5), (5, y)), radius=radius), *others, rows=SHORE, on_map='"agent_radius": 0.4')
+    assert summary(findings(path)) == [("in_wall", [0])] * is_fault
+
+
+@pytest.mark.parametrize("y", [1.7, 0.5])
+def test_an_engine_whose_units_keep_out_of_a_widened_maps_walls_is_held_to_that(trace, y):
+    path = trace(unit(along((5, 5), (5, y)), radius=0.4), rows=SHORE, on_map='"agent_radius": 0.4')
+    assert summary(findings(path)) == [("in_wall", [0])]
+
+
+@pytest.mark.parametrize(("waypoint_range", "outside", "is_fault"), [(1, 0.4, False), (1, 0.6, True), (0.2, 0.4, True)])
+def test_a_unit_may_cut_a_navmeshs_corner_by_its_waypoint_range(trace, waypoint_range, outside, is_fault):
+    mesh = at(0, "navmesh", polygons=[[[0, 0], [10, 0], [10, 10], [0, 10]]], agent_radius=0.5)
+    events = [mesh, at(0, "settings", id=0, waypoint_range=waypoint_range)]
+    path = trace(
+        unit(along((8, 5), (10 + outside, 5), (8, 6)), radius=0.5), rows=None, events=events, seconds=6, rate=20
+    )
     assert summary(findings(path)) == [("in_wall", [0])] * is_fault
 
 

@@ -16,7 +16,10 @@ def may_be_cancelled(now: Situation, row: int) -> bool:
 
 
 def is_said_to_be_cancelled(now: Situation, row: int) -> bool:
-    return may_be_cancelled(now, row) and "cancel" in now.bodies.timeline.text(now.units[row].why).lower()
+    """True if a unit's order was taken away, and the reason for its state says that it was cancelled."""
+    unit = now.units[row]
+    has_no_order = math.isnan(now.goals[row, 0]) and unit.state != State.FAILED
+    return bool(has_no_order and "cancel" in now.bodies.timeline.text(unit.why).lower())
 
 
 def stop_at_unreachable_goal(now: Situation, past: Situation, row: int, since: float) -> Finding | None:

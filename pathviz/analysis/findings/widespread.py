@@ -18,7 +18,7 @@ from pathviz.timeline.timeline import HARD, NO_COLLISION, REFERENCE_ENGINE, SOFT
 # To be widespread, something must happen to this many units, in this many places, and in this many different seconds.
 _LEAST_UNITS, _LEAST_PLACES, _LEAST_SECONDS = 6, 5, 5
 _LEAST_SHARE = 0.2  # and to this share of all units, unless it happens in very many places
-_MANY_PLACES = 12
+_SEVERAL, _MANY_PLACES = 3, 12
 _MOST_PLACES = 100  # that are counted
 _PLACE_RADII = 14  # how far apart two places are, at the least
 
@@ -54,6 +54,10 @@ class Sightings:
             reach = _PLACE_RADII * self._timeline.roster[report.units[0]].radius
             if not (np.hypot(*(self._places - report.at).T) <= reach).any():
                 self._places = np.vstack([self._places, report.at])
+
+    @property
+    def is_in_several_places(self) -> bool:
+        return min(len(self.depths), len(self._places)) >= _SEVERAL
 
     @property
     def is_everywhere(self) -> bool:

@@ -13,6 +13,7 @@ from pathviz.records import Floats, Table
 from pathviz.search.mesh.shortest import shortest_lengths
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, UnitRow
+from pathviz.timeline.settings import Role, settings_of
 from pathviz.world.mesh.navmesh import Navmesh
 
 
@@ -35,6 +36,12 @@ class OffMesh(Detector):
         """Returns how far each unit's centre may be off the mesh. A mesh for wider units leaves it room to spare."""
         spare = np.maximum((mesh.agent_radius or 0) - rows["radius"], 0)
         allowed = np.maximum(self._rules["in_wall"] * rows["radius"] + spare, mesh.tolerances.seam)
+        if (
+            mesh.agent_radius
+        ):  # a unit that turns short of each waypoint cuts the corner, into the room left for its body
+            settings, which = np.unique(rows["settings"], return_inverse=True)
+            ranges = [settings_of(self._bodies.timeline, one).length(Role.WAYPOINT_RANGE) for one in settings.tolist()]
+            allowed = np.fmax(allowed, np.minimum(ranges, mesh.agent_radius)[which])
         return np.where(self._bodies.table["walls"][rows["id"]] != 0, allowed, np.inf)
 
     def _report_outside(self, frame: Frame, mesh: Navmesh, rows: Table[UnitRow], seconds: float) -> None:
