@@ -20,6 +20,7 @@ class Shape(Enum):
     TRIANGLE = auto()  # a corner each
     GRID = auto()  # its rectangle; the values at the ends of its ramp
     BOX = auto()  # the centre of its base; half its width and depth, and its height
+    PRISM = auto()  # where it stands, its height; two corners of its base, from there; the third
     CYLINDER = auto()
     SPHERE = auto()
     TEXT = auto()  # its place, and whether that is on the screen; offset in pixels, anchor; size

@@ -159,6 +159,15 @@ class Draw:
         columns = {FIRST: centres, FIRST + 2: bases, SECOND: halves, SECOND + 2: _numbers(height)}
         self._add(Shape.BOX, columns, color, style)
 
+    def prisms(
+        self, corners: ArrayLike, at: ArrayLike, height: ArrayLike = 1, color: Color = WHITE, **style: Unpack[Style]
+    ) -> None:
+        """Draws a solid on each triangle of an array shaped (triangles, 3, 2). Its base is as high as `at`."""
+        bases = self._points(at)
+        offsets = (np.asarray(corners, np.float64).reshape(-1, 3, 2) - bases[:, None, :2]).reshape(-1, 6)
+        columns = {FIRST: bases, FIRST + 3: _numbers(height), SECOND: offsets[:, :4], EXTRA: offsets[:, 4:]}
+        self._add(Shape.PRISM, columns, color, style)
+
     def cylinder(
         self, at: ArrayLike, radius: ArrayLike, height: ArrayLike = 1, color: Color = WHITE, **style: Unpack[Style]
     ) -> None:
@@ -235,7 +244,7 @@ class Draw:
         if unknown := style.keys() - Style.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
         instances = pack({**columns, COLOR: rgba(color)})
-        on_top = style.get("on_top", shape not in (Shape.BOX, Shape.CYLINDER, Shape.SPHERE))
+        on_top = style.get("on_top", shape not in (Shape.BOX, Shape.PRISM, Shape.CYLINDER, Shape.SPHERE))
         if len(instances):
             expires = self._tick + style.get("ticks", 1)
             self._batches.append(Batch(shape, instances, style.get("layer", DEFAULT_LAYER), on_top, expires, **payload))

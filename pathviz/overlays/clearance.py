@@ -5,12 +5,13 @@ from functools import lru_cache
 import numpy as np
 
 from pathviz import limits
+from pathviz.analysis.ground.exact_ground import exact_ground
 from pathviz.draw.colors import VIRIDIS
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.world.clearance import in_tiles, squared_clearance
-from pathviz.world.ground import Ground
+from pathviz.world.ground import Domain, Ground, Rect, Terrain, Tile
 
 _NUMBERS_FROM = 56  # pixels a tile
 _NUMBERS_EACH_WAY = 24
@@ -18,8 +19,17 @@ _NUMBERS_EACH_WAY = 24
 
 @lru_cache(2)
 def _clearance(ground: Ground, walls: int, widening: float) -> Array:
-    values = in_tiles(squared_clearance(ground, walls))
-    values = np.where(values == 0, np.float32(np.nan), np.minimum(values + widening, np.float32(limits.RADIUS)))
+    exact = exact_ground(ground)
+    tiles = Ground(Terrain(np.where(exact.blocked & walls, np.uint8(Tile.ROCK), np.uint8(Tile.LAND))))
+    values = in_tiles(squared_clearance(tiles, Domain.LAND))
+    values = np.minimum(values + widening * (values > 0), limits.RADIUS, dtype=np.float32)
+    for building in exact.stopping(walls, Rect(0, 0, ground.width, ground.height)).values():
+        left, top, right, bottom = ground.tiles_under(building.widened(limits.RADIUS))
+        if left <= right and top <= bottom:
+            window = np.s_[2 * top : 2 * bottom + 3, 2 * left : 2 * right + 3]
+            rows, columns = np.ogrid[window]
+            values[window] = np.minimum(values[window], building.distance_to(columns / 2, rows / 2))
+    values[values == 0] = np.nan
     values.flags.writeable = False
     return values
 
@@ -42,7 +52,7 @@ def _draw(draw: Draw, scene: Scene) -> None:
 CLEARANCE = Overlay(
     "clearance",
     "Clearance",
-    "The distance to the nearest blocked square, every half tile. Zoom in for numbers.",
+    "The distance to the nearest blocked square or building, every half tile. Zoom in for numbers.",
     (LegendEntry("ramp", VIRIDIS, f"0 to {limits.RADIUS:g} tiles"),),
     _draw,
     needs="tiles",

@@ -1,14 +1,16 @@
-"""Obstructions as the mover sees them: the outlines of squares, and circles at their true size."""
+"""Obstructions as the mover sees them: the outlines of squares and buildings, and circles at their true size."""
 
 from functools import lru_cache
 
 import numpy as np
 
+from pathviz.analysis.ground.exact_ground import exact_ground
 from pathviz.draw.colors import INK, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.world.ground import Domain, Ground
+from pathviz.world.outlines.outline import sides_of
 
 _EDGE = "#ffb38a"
 _MOST_EDGES = 5000
@@ -23,15 +25,21 @@ def _runs(edges: Array) -> Array:
 @lru_cache(2)
 def _outline(ground: Ground, walls: int) -> Array:
     """Returns the edges between open and blocked tiles, as rows of (left, top, right, bottom)."""
-    is_open = np.pad(ground.open_to(walls), 1)
+    is_open = np.pad(exact_ground(ground).blocked & walls == 0, 1)
     across = _runs(is_open[1:, 1:-1] != is_open[:-1, 1:-1])
     down = _runs((is_open[1:-1, 1:] != is_open[1:-1, :-1]).T)
     return np.vstack([across[:, [0, 2, 1, 2]], down[:, [2, 0, 2, 1]]]).astype(np.int16)
 
 
 @lru_cache(2)
+def _sides_of_buildings(ground: Ground, walls: int) -> Array:
+    """Returns the sides of the buildings that do not cover whole tiles."""
+    return sides_of(one for name, one in exact_ground(ground).buildings.items() if ground.bits_of(name) & walls)
+
+
+@lru_cache(2)
 def _blocked(ground: Ground, walls: int) -> Array:
-    values = np.where(ground.open_to(walls), np.float32(np.nan), np.float32(1))
+    values = np.where(exact_ground(ground).blocked & walls == 0, np.float32(np.nan), np.float32(1))
     values.flags.writeable = False
     return values
 
@@ -48,6 +56,8 @@ def _draw(draw: Draw, scene: Scene) -> None:
 
 def _draw_squares(draw: Draw, scene: Scene, ground: Ground) -> None:
     if scene.pixels_per_tile >= 4:
+        sides = _sides_of_buildings(ground, scene.walls)
+        draw.line(sides[:, 0], sides[:, 1], rgba(_EDGE, 0.55), width=1.2, on_top=False)
         edges, (x, y, width, height) = _outline(ground, scene.walls), scene.visible
         edges = edges[
             (edges[:, 2] >= x) & (edges[:, 0] <= x + width) & (edges[:, 3] >= y) & (edges[:, 1] <= y + height)

@@ -3,19 +3,21 @@
 import numpy as np
 
 from pathviz.overlays.overlay import Scene
-from pathviz.records import Array, Floats, Ints
+from pathviz.records import NONE, Array, Floats, Ints, Mask
 from pathviz.world.mesh.navmesh import Navmesh
 
 _MOST_LEGS = 20_000  # in one frame; the paths after that are shown whole
 _BESIDE = 0.3  # metres; a unit that is this near a leg is on it, even if the leg cuts a corner
 _OTHER_FLOOR = 2  # headrooms above or below a leg, or beside one that has no heights
+_LOOKS_BACK = (0.25, 0.5, 1, 2, 4, 8, 16, 32)  # seconds, to see whether a unit has fallen
 
 
 def next_waypoints(scene: Scene, rows: Array) -> Ints:
     """Returns the index of each unit's next waypoint. The units must have paths.
 
     On a navmesh, a unit that has logged none is on the nearest leg of its path on its own floor. That leg must be a
-    straight walk away, and much nearer than the first waypoint, to which the unit may still be walking.
+    straight walk away, and much nearer than the first waypoint, to which the unit may still be walking. A unit that
+    has fallen off its path is on the nearest leg above it.
     """
     indexes = np.maximum(scene.units["waypoint"][rows], 0).astype(np.int64)
     if scene.mesh is None:
@@ -42,7 +44,26 @@ def _ends_of_nearest_legs(scene: Scene, mesh: Navmesh, rows: Array, leg_counts: 
     to_first = np.hypot(*(points[starts[firsts]] - feet)[:, :2].T)
     has_begun = (distances[best] <= to_first / 2) & ((best > firsts) | (shares[best] > 0))
     is_reached = (walks["has_arrived"] != 0) | (distances[best] <= _BESIDE * mesh.metre)
-    return np.where(is_reached & has_begun, best - firsts + 1, 0)
+    is_above = nearest[:, 2] - feet[owner, 2] > _OTHER_FLOOR * mesh.headroom
+    aside = np.where(is_above, np.hypot(*(nearest - feet[owner])[:, :2].T), np.inf)
+    above = np.lexsort((-starts, aside, owner))[firsts]
+    has_fallen = aside[above] < np.where(is_reached, distances[best] - _BESIDE * mesh.metre, np.inf)
+    if len(some := np.flatnonzero(has_fallen & ~np.isinf(distances[firsts]))):  # these may have yet to go up there
+        has_fallen[some] = _have_been_at(scene, rows[some], nearest[above[some], 2] - mesh.headroom)
+    return np.where(has_fallen, above - firsts + 1, np.where(is_reached & has_begun, best - firsts + 1, 0))
+
+
+def _have_been_at(scene: Scene, rows: Array, heights: Floats) -> Mask:
+    """True for the units that were lately as high as this, with the paths that they have now."""
+    units, have_been = scene.units[rows], np.zeros(len(rows), bool)
+    for seconds in _LOOKS_BACK:
+        frame = scene.timeline.at(max(scene.time - seconds, scene.timeline.start))
+        known = np.flatnonzero((then := frame.rows_of(units["id"])) != NONE)
+        known = known[frame.units["path"][then[known]] == units["path"][known]]
+        have_been[known] |= frame.units["z"][then[known]] >= heights[known]
+        if have_been[known].all():
+            break
+    return have_been
 
 
 def _nearest_on_legs(starts: Floats, ends: Floats, points: Floats) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from pathviz import limits
+from pathviz.analysis.ground.exact_ground import exact_ground, regions_by_moves
 from pathviz.draw.colors import BLUE, GREEN, ORANGE, PINK, SKY, YELLOW
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
@@ -18,9 +19,12 @@ _COLORS = (ORANGE, PINK, YELLOW, SKY, GREEN, BLUE)
 
 
 @lru_cache(2)
-def _regions(ground: Ground, walls: int, radius: float) -> tuple[Array, Rect]:
-    grid = Pather().grid(ground, walls, radius)
-    regions = regions_of(grid)
+def _regions(ground: Ground, walls: int, radius: float, widening: float) -> tuple[Array, Rect]:
+    on_tiles = max(radius - widening, limits.SMALLEST_RADIUS)
+    if (exact := exact_ground(ground)).buildings:
+        regions = regions_by_moves(grid := exact.grid(walls, radius, on_tiles))
+    else:
+        regions = regions_of(grid := Pather().grid(ground, walls, on_tiles))
     values = np.where(regions == NO_REGION, np.float32(np.nan), ((regions - 1) % len(_COLORS)).astype(np.float32))
     values.flags.writeable = False
     corner, spacing = (grid.origin - grid.spacing / 2) / TILE, grid.spacing / TILE
@@ -29,8 +33,7 @@ def _regions(ground: Ground, walls: int, radius: float) -> tuple[Array, Rect]:
 
 def _draw(draw: Draw, scene: Scene) -> None:
     if scene.frame.ground is not None:
-        radius = max(scene.radius - scene.timeline.agent_radius, limits.SMALLEST_RADIUS)
-        values, rect = _regions(scene.frame.ground, scene.walls, radius)
+        values, rect = _regions(scene.frame.ground, scene.walls, scene.radius, scene.timeline.agent_radius)
         draw.grid(values, rect, _COLORS, low=0, high=len(_COLORS) - 1, alpha=0.5, on_top=False)
 
 

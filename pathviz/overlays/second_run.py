@@ -9,6 +9,7 @@ from pathviz.overlays.overlay import LegendEntry, Scene
 from pathviz.overlays.units import colors_of
 from pathviz.records import NONE, Array, Floats
 from pathviz.timeline.alignment import Alignment, alignment_of
+from pathviz.world.outlines.outline import sides_of
 
 GHOST_LEGEND = (
     LegendEntry("ring", ("#aad9f4", "#f2cf80"), "ghost"),
@@ -38,7 +39,8 @@ def _draw_other_ground(draw: Draw, scene: Scene, other: Scene, alignment: Alignm
     ours, theirs = scene.frame, other.frame
     rects = theirs.buildings.values()
     unshared = {*ours.buildings.values()} ^ {*(map(alignment.rect, rects) if alignment.is_needed else rects)}
-    draw.rectangle(np.array(list(unshared)).reshape(-1, 4), WHITE, width=1)
+    sides = sides_of(unshared)
+    draw.line(sides[:, 0], sides[:, 1], WHITE, width=1)
     if ours.terrain and theirs.terrain and ours.terrain is not theirs.terrain:
         tiles, others = ours.terrain.tiles, theirs.terrain.tiles
         if tiles.shape == others.shape and tiles.size <= 2**20:

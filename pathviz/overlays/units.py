@@ -4,13 +4,12 @@ import numpy as np
 
 from pathviz.draw.colors import GREY, INK, ORANGE, PINK, SKY, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.errors import printable
+from pathviz.overlays.buildings import BUILDING, GATE, draw_buildings
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.records import Array
 from pathviz.timeline.timeline import Timeline
 
 GROUP_COLORS = (SKY, ORANGE, PINK, YELLOW, "#3fd6a6", "#8f8cff", "#e8d9c0", GREY)
-BUILDING, GATE = "#b08d64", "#d9c9a3"
 _PALETTE = rgba(GROUP_COLORS)
 _SMALLEST = 2.2  # pixels of radius
 _MOST_CYLINDERS = 1500
@@ -22,7 +21,7 @@ def colors_of(timeline: Timeline, ids: Array) -> Array:
 
 def _draw(draw: Draw, scene: Scene) -> None:
     if scene.frame.buildings:
-        _draw_buildings(draw, scene)
+        draw_buildings(draw, scene)
     rows = scene.in_view
     radii = scene.units["radius"][rows]
     colors = colors_of(scene.timeline, scene.units["id"][rows])
@@ -43,26 +42,6 @@ def _draw(draw: Draw, scene: Scene) -> None:
         draw.polyline(box, WHITE, width=1, closed=True)
     else:
         draw.circle(scene.tops(chosen), reach, WHITE, width=2, min_pixels=_SMALLEST + 2)
-
-
-def _draw_buildings(draw: Draw, scene: Scene) -> None:
-    rects, metre = np.array(list(scene.frame.buildings.values())).reshape(-1, 4), scene.metre
-    sunk = 0.5 if scene.frame.mesh is None else 0  # so that none floats on a hill
-    heights = np.minimum(0.7 * metre + 0.3 * rects[:, 2:].min(axis=1), 2.2 * metre)
-    gates = {} if scene.frame.ground is None else scene.frame.ground.gates
-    is_gate = np.array([name in gates for name in scene.frame.buildings], bool)
-    draw.rectangle(rects[is_gate], GATE, fill=True, on_top=False)
-    if scene.is_3d:
-        draw.box(rects[~is_gate], heights[~is_gate] + sunk, BUILDING, z=-sunk)
-    else:
-        draw.rectangle(rects[~is_gate], BUILDING, fill=True)
-        draw.rectangle(rects, rgba(INK, 0.7), width=1)
-    names = np.array([printable(name[:24]) for name in scene.frame.buildings], str)
-    is_legible = (rects[:, 2] + metre) * scene.pixels_per_tile > 7 * np.strings.str_len(names)
-    middles = rects[:, :2] + rects[:, 2:] / 2
-    floors = np.zeros(len(rects)) if scene.mesh is None else scene.mesh.locate(middles)["z"]
-    centres = np.column_stack([middles, floors + heights if scene.is_3d else floors])
-    draw.text(centres[is_legible], names[is_legible], size=12)
 
 
 UNITS = Overlay(

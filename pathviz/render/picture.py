@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from PIL import Image, ImageDraw
 
 from pathviz.draw.colors import GREY, WHITE
+from pathviz.overlays.buildings import BUILDING, GATE
 from pathviz.overlays.catalogue import OVERLAYS
 from pathviz.overlays.chokepoints import HEAT, heat_legend_entry
 from pathviz.overlays.corridors import CORRIDOR, FUNNEL
@@ -14,7 +15,6 @@ from pathviz.overlays.findings import FINDINGS
 from pathviz.overlays.navmesh import NAVMESH
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
 from pathviz.overlays.search import SEARCH
-from pathviz.overlays.units import BUILDING, GATE
 from pathviz.render.context import open_window
 from pathviz.render.glyphs import typeface
 from pathviz.render.panes import Pane

@@ -41,6 +41,7 @@ class Renderer:
         self._sheet = InstancedMesh(*shapes.sheet(_PATCH_CELLS, _PATCH_CELLS))
         self._solids = {
             Shape.BOX: InstancedMesh(*shapes.box()),
+            Shape.PRISM: InstancedMesh(*shapes.prism()),
             Shape.CYLINDER: InstancedMesh(*shapes.cylinder()),
             Shape.SPHERE: InstancedMesh(*shapes.sphere()),
         }
@@ -196,7 +197,7 @@ class Renderer:
         if self._terrain is None:
             return
         if camera.is_3d:
-            self._use("solid")
+            self._use("solid", is_prism=0.0)
             visible = camera.visible()
             for mesh, instances in zip((self._solids[Shape.BOX], self._cone), self._terrain.solids, strict=True):
                 reach = instances[:, SECOND : SECOND + 2].sum(axis=1) + instances[:, SECOND + 2]
@@ -217,7 +218,10 @@ class Renderer:
                 self._draw_shapes(shape, np.concatenate([batch.instances for batch in group]))
 
     def _draw_shapes(self, shape: Shape, instances: Array) -> None:
-        self._use("solid" if shape in self._solids else shape.name.lower())
+        if shape in self._solids:
+            self._use("solid", is_prism=float(shape is Shape.PRISM))
+        else:
+            self._use(shape.name.lower())
         if shape is Shape.SEGMENT:
             self._quad.draw(_in_pieces(instances) if self._hills else instances)
         elif shape is Shape.PATCH and self._hills is None:

@@ -48,6 +48,17 @@ def sphere() -> MeshArrays:
     return _lathe([(np.cos(angle), np.sin(angle), angle) for angle in np.linspace(-np.pi / 2, np.pi / 2, 13)], 20)
 
 
+def prism() -> MeshArrays:
+    """Returns a prism with no bottom face, on the triangle (0, 0), (1, 0), (0, 1)."""
+    base = np.array([(0.0, 0, 0), (1, 0, 0), (0, 1, 0)])
+    corners, normals, up = [base + np.array([0, 0, 1])], [np.tile([0.0, 0, 1], (3, 1))], np.array([0, 0, 1])
+    for start, end in zip(base, np.roll(base, -1, axis=0), strict=True):
+        corners.append(np.array([start, end, start + up, end + up]))
+        normals.append(np.tile(np.cross(end - start, up), (4, 1)))
+    triangles = np.concatenate([np.array([[0, 1, 2]]), *(_quads(1, 1) + 3 + 4 * side for side in range(3))])
+    return np.concatenate(corners), np.concatenate(normals), triangles
+
+
 def box() -> MeshArrays:
     """Returns a box with no bottom face, since the camera is never below it."""
     corners, normals = [], []

@@ -8,6 +8,7 @@ from pathviz.records import Array, Floats, Table
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
+from pathviz.world.outlines.outline import BuildingOutline
 from pathviz.world.rect import Rect
 
 _POINTS = (("x", "y", "z"), ("goal_x", "goal_y", "goal_z"), ("via_x", "via_y"))
@@ -46,6 +47,9 @@ class Alignment:
         return np.stack(converted + [self.ours.height(self.theirs.up_of(one)) for one in heights], axis=-1)
 
     def rect(self, rect: Rect) -> Rect:
+        if isinstance(rect, BuildingOutline):
+            floor = rect.floor if rect.floor is None else float(self.points(np.array([0, 0, rect.floor]))[2])
+            return BuildingOutline(self.points(rect.corners), floor) if self.is_needed else rect
         corners = self.points(np.array([rect[:2], np.add(rect[:2], rect[2:])]))
         x, y = corners.min(axis=0).tolist()
         return Rect(x, y, rect.width * self.scale, rect.height * self.scale)

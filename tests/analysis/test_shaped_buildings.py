@@ -7,6 +7,7 @@ import pytest
 from polygons import distances, flooded, lattice, random_polygon, turned
 from scripted_traces import along, at, findings, unit, write_trace
 
+from pathviz.analysis.chokepoints.finder import find_chokepoints
 from pathviz.analysis.ground.distance_fields import DistanceFields, surface_of
 from pathviz.analysis.ground.mesh_surface import MeshSurface
 from pathviz.analysis.ground.surface import Destination
@@ -166,3 +167,14 @@ def test_a_grid_that_follows_changes_is_the_grid_made_afresh():
     ways(surfaces_with([turned(3, 3, 1, 1, 1)], 8)[0], (1, 1), 0.3, [(2, 2)])  # another map, so nothing is kept
     assert np.array_equal(followed, ways(TileSurface(grounds[-1]), (1, 1), 0.3, points))
     assert 0.5 < np.isfinite(followed).mean() < 1
+
+
+@pytest.mark.parametrize("angle", [0.3, math.pi / 4, 2])
+def test_the_chokepoint_between_two_rotated_buildings_has_its_true_width(angle):
+    way = np.array([math.cos(angle), math.sin(angle)])
+    halves = [turned(*(15 + side * way * 15.45), 30, 3, angle) for side in (1, -1)]
+    [line] = find_chokepoints(surfaces_with(halves, 30)[0].ground)
+    assert (line.width, math.dist(np.add(line.start, line.end) / 2, (15, 15)) < 1.6) == (
+        pytest.approx(0.9, abs=0.01),
+        True,
+    )

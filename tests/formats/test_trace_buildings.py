@@ -76,3 +76,15 @@ def test_a_games_own_key_of_that_name_is_ignored(built, keys):
 def test_a_bad_polygon_is_refused_with_its_line(built, polygon, cause):
     with pytest.raises(InputError, match=f"t.jsonl:3: .*{cause}"):
         built(polygon=polygon)
+
+
+def test_diff_tells_outlines_apart_that_have_one_bounding_box(write, pathviz):
+    def trace(name, angle, **header):
+        lines = event("navmesh", t=0, polygons=[ELL]), event("build", id="b", rect=[0, 2.5, 10, 5], angle=angle)
+        return write(name, jsonl(*lines, event("spawn", id=1, at=[3, 3]), event("frame", units=[]), **header))
+
+    angle = math.atan2(3, 4)
+    one = trace("one.jsonl", angle)
+    assert pathviz("diff", one, trace("same.jsonl", angle, flip=True, origin=[0.1, 7]))[0] == 0
+    status, text = pathviz("diff", one, trace("other.jsonl", -angle))
+    assert (status, "buildings.b" in text, "[10.5, 6" in text) == (1, True, True), text

@@ -202,6 +202,15 @@ def test_a_unit_that_logs_no_waypoints_is_on_the_nearest_leg_that_it_can_reach(l
     assert next_of([[0, 3], [-10, 4], [-10, 8], [8, 8.5]]) == 0
 
 
+@pytest.mark.parametrize(
+    "waypoints", [[[-10, 10, 3], [-4, 10, 3], [14, 10, 3]], [[0, 3, 0], [-10, 10, 3], [14, 10, 3]]]
+)
+def test_a_unit_that_has_fallen_off_its_path_does_not_head_back_to_its_start(level, waypoints):
+    walk = [event("frame", t=t, units=[[4, *at]]) for t, at in ((3, (4, 10, 3)), (4, (5, 9, 0)), (5, (6, 9, 0)))]
+    scene = View(level(event("path", id=4, waypoints=waypoints), *walk), time=5).scene
+    assert next_waypoints(scene, np.array([4])).tolist() == [2]
+
+
 def test_the_corridor_is_the_logged_one_or_else_what_the_path_crosses():
     mesh, waypoints = mesh_of(*BRIDGE), np.array(WALKERS_PATH, float)
 

@@ -47,6 +47,7 @@ def test_a_part_of_another_engines_run_becomes_a_scenario_that_runs(write, pathv
         1,
         True,
     )
+    assert scenario.about.endswith("By the run's ids, guards is b, c; carts is a.")
     assert orders_of(scenario) == [(0, "guards", Hold()), (5, "carts", Move((15.5, 5.5)))]
     assert [(one.time, one.action.rect) for one in scenario.commands if isinstance(one.action, Build)] == [
         (4, (10, 8, 2, 1))

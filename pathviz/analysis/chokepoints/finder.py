@@ -11,7 +11,7 @@ import numpy as np
 
 from pathviz.analysis.chokepoints.gaps import find_gaps
 from pathviz.analysis.chokepoints.judging import LARGEST_ROOM, WIDEST, choose_gaps
-from pathviz.analysis.chokepoints.outlines import WallOutlines, outlines_of_mesh, outlines_of_tiles
+from pathviz.analysis.chokepoints.outlines import WallOutlines, outlines_of_ground, outlines_of_mesh
 from pathviz.analysis.chokepoints.passages import passages_at
 from pathviz.records import NONE, Floats
 from pathviz.world.ground import Domain, Ground, Point
@@ -80,7 +80,7 @@ def find_chokepoints(
     lines = (
         replace(line, domain=domain, heights=())
         for domain in domains
-        for line in _lines_in(outlines_of_tiles(ground.open_to(domain)), radius, inset)
+        for line in _lines_in(outlines_of_ground(ground, domain, inset), radius, inset)
     )
     return _numbered(lines)
 

@@ -9,11 +9,17 @@ from functools import cached_property
 
 import numpy as np
 
+from pathviz.analysis.ground.exact_ground import exact_ground
+from pathviz.analysis.ground.tile_runs import runs_of
 from pathviz.errors import InputError
 from pathviz.records import Floats, Ints, Mask
 from pathviz.world.graphs import components
+from pathviz.world.ground import Domain, Ground, Rect
+from pathviz.world.mesh.carving import Footprint, carved
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import cross
+from pathviz.world.outlines.corners import grown
+from pathviz.world.outlines.outline import pieces_of
 
 MOST_WALLS = 2_000_000  # straight pieces; the search needs about 1 kB for each
 _STRAIGHT = 1e-6  # radians
@@ -120,6 +126,17 @@ def _walls_and_shares(positions: Floats) -> tuple[Ints, Floats]:
 
 def _wrapped(angles: Floats) -> Floats:
     return (angles + np.pi) % (2 * np.pi) - np.pi
+
+
+def outlines_of_ground(ground: Ground, domain: Domain, inset: float) -> WallOutlines:
+    """Returns the outlines of a map's open ground. Buildings are grown by the `inset` that its tiles already have."""
+    exact = exact_ground(ground)
+    is_open = exact.blocked & domain == 0
+    buildings = exact.stopping(domain, Rect(0, 0, ground.width, ground.height)).values()
+    if not (buildings and is_open.any()):
+        return outlines_of_tiles(is_open)
+    footprints = [Footprint(grown(piece, inset), 0) for one in buildings for piece in pieces_of(one)]
+    return outlines_of_mesh(carved(Navmesh((runs_of(is_open),), 1), footprints))
 
 
 def outlines_of_tiles(is_open: Mask) -> WallOutlines:

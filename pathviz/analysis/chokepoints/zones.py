@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from pathviz.analysis.chokepoints.crossings import LineSet
+from pathviz.analysis.ground.exact_ground import exact_ground
 from pathviz.jit import kernel
 from pathviz.records import NONE, Array, Floats, Ints, Mask, Record, Table, joined, ranges
 from pathviz.world.ground import Domain, Ground
@@ -64,7 +65,7 @@ def _no_owners(ground: Ground) -> tuple[Array, Array]:
 def _tiles_near(
     lines: LineSet, numbers: list[int], reaches: Floats, ground: Ground, domain: Domain
 ) -> tuple[Array, Array]:
-    (owners, distances), is_open = _no_owners(ground), np.pad(ground.open_to(domain), 1)
+    (owners, distances), is_open = _no_owners(ground), np.pad(exact_ground(ground).open_at_centres(domain), 1)
     for number in numbers:
         line = lines.lines[number]
         inside = np.linspace(line.start, line.end, 2 * math.ceil(line.width) + 3)[1:-1]

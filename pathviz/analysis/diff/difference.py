@@ -7,6 +7,7 @@ from typing import Any
 from pathviz.records import NONE
 from pathviz.timeline.space import Space
 from pathviz.world.ground import Point, Rect
+from pathviz.world.outlines.outline import BuildingOutline
 
 _LENGTHS = ("radius", "speed", "goal_range")
 _DIGITS, _FLOAT32_DIGITS, _MOST_DIGITS = 12, 6, 17
@@ -48,6 +49,9 @@ def _converted(field: str, value: Any, space: Space) -> Any:
             return space.up_of(value)
         case "path":
             return [_point_in_game(point, space) for point in value]
+    if isinstance(value, BuildingOutline):
+        height = [] if value.floor is None else [value.floor]
+        return [_point_in_game(corner + height, space) for corner in value.corners.tolist()]
     if isinstance(value, Rect):
         corner = space.to_world(value.x, value.y + value.height if space.flip else value.y)
         return [*corner, value.width * space.tile_size, value.height * space.tile_size]

@@ -19,6 +19,7 @@ from pathviz.timeline.space import TILES
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.buildings import changed_buildings
 from pathviz.world.ground import Rect, Tile
+from pathviz.world.outlines.outline import BuildingOutline
 
 _ORDERS = ("goal_x", "goal_y", "goal_z", "target")
 _DETAILS = (
@@ -122,9 +123,17 @@ class FrameComparer:
         for name in sorted({name for old, new in sides for name in changed_buildings(old, new, {}, {})}):
             other = b.buildings.get(name)
             rects = a.buildings.get(name), other and self.alignment.rect(other)
-            if not self._are_same(*rects):
+            if not self._are_same_building(*rects):
                 yield Difference(f"buildings.{name}", rects, at=next(filter(None, rects)).centre)
         self._last_grounds, self._same_buildings = grounds, (a.buildings, b.buildings)
+
+    def _are_same_building(self, ours: Rect | None, theirs: Rect | None) -> bool:
+        if not (isinstance(ours, BuildingOutline) and isinstance(theirs, BuildingOutline)):
+            is_one_shaped = isinstance(ours, BuildingOutline) or isinstance(theirs, BuildingOutline)
+            return not is_one_shaped and self._are_same(ours, theirs)
+        first = np.abs(theirs.corners - ours.corners[0]).sum(axis=1).argmin()  # converting may change which is first
+        is_same_outline = self._are_same(ours.corners, np.roll(theirs.corners, -first, axis=0))
+        return is_same_outline and self._are_same(ours.floor, theirs.floor)
 
     def _are_same(self, ours: Any, theirs: Any) -> bool:
         """True if two sets of coordinates are both None, or differ only by the rounding of their conversion."""

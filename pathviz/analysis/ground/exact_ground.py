@@ -11,9 +11,10 @@ from pathviz import limits
 from pathviz.analysis.ground import sliding
 from pathviz.analysis.ground.sliding import BLOCK, OutlineArrays, Walker
 from pathviz.analysis.ground.surface import SQUEEZE
-from pathviz.records import Bytes, Floats, Ints, Mask
+from pathviz.records import Array, Bytes, Floats, Ints, Mask
 from pathviz.search.grid import Grid
 from pathviz.search.grids import GridKey, LiveGrid
+from pathviz.search.regions import flood
 from pathviz.world.buildings import buildings_touching, off_tile_buildings
 from pathviz.world.clearance import clearance_needed
 from pathviz.world.fixed import HALF_TILE, TILE, to_fixed
@@ -70,6 +71,14 @@ class ExactGround:
             is_inside[own] |= buildings[number].distance_to(*places[own].T) == 0
         return is_inside
 
+    def open_at_centres(self, walls: int) -> Mask:
+        """True for each tile whose centre is in no wall with any of these bits."""
+        is_open = self.blocked & walls == 0
+        rows, columns = np.nonzero(is_open & ~self.ground.open_to(walls))
+        if len(rows):
+            is_open[rows, columns] = ~self.are_in_buildings(np.column_stack([columns, rows]) + 0.5, walls)
+        return np.asarray(is_open)
+
     def grid(self, walls: int, radius: float, on_tiles: float, is_fine: bool = False) -> Grid:
         """Returns the grid for units of this radius, which keep `on_tiles` away from blocked tiles.
 
@@ -113,6 +122,13 @@ class ExactGround:
 @lru_cache(4)
 def exact_ground(ground: Ground) -> ExactGround:
     return ExactGround(ground)
+
+
+def regions_by_moves(grid: Grid) -> Array:
+    """Returns the region of each node of a fitted grid, numbered from 1 and indexed [row, column]."""
+    copy = grid._replace(pieces=grid.pieces.copy())
+    flood(copy, Box(0, 0, grid.width - 1, grid.height - 1), 1, 1, np.empty(len(grid.moves), np.int32))
+    return copy.pieces.reshape(grid.height, grid.width)
 
 
 class _FittedGrid(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pathviz.analysis.ground.exact_ground import exact_ground
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.options.maps import add_map_options, map_options_from
 from pathviz.cli.options.outputs import add_json
@@ -70,7 +71,7 @@ def _map_choice_facts(choices: Choices) -> dict[str, Any]:
 def _ground_facts(ground: Ground | None) -> dict[str, Any]:
     if ground is None:
         return dict.fromkeys(("width", "height", "passable", "buildings"))
-    passable = int(ground.open_to(Domain.LAND).sum())
+    passable = int(exact_ground(ground).open_at_centres(Domain.LAND).sum())
     return {"width": ground.width, "height": ground.height, "passable": passable, "buildings": len(ground.buildings)}
 
 
@@ -132,6 +133,7 @@ def _timeline_facts(content: Trace | Recording) -> dict[str, Any]:
         "engine": timeline.engine,
         **_ground_facts(content.first_ground),
         **(_mesh_facts(mesh, timeline.space) if mesh else {}),
+        **({"buildings": len(timeline.first.buildings)} if timeline.first.buildings else {}),
         "units": len(timeline.roster),
         "duration": timeline.end - timeline.start,
         "frames": len(timeline),

@@ -117,7 +117,7 @@ def read_frames(bundle: Bundle, log: EventLog, shared: SharedTables) -> list[Fra
 def _neighbours(arrays: Mapping[str, Array], units: int) -> Sequence[Array]:
     if "neighbours" not in arrays:
         return [NO_NEIGHBOURS] * len(arrays["frame.time"])
-    require(arrays["neighbours"].shape[:-1] == (2,), "the neighbours")
+    require(arrays["neighbours"].shape[:-1] == (2,) and arrays["neighbours"].dtype.kind == "i", "the neighbours")
     require_indices(arrays["neighbours"], units, "a neighbour", 0)
     return split_by_counts(np.ascontiguousarray(arrays["neighbours"].T), arrays["frame.neighbours"])
 

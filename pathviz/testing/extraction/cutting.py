@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pathviz.records import Floats
 from pathviz.testing.extraction.unit_histories import UnitHistory
 from pathviz.world.ground import Ground, Rect, Terrain
+from pathviz.world.outlines.outline import BuildingOutline
 
 
 class Cutting(NamedTuple):
@@ -18,6 +19,10 @@ class Cutting(NamedTuple):
     unit_count: int  # with those that have no history
     notes: Counter[str]  # how many units differ from the run in each way
     remarks: Sequence[str] = ()  # on other differences
+
+
+def upright_among(buildings: Mapping[str, Rect]) -> dict[str, Rect]:
+    return {name: one for name, one in buildings.items() if not isinstance(one, BuildingOutline)}
 
 
 def buildings_within(

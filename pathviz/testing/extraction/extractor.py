@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import accumulate, count, pairwise
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from pathviz.world.ground import Domain, Ground, Point, Rect, Tile
 # The excerpt that is taken for a finding. Lengths are in tiles on a map, and in the unit's diameters on a navmesh.
 _SECONDS_BEFORE, _MOST_SECONDS, _AROUND_FINDING, _AROUND_UNITS = 10, 40, 12, 2
 _SPARE_SECONDS = 30
+_MOST_IDS = 2000  # that a scenario's `about` lists
 _EXIT_RADIUS = 1.5  # tiles, or diameters for a unit that is wider than a tile
 _EVERYWHERE = Rect(0, 0).widened(limits.MESH_COORDINATE)
 
@@ -80,6 +81,7 @@ def extract(
     kinds = JAMS if finding is None or finding.kind not in KINDS or finding.kind in JAMS else (finding.kind,)
     about = f"From {source.name}, {excerpt.start:g} to {excerpt.end:g} s, {cutting.description}."
     about += f" It had the finding {finding.kind}: {finding.text}." if finding else ""
+    about += _who_is_who(builder.members)
     seconds = min(math.ceil(2 * (excerpt.end - excerpt.start)) + _SPARE_SECONDS, limits.DURATION)
     rules = tuple(Expectation("no_finding", "", "", finding=kind) for kind in kinds)
     rules += tuple(Expectation("reach", group, "", goal, seconds) for group, goal in builder.goals_to_reach.items())
@@ -92,6 +94,17 @@ def extract(
     cutting.notes["have no goal in the run, and are sent to where they were last seen"] = inferred
     notes = [f"{many:,} of {cutting.unit_count:,} units {what}." for what, many in cutting.notes.items() if many]
     return scenario, [*cutting.remarks, *notes]
+
+
+def _who_is_who(members: dict[str, list[str]]) -> str:
+    """Returns a sentence with the run's id of each unit of the scenario, in the order of each group's places."""
+    ends = accumulate(map(len, members.values()))
+    listed = [
+        f"{group} is {', '.join(names)}"
+        for (group, names), end in zip(members.items(), ends, strict=True)
+        if end <= _MOST_IDS
+    ]
+    return f" By the run's ids, {'; '.join(listed)}." if listed else ""
 
 
 def _within_run(timeline: Timeline, excerpt: Excerpt) -> Excerpt:
@@ -116,6 +129,7 @@ class _ScenarioBuilder:
         self._fastest = defaultdict[str, float](float)  # by type
         for history in cutting.histories:
             self._fastest[history.info.type] = max(self._fastest[history.info.type], history.fastest)
+        self.members: dict[str, list[str]] = {}  # the run's names for each group's units
         self.types: dict[str, UnitType] = {}
         self.ground_commands: list[Command] = []
         self._grounds: dict[float, Ground] = {}  # at each time when units appear
@@ -124,6 +138,7 @@ class _ScenarioBuilder:
     def unit_commands(self) -> Iterator[Command]:
         """Yields the spawns and orders. Units that appear together and get the same orders form one group."""
         groups = defaultdict[tuple[object, ...], list[Point]](list)
+        members = defaultdict[tuple[object, ...], list[str]](list)
         placers = {time: Placer(ground) for time, ground in self._grounds.items()}
         spawns: dict[tuple[object, ...], tuple[UnitHistory, Spawn]] = {}
         exits: list[Rect] = []
@@ -140,12 +155,16 @@ class _ScenarioBuilder:
             key += (info.name == self._cut_off,)
             spawns.setdefault(key, (history, Spawn(info.group or kind.name, kind, 0, (), None, player, team, leave)))
             groups[key].append(at)
-        uses = Counter[str]()
+            members[key].append(info.name)
+        uses, parts = Counter[str](), Counter(spawn.group for _, spawn in spawns.values())
         for key, (history, spawn) in spawns.items():
-            uses[spawn.group] += 1
             name, time = spawn.group, self._local_time(history.time)
+            if parts[name] > 1 and len(members[key]) == 1:
+                name += f" (id {history.info.name})"  # which stays true when the scenario is shrunk
+            uses[name] += 1
             if uses[name] > 1:
                 name += f" ({uses[name]})"
+            self.members[name] = members[key]
             yield Command(replace(spawn, group=name, count=len(groups[key]), at=(*groups[key],)), time, "", time > 0)
             yield from (Command(GiveOrder(name, task), at) for at, task in self._orders(history))
             goals = [order.to for _, order in history.orders if isinstance(order, Move)]

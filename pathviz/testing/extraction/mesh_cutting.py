@@ -14,14 +14,16 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.analysis.findings.bodies import walls_of
+from pathviz.analysis.ground.mesh_surface import heights_stopped
 from pathviz.errors import InputError
 from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.scenario.commands import Hold, Move, Stop
 from pathviz.search.grid import NO_REGION, regions_of
 from pathviz.search.mesh.shortest import shortest_path
 from pathviz.search.pather import Pather
-from pathviz.testing.extraction.cutting import Cutting, buildings_within
+from pathviz.testing.extraction.cutting import Cutting, buildings_within, upright_among
 from pathviz.testing.extraction.floor_plan import lay_out, nearest_points, points_along, tiles_at
+from pathviz.testing.extraction.outline_tiles import with_outlines
 from pathviz.testing.extraction.scales import Contents, fitting_scale
 from pathviz.testing.extraction.tracks import GroundVersion, Leg, Track, tracks_in, versions_in
 from pathviz.testing.extraction.unit_histories import Excerpt, UnitHistory
@@ -238,11 +240,23 @@ class _MeshCutter:
         version, terrain = self._versions[number], self._plans[number].terrain
         if self._has_boats:
             terrain = replace(terrain, tiles=np.where(terrain.tiles == Tile.LAND, _SHALLOWS, terrain.tiles))
-        corners = {}
-        for name, rect in version.buildings.items():
+        corners, buildings = {}, self._on_the_floor(number)
+        for name, rect in upright_among(buildings).items():
             low, high = np.rint(self._scale.points([rect[:2], np.add(rect[:2], rect[2:])]))
             corners[name] = low, np.maximum(high, low + 1)
-        return buildings_within(terrain, corners, version.gates)
+        ground = buildings_within(terrain, corners, version.gates)
+        return with_outlines(ground, buildings, version.gates, self._scale, self._widening)
+
+    def _on_the_floor(self, number: int) -> dict[str, Rect]:
+        """Returns a version's buildings, except those that stand on a floor that is not laid out."""
+        (_, mesh, buildings, _), heights = self._versions[number], self._plans[number].heights
+
+        def is_on_floor(building: Rect) -> bool:
+            floor = heights[tiles_at(self._scale.points([building.centre]), self._shape)][0]
+            low, high = (np.array(heights_stopped(mesh, building)) - self._scale.corner[2]) / self._scale.tile
+            return not (floor < low or floor > high)
+
+        return {name: one for name, one in buildings.items() if mesh.is_flat or is_on_floor(one)}
 
     def _name_of(self, point: Point) -> str:
         space = self._timeline.space

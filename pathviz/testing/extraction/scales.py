@@ -76,6 +76,11 @@ class Contents(NamedTuple):
     versions: int  # of the mesh
 
 
+def most_tiles(versions: int) -> int:
+    """Returns the most tiles for a map that is laid out this many times."""
+    return min(_MOST_TILES, _MOST_TILES_IN_ALL_VERSIONS // versions)
+
+
 def fitting_scale(contents: Contents, space: Space) -> tuple[Scale, tuple[int, int]]:
     """Returns the finest scale that fits the limits, and the rows and columns of the map."""
     tiles = [contents.radius / count for count in _TILES_TO_A_RADIUS]
@@ -86,7 +91,7 @@ def fitting_scale(contents: Contents, space: Space) -> tuple[Scale, tuple[int, i
             f"the units are up to {units}. That is too much for tiles that can show gaps for a radius of "
             f"{space.length(contents.radius)}. Try a time or an area without the largest or the fastest"
         )
-    most = min(_MOST_TILES, _MOST_TILES_IN_ALL_VERSIONS // contents.versions)
+    most = most_tiles(contents.versions)
     for tile in [tile for tile in tiles[:-1] if tile >= least] or tiles[-1:]:
         scale, (rows, columns) = _map_at(contents, tile)
         if max(rows, columns) <= limits.MAP_SIDE and rows * columns <= most:

@@ -12,14 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.analysis.findings.bodies import walls_of
-from pathviz.records import NONE, Floats
+from pathviz.analysis.ground.tile_runs import runs_of
+from pathviz.records import NONE
 from pathviz.testing.extraction.unit_histories import Excerpt, sampled_frames
 from pathviz.timeline.frames import Frame, State, UnitRow
 from pathviz.timeline.timeline import Timeline
+from pathviz.world.buildings import gates_among
 from pathviz.world.ground import BLOCKS, USUAL_COST, Domain, Rect, Terrain
 from pathviz.world.mesh.changes import changed_areas
 from pathviz.world.mesh.navmesh import RADII_TO_A_METRE, Navmesh
-from pathviz.world.mesh.polygons import Polygons
 
 _NEW_GOAL_RADII = 3  # a goal that moves further counts as a new order
 _USUAL_PACE = 0.9  # the quantile of a unit's steps that is taken for its speed; a faster one is a push or a jump
@@ -122,7 +123,7 @@ def versions_in(timeline: Timeline, excerpt: Excerpt, domain: Domain) -> list[Gr
         if versions and (is_known or not _differs_near(versions[-1].mesh, mesh, excerpt.area)):
             mesh = versions[-1].mesh
         if not versions or mesh is not versions[-1].mesh or frame.buildings is not versions[-1].buildings:
-            gates = {} if frame.ground is None else frame.ground.gates
+            gates = gates_among(frame.buildings) if frame.ground is None else frame.ground.gates
             versions.append(GroundVersion(max(frame.time, excerpt.start), mesh, frame.buildings, gates))
     return versions
 
@@ -135,18 +136,9 @@ def _differs_near(old: Navmesh, new: Navmesh, area: Rect) -> bool:
 def _mesh_of(terrain: Terrain, domain: Domain, radius: float, earlier: Navmesh | None) -> Navmesh:
     """Returns the open tiles as a mesh, whose areas are their costs. It shares the parts that `earlier` has too."""
     costs = np.where(BLOCKS[terrain.tiles] & domain, 0, USUAL_COST if terrain.costs is None else terrain.costs)
-    parts = [_runs_of(costs[top : top + _ROWS_TO_A_PART], top) for top in range(0, len(costs), _ROWS_TO_A_PART)]
+    parts = [runs_of(costs[top : top + _ROWS_TO_A_PART], top) for top in range(0, len(costs), _ROWS_TO_A_PART)]
     for number, old in enumerate(earlier.parts[: len(parts)] if earlier else ()):
         if all(map(np.array_equal, old.arrays, parts[number].arrays)):
             parts[number] = old
     area_costs = {cost: cost / USUAL_COST for cost in range(1, int(costs.max()) + 1)}
     return Navmesh((*parts,), RADII_TO_A_METRE * radius, radius, area_costs)
-
-
-def _runs_of(costs: Floats, top: int) -> Polygons:
-    """Returns a rectangle for each run of equal costs in a row, unless they are 0."""
-    rows, columns = np.nonzero(np.diff(costs.astype(np.int64), prepend=NONE, append=NONE))
-    is_run = (rows[:-1] == rows[1:]) & (costs[rows[:-1], columns[:-1].clip(0, costs.shape[1] - 1)] > 0)
-    y, left, right = rows[:-1][is_run], columns[:-1][is_run], columns[1:][is_run]
-    xs, ys = np.column_stack([left, right, right, left]), top + np.column_stack([y, y, y + 1, y + 1])
-    return Polygons.of(np.stack([xs, ys, np.zeros_like(xs)], axis=-1), np.full(len(y), 4), areas=costs[y, left])

@@ -1,14 +1,14 @@
 """A building that is not an upright rectangle."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pathviz.records import Array, Floats
-from pathviz.world.outlines.corners import area_of, convex_pieces, signed_distances
+from pathviz.world.outlines.corners import area_of, convex_pieces, signed_distances, triangles_of
 from pathviz.world.rect import Point, Rect
 
 _UPRIGHT = 1e-6  # radians; an angle that is this near to a quarter turn is one, since games round pi
@@ -55,6 +55,11 @@ class BuildingOutline(Rect):
         return convex_pieces(self.corners)
 
     @cached_property
+    def triangles(self) -> Floats:
+        """Triangles that together make it up, indexed [triangle, corner, axis]."""
+        return self.corners[triangles_of(self.corners)]
+
+    @cached_property
     def centre(self) -> Point:
         """A point well inside it, even if it is concave."""
         x, y = max(self.pieces, key=area_of).mean(axis=0).tolist()
@@ -74,6 +79,17 @@ def corners_of(building: Rect) -> Floats:
         return building.corners
     x, y, width, height = building
     return np.array([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], np.float64)
+
+
+def sides_of(buildings: Iterable[Rect]) -> Floats:
+    """Returns the sides of all these buildings, indexed [side, start or end, axis]."""
+    outlines = [*map(corners_of, buildings)]
+    if not outlines:
+        return np.zeros((0, 2, 2))
+    starts, ends = np.concatenate(outlines), np.cumsum([*map(len, outlines)])
+    nexts = np.arange(1, len(starts) + 1)
+    nexts[ends - 1] = np.append(0, ends[:-1])
+    return np.stack([starts, starts[nexts]], axis=1)
 
 
 def pieces_of(building: Rect) -> list[Floats]:

@@ -27,7 +27,7 @@ from pathviz.app.shell.parts import RIGHT_CLICK, SELECT_TOOL, Gesture
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import RED, WHITE, YELLOW, Color, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.units import BUILDING, GATE
+from pathviz.overlays.buildings import BUILDING, GATE
 from pathviz.records import NONE, Array
 from pathviz.render.scenery import TILE_COLORS
 from pathviz.scenario import commands
