@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.analysis.ground.mesh_surface import building_height
+from pathviz.analysis.ground.mesh_surface import building_heights
 from pathviz.draw.colors import INK, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.errors import printable
@@ -13,7 +13,7 @@ from pathviz.overlays.overlay import Scene
 from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.world.buildings import Teams, gates_among
 from pathviz.world.mesh.navmesh import Navmesh
-from pathviz.world.outlines.outline import BuildingOutline, floor_of, sides_of
+from pathviz.world.outlines.outline import BuildingOutline, sides_of
 from pathviz.world.rect import Rect
 
 BUILDING, GATE = "#b08d64", "#d9c9a3"
@@ -80,12 +80,7 @@ def _arrays_for(scene: Scene) -> _BuildingArrays:
 def _arrays_of(buildings: Mapping[str, Rect], gates: Mapping[str, Teams], mesh: Navmesh | None) -> _BuildingArrays:
     outlines = {row: one for row, one in enumerate(buildings.values()) if isinstance(one, BuildingOutline)}
     rows, centres = np.array([*outlines], np.int64), np.array([one.centre for one in buildings.values()])
-    floors = np.zeros(len(centres))
-    if mesh is not None:
-        floors = mesh.locate(centres)["z"].copy()
-        for row, outline in outlines.items():
-            if floor_of(outline) is not None and not mesh.is_flat:
-                floors[row] = building_height(mesh, outline)
+    floors = np.zeros(len(centres)) if mesh is None else building_heights(mesh, [*buildings.values()])
     return _BuildingArrays(
         np.array([printable(name[:24]) for name in buildings], str),
         np.array([*buildings.values()], np.float64),

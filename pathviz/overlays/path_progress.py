@@ -9,7 +9,7 @@ from pathviz.world.mesh.navmesh import Navmesh
 _MOST_LEGS = 20_000  # in one frame; the paths after that are shown whole
 _BESIDE = 0.3  # metres; a unit that is this near a leg is on it, even if the leg cuts a corner
 _OTHER_FLOOR = 2  # headrooms above or below a leg, or beside one that has no heights
-_LOOKS_BACK = (0.25, 0.5, 1, 2, 4, 8, 16, 32)  # seconds, to see whether a unit has fallen
+_LOOKS_BACK = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)  # seconds, to see whether a unit has fallen
 
 
 def next_waypoints(scene: Scene, rows: Array) -> Ints:
@@ -48,7 +48,7 @@ def _ends_of_nearest_legs(scene: Scene, mesh: Navmesh, rows: Array, leg_counts: 
     aside = np.where(is_above, np.hypot(*(nearest - feet[owner])[:, :2].T), np.inf)
     above = np.lexsort((-starts, aside, owner))[firsts]
     has_fallen = aside[above] < np.where(is_reached, distances[best] - _BESIDE * mesh.metre, np.inf)
-    if len(some := np.flatnonzero(has_fallen & ~np.isinf(distances[firsts]))):  # these may have yet to go up there
+    if len(some := np.flatnonzero(has_fallen)):  # these may have yet to go up there
         has_fallen[some] = _have_been_at(scene, rows[some], nearest[above[some], 2] - mesh.headroom)
     return np.where(has_fallen, above - firsts + 1, np.where(is_reached & has_begun, best - firsts + 1, 0))
 

@@ -29,6 +29,9 @@ from pathviz.analysis.chokepoints.crossings import LineSet
 from pathviz.analysis.chokepoints.finder import drawn_line, find_chokepoints
 from pathviz.analysis.chokepoints.zones import zones_of
 from pathviz.analysis.findings.detector_runner import DetectorRunner
+from pathviz.analysis.ground.distance_fields import DistanceFields
+from pathviz.analysis.ground.surface import Destination
+from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.analysis.mesh_faults.finder import find_mesh_faults
 from pathviz.analysis.searches.audit import audit_query
 from pathviz.draw.floor_paths import along_floor
@@ -53,6 +56,7 @@ from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.ground import Domain, Ground, Rect, Terrain
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import Polygons
+from pathviz.world.outlines.outline import rotated
 
 COMPILED_LATER = (Algorithm.WEIGHTED, Algorithm.JPS, Algorithm.THETA, Algorithm.FLOW)
 _DONE, _SEARCHES_DONE = "compiled", "searches compiled"  # files in the cache
@@ -187,6 +191,9 @@ def _use_other_searches() -> None:
     for algorithm in COMPILED_LATER:
         Pather().route(Query(ground, (0.5, 0.5), Rect(2, 1), 0.3, options=SearchOptions(algorithm=algorithm)))
     find_chokepoints(ground.with_building("rock", Rect(4, 1, 1, 1)))
+    shaped = TileSurface(ground.with_building("mill", rotated(Rect(4, 1, 1, 1), 1)))
+    DistanceFields().field(shaped, Destination(0.5, 0.5, 0, 0.3, Domain.LAND)).distances(np.ones((1, 2)))
+    find_chokepoints(shaped.ground)
 
 
 def _sample_mesh() -> Navmesh:

@@ -86,7 +86,7 @@ def test_the_building_in_the_way_is_named_however_thin(trace):
 
 def widened_map(polygon, radius):
     is_blocked = distances(polygon, lattice(40, 1)[:20]) < radius + 0.6
-    is_blocked[:, 30] = True
+    is_blocked[:, 30:35] = True
     return ["".join(row) for row in np.where(is_blocked, "#", ".")]
 
 
@@ -99,7 +99,7 @@ def test_on_a_widened_map_a_unit_may_walk_right_up_to_a_building(write):
 
     assert texts(walking((11, 12.2), (20, 3.2), (24, 7.2), goal=(24, 7.2))) == []
     assert texts(walking((11, 12.8), (19, 4.8)), "in_wall")[0].endswith('inside the building "mill"')
-    assert "the rock" in texts(walking((28, 2.5), (30.5, 2.5)), "in_wall")[0]
+    assert "the rock" in texts(walking((28, 2.5), (32.5, 2.5)), "in_wall")[0]
     surface = surface_of(read_file(walking((5, 5))).timeline.last)
     assert surface.obstacle_between((5, 9), (25, 9), Domain.LAND).name == 'the building "mill"'
 
@@ -111,6 +111,22 @@ def test_a_polygon_with_heights_stands_on_its_own_floor(write):
         events = [at(0, "navmesh", polygons=floors, agent_radius=0.3), kiosk]
         events += [at(0, "spawn", id=1, at=[10, 10, z]), at(1, "frame", units=[])]
         assert len(texts(write_trace(write, rows=None, events=events, seconds=2), "in_wall")) == count
+
+
+def test_a_level_in_centimetres_far_from_the_origin(write):
+    def placed(points):
+        return (np.multiply(points, 100) + 3e5).tolist()
+
+    for gap, count in ((0.7, 0), (0.4, 1)):
+        halves = [
+            turned(20 + side * 0.8 * (20 + gap / 2), 10 + side * 0.6 * (20 + gap / 2), 40, 0.1, math.atan2(3, 4))
+            for side in (1, -1)
+        ]
+        events = [at(0, "navmesh", polygons=[placed(FLOOR)], agent_radius=30)]
+        events += [at(0, "build", id=number, polygon=placed(half)) for number, half in enumerate(halves)]
+        surface = surface_of(read_file(write_trace(write, rows=None, events=events, seconds=1)).timeline.last)
+        corner = surface.mesh.extremes[0, :2]
+        assert np.isinf(ways(surface, np.add(corner, (3000, 500)), 30, [np.add(corner, (1000, 1500))])).sum() == count
 
 
 def surfaces_with(polygons, size):

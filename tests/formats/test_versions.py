@@ -23,6 +23,7 @@ OPENED_BY = {
     "trace-1-game.jsonl": "info {}",
     "trace-1-navmesh.jsonl": "info {}",
     "trace-1-floors.jsonl": "info {}",
+    "trace-1-outlines.jsonl": "info {}",
     "torture-1.json": "torture head-on --seeds 1 --jobs 1 --baseline {}",
 }
 

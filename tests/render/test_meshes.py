@@ -7,7 +7,7 @@ import pytest
 from bridge_level import LINK, ON_BRIDGE, OVER_ANOTHER, UNDER_BRIDGE, WALKER, WALKERS_PATH, bridge_trace
 from meshes import BRIDGE, mesh_of, rectangle, squares
 from PIL import Image
-from tracing import event
+from tracing import event, jsonl
 
 from pathviz.draw.colors import SKY, YELLOW, rgba
 from pathviz.draw.floor_paths import along_floor
@@ -205,9 +205,10 @@ def test_a_unit_that_logs_no_waypoints_is_on_the_nearest_leg_that_it_can_reach(l
 @pytest.mark.parametrize(
     "waypoints", [[[-10, 10, 3], [-4, 10, 3], [14, 10, 3]], [[0, 3, 0], [-10, 10, 3], [14, 10, 3]]]
 )
-def test_a_unit_that_has_fallen_off_its_path_does_not_head_back_to_its_start(level, waypoints):
-    walk = [event("frame", t=t, units=[[4, *at]]) for t, at in ((3, (4, 10, 3)), (4, (5, 9, 0)), (5, (6, 9, 0)))]
-    scene = View(level(event("path", id=4, waypoints=waypoints), *walk), time=5).scene
+def test_a_unit_that_has_fallen_off_its_path_does_not_head_back_to_its_start(write, waypoints):
+    walk = [event("frame", t=t, units=[[4, *at]]) for t, at in ((4, (4, 10, 3)), (5, (5, 9, 0)), (6, (6, 9, 0)))]
+    text = bridge_trace(event("path", id=4, waypoints=waypoints)) + jsonl(*walk).partition("\n")[2]
+    scene = View(open_file(write("fall.jsonl", text)), time=6).scene
     assert next_waypoints(scene, np.array([4])).tolist() == [2]
 
 

@@ -1,7 +1,7 @@
 """The `Surface` of a navmesh. A mesh says where a unit's centre may be, so only buildings need its radius."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -74,16 +74,20 @@ class MeshSurface(Surface):
         return super().obstacle_between((start[0], start[1]), (x, y), walls, radius) or Obstacle(MESH_EDGE, Rect(x, y))
 
 
-def building_height(mesh: Navmesh, rect: Rect) -> float:
-    """Returns the height of the floor that a building stands on: the nearest to its own, or else the lowest."""
-    if (floor := floor_of(rect)) is not None and len(heights := _floors_near(mesh, rect)):
-        return float(heights[np.abs(heights - floor).argmin()])
-    return float(mesh.locate(rect.centre)[0].z)
+def building_heights(mesh: Navmesh, buildings: Sequence[Rect]) -> list[float]:
+    """Returns the height of the floor that each building stands on: the nearest to its own, or else the lowest."""
+    heights: list[float] = mesh.locate(np.array([one.centre for one in buildings]).reshape(-1, 2))["z"].tolist()
+    for number, building in enumerate(() if mesh.is_flat else buildings):
+        floor = floor_of(building)
+        if floor is not None and abs(floor - heights[number]) > mesh.headroom:
+            near = np.append(_floors_near(mesh, building), heights[number])
+            heights[number] = float(near[np.abs(near - floor).argmin()])
+    return heights
 
 
 def heights_stopped(mesh: Navmesh, rect: Rect) -> tuple[float, float]:
     """Returns the heights between which a building stops units. Those on another floor pass over it or under it."""
-    floor, heights, step = building_height(mesh, rect), _floors_near(mesh, rect), mesh.tolerances.step
+    [floor], heights, step = building_heights(mesh, [rect]), _floors_near(mesh, rect), mesh.tolerances.step
     below = -math.inf if floor_of(rect) is None else heights[heights < floor - mesh.headroom].max(initial=-math.inf)
     return float(below) + step, float(heights[heights > floor + mesh.headroom].min(initial=math.inf)) - step
 
@@ -98,7 +102,8 @@ def _without_obstacles(surface: MeshSurface, radius: float, circles: tuple[tuple
     """Returns the mesh with the buildings and some standing units cut out. Gates count as open."""
     mesh, gates, margin = surface.mesh, gates_among(surface.buildings), SQUEEZE * radius
     rects = [rect for name, rect in surface.buildings.items() if name not in gates]
-    buildings = [one for rect in rects for one in footprints_of(rect, margin, building_height(mesh, rect))]
+    floors = zip(rects, building_heights(mesh, rects), strict=True)
+    buildings = [one for rect, height in floors for one in footprints_of(rect, margin, height)]
     return carved(mesh, buildings + [Footprint.round(Rect(x, y), margin + size, z) for x, y, z, size in circles])
 
 

@@ -1,10 +1,13 @@
 """Cuts convex obstacles, such as buildings and standing units, out of a mesh."""
 
+import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from pathviz.records import NONE, Floats
 from pathviz.world.mesh.box_tree import overlapping
@@ -15,6 +18,7 @@ from pathviz.world.outlines.outline import BuildingOutline
 from pathviz.world.rect import Rect
 
 _Corner = tuple[float, float, float, int]  # x, y, height, and what the edge from there leads to
+_BUILDINGS_KEPT, _PIECES_KEPT = 10_000, 100_000
 _ROUNDING = np.exp(1j * np.pi * (np.arange(8) + 0.5) / 4) / np.cos(np.pi / 8)  # an octagon round a circle of radius 1
 
 
@@ -31,6 +35,7 @@ class Footprint(NamedTuple):
         return Footprint(corners + rect[:2] + margin * np.column_stack([_ROUNDING.real, _ROUNDING.imag]), height)
 
 
+@lru_cache(_BUILDINGS_KEPT)
 def footprints_of(building: Rect, margin: float, height: float) -> list[Footprint]:
     """Returns the ground that a building takes up once it is grown by a margin."""
     if isinstance(building, BuildingOutline):
@@ -44,18 +49,25 @@ def carved(mesh: Navmesh, footprints: Sequence[Footprint]) -> Navmesh:
         return mesh
     cells, corners = mesh.cells, mesh.cells.corners
     joins = np.where(cells.edges["twin"] == NONE, WALL, SEAM)
-    boxes = np.array([[*one.outline.min(axis=0), *one.outline.max(axis=0)] for one in footprints])
-    pieces: dict[int, list[list[_Corner]]] = {}
-    for number, cell in overlapping(cells.tree, boxes).tolist():
-        own, (outline, height) = (
-            slice(first := cells.cells[cell].first, first + cells.cells[cell].sides),
-            footprints[number],
+    firsts = np.cumsum([0, *(len(one.outline) for one in footprints[:-1])])
+    outlines, heights = (
+        np.concatenate([one.outline for one in footprints]),
+        np.array([one.height for one in footprints]),
+    )
+    boxes = np.hstack([extreme.reduceat(outlines, firsts) for extreme in (np.minimum, np.maximum)])
+    obstacles: dict[int, list[bytes]] = {}
+    if len(pairs := overlapping(cells.tree, boxes)):
+        low, high = (
+            extreme.reduceat(corners[:, 2], cells.cells["first"])[pairs[:, 1]] for extreme in (np.minimum, np.maximum)
         )
-        if corners[own, 2].min() - mesh.headroom <= height <= corners[own, 2].max() + mesh.headroom:
-            whole = [
-                (x, y, z, join) for (x, y, z), join in zip(corners[own].tolist(), joins[own].tolist(), strict=True)
-            ]
-            pieces[cell] = [rest for piece in pieces.get(cell, [whole]) for rest in _outside(piece, outline.tolist())]
+        is_on_it = (low - mesh.headroom <= heights[pairs[:, 0]]) & (heights[pairs[:, 0]] <= high + mesh.headroom)
+        for number, cell in pairs[is_on_it].tolist():
+            obstacles.setdefault(cell, []).append(footprints[number].outline.tobytes())
+    pieces: dict[int, list[list[_Corner]]] = {}
+    for cell, own_obstacles in obstacles.items():
+        own = slice(first := cells.cells[cell].first, first + cells.cells[cell].sides)
+        whole = ((x, y, z, join) for (x, y, z), join in zip(corners[own].tolist(), joins[own].tolist(), strict=True))
+        pieces[cell] = _carved_cell(tuple(whole), tuple(own_obstacles))
     is_whole = ~np.isin(np.arange(len(cells.cells)), list(pieces))
     areas, kept = mesh.polygons.areas[cells.cells["polygon"]], is_whole[cells.edges["cell"]]
     cut = np.array([corner for rest in pieces.values() for piece in rest for corner in piece]).reshape(-1, 4)
@@ -66,6 +78,25 @@ def carved(mesh: Navmesh, footprints: Sequence[Footprint]) -> Navmesh:
         [*areas[is_whole].tolist(), *(areas[cell] for cell, rest in pieces.items() for _ in rest)],
     )
     return replace(mesh, parts=(replace(polygons, links=mesh.polygons.links),))
+
+
+@cached(LRUCache(_PIECES_KEPT, lambda pieces: len(pieces) + 1), lock=threading.Lock())
+def _carved_cell(cell: tuple[_Corner, ...], obstacles: tuple[bytes, ...]) -> list[list[_Corner]]:
+    """Returns the pieces of a cell that are left by some outlines. They are kept, since most outlast a change."""
+    pieces = [(list(cell), _box_of(cell))]
+    for outline in (np.frombuffer(obstacle).reshape(-1, 2).tolist() for obstacle in obstacles):
+        (left, top, right, bottom), before, pieces = _box_of(outline), pieces, []
+        for piece, box in before:
+            if box[0] > right or box[2] < left or box[1] > bottom or box[3] < top:
+                pieces.append((piece, box))
+            else:
+                pieces += [(rest, _box_of(rest)) for rest in _outside(piece, outline)]
+    return [piece for piece, _ in pieces]
+
+
+def _box_of(corners: Sequence[Sequence[float]]) -> tuple[float, float, float, float]:
+    xs, ys = [corner[0] for corner in corners], [corner[1] for corner in corners]
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def _outside(polygon: list[_Corner], obstacle: list[list[float]]) -> list[list[_Corner]]:
