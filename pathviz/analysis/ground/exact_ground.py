@@ -76,7 +76,7 @@ class ExactGround:
         is_open = self.blocked & walls == 0
         rows, columns = np.nonzero(is_open & ~self.ground.open_to(walls))
         if len(rows):
-            is_open[rows, columns] = ~self.are_in_buildings(np.column_stack([columns, rows]) + 0.5, walls)
+            is_open[rows, columns] = ~self.are_in_buildings(np.column_stack([columns, rows]).astype(np.float64) + 0.5, walls)
         return np.asarray(is_open)
 
     def grid(self, walls: int, radius: float, on_tiles: float, is_fine: bool = False) -> Grid:
@@ -86,7 +86,7 @@ class ExactGround:
         """
         needed = clearance_needed(to_fixed(on_tiles))
         # A door that a unit fits must have a move through it, so nodes are no further apart than a unit is wide.
-        key = GridKey(walls, needed, HALF_TILE if is_fine or needed > 1 or radius < 0.5 else TILE)
+        key = GridKey(int(walls), needed, HALF_TILE if is_fine or needed > 1 or radius < 0.5 else TILE)
         walker = _walker(walls, radius)._replace(tile_margin=SQUEEZE * min(on_tiles, radius))
         with _lock:
             last = _last_fitted.get((key, walker))
