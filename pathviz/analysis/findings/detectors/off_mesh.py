@@ -41,7 +41,7 @@ class OffMesh(Detector):
         ):  # a unit that turns short of each waypoint cuts the corner, into the room left for its body
             settings, which = np.unique(rows["settings"], return_inverse=True)
             ranges = [settings_of(self._bodies.timeline, one).length(Role.WAYPOINT_RANGE) for one in settings.tolist()]
-            allowed = np.fmax(allowed, np.minimum(ranges, mesh.agent_radius)[which])
+            allowed = allowed + np.nan_to_num(np.minimum(ranges, mesh.agent_radius))[which]
         return np.where(self._bodies.table["walls"][rows["id"]] != 0, allowed, np.inf)
 
     def _report_outside(self, frame: Frame, mesh: Navmesh, rows: Table[UnitRow], seconds: float) -> None:
