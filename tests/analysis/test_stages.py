@@ -155,6 +155,18 @@ def test_one_bad_frame_or_a_slow_walk_or_a_slow_start_is_no_loss(trace):
     assert not [(id, time) for id in range(3) for time in (0.2, 0.6, 1.5, 3) if run.why(id, time).diagnosis.loss]
 
 
+def test_a_moment_between_two_paths_is_not_the_loss(trace):
+    run = Run(trace([still(5, 5, STILL)], [*ACROSS, event(3, "path", 0)], seconds=5))
+    assert [run.why(0, time).diagnosis.stage for time in (3.1, 4)] == ["steering", "no path"]
+
+
+@pytest.mark.parametrize(("lost_at", "count"), [(1, 1), (12, 2)])
+def test_units_far_apart_that_lose_their_paths_together_are_one_finding(trace, lost_at, count):
+    events = [*sent(0, (1, 1), (1, 9)), event(0, "path", 0), event(lost_at, "order", 1, goal=(18, 1))]
+    run = Run(trace([idle(1, 1), idle(18, 9)], events, seconds=24))
+    assert [one.stage for one in run.findings] == ["no path"] * count
+
+
 def test_blamed_units_make_the_queue(trace):
     units = [still(5, 5, EAST, STILL), still(7, 5, EAST, STILL), still(9, 5, actual=STILL)]
     events = [one for id in range(3) for one in sent(id, (5, 5), (18, 5))]

@@ -192,6 +192,8 @@ def _loss_in_path(shares: Shares) -> Loss | None:
     if unit.blocked_by != NONE:
         return None
     wants_nothing = bool(shares.wishes_nothing[0]) and not np.isnan(shares.wanted[0, 0])
+    if unit.path == NONE and (shares.motion.units["path"][shares.motion.is_trying] == NONE).mean() < 0.5:
+        return None  # it is only between two paths
     if unit.path == NONE and (timeline.paths.count_until(frame.time) or _NO_PATH.search(timeline.text(unit.why))):
         return Loss(Stage.NO_PATH, "has no path")
     if unit.path == NONE and wants_nothing:

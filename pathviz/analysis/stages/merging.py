@@ -7,7 +7,7 @@ from pathviz.analysis.stages.losses import Stage
 from pathviz.timeline.findings import DIAGNOSED_KINDS, JAMS, Finding
 
 _SAME_TIME = 5  # seconds between two symptoms
-_IN_GAME_CODE = (Stage.NO_PATH, Stage.NOT_APPLIED)  # units that lose their motion here at one time have one fault
+_IN_GAME_CODE = (Stage.NO_PATH, Stage.NOT_APPLIED)  # one fault here may stop units all over the map
 _WHILE_MOVING = ("in_wall", "repath_storm")  # a unit with these may get along well, so they explain no jam
 
 
@@ -17,9 +17,12 @@ def is_one_fault(old: Finding, new: Finding) -> bool | None:
     if not (old.mistake or new.mistake):
         if old.stage not in _IN_GAME_CODE and new.stage not in _IN_GAME_CODE:
             return None
-        if old.stage == new.stage:
-            return (is_same_time and _has_no_route(old) == _has_no_route(new)) or None
-        return False if set(old.units).isdisjoint(new.units) else None
+        shares_unit = not set(old.units).isdisjoint(new.units)
+        if old.stage != new.stage:
+            return None if shares_unit else False
+        # In a long game, units have no path for many reasons. Those that lose it together have one.
+        is_linked = shares_unit or old.stage == Stage.NOT_APPLIED or abs(old.time - new.time) <= _SAME_TIME
+        return (is_same_time and is_linked and _has_no_route(old) == _has_no_route(new)) or None
     if _has_no_route(old) != _has_no_route(new):  # that is a fault whatever the unit's settings
         return False
     if old.mistake and new.mistake:
