@@ -167,6 +167,12 @@ def test_units_far_apart_that_lose_their_paths_together_are_one_finding(trace, l
     assert [one.stage for one in run.findings] == ["no path"] * count
 
 
+def test_a_unit_whose_engine_drops_its_path_as_it_is_blocked_is_not_said_to_lack_one(trace, tmp_path):
+    events = [*ACROSS, event(1, "path", 0), event(1, "state", 0, state="moving", why="veryObstructed")]
+    [finding] = Run(rewritten(trace([idle(5, 5), idle(5.6, 5)], events), tmp_path, NO_VELOCITIES)).findings
+    assert (finding.stage, finding.cause) == ("", "standing unit")
+
+
 def test_blamed_units_make_the_queue(trace):
     units = [still(5, 5, EAST, STILL), still(7, 5, EAST, STILL), still(9, 5, actual=STILL)]
     events = [one for id in range(3) for one in sent(id, (5, 5), (18, 5))]

@@ -33,6 +33,7 @@ _MOST_BLAMED = 3
 _UNSEEN = "something that is not in the trace"
 # Words in the reason that an engine gives for a unit's state.
 _COLLIDES = re.compile(r"collid|collision", re.IGNORECASE)
+_BLOCKED = re.compile(r"obstructed|blocked", re.IGNORECASE)
 _NO_PATH = re.compile(r"no (path|route)", re.IGNORECASE)
 _PENDING = re.compile(r"pending|queue|searching|waiting for (a |its |the )?path", re.IGNORECASE)
 
@@ -189,8 +190,8 @@ def _loss_in_path(shares: Shares) -> Loss | None:
         return None
     if awaits_path(timeline, unit):
         return Loss(Stage.NO_PATH, "is still waiting for a path")
-    if unit.blocked_by != NONE:
-        return None
+    if unit.blocked_by != NONE or _BLOCKED.search(timeline.text(unit.why)):
+        return None  # some engines drop the path of a unit that is blocked
     wants_nothing = bool(shares.wishes_nothing[0]) and not np.isnan(shares.wanted[0, 0])
     if unit.path == NONE and (shares.motion.units["path"][shares.motion.is_trying] == NONE).mean() < 0.5:
         return None  # it is only between two paths
