@@ -161,6 +161,9 @@ class Walls:
 
     def _open_rim(self, ground: Ground, building: Rect, within: Rect) -> None:
         """Opens the map's own blocked tiles under a building and round it, as far as they are `within` an area."""
+        x, y = building.centre
+        if not (0 <= x < ground.width and 0 <= y < ground.height and ground.terrain.tiles[int(y), int(x)] == Tile.ROCK):
+            return  # the map does not have this building, so the rock near it is real
         boxes = ground.tiles_under(building.widened(self._rim)), ground.tiles_under(within)
         rows, columns = window_of(Box(*np.max(boxes, axis=0)[:2], *np.min(boxes, axis=0)[2:]))
         if min(rows.stop - rows.start, columns.stop - columns.start) > 0:

@@ -68,3 +68,10 @@ def test_a_demolition_paints_land(extracted):
         {Tile.LAND},
         pytest.approx(rock / 2, rel=0.02),
     )
+
+
+def test_a_unit_that_is_split_from_its_group_is_named_by_its_id(extracted):
+    others = [event("spawn", id=name, at=[x, 11], radius=0.3, speed=2, team=1) for name, x in (("ann", 3), ("bob", 4))]
+    scenario = extracted("tiles", 0, 1, 1, *others)
+    assert [spawn.group for spawn in scenario.spawns] == ["unit (id 1)", "unit"]
+    assert scenario.about.endswith("By the run's ids, unit is ann, bob.")

@@ -76,7 +76,9 @@ class ExactGround:
         is_open = self.blocked & walls == 0
         rows, columns = np.nonzero(is_open & ~self.ground.open_to(walls))
         if len(rows):
-            is_open[rows, columns] = ~self.are_in_buildings(np.column_stack([columns, rows]).astype(np.float64) + 0.5, walls)
+            is_open[rows, columns] = ~self.are_in_buildings(
+                np.column_stack([columns, rows]).astype(np.float64) + 0.5, walls
+            )
         return np.asarray(is_open)
 
     def grid(self, walls: int, radius: float, on_tiles: float, is_fine: bool = False) -> Grid:

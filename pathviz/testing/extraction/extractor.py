@@ -129,7 +129,7 @@ class _ScenarioBuilder:
         self._fastest = defaultdict[str, float](float)  # by type
         for history in cutting.histories:
             self._fastest[history.info.type] = max(self._fastest[history.info.type], history.fastest)
-        self.members: dict[str, list[str]] = {}  # the run's names for each group's units
+        self.members: dict[str, list[str]] = {}  # the run's names for each group's units, unless its name says
         self.types: dict[str, UnitType] = {}
         self.ground_commands: list[Command] = []
         self._grounds: dict[float, Ground] = {}  # at each time when units appear
@@ -159,12 +159,13 @@ class _ScenarioBuilder:
         uses, parts = Counter[str](), Counter(spawn.group for _, spawn in spawns.values())
         for key, (history, spawn) in spawns.items():
             name, time = spawn.group, self._local_time(history.time)
-            if parts[name] > 1 and len(members[key]) == 1:
+            if is_named_by_id := parts[name] > 1 and len(members[key]) == 1:
                 name += f" (id {history.info.name})"  # which stays true when the scenario is shrunk
             uses[name] += 1
             if uses[name] > 1:
                 name += f" ({uses[name]})"
-            self.members[name] = members[key]
+            if not is_named_by_id:
+                self.members[name] = members[key]
             yield Command(replace(spawn, group=name, count=len(groups[key]), at=(*groups[key],)), time, "", time > 0)
             yield from (Command(GiveOrder(name, task), at) for at, task in self._orders(history))
             goals = [order.to for _, order in history.orders if isinstance(order, Move)]
