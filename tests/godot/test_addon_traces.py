@@ -107,7 +107,8 @@ def test_a_changed_setting_and_a_cancelled_order_are_logged():
         1,
         0.25,
     ]
-    assert (units[2].state, np.isnan(units[2].goal_x)) == (State.HOLDING, True)
+    assert (units[2].state, np.isnan(units[2].goal_x)) == (State.IDLE, True)
+    assert after(scene, "stopped").units["state"].tolist() == [State.IDLE] * 2
 
 
 @pytest.mark.parametrize(("scene", "count"), [("ground-changes", 12), ("tiles", 2), ("grid", 2)])

@@ -22,6 +22,8 @@ func comings_and_goings() -> void:
 	await _step("as fast as before", Engine.set_time_scale.bind(1))
 	await _step("tuned", walkers[0].agent.set_path_desired_distance.bind(0.25))
 	await _step("cancelled", walkers[0].agent.set_target_position.bind(Vector3.INF))
+	await _step("stopped", walkers[2].agent.set_target_position.bind(walkers[2].body.position))
+	await wait(2)
 	await _step("empty", _change_scene)
 	region_3d(Rect2(100, 0, 10, 10), [])
 	var later := unit(Vector3(102, 0.5, 2), 3)

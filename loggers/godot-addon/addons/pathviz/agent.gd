@@ -13,6 +13,7 @@ const Vectors := preload("vectors.gd")
 const _NOT_ASKED := "it has a target_position, but the game has not called get_next_path_position()"
 const _NO_PATH := "Godot found no path: no region is on its map and navigation_layers"
 const _DROPPED := "Godot dropped a target_position that was set in target_reached. Set it deferred"
+const _CANCELLED := "the game cancelled its order by changing its target_position"
 const _UNREACHABLE := "navigation finished at the end of its path, short of its target_position"
 const _MOST_SEARCHES := 16  # that are kept for one frame
 const _SETTINGS_EVERY := 15  # frames. Reading them on every frame would cost more than all the rest
@@ -30,6 +31,7 @@ var _frames := 0
 var _settings := {}
 var _target: Variant  # as last seen
 var _goal: Variant  # as last logged, or null for no order
+var _is_cancelled := false  # its order ended because the target changed
 var _state := []
 var _has_been_sent := false  # a target_position of zero may also mean that there never was one
 var _frames_unasked := 0  # in which it had no path, and did not search for one
@@ -80,6 +82,7 @@ func spawn(logger: PathvizLogger, new_id: int, shown_map: RID) -> void:
 	_frames = 0
 	_settings = {}
 	_goal = null
+	_is_cancelled = false
 	_state = []
 	neighbours = []
 	_waypoint = -1
@@ -175,8 +178,12 @@ func _follow_target() -> void:
 			_is_reached = false
 			_is_finished = false
 	_target = target
-	if node.is_target_reached() or node.distance_to_target() < node.target_desired_distance:
+	if node.is_target_reached() or _is_near(target):
 		_is_reached = true
+
+
+func _is_near(target: Variant) -> bool:
+	return body.global_position.distance_to(target) < node.target_desired_distance
 
 
 func _log_order(logger: PathvizLogger) -> void:
@@ -185,6 +192,7 @@ func _log_order(logger: PathvizLogger) -> void:
 		goal = _target
 	if goal == _goal:
 		return
+	_is_cancelled = goal == null and _goal != _target and not _is_near(_goal)
 	_goal = goal
 	if goal == null:
 		logger.unit(id, "order", {"goal": null})
@@ -260,9 +268,7 @@ func _standing_state() -> Array:
 		return ["failed", {"why": _UNREACHABLE}]
 	if _goal != null:
 		return ["waiting", {"why": _why_it_has_no_path()}]
-	if _has_been_sent and not _is_reached:
-		return ["holding", {"why": "the game has taken away its target_position"}]
-	return ["idle", {}]
+	return ["idle", {"why": _CANCELLED} if _is_cancelled else {}]
 
 
 func _why_it_has_no_path() -> String:
