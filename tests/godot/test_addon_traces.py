@@ -61,7 +61,7 @@ def test_every_kind_of_line_follows_the_schema(pathviz):
         validator.validate(line)
 
 
-@pytest.mark.parametrize("scene", ["comings-and-goings", "tiles", "two-maps", "whom-it-avoids", "crowd-3d"])
+@pytest.mark.parametrize("scene", ["comings-and-goings", "tiles", "two-maps", "whom-it-avoids", "crowd-2d", "crowd-3d"])
 def test_a_healthy_game_has_no_findings(pathviz, scene):
     assert pathviz("analyze", TRACES / f"{scene}.jsonl.gz", "--json")[1]["findings"] == []
 
