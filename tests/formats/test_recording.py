@@ -56,7 +56,7 @@ def test_every_past_search_can_be_repeated(whole):
 def test_mcaps_own_reader_takes_it(whole):
     with whole.path.open("rb") as file:
         messages = list(make_reader(file, validate_crcs=True).iter_messages(topics=["header", "frames"]))
-    assert json.loads(messages[0][2].data)["pathviz_recording"] == 3
+    assert json.loads(messages[0][2].data)["pathviz_recording"] == 4
     assert len(messages) == 1 + len(whole.chunks)
 
 
