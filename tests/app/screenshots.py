@@ -125,6 +125,18 @@ def test_navmesh_tutorial(window):
     save(app, "navmesh-stuck")
 
 
+def test_steering(window):
+    app = window(Path(__file__).parents[1] / "godot" / "traces" / "avoidance-cancelled.jsonl.gz").start()
+    app.pause_at(0)
+    app.work.playhead.seek(5)
+    app.work.select(np.array([0]))
+    app.frames()
+    app.work.look_at(Rect(*app.work.scene.positions[0]).widened(9 * app.work.scene.units[0].radius))
+    app.click("Steering")
+    app.until(lambda: "moved" in app.text and "avoidance cancels" in app.text)
+    save(app, "steering")
+
+
 def test_sweep(window, pathviz):
     pathviz("sweep", "gap-two-way", "--vary", "passage_turn=6:26:4", "--vary", "look_ahead=0.5,3", "--seeds", 1)
     app = window("gap-two-way", time=0).start()

@@ -12,6 +12,7 @@ from pathviz.formats.trace.trace import PARAMETER, GameParameter
 from pathviz.scenario.commands import SetParameters
 
 _CONTROL = 140  # points
+_LONGEST_NAME = 48  # letters
 _ECHO_SECONDS = 1  # for which a slider shows what was sent, until the game says what it took
 
 
@@ -30,9 +31,12 @@ class GameParameters:
             past = then.get(PARAMETER + name, one.value)
             value = self._latest(name, one) if is_connected else one.value if isinstance(past, str) else past
             imgui.align_text_to_frame_padding()
-            show_text(name[:22], wrap=False)
+            show_text(name[:_LONGEST_NAME], wrap=False)
             tooltip(*filter(None, (name, one.help)))
-            imgui.same_line(imgui.get_window_width() - _CONTROL - 20)
+            left = imgui.get_window_width() - _CONTROL - 20
+            if imgui.get_cursor_pos_x() + imgui.get_item_rect_size().x < left:  # a long name has a line to itself
+                imgui.same_line()
+            imgui.set_cursor_pos_x(left)
             imgui.begin_disabled(not is_connected)
             changed, value = _input(as_label(name), one, value)
             imgui.end_disabled()
