@@ -179,7 +179,7 @@ class OrcaGame:
     def play(self) -> None:
         header = {"pathviz_trace": 1, "engine": "ORCA", "about": self.job["name"]}
         print(json.dumps(header | {"supports": SUPPORTS, "collision": "hard"}), file=self.trace)
-        if not set(self.job["needs"]) <= set(SUPPORTS):
+        if not set(self.job.get("needs", ())) <= set(SUPPORTS):
             return  # the header is enough for pathviz to skip the scenario
         self.log("map", rows=self.job["map"]["rows"])
         self.script[:0] = [{"do": "build", "time": 0, **one} for one in self.job["buildings"]]

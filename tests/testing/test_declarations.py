@@ -122,6 +122,11 @@ def test_an_engine_with_no_collision_is_graded_only_on_lone_units(pathviz, suite
     assert "does not support collision" in pathviz("run", "head-on", "--engine", walker(collision="none"))[1]
 
 
+def test_to_declare_soft_collision_does_not_excuse_having_none(pathviz, suite):
+    status, facts = pathviz("run", "head-on", "--engine", walker(collision="soft"), "--json")
+    assert (status, facts["collision"], [one["kind"] for one in facts["breaches"]]) == (1, "soft", ["through_unit"])
+
+
 def test_an_engine_cannot_skip_only_the_seeds_that_it_dislikes(pathviz, suite):
     status, facts = pathviz("torture", suite[1], "--engine", walker("dodge"), "--seeds", 2, "--jobs", 1, "--json")
     [case] = facts["scenarios"]
