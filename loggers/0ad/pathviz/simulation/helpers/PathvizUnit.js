@@ -81,7 +81,8 @@ class PathvizUnit
 	reportRow(rows, at, angle, speed)
 	{
 		const velocity = speed ? [speed * Math.sin(angle), speed * Math.cos(angle)] : [0, 0];
-		const row = [this.entity, at.x, at.y, Math.PI / 2 - angle, ...velocity].map(Pathviz.rounded);
+		const facing = Math.PI / 2 - angle, wholeTurns = Math.round(facing / (2 * Math.PI));
+		const row = [this.entity, at.x, at.y, facing - 2 * Math.PI * wholeTurns, ...velocity].map(Pathviz.rounded);
 		if (row.some((value, i) => value !== this.row[i]))
 			rows.push(this.row = row);
 	}
