@@ -167,8 +167,8 @@ class Walls:
         boxes = ground.tiles_under(building.widened(self._rim)), ground.tiles_under(within)
         rows, columns = window_of(Box(*np.max(boxes, axis=0)[:2], *np.min(boxes, axis=0)[2:]))
         if min(rows.stop - rows.start, columns.stop - columns.start) > 0:
-            y, x = np.ogrid[rows, columns]
-            is_rim = building.distance_to(x + 0.5, y + 0.5) <= self._rim
+            down, across = np.ogrid[rows, columns]
+            is_rim = building.distance_to(across + 0.5, down + 0.5) <= self._rim
             is_rim &= ground.terrain.tiles[rows, columns] == Tile.ROCK
             self.blocked[rows, columns][is_rim] = 0
 

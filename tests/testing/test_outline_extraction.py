@@ -49,7 +49,7 @@ def can_arrive(scenario):
 
 
 @pytest.mark.parametrize("ground", GROUNDS)
-@pytest.mark.parametrize("thickness", [0.01, 0.25, 3])
+@pytest.mark.parametrize("thickness", [0.01, *(pytest.param(one, marks=pytest.mark.slow) for one in (0.25, 3))])
 def test_a_gap_stays_open_and_a_wall_stays_shut(extracted, ground, thickness):
     for angle in (0.2, math.pi / 4, 2.1):
         assert [can_arrive(extracted(ground, angle, thickness, gap)) for gap in (0, 0.3, 0.8)] == [False, False, True]
