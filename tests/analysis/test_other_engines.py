@@ -6,6 +6,8 @@ import pytest
 from scripted_traces import along, at, findings, then, unit, write_trace
 
 from pathviz.analysis.findings.detector_runner import DetectorRunner
+from pathviz.analysis.units.explanation import explain
+from pathviz.analysis.units.wait_graph import waits_in
 from pathviz.formats.files import read_file
 from pathviz.formats.rules import Rules, Suppression
 from pathviz.timeline.findings import ranked
@@ -188,6 +190,20 @@ def test_a_unit_that_stands_within_its_range_and_is_called_moving_is_stuck(trace
     [found] = findings(trace(unit(WALKER), *others, events=events, seconds=35))
     assert (found.kind, found.cause, found.units) == ("stuck", "not arrived", (0,))
     assert (found.time, found.harm) == (pytest.approx(10, abs=1), pytest.approx(20, abs=1.5))
+
+
+@pytest.mark.parametrize(
+    ("time", "sentence"),
+    [
+        (5, "Held up, though its state is moving (walking), behind #1; #1 is working."),
+        (1.2, "Moving for 0.2 s: walking."),
+    ],
+)
+def test_a_unit_that_stands_and_is_called_moving_says_who_is_in_its_way(write, time, sentence):
+    units = unit(along((4, 3.5)), (12, 3.5)), unit(along((4.62, 3.5)))
+    events = [state(0, "working", 1), state(1, "moving", why="walking")]
+    timeline = read_file(write_trace(write, *units, events=events)).timeline
+    assert explain(timeline, waits_in(timeline, timeline.at(time)), 0).sentence == sentence
 
 
 def shuffle(time):

@@ -114,6 +114,8 @@ def _opening(timeline: Timeline, waits: Waits, row: int) -> str:
             return "Standing, with no order"
         return "At its goal" if now.time > timeline.start else "Setting off"
     lasted, why = f"{max(now.time - unit.since, 0):.1f} s", reason(timeline, unit.why, unit.blocked_by)
+    if unit.state == State.MOVING and waits.is_waiting[row]:
+        return f"Held up, though its state is moving{f' ({why})' if why else ''}"
     opening = (
         f"Failed {lasted} ago" if unit.state == State.FAILED else f"{State(unit.state).name.capitalize()} for {lasted}"
     )
@@ -137,8 +139,8 @@ def _describe_queue_head(timeline: Timeline, waits: Waits, row: int, is_another:
         if wall is not None and wall.rect.distance_to(*now.places[row]) < 1.5 * now.radii[row]:
             return f"is up against {wall.name}", wall
     if not is_another:
-        return "has nothing in its way" if unit.state == State.UNKNOWN else "", None
-    if unit.state == State.UNKNOWN:
+        return "has nothing in its way" if unit.state in _STANDING else "", None
+    if unit.state == State.UNKNOWN or (unit.state == State.MOVING and waits.is_waiting[row]):
         return "is moving" if now.paces[row] >= SLOW_PACE else "stands still", None
     is_phrase = timeline.engine == REFERENCE_ENGINE and unit.why != NONE
     return timeline.text(unit.why) if is_phrase else f"is {State(unit.state).name.lower()}", None

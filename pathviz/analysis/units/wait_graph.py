@@ -10,7 +10,7 @@ from pathviz.analysis.ground.distance_fields import DistanceFields
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.records import NONE, Ints, Mask
 from pathviz.timeline.frames import Frame, State
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
 from pathviz.timeline.tracks import places_in
 from pathviz.world.graphs import in_cycles
 
@@ -58,7 +58,10 @@ def waits_in(timeline: Timeline, frame: Frame) -> Waits:
     is_slow, states = (now.paces < SLOW_PACE) & (before.time < frame.time), frame.units["state"]
     is_waiting, blockers = states == State.WAITING, frame.rows_of(frame.units["blocked_by"])
     blockers[~is_waiting] = NONE
-    if len(rows := np.flatnonzero((states == State.UNKNOWN) & now.is_going & is_slow)):
+    may_wait = states == State.UNKNOWN
+    if timeline.engine != REFERENCE_ENGINE:  # most engines call a unit moving for as long as it tries to
+        may_wait |= (states == State.MOVING) & (frame.units["since"] < before.time)
+    if len(rows := np.flatnonzero(may_wait & now.is_going & is_slow)):
         is_waiting[rows[~now.have_nearly_arrived(rows)]] = True
     is_inferred = is_waiting & (blockers == NONE)
     if is_inferred.any():
