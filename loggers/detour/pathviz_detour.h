@@ -676,7 +676,7 @@ private:
 
     State state_of(const dtCrowdAgent &agent) {
         if (agent.state == DT_CROWDAGENT_STATE_INVALID)
-            return {has_order ? "waiting" : "idle", "Detour does not move it: DT_CROWDAGENT_STATE_INVALID"};
+            return {has_order ? "waiting" : "idle", "it is not on the navmesh: DT_CROWDAGENT_STATE_INVALID"};
         if (agent.state == DT_CROWDAGENT_STATE_OFFMESH) return {"moving", "it is crossing an off-mesh link"};
         if (agent.state != DT_CROWDAGENT_STATE_WALKING) return {"holding", "the game has taken over its movement"};
         if (has_lost_target) return {"failed", "Detour dropped its target, because the mesh there has gone"};

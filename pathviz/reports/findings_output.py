@@ -44,10 +44,10 @@ def _lines(finding: dict[str, Any]) -> list[str]:
     event = f"event {finding['event']}" if "event" in finding else ""
     if "time" not in finding:
         return [f"{finding['kind']} at {event}", text]
-    until = f" to {finding['end']:g}" if finding["end"] > finding["time"] and not event else ""
+    until = f" to {round(finding['end'], 2):g}" if finding["end"] > finding["time"] and not event else ""
     search = f", search {finding.get('search')}, {event}" if event else ""
     harm = f", {harm_text(finding['harm'])}" if "harm" in finding else ""
-    lines = [f"{finding['kind']} {_place(finding)}, {finding['time']:g}{until} s{search}{harm}", text]
+    lines = [f"{finding['kind']} {_place(finding)}, {round(finding['time'], 2):g}{until} s{search}{harm}", text]
     if len(units := finding["units"]) > 1:
         names = " ".join(f"#{unit}" for unit in units[:_MOST_NAMED])
         lines.append(printable(f"{len(units)} units: {names}{' ...' if len(units) > _MOST_NAMED else ''}"))

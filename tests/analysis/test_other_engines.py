@@ -206,6 +206,11 @@ def test_a_unit_that_stands_and_is_called_moving_says_who_is_in_its_way(write, t
     assert explain(timeline, waits_in(timeline, timeline.at(time)), 0).sentence == sentence
 
 
+def test_units_far_outside_the_map_point_to_the_header(trace):
+    [found] = findings(trace(unit(along((300, 300))), unit(along((310, 300)))))
+    assert found.text.startswith('#0 is far outside the map. Check "tile_size"')
+
+
 def shuffle(time):
     return 12 + round(time * 5) % 2 * 0.1, 5
 

@@ -71,6 +71,16 @@ LOSSES = {
         ("partial path", "is at the end of a path that stops short of its goal", []),
     ),
     "steering": ([still(5, 5, STILL)], ACROSS, ("steering", "gets no velocity from its steering", [])),
+    "no speed": (
+        [still(5, 5, STILL)],
+        [*ACROSS, event(0, "settings", 0, speed=0)],
+        ("steering", "gets no velocity from its steering, because speed is 0", []),
+    ),
+    "separation": (
+        [still(5, 5, STILL), idle(7, 7)],
+        [*ACROSS, event(0, "neighbours", 0, ids=[1])],
+        ("steering", "gets no velocity from its steering, which may be keeping it apart from #1", []),
+    ),
     "only the neighbour in the way": (
         [still(5, 5, EAST, STILL), idle(4.3, 5), idle(5, 5.7), idle(6, 5.1), idle(8, 5), idle(5.55, 4.55)],
         [*ACROSS, event(0, "neighbours", 0, ids=[1, 2, 3, 4])],
@@ -110,17 +120,21 @@ def test_the_finding_and_the_why_sentence_give_one_account(trace, units, events,
     run = Run(trace(units, events))
     [finding], why = run.findings, run.why(0)
     assert (finding.kind, finding.stage, finding.mistake) == ("stuck", stage, "")
-    assert finding.text.endswith(f"; it {phrase}")
+    assert finding.text.endswith(f"; {'#0' if blamed else 'it'} {phrase}")
     assert why.sentence == f"Held up; it {phrase}{f'; #{blamed[0]} stands still' if blamed else ''}."
     assert run.names(why.units) == blamed
 
 
 @pytest.mark.parametrize(
-    ("x", "avoided", "words"), [(9.7, EAST, "collides with"), (9.2, STILL, "avoidance cancels that because of")]
+    ("x", "avoided", "words", "path"),
+    [
+        (9.7, EAST, "collides with", ", and its path leads through that"),
+        (9.2, STILL, "avoidance cancels that because of", ", and its path leads through that"),
+    ],
 )
-def test_a_wall_is_blamed(trace, x, avoided, words):
+def test_a_wall_is_blamed(trace, x, avoided, words, path):
     run = Run(trace([still(x, 5.5, EAST, avoided)], sent(0, (5, 5.5), (18, 5.5)), WALLED))
-    assert run.why(0).sentence == f"Held up; it {WISH}, but {words} the rock at 10, 5."
+    assert run.why(0).sentence == f"Held up; it {WISH}, but {words} the rock at 10, 5{path}."
     assert run.why(0).obstacle.name == "the rock at 10, 5"
     assert not run.mistakes
 

@@ -11,6 +11,7 @@ from pathviz.formats.files import read_file
 from pathviz.timeline.settings import Role, settings_of
 from pathviz.timeline.velocities import Velocity
 
+SQUARE = [[0, 0], [20, 0], [20, 20], [0, 20]]
 HEADER = {
     "plane": "xz",
     "flip": True,
@@ -58,6 +59,21 @@ def test_settings_go_by_the_engines_own_names(timeline):
     assert (first.values["mode"], last.values) == ("fast", {"maxSpeed": 50})
     assert [frame.units[0].speed for frame in timeline] == [4, 4, 1, 1]
     assert timeline.last.units[0].radius == pytest.approx(0.4)
+    assert (timeline.roster[0].radius, timeline.roster[0].speed, timeline.roster[0].is_radius_assumed) == (
+        0.4,
+        4,
+        False,
+    )
+
+
+@pytest.mark.parametrize("ground", [event("map", rows=["." * 20] * 20), event("navmesh", polygons=[SQUARE])])
+def test_extract_takes_the_settings_of_that_time(pathviz, tmp_path, ground):
+    lines = [ground, *(event("spawn", id=unit, at=[5, 5 + 5 * unit], radius=0.5, speed=1) for unit in (0, 1))]
+    lines += [event("frame", t=0, units=[]), event("settings", t=1, id=1, speed=3, radius=1)]
+    (tmp_path / "run.jsonl").write_text(jsonl(*lines, *(event("frame", t=time, units=[]) for time in (1, 2, 3))))
+    assert pathviz("extract", tmp_path / "run.jsonl", "--from", 2, "-o", tmp_path / "part.yaml")[0] == 0
+    first, second = (spawn.type for spawn in read_file(tmp_path / "part.yaml").spawns)
+    assert (second.speed / first.speed, second.radius / first.radius) == pytest.approx((3, 2), rel=0.02)
 
 
 @pytest.mark.parametrize(

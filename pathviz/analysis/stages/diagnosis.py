@@ -74,7 +74,10 @@ def diagnose(bodies: Bodies, frame: Frame, row: int, is_in_storm: bool = False) 
         return Diagnosis(None, mistake)  # the mistake says all that its steering does
     if mistake and mistake.name == restarts.NEW_TARGET and suspect.loss and suspect.loss.stage in AFTER_STEERING:
         return Diagnosis(None, mistake)  # restarts do not cause such a loss
-    return Diagnosis(suspect.loss, mistake)
+    loss = suspect.loss
+    if loss and loss.obstacle and not mistake and suspect.unit.waypoint > 0 and ground.is_led_into_wall(suspect):
+        loss = loss._replace(phrase=f"{loss.phrase}, and its path leads through that")
+    return Diagnosis(loss, mistake)
 
 
 def diagnose_stop(bodies: Bodies, frame: Frame, unit: int, time: float) -> Diagnosis:
@@ -137,7 +140,8 @@ def with_diagnosis(timeline: Timeline, finding: Finding, diagnosis: Diagnosis) -
     if loss and finding.kind == "gave_up":
         text += f". Just before that: it {loss.phrase}"
     elif loss:
-        text += f"; {'it' if text.startswith(f'{name} ') and finding.kind != 'deadlock' else name} {loss.phrase}"
+        names_no_other = text.startswith(f"{name} ") and " #" not in text
+        text += f"; {'it' if names_no_other else name} {loss.phrase}"
     if loss and loss.engine_says and loss.engine_says not in text:
         text += f"; its engine says: {loss.engine_says}"
     if mistake:

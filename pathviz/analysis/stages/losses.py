@@ -177,10 +177,21 @@ def _loss_after_path(shares: Shares) -> Loss | None:
     if np.isnan(shares.wanted[0, 0]):
         return None
     if shares.wishes_nothing[0]:
-        return Loss(Stage.STEERING, "gets no velocity from its steering")
+        return _loss_in_steering(shares.motion)
     if not shares.is_steady[0] and turns(shares.motion.velocities(Velocity.WANTED)[:, 0]).sum() > 1.5 * np.pi:
         return Loss(Stage.STEERING, "is steered one way and then another")
     return None
+
+
+def _loss_in_steering(motion: Motion) -> Loss:
+    """Returns the loss of a unit that wants no velocity, with any reason that its settings or its neighbours give."""
+    phrase, unit = "gets no velocity from its steering", motion.frame.units[int(motion.rows[0])]
+    if (settings := settings_of(motion.timeline, int(unit.settings))).number(Role.SPEED) == 0:
+        return Loss(Stage.STEERING, f"{phrase}, because {settings.name(Role.SPEED)} is 0")
+    if len(neighbours := motion.frame.neighbours_of(int(unit.id))):
+        nearest = motion.timeline.label(int(neighbours[0]))
+        return Loss(Stage.STEERING, f"{phrase}, which may be keeping it apart from {nearest}", is_inferred=True)
+    return Loss(Stage.STEERING, phrase)
 
 
 def _loss_in_path(shares: Shares) -> Loss | None:

@@ -78,7 +78,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
         if isinstance(content, Trace):
             failing = _failing_run_of_trace(path, content, arguments, under_test, rules, progress.show)
         else:
-            failing = _failing_run(path, content, arguments, under_test, rules)
+            failing = _failing_run(path, content, arguments, under_test, rules, progress.show)
         shrunk = shrink_failing_run(failing, under_test, rules, arguments.limit, progress.show)
     write_scenario(output, small := shrunk.scenario)
     ground, units = small.ground, _units_in(small)
@@ -109,12 +109,18 @@ def _units_in(scenario: Scenario) -> int:
 
 
 def _failing_run(
-    path: Path, content: Scenario | Recording, arguments: argparse.Namespace, under_test: EngineUnderTest, rules: Rules
+    path: Path,
+    content: Scenario | Recording,
+    arguments: argparse.Namespace,
+    under_test: EngineUnderTest,
+    rules: Rules,
+    report: ProgressCallback,
 ) -> FailingRun:
     kind, time = arguments.kind, arguments.time
     names_finding = isinstance(content, Scenario) and any(rule.kind == "no_finding" for rule in content.expectations)
     choose = partial(choose_target, rules=rules, kind=kind, time=time)
-    if failing := failing_run(content, under_test, rules, choose, kind is None and time is None and not names_finding):
+    wants_any_jam = kind is None and time is None and not names_finding
+    if failing := failing_run(content, under_test, rules, choose, report, wants_any_jam):
         return failing
     lack = f"no {kind}" if kind else "no finding and no failed expectation"
     raise error_at(path, None, f"there is nothing to shrink: this run has {lack}")

@@ -3,6 +3,8 @@
 import json
 import math
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 from pathviz import limits
 from pathviz.errors import printable
@@ -52,6 +54,7 @@ class TraceState:
         self._timings: dict[str, float] = {}
         self._network: list[NetworkEvent] = []
         self.time, self._text_bytes = 0.0, 0
+        self._units_shown = 0  # how many units of the roster there were at the last frame
         self._writes_its_own_notes = trace.timeline.engine == ENGINE
         self.handlers: dict[str, Callable[[TraceLine], None]] = {
             **{name: getattr(self.ground, f"on_{name}") for name in ("map", "tiles", "navmesh", "build", "demolish")},
@@ -103,7 +106,7 @@ class TraceState:
         contents = rows, ground, buildings, events, values, follows_gap
         network, neighbours = tuple(self._network), self._neighbours.snapshot()
         frame = Frame(self.time, *contents, None, self._timings, drawings, readings, network, mesh, neighbours)
-        self._events, self._timings, self._network = [], {}, []
+        self._events, self._timings, self._network, self._units_shown = [], {}, [], len(self._timeline.roster)
         extras = len(events) + nodes + drawn + len(readings) + len(network) + len(neighbours) // 8
         return frame, len(rows) * (1 + len(values) // 8) + extras
 
@@ -179,11 +182,14 @@ class TraceState:
             self._keep_unknown(line)
         text = json.dumps({name: value for name, value in values.items() if _is_setting(value)}, ensure_ascii=False)
         row.settings = self._text(text, _MOST_SETTING_LETTERS)
-        settings = settings_of(self._timeline, row.settings)
+        settings, facts = settings_of(self._timeline, row.settings), dict[str, Any]()
         if (speed := settings.length(Role.SPEED)) > 0:
-            row.speed = min(speed, FARTHEST)
+            row.speed = facts["speed"] = min(speed, FARTHEST)
         if (radius := settings.length(Role.RADIUS)) > 0:
-            row.radius = min(radius, FARTHEST)
+            row.radius = facts["radius"] = min(radius, FARTHEST)
+            facts["is_radius_assumed"] = False
+        if row.id >= self._units_shown:  # settings that come with a spawn are part of it
+            self._timeline.roster[row.id] = replace(self._timeline.roster[row.id], **facts)
 
     def _on_spawn(self, line: TraceLine) -> None:
         places, player = self._places, line.text("player", "1")

@@ -21,7 +21,7 @@ from pathviz.testing.extraction.mesh_cutting import cut_from_mesh
 from pathviz.testing.extraction.placing import Placer
 from pathviz.testing.extraction.tile_cutting import cut_from_tiles
 from pathviz.testing.extraction.tracks import is_on_mesh
-from pathviz.testing.extraction.unit_histories import Excerpt, Order, UnitHistory
+from pathviz.testing.extraction.unit_histories import Excerpt, Order, UnitHistory, info_at
 from pathviz.timeline.findings import JAMS, KINDS, Finding
 from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.ground import Domain, Ground, Point, Rect, Tile
@@ -41,7 +41,11 @@ def whole_run(source: Source) -> Excerpt:
 
 def excerpt_around(timeline: Timeline, finding: Finding) -> Excerpt:
     """Returns the time range and area that hold a finding's units, starting a little before the finding."""
-    start, radius = max(finding.time - _SECONDS_BEFORE, timeline.start), timeline.roster[finding.units[0]].radius
+    start, blamed = (
+        max(finding.time - _SECONDS_BEFORE, timeline.start),
+        timeline.at(finding.time).unit(finding.units[0]),
+    )
+    radius = (timeline.roster[finding.units[0]] if blamed is None else info_at(timeline, blamed)).radius
     end = min(max(finding.end, finding.time + _SECONDS_BEFORE), finding.time + _MOST_SECONDS, timeline.end)
     if is_on_mesh(timeline, start) and radius:
         margin, reach = _AROUND_UNITS * 2 * radius, _AROUND_FINDING * 2 * radius

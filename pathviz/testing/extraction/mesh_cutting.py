@@ -149,7 +149,7 @@ class _MeshCutter:
         return np.asarray(~(np.abs(heights - way.points[:, 2]) > self._meshes[0].headroom).any(axis=0))
 
     def _history_of(self, track: Track) -> UnitHistory | None:
-        info = self._timeline.roster[track.unit]
+        info = track.info
         if walls_of(info, None) != self._domain and self._timeline.at(self._versions[0].time).mesh is None:
             if track.unit in self._chosen:
                 raise InputError(f"a narrowed map can be laid out for land units or for boats, but not both. {_CHOOSE}")
@@ -288,7 +288,7 @@ def _contents_of(
     timeline: Timeline, area: Rect, tracks: list[Track], versions: list[GroundVersion]
 ) -> tuple[Contents, float]:
     """Returns what the scale must fit, and the radius by which the mesh is to be widened."""
-    meshes, infos = {version.mesh for version in versions}, [timeline.roster[track.unit] for track in tracks]
+    meshes, infos = {version.mesh for version in versions}, [track.info for track in tracks]
     extremes = np.array([mesh.extremes for mesh in meshes])
     low = np.maximum(extremes[:, 0, :2].min(axis=0), area[:2])
     high = np.minimum(extremes[:, 1, :2].max(axis=0), np.add(area[:2], area[2:]))

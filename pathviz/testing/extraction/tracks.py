@@ -14,9 +14,9 @@ import numpy as np
 from pathviz.analysis.findings.bodies import walls_of
 from pathviz.analysis.ground.tile_runs import runs_of
 from pathviz.records import NONE
-from pathviz.testing.extraction.unit_histories import Excerpt, sampled_frames
+from pathviz.testing.extraction.unit_histories import Excerpt, info_at, sampled_frames
 from pathviz.timeline.frames import Frame, State, UnitRow
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.buildings import gates_among
 from pathviz.world.ground import BLOCKS, USUAL_COST, Domain, Rect, Terrain
 from pathviz.world.mesh.changes import changed_areas
@@ -43,6 +43,7 @@ class Track:
     """A unit's first stay in the area."""
 
     unit: int
+    info: UnitInfo
     legs: list[Leg] = field(default_factory=list)
     paces: list[float] = field(default_factory=list)
     has_left: bool = False
@@ -75,7 +76,7 @@ def tracks_in(timeline: Timeline, excerpt: Excerpt) -> list[Track]:
             present.remove(unit)
         for row in rows:
             if (unit := int(row.id)) not in tracks and walls_of(timeline.roster[unit], None):
-                tracks[unit] = Track(unit)
+                tracks[unit] = Track(unit, info_at(timeline, row))
                 present.add(unit)
             if unit in present:
                 _extend(tracks[unit], _leg_of(frame, row, time), row, time - before)

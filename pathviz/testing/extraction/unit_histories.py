@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from pathviz.analysis.ground.surface import Destination
 from pathviz.records import NONE
 from pathviz.scenario.commands import Hold, Move, Stop
 from pathviz.timeline.frames import Frame, State, UnitRow
+from pathviz.timeline.settings import Role, settings_of
 from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.ground import Point, Rect
 
@@ -45,6 +46,14 @@ class UnitHistory:
     is_inferred: bool = False
 
 
+def info_at(timeline: Timeline, row: UnitRow) -> UnitInfo:
+    """Returns a unit's facts, with the radius and the speed of its settings at this moment in place of its spawn's."""
+    info, settings = timeline.roster[row.id], settings_of(timeline, row.settings)
+    has_radius = settings.length(Role.RADIUS) > 0 or info.is_radius_assumed  # the frames may have a radius too
+    speed = float(row.speed) if settings.length(Role.SPEED) > 0 else info.speed
+    return replace(info, radius=float(row.radius) if has_radius else info.radius, speed=speed)
+
+
 def sampled_frames(timeline: Timeline, excerpt: Excerpt) -> Iterator[Frame]:
     """Yields a few of the excerpt's frames for each second."""
     yield (last := timeline.at(excerpt.start))
@@ -64,7 +73,7 @@ def histories_in(timeline: Timeline, excerpt: Excerpt) -> list[UnitHistory]:
         for row in rows:
             unit, at = int(row.id), (float(row.x), float(row.y))
             if unit not in histories and walls_of(timeline.roster[unit], None):
-                histories[unit] = UnitHistory(timeline.roster[unit], max(frame.time, excerpt.start), at, at)
+                histories[unit] = UnitHistory(info_at(timeline, row), max(frame.time, excerpt.start), at, at)
                 present.add(unit)
             if unit in present:
                 _update_history(histories[unit], frame, row, math.inf if before is None else frame.time - before.time)

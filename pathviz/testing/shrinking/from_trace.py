@@ -45,17 +45,19 @@ def failing_run_from_trace(
     """
     is_preset_open = under_test.engine is None and settings.preset is None and settings.parameter_file is None
     presets = dict.fromkeys((DEFAULT_PRESET, *reversed(PRESETS))) if is_preset_open else [None]
-    choose = partial(_same_fault, finding=finding, rules=rules)
+    choose, name = partial(_same_fault, finding=finding, rules=rules), f"a part of {source.name}"
     for extracted in _scenarios_around(source, finding):
         for preset in presets:
             report("Playing the part of the trace that has the fault", 0)
-            scenario = settings.applied_to(replace(extracted, preset=preset or extracted.preset))
-            if found := failing_run(scenario, under_test, rules, choose, wants_any_jam=False):
+            scenario = settings.applied_to(replace(extracted, name=name, preset=preset or extracted.preset))
+            if found := failing_run(scenario, under_test, rules, choose, report):
                 return found
     lack = f"the {finding.kind} at {finding.time:g} s does not happen again"
     if under_test.engine is None:
         raise InputError(f"{lack} on the reference engine. Shrink it with your own engine, as in --engine")
-    raise InputError(f"{lack} when your engine plays that part of the trace. To see the part, extract it")
+    raise InputError(
+        f"{lack} when your engine plays that part of the trace. To get that part, use pathviz extract --finding"
+    )
 
 
 def _scenarios_around(source: Source, finding: Finding) -> Iterator[Scenario]:

@@ -53,7 +53,12 @@ TargetChooser = Callable[[OriginalRun], ShrinkTarget | None]
 
 
 def failing_run(
-    content: Scenario | Recording, under_test: EngineUnderTest, rules: Rules, choose: TargetChooser, wants_any_jam: bool
+    content: Scenario | Recording,
+    under_test: EngineUnderTest,
+    rules: Rules,
+    choose: TargetChooser,
+    report: shrinker.ProgressCallback,
+    wants_any_jam: bool = False,
 ) -> FailingRun | None:
     """Plays a scenario, and returns the run if `choose` finds a fault in it.
 
@@ -62,7 +67,7 @@ def failing_run(
     if isinstance(content, Recording):
         run = OriginalRun(content.scenario, content.timeline, content)
     elif under_test.engine is not None:
-        return _failing_run_of_engine(content, under_test.engine, rules, choose)
+        return _failing_run_of_engine(content, under_test.engine, rules, choose, report)
     else:
         run = _play_on_reference(content, under_test, rules, wants_any_jam)
     return None if (target := choose(run)) is None else FailingRun(run, target)
@@ -80,11 +85,12 @@ def _play_on_reference(scenario: Scenario, under_test: EngineUnderTest, rules: R
 
 
 def _failing_run_of_engine(
-    scenario: Scenario, engine: Engine, rules: Rules, choose: TargetChooser
+    scenario: Scenario, engine: Engine, rules: Rules, choose: TargetChooser, report: shrinker.ProgressCallback
 ) -> FailingRun | None:
     """Plays the scenario until a run has the fault, and often enough to learn whether the engine is deterministic."""
     found, outcomes = None, set[int]()
     for count in range(1, _MOST_RUNS + 1):
+        report(f"{'Playing it again' if found else 'Looking for the fault'}: run {count}", 0)
         run, outcome = _play_on_engine(scenario, engine, rules)
         if found is None and outcome not in outcomes and (target := choose(run)) is not None:
             found = FailingRun(run, target)

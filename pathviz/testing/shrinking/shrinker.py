@@ -14,7 +14,7 @@ from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.analysis.ground.distance_fields import DistanceFields
 from pathviz.analysis.ground.surface import Destination
 from pathviz.analysis.ground.tile_surface import TileSurface
-from pathviz.errors import InputError, printable
+from pathviz.errors import InputError, counted, printable
 from pathviz.formats.recording.recorder import scratch_recorder
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.rules import Rules
@@ -167,7 +167,9 @@ def _starting_candidates(
 def _final_scenario(best: Reproduction, fault: Fault, whole: ScenarioParts) -> Scenario:
     what = f"{best.finding.kind}: {best.finding.text}" if best.finding else f"It fails to {fault.expectation.kind}"
     what = f"It fails with a breach of the kind {fault.breach.kind}" if fault.breach else what
-    about = f"{what[0].upper()}{what[1:]}. Shrunk from {whole.base.name}, which had {len(whole.units)} units."
+    about = (
+        f"{what[0].upper()}{what[1:]}. Shrunk from {whole.base.name}, which had {counted(len(whole.units), 'unit')}."
+    )
     expectations = () if fault.breach else (fault.expectation,)
     return replace(best.parts.scenario, about=about, duration=math.ceil(best.seconds), expectations=expectations)
 
@@ -201,7 +203,7 @@ class _Shrinker:
     def _try(self, parts: ScenarioParts, start: float = 0) -> bool:
         if (share := self._budget.share_spent) >= 1:
             raise StopShrinkingError
-        self._report(f"{len(self._parts.units)} units, {self.best.seconds:.0f} s", share)
+        self._report(f"{counted(len(self._parts.units), 'unit')}, {self.best.seconds:.0f} s", share)
         if parts == self._parts or not parts.units:
             return False
         seconds = self.best.seconds - start + (_ALLOWED_DELAY if self._fault.finding else 0)

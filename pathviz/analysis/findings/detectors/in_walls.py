@@ -19,6 +19,7 @@ from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.world.ground import Point, Rect
 from pathviz.world.outlines.corners import grown
 
+_FAR_OUTSIDE = 10  # tiles
 _MOST_BOXES = 1000  # with more walls than this within a step's reach, a way round is taken to exist
 
 
@@ -48,12 +49,15 @@ class InWalls(Detector):
         obstacle = _walls_of(frame).obstacle_near(at, float(row.radius), int(body.walls))
         how = "right" if body.depth > row.radius else timeline.space.length(body.depth)
         text = f"{timeline.label(unit)} is {how} inside {obstacle.name if obstacle else 'a wall'}"
+        if is_far_outside := _is_far_outside(frame, at):
+            text = f'{timeline.label(unit)} is far outside the map. Check "tile_size" and "origin" in the header'
         finding = Finding("in_wall", frame.time, at, (unit,), text, depth=body.depth, height=float(row.z))
         lost_since, condition = (
             self._bodies.lost_since([unit], frame.time),
             self._condition(body.depth == body.tile_depth),
         )
-        self._store.report(finding, frame.time, lost_since=lost_since, condition=condition)
+        key = "outside the map" if is_far_outside else None  # one wrong scale puts all the units there
+        self._store.report(finding, frame.time, key, lost_since=lost_since, condition=condition)
 
     def _condition(self, is_of_tiles: bool) -> Condition | None:
         """Returns the condition of a report. Tiles may prove to be widened, and then `WidenedWalls` judges them."""
@@ -91,6 +95,13 @@ class InWalls(Detector):
         polygons = [grown(piece, max((1 - self._rules["in_wall"]) * radius - 1e-5, 1e-5)) for piece in pieces]
         is_too_much = len(boxes) + sum(map(len, polygons)) / 4 > _MOST_BOXES
         return is_too_much or has_way_round(boxes, start, end, longest, polygons)
+
+
+def _is_far_outside(frame: Frame, at: Point) -> bool:
+    ground = frame.ground
+    return ground is not None and bool(
+        Rect(0, 0, ground.width, ground.height).distance_to(*np.array(at)) > _FAR_OUTSIDE
+    )
 
 
 def _walls_of(frame: Frame) -> Surface:

@@ -223,7 +223,7 @@ class Stalls(Detector):
         for row in np.flatnonzero(is_storm).tolist():
             unit, since = int(now.ids[row]), float(progress["searches_since"][row])
             text = f"{now.bodies.timeline.label(unit)} searched {progress['searches'][row]:.0f} times"
-            if now.paces[row] > _FREE and now.time - since < _PROGRESS * now.radii[row] / now.speeds[row] + 1:
+            if now.paces[row] > SLOW_PACE and now.time - since < _PROGRESS * now.radii[row] / now.speeds[row] + 1:
                 text, cause = f"{text} in about a second", "rate"
             else:
                 text, cause = f"{text} in {max(now.time - since, 1):.0f} s, and got no nearer", "no progress"

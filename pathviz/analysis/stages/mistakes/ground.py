@@ -58,6 +58,11 @@ def _is_stopped_by_ground(suspect: Suspect) -> bool:
     return loss.obstacle is not None
 
 
+def is_led_into_wall(suspect: Suspect) -> bool:
+    """True if the unit's own path goes through a wall just ahead of it."""
+    return _wall_across(suspect.frame, _way_ahead(suspect, _AT_WALL * suspect.radius), suspect.walls) is not None
+
+
 def old_path(suspect: Suspect) -> Mistake | None:
     """The unit walks into a wall that was not there when its path was made."""
     if suspect.path is None or (suspect.unit.state == State.WAITING and suspect.unit.why != NONE):

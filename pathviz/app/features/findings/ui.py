@@ -46,10 +46,12 @@ def _entry(work: Workspace, finding: Finding) -> None:
     crowd = f", {len(finding.units):,} units" if len(finding.units) > 1 else ""
     is_picked = finding.is_same_as(work.state(FindingsState).picked)
     with text_color(COLOR):
-        if imgui.selectable(f"{finding.time:g} s  {finding.kind}{crowd}###finding {finding.number}", is_picked)[0]:
+        if imgui.selectable(
+            f"{round(finding.time, 2):g} s  {finding.kind}{crowd}###finding {finding.number}", is_picked
+        )[0]:
             work.state(FindingsState).picked = finding
             go_to_finding(work, finding)
-    tooltip(f"Go there. It was last seen at {finding.end:g} s.")
+    tooltip(f"Go there. It was last seen at {round(finding.end, 2):g} s.")
     show_text(finding.full_text + (" (inferred)" if finding.is_inferred else ""))
     if finding.search == NONE:
         show_text(harm_text(finding.harm).capitalize(), DIM)

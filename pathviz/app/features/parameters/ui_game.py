@@ -34,9 +34,10 @@ class GameParameters:
             show_text(name[:_LONGEST_NAME], wrap=False)
             tooltip(*filter(None, (name, one.help)))
             left = imgui.get_window_width() - _CONTROL - 20
-            if imgui.get_cursor_pos_x() + imgui.get_item_rect_size().x < left:  # a long name has a line to itself
+            name_end = imgui.get_cursor_pos_x() + imgui.get_item_rect_size().x
+            if name_end < left or isinstance(value, bool):  # a slider with a long name goes on the next line
                 imgui.same_line()
-            imgui.set_cursor_pos_x(left)
+            imgui.set_cursor_pos_x(max(left, imgui.get_cursor_pos_x()) if isinstance(value, bool) else left)
             imgui.begin_disabled(not is_connected)
             changed, value = _input(as_label(name), one, value)
             imgui.end_disabled()
