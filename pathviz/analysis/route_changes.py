@@ -126,8 +126,8 @@ class _RouteHistory:
         self._place = np.zeros(2)
         self._shortest_via = math.inf  # a lower bound for a route from `_place` through any skipped change
 
-    def cost(self, surface: Surface, point: Floats) -> float:
-        return float(self._field_on(surface).distances(point[None])[0])
+    def cost(self, surface: Surface, point: Floats, is_fine: bool = False) -> float:
+        return float(self._field_on(surface, is_fine).distances(point[None])[0])
 
     def is_affected(self, change: GroundChange, point: Floats) -> bool:
         place, goal, radius = point[:2], self._now.goals[self._row], self._now.radii[self._row]
@@ -141,10 +141,12 @@ class _RouteHistory:
         least_length = self._shortest_via - field.to.reach - DEEPEST * scale - 4 * radius
         if least_length * min(change.before.least_cost, change.after.least_cost) > field.distances(point[None])[0]:
             return False
-        after, before = self.cost(change.after, point), self.cost(change.before, point)
+        # The first rotated building brings a finer grid, which by itself changes every distance a little.
+        is_fine = change.after.has_shapes != change.before.has_shapes
+        after, before = self.cost(change.after, point, is_fine), self.cost(change.before, point, is_fine)
         self._field, self._shortest_via = self._field_on(change.before), math.inf
         return not math.isclose(before, after, abs_tol=_NOTICEABLE * scale)
 
-    def _field_on(self, surface: Surface) -> DistanceField:
-        to = self._now.destination(self._row, surface)._replace(counts_costs=surface.has_costs)
+    def _field_on(self, surface: Surface, is_fine: bool = False) -> DistanceField:
+        to = self._now.destination(self._row, surface)._replace(counts_costs=surface.has_costs, is_fine=is_fine)
         return self._now.distance_fields.field(surface, to)

@@ -45,6 +45,7 @@ THRESHOLDS = {
     "search_rate": Threshold(4, 0.1, 1000, "How many searches a second a unit may make, even while it advances."),
     "detour": Threshold(1.75, 1, 100, "How far a unit may walk, as a multiple of the shortest way."),
     "detour_slack": Threshold(6, 0, 10_000, "How many diameters a unit may walk beyond what `detour` allows."),
+    "detour_seconds": Threshold(3, 0, 10_000, "The least time that a detour costs. A fast unit may dodge for less."),
     "gave_up": Threshold(4, 0, 10_000, "How many diameters short of its goal's range an order may end."),
     "near_miss": Threshold(0.1, 0, 10, "How near two walls of a navmesh must be to count as a crack, in metres."),
     "alike": Threshold(5, 1, 1000, "How many like faults of a navmesh are listed one by one, and not as one finding."),

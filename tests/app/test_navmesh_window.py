@@ -34,8 +34,8 @@ def test_floors_are_cut_picked_and_described_in_the_games_units(app):
     assert app.work.viewer.unit == 2
     assert ", z 300   polygon 73, area 5, floor 1" in app.text
     assert (
-        "position\nx 1200, y 1000, z 300\npolygon\n73\narea\n5\nfloor\n1\nspeed\n0.00 cm/s\nradius\n40.00 cm"
-        in app.text
+        "position\nx 1200, y 1000, z 300\npolygon\n73\narea\n5\nfloor\n1\nspeed\n0.00 cm/s\n"
+        "top speed\nassumed from its steps\nradius\n40.00 cm" in app.text
     )
 
     app.key("DOWN", shift=True)

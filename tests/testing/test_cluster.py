@@ -83,7 +83,7 @@ def test_a_cluster_gives_the_same_results_with_none_of_the_users_files(cluster, 
     Image.new("L", (10, 3), 255).save("field.png")
     scenario = own / "meeting.yaml"
     scenario.write_text(re.sub(r"map: .*", "map: field.png", MEETING).replace("7}]", "7}, {no_finding: detour}]"))
-    Path("pathviz-rules.yaml").write_text("thresholds: {detour: 1, detour_slack: 0}")
+    Path("pathviz-rules.yaml").write_text("thresholds: {detour: 1, detour_slack: 0, detour_seconds: 0}")
     Path("slow.py").write_text("def steer(crowd):\n    return crowd.preferred * 0.9\n")
     Path("given.yaml").write_text("lanes: 1")
     common = [scenario, "--plugin", "slow.py", "--params", own / "given.yaml", "--seeds", 2, "--json"]

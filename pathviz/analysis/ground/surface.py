@@ -34,6 +34,7 @@ class Destination(NamedTuple):
     z: float | None = None  # None for whichever floor is nearest
     counts_costs: bool = False  # distances are then weighted by the ground's costs, with 1 for the usual cost
     whole_radius: float = 0  # for the outlines of buildings, if `radius` is only what counts on tiles
+    is_fine: bool = False  # on tiles, it asks for a node at every half tile
 
     @property
     def point(self) -> Floats:

@@ -44,10 +44,11 @@ class TileSurface(Surface):
 
     def compute_field(self, to: Destination, standing: Floats | None, pather: Pather) -> DistanceField:
         radius = min(max(to.radius, limits.SMALLEST_RADIUS), limits.RADIUS)
+        is_fine = to.is_fine or standing is not None
         if self.has_shapes:
-            grid = self._exact.grid(to.walls, to.whole_radius or radius, radius, standing is not None)
+            grid = self._exact.grid(to.walls, to.whole_radius or radius, radius, is_fine)
         else:
-            grid = pather.grid(self.ground, to.walls, radius, None if standing is None else True)
+            grid = pather.grid(self.ground, to.walls, radius, is_fine or None)
         nodes, apart = _nodes_near(grid, to.x, to.y, to.reach + DEEPEST)
         is_open, spacing = grid.pieces[nodes] != NO_REGION, grid.spacing / TILE
         if self.has_shapes:

@@ -26,7 +26,6 @@ from pathviz.timeline.timeline import REFERENCE_ENGINE
 
 _WALKING = 0.45  # of its top speed; slower movement is shuffling in a crowd, and counts as no distance
 _GRACE_SECONDS = 1.5  # seconds after an order ends, in which another may be given
-_SHORTEST_DETOUR = 3  # seconds that a detour lasts and costs, at the least; a fast unit may dodge or flee for less
 _TRAIL_POINTS, _TRAIL_SPACING = 64, 2  # the points of a trail, and the radii between two of them
 _SHORTEST_LAP = 8  # radii that a unit must walk before coming back to a point counts as a lap
 _SAME_WAY = 0.2  # a new goal this near the old one, as a share of the distance left, keeps the route the same
@@ -267,7 +266,9 @@ class Journeys(Detector):
         """True for the journeys that will be much longer than `shortest`."""
         walked = journeys["walked"] - journeys["walked_at_start"]
         least_total = walked + now.straight_distances
-        most = np.maximum(self._most_allowed(shortest, now.radii), shortest + _SHORTEST_DETOUR * now.speeds)
+        most = np.maximum(
+            self._most_allowed(shortest, now.radii), shortest + self._rules["detour_seconds"] * now.speeds
+        )
         return np.asarray((walked > shortest) & (least_total > most))
 
     def _most_allowed(self, best: Floats | float, radii: Floats) -> Floats:
@@ -288,7 +289,9 @@ class Journeys(Detector):
         starts = _points(journeys, "start")
         straight = np.hypot(*(now.goals - starts[:, :2]).T) - now.ranges
         is_suspect = now.is_going & (journeys["skips_detour"] == 0) & self._are_long(now, journeys, straight)
-        is_suspect &= (now.straight_distances > 0) & (now.time - journeys["started_at"] >= _SHORTEST_DETOUR)
+        is_suspect &= (now.straight_distances > 0) & (
+            now.time - journeys["started_at"] >= self._rules["detour_seconds"]
+        )
         is_unknown = is_suspect & np.isnan(journeys["shortest"])
         for time in np.unique(journeys["started_at"][is_unknown]).tolist():
             rows = np.flatnonzero(is_unknown & (journeys["started_at"] == time))
