@@ -21,7 +21,8 @@ public:
     dtObstacleAvoidanceParams avoidance = {};
 
     Settings(const Json& job, float radius, float top_speed) : unread(job.at("params")) {
-        cells_per_tile = count("cellsPerTile", 20, 64);
+        // A scenario from a navmesh has several tiles to a radius, and would bake slowly at 20 cells to a tile.
+        cells_per_tile = count("cellsPerTile", std::min(int(15 / radius) + 1, 20), 64);
         edge_error = number("maxSimplificationError", 1.3f, 0.1f, 10);
 
         agent.radius = radius;

@@ -95,7 +95,7 @@ def test_a_traces_layers_values_and_search_are_shown_and_it_is_saved(window, tmp
 def test_a_finding_is_extracted_from_the_window(window, data, tmp_path):
     app = window(data / "traces" / "orca-corridor-jam.jsonl.gz").start()
     app.show_tab("Findings")
-    app.until(lambda: "extract 0" in app.places)
+    app.until(lambda: "extract 0" in app.places and "Looking" not in app.text)
     app.click("extract 0")
     app.enter(tmp_path / "jam.yaml")
     app.until(lambda: "Open it" in app.places)

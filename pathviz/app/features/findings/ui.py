@@ -12,6 +12,7 @@ from pathviz.app.shell.colors import DIM, GOOD
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import show_text, text_color, tooltip
 from pathviz.app.shell.workspace import Workspace
+from pathviz.errors import counted
 from pathviz.overlays.findings import COLOR
 from pathviz.records import NONE
 from pathviz.timeline.findings import Finding, harm_text, ranked
@@ -34,6 +35,8 @@ def _run_findings_list(work: Workspace) -> None:
         show_text(f"Looking: {max(analyzer.time, 0):.0f} of {work.timeline.end:.0f} s", DIM)
     elif not findings:
         show_text(f"No faults, up to {max(analyzer.time, 0):.0f} s.", GOOD)
+    else:  # there is always one line here, so that the list does not jump when the analysis catches up
+        show_text(counted(len(findings), "finding") + (", the most harmful first" if len(findings) > 1 else ""), DIM)
     for finding in ranked(findings)[:_MOST_LISTED]:
         _entry(work, finding)
     if len(findings) > _MOST_LISTED:
@@ -52,15 +55,15 @@ def _entry(work: Workspace, finding: Finding) -> None:
             work.state(FindingsState).picked = finding
             go_to_finding(work, finding)
     tooltip(f"Go there. It was last seen at {round(finding.end, 2):g} s.")
-    show_text(finding.full_text + (" (inferred)" if finding.is_inferred else ""))
-    if finding.search == NONE:
-        show_text(harm_text(finding.harm).capitalize(), DIM)
-    if is_picked and work.scene.frame.mesh is not None:
-        show_text(f"at {point_text(work.timeline.space, *finding.at, finding.height)}", DIM)
-    if finding.units and finding.search == NONE:
+    if finding.units and finding.search == NONE:  # above the text, whose length changes as a jam grows
         _shrink_button(work, finding)
         imgui.same_line()
         _extract_button(work, finding)
+        imgui.same_line()
+        show_text(harm_text(finding.harm), DIM, wrap=False)
+    show_text(finding.full_text + (" (inferred)" if finding.is_inferred else ""))
+    if is_picked and work.scene.frame.mesh is not None:
+        show_text(f"at {point_text(work.timeline.space, *finding.at, finding.height)}", DIM)
     imgui.spacing()
 
 
