@@ -11,6 +11,6 @@ def test_the_panel_leads_with_the_most_harm_and_f3_goes_in_order_of_time(window,
     app.until(lambda: len(app.work.viewer.findings) == 2)
     app.show_tab("Findings")
     app.until(lambda: "30 unit-seconds lost" in app.text)
-    assert app.text.index("(assumed: a radius of 0.30 tiles)") < app.text.index("No time lost")
+    assert app.text.index("(assumed: a radius of 0.30 tiles)") < app.text.index("no time lost")
     app.key("F3")
     assert app.work.state(FindingsState).picked.kind == "teleport"
