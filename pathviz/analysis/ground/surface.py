@@ -150,8 +150,12 @@ class Surface:
         """True for each x and y that is in a wall."""
         low, high = places.min(axis=0, initial=_FAR), places.max(axis=0, initial=-_FAR)
         near = buildings_touching(self.buildings, Rect(*low.tolist(), *(high - low).clip(0).tolist()))
-        inside = [rect.distance_to(*places.T) == 0 for rect in near.values()]
-        return np.asarray(np.any([np.zeros(len(places), bool), *inside], axis=0) & bool(walls))
+        is_inside, (xs, ys) = np.zeros(len(places), bool), places.T
+        for one in near.values() if walls else ():
+            is_in_box = (one.x <= xs) & (xs <= one.x + one.width) & (one.y <= ys) & (ys <= one.y + one.height)
+            if is_in_box.any():  # an outline is slow to test, and a long line passes most of them by
+                is_inside[is_in_box] |= one.distance_to(xs[is_in_box], ys[is_in_box]) == 0
+        return is_inside
 
     def are_steps_blocked(self, start: Floats, steps: Floats, radius: float, walls: int) -> Mask:
         """True for each short step from a point that would take a unit into a wall."""
@@ -191,6 +195,8 @@ class Surface:
     def _first_building(self, start: Floats, way: Floats, walls: int) -> Obstacle | None:
         """Returns the first building whose outline a straight way crosses. It may be too thin for samples to hit."""
         near = self._shaped_buildings(Rect(*np.minimum(start, start + way).tolist(), *np.abs(way).tolist()), walls)
+        line = *start.tolist(), *way.tolist()
+        near = {name: one for name, one in near.items() if _is_on_line(one, *line)}
         share, name = min(
             ((first_crossing(corners_of(one), start, way), name) for name, one in near.items()), default=(2, "")
         )
@@ -207,6 +213,12 @@ class Surface:
 
     def _map_obstacle_at(self, x: float, y: float) -> Obstacle | None:
         return None
+
+
+def _is_on_line(box: Rect, x: float, y: float, way_x: float, way_y: float) -> bool:
+    """True if the endless line through a point, in a direction, touches a box."""
+    aside = (box.x + box.width / 2 - x) * way_y - (box.y + box.height / 2 - y) * way_x
+    return abs(aside) <= (box.width * abs(way_y) + box.height * abs(way_x)) / 2 * (1 + 1e-9)
 
 
 def building_obstacle(name: str, rect: Rect) -> Obstacle:

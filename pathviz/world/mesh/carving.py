@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
 from pathviz.records import NONE, Floats
 from pathviz.world.mesh.box_tree import overlapping
@@ -18,7 +18,10 @@ from pathviz.world.outlines.outline import BuildingOutline
 from pathviz.world.rect import Rect
 
 _Corner = tuple[float, float, float, int]  # x, y, height, and what the edge from there leads to
+_Cell = tuple[_Corner, ...]
+_Piece = tuple[list[_Corner], tuple[float, float, float, float]]  # with its bounding box
 _BUILDINGS_KEPT, _PIECES_KEPT = 10_000, 100_000
+_MOST_NEW = 64  # outlines that may have been added to a cell since it was last carved, for that result to be found
 _ROUNDING = np.exp(1j * np.pi * (np.arange(8) + 0.5) / 4) / np.cos(np.pi / 8)  # an octagon round a circle of radius 1
 
 
@@ -80,17 +83,30 @@ def carved(mesh: Navmesh, footprints: Sequence[Footprint]) -> Navmesh:
     return replace(mesh, parts=(replace(polygons, links=mesh.polygons.links),))
 
 
-@cached(LRUCache(_PIECES_KEPT, lambda pieces: len(pieces) + 1), lock=threading.Lock())
-def _carved_cell(cell: tuple[_Corner, ...], obstacles: tuple[bytes, ...]) -> list[list[_Corner]]:
-    """Returns the pieces of a cell that are left by some outlines. They are kept, since most outlast a change."""
-    pieces = [(list(cell), _box_of(cell))]
-    for outline in (np.frombuffer(obstacle).reshape(-1, 2).tolist() for obstacle in obstacles):
+_lock = threading.Lock()
+_carvings: LRUCache[tuple[_Cell, tuple[bytes, ...]], list[_Piece]] = LRUCache(
+    _PIECES_KEPT, lambda pieces: min(len(pieces) + 1, _PIECES_KEPT)
+)
+
+
+def _carved_cell(cell: _Cell, obstacles: tuple[bytes, ...]) -> list[list[_Corner]]:
+    """Returns the pieces of a cell that are left by some outlines.
+
+    They are kept, since most outlast a change. New buildings come last, so only those need to be cut out.
+    """
+    with _lock:
+        counts = range(len(obstacles), max(len(obstacles) - _MOST_NEW, 0), -1)
+        done = next((count for count in counts if (cell, obstacles[:count]) in _carvings), 0)
+        pieces = _carvings[cell, obstacles[:done]] if done else [(list(cell), _box_of(cell))]
+    for outline in (np.frombuffer(obstacle).reshape(-1, 2).tolist() for obstacle in obstacles[done:]):
         (left, top, right, bottom), before, pieces = _box_of(outline), pieces, []
         for piece, box in before:
             if box[0] > right or box[2] < left or box[1] > bottom or box[3] < top:
                 pieces.append((piece, box))
             else:
                 pieces += [(rest, _box_of(rest)) for rest in _outside(piece, outline)]
+    with _lock:
+        _carvings[cell, obstacles] = pieces
     return [piece for piece, _ in pieces]
 
 
