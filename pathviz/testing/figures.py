@@ -1,26 +1,16 @@
 """The figures that compare runs with different parameters. They are measured the same way for every engine."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from pathviz.analysis.expectations.judge import Verdict
+from pathviz.analysis.score.figures import Figure
 from pathviz.scenario.scenario import Scenario
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline
 
 _ARRIVAL_RADII = 4  # a unit this near its goal has arrived
-
-
-class Figure(NamedTuple):
-    title: str
-    unit: str = ""
-    more_is_better: bool = False
-
-    @property
-    def label(self) -> str:
-        return f"{self.title} ({self.unit})" if self.unit else self.title
 
 
 FIGURES = {
