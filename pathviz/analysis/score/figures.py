@@ -19,6 +19,7 @@ class Figure(NamedTuple):
     definition: str = ""
     decimals: int = 0  # that are printed. For PER_AREA, these are significant digits
     small: float = 1  # below this, a change is measured as a share of this, so that a tiny one does not look huge
+    least_change: float = 0  # that a designer would care about
 
     @property
     def label(self) -> str:
@@ -35,24 +36,32 @@ class Figure(NamedTuple):
         return f"{value:{sign}z,.{self.decimals}f} {self.unit}".rstrip()
 
 
+def _share(title: str, definition: str, more_is_better: bool = False, least_change: float = 0.02) -> Figure:
+    return Figure(title, SHARE, more_is_better, definition, decimals=1, small=0.1, least_change=least_change)
+
+
+def _seconds(title: str, definition: str) -> Figure:
+    return Figure(title, SECONDS, False, definition, decimals=1, least_change=0.5)
+
+
+def _count(title: str, definition: str) -> Figure:
+    return Figure(title, "", False, definition, small=10, least_change=3)
+
+
 SCORE_FIGURES = {
-    "arrived": Figure(
-        "arrived", SHARE, True, "the share of orders that arrived, leaving out those that were cut short", 1, 0.1
+    "arrived": _share("arrived", "the share of orders that arrived", more_is_better=True, least_change=0.001),
+    "late_median": _seconds("median lateness", "how much longer the median order took than the unit would need alone"),
+    "late_p95": _seconds("95th percentile lateness", "the lateness that 1 order in 20 exceeds"),
+    "settle": _seconds("time to settle", "from the first order until every unit has arrived and is at rest"),
+    "stalled": _share("time stalled", "the share of the time on their way that units spent below 0.3 of their speed"),
+    "extra_distance": _share("extra distance", "how much further units walked than the best routes needed"),
+    "hard_stops": _count("hard stops", "how often a unit on its way went from speed to a stand in half a second"),
+    "reversals": _count("reversals", "how often a unit turned back with no new order"),
+    "peak_density": Figure("peak density", PER_AREA, False, "how many units share an area, at the worst", 3, small=0),
+    "loads_a_minute": Figure(
+        "loads a minute", "", True, "loads that units fetched and delivered", decimals=1, least_change=0.5
     ),
-    "late_median": Figure(
-        "median lateness", SECONDS, False, "how much longer the median order took than it would have alone", 1
-    ),
-    "late_p95": Figure("95th percentile lateness", SECONDS, False, "the lateness that 1 order in 20 exceeds", 1),
-    "settle": Figure("time to settle", SECONDS, False, "from the first order until every unit is at rest", 1),
-    "stalled": Figure("time stalled", SHARE, False, "the share of the time under orders spent nearly still", 1, 0.1),
-    "extra_distance": Figure(
-        "extra distance", SHARE, False, "how much further units walked than the best routes needed", 1, 0.1
-    ),
-    "hard_stops": Figure("hard stops", "", False, "how often a unit on its way went from speed to a stand", 0, 10),
-    "reversals": Figure("reversals", "", False, "how often a unit turned back with no new order", 0, 10),
-    "peak_density": Figure("peak density", PER_AREA, False, "units for each area, where they were closest", 3, 0),
-    "loads_a_minute": Figure("loads a minute", "", True, "round trips that units completed in a minute", 1),
-    "flow": Figure(
-        "chokepoint flow", SHARE, True, "the flow while units waited, as a share of what the width allows", 0, 0.1
+    "flow": _share(
+        "chokepoint flow", "the flow while units queued, as a share of what the width allows", more_is_better=True
     ),
 }
