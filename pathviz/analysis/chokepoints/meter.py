@@ -28,10 +28,13 @@ class ChokepointMeter:
     A wait counts for only one chokepoint. Each drawn line is measured separately, so it may count the same wait again.
     """
 
-    def __init__(self, timeline: Timeline, size: UnitSize, drawn: Sequence[CrossingLine] = ()) -> None:
+    def __init__(
+        self, timeline: Timeline, size: UnitSize, drawn: Sequence[CrossingLine] = (), keeps_samples: bool = True
+    ) -> None:
+        """The samples are for plots and the lengths of queues. They take memory for each second of the run."""
         self._timeline, self.size, self._end = timeline, size, timeline.start
-        self._found = Traffic(timeline, size.radius)
-        self._drawn = [(line, Traffic(timeline, size.radius)) for line in drawn]
+        self._found = Traffic(timeline, size.radius, keeps_samples)
+        self._drawn = [(line, Traffic(timeline, size.radius, keeps_samples)) for line in drawn]
         self._lines: list[CrossingLine] = []  # every chokepoint and link that there has been
         self._numbers: dict[Hashable, int] = {}  # the index of each of those, by its place
         self._work = 0.0

@@ -16,7 +16,7 @@ from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.chokepoints.zones import Zones, zones_of
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.ground.distance_fields import DistanceFields
-from pathviz.analysis.units.situation import SLOW_PACE, Situation
+from pathviz.analysis.units.situation import LEAST_SPEED, SLOW_PACE, Situation
 from pathviz.records import NONE, Array, Floats, Ints, Mask, Record, Table, extended
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline
@@ -37,7 +37,11 @@ class LineVisit(Record):
     lost: float  # seconds lost, compared with full speed
     crossed_at: float  # NaN if it has not
     direction: int  # 1 forwards, -1 back
-    file_seconds: float  # the time that it needs to cross in a single file at full speed
+    diameter: float  # when it crossed
+    speed: float  # its top speed then; NaN if the run gives none
+    near_until: float  # when it was last on its way to the line, which is when it crossed if it did
+    lost_before: float  # the part of `lost` until then
+    held_at: float  # when it was last held up before crossing; NaN if it never was
     is_trying: int  # it failed, or is held up with its goal across the line
 
 
@@ -54,13 +58,14 @@ class TrafficSamples(NamedTuple):
 class Traffic:
     """The visits to some lines. `radius` is that of a typical unit."""
 
-    def __init__(self, timeline: Timeline, radius: float) -> None:
-        self.timeline, self._radius = timeline, radius
+    def __init__(self, timeline: Timeline, radius: float, keeps_samples: bool = True) -> None:
+        self.timeline, self._radius, self._keeps_samples = timeline, radius, keeps_samples
         self.is_inferred = True  # no unit has had a goal, so all are taken to be going somewhere
         self._bodies, self._distance_fields = Bodies(timeline), DistanceFields()
         self._visits, self._count = LineVisit.table(0), 0
         self._current = np.zeros(0, np.int64)  # each unit's visit
         self._is_boat = np.zeros(0, bool)
+        self._last_speeds, self._fastest = np.zeros(0), np.zeros(0)  # by unit id
         self._samples: list[TrafficSamples] = []
         self._before: Frame | None = None
         self._floors = np.zeros(0)  # the height of the floor under each unit of that frame
@@ -77,7 +82,11 @@ class Traffic:
 
     @property
     def visits(self) -> Table[LineVisit]:
-        return self._visits[: self._count]
+        """A copy of the visits. For a unit with no given speed, the fastest that it has walked stands for it."""
+        visits = self._visits[: self._count].copy()
+        fastest = np.maximum(self._fastest[visits["unit"]], LEAST_SPEED * visits["diameter"] / 2)
+        visits["speed"] = np.where(np.isnan(visits["speed"]), fastest, visits["speed"])
+        return visits
 
     @property
     def samples(self) -> TrafficSamples:
@@ -100,6 +109,7 @@ class Traffic:
         self._before, self._floors = frame, floors
         now = Situation(frame, self._bodies, self._distance_fields, velocities_between(before, frame))
         self._add_new_units()
+        self._note_speeds(now)
         self.is_inferred &= bool(np.isnan(now.goals).all())
         earlier = before.rows_of(now.ids)
         rows = np.flatnonzero((zones != NONE) & (earlier != NONE))
@@ -114,6 +124,16 @@ class Traffic:
         if new := self.timeline.roster[len(self._current) : len(self._bodies.table)]:
             self._current = np.append(self._current, np.full(len(new), NONE))
             self._is_boat = np.append(self._is_boat, [info.domain == "water" for info in new])
+            self._last_speeds, self._fastest = (
+                np.pad(one, (0, len(new))) for one in (self._last_speeds, self._fastest)
+            )
+
+    def _note_speeds(self, now: Situation) -> None:
+        """Keeps the speed that each unit has held for two samples. That leaves out a jump."""
+        ids, speeds = now.ids, np.hypot(*now.velocities.T)
+        self._fastest[ids] = np.maximum(self._fastest[ids], np.minimum(speeds, self._last_speeds[ids]))
+        self._last_speeds[ids] = speeds
+        self._bodies.table["seen_speed"][ids] = np.maximum(self._fastest[ids], LEAST_SPEED * now.radii)
 
     def _lines_for(self, ids: Array, places: Floats, zones: Ints) -> Ints:
         """Returns the line of each unit: that of its zone, unless it has crossed another and is not yet clear of it."""
@@ -138,14 +158,24 @@ class Traffic:
         is_held = is_going & (paces < SLOW_PACE) & (seconds > 0)
         table["waited"][visits] += is_held * seconds
         table["lost"][visits] += is_going * np.maximum(1 - paces, 0) * seconds
+        self._note_approaches(visits[is_going], is_held[is_going], now.time)
         is_across = self._lines.offsets(lines, now.goals[rows]) * offsets < 0
         is_across &= self._lines.are_on_the_way(lines, self._floors[rows], now.units["goal_z"][rows])
         has_failed = (now.units["state"][rows] == State.FAILED) & (table["is_trying"][visits] != 0)
         table["is_trying"][visits] = has_failed | (is_going & is_across & (table["waited"][visits] > 0))
+        if not self._keeps_samples:
+            return
         offsets[~self._are_within(lines, offsets, _DIAGRAM_REACH)] = np.nan
         kept = is_held | (~np.isnan(offsets) & (is_going | (paces >= SLOW_PACE)))
         columns = visits.astype(np.int32), is_held, offsets.astype(np.float32), lines.astype(np.int32)
         self._samples.append(TrafficSamples(np.full(kept.sum(), now.time), *(column[kept] for column in columns)))
+
+    def _note_approaches(self, visits: Array, is_held: Mask, time: float) -> None:
+        table = self._visits
+        is_before = np.isnan(table["crossed_at"][visits])
+        table["held_at"][visits[is_before & is_held]] = time
+        visits = visits[is_before]
+        table["near_until"][visits], table["lost_before"][visits] = time, table["lost"][visits]
 
     def _visits_of(self, ids: Array, lines: Ints, offsets: Floats, is_going: Array) -> Array:
         """Returns each unit's current visit, starting a new one if it is well past its line.
@@ -172,7 +202,9 @@ class Traffic:
             self._visits["is_trying"][self._current[unit]] = False  # it went elsewhere
         if self._count == len(self._visits):
             self._visits = extended(self._visits, self._count)
-        self._visits[self._count], self._current[unit] = (line, unit, 0, 0, np.nan, 0, 0, 0), self._count
+        visit, self._current[unit] = self._visits[self._count], self._count
+        visit.line, visit.unit = line, unit
+        visit.crossed_at = visit.near_until = visit.held_at = np.nan
         self._count += 1
         return self._count - 1
 
@@ -186,4 +218,6 @@ class Traffic:
                 number = self._start_visit(line, visit.unit)
                 visit = self._visits[number]
             visit.line, visit.crossed_at, visit.direction = line, time, direction
-            visit.file_seconds = 2 * now.radii[row] / now.speeds[row]
+            is_given = now.units["speed"][row] > 0 or self._bodies.table["top_speed"][visit.unit] > 0
+            visit.diameter, visit.speed = 2 * now.radii[row], now.speeds[row] if is_given else np.nan
+            visit.near_until = time

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pathviz.analysis.chokepoints.capacity import Throughput, throughput_of
 from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.chokepoints.traffic import LineVisit, Traffic, TrafficSamples
 from pathviz.records import Array, Floats, Table
@@ -28,6 +29,16 @@ class Usage:
         return crossed
 
     @cached_property
+    def _file_seconds(self) -> Floats:
+        """The time that each crossing needs in a single file at full speed."""
+        return np.asarray(self._crossings["diameter"] / self._crossings["speed"])
+
+    @cached_property
+    def throughput(self) -> Throughput | None:
+        """None for a link, which has no width."""
+        return None if self.line.link else throughput_of(self.visits, self.line.width)
+
+    @cached_property
     def _queue(self) -> tuple[Floats, Array]:
         """The times at which there was a queue, and its length at each."""
         return np.unique(self.samples.times[self.samples.is_held], return_counts=True)
@@ -36,11 +47,11 @@ class Usage:
     def busy_seconds(self) -> float:
         """The time in which units crossed or queued, plus one unit's crossing time for each busy period."""
         gaps = np.diff(np.sort(np.concatenate([self._crossings["crossed_at"], self._queue[0]])))
-        each = self._crossings["file_seconds"].mean() if len(self._crossings) else 0
+        each = self._file_seconds.mean() if len(self._crossings) else 0
         return float(gaps[gaps <= _LONGEST_BUSY_GAP].sum() + each * (1 + (gaps > _LONGEST_BUSY_GAP).sum()))
 
     @cached_property
-    def figures(self) -> dict[str, float]:
+    def figures(self) -> dict[str, float | None]:
         directions, waits, busy = self._crossings["direction"], self.visits["waited"], self.busy_seconds or np.inf
         return {
             "lost": float(self.visits["lost"].sum()),
@@ -48,7 +59,8 @@ class Usage:
             "back": int((directions < 0).sum()),
             "flow_forwards": float((directions > 0).sum() / busy),
             "flow_back": float((directions < 0).sum() / busy),
-            "share_of_single_file": float(self._crossings["file_seconds"].sum() / busy),
+            "share_of_single_file": float(self._file_seconds.sum() / busy),
+            "share_of_capacity": self.throughput and self.throughput.share,
             "longest_queue": int(self._queue[1].max(initial=0)),
             "median_wait": float(np.median(waits)) if len(waits) else 0.0,
             "worst_wait": float(waits.max(initial=0)),

@@ -27,6 +27,7 @@ from pathviz.world.graphs import components
 from pathviz.world.mesh.navmesh import Navmesh
 
 SLOW_PACE = 0.3  # a unit with a lower pace is held up
+LEAST_SPEED = 1.0  # radii a second: the top speed of a unit that has none given, and has hardly moved
 ARRIVAL_RADII = 4  # a unit has arrived within this many radii of its goal, if the order gives no range
 _ON_GOAL_RADII = 2  # a unit this near to a goal keeps others off it
 _LONG_WAY_ROUND = 8  # radii; a unit that is further than this from its goal on foot has not arrived

@@ -124,5 +124,6 @@ def _traffic_lines(row: dict[str, Any], directions: tuple[str, str]) -> list[str
         cost.append(f"{row['never_crossed']} never crossed")
     if (count := row["forwards"] + row["back"]) < _LEAST_FOR_FLOW:
         return ["; ".join(cost), f"{count} crossed, which is too few to tell the flow"]
-    flow = [", ".join(ways), f"{row['share_of_single_file']:.0%} of single file"]
+    share = row["share_of_capacity"]
+    flow = [", ".join(ways)] if share is None else [", ".join(ways), f"{share:.0%} of capacity"]
     return ["; ".join(cost), "; ".join([*flow, f"changes of direction: {row['changes_of_direction']}"])]

@@ -26,10 +26,7 @@ _COLUMNS = {
     "lost, s": ("{lost:,.0f}", "Unit-seconds lost"),
     "queue": ("{longest_queue}", "The longest queue"),
     "wait, s": ("{median_wait:.0f}–{worst_wait:.0f}", "Seconds waited, from the median to the worst"),
-    "flow": (
-        "{share_of_single_file:.0%}",
-        "Flow while busy, as a share of what a single file at full speed could carry",
-    ),
+    "flow": ("{flow}", "The flow while units queued, as a share of what the width allows. Blank if there was no queue"),
 }
 
 
@@ -109,9 +106,10 @@ def _table(work: Workspace, usages: list[Usage], picked: Usage) -> None:
         imgui.table_next_column()
         if imgui.selectable(usage.line.name, usage is picked, imgui.SelectableFlags_.span_all_columns.value)[0]:
             _go_to(work, usage.line)
+        flow = "" if (share := usage.figures["share_of_capacity"]) is None else f"{share:.0%}"
         for shape, _ in _COLUMNS.values():
             imgui.table_next_column()
-            show_text(shape.format(**usage.figures) if len(usage.visits) else "", wrap=False)
+            show_text(shape.format(**usage.figures, flow=flow) if len(usage.visits) else "", wrap=False)
     imgui.end_table()
 
 
