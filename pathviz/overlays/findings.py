@@ -6,13 +6,17 @@ from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.mesh_faults import draw_marks
 from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
-from pathviz.timeline.findings import Finding
+from pathviz.timeline.findings import BAD_MOVEMENT_KINDS, Finding
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Rect
 
-COLOR = "#ff6ec7"
+COLOR, _BAD_MOVEMENT_COLOR = "#ff6ec7", "#ffb13d"
 _LINGER = 1.5  # seconds for which a ring stays after its finding ends
 _MOST = 40
+
+
+def color_of(finding: Finding) -> str:
+    return _BAD_MOVEMENT_COLOR if finding.kind in BAD_MOVEMENT_KINDS else COLOR
 
 
 def close_up(timeline: Timeline, finding: Finding) -> Rect:
@@ -39,7 +43,7 @@ def _draw(draw: Draw, scene: Scene) -> None:
     places = scene.on_ground(np.array([(*one.at, one.height) for one in current]).reshape(-1, 3))
     pixels = max(14, min(1.3 * scene.pixels_per_metre, 70))
     draw.circle(places, 0, rgba(INK, 0.7), width=4, min_pixels=pixels + 1)
-    draw.circle(places, 0, COLOR, width=2, min_pixels=pixels)
+    draw.circle(places, 0, [color_of(one) for one in current] or COLOR, width=2, min_pixels=pixels)
     draw.text(places, [one.kind for one in current], WHITE, offset=(0, -pixels - 11))
 
 
@@ -47,6 +51,6 @@ FINDINGS = Overlay(
     "findings",
     "Findings",
     "A ring round each fault, for as long as it lasts.",
-    (LegendEntry("ring", COLOR, "finding"),),
+    (LegendEntry("ring", COLOR, "finding"), LegendEntry("ring", _BAD_MOVEMENT_COLOR, "bad movement")),
     _draw,
 )

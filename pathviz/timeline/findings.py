@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathviz.records import NONE, Floats, Ints
 from pathviz.world.ground import Point
 
+# The kinds for units that do get along, but lose time for no good reason.
+BAD_MOVEMENT_KINDS = ("tailgating", "stop_and_go", "costly_route", "not_surrounding", "stopped_short", "idle_gap")
 KINDS = (
     *("overlap", "in_wall", "teleport", "stuck", "deadlock", "oscillation", "repath_storm", "detour", "gave_up"),
-    "unreachable",
+    *("unreachable", *BAD_MOVEMENT_KINDS),
 )
 SEARCH_KINDS = ("not_cheapest", "inadmissible", "reopened", "corner_cut", "wrong_cost", "suboptimal")
 MESH_KINDS = (  # the most harmful first

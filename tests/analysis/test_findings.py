@@ -285,4 +285,8 @@ def test_what_cannot_be_told_is_skipped_and_not_passed(trace, pathviz, tmp_path)
     round_a_wall = unit(along((18, 2), (18, 18), (22, 18), (22, 2)), (22, 2))
     assert pathviz("analyze", trace(round_a_wall, rows=None), "--junit", tmp_path / "j.xml")[0] == 0
     tests = ElementTree.parse(tmp_path / "j.xml").iter("testcase")
-    assert [test.get("name") for test in tests if test.find("skipped") is not None] == ["no detour"]
+    assert [test.get("name") for test in tests if test.find("skipped") is not None] == [
+        "no detour",
+        "no costly_route",
+        "no idle_gap",
+    ]

@@ -18,7 +18,8 @@ A line of a trace becomes a finding in these steps:
    `stages/diagnosis.py` then adds the stage that lost its motion, and any mistake in its settings.
 5. The store drops what the rules suppress, and merges the reports of one fault. So a jam of 50 units that is reported
    twice a second for a minute is one finding. It adds up the time that the units lose, as the finding's `harm`. What
-   another engine does all the time is one finding too: see `widespread.py`.
+   another engine does all the time is one finding too: see `widespread.py`. Bad movement is kept apart, in
+   `bad_movement.py`, and is listed only where no other fault explains it.
 6. `Analyzer.result` returns the store's findings, which a report or the Findings panel ranks by harm.
 """
 
@@ -29,12 +30,13 @@ from pathviz.analysis.findings.search_auditor import SearchAuditor
 from pathviz.analysis.ground.distance_fields import surface_of
 from pathviz.errors import counted, quoted
 from pathviz.formats.rules import Rules
-from pathviz.timeline.findings import SEARCH_KINDS, Finding
+from pathviz.timeline.findings import BAD_MOVEMENT_KINDS, SEARCH_KINDS, Finding
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline
 
 _NO_GOALS = "No unit has a goal, so only overlap, in_wall, teleport and oscillation on one spot can be told."
-_NEED_GOALS = ("stuck", "deadlock", "detour", "gave_up", "unreachable")
+_NEED_GOALS = ("stuck", "deadlock", "detour", "gave_up", "unreachable", *BAD_MOVEMENT_KINDS)
+_NEED_MAP = ("detour", "costly_route", "idle_gap")
 _NO_MAP = "There is no map, so in_wall is only of buildings, and a detour cannot be told."
 _SILENT_HEADER = 'Collision is taken to be hard. If units overlap by design, put "collision": "soft" in the header.'
 _CROWD = 6  # units in one overlap, from which it may well be by design
@@ -64,7 +66,7 @@ class Analyzer:
     @property
     def unchecked(self) -> dict[str, str]:
         """The kinds of finding that could not be checked for, each with the reason."""
-        reasons = {} if self._has_map else {"detour": _NO_MAP}
+        reasons = {} if self._has_map else dict.fromkeys(_NEED_MAP, _NO_MAP)
         if not self._has_map and self.has_audited:
             reasons["corner_cut"] = _NO_MAP_FOR_SEARCHES
         if self._unaudited_note:

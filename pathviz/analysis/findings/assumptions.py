@@ -12,8 +12,9 @@ from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.timeline.settings import Role, settings_of
 from pathviz.timeline.timeline import Timeline
 
-_REST_ON_RADIUS = ("overlap", "in_wall", "teleport", *JAMS, "oscillation", "detour", "gave_up")
-_REST_ON_SPEED = ("teleport", *JAMS, "oscillation")
+_REST_ON_ROOM = ("tailgating", "not_surrounding", "stopped_short", "idle_gap")
+_REST_ON_RADIUS = ("overlap", "in_wall", "teleport", *JAMS, "oscillation", "detour", "gave_up", *_REST_ON_ROOM)
+_REST_ON_SPEED = ("teleport", *JAMS, "oscillation", "tailgating", "stop_and_go", "idle_gap")
 _ENGINES_WORD = "failed"  # the cause of a finding that rests on no measurement
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from pathviz import limits
+from pathviz.analysis.findings.bad_movement import BadMovementStore
 from pathviz.analysis.findings.widespread import Condition
 from pathviz.analysis.stages.merging import is_one_fault, says_more
 from pathviz.formats.rules import Rules
@@ -51,14 +52,20 @@ class FindingStore:
         self._numbers = count()
         self.suppressed: set[tuple[str, int]] = set()  # kinds and units
         self._deadlocked: dict[int, float] = {}  # when each unit was last in a deadlock that is suppressed
-        self.is_full = False
+        self._is_full, self._bad_movement = False, BadMovementStore(self._numbers)
         self.diagnose: Callable[[Finding], Finding] = lambda finding: finding  # adds the stage and the mistake
 
     @property
     def findings(self) -> list[Finding]:
         """The findings in order of time."""
         entries = [entry for entry in list(self._entries.values()) if entry.condition is None or entry.condition.holds]
-        return sorted((entry.finding for entry in entries), key=lambda one: (one.time, one.number))
+        findings = [entry.finding for entry in entries] + self._bad_movement.findings
+        return sorted(findings, key=lambda one: (one.time, one.number))
+
+    @property
+    def is_full(self) -> bool:
+        """True if a finding was left out, because there are too many."""
+        return self._is_full or self._bad_movement.is_full
 
     def report(
         self,
@@ -78,6 +85,7 @@ class FindingStore:
 
         A report with a `condition` is listed only while that holds, and is merged only with others of that condition.
         """
+        self._bad_movement.note_fault(new, now)  # even if it is suppressed, or its symptoms would replace it
         if lost_since is None:
             lost_since = {} if new.harm or new.search != NONE else dict.fromkeys(new.units, new.time)
         if not (units := self.unsuppressed_units(new)) and new.kind == "deadlock":
@@ -101,7 +109,7 @@ class FindingStore:
             entry for entry in self._recent if entry.condition is condition and self._is_same_fault(entry, new, key)
         ]
         if not same and len(self._entries) >= limits.FINDINGS:
-            self.is_full = True
+            self._is_full = True
             return
         if not same:
             first = replace(new, number=next(self._numbers), harm=0, assumed=self._assumed_in(new))
@@ -116,6 +124,16 @@ class FindingStore:
         same[0].add_losses(lost_since, now)
         symptoms = [entry for entry in self._recent if entry.finding.kind in _SYMPTOMS]
         self._drop(same[1:] + [entry for entry in symptoms if self._explains(same[0], entry.finding)])
+
+    def report_bad_movement(self, new: Finding, now: float, lost: Mapping[int, float], key: Hashable = None) -> None:
+        """Adds a report of one of the `BAD_MOVEMENT_KINDS`. `lost` has the seconds that each unit lost since it began.
+
+        A later report with the same `time` replaces its text and its losses. Reports are merged as in `report`, and a
+        finding has the text and the place of the report whose first unit lost most.
+        """
+        if units := self.unsuppressed_units(new):
+            new = replace(new, units=units, noticed=now, end=now, harm=0, assumed=self._assumed_in(new))
+            self._bad_movement.report(new, lost, key, self._timeline.roster[units[0]].radius)
 
     def names(self, unit: int, kinds: tuple[str, ...], since: float) -> bool:
         """True if a finding of one of these kinds names this unit, and was still seen at or after a time."""

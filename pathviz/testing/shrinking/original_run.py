@@ -23,7 +23,7 @@ from pathviz.testing.engines.program import Engine
 from pathviz.testing.shrinking import shrinker
 from pathviz.testing.shrinking.reproduction import Fault
 from pathviz.testing.shrinking.scenario_parts import parts_of_job
-from pathviz.timeline.findings import JAMS, KINDS, Finding
+from pathviz.timeline.findings import BAD_MOVEMENT_KINDS, JAMS, KINDS, Finding
 from pathviz.timeline.timeline import Timeline
 
 ShrinkTarget = Finding | Expectation | Breach
@@ -140,15 +140,18 @@ def shrink_failing_run(
 def choose_target(run: OriginalRun, rules: Rules, kind: str | None, time: float | None) -> ShrinkTarget | None:
     """Returns the fault to keep: a fatal breach, else a finding or a failed expectation, else any other breach.
 
-    A fatal breach does not come first if `kind` or `time` asks for a finding.
+    A fatal breach does not come first if `kind` or `time` asks for a finding. Bad movement that nothing asks for comes
+    last of all.
     """
     fatal = [one for one in run.breaches if one.kind in FATAL_KINDS and kind is None and time is None]
     found: ShrinkTarget | None = None
     if not fatal and run.timeline is not None:
         failed = failed_expectations(run.scenario, run.timeline, rules)
-        found = choose_finding(find_faults(run.timeline, rules)[0], kind, time, {rule.finding for rule in failed})
-        if found is None and kind is None and time is None:
-            found = next(iter(failed), None)
+        preferred = {rule.finding for rule in failed}
+        found = finding = choose_finding(find_faults(run.timeline, rules)[0], kind, time, preferred)
+        is_minor = finding is None or (finding.kind in BAD_MOVEMENT_KINDS and finding.kind not in preferred)
+        if is_minor and kind is None and time is None:
+            found = next(iter(failed), None if run.breaches else finding)
     return found or next((one for one in fatal or run.breaches if kind in (None, one.kind)), None)
 
 
@@ -159,7 +162,11 @@ def choose_finding(
     findings = [one for one in findings if one.kind in ([kind] if kind else KINDS) and not one.is_widespread]
     if time is not None:
         return min(findings, key=lambda one: abs(one.time - time), default=None)
-    return min(findings, key=lambda one: (one.kind not in preferred, one.kind not in JAMS, one.time), default=None)
+    return min(
+        findings,
+        key=lambda one: (one.kind not in preferred, one.kind not in JAMS, one.kind in BAD_MOVEMENT_KINDS, one.time),
+        default=None,
+    )
 
 
 def failed_expectations(scenario: Scenario, timeline: Timeline, rules: Rules) -> list[Expectation]:

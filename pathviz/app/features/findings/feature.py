@@ -26,7 +26,7 @@ from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import RED, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.findings import COLOR, close_up
+from pathviz.overlays.findings import close_up, color_of
 from pathviz.records import NONE
 from pathviz.sources.jobs import FrameFollower
 from pathviz.timeline.findings import JAMS, Finding
@@ -207,7 +207,7 @@ def _draw_breakpoints(work: Workspace, draw: Draw) -> None:
 def _timeline_marks(work: Workspace) -> Iterator[TimelineMark]:
     for finding in findings_of(work)[:_MOST_MARKS]:
         yield TimelineMark(
-            finding.time, COLOR, f"{finding.kind}: {finding.text}", partial(go_to_finding, work, finding)
+            finding.time, color_of(finding), f"{finding.kind}: {finding.text}", partial(go_to_finding, work, finding)
         )
 
 

@@ -13,7 +13,7 @@ from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import show_text, text_color, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import counted
-from pathviz.overlays.findings import COLOR
+from pathviz.overlays.findings import color_of
 from pathviz.records import NONE
 from pathviz.timeline.findings import Finding, harm_text, ranked
 from pathviz.timeline.place_text import point_text
@@ -48,7 +48,7 @@ def _run_findings_list(work: Workspace) -> None:
 def _entry(work: Workspace, finding: Finding) -> None:
     crowd = f", {len(finding.units):,} units" if len(finding.units) > 1 else ""
     is_picked = finding.is_same_as(work.state(FindingsState).picked)
-    with text_color(COLOR):
+    with text_color(color_of(finding)):
         if imgui.selectable(
             f"{round(finding.time, 2):g} s  {finding.kind}{crowd}###finding {finding.number}", is_picked
         )[0]:
