@@ -181,8 +181,13 @@ def _use_analysis() -> None:
     ground, timeline = _sample_scenario().ground, Timeline("")
     label_regions(ground.open_to(Domain.LAND))
     has_way_round(np.zeros((0, 4)), (0, 0), (1, 1), 2)
-    timeline.append(Frame(0, unknown_rows(0), ground))
-    DetectorRunner(timeline).observe(timeline.last)
+    units = unknown_rows(1)
+    units["id"], units["x"], units["y"], units["radius"], units["goal_x"], units["goal_y"] = 0, 0.5, 0.5, 0.3, 2, 1
+    timeline.roster.append(UnitInfo("walker", radius=0.3))
+    runner = DetectorRunner(timeline)
+    for time, one in enumerate((ground, ground.with_building("rock", Rect(4, 1, 1, 1)))):
+        timeline.append(Frame(time, units, one))
+        runner.observe(timeline.last)
     audit_query(Pather(), Query(ground, (0.5, 0.5), Rect(2, 1), 0.3))
 
 

@@ -18,7 +18,8 @@ class Ending(IntEnum):
     UNDER_WAY = 0  # it has not ended, or the run or its log ended first
     ARRIVED = 1  # the unit got to its goal, into range of its target, or as near as the crowd at the goal allows
     STOPPED = 2  # the unit's engine ended the order short of the goal
-    REPLACED = 3  # the unit was sent somewhere else, or was taken off the map
+    REPLACED = 3  # the unit was sent somewhere else, or was told to stop
+    LEFT = 4  # the unit was taken off the map on its way, as at an exit
 
 
 class OrderRow(Record):
@@ -39,6 +40,8 @@ class OrderRow(Record):
     best: float  # the length of the best route from the start; infinite if there was none
     left: float  # the length of the best route that remained at the end
     walked: float
+    cost: float  # the same, weighted by the ground's costs with 1 for the usual cost
+    best_cost: float  # that of the best route from the start; NaN if the goal or the ground then changed the route
 
 
 class Stretch(Record):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pathviz.analysis.delay.meter import DelayMeter
 from pathviz.analysis.findings import detectors
 from pathviz.analysis.findings.assumptions import Assumptions
 from pathviz.analysis.findings.bodies import Bodies
@@ -43,7 +44,7 @@ class DetectorRunner:
     def __init__(self, timeline: Timeline, rules: Rules | None = None) -> None:
         rules = rules or Rules()
         self._timeline, self._bodies, self._distance_fields = timeline, Bodies(timeline), DistanceFields()
-        self.assumptions = Assumptions(self._bodies)
+        self.assumptions, self.delays = Assumptions(self._bodies), DelayMeter(timeline, self._bodies)
         self.store, self.time = FindingStore(timeline, rules, self.assumptions.of), -np.inf
         self._detectors = [kind(self._bodies, self.store, rules) for kind in DETECTORS]
         self._latest: Frame | None = None
@@ -67,6 +68,7 @@ class DetectorRunner:
         self._diagnoser.frame = frame
         for detector in self._detectors:
             detector.observe(frame)
+        self.delays.observe(frame)
         if frame.follows_gap:
             for detector in self._detectors:
                 detector.reset_after_gap()
@@ -108,7 +110,8 @@ class DetectorRunner:
         self.has_seen_goals |= not np.isnan(now.goals).all()
         # The order may have been to stop, so a unit that stops now has not given up.
         is_excused = np.isin(ids, np.concatenate(self._ordered)) if self._ordered else np.zeros(len(ids), bool)
-        given = DetectorInput(now, before, self._repaths.take(ids), is_excused, is_last)
+        searches, ended = self._repaths.take(ids), self.delays.take_ended()
+        given = DetectorInput(now, before, searches, is_excused, is_last, self.delays, ended)
         for detector in self._detectors:
             detector.before_check(given)
         for detector in self._detectors:

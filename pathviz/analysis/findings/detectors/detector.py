@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from pathviz.analysis.delay.meter import DelayMeter
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.units.situation import Situation
@@ -19,6 +20,8 @@ class DetectorInput:
     searches: Array  # each unit's repaths since then: the searches that no order asked for
     is_excused: Mask  # the unit was just given an order, so stopping is not giving up
     is_last: bool  # the run ends here
+    delays: DelayMeter
+    ended: Array  # the orders that have ended since the previous check, as indexes into `delays.orders`
 
     @property
     def seconds(self) -> float:

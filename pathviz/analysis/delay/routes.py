@@ -1,0 +1,86 @@
+"""Gives best routes to the units that the meter's kernels have asked for."""
+
+import math
+
+import numpy as np
+
+from pathviz.analysis.delay.progress import adopt_routes, outdate_routes
+from pathviz.analysis.delay.state import Corner, Meter, UnitDelay
+from pathviz.analysis.findings.bodies import Bodies
+from pathviz.analysis.ground.best_routes import BestRoute, RouteFinder
+from pathviz.analysis.ground.surface import Destination, Surface
+from pathviz.records import Floats, Ints, Table, extended, ranges
+
+_MOST_AREAS = 64  # changes to the ground that are tested one by one; with more, all routes are found again
+_FIRST_CORNERS = 1024
+
+
+class RoutePlanner:
+    def __init__(self, bodies: Bodies) -> None:
+        self._bodies, self._finder = bodies, RouteFinder()
+        self._surface: Surface | None = None
+        self._corners, self._used = Corner.table(0), 0
+
+    def follow_ground(self, meter: Meter, surface: Surface, ids: Ints) -> None:
+        """Asks for new routes for those of these units whose routes a change to the ground may have altered."""
+        before, self._surface = self._surface, surface
+        if before is None or surface == before:
+            return
+        ids = ids[meter.units["is_open"][ids] != 0]
+        areas = surface.areas_changed_since(before) if len(ids) else []
+        if len(areas) > _MOST_AREAS:
+            meter.units["needs_route"][ids] = meter.units["is_route_outdated"][ids] = True
+            return
+        for area in areas:
+            x, y = float(area.x), float(area.y)
+            outdate_routes(meter, ids, x, y, x + area.width, y + area.height)
+
+    def plan(self, meter: Meter, surface: Surface, ids: Ints) -> Meter:
+        """Finds routes for those of these units that need one. Returns the meter, which may have new arrays."""
+        ids = ids[meter.units["needs_route"][ids] != 0]
+        if not len(ids):
+            return meter
+        for index in ids.tolist():
+            unit = meter.units[index]
+            start, to = np.array([unit.x, unit.y, unit.floor]), self._destination(unit, index, surface)
+            route = self._finder.route(surface, start, to)
+            if math.isnan(unit.left):
+                meter.orders[unit.order].best_cost = math.inf if route is None else route.cost
+            self._give(meter.units, unit, route or BestRoute(np.array([start, to.point]), math.inf))
+        meter = meter._replace(corners=self._corners)
+        adopt_routes(meter, ids)
+        return meter
+
+    def _destination(self, unit: UnitDelay, index: int, surface: Surface) -> Destination:
+        is_on_mesh, radius = not math.isnan(unit.floor), float(unit.radius)
+        height = float(unit.goal_z) if is_on_mesh and not math.isnan(unit.goal_z) else None
+        narrowed = radius if is_on_mesh else radius - self._bodies.widening.value
+        goal, walls = (float(unit.goal_x), float(unit.goal_y)), int(self._bodies.table[index].walls)
+        whole = radius if surface.has_shapes else 0
+        return Destination(*goal, float(unit.reach), narrowed, walls, height, surface.has_costs, whole)
+
+    def _give(self, units: Table[UnitDelay], unit: UnitDelay, route: BestRoute) -> None:
+        (unit.from_x, unit.from_y, _), (x, y, z) = route.points[0].tolist(), route.points[-1].tolist()
+        unit.end_x, unit.end_y, unit.end_z, unit.has_route = x, y, z, math.isfinite(route.cost)
+        unit.end_reach = max(unit.reach - math.hypot(x - unit.goal_x, y - unit.goal_y), 0)
+        unit.corner = unit.corners_end = 0
+        if len(route.points) > 2:
+            unit.corner = self._store(units, route.points[1:-1])
+            unit.corners_end = self._used
+
+    def _store(self, units: Table[UnitDelay], points: Floats) -> int:
+        """Stores a route's corners, and returns the index of the first."""
+        if self._used + len(points) > len(self._corners):
+            self._drop_old_corners(units, len(points))
+        first, self._used = self._used, self._used + len(points)
+        corners, legs = self._corners[first : self._used], np.hypot(*(points[1:, :2] - points[:-1, :2]).T)
+        corners["x"], corners["y"] = points[:, 0], points[:, 1]
+        corners["rest"][:-1] = np.cumsum(legs[::-1])[::-1]
+        return first
+
+    def _drop_old_corners(self, units: Table[UnitDelay], room: int) -> None:
+        counts = (units["corners_end"] - units["corner"]) * units["is_open"]
+        kept: Table[Corner] = self._corners[ranges(units["corner"], counts)]
+        units["corners_end"] = np.cumsum(counts)
+        units["corner"] = units["corners_end"] - counts
+        self._corners, self._used = extended(kept, len(kept) + len(units) + room + _FIRST_CORNERS), len(kept)

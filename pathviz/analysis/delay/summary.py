@@ -1,0 +1,97 @@
+"""Says in one sentence how late an order is, and why."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pathviz.analysis.delay.account import Account, Ending, Stretch
+from pathviz.analysis.delay.causes import Cause
+from pathviz.records import NONE, Array, Floats, Table
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.rect import Point
+
+_ON_TIME_SECONDS, _ON_TIME_SHARE = 0.25, 0.01  # an order that lost less than either is on time
+_MOST_PARTS, _LEAST_SHARE = 3, 0.05  # of the parts that a sentence names
+_MAIN_SHARE = 0.3  # of a cause's time, which a unit or a chokepoint must have to be named
+_BLAME = {
+    Cause.QUEUEING: "queueing{at} behind {other}",
+    Cause.FOLLOWING: "following the slower {other}{at}",
+    Cause.GIVING_WAY: "giving way to {other}{at}",
+    Cause.DODGING: "dodging {other}{at}",
+}
+
+
+class DelayPart(NamedTuple):
+    """The time that an order lost to one cause, and where to look."""
+
+    text: str
+    cause: Cause
+    seconds: float
+    time: float  # a moment of its longest stretch
+    at: Point
+    height: float
+    other: int  # the unit that the text names, or NONE
+
+
+class DelaySummary(NamedTuple):
+    opening: str  # such as "25 s late"
+    parts: list[DelayPart]  # the longest first; they leave out causes that cost almost nothing
+    sentence: str
+
+
+def seconds_text(seconds: float) -> str:
+    return f"{seconds:,.0f} s" if seconds >= 9.95 else f"{seconds:.1f} s"
+
+
+def summarize(timeline: Timeline, account: Account, order: int) -> DelaySummary:
+    row, stretches = account.orders[order], account.stretches_of(order)
+    late, took = float(stretches["seconds"].sum()), row.end - row.start
+    is_on_time = late < max(_ON_TIME_SECONDS, _ON_TIME_SHARE * took)
+    opening = "On time" if is_on_time else f"{seconds_text(late)} late"
+    if row.ending == Ending.UNDER_WAY:
+        opening += " so far"
+    elif row.ending == Ending.REPLACED:
+        opening += " when its order changed"
+    elif row.ending == Ending.LEFT:
+        opening += " when it left the map"
+    elif row.ending == Ending.STOPPED:
+        opening += f" when it stopped, {timeline.space.length(row.left, 1)} short"
+    causes = () if is_on_time else np.unique(stretches["cause"]).tolist()
+    parts = [_part(timeline, account, stretches[stretches["cause"] == cause]) for cause in causes]
+    parts = sorted((part for part in parts if part.seconds >= 0.05), key=lambda part: -part.seconds)
+    named = [part for part in parts[:_MOST_PARTS] if part.seconds >= _LEAST_SHARE * late]
+    texts, rest = [part.text for part in named], late - sum(part.seconds for part in named)
+    if named and rest >= max(_LEAST_SHARE * late, 0.1):
+        texts.append(f"{seconds_text(rest)} for other reasons")
+    return DelaySummary(opening, parts, f"{opening}: {', '.join(texts)}" if texts else opening)
+
+
+def _part(timeline: Timeline, account: Account, stretches: Table[Stretch]) -> DelayPart:
+    cause, seconds = Cause(stretches[0].cause), float(stretches["seconds"].sum())
+    chokepoint = _main_value(stretches["chokepoint"], stretches["seconds"], _MAIN_SHARE * seconds)
+    if chokepoint != NONE:
+        stretches = stretches[stretches["chokepoint"] == chokepoint]
+    other = _main_value(stretches["other"], stretches["seconds"], _MAIN_SHARE * seconds)
+    if other != NONE:
+        stretches = stretches[stretches["other"] == other]
+    at = "" if chokepoint == NONE else f" at {account.chokepoints[chokepoint].name}"
+    if other != NONE and cause in _BLAME:
+        phrase = _BLAME[cause].format(at=at, other=timeline.label(other))
+    else:
+        phrase = cause.phrase + at
+    longest = stretches[int(stretches["seconds"].argmax())]
+    place, text = (float(longest.x), float(longest.y)), f"{seconds_text(seconds)} {phrase}"
+    return DelayPart(text, cause, seconds, moment_of(longest), place, float(longest.z), other)
+
+
+def moment_of(stretch: Stretch) -> float:
+    """Returns a time at which a stretch has begun, and its unit is still near its place."""
+    return float(stretch.start + min((stretch.end - stretch.start) / 2, 1))
+
+
+def _main_value(values: Array, seconds: Floats, least: float) -> int:
+    """Returns the value, other than NONE, that has the most seconds. If those are fewer than `least`, it is NONE."""
+    distinct, which = np.unique(values, return_inverse=True)
+    sums = np.where(distinct == NONE, -math.inf, np.bincount(which, seconds))
+    return int(distinct[sums.argmax()]) if sums.max() >= least else NONE
