@@ -28,11 +28,14 @@ from pathviz import jit, kernel_cache
 from pathviz.analysis.chokepoints.crossings import LineSet
 from pathviz.analysis.chokepoints.finder import drawn_line, find_chokepoints
 from pathviz.analysis.chokepoints.zones import zones_of
+from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.analysis.ground.distance_fields import DistanceFields
 from pathviz.analysis.ground.surface import Destination
 from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.analysis.mesh_faults.finder import find_mesh_faults
+from pathviz.analysis.score.density import DensityMeter
+from pathviz.analysis.score.motion import MotionMeter
 from pathviz.analysis.searches.audit import audit_query
 from pathviz.draw.floor_paths import along_floor
 from pathviz.formats.rules import Rules
@@ -184,10 +187,11 @@ def _use_analysis() -> None:
     units = unknown_rows(1)
     units["id"], units["x"], units["y"], units["radius"], units["goal_x"], units["goal_y"] = 0, 0.5, 0.5, 0.3, 2, 1
     timeline.roster.append(UnitInfo("walker", radius=0.3))
-    runner = DetectorRunner(timeline)
+    runner, motion, density = DetectorRunner(timeline), MotionMeter(timeline), DensityMeter(Bodies(timeline))
     for time, one in enumerate((ground, ground.with_building("rock", Rect(4, 1, 1, 1)))):
         timeline.append(Frame(time, units, one))
-        runner.observe(timeline.last)
+        for observer in (runner, motion, density):
+            observer.observe(timeline.last)
     audit_query(Pather(), Query(ground, (0.5, 0.5), Rect(2, 1), 0.3))
 
 

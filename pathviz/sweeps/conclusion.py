@@ -8,7 +8,7 @@ from pathviz.sweeps.confirmation import Confirmation, confirm_best
 from pathviz.sweeps.design import START, Design, Sweep
 from pathviz.sweeps.importance import importances
 from pathviz.sweeps.journal_lines import KEY, VERSION
-from pathviz.sweeps.scores import PointScore, Scores, label_of, rounded
+from pathviz.sweeps.scores import SCORE, PointScore, Scores, label_of, rounded
 from pathviz.testing.figures import FIGURES
 from pathviz.testing.parameter_values import display_value, values_text
 
@@ -31,7 +31,7 @@ class Conclusion:
     @property
     def passed(self) -> bool:
         is_confirmed = self.confirmation is None or self.confirmation.is_confirmed
-        return self.is_finished and self.scores.best is not None and is_confirmed
+        return self.is_finished and self.scores.best is not None and SCORE in self.scores.measures and is_confirmed
 
     @property
     def sentences(self) -> list[str]:
@@ -42,7 +42,7 @@ class Conclusion:
     def _findings(self) -> list[str]:
         scores, best, start = self.scores, self.scores.best, self.scores.start
         if not self.is_finished:
-            done = counted(len(scores.sweep.outcomes), "run")
+            done = counted(scores.sweep.runs_done, "run")
             return [f"This is unfinished, at {done}. The same command resumes it."]
         if best is None:
             nearest = scores.ranking[0]
@@ -52,6 +52,8 @@ class Conclusion:
                 f"{nearest.failed} of {counted(nearest.runs, 'run')}.",
                 printable(next(run.failure for run in runs if run.failure)),
             ]
+        if SCORE not in scores.measures:
+            return [f"No run has a figure for {objective_text(scores.design)}, so no point has a score."]
         if best.point == START:
             is_flat = len(scores.rows) > 1 and all(row.figures == best.figures for row in scores.rows)
             sentence = "The starting values are the best of those that break no expectation."
@@ -63,9 +65,9 @@ class Conclusion:
         unchecked = "It is the best on these seeds only; pathviz tune also checks on others."
         return [found, unchecked if self.confirmation is None else self.confirmation.text]
 
-    def table(self, rows: list[PointScore]) -> list[list[str]]:
+    def table(self, rows: list[PointScore], measures: list[str]) -> list[list[str]]:
         """Returns the cells of a table of these points, with a row of titles first."""
-        axes, measures = self.scores.design.axes, self.scores.measures
+        axes = self.scores.design.axes
         titles = ["point", *(printable(axis.name) for axis in axes), "passed", *map(label_of, measures)]
         return [titles] + [
             [
@@ -86,8 +88,8 @@ class Conclusion:
         return rows if start is None or start in rows else [*rows, start]
 
     def as_text(self) -> str:
-        table = self.table(self.top_rows(_ROWS_PRINTED))
-        table[0][-len(self.scores.measures) or len(table[0]) :] = self.scores.measures
+        table = self.table(self.top_rows(_ROWS_PRINTED), measures := self.scores.main_measures)
+        table[0][-len(measures) or len(table[0]) :] = measures
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join(cell.rjust(width) for cell, width in zip(row, widths, strict=True)) for row in table]
         lines += ["", f"{meaning_of_score(self.scores.design)}. Times are in seconds."]
@@ -100,7 +102,7 @@ class Conclusion:
         scores, confirmation = self.scores, self.confirmation
         return {
             KEY: VERSION,
-            **{"passed": self.passed, "runs": len(scores.sweep.outcomes), "text": " ".join(self.sentences)},
+            **{"passed": self.passed, "runs": scores.sweep.runs_done, "text": " ".join(self.sentences)},
             "best": scores.best and scores.best._asdict(),
             "check": confirmation
             and {

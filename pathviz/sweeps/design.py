@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pathviz.sources.opening import Settings
 from pathviz.sweeps.axes import Axis
+from pathviz.testing.figures import BASIC_FIGURES, Measuring
 from pathviz.testing.parameter_values import Values, reference_values
 
 MOST_RUNS = 100_000
@@ -40,6 +41,11 @@ class Design:
     @property
     def is_search(self) -> bool:
         return self.check_seeds > 0
+
+    @property
+    def measuring(self) -> Measuring:
+        """The score's figures take time to measure, so runs have them only if one of them is to be improved."""
+        return Measuring.BASIC if self.weights.keys() <= BASIC_FIGURES.keys() else Measuring.SCORE
 
     @property
     def runs_per_point(self) -> int:
@@ -75,6 +81,7 @@ class RunOutcome(NamedTuple):
     failed_at: float | None = None
     folder: Path | None = None  # the files of an external engine's run, if they were kept
     skipped: str = ""  # why the engine did not play it
+    is_scored: bool = False  # the score's figures were measured
 
 
 @dataclass
@@ -97,6 +104,17 @@ class Sweep:
         reasons = ((one.name, self.skip_reason(number)) for number, one in enumerate(self.design.scenarios))
         return {name: reason for name, reason in reasons if reason}
 
+    def has_run(self, key: RunKey) -> bool:
+        """True if a run is done. One that lacks the figures that are now wanted must be done again."""
+        outcome = self.outcomes.get(key)
+        if outcome is None or self.design.measuring != Measuring.SCORE:
+            return outcome is not None
+        return outcome.is_scored or bool(outcome.skipped)
+
+    @property
+    def runs_done(self) -> int:
+        return sum(map(self.has_run, self.outcomes)) if self.design.measuring == Measuring.SCORE else len(self.outcomes)
+
     def keys_of(self, point: int, rounds: range) -> Iterator[RunKey]:
         for number, scenario in enumerate(self.design.scenarios):
             if not self.skip_reason(number):
@@ -106,7 +124,7 @@ class Sweep:
         """Returns a point's runs in these rounds, or nothing until all of them are done."""
         keys = []
         for key in self.keys_of(point, rounds):
-            if key not in self.outcomes:
+            if not self.has_run(key):
                 return {}
             keys.append(key)
         return {key: self.outcomes[key] for key in keys}

@@ -34,8 +34,8 @@ def as_html(conclusion: Conclusion) -> str:
     parts = [page_head(title, plots.STYLE + _TABLE_STYLE), f"<h1>{escape(title)}</h1>"]
     method = (
         f"{len(scores.tried):,} points and the start, each on {seeds} of every scenario. The score is each run's "
-        "figure as a percentage of its scenario's at the start, averaged. Lower is better; for loads, 10% more "
-        "scores 90."
+        "figure as a percentage of its scenario's at the start, averaged. Lower is better; where more is better, as "
+        "for loads, 10% more scores 90."
     )
     parts += map(_paragraph, [*conclusion.sentences, method])
     if conclusion.confirmation is not None:
@@ -43,7 +43,7 @@ def as_html(conclusion: Conclusion) -> str:
     parts += _importance(conclusion)
     if design.is_search:
         parts += ["<h2>The search</h2>", _legend("best so far"), _plot(scores, None, SCORE, _WIDE)]
-    parts += ["<h2>The best points</h2>", _table(conclusion.table(conclusion.top_rows(_TOP_ROWS)))]
+    parts += ["<h2>The best points</h2>", _table(conclusion.table(conclusion.top_rows(_TOP_ROWS), scores.measures))]
     parts += _by_scenario(scores) + _by_parameter(conclusion)
     given = [[name, text] for name, text in design.inputs.items() if text and not name.startswith("the ")]
     if design.plugin:
@@ -59,7 +59,7 @@ def _held_out(conclusion: Conclusion, confirmation: Confirmation) -> list[str]:
     ]
     legend = f"<p>{plots.legend_symbol('start')}the start{plots.legend_symbol('best')}the best"
     plot = plots.scatter(points, ("held-out seed, counted from 1", SCORE), width=_WIDE)
-    table = _table(conclusion.table([confirmation.start, confirmation.best]))
+    table = _table(conclusion.table([confirmation.start, confirmation.best], conclusion.scores.measures))
     return ["<h2>On the held-out seeds</h2>", table, legend, "<p>", plot]
 
 

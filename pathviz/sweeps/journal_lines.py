@@ -77,6 +77,7 @@ class _RunLine(Struct, omit_defaults=True):
     failed_at: _Number | UnsetType = UNSET
     folder: str = ""
     skipped: str = ""
+    scored: bool = False
 
 
 def header_of(design: Design, folder: Path) -> Document:
@@ -110,8 +111,9 @@ def line_of_point(point: int, values: Values) -> Document:
 def line_of_run(key: RunKey, outcome: RunOutcome, folder: Path) -> Document:
     failed_at = UNSET if outcome.failed_at is None else outcome.failed_at
     files = _stored_path(outcome.folder, folder) if outcome.folder else ""
-    figures = dict(outcome.figures)
-    return _encode(_RunLine(list(key), figures, outcome.hash, outcome.failure, failed_at, files, outcome.skipped))
+    line = _RunLine(list(key), dict(outcome.figures), outcome.hash, outcome.failure, failed_at, files, outcome.skipped)
+    line.scored = outcome.is_scored
+    return _encode(line)
 
 
 def design_from(document: Document, folder: Path) -> Design:
@@ -164,7 +166,7 @@ def read_point(sweep: Sweep, document: Document) -> None:
 
 
 def read_run(sweep: Sweep, document: Document, folder: Path) -> None:
-    """Adds the run in a line to the sweep. A run that the journal has twice counts once."""
+    """Adds the run in a line to the sweep. A run that the journal has twice counts once, with the most figures."""
     line = _decode(document, _RunLine)
     types = {"point": _Index, "stage": Annotated[int, Meta(ge=0, le=len(sweep.design.scenarios) - 1)], "seed": _Index}
     numbers = dict(zip(types, line.run, strict=False))
@@ -174,7 +176,8 @@ def read_run(sweep: Sweep, document: Document, folder: Path) -> None:
     failed_at = None if line.failed_at is UNSET else line.failed_at
     files = _read_path("folder", line.folder, folder) if line.folder else None
     figures = _read_figures(line.figures)
-    sweep.outcomes.setdefault(key, RunOutcome(figures, line.hash, line.failure, failed_at, files, line.skipped))
+    if key not in sweep.outcomes or line.scored > sweep.outcomes[key].is_scored:
+        sweep.outcomes[key] = RunOutcome(figures, line.hash, line.failure, failed_at, files, line.skipped, line.scored)
 
 
 def _encode(line: Struct) -> Document:

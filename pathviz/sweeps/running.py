@@ -24,7 +24,7 @@ _MOST_FAILURE_CHARACTERS = 300
 def base_tasks(design: Design) -> list[RunTask]:
     """Returns a task for each scenario. The files are read only now, so saving one during the sweep has no effect."""
     paths = [scenario.path for scenario in design.scenarios]
-    return [RunTask(open_scenario(path, design.settings), rules_for(path), is_measured=True) for path in paths]
+    return [RunTask(open_scenario(path, design.settings), rules_for(path), {}, design.measuring) for path in paths]
 
 
 class SweepRunner:
@@ -53,7 +53,7 @@ class SweepRunner:
         for point, values in points:
             self.journal.add_point(point, values)
             for key in self.sweep.keys_of(point, rounds):
-                if key not in self.sweep.outcomes:
+                if not self.sweep.has_run(key):
                     task = self._tasks[key.scenario]
                     params: Mapping[str, float] = {**task.scenario.params, **reference_values(values)}
                     scenario = replace(task.scenario, seed=key.seed, params=params)
@@ -85,7 +85,8 @@ def _outcome_of(result: Result, folder: Path | None) -> RunOutcome:
     for separator in (os.sep, "/") if result.folder else ():
         failure = failure.replace(f"{result.folder}{separator}", "")
     figures = {} if is_fatal else result.figures
-    return RunOutcome(figures, result.hash, failure[:_MOST_FAILURE_CHARACTERS], result.failed_at, folder)
+    failure, is_scored = failure[:_MOST_FAILURE_CHARACTERS], result.score is not None
+    return RunOutcome(figures, result.hash, failure, result.failed_at, folder, is_scored=is_scored)
 
 
 def _size_of(folder: Path) -> int:

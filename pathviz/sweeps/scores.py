@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from pathviz.errors import InputError, quoted, suggestion
 from pathviz.sweeps.design import START, RunKey, RunOutcome, Sweep
-from pathviz.testing.figures import FIGURES
+from pathviz.testing.figures import BASIC_FIGURES, FIGURES
 from pathviz.testing.parameter_values import Values, infer_value, is_number
 
 SCORE = "score"
-_SMALLEST_REFERENCE = 1  # the least that a change is divided by, since a figure may start at 0
 Runs = Mapping[RunKey, RunOutcome]
 
 
@@ -67,20 +66,24 @@ class Scores:
         self._references = [self._reference_figures(scenario) for scenario in range(len(sweep.design.scenarios))]
 
     def _reference_figures(self, scenario: int) -> dict[str, float]:
-        """Returns a scenario's mean figures at the start or, if it has none there, at the first point that does."""
-        first, outcomes = self.design.scenarios[scenario].first_seed, self.sweep.outcomes
+        """Returns the mean of each of a scenario's figures at the start, or else at the first point that has it."""
+        first, outcomes, means = self.design.scenarios[scenario].first_seed, self.sweep.outcomes, dict[str, float]()
         for point in sorted(self.sweep.points):
             keys = [RunKey(point, scenario, first + turn) for turn in self.design.tuning_rounds]
-            if means := means_of(outcomes[key] for key in keys if key in outcomes):
-                return means
-        return {}
+            means = means_of(outcomes[key] for key in keys if key in outcomes) | means
+            if means.keys() >= self.design.weights.keys():
+                break
+        return means
 
     def score(self, runs: Runs) -> float | None:
         changes = defaultdict(list)
         for key, outcome in runs.items():
             for name in self.design.weights:
-                if name in outcome.figures and (reference := self._references[key.scenario].get(name)) is not None:
-                    change = (outcome.figures[name] - reference) / max(reference, _SMALLEST_REFERENCE)
+                if outcome.figures and (reference := self._references[key.scenario].get(name)) is not None:
+                    # A run may lack one figure, such as the flow where nobody queued. That is no gain and no loss.
+                    change = (outcome.figures.get(name, reference) - reference) / (
+                        max(reference, FIGURES[name].small) or 1
+                    )
                     changes[name].append(-change if FIGURES[name].more_is_better else change)
         if not changes:
             return None
@@ -122,6 +125,11 @@ class Scores:
     def measures(self) -> list[str]:
         """The score, and each figure that some point has."""
         return [name for name in (SCORE, *FIGURES) if any(name in row.figures for row in self.rows)]
+
+    @property
+    def main_measures(self) -> list[str]:
+        """The measures for a narrow table. Of the scorecard's figures, it has only those that are to be improved."""
+        return [name for name in self.measures if name in (SCORE, *self.design.weights, *BASIC_FIGURES)]
 
 
 def label_of(measure: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pathviz.analysis.expectations.judge import Judge, Verdict
+from pathviz.analysis.score.score import Score
 from pathviz.analysis.statistics.jitter import Jitter
 from pathviz.formats.rules import Rules
 from pathviz.sim.simulation import Refusal
@@ -34,6 +35,7 @@ class Result:
     folder: Path | None = None  # the files of an external engine's run
     trace: Path | None = None  # the trace in that folder, if it is readable
     figures: dict[str, float] = field(default_factory=dict)  # empty unless the run was measured
+    score: Score | None = None  # if it was asked for
     outcome: Outcome = field(default_factory=Outcome)
     declaration: Declaration | None = None  # of an external engine, if its trace has a header
     lacks: tuple[str, ...] = ()  # the features for want of which the run was skipped

@@ -23,6 +23,7 @@ from pathviz.sweeps.importance import importances
 from pathviz.sweeps.journal import read_journal
 from pathviz.sweeps.scores import Scores
 from pathviz.testing.executors.tasks import RunTask, run_on_reference_engine
+from pathviz.testing.figures import Measuring
 
 pytestmark = pytest.mark.usefixtures("kernels")
 STORED = Path(__file__).parents[1] / "formats" / "stored" / "sweep-1.jsonl"
@@ -153,7 +154,7 @@ def test_figures_of_our_engine(write):
           - {group: workers, trips_at_least: 1}
         """,
     )
-    result = run_on_reference_engine(RunTask(open_scenario(path, Settings()), Rules(), is_measured=True), None)
+    result = run_on_reference_engine(RunTask(open_scenario(path, Settings()), Rules(), measuring=Measuring.BASIC), None)
     reach, late, loads = (verdict.figure for verdict in result.verdicts)
     assert (result.passed, result.hash) == (True, check(path).hash)
     assert (result.figures["clear"], result.figures["loads"]) == (reach, loads)
@@ -177,6 +178,20 @@ def test_an_engines_own_parameters_reach_its_job_and_its_runs_are_measured(their
     assert [job["params"][name] for name in ("delay", "pace", "lanes")] == [3, 1, 1]
     failed = pathviz("torture", "walk.yaml", "--engine", strider(), "--set", "delay=7", "--seeds", 1, "--keep", "kept")
     assert (failed[0], "FAIL" in failed[1]) == (1, True)
+
+
+def test_a_figure_of_the_scorecard_is_measured_only_when_asked_for_and_saved_runs_are_repeated_for_it(theirs):
+    words = ["--vary", "delay=0,3", "--set", "noise=0", "--set", "pace=1", "--json"]
+    assert "late_p95" not in theirs(*words)[1]["points"][0]["figures"]
+    figures = [point["figures"] for point in theirs(*words, "--figure", "late_p95")[1]["points"]]
+    assert [one["late_p95"] for one in figures] == pytest.approx([1, 0, 3], abs=0.05)
+    assert [one["score"] for one in figures] == pytest.approx([100, 0, 300], abs=5)
+    assert (len(runs_in(OUT)), rows_of(OUT / "runs.csv")[0]["arrived"]) == (12, "1.0")
+    assert all(run.is_scored for run in read_journal(OUT / "sweep.jsonl").outcomes.values())
+    assert theirs(*words, "--figure", "stalled")[1]["best"]["values"] == {"delay": 0}
+    assert len(runs_in(OUT)) == 6  # the journal was written afresh, and no run was added
+    status, facts = theirs(*words, "--figure", "flow")
+    assert (status, facts["text"]) == (1, "No run has a figure for chokepoint flow, so no point has a score.")
 
 
 def test_the_best_is_never_a_point_that_cheats_or_breaks_down(theirs):

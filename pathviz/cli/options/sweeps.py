@@ -32,7 +32,7 @@ from pathviz.sweeps.running import SweepRunner, base_tasks
 from pathviz.sweeps.scores import parse_weights
 from pathviz.testing.executors.choice import executor_for
 from pathviz.testing.executors.tasks import RunTask
-from pathviz.testing.figures import FIGURES
+from pathviz.testing.figures import FIGURES, has_gatherers
 from pathviz.testing.parameter_values import reference_values
 from pathviz.testing.suite.runner import command_line, plan, scenario_files
 
@@ -47,7 +47,7 @@ class RunCounter:
         self._first: tuple[float, int] | None = None
 
     def show(self) -> None:
-        done, now = len(self._sweep.outcomes), monotonic()
+        done, now = self._sweep.runs_done, monotonic()
         (since, before), total = self._first or (now, done), max(self.total, done)
         self._first, left = (since, before), (now - since) / max(done - before, 1) * (total - done)
         time = f"{left / 3600:.1f} h" if left > 5400 else f"{left / 60:.0f} min" if left > 90 else f"{left:.0f} s"
@@ -102,8 +102,10 @@ def execute(arguments: argparse.Namespace, chooser: PointChooser) -> Exit:
             ProgressBar() as progress,
         ):
             sweep, count = journal.sweep, RunCounter(journal.sweep, total, progress)
-            if sweep.outcomes:
-                print(f"Resuming, with {counted(len(sweep.outcomes), 'run')} done.", file=sys.stderr)
+            if done := sweep.runs_done:
+                print(f"Resuming, with {counted(done, 'run')} done.", file=sys.stderr)
+            if lacking := len(sweep.outcomes) - done:
+                print(f"Repeating {counted(lacking, 'run')} to measure {', '.join(design.weights)}.", file=sys.stderr)
             try:
                 if not arguments.scheduler:
                     load_kernels()
@@ -112,7 +114,7 @@ def execute(arguments: argparse.Namespace, chooser: PointChooser) -> Exit:
                 count.total -= len(sweep.skipped) * (total // len(design.scenarios) - 1)
                 chooser.run(runner, count)
             except KeyboardInterrupt:
-                print(f"\nStopped at {counted(len(sweep.outcomes), 'run')}. The same command resumes.", file=sys.stderr)
+                print(f"\nStopped at {counted(sweep.runs_done, 'run')}. The same command resumes.", file=sys.stderr)
                 write_outputs(Conclusion.of(sweep, is_finished=False), given, files)
                 raise
             for change in changed_inputs(sweep.design.inputs, inputs_of(design, under_test)):
@@ -160,6 +162,8 @@ def _check_design(design: Design, tasks: list[RunTask]) -> None:
     rules = [rule.kind for task in tasks for rule in task.scenario.expectations]
     if "loads" in design.weights and "trips_at_least" not in rules:
         raise InputError("--figure: loads are counted by a trips_at_least expectation, and no scenario here has one")
+    if "loads_a_minute" in design.weights and not any(has_gatherers(task.scenario) for task in tasks):
+        raise InputError("--figure: loads_a_minute needs a gather order, and no scenario here has one")
 
 
 def _with_start_values(design: Design, tasks: list[RunTask]) -> Design:

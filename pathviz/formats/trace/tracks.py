@@ -118,7 +118,7 @@ class TrackFile:
         if self._timing.counts_ticks:
             header["tick_rate"] = self._timing.per_second
         if self._tile_size is not None:
-            header["tile_size"] = self._tile_size
+            header = {"length_unit": self._layout.unit_of("x"), **header, "tile_size": self._tile_size}
         return TraceLine(self._path, 1, header | {"plane": self._plane, "columns": ["id", *self._columns]})
 
     def _rows(self, count: int | None = None) -> Iterator[_TrackRow]:

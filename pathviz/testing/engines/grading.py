@@ -22,7 +22,7 @@ from pathviz.testing.engines.features import FEATURE_NAMES
 from pathviz.testing.engines.job import Job
 from pathviz.testing.engines.program import OUTPUT, TRACE, EngineRun
 from pathviz.testing.engines.trace_checker import TraceChecker
-from pathviz.testing.figures import FigureMeter
+from pathviz.testing.figures import FigureMeter, Measuring
 from pathviz.testing.outcome import Outcome, OutcomeMeter
 from pathviz.testing.result import Result
 from pathviz.timeline.frames import Frame, unknown_rows
@@ -118,17 +118,16 @@ def _has_goal_behind_wall(job: Job, group: str) -> bool:
     return False
 
 
-def grade(job: Job, engine_run: EngineRun, rules: Rules, is_measured: bool = False) -> Result:
+def grade(job: Job, engine_run: EngineRun, rules: Rules, measuring: Measuring = Measuring.NOTHING) -> Result:
     scenario, checked_trace = job.scenario, CheckedTrace(job, engine_run, rules)
     if checked_trace.lacks:
         return _skipped(job, engine_run, checked_trace)
     rules = (checked_trace.declaration or Declaration()).applied_to(rules)
     judge, jitter, position_hash = Judge(scenario, checked_trace.timeline, rules), Jitter(), xxhash.xxh3_64()
-    meter = FigureMeter(scenario, checked_trace.timeline)
+    meter = FigureMeter(scenario, checked_trace.timeline, measuring)
     outcome_meter = OutcomeMeter(scenario, checked_trace.timeline, judge)
     for frame in checked_trace.frames():
-        if is_measured:
-            meter.observe(frame)
+        meter.observe(frame)
         judge.observe(frame)
         outcome_meter.observe(frame.time)
         jitter.observe(frame)
@@ -149,7 +148,8 @@ def grade(job: Job, engine_run: EngineRun, rules: Rules, is_measured: bool = Fal
         breaches=checked_trace.breaches,
         folder=engine_run.folder,
         trace=checked_trace.trace if checked_trace.is_readable else None,
-        figures=meter.figures(verdicts) if is_measured else {},
+        figures=meter.figures(verdicts),
+        score=meter.score,
         outcome=outcome_meter.outcome(verdicts, checked_trace.breaches),
         declaration=checked_trace.declaration,
     )

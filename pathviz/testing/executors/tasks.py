@@ -14,7 +14,7 @@ from pathviz.sources.starting import begin_run
 from pathviz.testing.engines.grading import grade
 from pathviz.testing.engines.job import job_of
 from pathviz.testing.engines.program import Engine
-from pathviz.testing.figures import FigureMeter
+from pathviz.testing.figures import FigureMeter, Measuring
 from pathviz.testing.parameter_values import Values
 from pathviz.testing.result import Result, run_and_judge
 
@@ -29,7 +29,7 @@ class RunTask:
     scenario: Scenario
     rules: Rules
     own: Values = field(default_factory=dict)  # parameters of an external engine
-    is_measured: bool = False
+    measuring: Measuring = Measuring.NOTHING
 
 
 class Executor(Protocol):
@@ -56,17 +56,15 @@ def results_of(executor: Executor, tasks: Iterable[tuple[Key, RunTask]]) -> Iter
 
 def run_on_reference_engine(task: RunTask, plugin: Plugin | None) -> Result:
     run = begin_run(task.scenario, None, agenda_with_plugin(plugin), forgets=True)
-    if not task.is_measured:
-        return run_and_judge(run, rules=task.rules)
-    meter = FigureMeter(task.scenario, run.timeline)
+    meter = FigureMeter(task.scenario, run.timeline, task.measuring)
     result = run_and_judge(run, meter.observe, task.rules)
-    return replace(result, figures=meter.figures(result.verdicts))
+    return replace(result, figures=meter.figures(result.verdicts), score=meter.score)
 
 
 def run_on_external_engine(task: RunTask, engine: Engine, judge: Callable[..., Result] = grade) -> Result:
     job = replace(job_of(task.scenario), own=task.own)
     engine_run = engine.play(job)
-    result = judge(job, engine_run, task.rules, task.is_measured)
+    result = judge(job, engine_run, task.rules, task.measuring)
     if not result.failures:
         engine.discard(engine_run.folder)
     return result
