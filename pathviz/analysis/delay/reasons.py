@@ -41,12 +41,11 @@ def cause_by_others(meter: Meter, row: UnitRow, motion: Motion) -> tuple[int, in
     if is_held and _says_it_awaits_path(meter, row):
         return Cause.WAITING_FOR_PATH.value, NONE
     other = _hindering_unit(meter, row, motion)
+    cause = NONE if other == NONE else _cause_behind(unit, meter.units[other], motion)
     if row.marks & Mark.REFUSED:
         cause = Cause.QUEUEING.value
-    elif row.marks & Mark.GIVING_WAY:
+    elif row.marks & Mark.GIVING_WAY and cause != Cause.QUEUEING:  # to be jostled is part of queueing
         cause = Cause.GIVING_WAY.value
-    else:
-        cause = NONE if other == NONE else _cause_behind(unit, meter.units[other], motion)
     if cause != NONE:
         unit.hindered_at = time
         return cause, other
