@@ -15,7 +15,7 @@ from pathviz.analysis.delay.reasons import (
     cause_of_straying,
 )
 from pathviz.analysis.delay.state import Meter, UnitDelay, length
-from pathviz.analysis.delay.stretches import charge, move_to_path_wait, take_back, total_lost
+from pathviz.analysis.delay.stretches import charge, note_new_path, take_back, total_lost
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Floats, Table
 from pathviz.timeline.frames import UnitRow
@@ -25,6 +25,7 @@ _MOST_SPEED_CREDIT = 1.0  # seconds. It evens out uneven logging, but a teleport
 _USUAL_SECONDS = 1.0  # over which `usual_speed` is the mean
 _TURN_RATE = 0.5  # radians a second, above which a unit is turning
 _ACCELERATION, _UNUSUAL_PACE = 0.08, 0.04  # a unit is changing speed if its pace changes by both of these
+_CREEPING = 0.05  # a lower pace may be noise in the positions
 _SLOPE = 0.1  # the least rise that may slow a unit, for each unit of length
 _LOITERING_PACE = 0.5  # below this, a unit that is hindered is shuffling, and its direction does not matter
 
@@ -58,13 +59,15 @@ def _measure_velocity(unit: UnitDelay, seconds: float) -> None:
     x, y = (unit.x - unit.sample_x) / seconds, (unit.y - unit.sample_y) / seconds
     speed, before = length(x, y), length(unit.velocity_x, unit.velocity_y)
     turn = abs(math.atan2(x * unit.velocity_y - y * unit.velocity_x, x * unit.velocity_x + y * unit.velocity_y))
-    unit.turns = unit.turns + 1 if min(speed, before) > 0 and turn > _TURN_RATE * seconds else 0
+    unit.turns = (
+        unit.turns + 1 if min(speed, before) > _CREEPING * unit.top_speed and turn > _TURN_RATE * seconds else 0
+    )
     unit.usual_speed += (speed - unit.usual_speed) * min(seconds / _USUAL_SECONDS, 1.0)
     unit.fastest = max(unit.fastest, min(speed, before))  # twice in a row, so that a jump does not count
     unit.is_changing_speed = (
         abs(speed - before) > _ACCELERATION * unit.top_speed * seconds
         and abs(speed - unit.usual_speed) > _UNUSUAL_PACE * unit.top_speed * (1 - seconds / _USUAL_SECONDS)
-        and speed > 0
+        and speed > _CREEPING * unit.top_speed
     )
     if unit.is_speed_assumed:
         unit.top_speed = max(unit.fastest, speed, unit.radius / 4)
@@ -97,7 +100,7 @@ def _measure_order(meter: Meter, row: UnitRow, ground_cost: float) -> None:
     lost_before = total_lost(meter, row.id)[0]
     _charge_losses(meter, row, motion, slowness, straying, way_x, way_y, has_goal_moved)
     if unit.has_new_path:
-        _note_new_path(meter, row.id, order.walked)
+        note_new_path(meter, row.id)
     order.end, order.left, order.walked = time, max(unit.left, 0.0), order.walked + step
     order.goal_x, order.goal_y, order.goal_z = unit.goal_x, unit.goal_y, unit.goal_z
     order.cost += step * ground_cost
@@ -166,17 +169,6 @@ def _charge_losses(
     unit.cause, unit.other = (cause, other) if straying > slowness else (slow_cause, slow_other)
     if slowness + straying <= least and other == NONE:
         unit.cause, unit.other = NONE, NONE
-
-
-@inner
-def _note_new_path(meter: Meter, index: int, walked: float) -> None:
-    """A unit that stood until it got a path was waiting for it. If it had not set off, nobody held it up."""
-    unit = meter.units[index]
-    move_to_path_wait(meter, index, Cause.NO_VISIBLE_REASON.value)
-    if walked < unit.radius / 4 and not unit.has_had_path:
-        move_to_path_wait(meter, index, Cause.QUEUEING.value)
-        move_to_path_wait(meter, index, Cause.GIVING_WAY.value)
-    unit.has_had_path = True
 
 
 @inner

@@ -76,10 +76,13 @@ class DelayMeter:
         self._latest = frame, rows
         tally.frame += 2 if frame.follows_gap else 1  # after a gap, every unit is taken to be new
         tally.time, tally.smallest_radius = frame.time, smallest_radius(frame)
-        tally.is_sampled = is_sampled = frame.time >= self._sampled_at + SAMPLE_SECONDS - 1e-6
         floors = _NOTHING if frame.mesh is None else np.ascontiguousarray(self._bodies.on_mesh.places["z"])
         events = np.require(frame.events, requirements=("C", "W"))
-        if watch_orders(self._meter, rows, events, floors) or is_sampled:
+        changes = watch_orders(self._meter, rows, events, floors)
+        # A game may log more often than it moves its units, so a sample waits for a frame in which some have moved.
+        seconds = SAMPLE_SECONDS * (1 if tally.has_any_stepped else 2)
+        tally.is_sampled = is_sampled = frame.time >= self._sampled_at + seconds - 1e-6
+        if changes or is_sampled:
             self._measure(frame, rows)
         if is_sampled:
             self._sampled_at = frame.time
@@ -111,6 +114,7 @@ class DelayMeter:
             self._excuse_hemmed_in(surface, ending)
             self._ended.append(units["order"][ending])
         self._meter = self._planner.plan(self._meter, surface, ids)
+        self._planner.allow_for_stopping_places(self._meter, surface, ending)
         turn_over_orders(self._meter, rows)
         self._meter = self._planner.plan(self._meter, surface, ids)
 

@@ -19,7 +19,9 @@ _ON_GOAL = 0.05  # radii from its goal, or from the edge of its range, at which 
 _NEAR_GOAL, _NEAR_RANGE = 4, 1  # the same, for a unit that has stopped
 _SAME_GOAL_RADII, _SAME_GOAL_SHARE = 2, 0.2  # a goal may move this far, or this share of the way left, in one order
 _STOP_SECONDS = 0.3  # that a unit with no state must stand near its goal, to have arrived
-_STILL = 0.02  # of its top speed, below which a unit stands
+_ROUNDING = 1e-4  # radii; a shorter step is no step
+_NOISE = 0.1  # radii by which the position of a standing unit may wander
+_LONGEST_STEP_SECONDS = 0.21  # between two moves of a unit that walks steadily
 _STOPPED_PACE = 0.15  # of progress, below which a unit has stopped at the edge of a crowd
 _PACKING = 2.4  # the most that a crowd's radius may be, divided by that of one disc with the area of all its units
 
@@ -30,6 +32,7 @@ def watch_orders(meter: Meter, rows: Table[UnitRow], events: Table[Event], floor
 
     `floors` has the height of the navmesh under each unit id, and is empty on tiles.
     """
+    meter.tally[0].has_any_stepped = False
     for i in range(len(rows)):
         _see_unit(meter, rows[i], floors[rows[i].id] if len(floors) else math.nan)
     for i in range(len(events)):
@@ -56,15 +59,26 @@ def _see_unit(meter: Meter, row: UnitRow, floor: float) -> None:
     if unit.seen_in != tally.frame - 1:
         unit.sampled_at, unit.sample_x, unit.sample_y, unit.sample_z = tally.time, row.x, row.y, row.z
         unit.is_new, unit.cause, unit.other = True, NONE, NONE
-    elif max(length(row.x - unit.x, row.y - unit.y), abs(row.z - unit.z) if row.z == row.z else 0.0) > (
-        _STILL * unit.top_speed * (tally.time - unit.seen_at)
-    ):
-        unit.moved_at = tally.time
+        unit.stepped_at, unit.step_seconds = tally.time, _LONGEST_STEP_SECONDS
     else:
-        unit.still_for += tally.time - unit.seen_at
+        _see_step(meter, row)
     unit.has_new_path |= row.path != NONE and row.path != unit.path
     unit.x, unit.y, unit.z, unit.floor, unit.path = row.x, row.y, row.z, floor, row.path
     unit.seen_in, unit.seen_at = tally.frame, tally.time
+
+
+@inner
+def _see_step(meter: Meter, row: UnitRow) -> None:
+    """Notes whether a unit has moved since the frame before. It stands once it has missed a step."""
+    unit, tally = meter.units[row.id], meter.tally[0]
+    since, climb = tally.time - unit.stepped_at, abs(row.z - unit.z)
+    if length(row.x - unit.x, row.y - unit.y) > _ROUNDING * unit.radius or climb > _ROUNDING * unit.radius:
+        unit.stepped_at, unit.step_seconds, tally.has_any_stepped = tally.time, min(since, _LONGEST_STEP_SECONDS), True
+    elif since > unit.step_seconds:
+        has_stood = unit.seen_at - unit.stepped_at > unit.step_seconds
+        unit.still_for += tally.time - (unit.seen_at if has_stood else max(unit.stepped_at, unit.sampled_at))
+    if length(row.x - unit.anchor_x, row.y - unit.anchor_y) > _NOISE * unit.radius or climb > _NOISE * unit.radius:
+        unit.moved_at, unit.anchor_x, unit.anchor_y = tally.time, row.x, row.y
 
 
 @inner

@@ -83,6 +83,7 @@ def _cause_behind(unit: UnitDelay, other: UnitDelay, motion: Motion) -> int:
         return Cause.GIVING_WAY.value if other.pace > _FREE_PACE else Cause.QUEUEING.value
     is_slower = other.top_speed < 0.95 * unit.top_speed and other.pace > _FREE_PACE
     is_dawdling = other.pace > HELD_PACE and (other.cause == Cause.NO_VISIBLE_REASON or not other.is_open)
+    is_dawdling &= not other.is_changing_speed
     if is_slower or is_dawdling or other.cause == Cause.FOLLOWING:
         return Cause.FOLLOWING.value
     has_own_reason = other.cause in (NONE, Cause.TURNING.value, Cause.SLOW_GROUND.value) and speed > 0

@@ -4,15 +4,20 @@ import math
 
 import numpy as np
 
+from pathviz.analysis.delay.account import Ending
+from pathviz.analysis.delay.causes import Cause
 from pathviz.analysis.delay.progress import adopt_routes, outdate_routes
 from pathviz.analysis.delay.state import Corner, Meter, UnitDelay
+from pathviz.analysis.delay.stretches import take_back
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.ground.best_routes import BestRoute, RouteFinder
 from pathviz.analysis.ground.surface import Destination, Surface
-from pathviz.records import Floats, Ints, Table, extended, ranges
+from pathviz.records import NONE, Floats, Ints, Table, extended, ranges
 
 _MOST_AREAS = 64  # changes to the ground that are tested one by one; with more, all routes are found again
 _FIRST_CORNERS = 1024
+_LEAST_SECONDS = 0.05
+_BY_DIRECTION = [Cause.LONGER_ROUTE, Cause.DODGING, Cause.GIVING_WAY]  # the causes of walking another way
 
 
 class RoutePlanner:
@@ -51,6 +56,21 @@ class RoutePlanner:
         adopt_routes(meter, ids)
         return meter
 
+    def allow_for_stopping_places(self, meter: Meter, surface: Surface, ending: Ints) -> None:
+        """Takes back what units seemed to lose by walking to their places in a crowd, and not to its very goal."""
+        for index in ending[meter.lost[ending][:, _BY_DIRECTION].sum(axis=1) > _LEAST_SECONDS].tolist():
+            unit = meter.units[index]
+            order = meter.orders[unit.order]
+            is_in_crowd = (order.ending == Ending.ARRIVED or unit.is_behind_crowd) and order.left > unit.radius
+            if not is_in_crowd or not math.isfinite(order.best_cost) or unit.target != NONE:
+                continue
+            height = None if math.isnan(unit.floor) else float(unit.floor)
+            to = self._destination(unit, index, surface)._replace(x=float(unit.x), y=float(unit.y), z=height, reach=0)
+            if route := self._finder.route(surface, np.array([order.start_x, order.start_y, order.start_z]), to):
+                seconds = max(_legs(route.points).sum() - (order.best - order.left), 0) / unit.top_speed
+                for cause in _BY_DIRECTION:
+                    seconds = take_back(meter, index, cause, seconds)
+
     def _destination(self, unit: UnitDelay, index: int, surface: Surface) -> Destination:
         is_on_mesh, radius = not math.isnan(unit.floor), float(unit.radius)
         height = float(unit.goal_z) if is_on_mesh and not math.isnan(unit.goal_z) else None
@@ -73,7 +93,7 @@ class RoutePlanner:
         if self._used + len(points) > len(self._corners):
             self._drop_old_corners(units, len(points))
         first, self._used = self._used, self._used + len(points)
-        corners, legs = self._corners[first : self._used], np.hypot(*(points[1:, :2] - points[:-1, :2]).T)
+        corners, legs = self._corners[first : self._used], _legs(points)
         corners["x"], corners["y"] = points[:, 0], points[:, 1]
         corners["rest"][:-1] = np.cumsum(legs[::-1])[::-1]
         return first
@@ -84,3 +104,8 @@ class RoutePlanner:
         units["corners_end"] = np.cumsum(counts)
         units["corner"] = units["corners_end"] - counts
         self._corners, self._used = extended(kept, len(kept) + len(units) + room + _FIRST_CORNERS), len(kept)
+
+
+def _legs(points: Floats) -> Floats:
+    """Returns the length of each straight part of a route, on the ground's plane."""
+    return np.asarray(np.hypot(*(points[1:, :2] - points[:-1, :2]).T))

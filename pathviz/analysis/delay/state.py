@@ -41,7 +41,11 @@ class UnitDelay(Record):
     path: int
     seen_in: int  # the number of that frame
     seen_at: float
-    moved_at: float
+    stepped_at: float  # when its position last changed
+    step_seconds: float  # the time between that change and the one before; a game may log more often than it moves
+    moved_at: float  # when it last got further from its anchor than noise could take it
+    anchor_x: float  # where it was then
+    anchor_y: float
     still_for: float  # seconds of the present sample in which it did not move
     has_new_path: int  # it got a path or made a search in the present sample
     is_reordered: int  # it was given an order in this frame
@@ -120,6 +124,7 @@ class Tally(Record):
     frame: int
     time: float
     is_sampled: int  # all units are measured in this frame, and not only those whose orders end
+    has_any_stepped: int
     orders: int
     stretches: int
     cell: float  # the side of a cell of the spatial hash

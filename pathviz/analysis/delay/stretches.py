@@ -10,6 +10,7 @@ from pathviz.records import NONE
 _LONGEST_PAUSE = 1.0  # seconds without a loss, after which a stretch has ended
 _WIDEST = 8  # radii from the place of a stretch, beyond which another begins
 _SHORTEST_BLAME = 2.0  # seconds that a stretch lasts before another unit in the way starts a new one
+_NUDGED = 3  # radii that others may push a unit which has not set off
 _LONGEST_QUEUE = 200  # units that are followed to find the head
 
 
@@ -39,6 +40,8 @@ def _goes_on(meter: Meter, index: int, cause: int, other: int) -> bool:
     if meter.latest[index, cause] == NONE:
         return False
     unit, stretch = meter.units[index], meter.stretches[meter.latest[index, cause]]
+    if may_await_first_path(meter, index):  # it may yet have to be counted as a wait for that path
+        return True
     if cause == Cause.LONGER_ROUTE:
         return bool(stretch.seconds > 0.05 or stretch.end >= unit.sampled_at)  # its place is where the routes part
     is_another = other != NONE and other != stretch.other and stretch.end - stretch.start > _SHORTEST_BLAME
@@ -85,16 +88,26 @@ def take_back(meter: Meter, index: int, cause: int, seconds: float) -> float:
 
 
 @inner
-def move_to_path_wait(meter: Meter, index: int, cause: int) -> None:
-    """Counts a stretch that has just ended as time spent waiting for a path."""
-    number, wait = meter.latest[index, cause], Cause.WAITING_FOR_PATH.value
-    if number == NONE or meter.units[index].sampled_at - meter.stretches[number].end > _LONGEST_PAUSE:
-        return
-    stretch = meter.stretches[number]
-    stretch.cause, stretch.other, stretch.head = wait, NONE, NONE
-    meter.lost[index, cause] -= stretch.seconds
-    meter.lost[index, wait] += stretch.seconds
-    meter.latest[index, cause] = NONE
+def may_await_first_path(meter: Meter, index: int) -> bool:
+    unit = meter.units[index]
+    return not unit.has_had_path and meter.orders[unit.order].walked < _NUDGED * unit.radius
+
+
+@inner
+def note_new_path(meter: Meter, index: int) -> None:
+    """A unit that stood until it got a path was waiting for it. Before its first path, nothing else held it up."""
+    unit, wait = meter.units[index], Cause.WAITING_FOR_PATH.value
+    for cause in range(CAUSES):
+        if meter.latest[index, cause] == NONE or cause in (wait, Cause.NO_ROUTE.value):
+            continue
+        stretch = meter.stretches[meter.latest[index, cause]]
+        has_just_stood = cause == Cause.NO_VISIBLE_REASON and unit.sampled_at - stretch.end <= _LONGEST_PAUSE
+        if has_just_stood or (may_await_first_path(meter, index) and cause != Cause.TURNING):
+            stretch.cause, stretch.other, stretch.head = wait, NONE, NONE
+            meter.lost[index, cause] -= stretch.seconds
+            meter.lost[index, wait] += stretch.seconds
+            meter.latest[index, cause] = NONE
+    unit.has_had_path = True
 
 
 @inner

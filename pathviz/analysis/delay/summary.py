@@ -37,7 +37,13 @@ class DelayPart(NamedTuple):
 class DelaySummary(NamedTuple):
     opening: str  # such as "25 s late"
     parts: list[DelayPart]  # the longest first; they leave out causes that cost almost nothing
-    sentence: str
+    named: list[DelayPart]  # those that the sentence names
+    rest: str  # such as "2 s for other reasons", or ""
+
+    @property
+    def sentence(self) -> str:
+        texts = [*(part.text for part in self.named), self.rest]
+        return f"{self.opening}: {', '.join(filter(None, texts))}" if self.named else self.opening
 
 
 def seconds_text(seconds: float) -> str:
@@ -61,10 +67,9 @@ def summarize(timeline: Timeline, account: Account, order: int) -> DelaySummary:
     parts = [_part(timeline, account, stretches[stretches["cause"] == cause]) for cause in causes]
     parts = sorted((part for part in parts if part.seconds >= 0.05), key=lambda part: -part.seconds)
     named = [part for part in parts[:_MOST_PARTS] if part.seconds >= _LEAST_SHARE * late]
-    texts, rest = [part.text for part in named], late - sum(part.seconds for part in named)
-    if named and rest >= max(_LEAST_SHARE * late, 0.1):
-        texts.append(f"{seconds_text(rest)} for other reasons")
-    return DelaySummary(opening, parts, f"{opening}: {', '.join(texts)}" if texts else opening)
+    rest = late - sum(part.seconds for part in named)
+    has_rest = named and rest >= max(_LEAST_SHARE * late, 0.1)
+    return DelaySummary(opening, parts, named, f"{seconds_text(rest)} for other reasons" if has_rest else "")
 
 
 def _part(timeline: Timeline, account: Account, stretches: Table[Stretch]) -> DelayPart:
