@@ -30,8 +30,10 @@ from pathviz.analysis.chokepoints.finder import drawn_line, find_chokepoints
 from pathviz.analysis.chokepoints.zones import zones_of
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detector_runner import DetectorRunner
+from pathviz.analysis.ground.best_routes import RouteFinder
 from pathviz.analysis.ground.distance_fields import DistanceFields
-from pathviz.analysis.ground.surface import Destination
+from pathviz.analysis.ground.mesh_surface import MeshSurface
+from pathviz.analysis.ground.surface import Destination, Surface
 from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.analysis.mesh_faults.finder import find_mesh_faults
 from pathviz.analysis.score.density import DensityMeter
@@ -66,6 +68,7 @@ _DONE, _SEARCHES_DONE = "compiled", "searches compiled"  # files in the cache
 MESH_DRAWING, MESH_ANALYSIS = "mesh-drawing", "mesh-analysis"
 _LATER_MODULES = [f"pathviz.search.{name}" for name in ("weighted", "heap", "jps", "jump_board", "theta", "flow")]
 _LATER_MODULES += [f"pathviz.analysis.chokepoints.{name}" for name in ("discs", "judging")]
+_LATER_MODULES += [f"pathviz.analysis.ground.routing.{name}" for name in ("cost_search", "tightening")]
 
 
 def is_compiled() -> bool:
@@ -193,6 +196,11 @@ def _use_analysis() -> None:
         for observer in (runner, motion, density):
             observer.observe(timeline.last)
     audit_query(Pather(), Query(ground, (0.5, 0.5), Rect(2, 1), 0.3))
+    _use_best_route(TileSurface(ground))
+
+
+def _use_best_route(surface: Surface) -> None:
+    RouteFinder().route(surface, np.array([0.5, 0.5, 0]), Destination(7, 1, 0, 0.3, Domain.LAND))
 
 
 def _use_other_searches() -> None:
@@ -203,6 +211,7 @@ def _use_other_searches() -> None:
     shaped = TileSurface(ground.with_building("mill", rotated(Rect(4, 1, 1, 1), 1)))
     DistanceFields().field(shaped, Destination(0.5, 0.5, 0, 0.3, Domain.LAND)).distances(np.ones((1, 2)))
     find_chokepoints(shaped.ground)
+    _use_best_route(TileSurface(Ground(Terrain(ground.terrain.tiles, costs=2 - np.eye(3, 12, dtype=np.uint8)))))
 
 
 def _sample_mesh() -> Navmesh:
@@ -226,6 +235,7 @@ def _use_mesh_analysis() -> None:
     search.advance()
     search.path()
     search.nodes()
+    _use_best_route(MeshSurface(mesh, {}))
     units["id"], units["x"], units["y"], units["radius"] = 0, 1, 1, 0.3
     timeline.roster.append(UnitInfo("walker", radius=0.3))
     timeline.append(Frame(0, units, mesh=mesh))
@@ -241,6 +251,7 @@ def _compile_stages() -> None:
     world = Simulation(_sample_scenario()).world
     for stage in reversed(MOVEMENT):
         stage(world)
+    _use_best_route(TileSurface(_sample_scenario().ground))
 
 
 class _CompileReporter(event.Listener):  # type: ignore[misc]

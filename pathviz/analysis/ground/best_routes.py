@@ -1,17 +1,36 @@
 """The best route for one unit that is alone on the ground."""
 
+import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 
-from pathviz.analysis.ground.distance_fields import DistanceFields
-from pathviz.analysis.ground.surface import Destination, Surface, separations
+from pathviz.analysis.ground.mesh_surface import MeshSurface
+from pathviz.analysis.ground.routing.cheapest import CheapestRoutes
+from pathviz.analysis.ground.routing.corner_state import RouteStatus
+from pathviz.analysis.ground.routing.mesh_routes import MeshRoutes
+from pathviz.analysis.ground.routing.route_grids import RouteGrids
+from pathviz.analysis.ground.routing.shortest import NO_BUDGET, FlatRoute, ShortestRoutes
+from pathviz.analysis.ground.surface import SQUEEZE, Destination, Surface, separations
+from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.records import Floats
+from pathviz.world.buildings import buildings_touching
+from pathviz.world.ground import Rect
+from pathviz.world.mesh.navmesh import Navmesh
+
+_SLACK = 0.5  # tiles or metres; a side of an obstruction that is this much further than the nearest is as good
+_FIRST_BUDGET = 1000  # steps of a search, after which it is worth asking the regions whether there is a route at all
+_TILES_TO_A_STEP = 16  # the regions among outlines take about as long to find as one step for each this many tiles
+_LONG_REACH = 1.5  # tiles; a cheapest route ends at the rim of a longer reach, which then has nodes of the grid in it
+_MESHES_KEPT = 4
 
 
 class BestRoute(NamedTuple):
     # The start, each corner and the end, as rows of x, y and height. It is pulled tight, so it bends only at corners.
-    # The end is the goal, whatever the reach. If that is in a wall or a building, it is where the unit can stand.
+    # The end is the goal if the last leg leads on to it. Otherwise it is within the goal's reach, or else as near as
+    # the unit can stand. Heights are NaN, except on a navmesh.
     points: Floats
     cost: float  # of the whole of it: its length, weighted by the ground's costs with 1 for the usual cost
 
@@ -20,14 +39,87 @@ class RouteFinder:
     """Finds best routes: the cheapest where the ground has costs, and otherwise the shortest. Not thread-safe."""
 
     def __init__(self) -> None:
-        self._fields = DistanceFields()
+        self._grids, self._shortest = RouteGrids(), ShortestRoutes(Surface({}))
+        self._cheapest: CheapestRoutes | None = None
+        self._meshes: LRUCache[Navmesh, MeshRoutes] = LRUCache(_MESHES_KEPT)
 
     def route(self, surface: Surface, start: Floats, to: Destination) -> BestRoute | None:
         """Returns the best route from a point, or None if none leads to within the destination's reach."""
-        field, points = self._fields.field(surface, to._replace(counts_costs=surface.has_costs)), [start]
-        if not np.isfinite(cost := float(field.distances(start[None])[0])):
+        x, y = float(start[0]), float(start[1])
+        if not math.isfinite(x + y + to.x + to.y + to.reach):
             return None
-        while surface.obstacle_between(points[-1], to.point, to.walls) and len(points) < 200:
-            points.append(points[-1] + np.append(field.headings(points[-1][None])[0] * surface.scale, 0))
-        line = np.array([*points, to.point])
-        return BestRoute(line, cost if surface.has_costs else float(separations(line[1:], line[:-1]).sum()))
+        if not to.walls:
+            points = np.array([start, to.point])
+            return BestRoute(points, float(separations(points[1], points[0])))
+        if surface is not self._shortest.surface and surface != self._shortest.surface:
+            self._shortest, self._cheapest = ShortestRoutes(surface), None
+        slack = _SLACK * surface.scale
+        route = self._route(surface, start, to, slack)
+        if route is None and (across := _width_of_building_at(surface, to)):
+            return self._route(surface, start, to, slack + across)  # its nearest side is walled off, but any will do
+        return route
+
+    def _route(self, surface: Surface, start: Floats, to: Destination, slack: float) -> BestRoute | None:
+        if isinstance(surface, MeshSurface):
+            return self._route_on_mesh(surface, start, to, slack)
+        if isinstance(surface, TileSurface):
+            return self._route_on_tiles(surface, start, to, slack)
+        status, points, length = self._shortest.route(start[0], start[1], to, slack)
+        return BestRoute(points, length) if status == RouteStatus.FOUND else None
+
+    def _route_on_tiles(self, surface: TileSurface, start: Floats, to: Destination, slack: float) -> BestRoute | None:
+        shortest = self._shortest_on_tiles(surface, start[0], start[1], to, slack)
+        if shortest is None:
+            return None
+        if shortest.status == RouteStatus.FOUND and not surface.has_costs:
+            return BestRoute(shortest.points, shortest.length)
+        cheapest = self._cheapest = self._cheapest or CheapestRoutes(surface, self._grids)
+        routes = []
+        if shortest.status == RouteStatus.FOUND:
+            routes.append(BestRoute(shortest.points, cheapest.cost_of(shortest.points)))
+            if routes[0].cost <= cheapest.least_cost_of(shortest.length) * (1 + 1e-9):
+                return routes[0]
+            x, y, _ = shortest.points[-1].tolist()
+            if to.reach < _LONG_REACH or math.hypot(x - to.x, y - to.y) > to.reach * (1 + 1e-9):
+                to = to._replace(x=x, y=y, reach=0)
+        # A search that has filled its tables also comes here, since the grid needs far less memory.
+        if (points := cheapest.route(start, to, self._shortest.walls(to))) is not None:
+            routes.append(BestRoute(points, cheapest.cost_of(points)))
+        return min(routes, key=lambda route: route.cost - cheapest.cost_in_reach(route.points, to), default=None)
+
+    def _shortest_on_tiles(
+        self, surface: TileSurface, x: float, y: float, to: Destination, slack: float
+    ) -> FlatRoute | None:
+        """Searches for longer and longer, and in between asks the regions, so as not to search a whole map in vain."""
+        route = self._shortest.route(x, y, to, slack, _FIRST_BUDGET)
+        if route.status == RouteStatus.OVER_BUDGET:
+            if self._grids.do_tiles_part(surface, x, y, to, slack):
+                return None
+            budget = surface.ground.terrain.tiles.size / _TILES_TO_A_STEP if surface.has_shapes else NO_BUDGET
+            route = self._shortest.route(x, y, to, slack, budget)
+        if route.status == RouteStatus.OVER_BUDGET:
+            if self._grids.do_outlines_part(surface, x, y, to, slack):
+                return None
+            route = self._shortest.route(x, y, to, slack)
+        return route if route.status in (RouteStatus.FOUND, RouteStatus.FULL) else None
+
+    def _route_on_mesh(self, surface: MeshSurface, start: Floats, to: Destination, slack: float) -> BestRoute | None:
+        """Searches the mesh as it is, and cuts the buildings out of it only if that route touches one."""
+        route = self._routes_on(surface.mesh).route(start, to, slack)
+        if route is not None and surface.buildings:
+            body = Destination(0, 0, 0, SQUEEZE * to.radius, to.walls)
+            legs = pairwise(route[0].tolist())
+            if not all(self._shortest.is_straight(x, y, body._replace(x=end[0], y=end[1])) for (x, y, _), end in legs):
+                route = self._routes_on(surface.carved_for(to.radius)).route(start, to, slack)
+        return route and BestRoute(*route)
+
+    def _routes_on(self, mesh: Navmesh) -> MeshRoutes:
+        if (routes := self._meshes.get(mesh)) is None:
+            routes = self._meshes[mesh] = MeshRoutes(mesh)
+        return routes
+
+
+def _width_of_building_at(surface: Surface, to: Destination) -> float:
+    """Returns the diagonal of the building that a goal is in, or 0."""
+    near = buildings_touching(surface.buildings, Rect(to.x, to.y)).values()
+    return max((math.hypot(*one[2:]) for one in near if one.distance_to(*to.point[:2]) == 0), default=0)

@@ -36,6 +36,10 @@ class MeshSurface(Surface):
         ends, reach = places_at_goal(mesh, to.point, to.reach)
         return _MeshDistances(to, mesh, MeshField(mesh, ends, to.counts_costs), reach)
 
+    def carved_for(self, radius: float) -> Navmesh:
+        """Returns the mesh without the ground that the buildings keep a unit of this radius from."""
+        return _without_obstacles(self, radius, ())
+
     def heights_of(self, building: Rect) -> tuple[float, float]:
         return heights_stopped(self.mesh, building)
 

@@ -49,7 +49,7 @@ class TileSurface(Surface):
             grid = self._exact.grid(to.walls, to.whole_radius or radius, radius, is_fine)
         else:
             grid = pather.grid(self.ground, to.walls, radius, is_fine or None)
-        nodes, apart = _nodes_near(grid, to.x, to.y, to.reach + DEEPEST)
+        nodes, apart = nodes_near(grid, to.x, to.y, to.reach + DEEPEST)
         is_open, spacing = grid.pieces[nodes] != NO_REGION, grid.spacing / TILE
         if self.has_shapes:
             is_open &= ~self._are_hidden_from_goal(to, grid, nodes, apart)
@@ -180,7 +180,7 @@ class _TileField(DistanceField):
         return nodes[rows, best], totals[rows, best]
 
 
-def _nodes_near(grid: Grid, x: float, y: float, reach: float) -> tuple[Array, Floats]:
+def nodes_near(grid: Grid, x: float, y: float, reach: float) -> tuple[Array, Floats]:
     """Returns the nodes in a square round a point, and each node's distance from the point."""
     along = (
         (np.arange(count) * grid.spacing + grid.origin) / TILE - at for count, at in ((grid.width, x), (grid.height, y))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.jit import inner, kernel
-from pathviz.records import NONE, Int32, Ints, Record, Table
+from pathviz.records import NONE, Floats, Int32, Ints, Mask, Record, Table
 from pathviz.world.mesh.cells import Cells
 from pathviz.world.mesh.navmesh import Navmesh, points_of
 from pathviz.world.mesh.queries import MeshPlace, height_in_cell, walk_line
@@ -67,6 +67,7 @@ class RouteStart(Record):
     distance: float
     x: float
     y: float
+    node: int  # at that point
 
 
 class MeshField:
@@ -92,6 +93,21 @@ class MeshField:
         _find_routes(self._arrays, self._is_started, places, routes)
         self._is_started = True
         return routes
+
+    def route_from(self, place: Table[MeshPlace]) -> tuple[Floats, Mask, float] | None:
+        """Returns the whole route from one place, or None: its points, which of its legs are links, and its cost."""
+        start, (_, graph, sources, states, _) = self.routes_from(place)[0], self._arrays
+        if math.isinf(start.distance):
+            return None
+        nodes, is_link, parents = [int(start.node)], [False], states["parent"]
+        while nodes[-1] < len(graph.nodes):
+            parent = int(parents[nodes[-1]])
+            is_link.append(parent == NONE)
+            nodes.append(nodes[-1] + 1 if parent == NONE else parent)  # a link's end is the node after its start
+        end = sources[nodes[-1] - len(graph.nodes) :][:1]
+        corners = [graph.nodes.item(node)[:3] for node in nodes[:-1]]
+        points = np.array([*points_of(place), *corners, *points_of(end)])
+        return points, np.array(is_link), float(start.distance - end[0].outside)
 
 
 @lru_cache(4)
@@ -133,6 +149,7 @@ def _find_routes(field: _FieldArrays, is_started: bool, places: Table[MeshPlace]
             route.distance, best = _improved(field, place.cell, place.x, place.y, node, route.distance, best)
         if best != NONE:
             route.x, route.y, _ = _position(field, best)
+            route.node = best
 
 
 @inner
@@ -146,6 +163,7 @@ def _goes_straight(field: _FieldArrays, place: MeshPlace, route: RouteStart) -> 
     if not walk.has_arrived or abs(height_in_cell(field.mesh, walk.cell, goal.x, goal.y) - goal.z) > flood.floor_gap:
         return False
     route.distance, route.x, route.y = math.hypot(goal.x - place.x, goal.y - place.y), goal.x, goal.y
+    route.node = len(field.graph.nodes) + flood.goal
     return True
 
 

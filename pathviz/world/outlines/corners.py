@@ -96,7 +96,7 @@ def _is_convex(corners: Floats) -> bool:
     return bool((_cross(sides, following(sides)) >= 0).all())
 
 
-def grown(convex: Floats, margin: float) -> Floats:
+def grown(convex: Floats, margin: float, step: float = _ROUNDING_STEP) -> Floats:
     """Returns a convex polygon with its sides moved outwards by a margin, and with its corners rounded.
 
     Every corner of the result is at that distance from the polygon, so no part of it is further.
@@ -108,7 +108,7 @@ def grown(convex: Floats, margin: float) -> Floats:
     after = np.arctan2(-sides[:, 0], sides[:, 1])  # the direction out of the side that each corner starts
     before = np.concatenate([after[-1:], after[:-1]])
     turns = (after - before + 1) % math.tau - 1  # rounding may make a turn of 0 slightly negative
-    steps = np.ceil(turns / _ROUNDING_STEP - 1e-6).astype(np.int64)
+    steps = np.ceil(turns / step - 1e-6).astype(np.int64)
     which = np.repeat(np.arange(len(convex)), steps + 1)
     angles = before[which] + ranges(np.zeros_like(steps), steps + 1) * (turns / np.maximum(steps, 1))[which]
     return np.asarray(convex[which] + margin * np.column_stack([np.cos(angles), np.sin(angles)]))

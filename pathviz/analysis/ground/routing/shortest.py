@@ -1,0 +1,127 @@
+"""Shortest routes on tiles, and among buildings where there is no map."""
+
+import math
+from typing import NamedTuple, cast
+
+import numpy as np
+from cachetools import LRUCache
+
+from pathviz import limits
+from pathviz.analysis.ground.exact_ground import exact_ground
+from pathviz.analysis.ground.routing.corner_search import LEAST_MARGIN, find_route
+from pathviz.analysis.ground.routing.corner_state import (
+    Arrival,
+    CornerSearch,
+    CornerTree,
+    OpenStep,
+    RouteAnswer,
+    RouteQuery,
+    RouteStatus,
+)
+from pathviz.analysis.ground.routing.walls import NO_TILES, ConvexPieces, Walls, convex_pieces_of, new_walls
+from pathviz.analysis.ground.surface import Destination, Surface
+from pathviz.analysis.ground.tile_surface import DEEPEST, TileSurface
+from pathviz.jit import KernelCaller
+from pathviz.records import Floats, Table
+from pathviz.world.buildings import gates_among
+from pathviz.world.ground import Blocked
+
+NO_BUDGET = 2.0**40
+_FIRST_ROWS, _MOST_ROWS = 2**13, 2**21  # of a search's sides and of its heap; it then takes about 280 MB
+_CACHE_BYTES = 320 * limits.MEGABYTE
+_MOST_GAPS, _MOST_PLACES = 256, 1024
+_FAR_OFF = 1e12  # stands for any depth in a building
+
+
+class FlatRoute(NamedTuple):
+    status: int  # a RouteStatus
+    points: Floats  # with NaN for heights
+    length: float
+
+
+class _Body(NamedTuple):
+    """What makes the walls of one kind of unit differ from those of another."""
+
+    bits: int
+    growth: float  # how much further it keeps from the outlines of buildings than from tiles
+    margin: float
+
+
+class _Searcher:
+    """The tables of a search for one kind of unit on one ground."""
+
+    def __init__(self, blocked: Blocked, pieces: ConvexPieces, body: _Body, rows: int) -> None:
+        walls = new_walls(blocked, body.bits, pieces, body.margin, rows)
+        query, self._answer, self.rows = RouteQuery.table(), RouteAnswer.table(), rows
+        arrivals = cast("Table[Arrival]", np.empty(rows // 4, Arrival.dtype))
+        heap, newest = cast("Table[OpenStep]", np.empty(rows, OpenStep.dtype)), np.empty(2 * rows, np.int32)
+        gaps, places, points = (np.empty((count, 2)) for count in (_MOST_GAPS, _MOST_PLACES, rows // 8))
+        tree = CornerTree.table()
+        self.search = CornerSearch(walls, query, self._answer, tree, arrivals, newest, heap, gaps, places, points)
+        self.size = sum(table.nbytes for table in (walls.sides, walls.buckets, arrivals, heap, newest, points))
+        self._asked, self._caller = query.view(np.float64), KernelCaller(self.search)
+
+    def route(self, query: tuple[float, ...]) -> FlatRoute:
+        self._asked[:] = query
+        self._caller.call(find_route)
+        status, count, length = self._answer.item(0)
+        points = np.empty((count, 3))
+        points[:, :2], points[:, 2] = self.search.points[:count], math.nan
+        return FlatRoute(status, points, length)
+
+
+class ShortestRoutes:
+    """Finds shortest routes on one version of the ground. Of a navmesh, it knows only the buildings."""
+
+    def __init__(self, surface: Surface) -> None:
+        self.surface = surface
+        self._exact = exact_ground(surface.ground) if isinstance(surface, TileSurface) else None
+        self._deepest, self._has_shapes = _FAR_OFF if self._exact is None else DEEPEST, surface.has_shapes
+        self._pieces: LRUCache[tuple[int, float], ConvexPieces] = LRUCache(16)
+        self._searchers: LRUCache[_Body, _Searcher] = LRUCache(_CACHE_BYTES, lambda one: one.size)
+
+    def route(self, x: float, y: float, to: Destination, slack: float, budget: float = NO_BUDGET) -> FlatRoute:
+        """Returns the shortest route, or why there is none. `slack` and `budget` are as in `RouteQuery`."""
+        body, query = self._body_of(to), (x, y, to.x, to.y, to.reach, slack, self._deepest, budget)
+        while True:
+            searcher = self._searcher(body)
+            route = searcher.route(query)
+            if route.status == RouteStatus.NO_ROOM and body.margin > LEAST_MARGIN:
+                # The unit is in that gap, so its engine lets it through narrower gaps than its radius says.
+                body = body._replace(margin=max(round(0.8 * body.margin - LEAST_MARGIN, 3), LEAST_MARGIN))
+            elif route.status == RouteStatus.FULL and searcher.rows < _MOST_ROWS:
+                self._searchers[body] = self._new_searcher(body, 4 * searcher.rows)
+            else:
+                if route.status == RouteStatus.FULL:
+                    del self._searchers[body]
+                return route
+
+    def is_straight(self, x: float, y: float, to: Destination) -> bool:
+        """True if the straight line to a goal is in no wall, and keeps off them all once the unit has room."""
+        status, points, _ = self._searcher(self._body_of(to)).route((x, y, to.x, to.y, 0, 0, 0, 0))
+        return status == RouteStatus.FOUND and len(points) == 2
+
+    def walls(self, to: Destination) -> Walls:
+        return self._searcher(self._body_of(to)).search.walls
+
+    def _body_of(self, to: Destination) -> _Body:
+        margin = max(to.radius, LEAST_MARGIN)
+        growth = round(max(to.whole_radius - margin, 0), 3) if self._has_shapes else 0
+        return _Body(to.walls, growth, margin)
+
+    def _searcher(self, body: _Body) -> _Searcher:
+        try:
+            return self._searchers[body]
+        except KeyError:
+            searcher = self._searchers[body] = self._new_searcher(body, _FIRST_ROWS)
+            return searcher
+
+    def _new_searcher(self, body: _Body, rows: int) -> _Searcher:
+        if (pieces := self._pieces.get(body[:2])) is None:
+            if (exact := self._exact) is None:
+                gates = gates_among(self.surface.buildings)
+                buildings = [one for name, one in self.surface.buildings.items() if name not in gates]
+            else:
+                buildings = [one for name, one in exact.buildings.items() if exact.ground.bits_of(name) & body.bits]
+            pieces = self._pieces[body[:2]] = convex_pieces_of(buildings, body.growth)
+        return _Searcher(NO_TILES if self._exact is None else self._exact.blocked, pieces, body, rows)
