@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pathviz.sources.plugins.loading import Plugin
 from pathviz.testing.engines.program import Engine
+from pathviz.timeline.timeline import REFERENCE_ENGINE
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,12 @@ class EngineUnderTest:
 
     plugin: Plugin | None = None
     engine: Engine | None = None
+
+    @property
+    def name(self) -> str:
+        if self.engine:
+            return self.engine.command
+        return f"{REFERENCE_ENGINE} with {self.plugin.path.name}" if self.plugin else REFERENCE_ENGINE
 
     @property
     def options(self) -> list[str]:

@@ -25,6 +25,7 @@ from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
 NO_GOALS = (
     "No unit has a goal, so each is scored as if it had been sent to where it ends. So a jam may count as arrived."
 )
+NO_RADII = "The run gives no radii"  # the start of that note
 
 
 class ScoreMeter:
@@ -92,7 +93,7 @@ class ScoreMeter:
         if not all(info.is_radius_assumed for info in self._timeline.roster[:]):
             return []
         radius = self._timeline.space.length(self._chokepoints.size.radius)
-        return [f"The run gives no radii, so {radius} is assumed. Density and chokepoint flow depend on that."]
+        return [f"{NO_RADII}, so {radius} is assumed. Density and chokepoint flow depend on that."]
 
 
 def score_of(timeline: Timeline, units: Collection[int] | None = None) -> Score:

@@ -36,7 +36,8 @@ def recorder_for(record: Output | None, scenario: Scenario) -> AbstractContextMa
 
 def play_and_judge(run: Run, trace: Output | None, rules: Rules, observe: Callable[[Frame], None] | None) -> Result:
     scenario = run.scenario
-    header = {"about": scenario.about, "preset": scenario.preset, "seed": scenario.seed, "params": run.sim.values}
+    header = {"about": scenario.about, "scenario": scenario.name, "seed": scenario.seed}
+    header |= {"preset": scenario.preset, "params": run.sim.values}
     with (
         nullcontext() if trace is None else trace_writer(trace, run.timeline, **header) as writer,
         ProgressBar() as bar,

@@ -71,6 +71,11 @@ class Archive:
         return self.path.stem
 
     @property
+    def is_whole(self) -> bool:
+        """True if the timeline has all of the file, and the file was not cut off."""
+        return self.is_complete and not self.damage
+
+    @property
     def notice(self) -> str:
         """A message for the user if the file was damaged or cut off, and otherwise ""."""
         end = f"{self.timeline.end:g} s"

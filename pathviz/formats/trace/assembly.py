@@ -9,7 +9,7 @@ from pathviz import limits
 from pathviz.formats.recording.chunk_writer import MOST_ROWS, ChunkWriter, scratch_file
 from pathviz.formats.trace.events import TraceState
 from pathviz.formats.trace.lines import TraceLine
-from pathviz.formats.trace.trace import Trace
+from pathviz.formats.trace.trace import RunName, Trace
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Rect
@@ -45,6 +45,7 @@ class Assembler:
         tick_rate = header.real("tick_rate", low=1e-6) if "tick_rate" in header else None
         self.timeline = Timeline(header.text("engine", "unknown"), tick_rate)
         self.trace = Trace.empty(header.path, self.timeline, header.text("about"))
+        self.trace.run_name = RunName.in_header(header.data)
         self.state = TraceState(header, self.trace)
         self.chunk_writer = make_writer(self.trace)
         self._has_time = self._has_frame = self._has_new_events = self._in_gap = False

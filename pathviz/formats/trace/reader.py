@@ -10,7 +10,7 @@ from pathviz.formats.maps.options import NO_OPTIONS, MapOptions
 from pathviz.formats.trace.assembly import HEADER, Assembler, is_header
 from pathviz.formats.trace.lines import CutOffTraceError, TraceLine, open_text, parse_line, text_lines
 from pathviz.formats.trace.table.layout import layout_of
-from pathviz.formats.trace.trace import ANOTHER_RUN
+from pathviz.formats.trace.trace import ANOTHER_RUN, ENDS_EARLY
 from pathviz.formats.trace.trace import Trace as Trace
 from pathviz.formats.trace.tracks import TrackFile
 
@@ -69,7 +69,7 @@ def _assembled(path: Path, lines: Iterator[TraceLine], notices: list[str]) -> Tr
             else:
                 assembler.take(line)
     except CutOffTraceError as error:
-        notices.append(f"The trace ends early ({error}). What came before is shown.")
+        notices.append(f"The trace {ENDS_EARLY}{error}). What came before is shown.")
     if assembler is None:
         raise error_at(path, 1, f"a trace starts with a whole header line: {HEADER}")
     return assembler.finish(*notices)

@@ -1,10 +1,12 @@
 """A trace as an archive, together with what the trace says about its engine."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from msgspec import Meta, Struct, convert
+from msgspec import Meta, Struct, ValidationError, convert
 
 from pathviz import limits
 from pathviz.formats.recording.archive import Archive, as_json, header_for
@@ -23,6 +25,7 @@ _FAR = 1e20
 
 
 ANOTHER_RUN = "Another run starts at line"  # the start of that notice
+ENDS_EARLY = "ends early ("  # a part of the notice for a file that was cut off
 
 
 class GameParameter(NamedTuple):
@@ -35,6 +38,25 @@ class GameParameter(NamedTuple):
     help: str = ""
 
 
+class RunName(Struct, frozen=True):
+    """What a trace's header says that it is a run of. `pathviz score` groups runs by it."""
+
+    scenario: str = ""
+    seed: int | None = None
+    preset: str = ""
+    params: dict[str, float] = {}
+
+    @staticmethod
+    def in_header(header: Mapping[str, Any]) -> "RunName":
+        """Ignores a key of the wrong type, because an older trace may use it for something else."""
+        given = {}
+        for key in RunName.__struct_fields__:
+            with suppress(KeyError, ValidationError):
+                given[key] = getattr(convert({key: header[key]}, RunName), key)
+        params = {name: value for name, value in given.pop("params", {}).items() if abs(value) <= _FAR}
+        return RunName(**given, params=params)
+
+
 class _TraceFacts(Struct):
     """The topic "trace" of a recording."""
 
@@ -45,6 +67,7 @@ class _TraceFacts(Struct):
     collision: str = ""
     agent_radius: Annotated[float, Meta(ge=0, le=_FAR)] = 0
     setting_names: dict[str, str] = {}
+    run_name: RunName = RunName()
 
 
 @dataclass(eq=False, kw_only=True)
@@ -54,6 +77,7 @@ class Trace(Archive):
     notices: tuple[str, ...] = ()
     visited: Rect | None = None  # the bounding box of all its units' positions
     parameters: dict[str, GameParameter] = field(default_factory=dict)  # it is replaced, and never changed
+    run_name: RunName = field(default_factory=RunName)
 
     @staticmethod
     def empty(path: Path, timeline: Timeline, about: str = "") -> "Trace":
@@ -88,6 +112,10 @@ class Trace(Archive):
         return any(notice.startswith(ANOTHER_RUN) for notice in self.notices)
 
     @property
+    def is_whole(self) -> bool:
+        return super().is_whole and not self.has_more_runs and not any(ENDS_EARLY in one for one in self.notices)
+
+    @property
     def notice(self) -> str:
         return " ".join(filter(None, [super().notice, *self.notices]))
 
@@ -99,7 +127,7 @@ class Trace(Archive):
         timeline = self.timeline
         facts = _TraceFacts(timeline.space, self.notices, self.visited, {**self.parameters})
         facts.collision, facts.agent_radius = timeline.collision, timeline.agent_radius
-        facts.setting_names = {**timeline.setting_names}
+        facts.setting_names, facts.run_name = {**timeline.setting_names}, self.run_name
         return dict(to_document(facts))
 
     def take_facts(self, document: dict[str, Any]) -> None:
@@ -111,6 +139,6 @@ class Trace(Archive):
         if space.unit == TILES and space.tile_size != 1:  # formats 1 and 2 name no unit
             space = replace(space, unit=WORLD_UNITS)
         self.timeline.collision, self.timeline.agent_radius = facts.collision, facts.agent_radius
-        self.timeline.setting_names = facts.setting_names
+        self.timeline.setting_names, self.run_name = facts.setting_names, facts.run_name
         self.timeline.space, self.notices, self.visited = space, facts.notices, facts.visited
         self.parameters = {name: GameParameter(*stored) for name, stored in facts.parameters.items()}

@@ -17,6 +17,7 @@ from pathviz.formats.trace.table.layout import TableLayout
 from pathviz.formats.trace.table.reading import clock_column, decide, stated_options
 from pathviz.formats.trace.table.sample import RowSample
 from pathviz.formats.trace.table.titles import AXES, GOALS, KNOWN, PER_METRE, UNIT_COLUMNS
+from pathviz.formats.trace.trace import ENDS_EARLY
 
 _NOT_IN_FRAMES = ("", "id", "state", "time", "tick", *UNIT_COLUMNS, *GOALS)
 _FEW_REPEATS = 0.1  # of the rows; a game may well log a unit twice as it spawns
@@ -130,7 +131,7 @@ class TrackFile:
             if index < layout.skipped or not any(cells) or ("#" in text and is_comment(text)):
                 continue
             if (len(cells) <= last_needed or not cells[last_needed]) and not text.endswith("\n"):
-                self._notices.append(f"The table ends early (line {number} is cut off). What came before is shown.")
+                self._notices.append(f"The table {ENDS_EARLY}line {number} is cut off). What came before is shown.")
                 return
             if len(cells) <= last_needed or any(cells[width:]):
                 raise error_at(self._path, number, f"this row has {len(cells)} values, and the titles {width}")

@@ -21,7 +21,7 @@ from pathviz.testing.result import Result
 class LocalExecutor:
     def __init__(self, under_test: EngineUnderTest, jobs: int | None, runs: int) -> None:
         self._under_test, self._workers = under_test, min(jobs or os.cpu_count() or 1, runs)
-        self._pool, self._engine_threads = _pool(self._workers), ThreadPoolExecutor(self._workers)
+        self._pool, self._engine_threads = process_pool(self._workers), ThreadPoolExecutor(self._workers)
 
     def __enter__(self) -> "LocalExecutor":
         return self
@@ -50,7 +50,8 @@ class LocalExecutor:
         return future.result()
 
 
-def _pool(workers: int) -> Executor:
+def process_pool(workers: int) -> Executor:
+    """Returns processes that load the kernels and end with this one. A single worker is only a thread."""
     if workers == 1:
         return ThreadPoolExecutor(1)
     os.environ[kernel_cache.VARIABLE] = str(kernel_cache.folder().parent)  # so that a temporary cache is shared too

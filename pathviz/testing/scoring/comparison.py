@@ -1,0 +1,150 @@
+"""Compares the scores of two sets of runs, figure by figure.
+
+A change counts if it is both real and large enough to matter. With enough runs, `significance.py` decides whether it
+is real. With too few, only its size can, so the bar is much higher.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from pathviz.analysis.score.change import TOLERANCE, UNTESTED_TOLERANCE, gain
+from pathviz.analysis.score.figures import SCORE_FIGURES
+from pathviz.records import Floats
+from pathviz.testing.scoring.pairing import Pairing, RunPair, pair_runs
+from pathviz.testing.scoring.runs import RunSet, ScoredRun
+from pathviz.testing.scoring.significance import FALSE_ALARMS, Samples, can_test, p_values
+
+_LEAST_ERROR = 0.01  # of a figure's size
+
+
+class Judgement(StrEnum):
+    """What became of a figure. The most important comes first."""
+
+    MISSING = "missing"  # it can no longer be measured, or in fewer runs
+    WORSE = "worse"
+    BETTER = "better"
+    NEW = "new"
+    UNCLEAR = "unclear"  # it would matter, but it may be the luck of the seeds
+    SAME = "same"
+
+
+class Evidence(StrEnum):
+    """How a scenario's changes are told from the luck of the seeds."""
+
+    TESTED = "tested"
+    EXACT = "exact"  # every run on a side gives the same figures, so there is no luck
+    SIZE_ONLY = "size_only"
+
+
+@dataclass(frozen=True, eq=False)
+class FigureChange:
+    figure: str
+    before: Floats  # the values of the runs that have the figure
+    after: Floats
+    judgement: Judgement
+    p_value: float | None
+
+
+@dataclass(frozen=True)
+class ScenarioChange:
+    pair: RunPair
+    evidence: Evidence
+    figures: list[FigureChange]
+
+
+@dataclass(frozen=True)
+class ScoreComparison:
+    before: RunSet
+    after: RunSet
+    pairing: Pairing
+    scenarios: list[ScenarioChange]
+    tolerance: float | None  # if the user gave one
+    watched: Collection[str]  # the figures whose regressions fail the comparison
+
+    @property
+    def regressions(self) -> list[tuple[ScenarioChange, FigureChange]]:
+        changes = ((scenario, change) for scenario in self.scenarios for change in scenario.figures)
+        bad = Judgement.WORSE, Judgement.MISSING
+        return [(one, change) for one, change in changes if change.judgement in bad and change.figure in self.watched]
+
+    @property
+    def failures(self) -> list[str]:
+        """A sentence for each run that could not be compared."""
+        failures = [*self.before.failures, *self.after.failures, *self.pairing.missing]
+        return failures if any(one.figures for one in self.scenarios) else [*failures, "No figure could be compared."]
+
+    @property
+    def passed(self) -> bool:
+        return not self.regressions and not self.failures
+
+
+def compare_scores(
+    before: RunSet, after: RunSet, tolerance: float | None = None, watched: Collection[str] = SCORE_FIGURES
+) -> ScoreComparison:
+    pairing = pair_runs(before, after)
+    samples = [_samples_of(pair) for pair in pairing.pairs]
+    evidence = [_evidence_in(one) for one in samples]
+    tested = iter(p_values([one for one, kind in zip(samples, evidence, strict=True) if kind == Evidence.TESTED]))
+    scenarios = [
+        ScenarioChange(pair, kind, _changes(one, kind, next(tested) if kind == Evidence.TESTED else None, tolerance))
+        for pair, one, kind in zip(pairing.pairs, samples, evidence, strict=True)
+    ]
+    return ScoreComparison(before, after, pairing, scenarios, tolerance, watched)
+
+
+def table_of(runs: Sequence[ScoredRun]) -> Floats:
+    """Returns the figures, indexed [run, figure], with NaN where a run lacks one."""
+    return np.array([[run.figures.get(name, np.nan) for name in SCORE_FIGURES] for run in runs], float)
+
+
+def _samples_of(pair: RunPair) -> Samples:
+    """Returns a column for each figure, and then for each a column that is 1 where it was measured and else 0."""
+    before, after = (np.hstack([table, ~np.isnan(table)]) for table in (table_of(pair.before), table_of(pair.after)))
+    smalls = [figure.small for figure in SCORE_FIGURES.values()] + [1.0] * len(SCORE_FIGURES)
+    sizes = np.maximum(np.nan_to_num(np.abs(np.vstack([before, after]))).mean(axis=0), smalls)
+    return Samples(before, after, _LEAST_ERROR * np.where(sizes > 0, sizes, 1), pair.has_same_seeds)
+
+
+def _evidence_in(samples: Samples) -> Evidence:
+    sides = samples.before, samples.after
+    if all(len(side) > 1 and np.allclose(side, side[0], atol=0, equal_nan=True) for side in sides):
+        return Evidence.EXACT
+    return Evidence.TESTED if can_test(len(samples.before), len(samples.after)) else Evidence.SIZE_ONLY
+
+
+def _changes(samples: Samples, evidence: Evidence, p: Floats | None, tolerance: float | None) -> list[FigureChange]:
+    changes = []
+    for column, name in enumerate(SCORE_FIGURES):
+        before, after = (side[~np.isnan(side[:, column]), column] for side in (samples.before, samples.after))
+        if not len(before) and not len(after):
+            continue
+        p_value = None if p is None or np.isnan(p[column]) else float(p[column])
+        judgement = _judge_values(name, before, after, evidence, p_value, tolerance)
+        if len(after) * len(samples.before) < len(before) * len(samples.after):  # a smaller share of the runs has it
+            is_real = p is not None and p[column + len(SCORE_FIGURES)] <= FALSE_ALARMS
+            if is_real or (not len(after) and len(before) == len(samples.before)):
+                judgement = Judgement.MISSING
+            elif judgement != Judgement.WORSE:
+                judgement = Judgement.UNCLEAR
+        changes.append(FigureChange(name, before, after, judgement, p_value))
+    return changes
+
+
+def _judge_values(
+    name: str, before: Floats, after: Floats, evidence: Evidence, p_value: float | None, tolerance: float | None
+) -> Judgement:
+    if not len(before) or not len(after):
+        return Judgement.NEW if len(after) else Judgement.UNCLEAR
+    if not (direction := gain(name, before.mean(), after.mean(), TOLERANCE if tolerance is None else tolerance)):
+        return Judgement.SAME
+    if p_value is None and evidence != Evidence.EXACT:
+        nearest = (before.max(), after.min()) if after.mean() > before.mean() else (before.min(), after.max())
+        is_real = gain(name, *nearest, UNTESTED_TOLERANCE if tolerance is None else tolerance) == direction
+    else:
+        is_real = p_value is None or p_value <= FALSE_ALARMS
+    if not is_real:
+        return Judgement.UNCLEAR
+    return Judgement.BETTER if direction > 0 else Judgement.WORSE
