@@ -13,6 +13,7 @@ from pathviz.world.ground import Rect
 COLOR, _BAD_MOVEMENT_COLOR = "#ff6ec7", "#ffb13d"
 _LINGER = 1.5  # seconds for which a ring stays after its finding ends
 _MOST = 40
+_ON_THE_MOVE = ("tailgating", "stop_and_go", "costly_route")
 
 
 def color_of(finding: Finding) -> str:
@@ -34,13 +35,20 @@ def _is_current(finding: Finding, time: float) -> bool:
     return start - 1e-6 <= time <= end + _LINGER
 
 
+def _point_of(finding: Finding, scene: Scene) -> tuple[float, float, float]:
+    """Returns where a finding's ring is. It goes with a unit that walks badly."""
+    if finding.kind in _ON_THE_MOVE and (row := scene.frame.unit(finding.units[0])) is not None:
+        return row.x, row.y, row.z
+    return *finding.at, finding.height
+
+
 def _draw(draw: Draw, scene: Scene) -> None:
     current = [one for one in scene.findings if one.spots or _is_current(one, scene.time)]
     del current[_MOST:]
     for finding in current:
         if finding.spots and (mesh := scene.timeline.at(finding.time).mesh) is not None:
             draw_marks(draw, finding, mesh, COLOR)
-    places = scene.on_ground(np.array([(*one.at, one.height) for one in current]).reshape(-1, 3))
+    places = scene.on_ground(np.array([_point_of(one, scene) for one in current]).reshape(-1, 3))
     pixels = max(14, min(1.3 * scene.pixels_per_metre, 70))
     draw.circle(places, 0, rgba(INK, 0.7), width=4, min_pixels=pixels + 1)
     draw.circle(places, 0, [color_of(one) for one in current] or COLOR, width=2, min_pixels=pixels)

@@ -17,6 +17,7 @@ from pathviz.timeline.findings import BAD_MOVEMENT_KINDS, JAMS, Finding
 _MERGE_SECONDS = 30  # reports that are further apart are separate findings
 _MERGE_RADII, _FLOOR_RADII = 14, 4  # how far apart two reports of one place may be: on the level, and in height
 _MARGIN_SECONDS = 10  # before and after a fault, in which it still explains bad movement
+_MUCH_WORSE = 1.5  # times the loss of the spell that a finding tells of, for it to tell of another instead
 _EXPLAINS = {  # the kinds of bad movement that each kind of fault explains
     **dict.fromkeys((*JAMS, "oscillation", "unreachable"), BAD_MOVEMENT_KINDS),
     "detour": ("costly_route",),
@@ -26,7 +27,7 @@ _EXPLAINS = {  # the kinds of bad movement that each kind of fault explains
 
 class _Spell(NamedTuple):
     seconds: float
-    report: Finding  # the latest that told of it
+    report: Finding  # the latest that told of it, with the place and the moment of the first
 
 
 @dataclass(eq=False)
@@ -41,15 +42,16 @@ class _Entry:
         report, old = spell.report, self.finding
         units = old.units if unit in self.spells else (*old.units, unit)
         own = self.spells.setdefault(unit, {})
-        harm = old.harm + spell.seconds - (own[report.time].seconds if report.time in own else 0)
-        own[report.time], shown = spell, old
-        if unit == report.units[0] and spell.seconds >= self._worst_seconds:
+        seconds, first = own.get(report.time) or (0, report)
+        harm, shown = old.harm + spell.seconds - seconds, old
+        report = replace(report, at=first.at, height=first.height, noticed=first.noticed)
+        own[report.time] = _Spell(spell.seconds, report)
+        is_worst = self.worst in (None, (unit, report.time)) or spell.seconds > _MUCH_WORSE * self._worst_seconds
+        if unit == report.units[0] and is_worst:
             self.worst, shown = (unit, report.time), report
             units = units if units[0] == unit else tuple(dict.fromkeys((unit, *units)))
         time, end = min(old.time, report.time), max(old.end, report.end)
-        self.finding = replace(
-            shown, units=units, harm=harm, time=time, end=end, noticed=old.noticed, number=old.number
-        )
+        self.finding = replace(shown, units=units, harm=harm, time=time, end=end, number=old.number)
 
     @property
     def _worst_seconds(self) -> float:
@@ -65,9 +67,7 @@ class _Entry:
         ]
         if not kept:
             return None
-        noticed = max(self.finding.noticed, min(spell.report.time for _, spell in kept))
-        first = replace(kept[0][1].report, units=(), number=self.finding.number, noticed=noticed)
-        entry = _Entry(first, self.key, self.latest)
+        entry = _Entry(replace(kept[0][1].report, units=(), number=self.finding.number), self.key, self.latest)
         for unit, spell in kept:
             entry.add(unit, spell)
         return entry

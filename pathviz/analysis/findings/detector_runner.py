@@ -32,6 +32,9 @@ DETECTORS: tuple[type[Detector], ...] = (
     detectors.journeys.Journeys,  # after Stalls, whose check sets `Situation.is_held_up`
     detectors.mistakes.Mistakes,
     detectors.failures.Failures,
+    detectors.tailgating.Tailgating,
+    detectors.stop_and_go.StopAndGo,
+    detectors.costly_routes.CostlyRoutes,
 )
 
 

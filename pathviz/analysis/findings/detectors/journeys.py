@@ -171,7 +171,7 @@ class Journeys(Detector):
         is_walking = is_on_its_way & (now.paces > _WALKING) & (journeys["trail_since"] < now.time)
         steps = np.hypot(*now.velocities.T) * seconds * is_walking
         journeys["walked"] += steps
-        journeys["cost"] += steps * now.ground_costs
+        journeys["cost"] += steps * now.surface.costs_at(now.points)
         has_just_begun = journeys["started_at"] == now.time
         for name in ("walked", "cost"):
             journeys[f"{name}_at_start"][has_just_begun] = journeys[name][has_just_begun]
@@ -276,7 +276,7 @@ class Journeys(Detector):
 
     def _is_cheap(self, now: Situation, journeys: Table[_Journey], row: int) -> bool:
         """True if a long route may still be the cheapest, as a road round a marsh is."""
-        surface = self._start_at(now, journeys[row].started_at).surface.under(now.area_rules(row))
+        surface = self._start_at(now, journeys[row].started_at).surface
         if not surface.has_costs:
             return False
         if np.isnan(journeys[row].cheapest):
@@ -312,7 +312,7 @@ class Journeys(Detector):
         then = self._start_at(now, journeys[row].started_at)
         start = _points(journeys[row : row + 1], "start")[0]
         standing = (then.standing or now.standing, now.standing)
-        return max(_distance_round_standing(now, then.surface, row, start, units, counts_costs) for units in standing)
+        return max(distance_round_standing(now, then.surface, row, start, units, counts_costs) for units in standing)
 
     def _find_repath_storms(self, now: Situation, journeys: Table[_Journey], surplus: Array) -> None:
         journeys["excess_since"][journeys["excess_searches"] == 0] = now.time
@@ -347,7 +347,7 @@ class Journeys(Detector):
             is_far = 2 * self._rules["gave_up"] * now.radii[row] < left < np.inf
             if not is_far or self._changes.excuses_stopping(past, row, journeys[row].ended_at - _GRACE_SECONDS):
                 continue
-            if _distance_round_standing(past, now.surface, row, now.points[row], now.standing) < np.inf:
+            if distance_round_standing(past, now.surface, row, now.points[row], now.standing) < np.inf:
                 timeline, is_inferred = now.bodies.timeline, bool(now.units[row].state != State.FAILED)
                 short = f"stopped {timeline.space.length(left, 0)} short of a goal that it could reach"
                 text = f"{timeline.label(int(now.ids[row]))} {short}"
@@ -394,7 +394,7 @@ def _clear_trails(journeys: Table[_Journey], which: Array, time: float) -> None:
     journeys["nearest"][which], journeys["trail_since"][which] = np.inf, time
 
 
-def _distance_round_standing(
+def distance_round_standing(
     now: Situation, surface: Surface, row: int, start: Floats, standing: StandingUnits, counts_costs: bool = False
 ) -> float:
     """Returns the distance from `start` to a unit's goal, going round the standing units that will not make way."""
