@@ -28,7 +28,7 @@ print({"imgui_bundle", "pathviz.app", "pathviz.multiplayer"} & set(sys.modules))
 
 
 def test_the_public_api_is_what_is_declared():
-    assert pathviz.__all__ == ["Draw", "Frame", "InputError", "Result", "check", "picture", "show"]
+    assert pathviz.__all__ == ["Draw", "Frame", "InputError", "Result", "RunTables", "check", "picture", "show"]
     assert all(callable(getattr(pathviz, name)) for name in pathviz.__all__)
 
 

@@ -9,7 +9,8 @@ A chunk is read from the file when it is needed. The *loose* entries are the new
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, Protocol, TypeVar
+from copy import copy
+from typing import Generic, Protocol, Self, TypeVar
 
 from pathviz.timeline.frames import EventLog, Frame
 from pathviz.timeline.paths import PathRecord, SearchRecord
@@ -74,6 +75,7 @@ class ChunkedList(Generic[TimedEntry]):
         return self._chunks[: bisect_left(self._firsts, first)], loose[:]
 
     def span(self, start: int, end: int) -> Iterator[TimedEntry]:
+        start = max(start, self.oldest)
         while start < end:
             first, entries = self._page_with(start)
             part = entries[start - first : end - first]
@@ -100,7 +102,14 @@ class ChunkedList(Generic[TimedEntry]):
             if page < 0:
                 return self.oldest
             first, entries = self._firsts[page], self._read(self._chunks[page])
-        return first + bisect_right(entries, time, key=lambda entry: entry.time)
+        return min(max(first + bisect_right(entries, time, key=lambda entry: entry.time), self.oldest), len(self))
+
+    def part(self, start: int, end: int) -> Self:
+        """Returns a list, for reading only, of the entries from `start` to `end - 1`. They keep their indexes."""
+        part, (first, loose) = copy(self), self._loose
+        part.oldest, part._loose = start, (min(first, end), loose[: max(end - first, 0)])
+        part._firsts = self._firsts[: bisect_left(self._firsts, end)]
+        return part
 
     def append(self, entry: TimedEntry) -> None:
         self._loose[1].append(entry)

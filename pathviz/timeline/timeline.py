@@ -7,6 +7,7 @@ had so far. A `why` is an index into `Timeline.texts`, and a `path` into `Timeli
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -105,6 +106,16 @@ class Timeline:
     def between(self, start: float, end: float) -> Iterator[Frame]:
         """Yields the frames with start < time <= end."""
         return self.frames.span(self.frames.count_until(start), self.frames.count_until(end))
+
+    def part(self, start: float, end: float) -> "Timeline | None":
+        """Returns the frames and searches with start <= time <= end as a timeline, or None if it has no frame."""
+        part, just_before = copy(self), start - 3 * max(SAME_TIME, math.ulp(max(start, self.start)))
+        part.frames = self.frames.part(self.frames.count_until(just_before), self.frames.count_until(end))
+        part.searches = self.searches.part(self.searches.count_until(just_before), self.searches.count_until(end))
+        if part.frames.oldest >= len(part.frames):
+            return None
+        part.start, part.end = part.first.time, part.last.time
+        return part
 
     def tick_at(self, time: float) -> int:
         """Returns the tick at this time, or the frame's index if the tick rate is not known."""

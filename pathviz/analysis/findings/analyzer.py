@@ -82,7 +82,7 @@ class Analyzer:
     @property
     def _unaudited_note(self) -> str:
         """A note on the searches that could not be audited. It is empty if all or none were."""
-        searches = len(self._timeline.searches)
+        searches = len(self._timeline.searches) - self._timeline.searches.oldest
         if not 0 < self._auditor.audited < searches:
             return ""
         return f"{searches - self._auditor.audited:,} of its {searches:,} searches have no node events to audit."

@@ -22,7 +22,7 @@ class SearchAuditor:
 
     def __init__(self, timeline: Timeline, store: FindingStore) -> None:
         self._timeline, self._store, self._pather = timeline, store, Pather()
-        self._seen = self.audited = 0
+        self._seen, self.audited = timeline.searches.oldest, 0
 
     def observe(self, frame: Frame) -> None:
         searches = self._timeline.searches

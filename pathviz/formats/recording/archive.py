@@ -18,7 +18,7 @@ from pathviz.draw.lasting import Lasting, LastingDrawings, own_batches
 from pathviz.errors import error_at
 from pathviz.formats.recording import tables
 from pathviz.formats.recording.bundles import Bundle, unpack
-from pathviz.formats.recording.container import Payload
+from pathviz.formats.recording.container import File, Payload
 from pathviz.formats.recording.documents import to_document
 from pathviz.formats.recording.drawings import read_lasting
 from pathviz.formats.recording.frames import SharedTables, read_frames
@@ -82,6 +82,14 @@ class Archive:
         if self.damage:
             return f"The recording is damaged: {self.damage}. Only what is intact is shown, up to {end}."
         return "" if self.is_complete else f"The recording was cut off, and is read as far as it goes: {end}."
+
+    def close(self) -> None:
+        """Closes its file, which deletes a temporary one, and frees what was unpacked. It cannot be read again."""
+        for payload in (payload for chunk in self.chunks for payload in chunk.payloads):
+            with _lock:
+                _unpacked.pop(payload, None)
+            if isinstance(payload.where, File):
+                payload.where.close()
 
     def snapshot_in(self, keyframe: Bundle) -> Snapshot:
         raise ValueError("it is of another engine")

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct, convert
 
 from pathviz import limits
-from pathviz.errors import error_at, file_errors
+from pathviz.errors import InputError, error_at, file_errors
 from pathviz.formats.inputs import open_input
 from pathviz.formats.recording import scenarios
 from pathviz.formats.recording.archive import MALFORMED, VERSION, Archive, StoredChunk
@@ -75,7 +75,13 @@ def looks_like_recording(path: Path) -> bool:
 def read_recording(path: Path, salvage: bool = False) -> Recording | Trace:
     """Opens a recording. A damaged one is refused, unless `salvage` asks for the part before the damage."""
     with file_errors(path):
-        return read_file(File(path, path.open("rb")), salvage)
+        file = File(path, path.open("rb"))
+    try:
+        with file_errors(path):
+            return read_file(file, salvage)
+    except InputError:
+        file.close()  # or on Windows it could not be replaced while the error is kept
+        raise
 
 
 def read_file(file: File, salvage: bool = False) -> Recording | Trace:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pathviz.errors import error_at
+from pathviz.errors import InputError, error_at
 from pathviz.formats.maps.choices import Choices
 from pathviz.formats.maps.options import NO_OPTIONS, MapOptions
 from pathviz.formats.trace.assembly import HEADER, Assembler, is_header
@@ -70,6 +70,11 @@ def _assembled(path: Path, lines: Iterator[TraceLine], notices: list[str]) -> Tr
                 assembler.take(line)
     except CutOffTraceError as error:
         notices.append(f"The trace {ENDS_EARLY}{error}). What came before is shown.")
+    except InputError:
+        if assembler is not None:
+            assembler.trace.close()
+            assembler.chunk_writer.file.close()
+        raise
     if assembler is None:
         raise error_at(path, 1, f"a trace starts with a whole header line: {HEADER}")
     return assembler.finish(*notices)
