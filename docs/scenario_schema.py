@@ -216,6 +216,8 @@ def _expectation() -> Schema:
         "reach": _about("Every unit's centre has been in this rectangle by the time given.", _ref("area")),
         "settle": _about("Every unit stands still in this rectangle, from the time given to the end.", _ref("area")),
         "avoid": _about("No unit's centre is ever in this rectangle.", _ref("area")),
+        "catch": _about("Every unit has caught a unit of this group by the time given.", _ref("name")),
+        "late_at_most": _about("Every order arrives, at most this many seconds later than it could alone.", amount),
         "travel_at_most": _about("No unit walks more tiles than this.", amount),
         "searches_at_most": _about("No unit causes more grid searches than this.", amount),
         "trips_at_least": _about("The group delivers this many loads.", amount),

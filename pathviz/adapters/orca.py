@@ -164,6 +164,7 @@ class OrcaUnit:
     velocity: complex = 0
     aim: complex | None = None
     state: str = ""
+    leg: Box | None = None  # the goal of a patrol or of gathering that was logged last
 
 
 class OrcaGame:
@@ -277,7 +278,10 @@ class OrcaGame:
         if (order := self.orders.pop(unit.id, None)) is not None:
             unit.order, unit.goals_reached, unit.busy_until, unit.aim = order, 0, 0, None
             self.log("order", id=unit.id, goal=order.get("to"))
+            unit.leg = None
         goal = None if self.time < unit.busy_until else self.goal_of(unit)
+        if goal and goal != unit.leg and unit.order["do"] in ("patrol", "gather"):
+            self.log_leg(unit, goal)
         if (state := "moving" if goal else AT_REST.get(unit.order["do"], "idle")) != unit.state:
             unit.state = state
             self.log("state", id=unit.id, state=state)
@@ -296,6 +300,12 @@ class OrcaGame:
         direction = (unit.aim - unit.at) * self.job["tick_rate"]
         noise = NOISE * complex(self.random.random() - 0.5, self.random.random() - 0.5)
         return complex(direction / max(abs(direction) / unit.spec["speed"], 1) * (1 + noise))
+
+    def log_leg(self, unit: OrcaUnit, goal: Box) -> None:
+        """Logs an order to a patrol's next point, or to within reach of a building's furthest corner."""
+        x, y, width, height = unit.leg = goal
+        reach = {"range": math.hypot(width, height) / 2 + unit.radius + TOUCHING} if width else {}
+        self.log("order", id=unit.id, goal=[x + width / 2, y + height / 2], **reach)
 
     def goal_of(self, unit: OrcaUnit) -> Box | None:
         match unit.order:

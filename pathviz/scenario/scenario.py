@@ -13,6 +13,8 @@ from pathviz.world.ground import Ground, Rect
 DEFAULT_DURATION = 60.0
 DEFAULT_TICK_RATE = 20
 DEFAULT_SEED = 1
+AREA_EXPECTATIONS = ("reach", "settle", "avoid")  # the kinds that have a rectangle
+DEADLINE_EXPECTATIONS = ("reach", "settle", "catch")  # the kinds that have a time `by`
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Expectation:
     limit: Amount = 0  # the time `by`, or the number after the key
     since: Amount = 0
     finding: str = ""
+    target: str = ""  # the group to catch
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pathviz.analysis.score.figures import SCORE_FIGURES, Figure
 from pathviz.analysis.score.meter import ScoreMeter
 from pathviz.analysis.score.score import Score
 from pathviz.scenario.commands import Gather, GiveOrder
-from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.scenario import DEADLINE_EXPECTATIONS, Scenario
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline
 
@@ -92,7 +92,7 @@ class FigureMeter:
         """Returns the figures by name. `loads` is left out if the scenario counts none."""
         if self._measuring == Measuring.NOTHING:
             return {}
-        arrivals = [verdict.figure for verdict in verdicts if verdict.rule.kind in ("reach", "settle")]
+        arrivals = [verdict.figure for verdict in verdicts if verdict.rule.kind in DEADLINE_EXPECTATIONS]
         clear = max((self._scenario.duration if time is None else time for time in arrivals), default=self._last_move)
         loads: dict[str, float] = {}
         for verdict in verdicts:

@@ -11,7 +11,7 @@ import numpy as np
 from pathviz.analysis.expectations.judge import Judge, Verdict
 from pathviz.errors import counted
 from pathviz.records import Floats, Mask
-from pathviz.scenario.scenario import Scenario
+from pathviz.scenario.scenario import DEADLINE_EXPECTATIONS, Scenario
 from pathviz.testing.breaches import FATAL_KINDS, Breach
 from pathviz.timeline.timeline import Timeline
 
@@ -60,8 +60,8 @@ class OutcomeMeter:
             return Outcome.broken_by(fatal[0])
         pairs = self._judge.pairs
         kinds = np.array([verdict.rule.kind for verdict in verdicts], str)[pairs.rule]
-        times = np.where(kinds == "reach", pairs.entered_at, self._stays_since)
-        is_sent = (kinds == "reach") | (kinds == "settle")
+        times = np.where(kinds == "settle", self._stays_since, pairs.met_at)
+        is_sent = np.isin(kinds, DEADLINE_EXPECTATIONS)
         is_missing, sent = is_sent & np.isinf(times), len(set(pairs.unit[is_sent].tolist()))
         missing = len(set(pairs.unit[is_missing].tolist()))
         if any(not self._is_under_way(pairs.rule == rule, times) for rule in set(pairs.rule[is_missing].tolist())):
@@ -70,7 +70,7 @@ class OutcomeMeter:
             return Outcome(JAMMED, f"{JAMMED}: {stoppage}", missing=missing)
         if missing:
             return Outcome(UNFINISHED, f"{UNFINISHED}: {missing} of {sent} still on their way", missing=missing)
-        if absent := [one for one in verdicts if one.rule.kind in ("reach", "settle") and not self._has_units(one)]:
+        if absent := [one for one in verdicts if one.rule.kind in DEADLINE_EXPECTATIONS and not self._has_units(one)]:
             return Outcome(UNFINISHED, f"{UNFINISHED}: {counted(len(absent), 'group')} never appeared")
         if sent:
             seconds = round(float(times[is_sent].max()), 3)

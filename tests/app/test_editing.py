@@ -320,6 +320,18 @@ def test_expectations_are_judged_as_the_file_is(desk, pathviz):
     assert (len(app.work.live.verdicts), app.editor.outcome.passed) == (1, True)
 
 
+def test_a_catch_names_the_attacked_group_and_follows_its_renaming_and_removal(desk):
+    others = "  cow: {type: villager, at: [[3.5, 5.5]]}\n  deer: {type: villager, at: [[4.5, 2.5]]}\n"
+    app = desk(FIELD.replace("script:", f"{others}script:").replace("move: [10.5, 2.5]", "attack: deer"))
+    app.select(2)  # the units that are placed exactly come first
+    app.do(edits.expect, expectation="catch")
+    app.do(edits.expect, expectation="late_at_most")
+    app.do(edits.rename, "deer", "elk")
+    assert "{group: crowd, catch: elk, by: 4}\n  - {group: crowd, late_at_most: 5}" in app.saved()
+    app.do(edits.remove, np.array([1]))
+    assert [rule.kind for rule in edits.document(app.work).expectations] == ["late_at_most"]
+
+
 def test_a_plug_in_steers_the_run_that_is_simulated_again_and_the_one_that_is_judged(desk, write):
     with WINDOW_PLUGIN.watching(write("still.py", "def steer(crowd):\n    return crowd.preferred * 0\n")):
         app = desk()

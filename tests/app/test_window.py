@@ -52,6 +52,14 @@ def test_full_speed_runs_to_the_verdict(window):
     assert "tick 600\n" in app.text
 
 
+def test_a_failed_expectation_leads_to_its_units(window, write):
+    text = "map: ['........', '........']\ngroups: {a: {type: cavalry, at: [[4.5, 0.5], [0.5, 1.5]]}}\nduration: 1\n"
+    app = window(write("a.yaml", text + "expect: [{group: a, reach: [4, 0, 4, 2], by: 0.5}]")).start()
+    app.until(lambda: "1 of 2 never did (unit #1)" in app.text)
+    app.click("failed units 0")
+    assert (app.work.viewer.selected.tolist(), app.work.playhead.time) == ([1], 0.5)
+
+
 @pytest.mark.parametrize("view", ["2d", "3d"])
 def test_pick_inspect_and_order_in_both_views(window, view):
     app = window("friend-in-the-door").start()

@@ -134,11 +134,7 @@ def _command_for(result: Result) -> str:
 
 
 def _print_json(result: Result, has_passed: bool, sync_test: SyncTest | None) -> None:
-    expectations = []
-    for verdict in result.verdicts:
-        rule = {"kind": verdict.rule.kind, "group": verdict.rule.group, "origin": verdict.rule.origin}
-        outcome = {"holds": verdict.holds, "tested": verdict.is_tested, "figure": verdict.figure, "text": verdict.text}
-        expectations.append(rule | outcome)
+    expectations = [verdict.as_json() for verdict in result.verdicts]
     refused = [{"time": r.time, "origin": r.command.origin, "reason": r.reason} for r in result.refusals]
     facts: dict[str, Any] = {"passed": has_passed}
     facts |= {key: getattr(result, key) for key in ("ticks", "hash", "sim_seconds", "preset", "seed")}

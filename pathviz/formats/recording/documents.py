@@ -103,7 +103,7 @@ def read_values(document: Mapping[str, Any]) -> dict[str, float]:
 
 
 def _read_expectation(document: Document) -> Expectation:
-    rule = read_fields(Expectation, document)
+    rule = read_fields(Expectation, {"target": "", **document})  # the key is optional
     return replace(rule, origin=printable(rule.origin))
 
 

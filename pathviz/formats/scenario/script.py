@@ -9,7 +9,7 @@ from pathviz.formats.scenario.references import References, area_on, building_on
 from pathviz.formats.yaml.values import Value
 from pathviz.scenario.commands import VERBS, Action, Argument, Command, GiveOrder, Move, Patrol, Remove, Task, Verb
 from pathviz.scenario.field_types import HIGHEST_LEVEL
-from pathviz.scenario.scenario import Expectation
+from pathviz.scenario.scenario import AREA_EXPECTATIONS, Expectation
 from pathviz.timeline.findings import KINDS
 from pathviz.world.ground import Rect, Tile
 
@@ -23,6 +23,8 @@ EXPECTATIONS = {  # for each kind, the other keys that its entry needs, and thos
     "reach": (("group", "by"), ()),
     "settle": (("group", "by"), ()),
     "avoid": (("group",), ()),
+    "catch": (("group", "by"), ()),
+    "late_at_most": (("group",), ()),
     "travel_at_most": (("group",), ()),
     "searches_at_most": (("group",), ()),
     "trips_at_least": (("group",), ("from",)),
@@ -160,8 +162,10 @@ def read_expectation(entry: Value, references: References) -> Expectation:
     )
     if kind == "no_finding":
         return replace(rule, finding=given[kind].choice("the kind of finding", KINDS))
-    if kind in ("reach", "settle", "avoid"):
-        by = given["by"].number('"by"', 0, limits.DURATION) if "by" in given else 0
+    by = given["by"].number('"by"', 0, limits.DURATION) if "by" in given else 0
+    if kind == "catch":
+        return replace(rule, target=given[kind].choice("the group to catch", references.groups), limit=by)
+    if kind in AREA_EXPECTATIONS:
         return replace(rule, rect=area_on(references.ground, given[kind], quoted(kind)), limit=by)
     since = given["from"].number('"from"', 0, limits.DURATION) if "from" in given else 0
     return replace(rule, limit=given[kind].number(kind, 0, 10**9), since=since)

@@ -17,7 +17,7 @@ from pathviz.formats.scenario.reader import VERSION
 from pathviz.records import Bytes
 from pathviz.scenario.commands import Argument, Command, Spawn, script_form
 from pathviz.scenario.network.section import Network
-from pathviz.scenario.scenario import DEFAULT_TICK_RATE, Expectation, Scenario
+from pathviz.scenario.scenario import AREA_EXPECTATIONS, DEADLINE_EXPECTATIONS, DEFAULT_TICK_RATE, Expectation, Scenario
 from pathviz.world.ground import USUAL_COST, Rect, Terrain
 
 ROWS = ("map", "heights", "costs")  # the keys whose values are rows of characters
@@ -185,7 +185,6 @@ def _argument(argument: Argument, values: list[Any]) -> Any:
 
 
 def _expectation(rule: Expectation) -> dict[str, Any]:
-    is_of_area = rule.kind in ("reach", "settle", "avoid")
-    value = rule.finding or (rule.rect if is_of_area else rule.limit)
-    deadline = {"by": rule.limit} if rule.kind in ("reach", "settle") else {}
+    value = rule.finding or rule.target or (rule.rect if rule.kind in AREA_EXPECTATIONS else rule.limit)
+    deadline = {"by": rule.limit} if rule.kind in DEADLINE_EXPECTATIONS else {}
     return {**_non_empty(group=rule.group), rule.kind: value, **deadline, **_non_empty(**{"from": rule.since})}

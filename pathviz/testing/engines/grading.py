@@ -99,9 +99,7 @@ def _verdict_without_search_events(job: Job, verdict: Verdict) -> Verdict:
     if rule.kind != "searches_at_most" or not verdict.holds or not _has_goal_behind_wall(job, rule.group):
         return verdict
     cause = 'a wall stands between the group and its goal, and the trace has no "search" event. Log each search'
-    wanted = f"{printable(rule.group)} should search at most {rule.limit:g} times each"
-    text = f"{wanted}: this cannot be tested, because {cause}"
-    return Verdict(rule, False, None, text, is_tested=False)
+    return Verdict(rule, False, None, f"this cannot be tested, because {cause}", is_tested=False)
 
 
 def _has_goal_behind_wall(job: Job, group: str) -> bool:

@@ -95,7 +95,7 @@ class Fault:
         if isinstance(watcher, Judge):
             units = units_in_group(run.timeline, self.expectation.group)
             [verdict] = watcher.verdicts()
-            has_fault = bool(units) and verdict.is_tested and not verdict.holds
+            has_fault = verdict.is_tested and bool(verdict.units)  # it has none if a group was cut away
         else:
             reproduction.finding = reproduction.finding or self._matching_finding(parts, watcher.finish())
             units = reproduction.finding.units[:2] if reproduction.finding else ()

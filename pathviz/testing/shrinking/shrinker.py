@@ -165,7 +165,11 @@ def _starting_candidates(
 
 
 def _final_scenario(best: Reproduction, fault: Fault, whole: ScenarioParts) -> Scenario:
-    what = f"{best.finding.kind}: {best.finding.text}" if best.finding else f"It fails to {fault.expectation.kind}"
+    what = (
+        f"{best.finding.kind}: {best.finding.text}"
+        if best.finding
+        else f"It fails the expectation {fault.expectation.kind}"
+    )
     what = f"It fails with a breach of the kind {fault.breach.kind}" if fault.breach else what
     about = (
         f"{what[0].upper()}{what[1:]}. Shrunk from {whole.base.name}, which had {counted(len(whole.units), 'unit')}."
@@ -260,8 +264,9 @@ class _Shrinker:
                 return
 
     def _fewer_units(self) -> None:
+        """Drops units, except where that alone would fail: fewer make fewer trips, and are harder to catch."""
         rule = self._fault.rule
-        kept_group = rule.group if rule and rule.kind == "trips_at_least" else None  # fewer would make fewer trips
+        kept_group = rule and (rule.group if rule.kind == "trips_at_least" else rule.target)
 
         def keeping(units: list[DraftUnit]) -> ScenarioParts:
             return replace(self._parts, units=(*(a for a in self._parts.units if a.spawn.group == kept_group), *units))
@@ -271,12 +276,16 @@ class _Shrinker:
     def _fewer_commands(self) -> None:
         """Drops ground commands, buildings and orders.
 
-        A unit keeps its last order, or it could fail just by never being sent anywhere.
+        A unit keeps its last order, or it could fail just by never being sent anywhere. For the same reason, the
+        chasers of `catch` and their targets keep all their orders.
         """
         self._drop_some(lambda p: p.ground_commands, lambda kept: replace(self._parts, ground_commands=tuple(kept)))
         ground = self._parts.base.ground
         self._drop_some(lambda p: list(p.base.ground.buildings), lambda kept: self._with_buildings(ground, kept))
-        for order in dict.fromkeys(order for unit in self._parts.units for order in unit.orders):
+        rule = self._fault.rule
+        in_chase = (rule.group, rule.target) if rule and rule.kind == "catch" else ()
+        needed = {order for unit in self._parts.units if unit.spawn.group in in_chase for order in unit.orders}
+        for order in dict.fromkeys(o for unit in self._parts.units for o in unit.orders if o not in needed):
             units = (replace(a, orders=tuple(o for o in a.orders if o != order) or a.orders) for a in self._parts.units)
             self._try(replace(self._parts, units=tuple(units)))
 

@@ -5,7 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import median
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field, to_builtins
 
@@ -15,7 +15,13 @@ from pathviz.testing.result import Result
 from pathviz.testing.suite.runner import Case
 
 VERSION = 1
-_NAMES = {"travel_at_most": "travel", "searches_at_most": "searches", "trips_at_least": "trips", "avoid": "strays"}
+_NAMES = {
+    "travel_at_most": "travel",
+    "searches_at_most": "searches",
+    "trips_at_least": "trips",
+    "avoid": "strays",
+    "late_at_most": "late",
+}
 _MOST_GROUPS = 5  # with more groups, only the worst group's figure is kept
 _MOST_SEEDS = 10**9
 
@@ -35,6 +41,7 @@ class FailedSeed(Struct, omit_defaults=True):
     command: str
     folder: str = ""  # the files of an external engine's run
     outcome: str = ""  # as a phrase, such as "jammed: 12 of 40 never arrived"
+    expectations: list[dict[str, Any]] = field(default_factory=list)  # those that do not hold, with their units
 
 
 class CaseScore(Struct):
@@ -139,13 +146,14 @@ def _summarise_case(case: Case) -> CaseSummary:
         outcome=_outcome_of(case.results),
         reversals=max(result.reversals for result in case.results),
         turnbacks=max(result.turnbacks for result in case.results),
-        failures=[
-            FailedSeed(
-                run.seed, run.failed_at, run.failures, case.command_for(run), str(run.folder or ""), run.outcome.text
-            )
-            for run in case.failed
-        ],
+        failures=[_failed_seed(case, run) for run in case.failed],
     )
+
+
+def _failed_seed(case: Case, run: Result) -> FailedSeed:
+    command, folder = case.command_for(run), str(run.folder or "")
+    broken = [verdict.as_json() for verdict in run.verdicts if not verdict.holds]
+    return FailedSeed(run.seed, run.failed_at, run.failures, command, folder, run.outcome.text, broken)
 
 
 def _outcome_of(results: Sequence[Result]) -> CaseOutcome:

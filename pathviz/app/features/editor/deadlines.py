@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pathviz.scenario.scenario import Expectation, Scenario
 
-_TIME_TO_SPARE = {"reach": 0, "settle": 1}  # seconds of the run that must follow a deadline, to see that units stay
+_TIME_TO_SPARE = {"reach": 0, "catch": 0, "settle": 1}  # seconds that must follow a deadline, to see that units stay
 
 
 def in_time(rule: Expectation, duration: float) -> Expectation:

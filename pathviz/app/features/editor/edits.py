@@ -273,14 +273,24 @@ def groups_to_expect_of(work: Workspace) -> list[str]:
     return [group for group in selection(work) if group in groups] or (groups if len(groups) == 1 else [])
 
 
+def group_to_catch(work: Workspace) -> str:
+    """Returns the target of a new `catch`: the chosen group, or else one that the chasers attack, or any other."""
+    scenario, chasers = document(work), groups_to_expect_of(work)
+    groups = [spawn.group for spawn in scenario.spawns]
+    orders = [one.action for one in scenario.commands if isinstance(one.action, commands.GiveOrder)]
+    attacked = [one.task.group for one in orders if one.units in chasers and isinstance(one.task, commands.Attack)]
+    candidates = work.state(ToolOptions).target, *attacked, *(one for one in groups if one not in chasers), *groups
+    return next((group for group in candidates if group in groups), "")
+
+
 def expect(work: Workspace, rect: Rect | None = None) -> None:
     options, groups = work.state(ToolOptions), groups_to_expect_of(work)
     kind = options.expectation
     if kind == "no_finding":
         rules = [Expectation(kind, group, ORIGIN, finding=options.finding) for group in selection(work) or [""]]
     else:
-        limit = options.limits.get(kind, 0)
-        rules = [Expectation(kind, group, ORIGIN, rect or Rect(0, 0), limit) for group in groups]
+        limit, target = options.limits.get(kind, 0), group_to_catch(work) if kind == "catch" else ""
+        rules = [Expectation(kind, group, ORIGIN, rect or Rect(0, 0), limit, target=target) for group in groups]
     if rules:
         _set_expectations(work, "the expectation", len(document(work).expectations), rules)
     else:

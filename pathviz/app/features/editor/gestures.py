@@ -6,7 +6,6 @@ import numpy as np
 
 from pathviz.app.features.editor import edits
 from pathviz.app.features.editor.state import (
-    AREA_EXPECTATIONS,
     ATTACK_TOOL,
     BUILDING_TOOL,
     ERASE_TOOL,
@@ -31,6 +30,7 @@ from pathviz.overlays.buildings import BUILDING, GATE
 from pathviz.records import NONE, Array
 from pathviz.render.scenery import TILE_COLORS
 from pathviz.scenario import commands
+from pathviz.scenario.scenario import AREA_EXPECTATIONS
 from pathviz.world.ground import Point, Rect, Tile
 
 _SPACING = 3.2  # radii between the units of a dropped group

@@ -4,18 +4,19 @@ import numpy as np
 
 from pathviz.analysis.expectations.judge import Verdict
 from pathviz.app.features.editor import edits
-from pathviz.app.features.editor.state import AREA_EXPECTATIONS, HEIGHTS_TOOL, HIGHEST_LEVEL, EditorState
+from pathviz.app.features.editor.state import HEIGHTS_TOOL, HIGHEST_LEVEL, EditorState
 from pathviz.app.shell.colors import BAD, GOOD, NOTICE
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.errors import printable
 from pathviz.scenario.commands import GiveOrder, Patrol
-from pathviz.scenario.scenario import Expectation
+from pathviz.scenario.scenario import AREA_EXPECTATIONS, DEADLINE_EXPECTATIONS, Expectation
 from pathviz.testing.result import Result
 
 _LEGIBLE = 16  # pixels a tile, for a digit on each
 _LINE = 15  # pixels from one label to the next
+_RING = 1.3  # radii
 _MOST_SHADED = 1024**2  # tiles
 
 
@@ -29,12 +30,13 @@ def verdict_color(verdict: Verdict | None) -> str:
 
 
 def words_for_rule(rule: Expectation) -> str:
-    kind, deadline = rule.kind.replace("_", " "), f" by {rule.limit:g} s" if rule.kind != "avoid" else ""
-    what = (
-        f"no {rule.finding}"
-        if rule.finding
-        else kind + (deadline if rule.kind in AREA_EXPECTATIONS else f" {rule.limit:g}")
-    )
+    what = f"no {rule.finding}" if rule.finding else rule.kind.replace("_", " ")
+    if rule.target:
+        what += f" {printable(rule.target[:24])}"
+    if rule.kind in DEADLINE_EXPECTATIONS:
+        what += f" by {rule.limit:g} s"
+    elif rule.kind not in ("avoid", "no_finding"):
+        what += f" {rule.limit:g}{' s' if rule.kind == 'late_at_most' else ''}"
     return f"{printable(rule.group[:24]) or 'all'}: {what}"
 
 
@@ -46,6 +48,7 @@ def draw_marks(work: Workspace, draw: Draw) -> None:
     if work.tool is HEIGHTS_TOOL and not work.scene.is_3d:
         _draw_heights(work, draw)
     _draw_expectations(work, draw)
+    _ring_failed_units(work, draw)
     for command in edits.document(work).commands:
         if isinstance(command.action, GiveOrder) and isinstance(patrol := command.action.task, Patrol):
             draw.polyline(patrol.points, rgba(WHITE, 0.35), width=1, closed=True)
@@ -63,6 +66,14 @@ def _draw_expectations(work: Workspace, draw: Draw) -> None:
         is_on_right = rule.rect.centre[0] > work.scene.visible.centre[0]  # so that it runs towards the middle
         corner = rule.rect.x + (rule.rect.width if is_on_right else 0), rule.rect.y
         draw.text(corner, label, anchor=(is_on_right, 1), offset=(0, -2 - below * _LINE))
+
+
+def _ring_failed_units(work: Workspace, draw: Draw) -> None:
+    """Draws a ring round each unit that fails an expectation when the scenario is run to its end."""
+    if isinstance(outcome := work.state(EditorState).outcome, Result):
+        scene = work.scene
+        has_failed = np.isin(scene.units["id"], [unit for verdict in outcome.verdicts for unit in verdict.units])
+        draw.circle(scene.positions[has_failed], _RING * scene.units["radius"][has_failed], BAD, width=2, min_pixels=5)
 
 
 def _draw_heights(work: Workspace, draw: Draw) -> None:

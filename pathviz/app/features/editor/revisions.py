@@ -161,7 +161,7 @@ def _consistent(scenario: Scenario) -> Scenario:
                 return group in groups
         return not isinstance(action, commands.Demolish) or action.name in buildings
 
-    rules = tuple(rule for rule in scenario.expectations if not rule.group or rule.group in groups)
+    rules = tuple(rule for rule in scenario.expectations if {rule.group, rule.target} <= {"", *groups})
     return replace(scenario, commands=(*(c for c in scenario.commands if makes_sense(c.action)),), expectations=rules)
 
 
@@ -206,6 +206,7 @@ def renamed(scenario: Scenario, old: str, new: str) -> Scenario:
         return replace(action, group=new) if isinstance(action, Spawn | Remove) and action.group == old else action
 
     rules = tuple(replace(rule, group=new) if rule.group == old else rule for rule in scenario.expectations)
+    rules = tuple(replace(rule, target=new) if rule.target == old else rule for rule in rules)
     return replace(_rewritten(scenario, rename), expectations=rules)
 
 

@@ -33,9 +33,16 @@ PATROL_TOOL = Tool("orders.patrol", "Click each point, then right-click or press
 GATHER_TOOL = Tool("orders.gather", "Click the source building, then the depot.")
 ATTACK_TOOL = Tool("orders.attack", "Click a unit of the group to attack.", picks_units=True)
 EDITOR_ONLY_TOOLS = (HEIGHTS_TOOL, BUILDING_TOOL, EXPECT_TOOL, ERASE_TOOL)  # their settings are in the editor's panel
-AREA_EXPECTATIONS = ("reach", "settle", "avoid")  # the expectations that are drawn
 HIGHEST_LEVEL = len(DIGITS) - 1  # level
-_LIMITS = {"reach": 30.0, "settle": 30.0, "travel_at_most": 50.0, "searches_at_most": 5.0, "trips_at_least": 5.0}
+_LIMITS = {
+    "reach": 30.0,
+    "settle": 30.0,
+    "catch": 30.0,
+    "late_at_most": 5.0,
+    "travel_at_most": 50.0,
+    "searches_at_most": 5.0,
+    "trips_at_least": 5.0,
+}
 
 
 @dataclass
@@ -52,6 +59,7 @@ class ToolOptions:
     expectation: str = "reach"
     limits: dict[str, float] = field(default_factory=_LIMITS.copy)  # for each kind of expectation that has one
     finding: str = "stuck"
+    target: str = ""  # the group to catch, once the user has chosen one
 
 
 @dataclass(eq=False)

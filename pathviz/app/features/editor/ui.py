@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import groupby
 
+import numpy as np
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
@@ -95,12 +96,17 @@ class EditorPanel:
                     return
                 imgui.same_line(0, GAP + 2)
             mark = "" if verdict is None else f"{icons.ICON_FA_CHECK if verdict.holds else icons.ICON_FA_BAN} "
-            outcome = "" if verdict is None else f". {verdict.text.rpartition(': ')[2].capitalize()}"
+            outcome = "" if verdict is None else f". {verdict.found[:1].upper()}{verdict.found[1:]}"
             imgui.push_text_wrap_pos(0)
             with text_color(verdict_color(verdict)):
                 imgui.text_unformatted(mark + words_for_rule(rule) + outcome)
             imgui.pop_text_wrap_pos()
-            tooltip("It is being judged" if verdict is None else verdict.text)
+            if verdict is None or not verdict.units:
+                tooltip("It is being judged" if verdict is None else verdict.text)
+                continue
+            if imgui.is_item_clicked():
+                work.select(np.array(sorted(unit for unit in verdict.units if unit < len(work.timeline.roster)), int))
+            tooltip(f"{verdict.text}. Click to select the units that fail it")
 
     def _groups(self, work: Workspace, scenario: Scenario) -> None:
         arrivals = [(one, one.action) for one in scenario.commands if isinstance(one.action, Spawn)]

@@ -8,7 +8,6 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from pathviz import limits
 from pathviz.app.features.editor import edits
 from pathviz.app.features.editor.state import (
-    AREA_EXPECTATIONS,
     BUILDING_TOOL,
     ERASE_TOOL,
     EXPECT_TOOL,
@@ -23,6 +22,7 @@ from pathviz.app.shell.parts import Tool
 from pathviz.app.shell.widgets import action_button, dropdown, field_label, show_text, toggle, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.formats.scenario.script import TILE_NAMES
+from pathviz.scenario.scenario import AREA_EXPECTATIONS
 from pathviz.timeline.findings import KINDS
 
 GAP, _LABEL = 3, 62  # points
@@ -40,6 +40,8 @@ _EXPECTATIONS = {  # each with the name of its number, and its meaning
     "reach": ("By (s)", "Every unit has been in the rectangle by then"),
     "settle": ("By (s)", "Every unit stands still in the rectangle from then on"),
     "avoid": ("", "No unit is ever in the rectangle"),
+    "catch": ("By (s)", "Every unit has caught a unit of the target group by then"),
+    "late_at_most": ("Late (s)", "Every order arrives, at most this much later than it could alone"),
     "travel_at_most": ("Tiles", "No unit walks further"),
     "searches_at_most": ("Searches", "No unit causes more grid searches"),
     "trips_at_least": ("Loads", "The group delivers that many"),
@@ -162,6 +164,12 @@ def _expectation(work: Workspace) -> None:
         tool_label(title)
         options.limits[kind] = limit_of(imgui.input_double("##limit", options.limits[kind], 0, 0, "%g")[1])
         tooltip(meaning)
+    if kind == "catch":
+        tool_label("Target")
+        names = [spawn.group for spawn in edits.document(work).spawns]
+        options.target = (
+            dropdown("target", edits.group_to_catch(work), names, -1, "The group to catch") or options.target
+        )
     if kind == "no_finding":
         tool_label("Kind")
         options.finding = dropdown("finding", options.finding, KINDS, -1, meaning) or options.finding

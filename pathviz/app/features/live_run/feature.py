@@ -1,8 +1,12 @@
 """Tells the user what the simulation's thread and the plug-in have to report."""
 
 from collections.abc import Iterator
+from functools import partial
 from weakref import WeakKeyDictionary, WeakSet
 
+import numpy as np
+
+from pathviz.analysis.expectations.judge import Verdict
 from pathviz.app.features.parameters.feature import TuningState
 from pathviz.app.shell.colors import BAD, GOOD
 from pathviz.app.shell.feature import Feature
@@ -11,8 +15,11 @@ from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import InputError, printable
 from pathviz.sources.live import LiveSource
 from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
+from pathviz.timeline.tracks import places_in
+from pathviz.world.ground import Rect
 
 _MOST_VERDICTS = 6
+_MARGIN = 5  # tiles that are shown round the units that failed
 
 
 class LiveRunMonitor:
@@ -81,16 +88,32 @@ def _verdicts(work: Workspace) -> Iterator[Banner]:
     live = work.live
     if live is None or not live.is_held or live.verdicts is None or not work.playhead.is_at_front:
         return
-    failures = [f"Refused: {refusal.reason}" for refusal in live.failed_commands]
+    failures = [Banner(printable(f"Refused: {refusal.reason}"), BAD) for refusal in live.failed_commands]
     if live.stop_reason:
-        failures.append(f"{live.stop_reason[:1].upper()}{live.stop_reason[1:]}.")
-    failures += [f"Failed: {verdict.text}" for verdict in live.verdicts if not verdict.holds]
+        failures.append(Banner(printable(f"{live.stop_reason[:1].upper()}{live.stop_reason[1:]}."), BAD))
+    failures += [_failure(work, number, verdict) for number, verdict in enumerate(live.verdicts) if not verdict.holds]
     checked, held = len(live.verdicts), sum(verdict.holds for verdict in live.verdicts)
     score = f" {held} of {checked} expectations hold." if checked else ""
     runs_on = ", Space runs on" if live.network is None else ""
     yield Banner(f"The scenario has ended.{score} R restarts it{runs_on}.", BAD if failures else GOOD)
-    for failure in failures[:_MOST_VERDICTS]:
-        yield Banner(printable(failure), BAD)
+    yield from failures[:_MOST_VERDICTS]
+
+
+def _failure(work: Workspace, number: int, verdict: Verdict) -> Banner:
+    label = f"Show the {'unit' if len(verdict.units) == 1 else 'units'}###failed units {number}"
+    buttons = {label: partial(_show_failed_units, work, verdict)} if verdict.units else {}
+    return Banner(printable(f"Failed: {verdict.text}"), BAD, buttons)
+
+
+def _show_failed_units(work: Workspace, verdict: Verdict) -> None:
+    """Goes to the moment at which an expectation was broken, and selects the units that failed it."""
+    units = np.sort(verdict.units)
+    work.playhead.seek(verdict.time)
+    work.select(units)
+    places = places_in(work.timeline.at(verdict.time), units)
+    if len(places := places[~np.isnan(places[:, 0])]):
+        work.look_at(Rect(*places.min(axis=0).tolist(), *np.ptp(places, axis=0).tolist()).widened(_MARGIN))
+    work.notify(f"Failed: {verdict.text}")
 
 
 FEATURE = Feature(update=lambda work: work.state(LiveRunMonitor).update(work), banners=_verdicts)
