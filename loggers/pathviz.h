@@ -98,6 +98,7 @@ typedef struct pv_mesh {
     double agent_radius;       /* by which the mesh is narrowed */
     const PV_REAL *area_costs; /* of area 0, area 1 and so on */
     int area_count;
+    const int *link_areas; /* NULL, or the area of each of this part's links */
 } pv_mesh;
 
 static inline pv_options pv_defaults(const char *engine, double tick_rate) {
@@ -572,6 +573,7 @@ static void pvi_mesh_keys(pvi_text *text, const pv_mesh *mesh, int axes) {
         pvi_format(text, i ? ",{" : ",'links':[{");
         pvi_point3(text, "from", mesh->links[i].from);
         pvi_point3(text, "to", mesh->links[i].to);
+        if (mesh->link_areas && mesh->link_areas[i]) pvi_format(text, "'area':%d,", mesh->link_areas[i]);
         pvi_format(text, mesh->links[i].two_way ? "'two_way':true}" : "'two_way':false}");
     }
     if (mesh->link_count > 0) pvi_puts(text, "]");
@@ -1188,7 +1190,7 @@ void pv_tiles(pv_logger *pv, int x, int y, int width, int height, const char *ti
 }
 
 void pv_navmesh(pv_logger *pv, const PV_REAL *xy, const int *corners_of_each, int polygons) {
-    pv_mesh flat = {xy, corners_of_each, polygons, NULL, NULL, NULL, 0, 0, NULL, 0};
+    pv_mesh flat = {xy, corners_of_each, polygons, NULL, NULL, NULL, 0, 0, NULL, 0, NULL};
     if (!pvi_enter(pv)) return;
     pvi_navmesh(pv, "", &flat, 2);
     pvi_leave(pv);
@@ -1197,7 +1199,7 @@ void pv_navmesh(pv_logger *pv, const PV_REAL *xy, const int *corners_of_each, in
 void pv_navmesh3(pv_logger *pv, const pv_mesh *mesh) { pv_navmesh_part(pv, "", mesh); }
 
 void pv_navmesh_part(pv_logger *pv, const char *name, const pv_mesh *mesh) {
-    static const pv_mesh none = {NULL, NULL, 0, NULL, NULL, NULL, 0, 0, NULL, 0};
+    static const pv_mesh none = {NULL, NULL, 0, NULL, NULL, NULL, 0, 0, NULL, 0, NULL};
     if (!pvi_enter(pv)) return;
     pvi_navmesh(pv, name, mesh ? mesh : &none, 3);
     pvi_leave(pv);

@@ -706,7 +706,9 @@ def _links(plain: Any) -> list[Any] | None:
 def _link(plain: Any) -> dict[str, Any]:
     listed = zip(("from", "to", "two_way"), plain if isinstance(plain, list) else ())  # noqa: B905
     link = plain if isinstance(plain, dict) else dict(listed)
-    return {"from": _point(link.get("from")), "to": _point(link.get("to")), "two_way": bool(link.get("two_way", True))}
+    ends = {"from": _point(link.get("from")), "to": _point(link.get("to"))}
+    area = {"area": link["area"]} if isinstance(link.get("area"), int) and link["area"] else {}
+    return ends | area | {"two_way": bool(link.get("two_way", True))}
 
 
 def _costs(plain: Any) -> dict[str, Any]:

@@ -106,6 +106,8 @@ inline void CrowdWatcher::after_update(dtCrowd &, double) {}
 #include <cfloat>
 #include <cmath>
 #include <cstring>
+#include <map>
+#include <set>
 #include <vector>
 
 static_assert(sizeof(PV_POLYGON_ID) >= sizeof(dtPolyRef), "Include pathviz_detour.h before pathviz.h.");
@@ -221,10 +223,11 @@ inline void add_point(std::vector<PV_REAL> &points, const Real *at) {
  * so tiles are also compared with copies: those that agents stand on or plan through at once, and the rest in turn.
  *
  * A trace has one mesh for all agents. It has the polygons that any filter in use allows, at the highest cost that any
- * gives them. So a polygon that only some allow is very dear, and to walk round it is no detour. */
+ * gives them. Where a filter differs from that, its agents say so in their area rules. Filters go by flags and those
+ * rules by areas, so a polygon that filter i bars has DT_MAX_AREAS << i added to its area. */
 class Ground {
 public:
-    explicit Ground(pv_logger *logger) : pv(logger), costs(2 * DT_MAX_AREAS) {}
+    explicit Ground(pv_logger *logger) : pv(logger), costs(DT_MAX_AREAS) {}
 
     /* The kit's own, so that the crowd's is never touched. */
     const dtNavMeshQuery &query() const { return own_query; }
@@ -262,7 +265,11 @@ public:
         }
         read_costs();
         log_costs();
+        if (filters.size() > 1) write_area_rules();
     }
+
+    /* For the agents with this filter. It is empty if the mesh that was logged is true for them. */
+    const std::string &area_rules(int filter) { return rules[filter]; }
 
     void compare_tile_of(dtPolyRef polygon) {
         if (polygon) compare_tile(mesh->decodePolyIdTile(polygon));
@@ -270,7 +277,7 @@ public:
 
 private:
     enum { QUERY_NODES = 16, POLYGONS_A_TICK = 4096 };
-    enum { BARRED_COST = 1000, HIGHEST_COST = 1000000 };
+    enum { HIGHEST_COST = 1000000 };
 
     struct Place {
         int x, y, layer;
@@ -295,13 +302,15 @@ private:
     std::vector<Tile> tiles;
     size_t next_tile = 0;
     unsigned long long round = 0; /* counts the calls of log_changes */
-    std::vector<PV_REAL> costs; /* 0 for an area that has always cost 1. Those after DT_MAX_AREAS are barred to some */
+    std::vector<PV_REAL> costs; /* 0 for an area that has always cost 1 */
+    std::set<int> logged_areas;
+    std::map<int, std::string> rules; /* by filter */
     bool has_new_costs = false;
 
     /* Before there is an agent, the first filter stands in. */
     template <class Visit> void each_filter(Visit visit) const {
-        if (filters.empty()) visit(*crowd->getFilter(0));
-        for (int index : filters) visit(*crowd->getFilter(index));
+        if (filters.empty()) visit(*crowd->getFilter(0), 0);
+        for (int index : filters) visit(*crowd->getFilter(index), index);
     }
 
     /* True if the polygons that the filters allow may have changed. */
@@ -314,7 +323,7 @@ private:
         }
         bool has_changed = false;
         size_t next = 0;
-        each_filter([&](const dtQueryFilter &filter) {
+        each_filter([&](const dtQueryFilter &filter, int) {
             const long long present = filter.getIncludeFlags() * 65536LL + filter.getExcludeFlags();
             if (next == flags.size()) flags.push_back(-1);
             has_changed |= present != flags[next];
@@ -357,25 +366,49 @@ private:
 
     /* The area to log for a polygon, or -1 if no filter allows it. */
     int area_of(dtPolyRef id, const dtPoly &polygon) const {
-        bool is_allowed = false, is_barred = false;
-        each_filter([&](const dtQueryFilter &filter) {
-            (own_query.isValidPolyRef(id, &filter) ? is_allowed : is_barred) = true;
+        bool is_allowed = false;
+        int area = polygon.getArea();
+        each_filter([&](const dtQueryFilter &filter, int index) {
+            if (own_query.isValidPolyRef(id, &filter)) is_allowed = true;
+            else area += DT_MAX_AREAS << index;
         });
-        return is_allowed ? polygon.getArea() + (is_barred ? DT_MAX_AREAS : 0) : -1;
+        return is_allowed ? area : -1;
     }
+
+    void write_area_rules() {
+        each_filter([&](const dtQueryFilter &filter, int index) {
+            std::string &text = rules[index];
+            text.clear();
+            for (int area : logged_areas) {
+                const bool is_barred = (area & DT_MAX_AREAS << index) != 0;
+                const PV_REAL cost = capped(filter.getAreaCost(area % DT_MAX_AREAS));
+                const PV_REAL shared = area < DT_MAX_AREAS && costs[size_t(area)] != 0 ? costs[size_t(area)] : 1;
+                if (!is_barred && cost == shared) continue;
+                text += (text.empty() ? "" : " ") + std::to_string(area) + ":" + (is_barred ? "barred" : decimal(cost));
+            }
+        });
+    }
+
+    /* To three places, and with a point whatever the locale is. */
+    static std::string decimal(double cost) {
+        const long long thousandths = cost > 0.001 ? static_cast<long long>(cost * 1000 + 0.5) : 1;
+        const std::string whole = std::to_string(thousandths / 1000);
+        return thousandths % 1000 ? whole + "." + std::to_string(1000 + thousandths % 1000).substr(1) : whole;
+    }
+
+    static PV_REAL capped(double cost) { return static_cast<PV_REAL>(cost < HIGHEST_COST ? cost : double(HIGHEST_COST)); }
 
     void log_tile(const dtMeshTile &tile, Tile &known) {
         keep_copy(tile, known);
         const dtPolyRef base = mesh->getPolyRefBase(&tile);
         std::vector<PV_REAL> corners;
-        std::vector<int> counts, areas;
+        std::vector<int> counts, areas, link_areas;
         std::vector<PV_POLYGON_ID> ids;
         std::vector<pv_link> links;
         for (int i = 0; i < tile.header->polyCount; i++) {
             const dtPoly &polygon = tile.polys[i];
             const int area = area_of(base | dtPolyRef(i), polygon);
             if (area < 0 || polygon.getType() != DT_POLYTYPE_GROUND) continue;
-            if (area >= DT_MAX_AREAS) set_cost(area, BARRED_COST);
             for (int j = 0; j < polygon.vertCount; j++) add_point(corners, tile.verts + 3 * polygon.verts[j]);
             counts.push_back(polygon.vertCount);
             areas.push_back(area);
@@ -384,12 +417,16 @@ private:
         for (int i = 0; i < tile.header->offMeshConCount; i++) {
             const dtOffMeshConnection &link = tile.offMeshCons[i];
             const dtPoly &polygon = tile.polys[link.poly]; /* whose two corners Detour has put on the mesh */
-            if (area_of(base | link.poly, polygon) < 0) continue;
+            const int area = area_of(base | link.poly, polygon);
+            if (area < 0) continue;
+            link_areas.push_back(area);
             links.push_back(pv_link());
             copy_point(links.back().from, tile.verts + 3 * polygon.verts[0]);
             copy_point(links.back().to, tile.verts + 3 * polygon.verts[1]);
             links.back().two_way = is_two_way(link);
         }
+        logged_areas.insert(areas.begin(), areas.end());
+        logged_areas.insert(link_areas.begin(), link_areas.end());
         pv_mesh part = pv_mesh();
         part.xyz = corners.data();
         part.corners_of_each = counts.data();
@@ -398,13 +435,14 @@ private:
         part.ids = ids.data();
         part.links = links.data();
         part.link_count = int(links.size());
+        part.link_areas = link_areas.data();
         part.agent_radius = plain(baked_radius(*mesh->getParams(), *tile.header));
         pv_navmesh_part(pv, known.place.name().c_str(), &part);
     }
 
     void set_cost(int area, double cost) {
         PV_REAL &known = costs[size_t(area)];
-        const PV_REAL given = static_cast<PV_REAL>(cost < HIGHEST_COST ? cost : double(HIGHEST_COST));
+        const PV_REAL given = capped(cost);
         if (given == known || (given == 1 && known == 0)) return;
         known = given;
         has_new_costs = true;
@@ -413,7 +451,7 @@ private:
     void read_costs() {
         for (int area = 0; area < DT_MAX_AREAS; area++) {
             double highest = 0;
-            each_filter([&](const dtQueryFilter &filter) {
+            each_filter([&](const dtQueryFilter &filter, int) {
                 if (filter.getAreaCost(area) > highest) highest = filter.getAreaCost(area);
             });
             set_cost(area, highest);
@@ -477,8 +515,8 @@ public:
                   plain(agent.params.maxSpeed));
     }
 
-    void before_update(const dtCrowdAgent &agent) {
-        log_settings(agent);
+    void before_update(const dtCrowdAgent &agent, Ground &ground) {
+        log_settings(agent, ground.area_rules(filter_of(agent)));
         log_order(agent);
         is_requesting = agent.targetState == DT_CROWDAGENT_TARGET_REQUESTING;
         remember(agent);
@@ -557,6 +595,7 @@ private:
     bool has_settings = false, has_order = false, has_lost_target = false, was_cancelled = false;
     bool is_queued = false, is_partial = false, is_at_end = false;
     Settings settings = Settings();
+    std::string area_rules;
     Vector goal = Vector(), path_end = Vector(), via = Vector();
     std::vector<Vector> waypoints;
     size_t waypoint = 0;
@@ -574,23 +613,21 @@ private:
         last_target = vector_at(agent.targetPos);
     }
 
-    void log_settings(const dtCrowdAgent &agent) {
+    void log_settings(const dtCrowdAgent &agent, const std::string &rules) {
         const dtCrowdAgentParams &p = agent.params;
         const Settings present = {{p.radius, p.height, p.maxAcceleration, p.maxSpeed, p.collisionQueryRange,
                                    p.pathOptimizationRange, p.separationWeight, double(p.updateFlags),
                                    double(p.obstacleAvoidanceType), double(filter_of(agent))}};
-        if (has_settings && present == settings) return;
-        has_settings = true, settings = present;
-#define PVI_PARAMS                                                                                                     \
-    "'radius':%g,'height':%g,'maxAcceleration':%g,'maxSpeed':%g,'collisionQueryRange':%g,'pathOptimizationRange':%g,"  \
-    "'separationWeight':%g,'updateFlags':%d,'obstacleAvoidanceType':%d,'queryFilterType':%d,"                          \
-    "'DT_CROWD_OBSTACLE_AVOIDANCE':"
-        const bool avoids = (p.updateFlags & DT_CROWD_OBSTACLE_AVOIDANCE) != 0;
-        pv_unit(pv, id, "settings", avoids ? PVI_PARAMS "true" : PVI_PARAMS "false", plain(p.radius), plain(p.height),
-                plain(p.maxAcceleration), plain(p.maxSpeed), plain(p.collisionQueryRange),
-                plain(p.pathOptimizationRange), plain(p.separationWeight), p.updateFlags, p.obstacleAvoidanceType,
-                filter_of(agent));
-#undef PVI_PARAMS
+        if (has_settings && present == settings && rules == area_rules) return;
+        has_settings = true, settings = present, area_rules = rules;
+        std::string keys = "'radius':%g,'height':%g,'maxAcceleration':%g,'maxSpeed':%g,'collisionQueryRange':%g,"
+                           "'pathOptimizationRange':%g,'separationWeight':%g,'updateFlags':%d,"
+                           "'obstacleAvoidanceType':%d,'queryFilterType':%d,'DT_CROWD_OBSTACLE_AVOIDANCE':";
+        keys += p.updateFlags & DT_CROWD_OBSTACLE_AVOIDANCE ? "true" : "false";
+        if (!rules.empty()) keys += ",'area_rules':'" + rules + "'";
+        pv_unit(pv, id, "settings", keys.c_str(), plain(p.radius), plain(p.height), plain(p.maxAcceleration),
+                plain(p.maxSpeed), plain(p.collisionQueryRange), plain(p.pathOptimizationRange),
+                plain(p.separationWeight), p.updateFlags, p.obstacleAvoidanceType, filter_of(agent));
     }
 
     void log_order(const dtCrowdAgent &agent) {
@@ -875,7 +912,7 @@ struct CrowdWatcher::Parts {
         ground.log_changes();
         find_agents(crowd);
         if (options.port) obey(crowd);
-        each_agent(crowd, [](detail::Agent &known, const dtCrowdAgent &agent) { known.before_update(agent); });
+        each_agent(crowd, [&](detail::Agent &known, const dtCrowdAgent &agent) { known.before_update(agent, ground); });
         if (!has_begun) log_frame(crowd);
         has_begun = has_looked = true;
     }

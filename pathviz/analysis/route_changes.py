@@ -148,5 +148,6 @@ class _RouteHistory:
         return not math.isclose(before, after, abs_tol=_NOTICEABLE * scale)
 
     def _field_on(self, surface: Surface, is_fine: bool = False) -> DistanceField:
-        to = self._now.destination(self._row, surface)._replace(counts_costs=surface.has_costs, is_fine=is_fine)
+        to = self._now.destination(self._row, surface)
+        to = to._replace(counts_costs=surface.under(to.area_rules).has_costs, is_fine=is_fine)
         return self._now.distance_fields.field(surface, to)

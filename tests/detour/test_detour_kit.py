@@ -42,10 +42,10 @@ def values(trace, kind, key, unit=None):
     ("name", "expected"),
     [
         *((name, []) for name in ("come-and-go", "own-ids", "settings", "stop-and-steer", "unlocked", "key")),
-        *((name, []) for name in ("two-filters", "obstacle", "another-level")),
+        *((name, []) for name in ("two-filters", "own-costs", "barred-link", "obstacle", "another-level")),
         pytest.param("queued-searches", [], marks=pytest.mark.slow),
         ("locked", [("unreachable", "no route", [0])]),
-        ("two-filters-shut", [("unreachable", "partial path", [1])]),
+        ("two-filters-shut", [("unreachable", "no route", [1])]),
         ("lost-target", [("unreachable", "off the mesh", [0])]),
     ],
 )
@@ -156,6 +156,14 @@ def test_flags_change_only_the_doors_tiles_and_at_once(case, name, times):
     parts = events(case(name), "navmesh")
     assert {part["t"] for part in parts} == times
     assert {part["part"] for part in parts if part["t"]} == {"2,1,0", "2,2,0"}
+
+
+@pytest.mark.parametrize(
+    ("name", "rules"),
+    [("two-filters", [None, "129:barred"]), ("own-costs", ["1:1.250", None]), ("barred-link", [None, "128:barred"])],
+)
+def test_each_agent_says_how_its_filter_differs_from_the_mesh(case, name, rules):
+    assert [values(case(name), "settings", "area_rules", unit)[-1] for unit in (0, 1)] == rules
 
 
 def test_costs_and_areas_are_followed(case):

@@ -11,8 +11,9 @@ from jsonschema import Draft202012Validator
 
 from pathviz.formats.trace.reader import read_trace
 from pathviz.timeline.frames import State
-from pathviz.timeline.settings import Role, settings_of
+from pathviz.timeline.settings import Role, area_rules_of, settings_of
 from pathviz.timeline.velocities import Velocity
+from pathviz.world.mesh.areas import BARRED
 from pathviz.world.mesh.polygons import link_ends
 
 TRACES = Path(__file__).with_name("traces")
@@ -61,7 +62,13 @@ def test_every_kind_of_line_follows_the_schema(pathviz):
         validator.validate(line)
 
 
-@pytest.mark.parametrize("scene", ["comings-and-goings", "tiles", "two-maps", "whom-it-avoids", "crowd-2d", "crowd-3d"])
+@pytest.mark.parametrize(
+    "scene",
+    [
+        *("comings-and-goings", "tiles", "two-maps", "whom-it-avoids", "crowd-2d", "crowd-3d"),
+        *("stops-to-attack", "moved-in-process", "layers"),
+    ],
+)
 def test_a_healthy_game_has_no_findings(pathviz, scene):
     assert pathviz("analyze", TRACES / f"{scene}.jsonl.gz", "--json")[1]["findings"] == []
 
@@ -98,6 +105,28 @@ def test_time_is_the_games_own_through_a_pause_and_a_change_of_speed():
     assert set(np.round(steps * 60, 2)) == {1, 2}
     assert moves / steps == pytest.approx(1, abs=0.01)
     assert time_of(scene, "resumed") - time_of(scene, "paused") == pytest.approx(1 / 60, abs=1e-5)
+
+
+def test_a_unit_that_its_game_stops_is_holding_until_it_walks_on():
+    timeline, walking_on = timeline_of("stops-to-attack"), [State.MOVING] * 8 + [State.HOLDING]
+    frames = map(timeline.at, (2, 2.4, 17, 17.2))
+    states = [frame.units["state"][frame.units["id"] % 2 == 0].tolist() for frame in frames]
+    assert states == [[State.MOVING] * 9, [State.HOLDING] * 9, [State.HOLDING] * 9, walking_on]
+
+
+def test_the_physics_frames_that_follow_a_slow_frame_are_logged_as_one():
+    frames = list(timeline_of("moved-in-process").between(2, 9))
+    seconds, steps = np.diff([frame.time for frame in frames]), np.diff([frame.units["x"][0] for frame in frames])
+    assert seconds.max() > 0.09
+    assert (steps > 0).all()
+
+
+def test_each_agent_says_which_regions_and_links_its_layers_bar():
+    timeline = timeline_of("layers")
+    frame, polygons = timeline.last, timeline.last.mesh.polygons
+    [ford], [link] = polygons.areas[polygons.areas != 0].tolist(), polygons.links["area"].tolist()
+    rules = [area_rules_of(timeline, settings) for settings in frame.units["settings"].tolist()]
+    assert rules == [(), ((ford, BARRED), (link, BARRED))]
 
 
 def test_a_changed_setting_and_a_cancelled_order_are_logged():

@@ -61,6 +61,19 @@ static class Games
         yield return 5;
     }
 
+    static IEnumerable<double> RoundMud()
+    {
+        Level.MudCost = 1;
+        Level.Bake(Enumerable.Repeat("...m...", 16).Concat(new[] { ".......", "......." }).ToArray());
+        Agent("barred", 4, 2, one => one.areaMask = ~(1 << Level.Mud)).Sent(10, 2);
+        NavMeshAgent fussy = Agent("fussy", 4, 4);
+        Agent("plain", 2, 8).Sent(13, 8);
+        yield return 3;
+        fussy.MudCost = 62.5f;
+        fussy.Sent(10, 4);
+        yield return 22;
+    }
+
     static IEnumerable<double> ComingAndGoing()
     {
         yield return 1;

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from stage_traces import Run, rewritten, without_key
 
 
 def area_of(polygons):
@@ -18,6 +19,15 @@ def parts(game):
 def test_the_navmesh_has_its_areas_costs_and_baked_radius(play):
     mesh = play("RoundAWall").timeline.first.mesh
     assert (mesh.agent_radius, mesh.area_costs, set(mesh.polygons.areas.tolist())) == (0.5, {0: 1, 3: 4}, {0, 3})
+
+
+def test_the_way_round_an_area_that_is_barred_or_dear_to_one_agent_is_no_detour(play, tmp_path):
+    game = play("RoundMud")
+    rules = {name: game.events("settings", of=name)[-1].get("area_rules") for name in ("barred", "fussy", "plain")}
+    assert rules == {"barred": "3:barred", "fussy": "3:62.5", "plain": None}
+    assert not Run(game.trace).findings
+    untold = Run(rewritten(game.trace, tmp_path, without_key("area_rules")))
+    assert len({unit for one in untold.findings if one.kind == "detour" for unit in one.units}) == 2
 
 
 def test_carving_sends_only_the_part_that_changed_and_no_later_than_the_new_path(play):

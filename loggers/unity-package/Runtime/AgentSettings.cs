@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using UnityEngine;
 using UnityEngine.AI;
 using static PathvizUnity.Vectors;
@@ -53,7 +54,7 @@ namespace PathvizUnity
             && Avoidance == other.Avoidance && angularSpeed == other.angularSpeed && priority == other.priority
             && areaMask == other.areaMask && autoRepath == other.autoRepath;
 
-        public (string, object)[] Keys() => new (string, object)[]
+        public (string, object)[] Keys(AreaRules areaRules) => new (string, object)[]
         {
             ("agentType", NavMesh.GetSettingsNameFromID(AgentType)),
             ("agentRadius", Rounded(NavMesh.GetSettingsByID(AgentType).agentRadius)),
@@ -63,6 +64,6 @@ namespace PathvizUnity
             ("obstacleAvoidanceType", (int)Avoidance), ("avoidancePriority", priority),
             ("autoTraverseOffMeshLink", AutoTraverseOffMeshLink), ("autoRepath", autoRepath),
             ("areaMask", areaMask), ("updatePosition", UpdatePosition),
-        };
+        }.Concat(areaRules.Keys()).ToArray();
     }
 }

@@ -22,6 +22,7 @@ namespace PathvizUnity
         readonly Pathviz pv;
         readonly WatchedNavmesh navmesh;
         readonly double[] row = new double[Columns.Length - 1];
+        readonly AreaRules areaRules = new AreaRules();
         WatchedRoute route; // null while the agent is not in the trace
         AgentSettings settings;
         Vector3 seenAt, writtenAt, wanted, avoided, actual;
@@ -104,7 +105,8 @@ namespace PathvizUnity
         {
             var now = new AgentSettings(agent, transform.lossyScale);
             if (isOnShownNavmesh != (now.AgentType == navmesh.AgentType)) return false;
-            if (!now.Matches(settings)) pv.Unit(Id, "settings", now.Keys());
+            if (areaRules.Read(agent, navmesh.Areas) || !now.Matches(settings))
+                pv.Unit(Id, "settings", now.Keys(areaRules));
             settings = now;
             return true;
         }
@@ -123,7 +125,8 @@ namespace PathvizUnity
             pv.Spawn(Id, Point(Feet), Rounded(settings.Radius), ("height", Rounded(settings.Height)),
                      ("speed", Rounded(settings.Speed)), ("type", CopySuffix.Replace(agent.name, "")),
                      ("name", agent.name), ("domain", domain));
-            pv.Unit(Id, "settings", settings.Keys());
+            areaRules.Read(agent, navmesh.Areas);
+            pv.Unit(Id, "settings", settings.Keys(areaRules));
             if (jump > 0)
                 pv.Unit(Id, "note", ("text", FormattableString.Invariant($"jumped {jump:0.0} m to here, as by Warp")));
             jump = 0;

@@ -17,11 +17,13 @@ namespace PathvizUnity
         const float Reach = 1; // pathviz counts a unit this near to a link's end as on the link
         const int MostLanes = 32; // a wide link is sent as links side by side
         const int MostLearnt = 1000; // after which the oldest is dropped
+        const int Jump = 2; // the area of every link that Unity generates
 
         struct Link
         {
             public Vector3 Start, End;
             public bool IsTwoWay;
+            public int Area;
 
             public bool Joins(Vector3 from, Vector3 to) =>
                 Vector3.Distance(Start, from) <= Reach && Vector3.Distance(End, to) <= Reach;
@@ -44,6 +46,9 @@ namespace PathvizUnity
             this.pv = pv;
         }
 
+        /// <summary>A mask of the areas that links have had.</summary>
+        public uint Areas { get; private set; }
+
         public void Search()
         {
 #if PATHVIZ_NAVIGATION
@@ -58,7 +63,9 @@ namespace PathvizUnity
         {
             if (IsIn(placed, link) || IsIn(learnt, link)) return;
             if (learnt.Count == MostLearnt) learnt.RemoveAt(0);
-            learnt.Add(new Link { Start = link.startPos, End = link.endPos });
+            int area = link.linkType == OffMeshLinkType.LinkTypeManual ? 0 : Jump;
+            learnt.Add(new Link { Start = link.startPos, End = link.endPos, Area = area });
+            Areas |= 1u << area;
             hasLearntChanged = true;
         }
 
@@ -111,12 +118,13 @@ namespace PathvizUnity
         {
             const int NotWalkable = 1;
             if (area == NotWalkable) return;
+            Areas |= 1u << area;
             Vector3 across = new Vector3(end.z - start.z, 0, start.x - end.x).normalized * width;
             int lanes = (int)Math.Min(Math.Max(Math.Ceiling(width / Reach), 1), MostLanes);
             for (int lane = 0; lane < lanes; lane++)
             {
                 Vector3 shift = across * ((lane + 0.5f) / lanes - 0.5f);
-                placed.Add(new Link { Start = start + shift, End = end + shift, IsTwoWay = isTwoWay });
+                placed.Add(new Link { Start = start + shift, End = end + shift, IsTwoWay = isTwoWay, Area = area });
             }
         }
 
@@ -130,6 +138,7 @@ namespace PathvizUnity
                 sum.Add(link.Start);
                 sum.Add(link.End);
                 sum.Add(link.IsTwoWay ? 1 : 0);
+                sum.Add(link.Area);
                 checksum = unchecked(checksum + sum.Value);
             }
             if (checksum != before) Send("links", placed);
@@ -139,9 +148,12 @@ namespace PathvizUnity
             hasLearntChanged = false;
         }
 
-        void Send(string part, List<Link> all) =>
-            pv.Navmesh(null, ("part", part),
-                       ("links", all.Select(one => new object[] { Point(one.Start), Point(one.End), one.IsTwoWay })));
+        void Send(string part, List<Link> all) => pv.Navmesh(null, ("part", part), ("links", all.Select(KeysOf)));
+
+        static Dictionary<string, object> KeysOf(Link link) => new Dictionary<string, object>
+        {
+            ["from"] = Point(link.Start), ["to"] = Point(link.End), ["two_way"] = link.IsTwoWay, ["area"] = link.Area,
+        };
 
         static bool IsIn(List<Link> all, OffMeshLinkData link)
         {

@@ -30,6 +30,7 @@ namespace PathvizUnity
         Dictionary<(int, int), ulong> parts = new Dictionary<(int, int), ulong>();
         TriangleGrid shown = new TriangleGrid(new List<Triangle>());
         ulong checksum;
+        uint areas;
         double checkedAt = double.NegativeInfinity, cost, busyUntil;
         bool isSuspect;
 
@@ -43,6 +44,9 @@ namespace PathvizUnity
 
         /// <summary>The id of the agent type whose navmesh is shown.</summary>
         public int AgentType { get; private set; }
+
+        /// <summary>A mask of the areas that the navmesh and its links have.</summary>
+        public uint Areas => areas | links.Areas;
 
         public void Search()
         {
@@ -125,7 +129,7 @@ namespace PathvizUnity
         {
             var sum = new Checksum();
             foreach (int index in mesh.indices) sum.Add(mesh.vertices[index]);
-            uint areas = 0;
+            areas = 0;
             foreach (int area in mesh.areas)
             {
                 sum.Add(area);

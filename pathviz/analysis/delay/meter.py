@@ -106,7 +106,8 @@ class DelayMeter:
 
     def _measure(self, frame: Frame, rows: Table[UnitRow]) -> None:
         surface, ids, units = surface_of(frame), rows["id"].astype(np.int64), self.units
-        measure_losses(self._meter, rows, self._costs_under(surface, ids))
+        measure_losses(self._meter, rows, self._costs_under(frame, surface, rows))
+        self._planner.frame = frame
         self._planner.follow_ground(self._meter, surface, ids)
         if len(ending := ids[units["is_ending"][ids] != 0]):
             has_strayed = units["strayed"][ending] > units["radius"][ending]
@@ -118,8 +119,14 @@ class DelayMeter:
         turn_over_orders(self._meter, rows)
         self._meter = self._planner.plan(self._meter, surface, ids)
 
-    def _costs_under(self, surface: Surface, ids: Ints) -> Floats:
-        return np.zeros(len(ids)) + surface.costs_at(self._points(ids)) if surface.has_costs else _NOTHING
+    def _costs_under(self, frame: Frame, surface: Surface, rows: Table[UnitRow]) -> Floats:
+        own_costs = list(self._bodies.on_mesh.own_costs(rows)) if frame.mesh else []
+        if not (surface.has_costs or own_costs):
+            return _NOTHING
+        costs = np.zeros(len(rows)) + surface.costs_at(self._points(rows["id"].astype(np.int64)))
+        for some, own in own_costs:
+            costs[some] = own
+        return costs
 
     def _points(self, ids: Ints) -> Floats:
         return np.column_stack([self.units[name][ids] for name in ("x", "y", "floor")])

@@ -13,6 +13,8 @@ from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.ground.best_routes import BestRoute, RouteFinder
 from pathviz.analysis.ground.surface import Destination, Surface
 from pathviz.records import NONE, Floats, Ints, Table, extended, ranges
+from pathviz.timeline.frames import Frame
+from pathviz.timeline.settings import area_rules_of
 
 _MOST_AREAS = 64  # changes to the ground that are tested one by one; with more, all routes are found again
 _FIRST_CORNERS = 1024
@@ -24,6 +26,7 @@ class RoutePlanner:
     def __init__(self, bodies: Bodies) -> None:
         self._bodies, self._finder = bodies, RouteFinder()
         self._surface: Surface | None = None
+        self.frame: Frame | None = None  # the latest, which has the units' settings
         self._corners, self._used = Corner.table(0), 0
 
     def follow_ground(self, meter: Meter, surface: Surface, ids: Ints) -> None:
@@ -77,7 +80,11 @@ class RoutePlanner:
         narrowed = radius if is_on_mesh else radius - self._bodies.widening.value
         goal, walls = (float(unit.goal_x), float(unit.goal_y)), int(self._bodies.table[index].walls)
         whole = radius if surface.has_shapes else 0
-        return Destination(*goal, float(unit.reach), narrowed, walls, height, surface.has_costs, whole)
+        row = self.frame.unit(index) if self.frame and is_on_mesh else None
+        rules = () if row is None else area_rules_of(self._bodies.timeline, int(row.settings))
+        return Destination(
+            *goal, float(unit.reach), narrowed, walls, height, surface.has_costs, whole, area_rules=rules
+        )
 
     def _give(self, units: Table[UnitDelay], unit: UnitDelay, route: BestRoute) -> None:
         (unit.from_x, unit.from_y, _), (x, y, z) = route.points[0].tolist(), route.points[-1].tolist()

@@ -38,7 +38,7 @@ class Bodies:
         self._ground: Ground | None = None
         self.collision, self.widening = CollisionGuess(timeline), WideningGuess(timeline)
         self._narrowing = 0.0
-        self.on_mesh = MeshTracker()
+        self.on_mesh = MeshTracker(timeline)
         self.partial_path_end = lru_cache(limits.UNITS)(lambda path: _end_if_partial(timeline.paths[path]))
         # The ids of the units that stood at the last check, with somewhere to go, and in no crowd or jam.
         self.halted: Array = np.zeros(0, np.int32)

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from pathviz.analysis.findings.update_lag import UpdateLag, made_up_time, was_walking
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Floats, Ints, Record, Table
 from pathviz.search.way_round import enters
@@ -63,10 +64,19 @@ class BoxArrays(NamedTuple):
 
 
 @kernel
-def track_steps(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, time: float, seconds: float) -> float:
+def track_steps(
+    rows: Table[UnitRow],
+    bodies: Table[Body],
+    lags: Table[UpdateLag],
+    usual_lag: float,
+    descents: Floats,
+    time: float,
+    seconds: float,
+) -> float:
     """Updates each unit's `Body` with its step to this frame, and returns the largest `excess` in radii.
 
-    `descents` is the height that each unit lost in the step, and is empty on a flat map.
+    `descents` is the height that each unit lost in the step, and is empty on a flat map. `lags` is empty for an engine
+    that logs every move. `usual_lag` is the most that any unit has shown.
     """
     worst = 0.0
     for i in range(len(rows)):
@@ -82,11 +92,23 @@ def track_steps(rows: Table[UnitRow], bodies: Table[Body], descents: Floats, tim
             if body.excess == 0:
                 body.excess_since = time
             is_downhill = row.marks & Mark.DOWNHILL != 0 or (len(descents) > 0 and descents[i] > 0)
-            body.reach = _reach(row, body, step, seconds, is_downhill)
-            body.excess = _excess(row, body, step, seconds, is_downhill)
+            took = seconds + (_extra_time(row, body, lags[row.id], usual_lag, time, seconds) if len(lags) else 0.0)
+            body.reach = _reach(row, body, step, took, is_downhill)
+            body.excess = _excess(row, body, step, took, is_downhill)
             worst = max(worst, body.excess / max(row.radius, 1e-6))
         body.x, body.y, body.z = row.x, row.y, row.z
     return worst
+
+
+@inner
+def _extra_time(row: UnitRow, body: Body, lag: UpdateLag, usual_lag: float, time: float, seconds: float) -> float:
+    """Returns the seconds before the last frame in which a unit may have made part of its step."""
+    speed = body.top_speed if math.isnan(row.speed) else row.speed
+    if not math.isnan(speed):
+        return made_up_time(lag, body.step_x, body.step_y, speed, time, seconds)
+    still_for = lag.still_for if was_walking(lag) else min(lag.still_for, usual_lag)
+    made_up_time(lag, body.step_x, body.step_y, body.seen_speed, time, seconds)
+    return still_for
 
 
 @inner

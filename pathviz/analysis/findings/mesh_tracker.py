@@ -1,16 +1,20 @@
 """Follows each unit, and its goal, over a navmesh from frame to frame."""
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
 from pathviz.analysis.ground.mesh_surface import places_at_goal
 from pathviz.jit import inner, kernel
-from pathviz.records import NONE, Array, Floats, Ints, Mask, Record, Table, extended
+from pathviz.records import NONE, Floats, Ints, Mask, Record, Table, extended
 from pathviz.timeline.frames import UnitRow
+from pathviz.timeline.settings import rows_by_area_rules
+from pathviz.timeline.timeline import Timeline
+from pathviz.world.mesh.areas import barred_only, costs_under, mesh_under
 from pathviz.world.mesh.cells import Cells
-from pathviz.world.mesh.navmesh import Navmesh
+from pathviz.world.mesh.navmesh import Navmesh, points_of
 from pathviz.world.mesh.queries import MeshPlace, locate_point, walk_line
 
 _FEW_CELLS = 16  # that one step may cross
@@ -34,6 +38,7 @@ class _GoalOnMesh(Record):
     z: float
     reach: float
     piece: int  # of the mesh that the unit was on
+    settings: int  # the unit's, which may bar it from some areas
     floor: float  # the height of the mesh at the goal; NaN if the goal has no height
     outside: float  # how far the goal is from the mesh
     has_route: int
@@ -42,7 +47,8 @@ class _GoalOnMesh(Record):
 class MeshTracker:
     """Tables by unit id. Not thread-safe."""
 
-    def __init__(self) -> None:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
         self.places, self.steps, self._goals = MeshPlace.table(0), MeshStep.table(0), _GoalOnMesh.table(0)
         self._mesh: Navmesh | None = None
         self.is_new_mesh = False
@@ -63,11 +69,18 @@ class MeshTracker:
         limits = mesh.headroom, mesh.tolerances.seam
         self.furthest_outside, self.broken_steps = _follow(mesh.cells, rows, self.places, self.steps, *limits)
 
-    def goals(self, mesh: Navmesh, ids: Array, goals: Floats, ranges: Floats) -> Table[_GoalOnMesh]:
-        """Returns what the mesh says of these units' goals. It is asked again only for a new goal or piece."""
+    def own_costs(self, units: Table[UnitRow]) -> Iterator[tuple[Ints, Floats]]:
+        """Yields the rows of units that have area rules, with what each pays for the ground that it is on."""
+        if self._mesh is not None and len(self._mesh.cells.cells):
+            for rules, rows in rows_by_area_rules(self._timeline, units["settings"]).items():
+                yield rows, costs_under(self._mesh, rules, self.places["cell"][units["id"][rows]])
+
+    def goals(self, mesh: Navmesh, units: Table[UnitRow], goals: Floats, ranges: Floats) -> Table[_GoalOnMesh]:
+        """Returns what the mesh says of these units' goals. It is asked again only if the question has changed."""
+        ids = units["id"]
         known, pieces = self._goals[ids], _pieces_of(mesh, self.places["cell"][ids])
-        asked = np.column_stack([goals, ranges, pieces])
-        names = ("x", "y", "z", "reach", "piece")
+        asked = np.column_stack([goals, ranges, pieces, units["settings"]])
+        names = ("x", "y", "z", "reach", "piece", "settings")
         before = np.column_stack([known[name] for name in names])
         is_stale = ((asked != before) & ~(np.isnan(asked) & np.isnan(before))).any(axis=1)
         if len(rows := np.flatnonzero(is_stale)):
@@ -76,7 +89,11 @@ class MeshTracker:
                 known[name][rows] = column
             known["floor"][rows] = np.where(np.isnan(goals[rows, 2]), np.nan, places["z"])
             known["outside"][rows] = np.where(places["cell"] == NONE, 0, places["outside"])
-            known["has_route"][rows] = _have_routes(mesh, places, asked[rows])
+            known["has_route"][rows] = _have_routes(mesh, places, asked[rows, :5])
+            for rules, some in rows_by_area_rules(self._timeline, units["settings"][rows]).items():
+                own_mesh, own = mesh_under(mesh, barred_only(rules)), rows[some]
+                asked[own, 4] = _pieces_of(own_mesh, own_mesh.locate(points_of(self.places[ids[own]]))["cell"])
+                known["has_route"][own] &= _have_routes(own_mesh, own_mesh.locate(goals[own]), asked[own, :5])
             self._goals[ids[rows]] = known[rows]
         return known
 

@@ -30,6 +30,7 @@ class _StoredFinding:
     latest_at: tuple[float, float]  # the position of the latest report
     key: Hashable
     condition: Condition | None  # it is listed only while this holds
+    lag_needed: float = 0  # the most that any of its reports needs
     counted_until: dict[int, float] = field(default_factory=dict)  # the harm has each unit's loss up to this time
 
     def add_losses(self, lost_since: Mapping[int, float], now: float) -> None:
@@ -52,6 +53,7 @@ class FindingStore:
         self._numbers = count()
         self.suppressed: set[tuple[str, int]] = set()  # kinds and units
         self._deadlocked: dict[int, float] = {}  # when each unit was last in a deadlock that is suppressed
+        self.update_lag = 0.0  # the seconds by which the game's positions may be behind their frames
         self._is_full, self._bad_movement = False, BadMovementStore(self._numbers)
         self.diagnose: Callable[[Finding], Finding] = lambda finding: finding  # adds the stage and the mistake
 
@@ -59,7 +61,8 @@ class FindingStore:
     def findings(self) -> list[Finding]:
         """The findings in order of time."""
         entries = [entry for entry in list(self._entries.values()) if entry.condition is None or entry.condition.holds]
-        findings = [entry.finding for entry in entries] + self._bad_movement.findings
+        findings = [entry.finding for entry in entries if entry.lag_needed > self.update_lag]
+        findings += self._bad_movement.findings
         return sorted(findings, key=lambda one: (one.time, one.number))
 
     @property
@@ -74,6 +77,7 @@ class FindingStore:
         key: Hashable = None,
         lost_since: Mapping[int, float] | None = None,
         condition: Condition | None = None,
+        lag_needed: float = math.inf,
     ) -> None:
         """Adds a report, as a new finding or merged into an earlier one.
 
@@ -84,6 +88,7 @@ class FindingStore:
         detector may repeat its report. By default that is the finding's `time`, unless the report has its own `harm`.
 
         A report with a `condition` is listed only while that holds, and is merged only with others of that condition.
+        A finding is no longer listed once `update_lag` is as long as the `lag_needed` of each of its reports.
         """
         self._bad_movement.note_fault(new, now)  # even if it is suppressed, or its symptoms would replace it
         if lost_since is None:
@@ -120,7 +125,7 @@ class FindingStore:
             _merge(same[0], other)
         for entry in same[1:]:
             same[0].counted_until |= entry.counted_until
-        same[0].latest_at = new.at
+        same[0].latest_at, same[0].lag_needed = new.at, max(lag_needed, *(entry.lag_needed for entry in same))
         same[0].add_losses(lost_since, now)
         symptoms = [entry for entry in self._recent if entry.finding.kind in _SYMPTOMS]
         self._drop(same[1:] + [entry for entry in symptoms if self._explains(same[0], entry.finding)])

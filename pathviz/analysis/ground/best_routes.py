@@ -61,7 +61,7 @@ class RouteFinder:
 
     def _route(self, surface: Surface, start: Floats, to: Destination, slack: float) -> BestRoute | None:
         if isinstance(surface, MeshSurface):
-            return self._route_on_mesh(surface, start, to, slack)
+            return self._route_on_mesh(surface.under(to.area_rules), start, to, slack)
         if isinstance(surface, TileSurface):
             return self._route_on_tiles(surface, start, to, slack)
         status, points, length = self._shortest.route(start[0], start[1], to, slack)

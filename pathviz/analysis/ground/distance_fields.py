@@ -31,6 +31,7 @@ class DistanceFields:
 
     def field(self, surface: Surface, to: Destination, standing: Floats | None = None) -> DistanceField:
         """Returns the field for a destination. `standing` has the x, y, height and radius of units to go round."""
+        surface = surface.under(to.area_rules)
         field = self._field(surface, to, standing)
         return surface.ending_beside_buildings(field) if surface.has_shapes else field
 

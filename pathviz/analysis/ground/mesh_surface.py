@@ -13,6 +13,7 @@ from pathviz.search.mesh.field import MeshField
 from pathviz.search.pather import Pather
 from pathviz.world.buildings import gates_among
 from pathviz.world.ground import Point, Rect
+from pathviz.world.mesh.areas import AreaRules, mesh_under
 from pathviz.world.mesh.carving import Footprint, carved, footprints_of
 from pathviz.world.mesh.changes import changed_areas
 from pathviz.world.mesh.navmesh import Navmesh, with_heights
@@ -29,6 +30,9 @@ class MeshSurface(Surface):
         self.mesh, self.buildings, self._identity = mesh, buildings, (id(buildings) if buildings else 0, id(mesh))
         self.scale, self.least_cost = mesh.metre, mesh.least_cost
         self.has_costs = any(cost != 1 for cost in mesh.area_costs.values())
+
+    def under(self, area_rules: AreaRules) -> "MeshSurface":
+        return MeshSurface(mesh_under(self.mesh, area_rules), self.buildings) if area_rules else self
 
     def compute_field(self, to: Destination, standing: Floats | None, pather: Pather) -> DistanceField:
         circles = () if standing is None else tuple(map(tuple, standing.tolist()))

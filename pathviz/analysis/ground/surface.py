@@ -16,6 +16,7 @@ from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.search.pather import Pather
 from pathviz.world.buildings import buildings_touching, changed_buildings, gates_among
 from pathviz.world.ground import Point, Rect
+from pathviz.world.mesh.areas import AreaRules
 from pathviz.world.outlines.corners import first_crossing
 from pathviz.world.outlines.outline import corners_of
 
@@ -35,6 +36,7 @@ class Destination(NamedTuple):
     counts_costs: bool = False  # distances are then weighted by the ground's costs, with 1 for the usual cost
     whole_radius: float = 0  # for the outlines of buildings, if `radius` is only what counts on tiles
     is_fine: bool = False  # on tiles, it asks for a node at every half tile
+    area_rules: AreaRules = ()  # the unit's own, on a navmesh
 
     @property
     def point(self) -> Floats:
@@ -114,6 +116,10 @@ class Surface:
 
     def __hash__(self) -> int:
         return hash(self._identity)
+
+    def under(self, area_rules: AreaRules) -> "Surface":
+        """Returns the ground as a unit with these rules may use it. Only a navmesh has areas."""
+        return self
 
     def compute_field(self, to: Destination, standing: Floats | None, pather: Pather) -> DistanceField:
         """Returns the distances to a destination. `standing` has the x, y, height and radius of units to go round."""

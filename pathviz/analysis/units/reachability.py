@@ -7,6 +7,7 @@ from pathviz.analysis.units.situation import ARRIVAL_RADII, Situation
 from pathviz.records import Floats, Mask
 from pathviz.timeline.timeline import REFERENCE_ENGINE
 from pathviz.world.ground import Domain
+from pathviz.world.mesh.areas import barred_only
 
 
 class Reachability:
@@ -33,7 +34,8 @@ class Reachability:
             return "off the mesh", f"cannot reach its goal, which is {outside} off the navmesh{partial}"
         where = _where_the_goal_is(now, row)
         if not now.has_route[row]:
-            return "no route", f"cannot reach its goal, which is {where}: no route leads there{partial}"
+            allowed = " through the areas that it may enter" if barred_only(now.area_rules(row)) else ""
+            return "no route", f"cannot reach its goal, which is {where}: no route leads there{allowed}{partial}"
         if not now.straight_distances[row] > now.radii[row]:
             return "partial path", "has a partial path, which ends short of where it was sent"
         although = ", although the navmesh leads there" if now.frame.mesh is not None else ""

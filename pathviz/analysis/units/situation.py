@@ -22,8 +22,10 @@ from pathviz.analysis.stages.losses import with_blamed
 from pathviz.records import NONE, Array, Floats, Ints, Mask
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, State
+from pathviz.timeline.settings import area_rules_of, rows_by_area_rules
 from pathviz.timeline.timeline import REFERENCE_ENGINE
 from pathviz.world.graphs import components
+from pathviz.world.mesh.areas import AreaRules
 from pathviz.world.mesh.navmesh import Navmesh
 
 SLOW_PACE = 0.3  # a unit with a lower pace is held up
@@ -100,7 +102,7 @@ class Situation:
         self.points[:, 2] = np.where(is_walker & is_on_mesh, floors, units["z"])
         self.goal_points[:, 2] = np.where(self.is_chasing, self.points[targets, 2], units["goal_z"])
         rows = np.flatnonzero(is_walker & ~self.is_chasing & ~np.isnan(self.goals[:, 0]))
-        goals = tracker.goals(mesh, self.ids[rows], self.goal_points[rows], self.ranges[rows])
+        goals = tracker.goals(mesh, units[rows], self.goal_points[rows], self.ranges[rows])
         self.goal_points[rows, 2], self.goals_outside[rows] = goals["floor"], goals["outside"]
         self.has_route[rows] = (goals["has_route"] != 0) | ~is_on_mesh[rows]
         if before is not None and before.time < self.time and not mesh.is_flat:
@@ -208,14 +210,32 @@ class Situation:
             radii = np.where(radii < 0.49, 0.3, radii)  # small units share one field
         whole = self.radii[rows] * self.surface.has_shapes
         lengths = np.column_stack([np.nan_to_num(self.goal_points[rows], nan=np.inf), self.ranges[rows], radii, whole])
-        distinct, which = np.unique(
-            np.column_stack([(lengths / scale).round(2) * scale, walls]), axis=0, return_inverse=True
-        )
-        for number, (x, y, z, reach, radius, whole_radius, bits) in enumerate(distinct.tolist()):
-            yield (
-                np.flatnonzero(which == number),
-                Destination(x, y, reach, radius, int(bits), z if z < np.inf else None, whole_radius=whole_radius),
-            )
+        keys = np.column_stack([(lengths / scale).round(2) * scale, walls, self._rule_numbers[rows]])
+        distinct, which = np.unique(keys, axis=0, return_inverse=True)
+        for number, (x, y, z, reach, radius, whole_radius, bits, _) in enumerate(distinct.tolist()):
+            sharing = np.flatnonzero(which == number)
+            to = Destination(x, y, reach, radius, int(bits), z if z < np.inf else None, whole_radius=whole_radius)
+            yield sharing, to._replace(area_rules=self.area_rules(rows[sharing[0]]))
+
+    def area_rules(self, row: int) -> AreaRules:
+        return area_rules_of(self.bodies.timeline, int(self.units[row].settings))
+
+    @cached_property
+    def _rule_numbers(self) -> Ints:
+        """A number for each unit, which those with the same area rules share."""
+        numbers = np.zeros(len(self.ids), np.int64)
+        by_rules = rows_by_area_rules(self.bodies.timeline, self.units["settings"]) if self.frame.mesh else {}
+        for number, rows in enumerate(by_rules.values(), 1):
+            numbers[rows] = number
+        return numbers
+
+    @property
+    def ground_costs(self) -> Floats:
+        """What each unit pays for the ground that it is on, by its own area rules."""
+        costs = np.full(len(self.ids), self.surface.costs_at(self.points), float)
+        for rows, own in self.bodies.on_mesh.own_costs(self.units) if self.frame.mesh else ():
+            costs[rows] = own
+        return costs
 
     def destination(self, row: int, surface: Surface) -> Destination:
         """Returns where a unit is going, with the walls that stop it on this surface."""

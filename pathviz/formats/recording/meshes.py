@@ -45,6 +45,7 @@ def pack_mesh(mesh: Navmesh, previous: Navmesh | None) -> bytes:
     }
     rows = [np.column_stack([link_ends(part.links).reshape(-1, 6), part.links["is_two_way"]]) for part in parts]
     arrays |= {"links": np.concatenate(rows), "removed": np.flatnonzero([part not in has for part in old])}
+    arrays["link_areas"] = np.concatenate([part.links["area"] for part in parts])
     sizes = [(place, len(part), len(part.links)) for place, part in new.items()]
     facts = _MeshFacts(mesh.metre, mesh.agent_radius, [*mesh.area_costs.items()], mesh.climb, sizes)
     facts.seam_gap, facts.link_reach = mesh.seam_gap, mesh.link_reach
@@ -60,6 +61,9 @@ def read_mesh(bundle: Bundle, earlier: Sequence[Navmesh]) -> Navmesh:
     _check_polygons(corners, counts)
     require(len(joins) == len(corners) and len(areas) == len(ids) == len(counts), "the size of a mesh's table")
     require(np.abs(links) <= limits.MESH_COORDINATE, "a link's end")
+    link_areas = arrays.get("link_areas", np.zeros(len(links), np.int64)).astype(np.int64, casting="safe").ravel()
+    require(len(link_areas) == len(links), "the size of a mesh's table")
+    link_rows = [(*link, area) for link, area in zip(links.tolist(), link_areas.tolist(), strict=True)]
     totals = sum(polygons for _, polygons, _ in facts.parts), sum(own_links for *_, own_links in facts.parts)
     require(totals == (len(counts), len(links)), "the size of a mesh's part")
     parts = _parts_kept(earlier[-1].parts if earlier else (), removed)
@@ -68,8 +72,8 @@ def read_mesh(bundle: Bundle, earlier: Sequence[Navmesh]) -> Navmesh:
         own, corner_count = slice(polygon_count), counts[:polygon_count].sum()
         require((joins[:corner_count] >= SEAM) & (joins[:corner_count] < polygon_count), "a polygon's neighbour")
         given = corners[:corner_count], counts[own], joins[:corner_count], areas[own], ids[own]
-        parts.insert(place, Polygons.of(*given, links[:link_count].tolist()))
-        corners, joins, links = corners[corner_count:], joins[corner_count:], links[link_count:]
+        parts.insert(place, Polygons.of(*given, link_rows[:link_count]))
+        corners, joins, link_rows = corners[corner_count:], joins[corner_count:], link_rows[link_count:]
         counts, areas, ids = counts[polygon_count:], areas[polygon_count:], ids[polygon_count:]
     require(sum(map(len, parts)) <= limits.MESH_POLYGONS, "the number of polygons")
     costs = dict(facts.area_costs)

@@ -148,7 +148,9 @@ class TraceMesh:
                 raise line.error('"links" should be a list of objects, each with "from" and "to"')
             link, places = TraceLine(line.path, line.number, {"e": "link"} | given), self._places
             ends = [(*places.point(link, key), places.height(link, key)) for key in ("from", "to")]
-            links.append((*np.nan_to_num(ends).ravel().tolist(), "two_way" not in link or link.flag("two_way")))
+            is_two_way, area = "two_way" not in link or link.flag("two_way"), given.get("area")
+            area = area if type(area) is int and abs(area) < 2**63 else 0
+            links.append((*np.nan_to_num(ends).ravel().tolist(), is_two_way, area))
         return links
 
 

@@ -25,6 +25,7 @@ class MeshLink(Record):
     end_y: float
     end_z: float
     is_two_way: int
+    area: int  # as in `Polygons.areas`
 
 
 def link_ends(links: Table[MeshLink]) -> Floats:
@@ -47,11 +48,14 @@ class Polygons:
     def of(
         corners: Any, counts: Any, joins: Any = SEAM, areas: Any = 0, ids: Any = None, links: Sequence[Any] = ()
     ) -> "Polygons":
-        """Makes polygons from lists or arrays. `joins` and `areas` may be one value for all."""
+        """Makes polygons from lists or arrays. `joins` and `areas` may be one value for all.
+
+        A link is a row of `MeshLink`. Its area may be left out, and is then 0.
+        """
         corners, counts = np.array(corners, np.float64).reshape(-1, 3), np.array(counts, np.int64)
         table = MeshLink.table(len(links))
         if len(links):
-            table[:] = [tuple(link) for link in links]
+            table[:] = [(*link, 0)[: len(MeshLink.dtype.names or ())] for link in links]
         numbers = np.arange(len(counts)) if ids is None else np.array(ids, np.int64)
         joins, areas = np.full(len(corners), joins, np.int64), np.full(len(counts), areas, np.int64)
         return Polygons(corners, counts, joins, areas, numbers, table)

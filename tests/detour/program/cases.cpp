@@ -127,16 +127,39 @@ void hand_out_key(Game& game) {
     game.play(10);
 }
 
-// Only the agent with the second filter is locked out.
-void give_one_a_key(Game& game, float south_end) {
-    start_with_door(game, south_end);
-    flag_mud(game.level, WALK | LOCKED);
-    game.crowd.getEditableFilter(1)->setExcludeFlags(LOCKED);
+void send_one_of_each_filter(Game& game) {
     dtCrowdAgentParams parameters = game.usual_parameters();
     parameters.queryFilterType = 1;
     game.send({-8, 0, 0}, {8, 0, 0});
     game.order(game.add({-2, 0, -3}, parameters), {2, 0, -3});
     game.play(30);
+}
+
+// Only the agent with the second filter is locked out.
+void give_one_a_key(Game& game, float south_end) {
+    start_with_door(game, south_end);
+    flag_mud(game.level, WALK | LOCKED);
+    game.crowd.getEditableFilter(1)->setExcludeFlags(LOCKED);
+    send_one_of_each_filter(game);
+}
+
+void give_each_its_costs(Game& game) {
+    start_with_door(game, 9);
+    game.crowd.getEditableFilter(0)->setAreaCost(MUD, 1.25f);
+    game.crowd.getEditableFilter(1)->setAreaCost(MUD, 200);
+    send_one_of_each_filter(game);
+}
+
+// A link leads over a long wall, and only the agent with the first filter may take it.
+void bar_link(Game& game) {
+    game.level.floor({-16, -12, 16, 12});
+    game.level.wall({-0.4f, -12, 0.4f, 9});
+    game.level.links = {{{-1.2f, 0, 0}, {1.2f, 0, 0}, true}};
+    game.start();
+    const dtMeshTile* tile = game.level.tiles()[0];
+    game.level.mesh.setPolyFlags(game.level.mesh.getPolyRefBase(tile) + tile->header->offMeshBase, WALK | LOCKED);
+    game.crowd.getEditableFilter(1)->setExcludeFlags(LOCKED);
+    send_one_of_each_filter(game);
 }
 
 void change_costs(Game& game) {
@@ -229,6 +252,8 @@ const std::map<std::string, void (*)(Game&)> CASES = {
     {"key", hand_out_key},
     {"two-filters", [](Game& game) { give_one_a_key(game, 9); }},
     {"two-filters-shut", [](Game& game) { give_one_a_key(game, 12); }},
+    {"own-costs", give_each_its_costs},
+    {"barred-link", bar_link},
     {"costs", change_costs},
     {"lost-target", remove_goals_tile},
     {"another-level", load_another_level},

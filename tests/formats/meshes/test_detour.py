@@ -62,7 +62,7 @@ def test_every_layout_gives_the_same_mesh(write, name):
     assert mesh.polygons.areas.tolist() == [0, 5, 0, 63]
     assert mesh.polygons.outline(2).tolist() == [[1, 1, 3], [1, 3, 3], [3, 1, 3]]
     assert neighbours(mesh) == {(0, 1), (0, 3), (1, 3)}
-    assert mesh.polygons.links.tolist() == [pytest.approx((1.2, 1.5, 3, 5, 2, 0, 0))]
+    assert mesh.polygons.links.tolist() == [pytest.approx((1.2, 1.5, 3, 5, 2, 0, 0, 0))]
     assert (mesh.agent_radius, mesh.link_reach, island_count(mesh)) == (0.6, 0.5, 1)
 
 

@@ -107,7 +107,7 @@ def test_costs_links_and_disabled_nodes(write):
         godot_node("Off", "NavigationLink3D", enabled="false", **link),
     ]
     opened = read_file(write("a.tscn", level(*nodes)))
-    assert opened.mesh.polygons.links.tolist() == [(3, 2, 0, 11, 2, 3, False)]
+    assert opened.mesh.polygons.links.tolist() == [(3, 2, 0, 11, 2, 3, False, 0)]
     assert (opened.mesh.cells.cells["cost"].tolist(), island_count(opened.mesh)) == ([1, 2.5], 1)
     assert "2 disabled" in opened.notice
 

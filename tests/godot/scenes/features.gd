@@ -107,6 +107,91 @@ func grid() -> void:
 	await wait(0.1)
 
 
+## Each unit stops for 15 s to attack an enemy, in one of the ways that games do that. All but the
+## last then walk on. Odd units are the walkers, and even ones their enemies.
+func stops_to_attack() -> void:
+	region_3d(Rect2(0, 0, 24, 40), [])
+	var avoiding := {"avoidance_enabled": true, "max_speed": 3, "neighbor_distance": 3}
+	var ways := [
+		[{}, 0.0, "is_ignoring"],
+		[{}, 0.4, "is_ignoring"],
+		[{}, 0.4, "is_braking"],
+		[avoiding, 0.4, "is_ignoring"],
+		[avoiding, 0.4, "is_braking"],
+		[avoiding, 0.0, "is_ignoring"],
+		[{}, 0.4, "is_ignoring"],  # and its target is set again while it stands
+		[{}, 0.4, "is_ignoring"],  # and it is moved with move_and_collide
+		[{}, 0.4, "is_ignoring"],
+	]
+	var walkers := []
+	var enemies := []
+	for i in ways.size():
+		walkers.append(unit(Vector3(2, 0.5, 3 + 4 * i), 3, ways[i][0], ways[i][1]))
+		enemies.append(unit(Vector3(9.2, 0.5, 3 + 4 * i), 0, ways[i][0], 0.4))
+	walkers[7].is_sliding = false
+	await wait(0.1)
+	for walker: Walker in walkers:
+		walker.agent.target_position = walker.body.position + Vector3(20, 0, 0)
+	await wait(2)
+	for i in ways.size():
+		walkers[i].set(ways[i][2], true)
+	for i in 15:
+		await wait(1)
+		walkers[6].agent.target_position += Vector3(0.01, 0, 0)
+	for i in ways.size() - 1:
+		enemies[i].body.queue_free()
+		walkers[i].set(ways[i][2], false)
+	await wait(7)
+
+
+## Fast units are moved in _process, and two frames a second are slow. Run it with no --fixed-fps.
+func moved_in_process() -> void:
+	Engine.max_fps = 45
+	region_2d(Rect2(0, 0, 2400, 360), [Rect2(1000, 0, 40, 200)])
+	var walkers := [60, 120, 180].map(func(y): return unit(Vector2(60, y), 240, {"radius": 4}))
+	for walker: Walker in walkers:
+		walker.moves_in_process = true
+	await wait(0.5)
+	for walker: Walker in walkers:
+		walker.agent.target_position = walker.body.position + Vector2(2200, 0)
+		await wait(0.5)
+	for i in 20:
+		OS.delay_msec(100)
+		await wait(0.5)
+
+
+## A ford and a link are on layers that only unit 1 has. Unit 2 must go round by the bridge.
+func layers() -> void:
+	var areas := [Rect2(0, 0, 8, 40), Rect2(10, 0, 8, 40), Rect2(8, 36, 2, 4), Rect2(8, 0, 2, 4)]
+	for i in areas.size():
+		var region := NavigationRegion3D.new()
+		region.navigation_mesh = NavigationMesh.new()
+		region.navigation_mesh.vertices = _bank(areas[i]) if i < 2 else _corners_3d(areas[i])
+		region.navigation_mesh.add_polygon(range(region.navigation_mesh.vertices.size()))
+		region.navigation_layers = 2 if i == 3 else 1
+		add_child(region, true)
+	var link := NavigationLink3D.new()
+	link.start_position = Vector3(7.5, 0, 8)
+	link.end_position = Vector3(10.5, 0, 8)
+	link.navigation_layers = 4
+	add_child(link)
+	var settings := {"path_desired_distance": 0.1, "target_desired_distance": 0.2}
+	var walkers := [
+		unit(Vector3(4, 0, 1), 3, settings.merged({"navigation_layers": 7})),
+		unit(Vector3(4, 0, 3), 3, settings),
+	]
+	await wait(0.2)
+	for walker: Walker in walkers:
+		walker.agent.target_position = walker.body.position + Vector3(10, 0, 0)
+	await wait(25)
+
+
+## Returns the corners of a bank, with more where the ford and the bridge meet it.
+func _bank(rect: Rect2) -> PackedVector3Array:
+	var east := [0, 4, 36, 40].map(func(z): return Vector3(rect.end.x, 0, z))
+	return east + [40, 36, 4, 0].map(func(z): return Vector3(rect.position.x, 0, z))
+
+
 ## Two units walk, and one flies over the wall on a navigation map of its own.
 func two_maps() -> void:
 	region_3d(ROOM, [Rect2(9, 0, 2, 12)])

@@ -86,7 +86,7 @@ static void part(void) {
     static const int counts[] = {3}, areas[] = {2};
     float x = (float)whole(2), costs[] = {0, 0, 0};
     pv_link links[] = {{{x, 0, 3}, {x, 1, 0}, 0}, {{x, 2, 3}, {x, 3, 0}, 1}};
-    pv_mesh mesh = {deck, counts, (int)whole(3), areas, ids, links, (int)whole(4), real(5), costs, 0};
+    pv_mesh mesh = {deck, counts, (int)whole(3), areas, ids, links, (int)whole(4), real(5), costs, 0, NULL};
     if (whole(6)) costs[whole(6) % 3] = (float)whole(6), mesh.area_count = (int)whole(6) % 3 + 1;
     if (*words[1]) pv_navmesh_part(pv, words[1], &mesh);
     else pv_navmesh3(pv, &mesh);

@@ -12,6 +12,8 @@ namespace UnityEngine.AI
 
     public enum ObstacleAvoidanceType { NoObstacleAvoidance = 0, HighQualityObstacleAvoidance = 4 }
 
+    public enum OffMeshLinkType { LinkTypeManual = 0, LinkTypeDropDown = 1, LinkTypeJumpAcross = 2 }
+
     public struct NavMeshTriangulation { public Vector3[] vertices; public int[] indices, areas; }
 
     public struct NavMeshHit { public Vector3 position { get; set; } }
@@ -31,6 +33,7 @@ namespace UnityEngine.AI
     public struct OffMeshLinkData
     {
         public bool valid { get; internal set; }
+        public OffMeshLinkType linkType { get; internal set; }
         public Vector3 startPos { get; internal set; }
         public Vector3 endPos { get; internal set; }
     }
@@ -65,6 +68,7 @@ namespace UnityEngine.AI
     public sealed class NavMeshAgent : Behaviour
     {
         internal Walker Walker;
+        internal float? MudCost;
 
         public int agentTypeID { get; internal set; }
         public int areaMask { get; internal set; } = NavMesh.AllAreas;
@@ -99,6 +103,8 @@ namespace UnityEngine.AI
         public OffMeshLinkData currentOffMeshLinkData => Placed(Walker.IsOnLink ? Walker.Link : new OffMeshLinkData());
         public OffMeshLinkData nextOffMeshLinkData => Placed(Walker.IsOnLink ? new OffMeshLinkData() : Walker.Link);
         public NavMeshPath path => Placed(Walker.CopyPath());
+        public float GetAreaCost(int areaIndex) =>
+            Placed((areaIndex == Level.Mud ? MudCost : null) ?? NavMesh.GetAreaCost(areaIndex));
         public bool SetDestination(Vector3 target) => Placed(Walker.Request(Engine.Set(target)));
 
         // Unity logs an error for only some of these, and does not publish which.

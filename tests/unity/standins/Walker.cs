@@ -163,7 +163,7 @@ namespace StandIns
                 var jumps = Level.Links.Where(link => Cell.Of(link.startPos).Equals(cell));
                 foreach (var next in steps.Concat(jumps.Select(link => Cell.Of(link.endPos))))
                 {
-                    if (!Mesh.Has(next) || parents.ContainsKey(next)) continue;
+                    if (!MayEnter(next) || parents.ContainsKey(next)) continue;
                     parents[next] = cell;
                     open.Enqueue(next);
                 }
@@ -192,7 +192,14 @@ namespace StandIns
         bool Sees(Vector3 from, Vector3 to)
         {
             int steps = (int)(Vector3.Distance(from, to) * 40) + 1;
-            return Enumerable.Range(0, steps).All(step => Mesh.Covers(from + (to - from) * step / steps));
+            return Enumerable.Range(0, steps).All(step => MayEnter(Cell.Of(from + (to - from) * step / steps)));
+        }
+
+        // It has no search by cost, so it simply keeps out of mud that has a cost of its own.
+        bool MayEnter(Cell cell)
+        {
+            bool avoidsMud = (agent.areaMask >> Level.Mud & 1) == 0 || agent.MudCost != null;
+            return Mesh.Has(cell) && !(avoidsMud && Level.LetterAt(cell.Middle) == 'm');
         }
     }
 }

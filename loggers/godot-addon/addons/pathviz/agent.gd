@@ -15,8 +15,13 @@ const _NO_PATH := "Godot found no path: no region is on its map and navigation_l
 const _DROPPED := "Godot dropped a target_position that was set in target_reached. Set it deferred"
 const _CANCELLED := "the game cancelled its order by changing its target_position"
 const _UNREACHABLE := "navigation finished at the end of its path, short of its target_position"
+const _LEFT_STANDING := "the game has stopped moving it along its path"
+const _STANDS_FOR := 0.25  # seconds, after which its game has stopped a unit on purpose
 const _MOST_SEARCHES := 16  # that are kept for one frame
 const _SETTINGS_EVERY := 15  # frames. Reading them on every frame would cost more than all the rest
+
+## The scenes and scripts of units that have walked. In those, the game's code for moving works.
+static var _kinds_that_walk := {}
 
 var id := 0  # 0 until it is spawned
 var node: Node
@@ -29,6 +34,9 @@ var _motion: PathvizMotion
 var _is_on_shown_map := false
 var _frames := 0
 var _settings := {}
+var _area_rules := ""
+var _kind: Variant  # the body's scene, or else the instance id of its script or of itself
+var _seconds_left_standing := 0.0
 var _target: Variant  # as last seen
 var _goal: Variant  # as last logged, or null for no order
 var _is_cancelled := false  # its order ended because the target changed
@@ -67,6 +75,11 @@ func is_running() -> bool:
 	return node.get_parent().can_process()
 
 
+## True if it has a path to follow, and is exactly where it was last logged.
+func is_yet_to_move() -> bool:
+	return id != 0 and is_instance_valid(body) and _goal != null and not _motion.has_moved()
+
+
 ## True if it is new, or has another parent, or has moved on to the map that is shown or off it.
 func needs_spawn(shown_map: RID) -> bool:
 	map = node.get_navigation_map()
@@ -81,6 +94,10 @@ func spawn(logger: PathvizLogger, new_id: int, shown_map: RID) -> void:
 	_motion.begin(body)
 	_frames = 0
 	_settings = {}
+	_seconds_left_standing = 0.0
+	_kind = body.scene_file_path
+	if _kind.is_empty():
+		_kind = body.get_script().get_instance_id() if body.get_script() else body.get_instance_id()
 	_goal = null
 	_is_cancelled = false
 	_state = []
@@ -108,8 +125,12 @@ func leave(logger: PathvizLogger) -> void:
 	id = 0
 
 
-func log_frame(logger: PathvizLogger, delta: float, ids_of_bodies: Dictionary) -> void:
+func log_frame(
+	logger: PathvizLogger, delta: float, area_rules: String, ids_of_bodies: Dictionary
+) -> void:
 	var is_settings_frame := _frames == 0 or (_frames + id) % _SETTINGS_EVERY == 0
+	is_settings_frame = is_settings_frame or area_rules != _area_rules
+	_area_rules = area_rules
 	_frames += 1
 	if _is_at_rest() and not is_settings_frame:
 		return
@@ -118,11 +139,14 @@ func log_frame(logger: PathvizLogger, delta: float, ids_of_bodies: Dictionary) -
 	_log_searches(logger)
 	var is_moving: bool = _goal != null and not (_is_finished or _path.is_empty()) and is_running()
 	var was_avoiding := _motion.is_avoiding
-	if _motion.measure(delta, _log_waypoint(logger) if is_moving else null):
-		logger.move_row(id, _motion.row())
+	var was_held := _is_held()
+	var has_changed := _motion.measure(delta, _log_waypoint(logger) if is_moving else null, was_held)
+	_time_standing(delta, is_moving)
+	if has_changed or _is_held() != was_held:
+		logger.move_row(id, _motion.row(_is_held()))
 	if is_settings_frame or _motion.is_avoiding != was_avoiding:
 		_log_settings(logger)
-	var state := _moving_state(ids_of_bodies) if is_moving else _standing_state()
+	var state := _moving_state(ids_of_bodies) if is_moving and not _is_held() else _standing_state()
 	if state != _state:
 		_state = state
 		logger.state(id, state[0], state[1])
@@ -159,11 +183,28 @@ func _is_at_rest() -> bool:
 	return _goal == null and not has_news and _motion.is_still()
 
 
+## Godot has no call that stops an agent. A game that wants a unit to stand, say to attack, leaves
+## its target as it is and stops moving it. That is a fault only if no such unit has ever walked.
+func _time_standing(delta: float, is_moving: bool) -> void:
+	if _motion.has_walked:
+		_kinds_that_walk[_kind] = true
+	var is_unasked: bool = _goal != null and _frames_unasked > 0 and _goal != _dropped_target
+	var is_left: bool = (is_moving and _motion.is_left_standing) or (is_unasked and not _is_finished)
+	is_left = is_left and _kinds_that_walk.has(_kind)
+	_seconds_left_standing = _seconds_left_standing + delta if is_left else 0.0
+
+
+func _is_held() -> bool:
+	return _seconds_left_standing >= _STANDS_FOR
+
+
 func _log_settings(logger: PathvizLogger) -> void:
 	var settings := AgentSettings.of(node, body)
 	if not _motion.is_avoiding:
 		settings["wanted_is_derived"] = true
 		settings.erase("max_speed")  # it limits only what velocity_computed answers
+	if _area_rules and _is_on_shown_map:
+		settings["area_rules"] = _area_rules
 	if settings != _settings:
 		_settings = settings
 		logger.unit(id, "settings", settings)
@@ -264,6 +305,8 @@ func _moving_state(ids_of_bodies: Dictionary) -> Array:
 func _standing_state() -> Array:
 	if not is_running():
 		return ["holding", {"why": "the game has paused or disabled it"}]
+	if _is_held():
+		return ["holding", {"why": _LEFT_STANDING}]
 	if _is_finished and not _is_reached:
 		return ["failed", {"why": _UNREACHABLE}]
 	if _goal != null:

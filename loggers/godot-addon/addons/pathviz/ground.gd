@@ -22,7 +22,9 @@ var _frames_to_wait := 0
 var _region_count := 0
 var _is_readable := true
 var _owners := {}  # by instance id: what its parts were made from, and their names
-var _areas := {1.0: 0}  # a number for each travel cost
+var _areas := {[1.0, 1]: 0}  # a number for each pair of a travel cost and navigation layers
+var _used_areas := {}  # the navigation layers of each area that has been logged
+var _rules := {}  # by an agent's navigation layers
 
 
 func _init(is_3d: bool) -> void:
@@ -39,6 +41,14 @@ func seam_gap() -> Variant:
 		var margin := Vectors.rounded(_server.map_get_edge_connection_margin(map))
 		return margin if margin > 0 else null
 	return null
+
+
+## Returns the areas that an agent with these navigation layers may not enter, as in "1:barred".
+func area_rules(layers: int) -> String:
+	if not _rules.has(layers):
+		var barred := _used_areas.keys().filter(func(area): return not _used_areas[area] & layers)
+		_rules[layers] = " ".join(barred.map(func(area): return "%d:barred" % area))
+	return _rules[layers]
 
 
 ## Regions and links on none of these navigation layers are left out, since no agent can use them.
@@ -112,16 +122,27 @@ func _log_regions(logger: PathvizLogger, owned: Dictionary, layers: int) -> void
 
 
 func _log_part(
-	logger: PathvizLogger, name: String, polygons: Array, cost: float, radius: float
+	logger: PathvizLogger, name: String, part: Array, cost: float, radius: float
 ) -> void:
 	var keys := {"part": name}
 	if is_finite(radius):
 		keys["agent_radius"] = Vectors.rounded(radius)
+	var areas: Array = part[1].map(func(layers): return _area_of(cost, layers))
+	if areas.any(func(area): return area != 0):
+		keys["areas"] = areas
 	if cost != 1.0:
-		var area: int = _areas.get_or_add(cost, _areas.size())
-		keys["areas"] = polygons.map(func(_polygon): return area)
-		keys["area_costs"] = {area: maxf(cost, 0.001)}
-	logger.navmesh(polygons, keys)
+		keys["area_costs"] = {}
+		for area: int in areas:
+			keys["area_costs"][area] = maxf(cost, 0.001)
+	logger.navmesh(part[0], keys)
+
+
+func _area_of(cost: float, layers: int) -> int:
+	var area: int = _areas.get_or_add([cost, layers], _areas.size())
+	if not _used_areas.has(area):
+		_used_areas[area] = layers
+		_rules.clear()
+	return area
 
 
 func _log_links(logger: PathvizLogger, links: Array, layers: int) -> void:
@@ -130,5 +151,7 @@ func _log_links(logger: PathvizLogger, links: Array, layers: int) -> void:
 		if _server.link_get_enabled(link) and _server.link_get_navigation_layers(link) & layers:
 			var start := Vectors.listed(_server.link_get_start_position(link))
 			var end := Vectors.listed(_server.link_get_end_position(link))
-			usable.append([start, end, _server.link_is_bidirectional(link)])
+			var keys := {"from": start, "to": end, "two_way": _server.link_is_bidirectional(link)}
+			keys["area"] = _area_of(1.0, _server.link_get_navigation_layers(link))
+			usable.append(keys)
 	logger.navmesh([], {"part": "links", "links": usable})

@@ -19,7 +19,7 @@ static func fingerprint(owner: Node) -> Array:
 	if _is_region(owner):
 		var mesh := _mesh_of(owner)
 		var shape := hash([mesh.get_vertices(), mesh.get("polygons")]) if mesh else 0
-		return common + [shape, owner.travel_cost]
+		return common + [shape, owner.travel_cost, owner.navigation_layers]
 	if owner.is_class("TileMapLayer"):
 		return common + [hash(owner.tile_map_data), owner.tile_set]
 	if owner.is_class("TileMap"):
@@ -37,10 +37,12 @@ static func baked_radius(owner: Node) -> float:
 	return INF if is_made_by_hand else mesh.agent_radius
 
 
-## Returns the polygons of each part, by its name.
+## Returns each part by its name: a list of polygons, and a list of their navigation layers.
 static func of(owner: Node, regions: Array, layers: int) -> Dictionary:
 	if _is_region(owner):
-		return {str(owner.get_path()): _polygons(_mesh_of(owner), owner.global_transform)}
+		var part := [[], []]
+		_add(part, _mesh_of(owner), owner.global_transform, owner.navigation_layers)
+		return {str(owner.get_path()): part}
 	return _of_tiles(owner, regions, layers) if _is_tiled(owner) else _of_grid(owner)
 
 
@@ -54,11 +56,12 @@ static func _of_tiles(owner: Node, regions: Array, layers: int) -> Dictionary:
 	var parts := {}
 	for cell: Vector2i in places:
 		var block := _block(parts, owner, Vector2(cell))
-		for mesh: Resource in _tile_meshes(owner, cell, layers):
-			block.append_array(_polygons(mesh, places[cell]))
+		for mesh: Array in _tile_meshes(owner, cell, layers):
+			_add(block, mesh[0], places[cell], mesh[1])
 	return parts
 
 
+## Returns the cell's meshes, each with its navigation layers.
 static func _tile_meshes(owner: Node, cell: Vector2i, layers: int) -> Array:
 	var tiles := []  # each as its data and its alternative, which says how it is flipped
 	if owner.is_class("TileMapLayer"):
@@ -71,11 +74,13 @@ static func _tile_meshes(owner: Node, cell: Vector2i, layers: int) -> Array:
 	var meshes := []
 	for tile: Array in tiles:
 		for i: int in owner.tile_set.get_navigation_layers_count() if tile[0] else 0:
-			if owner.tile_set.get_navigation_layer_layers(i) & layers:
+			var own_layers: int = owner.tile_set.get_navigation_layer_layers(i)
+			if own_layers & layers:
 				var flip_h: bool = tile[1] & TileSetAtlasSource.TRANSFORM_FLIP_H != 0
 				var flip_v: bool = tile[1] & TileSetAtlasSource.TRANSFORM_FLIP_V != 0
 				var transpose: bool = tile[1] & TileSetAtlasSource.TRANSFORM_TRANSPOSE != 0
-				meshes.append(tile[0].get_navigation_polygon(i, flip_h, flip_v, transpose))
+				var mesh: Resource = tile[0].get_navigation_polygon(i, flip_h, flip_v, transpose)
+				meshes.append([mesh, own_layers])
 	return meshes
 
 
@@ -91,26 +96,26 @@ static func _of_grid(owner: Node) -> Dictionary:
 				owner.global_transform * Transform3D(basis, owner.map_to_local(cell))
 			)
 			place *= library.get_item_navigation_mesh_transform(item)
-			var polygons := _polygons(library.get_item_navigation_mesh(item), place)
-			_block(parts, owner, Vector2(cell.x, cell.z)).append_array(polygons)
+			var block := _block(parts, owner, Vector2(cell.x, cell.z))
+			var layers: int = library.get_item_navigation_layers(item)
+			_add(block, library.get_item_navigation_mesh(item), place, layers)
 	return parts
 
 
 static func _block(parts: Dictionary, owner: Node, cell: Vector2) -> Array:
 	var block := (cell / _BLOCK).floor()
-	return parts.get_or_add("%s %d,%d" % [owner.get_path(), block.x, block.y], [])
+	return parts.get_or_add("%s %d,%d" % [owner.get_path(), block.x, block.y], [[], []])
 
 
-static func _polygons(mesh: Resource, place: Variant) -> Array:
+static func _add(part: Array, mesh: Resource, place: Variant, layers: int) -> void:
 	if mesh == null:
-		return []
+		return
 	var corners := Vectors.all_listed(place * mesh.get_vertices())
-	var polygons := []
 	for i: int in mesh.get_polygon_count():
 		var indices := Array(mesh.get_polygon(i))
 		if indices.size() >= 3 and indices.min() >= 0 and indices.max() < corners.size():
-			polygons.append(indices.map(func(index): return corners[index]))
-	return polygons
+			part[0].append(indices.map(func(index): return corners[index]))
+			part[1].append(layers)
 
 
 static func _mesh_of(region: Node) -> Resource:

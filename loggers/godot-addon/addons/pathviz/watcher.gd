@@ -4,6 +4,9 @@ extends Node
 ## It reads the game just before a physics frame starts. All of the frame before is then done:
 ##
 ##   _physics_process -> avoidance -> velocity_computed -> physics -> _process -> (read here)
+##
+## After a slow frame, Godot runs several physics frames with no _process between them. A unit that
+## is moved in _process stands still for those, and then seems to jump. So they are logged as one.
 
 # A type is looked for first among the game's own classes, so each that is used as one has a prefix.
 const PathvizAgent := preload("agent.gd")
@@ -31,6 +34,8 @@ var _last_id := 0
 var _traces := 0
 var _time := 0.0  # game seconds, which stand still while the game is paused
 var _delta := 0.0  # of the frame that is running, or 0 if the game is paused
+var _unlogged := 0.0  # game seconds since the last frame that was logged
+var _process_frames := -1  # as counted at the last physics frame
 var _scene_id := 0
 
 
@@ -68,8 +73,11 @@ func _on_physics_frame() -> void:
 	_choose_2d_or_3d()
 	if logger == null:
 		return
-	if _delta > 0:
-		_time += _delta
+	_time += _delta
+	_unlogged += _delta
+	var has_processed := Engine.get_process_frames() != _process_frames
+	_process_frames = Engine.get_process_frames()
+	if _unlogged > 0 and (has_processed or not _shown.any(func(one): return one.is_yet_to_move())):
 		_log_frame()
 	if _controls.obey(logger, _shown, get_tree()):
 		_restart()
@@ -148,6 +156,7 @@ func _begin_run() -> void:
 	_neighbours = Neighbours.new()
 	_time = 0.0
 	_delta = 0.0
+	_unlogged = 0.0
 	_last_id = 0
 	_scene_id = 0
 
@@ -165,12 +174,14 @@ func _log_frame() -> void:
 		ids_of_bodies[agent.body.get_instance_id()] = agent.id
 	_ground.log_changes(logger, layers)
 	for agent in _shown:
-		agent.log_frame(logger, _delta, ids_of_bodies)
+		var area_rules := _ground.area_rules(agent.node.navigation_layers)
+		agent.log_frame(logger, _unlogged, area_rules, ids_of_bodies)
 	var obstacles := _of_this_trace(_obstacles)
 	for obstacle: PathvizObstacle in obstacles:
 		obstacle.log_frame(logger, _time, _new_id)
 	_neighbours.log_some(logger, _shown, obstacles)
 	logger.frame(roundf(_time * 1e6) / 1e6)
+	_unlogged = 0.0
 
 
 func _new_id() -> int:

@@ -171,7 +171,7 @@ class Journeys(Detector):
         is_walking = is_on_its_way & (now.paces > _WALKING) & (journeys["trail_since"] < now.time)
         steps = np.hypot(*now.velocities.T) * seconds * is_walking
         journeys["walked"] += steps
-        journeys["cost"] += steps * now.surface.costs_at(now.points)
+        journeys["cost"] += steps * now.ground_costs
         has_just_begun = journeys["started_at"] == now.time
         for name in ("walked", "cost"):
             journeys[f"{name}_at_start"][has_just_begun] = journeys[name][has_just_begun]
@@ -276,7 +276,7 @@ class Journeys(Detector):
 
     def _is_cheap(self, now: Situation, journeys: Table[_Journey], row: int) -> bool:
         """True if a long route may still be the cheapest, as a road round a marsh is."""
-        surface = self._start_at(now, journeys[row].started_at).surface
+        surface = self._start_at(now, journeys[row].started_at).surface.under(now.area_rules(row))
         if not surface.has_costs:
             return False
         if np.isnan(journeys[row].cheapest):

@@ -1,5 +1,7 @@
 """The detector for teleport. It tests every frame, and records each unit's step for the detectors that follow it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from pathviz.analysis.findings import kernels
@@ -7,35 +9,50 @@ from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector
 from pathviz.analysis.findings.store import FindingStore
 from pathviz.analysis.findings.throttle import ReportThrottle
+from pathviz.analysis.findings.update_lag import LONGEST_UPDATE, UpdateLag
 from pathviz.formats.rules import Rules
-from pathviz.records import Floats, Mask, Table
+from pathviz.records import Floats, Mask, Table, extended
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, UnitRow
-from pathviz.timeline.timeline import SOFT
+from pathviz.timeline.timeline import REFERENCE_ENGINE, SOFT
 
 _NO_DESCENTS = np.zeros(0)
 _PUSHING = 2.0  # the distance between two centres, divided by the sum of their radii, just after a push
 _LONGEST_PUSH = 4  # radii
 
 
+class _Possible(NamedTuple):
+    """A teleport of a unit with no known top speed. The unit's next step decides it."""
+
+    finding: Finding
+    time: float
+    step: complex
+    seconds: float
+    is_push: bool
+
+
 class Teleports(Detector):
     def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
         super().__init__(bodies, store, rules)
         self._time, self._throttle, self._push_throttle = np.nan, ReportThrottle(), ReportThrottle()
-        # Teleports of units with no known top speed, with their times and velocities. The next frame decides them.
-        self._possible: list[tuple[Finding, float, complex, bool]] = []
+        self._possible: list[_Possible] = []
+        self._logs_every_move = bodies.timeline.engine == REFERENCE_ENGINE
+        self._lags = UpdateLag.table(0)
 
     def observe(self, frame: Frame) -> None:
         rows = self._bodies.prepare(frame)
         table, seconds = self._bodies.table, float(frame.time - self._time)
         if frame.follows_gap:
             table["x"], table["excess"] = np.nan, 0
-        worst = kernels.track_steps(rows, table, self._descents(frame), float(frame.time), seconds)
+        if not self._logs_every_move and len(self._lags) < len(table):
+            self._lags = extended(self._lags, len(table))
+        descents, lag = self._descents(frame), self._store.update_lag
+        worst = kernels.track_steps(rows, table, self._lags, lag, descents, float(frame.time), seconds)
+        if len(self._lags):
+            self._store.update_lag = lag = float(self._lags["usual"][rows["id"]].max(initial=lag))
         self._decide_possible(frame)
-        if worst > self._rules["teleport"]:
-            ids = rows["id"]
-            is_fast = table["excess"][ids] > self._rules["teleport"] * rows["radius"] + 1e-6
-            is_jump = is_fast.copy()
+        if worst > self._rules["teleport"] and (is_fast := self._lags_needed(rows) > lag).any():
+            ids, is_jump = rows["id"], is_fast.copy()
             is_jump[is_fast] = ~self._bodies.are_on_links(frame, rows[is_fast], seconds)
             collision = self._bodies.collision
             is_push = is_jump & (self._were_pushed(rows) if collision.is_open or collision.value == SOFT else False)
@@ -49,6 +66,11 @@ class Teleports(Detector):
 
     def finish(self) -> None:
         self._decide_possible()
+
+    def _lags_needed(self, rows: Table[UnitRow]) -> Floats:
+        """Returns the seconds by which each unit is further ahead of its top speed than the rules allow."""
+        ahead = self._bodies.table["excess"][rows["id"]] - self._rules["teleport"] * rows["radius"] - 1e-6
+        return np.asarray(ahead / self._bodies.top_speeds(rows))
 
     def _were_pushed(self, rows: Table[UnitRow]) -> Mask:
         """True for the units beside another at either end of their step, and no faster than a push explains."""
@@ -71,15 +93,22 @@ class Teleports(Detector):
 
     def _decide_possible(self, frame: Frame | None = None) -> None:
         """Reports the possible teleports, except where the unit keeps up that velocity and so is merely fast."""
-        for finding, time, velocity, is_push in self._possible:
-            body = self._bodies.table[finding.units[0]]
+        undecided, self._possible = self._possible, []
+        for one in undecided:
+            unit, waited = one.finding.units[0], 0 if frame is None else frame.time - one.time
+            body, is_followed = (
+                self._bodies.table[unit],
+                frame is not None and waited > 0 and frame.unit(unit) is not None,
+            )
             step = complex(body.step_x, body.step_y)
-            is_followed = frame is not None and frame.time > time and frame.unit(finding.units[0]) is not None
-            if frame and is_followed and 0.5 < (step / (frame.time - time) / velocity).real < 2:
-                body.seen_speed, body.excess = abs(velocity), 0
+            # A unit that has been still since its jump may be waiting for the game's next update.
+            seconds = waited if one.time < self._time else one.seconds
+            if is_followed and step == 0 and waited < LONGEST_UPDATE and not self._logs_every_move:
+                self._possible.append(one)
+            elif is_followed and 0.5 < (step / waited / (one.step / seconds)).real < 2:
+                body.seen_speed, body.excess = abs(one.step) / seconds, 0
             else:
-                self._store_report(finding, time, is_push)
-        self._possible = []
+                self._store_report(one.finding, one.time, one.is_push)
 
     def _report(self, frame: Frame, rows: Table[UnitRow], is_push: bool) -> None:
         """Reports the one unit in `rows`."""
@@ -95,14 +124,15 @@ class Teleports(Detector):
         height = float(row.z if frame.mesh is None else self._bodies.on_mesh.steps[unit].z)
         finding = Finding("teleport", began, start, (unit,), text, "", is_inferred, height=height)
         if is_inferred and seconds > 0:
-            self._possible.append((finding, frame.time, step / seconds, is_push))
+            self._possible.append(_Possible(finding, frame.time, step, seconds, is_push))
         else:
-            self._store_report(finding, frame.time, is_push)
+            self._store_report(finding, frame.time, is_push, float(self._lags_needed(rows)[0]))
 
-    def _store_report(self, finding: Finding, time: float, is_push: bool) -> None:
+    def _store_report(self, finding: Finding, time: float, is_push: bool, lag_needed: float = np.inf) -> None:
         """Stores a report. What a push explains is a fault only for as long as collision is taken to be hard."""
         collision = self._bodies.collision
         if is_push:
             collision.pushes.add(finding, time, dict.fromkeys(self._store.unsuppressed_units(finding), 0))
         if not is_push or collision.if_hard.holds:
-            self._store.report(finding, time, lost_since={}, condition=collision.if_hard if is_push else None)
+            condition = collision.if_hard if is_push else None
+            self._store.report(finding, time, lost_since={}, condition=condition, lag_needed=lag_needed)
