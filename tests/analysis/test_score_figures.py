@@ -98,6 +98,8 @@ def test_walking_off_the_map_is_arriving_and_being_deleted_in_a_jam_is_not(score
     frames = [at(t / 10, "frame", units=[[0, 2 + t / 10, 2], [1, 2 + min(t / 10, 1), 8]]) for t in range(1, 81)]
     gone = [at(8, "remove", id=0), at(8, "remove", id=1), at(9, "frame", units=[])]
     assert score(walker(2), walker(8), seconds=0, events=frames + gone).figures["arrived"] == 0.5
+    exited = score(walker(2), seconds=8, events=[at(8, "remove", id=0)])
+    assert (exited.figures["arrived"], exited.notes) == (1, ())
 
 
 @pytest.mark.parametrize(("rate", "scale"), [(2, 1), (30, 1), (10, 100)])

@@ -17,10 +17,8 @@ class JourneyFigures:
 
     def __init__(self, account: Account, motion: MotionMeter, ids: Ints, start: float, end: float) -> None:
         self._orders, self._units, self._stalls = account.orders, motion.units, motion.stalls
-        self._start, self._end = start, end
-        self._journeys = journeys_of(account, motion.units, end)
-        last_moved = motion.units["moved_at"][ids].max(initial=start)
-        self._settled_at = float(self._journeys["end"].max(initial=last_moved))
+        self._ids, self._start, self._end = ids, start, end
+        self._journeys = journeys_of(account, motion.units)
         self._fates = np.bincount(self._journeys["fate"], minlength=len(Fate)).tolist()
 
     def figures(self) -> dict[str, float | None]:
@@ -31,11 +29,12 @@ class JourneyFigures:
         is_decided = journeys["fate"] < Fate.ON_TIME
         median, p95 = np.percentile(journeys["late"][is_decided if is_decided.any() else slice(None)], (50, 95))
         loads, minutes = count_loads(journeys, self._stalls, self._units), (self._end - self._start) / 60
+        settled_at = max(self._units["moved_at"][self._ids].max(), journeys["end"].max())
         return {
             "arrived": self._fates[Fate.ARRIVED] / int(is_decided.sum()) if is_decided.any() else None,
             "late_median": float(median),
             "late_p95": float(p95),
-            "settle": self._settled_at - float(journeys["start"].min()),
+            "settle": float(settled_at - journeys["start"].min()),
             "extra_distance": self._extra_distance(),
             "loads_a_minute": loads and loads / minutes,
             **self._stall_figures(),
@@ -59,6 +58,12 @@ class JourneyFigures:
         needed, extra = float(np.maximum(gained, 0).sum()), float(np.maximum(orders["walked"] - gained, 0).sum())
         return extra / needed if needed > self._units["radius"].min() else None
 
+    def _has_settled(self) -> bool:
+        units, journeys, recently = self._units[self._ids], self._journeys, self._end - _STILL_MOVING
+        is_moving = (units["moved_at"] > recently) & (units["seen_at"] == self._end) & (units["has_left"] == 0)
+        is_unfinished = (journeys["end"] > recently) & (journeys["fate"] != Fate.ARRIVED)
+        return not (is_moving.any() or is_unfinished.any())
+
     def notes(self) -> list[str]:
         fates, notes = self._fates, []
         if not len(self._journeys):
@@ -70,7 +75,9 @@ class JourneyFigures:
             notes.append(f"{counted(missing, 'order')} did not arrive ({why}). {lasting}")
         if on_time := fates[Fate.ON_TIME]:
             notes.append(f"Arrivals leave out {counted(on_time, 'order')} still under way, and on time so far.")
-        if self._settled_at > self._end - _STILL_MOVING:
+        if called_off := fates[Fate.CALLED_OFF]:
+            notes.append(f"Arrivals leave out {counted(called_off, 'order')} called off while on time.")
+        if not self._has_settled():
             notes.append(
                 "The units had not settled by the end, so the time to settle is only the least that it can be."
             )

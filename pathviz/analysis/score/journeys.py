@@ -21,9 +21,9 @@ _GRACE_SECONDS, _GRACE_SHARE = 1.0, 0.1  # a journey that is late by less than b
 class Fate(IntEnum):
     ARRIVED = 0
     GAVE_UP = 1
-    OVERDUE = 2  # the run ended first, and by then it was later than those that arrived
-    ON_TIME = 3  # the run ended first, and it was no later than those
-    CALLED_OFF = 4  # it was on time when its order was cancelled, or its unit was taken off the map as it stood
+    OVERDUE = 2  # it was cut short in one of the two ways below, and by then it was later than those that arrived
+    ON_TIME = 3  # the run ended first
+    CALLED_OFF = 4  # its order was cancelled, or its unit was taken off the map as it stood
 
 
 class JourneyRow(Record):
@@ -37,8 +37,8 @@ class JourneyRow(Record):
     goal_y: float
 
 
-def journeys_of(account: Account, units: Table[UnitMotion], end: float) -> Table[JourneyRow]:
-    """Returns the journeys of a run that has got to `end`, by unit and then by time."""
+def journeys_of(account: Account, units: Table[UnitMotion]) -> Table[JourneyRow]:
+    """Returns the journeys, by unit and then by time."""
     order = np.argsort(account.orders["unit"], kind="stable")
     orders, late = account.orders[order], account.late[order]
     if not len(orders):
@@ -56,8 +56,9 @@ def journeys_of(account: Account, units: Table[UnitMotion], end: float) -> Table
         journeys[name] = orders[name][lasts]
     journeys["start"], journeys["end"] = orders["start"][firsts], ends[lasts]
     journeys["late"] = np.add.reduceat(late + ends - orders["end"], firsts)
-    has_left = _have_walked_off(journeys, units[journeys["unit"]], end) & ~is_stopped[lasts]
-    journeys["fate"] = _fates(journeys, np.where(has_left, Ending.ARRIVED, orders["ending"][lasts]))
+    # An exit takes a unit off the map as it walks. One that is taken off as it stands may have been deleted in a jam.
+    has_exited = (orders["ending"] == Ending.LEFT) & np.isnan(units["stalled_since"][orders["unit"]])
+    journeys["fate"] = _fates(journeys, np.where(has_exited, Ending.ARRIVED, orders["ending"])[lasts])
     return journeys
 
 
@@ -65,12 +66,6 @@ def _have_same_goal(orders: Table[OrderRow], others: Array, radii: Floats) -> Ma
     apart = np.hypot(orders["goal_x"] - others["goal_x"], orders["goal_y"] - others["goal_y"])
     is_chase = orders["target"] != NONE
     return np.asarray(np.where(is_chase, orders["target"] == others["target"], apart <= ARRIVAL_RADII * radii))
-
-
-def _have_walked_off(journeys: Table[JourneyRow], units: Table[UnitMotion], end: float) -> Mask:
-    """True for the journeys whose units were taken off the map as they walked, which is how an exit works."""
-    is_gone = (units["has_left"] != 0) | (units["seen_at"] < end)
-    return np.asarray(is_gone & (journeys["end"] >= units["seen_at"]) & np.isnan(units["stalled_since"]))
 
 
 def _fates(journeys: Table[JourneyRow], endings: Array) -> Array:
