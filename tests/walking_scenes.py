@@ -20,7 +20,7 @@ class Walker:
     radius: float = 0.4
     range: float | None = None
     clicks: float = 0  # the seconds between repeats of its order
-    ordered: float = 0
+    rests_from: float = math.inf  # its state is idle from then on
     pause: str = "moving"  # its state while it stands
     group: str = ""
 
@@ -116,6 +116,9 @@ SCENES = {
     "halts at each click": Scene(
         (Walker(stutter(2, 0, 2, 0.1, 0.4), (60, 0), clicks=0.5),), "stop_and_go", (0,), 24, needs=SPEEDS
     ),
+    "halts at each quick click": Scene(
+        (Walker(stutter(2, 0, 2, 0.3, 0.3), (60, 0), clicks=0.6),), "stop_and_go", (0,), 15, needs=("frames",)
+    ),
     "halts at each rare click": Scene((Walker(stutter(2, 0, 2, 1, 1), (60, 0), clicks=2),), "stop_and_go", (0,), 14),
     "speeds up anew at each click": Scene(
         (Walker(_revving, (60, 0), clicks=1.5),), "stop_and_go", (0,), 14, needs=("frames",)
@@ -126,6 +129,9 @@ SCENES = {
     "a chaser stutters": Scene((PREY, Walker(stutter(5, 0, 2, 1, 1), 0, 2, 0.3, 0.3)), "stop_and_go", (1,), 14),
     "a chaser is idle at each halt": Scene(
         (PREY, Walker(stutter(5, 0, 2, 1, 1), 0, 2, 0.3, 0.3, pause="idle")), "stop_and_go", (1,), 14
+    ),
+    "a chaser stutters just out of range": Scene(
+        (PREY, Walker(stutter(5.6, 0, 2, 1, 1), 0, 2, 0.3, 0.3)), "stop_and_go", (1,), 14
     ),
     "walks on through clicks": Scene((Walker(line(2, 0, 2), (60, 0), clicks=0.5),)),
     "walks slowly": Scene((Walker(line(2, 0, 0.6), (60, 0)),)),
@@ -142,6 +148,9 @@ SCENES = {
     "a loose queue moves up": Scene(
         (Walker(stutter(20, 0, 2, 1, 2), None), *(Walker(stutter(16 - 4 * n, 0, 2, 1, 2), (60, 0)) for n in range(4))),
     ),
+    "an idle unit is pushed along": Scene(
+        (Walker(stutter(30, 0, -1, 0.4, 0.6), (60, 0), rests_from=1),), seconds=20, needs=("states",)
+    ),
     "a worker pauses": Scene((Walker(stutter(2, 0, 2, 1, 1.5), (60, 0), pause="working"),), needs=("states",)),
     "a tank stops to turn": Scene(
         (
@@ -156,7 +165,7 @@ SCENES = {
     ),
     "wades through a marsh": Scene(
         (Walker(timed((0, 3, 2), (1.5, 6, 2), (26.5, 26, 2), (28, 29, 2)), (29, 2)),),
-        *("costly_route", (0,), 10.5, MARSH, 30, ("map", "speeds")),
+        *("costly_route", (0,), 11.5, MARSH, 30, ("map", "speeds")),
     ),
     "an army crosses a marsh": Scene(
         tuple(Walker(along((3, y), (29, y), speed=2), (29, y)) for y in (1, 2, 3)),
@@ -208,7 +217,7 @@ def trace_of(scene, log, seed=0):
         if one.goal is not None:
             order = {"target": one.goal} if isinstance(one.goal, int) else {"goal": world(one.goal)}
             order |= {} if one.range is None else {"range": one.range * unit}
-            times = np.arange(one.ordered, scene.seconds, one.clicks or scene.seconds).tolist()
+            times = np.arange(0, scene.seconds, one.clicks or scene.seconds).tolist()
             events += [{"e": "order", "t": time, "id": number, **order} for time in times]
     times = [0.0]
     while times[-1] < scene.seconds:
@@ -218,8 +227,8 @@ def trace_of(scene, log, seed=0):
         moment = math.floor(time / log.haste * log.ticks + 1e-6) / log.ticks * log.haste if log.ticks else time
         for number, one in enumerate(scene.walkers if log.has_states else ()):
             is_still = one.place(time) == one.place(time + 1e-3) or one.place(before) == one.place(time) != one.place(0)
-            state = "idle" if isinstance(one.goal, tuple) and math.dist(one.place(time), one.goal) < 0.1 else None
-            state = state or (one.pause if is_still else "moving")
+            is_there = isinstance(one.goal, tuple) and math.dist(one.place(time), one.goal) < 0.1
+            state = "idle" if is_there or time >= one.rests_from else one.pause if is_still else "moving"
             events += [{"e": "state", "t": time, "id": number, "state": state}] * (state != states.get(number))
             states[number] = state
         places = [[number, *world(one.place(moment), log.noise)] for number, one in enumerate(scene.walkers)]

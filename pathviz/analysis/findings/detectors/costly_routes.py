@@ -6,6 +6,7 @@ route that costs too much only because it is long is left to `detour`.
 
 import numpy as np
 
+from pathviz.analysis.delay.account import OrderRow
 from pathviz.analysis.delay.causes import Cause
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.findings.detectors.detector import Detector, DetectorInput
@@ -27,7 +28,7 @@ _SAME_START_RADII = 20
 class _Route(Record):
     order: int  # its latest order in the delay account, plus 1
     best: float  # the cost of the best route round the units that will not make way; 0 until it is needed
-    costliest: float  # of the ground that it has walked on
+    since: float  # the first check of that order
     extra_when_reported: float
 
 
@@ -35,7 +36,7 @@ class CostlyRoutes(Detector):
     def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
         super().__init__(bodies, store, rules)
         self._memory = UnitMemory(_Route)
-        self._standing: dict[int, StandingUnits] = {}  # as they stood when each unit's order began, by its id
+        self._standing: dict[float, StandingUnits] = {}  # as they stood when orders began, by `_Route.since`
 
     def check(self, given: DetectorInput) -> None:
         if given.now.surface.has_costs and len(given.delays.orders):
@@ -47,10 +48,12 @@ class CostlyRoutes(Detector):
         orders = given.delays.orders[units["order"]]
         is_own = orders["unit"] == now.ids
         is_new = is_own & (routes["order"] != units["order"] + 1)
-        routes[is_new] = 0
-        routes["order"][is_new] = units["order"][is_new] + 1
-        self._standing |= dict.fromkeys(now.ids[is_new].tolist(), now.standing) if is_new.any() else {}
-        routes["costliest"] = np.maximum(routes["costliest"], now.surface.costs_at(now.points))
+        if is_new.any():
+            routes[is_new] = 0
+            routes["order"][is_new], routes["since"][is_new] = units["order"][is_new] + 1, now.time
+            needed = set(routes["since"][units["is_open"] != 0].tolist())
+            self._standing = {time: one for time, one in self._standing.items() if time in needed}
+            self._standing[now.time] = now.standing
         # The least that the whole route can now cost.
         costs = orders["cost"] + np.maximum(units["left"], 0) * min(now.surface.least_cost, 1)
         is_suspect = is_own & ((units["is_open"] != 0) | np.isin(units["order"], given.ended))
@@ -63,14 +66,17 @@ class CostlyRoutes(Detector):
         is_suspect &= lost[:, Cause.DODGING] + lost[:, Cause.GIVING_WAY] < _JOSTLED * (orders["end"] - orders["start"])
         is_suspect &= costs - orders["best_cost"] >= self._rules["lost_seconds"] * units["top_speed"]
         starts = np.column_stack([orders["start_x"], orders["start_y"], orders["start_z"]])
-        self._find_best(now, routes, is_suspect & (units["is_open"] != 0), starts, orders["best_cost"])
+        self._find_best(now, routes, is_suspect & ~np.isnan(now.goals[:, 0]), starts, orders["best_cost"])
         is_suspect &= (routes["best"] > 0) & self._are_too_costly(costs, routes["best"], now.radii)
         extras = (costs - routes["best"]) / units["top_speed"]
         is_suspect &= has_grown(extras, routes["extra_when_reported"]) | (units["is_open"] == 0)
         routes["extra_when_reported"][is_suspect] = extras[is_suspect]
         for row in np.flatnonzero(is_suspect).tolist():
-            seconds, order = float(lost[row, Cause.LONGER_ROUTE] + lost[row, Cause.SLOW_GROUND]), orders[row]
-            text = _text(now, row, routes[row], costs[row], order.walked + order.left, order.best, seconds)
+            order, by_route = orders[row], lost[row, Cause.LONGER_ROUTE] + lost[row, Cause.SLOW_GROUND]
+            # The best route may be the longer one, and then the unit has lost less than the ground slowed it.
+            late = order.end - order.start - (order.best - order.left) / units[row].top_speed
+            seconds = float(max(min(by_route, late), 0))
+            text = _text(now, row, order, costs[row] / routes[row].best, seconds)
             goal = round(order.goal_x / now.surface.scale), round(order.goal_y / now.surface.scale)
             finding = now.finding("costly_route", order.start, row, text)
             self._store.report_bad_movement(finding, now.time, {int(now.ids[row]): seconds}, goal)
@@ -87,7 +93,7 @@ class CostlyRoutes(Detector):
             if not (is_unknown := wanted & (routes["best"] == 0)).any():
                 return
             row = int(is_unknown.argmax())
-            standing = (self._standing[int(now.ids[row])], now.standing)
+            standing = (self._standing.get(routes[row].since, now.standing), now.standing)
             best = max(distance_round_standing(now, now.surface, row, starts[row], one, True) for one in standing)
             reach = _SAME_START_RADII * now.radii[row]
             is_unknown &= (np.hypot(*(starts - starts[row])[:, :2].T) <= reach) & (now.radii == now.radii[row])
@@ -96,10 +102,10 @@ class CostlyRoutes(Detector):
             routes["best"][is_unknown] = alone[is_unknown] + max(best - alone[row], 0)
 
 
-def _text(now: Situation, row: int, route: _Route, cost: float, length: float, best: float, seconds: float) -> str:
+def _text(now: Situation, row: int, order: OrderRow, ratio: float, seconds: float) -> str:
     space, name = now.bodies.timeline.space, now.bodies.timeline.label(int(now.ids[row]))
-    text = f"{name} takes a route that costs {cost / route.best:.1f} times the best: {space.length(length, 0)} "
-    text += f"over ground that costs up to {route.costliest:.3g} times the usual, "
-    text += f"where the best is {space.length(best, 0)} long"
+    lengths = space.length(order.walked + order.left, 0), space.length(order.best, 0)
+    text = f"{name} takes a route that costs {ratio:.1f} times the best: "
+    text += "{} over costlier ground, where the best is {} long".format(*lengths)
     text += f". It has lost {seconds:.0f} s" if seconds >= 1 else ""
     return f"{text}. See whether its search and its smoothing count the ground's costs"

@@ -14,7 +14,7 @@ from pathviz.analysis.delay.causes import Cause
 from pathviz.analysis.delay.state import UnitDelay, length
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Record, Table
-from pathviz.timeline.frames import Event, EventKind, State, UnitRow
+from pathviz.timeline.frames import Event, EventKind, Mark, State, UnitRow
 
 SAMPLE_SECONDS = 0.09
 _HALTED, _GOING = 0.3, 0.45  # of the speed before a halt: it begins below the first, and ends above the second
@@ -28,7 +28,7 @@ _JUMP = 1.4  # of its top speed; a faster step was made over a longer time than 
 _SPARSE_SECONDS, _SPARSE_PACE = 0.22, 0.5  # frames this far apart may hide the halts of a unit that is this slow
 _MOST_EVENTS = 2  # orders or searches in a cycle; with more, most of them caused no halt
 _MEAN_SECONDS = 2.0  # over which its direction and its jitter are means
-_NEAR_GOAL = 4  # radii beyond its reach, within which a unit may halt as it likes
+_NEAR_GOAL, _NEAR_RANGE = 4, 0.5  # radii from its goal, or beyond a chaser's range, where a unit may halt as it likes
 
 
 class Cycles(Record):
@@ -60,6 +60,7 @@ class Cycles(Record):
     orders: int
     searches: int
     is_hindered: int
+    is_own_walk: int  # it had an open order as it walked, so it was not just pushed
 
     # The present spell.
     since: float
@@ -113,7 +114,8 @@ def _is_on_its_way(row: UnitRow, unit: UnitDelay, units: Table[UnitDelay], secon
         return length(row.goal_x - row.x, row.goal_y - row.y) > unit.reach + _NEAR_GOAL * unit.radius
     target = units[row.target]
     edges = unit.radius + target.radius if unit.is_range_long else 0.0
-    margin = unit.radius + edges + target.usual_speed * min(seconds, 1.0)  # it may have been in range since
+    margin = (_NEAR_RANGE if unit.has_range else _NEAR_GOAL) * unit.radius + edges
+    margin += target.usual_speed * min(seconds, 1.0) / 2  # it may have been in range between two samples
     return length(target.x - row.x, target.y - row.y) > unit.reach + margin
 
 
@@ -139,6 +141,7 @@ def _sample(own: Cycles, unit: UnitDelay, row: UnitRow, time: float) -> None:
         own.why = row.why if row.state == State.WAITING else own.why
     else:
         own.peak, own.steps, own.step_seconds = max(own.peak, speed), own.steps + 1, seconds
+        own.is_own_walk |= unit.is_open and not row.marks & Mark.GIVING_WAY
     if own.standing > _LONGEST_HALT or time - own.began > _LONGEST_CYCLE:
         own.began, own.standing = math.nan, 0.0
     if math.isnan(own.began) or time - own.last_halt > 2 * _LONGEST_CYCLE:
@@ -170,8 +173,9 @@ def _next_cycle(own: Cycles, unit: UnitDelay, is_unseen: bool) -> None:
     """Ends the present cycle at the previous sample, adds it to the spell, and begins another."""
     x, y = (own.mean_x, own.mean_y) if math.isnan(own.began) else (own.x - own.began_x, own.y - own.began_y)
     walked = max(length(x, y), 1e-12)
-    if not math.isnan(own.began) and x * own.way_x + y * own.way_y > _STRAIGHT * walked:
+    if own.is_own_walk and not math.isnan(own.began) and x * own.way_x + y * own.way_y > _STRAIGHT * walked:
         _add_cycle(own, unit, walked, is_unseen)
+    own.is_own_walk = False
     own.began, own.began_x, own.began_y, own.way_x, own.way_y = own.sampled_at, own.x, own.y, x / walked, y / walked
     own.standing, own.steps, own.orders, own.searches, own.is_hindered = 0.0, 0, 0, 0, False
 
