@@ -50,7 +50,7 @@ RECORDING = FileKind("a pathviz recording", rb"\x89MCAP0\r\n.{13}pathviz")  # an
 TRACE = FileKind("a trace", r'\W*\{[^\n]*"pathviz_trace"', _WHOLE_FILE // 64)
 LOG = FileKind("a pathviz log", r" *-?\d+\.\d\d s  tick ")
 SUITE_RESULT = FileKind("a result of pathviz torture", r'\W*"pathviz_torture"')
-SCORES = FileKind("a result of pathviz score", r'\s*\{(?![^\n]*"pathviz_trace").*?"pathviz_score"\s*:', _WHOLE_FILE)
+SCORES = FileKind("a result of pathviz score", r'\s*\{.*?"pathviz_score"\s*:', _WHOLE_FILE)
 JUNIT = FileKind("a JUnit file", r"(<\?xml[^>]*>)?\s*<testsuite")
 REPORT = FileKind("a pathviz report", r'<!doctype html><meta charset="utf-8"><title>')
 SCHEMA = FileKind("a JSON Schema", r'\{\s*"\$schema"')

@@ -42,7 +42,7 @@ def inline_picture(picture: Image.Image | None) -> str:
     return f'<img alt="The run at that moment" src="data:image/jpeg;base64,{encoded}">'
 
 
-def code_span(text: str, longest: int = 400) -> str:
+def code_span(text: str, longest: int = 600) -> str:
     """Returns a user's text as Markdown code, in which it can make no link, mention or tag."""
     text = printable(text if len(text) <= longest else f"{text[:longest]}...")
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))

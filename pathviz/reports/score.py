@@ -20,7 +20,6 @@ from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
 
 _MOST_ROWS, _MOST_ROWS_IN_JSON = 5, 50
-_LEAST_SECONDS = 0.05  # less would be printed as 0.0 s
 _STEPS_A_SECOND = 1_000_000  # times in JSON are whole numbers of these, so that they add up
 _WIDTH, _BAR_WIDTH = 110, 20  # characters
 
@@ -36,9 +35,7 @@ def as_text(title: str, timeline: Timeline, score: Score) -> str:
         total: _cause_lines(blame.causes),
         "Places that cost the most": _blame_lines(blame.places),
         "Units that cost others the most": _blame_lines(blame.units),
-        "Orders that lost the most": [
-            _order_line(timeline, account, order) for order in _most_late(account, _MOST_ROWS)
-        ],
+        "Orders that lost the most": _order_lines(timeline, account),
         "Notes": [*score.notes],
     }
     shown = ([printable(head), *map(_indented, lines)] for head, lines in sections.items() if lines)
@@ -90,27 +87,30 @@ def _blame_lines(blamed: Sequence[BlameRow]) -> list[str]:
     return _columns(rows, ">><<")
 
 
-def _most_late(account: Account, count: int) -> list[int]:
-    orders = np.argsort(-account.late, kind="stable")[:count]
-    return [order for order in orders.tolist() if account.late[order] >= _LEAST_SECONDS]
+def _most_late(timeline: Timeline, account: Account, count: int) -> dict[int, str]:
+    """Returns the sentences of the orders that lost the most, by order. One that is on time is left out."""
+    orders = np.argsort(-account.late, kind="stable")[:count].tolist()
+    summaries = {order: summarize(timeline, account, order) for order in orders}
+    return {order: summary.sentence for order, summary in summaries.items() if summary.parts}
 
 
-def _order_line(timeline: Timeline, account: Account, order: int) -> str:
-    row = account.orders[order]
-    return f"{timeline.label(row.unit)}, sent at {row.start:,.1f} s: {summarize(timeline, account, order).sentence}"
+def _order_lines(timeline: Timeline, account: Account) -> list[str]:
+    rows = ((account.orders[order], text) for order, text in _most_late(timeline, account, _MOST_ROWS).items())
+    return [f"{timeline.label(row.unit)}, sent at {row.start:,.1f} s: {text}" for row, text in rows]
 
 
 def as_json(timeline: Timeline, score: Score) -> dict[str, Any]:
     """Returns the score with the game's own ids and coordinates. A number that is not finite becomes None."""
     account, blame = score.account, blame_of(timeline, score.account)
     totals = zip(*(column.tolist() for column in account.by_unit), strict=True)
+    late = _most_late(timeline, account, _MOST_ROWS_IN_JSON)
     blamed = {"causes": blame.causes, "places": blame.places, "units": blame.units}
     facts = {
         "figures": {**score.figures},
         "units": [{"id": _id_of(timeline, unit), **_times(took, lost)} for unit, took, _, lost in totals],
         "chokepoints": [_flow_as_json(flow, timeline.space) for flow in score.flows],
         "blame": {key: [_blame_as_json(timeline, row) for row in rows] for key, rows in blamed.items()},
-        "late_orders": [_order_as_json(timeline, account, order) for order in _most_late(account, _MOST_ROWS_IN_JSON)],
+        "late_orders": [{**_order_as_json(timeline, account, order), "text": text} for order, text in late.items()],
         "length_unit": score.length_unit,
         "notes": [*score.notes],
     }
@@ -158,4 +158,4 @@ def _blame_as_json(timeline: Timeline, row: BlameRow) -> dict[str, Any]:
 def _order_as_json(timeline: Timeline, account: Account, order: int) -> dict[str, Any]:
     row, times = account.orders[order], _times(float(account.took[order]), account.lost[order].tolist())
     facts = {"id": _id_of(timeline, row.unit), "start": round(row.start, 6), "ending": Ending(row.ending).name.lower()}
-    return {**facts, **times, "text": summarize(timeline, account, order).sentence}
+    return {**facts, **times}

@@ -28,6 +28,7 @@ from pathviz.testing.scoring.file_names import named_by_path
 from pathviz.testing.scoring.files import score_file
 from pathviz.testing.scoring.runs import RunSet, ScoredRun, fatal_text, label_of, scored_run
 from pathviz.testing.scoring.saved import MOST_RUNS, is_saved_scores, read_scores
+from pathviz.timeline.timeline import REFERENCE_ENGINE
 
 DEFAULT_SEEDS = 10
 _SCENARIO_SUFFIXES = (".yaml", ".yml")
@@ -143,11 +144,12 @@ def score_files(found: FoundRuns, options: MapOptions, jobs: int | None, report:
 
 
 def _without_copies(runs: Sequence[ScoredRun], notes: list[str]) -> list[ScoredRun]:
-    """Drops a run that has the seed and the figures of another, such as the trace beside a recording."""
+    """Drops a run that repeats another, such as the trace beside a recording."""
     kept: dict[object, ScoredRun] = {}
     for number, run in enumerate(runs):
-        figures = tuple(f"{value:.3g}" for value in run.figures.values())
-        kept.setdefault(number if run.label.seed is None else (run.label, figures), run)
+        # Our engine is deterministic. Its trace is rounded, so its figures may differ a little from the recording's.
+        outcome = run.setup.seconds if run.label.engine == REFERENCE_ENGINE else tuple(run.figures.values())
+        kept.setdefault(number if run.label.seed is None else (run.label, run.setup.map, outcome), run)
     if len(kept) < len(runs):
         notes.append(f"{len(runs) - len(kept)} of the files repeat another's run, which is counted once.")
     return [*kept.values()]

@@ -12,7 +12,7 @@ import numpy as np
 
 from pathviz.analysis.score.change import TOLERANCE, UNTESTED_TOLERANCE, gain
 from pathviz.analysis.score.figures import SCORE_FIGURES
-from pathviz.records import Floats
+from pathviz.records import Floats, Mask
 from pathviz.testing.scoring.pairing import Pairing, RunPair, pair_runs
 from pathviz.testing.scoring.runs import RunSet, ScoredRun
 from pathviz.testing.scoring.significance import FALSE_ALARMS, Samples, can_test, p_values
@@ -27,6 +27,7 @@ class Judgement(StrEnum):
     WORSE = "worse"
     BETTER = "better"
     NEW = "new"
+    NO_QUEUE = "no_queue"  # there is no flow to measure, because nobody waits any more
     UNCLEAR = "unclear"  # it would matter, but it may be the luck of the seeds
     SAME = "same"
 
@@ -100,9 +101,15 @@ def table_of(runs: Sequence[ScoredRun]) -> Floats:
     return np.array([[run.figures.get(name, np.nan) for name in SCORE_FIGURES] for run in runs], float)
 
 
+def _presence(runs: Sequence[ScoredRun]) -> Mask:
+    return np.array(
+        [[name in run.figures or (name == "flow" and run.has_no_queue) for name in SCORE_FIGURES] for run in runs]
+    )
+
+
 def _samples_of(pair: RunPair) -> Samples:
-    """Returns a column for each figure, and then for each a column that is 1 where it was measured and else 0."""
-    before, after = (np.hstack([table, ~np.isnan(table)]) for table in (table_of(pair.before), table_of(pair.after)))
+    """Returns a column for each figure, and then for each a column that is 0 where a run lacks it and else 1."""
+    before, after = (np.hstack([table_of(runs), _presence(runs)]) for runs in (pair.before, pair.after))
     smalls = [figure.small for figure in SCORE_FIGURES.values()] + [1.0] * len(SCORE_FIGURES)
     sizes = np.maximum(np.nan_to_num(np.abs(np.vstack([before, after]))).mean(axis=0), smalls)
     return Samples(before, after, _LEAST_ERROR * np.where(sizes > 0, sizes, 1), pair.has_same_seeds)
@@ -123,12 +130,15 @@ def _changes(samples: Samples, evidence: Evidence, p: Floats | None, tolerance: 
             continue
         p_value = None if p is None or np.isnan(p[column]) else float(p[column])
         judgement = _judge_values(name, before, after, evidence, p_value, tolerance)
-        if len(after) * len(samples.before) < len(before) * len(samples.after):  # a smaller share of the runs has it
-            is_real = p is not None and p[column + len(SCORE_FIGURES)] <= FALSE_ALARMS
-            if is_real or (not len(after) and len(before) == len(samples.before)):
+        presence = column + len(SCORE_FIGURES)
+        had, has = samples.before[:, presence].mean(), samples.after[:, presence].mean()
+        if has < had:
+            if (had, has) == (1, 0) or (p is not None and p[presence] <= FALSE_ALARMS):
                 judgement = Judgement.MISSING
             elif judgement != Judgement.WORSE:
                 judgement = Judgement.UNCLEAR
+        elif not len(after):
+            judgement = Judgement.NO_QUEUE
         changes.append(FigureChange(name, before, after, judgement, p_value))
     return changes
 

@@ -32,6 +32,7 @@ _VERDICTS = {
     Judgement.WORSE: "**worse**",
     Judgement.BETTER: "better",
     Judgement.NEW: "new",
+    Judgement.NO_QUEUE: "no queue now",
     Judgement.UNCLEAR: "may be luck",
     Judgement.SAME: "",
 }
@@ -129,7 +130,7 @@ def _row(scenario: ScenarioChange, change: FigureChange) -> list[str]:
     sides = (change.before, pair.before), (change.after, pair.after)
     means = [_mean(figure, values, len(runs), runs[0].setup.length_unit) for values, runs in sides]
     verdict = _VERDICTS[change.judgement]
-    if change.judgement == Judgement.UNCLEAR and scenario.evidence == Evidence.SIZE_ONLY:
+    if change.judgement == Judgement.UNCLEAR and change.p_value is None:
         verdict = "too few runs"
     return [figure.title, *means, _difference(figure, change), verdict]
 

@@ -51,6 +51,7 @@ class ScoredRun(Struct, frozen=True):
     setup: RunSetup
     figures: dict[str, _Number]
     lost: dict[str, _Number] = {}  # seconds, by the key of the cause
+    has_no_queue: bool = False  # units passed chokepoints without waiting, so it has no flow, and is no worse for that
 
 
 @dataclass
@@ -89,7 +90,7 @@ def scored_run(label: RunLabel, score: Score, ground: Ground | Navmesh | None, s
     sums = score.account.lost.sum(axis=0).tolist()
     lost = {cause.key: round(sums[cause], 3) for cause in Cause if round(sums[cause], 3)}
     figures = {name: float(value) for name, value in score.figures.items()}
-    return ScoredRun(label, setup, figures, lost)
+    return ScoredRun(label, setup, figures, lost, bool(score.flows) and "flow" not in figures)
 
 
 def _hash_of(ground: Ground | Navmesh | None) -> str:

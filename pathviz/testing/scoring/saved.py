@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import msgspec
 
 from pathviz.errors import error_at, printable
-from pathviz.formats.file_kinds import SCORES
-from pathviz.formats.text import read_text
+from pathviz.formats.file_kinds import SCORES, TRACE
+from pathviz.formats.text import read_start, read_text
 from pathviz.testing.scoring.runs import RunSet, ScoredRun
 
 VERSION = 1
@@ -30,7 +30,8 @@ def as_json(runs: RunSet) -> dict[str, Any]:
 
 
 def is_saved_scores(path: Path) -> bool:
-    return path.is_file() and SCORES.recognises(path)
+    """True if the file is a saved result. Only a file that starts like one is read further than its start."""
+    return path.is_file() and b"{" in read_start(path) and not TRACE.recognises(path) and SCORES.recognises(path)
 
 
 def read_scores(path: Path) -> RunSet:

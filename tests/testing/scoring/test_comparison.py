@@ -116,6 +116,13 @@ def test_a_figure_that_can_no_longer_be_measured_fails():
     assert judged([None], [30]) == ("new", True)
 
 
+def test_a_queue_that_is_gone_is_no_missing_figure():
+    before, [after] = runs(settle=[30], flow=[0.5]), runs(settle=[30])
+    assert not compared(before, [after]).passed  # nobody gets to the gap
+    comparison = compared(before, [replace(after, has_no_queue=True)])
+    assert (comparison.passed, comparison.scenarios[0].figures[1].judgement) == (True, "no_queue")
+
+
 def test_only_watched_figures_fail_but_missing_runs_always_do():
     before, after = runs(settle=[30], reversals=[5]), runs(settle=[30], reversals=[50])
     assert [compared(before, after, watched=names).passed for names in (["settle"], ["reversals"])] == [True, False]
