@@ -58,6 +58,13 @@ def guarded_streams() -> Iterator[None]:
             errors.flush()
 
 
+def print_document(text: str) -> None:
+    """Prints text that is meant for a file, such as Markdown. A file or a pipe gets UTF-8, whatever the locale."""
+    if not sys.stdout.isatty() and hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    print(text)
+
+
 def check_output_was_written() -> None:
     """Raises an InputError if standard output lost text that somebody wanted, as on a full disk."""
     sys.stdout.flush()

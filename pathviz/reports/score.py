@@ -63,7 +63,7 @@ def _figure_lines(score: Score) -> list[str]:
 def _flow_lines(flows: Sequence[ChokepointFlow], space: Space) -> list[str]:
     rows = []
     for one in flows[:_MOST_ROWS]:
-        use = "nobody waited" if one.share is None else f"{one.share:.0%} of the {one.capacity:.2f}/s that it allows"
+        use = "no lasting queue" if one.share is None else f"{one.share:.0%} of the {one.capacity:.2f}/s that it allows"
         shape = "a link" if one.line.link else f"{space.length(one.line.width)} wide"
         place = f"{one.line.name} at {place_text(one.line, space)}"
         rows.append((place, shape, f"{one.crossings:,} crossed", f"{one.flow:.2f}/s", use))

@@ -28,6 +28,10 @@ class Declaration:
             return self.collision != NO_COLLISION
         return self.supports is None or feature in self.supports
 
+    def lacks(self, needs: Iterable[str], units: int) -> tuple[str, ...]:
+        """Returns the features that a job with this many units needs, and the engine does not have."""
+        return tuple(feature for feature in ((*needs, COLLISION) if units > 1 else needs) if not self.has(feature))
+
     def applied_to(self, rules: Rules) -> Rules:
         """Returns the rules with the tolerance at walls that this engine gets."""
         in_wall = max(rules["in_wall"], _BRUSHING if self.is_narrowed else 0)

@@ -81,6 +81,7 @@ def test_a_scenario_its_recording_and_its_seeds_get_the_same_score(pathviz, scor
     assert {one["verdict"] for one in facts["scenarios"][0]["figures"].values()} == {"same"}
 
 
+@pytest.mark.slow
 def test_a_saved_result_is_a_baseline_that_catches_a_halved_speed(score, write):
     scenario, slow = write("field.yaml", FIELD % "cavalry"), write("slow.yaml", "unit_types: {cavalry: {speed: 1}}")
     baseline = write("base.json", json.dumps(score(scenario, "--seeds", 2, "--json")[1], indent=1).encode("utf-16"))
@@ -93,7 +94,8 @@ def test_a_saved_result_is_a_baseline_that_catches_a_halved_speed(score, write):
 
 def test_folders_of_traces_are_paired_by_name_and_seed(score, folder):
     names = {f"{name}-{seed}.jsonl": seed / 4 for name in ("gate", "ford") for seed in range(4)}
-    before = folder("old", {name: walk(pause) for name, pause in names.items()} | {"notes.txt": "hello"})
+    others = {"notes.txt": "hello", "config.yaml": "volume: 3", "gaps.csv": "name,x,y,width,length"}
+    before = folder("old", {name: walk(pause) for name, pause in names.items()} | others)
     after = folder("new", {name: walk(pause + 3 * name.startswith("gate")) for name, pause in names.items()})
     status, facts = score(before, after, "--json")
     assert (status, {one["scenario"] for one in facts["regressions"]}) == (1, {"gate"})
@@ -139,6 +141,7 @@ def test_a_broken_run_on_the_new_side_fails(score, folder, text, cause):
     assert (status, cause in printed) == (1, True), printed
 
 
+@pytest.mark.slow
 def test_an_engines_kept_runs_are_grouped_by_their_jobs(score, write, tmp_path):
     status, direct = score(
         write("field.yaml", FIELD % "cavalry"), *engine(), "--seeds", 2, "--keep", tmp_path / "kept", "--json"
@@ -148,6 +151,13 @@ def test_an_engines_kept_runs_are_grouped_by_their_jobs(score, write, tmp_path):
     assert [(run["label"]["scenario"], run["label"]["seed"]) for run in kept] == [("field", 1), ("field", 2)]
     next((tmp_path / "kept").glob("*/trace.jsonl")).unlink()
     assert score(tmp_path / "kept")[0] == 1
+
+
+def test_a_kept_run_that_the_engine_skipped_is_no_failure(score, folder):
+    job = json.dumps({"name": "mine", "seed": 1, "preset": "de", "needs": ["move", "gather"]})
+    runs = folder("kept", {"a/job.json": job, "a/trace.jsonl": jsonl(supports=["move"]), "gate.jsonl": walk()})
+    status, text = score(runs, runs)
+    assert (status, "mine was skipped: the engine does not support gather" in text) == (0, True)
 
 
 def test_an_engine_that_crashes_gets_no_score(score, write, tmp_path):

@@ -16,6 +16,7 @@ from pathviz.cli.options.outputs import add_json
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import names, positive_number, whole_number
 from pathviz.cli.progress import ProgressBar
+from pathviz.cli.streams import print_document
 from pathviz.errors import InputError, error_at, printable, quoted, suggestion
 from pathviz.formats.maps.options import flag_of
 from pathviz.reports import score as card
@@ -84,7 +85,9 @@ def execute(arguments: argparse.Namespace) -> Exit:
     _score_files([found], arguments)
     with engine_under_test(arguments) as under_test:
         _run_scenarios(found, [], under_test, arguments)
-    print(json.dumps(saved.as_json(found.scored)) if arguments.json else output.scores_as_markdown(found.scored))
+    print_document(
+        json.dumps(saved.as_json(found.scored)) if arguments.json else output.scores_as_markdown(found.scored)
+    )
     return Exit.CHECK_FAILED if found.scored.failures or not found.scored.runs else Exit.SUCCESS
 
 
@@ -105,7 +108,7 @@ def _compare(arguments: argparse.Namespace) -> Exit:
         _run_scenarios(after, [] if before.scenarios else before.scored.runs, under_test, arguments)
     watched = SCORE_FIGURES if arguments.fail_on is None else arguments.fail_on
     comparison = compare_scores(before.scored, after.scored, arguments.tolerance, watched)
-    print(json.dumps(output.as_json(comparison)) if arguments.json else output.as_markdown(comparison))
+    print_document(json.dumps(output.as_json(comparison)) if arguments.json else output.as_markdown(comparison))
     return Exit.SUCCESS if comparison.passed else Exit.CHECK_FAILED
 
 

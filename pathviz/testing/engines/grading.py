@@ -17,7 +17,7 @@ from pathviz.formats.trace.lines import parse_line, text_lines
 from pathviz.formats.trace.reader import read_trace
 from pathviz.scenario.commands import GiveOrder, Move, Patrol
 from pathviz.testing.breaches import Breach
-from pathviz.testing.declaration import COLLISION, Declaration, skip_reason
+from pathviz.testing.declaration import Declaration, skip_reason
 from pathviz.testing.engines.features import FEATURE_NAMES
 from pathviz.testing.engines.job import Job
 from pathviz.testing.engines.program import OUTPUT, TRACE, EngineRun
@@ -37,12 +37,9 @@ class CheckedTrace:
 
     def __init__(self, job: Job, engine_run: EngineRun, rules: Rules, drops_old_frames: bool = True) -> None:
         self._engine_run, self.trace, self._read_error = engine_run, engine_run.folder / TRACE, ""
-        self.declaration, logged = _declaration_in(self.trace), Timeline("")
-        declared, needs = (
-            self.declaration or Declaration(),
-            (*job.needs, COLLISION) if len(job.units) > 1 else job.needs,
-        )
-        self.lacks = tuple(feature for feature in needs if not declared.has(feature))
+        self.declaration, logged = declaration_in(self.trace), Timeline("")
+        declared = self.declaration or Declaration()
+        self.lacks = declared.lacks(job.needs, len(job.units))
         try:
             if not self.trace.is_file():
                 raise InputError('the engine wrote no trace to the path that its job gives as "trace"')
@@ -79,7 +76,7 @@ class CheckedTrace:
         return [Breach(engine_run.breach_kind or "bad_trace", self.timeline.end, text), *others]
 
 
-def _declaration_in(trace: Path) -> Declaration | None:
+def declaration_in(trace: Path) -> Declaration | None:
     """Returns what a trace's header declares, or None if it has no header that can be read.
 
     A `supports` that is not a list with a feature in it is ignored, since an older trace may use the key for its own.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pathviz import limits, resources
 from pathviz.errors import InputError, error_at, printable
-from pathviz.formats.file_kinds import RECORDING, SWEEP_JOURNAL, TRACE
+from pathviz.formats import file_kinds
 from pathviz.formats.maps.options import MapOptions, WrongOptionError
 from pathviz.formats.recording.reader import looks_like_recording
 from pathviz.formats.rules import rules_for
@@ -33,6 +33,12 @@ from pathviz.timeline.timeline import REFERENCE_ENGINE
 DEFAULT_SEEDS = 10
 _SCENARIO_SUFFIXES = (".yaml", ".yml")
 _RUN_SUFFIXES = (".mcap", ".jsonl", ".jsonl.gz", ".csv", ".csv.gz", ".tsv")
+_OTHER_OUTPUTS = (
+    file_kinds.SWEEP_JOURNAL,
+    file_kinds.SWEEP_TABLE,
+    file_kinds.CHOKEPOINT_TABLE,
+    file_kinds.CHOKEPOINT_SERIES,
+)
 
 Report = Callable[[int, int], None]  # gets the number of runs done, and the total
 
@@ -66,6 +72,10 @@ def find_runs(name: str, settings: Settings) -> FoundRuns:
             _add_scenario(found, file, settings, linked)
         except NoScenarioError:
             continue
+        except InputError as error:
+            if file_kinds.SCENARIO_OR_MAP.recognises(file):
+                raise
+            found.scored.notes.append(f"This is no scenario, so it was left out: {error}")
     maps = {file.resolve() for file in linked}
     found.files = [file for file in files if file.resolve() not in maps and _may_be_a_run(file)]
     jobs = (file for file in files if file.name == program.JOB and file.with_name(program.OUTPUT).is_file())
@@ -96,8 +106,8 @@ def _may_be_a_run(file: Path) -> bool:
         if not file.is_file():
             return has_suffix and not file.exists()  # a broken link is reported, and a pipe is left alone
         if has_suffix:
-            return not SWEEP_JOURNAL.recognises(file)
-        return TRACE.recognises(file) or RECORDING.recognises(file)
+            return not any(kind.recognises(file) for kind in _OTHER_OUTPUTS)
+        return file_kinds.TRACE.recognises(file) or file_kinds.RECORDING.recognises(file)
     except InputError:
         return has_suffix
 
@@ -129,8 +139,8 @@ def score_files(found: FoundRuns, options: MapOptions, jobs: int | None, report:
                 raise InputError(scored.failure) if scored.failure else error_at(found.path, None, "this has no run")
             if scored.failure:
                 found.scored.failures.append(scored.failure)
+            found.scored.notes += scored.notes
             if scored.run is not None:
-                found.scored.notes += scored.notes
                 runs.append((scored.path.relative_to(folder), scored.run))
             found.used_options |= {*options.given()} - {*scored.unused_options}
             report(done, len(found.files))

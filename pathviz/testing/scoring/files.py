@@ -1,6 +1,6 @@
 """Scores the file of a finished run, and works out which scenario and seed it is of."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,15 +13,17 @@ from pathviz.formats.files import read_with_choices
 from pathviz.formats.maps.options import MapOptions, WrongOptionError
 from pathviz.formats.recording.recording import Recording
 from pathviz.formats.text import read_text
-from pathviz.formats.trace.trace import Trace
+from pathviz.formats.trace.trace import RunName, Trace
 from pathviz.sources.opening import kind_of
+from pathviz.testing.declaration import skip_reason
 from pathviz.testing.engine_under_test import EngineUnderTest
+from pathviz.testing.engines.grading import declaration_in
 from pathviz.testing.engines.program import JOB, TRACE
 from pathviz.testing.scoring.runs import RunLabel, ScoredRun, label_of, scored_run, settings_text
 
 
 class ScoredFile(NamedTuple):
-    """The result for one file. A map or a navmesh has neither a run nor a failure."""
+    """The result for one file. A map, a navmesh or a skipped run has neither a run nor a failure."""
 
     path: Path
     run: ScoredRun | None = None  # its scenario is "" if the file does not name one
@@ -35,24 +37,31 @@ class _KeptJob(msgspec.Struct):
     seed: int
     preset: str
     params: dict[str, Any] = {}
+    needs: tuple[str, ...] = ()
+    units: tuple[msgspec.Raw, ...] = ()
 
 
 def score_file(path: Path, options: MapOptions) -> ScoredFile:
     """Reads and scores a file, with those of the options that apply to it."""
+    job = _job_beside(path)
+    if job and (declared := declaration_in(path)) and (lacks := declared.lacks(job.needs, len(job.units))):
+        return ScoredFile(path, notes=(f"{job.name} was skipped: {skip_reason(lacks)}.",))
     try:
         with naming_files():
             content, choices = read_with_choices(path, options=options)
             if not isinstance(content, Trace | Recording) or kind_of(content) == "navmesh":
                 return ScoredFile(path, unused_options=(*options.given(),))
-            check_has_units(path, content)
-            run, notice = run_of(content, score_of(content.timeline)), content.notice and f"{path}: {content.notice}"
-            failure, notice = ("", notice) if content.is_whole else (notice, "")
-            return ScoredFile(path, run, failure, tuple(filter(None, [choices.summary if choices else "", notice])))
+            with closing(content):
+                check_has_units(path, content)
+                run = run_of(path, content, score_of(content.timeline))
     except WrongOptionError as error:
         scored = score_file(path, options.without(error.key))
         return scored._replace(unused_options=(*scored.unused_options, error.key))
     except InputError as error:
         return ScoredFile(path, failure=str(error))
+    notices = [f"{path}: {content.notice}"] if content.notice else []
+    failure = "" if content.is_whole else notices.pop()
+    return ScoredFile(path, run, failure, (*([choices.summary] if choices else []), *notices))
 
 
 def check_has_units(path: Path, content: Trace | Recording) -> None:
@@ -60,22 +69,20 @@ def check_has_units(path: Path, content: Trace | Recording) -> None:
         raise error_at(path, None, f"this {kind_of(content)} has no units, so there is nothing to score")
 
 
-def run_of(content: Trace | Recording, score: Score) -> ScoredRun:
+def run_of(path: Path, content: Trace | Recording, score: Score) -> ScoredRun:
     timeline = content.timeline
+    seconds = timeline.end - timeline.start
     if isinstance(content, Recording):
-        label, ground = label_of(content.scenario, EngineUnderTest()), content.scenario.ground
-        return scored_run(label, score, ground, timeline.end)
-    return scored_run(
-        _label_of(content), score, content.first_mesh or content.first_ground, timeline.end - timeline.start
-    )
+        return scored_run(label_of(content.scenario, EngineUnderTest()), score, content.scenario.ground, seconds)
+    job = _job_beside(path)
+    named = content.run_name if job is None else RunName(job.name, job.seed, job.preset, job.params)
+    label = RunLabel(named.scenario, named.seed, settings_text(named.preset, named.params), timeline.engine)
+    return scored_run(label, score, content.first_mesh or content.first_ground, seconds)
 
 
-def _label_of(trace: Trace) -> RunLabel:
-    """Returns the label from the job that --keep left beside the trace, or else from the trace's header."""
-    engine = trace.timeline.engine
-    if trace.path.name == TRACE:
+def _job_beside(trace: Path) -> _KeptJob | None:
+    """Returns the job that --keep left in a trace's folder, if there is one."""
+    if trace.name == TRACE:
         with suppress(InputError, msgspec.DecodeError, RecursionError):
-            job = msgspec.json.decode(read_text(trace.path.with_name(JOB)), type=_KeptJob)
-            return RunLabel(job.name, job.seed, settings_text(job.preset, job.params), engine)
-    named = trace.run_name
-    return RunLabel(named.scenario, named.seed, settings_text(named.preset, named.params), engine)
+            return msgspec.json.decode(read_text(trace.with_name(JOB)), type=_KeptJob)
+    return None

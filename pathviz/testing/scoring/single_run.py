@@ -39,7 +39,7 @@ def score_recorded(path: Path, content: Trace | Recording, report: Progress) -> 
     check_has_units(path, content)
     timeline = content.timeline
     score = _score(timeline, timeline, lambda time: report(time - timeline.start, timeline.end - timeline.start))
-    runs = RunSet(str(path), runs=named_by_path([(Path(path.name), run_of(content, score))]))
+    runs = RunSet(str(path), runs=named_by_path([(Path(path.name), run_of(path, content, score))]))
     if not content.is_whole:
         runs.failures.append(f"{path}: {content.notice}")
     return SingleRun(content.name, timeline, score, runs)

@@ -87,6 +87,7 @@ def test_the_p_value_is_that_of_the_exact_permutation_test():
     assert p_values([Samples(before, after, np.array([0.01]), False)])[0][0] == pytest.approx(2 / 70, abs=0.008)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_paired", [False, True])
 def test_many_figures_with_rare_jams_raise_few_false_alarms(is_paired):
     random = np.random.default_rng(1)
