@@ -278,3 +278,28 @@ def test_merging_stretches_bounds_their_number_and_keeps_the_totals(write, monke
     _, merged = measured(write, unit(stop_and_go, GOAL))
     assert len(merged.stretches) <= 5 < 13 <= len(whole.stretches)
     assert np.allclose(merged.lost, whole.lost)
+
+
+def test_a_jump_neither_sets_the_top_speed_nor_hides_a_later_wait(write):
+    walk = then(along(START, GOAL), 5, then(along((10, 10), (15, 10), speed=10), 0.5, pausing(8, 1, (15, 10), GOAL)))
+    for speed in (1, None):
+        _, account = measured(write, unit(walk, GOAL, speed=speed))
+        assert account.late[0] == pytest.approx(1, abs=0.15)
+
+
+def test_going_to_and_fro_is_not_turning_and_the_engines_reason_is_quoted(write):
+    def to_and_fro(now):
+        return 5 + abs(now % 0.8 - 0.4), 10
+
+    state = at(0, "state", id=0, state="moving", why="it hits a crate")
+    timeline, account = measured(write, unit(to_and_fro, GOAL), events=[state])
+    assert account.lost[0, Cause.NO_VISIBLE_REASON] > 30
+    assert (
+        summarize(timeline, account, 0).parts[0].text.endswith("s standing or slow (its engine says: it hits a crate)")
+    )
+
+
+def test_a_unit_that_stops_at_a_wall_is_not_said_to_be_on_time(write):
+    events = [at(0, "state", id=0, state="moving"), at(14, "state", id=0, state="idle")]
+    timeline, account = measured(write, unit(along(START, (19, 10)), GOAL), rows=walled(), events=events)
+    assert summarize(timeline, account, 0).sentence == "Stopped 16.0 tiles short of a goal with no route"

@@ -52,6 +52,7 @@ class Stretch(Record):
     cause: Int8
     other: Int32  # the unit to blame: the one in the way for most of the stretch, or NONE
     head: Int32  # the unit at the head of the queue that `other` is in; `other` itself if nothing holds that up
+    why: Int32  # the reason that its engine gave for its state, as an index into Timeline.texts, or NONE
     chokepoint: Int32  # an index into `Account.chokepoints`, or NONE
     start: float
     end: float

@@ -26,6 +26,7 @@ _USUAL_SECONDS = 1.0  # over which `usual_speed` is the mean
 _TURN_RATE = 0.5  # radians a second, above which a unit is turning
 _ACCELERATION, _UNUSUAL_PACE = 0.08, 0.04  # a unit is changing speed if its pace changes by both of these
 _CREEPING = 0.05  # a lower pace may be noise in the positions
+_SPOT = 3  # radii
 _SLOPE = 0.1  # the least rise that may slow a unit, for each unit of length
 _LOITERING_PACE = 0.5  # below this, a unit that is hindered is shuffling, and its direction does not matter
 
@@ -63,15 +64,27 @@ def _measure_velocity(unit: UnitDelay, seconds: float) -> None:
         unit.turns + 1 if min(speed, before) > _CREEPING * unit.top_speed and turn > _TURN_RATE * seconds else 0
     )
     unit.usual_speed += (speed - unit.usual_speed) * min(seconds / _USUAL_SECONDS, 1.0)
-    unit.fastest = max(unit.fastest, min(speed, before))  # twice in a row, so that a jump does not count
     unit.is_changing_speed = (
         abs(speed - before) > _ACCELERATION * unit.top_speed * seconds
         and abs(speed - unit.usual_speed) > _UNUSUAL_PACE * unit.top_speed * (1 - seconds / _USUAL_SECONDS)
         and speed > _CREEPING * unit.top_speed
     )
     if unit.is_speed_assumed:
-        unit.top_speed = max(unit.fastest, speed, unit.radius / 4)
+        _learn_top_speed(unit, speed, seconds)
     unit.velocity_x, unit.velocity_y, unit.pace = x, y, speed / unit.top_speed
+
+
+@inner
+def _learn_top_speed(unit: UnitDelay, speed: float, seconds: float) -> None:
+    """Raises a unit's top speed to one that it has kept up. A jump, or a link that it crosses, is too short."""
+    if speed <= unit.fastest:
+        unit.fast_for = 0.0
+    else:
+        unit.slowest_since = min(unit.slowest_since, speed) if unit.fast_for else speed
+        unit.fast_for += seconds
+    if unit.fast_for >= _USUAL_SECONDS and unit.fast_for > seconds:
+        unit.fastest, unit.fast_for = unit.slowest_since, 0.0
+    unit.top_speed = max(unit.fastest, speed, unit.radius / 4)
 
 
 @inner
@@ -84,6 +97,8 @@ def _measure_order(meter: Meter, row: UnitRow, ground_cost: float) -> None:
     follow_route(meter, unit)
     progress = left_before - unit.left
     unit.progress_pace = progress / seconds / unit.top_speed
+    if unit.still_for > 0.9 * seconds or length(unit.x - unit.spot_x, unit.y - unit.spot_y) > _SPOT * unit.radius:
+        unit.advanced_at, unit.spot_x, unit.spot_y = time, unit.x, unit.y
     unit.strayed += step - progress
     has_goal_moved = _follow_goal(meter, unit)
 
@@ -126,9 +141,10 @@ def _follow_goal(meter: Meter, unit: UnitDelay) -> bool:
 def _net_slowness(meter: Meter, index: int, seconds: float) -> float:
     """Returns what remains of a loss by slowness once gains are set against it. A gain is a negative loss."""
     unit = meter.units[index]
-    seconds = max(seconds - unit.speed_credit, -_MOST_SPEED_CREDIT)
-    unit.speed_credit = take_back(meter, index, unit.slow_cause, -seconds) if seconds < 0 else 0.0
-    return max(seconds, 0.0)
+    net = seconds - unit.speed_credit
+    gain = min(-net, -seconds, _MOST_SPEED_CREDIT)  # a gain is kept for one sample only
+    unit.speed_credit = take_back(meter, index, unit.slow_cause, gain) if gain > 0 else 0.0
+    return max(net, 0.0)
 
 
 @inner
@@ -158,7 +174,7 @@ def _charge_losses(
         slow_cause, slow_other = cause, other
     if slow_cause == NONE:
         standing = min(unit.still_for, slowness)
-        walking_cause = cause_of_slow_walking(unit, motion) if slowness > least else Cause.TURNING.value
+        walking_cause = cause_of_slow_walking(meter, unit, motion) if slowness > least else Cause.TURNING.value
         charge(meter, row.id, cause_of_standing(motion), NONE, standing)
         charge(meter, row.id, walking_cause, NONE, slowness - standing)
         slow_cause = cause_of_standing(motion) if 2 * standing > slowness else walking_cause

@@ -64,7 +64,7 @@ def _see_unit(meter: Meter, row: UnitRow, floor: float) -> None:
         _see_step(meter, row)
     unit.has_new_path |= row.path != NONE and row.path != unit.path
     unit.x, unit.y, unit.z, unit.floor, unit.path = row.x, row.y, row.z, floor, row.path
-    unit.seen_in, unit.seen_at = tally.frame, tally.time
+    unit.seen_in, unit.seen_at, unit.why = tally.frame, tally.time, row.why
 
 
 @inner
@@ -94,6 +94,14 @@ def _watch_order(meter: Meter, rows: Table[UnitRow], row: UnitRow) -> None:
     if unit.is_open:
         is_dropped = not has_goal and unit.target == NONE
         ending = _ending_of_stop(meter, row) if is_dropped else Ending.REPLACED.value
+        if (
+            has_goal
+            and row.target == NONE
+            and unit.has_route
+            and meter.tally[0].trusts_states
+            and not unit.is_reordered
+        ):
+            ending = Ending.ARRIVED.value  # the engine has gone on to the next stop of a patrol
         _end(meter, rows, row, Ending.LEFT.value if row.is_leaving else ending)
     is_busy = row.state in (State.WORKING.value, State.HOLDING.value, State.FAILED.value)
     unit.is_starting = has_goal and not is_busy and (is_new or _sets_off_again(meter, row, x, y))
@@ -271,7 +279,7 @@ def _open(meter: Meter, row: UnitRow) -> None:
     unit.has_set_off, unit.has_had_path = row.state in (State.MOVING.value, State.WAITING.value), unit.has_new_path
     unit.speed_credit, unit.route_credit, unit.catch_seconds = 0.0, 0.0, math.nan
     unit.slow_cause, unit.was_off_course, unit.has_new_path, unit.is_behind_crowd = NONE, False, False, False
-    unit.sampled_at, unit.still_for, unit.sample_facing = tally.time, 0.0, row.facing
+    unit.sampled_at, unit.advanced_at, unit.still_for, unit.sample_facing = tally.time, tally.time, 0.0, row.facing
     unit.sample_x, unit.sample_y, unit.sample_z = unit.x, unit.y, unit.z
     for cause in range(CAUSES):
         meter.lost[row.id, cause], meter.latest[row.id, cause] = 0.0, NONE

@@ -10,11 +10,13 @@ until the corner after that comes into sight:
 That holds only near the route. A unit that has strayed from it gets a new one.
 """
 
+import math
+
 from pathviz.analysis.delay.causes import Cause
 from pathviz.analysis.delay.state import Meter, UnitDelay, length
 from pathviz.analysis.delay.stretches import charge, take_back
 from pathviz.jit import inner, kernel
-from pathviz.records import NONE, Ints
+from pathviz.records import NONE, Floats, Ints
 
 _STRAYED_RADII, _STRAYED_SHARE = 4, 0.1  # a route is found again after straying this far, and this share of its length
 
@@ -72,23 +74,37 @@ def net_route_loss(meter: Meter, index: int, seconds: float) -> float:
 
 
 @kernel
-def adopt_routes(meter: Meter, ids: Ints) -> None:
-    """Measures these units on their new routes. A new length corrects the time that they have lost by their route."""
-    for index in ids:
-        unit = meter.units[index]
-        order, expected = meter.orders[unit.order], unit.left
-        follow_route(meter, unit)
-        if expected != expected:  # the order has just begun
-            order.best = max(unit.left, 0.0) if unit.has_route else float("inf")
-            unit.is_open_chase = unit.target != NONE and unit.has_route and unit.corner == unit.corners_end
-        elif unit.has_route and not unit.is_route_outdated and unit.top_speed > 0:
-            loss = net_route_loss(meter, index, (unit.left - expected) / unit.top_speed)
-            charge(meter, index, Cause.LONGER_ROUTE.value, NONE, loss)
-            unit.route_credit = take_back(meter, index, Cause.DODGING.value, unit.route_credit)
-        elif abs(unit.left - expected) > unit.radius:
-            order.best_cost = float("nan")
-        order.left = max(unit.left, 0.0)
-        unit.needs_route, unit.is_route_outdated, unit.strayed, unit.goal_drift = False, False, 0.0, 0.0
+def adopt_route(meter: Meter, index: int, points: Floats, cost: float, first_corner: int) -> None:
+    """Gives a unit a new route. Its length corrects the time that the unit has lost by its route so far."""
+    unit = meter.units[index]
+    order, expected = meter.orders[unit.order], unit.left
+    _store_route(meter, unit, points, first_corner)
+    unit.has_route = cost < math.inf
+    follow_route(meter, unit)
+    if math.isnan(expected):  # the order has just begun
+        order.best, order.best_cost = max(unit.left, 0.0) if unit.has_route else math.inf, cost
+        unit.is_open_chase = unit.target != NONE and unit.has_route and unit.corner == unit.corners_end
+    elif unit.has_route and not unit.is_route_outdated:
+        loss = net_route_loss(meter, index, (unit.left - expected) / unit.top_speed)
+        charge(meter, index, Cause.LONGER_ROUTE.value, NONE, loss)
+        unit.route_credit = take_back(meter, index, Cause.DODGING.value, unit.route_credit)
+    elif abs(unit.left - expected) > unit.radius:
+        order.best_cost = math.nan
+    order.left = max(unit.left, 0.0)
+    unit.needs_route, unit.is_route_outdated, unit.strayed, unit.goal_drift = False, False, 0.0, 0.0
+
+
+@inner
+def _store_route(meter: Meter, unit: UnitDelay, points: Floats, first_corner: int) -> None:
+    last = len(points) - 1
+    unit.from_x, unit.from_y = points[0, 0], points[0, 1]
+    unit.end_x, unit.end_y, unit.end_z = points[last, 0], points[last, 1], points[last, 2]
+    unit.end_reach = max(unit.reach - length(unit.end_x - unit.goal_x, unit.end_y - unit.goal_y), 0.0)
+    unit.corner, unit.corners_end, rest = first_corner, first_corner + max(last - 1, 0), 0.0
+    for point in range(last - 1, 0, -1):
+        corner = meter.corners[first_corner + point - 1]
+        corner.x, corner.y, corner.rest = points[point, 0], points[point, 1], rest
+        rest += length(corner.x - points[point - 1, 0], corner.y - points[point - 1, 1])
 
 
 @kernel

@@ -18,6 +18,7 @@ _HEADWAY_RADII, _HEADWAY_SECONDS = 3, 0.75  # together, the gap at which a unit 
 _DODGE_RADII, _DODGE_SECONDS = 6, 2.0  # the same, at which it may start to steer round another
 _LONGEST_LOOK = 36  # radii; a unit that stands may be waiting for traffic this far ahead
 _MEMORY_SECONDS = 1.5  # for which a unit may go on waiting after the way has cleared
+_LONGEST_TURN = 4.0  # seconds
 _SIDEWAYS = 0.5  # a unit is pushed if less than this share of its step is progress
 
 
@@ -79,7 +80,9 @@ def _hindering_unit(meter: Meter, row: UnitRow, motion: Motion) -> int:
 def _cause_behind(unit: UnitDelay, other: UnitDelay, motion: Motion) -> int:
     """Returns what a unit does when it is slow with another in its way. NONE means that the other is not to blame."""
     speed = length(other.velocity_x, other.velocity_y)
-    if other.velocity_x * motion.way_x + other.velocity_y * motion.way_y < 0.5 * speed:
+    if not other.is_open and other.pace < HELD_PACE < unit.pace:
+        return Cause.DODGING.value
+    if other.velocity_x * motion.way_x + other.velocity_y * motion.way_y <= 0.5 * speed:
         return Cause.GIVING_WAY.value if other.pace > _FREE_PACE else Cause.QUEUEING.value
     is_slower = other.top_speed < 0.95 * unit.top_speed and other.pace > _FREE_PACE
     is_dawdling = other.pace > HELD_PACE and (other.cause == Cause.NO_VISIBLE_REASON or not other.is_open)
@@ -98,8 +101,14 @@ def cause_of_standing(motion: Motion) -> int:
 
 
 @inner
-def cause_of_slow_walking(unit: UnitDelay, motion: Motion) -> int:
-    if motion.is_changing_speed or unit.turns:
+def _is_going_to_and_fro(meter: Meter, unit: UnitDelay) -> bool:
+    """True if a unit has kept moving on one spot for longer than any turn takes."""
+    return meter.tally[0].time - unit.advanced_at > _LONGEST_TURN
+
+
+@inner
+def cause_of_slow_walking(meter: Meter, unit: UnitDelay, motion: Motion) -> int:
+    if (motion.is_changing_speed or unit.turns) and not _is_going_to_and_fro(meter, unit):
         return Cause.TURNING.value
     return Cause.SLOW_GROUND.value if motion.is_on_slow_ground else Cause.NO_VISIBLE_REASON.value
 
@@ -122,6 +131,8 @@ def cause_of_straying(meter: Meter, row: UnitRow, way_x: float, way_y: float) ->
             return Cause.DODGING.value, other
     if unit.cause == Cause.DODGING and _is_still_passing(meter, unit, way_x, way_y):
         return Cause.DODGING.value, unit.other
+    if _is_going_to_and_fro(meter, unit):
+        return Cause.NO_VISIBLE_REASON.value, NONE
     return Cause.TURNING.value if unit.turns > 1 else Cause.LONGER_ROUTE.value, NONE
 
 

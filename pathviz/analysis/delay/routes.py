@@ -6,13 +6,13 @@ import numpy as np
 
 from pathviz.analysis.delay.account import Ending
 from pathviz.analysis.delay.causes import Cause
-from pathviz.analysis.delay.progress import adopt_routes, outdate_routes
+from pathviz.analysis.delay.progress import adopt_route, outdate_routes
 from pathviz.analysis.delay.state import Corner, Meter, UnitDelay
 from pathviz.analysis.delay.stretches import take_back
 from pathviz.analysis.findings.bodies import Bodies
-from pathviz.analysis.ground.best_routes import BestRoute, RouteFinder
+from pathviz.analysis.ground.best_routes import RouteFinder
 from pathviz.analysis.ground.surface import Destination, Surface
-from pathviz.records import NONE, Floats, Ints, Table, extended, ranges
+from pathviz.records import NONE, Ints, Table, extended, ranges
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.settings import area_rules_of
 
@@ -27,7 +27,7 @@ class RoutePlanner:
         self._bodies, self._finder = bodies, RouteFinder()
         self._surface: Surface | None = None
         self.frame: Frame | None = None  # the latest, which has the units' settings
-        self._corners, self._used = Corner.table(0), 0
+        self._corners_used = 0
 
     def follow_ground(self, meter: Meter, surface: Surface, ids: Ints) -> None:
         """Asks for new routes for those of these units whose routes a change to the ground may have altered."""
@@ -45,19 +45,23 @@ class RoutePlanner:
 
     def plan(self, meter: Meter, surface: Surface, ids: Ints) -> Meter:
         """Finds routes for those of these units that need one. Returns the meter, which may have new arrays."""
-        ids = ids[meter.units["needs_route"][ids] != 0]
-        if not len(ids):
-            return meter
-        for index in ids.tolist():
+        for index in ids[meter.units["needs_route"][ids] != 0].tolist():
             unit = meter.units[index]
             start, to = np.array([unit.x, unit.y, unit.floor]), self._destination(unit, index, surface)
-            route = self._finder.route(surface, start, to)
-            if math.isnan(unit.left):
-                meter.orders[unit.order].best_cost = math.inf if route is None else route.cost
-            self._give(meter.units, unit, route or BestRoute(np.array([start, to.point]), math.inf))
-        meter = meter._replace(corners=self._corners)
-        adopt_routes(meter, ids)
+            points, cost = self._finder.route(surface, start, to) or (np.array([start, to.point]), math.inf)
+            if self._corners_used + len(points) > len(meter.corners):
+                meter = self._without_old_corners(meter, len(points))
+            adopt_route(meter, index, np.array(points, float, order="C"), float(cost), self._corners_used)
+            self._corners_used += len(points)
         return meter
+
+    def _without_old_corners(self, meter: Meter, room: int) -> Meter:
+        units = meter.units
+        counts = (units["corners_end"] - units["corner"]) * units["is_open"]
+        kept: Table[Corner] = meter.corners[ranges(units["corner"], counts)]
+        units["corners_end"], self._corners_used = np.cumsum(counts), len(kept)
+        units["corner"] = units["corners_end"] - counts
+        return meter._replace(corners=extended(kept, len(kept) + len(units) + room + _FIRST_CORNERS))
 
     def allow_for_stopping_places(self, meter: Meter, surface: Surface, ending: Ints) -> None:
         """Takes back what units seemed to lose by walking to their places in a crowd, and not to its very goal."""
@@ -70,7 +74,10 @@ class RoutePlanner:
             height = None if math.isnan(unit.floor) else float(unit.floor)
             to = self._destination(unit, index, surface)._replace(x=float(unit.x), y=float(unit.y), z=height, reach=0)
             if route := self._finder.route(surface, np.array([order.start_x, order.start_y, order.start_z]), to):
-                seconds = max(_legs(route.points).sum() - (order.best - order.left), 0) / unit.top_speed
+                seconds = (
+                    max(np.hypot(*np.diff(route.points[:, :2], axis=0).T).sum() - (order.best - order.left), 0)
+                    / unit.top_speed
+                )
                 for cause in _BY_DIRECTION:
                     seconds = take_back(meter, index, cause, seconds)
 
@@ -85,34 +92,3 @@ class RoutePlanner:
         return Destination(
             *goal, float(unit.reach), narrowed, walls, height, surface.has_costs, whole, area_rules=rules
         )
-
-    def _give(self, units: Table[UnitDelay], unit: UnitDelay, route: BestRoute) -> None:
-        (unit.from_x, unit.from_y, _), (x, y, z) = route.points[0].tolist(), route.points[-1].tolist()
-        unit.end_x, unit.end_y, unit.end_z, unit.has_route = x, y, z, math.isfinite(route.cost)
-        unit.end_reach = max(unit.reach - math.hypot(x - unit.goal_x, y - unit.goal_y), 0)
-        unit.corner = unit.corners_end = 0
-        if len(route.points) > 2:
-            unit.corner = self._store(units, route.points[1:-1])
-            unit.corners_end = self._used
-
-    def _store(self, units: Table[UnitDelay], points: Floats) -> int:
-        """Stores a route's corners, and returns the index of the first."""
-        if self._used + len(points) > len(self._corners):
-            self._drop_old_corners(units, len(points))
-        first, self._used = self._used, self._used + len(points)
-        corners, legs = self._corners[first : self._used], _legs(points)
-        corners["x"], corners["y"] = points[:, 0], points[:, 1]
-        corners["rest"][:-1] = np.cumsum(legs[::-1])[::-1]
-        return first
-
-    def _drop_old_corners(self, units: Table[UnitDelay], room: int) -> None:
-        counts = (units["corners_end"] - units["corner"]) * units["is_open"]
-        kept: Table[Corner] = self._corners[ranges(units["corner"], counts)]
-        units["corners_end"] = np.cumsum(counts)
-        units["corner"] = units["corners_end"] - counts
-        self._corners, self._used = extended(kept, len(kept) + len(units) + room + _FIRST_CORNERS), len(kept)
-
-
-def _legs(points: Floats) -> Floats:
-    """Returns the length of each straight part of a route, on the ground's plane."""
-    return np.asarray(np.hypot(*(points[1:, :2] - points[:-1, :2]).T))

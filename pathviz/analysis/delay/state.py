@@ -38,6 +38,7 @@ class UnitDelay(Record):
     top_speed: float
     is_speed_assumed: int  # the run gives none, so it is the fastest that the unit has walked
     state: int
+    why: int
     path: int
     seen_in: int  # the number of that frame
     seen_at: float
@@ -60,9 +61,14 @@ class UnitDelay(Record):
     velocity_y: float
     pace: float
     usual_speed: float  # the mean of about the last second
-    fastest: float
+    fastest: float  # the highest speed that it has kept up for a second
+    fast_for: float  # seconds for which it has now been faster than that,
+    slowest_since: float  # and its lowest speed in that time
     is_changing_speed: int
     progress_pace: float  # the pace at which it got nearer to its goal; negative if it got further away
+    advanced_at: float  # when it last stood or left a spot,
+    spot_x: float  # and where it was then
+    spot_y: float
     turns: int  # how many samples in a row have changed its direction
     was_off_course: int
     cause: int  # of most of the time lost in the sample; NONE if it lost almost none

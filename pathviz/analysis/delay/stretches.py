@@ -23,6 +23,7 @@ def charge(meter: Meter, index: int, cause: int, other: int, seconds: float) -> 
         _start_stretch(meter, index, cause)
     stretch = meter.stretches[meter.latest[index, cause]]
     stretch.seconds, stretch.end = stretch.seconds + seconds, meter.tally[0].time
+    stretch.why = meter.units[index].why
     meter.lost[index, cause] += seconds
     if other == NONE:
         return

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.analysis.delay.account import Account, Ending, Stretch
+from pathviz.analysis.delay.account import Account, Ending, OrderRow, Stretch
 from pathviz.analysis.delay.causes import Cause
 from pathviz.records import NONE, Array, Floats, Table
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
 from pathviz.world.rect import Point
 
 _ON_TIME_SECONDS, _ON_TIME_SHARE = 0.25, 0.01  # an order that lost less than either is on time
 _MOST_PARTS, _LEAST_SHARE = 3, 0.05  # of the parts that a sentence names
-_MAIN_SHARE = 0.3  # of a cause's time, which a unit or a chokepoint must have to be named
+_MAIN_SHARE = 0.3  # of a cause's time, which a chokepoint must have to be named, or a unit to be named alone
+_WHEN = {Ending.UNDER_WAY: " so far", Ending.REPLACED: " when its order changed", Ending.LEFT: " when it left the map"}
 _BLAME = {
     Cause.QUEUEING: "queueing{at} behind {other}",
     Cause.FOLLOWING: "following the slower {other}{at}",
@@ -54,15 +55,7 @@ def summarize(timeline: Timeline, account: Account, order: int) -> DelaySummary:
     row, stretches = account.orders[order], account.stretches_of(order)
     late, took = float(stretches["seconds"].sum()), row.end - row.start
     is_on_time = late < max(_ON_TIME_SECONDS, _ON_TIME_SHARE * took)
-    opening = "On time" if is_on_time else f"{seconds_text(late)} late"
-    if row.ending == Ending.UNDER_WAY:
-        opening += " so far"
-    elif row.ending == Ending.REPLACED:
-        opening += " when its order changed"
-    elif row.ending == Ending.LEFT:
-        opening += " when it left the map"
-    elif row.ending == Ending.STOPPED:
-        opening += f" when it stopped, {timeline.space.length(row.left, 1)} short"
+    opening = _opening(timeline, row, "" if is_on_time else f"{seconds_text(late)} late")
     causes = () if is_on_time else np.unique(stretches["cause"]).tolist()
     parts = [_part(timeline, account, stretches[stretches["cause"] == cause]) for cause in causes]
     parts = sorted((part for part in parts if part.seconds >= 0.05), key=lambda part: -part.seconds)
@@ -72,20 +65,30 @@ def summarize(timeline: Timeline, account: Account, order: int) -> DelaySummary:
     return DelaySummary(opening, parts, named, f"{seconds_text(rest)} for other reasons" if has_rest else "")
 
 
+def _opening(timeline: Timeline, order: OrderRow, lateness: str) -> str:
+    if order.ending != Ending.STOPPED:
+        return (lateness or "On time") + _WHEN.get(Ending(order.ending), "")
+    short = (
+        f"{timeline.space.length(order.left, 1)} short{' of a goal with no route' if math.isinf(order.best) else ''}"
+    )
+    return f"{lateness} when it stopped, {short}" if lateness else f"Stopped {short}"
+
+
 def _part(timeline: Timeline, account: Account, stretches: Table[Stretch]) -> DelayPart:
     cause, seconds = Cause(stretches[0].cause), float(stretches["seconds"].sum())
     chokepoint = _main_value(stretches["chokepoint"], stretches["seconds"], _MAIN_SHARE * seconds)
     if chokepoint != NONE:
         stretches = stretches[stretches["chokepoint"] == chokepoint]
-    other = _main_value(stretches["other"], stretches["seconds"], _MAIN_SHARE * seconds)
+    other = _main_value(stretches["other"], stretches["seconds"], 0)
     if other != NONE:
         stretches = stretches[stretches["other"] == other]
     at = "" if chokepoint == NONE else f" at {account.chokepoints[chokepoint].name}"
+    longest, phrase = stretches[int(stretches["seconds"].argmax())], cause.phrase + at
     if other != NONE and cause in _BLAME:
-        phrase = _BLAME[cause].format(at=at, other=timeline.label(other))
-    else:
-        phrase = cause.phrase + at
-    longest = stretches[int(stretches["seconds"].argmax())]
+        others = "" if stretches["seconds"].sum() >= _MAIN_SHARE * seconds else " and others"
+        phrase = _BLAME[cause].format(at=at, other=timeline.label(other) + others)
+    elif cause is Cause.NO_VISIBLE_REASON and timeline.text(longest.why) and timeline.engine != REFERENCE_ENGINE:
+        phrase = f"standing or slow (its engine says: {timeline.text(longest.why)})"
     place, text = (float(longest.x), float(longest.y)), f"{seconds_text(seconds)} {phrase}"
     return DelayPart(text, cause, seconds, moment_of(longest), place, float(longest.z), other)
 
