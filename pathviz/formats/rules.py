@@ -52,6 +52,9 @@ THRESHOLDS = {
     "halts": Threshold(5, 2, 100_000, "How many halts in a row are a `stop_and_go`."),
     "costly_route": Threshold(1.5, 1, 1000, "How much a route may cost, as a multiple of the cheapest."),
     "gave_up": Threshold(4, 0, 10_000, "How many diameters short of its goal's range an order may end."),
+    "free_places": Threshold(2, 1, 1000, "How many free places at a target make a queue for it a `not_surrounding`."),
+    "stopped_short": Threshold(2, 1, 100, "How many times its own ground an army may leave between it and its goal."),
+    "idle_gap": Threshold(0.2, 0, 1, "The least flow through a gap with a queue, as a share of what its width allows."),
     "near_miss": Threshold(0.1, 0, 10, "How near two walls of a navmesh must be to count as a crack, in metres."),
     "alike": Threshold(5, 1, 1000, "How many like faults of a navmesh are listed one by one, and not as one finding."),
 }

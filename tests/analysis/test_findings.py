@@ -137,7 +137,10 @@ def queuer(number):
 HEALTHY = {
     "arrived": ([unit(WALKER, (12, 5))], {}),
     "arrived in a crowd": ([unit(along((10 + n % 6 * 0.65, 5 + n // 6 * 0.65)), (10, 5)) for n in range(36)], {}),
-    "arrived in a file": ([unit(along((30 - n * 0.65, 5)), (30, 5)) for n in range(20)], {}),
+    "arrived in a file, in a corridor": (
+        [unit(along((30 - n * 0.65, 1.5)), (30, 1.5)) for n in range(20)],
+        {"rows": ["#" * 40, "." * 40, "#" * 40]},
+    ),
     "in range": ([unit(WALKER)], {"events": [at(0, "order", id=0, goal=[17, 5], range=5)]}),
     "beside its goal's building": (
         [unit(along((10, 5), (14.7, 5)), (18, 5))],
@@ -258,7 +261,7 @@ def test_reports_keep_a_users_text_as_text(pathviz, write, tmp_path):
     path = write("t.jsonl", "\n".join(map(json.dumps, [{"pathviz_trace": 1}, *spawns])))
     status, text = pathviz("analyze", path, "--junit", tmp_path / "r.xml", "--html", tmp_path / "r.html")
     suite, page = ElementTree.parse(tmp_path / "r.xml").getroot(), (tmp_path / "r.html").read_text()
-    assert (status, "\x1b" in text, suite.get("tests"), suite.get("failures")) == (1, False, "10", "1")
+    assert (status, "\x1b" in text, suite.get("tests"), suite.get("failures")) == (1, False, "16", "1")
     assert ("<b>" in page, "&lt;b&gt;" in page, "<img" in page) == (False, True, True)
 
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.analysis.chokepoints.finder import PROFILE_POINTS, CrossingLine
-from pathviz.records import Floats, Ints, Mask
+from pathviz.records import NONE, Floats, Ints, Mask
 from pathviz.world.ground import Domain, Ground
 from pathviz.world.mesh.box_tree import boxes_round, build_tree, overlapping
 from pathviz.world.mesh.navmesh import Navmesh
 
 _CUT_CORNER = 1.7  # radii beyond a chokepoint's ends. A straight step between two samples may cut a corner
+_STEEPEST = 0.3  # the mean slope of a floor, between a line and a unit that is near it
 _OFF_MESH = 0.1  # radii
 _JUMP = 2  # times a mesh's headroom: how far in height a unit may be from the link or the floor that it is on
 
@@ -49,6 +50,19 @@ class LineSet:
         """Returns each point's distance from its line, which is negative on the side behind it."""
         beyond, along = self._in_line_axes(lines, places)
         return np.asarray(np.copysign(np.hypot(beyond, np.maximum(np.abs(along) - self._widths[lines] / 2, 0)), beyond))
+
+    def nearest(self, points: Floats, reaches: Floats) -> Ints:
+        """Returns the line whose passage is nearest to each point, on its floor and within its reach, or else NONE."""
+        boxes = boxes_round(points, points, reaches.max(initial=0) + self.lengths.max(initial=0) / 2)
+        rows, lines = overlapping(self._tree, boxes).T
+        lines = self.present[lines]
+        apart = np.abs(self.offsets(lines, points[rows])) - self.lengths[lines] / 2
+        rises = np.abs(points[rows, 2] - self._heights[lines, PROFILE_POINTS // 2])
+        is_other_floor = rises > (self._mesh.headroom if self._mesh else 0) + _STEEPEST * np.abs(apart)
+        kept = np.flatnonzero((apart <= reaches[rows]) & ~is_other_floor)
+        furthest_first, nearest = kept[np.argsort(-apart[kept])], np.full(len(points), NONE)
+        nearest[rows[furthest_first]] = lines[furthest_first]
+        return nearest
 
     def _in_line_axes(self, lines: Ints, places: Floats) -> tuple[Floats, Floats]:
         offsets = places[:, :2] - self._centres[lines]

@@ -1,15 +1,13 @@
 """The traffic at all of a map's chokepoints, and across any lines that the user adds."""
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
-import numpy as np
-
-from pathviz.analysis.chokepoints.finder import CrossingLine, find_chokepoints, lines_across_links
+from pathviz.analysis.chokepoints.finder import CrossingLine
+from pathviz.analysis.chokepoints.history import ChokepointHistory
 from pathviz.analysis.chokepoints.traffic import Traffic
 from pathviz.analysis.chokepoints.usage import Usage, ranked, usages_of
-from pathviz.analysis.statistics.unit_size import UnitSize, units_radius
+from pathviz.analysis.statistics.unit_size import UnitSize
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Ground
@@ -18,8 +16,6 @@ from pathviz.world.mesh.navmesh import Navmesh
 # Ground that changes is searched again, as far as an allowance lets it be. So a run with a change in every frame costs
 # in proportion to its length, whatever the size of its map. Work is counted in edges of a mesh.
 _FIRST_ALLOWANCE, _ALLOWANCE_A_SECOND = 1_000_000, 5_000
-_LEAST_WORK, _WORK_OF_A_TILE = 5_000, 0.25
-_SAME_PLACE = 0.1  # radii
 
 
 class ChokepointMeter:
@@ -35,9 +31,7 @@ class ChokepointMeter:
         self._timeline, self.size, self._end = timeline, size, timeline.start
         self._found = Traffic(timeline, size.radius, keeps_samples)
         self._drawn = [(line, Traffic(timeline, size.radius, keeps_samples)) for line in drawn]
-        self._lines: list[CrossingLine] = []  # every chokepoint and link that there has been
-        self._numbers: dict[Hashable, int] = {}  # the index of each of those, by its place
-        self._work = 0.0
+        self._history = ChokepointHistory(timeline, size)
         self._searched: Ground | Navmesh | None = None
         self._ground = _ground_of(timeline.first) or _ground_of(timeline.last)
         self._search(timeline.start)
@@ -45,7 +39,7 @@ class ChokepointMeter:
     def observe(self, frame: Frame) -> None:
         self._end, self._ground = frame.time, _ground_of(frame) or self._ground
         allowance = _FIRST_ALLOWANCE + _ALLOWANCE_A_SECOND * (frame.time - self._timeline.start)
-        if self._ground is not self._searched and self._work < allowance:
+        if self._ground is not self._searched and self._history.work < allowance:
             self._search(frame.time)
         self._found.observe(frame)
         for _, traffic in self._drawn:
@@ -64,31 +58,8 @@ class ChokepointMeter:
             traffic.watch([line], [0], ground if isinstance(ground, Navmesh) else None)
         if ground is None:
             return
-        present = sorted({self._number_of(line, time) for line in self._lines_of(ground)})
-        for number, is_present in enumerate(np.isin(np.arange(len(self._lines)), present).tolist()):
-            since, until = self._lines[number].times
-            if is_present != (until == math.inf):
-                self._lines[number] = replace(self._lines[number], times=(since, math.inf if is_present else time))
-        self._found.watch(self._lines[:], present, ground)
-        size = len(ground.cells.edges) if isinstance(ground, Navmesh) else ground.terrain.tiles.size * _WORK_OF_A_TILE
-        self._work += _LEAST_WORK + size
-
-    def _lines_of(self, ground: Ground | Navmesh) -> list[CrossingLine]:
-        timeline, (radius, basis) = self._timeline, self.size
-        if isinstance(ground, Ground):
-            has_boats = any(info.domain == "water" for info in timeline.roster[:])
-            return find_chokepoints(ground, radius, timeline.agent_radius, has_boats)
-        if (inset := ground.agent_radius) is None:
-            inset = units_radius(timeline) or (radius if basis == "stated" else 0)
-        return find_chokepoints(ground, radius, inset) + (lines_across_links(ground, radius) if timeline.roster else [])
-
-    def _number_of(self, line: CrossingLine, time: float) -> int:
-        steps = np.rint(np.array([*line.start, *line.end, *line.heights]) / (_SAME_PLACE * self.size.radius))
-        number = self._numbers.setdefault((line.domain, *steps.tolist()), len(self._lines))
-        if number == len(self._lines):
-            since = time if time > self._timeline.start else -math.inf
-            self._lines.append(replace(line, name=f"C{number + 1}", times=(since, math.inf)))
-        return number
+        present = self._history.search(ground, time)
+        self._found.watch(self._history.lines[:], present, ground)
 
 
 def _ground_of(frame: Frame) -> Ground | Navmesh | None:

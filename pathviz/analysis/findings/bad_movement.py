@@ -19,9 +19,10 @@ _MERGE_RADII, _FLOOR_RADII = 14, 4  # how far apart two reports of one place may
 _MARGIN_SECONDS = 10  # before and after a fault, in which it still explains bad movement
 _MUCH_WORSE = 1.5  # times the loss of the spell that a finding tells of, for it to tell of another instead
 _EXPLAINS = {  # the kinds of bad movement that each kind of fault explains
-    **dict.fromkeys((*JAMS, "oscillation", "unreachable"), BAD_MOVEMENT_KINDS),
+    **dict.fromkeys((*JAMS, "unreachable"), BAD_MOVEMENT_KINDS),
+    "oscillation": ("tailgating", "stop_and_go", "costly_route"),  # a unit that shuffles in a queue still queues
     "detour": ("costly_route",),
-    "gave_up": ("stopped_short",),
+    "gave_up": ("stopped_short", "not_surrounding"),
 }
 
 

@@ -35,6 +35,10 @@ DETECTORS: tuple[type[Detector], ...] = (
     detectors.tailgating.Tailgating,
     detectors.stop_and_go.StopAndGo,
     detectors.costly_routes.CostlyRoutes,
+    detectors.standstills.Standstills,  # after Journeys, which sets `Situation.is_newly_ordered`
+    detectors.surrounding.Surrounding,
+    detectors.stopping_short.StoppingShort,
+    detectors.idle_gaps.IdleGaps,
 )
 
 

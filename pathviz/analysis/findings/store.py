@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import NamedTuple
 
 from pathviz import limits
 from pathviz.analysis.findings.bad_movement import BadMovementStore
@@ -21,6 +22,13 @@ _WHOLE_RUN_RADII = 28  # the same, for the key WHOLE_RUN
 _FLOOR_RADII = 4  # radii of height beyond which two reports are on different floors
 WHOLE_RUN = object()  # the key of reports that are one finding if they are of one place, however far apart in time
 _SYMPTOMS = ("oscillation", "detour")  # a unit in a jam gets no separate finding of these kinds
+
+
+class _Reason(NamedTuple):
+    text: str
+    units: tuple[int, ...]
+    since: float
+    until: float
 
 
 @dataclass(eq=False)
@@ -54,6 +62,7 @@ class FindingStore:
         self.suppressed: set[tuple[str, int]] = set()  # kinds and units
         self._deadlocked: dict[int, float] = {}  # when each unit was last in a deadlock that is suppressed
         self.update_lag = 0.0  # the seconds by which the game's positions may be behind their frames
+        self._reasons: dict[int, _Reason] = {}  # by unit
         self._is_full, self._bad_movement = False, BadMovementStore(self._numbers)
         self.diagnose: Callable[[Finding], Finding] = lambda finding: finding  # adds the stage and the mistake
 
@@ -127,6 +136,7 @@ class FindingStore:
             same[0].counted_until |= entry.counted_until
         same[0].latest_at, same[0].lag_needed = new.at, max(lag_needed, *(entry.lag_needed for entry in same))
         same[0].add_losses(lost_since, now)
+        self._add_reason_to(same[0], now)
         symptoms = [entry for entry in self._recent if entry.finding.kind in _SYMPTOMS]
         self._drop(same[1:] + [entry for entry in symptoms if self._explains(same[0], entry.finding)])
 
@@ -139,6 +149,28 @@ class FindingStore:
         if units := self.unsuppressed_units(new):
             new = replace(new, units=units, noticed=now, end=now, harm=0, assumed=self._assumed_in(new))
             self._bad_movement.report(new, lost, key, self._timeline.roster[units[0]].radius)
+
+    def add_reason(self, fault: Finding, reason: str, now: float) -> None:
+        """Folds a report of bad movement into any stuck or gave_up that it causes, whether that is found now or later.
+
+        That finding keeps its kind, so that an expectation which names the kind still fails. It gains the report's
+        units, and `reason` in its text. Call this before `report_bad_movement`, which then lists nothing.
+        """
+        self._reasons |= dict.fromkeys(fault.units, _Reason(reason, fault.units, fault.time, now))
+        for entry in self._recent:
+            self._add_reason_to(entry, now)
+
+    def _add_reason_to(self, entry: _StoredFinding, now: float) -> None:
+        old = entry.finding
+        if old.kind not in ("stuck", "gave_up") or not (shared := self._reasons.keys() & entry.units):
+            return
+        reason = max((self._reasons[unit] for unit in shared), key=lambda one: one.until)
+        is_same_halt = reason.since - _MERGE_SECONDS <= old.time <= reason.until
+        if is_same_halt and not old.mistake and 2 * len(shared) >= len(entry.units):
+            units = tuple(dict.fromkeys(old.units + self.unsuppressed_units(replace(old, units=reason.units))))
+            text = old.text if reason.text in old.text else f"{old.text}; {reason.text}"
+            entry.units, entry.finding = {*units}, replace(old, text=text, units=units, end=max(old.end, reason.until))
+            self._bad_movement.note_fault(entry.finding, now)
 
     def names(self, unit: int, kinds: tuple[str, ...], since: float) -> bool:
         """True if a finding of one of these kinds names this unit, and was still seen at or after a time."""

@@ -34,7 +34,7 @@ ARRIVAL_RADII = 4  # a unit has arrived within this many radii of its goal, if t
 _ON_GOAL_RADII = 2  # a unit this near to a goal keeps others off it
 _LONG_WAY_ROUND = 8  # radii; a unit that is further than this from its goal on foot has not arrived
 _PACKING = 1.6  # a crowd's radius, divided by the radius of one disc with the area of all its units
-_BESIDE, _TOUCHING = 2.0, 1.75  # the distance between two centres, divided by the sum of their radii
+_NEAR, _BESIDE, _TOUCHING = 4.0, 2.0, 1.75  # the distance between two centres, divided by the sum of their radii
 _AHEAD = 0.2  # the least cosine between a unit's heading and one that is in its way
 _GRAZING = 1.08  # how far to one side a unit in the way may be, divided by the sum of their radii
 _LOOK_AHEAD = 36  # how many radii along its route a unit may look for a reason to wait
@@ -92,6 +92,7 @@ class Situation:
         self.is_newly_ordered, self.is_held_up = np.zeros(len(units), bool), np.zeros(len(units), bool)
         self.is_redirected = np.zeros(len(units), bool)  # an order has just sent it another way
         self.is_cut_off = np.zeros(len(units), bool)  # as in `Reachability`
+        self.standing_since = np.full(len(units), self.time)  # it has got nowhere since then; see `Standstills`
 
     def _place_on(self, mesh: Navmesh, targets: Array, before: Frame | None) -> None:
         """Fills in what a navmesh knows: the floors of the units and of their goals, and which goals it leads to."""
@@ -169,6 +170,11 @@ class Situation:
     @cached_property
     def neighbours(self) -> Ints:
         return self.bodies.pairs(self.units, _BESIDE)
+
+    @cached_property
+    def near_pairs(self) -> Ints:
+        """The pairs of units that are near enough to be of one loose crowd or queue."""
+        return self.bodies.pairs(self.units, _NEAR)
 
     @cached_property
     def is_crowded(self) -> Mask:

@@ -61,6 +61,11 @@ class _UnitProgress(Record):
     searches_since: float
 
 
+def patience_of(now: Situation, rules: Rules) -> Floats:
+    """Returns the seconds for which each unit may make no progress."""
+    return np.asarray(np.maximum(rules["patience"] * 2 * now.radii / now.speeds, rules["least_patience"]))
+
+
 def _stalled_at(progress: Table[_UnitProgress]) -> Floats:
     """Returns when each unit last made progress itself, or set off if that was later."""
     return np.asarray(np.maximum(progress["advanced_at"], progress["set_off_at"]))
@@ -88,7 +93,7 @@ class Stalls(Detector):
 
     def _check(self, given: DetectorInput, progress: Table[_UnitProgress]) -> None:
         now, seconds, is_last, rules = given.now, given.seconds, given.is_last, self._rules
-        patience = np.maximum(rules["patience"] * 2 * now.radii / now.speeds, rules["least_patience"])
+        patience = patience_of(now, rules)
         queue_advanced_before = progress["queue_advanced_at"].copy()
         self._note_progress(now, progress, patience, seconds)
         self._note_oscillation(now, progress, seconds)
