@@ -190,7 +190,7 @@ def _use_analysis() -> None:
     units = unknown_rows(1)
     units["id"], units["x"], units["y"], units["radius"], units["goal_x"], units["goal_y"] = 0, 0.5, 0.5, 0.3, 2, 1
     timeline.roster.append(UnitInfo("walker", radius=0.3))
-    runner, motion, density = DetectorRunner(timeline), MotionMeter(timeline), DensityMeter(Bodies(timeline))
+    runner, motion, density = DetectorRunner(timeline), MotionMeter(Bodies(timeline)), DensityMeter(Bodies(timeline))
     for time, one in enumerate((ground, ground.with_building("rock", Rect(4, 1, 1, 1)))):
         timeline.append(Frame(time, units, one))
         for observer in (runner, motion, density):

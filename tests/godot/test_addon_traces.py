@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from jsonschema import Draft202012Validator
+from stage_traces import rewritten
 
+from pathviz.analysis.score.meter import score_of
 from pathviz.formats.trace.reader import read_trace
 from pathviz.timeline.frames import State
 from pathviz.timeline.settings import Role, area_rules_of, settings_of
@@ -127,6 +129,25 @@ def test_each_agent_says_which_regions_and_links_its_layers_bar():
     [ford], [link] = polygons.areas[polygons.areas != 0].tolist(), polygons.links["area"].tolist()
     rules = [area_rules_of(timeline, settings) for settings in frame.units["settings"].tolist()]
     assert rules == [(), ((ford, BARRED), (link, BARRED))]
+
+
+@pytest.mark.parametrize(
+    ("scene", "most"),
+    [("stops-to-attack", 0.3), ("moved-in-process", 0.1), ("layers", 0.1), ("pushed-off-healthy", 0.6)],
+)
+def test_a_unit_is_not_late_for_doing_what_its_game_asks(scene, most):
+    """In the last scene, one unit is asked for a third of its max_speed."""
+    late = score_of(timeline_of(scene)).account.by_unit.lost.sum(axis=1)
+    assert 0 <= late.max() < most
+
+
+def test_a_max_speed_that_is_never_asked_for_does_not_change_the_score(tmp_path):
+    def with_high_cap(header, events):
+        return [event | {"max_speed": 20} if "max_speed" in event else event for event in events]
+
+    as_run = score_of(timeline_of("crowd-3d")).figures
+    capped = score_of(read_trace(rewritten(TRACES / "crowd-3d.jsonl.gz", tmp_path, with_high_cap)).timeline).figures
+    assert capped == pytest.approx(as_run, abs=0.01)
 
 
 def test_a_changed_setting_and_a_cancelled_order_are_logged():

@@ -209,6 +209,7 @@ class Traffic:
         return self._count - 1
 
     def _note_crossings(self, now: Situation, crossings: Crossings, seconds: float) -> None:
+        speeds = self._bodies.top_speeds(self._bodies.at_walking_speeds(now.units))
         for row, line, share, direction in zip(*(column.tolist() for column in crossings), strict=True):
             time, visit = now.time - (1 - share) * seconds, self._visits[int(self._current[now.ids[row]])]
             if visit.line == line and time - visit.crossed_at < _CANCEL_SECONDS:
@@ -219,5 +220,5 @@ class Traffic:
                 visit = self._visits[number]
             visit.line, visit.crossed_at, visit.direction = line, time, direction
             is_given = now.units["speed"][row] > 0 or self._bodies.table["top_speed"][visit.unit] > 0
-            visit.diameter, visit.speed = 2 * now.radii[row], now.speeds[row] if is_given else np.nan
+            visit.diameter, visit.speed = 2 * now.radii[row], speeds[row] if is_given else np.nan
             visit.near_until = time

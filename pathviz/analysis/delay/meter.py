@@ -71,7 +71,7 @@ class DelayMeter:
         if frame.follows_gap:
             self._measure_rest()
             self.units["is_open"] = self.units["needs_route"] = False
-        rows, tally = self._bodies.prepare(frame), self._meter.tally[0]
+        rows, tally = self._bodies.at_walking_speeds(self._bodies.prepare(frame)), self._meter.tally[0]
         self._make_room(len(rows))
         self._latest = frame, rows
         tally.frame += 2 if frame.follows_gap else 1  # after a gap, every unit is taken to be new

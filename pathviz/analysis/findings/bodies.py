@@ -17,6 +17,7 @@ from pathviz.records import Array, Floats, Ints, Mask, Table, extended
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.timeline import Timeline, UnitInfo
+from pathviz.timeline.velocities import Velocity
 from pathviz.world.ground import Blocked, Domain, Ground, Point
 from pathviz.world.mesh.link_steps import are_on_links
 
@@ -26,6 +27,7 @@ _DEFAULT_SPEED = 3.5  # radii a second, for a unit whose speed is not given and 
 _MOST_NEIGHBOURS = 24
 _USUAL_HEIGHT, _TALLEST = 3, 2  # radii, but at most this many metres, for a unit whose height is not given
 _LINK_RADII = 2.5  # how far from the end of a link an engine may start to carry a unit along it
+_LEAST_WANTED = 0.04  # of its top speed; a wanted velocity that never gets to this is likely a step, and not a speed
 _SMALLEST_RADIUS = 0.01  # tiles, or metres on a navmesh
 
 
@@ -38,6 +40,7 @@ class Bodies:
         self._ground: Ground | None = None
         self.collision, self.widening = CollisionGuess(timeline), WideningGuess(timeline)
         self._narrowing = 0.0
+        self._fastest_wanted: Floats = np.zeros(0)  # by unit id; empty if the run has no wanted velocities
         self.on_mesh = MeshTracker(timeline)
         self.partial_path_end = lru_cache(limits.UNITS)(lambda path: _end_if_partial(timeline.paths[path]))
         # The ids of the units that stood at the last check, with somewhere to go, and in no crowd or jam.
@@ -70,7 +73,29 @@ class Bodies:
         rows = np.require(frame.units, requirements=("C", "W"))
         if frame.mesh is not None:
             self.on_mesh.follow(frame.mesh, rows, frame.follows_gap)
+        if Velocity.WANTED.is_in(frame, self.timeline.space):
+            self._note_wanted(frame)
         self._prepared = frame, rows
+        return rows
+
+    def _note_wanted(self, frame: Frame) -> None:
+        if (more := len(self.table) - len(self._fastest_wanted)) > 0:
+            self._fastest_wanted = np.pad(self._fastest_wanted, (0, more))
+        ids, speeds = frame.units["id"], np.hypot(*Velocity.WANTED.of(frame, self.timeline.space).T)
+        self._fastest_wanted[ids] = np.fmax(self._fastest_wanted[ids], speeds)
+
+    def at_walking_speeds(self, rows: Table[UnitRow]) -> Table[UnitRow]:
+        """Returns the rows, with no given speed above the fastest that the unit's game has ever asked of it.
+
+        A top speed may be only a cap, as Godot's `max_speed` is. A unit that is asked for less is not late.
+        """
+        if len(self._fastest_wanted) < len(self.table):
+            return rows
+        given = np.where(np.isnan(rows["speed"]), self.table["top_speed"][rows["id"]], rows["speed"])
+        wanted = self._fastest_wanted[rows["id"]]
+        if (is_capped := (wanted > _LEAST_WANTED * given) & (wanted < 0.99 * given)).any():
+            rows = rows.copy()
+            rows["speed"][is_capped] = wanted[is_capped]
         return rows
 
     def are_on_links(self, frame: Frame, rows: Table[UnitRow], seconds: float, is_either_way: bool = False) -> Mask:

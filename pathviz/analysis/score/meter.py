@@ -38,7 +38,7 @@ class ScoreMeter:
         """With `units`, only the units with those ids are scored. The others still fill the gaps and add to density."""
         self._timeline, bodies = timeline, Bodies(timeline)
         self._chosen = None if units is None else np.array(list(units), np.int64)
-        self._delays, self._motion = DelayMeter(timeline, bodies), MotionMeter(timeline)
+        self._delays, self._motion = DelayMeter(timeline, bodies), MotionMeter(bodies)
         self._density = DensityMeter(bodies, self._chosen)
         self._chokepoints: ChokepointMeter | None = None  # until there are units, whose size it needs
         self._start, self._end, self._has_goals = math.inf, -math.inf, False

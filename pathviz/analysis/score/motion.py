@@ -8,12 +8,11 @@ import math
 
 import numpy as np
 
-from pathviz.analysis.findings.bodies import smallest_radius
+from pathviz.analysis.findings.bodies import Bodies, smallest_radius
 from pathviz.analysis.units.situation import LEAST_SPEED, SLOW_PACE
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Int8, Int32, Record, Table, extended
 from pathviz.timeline.frames import Frame, State, UnitRow
-from pathviz.timeline.timeline import Timeline
 
 _WINDOW = 0.25 - 1e-6  # seconds
 _HARD_STOP = 0.6  # the pace that a unit loses within two windows
@@ -77,8 +76,8 @@ class UnitMotion(Record):
 
 
 class MotionMeter:
-    def __init__(self, timeline: Timeline) -> None:
-        self._timeline, self._frames = timeline, 0
+    def __init__(self, bodies: Bodies) -> None:
+        self._timeline, self._bodies, self._frames = bodies.timeline, bodies, 0
         self.units = UnitMotion.table(0)
         self._stalls, self._count = StallRow.table(0), 0
 
@@ -88,7 +87,7 @@ class MotionMeter:
             self._add_units(smallest_radius(frame))
         if len(self._stalls) < self._count + len(frame.units):
             self._stalls = extended(self._stalls, self._count + len(frame.units))
-        rows = np.require(frame.units, requirements=("C", "W"))
+        rows = self._bodies.at_walking_speeds(self._bodies.prepare(frame))
         self._count = _follow_units(rows, self.units, self._stalls, self._count, float(frame.time), self._frames)
 
     def _add_units(self, least_radius: float) -> None:

@@ -93,7 +93,7 @@ void follow_after_link(Game& game, bool is_delayed) {
     game.level.links = {{{-2.6f, 0, 0}, {2.6f, 1, 0}, true}};
     game.start();
     game.send({-10, 0, 4}, {20, 1, 0});
-    if (is_delayed) send_at(game, SPEED / 2, {4, 1, 0}, {29, 1, 0});
+    if (is_delayed) send_at(game, SPEED / 3, {4, 1, 0}, {29, 1, 0});
 }
 
 // The agent starts right under its goal, and walks out and up a ramp. A slower one is ahead on the ramp, and others
