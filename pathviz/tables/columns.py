@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from pathviz.records import Array, Floats
+from pathviz.tables.selection import check_size
 from pathviz.timeline.event_text import plain_id
 from pathviz.timeline.timeline import Timeline
 
@@ -25,6 +26,32 @@ def typed(columns: Columns) -> Columns:
         name: column if len(column) or column.dtype != object else column.astype(str)
         for name, column in columns.items()
     }
+
+
+class GrowingTable:
+    """Columns that are filled a piece at a time, up to the limit on a table's size.
+
+    They grow in place. Joining the pieces at the end would need twice the memory.
+    """
+
+    def __init__(self, advice: str) -> None:
+        self._columns: Columns = {}
+        self._rows, self._advice = 0, advice
+
+    def add(self, piece: Columns) -> None:
+        end = self._rows + max(map(len, piece.values()), default=0)
+        check_size(end, len(piece), self._advice)
+        for name, values in piece.items():
+            column = self._columns.setdefault(name, np.empty(0, values.dtype))
+            if len(column) < end:
+                column.resize(end + end // 8, refcheck=False)
+            column[self._rows : end] = values
+        self._rows = end
+
+    def finish(self) -> Columns:
+        for column in self._columns.values():
+            column.resize(self._rows, refcheck=False)
+        return typed(self._columns)
 
 
 def rounded(values: Array, digits: int, least_size: float = 0) -> Floats:

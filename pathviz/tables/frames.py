@@ -1,6 +1,5 @@
 """The tables that are read straight from a timeline: units by frame, and events."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple, cast
@@ -9,7 +8,7 @@ import numpy as np
 
 from pathviz.errors import InputError, quoted, suggestion
 from pathviz.records import Array, Floats, Table, joined
-from pathviz.tables.columns import Columns, GameTerms, texts, typed
+from pathviz.tables.columns import Columns, GameTerms, GrowingTable, texts
 from pathviz.tables.selection import Selection, check_size
 from pathviz.timeline.frames import EventKind, Frame, State, UnitRow, log_of, unknown_rows
 from pathviz.timeline.timeline import Timeline
@@ -36,7 +35,7 @@ class FrameTable:
     """Makes the table that has a row for each unit in each frame."""
 
     def __init__(self, timeline: Timeline, names: Iterable[str] | None) -> None:
-        self._timeline, self._own_names = timeline, list(timeline.last.values)
+        self._timeline, self._own_names = timeline, list(timeline.first.values)
         self.names = list(self._makers(GameTerms(timeline)))
         if names is not None:
             if not isinstance(names, Iterable):
@@ -66,7 +65,7 @@ class FrameTable:
             return lambda rows: terms.facts_of[name][rows.units["id"]]
 
         def own(column: int) -> Callable[[_Rows], Array]:
-            return lambda rows: rows.values[:, column].copy()
+            return lambda rows: rows.values[:, column]
 
         ours: dict[str, Callable[[_Rows], Array]] = {
             "time": lambda rows: rows.times,
@@ -91,14 +90,13 @@ class FrameTable:
     def read(self, selection: Selection) -> Columns:
         part, makers = self._timeline.part(selection.start, selection.end), self._makers(GameTerms(self._timeline))
         nothing = self._rows_of(Frame(0, unknown_rows(0)), None, selection)
-        pieces, count = {name: [makers[name](nothing)] for name in self.names}, 0
+        table = GrowingTable(ADVICE)
+        table.add({name: makers[name](nothing) for name in self.names})
         if part is not None:
             self._check_likely_size(part, selection)
             for rows in self._batches(part, selection):
-                check_size(count := count + len(rows.times), len(self.names), ADVICE)
-                for name in self.names:
-                    pieces[name].append(makers[name](rows))
-        return _joined(pieces)
+                table.add({name: makers[name](rows) for name in self.names})
+        return table.finish()
 
     def _check_likely_size(self, part: Timeline, selection: Selection) -> None:
         """Refuses a table that is clearly too large, by looking at a few frames."""
@@ -160,13 +158,8 @@ def _unused(name: str, prefix: str, taken: Sequence[str]) -> str:
     return name
 
 
-def _joined(pieces: dict[str, list[Array]]) -> Columns:
-    """Joins the pieces of each column. It frees them as it goes, so the table is never in memory twice."""
-    return typed({name: np.concatenate(pieces.pop(name)) for name in list(pieces)})
-
-
 def event_table(timeline: Timeline, selection: Selection) -> Columns:
-    terms, pieces, count = GameTerms(timeline), defaultdict[str, list[Array]](list), 0
+    terms, table = GameTerms(timeline), GrowingTable("Limit it with start and end, or units")
     for times, events in chain([log_of([])], timeline.event_logs(selection.start - _MOMENT, selection.end)):
         is_wanted = selection.overlaps(times, times) & selection.has_units(events["unit"])
         times, events = times[is_wanted], events[is_wanted]
@@ -180,7 +173,5 @@ def event_table(timeline: Timeline, selection: Selection) -> Columns:
             "x": terms.on_ground(0, events["x"]),
             timeline.space.plane[1]: terms.on_ground(1, events["y"]),
         }
-        check_size(count := count + len(times), len(columns), "Limit it with start and end, or units")
-        for name, column in columns.items():
-            pieces[name].append(column)
-    return _joined(pieces)
+        table.add(columns)
+    return table.finish()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.errors import InputError, quoted
+from pathviz.errors import InputError, counted, quoted
 from pathviz.records import Array, Mask
 from pathviz.timeline.chunked_list import SAME_TIME
 from pathviz.timeline.event_text import unit_names
@@ -62,5 +62,5 @@ def wanted_units(timeline: Timeline, names: Iterable[str]) -> Mask:
 
 def check_size(rows: float, columns: int, advice: str) -> None:
     if rows * columns > MOST_VALUES:
-        size = f"{rows:,.0f} rows or more of {columns} columns"
+        size = f"at least {rows:,.0f} rows of {counted(columns, 'column')}"
         raise InputError(f"that table would have {size}, and the limit is {MOST_VALUES:,} values. {advice}")

@@ -96,7 +96,8 @@ class EditorPanel:
                     return
                 imgui.same_line(0, GAP + 2)
             mark = "" if verdict is None else f"{icons.ICON_FA_CHECK if verdict.holds else icons.ICON_FA_BAN} "
-            outcome = "" if verdict is None else f". {verdict.found[:1].upper()}{verdict.found[1:]}"
+            found = "" if verdict is None else verdict.found.partition(". ")[0]  # the tooltip has the rest
+            outcome = found and f". {found[0].upper()}{found[1:]}"
             imgui.push_text_wrap_pos(0)
             with text_color(verdict_color(verdict)):
                 imgui.text_unformatted(mark + words_for_rule(rule) + outcome)
