@@ -1,7 +1,7 @@
 """A scenario split into parts that can be removed one by one. Each unit has its own spawn point and orders."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -9,9 +9,12 @@ import numpy as np
 
 from pathviz.formats.recording.recording import Recording
 from pathviz.scenario.commands import (
+    Action,
+    Attack,
     Build,
     Command,
     Demolish,
+    Gather,
     GiveOrder,
     Move,
     Paint,
@@ -67,6 +70,9 @@ class ScenarioParts:
             script += [Command(GiveOrder(name, task), max(time, first.time)) for time, task in first.orders]
             if first.removal is not None:
                 script.append(Command(Remove(name), first.removal))
+        built = (one.action.name for one in self.ground_commands if isinstance(one.action, Build))
+        buildings = {*self.base.ground.buildings, *built}
+        script = [one for one in script if _names_only(one.action, uses.keys(), buildings)]
         return replace(self.base, commands=(*spawns, *sorted(script, key=lambda command: command.time)))
 
     def from_frame(self, frame: Frame) -> "ScenarioParts":
@@ -123,6 +129,16 @@ class ScenarioParts:
             if not isinstance(one.action, Paint | SetHeight) or _clipped(one.action.rect, rect)
         )
         return ScenarioParts(base, tuple(units), ground_commands, (self.origin[0] + x, self.origin[1] + y))
+
+
+def _names_only(action: Action, groups: Set[str], buildings: Set[str]) -> bool:
+    """False if an action names a group or a building that was cut away. A file with such an entry would not open."""
+    match action:
+        case GiveOrder(task=Attack(group)):
+            return group in groups
+        case GiveOrder(task=Gather(source, depot)):
+            return {source, depot} <= buildings
+    return not isinstance(action, Demolish) or action.name in buildings
 
 
 def _resumed(task: Task, row: UnitRow) -> Task:
