@@ -1,18 +1,21 @@
 """The expectations `catch` and `late_at_most`, and the units that any expectation names."""
 
-import json
 import sys
+from dataclasses import replace
 
 import pytest
 from playing import play, scenario_of
 from recorded import record
+from tracing import jsonl
 from tracks import lines_of
 
 from pathviz.formats.files import read_file
 from pathviz.formats.rules import Rules
-from pathviz.testing.engines.grading import grade
+from pathviz.testing.engines.grading import CheckedTrace, grade
 from pathviz.testing.engines.job import job_of
 from pathviz.testing.engines.program import TRACE, EngineRun
+from pathviz.testing.shrinking.original_run import OriginalRun, choose_target
+from pathviz.testing.shrinking.scenario_parts import parts_of_job
 
 pytestmark = pytest.mark.usefixtures("kernels")
 ATTACK = {"group": "a", "attack": "b"}
@@ -28,8 +31,7 @@ def graded(tmp_path):
     """Judges an engine that logs only these tracks, and spawns its units in reverse."""
 
     def graded(picture, *tracks, rate=10, **keys):
-        lines = [{"pathviz_trace": 1}, *lines_of(dict(reversed([*enumerate(tracks)])), rate, 20)]
-        (tmp_path / TRACE).write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+        (tmp_path / TRACE).write_text(jsonl(*lines_of(dict(reversed([*enumerate(tracks)])), rate, 20)))
         return grade(job_of(scenario_of(picture, duration=20, **keys)), EngineRun(tmp_path, 0), Rules())
 
     return graded
@@ -169,6 +171,7 @@ expect:
 """
 
 
+@pytest.mark.slow
 def test_results_list_every_unit_and_a_recording_keeps_the_expectations(pathviz, write, tmp_path):
     hunt = write("hunt.yaml", HUNT.replace("by: 8", "by: 1"))
     catch, lateness = pathviz("run", hunt, "--json")[1]["expectations"]
@@ -192,6 +195,26 @@ def test_a_shrunk_scenario_keeps_the_chase_and_fails_in_the_same_way(pathviz, wr
     )
     [verdict] = pathviz("run", tmp_path / "small.yaml", "--json")[1]["expectations"]
     assert (verdict["kind"], verdict["tested"], verdict["holds"], verdict["units"] != []) == (kind, True, False, True)
+
+
+def test_shrinking_drops_the_entries_that_name_what_it_cut_away():
+    script = [ATTACK, {"group": "c", "gather": ["m", "d"]}, {"demolish": "m", "time": 1}, BACK]
+    parts = parts_of_job(
+        job_of(scenario_of(".a.b.c..", buildings={"m": [0, 0, 1, 1], "d": [7, 0, 1, 1]}, script=script))
+    )
+    units = tuple(unit for unit in parts.units if unit.spawn.group != "b")
+    cut = replace(parts, units=units, base=replace(parts.base, ground=parts.base.ground.without_building("m")))
+    assert [len(one.scenario.commands) - len(one.scenario.spawns) for one in (parts, cut)] == [4, 1]
+
+
+def test_shrinking_keeps_a_failed_lateness_before_a_finding_that_is_no_jam(tmp_path):
+    scenario = scenario_of("a........A", duration=20, expect=[{"group": "a", "late_at_most": 1}])
+    jumps = [(0, 0.5, 0.5), (3, 0.5, 0.5), (3.1, 4.5, 0.5), (8, 9.5, 0.5)]
+    (tmp_path / TRACE).write_text(jsonl(*lines_of({0: jumps}, 10, 20)))
+    trace = CheckedTrace(job_of(scenario), EngineRun(tmp_path, 0), Rules(), drops_old_frames=False)
+    list(trace.frames())
+    run = OriginalRun(scenario, trace.timeline, None)
+    assert [choose_target(run, Rules(), kind, None).kind for kind in (None, "teleport")] == ["late_at_most", "teleport"]
 
 
 @pytest.mark.slow

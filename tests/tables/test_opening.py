@@ -37,6 +37,7 @@ def rows(table):
     return pandas.DataFrame(table)
 
 
+@pytest.mark.slow
 def test_a_scenario_its_recording_and_its_trace_give_the_same_tables(pathviz, write, tmp_path):
     door, files = write("door.yaml", DOOR), (tmp_path / "r.mcap", tmp_path / "t.jsonl")
     pathviz(
@@ -126,6 +127,11 @@ def test_a_span_of_a_long_run_is_all_that_is_unpacked(long_trace):
     assert (run.events(start=500, end=505)["time"].tolist(), unpacked) == ([500, 505], [])
     table = run.table(start=500, end=502)
     assert (table["speed"].tolist(), len(unpacked) <= 40) == ([1, 0, 0], True)
+
+
+@pytest.mark.slow
+def test_a_span_is_analysed_as_in_the_whole_run_from_only_the_frames_near_it(long_trace):
+    run, unpacked = long_trace
     found, lost = rows(run.findings(start=520, end=530)), run.stretches(start=490, end=570)["seconds"].sum()
     assert (found.kind.tolist(), lost, len(unpacked) < 400) == (
         ["stuck", "repath_storm"],

@@ -28,6 +28,7 @@ from pathviz.timeline.timeline import Timeline
 
 ShrinkTarget = Finding | Expectation | Breach
 _RUNS_TO_COMPARE = 3  # an external engine counts as deterministic if this many runs are the same
+_OF_DELAY = ("catch", "late_at_most")  # of all findings, only a jam is likely to be why one of these failed
 _MOST_RUNS = 10  # in search of one with the fault, which may come only now and then
 
 
@@ -152,6 +153,8 @@ def choose_target(run: OriginalRun, rules: Rules, kind: str | None, time: float 
         is_minor = finding is None or (finding.kind in BAD_MOVEMENT_KINDS and finding.kind not in preferred)
         if is_minor and kind is None and time is None:
             found = next(iter(failed), None if run.breaches else finding)
+        elif finding and finding.kind not in (*JAMS, *preferred) and kind is None and time is None:
+            found = next((rule for rule in failed if rule.kind in _OF_DELAY), finding)
     return found or next((one for one in fatal or run.breaches if kind in (None, one.kind)), None)
 
 
