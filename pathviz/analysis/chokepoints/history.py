@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from pathviz.analysis.chokepoints.finder import CrossingLine, find_chokepoints, lines_across_links
+from pathviz.analysis.ground.exact_ground import exact_ground
 from pathviz.analysis.statistics.unit_size import UnitSize, units_radius
 from pathviz.timeline.timeline import Timeline
-from pathviz.world.ground import Ground
+from pathviz.world.ground import Domain, Ground, Rect
 from pathviz.world.mesh.navmesh import Navmesh
 
-_LEAST_WORK, _WORK_OF_A_TILE = 5_000, 0.25
+_LEAST_WORK, _WORK_OF_A_TILE, _WORK_OF_A_SHAPE = 5_000, 0.25, 250
 _SAME_PLACE = 0.1  # radii
 
 
@@ -30,8 +31,7 @@ class ChokepointHistory:
             since, until = self.lines[number].times
             if is_present != (until == math.inf):
                 self.lines[number] = replace(self.lines[number], times=(since, math.inf if is_present else time))
-        size = len(ground.cells.edges) if isinstance(ground, Navmesh) else ground.terrain.tiles.size * _WORK_OF_A_TILE
-        self.work += _LEAST_WORK + size
+        self.work += _LEAST_WORK + _work_of(ground)
         return present
 
     def _lines_of(self, ground: Ground | Navmesh) -> list[CrossingLine]:
@@ -50,3 +50,10 @@ class ChokepointHistory:
             since = time if time > self._timeline.start else -math.inf
             self.lines.append(replace(line, name=f"C{number + 1}", times=(since, math.inf)))
         return number
+
+
+def _work_of(ground: Ground | Navmesh) -> float:
+    if isinstance(ground, Navmesh):
+        return len(ground.cells.edges)
+    shapes = exact_ground(ground).stopping(Domain.LAND, Rect(0, 0, ground.width, ground.height))  # each is carved out
+    return ground.terrain.tiles.size * _WORK_OF_A_TILE + len(shapes) * _WORK_OF_A_SHAPE
