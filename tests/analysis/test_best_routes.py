@@ -13,7 +13,7 @@ from pathviz.analysis.ground.surface import Destination, Surface
 from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.world.ground import Domain, Ground, Rect, Terrain, Tile
 from pathviz.world.outlines.outline import BuildingOutline, rotated
-from tests.disc_routes import DiscRoutes, outlines_of, walls_of
+from tests.disc_routes import DiscRoutes, cheapest_cost, outlines_of, walls_of
 from tests.playing import ground_of
 
 WALL_WITH_DOOR = """
@@ -193,3 +193,13 @@ def test_a_route_bends_where_the_cost_changes_as_light_does():
     found = route(open_ground(20, 20, costs), (2, 2), (18, 18))
     assert found.cost == pytest.approx(totals.min(), rel=0.001)
     assert found.points[1:-1, :2].tolist() == [pytest.approx([10, ys[totals.argmin()]], abs=0.3)]
+
+
+def test_routes_with_costs_are_as_cheap_as_a_dense_graph_allows():
+    random, finder = np.random.default_rng(2), RouteFinder()
+    costs = random.choice([1, 2, 2, 5, 9], (4, 4)).repeat(3, axis=0).repeat(3, axis=1).astype(np.uint8)
+    ground = Ground(Terrain(random_ground(random, 12, 0, 0).terrain.tiles, costs=costs))
+    points = np.argwhere(ground.open_to(1))[random.choice(100, 9, replace=False), ::-1] + 0.5
+    for start, cost in zip(points[1:], cheapest_cost(ground, points[1:], points[0]), strict=True):
+        found = route(ground, start, points[0], 0, finder=finder)
+        assert (math.inf if found is None else found.cost) == pytest.approx(cost, rel=0.02)

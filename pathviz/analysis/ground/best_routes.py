@@ -11,7 +11,7 @@ from pathviz.analysis.ground.mesh_surface import MeshSurface
 from pathviz.analysis.ground.routing.cheapest import CheapestRoutes
 from pathviz.analysis.ground.routing.corner_state import RouteStatus
 from pathviz.analysis.ground.routing.mesh_routes import MeshRoutes
-from pathviz.analysis.ground.routing.route_grids import RouteGrids
+from pathviz.analysis.ground.routing.regions import RouteRegions
 from pathviz.analysis.ground.routing.shortest import NO_BUDGET, FlatRoute, ShortestRoutes
 from pathviz.analysis.ground.surface import SQUEEZE, Destination, Surface, separations
 from pathviz.analysis.ground.tile_surface import TileSurface
@@ -23,7 +23,6 @@ from pathviz.world.mesh.navmesh import Navmesh
 _SLACK = 0.5  # tiles or metres; a side of an obstruction that is this much further than the nearest is as good
 _FIRST_BUDGET = 1000  # steps of a search, after which it is worth asking the regions whether there is a route at all
 _TILES_TO_A_STEP = 16  # the regions among outlines take about as long to find as one step for each this many tiles
-_LONG_REACH = 1.5  # tiles; a cheapest route ends at the rim of a longer reach, which then has nodes of the grid in it
 _MESHES_KEPT = 4
 
 
@@ -39,7 +38,7 @@ class RouteFinder:
     """Finds best routes: the cheapest where the ground has costs, and otherwise the shortest. Not thread-safe."""
 
     def __init__(self) -> None:
-        self._grids, self._shortest = RouteGrids(), ShortestRoutes(Surface({}))
+        self._regions, self._shortest = RouteRegions(), ShortestRoutes(Surface({}))
         self._cheapest: CheapestRoutes | None = None
         self._meshes: LRUCache[Navmesh, MeshRoutes] = LRUCache(_MESHES_KEPT)
 
@@ -64,7 +63,7 @@ class RouteFinder:
             return self._route_on_mesh(surface.under(to.area_rules), start, to, slack)
         if isinstance(surface, TileSurface):
             return self._route_on_tiles(surface, start, to, slack)
-        status, points, length = self._shortest.route(start[0], start[1], to, slack)
+        status, points, length, _ = self._shortest.route(start[0], start[1], to, slack)
         return BestRoute(points, length) if status == RouteStatus.FOUND else None
 
     def _route_on_tiles(self, surface: TileSurface, start: Floats, to: Destination, slack: float) -> BestRoute | None:
@@ -73,19 +72,10 @@ class RouteFinder:
             return None
         if shortest.status == RouteStatus.FOUND and not surface.has_costs:
             return BestRoute(shortest.points, shortest.length)
-        cheapest = self._cheapest = self._cheapest or CheapestRoutes(surface, self._grids)
-        routes = []
-        if shortest.status == RouteStatus.FOUND:
-            routes.append(BestRoute(shortest.points, cheapest.cost_of(shortest.points)))
-            if routes[0].cost <= cheapest.least_cost_of(shortest.length) * (1 + 1e-9):
-                return routes[0]
-            x, y, _ = shortest.points[-1].tolist()
-            if to.reach < _LONG_REACH or math.hypot(x - to.x, y - to.y) > to.reach * (1 + 1e-9):
-                to = to._replace(x=x, y=y, reach=0)
-        # A search that has filled its tables also comes here, since the grid needs far less memory.
-        if (points := cheapest.route(start, to, self._shortest.walls(to))) is not None:
-            routes.append(BestRoute(points, cheapest.cost_of(points)))
-        return min(routes, key=lambda route: route.cost - cheapest.cost_in_reach(route.points, to), default=None)
+        # A search that has filled its tables also comes here, since the search with costs needs less memory.
+        self._cheapest = self._cheapest or CheapestRoutes(surface.ground.terrain.costs, self._shortest)
+        route = self._cheapest.route(shortest, to)
+        return route and BestRoute(*route)
 
     def _shortest_on_tiles(
         self, surface: TileSurface, x: float, y: float, to: Destination, slack: float
@@ -93,12 +83,12 @@ class RouteFinder:
         """Searches for longer and longer, and in between asks the regions, so as not to search a whole map in vain."""
         route = self._shortest.route(x, y, to, slack, _FIRST_BUDGET)
         if route.status == RouteStatus.OVER_BUDGET:
-            if self._grids.do_tiles_part(surface, x, y, to, slack):
+            if self._regions.do_tiles_part(surface, x, y, to, slack):
                 return None
             budget = surface.ground.terrain.tiles.size / _TILES_TO_A_STEP if surface.has_shapes else NO_BUDGET
             route = self._shortest.route(x, y, to, slack, budget)
         if route.status == RouteStatus.OVER_BUDGET:
-            if self._grids.do_outlines_part(surface, x, y, to, slack):
+            if self._regions.do_outlines_part(surface, x, y, to, slack):
                 return None
             route = self._shortest.route(x, y, to, slack)
         return route if route.status in (RouteStatus.FOUND, RouteStatus.FULL) else None

@@ -36,8 +36,10 @@ from pathviz.jit import inner, kernel
 from pathviz.records import NONE
 
 LEAST_MARGIN = 1e-3  # even a point does not pass between two walls that touch
+NEAR_START = 2  # margins; a route has no point for getting out of a wall if the way out is shorter
 _WIDEST_TURN = math.pi / 6 + 1e-6  # at one point of an arc; the points are then at most 2.3% longer than the arc
 _LEAST_TURN = 1e-5
+_ROWS_TO_A_STEP = 4  # a search that has more rows than this takes longer to turn to a new start than to do afresh
 _AS_SHORT = 1e-6  # margins
 
 
@@ -46,6 +48,7 @@ def find_route(search: CornerSearch) -> None:
     """Answers the query. The route's x and y are then in `points`."""
     answer, points = search.answer[0], search.points
     answer.count, answer.length = 0, 0.0
+    answer.standing_x, answer.standing_y = search.query[0].x, search.query[0].y
     answer.status = _route_from_start(search)
     if search.walls.layout[0].is_full:
         answer.status = RouteStatus.FULL.value
@@ -66,8 +69,9 @@ def _route_from_start(search: CornerSearch) -> int:
         x, y = search.places[0, 0], search.places[0, 1]
         if not (is_buried or is_clear(walls, query.x, query.y, x, y, _AS_SHORT * margin)):
             return RouteStatus.NO_ROOM.value
-        if math.hypot(x - query.x, y - query.y) > 2 * margin + LEAST_MARGIN:
+        if math.hypot(x - query.x, y - query.y) > NEAR_START * margin:
             _add_point(search, x, y)
+    search.answer[0].standing_x, search.answer[0].standing_y = x, y
     if is_clear(walls, x, y, query.goal_x, query.goal_y, margin):
         _add_point(search, query.goal_x, query.goal_y)
     elif math.hypot(query.goal_x - x, query.goal_y - y) <= query.reach:
@@ -82,11 +86,13 @@ def _route_from_start(search: CornerSearch) -> int:
 def _head_for(search: CornerSearch, x: float, y: float) -> None:
     """Makes the search head for a start. It keeps what it has found if its goal is the same."""
     query, tree, heap = search.query[0], search.tree[0], search.heap
-    tree.start_x, tree.start_y = x, y
+    if (x, y) != (tree.start_x, tree.start_y):
+        tree.start_x, tree.start_y, tree.steps = x, y, 0
+    is_worth_keeping = 0 < tree.arrivals + tree.listed < _ROWS_TO_A_STEP * tree.most_steps
     asked = query.goal_x, query.goal_y, query.reach, query.slack
-    if tree.arrivals == 0 or asked != (tree.goal_x, tree.goal_y, tree.reach, tree.slack):
+    if not is_worth_keeping or asked != (tree.goal_x, tree.goal_y, tree.reach, tree.slack):
         tree.goal_x, tree.goal_y, tree.reach, tree.slack = asked
-        tree.arrivals = tree.listed = 0
+        tree.arrivals = tree.listed = tree.steps = tree.most_steps = 0
         _add_ends(search)
         return
     listed, tree.listed = tree.listed, 0
@@ -150,7 +156,8 @@ def _search(search: CornerSearch) -> int:
         if tree.listed == 0 or search.walls.layout[0].is_full:
             return RouteStatus.NO_ROUTE.value
         tree.listed = pop(search.heap, tree.listed)
-        step = search.heap[POPPED]
+        step, tree.steps = search.heap[POPPED], tree.steps + 1
+        tree.most_steps = max(tree.most_steps, tree.steps)
         arrival = search.arrivals[step.arrival]
         if step.target == BEAM:
             advance_beam(search)

@@ -45,6 +45,8 @@ class RouteAnswer(Record):
     status: int  # a RouteStatus
     count: int  # of points
     length: float
+    standing_x: float  # the nearest place to the start where the unit fits
+    standing_y: float
 
 
 class CornerTree(Record):
@@ -58,6 +60,8 @@ class CornerTree(Record):
     start_y: float
     arrivals: int
     listed: int  # the size of the heap
+    steps: int  # that it has taken for this start
+    most_steps: int  # for any one start
 
 
 class Arrival(Record):
@@ -147,9 +151,10 @@ def offer_leg(search: CornerSearch, number: int, target: int) -> None:
         return
     turn = 0.0
     if arrival.bend != NONE:
-        turn = turn_to(arrival, heading_x, heading_y)
-        if turn < -_PARALLEL or not touches(sides[arrival.bend >> 1], arrival.offset, heading_x, heading_y):
+        sine = math.copysign(1.0, arrival.offset) * (arrival.heading_x * heading_y - arrival.heading_y * heading_x)
+        if sine < -_PARALLEL or not touches(sides[arrival.bend >> 1], arrival.offset, heading_x, heading_y):
             return
+        turn = turn_to(arrival, heading_x, heading_y)
     step = search.heap[INCOMING]
     step.arrival, step.target, step.g = number, target, arrival.g + turn * abs(arrival.offset) + length
     step.x, step.y = x + offset * heading_y, y - offset * heading_x

@@ -22,7 +22,7 @@ from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.queries import MeshPlace
 
 _CACHE_BYTES = 64 * limits.MEGABYTE
-_MOST_ENDS = 8  # that the exact search tries in turn
+_MOST_ENDS = 24  # that the exact search tries in turn
 _SHARED = 16  # routes to one goal, after which a field is quicker
 _GOALS_COUNTED = 10_000
 _STRAIGHT = 1e-6  # the sine of an angle that is only rounding

@@ -37,6 +37,7 @@ class FlatRoute(NamedTuple):
     status: int  # a RouteStatus
     points: Floats  # with NaN for heights
     length: float
+    standing: tuple[float, float]  # the nearest place to the start where the unit fits
 
 
 class _Body(NamedTuple):
@@ -64,10 +65,10 @@ class _Searcher:
     def route(self, query: tuple[float, ...]) -> FlatRoute:
         self._asked[:] = query
         self._caller.call(find_route)
-        status, count, length = self._answer.item(0)
+        status, count, length, x, y = self._answer.item(0)
         points = np.empty((count, 3))
         points[:, :2], points[:, 2] = self.search.points[:count], math.nan
-        return FlatRoute(status, points, length)
+        return FlatRoute(status, points, length, (x, y))
 
 
 class ShortestRoutes:
@@ -84,21 +85,25 @@ class ShortestRoutes:
         """Returns the shortest route, or why there is none. `slack` and `budget` are as in `RouteQuery`."""
         body, query = self._body_of(to), (x, y, to.x, to.y, to.reach, slack, self._deepest, budget)
         while True:
-            searcher = self._searcher(body)
-            route = searcher.route(query)
+            route = self._searcher(body).route(query)
             if route.status == RouteStatus.NO_ROOM and body.margin > LEAST_MARGIN:
                 # The unit is in that gap, so its engine lets it through narrower gaps than its radius says.
                 body = body._replace(margin=max(round(0.8 * body.margin - LEAST_MARGIN, 3), LEAST_MARGIN))
-            elif route.status == RouteStatus.FULL and searcher.rows < _MOST_ROWS:
-                self._searchers[body] = self._new_searcher(body, 4 * searcher.rows)
-            else:
-                if route.status == RouteStatus.FULL:
-                    del self._searchers[body]
+            elif route.status != RouteStatus.FULL or not self._enlarge(body):
                 return route
+
+    def enlarge(self, to: Destination) -> bool:
+        """Replaces a unit's tables, which are full, with empty ones. Returns False if they could not be larger."""
+        return self._enlarge(self._body_of(to))
+
+    def _enlarge(self, body: _Body) -> bool:
+        rows = self._searchers.pop(body).rows
+        self._searchers[body] = self._new_searcher(body, min(4 * rows, _MOST_ROWS))
+        return rows < _MOST_ROWS
 
     def is_straight(self, x: float, y: float, to: Destination) -> bool:
         """True if the straight line to a goal is in no wall, and keeps off them all once the unit has room."""
-        status, points, _ = self._searcher(self._body_of(to)).route((x, y, to.x, to.y, 0, 0, 0, 0))
+        status, points, *_ = self._searcher(self._body_of(to)).route((x, y, to.x, to.y, 0, 0, 0, 0))
         return status == RouteStatus.FOUND and len(points) == 2
 
     def walls(self, to: Destination) -> Walls:

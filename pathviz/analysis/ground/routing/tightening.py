@@ -15,7 +15,6 @@ from pathviz.search.grid import STEP_X, STEP_Y
 
 _FIRST_STEP, _STEPS, _PASSES = 0.5, 7, 4  # tiles; how often it is halved; and the most passes with each
 _NEEDLESS = 1e-3  # a point must save this much to stay
-_BLOCKED = 1e6  # the cost of a leg that touches a wall. The grid has some, and they stay only if nothing mends them
 
 
 class CostedGround(NamedTuple):
@@ -57,9 +56,8 @@ def _cost_between(ground: CostedGround, points: Floats, other: int, x: float, y:
 
 
 @inner
-def _penalty(ground: CostedGround, points: Floats, other: int, x: float, y: float) -> float:
-    margin = ground.walls.layout[0].margin
-    return 0.0 if is_clear(ground.walls, points[other, 0], points[other, 1], x, y, margin) else _BLOCKED
+def _is_leg_clear(ground: CostedGround, points: Floats, other: int, x: float, y: float) -> bool:
+    return is_clear(ground.walls, points[other, 0], points[other, 1], x, y, ground.walls.layout[0].margin)
 
 
 @inner
@@ -72,7 +70,7 @@ def _drop_needless(ground: CostedGround, points: Floats, count: int) -> int:
             bent = _cost_between(ground, points, kept - 2, via_x, via_y) + _cost_between(ground, points, kept - 1, x, y)
             if _cost_between(ground, points, kept - 2, x, y) > bent + _NEEDLESS:
                 break
-            if _penalty(ground, points, kept - 2, x, y):
+            if not _is_leg_clear(ground, points, kept - 2, x, y):
                 break
             kept -= 1
         points[kept, 0], points[kept, 1] = x, y
@@ -94,15 +92,17 @@ def _move_points(ground: CostedGround, points: Floats, count: int, step: float) 
     has_moved = False
     for i in range(1, count if ground.reach else count - 1):
         after = min(i + 1, count - 1)
-        least = _cost_through(ground, points, i, after, points[i, 0], points[i, 1], math.inf)
+        least = _cost_through(ground, points, i, after, points[i, 0], points[i, 1])
         for direction in range(len(STEP_X) + 2):
             x, y = _stepped(points, i, i - 1 if direction & 1 else after, direction, step)
             apart = math.hypot(x - ground.goal_x, y - ground.goal_y) if after == i else 0.0
             if apart > ground.reach:
                 x = ground.goal_x + (x - ground.goal_x) * ground.reach / apart
                 y = ground.goal_y + (y - ground.goal_y) * ground.reach / apart
-            cost = _cost_through(ground, points, i, after, x, y, least)
-            if cost < least - 1e-6 and cost < _BLOCKED:
+            cost = _cost_through(ground, points, i, after, x, y)
+            if cost > least - 1e-6 or not _is_leg_clear(ground, points, i - 1, x, y):
+                continue
+            if after == i or _is_leg_clear(ground, points, after, x, y):
                 points[i, 0], points[i, 1], least, has_moved = x, y, cost, True
     return has_moved
 
@@ -119,15 +119,6 @@ def _stepped(points: Floats, i: int, towards: int, direction: int, step: float) 
 
 
 @inner
-def _cost_through(ground: CostedGround, points: Floats, i: int, after: int, x: float, y: float, least: float) -> float:
-    """Returns the cost of a point's legs if it were at x, y. Walls are tested only if that is under `least`."""
-    cost = _cost_between(ground, points, i - 1, x, y) + (_cost_between(ground, points, after, x, y) if after > i else 0)
-    if cost < least:
-        cost += _penalty(ground, points, i - 1, x, y) + (_penalty(ground, points, after, x, y) if after > i else 0)
-    return cost
-
-
-@kernel
-def are_in_sight(walls: Walls, x: float, y: float, points: Floats, margin: float, is_seen: Bytes) -> None:
-    for i in range(len(points)):
-        is_seen[i] = is_clear(walls, x, y, points[i, 0], points[i, 1], margin)
+def _cost_through(ground: CostedGround, points: Floats, i: int, after: int, x: float, y: float) -> float:
+    """Returns the cost of a point's legs if it were at x, y."""
+    return _cost_between(ground, points, i - 1, x, y) + (_cost_between(ground, points, after, x, y) if after > i else 0)

@@ -1,4 +1,4 @@
-"""The grids on which routes with costs are searched, and whose regions tell at once that there is no route."""
+"""Regions, which tell at once that there is no route. They take a unit to be a little smaller than it is."""
 
 import math
 
@@ -19,7 +19,6 @@ from pathviz.world.ground import Blocked
 
 _GRIDS_KEPT = 6
 _OWN_NODE = 0.75  # tiles; a unit that fits has an open node this near
-_BRUSH = 0.999  # of its radius, so that a unit fits a gap that is exactly as wide as it is
 
 
 class _FollowingGrid:
@@ -39,49 +38,43 @@ class _FollowingGrid:
         return self._live.grid
 
 
-class RouteGrids:
+class RouteRegions:
     """Keeps a grid for each size of unit, from one version of the ground to the next."""
 
     def __init__(self) -> None:
         self._grids: LRUCache[tuple[GridKey, tuple[int, ...]], _FollowingGrid] = LRUCache(_GRIDS_KEPT)
         self._fitted_regions: LRUCache[tuple[int, float, float], tuple[Grid, Array]] = LRUCache(_GRIDS_KEPT)
 
-    def grid(self, surface: TileSurface, to: Destination) -> Grid:
-        """Returns the grid for a unit. It is valid until this is asked of another ground."""
-        if surface.has_shapes:
-            return _fitted_grid(surface, to, _BRUSH)
-        return self._grid_of_tiles(surface, to, _BRUSH)
-
     def do_tiles_part(self, surface: TileSurface, x: float, y: float, to: Destination, slack: float) -> bool:
         """True if blocked tiles leave no route from a point to a destination. It ignores the outlines of buildings."""
-        grid = self._grid_of_tiles(surface, to, SQUEEZE)
+        grid = self._grid_of_tiles(surface, to)
         slack += DEEPEST * surface.has_shapes * bool(surface.are_blocked(np.array([to[:2]]), to.walls)[0])
         starts, ends = _open_near(grid, x, y, 0, 0), _open_near(grid, to.x, to.y, to.reach, slack)
         return set(grid.regions[grid.pieces[starts]].tolist()).isdisjoint(grid.regions[grid.pieces[ends]].tolist())
 
     def do_outlines_part(self, surface: TileSurface, x: float, y: float, to: Destination, slack: float) -> bool:
         """The same with the outlines. On a new version of the ground, this reads the whole map."""
-        grid, key = _fitted_grid(surface, to, SQUEEZE), (to.walls, to.radius, to.whole_radius)
+        grid, key = _fitted_grid(surface, to), (to.walls, to.radius, to.whole_radius)
         if key not in self._fitted_regions or self._fitted_regions[key][0] is not grid:
             self._fitted_regions[key] = grid, regions_by_moves(grid).ravel()
         regions = self._fitted_regions[key][1]
         starts, ends = _open_near(grid, x, y, 0, 0), _open_near(grid, to.x, to.y, to.reach, slack)
         return set(regions[starts].tolist()).isdisjoint(regions[ends].tolist())
 
-    def _grid_of_tiles(self, surface: TileSurface, to: Destination, share: float) -> Grid:
-        blocked, needed = exact_ground(surface.ground).blocked, clearance_needed(to_fixed(_on_tiles(to, share)))
+    def _grid_of_tiles(self, surface: TileSurface, to: Destination) -> Grid:
+        blocked, needed = exact_ground(surface.ground).blocked, clearance_needed(to_fixed(_on_tiles(to)))
         key = GridKey(int(to.walls), needed, HALF_TILE if needed > 1 else TILE)
         if (key, blocked.shape) not in self._grids:
             self._grids[key, blocked.shape] = _FollowingGrid(blocked, key)
         return self._grids[key, blocked.shape].on(blocked)
 
 
-def _on_tiles(to: Destination, share: float) -> float:
-    return min(max(share * to.radius, limits.SMALLEST_RADIUS), limits.RADIUS)
+def _on_tiles(to: Destination) -> float:
+    return min(max(SQUEEZE * to.radius, limits.SMALLEST_RADIUS), limits.RADIUS)
 
 
-def _fitted_grid(surface: TileSurface, to: Destination, share: float) -> Grid:
-    return exact_ground(surface.ground).grid(to.walls, to.whole_radius or _on_tiles(to, 1), _on_tiles(to, share))
+def _fitted_grid(surface: TileSurface, to: Destination) -> Grid:
+    return exact_ground(surface.ground).grid(to.walls, to.whole_radius or to.radius, _on_tiles(to))
 
 
 def _open_near(grid: Grid, x: float, y: float, reach: float, slack: float) -> Array:
