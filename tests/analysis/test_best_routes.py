@@ -181,7 +181,9 @@ def test_a_search_that_fills_its_tables_leaves_the_route_to_the_grid(monkeypatch
     exact = route(ground, *ends).cost
     monkeypatch.setattr(shortest, "_FIRST_ROWS", 64)
     assert route(ground, *ends).cost == exact
-    monkeypatch.setattr(shortest, "_MOST_ROWS", 64)
+    monkeypatch.setattr(shortest, "_ROWS_TO_AN_ARRIVAL", 512)
+    monkeypatch.setattr(shortest, "_FIRST_ROWS", 4096)
+    monkeypatch.setattr(shortest, "_MOST_ROWS", 4096)
     assert exact != route(ground, *ends).cost == pytest.approx(exact, rel=0.02)
 
 
@@ -195,11 +197,22 @@ def test_a_route_bends_where_the_cost_changes_as_light_does():
     assert found.points[1:-1, :2].tolist() == [pytest.approx([10, ys[totals.argmin()]], abs=0.3)]
 
 
-def test_routes_with_costs_are_as_cheap_as_a_dense_graph_allows():
-    random, finder = np.random.default_rng(2), RouteFinder()
+@pytest.mark.parametrize("seed", [2, 3])
+def test_routes_with_costs_are_within_one_tile_of_the_cheapest_on_a_dense_graph(seed):
+    random, finder = np.random.default_rng(seed), RouteFinder()
     costs = random.choice([1, 2, 2, 5, 9], (4, 4)).repeat(3, axis=0).repeat(3, axis=1).astype(np.uint8)
     ground = Ground(Terrain(random_ground(random, 12, 0, 0).terrain.tiles, costs=costs))
-    points = np.argwhere(ground.open_to(1))[random.choice(100, 9, replace=False), ::-1] + 0.5
-    for start, cost in zip(points[1:], cheapest_cost(ground, points[1:], points[0]), strict=True):
-        found = route(ground, start, points[0], 0, finder=finder)
-        assert (math.inf if found is None else found.cost) == pytest.approx(cost, rel=0.02)
+    goal, *starts = np.argwhere(ground.open_to(1))[random.choice(100, 25, replace=False), ::-1] + 0.5
+    routes = [route(ground, start, goal, 0, finder=finder) for start in starts]
+    found = [math.inf if one is None else one.cost for one in routes]
+    assert found == pytest.approx(cheapest_cost(ground, starts, goal), abs=1)
+
+
+def test_a_cheap_route_keeps_its_radius_from_walls_and_ends_at_the_reach():
+    costs, tiles = np.full((12, 30), 6, np.uint8), np.zeros((12, 30), np.uint8)
+    costs[8:], tiles[6:10, 14:16] = 1, Tile.ROCK
+    ground = Ground(Terrain(tiles, costs=costs))
+    found = route(ground, (2, 4), (28, 3), 0.7, reach=5.5)
+    assert shapely.LineString(found.points[:, :2]).distance(walls_of(ground)[0]) == pytest.approx(0.7, abs=0.001)
+    assert found.points[:, 1].max() > 10  # by the road, round the far end of the rock
+    assert math.dist(found.points[-1, :2], (28, 3)) == pytest.approx(5.5, abs=0.01)

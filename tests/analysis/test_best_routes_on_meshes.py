@@ -97,6 +97,17 @@ def test_a_building_on_another_floor_is_not_in_the_way():
         assert (found.cost > 12.1) == is_in_the_way
 
 
-def test_the_mesh_is_carved_only_for_a_route_that_touches_a_building(monkeypatch):
-    monkeypatch.setattr(MeshSurface, "carved_for", None)
-    assert route(mesh_of(*BRIDGE), (10, 10, 0), (10, 10, 3), buildings={"hut": Rect(15, 15, 2, 2)}).cost > 40
+def test_the_mesh_is_carved_only_for_a_route_that_touches_a_building_that_is_not_cut_out_yet(monkeypatch):
+    mesh, finder, carved, carve = mesh_of(rectangle(0, 0, 20, 20)), RouteFinder(), [], MeshSurface.carved_for
+    monkeypatch.setattr(MeshSurface, "carved_for", lambda *given: carved.append(given) or carve(*given))
+    rects = {"far": Rect(9, 16, 2, 2), "low": Rect(9, 8, 2, 5), "aside": Rect(1, 1, 2, 2), "high": Rect(9, 2, 2, 6)}
+    steps = [  # the buildings that stand, a y that the route gets to, and how often the mesh has been carved by then
+        (["far"], 10, 0),
+        (["far", "low"], 8, 1),
+        (["far", "low", "aside"], 8, 1),
+        (["far", "low", "aside", "high"], 13, 2),
+        (["far", "aside", "high"], 10, 2),
+    ]
+    for names, y, times in steps:
+        found = route(mesh, (1, 10, 0), (19, 10, 0), buildings={name: rects[name] for name in names}, finder=finder)
+        assert (found.points[1, 1], len(carved)) == (pytest.approx(y, abs=0.4), times)

@@ -1,29 +1,25 @@
 """The best route for one unit that is alone on the ground."""
 
 import math
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from cachetools import LRUCache
 
 from pathviz.analysis.ground.mesh_surface import MeshSurface
+from pathviz.analysis.ground.routing.carvings import CarvedRoutes
 from pathviz.analysis.ground.routing.cheapest import CheapestRoutes
 from pathviz.analysis.ground.routing.corner_state import RouteStatus
-from pathviz.analysis.ground.routing.mesh_routes import MeshRoutes
 from pathviz.analysis.ground.routing.regions import RouteRegions
 from pathviz.analysis.ground.routing.shortest import NO_BUDGET, FlatRoute, ShortestRoutes
-from pathviz.analysis.ground.surface import SQUEEZE, Destination, Surface, separations
+from pathviz.analysis.ground.surface import Destination, Surface, separations
 from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.records import Floats
 from pathviz.world.buildings import buildings_touching
 from pathviz.world.ground import Rect
-from pathviz.world.mesh.navmesh import Navmesh
 
 _SLACK = 0.5  # tiles or metres; a side of an obstruction that is this much further than the nearest is as good
 _FIRST_BUDGET = 1000  # steps of a search, after which it is worth asking the regions whether there is a route at all
 _TILES_TO_A_STEP = 16  # the regions among outlines take about as long to find as one step for each this many tiles
-_MESHES_KEPT = 4
 
 
 class BestRoute(NamedTuple):
@@ -40,18 +36,16 @@ class RouteFinder:
     def __init__(self) -> None:
         self._regions, self._shortest = RouteRegions(), ShortestRoutes(Surface({}))
         self._cheapest: CheapestRoutes | None = None
-        self._meshes: LRUCache[Navmesh, MeshRoutes] = LRUCache(_MESHES_KEPT)
+        self._on_meshes = CarvedRoutes()
 
     def route(self, surface: Surface, start: Floats, to: Destination) -> BestRoute | None:
         """Returns the best route from a point, or None if none leads to within the destination's reach."""
         x, y = float(start[0]), float(start[1])
-        if not math.isfinite(x + y + to.x + to.y + to.reach):
+        if not math.isfinite(x + y + to.x + to.y + to.reach + to.radius):
             return None
         if not to.walls:
             points = np.array([start, to.point])
             return BestRoute(points, float(separations(points[1], points[0])))
-        if surface is not self._shortest.surface and surface != self._shortest.surface:
-            self._shortest, self._cheapest = ShortestRoutes(surface), None
         slack = _SLACK * surface.scale
         route = self._route(surface, start, to, slack)
         if route is None and (across := _width_of_building_at(surface, to)):
@@ -60,7 +54,10 @@ class RouteFinder:
 
     def _route(self, surface: Surface, start: Floats, to: Destination, slack: float) -> BestRoute | None:
         if isinstance(surface, MeshSurface):
-            return self._route_on_mesh(surface.under(to.area_rules), start, to, slack)
+            route = self._on_meshes.route(surface.under(to.area_rules), start, to, slack)
+            return route and BestRoute(*route)
+        if surface is not self._shortest.surface and surface != self._shortest.surface:
+            self._shortest, self._cheapest = ShortestRoutes(surface), None
         if isinstance(surface, TileSurface):
             return self._route_on_tiles(surface, start, to, slack)
         status, points, length, _ = self._shortest.route(start[0], start[1], to, slack)
@@ -92,21 +89,6 @@ class RouteFinder:
                 return None
             route = self._shortest.route(x, y, to, slack)
         return route if route.status in (RouteStatus.FOUND, RouteStatus.FULL) else None
-
-    def _route_on_mesh(self, surface: MeshSurface, start: Floats, to: Destination, slack: float) -> BestRoute | None:
-        """Searches the mesh as it is, and cuts the buildings out of it only if that route touches one."""
-        route = self._routes_on(surface.mesh).route(start, to, slack)
-        if route is not None and surface.buildings:
-            body = Destination(0, 0, 0, SQUEEZE * to.radius, to.walls)
-            legs = pairwise(route[0].tolist())
-            if not all(self._shortest.is_straight(x, y, body._replace(x=end[0], y=end[1])) for (x, y, _), end in legs):
-                route = self._routes_on(surface.carved_for(to.radius)).route(start, to, slack)
-        return route and BestRoute(*route)
-
-    def _routes_on(self, mesh: Navmesh) -> MeshRoutes:
-        if (routes := self._meshes.get(mesh)) is None:
-            routes = self._meshes[mesh] = MeshRoutes(mesh)
-        return routes
 
 
 def _width_of_building_at(surface: Surface, to: Destination) -> float:

@@ -49,7 +49,11 @@ def find_route(search: CornerSearch) -> None:
     answer, points = search.answer[0], search.points
     answer.count, answer.length = 0, 0.0
     answer.standing_x, answer.standing_y = search.query[0].x, search.query[0].y
-    answer.status = _route_from_start(search)
+    answer.status = _route_without_search(search)
+    if answer.status == RouteStatus.SEARCHING:
+        if not _head_for(search, answer.standing_x, answer.standing_y):
+            _add_ends(search)
+        answer.status = _search(search)
     if search.walls.layout[0].is_full:
         answer.status = RouteStatus.FULL.value
     for i in range(1, answer.count):
@@ -57,7 +61,8 @@ def find_route(search: CornerSearch) -> None:
 
 
 @inner
-def _route_from_start(search: CornerSearch) -> int:
+def _route_without_search(search: CornerSearch) -> int:
+    """Finds where the unit has room, and its route if that is straight. Returns a RouteStatus."""
     query, walls, margin = search.query[0], search.walls, search.walls.layout[0].margin
     _add_point(search, query.x, query.y)
     is_buried = is_in_wall(walls, query.x, query.y)
@@ -77,14 +82,13 @@ def _route_from_start(search: CornerSearch) -> int:
     elif math.hypot(query.goal_x - x, query.goal_y - y) <= query.reach:
         _add_point(search, x, y)
     else:
-        _head_for(search, x, y)
-        return _search(search)
+        return RouteStatus.SEARCHING.value
     return RouteStatus.FOUND.value
 
 
 @inner
-def _head_for(search: CornerSearch, x: float, y: float) -> None:
-    """Makes the search head for a start. It keeps what it has found if its goal is the same."""
+def _head_for(search: CornerSearch, x: float, y: float) -> bool:
+    """Makes the search head for a start. Returns True if it keeps what it has found, since its goal is the same."""
     query, tree, heap = search.query[0], search.tree[0], search.heap
     if (x, y) != (tree.start_x, tree.start_y):
         tree.start_x, tree.start_y, tree.steps = x, y, 0
@@ -92,9 +96,8 @@ def _head_for(search: CornerSearch, x: float, y: float) -> None:
     asked = query.goal_x, query.goal_y, query.reach, query.slack
     if not is_worth_keeping or asked != (tree.goal_x, tree.goal_y, tree.reach, tree.slack):
         tree.goal_x, tree.goal_y, tree.reach, tree.slack = asked
-        tree.arrivals = tree.listed = tree.steps = tree.most_steps = 0
-        _add_ends(search)
-        return
+        tree.arrivals = tree.expanded = tree.listed = tree.steps = tree.most_steps = 0
+        return False
     listed, tree.listed = tree.listed, 0
     for place in range(1, listed + 1):
         heap[INCOMING] = heap[place]
@@ -105,8 +108,9 @@ def _head_for(search: CornerSearch, x: float, y: float) -> None:
             step.key = step.g + math.sqrt((step.x - x) ** 2 + (step.y - y) ** 2)
         if step.target != TO_START:
             list_step(search)
-    for number in range(tree.arrivals):
+    for number in range(tree.expanded):
         offer_leg(search, number, TO_START)
+    return True
 
 
 @inner
@@ -134,25 +138,27 @@ def _add_end(search: CornerSearch, x: float, y: float, reach: float) -> None:
     end = search.arrivals[search.tree[0].arrivals]
     end.x, end.y, end.offset, end.reach, end.g, end.bend, end.parent = x, y, 0.0, reach, -reach, NONE, NONE
     end.heading_x = end.heading_y = 0.0
-    _go_on_from_newest(search)
+    _keep_newest(search)
 
 
 @inner
-def _go_on_from_newest(search: CornerSearch) -> None:
-    """Keeps the arrival that has just been written, and lists the steps from it."""
+def _keep_newest(search: CornerSearch) -> None:
+    """Keeps the arrival that has just been written."""
     tree = search.tree[0]
     if tree.arrivals + 1 == len(search.arrivals):
         search.walls.layout[0].is_full = True
-        return
-    tree.arrivals += 1
-    offer_leg(search, tree.arrivals - 1, TO_START)
-    look_round(search, tree.arrivals - 1)
+    else:
+        tree.arrivals += 1
 
 
 @inner
 def _search(search: CornerSearch) -> int:
     tree = search.tree[0]
     for _ in range(int(search.query[0].budget)):
+        for number in range(tree.expanded, tree.arrivals):
+            offer_leg(search, number, TO_START)
+            look_round(search, number)
+        tree.expanded = tree.arrivals
         if tree.listed == 0 or search.walls.layout[0].is_full:
             return RouteStatus.NO_ROUTE.value
         tree.listed = pop(search.heap, tree.listed)
@@ -189,7 +195,7 @@ def _try_leg(search: CornerSearch, parent: int, bend: int, g: float) -> None:
         new, search.newest[bend] = arrivals[count], count
         new.x, new.y, new.offset, new.reach, new.g = corner.x, corner.y, offset, 0.0, g
         new.heading_x, new.heading_y, new.bend, new.parent, new.rival = heading_x, heading_y, bend, parent, newest
-        _go_on_from_newest(search)
+        _keep_newest(search)
 
 
 @inner

@@ -26,6 +26,7 @@ class RouteStatus(IntEnum):
     NO_ROOM = 2  # the start is in a gap that is narrower than the unit
     OVER_BUDGET = 3
     FULL = 4  # some table needs more rows
+    SEARCHING = 5
 
 
 class RouteQuery(Record):
@@ -59,6 +60,7 @@ class CornerTree(Record):
     start_x: float
     start_y: float
     arrivals: int
+    expanded: int  # arrivals whose steps have been listed
     listed: int  # the size of the heap
     steps: int  # that it has taken for this start
     most_steps: int  # for any one start

@@ -23,13 +23,15 @@ from pathviz.analysis.ground.surface import Destination, Surface
 from pathviz.analysis.ground.tile_surface import DEEPEST, TileSurface
 from pathviz.jit import KernelCaller
 from pathviz.records import Floats, Table
-from pathviz.world.buildings import gates_among
-from pathviz.world.ground import Blocked
+from pathviz.world.buildings import buildings_touching, gates_among
+from pathviz.world.ground import Blocked, Rect
 
 NO_BUDGET = 2.0**40
 _FIRST_ROWS, _MOST_ROWS = 2**13, 2**21  # of a search's sides and of its heap; it then takes about 280 MB
+_ROWS_TO_AN_ARRIVAL = 4
 _CACHE_BYTES = 320 * limits.MEGABYTE
 _MOST_GAPS, _MOST_PLACES = 256, 1024
+_SHORTCUTS = 16  # lines that are tested against the buildings' boxes, before tables are the quicker way
 _FAR_OFF = 1e12  # stands for any depth in a building
 
 
@@ -54,7 +56,7 @@ class _Searcher:
     def __init__(self, blocked: Blocked, pieces: ConvexPieces, body: _Body, rows: int) -> None:
         walls = new_walls(blocked, body.bits, pieces, body.margin, rows)
         query, self._answer, self.rows = RouteQuery.table(), RouteAnswer.table(), rows
-        arrivals = cast("Table[Arrival]", np.empty(rows // 4, Arrival.dtype))
+        arrivals = cast("Table[Arrival]", np.empty(rows // _ROWS_TO_AN_ARRIVAL, Arrival.dtype))
         heap, newest = cast("Table[OpenStep]", np.empty(rows, OpenStep.dtype)), np.empty(2 * rows, np.int32)
         gaps, places, points = (np.empty((count, 2)) for count in (_MOST_GAPS, _MOST_PLACES, rows // 8))
         tree = CornerTree.table()
@@ -78,11 +80,15 @@ class ShortestRoutes:
         self.surface = surface
         self._exact = exact_ground(surface.ground) if isinstance(surface, TileSurface) else None
         self._deepest, self._has_shapes = _FAR_OFF if self._exact is None else DEEPEST, surface.has_shapes
+        self._shortcuts_left = _SHORTCUTS if self._exact is None else 0
         self._pieces: LRUCache[tuple[int, float], ConvexPieces] = LRUCache(16)
         self._searchers: LRUCache[_Body, _Searcher] = LRUCache(_CACHE_BYTES, lambda one: one.size)
 
     def route(self, x: float, y: float, to: Destination, slack: float, budget: float = NO_BUDGET) -> FlatRoute:
         """Returns the shortest route, or why there is none. `slack` and `budget` are as in `RouteQuery`."""
+        if self._is_far_from_buildings(x, y, to):
+            points = np.array([(x, y, math.nan), (to.x, to.y, math.nan)])
+            return FlatRoute(RouteStatus.FOUND, points, math.hypot(to.x - x, to.y - y), (x, y))
         body, query = self._body_of(to), (x, y, to.x, to.y, to.reach, slack, self._deepest, budget)
         while True:
             route = self._searcher(body).route(query)
@@ -103,11 +109,21 @@ class ShortestRoutes:
 
     def is_straight(self, x: float, y: float, to: Destination) -> bool:
         """True if the straight line to a goal is in no wall, and keeps off them all once the unit has room."""
+        if self._is_far_from_buildings(x, y, to):
+            return True
         status, points, *_ = self._searcher(self._body_of(to)).route((x, y, to.x, to.y, 0, 0, 0, 0))
         return status == RouteStatus.FOUND and len(points) == 2
 
     def walls(self, to: Destination) -> Walls:
         return self._searcher(self._body_of(to)).search.walls
+
+    def _is_far_from_buildings(self, x: float, y: float, to: Destination) -> bool:
+        """True if there is no map, and no building near a line. It spares a ground that few routes use its tables."""
+        self._shortcuts_left -= 1
+        if self._shortcuts_left < 0 or self._searchers:
+            return False
+        box = Rect(min(x, to.x), min(y, to.y), abs(to.x - x), abs(to.y - y))
+        return not buildings_touching(self.surface.buildings, box.widened(max(to.radius, to.whole_radius, 0)))
 
     def _body_of(self, to: Destination) -> _Body:
         margin = max(to.radius, LEAST_MARGIN)
@@ -124,9 +140,10 @@ class ShortestRoutes:
     def _new_searcher(self, body: _Body, rows: int) -> _Searcher:
         if (pieces := self._pieces.get(body[:2])) is None:
             if (exact := self._exact) is None:
-                gates = gates_among(self.surface.buildings)
+                gates = set(gates_among(self.surface.buildings))
                 buildings = [one for name, one in self.surface.buildings.items() if name not in gates]
             else:
-                buildings = [one for name, one in exact.buildings.items() if exact.ground.bits_of(name) & body.bits]
+                gates = {name for name in exact.ground.gates if not exact.ground.bits_of(name) & body.bits}
+                buildings = [one for name, one in exact.buildings.items() if name not in gates]
             pieces = self._pieces[body[:2]] = convex_pieces_of(buildings, body.growth)
         return _Searcher(NO_TILES if self._exact is None else self._exact.blocked, pieces, body, rows)
