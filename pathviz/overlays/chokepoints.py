@@ -1,5 +1,6 @@
 """Chokepoints, drawn lines, and the heat map."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -17,8 +18,8 @@ _HEAT_ALPHA = 0.8
 _MOST_NAMES, _NAME_ROOM = 40, (70, 40)  # the room that one name needs, in points
 
 
-def _draw_lines(draw: Draw, scene: Scene) -> None:
-    lines = [line for line in scene.lines if line.times[0] <= scene.time < line.times[1]]
+def draw_lines(draw: Draw, scene: Scene, lines: Sequence[CrossingLine]) -> None:
+    lines = [line for line in lines if line.times[0] <= scene.time < line.times[1]]
     ends = np.array([_ends_of(line) for line in lines]).reshape(-1, 2, 3)
     is_near = scene.visible.distance_to(*ends.mean(axis=1).T[:2]) <= np.hypot(*(ends[:, 1] - ends[:, 0]).T[:2])
     rows = np.flatnonzero(is_near & (ends[..., 2].min(axis=1) <= scene.cut))
@@ -68,13 +69,13 @@ CHOKEPOINTS = Overlay(
     "Chokepoints",
     "Those of the map, and the lines that you have drawn.",
     (LegendEntry("line", _FOUND, "chokepoint"), LegendEntry("line", _DRAWN, "your line")),
-    _draw_lines,
+    lambda draw, scene: draw_lines(draw, scene, scene.lines),
     needs_kernels=True,
 )
 HEAT = Overlay(
     "heat",
     "Heat map",
-    "Of traffic, waiting, bumps or searching: over the loop if there is one, or else over the whole run.",
+    "Of traffic, lost time, waiting, bumps or searching: over the loop if there is one, or else over the whole run.",
     (LegendEntry("ramp", _HOT, "less to more"),),
     _draw_heat,
     needs_kernels=True,

@@ -9,7 +9,8 @@ from PIL import Image
 
 from pathviz import limits
 from pathviz.analysis.mesh_faults.finder import find_mesh_faults, has_only_a_mesh
-from pathviz.analysis.statistics.heat import heat_of
+from pathviz.analysis.score.meter import score_of
+from pathviz.analysis.statistics.heat import LOST, heat_of
 from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.formats.files import Content
 from pathviz.formats.output import Output
@@ -84,7 +85,8 @@ def _prepare_overlays(source: Source, viewer: Viewer, heat: str, start: float, e
     if "chokepoints" in viewer.overlays:
         viewer.lines = [usage.line for usage in chokepoint_meter_for(source, []).result()]
     if "heat" in viewer.overlays:
-        viewer.heat = heat_of(source.timeline, heat, start, end, source.bounds)
+        account = score_of(source.timeline).account if heat == LOST else None
+        viewer.heat = heat_of(source.timeline, heat, start, end, source.bounds, account=account)
     if source.recording is not None and source.recording.is_of_this_engine:
         viewer.tries_of = partial(replayed_tries, source.recording)
 

@@ -1,12 +1,14 @@
-"""Heat maps: where units went, waited, bumped and searched, over a range of time."""
+"""Heat maps: where units went, lost time, waited, bumped and searched, over a range of time."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from pathviz.analysis.delay.account import Account
 from pathviz.analysis.findings.bodies import Bodies
 from pathviz.analysis.ground.distance_fields import DistanceFields
 from pathviz.analysis.statistics.heat_squares import FloorSquares, GridSquares
@@ -21,13 +23,22 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import velocities_between
 from pathviz.world.ground import Rect
 
-UNITS = {"traffic": "distance walked", "waiting": "seconds waited", "bumps": "bumps", "searching": "expansions"}
+LOST = "lost"  # the kind that is made from the delay account
+UNITS = {
+    "traffic": "distance walked",
+    LOST: "seconds lost",
+    "waiting": "seconds waited",
+    "bumps": "bumps",
+    "searching": "expansions",
+}
 _STEP, _MOST_SAMPLES = 0.25, 2400  # seconds between two sampled frames, unless that would give too many
 _SQUARE = 2  # radii along its side
+_LOST_SQUARE = 4  # radii. Smaller squares would show each unit of a standing queue, and not the queue
 _MOST_SQUARES = 512  # along each axis of a grid
 _MOST_PIECES = 16  # into which a step is cut, so that it colours every square on its way
 _MOST_SEARCHES = 400  # with more, an even sample of them is used
 _TOUCHING = 1.05
+_INSTANT = 1e-6  # seconds
 
 HeatSamples = tuple[Floats, Array | float, bool]  # points, the amounts to add there, and whether they are inferred
 
@@ -50,13 +61,21 @@ class _HeatQuery(NamedTuple):
     start: float
     end: float
     side: float  # of a square
+    account: Account | None
 
 
 def heat_of(
-    timeline: Timeline, kind: str, start: float, end: float, bounds: Rect, is_stale: Callable[[], bool] = lambda: False
+    timeline: Timeline,
+    kind: str,
+    start: float,
+    end: float,
+    bounds: Rect,
+    is_stale: Callable[[], bool] = lambda: False,
+    account: Account | None = None,
 ) -> Heat:
+    """Returns a heat map of one of the kinds in UNITS. The kind LOST needs the timeline's delay account."""
     totals, is_inferred = _empty_squares(timeline, timeline.at(end), kind, bounds), False
-    for points, amounts, is_guess in _SAMPLERS[kind](_HeatQuery(timeline, start, end, totals.side)):
+    for points, amounts, is_guess in _SAMPLERS[kind](_HeatQuery(timeline, start, end, totals.side, account)):
         if is_stale():
             break
         totals.add(points, amounts)
@@ -70,7 +89,7 @@ def heat_of(
 
 
 def _empty_squares(timeline: Timeline, frame: Frame, kind: str, bounds: Rect) -> GridSquares | FloorSquares:
-    side = _SQUARE * typical_size(timeline).radius
+    side = (_LOST_SQUARE if kind == LOST else _SQUARE) * typical_size(timeline).radius
     if frame.mesh is not None and len(frame.mesh.cells.cells):
         return FloorSquares(frame.mesh, side)
     least = max(bounds.width, bounds.height) / _MOST_SQUARES
@@ -83,7 +102,7 @@ def _empty_squares(timeline: Timeline, frame: Frame, kind: str, bounds: Rect) ->
 
 def _sampled_frames(query: _HeatQuery) -> Iterator[tuple[Situation, Frame]]:
     """Yields frames at even steps of time, each with the one before."""
-    timeline, start, end, _ = query
+    timeline, start, end = query.timeline, query.start, query.end
     bodies, distance_fields, before = Bodies(timeline), DistanceFields(), timeline.at(start)
     step = max(_STEP, (end - start) / _MOST_SAMPLES)
     for frame in timeline.between(start, end):
@@ -102,6 +121,27 @@ def _traffic(query: _HeatQuery) -> Iterator[HeatSamples]:
         shares = (ranges(np.zeros_like(counts), counts) + 0.5) / counts[steps]
         amounts = lengths[steps] / counts[steps] * query.timeline.space.tile_size
         yield starts[steps] + (ends - starts)[steps] * shares[:, None], amounts, False
+
+
+def _lost(query: _HeatQuery) -> Iterator[HeatSamples]:
+    """Yields the time that each stretch lost, spread evenly over the places at which its unit was meanwhile."""
+    assert query.account is not None
+    stretches = query.account.stretches
+    stretches = stretches[(stretches["end"] >= query.start) & (stretches["start"] < query.end)]
+    stretches = stretches[np.argsort(stretches["start"])]
+    steps = min(math.ceil((query.end - query.start) / _STEP), _MOST_SAMPLES)
+    times = np.linspace(query.start, query.end, steps + 1)
+    begun = np.searchsorted(stretches["start"], times[1:])
+    current: Array = stretches[:0]
+    for (since, until), (first, last) in zip(pairwise(times), pairwise([0, *begun]), strict=True):
+        if not len(current := np.concatenate([current[current["end"] >= since], stretches[first:last]])):
+            continue
+        lengths = np.maximum(current["end"] - current["start"], _INSTANT)
+        before, after = (((time - current["start"]) / lengths).clip(0, 1) for time in (since, until))
+        frame = query.timeline.at((since + until) / 2)
+        points, rows = np.column_stack([current[axis] for axis in "xyz"]).astype(float), frame.rows_of(current["unit"])
+        points[rows != NONE] = frame.points[rows[rows != NONE]]
+        yield points, current["seconds"] * (after - before), False
 
 
 def _waiting(query: _HeatQuery) -> Iterator[HeatSamples]:
@@ -155,4 +195,4 @@ def _searching(query: _HeatQuery) -> Iterator[HeatSamples]:
             yield state.at[~state.is_open], stride, stride > 1
 
 
-_SAMPLERS = {"traffic": _traffic, "waiting": _waiting, "bumps": _bumps, "searching": _searching}
+_SAMPLERS = {"traffic": _traffic, LOST: _lost, "waiting": _waiting, "bumps": _bumps, "searching": _searching}
