@@ -26,6 +26,7 @@ FEATURES = (
     "timeline",
     "parameters",
     "search",
+    "score",
     "chokepoints",
     "profiler",
     "sweeps",

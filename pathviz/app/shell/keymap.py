@@ -69,6 +69,7 @@ KEYMAP = {
         "findings.next": "F3",
         "findings.previous": "Shift+F3",
         "findings.waits": "W",
+        "score.panel": "Y",
         "chokepoints.panel": "K",
         "profiler.panel": "Ctrl+P",
         "sweeps.panel": "",

@@ -13,6 +13,7 @@ from pathviz.errors import printable
 from pathviz.resources import font
 
 FONT_SIZE = 14.0
+SWATCH = 9  # points
 _COLORS = {
     "#00000000": ("window_bg", "docking_empty_bg"),  # the window is cleared to PANEL, which software GL does quicker
     "#232830": ("popup_bg", "table_header_bg", "tab", "tab_dimmed"),
@@ -74,6 +75,28 @@ def show_text(text: str, color: str | None = None, wrap: bool = True) -> None:
     with text_color(color):
         imgui.text_unformatted("\n".join(map(printable, text[:4000].split("\n"))))
     imgui.pop_text_wrap_pos()
+
+
+def right_aligned(text: str, color: str | None = None) -> None:
+    """Draws a short text, such as a number, at the right of its table cell."""
+    spare = imgui.get_content_region_avail().x - imgui.calc_text_size(text).x
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0))
+    show_text(text, color, wrap=False)
+
+
+@contextmanager
+def small_print() -> Iterator[None]:
+    imgui.push_font(None, FONT_SIZE - 1)
+    yield
+    imgui.pop_font()
+
+
+def swatch(color: str) -> None:
+    """Draws a small square of a colour. What follows it is on the same line."""
+    corner = imgui.get_cursor_screen_pos() + ImVec2(0, (imgui.get_text_line_height() - SWATCH) // 2)
+    imgui.get_window_draw_list().add_rect_filled(corner, corner + ImVec2(SWATCH, SWATCH), packed_color(color), 2)
+    imgui.dummy(ImVec2(SWATCH, SWATCH))
+    imgui.same_line(0, 4)
 
 
 def tooltip(*lines: str) -> None:

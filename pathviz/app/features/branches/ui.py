@@ -13,6 +13,7 @@ from pathviz.app.features.branches.feature import (
     go_to_divergence,
     show_branch,
 )
+from pathviz.app.features.branches.ui_scores import scores_section
 from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.colors import BAD, DIM, GOOD, NOTICE
 from pathviz.app.shell.feature import FeatureUi
@@ -39,8 +40,15 @@ def _futures_panel(work: Workspace) -> None:
     for branch in branches.all[:]:
         _entry(work, branch)
     imgui.end_child()
-    if branches.comparison is None:
-        return
+    if branches.comparison is not None:
+        _differences(work, branches.comparison)
+    scores_section(work)
+    if branches.comparison is not None:
+        _figures(work, branches.comparison)
+
+
+def _differences(work: Workspace, comparison: Comparison) -> None:
+    branches = work.branches
     half = (imgui.get_content_region_avail().x - 3) / 2
     for label, is_side_by_side in (("Ghosts", False), ("Side by side", True)):
         if toggle(label, branches.is_side_by_side == is_side_by_side, half):
@@ -49,12 +57,11 @@ def _futures_panel(work: Workspace) -> None:
         imgui.same_line(0, 3)
     imgui.new_line()
     if not (differences := divergences(work)):
-        show_text(f"They are the same so far, up to {max(branches.comparison.compared_to, 0):.1f} s.", GOOD)
+        show_text(f"They are the same so far, up to {max(comparison.compared_to, 0):.1f} s.", GOOD)
     for label, found in differences.items():
         _divergence(work, label, found)
-    if differences and branches.comparison.parting is None:
-        show_text(f"No unit has moved differently, up to {branches.comparison.compared_to:.1f} s.", GOOD)
-    _figures(work, branches.comparison)
+    if differences and comparison.parting is None:
+        show_text(f"No unit has moved differently, up to {comparison.compared_to:.1f} s.", GOOD)
 
 
 def _entry(work: Workspace, branch: Branch) -> None:

@@ -16,6 +16,7 @@ from pathviz.analysis.units.explanation import Explanation, explain
 from pathviz.analysis.units.wait_graph import waits_in
 from pathviz.app.features.inspector.feature import UNIT
 from pathviz.app.features.inspector.story import story_of
+from pathviz.app.features.inspector.ui_delay import delay_section
 from pathviz.app.features.inspector.ui_steering import settings_tab, steering_tab
 from pathviz.app.features.inspector.ui_values import values_of, values_tab
 from pathviz.app.features.search.probing import show_search
@@ -87,6 +88,7 @@ class UnitPanel:
 def _unit(work: Workspace, unit: int) -> list[tuple[str, str]]:
     scene, timeline, info = work.scene, work.timeline, work.timeline.roster[unit]
     show_text("  ".join(filter(None, [timeline.label(unit), info.type, info.group and f"(group {info.group})"])), DIM)
+    delay_section(work, unit)
     if (row := scene.frame.unit(unit)) is None:
         show_text("It is not on the map at this time.")
         return []

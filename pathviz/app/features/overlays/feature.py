@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from pathviz.analysis.statistics.heat import Heat, heat_of
+from pathviz.analysis.statistics.heat import LOST, Heat, heat_of
+from pathviz.app.features.score.scoring import score_job
 from pathviz.app.shell.analysis import BackgroundAnalysis
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.parts import Dock, Panel
@@ -41,16 +42,36 @@ def _update(work: Workspace) -> None:
         work.viewer.heat = _heat_map(work, work.state(OverlaysState).heat)
 
 
+def is_showing_heat(work: Workspace, kind: str) -> bool:
+    return "heat" in work.viewer.overlays and work.state(OverlaysState).heat == kind
+
+
+def toggle_heat(work: Workspace, kind: str) -> None:
+    """Shows the heat map of this kind, or hides it if it is shown."""
+    if is_showing_heat(work, kind):
+        work.viewer.overlays.remove("heat")
+    else:
+        work.viewer.overlays.add("heat")
+        work.state(OverlaysState).heat = kind
+
+
 def _heat_map(work: Workspace, kind: str) -> Heat | None:
     """Returns the heat map of the loop, or of the whole run. The last one is shown until the next is ready."""
     timeline, bounds = work.timeline, work.source.bounds
     start, end = work.playhead.loop or (timeline.start, timeline.end)
+    account = None
+    if kind == LOST:
+        if (scored := score_job(work).result) is None:
+            return None
+        account, end = scored.score.account, max(min(end, scored.end), start)
     worker: LatestAnswer[Heat] = work.analysis.latest_answer("heat")
     last = worker.answered[1] if worker.answered and worker.answered[1].kind == kind else None
     has_only_grown = last is not None and last.start == start and last.end <= end
     if not (has_only_grown and worker.is_busy):
         worker.ask(
-            work.jobs, (kind, start, end), lambda job: heat_of(timeline, kind, start, end, bounds, job.is_cancelled)
+            work.jobs,
+            (kind, start, end, account),
+            lambda job: heat_of(timeline, kind, start, end, bounds, job.is_cancelled, account),
         )
     return last
 
