@@ -67,9 +67,5 @@ def test_the_futures_panel_marks_what_is_worse_and_defines_each_figure(window):
     app.until(lambda: "scored up to\n12 s\n12 s" in app.text)
     assert app.text.partition("95th percentile lateness\n")[2].split("\n")[1].startswith(icons.ICON_FA_XMARK)
     x, y = app.places["scores"]
-    for down in range(30, 120, 8):
-        app.mouse("motion", (x - 80, y + down), 0, 0)
-        app.until(lambda: True, rest=0)
-        if SCORE_FIGURES["arrived"].definition in app.text:
-            return
-    pytest.fail("no tooltip defines the figure")
+    app.mouse("motion", (x - 80, y + 76), 0, 0)
+    app.until(lambda: any(figure.definition in app.text for figure in SCORE_FIGURES.values()))

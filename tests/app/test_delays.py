@@ -35,8 +35,8 @@ def opened(monkeypatch, tmp_path, kernels):
         works.append(
             work := new_workspace(request := OpenRequest(resources.find(file), time=time), read_request(request))
         )
-        work.kernels.ready.set()
-        until(work, lambda: work.playhead.time == time and not work.jobs.awaited)
+        work.kernels.start_loading()
+        until(work, lambda: work.playhead.time == time and work.can_analyse and not work.jobs.awaited)
         return work
 
     yield opened

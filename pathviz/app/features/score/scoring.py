@@ -46,11 +46,20 @@ class _Scorer:
 def score_job(work: Workspace, branch: Branch | None = None) -> FrameFollower[ScoreSoFar]:
     """Returns the job that scores a branch, by default the shown one. The first call starts it."""
     branch = branch or work.branch
-    timeline = branch.source.timeline
-    return work.branches.analysis_of(branch).follow("score", lambda: _Scorer(timeline))
+    timeline, kernels = branch.source.timeline, work.kernels
+
+    def begin() -> _Scorer:
+        # Chokepoints and best routes use the kernels that are loaded last. Compiling those here would stall the window.
+        kernels.wait_for_searches()
+        kernels.wait_for_meshes()
+        return _Scorer(timeline)
+
+    return work.branches.analysis_of(branch).follow("score", begin)
 
 
 def progress_text(work: Workspace) -> str:
     """Returns a line that says how far the shown branch has been scored."""
-    timeline = work.timeline
+    timeline, kernels = work.timeline, work.kernels
+    if not (kernels.are_searches_ready and kernels.are_meshes_ready):
+        return "Adding up lost time starts when the engine has loaded."
     return f"Adding up lost time: {max(score_job(work).time, timeline.start):,.0f} of {timeline.end:,.0f} s"
