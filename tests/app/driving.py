@@ -17,6 +17,7 @@ from pathviz.app.shell.request import OpenRequest, read_request
 from pathviz.render.context import load_gl
 from pathviz.render.picture import RendererPool
 
+_SCORING = "Adding up lost time"
 CONTROLS = (
     "button",
     "small_button",
@@ -152,6 +153,9 @@ class Driver:
 
     def click(self, place, button=1, modifiers=0):
         at = self.on_screen(place)
+        if isinstance(place, str) and not self.work.playhead.is_playing and _SCORING in self.text:
+            self.until(lambda: _SCORING not in self.text)  # the result moves the controls under it
+            at = self.places.get(place, at)
         self.drag_on_screen(at, at, button, modifiers)
 
     def drag_on_screen(self, start, end, button=1, modifiers=0):

@@ -38,10 +38,14 @@ class UnitDelays(NamedTuple):
 def delays_at_playhead(work: Workspace, unit: int) -> UnitDelays | None:
     """Returns a unit's delays, or None until they are known. The last are returned until the next are ready."""
     timeline, time, scored = work.timeline, work.scene.frame.time, score_job(work).result
+    if scored is None:
+        return None
     worker: LatestAnswer[UnitDelays] = work.analysis.latest_answer("delays")
-    last = worker.answered[1] if worker.answered and worker.answered[1].unit == unit else None
-    is_current = last is not None and last.scored is scored and last.since <= time < last.until
-    if scored is not None and not is_current and not worker.is_busy:
+    if (answered := worker.answered) is None or answered[1].unit != unit:  # at once, so that the panel does not jump
+        worker.cancel()
+        answered = worker.answered = None, delays_of(timeline, scored, unit, time)
+    last = answered[1]
+    if not (last.scored is scored and last.since <= time < last.until) and not worker.is_busy:
         worker.ask(work.jobs, (scored, unit, time), lambda _: delays_of(timeline, scored, unit, time))
     return last
 
