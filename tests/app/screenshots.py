@@ -10,6 +10,7 @@ from app.test_tutorials import LOOKOUT, probe_from_the_south
 from graph_searching import DETOUR
 from PIL import Image
 
+from pathviz.app.features.score.scoring import score_job
 from pathviz.app.features.search.probing import show_search
 from pathviz.app.shell.opening import open_any
 from pathviz.sources.opening import Settings
@@ -44,6 +45,7 @@ expect:
 
 def save(app, name):
     app.mouse("motion", (1100, 8), 0, 0)  # onto the empty end of the menu bar, so that no tooltip shows
+    app.until(lambda: "Adding up lost time" not in app.text, rest=0.1)
     app.frames(4)
     picture = Image.fromarray(app.pixels().astype(np.uint8)).convert("RGB")
     picture.save(PICTURES / f"{name}.png", optimize=True)
@@ -56,6 +58,31 @@ def test_chokepoints(window):
     app.key("K")
     app.until(lambda: "Changes of direction: 1" in app.text, rest=0.3)
     save(app, "chokepoints")
+
+
+def late_unit(app):
+    """Waits for the score, and selects the unit whose order lost the most time."""
+    app.until(lambda: score_job(app.work).time == app.work.timeline.end, rest=0.2)
+    account = score_job(app.work).result.score.account
+    app.work.select(np.array([account.orders[int(account.late.argmax())].unit]))
+    app.frames()
+
+
+def test_delay_and_score(window):
+    app = window("gap-two-way", time=0).start()
+    app.work.playhead.run_to(60)
+    app.until(lambda: app.work.source.is_over)
+    late_unit(app)
+    app.click("lost queueing")
+    save(app, "delay")
+    app.key("ESCAPE")
+    app.key("Y")
+    app.until(lambda: "causes 0" in app.places)
+    app.click("lost heat")
+    app.work.playhead.seek(60)
+    app.work.look_at(Rect(10, 5.5, 23, 12))
+    app.until(lambda: "seconds lost" in app.text)
+    save(app, "score")
 
 
 def test_editor(window, write):
@@ -80,6 +107,7 @@ def test_futures(window):
     app.until(lambda: "Side by side" in app.places, rest=0.1)
     app.run_to(26)
     app.until(lambda: "steps reversed" in app.text and app.work.branches.other.source.timeline.end >= 26, rest=0.3)
+    app.until(lambda: "scored up to\n26 s\n26 s" in app.text, rest=0.3)
     save(app, "futures")
 
 

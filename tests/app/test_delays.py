@@ -1,5 +1,7 @@
 """What the window says of lost time, with no GL."""
 
+import threading
+
 import numpy as np
 import pytest
 from app.held_up import BLOCKER, BYSTANDER, WALKER, at_a_door, under_a_bridge
@@ -21,12 +23,15 @@ from pathviz.app.features.score.scoring import score_job
 from pathviz.app.features.score.spots import marked_spot
 from pathviz.app.launch import new_workspace
 from pathviz.app.shell.request import OpenRequest, read_request
+from pathviz.sources.compiling import MESH_ANALYSIS, warm_up_meshes, warm_up_searches
 from pathviz.sources.opening import Settings, open_file
 from pathviz.sources.source import played
 
 
 @pytest.fixture
 def opened(monkeypatch, tmp_path, kernels):
+    warm_up_searches(threading.Event())
+    warm_up_meshes(MESH_ANALYSIS, threading.Event())
     monkeypatch.setattr("pathviz.sources.unsaved.folder", lambda: tmp_path / "unsaved")
     monkeypatch.setattr("pathviz.sources.jobs._REFRESH_SECONDS", 0.02)
     works = []

@@ -37,7 +37,9 @@ def delay_section(work: Workspace, unit: int) -> None:
 
 def _sentence(summary: DelaySummary) -> DelayPart | None:
     """Draws the sentence, wrapping between its parts. Returns the part that was clicked, if any."""
-    show_text(summary.opening + (":" if summary.named else ""), NOTICE if summary.parts else GOOD)
+    show_text(
+        summary.opening + (":" if summary.named else ""), GOOD if summary.opening.startswith("On time") else NOTICE
+    )
     picked = None
     for part in summary.named:
         is_last = part is summary.named[-1] and not summary.rest
