@@ -150,6 +150,16 @@ def test_on_another_engine_a_chase_is_taken_from_the_job_and_a_patrol_must_be_lo
     assert 'no "order" event' in verdict({"group": "a", "patrol": [[3.5, 0.5], [0.5, 0.5]]}, (3, 3.5, 0.5)).text
 
 
+def test_a_chaser_that_appears_after_its_order_is_judged_too(tmp_path):
+    keys = {"groups": {"a": {"type": "swordsman", "at": [[0.5, 0.5]], "time": 1}}, "script": [ATTACK], "duration": 8}
+    scenario = scenario_of("....b", expect=[{"group": "a", "late_at_most": 2}], **keys)
+    lines = lines_of({0: [(0, 4.5, 0.5)]}, 20, 8)
+    lines.insert(22, {"e": "spawn", "t": 1.05, "id": 1, "at": [0.5, 0.5]})  # a tick late, and it never moves
+    (tmp_path / TRACE).write_text(jsonl(*lines))
+    [verdict] = grade(job_of(scenario), EngineRun(tmp_path, 0), Rules()).verdicts
+    assert (outcome(verdict), verdict.units) == ("fails", (1,))
+
+
 def test_a_chaser_that_changes_its_target_is_late_by_the_sum(graded):
     swaying = [(0, 3.5, 0.5), *((time, 4 - time % 4 / 2, 0.5) for time in range(2, 21, 2))]
     keys = {"script": [ATTACK], "expect": [{"group": "a", "late_at_most": 6}]}

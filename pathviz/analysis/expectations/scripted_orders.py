@@ -11,7 +11,7 @@ from pathviz.analysis.expectations.catches import catch_shares
 from pathviz.analysis.expectations.pairs import ROUNDING, TOUCHING
 from pathviz.analysis.units.situation import ARRIVAL_RADII
 from pathviz.records import NONE, Array
-from pathviz.scenario.commands import Attack, GiveOrder, Move, Remove, Stop, Task
+from pathviz.scenario.commands import Action, Attack, GiveOrder, Move, Remove, Stop, Task
 from pathviz.scenario.scenario import Scenario
 from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.tracks import places_in
@@ -32,16 +32,27 @@ class ScriptedOrders:
     def __init__(self, scenario: Scenario, members: Mapping[str, Sequence[int]]) -> None:
         self.of_unit = defaultdict[int, list[ScriptedOrder]](list)  # an order that repeats the last one is left out
         self._members, self._half_tick = members, 0.5 / scenario.tick_rate
-        self._upcoming = deque(one for one in scenario.commands if isinstance(one.action, GiveOrder | Remove))
+        script = (one for one in scenario.commands if isinstance(one.action, GiveOrder | Remove))
+        self._upcoming, self._due = deque(sorted(script, key=lambda one: one.time)), list[Action]()
+        self._on_map: Array = np.zeros(0, int)
         self._chasers, self._targets, self._chosen_at = np.zeros(0, int), np.zeros(0, int), -np.inf
 
     def observe(self, frame: Frame) -> None:
+        ids = frame.units["id"]
+        if not np.array_equal(ids, self._on_map) and len(new := np.setdiff1d(ids, self._on_map)):
+            for action in self._due:  # a unit appears late if its place was taken, and its order waits for it
+                self._carry_out(frame, action, new)
+        self._on_map = ids
         while self._upcoming and self._upcoming[0].time <= frame.time + self._half_tick:
-            match self._upcoming.popleft().action:
-                case GiveOrder(str(group), task, members):
-                    self._give(frame, self._present(frame, group, members), task)
-                case Remove(group, members):
-                    self._give(frame, self._present(frame, group, members), Stop())
+            self._due.append(self._upcoming.popleft().action)
+            self._carry_out(frame, self._due[-1], ids)
+
+    def _carry_out(self, frame: Frame, action: Action, among: Array) -> None:
+        match action:
+            case GiveOrder(str(group), task, members):
+                self._give(frame, np.intersect1d(self._present(frame, group, members), among), task)
+            case Remove(group, members):
+                self._give(frame, np.intersect1d(self._present(frame, group, members), among), Stop())
 
     def _present(self, frame: Frame, group: str, members: Sequence[int] = ()) -> Array:
         units = np.array(self._members.get(group, ()), int)

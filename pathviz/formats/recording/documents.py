@@ -15,6 +15,7 @@ from msgspec import Meta, Struct, convert
 
 from pathviz.errors import printable
 from pathviz.formats.recording.bundles import require
+from pathviz.formats.scenario.script import EXPECTATIONS
 from pathviz.scenario.commands import VERBS, Action, Command, GiveOrder, SetParameters, SetUnitType, Spawn, Task
 from pathviz.scenario.field_types import Amount, Coordinate, Length, UnitNumbers
 from pathviz.scenario.parameters import PARAMETERS, PRESETS
@@ -104,6 +105,7 @@ def read_values(document: Mapping[str, Any]) -> dict[str, float]:
 
 def _read_expectation(document: Document) -> Expectation:
     rule = read_fields(Expectation, {"target": "", **document})  # the key is optional
+    require(rule.kind in EXPECTATIONS, "the kind of an expectation")
     return replace(rule, origin=printable(rule.origin))
 
 
