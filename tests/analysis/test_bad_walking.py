@@ -1,5 +1,6 @@
 """tailgating, stop_and_go and costly_route: each in its scenes and their healthy twins, however they are logged."""
 
+import json
 import math
 
 import pytest
@@ -74,8 +75,19 @@ def test_an_engine_that_moves_less_often_than_it_logs_does_not_stop_and_go(found
     assert "stop_and_go" not in [one.kind for one in found]
 
 
+@pytest.mark.slow
 def test_jitter_in_the_positions_of_a_slow_unit_is_no_halt(found_in):
     assert not found_in("walks slowly", Logging(angle=math.pi / 5, haste=0.6, rate=20, is_uneven=True, noise=0.01))
+
+
+@pytest.mark.parametrize(("cost", "kinds"), [(1, []), (6, ["costly_route"])])
+def test_a_unit_with_costs_of_its_own_is_judged_by_those(write, cost, kinds):
+    text = trace_of(SCENES["crosses a marsh"], Logging(ground="mesh", rate=5))
+    if kinds:
+        text = text.replace('"4": 4', '"4": 1')
+    own = {"e": "settings", "t": 0, "id": 0, "area_rules": f"4:{cost}"}
+    text = text.replace('{"e": "order"', f'{json.dumps(own)}\n{{"e": "order"', 1)
+    assert [one.kind for one in findings(write("t.jsonl", text))] == kinds
 
 
 def test_a_route_that_is_both_long_and_costly_is_one_detour(found_in):

@@ -35,12 +35,14 @@ class _Route(Record):
 class CostlyRoutes(Detector):
     def __init__(self, bodies: Bodies, store: FindingStore, rules: Rules) -> None:
         super().__init__(bodies, store, rules)
-        self._memory = UnitMemory(_Route)
+        self._memory, self._has_seen_costs = UnitMemory(_Route), False
         self._standing: dict[float, StandingUnits] = {}  # as they stood when orders began, by `_Route.since`
 
     def check(self, given: DetectorInput) -> None:
-        if given.now.surface.has_costs and len(given.delays.orders):
-            with self._memory.of(given.now.ids) as routes:
+        now = given.now  # on a navmesh, a unit may have costs of its own
+        self._has_seen_costs = self._has_seen_costs or now.surface.has_costs or bool((now.ground_costs != 1).any())
+        if self._has_seen_costs and len(given.delays.orders):
+            with self._memory.of(now.ids) as routes:
                 self._check(given, routes)
 
     def _check(self, given: DetectorInput, routes: Table[_Route]) -> None:

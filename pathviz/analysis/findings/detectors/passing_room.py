@@ -54,13 +54,14 @@ def _is_ground_free(now: Situation, row: int, across: Floats, outwards: Floats, 
     mesh, start, walls = now.frame.mesh, now.points[row], int(now.bodies.table["walls"][now.ids[row]])
     if not walls:
         return True
+    surface = now.surface.under(now.area_rules(row))
     narrowing = now.bodies.widening.value if mesh is None else mesh.agent_radius or 0
     lane = start + np.append(across, 0)
     edge, along = lane + np.append(outwards * max(now.radii[row] - narrowing, 0), 0), np.append(along, 0)
     lines = ((start, edge), (edge, edge + along), (lane, lane + along))
-    if any(now.surface.obstacle_between(first, last, walls) for first, last in lines):
+    if any(surface.obstacle_between(first, last, walls) for first, last in lines):
         return False
-    if not now.surface.has_costs:
+    if not surface.has_costs:
         return True
-    costs = (now.surface.costs_at(np.linspace(first, first + along, _COST_SAMPLES)) for first in (edge, start))
+    costs = (surface.costs_at(np.linspace(first, first + along, _COST_SAMPLES)) for first in (edge, start))
     return bool(np.mean(next(costs)) <= np.mean(next(costs)))

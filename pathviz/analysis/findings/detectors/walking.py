@@ -35,4 +35,5 @@ def rows_near(now: Situation, row: int, reach: float) -> Array:
 
 def speed_text(space: Space, speed: float, top_speed: float) -> str:
     """Returns words such as "0.8 of its 2.0 tiles a second"."""
-    return f"{space.number(speed, 1)} of its {space.length(top_speed, 1)} a second"
+    decimals = 1 if speed * space.tile_size >= 0.5 else 2
+    return f"{space.number(speed, decimals)} of its {space.length(top_speed, decimals)} a second"
