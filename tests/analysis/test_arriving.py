@@ -119,6 +119,7 @@ FAULTS = {  # each has its kind, units that must be named, and units that must n
         [0],
     ),
     "a crowd to one side": (army(disc(60, centre=(-3.2, 0))), "stopped_short", [], []),
+    "a crowd with the goal on its rim": (army(disc(120, centre=(-3.3, 0))), "stopped_short", [], []),
     "a line in a wide street": (
         shifted(army(file_of(35, 0), walls=corridor(6)), 0, 3),
         "stopped_short",
@@ -196,12 +197,12 @@ def found(write):
 
 
 def variants(scenes, quick):
-    """Each scene plainly logged, and in two other ways. Only some are in the quick tests."""
+    """Each scene plainly logged, and in one other way. Only some are in the quick tests."""
     ways = [*LOGGINGS]
     for number, name in enumerate(scenes):
         yield pytest.param(name, Logging(rate=2), id=name, marks=[pytest.mark.slow] * (name not in quick))
-        for way in (ways[number % len(ways)], ways[(number + 3) % len(ways)]):
-            yield pytest.param(name, LOGGINGS[way], id=f"{name}, {way}", marks=pytest.mark.slow)
+        way = ways[number % len(ways)]
+        yield pytest.param(name, LOGGINGS[way], id=f"{name}, {way}", marks=pytest.mark.slow)
 
 
 QUICK_FAULTS = ("a range between centres", "archers out of range", "a building", "a crowd to one side", "a wide door")

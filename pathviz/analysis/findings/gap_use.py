@@ -10,6 +10,8 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pathviz.analysis.ground.surface import Surface
+
 _LEAST_HEADWAYS = 3
 _WINDOW = 4  # times the units' patience, over which the use is measured
 
@@ -33,6 +35,8 @@ class GapQueue:
     """One gap, for as long as it has a queue."""
 
     ends_at: float = math.inf  # unless units are still held by then
+    is_shut: bool = False
+    surface: Surface | None = None  # on which that was tested
     crossed_at: float = math.nan
     direction: int = 0  # of that crossing
     excused: float = 0  # seconds since then

@@ -118,7 +118,9 @@ class IdleGaps(Detector):
             is_beyond &= headings @ line.forwards * queue.direction > 0
             is_wedged = (outside < 1).sum() > max(1, line.width // (2 * now.radii[rows].max(initial=1e-9)) - 1)
             is_blocked = (outside < -0.5).any() or is_beyond.any() or is_wedged
-            if is_blocked or _is_shut(now, line, np.flatnonzero(units["line"] == number + 1)):
+            if queue.surface != now.surface and len(queued := np.flatnonzero(units["line"] == number + 1)):
+                queue.surface, queue.is_shut = now.surface, _is_shut(now, line, int(queued[0]))
+            if is_blocked or queue.is_shut:
                 queue.excused += given.seconds
 
     def _note_crossings(self, given: DetectorInput, units: Table[_Queueing], lines: LineSet) -> dict[int, int]:
@@ -181,11 +183,9 @@ def _note_losses(given: DetectorInput, units: Table[_Queueing], patience: Floats
     units["line"] *= is_queueing
 
 
-def _is_shut(now: Situation, line: CrossingLine, queued: Ints) -> bool:
-    """True if the middle of a gap has been built on, or is a gate that its queue may not pass."""
-    if not len(queued):
-        return False
-    room = standing_room(now, int(queued[0]), np.zeros(len(now.ids), bool))
+def _is_shut(now: Situation, line: CrossingLine, row: int) -> bool:
+    """True if the middle of a gap has been built on, or is a gate that a unit may not pass."""
+    room = standing_room(now, row, np.zeros(len(now.ids), bool))
     return not room.at(line.points(3)[1:2])[1][0]
 
 

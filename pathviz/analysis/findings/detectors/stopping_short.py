@@ -30,7 +30,7 @@ from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Mask, Record, Table
 from pathviz.timeline.frames import State
 
-_LEAST_SHORT, _SHORT_SHARE = 12, 0.15  # of an army's units
+_LEAST_SHORT, _SHORT_SHARE = 12, 0.1  # of an army's units
 _LEAST_FAR, _FAR = 5, 12  # fewer are enough, if one is this many radii beyond the needed distance
 _NEW_SHARE = 0.1  # of an army, which must have come to rest since it was last judged
 _AT_REST = 0.9  # of the units near the goal, which must all be standing
