@@ -116,9 +116,11 @@ def test_the_logging_rate_and_the_unit_of_length_hardly_matter(score, rate, scal
     assert other == pytest.approx(usual, rel=0.05, abs=0.02)  # a smaller change does not count as one
 
 
-def test_a_game_that_moves_its_units_less_often_than_it_logs_has_no_stops(score):
-    figures = score(unit(lambda time: (2 + min(int(time * 5) / 5, 6), 2), (8, 2)), rate=30, seconds=8).figures
-    assert (figures["hard_stops"], figures["stalled"]) == (0, 0)
+@pytest.mark.parametrize("moves", [2, 5])
+def test_a_game_that_moves_its_units_less_often_than_it_logs_has_only_its_true_stops(score, moves):
+    smooth = walker(2, (3, 2))
+    figures = score({**smooth, "place": lambda time: smooth["place"](int(time * moves) / moves)}, seconds=13).figures
+    assert (figures["hard_stops"], figures["stalled"]) == (1, pytest.approx(2 / 12, abs=0.03))
 
 
 def test_a_run_with_no_goals_is_scored_by_where_its_units_end(score):

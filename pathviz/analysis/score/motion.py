@@ -16,6 +16,7 @@ from pathviz.timeline.frames import Frame, State, UnitRow
 
 _WINDOW = 0.25 - 1e-6  # seconds
 _HARD_STOP = 0.6  # the pace that a unit loses within two windows
+_SLOWEST_UPDATE = 1.0  # seconds between two moves of a game that moves its units less often than it logs them
 _AT_REST = 0.1  # radii that a unit at rest stays within
 _WAY_BEHIND, _BACK = 2.0, 0.25  # radii: the way over which a heading is taken, and how far back a reversal goes
 _BACK_COSINE = -0.5  # a reversal is a turn of more than 120°
@@ -51,6 +52,7 @@ class UnitMotion(Record):
     window_x: float
     window_y: float
     window_z: float
+    made_up: float  # the most seconds of walking that one step in it had beyond the time of that step
     last_seconds: float
     last_speed: float
     last_pace: float
@@ -120,6 +122,9 @@ def _follow_units(
         if unit.frame != frame - 1:
             count = _end_stall(row.id, unit, unit.seen_at, stalls, count)
             _appear(row, unit, time)
+        elif row.speed > 0 or unit.given_speed > 0:
+            walking = math.hypot(row.x - unit.x, row.y - unit.y) / _top_speed(row, unit)
+            unit.made_up = max(unit.made_up, walking - (time - unit.seen_at))
         if time - unit.window_start >= _WINDOW:
             count = _close_window(row, unit, time, stalls, count)
         _note_order(row, unit, time)
@@ -153,14 +158,16 @@ def _close_window(row: UnitRow, unit: UnitMotion, time: float, stalls: Table[Sta
     # A stall begins or ends inside this window or the last one. Their paces tell how much of each was spent standing.
     if pace >= SLOW_PACE:
         end = unit.window_start - unit.last_pace * unit.last_seconds + (1 - pace) * seconds
-        count = _end_stall(row.id, unit, end, stalls, count)
+        if end - unit.stalled_since <= min(2 * unit.made_up, _SLOWEST_UPDATE) and not unit.has_worked:
+            unit.stalled_since = math.nan  # it only waited for the game's next move, which made up for that
+        count = _end_stall(row.id, unit, end - min(unit.made_up, _SLOWEST_UPDATE), stalls, count)
     elif math.isnan(unit.stalled_since):
         unit.stalled_since = unit.window_start + pace * seconds - (1 - unit.last_pace) * unit.last_seconds
         unit.is_hard = max(unit.last_pace, unit.earlier_pace) - pace >= _HARD_STOP
     else:
         unit.is_hard |= unit.earlier_pace - pace >= _HARD_STOP
     unit.earlier_pace, unit.last_pace, unit.last_speed, unit.last_seconds = unit.last_pace, pace, speed, seconds
-    unit.window_start, unit.window_x, unit.window_y, unit.window_z = time, row.x, row.y, row.z
+    unit.window_start, unit.window_x, unit.window_y, unit.window_z, unit.made_up = time, row.x, row.y, row.z, 0.0
     return count
 
 
