@@ -20,6 +20,7 @@ PLAN = (  # the page of docs/, the benchmark, and its arguments
     ("performance", "startup"),
     ("performance", "recording", "--long"),
     ("performance", "analysis"),
+    ("performance", "routes"),
     ("performance", "mesh_detection"),
     ("performance", "shrinking"),
     ("performance", "traces"),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import shapely
 
+from pathviz.analysis.ground import best_routes
 from pathviz.analysis.ground.best_routes import RouteFinder
 from pathviz.analysis.ground.routing import shortest
 from pathviz.analysis.ground.surface import Destination, Surface
@@ -216,3 +217,14 @@ def test_a_cheap_route_keeps_its_radius_from_walls_and_ends_at_the_reach():
     assert shapely.LineString(found.points[:, :2]).distance(walls_of(ground)[0]) == pytest.approx(0.7, abs=0.001)
     assert found.points[:, 1].max() > 10  # by the road, round the far end of the rock
     assert math.dist(found.points[-1, :2], (28, 3)) == pytest.approx(5.5, abs=0.01)
+
+
+@pytest.mark.parametrize(("radius", "buildings"), [(0.5, 6), (0.7, 0), (1.55, 0)])
+def test_regions_deny_no_route_that_the_search_finds(radius, buildings, monkeypatch):
+    random = np.random.default_rng(1)
+    ground = random_ground(random, 12, 0.05, buildings)
+    pairs = random.uniform(-1, 13, (40, 2, 2))  # many are in walls, or in gaps that are too narrow
+    searched = [route(ground, *ends, radius) is None for ends in pairs]
+    monkeypatch.setattr(best_routes, "_FIRST_BUDGET", 1)
+    assert [route(ground, *ends, radius) is None for ends in pairs] == searched
+    assert not all(searched)

@@ -10,7 +10,7 @@ from pathviz.analysis.ground.routing.carvings import CarvedRoutes
 from pathviz.analysis.ground.routing.cheapest import CheapestRoutes
 from pathviz.analysis.ground.routing.corner_state import RouteStatus
 from pathviz.analysis.ground.routing.regions import RouteRegions
-from pathviz.analysis.ground.routing.shortest import NO_BUDGET, FlatRoute, ShortestRoutes
+from pathviz.analysis.ground.routing.shortest import FlatRoute, ShortestRoutes
 from pathviz.analysis.ground.surface import Destination, Surface, separations
 from pathviz.analysis.ground.tile_surface import TileSurface
 from pathviz.records import Floats
@@ -60,7 +60,7 @@ class RouteFinder:
             self._shortest, self._cheapest = ShortestRoutes(surface), None
         if isinstance(surface, TileSurface):
             return self._route_on_tiles(surface, start, to, slack)
-        status, points, length, _ = self._shortest.route(start[0], start[1], to, slack)
+        status, points, length, *_ = self._shortest.route(start[0], start[1], to, slack)
         return BestRoute(points, length) if status == RouteStatus.FOUND else None
 
     def _route_on_tiles(self, surface: TileSurface, start: Floats, to: Destination, slack: float) -> BestRoute | None:
@@ -79,14 +79,17 @@ class RouteFinder:
     ) -> FlatRoute | None:
         """Searches for longer and longer, and in between asks the regions, so as not to search a whole map in vain."""
         route = self._shortest.route(x, y, to, slack, _FIRST_BUDGET)
-        if route.status == RouteStatus.OVER_BUDGET:
-            if self._regions.do_tiles_part(surface, x, y, to, slack):
+        ends = to._replace(reach=route.furthest_end)
+        if route.status == RouteStatus.OVER_BUDGET and math.isfinite(ends.reach):
+            if self._regions.do_tiles_part(surface, route.standing, ends):
                 return None
-            budget = surface.ground.terrain.tiles.size / _TILES_TO_A_STEP if surface.has_shapes else NO_BUDGET
-            route = self._shortest.route(x, y, to, slack, budget)
+            if surface.has_shapes:
+                route = self._shortest.route(x, y, to, slack, surface.ground.terrain.tiles.size / _TILES_TO_A_STEP)
+                if route.status == RouteStatus.OVER_BUDGET and self._regions.do_outlines_part(
+                    surface, route.standing, ends
+                ):
+                    return None
         if route.status == RouteStatus.OVER_BUDGET:
-            if self._regions.do_outlines_part(surface, x, y, to, slack):
-                return None
             route = self._shortest.route(x, y, to, slack)
         return route if route.status in (RouteStatus.FOUND, RouteStatus.FULL) else None
 

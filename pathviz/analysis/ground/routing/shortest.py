@@ -22,7 +22,7 @@ from pathviz.analysis.ground.routing.walls import NO_TILES, ConvexPieces, Walls,
 from pathviz.analysis.ground.surface import Destination, Surface
 from pathviz.analysis.ground.tile_surface import DEEPEST, TileSurface
 from pathviz.jit import KernelCaller
-from pathviz.records import Floats, Table
+from pathviz.records import NONE, Floats, Table
 from pathviz.world.buildings import buildings_touching, gates_among
 from pathviz.world.ground import Blocked, Rect
 
@@ -40,6 +40,7 @@ class FlatRoute(NamedTuple):
     points: Floats  # with NaN for heights
     length: float
     standing: tuple[float, float]  # the nearest place to the start where the unit fits
+    furthest_end: float = math.inf  # of a search that is over its budget: how far from the goal a route may end
 
 
 class _Body(NamedTuple):
@@ -72,6 +73,12 @@ class _Searcher:
         points[:, :2], points[:, 2] = self.search.points[:count], math.nan
         return FlatRoute(status, points, length, (x, y))
 
+    def furthest_end(self) -> float:
+        tree = self.search.tree[0]
+        first = self.search.arrivals[: min(tree.arrivals, 2 * _MOST_PLACES + 1)]
+        apart = np.hypot(first["x"] - tree.goal_x, first["y"] - tree.goal_y)
+        return float(apart[first["bend"] == NONE].max(initial=tree.reach))
+
 
 class ShortestRoutes:
     """Finds shortest routes on one version of the ground. Of a navmesh, it knows only the buildings."""
@@ -96,7 +103,11 @@ class ShortestRoutes:
                 # The unit is in that gap, so its engine lets it through narrower gaps than its radius says.
                 body = body._replace(margin=max(round(0.8 * body.margin - LEAST_MARGIN, 3), LEAST_MARGIN))
             elif route.status != RouteStatus.FULL or not self._enlarge(body):
-                return route
+                break
+        # A unit that was taken to be smaller may get anywhere, for all that the caller knows.
+        if route.status == RouteStatus.OVER_BUDGET and body == self._body_of(to):
+            return route._replace(furthest_end=self._searcher(body).furthest_end())
+        return route
 
     def enlarge(self, to: Destination) -> bool:
         """Replaces a unit's tables, which are full, with empty ones. Returns False if they could not be larger."""
