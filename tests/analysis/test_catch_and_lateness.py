@@ -106,6 +106,18 @@ def test_a_planted_delay_is_judged_to_its_size(graded):
     assert verdict(3).found.startswith("1 of 1 did not arrive in time (unit #0). #0 was 4.0 s late: 4.0 s standing")
 
 
+@pytest.mark.parametrize(("short", "expected"), [(1.5, "holds"), (3, "fails")])
+def test_a_unit_that_stops_just_behind_the_others_at_its_goal_has_arrived(tmp_path, short, expected):
+    scenario = scenario_of("aaa......A", duration=10, expect=[{"group": "a", "late_at_most": 1000}])
+    ends = (9.5 - short, 8.75, 9.5)
+    lines = lines_of({unit: [(0, unit + 0.5, 0.5), (7, x, 0.5)] for unit, x in enumerate(ends)}, 10, 10)
+    for place, state in ((80, "idle"), (3, "moving")):
+        lines[place:place] = ({"e": "state", "id": unit, "state": state} for unit in range(3))
+    (tmp_path / TRACE).write_text(jsonl(*lines))
+    [verdict] = grade(job_of(scenario), EngineRun(tmp_path, 0), Rules()).verdicts
+    assert outcome(verdict) == expected, verdict.text
+
+
 STOP, BACK = {"group": "a", "stop": True, "time": 2}, {"group": "a", "move": [0.5, 0.5], "time": 2}
 GATHER = {"buildings": {"m": [0, 0, 1, 1], "d": [4, 0, 1, 1]}, "script": [{"group": "a", "gather": ["m", "d"]}]}
 LEAVING = {"a": {"type": "swordsman", "at": [[0.5, 0.5]], "leave": [4, 0, 1, 1]}}
