@@ -113,6 +113,15 @@ def test_a_header_names_the_scenario_and_a_key_of_another_type_is_ignored(pathvi
     assert labels == [("gate", 9), ("ford", 2)]
 
 
+def test_tables_in_a_folder_are_runs(score, folder):
+    table = "time,id,x,y\n" + "".join(f"{step / 4},7,{1 + step / 4},1\n" for step in range(12))
+    facts = score(folder("runs", {"hall-1.csv": table, "hall-2.txt": table}), "--json")[1]
+    assert [(run["label"]["seed"], "goals" in run["setup"]["unlogged"]) for run in facts["runs"]] == [
+        (1, True),
+        (2, True),
+    ]
+
+
 def test_numbered_files_on_different_maps_are_not_seeds(score, folder):
     files = {f"level-{n}.jsonl": walk() + json.dumps(event("map", rows=["." * n] * 3)) + "\n" for n in (7, 8)}
     assert [run["label"]["scenario"] for run in score(folder("runs", files), "--json")[1]["runs"]] == [

@@ -3,7 +3,7 @@
 from pathviz.analysis.score.figures import SCORE_FIGURES
 
 TOLERANCE = 0.05  # a smaller change does not matter
-UNTESTED_TOLERANCE = 0.5  # in place of TOLERANCE, if there are too few runs to measure the luck of the seeds
+UNTESTED_TOLERANCE = 0.4  # in place of TOLERANCE between two single runs, which cannot show the luck of the seeds
 
 
 def gain(name: str, before: float, after: float, tolerance: float = TOLERANCE) -> int:

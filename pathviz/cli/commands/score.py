@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pathviz import resources
-from pathviz.analysis.score.change import TOLERANCE, UNTESTED_TOLERANCE
+from pathviz.analysis.score.change import TOLERANCE
 from pathviz.analysis.score.figures import SCORE_FIGURES
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import load_kernels, open_run_content
@@ -53,7 +53,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     help = f"the figures whose regressions fail a comparison, or {_NO_FIGURE}; default: {', '.join(SCORE_FIGURES)}"
     add("--fail-on", type=_figure_names, metavar="A,B", help=help)
     help = f"ignore a change of up to this many percent; default: {100 * TOLERANCE:g}"
-    help += f", or {100 * UNTESTED_TOLERANCE:g} with under 4 runs on a side"
+    help += ", and much more with under 4 runs on a side"
     add("--tolerance", type=_share, metavar="PERCENT", help=help)
     add_settings(parser)
     add_executor_options(parser)

@@ -107,6 +107,8 @@ def _may_be_a_run(file: Path) -> bool:
             return has_suffix and not file.exists()  # a broken link is reported, and a pipe is left alone
         if has_suffix:
             return not any(kind.recognises(file) for kind in _OTHER_OUTPUTS)
+        if file.suffix.lower() == ".txt" and file.name != program.OUTPUT:
+            return looks_like_trace(file)
         return file_kinds.TRACE.recognises(file) or file_kinds.RECORDING.recognises(file)
     except InputError:
         return has_suffix

@@ -18,6 +18,9 @@ from pathviz.testing.scoring.runs import RunSet, ScoredRun
 from pathviz.testing.scoring.significance import FALSE_ALARMS, Samples, can_test, p_values
 
 _LEAST_ERROR = 0.01  # of a figure's size
+# How far apart two seeds of a small crowd often are. These stand in for the spread where there are too few runs.
+_USUAL_LUCK = {"arrived": 0.1, "late_median": 3, "late_p95": 4, "stalled": 0.1, "extra_distance": 0.1, "flow": 0.1}
+_USUAL_LUCK_PER_UNIT = {"hard_stops": 1.5, "reversals": 2.5}
 
 
 class Judgement(StrEnum):
@@ -90,7 +93,7 @@ def compare_scores(
     evidence = [_evidence_in(one) for one in samples]
     tested = iter(p_values([one for one, kind in zip(samples, evidence, strict=True) if kind == Evidence.TESTED]))
     scenarios = [
-        ScenarioChange(pair, kind, _changes(one, kind, next(tested) if kind == Evidence.TESTED else None, tolerance))
+        _scenario_change(pair, one, kind, next(tested) if kind == Evidence.TESTED else None, tolerance)
         for pair, one, kind in zip(pairing.pairs, samples, evidence, strict=True)
     ]
     return ScoreComparison(before, after, pairing, scenarios, tolerance, watched)
@@ -122,14 +125,20 @@ def _evidence_in(samples: Samples) -> Evidence:
     return Evidence.TESTED if can_test(len(samples.before), len(samples.after)) else Evidence.SIZE_ONLY
 
 
-def _changes(samples: Samples, evidence: Evidence, p: Floats | None, tolerance: float | None) -> list[FigureChange]:
-    changes = []
+def _scenario_change(
+    pair: RunPair, samples: Samples, evidence: Evidence, p: Floats | None, tolerance: float | None
+) -> ScenarioChange:
+    changes, units = [], pair.before[0].setup.units
     for column, name in enumerate(SCORE_FIGURES):
         before, after = (side[~np.isnan(side[:, column]), column] for side in (samples.before, samples.after))
         if not len(before) and not len(after):
             continue
         p_value = None if p is None or np.isnan(p[column]) else float(p[column])
-        judgement = _judge_values(name, before, after, evidence, p_value, tolerance)
+        if p_value is not None:
+            is_real = p_value <= FALSE_ALARMS
+        else:
+            is_real = evidence == Evidence.EXACT or _is_too_large_for_luck(name, before, after, units, tolerance)
+        judgement = _judge_values(name, before, after, is_real, tolerance)
         presence = column + len(SCORE_FIGURES)
         had, has = samples.before[:, presence].mean(), samples.after[:, presence].mean()
         if has < had:
@@ -140,21 +149,26 @@ def _changes(samples: Samples, evidence: Evidence, p: Floats | None, tolerance: 
         elif not len(after):
             judgement = Judgement.NO_QUEUE
         changes.append(FigureChange(name, before, after, judgement, p_value))
-    return changes
+    return ScenarioChange(pair, evidence, changes)
 
 
-def _judge_values(
-    name: str, before: Floats, after: Floats, evidence: Evidence, p_value: float | None, tolerance: float | None
-) -> Judgement:
+def _is_too_large_for_luck(name: str, before: Floats, after: Floats, units: int, tolerance: float | None) -> bool:
+    """True if even the nearest runs of the two sides are far apart. A tolerance that the user gives says how far."""
+    if not len(before) or not len(after):
+        return False
+    nearest = (before.max(), after.min()) if after.mean() > before.mean() else (after.max(), before.min())
+    gap, runs = nearest[1] - nearest[0], min(len(before), len(after))
+    if tolerance is not None:
+        return bool(gap > 0 and gain(name, *nearest, tolerance))
+    luck = _USUAL_LUCK.get(name, _USUAL_LUCK_PER_UNIT.get(name, 0) * units) if units > 1 else 0  # one is no crowd
+    return bool(gap > luck / runs and gain(name, *nearest, UNTESTED_TOLERANCE / runs))
+
+
+def _judge_values(name: str, before: Floats, after: Floats, is_real: bool, tolerance: float | None) -> Judgement:
     if not len(before) or not len(after):
         return Judgement.NEW if len(after) else Judgement.UNCLEAR
     if not (direction := gain(name, before.mean(), after.mean(), TOLERANCE if tolerance is None else tolerance)):
         return Judgement.SAME
-    if p_value is None and evidence != Evidence.EXACT:
-        nearest = (before.max(), after.min()) if after.mean() > before.mean() else (before.min(), after.max())
-        is_real = gain(name, *nearest, UNTESTED_TOLERANCE if tolerance is None else tolerance) == direction
-    else:
-        is_real = p_value is None or p_value <= FALSE_ALARMS
     if not is_real:
         return Judgement.UNCLEAR
     return Judgement.BETTER if direction > 0 else Judgement.WORSE

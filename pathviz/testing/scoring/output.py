@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pathviz.analysis.delay.causes import Cause
-from pathviz.analysis.score.change import TOLERANCE, UNTESTED_TOLERANCE
+from pathviz.analysis.score.change import TOLERANCE
 from pathviz.analysis.score.figures import PER_AREA, SCORE_FIGURES, SHARE, Figure
 from pathviz.errors import counted
 from pathviz.records import Floats
@@ -200,7 +200,7 @@ def _lost_time(scenarios: Iterable[ScenarioChange]) -> list[str]:
 
 def _method(comparison: ScoreComparison) -> Iterator[str]:
     kinds, given = Counter(one.evidence for one in comparison.scenarios), comparison.tolerance
-    tolerance, untested = (usual if given is None else given for usual in (TOLERANCE, UNTESTED_TOLERANCE))
+    tolerance = TOLERANCE if given is None else given
     if kinds[Evidence.TESTED]:
         yield "± is the standard deviation over seeds."
         yield f"A change counts if it is over {100 * tolerance:g}% and passes a permutation test,"
@@ -209,7 +209,8 @@ def _method(comparison: ScoreComparison) -> Iterator[str]:
         yield f"Where every seed gives the same figures, any change over {100 * tolerance:g}% counts."
     if few := kinds[Evidence.SIZE_ONLY]:
         which = "There are" if len(comparison.scenarios) == 1 else f"In {counted(few, 'scenario')} there are"
-        yield f"{which} too few runs to tell a change from luck, so only a change over {100 * untested:g}% counts."
+        rule = "only a large change counts" if given is None else f"any change over {100 * given:g}% counts"
+        yield f"{which} too few runs to tell a change from luck, so {rule}."
         yield "Give each side at least 4 seeds, and 10 if you can."
     if {*comparison.watched} != {*SCORE_FIGURES}:
         titles = ", ".join(SCORE_FIGURES[name].title for name in comparison.watched)

@@ -78,6 +78,14 @@ def test_with_too_few_runs_only_a_large_change_counts():
     assert "too few runs" in output.as_markdown(compared(runs(settle=[30]), runs(settle=[36])))
 
 
+def test_single_runs_of_a_crowd_may_differ_by_a_few_reversals_for_each_unit():
+    def passes(after, units):
+        setup = replace(SETUP, units=units)
+        return compared(runs(setup=setup, reversals=[2]), runs(setup=setup, reversals=[after])).passed
+
+    assert [passes(20, 10), passes(40, 10), passes(40, 50), passes(8, 1)] == [True, False, True, False]
+
+
 def test_if_the_seed_makes_no_difference_two_runs_are_enough():
     assert verdict([30, 30], [33, 33]) == "worse"
 
