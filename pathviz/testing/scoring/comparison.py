@@ -13,7 +13,7 @@ import numpy as np
 from pathviz.analysis.score.change import TOLERANCE, UNTESTED_TOLERANCE, gain
 from pathviz.analysis.score.figures import SCORE_FIGURES
 from pathviz.records import Floats, Mask
-from pathviz.testing.scoring.pairing import Pairing, RunPair, pair_runs
+from pathviz.testing.scoring.pairing import RunPair, RunPairing, pair_runs
 from pathviz.testing.scoring.runs import RunSet, ScoredRun
 from pathviz.testing.scoring.significance import FALSE_ALARMS, Samples, can_test, p_values
 
@@ -63,7 +63,7 @@ class ScenarioChange:
 class ScoreComparison:
     before: RunSet
     after: RunSet
-    pairing: Pairing
+    pairing: RunPairing
     scenarios: list[ScenarioChange]
     tolerance: float | None  # if the user gave one
     watched: Collection[str]  # the figures whose regressions fail the comparison

@@ -28,15 +28,15 @@ class RunPair(NamedTuple):
 
 
 @dataclass
-class Pairing:
+class RunPairing:
     pairs: list[RunPair] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)  # a sentence for each thing that the new side lacks
     unlike: list[str] = field(default_factory=list)  # and for each way in which two partners differ
     new: list[str] = field(default_factory=list)  # the names of the scenarios that only the new side has
 
 
-def pair_runs(before: RunSet, after: RunSet) -> Pairing:
-    old, new, pairing = before.by_scenario(), after.by_scenario(), Pairing()
+def pair_runs(before: RunSet, after: RunSet) -> RunPairing:
+    old, new, pairing = before.by_scenario(), after.by_scenario(), RunPairing()
     old_names, new_names, partners = names_of([*old]), names_of([*new]), _partners([*old], [*new])
     if not partners and len(old) == len(new) == 1:  # then the names need not agree
         [(old_key, old_runs)], [(new_key, new_runs)] = old.items(), new.items()
