@@ -148,7 +148,7 @@ def _draw_label(text: str, color: str, at: ImVec2, width: float, above: bool = F
     canvas = imgui.get_window_draw_list()
     canvas.add_rect_filled(corner, corner + ImVec2(extent.x + 2 * _PADDING, height), packed_color("#14171cd0"))
     imgui.set_cursor_screen_pos(corner + ImVec2(_PADDING, _PADDING / 2))
-    show_text(text, color)
+    show_text(text, color, width=width - 2 * _PADDING)
     return height
 
 

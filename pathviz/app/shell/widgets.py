@@ -69,9 +69,9 @@ def text_color(color: str | None) -> Iterator[None]:
     imgui.pop_style_color()
 
 
-def show_text(text: str, color: str | None = None, wrap: bool = True) -> None:
-    """Draws any text exactly as it is. It is safe for text from a user's file."""
-    imgui.push_text_wrap_pos(0 if wrap else -1)
+def show_text(text: str, color: str | None = None, wrap: bool = True, width: float = 0) -> None:
+    """Draws any text exactly as it is, so it is safe for a user's. It wraps at `width`, or else at the panel's edge."""
+    imgui.push_text_wrap_pos((width and imgui.get_cursor_pos_x() + width) if wrap else -1)
     with text_color(color):
         imgui.text_unformatted("\n".join(map(printable, text[:4000].split("\n"))))
     imgui.pop_text_wrap_pos()
