@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from app.held_up import BLOCKER, WALKER, at_a_door, under_a_bridge
 from imgui_bundle import icons_fontawesome_6 as icons
-from PIL import ImageColor
+from PIL import Image, ImageColor
 
 from pathviz.analysis.delay.causes import Cause
 from pathviz.analysis.score.figures import SCORE_FIGURES
@@ -69,3 +69,13 @@ def test_the_futures_panel_marks_what_is_worse_and_defines_each_figure(window):
     x, y = app.places["scores"]
     app.mouse("motion", (x - 80, y + 76), 0, 0)
     app.until(lambda: any(figure.definition in app.text for figure in SCORE_FIGURES.values()))
+
+
+@pytest.mark.slow
+def test_render_draws_the_heat_of_lost_time_where_the_unit_stood(pathviz, write, tmp_path):
+    trace, pictures = write("door.jsonl", at_a_door()), []
+    for name, heat in (("plain.png", ()), ("heat.png", ("--heat", "lost"))):
+        assert pathviz("render", trace, "--time", 25, *heat, "--size", "640x480", "-o", tmp_path / name)[0] == 0
+        pictures.append(np.array(Image.open(tmp_path / name))[120:360])
+    columns = np.flatnonzero((pictures[0] != pictures[1]).any(axis=(0, 2)))
+    assert 260 < columns.min() < columns.max() < 380

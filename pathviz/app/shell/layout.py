@@ -57,7 +57,7 @@ def _build_default(panels: Iterable[Panel]) -> None:
     _, right, middle = builder.dock_builder_split_node_py(
         rest, imgui.Dir.right, min(_RIGHT_WIDTH / max(size.x - _LEFT_WIDTH, 1), 0.4)
     )
-    _, upper, lower = builder.dock_builder_split_node_py(right, imgui.Dir.up, 0.55)
+    _, upper, lower = builder.dock_builder_split_node_py(right, imgui.Dir.up, 0.51)
     _, below, _ = builder.dock_builder_split_node_py(middle, imgui.Dir.down, 0.38)
     nodes = {Dock.LEFT: left, Dock.UPPER_RIGHT: upper, Dock.LOWER_RIGHT: lower, Dock.UNDER_THE_MAP: below}
     for panel in panels:
