@@ -162,6 +162,8 @@ def test_steering(window):
     app.work.look_at(Rect(*app.work.scene.positions[0]).widened(9 * app.work.scene.units[0].radius))
     app.click("Steering")
     app.until(lambda: "moved" in app.text and "avoidance cancels" in app.text)
+    app.mouse("motion", (1200, 92), 0, 0)
+    app.mouse("scroll", (1200, 92), 0, -1)  # to bring the whole plot into view
     save(app, "steering")
 
 

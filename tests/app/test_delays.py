@@ -76,7 +76,10 @@ def test_the_delay_is_that_of_the_order_at_the_playhead(opened, write):
 def test_an_order_of_a_live_run_is_unfinished_until_it_arrives(opened):
     work = opened("head-on", 2)
     order = delays_at(work, 0, 2).order
-    assert ("so far" in order.summary.opening, order.extent) == (True, "Its order is unfinished: from 0.0 to 2.0 s")
+    assert ("so far" in order.summary.opening, order.extent) == (
+        True,
+        'Its order is unfinished. "So far" is 0.0 to 2.0 s',
+    )
     work.playhead.run_to(work.live.scenario.duration)
     until(work, lambda: work.source.is_over)
     order = delays_at(work, 0, 2).order

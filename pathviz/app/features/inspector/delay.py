@@ -79,7 +79,7 @@ def _extent(scored: ScoreSoFar, order: int, name: str) -> str:
     row = scored.score.account.orders[order]
     if row.ending != Ending.UNDER_WAY:
         return f"All of {name}, from {row.start:,.1f} to {row.end:,.1f} s"
-    return f"{name.capitalize()} is unfinished: from {row.start:,.1f} to {row.end:,.1f} s"
+    return f'{name.capitalize()} is unfinished. "So far" is {row.start:,.1f} to {row.end:,.1f} s'
 
 
 def go_to_part(work: Workspace, unit: int, part: DelayPart) -> None:
