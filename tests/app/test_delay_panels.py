@@ -1,8 +1,12 @@
 """Clicks on lost time and on the score, in the real window."""
 
+import json
+
 import numpy as np
 import pytest
 from app.held_up import BLOCKER, WALKER, at_a_door, under_a_bridge
+from app.test_game import waiting
+from gaming import Game
 from imgui_bundle import icons_fontawesome_6 as icons
 from PIL import Image, ImageColor
 
@@ -10,6 +14,8 @@ from pathviz.analysis.delay.causes import Cause
 from pathviz.analysis.score.figures import SCORE_FIGURES
 from pathviz.analysis.score.meter import score_of
 from pathviz.app.features.score.cause_colors import CAUSE_COLORS
+from pathviz.sources.game.links import GameLink
+from pathviz.sources.game.listener import Listener
 
 
 def queue_color_near(app, place):
@@ -79,3 +85,21 @@ def test_render_draws_the_heat_of_lost_time_where_the_unit_stood(pathviz, write,
         pictures.append(np.array(Image.open(tmp_path / name))[120:360])
     columns = np.flatnonzero((pictures[0] != pictures[1]).any(axis=(0, 2)))
     assert 260 < columns.min() < columns.max() < 380
+
+
+@pytest.mark.slow
+def test_a_connected_games_delay_grows_as_its_frames_come(window, monkeypatch):
+    listener = Listener(GameLink(port=0))
+    monkeypatch.setattr("pathviz.app.launch.new_workspace", waiting(listener))
+    app = window("head-on").start()
+    app.key("Y")
+    app.until(lambda: "No time was lost." in app.text)
+    lines = [*map(json.loads, at_a_door().splitlines()[1:])]
+    cut = next(number for number, line in enumerate(lines) if line.get("t", 0) > 12.2)
+    game = Game(listener.link.port, *lines[:cut])
+    app.until(lambda: app.work.timeline.end >= 12)
+    app.work.select(np.array([WALKER]))
+    app.until(lambda: "5.0 s late so far:" in app.text and "So far, up to 12 s" in app.text)
+    game.send(*lines[cut:])
+    game.socket.close()
+    app.until(lambda: "All 2 orders: 10 s late" in app.text and "The whole run, to 36 s" in app.text)
