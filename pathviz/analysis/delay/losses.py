@@ -26,6 +26,8 @@ _USUAL_SECONDS = 1.0  # over which `usual_speed` is the mean
 _TURN_RATE = 0.5  # radians a second, above which a unit is turning
 _ACCELERATION, _UNUSUAL_PACE = 0.08, 0.04  # a unit is changing speed if its pace changes by both of these
 _CREEPING = 0.05  # a lower pace may be noise in the positions
+_JUMP_FACTOR = 4  # times the fastest that a unit has walked
+_STEADY = 0.85  # the least ratio of two speeds that count as the same
 _SPOT = 3  # radii
 _SLOPE = 0.1  # the least rise that may slow a unit, for each unit of length
 _LOITERING_PACE = 0.5  # below this, a unit that is hindered is shuffling, and its direction does not matter
@@ -70,13 +72,17 @@ def _measure_velocity(unit: UnitDelay, seconds: float) -> None:
         and speed > _CREEPING * unit.top_speed
     )
     if unit.is_speed_assumed:
-        _learn_top_speed(unit, speed, seconds)
+        _learn_top_speed(unit, speed, before, seconds)
     unit.velocity_x, unit.velocity_y, unit.pace = x, y, speed / unit.top_speed
 
 
 @inner
-def _learn_top_speed(unit: UnitDelay, speed: float, seconds: float) -> None:
-    """Raises a unit's top speed to one that it has kept up. A jump, or a link that it crosses, is too short."""
+def _learn_top_speed(unit: UnitDelay, speed: float, before: float, seconds: float) -> None:
+    """Raises a unit's top speed to one that it has kept up: for two samples, or for a second if it may be a jump."""
+    twice = min(speed, before)
+    is_steady = twice > _STEADY * max(speed, before) and not unit.is_on_link
+    if is_steady and (unit.fastest == 0 or twice <= _JUMP_FACTOR * unit.fastest):
+        unit.fastest = max(unit.fastest, twice)
     if speed <= unit.fastest:
         unit.fast_for = 0.0
     else:

@@ -28,6 +28,8 @@ from pathviz.analysis.ground.surface import Surface
 from pathviz.records import NONE, Array, Floats, Ints, Table, extended
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
+from pathviz.world.mesh.link_steps import are_on_links
+from pathviz.world.mesh.navmesh import Navmesh
 
 SAMPLE_SECONDS = 0.25
 MOST_STRETCHES = 500_000  # beyond this, those of one order and cause are merged
@@ -106,6 +108,8 @@ class DelayMeter:
 
     def _measure(self, frame: Frame, rows: Table[UnitRow]) -> None:
         surface, ids, units = surface_of(frame), rows["id"].astype(np.int64), self.units
+        if frame.mesh is not None and len(frame.mesh.polygons.links):
+            self._note_links(frame.mesh, ids[units["is_speed_assumed"][ids] != 0])
         measure_losses(self._meter, rows, self._costs_under(frame, surface, rows))
         self._planner.frame = frame
         self._planner.follow_ground(self._meter, surface, ids)
@@ -118,6 +122,12 @@ class DelayMeter:
         self._planner.allow_for_stopping_places(self._meter, surface, ending)
         turn_over_orders(self._meter, rows)
         self._meter = self._planner.plan(self._meter, surface, ids)
+
+    def _note_links(self, mesh: Navmesh, ids: Ints) -> None:
+        units = self.units[ids]
+        starts, ends = (np.column_stack([units[when + axis] for axis in "xyz"]) for when in ("sample_", ""))
+        allowances = 2 * units["radius"] + np.hypot(*(ends - starts)[:, :2].T)  # part of the way may have been walked
+        self.units["is_on_link"][ids] = are_on_links(mesh, starts, ends, allowances, is_either_way=True)
 
     def _costs_under(self, frame: Frame, surface: Surface, rows: Table[UnitRow]) -> Floats:
         own_costs = list(self._bodies.on_mesh.own_costs(rows)) if frame.mesh else []

@@ -61,9 +61,10 @@ class UnitDelay(Record):
     velocity_y: float
     pace: float
     usual_speed: float  # the mean of about the last second
-    fastest: float  # the highest speed that it has kept up for a second
+    fastest: float  # the highest speed that it has kept up
     fast_for: float  # seconds for which it has now been faster than that,
     slowest_since: float  # and its lowest speed in that time
+    is_on_link: int  # its last sample went along an off-mesh link; known only if its speed is assumed
     is_changing_speed: int
     progress_pace: float  # the pace at which it got nearer to its goal; negative if it got further away
     advanced_at: float  # when it last stood or left a spot,
