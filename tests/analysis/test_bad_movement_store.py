@@ -60,6 +60,13 @@ def test_a_short_jam_does_not_explain_a_long_spell():
     assert [one.kind for one in store.findings] == ["tailgating", "stuck"]
 
 
+def test_fidgeting_at_the_goal_does_not_explain_the_route_there():
+    store = store_with()
+    lose(store, 0, 7, now=13, kind="costly_route")
+    fault(store, "oscillation", 0, 14, 25)
+    assert [one.kind for one in store.findings] == ["costly_route", "oscillation"]
+
+
 def test_a_detour_explains_only_a_costly_route():
     store = store_with()
     lose(store, 0, 5), lose(store, 0, 7, kind="costly_route")

@@ -62,6 +62,16 @@ def test_the_text_gives_the_cost_in_the_games_own_units(found_in, name, cause, w
     assert (found.cause, found.text[: len(words)]) == (cause, words)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [("a chaser stutters", 14), ("a chaser stutters just out of range", 21), ("the prey is faster", 16)],
+)
+def test_a_chase_is_judged_rightly_from_few_uneven_frames(write, name, seed):
+    found = findings(write("t.jsonl", trace_of(SCENES[name], any_logging(seed), seed)))
+    assert [one.kind for one in found] == [SCENES[name].kind] * bool(SCENES[name].kind)
+
+
 def test_halts_between_frames_are_inferred_from_the_orders(found_in):
     [found] = found_in("halts at each click", Logging(rate=2))
     assert (found.cause, found.is_inferred) == ("orders", True)

@@ -133,12 +133,12 @@ class BadMovementStore:
 
     def _is_explained(self, unit: int, report: Finding) -> bool:
         """True if the unit had a fault that explains a report, for at least half of the report's time."""
-        return any(
-            min(end + _MARGIN_SECONDS, report.end) - max(start - _MARGIN_SECONDS, report.time)
-            >= (report.end - report.time) / 2
-            for kind, (start, end) in self._faults.get(unit, {}).items()
-            if report.kind in _EXPLAINS[kind]
-        )
+        for kind, (start, end) in self._faults.get(unit, {}).items():
+            margin = 0 if kind == "oscillation" else _MARGIN_SECONDS  # a unit may fidget once it has arrived
+            shared = min(end + margin, report.end) - max(start - margin, report.time)
+            if report.kind in _EXPLAINS[kind] and shared >= (report.end - report.time) / 2:
+                return True
+        return False
 
 
 def _is_same_fault(entry: _Entry, new: Finding, key: Hashable, radius: float) -> bool:

@@ -34,6 +34,8 @@ _NEAR_GOAL, _NEAR_RANGE = 4, 0.5  # radii from its goal, or beyond a chaser's ra
 class Cycles(Record):
     """One unit's halts. A table of these is indexed by unit id."""
 
+    frame_x: float  # where it is in the present frame, which the delay meter has yet to see
+    frame_y: float
     is_followed: int
     sampled_at: float
     x: float
@@ -72,6 +74,7 @@ class Cycles(Record):
     unseen_halts: int  # those that are only inferred, as the frames are too far apart
     seconds: float  # of all its cycles
     walked: float
+    walking_seconds: float
     speed: float  # the highest at which it walked in them, up to its top speed
     target_walked: float
     why: int  # the reason that its engine last gave for a halt
@@ -91,11 +94,13 @@ def note_events(table: Table[Cycles], events: Table[Event]) -> None:
 def follow_cycles(table: Table[Cycles], units: Table[UnitDelay], rows: Table[UnitRow], time: float) -> None:
     """Takes a sample of the units of a frame. Those that the delay meter has not yet seen are left out."""
     for i in range(len(rows)):
+        table[rows[i].id].frame_x, table[rows[i].id].frame_y = rows[i].x, rows[i].y
+    for i in range(len(rows)):
         row = rows[i]
-        if row.id >= min(len(table), len(units)) or row.target >= min(len(table), len(units)):
+        if max(row.id, row.target) >= len(units):
             continue
         own, unit = table[row.id], units[row.id]
-        is_on_its_way = _is_on_its_way(row, unit, units, time - own.sampled_at)
+        is_on_its_way = _is_on_its_way(row, table, units, time - own.sampled_at)
         if not (is_on_its_way and own.is_followed):
             own.began, own.halts, own.is_halted, own.peak, own.other = math.nan, 0, False, 0.0, NONE
         elif time > own.sampled_at:
@@ -106,8 +111,9 @@ def follow_cycles(table: Table[Cycles], units: Table[UnitDelay], rows: Table[Uni
 
 
 @inner
-def _is_on_its_way(row: UnitRow, unit: UnitDelay, units: Table[UnitDelay], seconds: float) -> bool:
+def _is_on_its_way(row: UnitRow, table: Table[Cycles], units: Table[UnitDelay], seconds: float) -> bool:
     """True if a unit has a goal, is not near it, and is not busy. Some engines call a unit idle at each halt."""
+    unit = units[row.id]
     if row.state in (State.WORKING.value, State.HOLDING.value, State.FAILED.value) or not unit.has_route:
         return False
     if row.target == NONE:
@@ -115,8 +121,9 @@ def _is_on_its_way(row: UnitRow, unit: UnitDelay, units: Table[UnitDelay], secon
     target = units[row.target]
     edges = unit.radius + target.radius if unit.is_range_long else 0.0
     margin = (_NEAR_RANGE if unit.has_range else _NEAR_GOAL) * unit.radius + edges
-    margin += target.usual_speed * min(seconds, 1.0) / 2  # it may have been in range between two samples
-    return length(target.x - row.x, target.y - row.y) > unit.reach + margin
+    # The most by which it may have been nearer between two samples.
+    margin += min(seconds, 1.0) * target.usual_speed * max(1 - target.usual_speed / unit.top_speed, 0.0)
+    return length(table[row.target].frame_x - row.x, table[row.target].frame_y - row.y) > unit.reach + margin
 
 
 @inner
@@ -197,8 +204,9 @@ def _add_cycle(own: Cycles, unit: UnitDelay, walked: float, is_unseen: bool) -> 
             return
         own.since, own.seconds, own.walked, own.speed, own.lost_when_reported = own.began, 0.0, 0.0, 0.0, 0.0
         own.ordered_halts, own.searched_halts, own.hindered_halts, own.unseen_halts = 0, 0, 0, 0
-        own.target_walked, own.why, own.tested_halts = 0.0, NONE, 0
+        own.target_walked, own.walking_seconds, own.why, own.tested_halts = 0.0, 0.0, NONE, 0
     own.seconds, own.walked, own.speed = own.seconds + seconds, own.walked + walked, max(own.speed, speed)
+    own.walking_seconds += seconds - own.standing
     if is_halt:
         own.halts, own.last_halt = own.halts + 1, own.sampled_at
         own.ordered_halts, own.searched_halts = own.ordered_halts + has_order, own.searched_halts + has_search

@@ -63,7 +63,9 @@ class StopAndGo(Detector):
         cycles = self._cycles[now.ids[rows]]
         lost = cycles["seconds"] - cycles["walked"] / cycles["speed"]
         is_costly = (lost >= self._rules["lost_seconds"]) & (lost >= self._rules["lost_share"] * cycles["seconds"])
-        is_costly &= cycles["target_walked"] < _CATCHABLE * cycles["speed"] * (now.time - cycles["since"])
+        is_assumed = given.delays.units["is_speed_assumed"][now.ids[rows]] != 0  # then its peaks may be jitter
+        speeds = np.where(is_assumed, cycles["walked"] / cycles["walking_seconds"], cycles["speed"])
+        is_costly &= cycles["target_walked"] < _CATCHABLE * speeds * (now.time - cycles["since"])
         is_costly &= (cycles["tested_halts"] > 0) | (cycles["hindered_halts"] > _HINDERED * cycles["halts"])
         rows, cycles, lost = rows[is_costly], cycles[is_costly], lost[is_costly]
         is_hindered = cycles["hindered_halts"] > _HINDERED * cycles["halts"]
