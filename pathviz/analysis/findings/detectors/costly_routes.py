@@ -23,6 +23,7 @@ _LEAST_RADII = 12  # of usual ground, that the extra cost must be worth; a unit 
 _JOSTLED = 0.25  # of its time; a unit that lost more to dodging and giving way did not choose where it walked
 _MOST_TESTS = 2  # of the way round standing units, in one check
 _SAME_START_RADII = 20
+_BY_ROUTE = [Cause.LONGER_ROUTE, Cause.SLOW_GROUND, Cause.TURNING]  # its speed changes with the ground
 
 
 class _Route(Record):
@@ -74,7 +75,7 @@ class CostlyRoutes(Detector):
         is_suspect &= has_grown(extras, routes["extra_when_reported"]) | (units["is_open"] == 0)
         routes["extra_when_reported"][is_suspect] = extras[is_suspect]
         for row in np.flatnonzero(is_suspect).tolist():
-            order, by_route = orders[row], lost[row, Cause.LONGER_ROUTE] + lost[row, Cause.SLOW_GROUND]
+            order, by_route = orders[row], lost[row, _BY_ROUTE].sum()
             # The best route may be the longer one, and then the unit has lost less than the ground slowed it.
             late = order.end - order.start - (order.best - order.left) / units[row].top_speed
             seconds = float(max(min(by_route, late), 0))

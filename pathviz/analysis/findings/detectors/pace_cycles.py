@@ -24,6 +24,7 @@ _LEAST_LOSS = 0.18  # seconds, for a halt to count. An engine may move its units
 _STANDING_SHARE = 0.4  # of a cycle's loss that must be spent standing, and not walking slowly
 _LONGEST_HALT, _LONGEST_CYCLE = 4.0, 8.0  # seconds
 _STRAIGHT = 0.8  # the least cosine between the ways before and after a halt; otherwise the unit stopped to turn
+_LEAST_WALK = 0.2  # radii between two halts
 _JUMP = 1.4  # of its top speed; a faster step was made over a longer time than one sample
 _SPARSE_SECONDS, _SPARSE_PACE = 0.22, 0.5  # frames this far apart may hide the halts of a unit that is this slow
 _MOST_EVENTS = 2  # orders or searches in a cycle; with more, most of them caused no halt
@@ -180,6 +181,8 @@ def _next_cycle(own: Cycles, unit: UnitDelay, is_unseen: bool) -> None:
     """Ends the present cycle at the previous sample, adds it to the spell, and begins another."""
     x, y = (own.mean_x, own.mean_y) if math.isnan(own.began) else (own.x - own.began_x, own.y - own.began_y)
     walked = max(length(x, y), 1e-12)
+    if walked < _LEAST_WALK * unit.radius and not math.isnan(own.began):
+        return  # it is the same halt
     if own.is_own_walk and not math.isnan(own.began) and x * own.way_x + y * own.way_y > _STRAIGHT * walked:
         _add_cycle(own, unit, walked, is_unseen)
     own.is_own_walk = False
