@@ -19,6 +19,7 @@ _LANE, _LANE_SPREAD = 1.1, 0.1  # a lane's half width is this times the sum of t
 _AHEAD = 0.2  # the least cosine at which a touching unit is in the way
 _DIFFERENT = 0.2  # of a unit's top speed, by which two velocities must differ to count as different
 _CELL_RADII = 5  # of the largest unit
+_ENOUGH_SEEN, _MOST_SEEN = 500, 5000  # units that one search looks at, if thousands are stacked on one spot
 
 
 @inner
@@ -45,16 +46,16 @@ def _slot(meter: Meter, column: int, row: int) -> int:
 def first_in_way(meter: Meter, index: int, way_x: float, way_y: float, reach: float, kind: int) -> int:
     """Returns the nearest unit of a kind in a lane ahead of a unit, with at most `reach` between the two, or NONE."""
     unit, cell, found, nearest = meter.units[index], meter.tally[0].cell, NONE, reach
-    along = 0.0
+    along, seen = 0.0, 0
     while along < nearest + cell:
         column, row = math.floor((unit.x + way_x * along) / cell), math.floor((unit.y + way_y * along) / cell)
         for number in range(9):
             other = meter.heads[_slot(meter, column + number % 3 - 1, row + number // 3 - 1)]
-            while other != NONE:
+            while other != NONE and seen < (_MOST_SEEN if found == NONE else _ENOUGH_SEEN):
                 gap = _gap_to(unit, meter.units[other], way_x, way_y, kind)
                 if gap < nearest and other != index and _counts(meter, index, other, way_x, way_y, kind):
                     found, nearest = other, gap
-                other = meter.links[other]
+                other, seen = meter.links[other], seen + 1
         along += 1.5 * cell
     return found
 
