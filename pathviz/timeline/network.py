@@ -13,7 +13,7 @@ Text = Annotated[str, Meta(max_length=2000)]
 Peer = Annotated[str, Meta(max_length=100)]
 
 
-class Cause(StrEnum):
+class HitchCause(StrEnum):
     RESEND = "resend"
     LATENCY = "latency"
     FRAME = "frame"
@@ -23,12 +23,12 @@ class Cause(StrEnum):
 
 
 CAUSE_WORDS: dict[str, str] = {
-    Cause.RESEND: "a resend",
-    Cause.LATENCY: "a latency spike",
-    Cause.FRAME: "a slow frame",
-    Cause.PATHING: "a pathing spike",
-    Cause.COMMANDS: "too much command data",
-    Cause.SILENCE: "silence",
+    HitchCause.RESEND: "a resend",
+    HitchCause.LATENCY: "a latency spike",
+    HitchCause.FRAME: "a slow frame",
+    HitchCause.PATHING: "a pathing spike",
+    HitchCause.COMMANDS: "too much command data",
+    HitchCause.SILENCE: "silence",
 }
 
 
@@ -70,7 +70,7 @@ class Stalled(_NetworkStruct, frozen=True, tag="stall"):
 
     def __str__(self) -> str:
         text = f"peer {self.peer} stalled {self.ms:,.0f} ms: {self.blame}"
-        if self.culprit == self.peer and self.cause in (Cause.RESEND, Cause.LATENCY, Cause.COMMANDS):
+        if self.culprit == self.peer and self.cause in (HitchCause.RESEND, HitchCause.LATENCY, HitchCause.COMMANDS):
             text += ", which held up the others"
         return text
 

@@ -193,6 +193,7 @@ def test_a_wall_that_goes_up_makes_the_ideal_longer(write):
     _, account = measured(write, unit(along(*route), (35, 10)), events=[wall])
     assert account.late[0] < 0.3
     assert math.isnan(account.orders[0].best_cost)
+    assert account.orders[0].best == pytest.approx(account.orders[0].walked, abs=0.3)
 
 
 def test_time_at_a_shut_gate_has_no_route_until_the_gate_goes(write):

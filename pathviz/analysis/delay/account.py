@@ -37,7 +37,7 @@ class OrderRow(Record):
     goal_x: float
     goal_y: float
     goal_z: float
-    best: float  # the length of the best route from the start; infinite if there was none
+    best: float  # the length of the best route from the start, as the ground has changed it; infinite if there was none
     left: float  # the length of the best route that remained at the end
     walked: float
     cost: float  # the same, weighted by the ground's costs with 1 for the usual cost

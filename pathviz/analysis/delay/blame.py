@@ -32,7 +32,7 @@ class BlameRow(NamedTuple):
     unit: int  # the unit to blame, in a row of units; in other rows, the unit that lost the longest stretch
 
 
-class Blame(NamedTuple):
+class BlameTables(NamedTuple):
     """Three tables, each with the most costly row first."""
 
     causes: list[BlameRow]
@@ -48,10 +48,10 @@ def seconds_between(stretches: Table[Stretch], start: float, end: float) -> Floa
     return np.asarray(stretches["seconds"] * shares)
 
 
-def blame_of(timeline: Timeline, account: Account, start: float = -math.inf, end: float = math.inf) -> Blame:
+def blame_of(timeline: Timeline, account: Account, start: float = -math.inf, end: float = math.inf) -> BlameTables:
     stretches, seconds = account.stretches, seconds_between(account.stretches, start, end)
     if not seconds.any():
-        return Blame([], [], [])
+        return BlameTables([], [], [])
 
     def place_name(stretch: Stretch) -> str:
         if stretch.chokepoint != NONE:
@@ -59,7 +59,7 @@ def blame_of(timeline: Timeline, account: Account, start: float = -math.inf, end
         return f"near {point_text(timeline.space, stretch.x, stretch.y, stretch.z)}"
 
     places = _places(stretches, seconds, typical_size(timeline).radius)
-    return Blame(
+    return BlameTables(
         _table(stretches, seconds, stretches["cause"], "unit", lambda one: Cause(one.cause).phrase),
         _table(stretches, seconds, places, "unit", place_name),
         _table(stretches, seconds, stretches["head"], "head", lambda one: timeline.label(one.head)),

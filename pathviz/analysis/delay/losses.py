@@ -8,7 +8,7 @@ from pathviz.analysis.delay.orders import end_in_crowd
 from pathviz.analysis.delay.progress import follow_route, is_route_stale, net_route_loss
 from pathviz.analysis.delay.reasons import (
     HELD_PACE,
-    Motion,
+    SampleMotion,
     cause_by_others,
     cause_of_slow_walking,
     cause_of_standing,
@@ -109,7 +109,7 @@ def _measure_order(meter: Meter, row: UnitRow, ground_cost: float) -> None:
     has_goal_moved = _follow_goal(meter, unit)
 
     is_walking = unit.pace > HELD_PACE and unit.progress_pace != 0
-    motion = Motion(
+    motion = SampleMotion(
         unit.velocity_x * seconds / step if is_walking else unit.heading_x,
         unit.velocity_y * seconds / step if is_walking else unit.heading_y,
         bool(unit.is_changing_speed),
@@ -124,6 +124,7 @@ def _measure_order(meter: Meter, row: UnitRow, ground_cost: float) -> None:
         note_new_path(meter, row.id)
     order.end, order.left, order.walked = time, max(unit.left, 0.0), order.walked + step
     order.goal_x, order.goal_y, order.goal_z = unit.goal_x, unit.goal_y, unit.goal_z
+    order.is_speed_assumed = unit.is_speed_assumed
     order.cost += step * ground_cost
     if unit.is_open_chase and has_goal_moved:
         _charge_longer_chase(meter, row.id, seconds, lost_before)
@@ -157,7 +158,7 @@ def _net_slowness(meter: Meter, index: int, seconds: float) -> float:
 def _charge_losses(
     meter: Meter,
     row: UnitRow,
-    motion: Motion,
+    motion: SampleMotion,
     slowness: float,
     straying: float,
     way_x: float,

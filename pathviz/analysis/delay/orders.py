@@ -197,13 +197,13 @@ def _end(meter: Meter, rows: Table[UnitRow], row: UnitRow, otherwise: int) -> No
 def _is_in_crowd(meter: Meter, rows: Table[UnitRow], row: UnitRow, left: float) -> bool:
     """True if the ground between a unit and its goal is about as full as a crowd would make it."""
     unit, area = meter.units[row.id], 0.0
-    needed = (left / _PACKING) ** 2
+    needed = (max(left - _NEAR_GOAL * unit.radius, 0.0) / _PACKING) ** 2
     if unit.target != NONE or needed > 4 * len(rows) * unit.radius**2:
         return False
     for i in range(len(rows)):
         other = meter.units[rows[i].id]
         is_nearer = length(other.x - unit.goal_x, other.y - unit.goal_y) <= left + unit.reach + unit.radius
-        if is_nearer and can_collide(meter, row.id, rows[i].id):
+        if is_nearer and rows[i].id != row.id and can_collide(meter, row.id, rows[i].id):
             area += other.radius**2
             if area >= needed:
                 return True

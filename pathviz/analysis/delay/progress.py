@@ -88,8 +88,11 @@ def adopt_route(meter: Meter, index: int, points: Floats, cost: float, first_cor
         loss = net_route_loss(meter, index, (unit.left - expected) / unit.top_speed)
         charge(meter, index, Cause.LONGER_ROUTE.value, NONE, loss)
         unit.route_credit = take_back(meter, index, Cause.DODGING.value, unit.route_credit)
-    elif abs(unit.left - expected) > unit.radius:
-        order.best_cost = math.nan
+    else:
+        has_first_route = unit.has_route and order.best == math.inf
+        order.best = order.walked + unit.left if has_first_route else order.best + unit.left - expected
+        if has_first_route or abs(unit.left - expected) > unit.radius:
+            order.best_cost = math.nan
     order.left = max(unit.left, 0.0)
     unit.needs_route, unit.is_route_outdated, unit.strayed, unit.goal_drift = False, False, 0.0, 0.0
 

@@ -22,7 +22,7 @@ _LONGEST_TURN = 4.0  # seconds
 _SIDEWAYS = 0.5  # a unit is pushed if less than this share of its step is progress
 
 
-class Motion(NamedTuple):
+class SampleMotion(NamedTuple):
     """How a unit moved in one sample."""
 
     way_x: float  # a unit vector: the way that it walks, or else the way to its goal
@@ -33,7 +33,7 @@ class Motion(NamedTuple):
 
 
 @inner
-def cause_by_others(meter: Meter, row: UnitRow, motion: Motion) -> tuple[int, int]:
+def cause_by_others(meter: Meter, row: UnitRow, motion: SampleMotion) -> tuple[int, int]:
     """Returns the cause for which a unit is slow and the unit to blame, if its path or another unit explains that."""
     unit, time = meter.units[row.id], meter.tally[0].time
     is_held = unit.pace < HELD_PACE
@@ -64,7 +64,7 @@ def _says_it_awaits_path(meter: Meter, row: UnitRow) -> bool:
 
 
 @inner
-def _hindering_unit(meter: Meter, row: UnitRow, motion: Motion) -> int:
+def _hindering_unit(meter: Meter, row: UnitRow, motion: SampleMotion) -> int:
     unit, named = meter.units[row.id], row.blocked_by
     if named != NONE and named != row.id and meter.units[named].seen_in == unit.seen_in:
         return int(named)
@@ -77,7 +77,7 @@ def _hindering_unit(meter: Meter, row: UnitRow, motion: Motion) -> int:
 
 
 @inner
-def _cause_behind(unit: UnitDelay, other: UnitDelay, motion: Motion) -> int:
+def _cause_behind(unit: UnitDelay, other: UnitDelay, motion: SampleMotion) -> int:
     """Returns what a unit does when it is slow with another in its way. NONE means that the other is not to blame."""
     speed = length(other.velocity_x, other.velocity_y)
     if not other.is_open and other.pace < HELD_PACE < unit.pace:
@@ -96,7 +96,7 @@ def _cause_behind(unit: UnitDelay, other: UnitDelay, motion: Motion) -> int:
 
 
 @inner
-def cause_of_standing(motion: Motion) -> int:
+def cause_of_standing(motion: SampleMotion) -> int:
     return Cause.TURNING.value if motion.is_turning_round else Cause.NO_VISIBLE_REASON.value
 
 
@@ -107,7 +107,7 @@ def _is_going_to_and_fro(meter: Meter, unit: UnitDelay) -> bool:
 
 
 @inner
-def cause_of_slow_walking(meter: Meter, unit: UnitDelay, motion: Motion) -> int:
+def cause_of_slow_walking(meter: Meter, unit: UnitDelay, motion: SampleMotion) -> int:
     if (motion.is_changing_speed or unit.turns) and not _is_going_to_and_fro(meter, unit):
         return Cause.TURNING.value
     return Cause.SLOW_GROUND.value if motion.is_on_slow_ground else Cause.NO_VISIBLE_REASON.value

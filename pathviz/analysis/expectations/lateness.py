@@ -6,7 +6,7 @@ are joined into one *walk* here, or a unit could be late again and again and sti
 
 import math
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from itertools import pairwise
@@ -23,14 +23,11 @@ from pathviz.analysis.delay.summary import summarize
 from pathviz.analysis.expectations.pairs import ROUNDING
 from pathviz.analysis.expectations.scripted_orders import ScriptedOrder, ScriptedOrders
 from pathviz.analysis.statistics.unit_size import typical_size
-from pathviz.analysis.units.situation import ARRIVAL_RADII
 from pathviz.records import NONE
 from pathviz.scenario.commands import Attack, Hold, Move, Stop
 from pathviz.scenario.scenario import Scenario
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
-
-_CROWD_RADII = 2.4  # a loose crowd of n units reaches this many of their radii, times the root of n, from its middle
 
 
 class WalkEnd(IntEnum):
@@ -87,8 +84,6 @@ class Lateness:
         self._orders_of = defaultdict[int, list[int]](list)
         for order, unit in enumerate(account.orders["unit"].tolist()):
             self._orders_of[unit].append(order)
-        arrivals = account.orders[account.orders["ending"] == Ending.ARRIVED][["unit", "goal_x", "goal_y"]]
-        self._arrivals_at = Counter((x, y) for _, x, y in set(arrivals.tolist()))
 
     def walks_of(self, unit: int) -> Iterator[Walk]:
         scripted, orders = [ScriptedOrder(-math.inf, Stop()), *self._scripted.get(unit, ())], self._account.orders
@@ -126,20 +121,12 @@ class Lateness:
             if (row.goal_x, row.goal_y) == reached:  # it arrived, was pushed away and goes back
                 continue
             tries.append(order)
-            if row.ending == Ending.ARRIVED or (isinstance(given.task, Move) and self._has_joined_crowd(order)):
+            if row.ending == Ending.ARRIVED:
                 yield self._walk(unit, WalkEnd.COMPLETE, tries)
                 tries, has_arrived = [], True
                 reached = (row.goal_x, row.goal_y) if isinstance(given.task, Move) else None
         if tries:
             yield self._walk(unit, self._end_of(tries[-1], has_arrived, later), tries)
-
-    def _has_joined_crowd(self, order: int) -> bool:
-        """True if a unit stopped as near to the others at its goal as it would have to be to the goal itself."""
-        row = self._account.orders[order]
-        others = self._arrivals_at[row.goal_x, row.goal_y]
-        reach = (ARRIVAL_RADII + _CROWD_RADII * math.sqrt(others)) * self._timeline.roster[row.unit].radius
-        has_stopped = row.ending in (Ending.STOPPED, Ending.REPLACED)
-        return has_stopped and others > 0 and row.left <= reach and not self._has_no_route(order)
 
     def _has_no_route(self, order: int) -> bool:
         return Cause.NO_ROUTE in self._account.stretches_of(order)["cause"][-1:]

@@ -16,6 +16,7 @@ from pathviz.analysis.units.situation import ARRIVAL_RADII
 from pathviz.records import NONE, Array, Floats, Int8, Int32, Ints, Mask, Record, Table, ranges
 
 _GRACE_SECONDS, _GRACE_SHARE = 1.0, 0.1  # a journey that is late by less than both together is on time
+_EXIT_SHARE = 0.6  # the most of its best route that a unit may have left at an exit
 
 
 class Fate(IntEnum):
@@ -23,7 +24,7 @@ class Fate(IntEnum):
     GAVE_UP = 1
     OVERDUE = 2  # it was cut short in one of the two ways below, and by then it was later than those that arrived
     ON_TIME = 3  # the run ended first
-    CALLED_OFF = 4  # its order was cancelled, or its unit was taken off the map as it stood
+    CALLED_OFF = 4  # its order was cancelled, or its unit was taken off the map at no exit
 
 
 class JourneyRow(Record):
@@ -56,8 +57,9 @@ def journeys_of(account: Account, units: Table[UnitMotion]) -> Table[JourneyRow]
         journeys[name] = orders[name][lasts]
     journeys["start"], journeys["end"] = orders["start"][firsts], ends[lasts]
     journeys["late"] = np.add.reduceat(late + ends - orders["end"], firsts)
-    # An exit takes a unit off the map as it walks. One that is taken off as it stands may have been deleted in a jam.
+    # An exit takes a unit off the map as it walks, well on its way. Any other may have been killed.
     has_exited = (orders["ending"] == Ending.LEFT) & np.isnan(units["stalled_since"][orders["unit"]])
+    has_exited &= orders["left"] < _EXIT_SHARE * orders["best"]
     journeys["fate"] = _fates(journeys, np.where(has_exited, Ending.ARRIVED, orders["ending"])[lasts])
     return journeys
 

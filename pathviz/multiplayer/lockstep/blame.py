@@ -13,7 +13,7 @@ from pathviz.multiplayer.lockstep.mesh import Arrival
 from pathviz.multiplayer.lockstep.messages import Blame, PeerOrder, TurnEnd
 from pathviz.multiplayer.lockstep.packets import PAYLOAD, PacketKind
 from pathviz.multiplayer.lockstep.turn_log import TURNS_AHEAD
-from pathviz.timeline.network import Cause
+from pathviz.timeline.network import HitchCause
 
 _TRANSITS = 64  # a link's usual transit time is the median of this many samples
 _QUEUE_SECONDS = 3  # how long commands are remembered as a possible cause of a full link
@@ -23,7 +23,7 @@ def worst(*blames: Blame) -> Blame:
     return max(blames, key=lambda blame: blame.ms)
 
 
-def blame_for(seconds: float, cause: Cause, peer: int) -> Blame:
+def blame_for(seconds: float, cause: HitchCause, peer: int) -> Blame:
     return Blame(max(round(seconds * 1000), 0), cause, peer)
 
 
@@ -32,7 +32,9 @@ class DelayTracker:
         self._me = me
         self._transits = defaultdict[int, deque[float]](lambda: deque(maxlen=_TRANSITS))
         self._command_traffic = defaultdict[int, deque[tuple[float, int, int]]](deque)  # time, author, bytes
-        self._lost_time: deque[Counter[tuple[Cause, int]]] = deque([Counter()], maxlen=TURNS_AHEAD + 1)  # ms per turn
+        self._lost_time: deque[Counter[tuple[HitchCause, int]]] = deque(
+            [Counter()], maxlen=TURNS_AHEAD + 1
+        )  # ms per turn
         self._frames: deque[float] = deque(maxlen=31)
 
     @property
@@ -46,7 +48,7 @@ class DelayTracker:
     def note_frame(self, seconds: float) -> None:
         """Records the length of a frame, not counting the time spent on path searches."""
         if self._frames and seconds > 1.5 * min(self._frames):
-            self.note_lost_time(blame_for(seconds - self.frame, Cause.FRAME, self._me))
+            self.note_lost_time(blame_for(seconds - self.frame, HitchCause.FRAME, self._me))
         self._frames.append(seconds)
 
     def note_lost_time(self, blame: Blame) -> None:
@@ -59,7 +61,7 @@ class DelayTracker:
     def blame_for_holding(self, seconds: float) -> Blame:
         """Returns the blame for the time that a received message waited for this peer's next frame."""
         costs = sum(self._lost_time, Counter())
-        cause = max((Cause.FRAME, Cause.PATHING), key=lambda cause: costs[cause, self._me])
+        cause = max((HitchCause.FRAME, HitchCause.PATHING), key=lambda cause: costs[cause, self._me])
         return blame_for(seconds - self.frame, cause, self._me)
 
     def note_commands(self, order: PeerOrder, arrival: Arrival) -> None:
@@ -72,11 +74,11 @@ class DelayTracker:
         transits.append(transit)
         waited, slowed = max(packet.stamp - end.sent, 0) / 1000, transit - median(transits)
         load = self._command_bytes(sender, arrival.at - max(slowed, 0) - waited, arrival.at)
-        queued = (Cause.COMMANDS, load.most_common()[0][0]) if load.total() > PAYLOAD else None
+        queued = (HitchCause.COMMANDS, load.most_common()[0][0]) if load.total() > PAYLOAD else None
         return worst(
             end.blame,
-            blame_for(waited, *(queued if queued and packet.kind is PacketKind.DATA else (Cause.RESEND, sender))),
-            blame_for(slowed, *(queued or (Cause.LATENCY, sender))),
+            blame_for(waited, *(queued if queued and packet.kind is PacketKind.DATA else (HitchCause.RESEND, sender))),
+            blame_for(slowed, *(queued or (HitchCause.LATENCY, sender))),
         )
 
     def _command_bytes(self, sender: int, since: float, now: float) -> Counter[int]:

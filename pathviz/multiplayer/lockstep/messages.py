@@ -6,7 +6,7 @@ from msgspec import DecodeError, Meta, Struct, msgpack
 
 from pathviz.multiplayer.lockstep.channel import ProtocolError
 from pathviz.scenario.network.settings import MOST_PEERS
-from pathviz.timeline.network import Cause
+from pathviz.timeline.network import HitchCause
 
 SCRIPT = 0  # the author of the orders that a scenario's script gives
 PeerId = Annotated[int, Meta(ge=1, le=2**16)]
@@ -36,7 +36,7 @@ class Blame(_LockstepStruct, frozen=True):
     """The longest delay that a message met on its way."""
 
     ms: Millis = 0
-    cause: Cause = Cause.LATENCY
+    cause: HitchCause = HitchCause.LATENCY
     peer: Count = 0
 
 

@@ -8,7 +8,7 @@ from pathviz.multiplayer.lockstep.blame import DelayTracker, worst
 from pathviz.multiplayer.lockstep.membership import Membership
 from pathviz.multiplayer.lockstep.messages import Blame, Pings
 from pathviz.multiplayer.lockstep.turn_log import TURNS_AHEAD
-from pathviz.timeline.network import Cause, NetworkEvent, PeerChanged, Pinged, Stalled, TurnBegun
+from pathviz.timeline.network import HitchCause, NetworkEvent, PeerChanged, Pinged, Stalled, TurnBegun
 
 
 class EventReporter:
@@ -55,9 +55,9 @@ class EventReporter:
             return
         ms, self._stalled_at = _ms(now - self._stalled_at), None
         blame = worst(*self._late_ends, Blame(peer=self._awaited))
-        is_explained = blame.cause is not Cause.RESEND and blame.ms > ms / 2 and not is_abandoned
+        is_explained = blame.cause is not HitchCause.RESEND and blame.ms > ms / 2 and not is_abandoned
         if self._silent and not is_explained:
-            blame = Blame(round(ms), Cause.SILENCE, self._silent)
+            blame = Blame(round(ms), HitchCause.SILENCE, self._silent)
         self._delays.note_lost_time(Blame(min(blame.ms, round(ms)), blame.cause, blame.peer))
         self.events.append(Stalled(str(self._me), ms, turn, str(blame.peer), blame.cause.value, clock=round(now, 4)))
 

@@ -29,7 +29,7 @@ from pathviz.multiplayer.lockstep.reporting import EventReporter
 from pathviz.multiplayer.lockstep.routing import Router
 from pathviz.multiplayer.lockstep.turn_log import MOST_ORDERS, TURNS_AHEAD, TurnLog
 from pathviz.scenario.network.settings import Arrangement, Switches, Timeouts
-from pathviz.timeline.network import Cause
+from pathviz.timeline.network import HitchCause
 
 DESYNC = "out of sync"
 _CHECK_EVERY = 0.05  # seconds between checks of timeouts and pings
@@ -199,7 +199,7 @@ class Session:
         while self._tick_due <= now + _TIME_EPSILON and (self._ticks_left or self._begin_turn(now)):
             if pathing := self.game.tick():
                 self._pathing += pathing
-                self._delays.note_lost_time(blame_for(pathing, Cause.PATHING, self.me))
+                self._delays.note_lost_time(blame_for(pathing, HitchCause.PATHING, self.me))
             self._tick_due, self._ticks_left = self._tick_due + 1 / self.game.tick_rate, self._ticks_left - 1
             self._send_orders()
             if not self._ticks_left:

@@ -14,7 +14,14 @@ Beams run between the corners themselves, and not between their arcs. So they of
 
 import math
 
-from pathviz.analysis.ground.routing.corner_state import BEAM, Arrival, CornerSearch, OpenStep, list_step, offer_leg
+from pathviz.analysis.ground.routing.corner_state import (
+    BEAM,
+    CornerArrival,
+    CornerSearch,
+    OpenStep,
+    list_step,
+    offer_leg,
+)
 from pathviz.analysis.ground.routing.heap import INCOMING, POPPED
 from pathviz.analysis.ground.routing.walls import WallSide, columns_of, is_corner, rows_of, sides_in
 from pathviz.jit import inlined, inner
@@ -74,7 +81,7 @@ def _turned(quadrant: int, x: float, y: float) -> tuple[float, float]:
 
 
 @inlined
-def _depths(search: CornerSearch, arrival: Arrival, beam: OpenStep) -> tuple[float, float]:
+def _depths(search: CornerSearch, arrival: CornerArrival, beam: OpenStep) -> tuple[float, float]:
     """Returns how far ahead of its arrival a beam's slab begins and ends."""
     layout = search.walls.layout[0]
     x, y = layout.left + beam.slab * layout.side - arrival.x, layout.top + beam.slab * layout.side - arrival.y

@@ -21,7 +21,7 @@ from pathviz.analysis.ground.routing.cost_search import (
 )
 from pathviz.analysis.ground.routing.shortest import FlatRoute, ShortestRoutes
 from pathviz.analysis.ground.routing.tightening import CostedGround, cost_along, tighten
-from pathviz.analysis.ground.routing.walls import Walls
+from pathviz.analysis.ground.routing.walls import RouteWalls
 from pathviz.analysis.ground.surface import Destination
 from pathviz.records import NONE, Bytes, Floats, Table, extended
 from pathviz.world.ground import USUAL_COST
@@ -82,7 +82,7 @@ class CheapestRoutes:
         room = np.vstack([points, points])
         return room[: tighten(ground, room, len(points))].copy()
 
-    def _new_search(self, walls: Walls, to: Destination) -> CostSearch:
+    def _new_search(self, walls: RouteWalls, to: Destination) -> CostSearch:
         count, progress = math.prod(side + 1 for side in walls.blocked.shape), CostProgress.table()
         progress[0] = to.x, to.y, to.reach, self._least_cost, False, 0, 0, 0, 0, NONE
         ends = int(min(2 * (to.reach + BESIDE) + 1, limits.MAP_SIDE + 1) ** 2)

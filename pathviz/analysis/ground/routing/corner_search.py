@@ -13,7 +13,7 @@ from pathviz.analysis.ground.routing.beams import advance_beam, least_through, l
 from pathviz.analysis.ground.routing.corner_state import (
     BEAM,
     TO_START,
-    Arrival,
+    CornerArrival,
     CornerSearch,
     RouteStatus,
     list_step,
@@ -199,7 +199,7 @@ def _try_leg(search: CornerSearch, parent: int, bend: int, g: float) -> None:
 
 
 @inner
-def _can_turn(search: CornerSearch, arrival: Arrival, heading_x: float, heading_y: float) -> bool:
+def _can_turn(search: CornerSearch, arrival: CornerArrival, heading_x: float, heading_y: float) -> bool:
     """True if no other wall is in the way of going round an arrival's corner until the route has a heading."""
     if arrival.bend == NONE:
         return True
@@ -209,7 +209,9 @@ def _can_turn(search: CornerSearch, arrival: Arrival, heading_x: float, heading_
 
 
 @inner
-def _is_leg_clear(search: CornerSearch, arrival: Arrival, heading_x: float, heading_y: float, length: float) -> bool:
+def _is_leg_clear(
+    search: CornerSearch, arrival: CornerArrival, heading_x: float, heading_y: float, length: float
+) -> bool:
     x, y = arrival.x + arrival.offset * heading_y, arrival.y - arrival.offset * heading_x
     from_x, from_y = x + arrival.reach * heading_x, y + arrival.reach * heading_y
     to_x, to_y, margin = x + length * heading_x, y + length * heading_y, search.walls.layout[0].margin
@@ -219,7 +221,7 @@ def _is_leg_clear(search: CornerSearch, arrival: Arrival, heading_x: float, head
 
 
 @inner
-def _trace(search: CornerSearch, arrival: Arrival, heading_x: float, heading_y: float) -> None:
+def _trace(search: CornerSearch, arrival: CornerArrival, heading_x: float, heading_y: float) -> None:
     """Writes the points of the route that leaves an arrival with a heading, from there to the goal."""
     margin = search.walls.layout[0].margin
     widest = _WIDEST_TURN if margin > LEAST_MARGIN else 4 * _WIDEST_TURN

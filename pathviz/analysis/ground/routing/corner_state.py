@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathviz.analysis.ground.routing.heap import INCOMING, is_heap_full, push
-from pathviz.analysis.ground.routing.walls import Walls, WallSide
+from pathviz.analysis.ground.routing.walls import RouteWalls, WallSide
 from pathviz.jit import inlined, inner
 from pathviz.records import NONE, Floats, Int32, Record, Table
 
@@ -66,7 +66,7 @@ class CornerTree(Record):
     most_steps: int  # for any one start
 
 
-class Arrival(Record):
+class CornerArrival(Record):
     """The end of a route from the goal to a bend. One with no bend is a place where routes may end."""
 
     x: float  # of the corner, or of the place
@@ -95,11 +95,11 @@ class OpenStep(Record):
 
 
 class CornerSearch(NamedTuple):
-    walls: Walls
+    walls: RouteWalls
     query: Table[RouteQuery]
     answer: Table[RouteAnswer]
     tree: Table[CornerTree]
-    arrivals: Table[Arrival]
+    arrivals: Table[CornerArrival]
     newest: NDArray[np.int32]  # the last arrival at each bend. It is never cleared, but checked before use
     heap: Table[OpenStep]
     gaps: Floats  # the slopes between which a beam is not yet in shadow
@@ -108,7 +108,7 @@ class CornerSearch(NamedTuple):
 
 
 @inlined
-def tangent(arrival: Arrival, x: float, y: float, offset: float) -> tuple[float, float, float]:
+def tangent(arrival: CornerArrival, x: float, y: float, offset: float) -> tuple[float, float, float]:
     """Returns the heading and length of the line from an arrival's arc to one round a point; -1 long if none."""
     to_x, to_y, shift = x - arrival.x, y - arrival.y, arrival.offset - offset
     squared = to_x * to_x + to_y * to_y
@@ -129,7 +129,7 @@ def touches(corner: WallSide, offset: float, heading_x: float, heading_y: float)
 
 
 @inlined
-def turn_to(arrival: Arrival, heading_x: float, heading_y: float) -> float:
+def turn_to(arrival: CornerArrival, heading_x: float, heading_y: float) -> float:
     """Returns the angle by which a route goes on round its corner to get a heading. It is negative if that is past."""
     sine = arrival.heading_x * heading_y - arrival.heading_y * heading_x
     cosine = arrival.heading_x * heading_x + arrival.heading_y * heading_y

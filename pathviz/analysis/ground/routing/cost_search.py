@@ -15,7 +15,7 @@ import numpy as np
 
 from pathviz.analysis.ground.routing.heap import INCOMING, POPPED, is_heap_full, pop, push
 from pathviz.analysis.ground.routing.room import is_clear, pushed_out
-from pathviz.analysis.ground.routing.walls import Walls
+from pathviz.analysis.ground.routing.walls import RouteWalls
 from pathviz.jit import inlined, inner, kernel
 from pathviz.records import NONE, Bytes, Float32, Floats, Int32, Record, Table
 from pathviz.world.passability import is_blocked
@@ -58,7 +58,7 @@ class CostProgress(Record):
 
 
 class CostSearch(NamedTuple):
-    walls: Walls
+    walls: RouteWalls
     costs: Bytes  # of the tiles
     states: Bytes  # a CostNodeState for each corner, row by row
     nodes: Table[CostNode]  # only those that have been seen are filled in

@@ -2,7 +2,15 @@
 
 import math
 
-from pathviz.analysis.ground.routing.walls import Walls, WallSide, columns_of, is_corner, is_in_wall, rows_of, sides_in
+from pathviz.analysis.ground.routing.walls import (
+    RouteWalls,
+    WallSide,
+    columns_of,
+    is_corner,
+    is_in_wall,
+    rows_of,
+    sides_in,
+)
 from pathviz.jit import inlined, inner
 from pathviz.records import Floats
 
@@ -18,7 +26,7 @@ def offset_from(side: WallSide, x: float, y: float) -> tuple[float, float]:
 
 
 @inner
-def is_clear(walls: Walls, x: float, y: float, to_x: float, to_y: float, margin: float) -> bool:
+def is_clear(walls: RouteWalls, x: float, y: float, to_x: float, to_y: float, margin: float) -> bool:
     """True if a straight line keeps a margin from every side. So it is wholly in a wall, or wholly outside."""
     layout, length = walls.layout[0], math.sqrt((to_x - x) ** 2 + (to_y - y) ** 2)
     along_x, along_y = ((to_x - x) / length, (to_y - y) / length) if length else (1.0, 0.0)
@@ -59,7 +67,7 @@ def _is_near_line(
 
 
 @inner
-def is_arc_clear(walls: Walls, corner: WallSide, from_x: float, from_y: float, to_x: float, to_y: float) -> bool:
+def is_arc_clear(walls: RouteWalls, corner: WallSide, from_x: float, from_y: float, to_x: float, to_y: float) -> bool:
     """True if a unit gets round a corner between two places where it fits, which are given as offsets from it."""
     layout, turn = walls.layout[0], from_x * to_y - from_y * to_x
     reach = 2 * FITS * layout.margin
@@ -74,12 +82,12 @@ def is_arc_clear(walls: Walls, corner: WallSide, from_x: float, from_y: float, t
 
 
 @inner
-def has_room(walls: Walls, x: float, y: float) -> bool:
+def has_room(walls: RouteWalls, x: float, y: float) -> bool:
     return not is_in_wall(walls, x, y) and is_clear(walls, x, y, x, y, walls.layout[0].margin)
 
 
 @inner
-def pushed_out(walls: Walls, x: float, y: float) -> tuple[float, float, bool]:
+def pushed_out(walls: RouteWalls, x: float, y: float) -> tuple[float, float, bool]:
     """Moves a unit off the sides that it overlaps. Returns where it then is, and whether it has room there."""
     layout = walls.layout[0]
     for _ in range(_MOST_PUSHES):
@@ -100,7 +108,7 @@ def pushed_out(walls: Walls, x: float, y: float) -> tuple[float, float, bool]:
 
 
 @inner
-def find_standing_places(walls: Walls, x: float, y: float, furthest: float, slack: float, places: Floats) -> int:
+def find_standing_places(walls: RouteWalls, x: float, y: float, furthest: float, slack: float, places: Floats) -> int:
     """Writes the nearest place to a point where a unit fits, and then those on other sides that are within `slack` of
     being as near. Returns how many there are."""
     layout, nearest, count = walls.layout[0], math.inf, 0
@@ -143,7 +151,7 @@ def _keep_near(places: Floats, count: int, x: float, y: float, reach: float) -> 
 
 
 @inner
-def find_rim_places(walls: Walls, x: float, y: float, radius: float, places: Floats) -> int:
+def find_rim_places(walls: RouteWalls, x: float, y: float, radius: float, places: Floats) -> int:
     """Writes the places on a circle at which a unit fits and touches a wall. Returns how many there are."""
     layout, count = walls.layout[0], 0
     margin, reach = layout.margin, radius + layout.margin

@@ -10,7 +10,7 @@ from pathviz import limits
 from pathviz.analysis.ground.exact_ground import exact_ground
 from pathviz.analysis.ground.routing.corner_search import LEAST_MARGIN, find_route
 from pathviz.analysis.ground.routing.corner_state import (
-    Arrival,
+    CornerArrival,
     CornerSearch,
     CornerTree,
     OpenStep,
@@ -18,7 +18,7 @@ from pathviz.analysis.ground.routing.corner_state import (
     RouteQuery,
     RouteStatus,
 )
-from pathviz.analysis.ground.routing.walls import NO_TILES, ConvexPieces, Walls, convex_pieces_of, new_walls
+from pathviz.analysis.ground.routing.walls import NO_TILES, ConvexPieces, RouteWalls, convex_pieces_of, new_walls
 from pathviz.analysis.ground.surface import Destination, Surface
 from pathviz.analysis.ground.tile_surface import DEEPEST, TileSurface
 from pathviz.jit import KernelCaller
@@ -57,7 +57,7 @@ class _Searcher:
     def __init__(self, blocked: Blocked, pieces: ConvexPieces, body: _Body, rows: int) -> None:
         walls = new_walls(blocked, body.bits, pieces, body.margin, rows)
         query, self._answer, self.rows = RouteQuery.table(), RouteAnswer.table(), rows
-        arrivals = cast("Table[Arrival]", np.empty(rows // _ROWS_TO_AN_ARRIVAL, Arrival.dtype))
+        arrivals = cast("Table[CornerArrival]", np.empty(rows // _ROWS_TO_AN_ARRIVAL, CornerArrival.dtype))
         heap, newest = cast("Table[OpenStep]", np.empty(rows, OpenStep.dtype)), np.empty(2 * rows, np.int32)
         gaps, places, points = (np.empty((count, 2)) for count in (_MOST_GAPS, _MOST_PLACES, rows // 8))
         tree = CornerTree.table()
@@ -125,7 +125,7 @@ class ShortestRoutes:
         status, points, *_ = self._searcher(self._body_of(to)).route((x, y, to.x, to.y, 0, 0, 0, 0))
         return status == RouteStatus.FOUND and len(points) == 2
 
-    def walls(self, to: Destination) -> Walls:
+    def walls(self, to: Destination) -> RouteWalls:
         return self._searcher(self._body_of(to)).search.walls
 
     def _is_far_from_buildings(self, x: float, y: float, to: Destination) -> bool:

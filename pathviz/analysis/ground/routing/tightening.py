@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pathviz.analysis.ground.routing.cost_search import line_cost
 from pathviz.analysis.ground.routing.room import is_clear
-from pathviz.analysis.ground.routing.walls import Walls
+from pathviz.analysis.ground.routing.walls import RouteWalls
 from pathviz.jit import inner, kernel
 from pathviz.records import Bytes, Floats
 from pathviz.search.grid import STEP_X, STEP_Y
@@ -18,7 +18,7 @@ _NEEDLESS = 1e-3  # a point must save this much to stay
 
 
 class CostedGround(NamedTuple):
-    walls: Walls
+    walls: RouteWalls
     costs: Bytes
     goal_x: float
     goal_y: float

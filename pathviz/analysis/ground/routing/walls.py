@@ -64,7 +64,7 @@ class ConvexPieces(NamedTuple):
     tree: Table[BoxNode]
 
 
-class Walls(NamedTuple):
+class RouteWalls(NamedTuple):
     blocked: Blocked  # `NO_TILES` if there is no map
     pieces: ConvexPieces
     layout: Table[BucketLayout]
@@ -88,7 +88,7 @@ def _grown_pieces(building: Rect, growth: float) -> list[Floats]:
     return [piece if len(piece) else np.array([building[:2]], np.float64) for piece in pieces]
 
 
-def new_walls(blocked: Blocked, bits: int, pieces: ConvexPieces, margin: float, most_sides: int) -> Walls:
+def new_walls(blocked: Blocked, bits: int, pieces: ConvexPieces, margin: float, most_sides: int) -> RouteWalls:
     left, top, side, (height, width) = 0.0, 0.0, float(_BUCKET_TILES), blocked.shape
     if not blocked.size and len(pieces.tree):
         whole = pieces.tree[ROOT]
@@ -99,7 +99,7 @@ def new_walls(blocked: Blocked, bits: int, pieces: ConvexPieces, margin: float, 
     across, down, layout = math.ceil(width / side), math.ceil(height / side), BucketLayout.table()
     layout[0] = left, top, side, across, down, bits, margin, 1, False
     sides = cast("Table[WallSide]", np.empty(most_sides, WallSide.dtype))
-    return Walls(blocked, pieces, layout, WallBucket.table(across * down), sides)
+    return RouteWalls(blocked, pieces, layout, WallBucket.table(across * down), sides)
 
 
 @inlined
@@ -120,7 +120,7 @@ def rows_of(layout: BucketLayout, low: float, high: float) -> range:
 
 
 @inner
-def sides_in(walls: Walls, column: int, row: int) -> range:
+def sides_in(walls: RouteWalls, column: int, row: int) -> range:
     """Returns the numbers of the sides that touch a bucket. A corner is marked in only one bucket."""
     layout = walls.layout[0]
     bucket = walls.buckets[row * layout.across + column]
@@ -138,7 +138,7 @@ def is_corner(side: WallSide) -> bool:
 
 
 @inner
-def _add_sides_of_tiles(walls: Walls, left: int, top: int) -> None:
+def _add_sides_of_tiles(walls: RouteWalls, left: int, top: int) -> None:
     """Adds each run of open tiles in a bucket that has blocked tiles along one side."""
     blocked, bits = walls.blocked, walls.layout[0].bits
     right, bottom = min(left + _BUCKET_TILES, blocked.shape[1]), min(top + _BUCKET_TILES, blocked.shape[0])
@@ -168,7 +168,7 @@ def _is_beside_wall(blocked: Blocked, bits: int, x: int, y: int, in_x: int, in_y
 
 
 @inner
-def _add_sides_of_pieces(walls: Walls, column: int, row: int) -> None:
+def _add_sides_of_pieces(walls: RouteWalls, column: int, row: int) -> None:
     layout, (corners, firsts, tree) = walls.layout[0], walls.pieces
     half = layout.side / 2
     x, y = layout.left + column * layout.side + half, layout.top + row * layout.side + half
@@ -198,7 +198,7 @@ def _direction(corners: Floats, start: int, end: int) -> tuple[float, float, flo
 
 
 @inner
-def _new_side(walls: Walls) -> WallSide:
+def _new_side(walls: RouteWalls) -> WallSide:
     """Returns the next free row of `sides`. If there is none, it returns row 0, which nothing reads."""
     layout = walls.layout[0]
     if layout.used == len(walls.sides):
@@ -221,7 +221,7 @@ def _next_leaf(tree: Table[BoxNode], number: int, x: float, y: float, reach: flo
 
 
 @inner
-def is_in_wall(walls: Walls, x: float, y: float) -> bool:
+def is_in_wall(walls: RouteWalls, x: float, y: float) -> bool:
     """True if a point is in a blocked tile, off the map or in a building."""
     blocked, (corners, firsts, tree) = walls.blocked, walls.pieces
     is_on_map = 0 <= x < blocked.shape[1] and 0 <= y < blocked.shape[0]

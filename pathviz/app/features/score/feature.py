@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from pathviz.analysis.delay.blame import MOST_ROWS, Blame, BlameRow, blame_of
+from pathviz.analysis.delay.blame import MOST_ROWS, BlameRow, BlameTables, blame_of
 from pathviz.app.features.score.scoring import ScoreSoFar, score_job
 from pathviz.app.features.score.spots import DelaySpot, draw_spot, forget_spot, go_to_spot, marked_spot
 from pathviz.app.shell.actions import panel_action
@@ -19,7 +19,7 @@ SCORE = Panel("Score", Dock.UNDER_THE_MAP)
 
 
 class BlameOfRange(NamedTuple):
-    blame: Blame
+    blame: BlameTables
     start: float
     end: float
 
