@@ -304,3 +304,13 @@ def test_a_unit_that_stops_at_a_wall_is_not_said_to_be_on_time(write):
     events = [at(0, "state", id=0, state="moving"), at(14, "state", id=0, state="idle")]
     timeline, account = measured(write, unit(along(START, (19, 10)), GOAL), rows=walled(), events=events)
     assert summarize(timeline, account, 0).sentence == "Stopped 16.0 tiles short of a goal with no route"
+
+
+def test_a_slow_short_cut_loses_only_what_the_way_round_would_have_saved(write):
+    costs = ["." * 15 + ("9" if row < 15 else ".") * 10 + "." * 15 for row in range(20)]
+    wade = then(along(START, GOAL), 10, then(along((15, 10), GOAL, speed=0.5), 20, along((25, 10), GOAL)))
+    marsh = at(0, "map", rows=["." * 40] * 20, costs=costs)
+    _, account = measured(write, unit(wade, GOAL), rows=None, events=[marsh], seconds=45)
+    way_round = 2 * math.hypot(10, 5) + 10
+    assert account.ideal[0] == pytest.approx(way_round, abs=0.5)
+    assert account.lost[0, Cause.SLOW_GROUND] == pytest.approx(40 - way_round, abs=0.7)

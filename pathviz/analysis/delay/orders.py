@@ -10,7 +10,7 @@ from pathviz.analysis.delay.causes import CAUSES
 from pathviz.analysis.delay.nearby import HINDERING, are_touching, can_collide, first_in_way
 from pathviz.analysis.delay.progress import follow_route
 from pathviz.analysis.delay.state import Meaning, Meter, UnitDelay, length, meaning_of
-from pathviz.analysis.delay.stretches import take_back
+from pathviz.analysis.delay.stretches import set_short_cut_against_slow_ground, take_back
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Floats, Table
 from pathviz.timeline.frames import Event, EventKind, State, UnitRow
@@ -260,6 +260,7 @@ def turn_over_orders(meter: Meter, rows: Table[UnitRow]) -> None:
 def _close(meter: Meter, index: int) -> None:
     unit = meter.units[index]
     order = meter.orders[unit.order]
+    set_short_cut_against_slow_ground(meter, index)
     unit.has_joined_goal = bool(unit.is_behind_crowd) or order.ending == Ending.ARRIVED
     if unit.has_joined_goal:  # it was there when it stopped, and the time since then is not part of the order
         stood = order.end - max(unit.moved_at, order.start)

@@ -10,6 +10,7 @@ from pathviz.records import NONE
 _LONGEST_PAUSE = 1.0  # seconds without a loss, after which a stretch has ended
 _WIDEST = 8  # radii from the place of a stretch, beyond which another begins
 _SHORTEST_BLAME = 2.0  # seconds that a stretch lasts before another unit in the way starts a new one
+_ROUNDING = 0.01  # seconds
 _NUDGED = 3  # radii that others may push a unit which has not set off
 _LONGEST_QUEUE = 200  # units that are followed to find the head
 
@@ -86,6 +87,18 @@ def take_back(meter: Meter, index: int, cause: int, seconds: float) -> float:
     stretch.seconds -= taken
     meter.lost[index, cause] -= taken
     return seconds - taken
+
+
+@inner
+def set_short_cut_against_slow_ground(meter: Meter, index: int) -> None:
+    """A unit that cuts through a marsh loses only the time by which that is slower than the way round."""
+    unit, number = meter.units[index], meter.tally[0].stretches - 1
+    while number >= 0 and min(unit.route_credit, meter.lost[index, Cause.SLOW_GROUND.value]) > _ROUNDING:
+        stretch, number = meter.stretches[number], number - 1
+        if stretch.order == unit.order and stretch.cause == Cause.SLOW_GROUND:
+            taken = min(unit.route_credit, stretch.seconds)
+            stretch.seconds, unit.route_credit = stretch.seconds - taken, unit.route_credit - taken
+            meter.lost[index, Cause.SLOW_GROUND.value] -= taken
 
 
 @inner
