@@ -32,12 +32,14 @@ _HELD, _FREED = 0.6, 0.4  # the share of its time that a unit loses, at which it
 _SMOOTHING = 1.0  # seconds over which that share is a mean
 _NEW_QUEUE, _LEAST_QUEUE = 4, 2  # the units that begin a queue, and that keep it going
 _QUEUE_PAUSE = 0.35  # of its units' patience, for which a queue may move up without ending
+_LEAST_WAIT = 0.25  # of its patience. A unit that lost less was only jostled
 _REPORT_SECONDS = 2.0
 _FIRST_ALLOWANCE, _ALLOWANCE_A_SECOND = 20_000, 500  # of `ChokepointHistory.work`
 _REACH = 24  # radii from a passage's mouth, within which a held unit queues for it
 _EXIT = 8  # radii beyond a passage, within which a slow unit holds up those behind it
 _CLEARING = 4  # radii, besides a passage's length, that a unit walks before one from the other side can enter
 _NARROW, _WIDE_SHARE = 1.8, 0.6  # a gap for more files than this is expected to pass less of its capacity, down to this
+_TOWARDS = 0.5  # the least cosine between a unit's best route and the way to a gap that it queues for
 _SLOW = 0.45  # of its top speed
 
 
@@ -75,10 +77,10 @@ class IdleGaps(Detector):
             lines = self._lines_of(ground, now.time)
             if not len(lines.present):
                 return
-            self._note_queues(now, units, lines, held, patience)
+            self._note_queues(given, units, lines, held, patience)
             if self._queues:
                 self._note_hindrances(given, units, lines)
-                for number, row in self._note_crossings(given, units, lines).items():
+                for number, row in self._note_crossings(given, units, lines, patience).items():
                     self._judge(now, units, number, lines.lines[number], row)
 
     def _lines_of(self, ground: Ground | Navmesh, time: float) -> LineSet:
@@ -92,10 +94,17 @@ class IdleGaps(Detector):
         return self._searched[1]
 
     def _note_queues(
-        self, now: Situation, units: Table[_Queueing], lines: LineSet, held: Ints, patience: Floats
+        self, given: DetectorInput, units: Table[_Queueing], lines: LineSet, held: Ints, patience: Floats
     ) -> None:
+        now = given.now
         nearest = lines.nearest(now.points[held], _REACH * now.radii[held])
-        units["line"][held] = nearest + 1
+        for line in np.unique(
+            nearest[nearest != NONE]
+        ).tolist():  # a unit that is held on its way elsewhere is no queue
+            own = np.flatnonzero(nearest == line)
+            ways = lines.lines[line].centre - now.places[held[own]]
+            nearest[own[(_headings(given, held[own]) * ways).sum(axis=1) < _TOWARDS * np.hypot(*ways.T)]] = NONE
+        units["line"][held[nearest != NONE]] = nearest[nearest != NONE] + 1  # one that has just crossed keeps its line
         numbers, counts = np.unique(nearest[nearest != NONE], return_counts=True)
         for line, count in zip(numbers.tolist(), counts.tolist(), strict=True):
             if count >= (_LEAST_QUEUE if line in self._queues else _NEW_QUEUE):
@@ -114,8 +123,7 @@ class IdleGaps(Detector):
             offsets = lines.offsets(np.full(len(rows), number), now.places[rows])
             outside = (np.abs(offsets) - lines.lengths[number] / 2) / now.radii[rows]
             is_beyond = (offsets * queue.direction > 0) & (delays["is_open"][now.ids[rows]] != 0)
-            headings = np.column_stack([delays[f"heading_{axis}"][now.ids[rows]] for axis in "xy"])
-            is_beyond &= headings @ line.forwards * queue.direction > 0
+            is_beyond &= _headings(given, rows) @ line.forwards * queue.direction > 0
             is_wedged = (outside < 1).sum() > max(1, line.width // (2 * now.radii[rows].max(initial=1e-9)) - 1)
             is_blocked = (outside < -0.5).any() or is_beyond.any() or is_wedged
             if queue.surface != now.surface and len(queued := np.flatnonzero(units["line"] == number + 1)):
@@ -123,7 +131,9 @@ class IdleGaps(Detector):
             if is_blocked or queue.is_shut:
                 queue.excused += given.seconds
 
-    def _note_crossings(self, given: DetectorInput, units: Table[_Queueing], lines: LineSet) -> dict[int, int]:
+    def _note_crossings(
+        self, given: DetectorInput, units: Table[_Queueing], lines: LineSet, patience: Floats
+    ) -> dict[int, int]:
         """Returns, for each gap that a unit of its queue has just crossed, that unit's row."""
         now, earlier = given.now, given.before.rows_of(given.now.ids)
         walls = now.bodies.table["walls"][now.ids]
@@ -138,6 +148,7 @@ class IdleGaps(Detector):
             row, line = int(rows[step]), lines.lines[number]
             radius, speed = float(now.radii[row]), float(given.delays.units[int(now.ids[row])].top_speed)
             has_queued, to_clear = units[row].line == number + 1, ((line.length or 0) + _CLEARING * radius) / speed
+            has_queued &= units[row].queued >= _LEAST_WAIT * patience[row]
             needed = 1 / float(capacities_of(line.width, np.array(2 * radius), np.array(speed)))
             queue.add_crossing(now.time - (1 - share) * given.seconds, direction, needed, to_clear, has_queued)
             if has_queued:
@@ -181,6 +192,11 @@ def _note_losses(given: DetectorInput, units: Table[_Queueing], patience: Floats
     is_queueing &= (delays["is_open"][now.ids] != 0) & (units["held_at"] > 0)
     units["queued"] = (units["queued"] + more) * is_queueing
     units["line"] *= is_queueing
+
+
+def _headings(given: DetectorInput, rows: Ints) -> Floats:
+    """Returns the directions of some units' best routes."""
+    return np.column_stack([given.delays.units[f"heading_{axis}"][given.now.ids[rows]] for axis in "xy"])
 
 
 def _is_shut(now: Situation, line: CrossingLine, row: int) -> bool:
