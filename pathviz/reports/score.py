@@ -13,6 +13,7 @@ from pathviz.analysis.delay.causes import Cause
 from pathviz.analysis.delay.summary import summarize
 from pathviz.analysis.score.figures import SCORE_FIGURES
 from pathviz.analysis.score.score import ChokepointFlow, Score
+from pathviz.analysis.statistics.unit_size import typical_size
 from pathviz.errors import counted, printable
 from pathviz.reports.chokepoints import place_text
 from pathviz.timeline.event_text import plain_id
@@ -20,6 +21,8 @@ from pathviz.timeline.space import Space
 from pathviz.timeline.timeline import Timeline
 
 _MOST_ROWS, _MOST_ROWS_IN_JSON = 5, 50
+_LEAST_BLAME = 0.5  # seconds
+_ALIKE_RADII = 30  # two orders are alike if they lost most time to one cause, and their goals are this near
 _STEPS_A_SECOND = 1_000_000  # times in JSON are whole numbers of these, so that they add up
 _WIDTH, _BAR_WIDTH = 110, 20  # characters
 
@@ -66,7 +69,7 @@ def _flow_lines(flows: Sequence[ChokepointFlow], space: Space) -> list[str]:
         use = "no lasting queue" if one.share is None else f"{one.share:.0%} of the {one.capacity:.2f}/s that it allows"
         shape = "a link" if one.line.link else f"{space.length(one.line.width)} wide"
         place = f"{one.line.name} at {place_text(one.line, space)}"
-        rows.append((place, shape, f"{one.crossings:,} crossed", f"{one.flow:.2f}/s", use))
+        rows.append((place, shape, f"{one.crossings:,} crossed", "" if one.share is None else f"{one.flow:.2f}/s", use))
     more = [f"and {len(flows) - _MOST_ROWS:,} more, which --json lists"] if len(flows) > _MOST_ROWS else []
     return _columns(rows, "<>>><") + more
 
@@ -81,7 +84,7 @@ def _cause_lines(causes: Sequence[BlameRow]) -> list[str]:
 
 def _blame_lines(blamed: Sequence[BlameRow]) -> list[str]:
     rows = []
-    for row in blamed[:_MOST_ROWS]:
+    for row in (row for row in blamed[:_MOST_ROWS] if row.seconds >= _LEAST_BLAME):
         how = f"{counted(row.victims, 'unit')}, mostly {row.cause.phrase}"
         rows.append((f"{row.seconds:,.1f} s", f"{row.share:.0%}", row.name, how))
     return _columns(rows, ">><<")
@@ -95,8 +98,18 @@ def _most_late(timeline: Timeline, account: Account, count: int) -> dict[int, st
 
 
 def _order_lines(timeline: Timeline, account: Account) -> list[str]:
-    rows = ((account.orders[order], text) for order, text in _most_late(timeline, account, _MOST_ROWS).items())
-    return [f"{timeline.label(row.unit)}, sent at {row.start:,.1f} s: {text}" for row, text in rows]
+    """Returns a line for each of the latest orders. Alike ones share a line, so that one jam does not hide the rest."""
+    orders, causes, lines = account.orders, account.lost.argmax(axis=1), list[str]()
+    reach, rest = _ALIKE_RADII * typical_size(timeline).radius, np.argsort(-account.late, kind="stable")
+    rest = rest[account.late[rest] >= _LEAST_BLAME]
+    while len(rest) and len(lines) < _MOST_ROWS:
+        row, sentence = orders[int(rest[0])], summarize(timeline, account, int(rest[0])).sentence
+        apart = np.hypot(orders["goal_x"][rest] - row.goal_x, orders["goal_y"][rest] - row.goal_y)
+        is_alike = (causes[rest] == causes[rest[0]]) & (apart <= reach)
+        more = f" ({is_alike.sum() - 1:,} more like it)" if is_alike.sum() > 1 else ""
+        lines.append(f"{timeline.label(row.unit)}, from {row.start:,.1f} s: {sentence}{more}")
+        rest = rest[~is_alike]
+    return lines
 
 
 def as_json(timeline: Timeline, score: Score) -> dict[str, Any]:

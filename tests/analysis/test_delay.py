@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from scripted_traces import along, at, then, unit, write_trace
 
 from pathviz.analysis.chokepoints.meter import ChokepointMeter
 from pathviz.analysis.delay import meter as meter_module
@@ -18,7 +19,6 @@ from pathviz.analysis.delay.meter import DelayMeter
 from pathviz.analysis.delay.summary import summarize
 from pathviz.analysis.statistics.unit_size import typical_size
 from pathviz.formats.files import read_file
-from tests.scripted_traces import along, at, then, unit, write_trace
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ def test_the_sentence_names_the_chokepoint_and_the_unit_ahead_and_blame_goes_to_
     assert summary.parts[0].at == pytest.approx((18.6, 10.5), abs=0.3)
     blame = blame_of(timeline, account)
     assert [(row.name, round(row.seconds), row.victims) for row in blame.units] == [("#0", 38, 2)]
-    assert (blame.places[0].name, round(blame.places[0].seconds)) == ("C1", 38)
+    assert (blame.places[0].name, round(blame.places[0].seconds)) == ("C1", 57)
     assert sum(row.seconds for row in blame.causes) == pytest.approx(account.late.sum(), abs=0.1)
     assert blame_of(timeline, account, 20, 25).units[0].seconds == pytest.approx(10, abs=0.5)
 

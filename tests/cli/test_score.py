@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from scripted_traces import along, then, unit, write_trace
 from tracing import event, jsonl
 
 pytestmark = pytest.mark.usefixtures("kernels")
@@ -205,3 +206,15 @@ def test_the_worse_preset_fails_and_other_seeds_pass(pathviz, write):
     assert (status, {"scenario": "gap-two-way", "figure": "late_p95"} in facts["regressions"]) == (1, True)
     baseline = write("base.json", json.dumps(pathviz("score", "gap-two-way", "--seeds", 5, "--json")[1]))
     assert pathviz("score", baseline, "gap-two-way", "--seed", 6, "--seeds", 5)[0] == 0
+
+
+def test_one_jam_does_not_hide_another_late_unit_on_the_card(score, write):
+    def pausing(y, seconds):
+        return unit(then(along((2, y), (5, y)), 3 + seconds, along((5, y), (12, y))), (12, y))
+
+    trace = write_trace(write, *(pausing(y, 20 - y / 10) for y in range(1, 7)), pausing(18, 4))
+    card = score(trace)[1].split("Orders that lost the most\n")[1].splitlines()
+    assert [line.split()[0] for line in card] == ["#0,", "#6,"]
+    assert card[0].endswith("(5 more like it)")
+    figures = score(trace, "--json")[1]["figures"]
+    assert (figures["late_worst"], figures["late_total"]) == pytest.approx((19.9, 121.9), abs=0.3)

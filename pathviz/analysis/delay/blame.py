@@ -16,7 +16,7 @@ from pathviz.timeline.timeline import Timeline
 from pathviz.world.rect import Point
 
 MOST_ROWS = 50  # of each table
-_PLACE_RADII, _FLOOR_RADII = 20, 8  # the width of a place that is no chokepoint, and its height
+_PLACE_RADII, _FLOOR_RADII = 12, 8  # the width of a place that is no chokepoint, and its height
 _LEAST_SECONDS = 0.05
 
 

@@ -14,7 +14,7 @@ from pathviz.analysis.delay.account import Account
 from pathviz.analysis.delay.causes import Cause
 from pathviz.records import NONE, Array, Floats
 
-_AMONG_UNITS = (Cause.QUEUEING, Cause.GIVING_WAY, Cause.DODGING)
+_HOLD_UPS = (Cause.QUEUEING, Cause.GIVING_WAY, Cause.DODGING, Cause.NO_VISIBLE_REASON)
 _QUEUE_REACH, _OTHER_REACH = 12, 2.5  # times a chokepoint's width: how far before its passage a loss may count for it
 _EXIT_REACH = 1  # the same, after the passage
 _WIDTH_RADII = 3, 8  # the least and the most that counts as its width for this
@@ -49,5 +49,5 @@ def with_chokepoints(account: Account, usages: Sequence[Usage], radius: float) -
     ahead = near(following, np.where(stretches["cause"] == Cause.QUEUEING, _QUEUE_REACH, _OTHER_REACH))
     behind = near(following - 1, _EXIT_REACH)
     chosen = np.where(behind != NONE, behind, ahead)
-    stretches["chokepoint"] = np.where(np.isin(stretches["cause"], _AMONG_UNITS), chosen, NONE)
+    stretches["chokepoint"] = np.where(np.isin(stretches["cause"], _HOLD_UPS), chosen, NONE)
     return replace(account, stretches=stretches, chokepoints=lines)

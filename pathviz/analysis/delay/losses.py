@@ -3,8 +3,8 @@
 import math
 
 from pathviz.analysis.delay.causes import Cause
+from pathviz.analysis.delay.endings import end_in_crowd
 from pathviz.analysis.delay.nearby import fill_hash
-from pathviz.analysis.delay.orders import end_in_crowd
 from pathviz.analysis.delay.progress import follow_route, is_route_stale, net_route_loss
 from pathviz.analysis.delay.reasons import (
     HELD_PACE,

@@ -88,7 +88,7 @@ def _part(timeline: Timeline, account: Account, stretches: Table[Stretch]) -> De
         others = "" if stretches["seconds"].sum() >= _MAIN_SHARE * seconds else " and others"
         phrase = _BLAME[cause].format(at=at, other=timeline.label(other) + others)
     elif cause is Cause.NO_VISIBLE_REASON and timeline.text(longest.why) and timeline.engine != REFERENCE_ENGINE:
-        phrase = f"standing or slow (its engine says: {timeline.text(longest.why)})"
+        phrase = f"standing or slow{at} (its engine says: {timeline.text(longest.why)})"
     place, text = (float(longest.x), float(longest.y)), f"{seconds_text(seconds)} {phrase}"
     return DelayPart(text, cause, seconds, moment_of(longest), place, float(longest.z), other)
 

@@ -52,6 +52,8 @@ SCORE_FIGURES = {
     "arrived": _share("arrived", "the share of orders that arrived", more_is_better=True, least_change=0.001),
     "late_median": _seconds("median lateness", "how much longer the median order took than the unit would need alone"),
     "late_p95": _seconds("95th percentile lateness", "the lateness that 1 order in 20 exceeds"),
+    "late_worst": _seconds("worst lateness", "the lateness of the latest order"),
+    "late_total": _seconds("total lateness", "the lateness of all orders, added up"),
     "settle": _seconds("time to settle", "from the first order until every unit has arrived and is at rest"),
     "stalled": _share("time stalled", "the share of the time on their way that units spent below 0.3 of their speed"),
     "extra_distance": _share("extra distance", "how much further units walked than the best routes needed"),

@@ -34,6 +34,8 @@ class JourneyFigures:
             "arrived": self._fates[Fate.ARRIVED] / int(is_decided.sum()) if is_decided.any() else None,
             "late_median": float(median),
             "late_p95": float(p95),
+            "late_worst": float(journeys["late"].max()),
+            "late_total": float(journeys["late"].sum()),
             "settle": float(settled_at - journeys["start"].min()),
             "extra_distance": self._extra_distance(),
             "loads_a_minute": loads and loads / minutes,

@@ -33,6 +33,7 @@ UNITS = {
 }
 _STEP, _MOST_SAMPLES = 0.25, 2400  # seconds between two sampled frames, unless that would give too many
 _SQUARE = 2  # radii along its side
+_LEAST_LOST = 0.1  # seconds in a square. Less is not worth showing
 _LOST_SQUARE = 4  # radii. Smaller squares would show each unit of a standing queue, and not the queue
 _MOST_SQUARES = 512  # along each axis of a grid
 _MOST_PIECES = 16  # into which a step is cut, so that it colours every square on its way
@@ -81,7 +82,7 @@ def heat_of(
         totals.add(points, amounts)
         is_inferred |= is_guess and len(points) > 0
     sums, rect, squares = totals.result()
-    values = np.where(sums > 0, sums, np.nan).astype(np.float32)
+    values = np.where(sums > (_LEAST_LOST if kind == LOST else 0), sums, np.nan).astype(np.float32)
     values.flags.writeable = False
     high = float(np.quantile(sums[sums > 0], 0.98)) if sums.any() else 0
     unit = UNITS[kind].replace("distance", timeline.space.unit)

@@ -34,7 +34,7 @@ from pathviz.testing.scoring.collecting import (
     score_files,
     seeds_for,
 )
-from pathviz.testing.scoring.comparison import compare_scores
+from pathviz.testing.scoring.comparison import WATCHED, compare_scores
 from pathviz.testing.scoring.runs import ScoredRun
 from pathviz.testing.scoring.single_run import score_recorded, score_scenario
 
@@ -50,7 +50,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--seeds", type=whole_number(1, saved.MOST_RUNS), metavar="N", help=help)
     help = "compare with the same scenarios on the reference engine, with only this preset or parameter file"
     add("--against", metavar="PRESET|F.yaml", help=help)
-    help = f"the figures whose regressions fail a comparison, or {_NO_FIGURE}; default: {', '.join(SCORE_FIGURES)}"
+    help = f"the figures whose regressions fail a comparison, or {_NO_FIGURE}; default: all but peak_density"
     add("--fail-on", type=_figure_names, metavar="A,B", help=help)
     help = f"ignore a change of up to this many percent; default: {100 * TOLERANCE:g}"
     help += ", and much more with under 4 runs on a side"
@@ -106,7 +106,7 @@ def _compare(arguments: argparse.Namespace) -> Exit:
     with engine_under_test(arguments) as under_test:
         _run_scenarios(before, after.scored.runs, EngineUnderTest() if arguments.against else under_test, arguments)
         _run_scenarios(after, [] if before.scenarios else before.scored.runs, under_test, arguments)
-    watched = SCORE_FIGURES if arguments.fail_on is None else arguments.fail_on
+    watched = WATCHED if arguments.fail_on is None else arguments.fail_on
     comparison = compare_scores(before.scored, after.scored, arguments.tolerance, watched)
     print_document(json.dumps(output.as_json(comparison)) if arguments.json else output.as_markdown(comparison))
     return Exit.SUCCESS if comparison.passed else Exit.CHECK_FAILED

@@ -19,8 +19,11 @@ from pathviz.testing.scoring.significance import FALSE_ALARMS, Samples, can_test
 
 _LEAST_ERROR = 0.01  # of a figure's size
 # How far apart two seeds of a small crowd often are. These stand in for the spread where there are too few runs.
-_USUAL_LUCK = {"arrived": 0.1, "late_median": 3, "late_p95": 4, "stalled": 0.1, "extra_distance": 0.1, "flow": 0.1}
-_USUAL_LUCK_PER_UNIT = {"hard_stops": 1.5, "reversals": 2.5}
+_USUAL_LUCK = {"arrived": 0.1, "stalled": 0.1, "extra_distance": 0.1, "flow": 0.1}
+_USUAL_LUCK |= {"late_median": 3, "late_p95": 4, "late_worst": 8}
+_USUAL_LUCK_PER_UNIT = {"hard_stops": 1.5, "reversals": 2.5, "late_total": 3}
+# A crowd that moves well may be a denser one, so density fails a comparison only if the user asks.
+WATCHED = [name for name in SCORE_FIGURES if name != "peak_density"]
 
 
 class Judgement(StrEnum):
@@ -86,7 +89,7 @@ class ScoreComparison:
 
 
 def compare_scores(
-    before: RunSet, after: RunSet, tolerance: float | None = None, watched: Collection[str] = SCORE_FIGURES
+    before: RunSet, after: RunSet, tolerance: float | None = None, watched: Collection[str] = WATCHED
 ) -> ScoreComparison:
     pairing = pair_runs(before, after)
     samples = [_samples_of(pair) for pair in pairing.pairs]

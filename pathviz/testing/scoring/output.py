@@ -14,6 +14,7 @@ from pathviz.errors import counted
 from pathviz.records import Floats
 from pathviz.reports.markup import code_span, markdown_table
 from pathviz.testing.scoring.comparison import (
+    WATCHED,
     Evidence,
     FigureChange,
     Judgement,
@@ -212,7 +213,9 @@ def _method(comparison: ScoreComparison) -> Iterator[str]:
         rule = "only a large change counts" if given is None else f"any change over {100 * given:g}% counts"
         yield f"{which} too few runs to tell a change from luck, so {rule}."
         yield "Give each side at least 4 seeds, and 10 if you can."
-    if {*comparison.watched} != {*SCORE_FIGURES}:
+    if [*comparison.watched] == WATCHED:
+        yield "Peak density does not fail the comparison."
+    elif {*comparison.watched} != {*SCORE_FIGURES}:
         titles = ", ".join(SCORE_FIGURES[name].title for name in comparison.watched)
         yield f"Only these figures can fail the comparison: {titles}." if titles else "No figure fails the comparison."
 

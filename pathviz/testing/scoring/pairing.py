@@ -103,7 +103,7 @@ def _differences(pair: RunPair) -> Iterator[str]:
     if gap := _gap([setup.units for setup in before], [setup.units for setup in after], 1):
         yield f"{gap[0]:,.0f} units have orders before, and {gap[1]:,.0f} after"
     if (gap := _gap([setup.walk for setup in before], [setup.walk for setup in after], _ALIKE)) and gap[0]:
-        yield f"the units are sent {gap[1] / gap[0]:.2g} times as far as before"
+        yield f"the units are sent {gap[1] / gap[0]:,.2f} times as far as before"
     old_seconds, new_seconds = ([one.seconds for one in setups if one.is_busy_at_end] for setups in (before, after))
     if old_seconds and new_seconds and (gap := _gap(old_seconds, new_seconds, _ALIKE)):
         yield f"the runs last {gap[0]:g} s before, and {gap[1]:g} s after"

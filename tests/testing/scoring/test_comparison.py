@@ -168,7 +168,7 @@ def test_presets_in_one_folder_are_not_mixed():
         ({"map": ""}, "only one side has a map"),
         ({"unlogged": ("goals",)}, "the runs after log no goals, so those are assumed"),
         ({"units": 5}, "10 units have orders before, and 5 after"),
-        ({"walk": 10}, "the units are sent 0.5 times as far as before"),
+        ({"walk": 10}, "the units are sent 0.50 times as far as before"),
         ({"length_unit": "cm"}, "lengths are in tiles before, and in cm after"),
     ],
 )
@@ -219,3 +219,9 @@ def test_a_huge_comparison_fits_in_a_comment():
     text = output.as_markdown(compared(before, after))
     assert len(text) < 65_536
     assert "300 more rows" in text
+
+
+def test_a_denser_crowd_fails_only_if_the_user_asks():
+    sides = runs(peak_density=30 + SPREAD), runs(peak_density=60 + SPREAD)
+    assert compared(*sides).passed
+    assert not compared(*sides, watched=["peak_density"]).passed
