@@ -153,7 +153,8 @@ class Driver:
 
     def click(self, place, button=1, modifiers=0):
         at = self.on_screen(place)
-        if isinstance(place, str) and not self.work.playhead.is_playing and _SCORING in self.text:
+        is_scoring = self.work.kernels.are_searches_ready and _SCORING in self.text
+        if isinstance(place, str) and not self.work.playhead.is_playing and is_scoring:
             self.until(lambda: _SCORING not in self.text)  # the result moves the controls under it
             at = self.places.get(place, at)
         self.drag_on_screen(at, at, button, modifiers)
