@@ -314,3 +314,22 @@ def test_a_slow_short_cut_loses_only_what_the_way_round_would_have_saved(write):
     way_round = 2 * math.hypot(10, 5) + 10
     assert account.ideal[0] == pytest.approx(way_round, abs=0.5)
     assert account.lost[0, Cause.SLOW_GROUND] == pytest.approx(40 - way_round, abs=0.7)
+
+
+@pytest.mark.parametrize(
+    ("walker", "events", "ideal"),
+    [
+        (unit(along(START, (8.5, 10), speed=0.1), (8.5, 10), speed=0.1, radius=2), [], 34),
+        (unit(along(START, (24.8, 10)), (25, 10)), [at(0, "state", id=0, state="moving")], 19.8),
+    ],
+    ids=["it is large and slow", "its engine never says that it is idle"],
+)
+def test_an_arrival_is_timed_rightly(write, walker, events, ideal):
+    _, account = measured(write, walker, events=events)
+    assert account.orders["ending"].tolist() == [Ending.ARRIVED]
+    assert (account.ideal[0], account.late[0]) == pytest.approx((ideal, 0), abs=0.15)
+
+
+def test_to_overshoot_the_goal_and_come_back_is_a_loss(write):
+    _, account = measured(write, unit(along(START, (32, 10), (25, 10), speed=7), (25, 10), speed=7))
+    assert account.late[0] == pytest.approx(2, abs=0.2)

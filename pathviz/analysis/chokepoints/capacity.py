@@ -39,7 +39,9 @@ def throughput_of(visits: Table[LineVisit], width: float) -> Throughput:
     needed[has_crossed] = 1 / capacities_of(width, visits["diameter"][has_crossed], visits["speed"][has_crossed])
     starts = visits["near_until"] - visits["lost_before"] - needed / 2
     periods, firsts, lasts = _busy_periods(starts, visits["near_until"] + needed / 2)
-    is_queued = np.bincount(periods, visits["held_at"] >= firsts[periods], len(firsts)) >= _LEAST_QUEUE
+    # Units that could all have crossed side by side were held up by something other than the gap.
+    abreast = width / visits["diameter"][has_crossed].max() if has_crossed.any() else 0
+    is_queued = np.bincount(periods, visits["held_at"] >= firsts[periods], len(firsts)) >= max(_LEAST_QUEUE, abreast)
     counts = is_queued if is_queued.any() else np.ones(len(firsts), bool)
     seconds, used = float((lasts - firsts)[counts].sum()), float(needed[counts[periods]].sum())
     crossings = int(has_crossed[counts[periods]].sum())

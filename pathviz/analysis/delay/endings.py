@@ -4,6 +4,7 @@ from pathviz.analysis.delay.account import Ending
 from pathviz.analysis.delay.nearby import HINDERING, are_touching, can_collide, first_in_way
 from pathviz.analysis.delay.progress import follow_route
 from pathviz.analysis.delay.state import Meaning, Meter, UnitDelay, length, meaning_of
+from pathviz.analysis.delay.steps import NOISE
 from pathviz.jit import inner
 from pathviz.records import NONE, Table
 from pathviz.timeline.frames import State, UnitRow
@@ -11,7 +12,7 @@ from pathviz.timeline.frames import State, UnitRow
 _ON_GOAL = 0.05  # radii from its goal, or from the edge of its range, at which a unit has arrived without stopping
 NEAR_GOAL, _NEAR_RANGE = 4, 1  # the same, for a unit that has stopped
 SAME_GOAL_RADII = 2  # two goals this near to each other are the same
-_STOP_SECONDS = 0.3  # that a unit with no state must stand near its goal, to have arrived
+_STOP_SECONDS = 0.3  # that a unit must stand near its goal to have arrived, and longer if it is slow
 _STOPPED_PACE = 0.15  # of progress, below which a unit has stopped at the edge of a crowd
 _PACKING = 2.4  # the most that a crowd's radius may be, divided by that of one disc with the area of all its units
 
@@ -36,15 +37,20 @@ def arrival_margin(meter: Meter, unit: UnitDelay) -> float:
 def end_if_there(meter: Meter, rows: Table[UnitRow], row: UnitRow) -> None:
     unit, time = meter.units[row.id], meter.tally[0].time
     is_on_its_floor = not abs(unit.floor - unit.end_z) > meter.bodies[row.id].height
-    if is_on_its_floor and length(unit.goal_x - unit.x, unit.goal_y - unit.y) <= unit.reach + _ON_GOAL * unit.radius:
+    beyond = length(unit.goal_x - unit.x, unit.goal_y - unit.y) - unit.reach
+    if is_on_its_floor and beyond <= _ON_GOAL * unit.radius:
         unit.is_ending, meter.orders[unit.order].ending = True, Ending.ARRIVED.value
     elif row.state in (State.WORKING.value, State.HOLDING.value, State.FAILED.value) or (
         row.state == State.IDLE and unit.has_set_off
     ):
         end_order(meter, rows, row, ending_of_stop(meter, row))
-    elif not unit.has_set_off and unit.moved_at < time and unit.has_route:
-        has_stood = time - max(unit.moved_at, meter.orders[unit.order].start) >= _STOP_SECONDS
-        if has_stood and unit.left <= arrival_margin(meter, unit):
+    elif unit.has_route and unit.left <= arrival_margin(meter, unit):
+        # An engine that calls its unit moving is believed, unless the unit stands right on the goal.
+        is_there = not unit.has_set_off or (
+            is_on_its_floor and beyond <= unit.radius and not meter.tally[0].trusts_states
+        )
+        stood = time - max(unit.moved_at, meter.orders[unit.order].start)
+        if is_there and stood >= _STOP_SECONDS + 2 * NOISE * unit.radius / unit.top_speed:
             unit.is_ending, meter.orders[unit.order].ending = True, Ending.ARRIVED.value
 
 

@@ -8,7 +8,7 @@ from pathviz.records import NONE
 from pathviz.timeline.frames import UnitRow
 
 _ROUNDING = 1e-4  # radii; a shorter step is no step
-_NOISE = 0.1  # radii by which the position of a standing unit may wander
+NOISE = 0.1  # radii by which the position of a standing unit may wander
 _LONGEST_STEP_SECONDS = 0.21  # between two moves of a unit that walks steadily
 
 
@@ -40,5 +40,5 @@ def _see_step(meter: Meter, row: UnitRow) -> None:
     elif since > unit.step_seconds:
         has_stood = unit.seen_at - unit.stepped_at > unit.step_seconds
         unit.still_for += tally.time - (unit.seen_at if has_stood else max(unit.stepped_at, unit.sampled_at))
-    if length(row.x - unit.anchor_x, row.y - unit.anchor_y) > _NOISE * unit.radius or climb > _NOISE * unit.radius:
+    if length(row.x - unit.anchor_x, row.y - unit.anchor_y) > NOISE * unit.radius or climb > NOISE * unit.radius:
         unit.moved_at, unit.anchor_x, unit.anchor_y = tally.time, row.x, row.y
