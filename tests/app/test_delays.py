@@ -136,12 +136,15 @@ def test_blame_and_heat_cover_the_loop(opened, write):
 
 
 @pytest.mark.slow
-def test_the_heat_of_lost_time_adds_up_to_the_account():
+def test_the_heat_of_lost_time_adds_up_to_the_account(monkeypatch):
     source = played(open_file("gap-two-way", Settings()), 20)
     account = score_of(source.timeline).account
+    shown = heat_of(source.timeline, LOST, 0, 20, source.bounds, account=account).values
+    monkeypatch.setattr("pathviz.analysis.statistics.heat._LEAST_LOST", 0)
     whole, early, late = (
         heat_of(source.timeline, LOST, *times, source.bounds, account=account) for times in ((0, 20), (0, 7), (7, 20))
     )
+    assert np.nanmin(whole.values) < 0.1 < np.nanmin(shown)
     assert np.nansum(whole.values) == pytest.approx(account.late.sum(), rel=1e-4)
     assert np.nansum(early.values) + np.nansum(late.values) == pytest.approx(account.late.sum(), rel=1e-4)
 
