@@ -188,7 +188,7 @@ def test_an_engine_that_crashes_gets_no_score(score, write, tmp_path):
         ("a.jsonl --against de", "--against needs scenarios"),
         ("head-on --against improve", 'Did you mean "improved"?'),
         ("head-on --tolerance 3", "are for a comparison"),
-        ("newer.json a.jsonl", "of version 2"),
+        ("newer.json a.jsonl", "version 2, from a newer pathviz"),
         ("bad.json a.jsonl", "$.runs[0]"),
         ("head-on --seeds 2 --seed 9223372036854775807", "would pass the largest"),
     ],

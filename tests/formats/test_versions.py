@@ -25,6 +25,7 @@ OPENED_BY = {
     "trace-1-floors.jsonl": "info {}",
     "trace-1-outlines.jsonl": "info {}",
     "torture-1.json": "torture head-on --seeds 1 --jobs 1 --baseline {}",
+    "score-1.json": "score {} {} --jobs 1",
 }
 
 

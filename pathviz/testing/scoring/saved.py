@@ -37,8 +37,10 @@ def is_saved_scores(path: Path) -> bool:
 def read_scores(path: Path) -> RunSet:
     text = read_text(path)
     try:
-        if (found := msgspec.json.decode(text, type=_SavedVersion).pathviz_score) != VERSION:
-            raise error_at(path, None, f"these scores are of version {found}, and this pathviz reads version {VERSION}")
+        if (found := msgspec.json.decode(text, type=_SavedVersion).pathviz_score) > VERSION:
+            raise error_at(
+                path, None, f"this is version {found}, from a newer pathviz; this one reads version {VERSION}"
+            )
         saved = msgspec.json.decode(text, type=_SavedScores)
     except (msgspec.DecodeError, RecursionError) as error:
         raise error_at(path, None, f"these saved scores cannot be read: {printable(str(error))}") from None
