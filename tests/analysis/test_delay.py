@@ -333,3 +333,10 @@ def test_an_arrival_is_timed_rightly(write, walker, events, ideal):
 def test_to_overshoot_the_goal_and_come_back_is_a_loss(write):
     _, account = measured(write, unit(along(START, (32, 10), (25, 10), speed=7), (25, 10), speed=7))
     assert account.late[0] == pytest.approx(2, abs=0.2)
+
+
+def test_a_unit_that_searches_all_the_time_and_goes_to_and_fro_is_not_waiting_for_a_path(write):
+    searches = [at(tick / 10, "search", id=0) for tick in range(400)]
+    _, account = measured(write, unit(lambda now: (5 + abs(now % 0.8 - 0.4), 10), GOAL), events=searches)
+    assert account.lost[0, Cause.WAITING_FOR_PATH] < 1
+    assert account.lost[0, Cause.NO_VISIBLE_REASON] > 30

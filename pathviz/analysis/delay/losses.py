@@ -13,6 +13,7 @@ from pathviz.analysis.delay.reasons import (
     cause_of_slow_walking,
     cause_of_standing,
     cause_of_straying,
+    is_going_to_and_fro,
 )
 from pathviz.analysis.delay.state import Meter, UnitDelay, length
 from pathviz.analysis.delay.stretches import charge, note_new_path, take_back, total_lost
@@ -120,7 +121,7 @@ def _measure_order(meter: Meter, row: UnitRow, ground_cost: float) -> None:
     straying = net_route_loss(meter, row.id, (step - progress) / unit.top_speed) if unit.has_route else 0.0
     lost_before = total_lost(meter, row.id)[0]
     _charge_losses(meter, row, motion, slowness, straying, way_x, way_y, has_goal_moved)
-    if unit.has_new_path:
+    if unit.has_new_path and not is_going_to_and_fro(meter, unit):
         note_new_path(meter, row.id)
     order.end, order.left, order.walked = time, max(unit.left, 0.0), order.walked + step
     order.goal_x, order.goal_y, order.goal_z = unit.goal_x, unit.goal_y, unit.goal_z

@@ -101,14 +101,14 @@ def cause_of_standing(motion: SampleMotion) -> int:
 
 
 @inner
-def _is_going_to_and_fro(meter: Meter, unit: UnitDelay) -> bool:
+def is_going_to_and_fro(meter: Meter, unit: UnitDelay) -> bool:
     """True if a unit has kept moving on one spot for longer than any turn takes."""
     return meter.tally[0].time - unit.advanced_at > _LONGEST_TURN
 
 
 @inner
 def cause_of_slow_walking(meter: Meter, unit: UnitDelay, motion: SampleMotion) -> int:
-    if (motion.is_changing_speed or unit.turns) and not _is_going_to_and_fro(meter, unit):
+    if (motion.is_changing_speed or unit.turns) and not is_going_to_and_fro(meter, unit):
         return Cause.TURNING.value
     return Cause.SLOW_GROUND.value if motion.is_on_slow_ground else Cause.NO_VISIBLE_REASON.value
 
@@ -131,7 +131,7 @@ def cause_of_straying(meter: Meter, row: UnitRow, way_x: float, way_y: float) ->
             return Cause.DODGING.value, other
     if unit.cause == Cause.DODGING and _is_still_passing(meter, unit, way_x, way_y):
         return Cause.DODGING.value, unit.other
-    if _is_going_to_and_fro(meter, unit):
+    if is_going_to_and_fro(meter, unit):
         return Cause.NO_VISIBLE_REASON.value, NONE
     return Cause.TURNING.value if unit.turns > 1 else Cause.LONGER_ROUTE.value, NONE
 
