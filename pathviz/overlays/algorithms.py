@@ -8,7 +8,8 @@ import numpy as np
 from pathviz.analysis.searches.trace_player import GridPlayer
 from pathviz.draw.colors import INK, SKY, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.overlays.search import algorithm_of, draw_paths, has_numbers
 from pathviz.records import Array
 from pathviz.search.player import SearchPlayer, SearchState

@@ -9,7 +9,7 @@ from pathviz.analysis.ground.mesh_surface import building_heights
 from pathviz.draw.colors import INK, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.errors import printable
-from pathviz.overlays.overlay import Scene
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.world.buildings import Teams, gates_among
 from pathviz.world.mesh.navmesh import Navmesh

@@ -8,7 +8,8 @@ from pathviz.draw.primitives import Draw, batches_of
 from pathviz.overlays.algorithms import OF_ALGORITHM
 from pathviz.overlays.costs import COSTS
 from pathviz.overlays.markers import MARKERS
-from pathviz.overlays.overlay import Overlay, Scene
+from pathviz.overlays.overlay import Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.overlays.steering import STEERING, has_steering
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.timeline import Timeline

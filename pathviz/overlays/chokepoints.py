@@ -9,7 +9,8 @@ from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.statistics.heat import Heat
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Floats
 
 _FOUND, _DRAWN = "#5ff0ff", "#ffe08a"

@@ -8,7 +8,8 @@ from pathviz import limits
 from pathviz.analysis.ground.exact_ground import exact_ground
 from pathviz.draw.colors import VIRIDIS
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array
 from pathviz.world.clearance import in_tiles, squared_clearance
 from pathviz.world.ground import Domain, Ground, Rect, Terrain, Tile

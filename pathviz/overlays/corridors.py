@@ -18,7 +18,8 @@ from pathviz.draw.colors import INK, ORANGE, SKY, YELLOW, rgba
 from pathviz.draw.floor_paths import along_floor, cells_crossed
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.navmesh import fill_cells
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import NONE, Floats, Ints, Table, ranges
 from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.polylines import points_with_heights

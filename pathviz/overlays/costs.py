@@ -5,7 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array
 from pathviz.world.ground import CHEAPEST, DEAREST, USUAL_COST, Terrain
 

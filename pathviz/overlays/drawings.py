@@ -1,7 +1,8 @@
 """The debug primitives of a trace or a plug-in."""
 
 from pathviz.draw.primitives import Draw, batches_of
-from pathviz.overlays.overlay import Overlay, Scene
+from pathviz.overlays.overlay import Overlay
+from pathviz.overlays.scene import Scene
 
 
 def _draw(draw: Draw, scene: Scene) -> None:

@@ -5,7 +5,8 @@ import numpy as np
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.mesh_faults import draw_marks
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.timeline.findings import BAD_MOVEMENT_KINDS, Finding
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Rect

@@ -10,7 +10,7 @@ from pathviz.draw.colors import COOL, INK, RED, SKY, WARM, WHITE, rgba
 from pathviz.draw.floor_paths import along_floor
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.navmesh import fill_cells
-from pathviz.overlays.overlay import Scene
+from pathviz.overlays.scene import Scene
 from pathviz.records import NONE, Array, Floats, Ints
 from pathviz.timeline.graph_log import GraphLog
 from pathviz.world.mesh.navmesh import Navmesh

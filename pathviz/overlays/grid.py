@@ -6,7 +6,8 @@ import numpy as np
 
 from pathviz.draw.colors import WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.world.mesh.navmesh import Navmesh
 
 _LINE_GAP, _LABEL_GAP = 14, 36  # the least, in pixels

@@ -12,7 +12,8 @@ from pathviz.analysis.searches.trace_player import TraceSearchPlayer
 from pathviz.draw.colors import VIRIDIS
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.graph_search import along_ramp, drawn_at, nodes_in_view, with_room
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array, Floats
 from pathviz.search.event_log import goal_of
 from pathviz.search.grids import tile_grid

@@ -4,7 +4,8 @@ import numpy as np
 
 from pathviz.draw.colors import rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import CROWD, LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import CROWD, Scene
 from pathviz.records import NONE
 from pathviz.timeline.frames import Mark
 

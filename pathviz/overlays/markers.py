@@ -2,7 +2,8 @@
 
 from pathviz.draw.colors import INK, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 
 _MOST, _LONGEST = 30, 48
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 
 
 def _draw(draw: Draw, scene: Scene) -> None:

@@ -6,7 +6,8 @@ import numpy as np
 
 from pathviz.draw.colors import INK, Color, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Floats, Ints, Mask, ranges
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import link_ends

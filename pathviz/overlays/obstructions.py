@@ -7,7 +7,8 @@ import numpy as np
 from pathviz.analysis.ground.exact_ground import exact_ground
 from pathviz.draw.colors import INK, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array
 from pathviz.world.ground import Domain, Ground
 from pathviz.world.outlines.outline import sides_of

@@ -6,7 +6,8 @@ import numpy as np
 
 from pathviz.draw.colors import RED, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array
 from pathviz.search.passages import label_passages, passing_width
 from pathviz.timeline.frames import Mark

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pathviz.overlays.overlay import Scene
+from pathviz.overlays.scene import Scene
 from pathviz.records import NONE, Array, Floats, Ints, Mask
 from pathviz.world.mesh.navmesh import Navmesh
 

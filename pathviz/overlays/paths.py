@@ -10,8 +10,9 @@ from pathviz.draw.colors import INK, WHITE, YELLOW, rgba
 from pathviz.draw.floor_paths import FloorLines, along_floor, raised_to_floor
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.graph_search import RAW
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.path_progress import next_waypoints
+from pathviz.overlays.scene import Scene
 from pathviz.records import NONE, Array, Floats, Table
 from pathviz.timeline.frames import Mark, UnitRow
 from pathviz.world.mesh.navmesh import with_heights

@@ -2,7 +2,8 @@
 
 from pathviz.draw.colors import WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import CROWD, LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import CROWD, Scene
 from pathviz.timeline.frames import Mark
 
 

@@ -8,7 +8,8 @@ from pathviz import limits
 from pathviz.analysis.ground.exact_ground import exact_ground, regions_by_moves
 from pathviz.draw.colors import BLUE, GREEN, ORANGE, PINK, SKY, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array
 from pathviz.search.grid import NO_REGION, regions_of
 from pathviz.search.pather import Pather

@@ -4,7 +4,8 @@ import numpy as np
 
 from pathviz.draw.colors import INK, VIRIDIS, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import CROWD, LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import CROWD, Scene
 from pathviz.overlays.units import colors_of
 from pathviz.records import Array
 

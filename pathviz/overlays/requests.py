@@ -4,7 +4,8 @@ import numpy as np
 
 from pathviz.draw.colors import WHITE, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.timeline.frames import Mark
 
 _CACHED = "#7dffb0"

@@ -7,7 +7,8 @@ from pathviz.analysis.searches.trace_player import GridPlayer, Player
 from pathviz.draw.colors import COOL, GREY, INK, RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.graph_search import ANCESTRY, RAW, draw_graph_search, drawn_at
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import NONE
 from pathviz.search.player import SearchPlayer, SearchState
 from pathviz.timeline.algorithms import Algorithm

@@ -5,7 +5,8 @@ import numpy as np
 from pathviz.analysis.diff.divergence import Divergence
 from pathviz.draw.colors import INK, RED, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Scene
+from pathviz.overlays.overlay import LegendEntry
+from pathviz.overlays.scene import Scene
 from pathviz.overlays.units import colors_of
 from pathviz.records import NONE, Array, Floats
 from pathviz.timeline.alignment import Alignment, alignment_of

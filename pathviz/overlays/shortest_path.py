@@ -5,7 +5,8 @@ import numpy as np
 from pathviz.analysis.searches.path_comparison import PathComparison, PathVerdict, compare_path
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Floats
 
 _SHORTEST, _PARTING = "#3dffd0", "#ff8c42"

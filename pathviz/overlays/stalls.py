@@ -4,7 +4,8 @@ import numpy as np
 
 from pathviz.draw.colors import PINK, RED, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.timeline.frames import Mark, State
 
 _MOST_LABELS = 60

@@ -4,7 +4,8 @@ import numpy as np
 
 from pathviz.draw.colors import INK, ORANGE, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.space import Space

@@ -8,7 +8,8 @@ import numpy as np
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.floor_paths import raised_to_floor
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.overlays.units import GROUP_COLORS, colors_of
 from pathviz.records import Array, Floats
 from pathviz.timeline.frames import Frame

@@ -5,7 +5,8 @@ import numpy as np
 from pathviz.draw.colors import GREY, INK, ORANGE, PINK, SKY, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.buildings import BUILDING, GATE, draw_buildings
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array
 from pathviz.timeline.timeline import Timeline
 

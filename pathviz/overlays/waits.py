@@ -8,7 +8,8 @@ from pathviz.draw.colors import INK, RED, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.errors import printable
 from pathviz.overlays.findings import COLOR
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import NONE
 
 _FREE, _GROUND = "#7dffb0", "#c9ced6"

@@ -7,7 +7,7 @@ import numpy as np
 from pathviz.analysis.diff.divergence import Divergence
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
-from pathviz.overlays.overlay import Scene
+from pathviz.overlays.scene import Scene
 from pathviz.overlays.second_run import draw_divergence, draw_ghosts
 from pathviz.records import NONE
 from pathviz.render.camera import Camera

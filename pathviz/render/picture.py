@@ -13,7 +13,8 @@ from pathviz.overlays.chokepoints import HEAT, heat_legend_entry
 from pathviz.overlays.corridors import CORRIDOR, FUNNEL
 from pathviz.overlays.findings import FINDINGS
 from pathviz.overlays.navmesh import NAVMESH
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 from pathviz.overlays.search import SEARCH
 from pathviz.render.context import open_window
 from pathviz.render.glyphs import typeface

@@ -14,7 +14,7 @@ from pathviz.draw.primitives import Draw, batches_of
 from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS, draw_overlays
 from pathviz.overlays.custom import CustomOverlay
 from pathviz.overlays.navmesh import NAVMESH
-from pathviz.overlays.overlay import Scene
+from pathviz.overlays.scene import Scene
 from pathviz.overlays.trails import draw_forecast
 from pathviz.records import NONE, Array
 from pathviz.render.camera import Camera

@@ -1,7 +1,8 @@
 """An overlay: a magenta disc on each unit."""
 
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.overlay import LegendEntry, Overlay, Scene
+from pathviz.overlays.overlay import LegendEntry, Overlay
+from pathviz.overlays.scene import Scene
 
 
 def _draw(draw: Draw, scene: Scene) -> None:

@@ -7,6 +7,8 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from pathviz.app.shell.analysis import BackgroundAnalysis
 from pathviz.app.shell.branches import Branch, Branches
 from pathviz.app.shell.kernels import KernelLoader
@@ -57,6 +59,7 @@ class Workspace:
         self.viewer.overlays |= {"findings", *OCCASIONAL}  # findings cost nothing here, being found in the background
         self.viewer.has_kernels, self.viewer.model_for = False, MeshLoader(self.jobs, self.kernels).model_for
         self.scene = self.viewer.scene(self.timeline, self.playhead.time)
+        self.pinned: list[int] = []  # units that keep their tracks on the timeline, whatever is selected
         self.side_view: SideView | None = None  # shown in place of the other branch
         self.map_size = (0, 0)  # in points, of all panes together
 
@@ -93,6 +96,11 @@ class Workspace:
     @property
     def playhead(self) -> Playhead:
         return self.branches.playhead
+
+    @property
+    def range(self) -> tuple[float, float] | None:
+        """The span of time that the user has marked on the timeline."""
+        return self.playhead.loop
 
     @property
     def path(self) -> Path:
@@ -208,6 +216,14 @@ class Workspace:
         self.viewer.selected, self.viewer.probe = ids, None
         for feature in self.features:
             feature.on_select(self)
+
+    def go_to_unit(self, unit: int, time: float | None = None) -> None:
+        """Selects a unit and brings it into view, at `time` or else at the playhead."""
+        if time is not None:
+            self.playhead.seek(time)
+        self.select(np.array([unit]))
+        if (row := self.timeline.at(self.playhead.time).unit(unit)) is not None:
+            self.look_at(Rect(row.x, row.y, 0, 0).widened(24 * row.radius), row.z)
 
     def update(self, seconds: float) -> None:
         """Does one frame's work, apart from drawing."""

@@ -21,7 +21,7 @@ from pathviz.draw.colors import WHITE
 from pathviz.draw.primitives import Draw
 from pathviz.errors import InputError
 from pathviz.formats.output import Output, unused_name
-from pathviz.overlays.overlay import Scene
+from pathviz.overlays.scene import Scene
 from pathviz.reports.chokepoints import write_figures, write_series
 from pathviz.world.ground import Point
 

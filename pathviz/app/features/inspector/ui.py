@@ -24,8 +24,8 @@ from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import as_label, fact_table, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
-from pathviz.overlays.overlay import Scene
 from pathviz.overlays.path_progress import next_waypoints
+from pathviz.overlays.scene import Scene
 from pathviz.overlays.steering import has_steering
 from pathviz.records import NONE
 from pathviz.timeline.event_text import describe

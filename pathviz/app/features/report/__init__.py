@@ -1,0 +1,1 @@
+"""The report for a colleague, as a page or as Markdown."""
