@@ -49,6 +49,7 @@ class Scene:
     hidden_layers: Collection[str] = ()  # of the engine's drawings
     mesh: Navmesh | None = None  # the frame's, or an earlier version or None while that is being prepared
     cut: float = math.inf  # everything above this height is hidden
+    picked_finding: Finding | None = None  # the one that the user went to, with F3 or a click
 
     @property
     def metre(self) -> float:

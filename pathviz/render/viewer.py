@@ -47,6 +47,7 @@ class Viewer:
         self.search_number = NONE  # of the search shown, if it is the timeline's
         self.forecast: Tracks | None = None
         self.findings: Sequence[Finding] = ()
+        self.picked_finding: Finding | None = None  # the one that the user went to, with F3 or a click
         self.lines: Sequence[CrossingLine] = ()
         self.heat: Heat | None = None
         self.tries_of: Callable[[float, int], TriedHeadings | None] = lambda time, unit: None
@@ -110,14 +111,28 @@ class Viewer:
             if search and not len(self.selected) and (search.time < frame.time - _RECENT or self.forecast):
                 search = None
         walls = domain if frame.ground is None else frame.ground.walls_for(domain, team)
-        view = (camera.visible(), camera.focus, camera.scale, camera.is_3d)
         wants_tries = "headings" in self.overlays and len(self.selected) == 1 and is_paused
-        results = self.findings, self.lines, self.heat, self.tries_of(frame.time, self.unit) if wants_tries else None
-        facts = *view, self.selected, search, self._player_of(search), walls, radius, *results
-        if (look := camera.mesh) is None:
-            return Scene(timeline, time, *facts, self.hidden_layers)
+        look = camera.mesh
         return Scene(
-            timeline, time, *facts, self.hidden_layers, look.model.mesh if look.model.has_cells else None, look.cut
+            timeline,
+            time,
+            visible=camera.visible(),
+            focus=camera.focus,
+            pixels_per_tile=camera.scale,
+            is_3d=camera.is_3d,
+            selected=self.selected,
+            search=search,
+            player=self._player_of(search),
+            walls=walls,
+            radius=radius,
+            findings=self.findings,
+            lines=self.lines,
+            heat=self.heat,
+            tries=self.tries_of(frame.time, self.unit) if wants_tries else None,
+            hidden_layers=self.hidden_layers,
+            mesh=look.model.mesh if look is not None and look.model.has_cells else None,
+            cut=math.inf if look is None else look.cut,
+            picked_finding=self.picked_finding,
         )
 
     def pin_search(self, timeline: Timeline, number: int) -> None:
