@@ -62,6 +62,12 @@ class Finding:
     harm: float = 0  # the time that its units lost by it, summed over the units, in seconds
     assumed: tuple[str, ...] = ()  # a phrase for each radius or speed that it rests on, and that the run does not give
     is_widespread: bool = False  # it stands for something that happens all the time, and is probably by design
+    blamed: tuple[int, ...] = ()  # the units at fault, if that is not only the first; read it as `culprits`
+
+    @property
+    def culprits(self) -> tuple[int, ...]:
+        """The units at fault, such as the two that meet head on in a deadlock. The other `units` suffer from them."""
+        return self.blamed or self.units[:1]
 
     @property
     def full_text(self) -> str:

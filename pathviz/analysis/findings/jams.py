@@ -32,7 +32,8 @@ def describe_jam(
     x, y = now.places[culprits].mean(axis=0).tolist()
     units = tuple(dict.fromkeys(now.ids[[*culprits, *rows]].tolist()))
     height = float(now.units[culprits[0]].z)
-    return Finding(kind, float(began[culprits].min()), (x, y), units, text, cause, bool(is_guess), height=height)
+    facts = kind, float(began[culprits].min()), (x, y), units, text, cause, bool(is_guess)
+    return Finding(*facts, height=height, blamed=tuple(now.ids[culprits].tolist()))
 
 
 def _label(now: Situation, row: int) -> str:

@@ -252,10 +252,12 @@ def _merge(entry: _StoredFinding, other: Finding) -> None:
     primary, secondary = (other, old) if is_better else (old, other)
     have_units_changed = primary is other or not entry.units.issuperset(other.units)
     is_deeper = secondary.depth > primary.depth and secondary.mistake == primary.mistake
+    described = secondary if is_deeper or old.is_widespread else primary
     entry.units.update(other.units)
     entry.finding = replace(
         primary,
-        text=secondary.text if is_deeper or old.is_widespread else primary.text,
+        text=described.text,
+        blamed=described.culprits,
         stage=primary.stage or (secondary.stage if primary.mistake else ""),
         depth=max(old.depth, other.depth),
         units=tuple(dict.fromkeys(primary.units + secondary.units)) if have_units_changed else old.units,

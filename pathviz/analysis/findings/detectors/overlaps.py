@@ -102,5 +102,7 @@ class Overlaps(Detector):
             text = f"{timeline.label(one)} and {timeline.label(other)} overlap by {timeline.space.length(depth)}"
             ids = tuple(dict.fromkeys([one, other, *units["id"][labels == label].tolist()]))
             (x, y), height = places[pairs[deepest]].mean(axis=0).tolist(), float(units["z"][pairs[deepest]].min())
-            yield Finding("overlap", float(since[deepest]), (x, y), ids, text, depth=depth, height=height)
+            yield Finding(
+                "overlap", float(since[deepest]), (x, y), ids, text, depth=depth, height=height, blamed=ids[:2]
+            )
             throttle.mark_reported(frame, np.flatnonzero(labels == label), worst)
