@@ -9,7 +9,7 @@ from pathlib import Path
 from scenario_schema import schema_text
 
 from pathviz.app.feature_list import load_features
-from pathviz.app.shell.keymap import KEYS, MOUSE
+from pathviz.app.shell.keymap import ENTRIES, MOUSE
 from pathviz.cli.main import COMMANDS, WINDOW, parser_for
 from pathviz.cli.options.maps import add_map_options
 from pathviz.cli.options.settings import add_settings
@@ -71,7 +71,14 @@ NETWORK = {
 }
 LABELS = {action.id: action.label.rstrip(".") for feature in load_features() for action in feature.actions}
 TABLES = {
-    "keys": table(("key", "action"), ((f"`{key}`", LABELS[id]) for id, key in KEYS.items() if key)),
+    "keys": table(
+        ("menu", "action", "key", "id"),
+        (
+            (" > ".join(entry.menus), LABELS[id], entry.key and f"`{entry.key}`", f"`{id}`")
+            for id, entry in ENTRIES.items()
+            if id in LABELS
+        ),
+    ),
     "mouse": table(("mouse", "action"), MOUSE),
     "overlays": table(
         ("name", "in the window", "in `render`", "notes"),

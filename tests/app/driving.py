@@ -13,6 +13,7 @@ from imgui_bundle import imgui
 from pathviz import resources
 from pathviz.app import launch
 from pathviz.app.feature_list import load_uis
+from pathviz.app.shell.keymap import ENTRIES, UNLISTED
 from pathviz.app.shell.request import OpenRequest, read_request
 from pathviz.render.context import load_gl
 from pathviz.render.picture import RendererPool
@@ -171,6 +172,12 @@ class Driver:
         self.send("on_key_press", getattr(key, name), key.MOD_ACCEL * control + key.MOD_SHIFT * shift)
         self.send("on_key_release", getattr(key, name), 0)
 
+    def perform(self, action_id):
+        """Chooses an action from the menus."""
+        for name in (*ENTRIES.get(action_id, UNLISTED).menus, action_id):
+            at = self.places[f"menu:{name}"]
+            self.drag_on_screen(at, at)
+
     def scroll_to(self, control):
         self.sought = control
         self.frames(3)
@@ -181,8 +188,7 @@ class Driver:
 
     def show_tab(self, title):
         if (panel := self.panel(title)).is_on_demand and panel not in self.work.open_panels:
-            self.click("View")
-            self.click(f"Show or hide {title}")
+            self.work.show_panel(panel)
             self.frames(2)
         tab = imgui.internal.find_window_by_name(title).dc.dock_tab_item_rect.get_center()
         self.drag_on_screen((tab.x, tab.y), (tab.x, tab.y))

@@ -14,7 +14,7 @@ from pathviz.app.feature_list import FEATURES, load_features
 from pathviz.app.features.branches.commands import FUTURES, give_commands
 from pathviz.app.features.timeline.bookmarks import BOOKMARK_NOTE
 from pathviz.app.launch import new_workspace
-from pathviz.app.shell.keymap import KEYS, SECOND_KEYS
+from pathviz.app.shell.keymap import ENTRIES, SECOND_KEYS
 from pathviz.app.shell.request import OpenRequest, read_request
 from pathviz.scenario.commands import SetParameters
 
@@ -56,8 +56,10 @@ def test_only_a_features_ui_files_import_imgui_or_pyglet():
 
 
 def test_the_keymap_lists_every_action_and_no_key_twice():
-    assert sorted(action.id for feature in load_features() for action in feature.actions) == sorted(KEYS)
-    assert set(Counter(filter(None, (*KEYS.values(), *SECOND_KEYS.values()))).values()) == {1}
+    assert sorted(action.id for feature in load_features() for action in feature.actions) == sorted(ENTRIES)
+    assert set(Counter(filter(None, (*(entry.key for entry in ENTRIES.values()), *SECOND_KEYS.values()))).values()) == {
+        1
+    }
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ from pathviz.formats.files import read_file
 
 
 def extract_the_view(app, path):
-    app.click("File")
-    app.click("Extract the view as a scenario...")
+    app.perform("findings.extract")
     app.enter(path)
     app.until(lambda: "Open it" in app.places or app.work.error, rest=0.05)
 

@@ -26,7 +26,7 @@ from pathviz.app.features.findings.shrinking import stop_shrinking
 from pathviz.app.features.rooms.feature import enter_room, is_following, run_to_share
 from pathviz.app.features.search.probing import show_probe
 from pathviz.app.shell.file_picker import FilePicker
-from pathviz.app.shell.keymap import KEYMAP
+from pathviz.app.shell.keys import bound_key
 from pathviz.app.shell.opening import load_run, open_run
 from pathviz.app.shell.request import OpenRequest
 from pathviz.errors import InputError
@@ -212,12 +212,10 @@ def make_possible(app, action):
 
 def perform(app, action):
     """Uses the action's key, or else its menu entry."""
-    if action.key:
-        press(app, action.key)
+    if key := bound_key(app.work, action.id):
+        press(app, key)
     else:
-        app.click(next(menu for menu, ids in KEYMAP.items() if action.id in ids))
-        if (entry := action.title(app.work)) in app.places:
-            app.click(entry)
+        app.perform(action.id)
 
 
 def clear_the_way(app):

@@ -190,8 +190,7 @@ def test_help_lists_the_keys_and_menus_do_what_they_say(window):
     app.key("F1")
     assert "Space\nPlay or pause" in app.text
     app.click("Close")
-    app.click("View")
-    app.click("Switch 2D and 3D")
+    app.perform("camera.toggle_3d")
     assert app.work.viewer.camera.is_3d
 
 

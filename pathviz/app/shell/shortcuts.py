@@ -4,7 +4,8 @@ from functools import cache
 
 from imgui_bundle import imgui
 
-from pathviz.app.shell.keymap import KEYS, SECOND_KEYS
+from pathviz.app.shell.keymap import SECOND_KEYS
+from pathviz.app.shell.keys import bound_key
 from pathviz.app.shell.workspace import Workspace
 
 _KEY_NAMES = {
@@ -24,7 +25,7 @@ _KEY_NAMES |= {arrow: f"{arrow.lower()}_arrow" for arrow in ("Left", "Right", "U
 def handle_keys(work: Workspace) -> None:
     if imgui.get_io().want_text_input or work.dialog or work.error:
         return
-    for id, key in (*KEYS.items(), *SECOND_KEYS.items()):
+    for id, key in (*((id, bound_key(work, id)) for id in work.actions), *SECOND_KEYS.items()):
         if key and (action := work.actions.get(id)):
             flags = imgui.InputFlags_.route_global.value | (imgui.InputFlags_.repeat.value if action.repeats else 0)
             if not imgui.shortcut(_chord(key), flags):

@@ -22,11 +22,6 @@ def app(window):  # noqa: F811
     return window("gap-two-way", time=2).start()
 
 
-def from_menu(app, entry):
-    app.click("Room")
-    app.click(entry)
-
-
 def fill(app, field, text):
     app.click(field)
     app.key("A", control=True)
@@ -35,7 +30,7 @@ def fill(app, field, text):
 
 def host(app):
     app.until(lambda: app.work.playhead.time == 2)
-    from_menu(app, "Host this run...")
+    app.perform("rooms.host")
     fill(app, "name", "Ana")
     app.click("Host")
     app.until(lambda: "This is the lobby" in app.text)
@@ -92,7 +87,7 @@ def test_a_run_is_hosted_steered_by_both_and_left_for_a_look_alone(app, company)
 def test_joining_names_a_bad_invitation_and_a_desync_opens_on_the_map(app, company, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     ana = company.host()
-    from_menu(app, "Join a room...")
+    app.perform("rooms.join")
     app.enter(str(ana.invitation)[:-4])
     assert "The invitation is cut short or changed" in app.text
     fill(app, "invitation", str(ana.invitation))

@@ -19,7 +19,7 @@ from pathviz.app.features.editor.ui_tools import GAP, button_grid, limit_of, too
 from pathviz.app.features.scenarios.ui import SCENARIOS
 from pathviz.app.shell.colors import BAD, DIM, GOOD, NOTICE
 from pathviz.app.shell.feature import FeatureUi
-from pathviz.app.shell.keymap import KEYS
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.parts import Dialog, Panel
 from pathviz.app.shell.widgets import action_button, show_text, text_color, toggle, tooltip
 from pathviz.app.shell.workspace import Workspace
@@ -150,7 +150,7 @@ def _file_buttons(work: Workspace) -> None:
         imgui.same_line(0, GAP)
     if imgui.button(f"{icons.ICON_FA_XMARK}###close editor", ImVec2(-1, 0)):
         edits.close_editor(work)
-    tooltip(f"Hide the editor ({KEYS['editor.toggle']}). The edits stay")
+    tooltip(f"Hide the editor ({key_of(work, 'editor.toggle')}). The edits stay")
 
 
 def _destination(work: Workspace) -> None:

@@ -1,4 +1,4 @@
-"""The menus, and the controls above the map."""
+"""The toolbar: the controls between the menus and the map."""
 
 import math
 
@@ -8,16 +8,16 @@ from imgui_bundle import imgui
 from pathviz import limits
 from pathviz.app.features.chokepoints.feature import LINE_TOOL
 from pathviz.app.features.editor.state import TERRAIN_TOOL, UNITS_TOOL, EditorState, ToolOptions
-from pathviz.app.features.editor.tracking import draft_of
 from pathviz.app.features.parameters.feature import use_preset
 from pathviz.app.features.search.feature import PROBE_TOOL
 from pathviz.app.features.search.ui_algorithms import choose_for_probe
-from pathviz.app.shell.actions import by_menu
-from pathviz.app.shell.colors import DIM, NOTICE
+from pathviz.app.features.toolbar.ui_menus import menu_bar
+from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.feature import FeatureUi
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.layout import bar
 from pathviz.app.shell.parts import SELECT_TOOL
-from pathviz.app.shell.widgets import action_button, as_label, dropdown, show_text, tooltip
+from pathviz.app.shell.widgets import action_button, dropdown, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.scenario.parameters import PRESETS
 from pathviz.sources.playhead import SPEEDS
@@ -37,25 +37,8 @@ _GAP = 12  # points between groups of controls; with more, the Units tool does n
 
 
 def _bars(work: Workspace) -> None:
-    _menus(work)
+    menu_bar(work)
     _toolbar(work)
-
-
-def _menus(work: Workspace) -> None:
-    if not imgui.begin_main_menu_bar():
-        return
-    for menu, actions in by_menu(work.actions).items():
-        if imgui.begin_menu(menu):
-            for action in actions:
-                if imgui.menu_item(as_label(action.title(work)), action.key, False, action.is_possible(work))[0]:
-                    action.perform(work)
-            imgui.end_menu()
-    imgui.same_line(0, _GAP)
-    is_unsaved = (draft := draft_of(work)) is not None and draft.is_unsaved
-    show_text(
-        work.path.name + (", with unsaved edits" if is_unsaved else ""), NOTICE if is_unsaved else DIM, wrap=False
-    )
-    imgui.end_main_menu_bar()
 
 
 def _toolbar(work: Workspace) -> None:
@@ -89,7 +72,8 @@ def _playback_buttons(work: Workspace) -> None:
         action_button(work, name, label, width=74 if name == "timeline.play" else 30)
         imgui.same_line(0, _GAP if name == "files.open" else 3)
     current = next(name for name, speed in _SPEEDS.items() if speed == playhead.speed)
-    if (picked := dropdown("speed", current, _SPEEDS, 76, "Speed ([ and ])")) is not None:
+    help = f"Speed ({key_of(work, 'timeline.slower')} and {key_of(work, 'timeline.faster')})"
+    if (picked := dropdown("speed", current, _SPEEDS, 76, help)) is not None:
         playhead.set_speed(_SPEEDS[picked])
 
 

@@ -1,0 +1,48 @@
+"""The menu bar."""
+
+from imgui_bundle import imgui
+
+from pathviz.app.features.editor.tracking import draft_of
+from pathviz.app.shell.actions import UiAction
+from pathviz.app.shell.colors import DIM, NOTICE
+from pathviz.app.shell.keymap import ENTRIES, MENUS, UNLISTED, Menu
+from pathviz.app.shell.keys import bound_key
+from pathviz.app.shell.widgets import as_label, show_text, tooltip
+from pathviz.app.shell.workspace import Workspace
+
+
+def menu_bar(work: Workspace) -> None:
+    if not imgui.begin_main_menu_bar():
+        return
+    for title, menu in MENUS.items():
+        _menu(work, (title,), menu)
+    imgui.same_line(0, 16)
+    is_unsaved = (draft := draft_of(work)) is not None and draft.is_unsaved
+    show_text(
+        work.path.name + (", with unsaved edits" if is_unsaved else ""), NOTICE if is_unsaved else DIM, wrap=False
+    )
+    imgui.end_main_menu_bar()
+
+
+def _menu(work: Workspace, path: tuple[str, ...], menu: Menu) -> None:
+    if not imgui.begin_menu(f"{path[-1]}###menu:{path[-1]}"):
+        return
+    if path == UNLISTED.menus and (unlisted := {id: "" for id in work.actions if id not in ENTRIES}):
+        menu = [*menu, unlisted]
+    for number, group in enumerate(menu):
+        if number:
+            imgui.separator()
+        for name, value in group.items():
+            if not isinstance(value, str):
+                _menu(work, (*path, name), value)
+            elif name in work.actions:
+                _entry(work, work.actions[name])
+    imgui.end_menu()
+
+
+def _entry(work: Workspace, action: UiAction) -> None:
+    label, is_possible = f"{as_label(action.title(work))}###menu:{action.id}", action.is_possible(work)
+    if imgui.menu_item(label, bound_key(work, action.id), action.is_on(work), is_possible)[0]:
+        action.perform(work)
+    elif not is_possible and (reason := action.why_not(work)):
+        tooltip(reason)
