@@ -16,7 +16,8 @@ class Playhead:
     def __init__(self, source: Source, speed: float = 1, is_playing: bool = True) -> None:
         self.source, self.speed, self.is_playing = source, speed, is_playing
         self.is_backwards = False
-        self.loop: tuple[float, float] | None = None
+        self.range: tuple[float, float] | None = None  # the span that the user has marked
+        self.is_looping = False  # playing repeats the range
         self.other: Source | None = None  # a second branch, which is kept in step
         self.time = self._wanted = source.timeline.start
         self._live = source.live
@@ -27,6 +28,15 @@ class Playhead:
     def is_at_front(self) -> bool:
         """True at the latest tick of a live run, where a command needs no fork."""
         return self._is_at_front
+
+    @property
+    def loop(self) -> tuple[float, float] | None:
+        """The range, if playing repeats it. Setting a span marks it and loops it; None only ends the looping."""
+        return self.range if self.is_looping else None
+
+    @loop.setter
+    def loop(self, span: tuple[float, float] | None) -> None:
+        self.range, self.is_looping = span or self.range, span is not None
 
     def update(self, seconds: float) -> None:
         """Moves the playhead. Call it once a frame, with the seconds since the last frame."""
@@ -120,7 +130,7 @@ class Playhead:
         """Returns a playhead that goes on from the same time in another source."""
         moved = playhead_for(source, self.speed)
         moved.run_to(self.source.timeline.at(self.time).time)
-        moved.loop = self.loop
+        moved.range, moved.is_looping = self.range, self.is_looping
         if self.is_playing:
             moved.play(self.is_backwards)
         self.seek(self.time)

@@ -16,7 +16,7 @@ _MOST_POINTS = 1500
 
 @contextmanager
 def time_plot(work: Workspace, name: str, unit: str, second_unit: str = "") -> Iterator[bool]:
-    """Begins a plot over the loop, or else over the whole run. Yields whether it is visible."""
+    """Begins a plot over the range, or else over the whole run. Yields whether it is visible."""
     flags, axis = implot.Flags_, implot.AxisFlags_
     implot.get_style().fit_padding = ImVec2(0, 0.2)
     if not implot.begin_plot(
@@ -49,7 +49,7 @@ def mark_playhead(work: Workspace) -> None:
 
 
 def span_of(work: Workspace) -> tuple[float, float]:
-    return work.playhead.loop or (work.timeline.start, max(work.timeline.end, work.timeline.start + 1))
+    return work.range or (work.timeline.start, max(work.timeline.end, work.timeline.start + 1))
 
 
 def plot_line(

@@ -25,8 +25,8 @@ class BlameOfRange(NamedTuple):
 
 
 def blame_in(work: Workspace, scored: ScoreSoFar) -> BlameOfRange | None:
-    """Returns the blame for the loop, or for the whole run. The last one is returned until the next is ready."""
-    timeline, (start, end) = work.timeline, work.playhead.loop or (-math.inf, math.inf)
+    """Returns the blame for the range, or for the whole run. The last one is returned until the next is ready."""
+    timeline, (start, end) = work.timeline, work.range or (-math.inf, math.inf)
 
     def measure(_: object) -> BlameOfRange:
         blame = blame_of(timeline, scored.score.account, start, end)

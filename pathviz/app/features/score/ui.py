@@ -81,8 +81,8 @@ def _card(work: Workspace, scored: ScoreSoFar, width: float) -> None:
 
 def _blame(work: Workspace, found: BlameOfRange, titles: list[str]) -> None:
     imgui.same_line()
-    show_text(f"{'Loop, ' if work.playhead.loop else ''}{found.start:,.0f} to {found.end:,.0f} s", DIM, wrap=False)
-    tooltip("The tables and the heat map cover the loop, or else the whole run. Shift+drag the timeline to loop.")
+    show_text(f"{'Range, ' if work.range else ''}{found.start:,.0f} to {found.end:,.0f} s", DIM, wrap=False)
+    tooltip("The tables and the heat map cover the timeline's range, or else the whole run.")
     if not found.blame.causes:
         show_text("No time was lost.", DIM)
         return
