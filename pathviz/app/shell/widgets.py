@@ -7,6 +7,7 @@ from functools import cache
 from imgui_bundle import ImVec2, ImVec4, imgui
 
 from pathviz.app.shell.colors import ACCENT, DIM
+from pathviz.app.shell.unit_links import add_links
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import rgba
 from pathviz.errors import printable
@@ -30,6 +31,7 @@ _COLORS = {
     ACCENT: ("frame_bg_active", "button_active", "header_active", "plot_histogram"),
     "#56b4e955": ("slider_grab", "slider_grab_active"),  # faint, so that the value shows through
     "#56b4e9": ("check_mark",),
+    "#7cc7ff": ("text_link",),
     "#e6e9ee": ("text",),
     "#7b838f": ("text_disabled",),
     "#00000080": ("modal_window_dim_bg",),
@@ -70,11 +72,17 @@ def text_color(color: str | None) -> Iterator[None]:
 
 
 def show_text(text: str, color: str | None = None, wrap: bool = True, width: float = 0) -> None:
-    """Draws any text exactly as it is, so it is safe for a user's. It wraps at `width`, or else at the panel's edge."""
-    imgui.push_text_wrap_pos((width and imgui.get_cursor_pos_x() + width) if wrap else -1)
+    """Draws any text exactly as it is, so it is safe for a user's. It wraps at `width`, or else at the panel's edge.
+
+    Each "#35" in it is a link to that unit.
+    """
+    shown = "\n".join(map(printable, text[:4000].split("\n")))
+    width = (width or max(imgui.get_content_region_avail().x, 1)) if wrap else 0
+    imgui.push_text_wrap_pos(imgui.get_cursor_pos_x() + width if wrap else -1)
     with text_color(color):
-        imgui.text_unformatted("\n".join(map(printable, text[:4000].split("\n"))))
+        imgui.text_unformatted(shown)
     imgui.pop_text_wrap_pos()
+    add_links(shown, width)
 
 
 def right_aligned(text: str, color: str | None = None) -> None:

@@ -20,6 +20,7 @@ from pathviz.app.features.findings.shrinking import ask_to_extract, stop_shrinki
 from pathviz.app.features.inspector.feature import UNIT
 from pathviz.app.features.search.probing import SearchTab, SearchToolState, show_search
 from pathviz.app.shell.actions import UiAction, panel_action
+from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.parts import SELECT_TOOL, Dock, Gesture, Panel, TimelineMark, Tool
 from pathviz.app.shell.request import OpenRequest
@@ -51,18 +52,29 @@ class FindingsState:
     breaks_for_selection: bool = False
 
 
-def findings_job(work: Workspace) -> FrameFollower[tuple[list[Finding], list[str]]]:
-    """Returns the job that runs the detectors. Its result is the findings, and notes on what it could not check."""
-    source = work.source
-    return work.analysis.follow("findings", lambda: Analyzer(source.timeline, source.rules))
+def findings_job(work: Workspace, branch: Branch | None = None) -> FrameFollower[tuple[list[Finding], list[str]]]:
+    """Returns the job that runs the detectors on a branch, by default the shown one.
+
+    Its result is the findings, and notes on what it could not check.
+    """
+    branch = branch or work.branch
+    source = branch.source
+    return work.branches.analysis_of(branch).follow("findings", lambda: Analyzer(source.timeline, source.rules))
 
 
-def findings_of(work: Workspace) -> list[Finding]:
-    result = findings_job(work).result
+def findings_of(work: Workspace, branch: Branch | None = None) -> list[Finding]:
+    result = findings_job(work, branch).result
     return result[0] if result else []
 
 
+def all_findings(work: Workspace, branch: Branch | None = None) -> list[Finding]:
+    """Returns the findings of a branch's run, and then those of its navmesh."""
+    verdict = mesh_verdict(work, branch)
+    return findings_of(work, branch) + (verdict.findings if verdict else [])
+
+
 def go_to_finding(work: Workspace, finding: Finding) -> None:
+    work.state(FindingsState).picked = work.viewer.picked_finding = finding
     if finding.spots:
         go_to_mesh_fault(work, finding)
         return
@@ -92,9 +104,7 @@ def _to_finding(work: Workspace, direction: int) -> None:
     findings, here = work.viewer.findings, work.state(FindingsState).picked
     places = [i for i, one in enumerate(findings) if one.is_same_as(here)]
     if findings:
-        finding = work.state(FindingsState).picked = findings[
-            (places[0] + direction) % len(findings) if places else min(direction, 0)
-        ]
+        finding = findings[(places[0] + direction) % len(findings) if places else min(direction, 0)]
         work.show_panel(FINDINGS if finding.spots else UNIT)
         go_to_finding(work, finding)
 
@@ -121,8 +131,10 @@ class FindingsController:
         self._was_playing, self._announced = False, dict[int, str]()  # each finding's kind, by its number
 
     def update(self, work: Workspace) -> None:
-        verdict = mesh_verdict(work)
-        work.viewer.findings = findings_of(work) + (verdict.findings if verdict else [])
+        viewer = work.viewer
+        viewer.findings = all_findings(work)
+        if (picked := viewer.picked_finding) is not None:  # it changes as more of the run is analysed
+            viewer.picked_finding = next((one for one in viewer.findings if one.is_same_as(picked)), None)
         # Findings come late, so those of a stretch that was played are still checked once it has paused.
         playhead, timeline = work.playhead, work.timeline
         is_playing, now = playhead.is_playing and not playhead.is_backwards, timeline.at(playhead.time).time
@@ -212,6 +224,7 @@ def _timeline_marks(work: Workspace) -> Iterator[TimelineMark]:
 
 
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
+    work.viewer.picked_finding = None
     if is_new_file:
         work.reset_state(FindingsState)
         work.reset_state(MeshFaultsState)
@@ -231,7 +244,9 @@ FEATURE = Feature(
     actions=(
         UiAction("findings.next", "Next finding", partial(_to_finding, direction=+1), _has_findings),
         UiAction("findings.previous", "Previous finding", partial(_to_finding, direction=-1), _has_findings),
-        UiAction("findings.waits", "Who waits on whom", _toggle_waits),
+        UiAction(
+            "findings.waits", "Who waits on whom", _toggle_waits, is_on=lambda work: "waits" in work.viewer.overlays
+        ),
         UiAction(
             "findings.extract",
             "Extract the view as a scenario...",

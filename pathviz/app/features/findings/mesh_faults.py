@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pathviz.analysis.mesh_faults.finder import MeshVerdict, find_mesh_faults, has_only_a_mesh
+from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.findings import COLOR
@@ -22,30 +23,32 @@ class MeshFaultsState:
     spot_number: int = 0  # and which of its places
 
 
-def shows_only_a_mesh(work: Workspace) -> bool:
-    return work.source.is_over and has_only_a_mesh(work.timeline)
+def shows_only_a_mesh(work: Workspace, branch: Branch | None = None) -> bool:
+    source = (branch or work.branch).source
+    return source.is_over and has_only_a_mesh(source.timeline)
 
 
-def is_checking_mesh(work: Workspace) -> bool:
-    return work.scene.frame.mesh is not None and (work.state(MeshFaultsState).is_asked_for or shows_only_a_mesh(work))
+def is_checking_mesh(work: Workspace, branch: Branch | None = None) -> bool:
+    is_wanted = work.state(MeshFaultsState).is_asked_for or shows_only_a_mesh(work, branch)
+    return is_wanted and (branch or work.branch).source.timeline.at(work.playhead.time).mesh is not None
 
 
-def mesh_job(work: Workspace) -> LatestAnswer[MeshVerdict]:
-    return work.analysis.latest_answer("mesh faults")
+def mesh_job(work: Workspace, branch: Branch | None = None) -> LatestAnswer[MeshVerdict]:
+    return work.branches.analysis_of(branch or work.branch).latest_answer("mesh faults")
 
 
-def mesh_verdict(work: Workspace) -> MeshVerdict | None:
+def mesh_verdict(work: Workspace, branch: Branch | None = None) -> MeshVerdict | None:
     """Returns the faults of the mesh, if they are wanted. While a new check runs, it returns those of the last."""
-    if not is_checking_mesh(work):
+    if not is_checking_mesh(work, branch):
         return None
-    timeline, frame, job = work.scene.timeline, work.scene.frame, mesh_job(work)
-    rules, radius = work.source.rules, work.state(MeshFaultsState).radius
+    source, job, radius = (branch or work.branch).source, mesh_job(work, branch), work.state(MeshFaultsState).radius
+    frame = source.timeline.at(work.playhead.time)
 
     def check(_: BackgroundJob) -> MeshVerdict:
         work.kernels.wait_for_meshes()
-        return find_mesh_faults(timeline, frame.time, rules, radius)
+        return find_mesh_faults(source.timeline, frame.time, source.rules, radius)
 
-    if timeline is work.timeline and not job.is_busy:  # a mesh may change faster than it can be checked
+    if not job.is_busy:  # a mesh may change faster than it can be checked
         work.kernels.start_loading_meshes()
         job.ask(work.jobs, (frame.mesh, radius), check)
     return job.answered[1] if job.answered else None

@@ -10,6 +10,7 @@ from pathviz.app.features.findings.ui_mesh_faults import mesh_faults_list
 from pathviz.app.features.findings.ui_shrinking import SHRINKING_DIALOGS
 from pathviz.app.shell.colors import DIM, GOOD
 from pathviz.app.shell.feature import FeatureUi
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.widgets import show_text, text_color, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import counted
@@ -40,7 +41,9 @@ def _run_findings_list(work: Workspace) -> None:
     for finding in ranked(findings)[:_MOST_LISTED]:
         _entry(work, finding)
     if len(findings) > _MOST_LISTED:
-        show_text(f"And {len(findings) - _MOST_LISTED:,} more, which F3 goes through.", DIM)
+        show_text(
+            f"And {len(findings) - _MOST_LISTED:,} more, which {key_of(work, 'findings.next')} goes through.", DIM
+        )
     for note in notes if work.timeline.roster else ():
         show_text(note, DIM)
 
@@ -52,7 +55,6 @@ def _entry(work: Workspace, finding: Finding) -> None:
         if imgui.selectable(
             f"{round(finding.time, 2):g} s  {finding.kind}{crowd}###finding {finding.number}", is_picked
         )[0]:
-            work.state(FindingsState).picked = finding
             go_to_finding(work, finding)
     tooltip(f"Go there. It was last seen at {round(finding.end, 2):g} s.")
     if finding.units and finding.search == NONE:  # above the text, whose length changes as a jam grows

@@ -12,6 +12,7 @@ UNIT = Panel("Unit", Dock.UPPER_RIGHT, is_on_demand=False)
 
 
 def _clear_selection(work: Workspace) -> None:
+    work.viewer.picked_finding = None
     work.select(np.zeros(0, np.int64))
     work.tool, work.state(SearchToolState).variant = SELECT_TOOL, ""
 
