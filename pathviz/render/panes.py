@@ -28,21 +28,53 @@ class Pane:
 
 
 class SecondRun:
-    """A second run to compare with. It is shown with the first run's camera, overlays and selection."""
+    """A second run to compare with. It is shown with the first run's camera, overlays and selection.
 
-    def __init__(self, first: Timeline, timeline: Timeline, is_side_by_side: bool = False) -> None:
+    Its findings, heat map and other results are its own, and are set on its `viewer`. With `comes_first` it is the
+    first of the two in the order of the comparison, so it has the left or the upper pane.
+    """
+
+    def __init__(
+        self, first: Timeline, timeline: Timeline, is_side_by_side: bool = False, comes_first: bool = False
+    ) -> None:
         self.timeline, self.pairing, self.is_side_by_side = timeline, Pairing(first, timeline), is_side_by_side
         self.marks: dict[str, Divergence] = {}  # the divergences to mark, by their labels
-        self.first, self.are_marks_swapped = first, False  # a swapped divergence lists this run before the first
+        self.first, self.comes_first = first, comes_first
         self.follows: object = None  # when two searches are compared: what the second was made from
-        self.viewer, self.corner = Viewer(), (0.0, 0.0)
+        self.viewer = Viewer()
+        self._far_corner: Point = (0, 0)  # of the right or the lower pane
+
+    @property
+    def timelines(self) -> tuple[Timeline, Timeline]:
+        """The two runs, in the order of the comparison."""
+        return (self.timeline, self.first) if self.comes_first else (self.first, self.timeline)
+
+    @property
+    def corner(self) -> Point:
+        """The corner of this run's pane."""
+        return (0, 0) if self.comes_first else self._far_corner
+
+    @property
+    def shown_corner(self) -> Point:
+        """The corner of the pane of the run that this one is compared with."""
+        return self._far_corner if self.comes_first else (0, 0)
+
+    def corner_at(self, x: float, y: float) -> Point:
+        """Returns the corner of the pane that has this point."""
+        return self._far_corner if x >= self._far_corner[0] and y >= self._far_corner[1] else (0, 0)
+
+    def has_pane_at(self, corner: Point) -> bool:
+        return self.is_side_by_side and corner == self.corner
 
     def fit(self, camera: Camera, width: float, height: float, stage: Rect) -> None:
         """Sizes the camera for one pane. The panes are stacked if that shows `stage`, the area of interest, larger."""
         beside, above = ((width - GAP) // 2, height), (width, (height - GAP) // 2)
         size = max(beside, above, key=lambda pane: min(pane[0] / stage.width, pane[1] / stage.height))
-        camera.width, camera.height = size if self.is_side_by_side else (width, height)
-        self.corner = (size[0] + GAP, 0) if size is beside else (0, size[1] + GAP)
+        if self.is_side_by_side:
+            camera.width, camera.height = size
+            self._far_corner = (size[0] + GAP, 0) if size is beside else (0, size[1] + GAP)
+        else:
+            camera.width, camera.height, self._far_corner = width, height, (0, 0)
 
     def scene(self, first: Viewer, time: float) -> Scene:
         own, selected = self.viewer, self.pairing.theirs(first.selected)
@@ -54,13 +86,16 @@ class SecondRun:
         )
         own.overlays, own.selected = first.overlays, selected[selected != NONE]
         own.domain, own.radius, own.shows_latest_search = first.domain, first.radius, False
-        own.coloring, own.model_for = first.coloring, first.model_for
+        own.coloring, own.model_for, own.hidden_layers = first.coloring, first.model_for, first.hidden_layers
+        if first.custom is not None:
+            own.custom = own.custom or first.custom.copy()
+            own.custom.layers = first.custom.layers
         own.has_kernels = first.has_kernels and self.is_side_by_side
         return own.scene(self.timeline, time)
 
     def marks_in(self, scene: Scene) -> list[Batch]:
         """Returns the marks of the divergences, in the coordinates of either run's scene."""
-        draw, timelines = Draw(scene.mesh), (self.first, self.timeline)[:: -1 if self.are_marks_swapped else 1]
+        draw, timelines = Draw(scene.mesh), self.timelines
         for line, (label, found) in enumerate(self.marks.items()):
             known = [one for one in zip(timelines, found.places, found.heights, strict=False) if one[1] is not None]
             for timeline, place, height in known[:1]:
@@ -70,11 +105,12 @@ class SecondRun:
 
 
 def panes_of(viewer: Viewer, scene: Scene, second: SecondRun | None = None) -> list[Pane]:
+    """Returns the pane of the viewer's own run, and then any other. Their corners give their order in the picture."""
     if second is None:
         return [Pane((0, 0), viewer.camera, viewer.batches(scene))]
     other, ghosts = second.scene(viewer, scene.time), Draw(scene.mesh)
     if second.is_side_by_side:
-        views = ((0, 0), viewer, scene), (second.corner, second.viewer, other)
+        views = (second.shown_corner, viewer, scene), (second.corner, second.viewer, other)
         return [Pane(corner, one.camera, one.batches(own) + second.marks_in(own)) for corner, one, own in views]
     draw_ghosts(ghosts, scene, other, second.pairing.theirs(np.asarray(scene.units["id"])))
     return [Pane((0, 0), viewer.camera, batches_of(ghosts) + viewer.batches(scene) + second.marks_in(scene))]

@@ -88,7 +88,7 @@ class Branches:
 
     @property
     def pair(self) -> list[Branch]:
-        """The shown branch and the one that it is compared with, in the order of the list and of the comparison."""
+        """The shown branch and the one that it is compared with, in the order of the list, the tables and the panes."""
         return [branch for branch in self.all if branch in (self.shown, self.other)]
 
     @property
@@ -107,7 +107,10 @@ class Branches:
             raise InputError(f"{_MOST_OPEN} futures are open, which is the limit. Close one in the Futures panel.")
 
     def add(self, branch: Branch) -> None:
-        branch.letter = next(letter for letter in ascii_uppercase if all(one.letter != letter for one in self.all))
+        """Adds a branch at the end of the list. Its letter follows the last one's, so that the list reads A, B."""
+        taken = [one.letter for one in self.all]
+        after = ascii_uppercase.index(taken[-1]) + 1 if taken else 0
+        branch.letter = next(one for one in ascii_uppercase[after:] + ascii_uppercase if one not in taken)
         self.all.append(branch)
 
     def start_over(self, branch: Branch, is_playing: bool, is_alone: bool) -> None:
@@ -138,7 +141,9 @@ class Branches:
 
     def compare_with(self, other: Branch | None) -> None:
         self.other, self.playhead.other = other, other.source if other else None
-        self.second = SecondRun(self.shown.source.timeline, other.source.timeline) if other else None
+        self.second = other and SecondRun(
+            self.shown.source.timeline, other.source.timeline, self.is_side_by_side, comes_first=other is self.pair[0]
+        )
         sources = tuple(branch.source for branch in self.pair)
         if self.comparison is not None and self.comparison.sources != sources:
             self.comparison.stop()

@@ -99,7 +99,8 @@ def _draw_branch_names(work: Workspace, y: float) -> None:
             _draw_label(branches.shown.name, GOOD, ImVec2(0, y), width)
         return
     names = [_name(branch, work.playhead.time) for branch in (branches.shown, branches.other)]
-    below = y + _draw_label(names[0], GOOD, ImVec2(0, y), width)
+    left, top = branches.second.shown_corner
+    below = y + _draw_label(names[0], GOOD, ImVec2(left, max(top, y)), width)
     if branches.second.is_side_by_side:
         left, top = branches.second.corner
         _draw_label(names[1], TEXT, ImVec2(left, max(top, y)), width)

@@ -58,9 +58,7 @@ def pane_corner(work: Workspace, corner: ImVec2) -> Point:
     io, second = imgui.get_io(), work.second
     button = next((b for b in (_LEFT, _RIGHT, _MIDDLE) if imgui.is_mouse_down(b) or imgui.is_mouse_released(b)), None)
     place = io.mouse_pos - corner - (ImVec2(0, 0) if button is None else imgui.get_mouse_drag_delta(button, 0))
-    if second is not None and second.is_side_by_side and place.x >= second.corner[0] and place.y >= second.corner[1]:
-        return second.corner
-    return 0, 0
+    return (0, 0) if second is None else second.corner_at(place.x, place.y)
 
 
 def _has_dragged(button: int) -> bool:
@@ -82,7 +80,7 @@ def _floor_height(work: Workspace, cursor: Point | None) -> float:
 
 def _select(work: Workspace, cursor: Point, pressed: Point | None) -> None:
     viewer, scene, second = work.viewer, work.scene, work.second
-    if second is not None and pane_corner(work, imgui.get_window_pos()) != (0, 0):
+    if second is not None and second.has_pane_at(pane_corner(work, imgui.get_window_pos())):
         viewer, scene = second.viewer, second.scene(viewer, scene.time)
     ids = np.array([viewer.unit_at(scene, *cursor)]) if pressed is None else viewer.units_in(scene, pressed, cursor)
     ids = ids if second is None or viewer is work.viewer else second.pairing.ours(ids)

@@ -71,7 +71,7 @@ def compare(work: Workspace, versus: str) -> None:
 
 
 def show_branch(work: Workspace, branch: Branch) -> None:
-    """Shows a branch. If it was the one being compared with, the two swap."""
+    """Shows a branch. If it was the one being compared with, the two change roles and keep their panes."""
     branches, selected = work.branches, Pairing(work.timeline, branch.source.timeline).theirs(work.viewer.selected)
     branches.show(branch, branches.shown if branch is branches.other else branches.other)
     work.select(selected[selected != NONE])
@@ -152,7 +152,6 @@ def _is_recording(work: Workspace) -> bool:
 def _update(work: Workspace) -> None:
     if work.branches.second is not None:
         work.branches.second.marks = divergences(work)
-        work.branches.second.are_marks_swapped = work.branches.pair[0] is not work.branch
 
 
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
@@ -189,8 +188,14 @@ COMPARE_ACTIONS = (
 FEATURE = Feature(
     actions=(
         *COMPARE_ACTIONS,
-        UiAction("branches.side_by_side", "Ghosts, or side by side", _toggle_side_by_side, _is_comparing),
-        UiAction("branches.swap", "Swap the two", _swap, _is_comparing),
+        UiAction(
+            "branches.side_by_side",
+            "Side by side",
+            _toggle_side_by_side,
+            _is_comparing,
+            is_on=lambda work: work.branches.is_side_by_side,
+        ),
+        UiAction("branches.swap", "Show the other future", _swap, _is_comparing),
         UiAction(
             "branches.to_divergence",
             "Go to where the branches part",

@@ -44,11 +44,11 @@ class ExportState:
 
 
 def _ask_what_to_export(work: Workspace) -> None:
-    """Opens the export dialog. It offers the loop, or else the seconds before the playhead."""
+    """Opens the export dialog. It offers the range, or else the seconds before the playhead."""
     work.playhead.pause()
     timeline, now, options = work.timeline, work.playhead.time, work.state(ExportState)
     start = max(now - USUAL_SECONDS, timeline.start)
-    options.start, options.end = work.playhead.loop or (start, min(start + USUAL_SECONDS, timeline.end))
+    options.start, options.end = work.range or (start, min(start + USUAL_SECONDS, timeline.end))
     options.size = work.map_size
     work.open_dialog(EXPORT)
     options.units = ", ".join(timeline.roster[unit].name for unit in work.viewer.selected[:50].tolist())
@@ -125,9 +125,10 @@ def _shot(work: Workspace) -> Shot:
     camera = viewer.camera = replace(shown.camera, width=size[0], height=size[1])
     shot = Shot(work.timeline, work.source.name, viewer, size, work.source.stage, has_legend=options.has_legend)
     if branches.other is not None and branches.second is not None:
-        shot.second = SecondRun(work.timeline, branches.second.timeline, branches.is_side_by_side)
+        shot.second = SecondRun(
+            work.timeline, branches.second.timeline, branches.is_side_by_side, branches.second.comes_first
+        )
         shot.second.marks, shot.name, shot.second_name = branches.second.marks, branches.shown.name, branches.other.name
-        shot.second.are_marks_swapped = branches.second.are_marks_swapped
         shot.second.fit(camera, *size, shot.stage)
     camera.scale *= min(camera.width / shown.camera.width, camera.height / shown.camera.height)
     return shot
