@@ -34,6 +34,7 @@ FEATURES = (
     "sweeps",
     "export",
     "report",
+    "preferences",
     "toolbar",
     "help",
     "editor",  # last, because its panel changes the selection

@@ -44,6 +44,11 @@ def open_window(width: int, height: int, **options: Any) -> Any:
     return _or_explain(create)
 
 
+def default_screen() -> Any:
+    load_gl()
+    return _or_explain(lambda: pyglet.display.get_display().get_default_screen())
+
+
 def _or_explain(attempt: Callable[[], Any]) -> Any:
     try:
         return attempt()

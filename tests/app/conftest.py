@@ -8,8 +8,7 @@ from pathviz.render.context import load_gl
 def window(monkeypatch, tmp_path, kernels):
     drivers = []
     load_gl()
-    monkeypatch.setattr("pathviz.app.shell.layout._layout_file", lambda: tmp_path / "layout.ini")
-
+    monkeypatch.setattr("pathviz.app.launch.config_folder", lambda: tmp_path / "config")
     monkeypatch.setattr("pathviz.sources.unsaved.folder", lambda: tmp_path / "unsaved")
     monkeypatch.setattr("pathviz.app.shell.workspace._NOTICE_SECONDS", 40)  # so that a busy machine still sees them
     monkeypatch.chdir(tmp_path)

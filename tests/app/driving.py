@@ -58,7 +58,7 @@ def _unless_discarding(copy):
 
 
 class Driver:
-    def __init__(self, file, monkeypatch, custom=None, **options):
+    def __init__(self, file, monkeypatch, custom=None, config=None, size=(1280, 720), **options):
         load_gl()
         from pathviz.app.shell.window import Window
         from pathviz.render.gpu import RenderTarget
@@ -74,9 +74,8 @@ class Driver:
         monkeypatch.setattr(RenderTarget, "copy_with_depth_to", _unless_discarding(RenderTarget.copy_with_depth_to))
         monkeypatch.setattr(Renderer, "_picture_of_mesh", discarding(False)(Renderer._picture_of_mesh))  # it is kept
         request = OpenRequest(resources.find(file), **options)
-        self.work = launch.new_workspace(request, read_request(request), custom)
-        self.work.wants_default_layout = True
-        self.window = Window(self.work, load_uis())
+        self.work = launch.new_workspace(request, read_request(request), custom, config)
+        self.window = Window(self.work, load_uis(), size)
         self.frames(3)
 
     def close(self):
@@ -133,7 +132,9 @@ class Driver:
         return read_pixels(*self.window.native.get_framebuffer_size()).astype(int)
 
     def color_at(self, place):
-        x, y = np.multiply(self.on_screen(place), self.window.native.get_framebuffer_size()[0] / 1280).astype(int)
+        x, y = np.multiply(
+            self.on_screen(place), self.window.native.get_framebuffer_size()[0] / self.window.native.width
+        ).astype(int)
         return self.pixels()[y, x].tolist()
 
     def on_screen(self, place):

@@ -223,9 +223,8 @@ def test_a_machine_without_opengl_3_3_is_told_so():
 def test_a_home_that_cannot_be_written_does_no_harm(window, write, monkeypatch):
     """A file in a folder's place stops even root."""
     home = write("home", "")
-    monkeypatch.setattr("pathviz.app.shell.layout._layout_file", lambda: home / "layout.ini")
     monkeypatch.setattr("pathviz.sources.unsaved.folder", lambda: home / "unsaved")
-    app = window("head-on", time=1).start()
+    app = window("head-on", time=1, config=home / "config").start()
     app.key("A", control=True)
     app.key("S")
     app.run_to(2)

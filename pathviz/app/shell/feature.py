@@ -53,5 +53,6 @@ class FeatureUi:
     panels: Mapping[Panel, Callback] = field(default_factory=dict)
     dialogs: Mapping[Dialog, Callable[[Workspace], bool]] = field(default_factory=dict)  # each returns True to close
     bars: Callback = _nothing  # along the window's edges
+    tooltips: Callback = _nothing  # after all the panels
     hidden_panels: Callable[[Workspace], Iterable[Panel]] = lambda work: ()
     render: Callable[[Workspace, RendererPool], None] = _nothing  # off screen, after the map is drawn

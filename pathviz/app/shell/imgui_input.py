@@ -5,6 +5,7 @@ from string import ascii_lowercase, digits
 from time import monotonic
 from typing import Any
 
+import pyglet
 from imgui_bundle import imgui
 from pyglet.window import key, mouse
 
@@ -22,11 +23,17 @@ _SAME_NAMES += (
     "comma",
     "equal",
     "minus",
+    "insert",
+    "slash",
+    "backslash",
+    "semicolon",
+    "apostrophe",
 )
 _OTHER_NAMES = {
     **{arrow: f"{arrow}_arrow" for arrow in ("left", "right", "up", "down")},
     **{"bracketleft": "left_bracket", "bracketright": "right_bracket", "num_enter": "keypad_enter", "plus": "equal"},
     **{"pageup": "page_up", "pagedown": "page_down", "num_add": "equal", "num_subtract": "minus"},
+    "grave": "grave_accent",
 }
 _KEYS = {
     getattr(key, ours.upper()): getattr(imgui.Key, theirs)
@@ -38,6 +45,15 @@ _MODIFIERS = (
     (imgui.Key.mod_alt, key.MOD_ALT | key.MOD_OPTION, (key.LALT, key.RALT, key.LOPTION, key.ROPTION)),
     (imgui.Key.mod_super, key.MOD_COMMAND, (key.LCOMMAND, key.RCOMMAND)),
 )
+_CURSORS = {  # by pyglet's names
+    imgui.MouseCursor_.hand.value: "hand",
+    imgui.MouseCursor_.text_input.value: "text",
+    imgui.MouseCursor_.resize_ew.value: "size_left_right",
+    imgui.MouseCursor_.resize_ns.value: "size_up_down",
+    imgui.MouseCursor_.resize_nwse.value: "size_down_right",
+    imgui.MouseCursor_.resize_nesw.value: "size_down_left",
+    imgui.MouseCursor_.resize_all.value: "size",
+}
 _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 
 
@@ -52,6 +68,7 @@ class ImguiInput:
         self.last_event = monotonic()
         self._keys: deque[tuple[int, int, bool]] = deque()  # that wait for a later frame
         self._has_chord = False  # a key went down with a modifier in this frame
+        self._cursor: str | None = None
         platform = imgui.get_platform_io()
         platform.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
         platform.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
@@ -61,6 +78,9 @@ class ImguiInput:
         self._has_chord = False
         for _ in range(len(self._keys)):
             self._key(*self._keys.popleft())
+        if (cursor := _CURSORS.get(imgui.get_mouse_cursor())) != self._cursor and not pyglet.options.headless:
+            self._cursor = cursor
+            self._window.set_mouse_cursor(cursor and self._window.get_system_mouse_cursor(cursor))
 
     def on_mouse_motion(self, x: float, y: float, *_: object) -> None:
         self._io.add_mouse_pos_event(x, self._window.height - y)

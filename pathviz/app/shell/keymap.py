@@ -9,9 +9,11 @@ from typing import NamedTuple, TypeAlias
 from pathviz.scenario.parameters import PRESETS
 
 Menu: TypeAlias = Sequence[Mapping[str, "str | Menu"]]
+RECENT = "Open recent"  # the submenu that also lists the recent files
 
 _FILE: Menu = [
-    {"editor.new_map": "Ctrl+N", "files.open": "Ctrl+O", "files.map_options": "Ctrl+M", "files.offer_unsaved": ""},
+    {"editor.new_map": "Ctrl+N", "files.open": "Ctrl+O", RECENT: [{"files.forget_recent": ""}]},
+    {"files.map_options": "Ctrl+M", "files.offer_unsaved": ""},
     {"files.save_recording": "Ctrl+S", "editor.save": "Ctrl+Alt+S", "editor.save_as": "Ctrl+Shift+S"},
     {"report.save": "Ctrl+R", "report.copy_markdown": "Ctrl+Shift+C", "export.start": "Ctrl+E", "findings.extract": ""},
     {"files.quit": "Ctrl+Q"},
@@ -22,7 +24,13 @@ _EDIT: Menu = [
     {
         "Tools": [
             {"tools.select": "1", "tools.units": "2", "tools.probe": "3", "tools.terrain": "4", "tools.line": "5"},
-            {"tools.heights": "6", "tools.building": "7", "tools.expect": "8", "tools.erase": "9"},
+            {
+                "tools.heights": "6",
+                "tools.costs": "Shift+6",
+                "tools.building": "7",
+                "tools.expect": "8",
+                "tools.erase": "9",
+            },
         ],
         "Orders": [
             {"orders.move": "Shift+M", "orders.gather": "Shift+G", "orders.attack": "Shift+A"},
@@ -99,8 +107,8 @@ _VIEW: Menu = [
                 "timeline.zoom_all": "Shift+Z",
             },
         ],
-        "layout.reset": "Ctrl+L",
     },
+    {"overlays.reset": "", "layout.reset": "Ctrl+L"},
 ]
 _NETWORK: Menu = [
     {"network.lab": "F4", "network.save_case": ""},

@@ -1,41 +1,50 @@
 """The layout: where the panels are docked, and the bars above and below them."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from statistics import mode
 
-import platformdirs
 from imgui_bundle import ImVec2, imgui
 
 from pathviz.app.shell.colors import PANEL
 from pathviz.app.shell.parts import Dock, Panel
 from pathviz.app.shell.widgets import color_vector
 from pathviz.errors import InputError
-from pathviz.formats.output import private_file, replacing
+from pathviz.formats.output import private_file, write_bytes
 
 _LEFT_WIDTH, _RIGHT_WIDTH = 256, 312  # points
-_DOCK = 0x70617468
+_DOCK, _FILE = 0x70617468, "layout.ini"
 
 
-def _layout_file() -> Path:
-    return Path(platformdirs.user_config_dir("pathviz"), "layout.ini")
-
-
-def load_layout(panels: Iterable[Panel]) -> None:
-    """Loads the saved layout, unless it lacks one of the panels."""
+def load_layout(folder: Path | None, panels: Collection[Panel]) -> None:
+    """Loads the layout that is saved in the folder of the user's settings, if there is one."""
     imgui.get_io().set_ini_filename(None)
-    with suppress(OSError, UnicodeError):
-        saved = _layout_file().read_text("utf-8")
-        if all(f"[Window][{panel.title}]" in saved for panel in panels):
-            imgui.load_ini_settings_from_memory(saved)
+    if folder is not None:
+        with suppress(OSError, UnicodeError):
+            imgui.load_ini_settings_from_memory(_with_new_panels((folder / _FILE).read_text("utf-8"), panels))
 
 
-def save_layout() -> None:
+def _with_new_panels(saved: str, panels: Collection[Panel]) -> str:
+    """Adds each panel that a saved layout lacks, as a tab where most of its usual neighbours are now."""
+    sections = dict(re.findall(r"^\[Window\]\[(.*)\]\n((?:.+\n)*)", saved, re.MULTILINE))
+    nodes = {
+        panel: found[1] for panel in panels if (found := re.search(r"DockId=(\w+)", sections.get(panel.title, "")))
+    }
+    for panel in panels:
+        if panel.title not in sections and nodes:
+            near = [node for other, node in nodes.items() if other.dock is panel.dock] or nodes.values()
+            saved += f"\n[Window][{panel.title}]\nDockId={mode(near)}\n"
+    return saved
+
+
+def save_layout(folder: Path | None) -> None:
     """Saves the layout. Errors are ignored, because the window works without it."""
-    with suppress(OSError, InputError):
-        _layout_file().parent.mkdir(parents=True, exist_ok=True)
-        with replacing(private_file(_layout_file())) as partial:
-            partial.write_text(imgui.save_ini_settings_to_memory(), "utf-8")
+    if folder is not None:
+        with suppress(OSError, InputError):
+            folder.mkdir(parents=True, exist_ok=True)
+            write_bytes(private_file(folder / _FILE), imgui.save_ini_settings_to_memory().encode())
 
 
 def dock_space(panels: Iterable[Panel], reset: bool) -> tuple[ImVec2, ImVec2]:

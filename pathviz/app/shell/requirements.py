@@ -2,7 +2,15 @@
 
 from pathviz.app.shell.workspace import Workspace
 
-_EDITING_TOOLS = ("tools.units", "tools.terrain", "tools.heights", "tools.building", "tools.expect", "tools.erase")
+_EDITING_TOOLS = (
+    "tools.units",
+    "tools.terrain",
+    "tools.heights",
+    "tools.costs",
+    "tools.building",
+    "tools.expect",
+    "tools.erase",
+)
 _ORDERS = ("orders.patrol", "orders.gather", "orders.attack", "orders.hold", "orders.stop")
 _NEED_TILES = (*_EDITING_TOOLS, *_ORDERS)
 

@@ -20,14 +20,16 @@ from pathviz.app.shell.imgui_input import ImguiInput
 from pathviz.app.shell.layout import dock_space, load_layout, panel_window, save_layout
 from pathviz.app.shell.map_view import map_view
 from pathviz.app.shell.opening import open_any
+from pathviz.app.shell.preferences import DEFAULT_SIZE, SMALLEST_SIZE, Preferences, remember_size, size_to_open
 from pathviz.app.shell.shortcuts import handle_keys
+from pathviz.app.shell.unit_links import linking_units
 from pathviz.app.shell.widgets import apply_theme, show_text
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.batches import Batch
 from pathviz.draw.colors import rgba
 from pathviz.errors import InputError, naming_files, printable
 from pathviz.overlays.custom import CustomOverlay
-from pathviz.render.context import open_window
+from pathviz.render.context import default_screen, open_window
 from pathviz.render.panes import Pane, panes_of
 from pathviz.render.picture import RendererPool
 
@@ -37,17 +39,19 @@ _GIL_SLICE = 0.0002  # every GL call gives up the GIL, and would otherwise wait 
 
 
 class Window:
-    def __init__(self, work: Workspace, uis: Sequence[FeatureUi], width: int = 1280, height: int = 720) -> None:
+    def __init__(self, work: Workspace, uis: Sequence[FeatureUi], size: tuple[int, int] | None = None) -> None:
         self.work, self._uis = work, uis
         self._panels = {panel: draw for ui in uis for panel, draw in ui.panels.items()}
         self._dialogs = DialogHost({dialog: draw for ui in uis for dialog, draw in ui.dialogs.items()})
-        self.native = open_window(width, height, caption="pathviz", resizable=True, file_drops=True, vsync=False)
-        self.native.set_minimum_size(640, 400)
+        size = size or size_to_open(work, _screen_size())
+        self.native = open_window(*size, caption="pathviz", resizable=True, file_drops=True, vsync=False)
+        self._first_size = self.native.get_size()
+        self.native.set_minimum_size(*SMALLEST_SIZE)
         self._context, self._plot_context = imgui.create_context(), implot.create_context()
         io = imgui.get_io()
         io.config_flags |= imgui.ConfigFlags_.docking_enable.value
         io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False
-        load_layout(self._panels)
+        load_layout(work.state(Preferences).folder, self._panels)
         apply_theme()
         imgui.backends.opengl3_init("#version 330")
         self._input, self._renderers = ImguiInput(self.native), RendererPool()
@@ -113,12 +117,16 @@ class Window:
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
-        self._guarded(lambda: self._draw_workspace(min(seconds, 0.25), ratio))
-        self._guarded(partial(self._dialogs.draw, self.work))
+        self._guarded(partial(self._with_links, lambda: self._draw_workspace(min(seconds, 0.25), ratio)))
+        self._guarded(partial(self._with_links, lambda: self._dialogs.draw(self.work)))
         imgui.render()
         self._input.end_frame()
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
+
+    def _with_links(self, part: Callable[[], None]) -> None:
+        with linking_units(self.work):
+            part()
 
     def _guarded(self, part: Callable[[], None]) -> bool:
         """Draws a part of the frame, and returns False if it raised. An error is shown once, and the window goes on."""
@@ -156,6 +164,8 @@ class Window:
         self._divide_map()
         panes = panes_of(work.viewer, work.scene, work.second)  # before a panel can change the branch
         self._draw_panels()
+        for ui in self._uis:
+            ui.tooltips(work)
         self._draw_map(panes, tool_marks, ratio)
         for ui in self._uis:
             ui.render(work, self._renderers)
@@ -204,7 +214,9 @@ class Window:
 
     def close(self) -> None:
         self.work.close()
-        save_layout()
+        save_layout(self.work.state(Preferences).folder)
+        if (size := self.native.get_size()) != self._first_size:  # so that a small screen does not shrink it for good
+            remember_size(self.work, size)
         self.native.switch_to()
         imgui.backends.opengl3_shutdown()
         implot.destroy_context(self._plot_context)
@@ -212,6 +224,15 @@ class Window:
         self.native.pop_handlers()
         self.native.pop_handlers()
         self.native.close()
+
+
+def _screen_size() -> tuple[int, int]:
+    """Returns the size in points of the screen that the window will open on."""
+    if pyglet.options.headless:
+        return DEFAULT_SIZE
+    screen = default_screen()
+    scale = 1 if sys.platform == "darwin" else screen.get_scale()  # macOS gives points, and the others pixels
+    return round(screen.width / scale), round(screen.height / scale)
 
 
 def _describe(error: Exception) -> str:

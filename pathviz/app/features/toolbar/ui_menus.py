@@ -1,12 +1,16 @@
 """The menu bar."""
 
+import os
+
 from imgui_bundle import imgui
 
 from pathviz.app.features.editor.tracking import draft_of
 from pathviz.app.shell.actions import UiAction
 from pathviz.app.shell.colors import DIM, NOTICE
-from pathviz.app.shell.keymap import ENTRIES, MENUS, UNLISTED, Menu
+from pathviz.app.shell.keymap import ENTRIES, MENUS, RECENT, UNLISTED, Menu
 from pathviz.app.shell.keys import bound_key
+from pathviz.app.shell.opening import open_any
+from pathviz.app.shell.preferences import folder_text, recent_files
 from pathviz.app.shell.widgets import as_label, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 
@@ -29,6 +33,8 @@ def _menu(work: Workspace, path: tuple[str, ...], menu: Menu) -> None:
         return
     if path == UNLISTED.menus and (unlisted := {id: "" for id in work.actions if id not in ENTRIES}):
         menu = [*menu, unlisted]
+    if path[-1] == RECENT:
+        _recent_files(work)
     for number, group in enumerate(menu):
         if number:
             imgui.separator()
@@ -38,6 +44,17 @@ def _menu(work: Workspace, path: tuple[str, ...], menu: Menu) -> None:
             elif name in work.actions:
                 _entry(work, work.actions[name])
     imgui.end_menu()
+
+
+def _recent_files(work: Workspace) -> None:
+    for number, path in enumerate(paths := recent_files(work)):
+        is_there = os.path.isfile(path)  # noqa: PTH113 (Path's raises)
+        label = f"{as_label(path.name[:60])}###menu:recent {number}"
+        if imgui.menu_item(label, as_label(folder_text(path)) if is_there else "missing", False, is_there)[0]:
+            open_any(work, path)
+        tooltip(str(path))
+    if paths:
+        imgui.separator()
 
 
 def _entry(work: Workspace, action: UiAction) -> None:

@@ -1,0 +1,1 @@
+"""Keeps the recent files, and reports any fault in the files of settings."""
