@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.records import NONE, Array
-from pathviz.timeline.event_text import KINDS as EVENT_KINDS
+from pathviz.timeline.all_events import events_between
+from pathviz.timeline.event_kinds import kinds_of
 from pathviz.timeline.event_text import describe_with_unit
 from pathviz.timeline.findings import KINDS, SEARCH_KINDS, Finding
 from pathviz.timeline.frames import Frame, State
@@ -26,10 +27,14 @@ CHOICES = {
     "entering a state": tuple(state.name.lower() for state in State if state != State.UNKNOWN),
     "entering an area": (),
     "a failed search": (),
-    "an event": tuple(EVENT_KINDS),
+    "an event": (),  # its choices depend on the run; see `choices_for`
 }
 _ANY_HEIGHT = (-math.inf, math.inf)
 FINDING, STATE, AREA, FAILED_SEARCH, EVENT = CHOICES
+
+
+def choices_for(timeline: Timeline, on: str) -> tuple[str, ...]:
+    return tuple(kinds_of(timeline)) if on == EVENT else CHOICES[on]
 
 
 class Hit(NamedTuple):
@@ -76,7 +81,8 @@ class Breakpoint:
 
     def in_frame(self, timeline: Timeline, before: Frame, frame: Frame) -> Hit | None:
         if self.on == EVENT:
-            events = frame.events[frame.events["kind"] == EVENT_KINDS[self.choice]]
+            events = events_between(before, frame)
+            events = events[events["kind"] == kinds_of(timeline).get(self.choice, NONE)]
             if (unit := self._first_watched(timeline, events["unit"])) is None:
                 return None
             return Hit(frame.time, unit, describe_with_unit(timeline, events[events["unit"] == unit][0]))

@@ -81,7 +81,7 @@ def remove(sim: Simulation, ids: Ints) -> None:
     for unit in (sim.world.units[i] for i in ids.tolist()):
         set_phase(sim.world, unit, Phase.GONE)
         unit.moved_at = sim.tick
-        log(sim.world, unit, EventKind.NOTE, Why.LEFT, NONE)
+        log(sim.world, unit, EventKind.REMOVAL, Why.LEFT, NONE)
 
 
 def _find_places(world: World, order: Spawn, walls: int) -> Ints:

@@ -131,7 +131,7 @@ def _request_new_paths(world: World, changed: Box, has_opened: bool, cost_ratio:
             head_for_stop(world, unit, unit.stop)
         else:
             continue
-        log(world, unit, EventKind.NOTE, Why.GROUND_CHANGED, NONE)
+        log(world, unit, EventKind.REPATH, Why.GROUND_CHANGED, NONE)
 
 
 @inner

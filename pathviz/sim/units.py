@@ -76,7 +76,7 @@ def search_again(world: World, unit: Unit, why: int, other: int) -> bool:
     if unit.requested_at != NONE or now.tick < unit.searched_at + now.second:
         return False
     unit.requested_at = now.tick
-    log(world, unit, EventKind.NOTE, why, other)
+    log(world, unit, EventKind.WATCHDOG if why == Why.DETOURS else EventKind.REPATH, why, other)
     return True
 
 

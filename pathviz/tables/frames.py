@@ -10,7 +10,8 @@ from pathviz.errors import InputError, quoted, suggestion
 from pathviz.records import Array, Floats, Table, joined
 from pathviz.tables.columns import Columns, GameTerms, GrowingTable, texts
 from pathviz.tables.selection import Selection, check_size
-from pathviz.timeline.frames import EventKind, Frame, State, UnitRow, log_of, unknown_rows
+from pathviz.timeline.event_kinds import kinds_of
+from pathviz.timeline.frames import Frame, State, UnitRow, log_of, unknown_rows
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import places_in
 
@@ -19,7 +20,6 @@ _BATCH_ROWS, _FRAME_ROWS = 100_000, 20  # rows that are converted at once, and h
 _SAMPLES, _SAMPLE_ERROR = 16, 1.2  # frames from which a table's size is judged, and by how much that may be too high
 _MOMENT = 1e-3  # seconds before the start from which events are read, since the log leaves out its start
 _STATES = texts("" if state == State.UNKNOWN else state.name.lower() for state in State)
-_KINDS = texts(kind.name.lower() for kind in EventKind)
 
 
 class _Rows(NamedTuple):
@@ -160,13 +160,15 @@ def _unused(name: str, prefix: str, taken: Sequence[str]) -> str:
 
 def event_table(timeline: Timeline, selection: Selection) -> Columns:
     terms, table = GameTerms(timeline), GrowingTable("Limit it with start and end, or units")
+    names = {kind: name for name, kind in kinds_of(timeline).items()}
+    kind_names = texts(names.get(kind, "") for kind in range(max(names) + 1))
     for times, events in chain([log_of([])], timeline.event_logs(selection.start - _MOMENT, selection.end)):
         is_wanted = selection.overlaps(times, times) & selection.has_units(events["unit"])
         times, events = times[is_wanted], events[is_wanted]
         columns = {
             "time": times.astype(float),
             "id": terms.id_of[events["unit"]],
-            "kind": _KINDS[events["kind"]],
+            "kind": kind_names[events["kind"]],
             "state": _STATES[events["state"]],
             "text": terms.text_of[events["why"]],
             "other": terms.id_of[events["other"]],

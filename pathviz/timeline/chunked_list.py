@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from typing import Generic, Protocol, Self, TypeVar
 
+from pathviz.records import Array
 from pathviz.timeline.frames import EventLog, Frame
 from pathviz.timeline.paths import PathRecord, SearchRecord
 
@@ -27,6 +28,7 @@ class Chunk(Protocol):
     def end(self) -> float: ...
     def frames(self) -> Sequence[Frame]: ...
     def log(self) -> EventLog: ...
+    def steady_units(self) -> Array | None: ...
     def searches(self) -> Sequence[SearchRecord]: ...
     def paths(self) -> Sequence[PathRecord]: ...
 
@@ -83,6 +85,19 @@ class ChunkedList(Generic[TimedEntry]):
                 return
             yield from part
             start += len(part)
+
+    def chunk_from(self, index: int) -> tuple[Chunk, int] | None:
+        """Returns the chunk that starts with this entry and its count of entries, or None if no chunk starts there."""
+        first_loose = self._loose[0]
+        page, pages = bisect_left(self._firsts, index), bisect_left(self._firsts, first_loose)
+        if page >= pages or self._firsts[page] != index:
+            return None
+        return self._chunks[page], (self._firsts[page + 1] if page + 1 < pages else first_loose) - index
+
+    def rest_of_page(self, index: int) -> Sequence[TimedEntry]:
+        """Returns the entries from this one to the end of its chunk, or of the loose ones."""
+        first, entries = self._page_with(index)
+        return entries[index - first :]
 
     def backwards(self, start: int, end: int) -> Iterator[tuple[int, TimedEntry]]:
         """Yields the entries from `end - 1` down to `start`, each with its index."""

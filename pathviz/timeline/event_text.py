@@ -7,12 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pathviz.errors import InputError, printable, quoted
+from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.records import NONE
+from pathviz.timeline.all_events import all_event_logs
+from pathviz.timeline.event_kinds import kind_style, kinds_of
 from pathviz.timeline.frames import Event, EventKind, State
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import Timeline, UnitInfo
 
-KINDS = {kind.name.lower(): kind for kind in EventKind}
+REMOVAL_TEXT = "left the map"
 
 
 def reason(timeline: Timeline, why: int, other: int) -> str:
@@ -23,8 +25,15 @@ def reason(timeline: Timeline, why: int, other: int) -> str:
     return f"{text} by {label}" if text.endswith("blocked") else f"{text} ({label})".strip()
 
 
+def spawn_text(unit: UnitInfo) -> str:
+    facts = [unit.type, unit.group and f"group {unit.group}", f"player {unit.player}"]
+    return f"appeared: {', '.join(filter(None, facts))}"
+
+
 def describe(timeline: Timeline, event: Event) -> str:
     text = reason(timeline, event.why, event.other)
+    if not text and event.unit != NONE and event.kind in (EventKind.SPAWN, EventKind.REMOVAL):
+        return spawn_text(timeline.roster[event.unit]) if event.kind == EventKind.SPAWN else REMOVAL_TEXT
     if event.kind != EventKind.STATE:
         return text
     state = State(event.state).name.lower()
@@ -52,8 +61,8 @@ def log_entries(timeline: Timeline, wanted: LogFilter) -> Iterator[tuple[float, 
     units = [number for number, info in enumerate(timeline.roster[:]) if info.name in wanted.units]
     if wanted.with_commands:
         units.append(NONE)
-    kinds = [KINDS[name] for name in wanted.kinds or KINDS]
-    for times, events in timeline.event_logs(wanted.start - 1e-6, wanted.end):
+    kinds = [kind for name, kind in kinds_of(timeline).items() if name in wanted.kinds or not wanted.kinds]
+    for times, events in all_event_logs(timeline, wanted.start - 1e-6, wanted.end):
         is_wanted_unit = np.isin(events["unit"], units) | (not wanted.units)
         for row in np.flatnonzero(is_wanted_unit & np.isin(events["kind"], kinds)).tolist():
             yield float(times[row]), events[row]
@@ -61,8 +70,19 @@ def log_entries(timeline: Timeline, wanted: LogFilter) -> Iterator[tuple[float, 
 
 def log_lines(timeline: Timeline, wanted: LogFilter) -> Iterator[str]:
     for time, event in log_entries(timeline, wanted):
-        unit, kind = "-" if event.unit == NONE else timeline.label(event.unit), EventKind(event.kind).name.lower()
-        yield printable(f"{time:8.2f} s  tick {timeline.tick_at(time):<6} {unit:6} {kind:9}{describe(timeline, event)}")
+        yield log_line(timeline, time, event.unit, kind_style(timeline, event.kind).name, describe(timeline, event))
+
+
+def log_line(timeline: Timeline, time: float, unit: int, kind: str, text: str) -> str:
+    label = "-" if unit == NONE else timeline.label(unit)
+    return printable(f"{time:8.2f} s  tick {timeline.tick_at(time):<6} {label:6} {kind:8} {text}")
+
+
+def check_kind_names(timeline: Timeline, typed: Collection[str]) -> None:
+    """Raises InputError for a name that is neither a built-in kind of event nor one of the game's own."""
+    known = kinds_of(timeline)
+    if unknown := [name for name in typed if name not in known]:
+        raise InputError(f"there is no kind of event {quoted(unknown[0])}. {suggestion(unknown[0], known)}")
 
 
 def unit_names(timeline: Timeline, typed: Collection[str]) -> set[str]:

@@ -81,22 +81,32 @@ def unknown_rows(count: int) -> Table[UnitRow]:
 
 
 class EventKind(IntEnum):
-    """The subject of an event."""
+    """The subject of an event. Recordings store these numbers. event_kinds.py says what each kind means."""
 
     NOTE = 0
     STATE = 1
     ORDER = 2
     SEARCH = 3
-    COMMAND = 4  # a change to the ground, the parameters or a unit type
+    COMMAND = 4
     WAYPOINT = 5
     BUMP = 6
+    WATCHDOG = 7
+    RADIUS = 8
+    LANE = 9
+    DELIVERY = 10
+    REPATH = 11
+    YIELD = 12
+    PASSAGE = 13
+    SPEED = 14
+    SPAWN = 15
+    REMOVAL = 16
 
 
 class Event(Record):
     """Something that happened since the previous frame. `unit` is NONE if it concerns no unit."""
 
     unit: Int32
-    kind: Int8
+    kind: Int8  # an `EventKind`, or one of the game's own kinds; see event_kinds.py
     state: Int8  # the unit's state after the event
     why: Int32  # the event's text, as an index into Timeline.texts
     other: Int32  # the other unit involved

@@ -70,6 +70,7 @@ class Timeline:
         self.setting_names: Mapping[str, str] = {}  # the engine's own name for each `Role` of a setting
         self.roster: list[UnitInfo] = []
         self.texts: list[str] = []
+        self.own_kinds: list[str] = []  # the names of the game's own kinds of event; see event_kinds.py
         self.remarks: list[Remark] = []
         self.frames = ChunkedList(lambda chunk: chunk.frames())
         self.searches = ChunkedList(lambda chunk: chunk.searches())

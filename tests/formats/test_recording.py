@@ -56,7 +56,7 @@ def test_every_past_search_can_be_repeated(whole):
 def test_mcaps_own_reader_takes_it(whole):
     with whole.path.open("rb") as file:
         messages = list(make_reader(file, validate_crcs=True).iter_messages(topics=["header", "frames"]))
-    assert json.loads(messages[0][2].data)["pathviz_recording"] == 4
+    assert json.loads(messages[0][2].data)["pathviz_recording"] == 5
     assert len(messages) == 1 + len(whole.chunks)
 
 
@@ -114,8 +114,8 @@ def test_a_flipped_bit_anywhere_is_reported_and_never_shown(whole, write):
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path, monkeypatch):
-    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 5)
-    with pytest.raises(InputError, match="format 5, from a newer pathviz"):
+    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 6)
+    with pytest.raises(InputError, match="format 6, from a newer pathviz"):
         record(tmp_path / "new.mcap", scenario_of("a..A", duration=1))
 
 

@@ -28,7 +28,7 @@ _MOST_MAPS, _LARGEST_MAP = 20, 4 * limits.MEGABYTE  # limits on the maps that ar
 
 def read_search_as_trace(path: Path, ground: Ground | None = None) -> Trace:
     """Reads a search. With no `ground`, it uses a map beside the file, if exactly one fits the search."""
-    search, about = read_search(path), "One search. N steps it, and P plays it."
+    search, about = read_search(path), "One search. The Search panel steps and plays it."
     if (log := search.nodes) is None:
         assert search.graph is not None
         return _as_trace(path, search, search.graph.places[:, :2], None, about)

@@ -22,7 +22,9 @@ from pathviz.formats.recording.container import File, Payload
 from pathviz.formats.recording.documents import to_document
 from pathviz.formats.recording.drawings import read_lasting
 from pathviz.formats.recording.frames import SharedTables, read_frames
+from pathviz.formats.recording.rows import PRESENCE, steady_units
 from pathviz.formats.recording.searches import read_searches
+from pathviz.records import Array
 from pathviz.sim.snapshot import Snapshot
 from pathviz.timeline.frames import EventLog, Frame, log_of
 from pathviz.timeline.paths import PathRecord, SearchRecord
@@ -30,7 +32,7 @@ from pathviz.timeline.timeline import Bookmark, Timeline
 from pathviz.world.ground import Ground, Rect, Terrain
 from pathviz.world.mesh.navmesh import Navmesh
 
-VERSION = 4
+VERSION = 5
 TOPICS = {
     **dict.fromkeys(("header", "journal", "bookmarks", "remarks", "trace"), "json"),
     **dict.fromkeys(
@@ -128,6 +130,11 @@ class StoredChunk:
         if not self.has("events"):
             return log_of([])
         return self._part("events", lambda bundle: tables.read_log(bundle, self.archive.timeline))
+
+    def steady_units(self) -> Array | None:
+        """Returns the ids of its units if every frame has the same ones and none is leaving. It unpacks no frame."""
+        with self._reading():
+            return steady_units(unpack(self._payload("frames").read(), only=PRESENCE).arrays)
 
     def searches(self) -> Sequence[SearchRecord]:
         archive = self.archive

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,7 +32,8 @@ def pack(arrays: Mapping[str, Array], **facts: Any) -> bytes:
     return zstandard.ZstdCompressor(level=1, write_checksum=True).compress(content)
 
 
-def unpack(payload: bytes) -> Bundle:
+def unpack(payload: bytes, only: Container[str] | None = None) -> Bundle:
+    """Returns a bundle with all its arrays, or with `only` those that are named."""
     if not 0 < zstandard.frame_content_size(payload) <= limits.RECORD_BYTES:
         raise ValueError(f"a part unpacks to over {limits.RECORD_BYTES // limits.MEGABYTE} MB")
     content = zstandard.decompress(payload)
@@ -43,7 +44,8 @@ def unpack(payload: bytes) -> Bundle:
             raise ValueError("an array has an unknown type")
         width, count = np.dtype(kind).itemsize, math.prod(shape)
         planes = np.frombuffer(content, np.uint8, width * count, offset).reshape(width, count)
-        arrays[name] = np.stack(list(planes), axis=1).view(kind).reshape(shape)
+        if only is None or name in only:
+            arrays[name] = np.stack(list(planes), axis=1).view(kind).reshape(shape)
         offset += width * count
     return Bundle(arrays, facts)
 

@@ -174,7 +174,8 @@ class ChunkWriter:
         archive, timeline = self.archive, self.archive.timeline
         grounds: dict[str, Sequence[Any]] = {"grounds": archive.grounds, "terrains": archive.terrains}
         grounds["meshes"] = archive.meshes
-        return {"units": timeline.roster, "texts": timeline.texts, "buildings": archive.mapless_buildings, **grounds}
+        grounds["buildings"] = archive.mapless_buildings
+        return {"units": timeline.roster, "texts": timeline.texts, "kinds": timeline.own_kinds, **grounds}
 
     def _mark_written(self) -> None:
         self._written = {name: len(entries) for name, entries in self._lists().items()}
@@ -190,6 +191,7 @@ class ChunkWriter:
         return {
             "units": write_units(self._unwritten("units")),
             "texts": self._unwritten("texts"),
+            "kinds": self._unwritten("kinds"),
             "grounds": [*map(self._ground_document, self._unwritten_numbers("grounds"))],
             "buildings": [*map(self._building_changes, self._unwritten_numbers("buildings"))],
         }

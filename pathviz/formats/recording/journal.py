@@ -75,6 +75,7 @@ class ChunkJournal(Struct, omit_defaults=True):
     paths: _Count
     units: list[UnitBatch] = []
     texts: list[str] = []
+    kinds: list[str] = []
     grounds: list[Document] = []
     buildings: list[BuildingChanges] = []
     interventions: list[Document] = []

@@ -31,6 +31,7 @@ from pathviz.formats.recording.tables import read_terrain, read_terrain_edit
 from pathviz.formats.trace.trace import Trace
 from pathviz.records import NONE
 from pathviz.scenario.commands import Intervention
+from pathviz.timeline.event_kinds import FIRST_OWN_KIND, kind_of_note
 from pathviz.timeline.remarks import MOST_REMARKS, Remark
 from pathviz.timeline.timeline import Bookmark, Hashing, Timeline
 from pathviz.world.buildings import gates_among
@@ -165,6 +166,8 @@ def add_chunk(recording: Archive, batch: Sequence[Payload]) -> None:
         timeline.roster += read_units(units)
     for text in journal.texts:
         timeline.intern(text)
+    for number, name in enumerate(journal.kinds, FIRST_OWN_KIND + len(timeline.own_kinds)):
+        require(kind_of_note(timeline, name) == number, "a kind of event")
     if isinstance(recording, Recording):
         recording.interventions += [read_fields(Intervention, document) for document in journal.interventions]
         recording.inputs += [scenarios.read_input(document, recording.scenario.network) for document in journal.inputs]

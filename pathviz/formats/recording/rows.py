@@ -16,6 +16,7 @@ from pathviz.timeline.frames import UnitRow, unknown_rows
 
 _COLUMNS = [name for name in UnitRow.dtype.names or () if name != "id"]
 _POSITIONS = ("x", "y")
+PRESENCE = ("id", "present", "is_leaving", "is_leaving.units")  # the arrays that say which units come and go
 
 
 def encode_rows(frames: Sequence[Table[UnitRow]]) -> dict[str, Array]:
@@ -78,6 +79,12 @@ def decode_rows(arrays: Mapping[str, Array], count: int) -> list[Table[UnitRow]]
         return list(table)
     pairs = zip(_as_blocks(table), arrays["present"] != 0, strict=True)
     return [rows[present].view(UnitRow.dtype) for rows, present in pairs]
+
+
+def steady_units(arrays: Mapping[str, Array]) -> Array | None:
+    """Returns the ids of the units if every frame has the same ones and none is leaving, and otherwise None."""
+    has_changes = "present" in arrays or "is_leaving.units" in arrays or np.any(arrays.get("is_leaving", 0))
+    return None if has_changes else arrays["id"]
 
 
 def _as_blocks(rows: Array) -> Array:

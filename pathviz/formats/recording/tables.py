@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from pathviz import limits
+from pathviz.formats.old_notes import give_old_notes_their_kinds
 from pathviz.formats.recording.bundles import Bundle, as_fixed, as_tiles, pack, require
 from pathviz.formats.recording.documents import number
 from pathviz.formats.recording.meshes import TerrainWithPolygons
 from pathviz.records import NONE, Array
-from pathviz.timeline.frames import Event, EventKind, EventLog, Frame, State, log_of
+from pathviz.timeline.event_kinds import kinds_of
+from pathviz.timeline.frames import Event, EventLog, Frame, State, log_of
 from pathviz.timeline.paths import PathRecord
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import CHEAPEST, DEAREST, Ground, Terrain, Tile
@@ -94,8 +96,9 @@ def read_log(bundle: Bundle, timeline: Timeline) -> EventLog:
     units = len(timeline.roster)
     for name, count in {"unit": units, "other": units, "why": len(timeline.texts)}.items():
         require_indices(events[name], count, f"an event's {name}")
-    for name, kinds in {"kind": len(EventKind), "state": len(State)}.items():
-        require_indices(events[name], kinds, f"an event's {name}", 0)
+    require_indices(events["state"], len(State), "an event's state", 0)
+    require(np.isin(events["kind"], [*kinds_of(timeline).values()]), "an event's kind")
+    give_old_notes_their_kinds(timeline, events)
     return EventLog(bundle.arrays["time"], events)
 
 

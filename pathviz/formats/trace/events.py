@@ -8,6 +8,7 @@ from typing import Any
 
 from pathviz import limits
 from pathviz.errors import printable
+from pathviz.formats.old_notes import give_old_notes_their_kinds
 from pathviz.formats.trace.drawings import TraceDrawings
 from pathviz.formats.trace.floors import FloorTracker
 from pathviz.formats.trace.game_values import TraceGameValues
@@ -21,7 +22,7 @@ from pathviz.formats.trace.trace import Trace
 from pathviz.formats.trace.units import TraceUnits
 from pathviz.records import NONE
 from pathviz.sim.version import ENGINE
-from pathviz.timeline.event_text import KINDS
+from pathviz.timeline.event_kinds import kind_of_note
 from pathviz.timeline.frames import Event, EventKind, Frame, Mark, State, UnitRow
 from pathviz.timeline.network import NETWORK_EVENTS, NetworkEvent
 from pathviz.timeline.settings import Role, settings_of
@@ -34,6 +35,7 @@ _SPAWN_KEYS = ("e", "t", "tick", "id", "at", "radius", "speed", "player", "team"
 _MOST_LETTERS, _TEXT_BYTES = 2000, 150  # the longest text, and the memory of one besides its characters
 _MOST_SETTING_LETTERS = 20_000
 _LOST_MESH = 'Some "navmesh" events have a null or NaN in a point, and were left out, so findings may be wrong.'
+_TOO_MANY_KINDS = f"Its notes have over {limits.TRACE_EVENT_KINDS} kinds of their own. The others show as plain notes."
 _DROPPED_TEXT = "(a text that was not kept)"
 
 
@@ -99,6 +101,7 @@ class TraceState:
         events = Event.table(len(self._events))
         if self._events:
             events[:] = self._events
+            give_old_notes_their_kinds(self._timeline, events)
         nodes, readings = self._searches.publish(self.time, is_last, ground, mesh), self._game_values.snapshot()
         drawings, drawn = self._drawings.snapshot(self.time, ground.terrain if ground else None, mesh)
         if self._searches.has_orphan_nodes:
@@ -123,7 +126,7 @@ class TraceState:
         self._text_bytes += (len(timeline.texts[number]) + _TEXT_BYTES) if number == known else 0
         return number
 
-    def _log(self, row: UnitRow | None, kind: EventKind, text: str, other: int = NONE) -> None:
+    def _log(self, row: UnitRow | None, kind: int, text: str, other: int = NONE) -> None:
         if row is None:
             self._events.append((NONE, kind, State.UNKNOWN, self._text(text), other, math.nan, math.nan))
         else:
@@ -147,11 +150,14 @@ class TraceState:
             self.notify(f"{notice} The first is on line {line.number}: {event}.")
 
     def _on_note(self, line: TraceLine) -> None:
-        kind = EventKind.NOTE if line.text("on") == "state" else KINDS.get(line.text("on"), EventKind.NOTE)
-        if "text" in line:
-            self._log(self._unit_of(line), kind, line.text("text"), self.units.number(line.data.get("other")))
-        else:
+        if "text" not in line:
             self._keep_unknown(line)
+            return
+        name = line.data.get("on")
+        if (kind := kind_of_note(self._timeline, name) if isinstance(name, str) else EventKind.NOTE) is None:
+            self.notify(_TOO_MANY_KINDS)
+            kind = EventKind.NOTE
+        self._log(self._unit_of(line), kind, line.text("text"), self.units.number(line.data.get("other")))
 
     def _on_timings(self, line: TraceLine) -> None:
         if not isinstance(stages := line.data.get("ms"), dict):

@@ -18,6 +18,7 @@ from pathviz.formats.trace.events import MARKS
 from pathviz.formats.trace.network import fields_of
 from pathviz.records import NONE, Array, Table
 from pathviz.timeline.algorithms import PERCENT
+from pathviz.timeline.event_kinds import kind_style
 from pathviz.timeline.frames import EventKind, Frame, State, UnitRow, unknown_rows
 from pathviz.timeline.paths import Query
 from pathviz.timeline.timeline import Timeline
@@ -157,7 +158,7 @@ class TraceWriter:
 
     def _write_notes(self, frame: Frame) -> None:
         for event in frame.events[frame.events["kind"] != EventKind.STATE]:
-            on = None if event.kind == EventKind.NOTE else EventKind(event.kind).name.lower()
+            on = None if event.kind == EventKind.NOTE else kind_style(self._timeline, event.kind).name
             self._event(
                 "note",
                 **_without_none(

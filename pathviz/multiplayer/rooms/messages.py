@@ -14,7 +14,7 @@ from pathviz.multiplayer.rooms.invitation import FINGERPRINT_BYTES, ROOM_NAME, A
 from pathviz.scenario.network.settings import MOST_PEERS, Arrangement
 from pathviz.sim.version import HASHING, REVISION
 
-PROTOCOL = 2
+PROTOCOL = 3
 ENGINE_VERSION = f"revision {REVISION} ({HASHING.layout[:8]}, protocol {PROTOCOL})"
 PIECE_BYTES, LARGEST_MESSAGE = 2**16, 2**17  # bytes
 LONGEST_NAME, MOST_ROOMS, MOST_RUNS_SELECTED = 32, 64, 80

@@ -39,7 +39,7 @@ def aim_along_lane(world: World, unit: Unit) -> None:
     if can_move(world.obstructions.blocked, unit.walls, unit.full_radius, x, y, unit.aim_x - x, unit.aim_y - y):
         unit.aim_x, unit.aim_y, unit.is_in_lane = x, y, True
         if not was_in_lane:
-            log(world, unit, EventKind.NOTE, Why.TOOK_LANE, NONE)
+            log(world, unit, EventKind.LANE, Why.TOOK_LANE, NONE)
 
 
 @inner

@@ -70,7 +70,7 @@ def pursue_orders(world: World) -> None:
 @inner
 def _retry_when_due(world: World, unit: Unit) -> None:
     if world.now[0].tick >= unit.retries_at:
-        log(world, unit, EventKind.NOTE, Why.RETRIES, NONE)
+        log(world, unit, EventKind.REPATH, Why.RETRIES, NONE)
         start_journey(world, unit, unit.goal_x, unit.goal_y)
 
 
@@ -89,4 +89,4 @@ def leave_map(world: World) -> None:
         if group.leaves and is_inside and unit.phase != Phase.GONE:
             set_phase(world, unit, Phase.GONE)
             unit.moved_at = world.now[0].tick
-            log(world, unit, EventKind.NOTE, Why.LEFT, NONE)
+            log(world, unit, EventKind.REMOVAL, Why.LEFT, NONE)

@@ -46,7 +46,7 @@ def _run_downhill(world: World, unit: Unit, ux: int, uy: int) -> None:
     fallen = _height(world, unit.x - unit.vx, unit.y - unit.vy) - here
     if fallen > 0 and _height(world, unit.x + dx, unit.y + dy) < here:
         if unit.descent < HALF_TILE <= unit.descent + fallen:
-            log(world, unit, EventKind.NOTE, Why.RUNS_DOWNHILL, NONE)
+            log(world, unit, EventKind.SPEED, Why.RUNS_DOWNHILL, NONE)
         unit.descent += fallen
     else:
         unit.descent = 0
@@ -78,5 +78,5 @@ def _braked(world: World, unit: Unit) -> int:
         pace = clamp(isqrt(2 * unit.speed * unit.remaining // braking), least, unit.speed)
     unit.is_braking = pace < unit.speed
     if unit.is_braking and not was_braking:
-        log(world, unit, EventKind.NOTE, Why.BRAKES, NONE)
+        log(world, unit, EventKind.SPEED, Why.BRAKES, NONE)
     return pace

@@ -46,7 +46,7 @@ def gather(world: World, unit: Unit) -> None:
     elif is_near(goal_of(world, unit), unit.x, unit.y, unit.radius + AT_BUILDING):
         is_source = unit.stop == world.orders[unit.order].first_stop
         if not is_source:
-            log(world, unit, EventKind.NOTE, Why.DELIVERED, NONE)
+            log(world, unit, EventKind.DELIVERY, Why.DELIVERED, NONE)
         unit.work_ends = now.tick + (unit.work_ticks if is_source else unit.unload_ticks)
         if unit.work_ends == now.tick:
             _head_for_next_stop(world, unit)

@@ -72,5 +72,5 @@ def note_giving_way(world: World, other: Unit, unit: Unit) -> None:
     """Records that `other` gave way. The event is logged only after three seconds without one."""
     now = world.now[0]
     if now.tick - other.pushed_at > 3 * now.second:
-        log(world, other, EventKind.NOTE, Why.MAKES_WAY, unit.id)
+        log(world, other, EventKind.YIELD, Why.MAKES_WAY, unit.id)
     other.pushed_at = now.tick

@@ -127,7 +127,7 @@ def _decide(world: World, unit: Unit) -> None:
         unit.claim, unit.turn_began = Claim.ADMITTED, lock.turn_began if lock.users else tick
         _join(world, lock, unit)
         if unit.asked_at < tick - 1:
-            log(world, unit, EventKind.NOTE, Why.ADMITTED, NONE)
+            log(world, unit, EventKind.PASSAGE, Why.ADMITTED, NONE)
     if awaits_passage(unit):
         backwards = -1 if unit.to_passage == 0 else 0  # it has been shoved in, and must get out
         unit.wish_x, unit.wish_y, unit.awaited = unit.wish_x * backwards, unit.wish_y * backwards, lock.first_user

@@ -54,4 +54,4 @@ def resize(world: World, unit: Unit, radius: int, why: int, other: int) -> None:
     extent = world.obstructions.extent[0]
     unit.radius = circle_of(world.obstructions, unit.id).radius = radius
     extent.widest = max(extent.widest, radius)
-    log(world, unit, EventKind.NOTE, why, other)
+    log(world, unit, EventKind.RADIUS, why, other)

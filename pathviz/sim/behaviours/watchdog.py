@@ -25,12 +25,12 @@ def run_watchdog(world: World, unit: Unit) -> None:
     is_stuck_for_good = now.tick - unit.stuck_since >= params.stuck_limit and unit.alarms % 2 == 0
     if params.stuck_limit and (is_stuck_for_good or _is_cornered(world, unit)):
         unit.breaks_free_until = now.tick + params.watchdog
-        log(world, unit, EventKind.NOTE, Why.BREAKS_FREE, unit.bumped)
+        log(world, unit, EventKind.WATCHDOG, Why.BREAKS_FREE, unit.bumped)
     elif _should_detour(world, unit) and search_again(world, unit, Why.DETOURS, unit.bumped):
         unit.shuns_crowd, unit.avoid_range = True, max(unit.avoid_range, FIRST_AVOID_RANGE)
     else:
         unit.wanders_until, unit.wander_angle = now.tick + times(now.second, WANDER_TIME), random_below(world, TURN)
-        log(world, unit, EventKind.NOTE, Why.WATCHDOG, unit.bumped)
+        log(world, unit, EventKind.WATCHDOG, Why.WATCHDOG, unit.bumped)
 
 
 @inner

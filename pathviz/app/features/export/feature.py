@@ -22,7 +22,8 @@ from pathviz.overlays.search import algorithm_of
 from pathviz.render.panes import SecondRun
 from pathviz.render.shot import RATE, USUAL_SECONDS, Shot
 from pathviz.render.viewer import Viewer
-from pathviz.timeline.event_text import KINDS, LogFilter, unit_names
+from pathviz.timeline.event_kinds import kinds_of
+from pathviz.timeline.event_text import LogFilter, unit_names
 
 EXPORT = Dialog("Export", size=(540, 0))
 EXPORTING = Dialog("Exporting", size=(420, 0), is_closable=False)
@@ -99,7 +100,7 @@ def _times(work: Workspace, shot: Shot) -> list[float]:
 def _export_log(work: Workspace, path: Output) -> None:
     options, timeline = work.state(ExportState), work.timeline
     units = unit_names(timeline, [name.strip() for name in options.units.split(",") if name.strip()])
-    wanted = LogFilter(units, KINDS.keys() - options.kinds_left_out, options.start, options.end)
+    wanted = LogFilter(units, kinds_of(work.timeline).keys() - options.kinds_left_out, options.start, options.end)
     work.jobs.start(
         f"Writing {printable(path.name)}",
         lambda: write_log(path, timeline, wanted),

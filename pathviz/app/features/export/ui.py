@@ -10,7 +10,7 @@ from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import dropdown, field_label, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.render.picture import RendererPool
-from pathviz.timeline.event_text import KINDS
+from pathviz.timeline.event_kinds import kinds_of
 
 _label = partial(field_label, width=120)
 
@@ -28,13 +28,13 @@ def _export_dialog(work: Workspace) -> bool:
         if imgui.small_button(f"All that is recorded: {timeline.start:g} to {timeline.end:g} s###all"):
             options.start, options.end = timeline.start, timeline.end
     if is_log:
-        _log_options(options)
+        _log_options(work, options)
     else:
         _picture_options(options, is_range)
     fault = ""
     if is_range and not options.start <= options.end:
         fault = "The range ends before it starts."
-    elif is_log and options.kinds_left_out == KINDS.keys():
+    elif is_log and options.kinds_left_out >= kinds_of(work.timeline).keys():
         fault = "Choose at least one kind."
     note = "" if is_log else "It has the camera, the overlays and the selection as they are now."
     show_text(fault or note, BAD if fault else DIM)
@@ -61,16 +61,17 @@ def _picture_options(options: ExportState, is_range: bool) -> None:
     options.has_legend = imgui.checkbox("##legend", options.has_legend)[1]
 
 
-def _log_options(options: ExportState) -> None:
+def _log_options(work: Workspace, options: ExportState) -> None:
     _label("Units")
     options.units = imgui.input_text_with_hint("##units", "all", options.units)[1]
     tooltip("Their ids, with commas between")
     _label("Kinds")
-    for kind in KINDS:
-        if imgui.checkbox(kind, kind not in options.kinds_left_out)[0]:
-            options.kinds_left_out ^= {kind}
-        imgui.same_line()
-    imgui.new_line()
+    if imgui.begin_table("kinds", 4):
+        for kind in kinds_of(work.timeline):
+            imgui.table_next_column()
+            if imgui.checkbox(kind, kind not in options.kinds_left_out)[0]:
+                options.kinds_left_out ^= {kind}
+        imgui.end_table()
 
 
 def _progress_dialog(work: Workspace) -> bool:

@@ -3,7 +3,7 @@
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from pathviz.analysis.breakpoints import CHOICES, FINDING
+from pathviz.analysis.breakpoints import CHOICES, FINDING, choices_for
 from pathviz.app.features.findings.feature import FindingsState, add_breakpoint
 from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.widgets import dropdown, show_text, tooltip
@@ -18,7 +18,7 @@ class BreakpointsPanel:
         state = work.state(FindingsState)
         show_text("Pause on", DIM)
         self._on = dropdown("break on", self._on, CHOICES, 150, "What to pause on") or self._on
-        choices = CHOICES[self._on]
+        choices = choices_for(work.timeline, self._on)
         self._choice = self._choice if self._choice in choices else next(iter(choices), "")
         if choices:
             imgui.same_line()
