@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 from pathviz.app.shell.kernels import KernelLoader
 from pathviz.formats.meshes.mesh_file import MeshFile
-from pathviz.sources.jobs import FrameFollower, FrameObserver, JobRunner, LatestAnswer, Value
+from pathviz.sources.event_follower import follow_events
+from pathviz.sources.jobs import BackgroundJob, FrameFollower, FrameObserver, JobRunner, LatestAnswer, Value
 from pathviz.sources.source import Source
+from pathviz.timeline.event_index import EventIndex
 
 
 class BackgroundAnalysis:
@@ -15,6 +18,15 @@ class BackgroundAnalysis:
         self._source, self._jobs, self._kernels = source, jobs, kernels
         self._followers: dict[str, tuple[Hashable, FrameFollower[Any]]] = {}
         self._answers: defaultdict[str, LatestAnswer[Any]] = defaultdict(LatestAnswer)
+        self._events = EventIndex(source.timeline)
+        self._indexing: BackgroundJob | None = None
+
+    @property
+    def events(self) -> EventIndex:
+        """The index of the run's events. It is empty at first, and grows in the background."""
+        if self._indexing is None:
+            self._indexing = self._jobs.start_unseen(partial(follow_events, self._events))
+        return self._events
 
     def follow(
         self,
@@ -46,6 +58,8 @@ class BackgroundAnalysis:
         return self._answers[name]
 
     def cancel(self) -> None:
+        if self._indexing is not None:
+            self._indexing.cancel()
         for _, follower in self._followers.values():
             follower.job.cancel()
         for answer in self._answers.values():
