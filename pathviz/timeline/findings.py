@@ -1,10 +1,11 @@
 """Findings: the faults that are found in a timeline."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from pathviz.records import NONE, Floats, Ints
+from pathviz.timeline.jam_states import JamState, states_at
 from pathviz.world.ground import Point
 
 # The kinds for units that do get along, but lose time for no good reason.
@@ -63,6 +64,9 @@ class Finding:
     assumed: tuple[str, ...] = ()  # a phrase for each radius or speed that it rests on, and that the run does not give
     is_widespread: bool = False  # it stands for something that happens all the time, and is probably by design
     blamed: tuple[int, ...] = ()  # the units at fault, if that is not only the first; read it as `culprits`
+    described: float = 0  # the moment that its text describes
+    given_up: tuple[int, ...] = ()  # those of a jam's units whose engine then said that they had failed
+    states: Sequence[JamState] = field(default=(), compare=False, repr=False)  # of a jam; the list may still grow
 
     @property
     def culprits(self) -> tuple[int, ...]:
@@ -70,9 +74,34 @@ class Finding:
         return self.blamed or self.units[:1]
 
     @property
+    def clearest_time(self) -> float:
+        """The best moment to look at it."""
+        if self.kind == "gave_up":
+            return self.time
+        return self.described if self.kind in (*JAMS, "overlap") and not self.is_widespread else self.noticed
+
+    @property
     def full_text(self) -> str:
-        """Its text, with what was assumed."""
-        return f"{self.text} (assumed: {' and '.join(self.assumed)})" if self.assumed else self.text
+        """Its text, with how many gave up and what was assumed."""
+        text = self.text
+        if self.given_up:
+            who = f"{len(self.given_up):,} of its {len(self.units):,} units" if len(self.units) > 1 else "It"
+            text = f"{text}. {who} gave up"
+        return f"{text} (assumed: {' and '.join(self.assumed)})" if self.assumed else text
+
+    def text_at(self, time: float) -> str:
+        """Returns its full text for the time of a frame. If a jam is different then, the text says both."""
+        if (state := self._main_state_at(time)) is None or state.text == self.text:
+            return self.full_text
+        return f"Now: {state.text}. At {round(self.described, 1):g} s: {self.full_text}"
+
+    def culprits_at(self, time: float) -> tuple[int, ...]:
+        """Returns the units at fault at the time of a frame. In a long jam they change."""
+        return self.culprits if (state := self._main_state_at(time)) is None else state.culprits
+
+    def _main_state_at(self, time: float) -> JamState | None:
+        states = states_at(self.states, time)
+        return max(states, key=lambda one: (one.text == self.text, one.is_deadlock, len(one.units)), default=None)
 
     def is_same_as(self, other: "Finding | None") -> bool:
         """True if the two are reports of one fault. A run's findings and a navmesh's are numbered apart."""

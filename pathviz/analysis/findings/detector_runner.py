@@ -17,10 +17,10 @@ from pathviz.records import Array
 from pathviz.sim.version import ENGINE
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import EventKind, Frame
+from pathviz.timeline.jam_states import CHECK_INTERVAL
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import velocities_between
 
-CHECK_INTERVAL = 0.5  # seconds of the run between two calls of `Detector.check`
 DETECTORS: tuple[type[Detector], ...] = (
     detectors.teleports.Teleports,  # first, because it records the steps
     detectors.in_walls.InWalls,

@@ -10,41 +10,57 @@ from pathviz.analysis.units.situation import Situation
 from pathviz.records import Array, Floats, Ints, Mask
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import State
+from pathviz.timeline.jam_states import JamState
 
 _HEAD_ON = -0.3  # two headings are head on if the cosine between them is less
 _STATE_PHRASES = {State.HOLDING: "holds", State.WORKING: "works there", State.FAILED: "has given up"}
 
 
 def describe_jam(
-    now: Situation, rows: Array, edges: Ints, is_inferred: Mask, is_in_cycle: Mask, began: Floats, is_standstill: bool
+    now: Situation,
+    rows: Array,
+    edges: Ints,
+    is_inferred: Mask,
+    is_in_cycle: Mask,
+    began: Floats,
+    is_standstill: bool,
+    was_blamed: Mask,
 ) -> Finding:
     """Returns the finding for one jam, whose units are `rows`.
 
     `edges` are pairs of rows: a unit of the jam, and a unit that it waits for. `is_standstill` is False if other units
-    get through while these never get a turn.
+    get through while these never get a turn. `was_blamed` is true for the units that were lately at fault.
     """
     is_guess = bool(is_inferred[np.unique(edges[:, 0], return_index=True)[1]].any())
-    if is_in_cycle[rows].any():
-        kind, (culprits, cause, text) = "deadlock", _explain_cycle(now, edges[is_in_cycle[edges].all(axis=1)])
+    if is_deadlock := bool(is_in_cycle[rows].any()):
+        inner = is_in_cycle[edges].all(axis=1)
+        blamed, cause, text = _explain_cycle(now, edges[inner], is_inferred[inner], was_blamed)
     else:
-        kind, (culprits, cause, text) = "stuck", _explain_root(now, rows, edges, began, is_standstill)
-        is_guess |= now.units[culprits[0]].state == State.UNKNOWN
-    x, y = now.places[culprits].mean(axis=0).tolist()
-    units = tuple(dict.fromkeys(now.ids[[*culprits, *rows]].tolist()))
-    height = float(now.units[culprits[0]].z)
-    facts = kind, float(began[culprits].min()), (x, y), units, text, cause, bool(is_guess)
-    return Finding(*facts, height=height, blamed=tuple(now.ids[culprits].tolist()))
+        blamed, cause, text = _explain_root(now, rows, edges, began, is_standstill, was_blamed)
+        is_guess |= now.units[blamed[0]].state == State.UNKNOWN
+    stuck = blamed if is_deadlock else blamed[:1]
+    (x, y), height = now.places[stuck].mean(axis=0).tolist(), float(now.units[stuck[0]].z)
+    units, culprits = tuple(dict.fromkeys(now.ids[[*stuck, *rows]].tolist())), tuple(now.ids[blamed].tolist())
+    state = JamState(now.time, text, culprits, now.ids[rows], now.ids[edges], is_inferred, is_deadlock)
+    facts = float(began[stuck].min()), (x, y), units, text, cause, bool(is_guess)
+    return Finding("deadlock" if is_deadlock else "stuck", *facts, height=height, blamed=culprits, states=[state])
 
 
 def _label(now: Situation, row: int) -> str:
     return now.bodies.timeline.label(int(now.ids[row]))
 
 
-def _explain_cycle(now: Situation, edges: Ints) -> tuple[list[int], str, str]:
-    """Returns the rows, cause and text of a deadlock. It blames the pair that is most nearly head on."""
+def _explain_cycle(now: Situation, edges: Ints, is_inferred: Mask, was_blamed: Mask) -> tuple[list[int], str, str]:
+    """Returns the rows, cause and text of a deadlock.
+
+    It blames a pair that is head on. Of those it prefers the pair that it blamed before, then one that the engine
+    itself names, and then the nearest.
+    """
     cosines = (now.headings(edges[:, 0]) * now.headings(edges[:, 1])).sum(axis=1)
     gaps = np.hypot(*(now.places[edges[:, 0]] - now.places[edges[:, 1]]).T) / now.radii[edges].sum(axis=1)
-    pair = edges[(np.where(cosines < _HEAD_ON, -1e6, 0) + gaps + cosines).argmin()].tolist()
+    pair = edges[
+        np.lexsort((gaps + cosines, is_inferred, ~was_blamed[edges].all(axis=1), cosines >= _HEAD_ON))[0]
+    ].tolist()
     both = " and ".join(_label(now, row) for row in sorted(pair))
     if cosines.min() < _HEAD_ON:
         return pair, "head on", f"{both} meet head on, and neither can get past"
@@ -52,14 +68,15 @@ def _explain_cycle(now: Situation, edges: Ints) -> tuple[list[int], str, str]:
 
 
 def _explain_root(
-    now: Situation, rows: Array, edges: Ints, began: Floats, is_standstill: bool
+    now: Situation, rows: Array, edges: Ints, began: Floats, is_standstill: bool, was_blamed: Mask
 ) -> tuple[list[int], str, str]:
     """Returns the rows, cause and text of a jam with no cycle.
 
-    It blames the unit that waits for no other unit of the jam, and has been stuck longest.
+    It blames the unit that waits for no other unit of the jam, and was blamed before or else has been stuck
+    longest. A second row is that of the unit which holds it up.
     """
     roots = np.setdiff1d(rows, edges[np.isin(edges[:, 1], rows), 0])
-    root = int(min(roots if len(roots) else rows, key=lambda row: began[row]))
+    root = int(min(roots if len(roots) else rows, key=lambda row: (not was_blamed[row], began[row])))
     name, others = _label(now, root), edges[edges[:, 0] == root, 1]
     if not is_standstill:
         return [root], "starved", f"{name} never gets its turn, while others get through"
@@ -72,14 +89,14 @@ def _explain_root(
         where = f"{now.bodies.timeline.space.length(math.dist(now.places[root], now.goals[root]), 1)} from its goal"
         where += ", within its range" if now.straight_distances[root] <= 0 else ""
         where += f", behind {_label(now, others[0])}" if len(others) else ""
-        return [root], "not arrived", f"{name} stands {where}, but its engine still says that it is moving"
+        return [root, *others[:1]], "not arrived", f"{name} stands {where}, but its engine still says that it is moving"
     if len(standing := others[~now.is_going[others]]):
         phrase = _STATE_PHRASES.get(State(now.units[int(standing[0])].state), "stands idle")
-        return [root], "standing unit", f"{name} is held up by {_label(now, standing[0])}, which {phrase}"
+        return [root, standing[0]], "standing unit", f"{name} is held up by {_label(now, standing[0])}, which {phrase}"
     if wall is not None and wall.rect.distance_to(*now.places[root]) < 2 * now.radii[root]:
         return [root], "ground", f"{name} is stuck against {wall.name}, although there is a way round"
     if len(others):
-        return [root], "traffic", f"{name} is held up by {_label(now, others[0])}"
+        return [root, others[0]], "traffic", f"{name} is held up by {_label(now, others[0])}"
     return [root], "nothing", f"{name} gets no nearer its goal, although nothing is in its way"
 
 

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from pathviz import limits
 from pathviz.analysis.findings.bad_movement import BadMovementStore
+from pathviz.analysis.findings.given_up import with_given_up
 from pathviz.analysis.findings.widespread import Condition
 from pathviz.analysis.stages.merging import is_one_fault, says_more
 from pathviz.formats.rules import Rules
 from pathviz.records import NONE
 from pathviz.timeline.findings import JAMS, Finding
+from pathviz.timeline.jam_states import JamState
 from pathviz.timeline.timeline import Timeline
 
 # Reports further apart than this, in seconds, are separate faults. Jams get longer, as they may loosen and lock again.
@@ -21,6 +23,9 @@ _MERGE_RADII = 14  # radii within which two reports are of the same place
 _WHOLE_RUN_RADII = 28  # the same, for the key WHOLE_RUN
 _FLOOR_RADII = 4  # radii of height beyond which two reports are on different floors
 WHOLE_RUN = object()  # the key of reports that are one finding if they are of one place, however far apart in time
+# Jam states are kept up to this size, counted in edges, which is about 50 MB. After that only those are kept that a
+# finding's own text describes.
+_MOST_STATE_SIZE, _STATE_SIZE = 4_000_000, 70
 _SYMPTOMS = ("oscillation", "detour")  # a unit in a jam gets no separate finding of these kinds
 
 
@@ -40,6 +45,7 @@ class _StoredFinding:
     condition: Condition | None  # it is listed only while this holds
     lag_needed: float = 0  # the most that any of its reports needs
     counted_until: dict[int, float] = field(default_factory=dict)  # the harm has each unit's loss up to this time
+    states: list[JamState] = field(default_factory=list)
 
     def add_losses(self, lost_since: Mapping[int, float], now: float) -> None:
         """Adds the time that units have lost up to now, leaving out what is already counted."""
@@ -63,6 +69,7 @@ class FindingStore:
         self._deadlocked: dict[int, float] = {}  # when each unit was last in a deadlock that is suppressed
         self.update_lag = 0.0  # the seconds by which the game's positions may be behind their frames
         self._reasons: dict[int, _Reason] = {}  # by unit
+        self._state_size = 0
         self._is_full, self._bad_movement = False, BadMovementStore(self._numbers)
         self.diagnose: Callable[[Finding], Finding] = lambda finding: finding  # adds the stage and the mistake
 
@@ -71,7 +78,7 @@ class FindingStore:
         """The findings in order of time."""
         entries = [entry for entry in list(self._entries.values()) if entry.condition is None or entry.condition.holds]
         findings = [entry.finding for entry in entries if entry.lag_needed > self.update_lag]
-        findings += self._bad_movement.findings
+        findings = with_given_up(findings) + self._bad_movement.findings
         return sorted(findings, key=lambda one: (one.time, one.number))
 
     @property
@@ -111,7 +118,7 @@ class FindingStore:
                 not rule.types and rule.covers(new.kind, new.at, self._timeline.space)
                 for rule in self._rules.suppressions
             )
-        new = replace(new, units=units, noticed=now, end=now)
+        new = replace(new, units=units, noticed=now, end=now, described=now)
         if is_suppressed or (new.kind == "stuck" and self._is_in_suppressed_deadlock(new)):
             return
         if not (new.is_widespread or key is WHOLE_RUN):  # those are not of the latest frame, which a diagnosis reads
@@ -134,11 +141,32 @@ class FindingStore:
             _merge(same[0], other)
         for entry in same[1:]:
             same[0].counted_until |= entry.counted_until
+        self._keep_states(same, new)
         same[0].latest_at, same[0].lag_needed = new.at, max(lag_needed, *(entry.lag_needed for entry in same))
         same[0].add_losses(lost_since, now)
         self._add_reason_to(same[0], now)
         symptoms = [entry for entry in self._recent if entry.finding.kind in _SYMPTOMS]
         self._drop(same[1:] + [entry for entry in symptoms if self._explains(same[0], entry.finding)])
+
+    def _keep_states(self, same: list[_StoredFinding], new: Finding) -> None:
+        """Gives the first of the entries the jam states of them all, and that of a new report."""
+        entry = same[0]
+        if len(same) > 1:
+            entry.states = sorted((state for one in same for state in one.states), key=lambda state: state.time)
+        for state in new.states:
+            self._state_size += _STATE_SIZE + len(state.edges)
+            if self._state_size <= _MOST_STATE_SIZE or entry.finding.described == state.time:
+                is_deadlock = state.is_deadlock and new.blamed == state.culprits  # a diagnosis may blame another
+                entry.states.append(replace(state, text=new.text, culprits=new.culprits, is_deadlock=is_deadlock))
+        if entry.finding.states is not entry.states:
+            entry.finding = replace(entry.finding, states=entry.states)
+
+    def note_failure(self, unit: int, since: float) -> None:
+        """Notes that a unit gave up, in each jam that names it and was still seen at or after a time."""
+        for entry in self._recent:
+            jam = entry.finding
+            if jam.kind in JAMS and jam.end >= since and unit in entry.units and unit not in jam.given_up:
+                entry.finding = replace(jam, given_up=(*jam.given_up, unit))
 
     def report_bad_movement(self, new: Finding, now: float, lost: Mapping[int, float], key: Hashable = None) -> None:
         """Adds a report of one of the `BAD_MOVEMENT_KINDS`. `lost` has the seconds that each unit lost since it began.
@@ -258,6 +286,8 @@ def _merge(entry: _StoredFinding, other: Finding) -> None:
         primary,
         text=described.text,
         blamed=described.culprits,
+        described=described.described,
+        given_up=tuple(dict.fromkeys(old.given_up + other.given_up)) if other.given_up else old.given_up,
         stage=primary.stage or (secondary.stage if primary.mistake else ""),
         depth=max(old.depth, other.depth),
         units=tuple(dict.fromkeys(primary.units + secondary.units)) if have_units_changed else old.units,

@@ -137,6 +137,7 @@ def with_diagnosis(timeline: Timeline, finding: Finding, diagnosis: Diagnosis) -
         return finding
     if finding.kind in JAMS and (mistake or (loss and _replaces_guess(finding, loss))):
         text = f"{name} gets no nearer its goal"
+        finding = replace(finding, blamed=(finding.units[0], *(loss.units[:1] if loss else ())))
     if loss and finding.kind == "gave_up":
         text += f". Just before that: it {loss.phrase}"
     elif loss:

@@ -27,10 +27,16 @@ class Explanation(NamedTuple):
     obstacle: Obstacle | None
     is_inferred: bool
     diagnosis: Diagnosis = Diagnosis()  # the stage that lost its motion and the mistake, which the sentence names
+    jam: str = ""  # a sentence on the jam that it is in, in the words of that finding
 
 
 @lru_cache(2)  # the Unit panel asks on every frame that it draws
 def explain(timeline: Timeline, waits: Waits, row: int) -> Explanation:
+    explanation, jam = _explain_unit(timeline, waits, row), waits.jam_of(row)
+    return explanation if jam is None else explanation._replace(jam=jam.sentence)
+
+
+def _explain_unit(timeline: Timeline, waits: Waits, row: int) -> Explanation:
     now, unit = waits.situation, waits.situation.units[row]
     if unit.state == State.FAILED:
         found = diagnose_stop(now.bodies, now.frame, int(unit.id), float(unit.since))
@@ -71,8 +77,9 @@ def _explain_wait(timeline: Timeline, waits: Waits, row: int) -> Explanation:
         if now.paces[row] < SLOW_PACE and unit.state in _STANDING:
             sentence = _STANDING[State(unit.state)]
         return Explanation(f"{sentence}; it {phrase}.", [], None, bool(unit.state == State.UNKNOWN))
-    if len(chain) > 1 and waits.is_inferred[row]:
-        sentence += f", behind {names[1]}"
+    is_named = unit.state == State.WAITING and unit.blocked_by != NONE
+    if len(chain) > 1 and not (is_named and unit.blocked_by == now.ids[chain[1]]):
+        sentence += f", and {names[1]} is in its way too" if is_named else f", behind {names[1]}"
     queue, obstacle, chain = _describe_queue(timeline, waits, row)
     sentence += queue
     others = dict.fromkeys([*now.ids[chain[1:2] + chain[1:][-1:]].tolist(), int(unit.blocked_by), int(unit.target)])
@@ -84,6 +91,9 @@ def _describe_queue(timeline: Timeline, waits: Waits, row: int) -> tuple[str, Ob
     """Returns a clause on where a unit's queue ends, any wall that stops it there, and the queue's rows up to there."""
     now, chain = waits.situation, waits.chain(row)
     names = [timeline.label(int(now.ids[one])) for one in chain]
+    jam = waits.jam_of(row)
+    if jam and jam.state.is_deadlock and len(chain) > 1 and jam.state.culprits[0] not in now.ids[chain]:
+        return "", None, chain[:2]  # a large deadlock has many small cycles, and the finding has chosen one
     if waits.is_in_cycle[chain[-1]]:
         count = int(waits.is_in_cycle[chain].sum())
         subject = "it is one of" if waits.is_in_cycle[row] else f"its queue ends at {names[-count]}, one of"

@@ -42,11 +42,12 @@ def use_mouse(work: Workspace, corner: ImVec2) -> list[Batch]:
     for feature in work.features:
         feature.draw_on_map(work, draw)
     tool = CTRL_CLICK if io.key_ctrl else work.tool
-    if tool is SELECT_TOOL and is_released:
-        _select(work, cursor, pressed)
-    elif is_released or is_dragging or imgui.is_item_hovered():
+    work.is_mouse_taken = False
+    if is_released or is_dragging or imgui.is_item_hovered():
         _use_tool(work, tool, draw, cursor, pressed, is_released)
-    if work.tool is SELECT_TOOL and pressed is not None:
+    if tool is SELECT_TOOL and is_released and not work.is_mouse_taken:
+        _select(work, cursor, pressed)
+    if work.tool is SELECT_TOOL and pressed is not None and not work.is_mouse_taken:
         low, high = (ImVec2(*pick(pressed, cursor)) + corner for pick in (np.minimum, np.maximum))
         imgui.get_window_draw_list().add_rect_filled(low, high, packed_color("#ffffff20"))
         imgui.get_window_draw_list().add_rect(low, high, packed_color(WHITE))

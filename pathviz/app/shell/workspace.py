@@ -66,6 +66,9 @@ class Workspace:
         self.tool, self.unit_type_name, self.player = SELECT_TOOL, "swordsman", 1
         self.cursor: Point | None = None  # the place on the map that the mouse is over
         self.is_control_held = False  # the mouse is down on a slider, or on the map
+        self.is_mouse_taken = (
+            False  # a feature has used this frame's gesture of the Select tool, so it selects no units
+        )
 
         self.open_panels: set[Panel] = set()  # of those that are on demand
         self.panel_to_focus: Panel | None = None
@@ -100,7 +103,7 @@ class Workspace:
     @property
     def range(self) -> tuple[float, float] | None:
         """The span of time that the user has marked on the timeline."""
-        return self.playhead.loop
+        return self.playhead.range
 
     @property
     def path(self) -> Path:

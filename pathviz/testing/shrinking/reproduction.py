@@ -7,7 +7,7 @@ import numpy as np
 
 from pathviz.analysis.expectations.judge import Judge
 from pathviz.analysis.findings.bodies import walls_of
-from pathviz.analysis.findings.detector_runner import CHECK_INTERVAL, DetectorRunner
+from pathviz.analysis.findings.detector_runner import DetectorRunner
 from pathviz.analysis.ground.distance_fields import DistanceFields, surface_of
 from pathviz.analysis.ground.surface import Destination
 from pathviz.formats.rules import Rules
@@ -20,6 +20,7 @@ from pathviz.testing.shrinking.trial_runs import TrialRun, trial_run_of
 from pathviz.testing.shrinking.work_budget import WorkBudget
 from pathviz.timeline.findings import JAMS, Finding
 from pathviz.timeline.frames import Frame
+from pathviz.timeline.jam_states import CHECK_INTERVAL
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Point
 

@@ -36,6 +36,7 @@ _FREE = 0.8  # of its top speed, above which a unit walks freely
 _STILL = 0.02  # of its top speed, below which a unit stands still
 _IN_RANGE = 1.5  # times its patience that a barred unit may wait within its range, where it need pass nobody
 _OSCILLATION = 8  # radii of movement on one spot that are an oscillation
+_BLAME_SECONDS = 3  # for which the same units stay the first choice, so that the text does not flicker
 _BARRED_SEARCH_RATE = 2  # searches a second that a barred or cut-off unit may make, to see whether a way has opened
 
 
@@ -59,6 +60,7 @@ class _UnitProgress(Record):
     oscillates_since: float
     searches: float  # its repaths since its queue last made progress
     searches_since: float
+    blamed_until: float  # it was at fault in a jam, and is the first to be blamed until this time
 
 
 def patience_of(now: Situation, rules: Rules) -> Floats:
@@ -123,7 +125,8 @@ class Stalls(Detector):
         is_behind = spread((now.paces < SLOW_PACE) & ~is_oscillating, edges) & now.is_going
         is_behind |= now.is_going & (now.time - progress["crowded_at"] < patience)
         self._report_oscillations(now, progress, is_oscillating & ~is_behind)
-        self._report_jams(now, began, is_stuck & (is_behind | ~is_oscillating), edges, is_inferred, is_out_of_patience)
+        is_jammed = is_stuck & (is_behind | ~is_oscillating)
+        self._report_jams(now, progress, began, is_jammed, edges, is_inferred, is_out_of_patience)
         self._count_searches(now, progress, given.searches, (queue_advanced_at > queue_advanced_before) & now.is_going)
 
     def _note_progress(self, now: Situation, progress: Table[_UnitProgress], patience: Floats, seconds: float) -> None:
@@ -154,7 +157,7 @@ class Stalls(Detector):
         progress["crowded_at"] = np.where(now.is_held_up, now.time, np.where(is_new, -np.inf, progress["crowded_at"]))
         progress["x"][advanced], progress["y"][advanced], progress["z"][advanced] = now.points[advanced].T
         progress["advanced_at"][advanced], progress["is_known"] = now.time, True
-        progress["set_off_at"][is_new | ~now.is_going] = now.time
+        progress["set_off_at"][is_new | ~now.is_going], progress["blamed_until"][is_new] = now.time, -np.inf
         progress["queue_advanced_at"][advanced | ~now.is_going] = now.time
         progress["slow_at"] = np.where(now.paces < SLOW_PACE, now.time, np.where(is_new, -np.inf, progress["slow_at"]))
         progress["moved_at"][is_new | (now.paces > _STILL)] = now.time
@@ -193,7 +196,14 @@ class Stalls(Detector):
         return edges, is_inferred
 
     def _report_jams(
-        self, now: Situation, began: Floats, is_stuck: Mask, edges: Ints, is_inferred: Mask, is_out_of_patience: Mask
+        self,
+        now: Situation,
+        progress: Table[_UnitProgress],
+        began: Floats,
+        is_stuck: Mask,
+        edges: Ints,
+        is_inferred: Mask,
+        is_out_of_patience: Mask,
     ) -> None:
         if not is_stuck.any():
             return
@@ -201,11 +211,16 @@ class Stalls(Detector):
         touching = now.neighbours[is_stuck[now.neighbours].all(axis=1)]
         labels = components(len(is_stuck), np.concatenate([inner, touching]))
         is_in_cycle = in_cycles(len(is_stuck), inner[is_out_of_patience[inner].all(axis=1)])
+        was_blamed = progress["blamed_until"] > now.time
         for label in np.unique(labels[is_stuck]).tolist():
             rows = np.flatnonzero(is_stuck & (labels == label))
             is_own = labels[edges[:, 0]] == label
             is_standstill = bool(is_out_of_patience[rows].any())
-            jam = describe_jam(now, rows, edges[is_own], is_inferred[is_own], is_in_cycle, began, is_standstill)
+            jam = describe_jam(
+                now, rows, edges[is_own], is_inferred[is_own], is_in_cycle, began, is_standstill, was_blamed
+            )
+            stuck_culprits = jam.units[: 2 if jam.kind == "deadlock" else 1]
+            progress["blamed_until"][now.frame.rows_of(np.array(stuck_culprits))] = now.time + _BLAME_SECONDS
             self._store.report(jam, now.time, lost_since=now.losses(rows, began[rows]))
 
     def _report_oscillations(self, now: Situation, progress: Table[_UnitProgress], is_oscillating: Mask) -> None:

@@ -22,7 +22,8 @@ from pathviz.app.features.search.probing import SearchTab, SearchToolState, show
 from pathviz.app.shell.actions import UiAction, panel_action
 from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.feature import Feature
-from pathviz.app.shell.parts import SELECT_TOOL, Dock, Gesture, Panel, TimelineMark, Tool
+from pathviz.app.shell.overlay_choices import switch_overlay
+from pathviz.app.shell.parts import SELECT_TOOL, Banner, Dock, Gesture, Panel, TimelineMark, Tool
 from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import RED, rgba
@@ -31,14 +32,12 @@ from pathviz.overlays.findings import close_up, color_of
 from pathviz.records import NONE
 from pathviz.sources.jobs import FrameFollower
 from pathviz.timeline.findings import JAMS, Finding
-from pathviz.timeline.frames import State
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Rect
 
 FINDINGS = Panel("Findings", Dock.UPPER_RIGHT, is_on_demand=False)
 BREAKPOINTS = Panel("Breakpoints", Dock.LOWER_RIGHT)
 _AREA_TOOL = Tool("tools.area", "Drag out the area. Playing will pause when a unit enters it.")
-_LOOK_BACK = 8  # seconds
 _LATEST = 30  # seconds after its moment within which a finding is still announced
 _MOST_MARKS = 300
 
@@ -79,11 +78,10 @@ def go_to_finding(work: Workspace, finding: Finding) -> None:
         go_to_mesh_fault(work, finding)
         return
     work.state(MeshFaultsState).finding = None
-    work.playhead.seek(_clearest_time(work.timeline, finding))
-    work.select(np.array(finding.units[:1], np.int64))
+    work.playhead.seek(finding.clearest_time)
+    work.select(np.array(finding.culprits[:1], np.int64))
     work.look_at(close_up(work.timeline, finding), finding.height)
-    arrows = " Arrows show who waits on whom (W)." if finding.kind in JAMS else ""
-    work.notify(f"{finding.kind}, since {finding.time:g} s: {finding.text}.{arrows}")
+    work.clear_notice()
     if finding.search == NONE:  # its unit's search would cover it
         work.viewer.overlays = work.viewer.overlays - {"search"} | ({"waits"} if finding.kind in JAMS else set())
     else:
@@ -91,13 +89,12 @@ def go_to_finding(work: Workspace, finding: Finding) -> None:
         work.state(SearchToolState).tab_to_show = SearchTab.AUDIT
 
 
-def _clearest_time(timeline: Timeline, finding: Finding) -> float:
-    """Returns the best time to look at a finding. In a jam, that is a moment when its first unit stood and waited."""
-    if finding.kind not in JAMS:
-        return finding.time if finding.kind == "gave_up" else finding.noticed
-    frames = [*timeline.between(max(finding.time, finding.noticed - _LOOK_BACK), finding.noticed)][::-1]
-    rows = ((frame.time, frame.unit(finding.units[0])) for frame in frames)
-    return next((time for time, row in rows if row is not None and row.state == State.WAITING), finding.noticed)
+def _banners(work: Workspace) -> Iterator[Banner]:
+    """Yields the account of the finding that the user went to."""
+    finding, time = work.viewer.picked_finding, work.scene.frame.time
+    if finding is not None and not finding.spots:
+        span = f"{round(finding.time, 1):g} to {round(finding.end, 1):g} s"
+        yield Banner(f"{finding.kind}, {span}. {finding.text_at(time)}.", color_of(finding))
 
 
 def _to_finding(work: Workspace, direction: int) -> None:
@@ -233,7 +230,7 @@ def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
 
 
 def _toggle_waits(work: Workspace) -> None:
-    work.viewer.overlays ^= {"waits"}
+    switch_overlay(work, "waits", "waits" not in work.viewer.overlays)
 
 
 def _has_findings(work: Workspace) -> bool:
@@ -258,6 +255,7 @@ FEATURE = Feature(
     tools={_AREA_TOOL: _drag_area},
     update=lambda work: work.state(FindingsController).update(work),
     draw_on_map=_draw,
+    banners=_banners,
     is_busy=lambda work: mesh_job(work).is_busy,
     timeline_marks=_timeline_marks,
     on_open=_on_open,

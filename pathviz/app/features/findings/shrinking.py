@@ -138,7 +138,7 @@ def _extract(work: Workspace, path: Output, finding: Finding | None) -> None:
     Of a navmesh it takes the floor of the finding's units, or else of the selected units.
     """
     source, timeline, units = work.source, work.timeline, () if finding else tuple(map(int, work.viewer.selected))
-    in_view = Excerpt(*(work.playhead.loop or (timeline.start, timeline.end)), work.scene.visible)
+    in_view = Excerpt(*(work.range or (timeline.start, timeline.end)), work.scene.visible)
 
     def run() -> tuple[Scenario, list[str]]:
         work.kernels.wait()

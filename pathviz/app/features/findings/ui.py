@@ -63,7 +63,8 @@ def _entry(work: Workspace, finding: Finding) -> None:
         _extract_button(work, finding)
         imgui.same_line()
         show_text(harm_text(finding.harm), DIM, wrap=False)
-    show_text(finding.full_text + (" (inferred)" if finding.is_inferred else ""))
+    text = finding.text_at(work.scene.frame.time) if is_picked else finding.full_text
+    show_text(text + (" (inferred)" if finding.is_inferred else ""))
     if is_picked and work.scene.frame.mesh is not None:
         show_text(f"at {point_text(work.timeline.space, *finding.at, finding.height)}", DIM)
     imgui.spacing()

@@ -6,7 +6,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from pathviz.analysis.mesh_faults.finder import LARGEST_RADIUS
-from pathviz.app.features.findings.feature import FindingsState, go_to_finding
+from pathviz.app.features.findings.feature import go_to_finding
 from pathviz.app.features.findings.mesh_faults import (
     MeshFaultsState,
     go_to_mesh_fault,
@@ -16,6 +16,7 @@ from pathviz.app.features.findings.mesh_faults import (
     shows_only_a_mesh,
 )
 from pathviz.app.shell.colors import DIM, GOOD
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.widgets import field_label, show_text, text_color, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.findings import COLOR
@@ -43,7 +44,9 @@ def mesh_faults_list(work: Workspace) -> None:
     for finding in findings[:_MOST_LISTED]:
         _entry(work, finding)
     if len(findings) > _MOST_LISTED:
-        show_text(f"And {len(findings) - _MOST_LISTED:,} more, which F3 goes through.", DIM)
+        show_text(
+            f"And {len(findings) - _MOST_LISTED:,} more, which {key_of(work, 'findings.next')} goes through.", DIM
+        )
     for note in notes:
         show_text(note, DIM)
 
@@ -60,7 +63,6 @@ def _entry(work: Workspace, finding: Finding) -> None:
     is_chosen = state.finding is finding
     with text_color(COLOR):
         if imgui.selectable(f"{finding.kind}{count}###mesh fault {finding.number}", is_chosen)[0]:
-            work.state(FindingsState).picked = finding
             go_to_finding(work, finding)
     tooltip("Go there, and mark its polygons")
     spot = finding.spots[state.spot_number if is_chosen else 0]

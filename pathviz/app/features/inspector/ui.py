@@ -24,6 +24,7 @@ from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import as_label, fact_table, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
+from pathviz.overlays.findings import COLOR
 from pathviz.overlays.path_progress import next_waypoints
 from pathviz.overlays.scene import Scene
 from pathviz.overlays.steering import has_steering
@@ -93,8 +94,10 @@ def _unit(work: Workspace, unit: int) -> list[tuple[str, str]]:
         show_text("It is not on the map at this time.")
         return []
     if work.can_analyse:
-        why = explain(timeline, waits_in(timeline, scene.frame), int(scene.selected_rows[0]))
+        why = explain(timeline, waits_in(timeline, scene.frame, scene.findings), int(scene.selected_rows[0]))
         show_text(why.sentence + (" (Inferred.)" if why.is_inferred else ""))
+        if why.jam:
+            show_text(why.jam, COLOR)
         if scene.mesh is scene.frame.mesh and (comparison := compare_path(timeline, unit, int(row.path))):
             show_text(comparison.sentence(timeline.space))
         _links(work, why, row)
