@@ -36,6 +36,7 @@ FEATURES = (
     "report",
     "preferences",
     "toolbar",
+    "palette",
     "help",
     "editor",  # last, because its panel changes the selection
 )

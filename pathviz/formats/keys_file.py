@@ -54,8 +54,13 @@ def parse_key(text: str) -> str:
     return "+".join([*(one for one in MODIFIERS if one in modifiers), _SPELLINGS[name]])
 
 
-def in_words(key: str) -> str:
-    """Returns a key with a word for its punctuation mark, which is easier to see and needs no quotes in YAML."""
+def key_label(key: str) -> str:
+    """Returns a key as the window shows it, with a word for a mark that is too small to see."""
+    return _in_words(key) if key.endswith(tuple(".,-;'`")) else key
+
+
+def _in_words(key: str) -> str:
+    """Returns a key with a word for its punctuation mark, so that it needs no quotes in YAML."""
     return key[:-1] + PUNCTUATION[key[-1]] if key[-1:] in PUNCTUATION else key
 
 
@@ -71,7 +76,7 @@ def read_keys(path: Path, text: str, actions: Collection[str]) -> tuple[dict[str
             if not isinstance(value.content, str):
                 raise InputError(f'{action} needs one key, or "{_NO_KEY}"')
             if (key := parse_key(value.content)) and key in lines:
-                raise InputError(f"{in_words(key)} is also given on line {lines[key]}, and a key can have one action")
+                raise InputError(f"{key_label(key)} is also given on line {lines[key]}, and a key can have one action")
         except InputError as error:
             mistakes.append(error_at(path, value.key_line, str(error)))
         else:
@@ -88,7 +93,7 @@ def _entries(path: Path, text: str) -> dict[str, Value]:
 
 
 def _is_blank(text: str) -> bool:
-    return not re.sub("#.*", "", text).strip()
+    return not re.sub(r"#.*|\A---", "", text).strip()
 
 
 def keys_text(old: str, keys: Mapping[str, str]) -> str:
@@ -98,7 +103,7 @@ def keys_text(old: str, keys: Mapping[str, str]) -> str:
         text = (text.rstrip() + "\n" + _NEW_FILE).lstrip()
     root = read_layout(text)
     values = {"format": VERSION} if "format" in root.data or not keys else {}
-    written = {action: in_words(key) or _NO_KEY for action, key in keys.items()}
+    written = {action: _in_words(key) or _NO_KEY for action, key in keys.items()}
     for action in written.keys() & root.data.keys():
         if parse_key(str(root.data[action])) == keys[action]:
             written[action] = root.data[action]

@@ -142,7 +142,8 @@ class Driver:
         if isinstance(place, str):
             return self.places[place]
         x, y, _ = self.work.viewer.camera.to_screen(place)[0]
-        return x + self.window.map_corner.x, y + self.window.map_corner.y
+        left, top = self.work.second.shown_corner if self.work.second else (0, 0)
+        return x + left + self.window.map_corner.x, y + top + self.window.map_corner.y
 
     def send(self, event, *arguments):
         native = self.window.native

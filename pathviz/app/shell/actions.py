@@ -8,6 +8,7 @@ from pathviz.app.shell.parts import Dialog, Panel, Tool
 from pathviz.app.shell.requirements import unmet_requirement
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import printable
+from pathviz.formats.keys_file import key_label
 
 
 @dataclass(frozen=True)
@@ -19,18 +20,18 @@ class UiAction:
     repeats: bool = False  # while its key is held
     detail: Callable[[Workspace], str] = lambda work: ""  # what it would act on
     is_on: Callable[[Workspace], bool] = lambda work: False  # for a switch, a tool or a panel: its entry has a tick
+    panel: Panel | None = None  # that it shows and hides
 
     def title(self, work: Workspace) -> str:
         return f"{self.label} {printable(self.detail(work)[:60])}".rstrip()
 
     def tooltip(self, work: Workspace) -> str:
-        key = bound_key(work, self.id)
+        key = key_label(bound_key(work, self.id))
         return self.why_not(work) or (f"{self.title(work)} ({key})" if key else self.title(work))
 
     def why_not(self, work: Workspace) -> str:
         """Returns a sentence that says why the action cannot be used now, or an empty string if it can."""
-        lack = "" if self.is_possible(work) else unmet_requirement(work, self.id)
-        return lack and f'"{self.label.rstrip(".")}" {lack}'
+        return "" if self.is_possible(work) else f'"{self.label.rstrip(".")}" {unmet_requirement(work, self.id)}'
 
 
 def panel_action(id: str, panel: Panel, label: str = "") -> UiAction:
@@ -40,6 +41,7 @@ def panel_action(id: str, panel: Panel, label: str = "") -> UiAction:
         label or f"{panel.title} panel",
         lambda work: work.toggle_panel(panel),
         is_on=lambda work: panel in work.open_panels,
+        panel=panel,
     )
 
 

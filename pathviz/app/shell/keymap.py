@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from pathviz.scenario.parameters import PRESETS
 
 Menu: TypeAlias = Sequence[Mapping[str, "str | Menu"]]
+PALETTE_ACTION = "palette.open"  # its key works in a text field too
 RECENT = "Open recent"  # the submenu that also lists the recent files
 
 _FILE: Menu = [
@@ -57,7 +58,7 @@ _RUN: Menu = [
     },
     {
         "Tuning": [
-            {"parameters.follow_slider": "T", "parameters.reset": ""},
+            {"parameters.follow_slider": "T", "parameters.reset": "", "parameters.use_own": ""},
             {"parameters.load": "", "parameters.save": ""},
         ],
         "Futures": [
@@ -116,7 +117,7 @@ _NETWORK: Menu = [
     {"rooms.look_alone": "A", "tools.mark": "0", "rooms.give_scenario": "", "rooms.save": ""},
     {"rooms.leave": "", "rooms.end": ""},
 ]
-_HELP: Menu = [{"help.keys": "F1"}]
+_HELP: Menu = [{PALETTE_ACTION: "Ctrl+Shift+P", "help.keys": "F1"}]
 MENUS = {
     "File": _FILE,
     "Edit": _EDIT,

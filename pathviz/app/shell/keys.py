@@ -6,7 +6,7 @@ from functools import partial
 from pathviz.app.shell.keymap import ENTRIES, SECOND_KEYS, UNLISTED
 from pathviz.app.shell.settings_file import SettingsFile
 from pathviz.app.shell.workspace import Workspace
-from pathviz.formats.keys_file import keys_text, read_keys
+from pathviz.formats.keys_file import key_label, keys_text, read_keys
 
 
 def default_key(action_id: str) -> str:
@@ -48,5 +48,5 @@ def bound_key(work: Workspace, action_id: str) -> str:
 def key_of(work: Workspace, action_id: str) -> str:
     """Returns the key of an action, for a hint or a message. If it has none, this is its place in the menus."""
     if key := bound_key(work, action_id):
-        return key
+        return key_label(key)
     return " > ".join((*ENTRIES.get(action_id, UNLISTED).menus, work.actions[action_id].label.rstrip(".")))

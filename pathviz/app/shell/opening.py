@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pathviz.app.shell.branches import Branch, preview_branch, start_run
+from pathviz.app.shell.carried_settings import carried_settings, carry, with_settings
 from pathviz.app.shell.request import OpenedFile, OpenRequest, read_request
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import printable
@@ -22,6 +23,8 @@ from pathviz.sources.opening import Settings
 def open_first_file(work: Workspace, request: OpenRequest, opened: OpenedFile) -> None:
     """Finishes opening the file that a workspace was made on. A scenario shows only its map until its run starts."""
     is_scenario = isinstance(opened.content, Scenario)
+    if request.sweep_run is None:
+        carry(work, request.settings)
     _after_opening(work, replace(request, compare="") if is_scenario else request, is_new_file=True)
     if is_scenario:
         load_run(work, request, opened, is_restart=True)
@@ -30,7 +33,12 @@ def open_first_file(work: Workspace, request: OpenRequest, opened: OpenedFile) -
 def open_any(work: Workspace, path: Path) -> None:
     """Opens a file of any kind: one that a feature takes, such as a sweep's journal, or else a run."""
     if not any(feature.open_file(work, path) for feature in work.features):
-        open_run(work, path)
+        open_tuned(work, path)
+
+
+def open_tuned(work: Workspace, path: Path, time: float | None = None) -> None:
+    """Opens a run as `open_run` does. A scenario gets the preset and the parameters that the user has chosen."""
+    load_run(work, OpenRequest(path, time=time), is_tuned=True)
 
 
 def open_run(work: Workspace, path: Path, settings: Settings | None = None, time: float | None = None) -> None:
@@ -41,6 +49,7 @@ def open_run(work: Workspace, path: Path, settings: Settings | None = None, time
 def show_received_run(work: Workspace, branch: Branch, stream: str, is_new_file: bool) -> None:
     """Shows a run that comes from a game or a room, and not from a file."""
     own_folder = work.own_folder
+    carry(work, carried_settings(work))
     work.branches.follow(branch, stream)
     _after_opening(work, OpenRequest(branch.path), is_new_file)
     work.own_folder = own_folder
@@ -74,11 +83,16 @@ def load_run(
     given: OpenedFile | None = None,
     is_restart: bool = False,
     is_reload: bool = False,
+    is_tuned: bool = False,
 ) -> None:
     """Starts a job that opens a run and then shows it. The file is read, unless `given` is that file already."""
+    carried = carried_settings(work)
 
     def begin() -> Branch:
+        nonlocal request
         opened = given or read_request(request)
+        if is_tuned and isinstance(opened.content, Scenario):
+            request = with_settings(request, opened.content, carried)
         if not is_restart and not isinstance(opened.content, Scenario):
             return preview_branch(request, opened)
         work.kernels.wait()
@@ -88,6 +102,8 @@ def load_run(
 
     def deliver(branch: Branch) -> None:
         is_playing = work.playhead.is_playing or not is_restart or work.live is None or _has_ended(work)
+        if not is_restart:
+            carry(work, carried)  # a preset that was picked for the last run can no longer be undone
         work.branches.start_over(branch, is_playing, is_alone=not is_restart)
         _after_opening(work, request, is_new_file=not is_restart)
         if is_reload:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -27,6 +27,14 @@ class Panel:
     overlay: str = ""  # to switch on when the panel is asked for
 
 
+@dataclass
+class PanelList:
+    """The panels of the window."""
+
+    all: list[Panel] = field(default_factory=list)
+    unavailable: set[Panel] = field(default_factory=set)  # their features hide them, open or not
+
+
 @dataclass(frozen=True, eq=False)
 class Dialog:
     title: str
@@ -34,6 +42,7 @@ class Dialog:
     size: tuple[int, int] = (620, 0)  # in points; a height of 0 fits the content
     position: tuple[float, float] | None = None  # as shares of the window, for a dialog that must not hide the map
     is_closable: bool = True  # by Esc
+    is_one_field: bool = False  # then Esc closes it at once, and does not first cancel the typing
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from pathviz.app.shell.imgui_input import ImguiInput
 from pathviz.app.shell.layout import dock_space, load_layout, panel_window, save_layout
 from pathviz.app.shell.map_view import map_view
 from pathviz.app.shell.opening import open_any
+from pathviz.app.shell.parts import PanelList
 from pathviz.app.shell.preferences import DEFAULT_SIZE, SMALLEST_SIZE, Preferences, remember_size, size_to_open
 from pathviz.app.shell.shortcuts import handle_keys
 from pathviz.app.shell.unit_links import linking_units
@@ -42,6 +43,7 @@ class Window:
     def __init__(self, work: Workspace, uis: Sequence[FeatureUi], size: tuple[int, int] | None = None) -> None:
         self.work, self._uis = work, uis
         self._panels = {panel: draw for ui in uis for panel, draw in ui.panels.items()}
+        work.state(PanelList).all = list(self._panels)
         self._dialogs = DialogHost({dialog: draw for ui in uis for dialog, draw in ui.dialogs.items()})
         size = size or size_to_open(work, _screen_size())
         self.native = open_window(*size, caption="pathviz", resizable=True, file_drops=True, vsync=False)
@@ -117,16 +119,16 @@ class Window:
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
-        self._guarded(partial(self._with_links, lambda: self._draw_workspace(min(seconds, 0.25), ratio)))
-        self._guarded(partial(self._with_links, lambda: self._dialogs.draw(self.work)))
+        self._guarded(partial(self._draw_parts, min(seconds, 0.25), ratio))
         imgui.render()
         self._input.end_frame()
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
 
-    def _with_links(self, part: Callable[[], None]) -> None:
+    def _draw_parts(self, seconds: float, ratio: float) -> None:
         with linking_units(self.work):
-            part()
+            self._guarded(partial(self._draw_workspace, seconds, ratio))
+            self._guarded(partial(self._dialogs.draw, self.work))
 
     def _guarded(self, part: Callable[[], None]) -> bool:
         """Draws a part of the frame, and returns False if it raised. An error is shown once, and the window goes on."""
@@ -174,8 +176,8 @@ class Window:
 
     def _draw_panels(self) -> None:
         work = self.work
-        hidden = {panel for panel in self._panels if panel.is_on_demand} - work.open_panels
-        hidden.update(*(ui.hidden_panels(work) for ui in self._uis))
+        unavailable = work.state(PanelList).unavailable = {one for ui in self._uis for one in ui.hidden_panels(work)}
+        hidden = unavailable | ({panel for panel in self._panels if panel.is_on_demand} - work.open_panels)
         first = next(panel for panel in self._panels if not panel.is_on_demand)
         for panel, draw in self._panels.items():
             if panel in hidden:

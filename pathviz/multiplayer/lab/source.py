@@ -80,7 +80,7 @@ class LabSource(LiveSource):
 
     def change(self, changes: Sequence[NetworkAction]) -> str:
         if self.has_ended:
-            return "The game has ended. Go back in time to change it, or press R."
+            return "The game has ended. Go back in time to change it, or restart it."
         self._pending.extend(changes)
         self._wake.set()
         return ""

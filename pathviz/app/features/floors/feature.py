@@ -6,6 +6,7 @@ from functools import partial
 
 from pathviz.app.shell.actions import UiAction
 from pathviz.app.shell.feature import Feature
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.parts import Banner
 from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
@@ -43,7 +44,7 @@ def _banners(work: Workspace) -> Iterator[Banner]:
     if _is_cut(work):
         why = "" if work.scene.cut == work.viewer.floor_cut.height else ", to show the selected unit"
         text = f"Everything above {height_text(work.timeline.space, work.scene.cut)} is hidden{why}."
-        yield Banner(f"{text} {work.actions['floors.show_all'].key} shows all floors.")
+        yield Banner(f"{text} {key_of(work, 'floors.show_all')} shows all floors.")
 
 
 def _on_select(work: Workspace) -> None:

@@ -1,1 +1,1 @@
-"""The list of keys and mouse gestures."""
+"""The list of keys and mouse gestures, in which keys are also changed."""

@@ -15,6 +15,7 @@ from pathviz.app.features.network.state import NetworkState
 from pathviz.app.shell.actions import UiAction
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.files import ask_where_to_save
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.opening import restart_run
 from pathviz.app.shell.parts import Dock, Panel, TimelineMark
 from pathviz.app.shell.request import OpenRequest
@@ -49,7 +50,8 @@ def network_log(work: Workspace) -> FrameFollower[NetworkTable]:
 def restart_on_network(work: Workspace, network: Network) -> None:
     """Restarts the run on this network. Settings and events for peers that it lacks are left out."""
     if (draft := draft_of(work)) is not None and draft.is_protected and draft.is_unsaved:
-        raise InputError("The network plays the file as it is saved. Save your edits first, with Ctrl+Alt+S.")
+        save = key_of(work, "editor.save")
+        raise InputError(f"The network plays the file as it is saved. Save your edits first, with {save}.")
     setup = tuple(one for one in network.setup if highest_peer_in(one) <= network.peers)
     events = tuple(one for one in network.events if highest_peer_in(one.what) <= network.peers)
     remote = network.remote and replace(network.remote, client=min(network.remote.client, network.peers))
@@ -211,7 +213,7 @@ def _ask_to_save_case(work: Workspace) -> None:
 
 FEATURE = Feature(
     actions=(
-        UiAction("network.lab", "The network lab", _toggle_lab),
+        UiAction("network.lab", "The network lab", _toggle_lab, is_on=lambda work: bool(work.open_panels & _PANELS)),
         UiAction(
             "network.save_case",
             "Save the case as a scenario...",

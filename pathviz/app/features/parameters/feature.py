@@ -8,8 +8,10 @@ from pathviz.app.features.branches.commands import can_command, give_commands
 from pathviz.app.features.editor.history import UndoStep
 from pathviz.app.features.editor.tracking import draft_of
 from pathviz.app.shell.actions import UiAction
+from pathviz.app.shell.carried_settings import carry, note_preset_picked
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.files import YAML, FileDialog, ask_where_to_save
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.parts import Dock, Panel
 from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
@@ -64,7 +66,9 @@ def retune(work: Workspace, wanted: Tuning, before: Tuning | None = None) -> Non
 def use_preset(work: Workspace, preset: str) -> None:
     if (tuning := work.tuning) is not None:
         if work.playhead.is_at_front:
-            work.notify(f"{preset} acts from the next tick. Press R to run the scenario under it from the start.")
+            restart = key_of(work, "run.restart")
+            work.notify(f"{preset} acts from the next tick. {restart} runs the scenario under it from the start.")
+        note_preset_picked(work)
         retune(work, tuning.after(SetParameters(tuple(preset_values(preset).items()), preset)))
 
 
@@ -76,8 +80,17 @@ def _reset_all(work: Workspace) -> None:
 
 def _load(work: Workspace, path: Path) -> None:
     _apply_file(work, Settings(seed=work.branch.settings.seed, parameter_file=path))
+    carry(work, work.branch.settings)
     work.state(TuningState).watcher = FileWatcher([path])
     work.notify(f"{path.name} is loaded, and will be again whenever it is saved.")
+
+
+def _use_files_own(work: Workspace) -> None:
+    """Drops the user's preset and parameters, for this scenario and for those that are opened later."""
+    own = replace(work.branch.settings, preset=None, params={}, parameter_file=None, unit_types={})
+    _apply_file(work, own)
+    carry(work, own)
+    work.state(TuningState).watcher = FileWatcher()
 
 
 def _apply_file(work: Workspace, settings: Settings) -> None:
@@ -162,8 +175,15 @@ def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
 
 FEATURE = Feature(
     actions=(
-        UiAction("parameters.follow_slider", "Follow the slider", _toggle_following, can_command),
+        UiAction(
+            "parameters.follow_slider",
+            "Follow the slider",
+            _toggle_following,
+            can_command,
+            is_on=lambda work: work.state(TuningState).follows_slider,
+        ),
         UiAction("parameters.reset", "Reset all to the preset", _reset_all, can_command),
+        UiAction("parameters.use_own", "Use the file's own parameters", _use_files_own, can_command),
         UiAction("parameters.load", "Load parameters...", _ask_what_to_load, can_command),
         UiAction("parameters.save", "Save parameters...", _ask_where_to_save, can_command),
     ),

@@ -12,6 +12,7 @@ from pathviz.app.features.parameters.ui_game import GameParameters
 from pathviz.app.features.search.ui_algorithms import choose_algorithm
 from pathviz.app.shell.colors import DIM, NOTICE
 from pathviz.app.shell.feature import FeatureUi
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.parts import Panel
 from pathviz.app.shell.widgets import action_button, dropdown, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
@@ -84,7 +85,8 @@ class ParametersPanel:
         imgui.new_line()
         if imgui.checkbox("Follow the slider", work.state(TuningState).follows_slider)[0]:
             work.perform("parameters.follow_slider")
-        tooltip(f"While paused, simulates the next {SECONDS} s as a slider moves, and draws where units would go (T)")
+        help = f"While paused, simulates the next {SECONDS} s as a slider moves, and draws where units would go"
+        tooltip(f"{help} ({key_of(work, 'parameters.follow_slider')})")
         imgui.same_line(0, 14)
         self._shows_only_changed = imgui.checkbox("Only changed", self._shows_only_changed)[1]
         tooltip("Only what differs from the preset, or from the scenario's unit type")

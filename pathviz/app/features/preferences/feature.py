@@ -44,7 +44,7 @@ def _note(work: Workspace, path: Path) -> None:
 
 def _update(work: Workspace) -> None:
     state, sweep = work.state(PreferencesState), work.state(SweepState).sweep
-    for path in filter(None, (work.path, sweep and sweep.path)):  # a file may also come from "Save as" or a comparison
+    for path in (work.path, sweep.path) if sweep else (work.path,):  # "Save as" and a comparison change it too
         if path not in state.noted:
             _note(work, path)
     for file in (work.state(Preferences).file, work.state(KeyBindings).file):

@@ -147,6 +147,10 @@ def _give_scenario(work: Workspace) -> None:
         send_to_room(work, orders.Load.of(scenario))
 
 
+def _is_looking_alone(work: Workspace) -> bool:
+    return _is_in_a_room(work) and not is_following(work)
+
+
 def _toggle_looking_alone(work: Workspace) -> None:
     """Switches between the shared playhead and the user's own."""
     if (source := _shown_source(work)) is not None and source.is_shared:
@@ -295,12 +299,14 @@ def _can_save(work: Workspace) -> bool:
 
 FEATURE = Feature(
     actions=(
-        panel_action("rooms.panel", ROOM, "Show or hide the room"),
+        panel_action("rooms.panel", ROOM),
         dialog_action(
             "rooms.host", "Host this run...", HOST_ROOM, lambda work: can_command(work) and _is_outside(work)
         ),
         dialog_action("rooms.join", "Join a room...", JOIN_ROOM, _is_outside),
-        UiAction("rooms.look_alone", "Look around alone, or come back", _toggle_looking_alone, _is_in_a_room),
+        UiAction(
+            "rooms.look_alone", "Look around alone", _toggle_looking_alone, _is_in_a_room, is_on=_is_looking_alone
+        ),
         tool_action(MARK_TOOL, "Put a marker on the map", _is_in_a_room),
         UiAction("rooms.give_scenario", "Give the room the open scenario", _give_scenario, _can_give_scenario),
         UiAction("rooms.save", "Save the room on its server", _save, _can_save),

@@ -13,12 +13,12 @@ from pathviz.app.features.search.probing import SearchToolState
 from pathviz.app.shell.colors import BAD, GOOD
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.files import YAML, entries_of
-from pathviz.app.shell.opening import open_any, open_run
+from pathviz.app.shell.opening import open_any, open_run, open_tuned
 from pathviz.app.shell.parts import Dock, Panel
 from pathviz.app.shell.widgets import as_label, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.formats.maps.options import NO_OPTIONS
-from pathviz.sources.opening import Settings, open_file
+from pathviz.sources.opening import open_file
 from pathviz.testing.suite.runner import Case
 
 SCENARIOS = Panel("Scenarios", Dock.LEFT, is_on_demand=False)
@@ -60,7 +60,7 @@ def _map_buttons(work: Workspace) -> None:
         tooltip(choices.summary)
     if (queries := work.state(SearchToolState).queries) is not None:
         if imgui.button("Run the queries as units", ImVec2(-1, 0)):
-            open_run(work, queries, Settings())
+            open_tuned(work, queries)
         tooltip(f"A unit for each line of {queries.name}")
 
 

@@ -2,17 +2,19 @@
 
 import os
 
+from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from pathviz.app.features.editor.tracking import draft_of
 from pathviz.app.shell.actions import UiAction
 from pathviz.app.shell.colors import DIM, NOTICE
-from pathviz.app.shell.keymap import ENTRIES, MENUS, RECENT, UNLISTED, Menu
+from pathviz.app.shell.keymap import ENTRIES, MENUS, PALETTE_ACTION, RECENT, UNLISTED, Menu
 from pathviz.app.shell.keys import bound_key
 from pathviz.app.shell.opening import open_any
 from pathviz.app.shell.preferences import folder_text, recent_files
-from pathviz.app.shell.widgets import as_label, show_text, tooltip
+from pathviz.app.shell.widgets import as_label, show_text, text_color, tooltip
 from pathviz.app.shell.workspace import Workspace
+from pathviz.formats.keys_file import key_label
 
 
 def menu_bar(work: Workspace) -> None:
@@ -25,7 +27,20 @@ def menu_bar(work: Workspace) -> None:
     show_text(
         work.path.name + (", with unsaved edits" if is_unsaved else ""), NOTICE if is_unsaved else DIM, wrap=False
     )
+    _palette_button(work)
     imgui.end_main_menu_bar()
+
+
+def _palette_button(work: Workspace) -> None:
+    """Draws the way into the palette at the right of the bar, if there is room."""
+    label = f"{icons.ICON_FA_MAGNIFYING_GLASS}  Find a command   {key_label(bound_key(work, PALETTE_ACTION))}"
+    left = imgui.get_window_width() - imgui.calc_text_size(label).x - 20
+    if left > imgui.get_cursor_pos_x():
+        imgui.set_cursor_pos_x(left)
+        with text_color(DIM):
+            if imgui.menu_item(f"{label}###{PALETTE_ACTION}", "", False)[0]:
+                work.perform(PALETTE_ACTION)
+        tooltip("Finds any action, overlay, panel or recent file by its name")
 
 
 def _menu(work: Workspace, path: tuple[str, ...], menu: Menu) -> None:
@@ -59,7 +74,7 @@ def _recent_files(work: Workspace) -> None:
 
 def _entry(work: Workspace, action: UiAction) -> None:
     label, is_possible = f"{as_label(action.title(work))}###menu:{action.id}", action.is_possible(work)
-    if imgui.menu_item(label, bound_key(work, action.id), action.is_on(work), is_possible)[0]:
+    if imgui.menu_item(label, key_label(bound_key(work, action.id)), action.is_on(work), is_possible)[0]:
         action.perform(work)
-    elif not is_possible and (reason := action.why_not(work)):
-        tooltip(reason)
+    elif not is_possible:
+        tooltip(action.why_not(work))
