@@ -130,7 +130,7 @@ class UnitFigures:
         if self.account is not None:
             figures += [(Given.NOTHING, figure) for figure in _of_lateness(self.account)]
         if (history := self.history) is not None:
-            about = "How many path searches it has made up to this moment"
+            about = "How many path searches it has made so far. Taking a path that another unit found does not count"
             count = UnitFigure("searches", "searches", "", about, lambda s: history.searches.count(s.ids, s.times), 0)
             figures.append((Given.SEARCHES, count))
         return figures

@@ -36,4 +36,4 @@ class UnitMoments:
         return np.asarray(self._firsts.take(ids, mode="clip"))
 
     def _ends(self, ids: Array, times: Floats) -> Ints:
-        return np.searchsorted(self._keys, ids + 1j * (times + SAME_TIME), "right")
+        return np.asarray(np.searchsorted(self._keys, ids + 1j * (times + SAME_TIME), "right"))

@@ -12,34 +12,28 @@ from pathviz.records import NONE, Array, Floats, Mask, Table
 from pathviz.timeline.frames import Frame, UnitRow, unknown_rows
 from pathviz.timeline.timeline import Timeline
 
-_BLOCK = f"V{UnitRow.dtype.itemsize}"  # numpy copies rows far faster as plain blocks than as records
-_NOBODY = unknown_rows(1).view(_BLOCK)
+_NOBODY = unknown_rows(1).tobytes()
 _spawn_speeds: WeakKeyDictionary[Timeline, Floats] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class UnitSample:
-    """Rows that each describe one unit at one time, in tiles. A unit that is off the map has an unknown row."""
+    """Rows that each describe one unit at one time, in tiles. A unit that is off the map has NaN."""
 
     timeline: Timeline
     ids: Array
     times: Floats
-    rows: Table[UnitRow]
+    is_on_map: Mask
     # These are functions, so that only the columns that are asked for are worked out.
+    field: Callable[[str], Floats]  # of `UnitRow`
     logged: Callable[[str], Floats]  # one of a trace's own columns
     speeds: Callable[[], Floats]  # over the step from the frame before; NaN for a new unit, and after a gap
+    top_speeds: Callable[[], Floats]
     heights: Callable[[], Floats]
     neighbours: Callable[[], Floats]  # how many
 
     def __getitem__(self, field: str) -> Floats:
-        return self.rows[field].astype(np.float64, copy=False)
-
-    @property
-    def is_on_map(self) -> Mask:
-        return np.asarray(self.rows["id"] != NONE)
-
-    def top_speeds(self) -> Floats:
-        return top_speeds_of(self.timeline, self.rows)
+        return self.field(field)
 
     def coordinates(self, axis: int) -> Floats:
         """Returns the positions on the first or the second axis of the game's plane, in its own units."""
@@ -61,17 +55,17 @@ def top_speeds_of(timeline: Timeline, rows: Table[UnitRow]) -> Floats:
 def sample_of_frame(timeline: Timeline, frame: Frame, ids: Array | None = None) -> UnitSample:
     """Returns a row for each of these units, whether or not it is on the map. By default they are the frame's."""
     units, places = frame.units, None if ids is None else frame.rows_of(ids)
-    rows = units if places is None else _as_rows(np.concatenate([units.view(_BLOCK), _NOBODY])[places])
+    ids = units["id"] if ids is None else ids
 
     def chosen(column: Array) -> Floats:
         return column.astype(np.float64, copy=False) if places is None else np.append(column, np.nan)[places]
 
     def logged(name: str) -> Floats:
-        return chosen(frame.values[name]) if name in frame.values else np.full(len(rows), np.nan)
+        return chosen(frame.values[name]) if name in frame.values else np.full(len(ids), np.nan)
 
     def speeds() -> Floats:
         if (before := timeline.before(frame.time)).time >= frame.time or frame.follows_gap:
-            return np.full(len(rows), np.nan)
+            return np.full(len(ids), np.nan)
         x, y = before.units["x"], before.units["y"]
         if not np.array_equal(before.units["id"], units["id"]):
             earlier = before.rows_of(units["id"])
@@ -82,8 +76,18 @@ def sample_of_frame(timeline: Timeline, frame: Frame, ids: Array | None = None) 
         owners = frame.neighbours[frame.rows_of(frame.neighbours[:, 1]) != NONE, 0]
         return chosen(np.searchsorted(owners, units["id"], "right") - np.searchsorted(owners, units["id"]))
 
-    ids, times = units["id"] if ids is None else ids, np.full(len(rows), float(frame.time))
-    return UnitSample(timeline, ids, times, rows, logged, speeds, lambda: chosen(_heights(frame, units)), neighbours)
+    return UnitSample(
+        timeline,
+        ids,
+        np.full(len(ids), float(frame.time)),
+        np.ones(len(ids), bool) if places is None else places != NONE,
+        lambda name: chosen(units[name]),
+        logged,
+        speeds,
+        lambda: chosen(top_speeds_of(timeline, units)),
+        lambda: chosen(_heights(frame, units)),
+        neighbours,
+    )
 
 
 def _heights(frame: Frame, rows: Table[UnitRow]) -> Floats:
@@ -92,10 +96,6 @@ def _heights(frame: Frame, rows: Table[UnitRow]) -> Floats:
     if frame.terrain is None or frame.terrain.is_flat:
         return heights
     return np.where(np.isnan(heights), frame.terrain.height_at(rows["x"], rows["y"]), heights)
-
-
-def _as_rows(blocks: Array) -> Table[UnitRow]:
-    return cast("Table[UnitRow]", blocks.view(UnitRow.dtype))
 
 
 class _Track:
@@ -131,7 +131,7 @@ class _Track:
 
     def _add_absence(self, time: float) -> None:
         self.times.append(time)
-        self.blocks.append(_NOBODY.tobytes())
+        self.blocks.append(_NOBODY)
 
     def _drop_last(self) -> None:
         del self.times[-1], self.blocks[-1]
@@ -155,7 +155,8 @@ def sample_over_time(
         if is_stale():
             break
         track.add(frame)
-    times, rows = np.array(track.times, np.float64), _as_rows(np.frombuffer(b"".join(track.blocks), _BLOCK))
+    times = np.array(track.times, np.float64)
+    rows = cast("Table[UnitRow]", np.frombuffer(b"".join(track.blocks), UnitRow.dtype))
     speeds = np.full(len(times), np.nan)
     speeds[1:] = np.hypot(np.diff(rows["x"]), np.diff(rows["y"])) / np.diff(times)
     kept = slice(int(np.searchsorted(times, start - 1e-6)), None)
@@ -163,9 +164,11 @@ def sample_over_time(
         timeline,
         np.full(len(times), unit)[kept],
         times[kept],
-        rows[kept],
+        rows["id"][kept] != NONE,
+        lambda name: rows[name][kept].astype(np.float64),
         lambda name: track.column(track.logged.get(name, {}))[kept],
         lambda: speeds[kept],
+        lambda: top_speeds_of(timeline, rows)[kept],
         lambda: track.column(track.heights)[kept],
         lambda: track.column(track.neighbours)[kept],
     )

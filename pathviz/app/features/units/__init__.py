@@ -1,1 +1,1 @@
-"""The table of units."""
+"""Finding a unit: the Units panel, and going to an id."""
