@@ -4,6 +4,7 @@ uniform sampler2D atlas;  // red is the letter, green its dark rim
 
 noperspective VARYING vec2 texel;
 flat VARYING vec4 tint;
+flat VARYING float rim;  // its opacity; text on a plate needs none
 
 #ifdef VERTEX
 void main() {
@@ -16,11 +17,12 @@ void main() {
     hide_above_cut(first.w > 0.0 ? cut - 1e9 : first.z);
     texel = extra.xy + share * second.zw;
     tint = color;
+    rim = extra.z > 0.0 ? 0.0 : 0.8;
 }
 #else
 void main() {
     vec2 ink = texelFetch(atlas, ivec2(texel), 0).rg;
-    float alpha = ink.r + (1.0 - ink.r) * ink.g * 0.8;
+    float alpha = ink.r + (1.0 - ink.r) * ink.g * rim;
     pixel = vec4(mix(vec3(0.05), tint.rgb, ink.r / max(alpha, 1e-3)), alpha * tint.a);
 }
 #endif

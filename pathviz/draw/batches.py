@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from pathviz.records import Array
+from pathviz.records import Array, Ints
 
 # An instance is four vectors of four floats. The third is always its colour.
 INSTANCE_FLOATS = 16
@@ -23,7 +24,44 @@ class Shape(Enum):
     PRISM = auto()  # where it stands, its height; two corners of its base, from there; the third
     CYLINDER = auto()
     SPHERE = auto()
-    TEXT = auto()  # its place, and whether that is on the screen; offset in pixels, anchor; size
+    TEXT = (
+        auto()
+    )  # its place, and whether that is on the screen; offset in pixels, anchor; size, -, whether it is on a plate
+    PLATE = auto()  # a bar on the screen, behind a label or leading to it: its two ends; half its width, corner radius
+
+
+@dataclass(frozen=True)
+class LegendEntry:
+    """A line of a legend. The colours of a "label" are those of its text and its plate."""
+
+    mark: Literal["fill", "dot", "ring", "line", "dashes", "ramp", "label"]
+    colors: str | tuple[str, ...]
+    meaning: str
+
+    @property
+    def swatches(self) -> tuple[str, ...]:
+        return (self.colors,) if isinstance(self.colors, str) else self.colors
+
+
+class LabelKind(NamedTuple):
+    """The look and the priority of a label. `labels.py` lists the kinds."""
+
+    subject: str  # what its keys count. Of two labels with the same subject and key, one is shown
+    priority: int  # the highest is placed first
+    size: int  # of its text, in pixels
+    color: str
+    plate: str | None = None  # the colour behind its text
+    rings: int = 1  # how many distances from its point it may try
+    is_essential: bool = False  # it covers units and fixed text if it must
+    stays_in_view: bool = False  # it is at the view's edge while its point is beyond it
+
+
+class Labelling(NamedTuple):
+    """Marks a batch of text as labels, which the renderer may move or leave out."""
+
+    kind: LabelKind
+    keys: Ints  # by which each is known from one frame to the next
+    gaps: Array  # the radius in pixels of what each one labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +74,11 @@ class Batch:
     texts: Array | None = None
     values: Array | None = None
     ramp: Array | None = None
+    # The rest is set by pathviz's own overlays, and is not recorded.
+    labelling: Labelling | None = None
+    overlay: str = ""  # the name of the overlay that drew it
+    legend: tuple[LegendEntry, ...] | None = None  # what it shows; with None, its colours are looked up in its overlay
+    is_building: bool = False  # it must hide nothing: it is drawn first in 2D, and see-through in 3D
 
 
 def pack(columns: dict[int, Array]) -> Array:

@@ -1,6 +1,8 @@
 """The drawing API. The built-in overlays use it and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 import mapbox_earcut
@@ -240,7 +242,7 @@ class Draw:
         columns = {**place, SECOND + 2: _table(anchor, "an anchor", 2), EXTRA: np.full((len(texts), 1), size)}
         self._add(Shape.TEXT, columns, color, style, texts=texts)
 
-    def _add(self, shape: Shape, columns: dict[int, Array], color: Color, style: Style, **payload: Array) -> None:
+    def _add(self, shape: Shape, columns: dict[int, Array], color: Color, style: Style, **payload: Any) -> None:
         if unknown := style.keys() - Style.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
         instances = pack({**columns, COLOR: rgba(color)})
@@ -252,6 +254,14 @@ class Draw:
 
 def batches_of(draw: Draw) -> list[Batch]:
     return draw._batches
+
+
+@contextmanager
+def tagged(draw: Draw, **fields: Any) -> Iterator[None]:
+    """Sets these fields of every batch that is drawn within the block."""
+    first = len(draw._batches)
+    yield
+    draw._batches[first:] = [replace(batch, **fields) for batch in draw._batches[first:]]
 
 
 def longest_life(draw: Draw) -> int:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.analysis.ground.mesh_surface import building_heights
+from pathviz.draw import labels
 from pathviz.draw.colors import INK, rgba
-from pathviz.draw.primitives import Draw
+from pathviz.draw.primitives import Draw, tagged
 from pathviz.errors import printable
 from pathviz.overlays.scene import Scene
 from pathviz.records import Array, Floats, Ints, Mask
@@ -17,13 +18,15 @@ from pathviz.world.outlines.outline import BuildingOutline, sides_of
 from pathviz.world.rect import Rect
 
 BUILDING, GATE = "#b08d64", "#d9c9a3"
-_RIM = rgba(INK, 0.7)
+_RIM, _SEE_THROUGH = rgba(INK, 0.7), rgba(BUILDING, 0.6)
+_GATE_FLOOR = rgba(GATE, 0.3)  # faint, since paths are light too, and lead through it
 
 
 class _BuildingArrays(NamedTuple):
     """A frame's buildings. Unless it says otherwise, an array has a row for each."""
 
     names: Array
+    keys: Ints  # of their labels
     rects: Floats
     middles: Floats  # x, y and the height of its floor
     is_gate: Mask
@@ -39,26 +42,37 @@ _last: list[tuple[object, object, _BuildingArrays]] = []  # the buildings and th
 
 def draw_buildings(draw: Draw, scene: Scene) -> None:
     shown, metre = _arrays_for(scene), scene.metre
-    rects, is_gate, floors = shown.rects, shown.is_gate, shown.middles[:, 2]
-    sunk = 0.5 if scene.frame.mesh is None else 0  # so that none floats on a hill
-    heights = np.minimum(0.7 * metre + 0.3 * rects[:, 2:].min(axis=1), 2.2 * metre)
-    is_box, owners = ~(is_gate | shown.is_outline), shown.triangle_owners
-    triangles, is_solid = _at_heights(shown.triangles, floors[owners]), ~is_gate[owners]
-    draw.rectangle(rects[is_gate & ~shown.is_outline], GATE, fill=True, on_top=False)
-    draw.triangles(triangles[~is_solid], GATE, on_top=False)
-    if scene.is_3d:
-        draw.box(rects[is_box], heights[is_box] + sunk, BUILDING, z=-sunk)
-        bases = shown.middles[owners[is_solid]] - (0, 0, sunk)
-        draw.prisms(shown.triangles[is_solid], bases, heights[owners[is_solid]] + sunk, BUILDING)
-    else:
-        draw.rectangle(rects[is_box], BUILDING, fill=True)
-        draw.triangles(triangles[is_solid], BUILDING)
-        draw.rectangle(rects[~shown.is_outline], _RIM, width=1)
-        sides = _at_heights(shown.sides, floors[shown.side_owners])
-        draw.line(sides[:, 0], sides[:, 1], _RIM, width=1)
-    is_legible = (rects[:, 2] + metre) * scene.pixels_per_tile > 7 * np.strings.str_len(shown.names)
-    labels = np.column_stack([shown.middles[:, :2], floors + heights * ~is_gate if scene.is_3d else floors])
-    draw.text(labels[is_legible], shown.names[is_legible], size=12)
+    heights = np.minimum(0.7 * metre + 0.3 * shown.rects[:, 2:].min(axis=1), 2.2 * metre) * ~shown.is_gate
+    with tagged(draw, is_building=True):
+        _draw_flat(draw, shown, shown.is_gate, _GATE_FLOOR, rgba(GATE))
+        if scene.is_3d:
+            _draw_solid(draw, shown, heights, 0.5 if scene.frame.mesh is None else 0)
+        else:
+            _draw_flat(draw, shown, ~shown.is_gate, rgba(BUILDING), _RIM)
+    is_legible = (shown.rects[:, 2] + metre) * scene.pixels_per_tile > 7 * np.strings.str_len(shown.names)
+    tops = shown.middles + np.outer(heights * scene.is_3d, (0, 0, 1))
+    # A gate's name is beside it, and off the way through.
+    gaps = shown.is_gate * shown.rects[:, 3] / 2 * scene.pixels_per_tile
+    rows = np.flatnonzero(is_legible)
+    labels.add(draw, labels.BUILDING, tops[rows], shown.names[rows], gap=gaps[rows], keys=shown.keys[rows])
+
+
+def _draw_flat(draw: Draw, shown: _BuildingArrays, is_chosen: Mask, color: Array, rim: Array) -> None:
+    rects, floors = shown.rects[is_chosen & ~shown.is_outline], shown.middles[:, 2]
+    triangles = _at_heights(shown.triangles, floors[shown.triangle_owners])[is_chosen[shown.triangle_owners]]
+    sides = _at_heights(shown.sides, floors[shown.side_owners])[is_chosen[shown.side_owners]]
+    draw.rectangle(rects, color, fill=True, on_top=False)
+    draw.triangles(triangles, color, on_top=False)
+    draw.rectangle(rects, rim, width=1.5, on_top=False)
+    draw.line(sides[:, 0], sides[:, 1], rim, width=1.5, on_top=False)
+
+
+def _draw_solid(draw: Draw, shown: _BuildingArrays, heights: Floats, sunk: float) -> None:
+    """Draws the buildings that are not gates. They reach `sunk` below the ground, so that none floats on a hill."""
+    is_box, is_solid = ~(shown.is_gate | shown.is_outline), ~shown.is_gate[shown.triangle_owners]
+    owners = shown.triangle_owners[is_solid]
+    draw.box(shown.rects[is_box], heights[is_box] + sunk, _SEE_THROUGH, z=-sunk)
+    draw.prisms(shown.triangles[is_solid], shown.middles[owners] - (0, 0, sunk), heights[owners] + sunk, _SEE_THROUGH)
 
 
 def _at_heights(shapes: Floats, heights: Floats) -> Floats:
@@ -83,6 +97,7 @@ def _arrays_of(buildings: Mapping[str, Rect], gates: Mapping[str, Teams], mesh: 
     floors = np.zeros(len(centres)) if mesh is None else building_heights(mesh, [*buildings.values()])
     return _BuildingArrays(
         np.array([printable(name[:24]) for name in buildings], str),
+        np.array([hash(name) for name in buildings], np.int64),
         np.array([*buildings.values()], np.float64),
         np.column_stack([centres, floors]),
         np.array([name in gates for name in buildings], bool),

@@ -4,13 +4,16 @@ from collections.abc import Collection
 
 from pathviz import overlays
 from pathviz.draw.batches import Batch
-from pathviz.draw.primitives import Draw, batches_of
+from pathviz.draw.primitives import Draw, batches_of, tagged
 from pathviz.overlays.algorithms import OF_ALGORITHM
 from pathviz.overlays.costs import COSTS
+from pathviz.overlays.ids import draw_chosen_ids
+from pathviz.overlays.logged import has_steering
 from pathviz.overlays.markers import MARKERS
 from pathviz.overlays.overlay import Overlay
 from pathviz.overlays.scene import Scene
-from pathviz.overlays.steering import STEERING, has_steering
+from pathviz.overlays.search_caption import draw_caption
+from pathviz.overlays.steering import STEERING
 from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Terrain
@@ -53,9 +56,11 @@ _BOTTOM_TO_TOP: tuple[Overlay, ...] = (
     overlays.drawings.DRAWINGS,
     overlays.findings.FINDINGS,
     overlays.markers.MARKERS,
+    overlays.ids.IDS,
 )
 OVERLAYS = {overlay.name: overlay for overlay in _BOTTOM_TO_TOP}
 DEFAULTS = frozenset(name for name, overlay in OVERLAYS.items() if overlay.is_default)
+OF_SEARCHES = frozenset(("search", "heuristic", *(one.name for one in OF_ALGORITHM.values())))
 OCCASIONAL = frozenset(one.name for one in (COSTS, MARKERS, STEERING, *OF_ALGORITHM.values()))  # few runs have these
 
 
@@ -75,5 +80,9 @@ def draw_overlays(scene: Scene, names: Collection[str]) -> list[Batch]:
     draw = Draw(scene.mesh)
     for name, overlay in OVERLAYS.items():
         if name in names and overlay.suits(scene.frame):
-            overlay.draw(draw, scene)
+            with tagged(draw, overlay=name):
+                overlay.draw(draw, scene)
+    if any(batch.overlay in OF_SEARCHES for batch in batches_of(draw)):
+        draw_caption(draw, scene)
+    draw_chosen_ids(draw, scene)
     return batches_of(draw)

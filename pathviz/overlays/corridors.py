@@ -17,6 +17,7 @@ import numpy as np
 from pathviz.draw.colors import INK, ORANGE, SKY, YELLOW, rgba
 from pathviz.draw.floor_paths import along_floor, cells_crossed
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.navmesh import fill_cells
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
@@ -207,6 +208,7 @@ CORRIDOR = Overlay(
     _draw_corridors,
     is_default=True,
     needs="navmesh",
+    logs=Logged.PATHS,
 )
 FUNNEL = Overlay(
     "funnel",
@@ -220,4 +222,5 @@ FUNNEL = Overlay(
     ),
     _draw_funnels,
     needs="navmesh",
+    logs=Logged.PATHS,
 )

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
 from pathviz.records import Array
@@ -48,4 +49,5 @@ COSTS = Overlay(
     (LegendEntry("fill", _ROAD, f"road, {CHEAPEST}"), LegendEntry("ramp", _MUD, f"mud, {USUAL_COST + 1} to {DEAREST}")),
     _draw,
     needs="tiles",
+    logs=Logged.COSTS,
 )

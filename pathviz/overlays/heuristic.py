@@ -12,6 +12,7 @@ from pathviz.analysis.searches.trace_player import TraceSearchPlayer
 from pathviz.draw.colors import VIRIDIS
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.graph_search import along_ramp, drawn_at, nodes_in_view, with_room
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
 from pathviz.records import Array, Floats
@@ -105,4 +106,5 @@ HEURISTIC_ERROR = Overlay(
     (LegendEntry("ramp", VIRIDIS, "exact to most misleading"),),
     _draw_errors,
     needs_kernels=True,
+    logs=Logged.SEARCHES,
 )

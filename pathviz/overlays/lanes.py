@@ -4,6 +4,7 @@ import numpy as np
 
 from pathviz.draw.colors import rgba
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import CROWD, Scene
 from pathviz.records import NONE
@@ -39,4 +40,5 @@ LANES = Overlay(
         LegendEntry("line", "#ffffff70", "in no lane"),
     ),
     _draw,
+    logs=Logged.LANES,
 )

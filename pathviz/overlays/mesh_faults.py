@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from pathviz.draw import labels
 from pathviz.draw.colors import INK, WHITE, Color, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.navmesh import fill_cells
@@ -32,8 +33,7 @@ def draw_chosen_spot(draw: Draw, spot: MeshSpot, mesh: Navmesh, color: str) -> N
     draw.circle((*spot.at, spot.height), 0, WHITE, width=1.5, min_pixels=6)
     if 0 < len(spot.polygons) <= _MOST_LABELS:
         middles = centres(_outlines(mesh, spot.polygons, None)[:, 0], mesh.polygons.counts[spot.polygons])
-        earlier = np.tril(np.isclose(middles[:, None], middles).all(axis=2), -1).sum(axis=1)  # copies share a middle
-        draw.text(middles, spot.ids, WHITE, offset=np.outer(earlier + 1, (0, 16)))
+        labels.add(draw, labels.NOTE, middles, [f"polygon {name}" for name in spot.ids], gap=4)
 
 
 @lru_cache(64)

@@ -12,7 +12,7 @@ from pathviz.records import Floats, Ints, Mask, ranges
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import link_ends
 
-_EDGE, _LINK = "#2c3337", "#ffd166"
+_LINK = "#ffd166"
 _PIECES = 12  # of an arc
 _MOST_ARCS, _MOST_LINKS = 400, 5000  # in view; with more than the first, links are straight
 _SHORTEST = 3  # pixels
@@ -68,7 +68,7 @@ NAVMESH = Overlay(
     "navmesh",
     "Polygons and links",
     "The edges of a navmesh's polygons, and its off-mesh links. A link has an arrowhead for each way that it goes.",
-    (LegendEntry("line", _EDGE, "polygon edge"), LegendEntry("line", _LINK, "link")),
+    (LegendEntry("line", _LINK, "link"),),
     _draw,
     is_default=True,
     needs="navmesh",

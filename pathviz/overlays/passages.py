@@ -6,6 +6,7 @@ import numpy as np
 
 from pathviz.draw.colors import RED, WHITE, YELLOW
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
 from pathviz.records import Array
@@ -48,4 +49,5 @@ PASSAGES = Overlay(
     _draw,
     needs="tiles",
     needs_kernels=True,
+    logs=Logged.UNITS,
 )

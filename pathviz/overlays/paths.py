@@ -10,6 +10,7 @@ from pathviz.draw.colors import INK, WHITE, YELLOW, rgba
 from pathviz.draw.floor_paths import FloorLines, along_floor, raised_to_floor
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.graph_search import RAW
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.path_progress import next_waypoints
 from pathviz.overlays.scene import Scene
@@ -134,9 +135,22 @@ def _draw_goals(draw: Draw, scene: Scene) -> None:
 
 _HELP = "Those of the selected units, or of all in view if none is selected."
 SMOOTHED_PATH = Overlay(
-    "path", "Smoothed path", _HELP, (LegendEntry("line", WHITE, "still to walk"),), _draw_smoothed, True
+    "path",
+    "Smoothed path",
+    _HELP,
+    (LegendEntry("line", WHITE, "still to walk"),),
+    _draw_smoothed,
+    True,
+    logs=Logged.PATHS,
 )
-RAW_PATH = Overlay("raw-path", "Raw path", _HELP, (LegendEntry("line", RAW, "as the search found it"),), _draw_raw)
+RAW_PATH = Overlay(
+    "raw-path",
+    "Raw path",
+    _HELP,
+    (LegendEntry("line", RAW, "as the search found it"),),
+    _draw_raw,
+    logs=Logged.RAW_PATHS,
+)
 WAYPOINTS = Overlay(
     "waypoints",
     "Waypoints",
@@ -144,7 +158,14 @@ WAYPOINTS = Overlay(
     (LegendEntry("dot", WHITE, "waypoint"), LegendEntry("dot", YELLOW, "next, if selected")),
     _draw_waypoints,
     True,
+    logs=Logged.PATHS,
 )
 GOALS = Overlay(
-    "goals", "Goals", "Where units were sent.", (LegendEntry("ring", _GOAL, "goal of an order"),), _draw_goals, True
+    "goals",
+    "Goals",
+    "Where units were sent.",
+    (LegendEntry("ring", _GOAL, "goal of an order"),),
+    _draw_goals,
+    True,
+    logs=Logged.GOALS,
 )

@@ -2,6 +2,7 @@
 
 from pathviz.draw.colors import WHITE, rgba
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import CROWD, Scene
 from pathviz.timeline.frames import Mark
@@ -19,4 +20,5 @@ RADIUS = Overlay(
     "A ring round each villager that has shrunk. It grows back when the ring has been left alone, and is empty.",
     (LegendEntry("ring", WHITE, "the room that it needs"),),
     _draw,
+    logs=Logged.SMALL_RADII,
 )

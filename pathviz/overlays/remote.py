@@ -3,13 +3,16 @@
 import numpy as np
 
 from pathviz.draw.colors import INK, VIRIDIS, WARM, WHITE, rgba
+from pathviz.draw.legend import explained_by
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import CROWD, Scene
 from pathviz.overlays.units import colors_of
 from pathviz.records import Array
 
 _RATES, _AGES = (0.1, 4), (0.1, 10)  # the ends of the ramps: updates a second, and seconds
+_SEEN = LegendEntry("ring", ("#aad9f4", "#f2cf80"), "as the client sees it")
 
 
 def _draw_ghosts(draw: Draw, scene: Scene) -> None:
@@ -24,7 +27,8 @@ def _draw_ghosts(draw: Draw, scene: Scene) -> None:
     feet = scene.feet(rows)
     ghosts = np.column_stack([seen[rows], feet[:, 2]])
     pale, pixel = (colors_of(scene.timeline, frame.units["id"][rows]) + 1) / 2, 1 / scene.pixels_per_tile
-    draw.circle(ghosts, frame.units["radius"][rows] - pixel / 2, pale, width=1.2, min_pixels=2.2)
+    with explained_by(draw, _SEEN):
+        draw.circle(ghosts, frame.units["radius"][rows] - pixel / 2, pale, width=1.2, min_pixels=2.2)
     if len(rows) <= CROWD:
         draw.line(feet, ghosts, rgba(WHITE, 0.6), width=1)
 
@@ -51,8 +55,9 @@ REMOTE = Overlay(
     "remote",
     "Remote view",
     "Where a client that is sent state sees each unit.",
-    (LegendEntry("ring", ("#aad9f4", "#f2cf80"), "as the client sees it"), LegendEntry("line", WHITE, "its error")),
+    (_SEEN, LegendEntry("line", WHITE, "its error")),
     _draw_ghosts,
+    logs=Logged.REMOTE_PLACES,
 )
 RELEVANCE = Overlay(
     "relevance",
@@ -63,4 +68,5 @@ RELEVANCE = Overlay(
         LegendEntry("ramp", WARM[::-1], "centre: 0.1 to 10 s old"),
     ),
     _draw_relevance,
+    logs=Logged.REMOTE_PRIORITIES,
 )

@@ -4,6 +4,7 @@ import numpy as np
 
 from pathviz.draw.colors import WHITE, YELLOW
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
 from pathviz.timeline.frames import Mark
@@ -24,4 +25,5 @@ REQUESTS = Overlay(
     "Who is waiting for a search, and whose path was found for someone else.",
     (LegendEntry("ring", YELLOW, "queued"), LegendEntry("ring", _CACHED, "cache hit")),
     _draw,
+    logs=Logged.REQUESTS,
 )

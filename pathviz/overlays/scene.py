@@ -38,6 +38,7 @@ class Scene:
     is_3d: bool = False
     selected: Array = field(default_factory=lambda: np.zeros(0, np.int64))
     search: SearchRecord | None = None
+    is_probe: bool = False  # that search is the user's own, and not one of the run
     player: Player | None = None  # of that search, if it can be stepped
     walls: int = Domain.LAND  # the bits of Ground.blocked that stop the selected unit
     radius: float = 0.3  # of the selected unit

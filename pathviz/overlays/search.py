@@ -4,9 +4,11 @@ import numpy as np
 
 from pathviz.analysis.searches.graph_player import GraphPlayer
 from pathviz.analysis.searches.trace_player import GridPlayer, Player
+from pathviz.draw import labels
 from pathviz.draw.colors import COOL, GREY, INK, RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.graph_search import ANCESTRY, RAW, draw_graph_search, drawn_at
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
 from pathviz.records import NONE
@@ -57,13 +59,11 @@ def _draw_sets(draw: Draw, scene: Scene, state: SearchState) -> None:
 
 
 def _draw_ends(draw: Draw, scene: Scene, search: SearchRecord) -> None:
-    is_on_tiles = search.graph is None and scene.frame.mesh is None
-    clearance = scene.pixels_per_tile * 0.45 if is_on_tiles else 0  # so that the name is not on its node's numbers
     for point, height, name in zip((search.start, search.goal), search.heights, ("start", "goal"), strict=True):
         if point is not None:
             place = drawn_at(scene, np.array([*point, height]))
             draw.circle(place, 0, WHITE, width=2, min_pixels=6)
-            draw.text(place, name, size=12, anchor=(0.5, 1), offset=(0, -8 - clearance))
+            labels.add(draw, labels.PLACE, place, name, gap=6)
 
 
 def _draw_nodes(draw: Draw, scene: Scene, state: SearchState) -> None:
@@ -116,7 +116,7 @@ def draw_paths(draw: Draw, player: GridPlayer, state: SearchState) -> None:
 SEARCH = Overlay(
     "search",
     "Open list and closed set",
-    "The probe's search, or the selected unit's, or while paused a recent one. Zoom in for parents, g, h and f.",
+    "The probe's search, the selected unit's latest, or while paused a recent one. Zoom in for parents, g, h and f.",
     (
         LegendEntry("ramp", WARM, "open, by f"),
         LegendEntry("ramp", COOL, "closed, by g"),
@@ -127,4 +127,5 @@ SEARCH = Overlay(
     ),
     _draw,
     is_default=True,
+    logs=Logged.SEARCHES,
 )

@@ -4,6 +4,7 @@ import numpy as np
 
 from pathviz.analysis.diff.divergence import Divergence
 from pathviz.draw.colors import INK, RED, WHITE, rgba
+from pathviz.draw.legend import explained_by
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry
 from pathviz.overlays.scene import Scene
@@ -12,11 +13,9 @@ from pathviz.records import NONE, Array, Floats
 from pathviz.timeline.alignment import Alignment, alignment_of
 from pathviz.world.outlines.outline import sides_of
 
-GHOST_LEGEND = (
-    LegendEntry("ring", ("#aad9f4", "#f2cf80"), "ghost"),
-    LegendEntry("line", WHITE, "from a unit to its ghost"),
-)
-DIVERGENCE_LEGEND_ENTRY = LegendEntry("ring", RED, "where they part")
+_GHOST = LegendEntry("ring", ("#aad9f4", "#f2cf80"), "ghost")
+_LINK = LegendEntry("line", WHITE, "from a unit to its ghost")
+_DIVERGENCE = LegendEntry("ring", RED, "where they part")
 _NEAR = 1.0  # seconds either side of a divergence for which it is shown
 _MOST_LINKS = 12
 
@@ -27,11 +26,13 @@ def draw_ghosts(draw: Draw, scene: Scene, other: Scene, other_ids: Array) -> Non
     alignment = alignment_of(scene.timeline, other.timeline, scene.time)
     places, radii = alignment.points(other.feet(rows)), other.units["radius"][rows] * alignment.scale
     pale = (colors_of(other.timeline, other.units["id"][rows]) + 1) / 2
-    draw.circle(places, radii - pixel / 2, pale, width=1.1, min_pixels=2.2, on_top=False)
+    with explained_by(draw, _GHOST):
+        draw.circle(places, radii - pixel / 2, pale, width=1.1, min_pixels=2.2, on_top=False)
     linked = scene.selected_rows if len(scene.selected_rows) or len(other_ids) > _MOST_LINKS else scene.in_view
     theirs = other.frame.rows_of(other_ids[linked])
     ends = scene.feet(linked[theirs != NONE]), alignment.points(other.feet(theirs[theirs != NONE]))
-    draw.line(*ends, rgba(WHITE, 0.7), width=1, on_top=False)
+    with explained_by(draw, _LINK):
+        draw.line(*ends, rgba(WHITE, 0.7), width=1, on_top=False)
     _draw_other_ground(draw, scene, other, alignment)
 
 
@@ -54,5 +55,6 @@ def draw_divergence(draw: Draw, scene: Scene, found: Divergence, point: Floats, 
     place = scene.on_ground(point)
     if abs(scene.time - found.time) <= _NEAR:
         draw.circle(place, 0, rgba(INK, 0.8), width=4.5, min_pixels=17)
-        draw.circle(place, 0, RED, width=2.5, min_pixels=16)
+        with explained_by(draw, _DIVERGENCE):
+            draw.circle(place, 0, RED, width=2.5, min_pixels=16)
         draw.text(place, f"{label}: {found.what}", WHITE, size=13, offset=(0, -30 - 17 * line))

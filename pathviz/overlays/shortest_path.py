@@ -3,14 +3,16 @@
 import numpy as np
 
 from pathviz.analysis.searches.path_comparison import PathComparison, PathVerdict, compare_path
-from pathviz.draw.colors import INK, WHITE, rgba
+from pathviz.draw import labels
+from pathviz.draw.colors import INK, rgba
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
 from pathviz.records import Floats
 
 _SHORTEST, _PARTING = "#3dffd0", "#ff8c42"
-_MOST_UNITS = 3  # each takes a search, and with more the labels hide each other
+_MOST_UNITS = 3  # each takes a search
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
@@ -29,7 +31,7 @@ def _draw_comparison(draw: Draw, scene: Scene, comparison: PathComparison) -> No
     draw.polyline(shortest.points, _SHORTEST, width=2.2, on_top=True)
     space, longest = scene.timeline.space, np.linalg.norm(np.diff(shortest.points, axis=0), axis=1).argmax()
     middle = shortest.points[longest : longest + 2].mean(axis=0)
-    draw.text(middle, f"shortest: {space.length(shortest.length)}", WHITE, anchor=(0.5, 0), offset=(0, 8))
+    labels.add(draw, labels.NOTE, middle, f"shortest: {space.length(shortest.length)}", _SHORTEST, gap=2)
     amount = comparison.amount(space) + (", but cheaper" if comparison.verdict is PathVerdict.CHEAPER else "")
     if comparison.parting is not None:
         _draw_cause(draw, comparison.parting.portal, f"the paths part here: {amount}")
@@ -40,7 +42,7 @@ def _draw_comparison(draw: Draw, scene: Scene, comparison: PathComparison) -> No
 def _draw_cause(draw: Draw, ends: Floats, label: str) -> None:
     draw.line(ends[0], ends[-1], _PARTING, width=4, on_top=True)
     draw.circle(ends, 0, _PARTING, fill=True, min_pixels=4.5, on_top=True)
-    draw.text(ends[ends[:, 1].argmin()], label, WHITE, anchor=(0.5, 1), offset=(0, -8))
+    labels.add(draw, labels.NOTE, ends[ends[:, 1].argmin()], label, gap=5)
 
 
 SHORTEST_PATH = Overlay(
@@ -52,4 +54,5 @@ SHORTEST_PATH = Overlay(
     is_default=True,
     needs_kernels=True,
     needs="navmesh",
+    logs=Logged.PATHS,
 )

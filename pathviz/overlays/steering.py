@@ -4,11 +4,10 @@ import numpy as np
 
 from pathviz.draw.colors import INK, ORANGE, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged, has_steering
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
 from pathviz.records import Array
-from pathviz.timeline.frames import Frame
-from pathviz.timeline.space import Space
 from pathviz.timeline.velocities import Velocity
 
 COLORS = {Velocity.WANTED: WHITE, Velocity.AVOIDED: YELLOW, Velocity.ACTUAL: "#7dffb0"}
@@ -17,10 +16,6 @@ _SECONDS = 0.5  # an arrow is as long as the way that its velocity covers in thi
 _HELD_UP = 0.5  # the share of its wanted speed under which a unit that is not selected gets arrows
 _NEAR = 30  # pixels to a metre; from further away, those arrows would hide the crowd
 _MOST_WITH_NEIGHBOURS = 12
-
-
-def has_steering(frame: Frame, space: Space) -> bool:
-    return any(velocity.is_in(frame, space) for velocity in Velocity) or len(frame.neighbours) > 0
 
 
 def _draw(draw: Draw, scene: Scene) -> None:
@@ -64,4 +59,5 @@ STEERING = Overlay(
         LegendEntry("ring", ORANGE, "neighbour"),
     ),
     _draw,
+    logs=Logged.STEERING,
 )

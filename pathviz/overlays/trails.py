@@ -7,7 +7,9 @@ import numpy as np
 
 from pathviz.draw.colors import INK, WHITE, rgba
 from pathviz.draw.floor_paths import raised_to_floor
+from pathviz.draw.legend import explained_by
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
 from pathviz.overlays.units import GROUP_COLORS, colors_of
@@ -18,6 +20,11 @@ from pathviz.timeline.tracks import Tracks, tracks_through
 SECONDS, _SECONDS_IF_SELECTED = 4, 12
 _STEP = 0.2  # seconds
 _MOST_SEGMENTS = 16_000
+_PAST, _FUTURE = (
+    LegendEntry("line", GROUP_COLORS[:2], "where it was"),
+    LegendEntry("dashes", GROUP_COLORS[:2], "will be"),
+)
+_FORECAST = LegendEntry("line", GROUP_COLORS[:2], "forecast")
 
 
 def _draw_tracks(draw: Draw, places: Floats, colors: Array, alphas: Array, width: float, share: float = 1) -> None:
@@ -35,9 +42,11 @@ def _draw(draw: Draw, scene: Scene) -> None:
     ids, timeline, count = scene.units["id"][rows], scene.timeline, math.ceil(seconds / step)
     colors, fading = colors_of(timeline, ids), np.linspace(0.95, 0.15, count)
     now = math.floor(scene.time / step + 1e-9)  # on a fixed grid of times, so that trails do not crawl
-    for moments, share in ((range(now, now - count, -1), 1), (range(now + 1, now + count + 1), 0.45)):
+    halves = (range(now, now - count, -1), 1, _PAST), (range(now + 1, now + count + 1), 0.45, _FUTURE)
+    for moments, share, entry in halves:
         frames = [timeline.at(moment * step) for moment in moments if moment * step <= timeline.end + step]
-        _draw_tracks(draw, _track_points(scene, rows, frames), colors, fading, 2 if is_focused else 1.5, share)
+        with explained_by(draw, entry):
+            _draw_tracks(draw, _track_points(scene, rows, frames), colors, fading, 2 if is_focused else 1.5, share)
 
 
 def _track_points(scene: Scene, rows: Array, frames: list[Frame]) -> Floats:
@@ -61,7 +70,8 @@ def look_ahead(overlays: Collection[str]) -> float:
 def draw_forecast(draw: Draw, scene: Scene, tracks: Tracks) -> None:
     stride = math.ceil(max(len(tracks.ids), 1) * len(tracks.places) / _MOST_SEGMENTS)
     places, colors = tracks.places[::stride], colors_of(scene.timeline, tracks.ids)
-    _draw_tracks(draw, places, colors, np.full(len(places), 0.85 if len(tracks.ids) < 20 else 0.45), 1.5)
+    with explained_by(draw, _FORECAST):
+        _draw_tracks(draw, places, colors, np.full(len(places), 0.85 if len(tracks.ids) < 20 else 0.45), 1.5)
     chosen = places[:, np.isin(tracks.ids, scene.selected[:20])]
     _draw_tracks(draw, chosen, rgba([WHITE] * 20), np.ones(len(places)), 2)
     for color, pixels in ((rgba(INK), 3), (colors, 2)):
@@ -72,6 +82,7 @@ TRAILS = Overlay(
     "trails",
     "Trails",
     f"{SECONDS} s each way, or {_SECONDS_IF_SELECTED} s if selected. The future is shown as far as it is recorded.",
-    (LegendEntry("line", GROUP_COLORS[:2], "where it was"), LegendEntry("dashes", GROUP_COLORS[:2], "will be")),
+    (_PAST, _FUTURE),
     _draw,
+    logs=Logged.UNITS,
 )

@@ -34,6 +34,7 @@ class Camera:
     terrain: Terrain | None = None
     mesh: MeshLook | None = None
     level: float = 0  # the height of the focus over a navmesh
+    covered: tuple[float, float] = (0, 0)  # the points at the top and at the bottom that banners or a legend hide
 
     @property
     def metre(self) -> float:

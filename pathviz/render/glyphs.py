@@ -1,22 +1,50 @@
 """Turns text into glyph instances, from an atlas to which letters are added as they are needed."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from pathviz.draw.batches import EXTRA, SECOND, Batch
-from pathviz.records import Array
+from pathviz.records import Array, Floats
 from pathviz.resources import font
 
 _SIDE = 1024
 _SMALLEST, _LARGEST = 6, 96  # pixels
 _LONGEST = 400  # letters
+LINE_HEIGHT = 1.2  # of the size
 
 
 @cache
 def typeface(pixels: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(font("Roboto/Roboto-Regular.ttf"), pixels)
+
+
+def _pixels_of(size: float, ratio: float) -> int:
+    return min(max(round(size * ratio), _SMALLEST), _LARGEST)
+
+
+def _codes_of(texts: Array) -> Array:
+    """Returns a row of code points for each text, filled up with zeros."""
+    return np.ascontiguousarray(texts).view(np.uint32).reshape(len(texts), -1)[:, :_LONGEST]
+
+
+def _letter_of(code: int) -> str:
+    return chr(code) if chr(code).isprintable() else " "
+
+
+@lru_cache(8192)
+def _advance(code: int, size: int) -> int:
+    return round(typeface(size).getlength(_letter_of(code))) if code else 0
+
+
+def widths_of(texts: Array, size: float, ratio: float = 1) -> Floats:
+    """Returns the width of each text in points, as it would be drawn with `ratio` pixels to a point."""
+    codes, pixels = _codes_of(texts), _pixels_of(size, ratio)
+    letters = np.flatnonzero(np.bincount(codes.ravel()))
+    advances = np.zeros(letters[-1] + 1)
+    advances[letters] = [_advance(code, pixels) for code in letters.tolist()]
+    return np.asarray(advances[codes].sum(axis=1) / ratio)
 
 
 class Atlas:
@@ -36,13 +64,12 @@ class Atlas:
         """
         assert batch.texts is not None
         instances = batch.instances
-        size = int(np.clip(round(float(instances[:, EXTRA].max()) * ratio), _SMALLEST, _LARGEST))
-        texts = np.ascontiguousarray(np.broadcast_to(batch.texts, len(instances)))
-        codes = texts.view(np.uint32).reshape(len(texts), -1)[:, :_LONGEST]
+        size = _pixels_of(float(instances[:, EXTRA].max()), ratio)
+        codes = _codes_of(np.broadcast_to(batch.texts, len(instances)))
         letters, which = np.unique(codes, return_inverse=True)
         glyphs = self._look_up(letters.tolist(), size)[which.reshape(codes.shape)]
         advances = glyphs[..., 6]
-        extents = np.column_stack([advances.sum(axis=1), np.full(len(texts), size * 1.2)])
+        extents = np.column_stack([advances.sum(axis=1), np.full(len(codes), size * LINE_HEIGHT)])
         origins = np.rint(instances[:, SECOND : SECOND + 2] * ratio - instances[:, SECOND + 2 : SECOND + 4] * extents)
         text, letter = np.nonzero(codes)
         glyphs, laid = glyphs[text, letter], instances[text]
@@ -57,13 +84,11 @@ class Atlas:
             self._clear()
         for code in codes:
             if (code, size) not in self._glyphs:
-                self._glyphs[code, size] = (
-                    self._add(chr(code) if chr(code).isprintable() else " ", size) if code else (0,) * 7
-                )
+                self._glyphs[code, size] = self._add(code, size) if code else (0,) * 7
         return np.array([self._glyphs[code, size] for code in codes], np.float32)
 
-    def _add(self, letter: str, size: int) -> tuple[int, ...]:
-        face, outline = typeface(size), max(size // 12, 1)
+    def _add(self, code: int, size: int) -> tuple[int, ...]:
+        letter, face, outline = _letter_of(code), typeface(size), max(size // 12, 1)
         left, top, right, bottom = (int(edge) for edge in face.getbbox(letter, stroke_width=outline))
         width, height = right - left, bottom - top
         if self._x + width > _SIDE:
@@ -76,4 +101,4 @@ class Atlas:
             ImageDraw.Draw(image).text((-left, -top), letter, 255, face, stroke_width=stroke)
             self.pixels[y : y + height, x : x + width, channel] = np.asarray(image)
         self._x, self._row_height, self.is_stale = x + width, max(self._row_height, height), True
-        return left, top, width, height, x, y, round(face.getlength(letter))
+        return left, top, width, height, x, y, _advance(code, size)

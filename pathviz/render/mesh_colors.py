@@ -10,7 +10,7 @@ from pathviz.records import Floats, Ints
 COLORINGS = ("area", "island", "floor")
 # These are darker than units and paths, and differ for users with any common kind of colour blindness.
 PALETTE = ("#505c64", "#96782b", "#35589f", "#7d3f28", "#6ba391", "#a088cc")
-BOUNDARY = "#d5e3f0"
+BOUNDARY, EDGE = "#d5e3f0", "#2c3337"
 
 
 class MeshColors:

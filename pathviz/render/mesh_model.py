@@ -12,7 +12,7 @@ import numpy as np
 
 from pathviz.overlays.overlay import LegendEntry
 from pathviz.records import NONE, Array, Floats, Ints, ranges
-from pathviz.render.mesh_colors import BOUNDARY, COLORINGS, MeshColors
+from pathviz.render.mesh_colors import BOUNDARY, COLORINGS, EDGE, PALETTE, MeshColors
 from pathviz.render.scenery import SUN
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import cross, first_corners, next_corners, owners
@@ -27,6 +27,7 @@ _CELLS_IN_A_CHUNK = 128
 _THICKNESS = 0.25  # metres; in 3D a floor is drawn as a slab, so that its edge can be seen from the side
 _STEEPER = 2  # slopes are lit as if they were this much steeper, since ramps are gentle
 _SLIVER = 1e-9  # of a cell's area
+_ABOVE_CUT = 0.01  # of the headroom
 _MOST_STOREYS, _SMALLEST_STOREY = 16, 0.01  # of the largest storey's area
 
 
@@ -88,6 +89,8 @@ class MeshModel:
         self.sides = _chunked(_sides(ends, colors[owner[edges]], mesh.metre), owner[edges].repeat(2), len(sizes))
         firsts = first_corners(faces.counts)[::_CELLS_IN_A_CHUNK]
         self._boxes = np.stack([pick.reduceat(faces.corners, firsts) for pick in (np.minimum, np.maximum)], axis=1)
+        # For each chunk and colouring, a bit for each colour of the palette that the chunk has.
+        self._chunk_colors = np.bitwise_or.reduceat(1 << colors, np.arange(0, len(colors), _CELLS_IN_A_CHUNK))
         self.storeys = _storeys(points[..., 2].mean(axis=1), np.abs(normals[:, 2]), mesh.headroom)
 
     def chunks_in(self, rect: Rect, cut: float) -> Ints:
@@ -103,6 +106,26 @@ class MeshModel:
         heights = points[is_within.all(axis=1), :, 2]
         low, high = (heights.min(), heights.max()) if len(heights) else (self.low, self.low)
         return float(min(low, cut)), float(min(high, cut))
+
+    def colors_in(self, coloring: str, rect: Rect, cut: float) -> list[int]:
+        """Returns the palette indexes of the triangles that reach into a rectangle, and below a height."""
+        column, chunks, found = COLORINGS.index(coloring), self.chunks_in(rect, cut), []
+        for index in range(len(PALETTE)):
+            for some in self._nearest_first(chunks[self._chunk_colors[chunks, column] & 1 << index != 0], rect):
+                triangles = self.triangles.rows[self.triangles.in_chunks(some)]
+                if _reach(triangles[triangles[:, 0, COLORS][:, column] == index][..., PLACE] + self.origin, rect, cut):
+                    found.append(index)
+                    break
+        return found
+
+    def has_boundary_in(self, rect: Rect, cut: float) -> bool:
+        groups = self._nearest_first(self.chunks_in(rect, cut), rect)
+        return any(_reach(self.boundary.rows[self.boundary.in_chunks(some)], rect, cut) for some in groups)
+
+    def _nearest_first(self, chunks: Ints, rect: Rect) -> list[Ints]:
+        """Splits off the chunk nearest to a rectangle's centre. It nearly always answers for all of them."""
+        offsets = self._boxes[chunks, :, :2].mean(axis=1) + self.origin[:2] - rect.centre
+        return np.split(chunks[np.argsort(np.hypot(*offsets.T))], [1]) if len(chunks) else []
 
     def pick(self, start: Floats, direction: Floats, cut: float) -> Picked | None:
         """Returns where a ray first meets the mesh at or below the height `cut`, or None if it misses."""
@@ -136,14 +159,36 @@ class MeshLook(NamedTuple):
     has_edges: bool = True
     cut: float = math.inf  # everything above this height is hidden
 
-    def legend(self) -> list[LegendEntry]:
-        colors = self.model.colors[self.coloring].legend(self.model.mesh.area_costs)
-        return [*colors, LegendEntry("line", BOUNDARY, "boundary")]
+    @property
+    def cut_of_marks(self) -> float:
+        """The height above which marks are hidden. Those on a unit that is cut off are right at the cut."""
+        return self.cut + _ABOVE_CUT * self.model.mesh.headroom
+
+    def legend(self, view: Rect) -> list[LegendEntry]:
+        """Returns the entries for the part of the mesh that is in a rectangle and under the cut."""
+        return _legend_in(self, view)
+
+
+@lru_cache(4)
+def _legend_in(look: MeshLook, view: Rect) -> list[LegendEntry]:
+    model = look.model
+    if not (shown := {PALETTE[index] for index in model.colors_in(look.coloring, view, look.cut)}):
+        return []
+    entries = [one for one in model.colors[look.coloring].legend(model.mesh.area_costs) if shown & {*one.swatches}]
+    if model.has_boundary_in(view, look.cut):
+        entries.append(LegendEntry("line", BOUNDARY, "boundary"))
+    return [*entries, LegendEntry("line", EDGE, "polygon edge")] if look.has_edges else entries
 
 
 @lru_cache(4)
 def model_of(mesh: Navmesh) -> MeshModel:
     return MeshModel(mesh)
+
+
+def _reach(shapes: Floats, rect: Rect, cut: float) -> bool:
+    """True if the box round any shape, indexed [shape, corner, axis], reaches into a rectangle and below a height."""
+    is_within = (shapes.min(axis=1) <= (*np.add(rect[:2], rect[2:]), cut)).all(axis=1)
+    return bool((is_within & (shapes.max(axis=1)[:, :2] >= rect[:2]).all(axis=1)).any())
 
 
 def _faces_of_cells(mesh: Navmesh) -> _Faces:

@@ -86,6 +86,7 @@ class SecondRun:
         )
         own.overlays, own.selected = first.overlays, selected[selected != NONE]
         own.domain, own.radius, own.shows_latest_search = first.domain, first.radius, False
+        own.is_search_asked_for = first.is_search_asked_for
         own.coloring, own.model_for, own.hidden_layers = first.coloring, first.model_for, first.hidden_layers
         if first.custom is not None:
             own.custom = own.custom or first.custom.copy()

@@ -16,6 +16,7 @@ from pathviz.render.glyphs import Atlas
 from pathviz.render.gpu import InstancedMesh, Program, RenderTarget, Texture
 from pathviz.render.gpu_mesh import GpuMesh
 from pathviz.render.gpu_terrain import ONE_INSTANCE, GpuTerrain
+from pathviz.render.label_layout import LabelLayout
 from pathviz.render.mesh_model import MeshLook
 
 BACKGROUND = (0.075, 0.085, 0.10, 1.0)
@@ -26,10 +27,9 @@ _LARGEST_GRID = 4097
 _NO_CUT = 1e30  # a shader cannot clip at infinity
 _FLAT_SHAPES = (Shape.SEGMENT, Shape.PATCH, Shape.TRIANGLE)
 _FILLS = (Shape.TRIANGLE, Shape.GRID)
-_PROGRAMS = ("terrain", "mesh", "shadow", "segment", "patch", "triangle", "grid", "solid", "text")
+_PROGRAMS = ("terrain", "mesh", "shadow", "segment", "patch", "triangle", "grid", "solid", "text", "plate")
 # On a navmesh, in shares of its headroom: how far under a floor a mark may be before that floor covers it.
 _LIFT, _LIFT_AMONG_SOLIDS, _LIFT_OF_BOUNDARY = 0.9, 0.25, 0.1
-_ABOVE_CUT = 0.01  # and how far above the cut it may be, since marks on a unit that is cut off are right at the cut
 
 
 class Renderer:
@@ -59,9 +59,13 @@ class Renderer:
         self._mesh_picture: RenderTarget | None = None  # the navmesh alone, which is used again until the view changes
         self._mesh_view: object = None
         self._depth_test = gl.GL_LESS
+        self._labels = LabelLayout()
+        self.drawn: tuple[Camera, list[Batch]] = Camera(), []  # by the last `draw`, with the labels that found room
 
     def draw(self, camera: Camera, batches: list[Batch], ratio: float = 1, smooth_solids: bool = True) -> RenderTarget:
         """Draws one view, and returns the target that holds it. `ratio` is the pixels in one point."""
+        batches = sorted(self._labels.placed(camera, batches, ratio), key=lambda batch: not batch.is_building)
+        self.drawn = camera, batches
         size = max(round(camera.width * ratio), 1), max(round(camera.height * ratio), 1)
         target = self._target(
             size, _SAMPLES if smooth_solids and (camera.is_3d or any(b.shape in self._solids for b in batches)) else 0
@@ -91,7 +95,8 @@ class Renderer:
         self._draw_terrain(camera, ratio)
         gl.glEnable(gl.GL_BLEND)
         if camera.is_3d:
-            self._draw_batches(self._solids_first(batch for batch in batches if not batch.on_top), ratio)
+            self._draw_batches(self._hideable(batches), ratio)
+            self._draw_buildings(batches)
             gl.glDisable(gl.GL_DEPTH_TEST)
         self._draw_batches([batch for batch in batches if batch.on_top or not camera.is_3d], ratio)
 
@@ -105,14 +110,15 @@ class Renderer:
         gl.glEnable(gl.GL_DEPTH_TEST)
         self._picture_of_mesh(camera, look, target).copy_with_depth_to(target)
         gl.glEnable(gl.GL_BLEND)
-        self._common["cut"] += _ABOVE_CUT * mesh.headroom
+        self._common["cut"] = min(look.cut_of_marks, _NO_CUT)
         solids = [batch for batch in batches if batch.shape in self._solids]
         marks = [batch for batch in batches if batch.on_top and batch.shape in _FLAT_SHAPES]
         if camera.is_3d:
             self._draw_layer(camera, [] if mesh.is_flat else solids, ratio, 0, gl.GL_GREATER)
-            tested = self._solids_first(batch for batch in batches if not batch.on_top)
+            tested = self._hideable(batches)
             tested.sort(key=lambda batch: batch.shape not in _FILLS)  # being lifted, they would tint the units' feet
             self._draw_layer(camera, tested, ratio, _LIFT_AMONG_SOLIDS, gl.GL_LEQUAL)
+            self._draw_buildings(batches)
             self._draw_layer(camera, marks, ratio, _LIFT, gl.GL_GREATER)
             self._draw_layer(camera, [batch for batch in batches if batch.on_top], ratio, _LIFT, gl.GL_LEQUAL)
         else:
@@ -150,8 +156,22 @@ class Renderer:
         self._quad.draw(self._mesh.boundary_lines(self._mesh_chunks, camera.scale * camera.metre))
         return picture
 
-    def _solids_first(self, batches: Iterable[Batch]) -> list[Batch]:
-        return sorted(batches, key=lambda batch: batch.shape not in self._solids)
+    def _hideable(self, batches: list[Batch]) -> list[Batch]:
+        """Returns the batches that solids hide in 3D, with the solids first. Solid buildings are drawn after them."""
+        chosen = (one for one in batches if not (one.on_top or (one.is_building and one.shape in self._solids)))
+        return sorted(chosen, key=lambda batch: batch.shape not in self._solids)
+
+    def _draw_buildings(self, batches: list[Batch]) -> None:
+        """Draws see-through buildings. Their depths go first, so that only their nearest faces tint what is behind."""
+        buildings, depth_test = (
+            [one for one in batches if one.is_building and one.shape in self._solids],
+            self._depth_test,
+        )
+        self._depth_test = gl.GL_LEQUAL
+        for has_color in (False, True):
+            gl.glColorMask(*[has_color] * 4)
+            self._draw_batches(buildings, 1)
+        self._depth_test = depth_test
 
     def _target(self, size: tuple[int, int], samples: int) -> RenderTarget:
         if samples in self._targets and self._targets[samples].size != size:
@@ -230,6 +250,8 @@ class Renderer:
             is_large = np.maximum(instances[:, SECOND], instances[:, SECOND + 1]) > _LONGEST_DRAPED / 2
             self._sheet.draw(instances[is_large])
             self._quad.draw(instances[~is_large])
+        elif shape is Shape.PLATE:
+            self._quad.draw(instances)
         else:
             self._solids.get(shape, self._triangle).draw(instances)
 

@@ -1,15 +1,17 @@
 """`Shot`, which takes captioned pictures of a timeline at any moment, for images and videos."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from PIL import Image
 
 from pathviz import limits
 from pathviz.errors import InputError, printable
-from pathviz.overlays.second_run import DIVERGENCE_LEGEND_ENTRY, GHOST_LEGEND
-from pathviz.render.panes import SecondRun, panes_of
-from pathviz.render.picture import RendererPool, add_legend, add_title, legend_of
+from pathviz.render.label_layout import LabelLayout
+from pathviz.render.legend import SteadyLegend, legend_of
+from pathviz.render.panes import Pane, SecondRun, panes_of
+from pathviz.render.picture import TITLE_HEIGHT, RendererPool, add_title
+from pathviz.render.picture_legend import add_legend, legend_height
 from pathviz.render.viewer import Viewer
 from pathviz.timeline.place_text import height_text
 from pathviz.timeline.timeline import Timeline
@@ -31,6 +33,10 @@ class Shot:
     second: SecondRun | None = None
     second_name: str = ""
     has_legend: bool = True
+    # What the pictures of a film carry over from one to the next.
+    _labels: list[LabelLayout] = field(default_factory=list, init=False)
+    _legend: SteadyLegend = field(default_factory=lambda: SteadyLegend(RATE), init=False)
+    _legend_height: int = field(default=0, init=False)
 
     def times(self, start: float, end: float, rate: float = RATE, speed: float = 1) -> list[float]:
         """Returns the times of a video's pictures, limited to the span of the run."""
@@ -49,7 +55,7 @@ class Shot:
 
     def picture(self, renderers: RendererPool, time: float, is_still: bool = True) -> Image.Image:
         scene, second = self.viewer.scene(self.timeline, time, is_still), self.second
-        panes = panes_of(self.viewer, scene, second)
+        panes = self._with_labels_placed(panes_of(self.viewer, scene, second), is_still)
         image, clock = renderers.paint(panes, self.size), f"{time:g} s" if is_still else f"{time:.1f} s"
         has_ghosts = second is not None and not second.is_side_by_side
         names = [f"{self.name}, with ghosts of {self.second_name}"] if has_ghosts else [self.name, self.second_name]
@@ -57,9 +63,21 @@ class Shot:
             clock += f", cut at {height_text(self.timeline.space, scene.cut)}"
         for pane, name in zip(panes, names, strict=False):
             add_title(image, printable(name), clock, pane)
-        if self.has_legend and (self.timeline.roster or scene.frame.mesh):
-            entries = [*GHOST_LEGEND] if has_ghosts else []
-            if second is not None:
-                entries.append(DIVERGENCE_LEGEND_ENTRY)
-            add_legend(image, entries + legend_of(self.viewer, scene), self.viewer.ground_color)
+        if self.has_legend:
+            legend = self._legend.update(legend_of((pane.camera, pane.batches) for pane in panes), not is_still)
+            add_legend(image, [*legend], self.viewer.ground_color)
+            self._legend_height = max(self._legend_height, legend_height(legend, self.size))
         return image
+
+    def _with_labels_placed(self, panes: list[Pane], is_still: bool) -> list[Pane]:
+        """Places the labels between the title and the legend. A renderer's own layout may be following the window."""
+        if is_still or not self._labels:
+            self._labels = [LabelLayout() for _ in panes]
+            legend = legend_of((pane.camera, pane.batches) for pane in panes) if self.has_legend else {}
+            self._legend_height = legend_height(legend, self.size)
+        placed = []
+        for pane, layout in zip(panes, self._labels, strict=True):
+            below = self.size[1] - pane.corner[1] - pane.camera.height
+            camera = replace(pane.camera, covered=(TITLE_HEIGHT, max(self._legend_height - below, 0)))
+            placed.append(replace(pane, batches=layout.placed(camera, pane.batches)))
+        return placed

@@ -22,11 +22,11 @@ from pathviz.render.floor_cut import FloorCut
 from pathviz.render.mesh_colors import COLORINGS, PALETTE
 from pathviz.render.mesh_model import MeshLook, MeshModel, model_of
 from pathviz.render.scenery import TILE_COLORS
+from pathviz.render.search_choice import search_to_show
 from pathviz.search.pather import Pather
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.paths import SearchRecord
-from pathviz.timeline.searches import latest_search
 from pathviz.timeline.timeline import Timeline
 from pathviz.timeline.tracks import Tracks
 from pathviz.timeline.tried_headings import TriedHeadings
@@ -34,7 +34,6 @@ from pathviz.world.ground import Domain, Rect, Tile
 from pathviz.world.mesh.navmesh import Navmesh
 
 _PICK_SLACK = 5  # points
-_RECENT = 2  # seconds for which a search is shown when nobody is selected
 
 
 class Viewer:
@@ -45,6 +44,7 @@ class Viewer:
         self.selected: Array = np.zeros(0, np.int64)
         self.probe: SearchRecord | None = None  # a search to show, instead of the latest
         self.search_number = NONE  # of the search shown, if it is the timeline's
+        self.is_search_asked_for = False  # the selected unit's search is shown however old it is
         self.forecast: Tracks | None = None
         self.findings: Sequence[Finding] = ()
         self.picked_finding: Finding | None = None  # the one that the user went to, with F3 or a click
@@ -102,14 +102,18 @@ class Viewer:
             domain, team = Domain.WATER if info.domain == "water" else Domain.LAND, info.team
             radius = min(info.radius, limits.RADIUS)
         search = self.probe
-        if search is None and self._pinned == (timeline, frame.time, self.unit):
-            search = timeline.searches[self.search_number]
-        elif search is None and (len(self.selected) or (is_paused and self.shows_latest_search)):
+        if search is None and self._pinned != (timeline, frame.time, self.unit):
             self._pinned = None
-            self.search_number = latest_search(timeline, frame, self.unit)
-            search = None if self.search_number == NONE else timeline.searches[self.search_number]
-            if search and not len(self.selected) and (search.time < frame.time - _RECENT or self.forecast):
-                search = None
+            self.search_number = search_to_show(
+                timeline,
+                frame,
+                self.unit,
+                is_asked_for=self.is_search_asked_for,
+                shows_anyones=is_paused and self.shows_latest_search and not self.forecast,
+                has_finding=self.picked_finding is not None,
+            )
+        if search is None and self.search_number != NONE:
+            search = timeline.searches[self.search_number]
         walls = domain if frame.ground is None else frame.ground.walls_for(domain, team)
         wants_tries = "headings" in self.overlays and len(self.selected) == 1 and is_paused
         look = camera.mesh
@@ -122,6 +126,7 @@ class Viewer:
             is_3d=camera.is_3d,
             selected=self.selected,
             search=search,
+            is_probe=self.probe is not None,
             player=self._player_of(search),
             walls=walls,
             radius=radius,
@@ -139,6 +144,11 @@ class Viewer:
         """Shows this search instead of the latest, until the time or the selection changes."""
         self._pinned = timeline, timeline.at(timeline.searches[number].time).time, self.unit
         self.search_number, self.probe = number, None
+
+    def copy_search_of(self, other: "Viewer") -> None:
+        """Shows the same search as another view."""
+        self.probe, self.search_number, self._pinned = other.probe, other.search_number, other._pinned
+        self.shows_latest_search, self.is_search_asked_for = other.shows_latest_search, other.is_search_asked_for
 
     def _player_of(self, search: SearchRecord | None) -> Player | None:
         if search is None or not self.has_kernels:

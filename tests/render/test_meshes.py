@@ -17,10 +17,11 @@ from pathviz.overlays.corridors import corridor_of, funnel_through
 from pathviz.overlays.path_progress import next_waypoints
 from pathviz.render.camera import Camera
 from pathviz.render.floor_cut import cuts_between_storeys
+from pathviz.render.legend import legend_of
 from pathviz.render.mesh_colors import PALETTE
 from pathviz.render.mesh_model import MeshLook, MeshModel
 from pathviz.render.panes import SecondRun, panes_of
-from pathviz.render.picture import hidden_renderers, legend_of
+from pathviz.render.picture import hidden_renderers
 from pathviz.reports.pictures import shot_of, viewer_for
 from pathviz.sources.opening import open_file
 from pathviz.timeline.paths import PathRecord
@@ -97,7 +98,10 @@ def test_polygons_take_the_colours_of_the_legend(write, tmp_path):
     shown = View(as_mesh_file(tmp_path / "flat.obj", mesh, "OBJ"), overlays=[])
     for coloring, groups in (("area", (7, 2, 7)), ("island", (0, 0, 1))):
         shown.viewer.coloring = coloring
-        legend = {entry.meaning: entry.colors for entry in legend_of(shown.viewer, shown.scene)}
+        legend = {
+            entry.meaning: entry.colors
+            for entry in legend_of([(shown.viewer.camera, shown.viewer.batches(shown.scene))])
+        }
         for x, group in zip((4, 10, 15), groups, strict=True):
             assert shown.color_at((x, 4, 0))[0] == pytest.approx(
                 rgba(legend[f"{coloring} {group}"])[0, :3] * 255, abs=2
@@ -138,7 +142,7 @@ def test_a_mesh_file_far_from_its_origin_is_drawn_as_sharply(tmp_path, view):
 
 @VIEWS
 def test_a_link_is_drawn_between_its_floors(level, view):
-    shown, [_, link] = View(level(), view, ["navmesh"]), OVERLAYS["navmesh"].legend
+    shown, [link] = View(level(), view, ["navmesh"]), OVERLAYS["navmesh"].legend
     assert [shown.shows(link.colors, end, 5) for end in (*LINK, WALKER)] == [True, True, False]
 
 

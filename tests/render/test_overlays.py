@@ -3,6 +3,7 @@
 The places come from the scenario's map, the timeline and the search's nodes, and never from an overlay's own code.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +11,11 @@ import numpy as np
 import pytest
 from recorded import STORED
 
-from pathviz.draw.colors import WHITE, rgba
+from pathviz.draw.colors import rgba
 from pathviz.overlays.algorithms import OF_ALGORITHM
 from pathviz.overlays.catalogue import OVERLAYS
+from pathviz.render.legend import legend_of
+from pathviz.render.mesh_colors import EDGE
 from pathviz.render.panes import panes_of
 from pathviz.render.picture import hidden_renderers
 from pathviz.reports.pictures import shot_of, viewer_for
@@ -65,6 +68,7 @@ class Moment:
 
 
 CASES = {}
+TESTED_ELSEWHERE = ("corridor", "funnel", "shortest-path", "ids", "waiting")
 GAP, CORNER = ("enemy-in-the-gap", 12), ("round-the-corner", 0.3)
 GUARD, WALL, FAR_CORNER = (12.5, 3.5), (12.5, 8.5), (22.5, 14.5)  # in GAP
 CORNER_WALL = (5.5, 10.5)
@@ -130,14 +134,6 @@ def _(at):
     return Expected("to the depot", then.positions[then.units["marks"] & Mark.HOMEBOUND != 0], [(1.5, 1.5)], least=0.8)
 
 
-@case("waiting", "demo-waiting", 15)
-def _(at):
-    """It writes the seconds in white. The red dot of its legend is drawn by the overlay "state"."""
-    is_waiting = at.units["state"] == State.WAITING
-    longest = np.flatnonzero(is_waiting)[at.units["since"][is_waiting].argmin()]
-    return Expected(None, at.tops([longest]), away_from(at, at.tops(is_waiting)), color=WHITE)
-
-
 @case("waits", "wait-at-the-gate", 15)
 def _(at):
     """The column's queue ends at the guard, who waits for nobody."""
@@ -186,7 +182,7 @@ MESH = STORED / "trace-1-navmesh.jsonl"
 def _(at):
     edges = at.frame.mesh.cells.edges
     starts, ends = at.frame.mesh.cells.segments(np.flatnonzero(edges["twin"] >= 0))
-    return Expected("polygon edge", (starts + ends) / 2, at.frame.mesh.cells.centres)
+    return Expected(None, (starts + ends) / 2, at.frame.mesh.cells.centres, color=EDGE)
 
 
 @case("findings", MESH, 1)
@@ -294,17 +290,20 @@ def content_for(name, file):
 
 
 def picture_of(shot, time):
-    panes = panes_of(shot.viewer, shot.viewer.scene(shot.timeline, time))
+    """It has no labels, since they go wherever there is room."""
+    [pane] = panes_of(shot.viewer, shot.viewer.scene(shot.timeline, time))
+    panes = [replace(pane, batches=[batch for batch in pane.batches if batch.labelling is None])]
     return np.asarray(hidden_renderers().paint(panes, SIZE)).astype(float)
 
 
 @pytest.mark.parametrize("view", ["2d", "3d"])
-@pytest.mark.parametrize("name", [name for name in OVERLAYS if name not in ("corridor", "funnel", "shortest-path")])
+@pytest.mark.parametrize("name", [name for name in OVERLAYS if name not in TESTED_ELSEWHERE])
 def test_each_overlay_draws_its_legends_colour_in_the_right_place(name, view):
     file, time, selected, work_out = CASES[name]
     shot = shot_of(content_for(name, file), viewer_for(view, SIZE, [name]), time, time, unit=selected)
     at = Moment(shot, shot.timeline.at(time).time)
     expected, camera, shown = work_out(at), shot.viewer.camera, picture_of(shot, at.time)
+    listed = [entry.meaning for entry in legend_of([hidden_renderers().renderer(0).drawn])]
     shot.viewer.overlays = set()
     bare, colors = picture_of(shot, at.time), colors_for(OVERLAYS[name], expected)
 
@@ -317,3 +316,4 @@ def test_each_overlay_draws_its_legends_colour_in_the_right_place(name, view):
     assert len(rows)
     assert (bare[rows, columns] == shown[rows, columns]).all()
     assert OVERLAYS[name].legend or name == "drawings"
+    assert expected.meaning in {None, "less to more", *listed}

@@ -25,7 +25,7 @@ from pathviz.errors import InputError, printable
 from pathviz.formats.files import Content
 from pathviz.formats.trace.reader import Trace
 from pathviz.formats.video import picture_targets, write_pictures
-from pathviz.overlays.catalogue import OVERLAYS
+from pathviz.overlays.catalogue import OF_SEARCHES, OVERLAYS
 from pathviz.overlays.trails import look_ahead
 from pathviz.render.mesh_colors import COLORINGS
 from pathviz.render.panes import SecondRun
@@ -113,6 +113,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
 def _shot(content: Content, arguments: argparse.Namespace, start: float, end: float) -> Shot:
     viewer = viewer_for(arguments.view, arguments.size, [*default_overlays(content), *arguments.show, *arguments.hide])
     viewer.overlays = viewer.overlays - set(arguments.hide) | ({"heat"} if arguments.heat else set())
+    viewer.is_search_asked_for = not OF_SEARCHES.isdisjoint(arguments.show)
     if arguments.heat and end <= 0:
         raise InputError("--heat adds up a stretch of the run, so give its end with --time, or a range")
     if arguments.orbit:

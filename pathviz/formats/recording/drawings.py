@@ -39,14 +39,14 @@ def decode_drawings(arrays: Mapping[str, Array], facts: Sequence[BatchFacts]) ->
     batches = []
     parts = split_by_counts(table, arrays["drawing.counts"])
     for number, (instances, (shape_name, layer, on_top, texts)) in enumerate(zip(parts, facts, strict=True)):
-        shape, own = Shape[shape_name.upper()], {}
+        shape, own = Shape[shape_name.upper()], dict[str, Array]()
         if shape is Shape.TEXT:
             require(texts is not None and len(texts) in (1, len(instances)), "a text")
             own = {"texts": np.array(texts)}
         if shape is Shape.GRID:
             own = {name: arrays[f"drawing.{name}.{number}"].astype(np.float32) for name in ("values", "ramp")}
             require(all(one.ndim == 2 and one.size for one in own.values()) and own["ramp"].shape[1] == 4, "a grid")
-        batches.append(Batch(shape, instances, layer, on_top, 0, **own))
+        batches.append(Batch(shape, instances, layer, on_top, 0, own.get("texts"), own.get("values"), own.get("ramp")))
     return [
         tuple(batches[i] for i in own)
         for own in split_by_counts(arrays["drawing.shown"].tolist(), arrays["frame.drawings"])

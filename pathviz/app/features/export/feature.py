@@ -17,8 +17,6 @@ from pathviz.formats import file_kinds
 from pathviz.formats.log import write_log
 from pathviz.formats.output import Output, Target
 from pathviz.formats.video import picture_targets
-from pathviz.overlays.catalogue import OCCASIONAL, relevant_overlays
-from pathviz.overlays.search import algorithm_of
 from pathviz.render.panes import SecondRun
 from pathviz.render.shot import RATE, USUAL_SECONDS, Shot
 from pathviz.render.viewer import Viewer
@@ -113,14 +111,11 @@ def _shot(work: Workspace) -> Shot:
     shown, options, branches = work.viewer, work.state(ExportState), work.branches
     size = min(max(options.size[0], 16), limits.PICTURE_SIDE), min(max(options.size[1], 16), limits.PICTURE_SIDE)
     viewer = Viewer(shown.custom and shown.custom.copy())
-    viewer.overlays, viewer.selected, viewer.probe = set(shown.overlays), shown.selected, shown.probe
-    viewer.overlays -= OCCASIONAL - relevant_overlays(
-        work.scene.frame.terrain, algorithm_of(work.scene.player), work.timeline
-    )
+    viewer.overlays, viewer.selected = set(shown.overlays), shown.selected
     viewer.domain, viewer.radius, viewer.has_kernels = shown.domain, shown.radius, shown.has_kernels
     viewer.findings, viewer.lines, viewer.heat = shown.findings, shown.lines, shown.heat
     viewer.tries_of, viewer.hidden_layers = shown.tries_of, set(shown.hidden_layers)
-    viewer.shows_latest_search = shown.shows_latest_search
+    viewer.copy_search_of(shown)
     viewer.coloring, viewer.floor_cut = shown.coloring, replace(shown.floor_cut)
     viewer.forecast = shown.forecast if options.format == "PNG of this moment" else None
     camera = viewer.camera = replace(shown.camera, width=size[0], height=size[1])

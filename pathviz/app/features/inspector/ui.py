@@ -25,9 +25,9 @@ from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import as_label, fact_table, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.findings import COLOR
+from pathviz.overlays.logged import has_steering
 from pathviz.overlays.path_progress import next_waypoints
 from pathviz.overlays.scene import Scene
-from pathviz.overlays.steering import has_steering
 from pathviz.records import NONE
 from pathviz.timeline.event_text import describe
 from pathviz.timeline.frames import EventKind, State, UnitRow

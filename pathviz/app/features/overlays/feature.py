@@ -6,8 +6,11 @@ from functools import partial
 
 from pathviz.analysis.statistics.heat import LOST, Heat, heat_of
 from pathviz.app.features.score.scoring import score_job
+from pathviz.app.shell.actions import UiAction
 from pathviz.app.shell.analysis import BackgroundAnalysis
+from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.feature import Feature
+from pathviz.app.shell.overlay_choices import switch_overlay
 from pathviz.app.shell.parts import Dock, Panel
 from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
@@ -37,9 +40,9 @@ def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
 
 
 def _update(work: Workspace) -> None:
-    work.viewer.tries_of = partial(_tried_headings, work.jobs, work.analysis, work.source)
+    work.viewer.tries_of = partial(tried_headings, work.jobs, work.analysis, work.source)
     if "heat" in work.viewer.overlays and work.can_analyse:
-        work.viewer.heat = _heat_map(work, work.state(OverlaysState).heat)
+        work.viewer.heat = heat_map(work, work.branch)
 
 
 def is_showing_heat(work: Workspace, kind: str) -> bool:
@@ -55,16 +58,16 @@ def toggle_heat(work: Workspace, kind: str) -> None:
         work.state(OverlaysState).heat = kind
 
 
-def _heat_map(work: Workspace, kind: str) -> Heat | None:
-    """Returns the heat map of the loop, or of the whole run. The last one is shown until the next is ready."""
-    timeline, bounds = work.timeline, work.source.bounds
-    start, end = work.playhead.loop or (timeline.start, timeline.end)
+def heat_map(work: Workspace, branch: Branch) -> Heat | None:
+    """Returns a branch's heat map of the range, or of the whole run. The last one is shown until the next is ready."""
+    timeline, bounds, kind = branch.source.timeline, branch.source.bounds, work.state(OverlaysState).heat
+    start, end = work.range or (timeline.start, timeline.end)
     account = None
     if kind == LOST:
-        if (scored := score_job(work).result) is None:
+        if (scored := score_job(work, branch).result) is None:
             return None
         account, end = scored.score.account, max(min(end, scored.end), start)
-    worker: LatestAnswer[Heat] = work.analysis.latest_answer("heat")
+    worker: LatestAnswer[Heat] = work.branches.analysis_of(branch).latest_answer("heat")
     last = worker.answered[1] if worker.answered and worker.answered[1].kind == kind else None
     has_only_grown = last is not None and last.start == start and last.end <= end
     if not (has_only_grown and worker.is_busy):
@@ -76,7 +79,7 @@ def _heat_map(work: Workspace, kind: str) -> Heat | None:
     return last
 
 
-def _tried_headings(
+def tried_headings(
     jobs: JobRunner, analysis: BackgroundAnalysis, source: Source, time: float, unit: int
 ) -> TriedHeadings | None:
     def replay(_: BackgroundJob) -> TriedHeadings | None:
@@ -89,4 +92,16 @@ def _tried_headings(
     return worker.ask(jobs, (time, unit), replay)
 
 
-FEATURE = Feature(update=_update, on_open=_on_open)
+def _shows_ids(work: Workspace) -> bool:
+    return "ids" in work.viewer.overlays
+
+
+def _switch_ids(work: Workspace) -> None:
+    switch_overlay(work, "ids", not _shows_ids(work))
+
+
+FEATURE = Feature(
+    actions=(UiAction("overlays.ids", "Ids on the map", _switch_ids, is_on=_shows_ids),),
+    update=_update,
+    on_open=_on_open,
+)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from pathviz.app.features.overlays.applying import applying_overlays
 from pathviz.app.features.parameters.feature import use_preset
 from pathviz.app.shell.keymap import ENTRIES, PALETTE_ACTION, RECENT, UNLISTED
 from pathviz.app.shell.keys import bound_key
@@ -73,8 +74,9 @@ def _presets(work: Workspace) -> Iterator[PaletteEntry]:
 
 
 def _overlays(work: Workspace) -> Iterator[PaletteEntry]:
+    applying = applying_overlays(work)
     for name, overlay in OVERLAYS.items():
-        if overlay.suits(work.scene.frame):
+        if name in applying:
             is_on = name in work.viewer.overlays
             run = partial(switch_overlay, work, name, not is_on)
             yield PaletteEntry(

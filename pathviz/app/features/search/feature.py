@@ -1,5 +1,6 @@
 """The actions and tools that step through a search."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -33,11 +34,33 @@ from pathviz.formats.posthoc.writer import search_targets
 from pathviz.records import NONE
 from pathviz.reports.search_export import export_search
 from pathviz.timeline.paths import Query
-from pathviz.timeline.searches import neighbouring_search
+from pathviz.timeline.searches import latest_search, neighbouring_search
 from pathviz.world.ground import Rect
 
 PROBE_TOOL = Tool("tools.probe", "Click a start, then a goal.")
 _ALL = 2**40  # expansions
+
+
+def _with_search(work: Workspace, act: Callable[[Workspace], None]) -> None:
+    """Acts on the search that is shown. If none is, it first brings up the selected unit's, however old."""
+    if work.scene.player is None:
+        work.show_panel(SEARCH)
+        work.state(SearchToolState).when_shown = partial(act, work)
+    else:
+        act(work)
+
+
+def _late_update(work: Workspace) -> None:
+    state = work.state(SearchToolState)
+    act, state.when_shown = state.when_shown, None
+    if act is not None:
+        act()
+    update_second_search(work)
+
+
+def _step_action(id: str, label: str, expansions: int) -> UiAction:
+    step = partial(_with_search, act=partial(_step_search, expansions=expansions))
+    return UiAction(id, label, step, _has_search, repeats=abs(expansions) == 1)
 
 
 def _step_search(work: Workspace, expansions: int) -> None:
@@ -70,6 +93,7 @@ def _to_search(work: Workspace, direction: int) -> None:
 
 def _advance_search(work: Workspace) -> None:
     state, player = work.state(SearchToolState), work.scene.player
+    work.viewer.is_search_asked_for = SEARCH in work.open_panels
     if player is not None and state.is_playing:
         state.expansions_due += work.seconds * state.speed
         if _play_on(work, player, int(state.expansions_due)):
@@ -165,7 +189,11 @@ def _on_select(work: Workspace) -> None:
 
 
 def _has_search(work: Workspace) -> bool:
-    return work.scene.player is not None
+    """True if a search that can be stepped is shown, or the selected unit has an older one."""
+    if work.scene.search is not None or work.viewer.unit == NONE:
+        return work.scene.player is not None
+    number = latest_search(work.timeline, work.scene.frame, work.viewer.unit)
+    return number != NONE and work.viewer.has_kernels and work.timeline.searches[number].can_be_stepped
 
 
 def _has_ground(work: Workspace) -> bool:
@@ -174,19 +202,17 @@ def _has_ground(work: Workspace) -> bool:
 
 def _can_export(work: Workspace) -> bool:
     """False for the exact search of a navmesh, whose nodes are intervals. An export has only points."""
-    return _has_search(work) and not (work.scene.search and isinstance(work.scene.search.graph, ExactLog))
+    return work.scene.player is not None and not (work.scene.search and isinstance(work.scene.search.graph, ExactLog))
 
 
 FEATURE = Feature(
     actions=(
         tool_action(PROBE_TOOL, "Probe a path", _has_ground),
-        UiAction("search.play", "Play or pause the search", _play_search, _has_search),
-        UiAction("search.step", "Next expansion", partial(_step_search, expansions=+1), _has_search, repeats=True),
-        UiAction(
-            "search.step_back", "Previous expansion", partial(_step_search, expansions=-1), _has_search, repeats=True
-        ),
-        UiAction("search.to_start", "To the search's start", partial(_step_search, expansions=-_ALL), _has_search),
-        UiAction("search.to_end", "To the search's end", partial(_step_search, expansions=_ALL), _has_search),
+        UiAction("search.play", "Play or pause the search", partial(_with_search, act=_play_search), _has_search),
+        _step_action("search.step", "Next expansion", +1),
+        _step_action("search.step_back", "Previous expansion", -1),
+        _step_action("search.to_start", "To the search's start", -_ALL),
+        _step_action("search.to_end", "To the search's end", _ALL),
         UiAction("search.export", "Export for Posthoc...", _ask_where_to_export, _can_export),
         UiAction("search.earlier", "An earlier search", partial(_to_search, direction=-1)),
         UiAction("search.later", "A later search", partial(_to_search, direction=+1)),
@@ -194,7 +220,7 @@ FEATURE = Feature(
     ),
     tools={PROBE_TOOL: _probe, CTRL_CLICK: _pick_node},
     update=_advance_search,
-    late_update=update_second_search,
+    late_update=_late_update,
     draw_on_map=draw_breakpoints,
     is_busy=lambda work: work.state(SearchToolState).is_playing,
     open_file=_browse_queries,

@@ -1,5 +1,6 @@
 """The search feature's state, and the searches that the user asks for: a probe, and a second one beside it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
@@ -40,6 +41,7 @@ class SearchToolState:
     break_tiles: set[tuple[int, int]] = field(default_factory=set)
     break_nodes: set[str] = field(default_factory=set)  # the labels of nodes of a graph
     tab_to_show: SearchTab | None = None
+    when_shown: Callable[[], None] | None = None  # a step that waits for its search to come up
     variant: str = ""  # the name of the second search, which is shown beside the first
     queries: Path | None = None  # a .scen file
 

@@ -1,0 +1,196 @@
+"""Finds a place on the screen for each label, so that no two overlap. It works on boxes, and knows nothing of text.
+
+A label has *spots*: eight directions from its point, at one or more distances, which are called *rings*.
+
+        [   ]  [   ]  [   ]
+        [   ]    o    [   ]      ring 0
+        [   ]  [   ]  [   ]
+
+Labels take their best free spot in order of priority. Three rules keep them still while units or the camera move. A
+label keeps its spot while that is free. A new spot needs more room than a kept one. And a label that has lost its
+spot stays away for some frames.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pathviz.records import NONE, Array, Floats, Ints, Mask
+
+MOST_SHOWN = 250
+_MOST_TRIED = 500  # labels; from more, those in different parts of the screen are taken
+_THINNING = 28, 18  # points; the size of those parts
+_DIRECTIONS = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)])
+_FIRST_RING, _RING_STEP = 4, 17  # points
+_MARGIN = 3  # points that a new spot needs round it
+_REST = 30  # frames of movement for which a label stays away
+_CELL = 4  # points
+_UNITS_UNDER_KEPT = 0.4  # the share of a kept label that may be over units, so that one walking past does not move it
+# What counts against a spot, in rings.
+_COVERING_TEXT, _COVERING_UNITS = 40, 20
+_RINGS_WORTH_MOVING = 3  # a label that is this much further out than it need be moves in
+
+
+class Requests(NamedTuple):
+    """The labels that want a place. Each array has a row for each."""
+
+    keys: Ints
+    points: Floats
+    gaps: Floats
+    sizes: Floats  # width and height
+    priorities: Ints
+    rings: Ints
+    is_essential: Mask
+    is_centred: Mask  # its first spot is on its point
+
+
+class Placed(NamedTuple):
+    rows: Ints  # of the requests
+    boxes: Floats  # left, top, right, bottom
+
+
+class _Coverage:
+    """Counts how many cells of the screen under a box are taken, at the same cost for any box."""
+
+    def __init__(self, boxes: Floats, view: Floats) -> None:
+        self._shape = (view[2:] // _CELL).astype(int) + 1
+        self._sums = None
+        if len(boxes):
+            (left, top, right, bottom), (width, height) = self._cells(boxes), self._shape + 1
+            corners = np.concatenate(
+                [top * width + left, bottom * width + right, top * width + right, bottom * width + left]
+            )
+            steps = np.bincount(corners, np.repeat([1, -1], 2 * len(boxes)), width * height).astype(np.int32)
+            is_taken = _summed(steps.reshape(height, width)) > 0
+            self._sums = _summed(np.pad(is_taken, (1, 0)))
+
+    def _cells(self, boxes: Floats) -> Ints:
+        return np.clip(boxes // _CELL + (0, 0, 1, 1), 0, np.tile(self._shape, 2)).astype(np.int64).T
+
+    def under(self, boxes: Floats) -> Ints:
+        if (sums := self._sums) is None:
+            return np.zeros(len(boxes), np.int64)
+        left, top, right, bottom = self._cells(boxes)
+        return np.asarray(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
+
+
+def _summed(table: Array) -> Array:
+    return table.cumsum(axis=0, dtype=np.int32).cumsum(axis=1, dtype=np.int32)
+
+
+class LabelPlacer:
+    """Places the labels of one view, frame after frame."""
+
+    def __init__(self) -> None:
+        self._shown = self._spots = np.zeros(0, np.int64)  # the keys of the last frame's labels, and their spots
+        self._resting: dict[int, int] = {}  # by key: the frame from which it may come back
+        self._frame, self._points = 0, np.zeros((0, 2))
+
+    def place(self, wanted: Requests, view: Floats, texts: Floats, units: Floats) -> Placed:
+        """Places labels within the box `view`, clear of the boxes of fixed `texts` and of `units`."""
+        self._count_frame(wanted.points)
+        seniority = _index_in(self._shown, wanted.keys)
+        is_resting = np.isin(wanted.keys, [*self._resting]) & ~wanted.is_essential
+        rows = _in_order(wanted, seniority, np.flatnonzero(~is_resting))
+        labels, spots, boxes = _spots_of(wanted, rows)
+        is_kept = spots == np.append(self._spots, NONE)[seniority[rows]][labels]
+        needed = boxes + np.where(is_kept, 0, _MARGIN)[:, None] * (-1, -1, 1, 1)
+
+        covers_text = _Coverage(texts, view).under(boxes) > 0
+        cells = wanted.sizes[rows].prod(axis=1)[labels] / _CELL**2
+        covers_units = _Coverage(units, view).under(boxes) > is_kept * _UNITS_UNDER_KEPT * cells
+        covers_units &= ~(wanted.is_centred[rows][labels] & (spots == 0))
+        is_allowed = (boxes[:, :2] >= view[:2]).all(axis=1) & (boxes[:, 2:] <= view[2:]).all(axis=1)
+        is_allowed &= wanted.is_essential[rows][labels] | ~(covers_text | covers_units)
+        costs = np.where(is_kept, spots // len(_DIRECTIONS) - _RINGS_WORTH_MOVING, spots / len(_DIRECTIONS))
+        costs += _COVERING_TEXT * covers_text + _COVERING_UNITS * covers_units
+
+        order = np.flatnonzero(is_allowed)
+        order = order[np.lexsort((costs[order], labels[order]))]
+        own, is_far = rows[labels[order]], spots[order] >= len(_DIRECTIONS)
+        line_ends = np.where(is_far[:, None], wanted.points[own], np.nan)
+        chosen = order[_first_free(labels[order], boxes[order], needed[order], line_ends, wanted.is_essential[own])]
+        self._remember(wanted.keys[rows[labels[chosen]]], spots[chosen])
+        return Placed(rows[labels[chosen]], boxes[chosen])
+
+    def _count_frame(self, points: Floats) -> None:
+        """Ends the rests that are over. In a picture that stands still nothing can flicker, so they all are."""
+        self._frame += _REST if np.array_equal(points, self._points) else 1
+        self._points = points
+        self._resting = {key: until for key, until in self._resting.items() if until > self._frame}
+
+    def _remember(self, keys: Ints, spots: Ints) -> None:
+        self._resting |= dict.fromkeys(np.setdiff1d(self._shown, keys).tolist(), self._frame + _REST)
+        self._shown, self._spots = keys, spots
+
+
+def _index_in(known: Ints, keys: Ints) -> Ints:
+    """Returns the index of each key in `known`, or the length of `known` if it is not there."""
+    if not len(known):
+        return np.zeros(len(keys), np.int64)
+    order = np.argsort(known)
+    found = order[np.minimum(np.searchsorted(known[order], keys), len(known) - 1)]
+    return np.where(known[found] == keys, found, len(known))
+
+
+def _firsts(values: Ints) -> Ints:
+    return np.sort(np.unique(values, return_index=True)[1])
+
+
+def _in_order(wanted: Requests, seniority: Ints, rows: Ints) -> Ints:
+    """Returns the labels to try, by priority and then by how long they have been shown. Each key is there once."""
+    rows = rows[np.lexsort((seniority[rows], -wanted.priorities[rows]))]
+    rows = rows[_firsts(wanted.keys[rows])]
+    if len(rows) > _MOST_TRIED:
+        parts = (wanted.points[rows] // _THINNING).astype(np.int64) @ (1, 2**20)
+        is_sure = wanted.is_essential[rows] | (seniority[rows] < seniority.max())
+        is_first = np.zeros(len(rows), bool)
+        is_first[_firsts(parts)] = True
+        others = np.flatnonzero(is_first & ~is_sure)
+        is_sure[others[:: len(others) // _MOST_TRIED + 1]] = True
+        rows = rows[is_sure][: 2 * _MOST_TRIED]
+    return rows
+
+
+def _spots_of(wanted: Requests, rows: Ints) -> tuple[Ints, Ints, Floats]:
+    """Returns a row for each spot of these labels: its label's index in `rows`, its number, and its box."""
+    counts = wanted.rings[rows] * len(_DIRECTIONS)
+    labels = np.arange(len(rows)).repeat(counts)
+    spots = np.arange(len(labels)) - (counts.cumsum() - counts)[labels]
+    (rings, sides), own = np.divmod(spots, len(_DIRECTIONS)), rows[labels]
+    ways, sizes = _DIRECTIONS[sides], wanted.sizes[own]
+    ways[wanted.is_centred[own] & (spots == 0)] = 0
+    distances = (wanted.gaps[own] + _FIRST_RING + _RING_STEP * rings) * np.where(ways.all(axis=1), 0.5**0.5, 1)
+    corners = np.rint(wanted.points[own] + ways * (distances[:, None] + sizes / 2) - sizes / 2)
+    return labels, spots, np.hstack([corners, corners + sizes])
+
+
+def _first_free(labels: Ints, boxes: Floats, needed: Floats, line_ends: Floats, is_essential: Mask) -> list[int]:
+    """Returns each label's first spot whose `needed` box meets no box chosen before. The spots are sorted by label.
+
+    A far spot has a line to the point in `line_ends`. Only an essential label may cover that.
+    """
+    # With the far sides negated, one comparison tests all four sides.
+    sides = np.ascontiguousarray((needed * (1, 1, -1, -1)).T, np.float32)
+    limits = (boxes[:, [2, 3, 0, 1]] * (1, 1, -1, -1)).astype(np.float32)[:, :, None]
+    next_labels, is_free = np.searchsorted(labels, labels, "right"), np.ones(len(labels), bool)
+    chosen, start = list[int](), 0
+    while start < len(labels) and len(chosen) < MOST_SHOWN:
+        if not is_free[spot := start + int(is_free[start:].argmax())]:
+            break
+        chosen.append(spot)
+        start = int(next_labels[spot])
+        is_free[start:] &= (sides[:, start:] >= limits[spot]).any(axis=0)
+        if not np.isnan(end := line_ends[spot])[0]:
+            line = np.clip(end, boxes[spot, :2], boxes[spot, 2:]), end
+            is_free[start:] &= is_essential[start:] | ~crosses(*line, boxes[start:])
+    return chosen
+
+
+def crosses(starts: Floats, ends: Floats, boxes: Floats) -> Mask:
+    """True where a line meets a box. There may be one line or one box for all."""
+    halves, span = (boxes[..., 2:] - boxes[..., :2]) / 2, ends - starts
+    apart = (starts + ends) / 2 - boxes[..., :2] - halves
+    aside = np.abs(apart[..., 0] * span[..., 1] - apart[..., 1] * span[..., 0])
+    is_near = (np.abs(apart) <= halves + np.abs(span) / 2).all(axis=-1)
+    return np.asarray(is_near & (aside <= (halves * np.abs(span[..., ::-1])).sum(axis=-1)))
