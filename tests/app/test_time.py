@@ -26,6 +26,7 @@ def test_scrub_loop_and_play_backwards(window):
     app.key("SPACE", shift=True)
     app.until(lambda: playhead.time < 4.3)
     app.drag_on_screen((x, y), (x + 30, y), modifiers=SHIFT)
+    app.key("L")
     assert playhead.loop == pytest.approx((4.5, 4.8), abs=0.06)
     playhead.seek(4.7)
     app.key("SPACE")

@@ -1,12 +1,10 @@
-"""A trace's numbers over time: a unit's own columns, its logged velocities, or the game's named values."""
+"""A trace's own numbers: a unit's columns and the game's named values in a frame, and a unit's steering over time."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping
-from itertools import takewhile
 
 import numpy as np
 
-from pathviz.analysis.units.figures import LOGGED, UnitFigures
+from pathviz.analysis.units.figures import UnitFigures
 from pathviz.records import NONE, Floats
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.space import Space
@@ -25,19 +23,6 @@ def values_in(frame: Frame, unit: int, space: Space) -> dict[str, float | str]:
         return {}
     velocities = {name for one in Velocity if one.is_in(frame, space) for name in one.columns(space)}
     return {name: float(column[row]) for name, column in frame.values.items() if name not in velocities}
-
-
-def series_of(timeline: Timeline, unit: int, start: float, end: float, is_stale: Callable[[], bool]) -> Series:
-    """Returns a unit's own columns, or for NONE the game's named values."""
-    if unit != NONE:
-        keys = {name: LOGGED + name for name in timeline.at(end).values}
-        return _figure_series(timeline, keys, unit, start, end, is_stale)
-    rows = defaultdict[str, list[tuple[float, float]]](list)
-    for frame in takewhile(lambda _: not is_stale(), timeline.between(start - 1e-6, end)):
-        for name, value in values_in(frame, NONE, timeline.space).items():
-            if not isinstance(value, str) and abs(value) < 1e30:
-                rows[name].append((frame.time, value))
-    return {name: np.array(pairs, float) for name, pairs in rows.items()}
 
 
 def steering_series(timeline: Timeline, unit: int, start: float, end: float, is_stale: Callable[[], bool]) -> Series:

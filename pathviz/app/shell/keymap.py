@@ -49,7 +49,10 @@ _RUN: Menu = [
             {"timeline.to_start": "Ctrl+Home", "timeline.to_end": "Ctrl+End"},
             {"timeline.previous_event": "PgUp", "timeline.next_event": "PgDn"},
         ],
-        "Range": [{"timeline.loop": "L", "timeline.loop_from_here": "I", "timeline.loop_to_here": "O"}],
+        "Range": [
+            {"timeline.loop_from_here": "I", "timeline.loop_to_here": "O", "timeline.clear_range": "Shift+L"},
+            {"timeline.loop": "L"},
+        ],
         "Bookmarks": [
             {"bookmarks.add": "M", "bookmarks.previous": "Ctrl+PgUp", "bookmarks.next": "Ctrl+PgDn"},
             {"bookmarks.panel": ""},
@@ -100,7 +103,8 @@ _VIEW: Menu = [
     },
     {
         "Timeline": [
-            {"timeline.tracks": "Shift+T", "timeline.pin": "Shift+U"},
+            {"timeline.tracks": "Shift+T", "timeline.plot": "Shift+V"},
+            {"timeline.pin": "Shift+U", "timeline.unpin_all": ""},
             {
                 "timeline.zoom_in": "Ctrl+=",
                 "timeline.zoom_out": "Ctrl+-",
@@ -156,5 +160,7 @@ MOUSE = (
     ("Middle-drag", "pan; so does Shift+right-drag"),
     ("Ctrl+click", "pick a node of the search"),
     ("Wheel", "zoom to the cursor"),
-    ("Drag the timeline", "scrub; with Shift, loop"),
+    ("Drag the ruler", "scrub; with Shift, mark a range"),
+    ("Drag a track", "mark a range"),
+    ("Wheel on the timeline", "zoom it; Shift or a right-drag pans"),
 )

@@ -23,7 +23,7 @@ from pathviz.app.shell.actions import UiAction, panel_action
 from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.overlay_choices import switch_overlay
-from pathviz.app.shell.parts import SELECT_TOOL, Banner, Dock, Gesture, Panel, TimelineMark, Tool
+from pathviz.app.shell.parts import SELECT_TOOL, Banner, Dock, Gesture, Panel, Tool
 from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import RED, rgba
@@ -39,7 +39,6 @@ FINDINGS = Panel("Findings", Dock.UPPER_RIGHT, is_on_demand=False)
 BREAKPOINTS = Panel("Breakpoints", Dock.LOWER_RIGHT)
 _AREA_TOOL = Tool("tools.area", "Drag out the area. Playing will pause when a unit enters it.")
 _LATEST = 30  # seconds after its moment within which a finding is still announced
-_MOST_MARKS = 300
 
 
 @dataclass
@@ -213,13 +212,6 @@ def _draw_breakpoints(work: Workspace, draw: Draw) -> None:
         draw.rectangle(rects, RED, width=1)
 
 
-def _timeline_marks(work: Workspace) -> Iterator[TimelineMark]:
-    for finding in findings_of(work)[:_MOST_MARKS]:
-        yield TimelineMark(
-            finding.time, color_of(finding), f"{finding.kind}: {finding.text}", partial(go_to_finding, work, finding)
-        )
-
-
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
     work.viewer.picked_finding = None
     if is_new_file:
@@ -257,7 +249,6 @@ FEATURE = Feature(
     draw_on_map=_draw,
     banners=_banners,
     is_busy=lambda work: mesh_job(work).is_busy,
-    timeline_marks=_timeline_marks,
     on_open=_on_open,
     on_close=stop_shrinking,
 )

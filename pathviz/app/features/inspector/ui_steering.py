@@ -6,13 +6,13 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 
 from pathviz.analysis.statistics.series import MOVED, NEIGHBOURS, TURN, Series, steering_series
-from pathviz.app.features.inspector.ui_values import plotted_series
 from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.plots import mark_playhead, plot_line
 from pathviz.app.shell.widgets import as_label, fact_table, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import ORANGE, SKY, YELLOW
 from pathviz.overlays.steering import COLORS
+from pathviz.sources.jobs import LatestAnswer
 from pathviz.timeline.settings import SettingValue, UnitSettings
 
 _SPEED_HEIGHT, _SMALL_HEIGHT = 120, 76
@@ -28,7 +28,7 @@ _HELP = {
 
 
 def steering_tab(work: Workspace) -> None:
-    series, unit = plotted_series(work, "steering", steering_series, _STRETCH), f"{work.timeline.space.unit}/s"
+    series, unit = _series_of(work), f"{work.timeline.space.unit}/s"
     colors = {velocity.value: color for velocity, color in COLORS.items()} | {MOVED: SKY}
     speeds = {name: color for name, color in colors.items() if name in series}
     show_text(f"Speed, in {unit}", DIM)
@@ -40,6 +40,22 @@ def steering_tab(work: Workspace) -> None:
     if NEIGHBOURS in series and series[NEIGHBOURS][:, 1].any():
         _neighbours(work)
         _plot(work, series, {NEIGHBOURS: ORANGE}, _SMALL_HEIGHT)
+
+
+def _series_of(work: Workspace) -> Series:
+    """Returns the selected unit's series round the playhead. Its last range is shown until the new one is ready."""
+    timeline, unit = work.timeline, work.viewer.unit
+    start = max((work.playhead.time // _STRETCH - 1) * _STRETCH, timeline.start)
+    end = min(start + 3 * _STRETCH, timeline.end)
+    worker: LatestAnswer[tuple[int, Series]] = work.analysis.latest_answer("steering")
+    last = worker.answered
+    if not worker.is_busy:
+        worker.ask(
+            work.jobs,
+            (unit, start, end),
+            lambda job: (unit, steering_series(timeline, unit, start, end, job.is_cancelled)),
+        )
+    return last[1][1] if last is not None and last[1][0] == unit else {}
 
 
 def _speeds_now(work: Workspace, series: Series, speeds: dict[str, str]) -> None:

@@ -1,22 +1,20 @@
-"""The Values tab: a trace's own numbers, each with a small plot around the playhead."""
+"""The Values tab: a trace's own numbers, each with a button that plots it under the timeline."""
 
-from collections.abc import Callable
+from imgui_bundle import ImVec2, imgui
+from imgui_bundle import icons_fontawesome_6 as icons
 
-from imgui_bundle import ImVec2, imgui, implot
-
-from pathviz.analysis.statistics.series import Series, series_of, values_in
+from pathviz.analysis.statistics.series import values_in
+from pathviz.analysis.units.figures import LOGGED, UnitFigures
+from pathviz.app.features.timeline.plottable import Plottable, plottable_figure, plottable_game_value
+from pathviz.app.features.timeline.state import is_plotted, toggle_plot
 from pathviz.app.shell.colors import DIM
-from pathviz.app.shell.plots import mark_playhead, plot_line
-from pathviz.app.shell.widgets import show_text
+from pathviz.app.shell.widgets import show_text, toggle, tooltip
 from pathviz.app.shell.workspace import Workspace
-from pathviz.draw.colors import SKY
 from pathviz.formats.trace.trace import PARAMETER
-from pathviz.records import Floats
-from pathviz.sources.jobs import LatestAnswer
+from pathviz.records import NONE
 
-_STRETCH = 10  # seconds; three of these are plotted
-_HEIGHT, _MOST = 84, 24
-_PLAIN = implot.Flags_.canvas_only.value | implot.Flags_.no_frame.value
+_BUTTON = 25  # points
+_MOST = 100
 
 
 def values_of(work: Workspace) -> dict[str, float | str]:
@@ -26,38 +24,24 @@ def values_of(work: Workspace) -> dict[str, float | str]:
 
 
 def values_tab(work: Workspace) -> None:
-    series = plotted_series(work, "series", series_of)
-    for number, (name, value) in enumerate(list(values_of(work).items())[:_MOST]):
+    figures = UnitFigures(work.timeline).offered(work.scene.frame)
+    for name, value in list(values_of(work).items())[:_MOST]:
+        if work.viewer.unit != NONE:
+            _plot_button(work, plottable_figure(figures[LOGGED + name]))
+        elif not isinstance(value, str):
+            _plot_button(work, plottable_game_value(name))
+        else:
+            imgui.dummy(ImVec2(_BUTTON, imgui.get_frame_height()))
+        imgui.same_line()
+        imgui.align_text_to_frame_padding()
         show_text(name, DIM, wrap=False)
         imgui.same_line()
         show_text(f"{value:g}" if isinstance(value, float) else str(value))
-        if name in series and implot.begin_plot(f"##value {number}", ImVec2(-1, _HEIGHT), _PLAIN):
-            axis = implot.AxisFlags_
-            implot.setup_axes(
-                "", "", axis.auto_fit.value | axis.no_label.value, axis.auto_fit.value | axis.no_label.value
-            )
-            implot.setup_axis_format(implot.ImAxis_.x1.value, "%g s")
-            implot.setup_axis_format(implot.ImAxis_.y1.value, "%.3g")
-            _mark_ends(series[name][:, 1])
-            plot_line(name, series[name][:, 0], series[name][:, 1], SKY)
-            mark_playhead(work)
-            implot.end_plot()
 
 
-def _mark_ends(values: Floats) -> None:
-    """Labels only the least and greatest values, because the axis has room for no more."""
-    implot.setup_axis_ticks(implot.ImAxis_.y1.value, sorted({float(values.min()), float(values.max())}))
-
-
-def plotted_series(work: Workspace, name: str, measure: Callable[..., Series], stretch: float = _STRETCH) -> Series:
-    """Returns the selected unit's series round the playhead. Its last range is shown until the new one is ready."""
-    timeline, unit = work.timeline, work.viewer.unit
-    start = max((work.playhead.time // stretch - 1) * stretch, timeline.start)
-    end = min(start + 3 * stretch, timeline.end)
-    worker: LatestAnswer[tuple[int, Series]] = work.analysis.latest_answer(name)
-    last = worker.answered
-    if not worker.is_busy:
-        worker.ask(
-            work.jobs, (unit, start, end), lambda job: (unit, measure(timeline, unit, start, end, job.is_cancelled))
-        )
-    return last[1][1] if last is not None and last[1][0] == unit else {}
+def _plot_button(work: Workspace, value: Plottable) -> None:
+    imgui.push_id(value.key)
+    if toggle(f"{icons.ICON_FA_CHART_LINE}###plot {value.key}", is_plotted(work, value), _BUTTON):
+        toggle_plot(work, value)
+    tooltip("Plot it under the timeline, or remove its plot")
+    imgui.pop_id()

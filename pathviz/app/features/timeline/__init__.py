@@ -1,1 +1,1 @@
-"""Moving in time: playing, stepping, loops and bookmarks."""
+"""The timeline under the map: playing and stepping, the range, bookmarks, tracks and plots."""

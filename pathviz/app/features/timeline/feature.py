@@ -1,11 +1,22 @@
-"""The actions that move the playhead."""
+"""The actions that move the playhead, mark the range, and zoom and unfold the timeline."""
 
 import math
 from collections.abc import Iterator
 from functools import partial
 
 from pathviz.app.features.timeline.bookmarks import A_MOMENT, BOOKMARKS, add_bookmark, go_to_bookmark, to_next_bookmark
-from pathviz.app.shell.actions import UiAction, panel_action
+from pathviz.app.features.timeline.curves import CurvesState
+from pathviz.app.features.timeline.pins import PinKeeper, forget_pins, is_selection_pinned, toggle_pins
+from pathviz.app.features.timeline.ranges import clear_range, end_range_here, start_range_here, toggle_loop
+from pathviz.app.features.timeline.state import (
+    PLOT_CHOOSER,
+    TimelineState,
+    update_view,
+    zoom,
+    zoom_to_all,
+    zoom_to_range,
+)
+from pathviz.app.shell.actions import UiAction, dialog_action, panel_action
 from pathviz.app.shell.colors import DIM, NOTICE
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.parts import TimelineMark
@@ -16,7 +27,7 @@ from pathviz.scenario.commands import describe_action
 from pathviz.sources.playhead import SPEEDS
 from pathviz.timeline.event_text import describe_with_unit
 
-_LOOP_SECONDS = 5
+_ZOOM_A_PRESS = 2
 _MOST_MARKS = 300
 
 
@@ -54,30 +65,21 @@ def _to_event(work: Workspace, direction: int) -> None:
         work.notify(f"{timeline.label(unit)} has no {'later' if direction > 0 else 'earlier'} event that is recorded.")
 
 
-def set_loop(work: Workspace, start: float, end: float) -> None:
-    timeline = work.timeline
-    start, end = (timeline.at(time).time if time <= timeline.end else time for time in sorted((start, end)))
-    work.playhead.loop = (start, end) if end > start else None
+def _toggle_tracks(work: Workspace) -> None:
+    work.state(TimelineState).is_unfolded ^= True
 
 
-def _loop_from_here(work: Workspace) -> None:
-    now, loop = work.playhead.time, work.playhead.loop
-    set_loop(work, now, loop[1] if loop and loop[1] > now else now + _LOOP_SECONDS)
+def _keep_pins(work: Workspace) -> None:
+    if work.state(PinKeeper).update(work):
+        work.state(TimelineState).is_unfolded = True
 
 
-def _loop_to_here(work: Workspace) -> None:
-    now, loop = work.playhead.time, work.playhead.loop
-    set_loop(work, loop[0] if loop and loop[0] < now else now - _LOOP_SECONDS, now)
+def _has_range(work: Workspace) -> bool:
+    return work.range is not None
 
 
-def _toggle_loop(work: Workspace) -> None:
-    """Ends the loop, or starts one over the seconds before the playhead."""
-    if work.playhead.loop:
-        work.playhead.loop = None
-    elif work.playhead.time - work.timeline.start < 1:
-        _loop_from_here(work)
-    else:
-        _loop_to_here(work)
+def _is_zoomed(work: Workspace) -> bool:
+    return work.state(TimelineState).view.zoomed is not None
 
 
 def _timeline_marks(work: Workspace) -> Iterator[TimelineMark]:
@@ -90,6 +92,10 @@ def _timeline_marks(work: Workspace) -> Iterator[TimelineMark]:
 
 
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
+    if is_new_file:
+        forget_pins(work)
+        work.reset_state(TimelineState)
+    work.reset_state(CurvesState)
     if work.source.bookmarks or work.timeline.remarks:
         work.open_panels.add(BOOKMARKS)
 
@@ -108,14 +114,34 @@ FEATURE = Feature(
             "timeline.previous_event", "The unit's previous event", partial(_to_event, direction=-1), repeats=True
         ),
         UiAction("timeline.next_event", "The unit's next event", partial(_to_event, direction=+1), repeats=True),
-        UiAction("timeline.loop", "Loop, or end the loop", _toggle_loop),
-        UiAction("timeline.loop_from_here", "Loop from here", _loop_from_here),
-        UiAction("timeline.loop_to_here", "Loop to here", _loop_to_here),
+        UiAction("timeline.loop", "Loop the range", toggle_loop, is_on=lambda work: work.playhead.loop is not None),
+        UiAction("timeline.loop_from_here", "Start the range here", start_range_here),
+        UiAction("timeline.loop_to_here", "End the range here", end_range_here),
+        UiAction("timeline.clear_range", "Clear the range", clear_range, _has_range),
+        UiAction("timeline.zoom_in", "Zoom the timeline in", partial(zoom, factor=_ZOOM_A_PRESS), repeats=True),
+        UiAction("timeline.zoom_out", "Zoom the timeline out", partial(zoom, factor=1 / _ZOOM_A_PRESS), repeats=True),
+        UiAction("timeline.zoom_range", "Zoom to the range", zoom_to_range, _has_range),
+        UiAction("timeline.zoom_all", "Show the whole run", zoom_to_all, _is_zoomed),
+        UiAction(
+            "timeline.tracks", "All tracks", _toggle_tracks, is_on=lambda work: work.state(TimelineState).is_unfolded
+        ),
+        UiAction(
+            "timeline.pin",
+            "Pin the selected units",
+            lambda work: toggle_pins(work, work.viewer.selected.tolist()),
+            lambda work: len(work.viewer.selected) > 0,
+            is_on=is_selection_pinned,
+        ),
+        UiAction("timeline.unpin_all", "Unpin all units", forget_pins, lambda work: bool(work.pinned)),
+        dialog_action("timeline.plot", "Plot a value...", PLOT_CHOOSER),
         UiAction("bookmarks.add", "Bookmark this tick...", add_bookmark),
         UiAction("bookmarks.previous", "Previous bookmark", partial(to_next_bookmark, direction=-1)),
         UiAction("bookmarks.next", "Next bookmark", partial(to_next_bookmark, direction=+1)),
         panel_action("bookmarks.panel", BOOKMARKS),
     ),
+    update=_keep_pins,
+    late_update=update_view,
+    on_select=_keep_pins,
     timeline_marks=_timeline_marks,
     on_open=_on_open,
 )

@@ -1,170 +1,124 @@
-"""The bar below the map: the time, and a ruler with marks on it."""
+"""The bar below the map.
 
-import math
-from itertools import pairwise
-from typing import NamedTuple
+buttons, the time | marks and the ruler    | buttons
+a track's name    | the track              | its summary
+                  | the overview, if zoomed
+"""
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from pathviz.app.features.inspector.story import story_of
 from pathviz.app.features.timeline.bookmarks import BOOKMARK_NOTE, BOOKMARKS
-from pathviz.app.features.timeline.feature import set_loop
+from pathviz.app.features.timeline.ruler import time_text
+from pathviz.app.features.timeline.state import PLOT_CHOOSER, TimelineState
+from pathviz.app.features.timeline.tracks import TracksHeight, resize_tracks, stretch_plots, tracks_of
 from pathviz.app.features.timeline.ui_bookmarks import NoteDialog, bookmarks_panel
+from pathviz.app.features.timeline.ui_lanes import Lanes
+from pathviz.app.features.timeline.ui_plots import PlotChooser
+from pathviz.app.features.timeline.ui_ruler import OVERVIEW_HEIGHT, RULER_HEIGHT, TimelineRuler, overview
+from pathviz.app.features.timeline.ui_shapes import SMALL_FONT
+from pathviz.app.features.timeline.ui_tracks import TrackArea
 from pathviz.app.shell.colors import ACCENT, DIM
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.layout import bar
-from pathviz.app.shell.parts import TimelineMark
 from pathviz.app.shell.widgets import action_button, packed_color, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
-from pathviz.draw.colors import WHITE
 from pathviz.errors import counted
-from pathviz.overlays.state import COLORS as STATE_COLORS
-from pathviz.timeline.frames import EventKind, State
 
-_CLOCK, _COUNTS, _HEIGHT = 138, 128, 34  # points
-_FLAGS, _TRACK = 11, 21  # where the row of marks and the track below it end
-_LABEL_ROOM, _REACH = 56, 5
-_STEPS = (0.1, 0.25, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600)  # seconds
-_SHORTEST = 30
-_MOST_DRAWN = 300  # of the selected unit's events
+_LEFT, _RIGHT = 296, 158  # points beside the ruler
+_GRIP, _MARGIN, _BUTTON, _GAP = 4, 9, 25, 2
 
 
-class _Ruler(NamedTuple):
-    corner: ImVec2
-    width: float
-    start: float
-    end: float
+class TimelineBar:
+    def __init__(self) -> None:
+        self._ruler, self._area, self._height = TimelineRuler(), TrackArea(), TracksHeight()
+        self._height_at_press = 0.0
 
-    def at(self, time: float, down: float) -> ImVec2:
-        share = min(max((time - self.start) / (self.end - self.start), 0), 1)
-        return ImVec2(round(self.corner.x + share * self.width), self.corner.y + down)
+    def __call__(self, work: Workspace) -> None:
+        state, tracks = work.state(TimelineState), tracks_of(work)
+        height = self._height.update(work, tracks, imgui.get_main_viewport().size.y)
+        stretch_plots(tracks, height)
+        state.is_dragged = False
+        padding = ImVec2(*imgui.get_style().window_padding)
+        imgui.push_style_var(imgui.StyleVar_.window_padding.value, ImVec2(0, 0))
+        with bar("Timeline", imgui.Dir.down, _GRIP + RULER_HEIGHT + height + OVERVIEW_HEIGHT):
+            imgui.push_style_var(imgui.StyleVar_.window_padding.value, padding)  # for tooltips
+            corner, width = imgui.get_window_pos(), imgui.get_window_width()
+            lanes, top = Lanes(corner.x + _LEFT, state.view.axis(max(width - _LEFT - _RIGHT, 40))), corner.y + _GRIP
+            self._grip(work, corner, width, height)
+            _left_controls(work, ImVec2(corner.x + _MARGIN, top + 5), lanes.left)
+            _right_controls(work, ImVec2(lanes.right + 14, top))
+            self._ruler.draw(work, lanes, top)
+            imgui.set_cursor_screen_pos(ImVec2(corner.x, top + RULER_HEIGHT))
+            self._area.draw(work, lanes, tracks, self._ruler.steps(work, lanes.axis), height)
+            overview(work, lanes, top + RULER_HEIGHT + height)
+            imgui.pop_style_var()
+        imgui.pop_style_var()
 
-    def time_at(self, x: float) -> float:
-        return self.start + min(max((x - self.corner.x) / self.width, 0), 1) * (self.end - self.start)
-
-
-def _timeline_bar(work: Workspace) -> None:
-    timeline, frame, playhead = work.timeline, work.scene.frame, work.playhead
-    with bar("Timeline", imgui.Dir.down, _HEIGHT):
-        top = imgui.get_cursor_pos_y()
-        level = top + (_HEIGHT - imgui.get_frame_height()) / 2
-        for name, icon, is_on in (
-            ("timeline.play_backwards", icons.ICON_FA_BACKWARD, playhead.is_backwards),
-            ("timeline.previous_event", icons.ICON_FA_ANGLE_LEFT, False),
-            ("timeline.next_event", icons.ICON_FA_ANGLE_RIGHT, False),
-            ("timeline.loop", icons.ICON_FA_REPEAT, playhead.loop is not None),
-            ("bookmarks.add", icons.ICON_FA_BOOKMARK, False),
-        ):
-            imgui.set_cursor_pos_y(level)
-            action_button(work, name, icon, is_on, width=28)
-            imgui.same_line(0, 3)
-        left = imgui.get_cursor_pos_x() + 7
-        imgui.set_cursor_pos(ImVec2(left, level))
-        tick = "" if timeline.tick_rate is None else f"   tick {timeline.tick_at(frame.time)}"
-        show_text(f"{frame.time:.2f} s{tick}", wrap=False)
-        imgui.set_cursor_pos(ImVec2(left + _CLOCK, top))
-        _ruler(work, max(imgui.get_content_region_avail().x - _COUNTS, 40))
-        imgui.set_cursor_pos(ImVec2(imgui.get_window_width() - _COUNTS + 4, level))
-        imgui.align_text_to_frame_padding()
-        rate = f"   {imgui.get_io().framerate:.0f} fps" if work.is_busy else ""
-        show_text(counted(len(frame.units), "unit") + rate, DIM, wrap=False)
-
-
-def _end_of_ruler(work: Workspace) -> float:
-    """Returns the time at the ruler's right end. For a live run it doubles when reached, so that it does not creep."""
-    start, live = work.timeline.start, work.live
-    end = max(start + 1, *(branch.source.timeline.end for branch in (work.branches.pair if live else [work.branch])))
-    if (recording := work.source.recording) is None or work.source.is_over:
-        return end
-    doubled, scenario = _SHORTEST * 2.0 ** max(math.floor(math.log2(end / _SHORTEST)) + 1, 0), recording.scenario
-    return doubled if scenario.is_only_a_map or end > scenario.duration else min(doubled, scenario.duration)
+    def _grip(self, work: Workspace, corner: ImVec2, width: float, height: float) -> None:
+        imgui.set_cursor_screen_pos(corner)
+        imgui.invisible_button("##timeline height", ImVec2(width, _GRIP))
+        if imgui.is_item_activated():
+            self._height_at_press = height
+        if imgui.is_item_active() and (moved := imgui.get_mouse_drag_delta(0, 2).y):
+            resize_tracks(work, self._height_at_press - moved)
+        if imgui.is_item_hovered() and imgui.is_mouse_double_clicked(0):
+            work.state(TimelineState).height = None
+        if imgui.is_item_active() or imgui.is_item_hovered():
+            imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ns.value)
+            imgui.get_window_draw_list().add_rect_filled(
+                corner, corner + ImVec2(width, _GRIP - 1), packed_color(ACCENT)
+            )
+        if not imgui.is_item_active():
+            tooltip("Drag to give the tracks more or less room. Double-click to fit them.")
 
 
-def _ruler(work: Workspace, width: float) -> None:
-    corner, memory = imgui.get_cursor_screen_pos(), imgui.get_state_storage()
-    imgui.invisible_button("##time", ImVec2(width, _HEIGHT))
-    end = _end_of_ruler(work)
-    if imgui.is_item_active() and work.live is not None:  # it must not stretch under the mouse
-        end = memory.get_float(imgui.get_item_id(), end)
-    memory.set_float(imgui.get_item_id(), end)
-    ruler = _Ruler(corner, width, work.timeline.start, end)
-    marks = [mark for feature in work.features for mark in feature.timeline_marks(work)]
-    marks.sort(key=lambda mark: (mark.is_on_top, mark.size))  # the last is drawn on top, and takes the click
-    _use_mouse(work, ruler, marks)
-    _draw_track(work, ruler)
-    canvas = imgui.get_window_draw_list()
-    for mark in marks:
-        tip, size = ruler.at(mark.time, _FLAGS), mark.size
-        corners = tip + ImVec2(-size, -2 * size), tip + ImVec2(size, -2 * size), tip
-        canvas.add_triangle_filled(*corners, packed_color(mark.color))
-    now = work.playhead.time
-    canvas.add_rect_filled(
-        ruler.at(now, _FLAGS - 4) - ImVec2(1, 0), ruler.at(now, _TRACK + 3) + ImVec2(2, 0), packed_color(WHITE)
+def _buttons(work: Workspace, corner: ImVec2, *buttons: tuple[str, str, bool]) -> float:
+    """Draws a row of buttons, each given as an action, an icon and whether it is lit. Returns where the row ends."""
+    for number, (action, icon, is_on) in enumerate(buttons):
+        imgui.set_cursor_screen_pos(corner + ImVec2(number * (_BUTTON + _GAP), 0))
+        action_button(work, action, icon, is_on, width=_BUTTON)
+    return corner.x + len(buttons) * (_BUTTON + _GAP)
+
+
+def _left_controls(work: Workspace, corner: ImVec2, right: float) -> None:
+    timeline, time, playhead = work.timeline, work.scene.frame.time, work.playhead
+    left = 5 + _buttons(
+        work,
+        corner,
+        ("timeline.play_backwards", icons.ICON_FA_BACKWARD, playhead.is_backwards),
+        ("timeline.previous_event", icons.ICON_FA_ANGLE_LEFT, False),
+        ("timeline.next_event", icons.ICON_FA_ANGLE_RIGHT, False),
+        ("timeline.loop", icons.ICON_FA_REPEAT, playhead.loop is not None),
+        ("bookmarks.add", icons.ICON_FA_BOOKMARK, False),
     )
-
-
-def _draw_track(work: Workspace, ruler: _Ruler) -> None:
-    canvas = imgui.get_window_draw_list()
-
-    def band(start: float, end: float, color: str, top: float = _FLAGS, bottom: float = _TRACK) -> None:
-        canvas.add_rect_filled(ruler.at(start, top), ruler.at(end, bottom), packed_color(color))
-
-    band(ruler.start, ruler.end, "#2c333e")
-    band(ruler.start, work.timeline.end, ACCENT)
-    if (other := work.branches.other) is not None:
-        band(other.source.timeline.start, other.source.timeline.end, DIM, _TRACK - 3)
-    if len(work.viewer.selected) == 1:
-        _draw_story(work, ruler)
-    if work.playhead.loop:
-        band(*work.playhead.loop, "#ffffff38", 1, _TRACK + 2)
-    span = ruler.end - ruler.start
-    step = next((step for step in _STEPS if step / span * ruler.width >= _LABEL_ROOM), span / 4)
-    imgui.push_font(None, 12)
-    for number in range(math.ceil(ruler.start / step), math.floor(ruler.end / step + 1e-6) + 1):
-        time = number * step
-        label = f"{time // 60:.0f}:{time % 60:02.0f}" if step >= 15 and time >= 0 else f"{time:g} s"
-        canvas.add_line(ruler.at(time, _TRACK - 3), ruler.at(time, _TRACK + 2), packed_color(DIM))
-        canvas.add_text(
-            ruler.at(time, _TRACK + 2) - ImVec2(imgui.calc_text_size(label).x / 2, 0), packed_color(DIM), label
-        )
+    parts = [time_text(timeline, time), *([] if timeline.tick_rate is None else [f"tick {timeline.tick_at(time)}"])]
+    has_room = imgui.calc_text_size("   ".join(parts)).x < right - left - 12
+    imgui.set_cursor_screen_pos(ImVec2(left, corner.y + (3 if has_room else -4)))
+    show_text(("   " if has_room else "\n").join(parts), wrap=False)
+    rate = f"   {imgui.get_io().framerate:.0f} fps" if work.is_busy else ""
+    imgui.push_font(None, SMALL_FONT)
+    imgui.set_cursor_screen_pos(
+        ImVec2(imgui.get_window_pos().x + imgui.get_window_width() - _RIGHT + 16, corner.y + 17)
+    )
+    show_text(counted(len(work.scene.frame.units), "unit") + rate, DIM, wrap=False)
     imgui.pop_font()
 
 
-def _draw_story(work: Workspace, ruler: _Ruler) -> None:
-    """Draws the selected unit's states in their overlay's colours, and a tick for each of its other events."""
-    (story := story_of(work.timeline, work.viewer.unit)).read_on()
-    canvas, count = imgui.get_window_draw_list(), len(story.times)
-    states = [(story.times[i], story.events[i].state) for i in range(count) if story.events[i].kind == EventKind.STATE]
-    for (start, state), (end, _) in pairwise([*states[:: len(states) // _MOST_DRAWN + 1], (story.read_to, 0)]):
-        if (color := STATE_COLORS.get(State(state))) is not None:
-            canvas.add_rect_filled(ruler.at(start, _FLAGS), ruler.at(end, _TRACK - 3), packed_color(color))
-    for row in range(0, count, count // _MOST_DRAWN + 1):
-        if story.events[row].kind != EventKind.STATE:
-            canvas.add_line(
-                ruler.at(story.times[row], _FLAGS), ruler.at(story.times[row], _FLAGS + 4), packed_color(WHITE)
-            )
-
-
-def _use_mouse(work: Workspace, ruler: _Ruler, marks: list[TimelineMark]) -> None:
-    io = imgui.get_io()
-    time, pressed = ruler.time_at(io.mouse_pos.x), io.mouse_pos - imgui.get_mouse_drag_delta(0, 0)
-    is_on_flags = pressed.y - ruler.corner.y < _FLAGS and not imgui.internal.is_mouse_drag_past_threshold(0, _REACH)
-    near = [mark for mark in marks if is_on_flags and abs(ruler.at(mark.time, 0).x - io.mouse_pos.x) <= _REACH]
-    if imgui.is_item_active() and io.key_shift:
-        set_loop(work, ruler.time_at(pressed.x), time)
-    elif imgui.is_item_active() and near:
-        near[-1].go()
-    elif imgui.is_item_active():
-        work.playhead.run_to(time)
-    elif near:
-        tooltip(*(f"{mark.time:g} s: {mark.text}" for mark in near[:-6:-1]))
-    else:
-        beyond = (
-            " Beyond the blue, it simulates that far." if work.live is not None and time > work.timeline.end else ""
-        )
-        tooltip(f"{time:.1f} s. Drag to scrub, or with Shift to loop a range.{beyond}")
+def _right_controls(work: Workspace, corner: ImVec2) -> None:
+    is_unfolded = work.state(TimelineState).is_unfolded
+    _buttons(
+        work,
+        corner,
+        ("timeline.zoom_all", icons.ICON_FA_LEFT_RIGHT, False),
+        ("timeline.zoom_range", icons.ICON_FA_MAGNIFYING_GLASS_PLUS, False),
+        ("timeline.clear_range", icons.ICON_FA_XMARK, False),
+        ("timeline.plot", icons.ICON_FA_CHART_LINE, False),
+        ("timeline.tracks", icons.ICON_FA_CHEVRON_DOWN if is_unfolded else icons.ICON_FA_CHEVRON_UP, is_unfolded),
+    )
 
 
 def ui() -> FeatureUi:
-    return FeatureUi({BOOKMARKS: bookmarks_panel}, {BOOKMARK_NOTE: NoteDialog()}, bars=_timeline_bar)
+    return FeatureUi(
+        {BOOKMARKS: bookmarks_panel}, {BOOKMARK_NOTE: NoteDialog(), PLOT_CHOOSER: PlotChooser()}, bars=TimelineBar()
+    )

@@ -13,6 +13,7 @@ from pathviz.app.features.timeline.bookmarks import (
     go_to_remark,
 )
 from pathviz.app.shell.colors import DIM
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.widgets import show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 
@@ -21,7 +22,7 @@ _MOST_REMARKS = 500
 
 def bookmarks_panel(work: Workspace) -> None:
     if not work.source.bookmarks:
-        show_text("Press M to bookmark a tick, with a note and the selected unit.", DIM)
+        show_text(f"{key_of(work, 'bookmarks.add')} bookmarks a tick, with a note and the selected unit.", DIM)
     for number, mark in enumerate(work.source.bookmarks):
         if imgui.small_button(f"{mark.time:.2f} s###mark {number}"):
             go_to_bookmark(work, mark)
