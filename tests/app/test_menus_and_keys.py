@@ -109,6 +109,22 @@ def test_esc_in_a_panels_field_keeps_the_selection_and_the_palette_opens_from_it
 
 
 @pytest.mark.slow
+def test_all_that_is_typed_within_one_slow_frame_reaches_the_palette(window):
+    from pyglet.window import key
+
+    app, both = window(TRACE, time=0), key.MOD_ACCEL | key.MOD_SHIFT
+    events = [("on_key_press", key.P, both), ("on_key_release", key.P, both)]
+    for letter in "trails\r":
+        symbol = key.ENTER if letter == "\r" else ord(letter)
+        events += [("on_key_press", symbol, 0), ("on_text", letter), ("on_key_release", symbol, 0)]
+    app.send("on_key_release", key.P, 0)
+    for event in events:
+        app.window.native.dispatch_event(*event)
+    app.frames(20)
+    assert ("trails" in app.work.viewer.overlays, app.work.dialog) == (True, None)
+
+
+@pytest.mark.slow
 def test_every_menu_fits_the_window_and_a_switch_has_a_tick(window, monkeypatch):
     app, ticks, item = window(TRACE, time=0), {}, imgui.menu_item
     monkeypatch.setattr(imgui, "menu_item", lambda *given: (ticks.update({given[0]: given[2]}), item(*given))[1])

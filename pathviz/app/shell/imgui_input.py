@@ -54,6 +54,7 @@ _CURSORS = {  # by pyglet's names
     imgui.MouseCursor_.resize_nesw.value: "size_down_left",
     imgui.MouseCursor_.resize_all.value: "size",
 }
+_FRAMES_TO_FOCUS = 3  # from a dialog's opening until its field takes letters
 _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 
 
@@ -66,18 +67,25 @@ class ImguiInput:
     def __init__(self, window: Any) -> None:
         self._window, self._io = window, imgui.get_io()
         self.last_event = monotonic()
-        self._keys: deque[tuple[int, int, bool]] = deque()  # that wait for a later frame
-        self._has_chord = False  # a key went down with a modifier in this frame
+        self._waiting: deque[tuple[int, int, bool] | str] = deque()  # keys and text, for a later frame
+        self._frames_to_wait = 0
         self._cursor: str | None = None
         platform = imgui.get_platform_io()
         platform.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
         platform.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
         window.push_handlers(self)
 
+    def wait_for_dialog(self) -> None:
+        """Holds back the keyboard until a new dialog's field has it, so that quick typing loses no letters."""
+        self._frames_to_wait = _FRAMES_TO_FOCUS
+
     def end_frame(self) -> None:
-        self._has_chord = False
-        for _ in range(len(self._keys)):
-            self._key(*self._keys.popleft())
+        self._frames_to_wait = max(self._frames_to_wait - 1, 0)
+        while self._waiting and not self._frames_to_wait:
+            if isinstance(event := self._waiting.popleft(), str):
+                self._io.add_input_characters_utf8(event)
+            else:
+                self._pass_key(*event)
         if (cursor := _CURSORS.get(imgui.get_mouse_cursor())) != self._cursor and not pyglet.options.headless:
             self._cursor = cursor
             self._window.set_mouse_cursor(cursor and self._window.get_system_mouse_cursor(cursor))
@@ -105,7 +113,10 @@ class ImguiInput:
         return self._key(symbol, modifiers, False)
 
     def on_text(self, text: str) -> None:
-        self._io.add_input_characters_utf8(text)
+        if self._waiting:  # behind the key that made it
+            self._waiting.append(text)
+        else:
+            self._io.add_input_characters_utf8(text)
 
     def on_activate(self) -> None:
         self._io.add_focus_event(True)
@@ -120,16 +131,19 @@ class ImguiInput:
             self._io.add_mouse_button_event(_BUTTONS[button], is_down)
 
     def _key(self, symbol: int, modifiers: int, is_down: bool) -> bool:
-        """Passes a key to imgui. Keys after a chord wait a frame, or a quick Ctrl+S would be seen as a plain S."""
         self.last_event = monotonic()
-        if self._has_chord:
-            self._keys.append((symbol, modifiers, is_down))
-            return True
+        if self._frames_to_wait:
+            self._waiting.append((symbol, modifiers, is_down))
+        else:
+            self._pass_key(symbol, modifiers, is_down)
+        return True
+
+    def _pass_key(self, symbol: int, modifiers: int, is_down: bool) -> None:
+        """Passes a key to imgui. Keys after a chord wait a frame, or a quick Ctrl+S would be seen as a plain S."""
         self._modifiers(modifiers, symbol, is_down)
         if symbol in _KEYS:
-            self._has_chord = is_down and any(modifiers & mask for _, mask, _ in _MODIFIERS)
+            self._frames_to_wait = int(is_down and any(modifiers & mask for _, mask, _ in _MODIFIERS))
             self._io.add_key_event(_KEYS[symbol], is_down)
-        return True
 
     def _modifiers(self, modifiers: int, symbol: int, is_down: bool) -> None:
         """Passes the modifiers to imgui.

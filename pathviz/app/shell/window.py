@@ -119,8 +119,11 @@ class Window:
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
+        dialog = self.work.dialog
         self._guarded(partial(self._draw_parts, min(seconds, 0.25), ratio))
         imgui.render()
+        if self.work.dialog not in (None, dialog):
+            self._input.wait_for_dialog()
         self._input.end_frame()
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
