@@ -71,7 +71,7 @@ class Waits:
         return list(rows)
 
 
-@lru_cache(2)
+@lru_cache(4)
 def _caches(timeline: Timeline) -> tuple[Bodies, DistanceFields]:
     return Bodies(timeline), DistanceFields()
 

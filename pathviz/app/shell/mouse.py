@@ -6,17 +6,21 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 
 from pathviz.app.shell.parts import CTRL_CLICK, RIGHT_CLICK, SELECT_TOOL, Gesture, Tool
+from pathviz.app.shell.unit_links import link_under_mouse
 from pathviz.app.shell.widgets import packed_color
-from pathviz.app.shell.workspace import Workspace
+from pathviz.app.shell.workspace import PointedUnit, Workspace
 from pathviz.draw.batches import Batch
 from pathviz.draw.colors import WHITE
 from pathviz.draw.primitives import Draw, batches_of
+from pathviz.overlays.scene import Scene
 from pathviz.records import NONE
+from pathviz.render.viewer import Viewer
 from pathviz.world.ground import Point
 
 _LEFT, _RIGHT, _MIDDLE = 0, 1, 2
 _CLICK_SLACK = 5  # points that the mouse may move in a click
 _ZOOM_A_NOTCH = 1.2
+_MOST_POINTED_AT = 2000  # units in view; with more, a run must be paused before the mouse finds one
 
 
 def use_mouse(work: Workspace, corner: ImVec2) -> list[Batch]:
@@ -25,12 +29,15 @@ def use_mouse(work: Workspace, corner: ImVec2) -> list[Batch]:
     corner = corner + ImVec2(*pane_corner(work, corner))
     cursor = (io.mouse_pos.x - corner.x, io.mouse_pos.y - corner.y)
     if imgui.is_item_hovered() and io.mouse_wheel:
-        camera.zoom(_ZOOM_A_NOTCH**io.mouse_wheel, *cursor)
+        camera.zoom(
+            _ZOOM_A_NOTCH**io.mouse_wheel, *((camera.width / 2, camera.height / 2) if work.is_following else cursor)
+        )
     if imgui.is_item_active() and not imgui.is_item_activated():
         if imgui.is_mouse_down(_RIGHT) and _has_dragged(_RIGHT) and camera.is_3d and not io.key_shift:
             camera.orbit(io.mouse_delta.x, io.mouse_delta.y)
         elif imgui.is_mouse_down(_MIDDLE) or (imgui.is_mouse_down(_RIGHT) and _has_dragged(_RIGHT)):
             camera.pan(io.mouse_delta.x, io.mouse_delta.y)
+            work.is_following &= not (io.mouse_delta.x or io.mouse_delta.y)
     if imgui.is_item_deactivated() and imgui.is_mouse_released(_RIGHT) and not _has_dragged(_RIGHT):
         _use_tool(work, RIGHT_CLICK, draw, cursor, None, is_released=True)
 
@@ -39,8 +46,12 @@ def use_mouse(work: Workspace, corner: ImVec2) -> list[Batch]:
     moved = imgui.get_mouse_drag_delta(_LEFT, 0)
     pressed = (cursor[0] - moved.x, cursor[1] - moved.y) if is_dragging else None
     work.cursor = _on_map(work, cursor) if imgui.is_item_hovered() else None
+    link = link_under_mouse(work)
+    work.pointed = link or _unit_under_mouse(work, cursor)
     for feature in work.features:
         feature.draw_on_map(work, draw)
+    if link is not None:  # in a banner
+        return batches_of(draw)
     tool = CTRL_CLICK if io.key_ctrl else work.tool
     work.is_mouse_taken = False
     if is_released or is_dragging or imgui.is_item_hovered():
@@ -79,10 +90,23 @@ def _floor_height(work: Workspace, cursor: Point | None) -> float:
     return picked.point[2] if picked else math.nan
 
 
+def _view_under_mouse(work: Workspace) -> tuple[Viewer, Scene]:
+    if (second := work.second) is not None and second.has_pane_at(pane_corner(work, imgui.get_window_pos())):
+        return second.viewer, second.scene(work.viewer, work.scene.time)
+    return work.viewer, work.scene
+
+
+def _unit_under_mouse(work: Workspace, cursor: Point) -> PointedUnit | None:
+    if work.tool is not SELECT_TOOL or imgui.is_any_mouse_down() or not imgui.is_item_hovered():
+        return None
+    if work.playhead.is_playing and len(work.scene.in_view) > _MOST_POINTED_AT:
+        return None
+    viewer, scene = _view_under_mouse(work)
+    return None if (unit := viewer.unit_at(scene, *cursor)) == NONE else PointedUnit(scene, unit)
+
+
 def _select(work: Workspace, cursor: Point, pressed: Point | None) -> None:
-    viewer, scene, second = work.viewer, work.scene, work.second
-    if second is not None and second.has_pane_at(pane_corner(work, imgui.get_window_pos())):
-        viewer, scene = second.viewer, second.scene(viewer, scene.time)
+    (viewer, scene), second = _view_under_mouse(work), work.second
     ids = np.array([viewer.unit_at(scene, *cursor)]) if pressed is None else viewer.units_in(scene, pressed, cursor)
     ids = ids if second is None or viewer is work.viewer else second.pairing.ours(ids)
     ids = ids[ids != NONE]

@@ -11,20 +11,24 @@ from dataclasses import dataclass
 
 from imgui_bundle import ImVec2, imgui
 
-from pathviz.app.shell.workspace import Workspace
-from pathviz.records import NONE
+from pathviz.app.shell.workspace import PointedUnit, Workspace
 from pathviz.timeline.mentions import Mention, mentions_in
-from pathviz.timeline.timeline import Timeline
 
 _WORK: ContextVar[Workspace | None] = ContextVar("work", default=None)
 _CLICK_SLACK = 5  # points that the mouse may move in a click
 
 
 @dataclass
-class LinkUnderMouse:
-    unit: int = NONE  # as of the last frame
-    next_unit: int = NONE
-    clicked_in: Timeline | None = None
+class _LinkUnderMouse:
+    pointed: PointedUnit | None = None
+    frame: int = -2  # imgui's count when the mouse was last over it
+    is_clicked: bool = False
+
+
+def link_under_mouse(work: Workspace) -> PointedUnit | None:
+    """Returns the unit whose link the mouse is over, in this frame or the one before."""
+    link = work.state(_LinkUnderMouse)
+    return link.pointed if link.frame >= imgui.get_frame_count() - 1 else None
 
 
 @contextmanager
@@ -35,17 +39,17 @@ def linking_units(work: Workspace) -> Iterator[None]:
         yield
     finally:
         _WORK.reset(token)
-    link = work.state(LinkUnderMouse)
-    if link.clicked_in is work.timeline:
-        work.go_to_unit(link.next_unit)
-    link.unit, link.next_unit, link.clicked_in = link.next_unit, NONE, None
+    link = work.state(_LinkUnderMouse)
+    if link.is_clicked and link.pointed and link.pointed.scene.timeline is work.timeline:
+        work.go_to_unit(link.pointed.unit)
+    link.is_clicked = False
 
 
 def add_links(text: str, wrap_width: float) -> None:
     """Adds links to the text that is imgui's last item. `wrap_width` is 0 if it does not wrap."""
     if "#" not in text or (work := _WORK.get()) is None or not imgui.is_item_visible():
         return
-    if not (mentions := mentions_in(work.timeline, text)):
+    if not (mentions := mentions_in(work.scene.timeline, text)):
         return
     corner = imgui.get_item_rect_min()
     for number, (start, end) in enumerate(_lines(text, wrap_width)):
@@ -83,5 +87,6 @@ def _link(work: Workspace, mention: Mention, text: str, corner: ImVec2) -> None:
         return
     canvas.add_line(ImVec2(corner.x, far.y - 1), ImVec2(far.x, far.y - 1), color)
     imgui.set_mouse_cursor(imgui.MouseCursor_.hand.value)
-    link = work.state(LinkUnderMouse)
-    link.next_unit, link.clicked_in = mention.unit, work.timeline if imgui.is_mouse_released(0) else None
+    link = work.state(_LinkUnderMouse)
+    link.pointed, link.frame = PointedUnit(work.scene, mention.unit), imgui.get_frame_count()
+    link.is_clicked = imgui.is_mouse_released(0)

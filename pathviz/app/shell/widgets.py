@@ -6,7 +6,7 @@ from functools import cache
 
 from imgui_bundle import ImVec2, ImVec4, imgui
 
-from pathviz.app.shell.colors import ACCENT, DIM
+from pathviz.app.shell.colors import ACCENT, DIM, LINK
 from pathviz.app.shell.unit_links import add_links
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import rgba
@@ -31,7 +31,7 @@ _COLORS = {
     ACCENT: ("frame_bg_active", "button_active", "header_active", "plot_histogram"),
     "#56b4e955": ("slider_grab", "slider_grab_active"),  # faint, so that the value shows through
     "#56b4e9": ("check_mark",),
-    "#7cc7ff": ("text_link",),
+    LINK: ("text_link",),
     "#e6e9ee": ("text",),
     "#7b838f": ("text_disabled",),
     "#00000080": ("modal_window_dim_bg",),

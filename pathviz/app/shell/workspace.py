@@ -18,6 +18,7 @@ from pathviz.errors import InputError, printable
 from pathviz.formats.meshes.mesh_file import MeshFile
 from pathviz.overlays.catalogue import OCCASIONAL
 from pathviz.overlays.custom import CustomOverlay
+from pathviz.overlays.scene import Scene
 from pathviz.records import Array
 from pathviz.render.panes import SecondRun
 from pathviz.render.viewer import Viewer
@@ -38,11 +39,18 @@ if TYPE_CHECKING:
 
 FeatureState = TypeVar("FeatureState")
 _NOTICE_SECONDS = 6
+_READABLE_PIXELS = 4  # of radius; the camera zooms in on a unit that is smaller
+_CLOSE_UP = 24  # radii that it then shows on each side
 
 
 class SideView(NamedTuple):
     view: SecondRun
     caption: str
+
+
+class PointedUnit(NamedTuple):
+    scene: Scene  # of the pane that the mouse is in
+    unit: int
 
 
 class Workspace:
@@ -65,6 +73,8 @@ class Workspace:
 
         self.tool, self.unit_type_name, self.player = SELECT_TOOL, "swordsman", 1
         self.cursor: Point | None = None  # the place on the map that the mouse is over
+        self.pointed: PointedUnit | None = None  # the unit that the mouse rests on, on the map or in a text
+        self.is_following = False  # the camera follows the selection
         self.is_control_held = False  # the mouse is down on a slider, or on the map
         self.is_mouse_taken = (
             False  # a feature has used this frame's gesture of the Select tool, so it selects no units
@@ -212,7 +222,7 @@ class Workspace:
 
     def look_at(self, rect: Rect, height: float = math.nan) -> None:
         """Moves the camera to show this rectangle of the map, from the next frame. A height picks a navmesh's floor."""
-        self._to_look_at = rect, height
+        self._to_look_at, self.is_following = (rect, height), False
 
     def select(self, ids: Array) -> None:
         """Selects the units with these ids, as in `frame.units["id"]`, and clears the probe."""
@@ -221,12 +231,22 @@ class Workspace:
             feature.on_select(self)
 
     def go_to_unit(self, unit: int, time: float | None = None) -> None:
-        """Selects a unit and brings it into view, at `time` or else at the playhead."""
+        """Selects a unit and brings it into view: at `time`, at the playhead, or else when it is next or last there."""
+        if time is None and self.timeline.at(self.playhead.time).unit(unit) is None:
+            times = self.analysis.events.of_unit(unit).times
+            time = float(times[np.abs(times - self.playhead.time).argmin()]) if len(times) else None
         if time is not None:
             self.playhead.seek(time)
         self.select(np.array([unit]))
-        if (row := self.timeline.at(self.playhead.time).unit(unit)) is not None:
-            self.look_at(Rect(row.x, row.y, 0, 0).widened(24 * row.radius), row.z)
+        if (row := self.timeline.at(self.playhead.time).unit(unit)) is None:
+            return
+        camera, reach = self.viewer.camera, _CLOSE_UP * max(row.radius, 0.1 * self.viewer.camera.metre)
+        is_near = reach / _CLOSE_UP * camera.scale >= _READABLE_PIXELS
+        place = camera.to_screen((row.x, row.y, row.z) if camera.mesh and math.isfinite(row.z) else (row.x, row.y))
+        if not is_near:
+            self._to_look_at = Rect(row.x, row.y, 0, 0).widened(reach), row.z
+        elif not (np.abs(place[0, :2] / (camera.width, camera.height) - 0.5) < 0.42).all():
+            camera.focus, camera.level = (row.x, row.y), float(np.nan_to_num(row.z, nan=camera.level))
 
     def update(self, seconds: float) -> None:
         """Does one frame's work, apart from drawing."""

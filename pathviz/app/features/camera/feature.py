@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from pathviz.app.features.camera.following import follow, following_hint, toggle_following
 from pathviz.app.shell.actions import UiAction
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.workspace import Workspace
@@ -27,6 +28,7 @@ def _look_at_selection(work: Workspace) -> None:
 
 
 def _pan(work: Workspace, x: float = 0, y: float = 0) -> None:
+    work.is_following = False
     work.viewer.camera.pan(x, y)
 
 
@@ -40,7 +42,14 @@ def _is_3d(work: Workspace) -> bool:
 
 FEATURE = Feature(
     actions=(
-        UiAction("camera.toggle_3d", "Switch 2D and 3D", _toggle_3d),
+        UiAction("camera.toggle_3d", "3D view", _toggle_3d, is_on=_is_3d),
+        UiAction(
+            "camera.follow",
+            "Follow the selection",
+            toggle_following,
+            lambda work: work.has_selection or work.is_following,
+            is_on=lambda work: work.is_following,
+        ),
         UiAction("camera.fit", "Show the whole map", lambda work: work.look_at(work.source.bounds)),
         UiAction("camera.to_selection", "Go to the selection", _look_at_selection, lambda work: work.has_selection),
         UiAction("camera.zoom_in", "Zoom in", partial(_zoom, factor=_ZOOM), repeats=True),
@@ -51,5 +60,7 @@ FEATURE = Feature(
         UiAction("camera.pan_down", "Pan down", partial(_pan, y=-_PAN), repeats=True),
         UiAction("camera.orbit_left", "Orbit left", partial(_orbit, turn=_TURN), _is_3d, repeats=True),
         UiAction("camera.orbit_right", "Orbit right", partial(_orbit, turn=-_TURN), _is_3d, repeats=True),
-    )
+    ),
+    late_update=follow,
+    hint=following_hint,
 )

@@ -4,9 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
 
 import numpy as np
+from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from pathviz.analysis.findings.assumptions import is_radius_assumed, is_speed_assumed
@@ -15,30 +15,31 @@ from pathviz.analysis.statistics.series import values_in
 from pathviz.analysis.units.explanation import Explanation, explain
 from pathviz.analysis.units.wait_graph import waits_in
 from pathviz.app.features.inspector.feature import UNIT
-from pathviz.app.features.inspector.story import story_of
+from pathviz.app.features.inspector.identity import identity_of
 from pathviz.app.features.inspector.ui_delay import delay_section
 from pathviz.app.features.inspector.ui_steering import settings_tab, steering_tab
+from pathviz.app.features.inspector.ui_tooltip import unit_tooltip
 from pathviz.app.features.inspector.ui_values import values_of, values_tab
+from pathviz.app.features.inspector.unit_story import story_of
 from pathviz.app.features.search.probing import show_search
 from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.feature import FeatureUi
-from pathviz.app.shell.widgets import as_label, fact_table, show_text, tooltip
+from pathviz.app.shell.widgets import action_button, as_label, fact_table, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.findings import COLOR
 from pathviz.overlays.logged import has_steering
 from pathviz.overlays.path_progress import next_waypoints
 from pathviz.overlays.scene import Scene
 from pathviz.records import NONE
-from pathviz.timeline.event_text import describe
-from pathviz.timeline.frames import EventKind, State, UnitRow
+from pathviz.timeline.frames import State, UnitRow
+from pathviz.timeline.mentions import mentions_in
 from pathviz.timeline.place_text import cell_facts, point_text
 from pathviz.timeline.polylines import points_with_heights
 from pathviz.timeline.searches import latest_search
 from pathviz.timeline.settings import settings_of
 
-_STORY_LINES = 60
 _MOST_GROUPS = 12
-_MINOR = (EventKind.BUMP, EventKind.WAYPOINT)
+_SWITCHES = {"camera.follow": icons.ICON_FA_VIDEO, "timeline.pin": icons.ICON_FA_THUMBTACK}
 
 
 class UnitPanel:
@@ -49,7 +50,7 @@ class UnitPanel:
         scene = work.scene  # its selection, since an earlier panel may have changed the viewer's
         unit = int(scene.selected[0]) if len(scene.selected) else NONE
         if len(scene.selected) > 1:
-            _crowd(scene)
+            _crowd(work)
             return
         pages: dict[str, Callable[[], None]] = {}
         if unit == NONE:
@@ -74,26 +75,21 @@ class UnitPanel:
             imgui.end_tab_bar()
 
     def _story(self, work: Workspace) -> None:
-        """Lists the unit's events, from the playhead backwards."""
-        (story := story_of(work.timeline, work.viewer.unit)).read_on()
         if work.viewer.unit != NONE:
             self._shows_minor = imgui.checkbox("With bumps and waypoints", self._shows_minor)[1]
-        rows = reversed(range(story.count_until(work.scene.frame.time)))
-        for row in islice((i for i in rows if self._shows_minor or story.events[i].kind not in _MINOR), _STORY_LINES):
-            if imgui.small_button(f"{story.times[row]:.2f} s###event {row}"):
-                work.playhead.seek(story.times[row])
+        for number, line in enumerate(story_of(work, self._shows_minor)):
+            if imgui.small_button(f"{line.time:.2f} s###story {number}"):
+                work.playhead.seek(line.time)
             imgui.same_line()
-            show_text(describe(work.timeline, story.events[row]))
+            show_text(line.text, line.color)
 
 
 def _unit(work: Workspace, unit: int) -> list[tuple[str, str]]:
-    scene, timeline, info = work.scene, work.timeline, work.timeline.roster[unit]
-    show_text("  ".join(filter(None, [timeline.label(unit), info.type, info.group and f"(group {info.group})"])), DIM)
-    delay_section(work, unit)
+    scene, timeline = work.scene, work.timeline
+    _heading(work, identity_of(timeline, unit))
     if (row := scene.frame.unit(unit)) is None:
         show_text("It is not on the map at this time.")
-        return []
-    if work.can_analyse:
+    elif work.can_analyse:
         why = explain(timeline, waits_in(timeline, scene.frame, scene.findings), int(scene.selected_rows[0]))
         show_text(why.sentence + (" (Inferred.)" if why.is_inferred else ""))
         if why.jam:
@@ -101,14 +97,29 @@ def _unit(work: Workspace, unit: int) -> list[tuple[str, str]]:
         if scene.mesh is scene.frame.mesh and (comparison := compare_path(timeline, unit, int(row.path))):
             show_text(comparison.sentence(timeline.space))
         _links(work, why, row)
-    return _figures(scene, row)
+    imgui.separator()
+    delay_section(work, unit)
+    return [] if row is None else _figures(scene, row)
+
+
+def _heading(work: Workspace, text: str) -> None:
+    """Draws what is selected, and beside it the switches that follow and pin it."""
+    width, spacing = imgui.get_frame_height() + 4, 3
+    room = imgui.get_content_region_avail().x - len(_SWITCHES) * (width + spacing)
+    left = imgui.get_cursor_pos_x()
+    imgui.align_text_to_frame_padding()
+    show_text(text, DIM, width=max(room, 1))
+    for number, (action_id, icon) in enumerate(_SWITCHES.items()):
+        imgui.same_line(left + room + spacing + number * (width + spacing))
+        action_button(work, action_id, icon, work.actions[action_id].is_on(work), width)
 
 
 def _links(work: Workspace, why: Explanation, row: UnitRow) -> None:
     timeline = work.timeline
     links: dict[str, tuple[str, Callable[[], None]]] = {
-        f"{as_label(timeline.label(other)[:16])}###other{other}": ("Select it", partial(work.select, np.array([other])))
+        f"{as_label(timeline.label(other)[:16])}###other{other}": ("Select it", partial(work.go_to_unit, other))
         for other in why.units
+        if other not in {mention.unit for mention in mentions_in(timeline, why.sentence)}  # those are links already
     }
     if why.obstacle is not None:
         show = partial(work.look_at, why.obstacle.rect.widened(3 * work.scene.metre), row.z)
@@ -169,11 +180,12 @@ def _path(scene: Scene, row: UnitRow) -> str:
     return f"waypoint {waypoint} of {len(path.waypoints) - 1}, {left} left" + (", partial" if path.is_partial else "")
 
 
-def _crowd(scene: Scene) -> None:
+def _crowd(work: Workspace) -> None:
+    scene = work.scene
     if not len(units := scene.units.take(scene.selected_rows)):
         show_text("None of the selected units is on the map at this time.", DIM)
         return
-    show_text(f"{len(units):,} units selected. Click one to see why it does what it does.")
+    _heading(work, f"{len(units):,} units selected. Click one to see why it does what it does.")
     states = np.bincount(units["state"], minlength=len(State))
     imgui.separator_text("States")
     fact_table("states", [(state.name.lower(), f"{states[state]:,}") for state in State if states[state]])
@@ -186,4 +198,4 @@ def _crowd(scene: Scene) -> None:
 
 
 def ui() -> FeatureUi:
-    return FeatureUi({UNIT: UnitPanel()})
+    return FeatureUi({UNIT: UnitPanel()}, tooltips=unit_tooltip)
