@@ -39,6 +39,8 @@ class Jam(NamedTuple):
     def sentence(self) -> str:
         what = self.state.text.partition(". ")[0]  # what follows is the mistake, which each unit's explanation has
         opening = f"{self.kind.capitalize()} since {round(self.since, 1):g} s"
+        if len(self.state.units) == 1:  # its own explanation says the rest
+            return f"{opening}."
         return f"{opening}: {what}." if self.state.text == self.text else f"{opening}. Now: {what}."
 
 
