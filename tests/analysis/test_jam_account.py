@@ -12,8 +12,8 @@ from pathviz.analysis.units.wait_graph import waits_in
 from pathviz.formats.files import read_file
 from pathviz.formats.rules import Rules
 from pathviz.reports.findings import find_faults
-from pathviz.sim.run import Run
 from pathviz.sources.opening import Settings, open_scenario
+from pathviz.sources.run import Run
 from pathviz.timeline.frames import EventKind, State
 from pathviz.timeline.jam_states import JamState
 from pathviz.timeline.mentions import mentions_in
