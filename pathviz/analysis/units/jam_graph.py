@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.records import Ints, Mask
+from pathviz.records import NONE, Ints, Mask
 from pathviz.timeline.jam_states import JamState
 
 
@@ -18,18 +18,27 @@ class WaitLines(NamedTuple):
 @lru_cache(256)
 def lines_of_waiting(state: JamState) -> WaitLines:
     """Returns for each unit the edge by which it is nearest to the first culprit, or else its surest edge."""
-    if not len(state.edges):
-        return WaitLines(state.edges, state.is_inferred, state.is_inferred)
-    ids, edges = np.unique([*state.edges.ravel(), *state.culprits], return_inverse=True)
-    culprits, edges = edges[state.edges.size :], edges[: state.edges.size].reshape(-1, 2)
-    chosen, is_reached = np.full(len(ids), -1), np.arange(len(ids)) == culprits[0]
+    back = len(state.edges)  # the number of an edge from the last culprit to the first, for a deadlock that lacks one
+    all_edges = np.vstack([state.edges, (state.culprits[-1], state.culprits[0])])
+    ids, edges = np.unique(all_edges, return_inverse=True)
+    edges = edges.reshape(-1, 2)
+    (last, first), seen = edges[back], edges[:back]
+    chosen = _edges_towards(first, seen, len(ids))
+    if state.is_deadlock and chosen[last] == NONE:  # each is in a cycle of its own
+        chosen = np.where(np.arange(len(ids)) == last, back, chosen)
+    fixed = np.flatnonzero((seen == (first, last)).all(axis=1))[:1].tolist()
+    while state.is_deadlock and fixed and (unit := edges[fixed[-1], 1]) != first:
+        fixed.append(int(chosen[unit]))
+    chosen[edges[fixed, 0]] = fixed
+    others = np.flatnonzero((chosen[seen[:, 0]] == NONE) & (seen[:, 0] != first))[::-1]
+    chosen[seen[others, 0]] = others
+    chosen = chosen[chosen != NONE]
+    return WaitLines(all_edges[chosen], np.append(state.is_inferred, True)[chosen], np.isin(chosen, fixed))
+
+
+def _edges_towards(goal: int, edges: Ints, count: int) -> Ints:
+    """Returns for each node the earliest edge that starts a shortest way to the goal, or NONE."""
+    chosen, is_reached = np.full(count, NONE), np.arange(count) == goal
     while len(nearest := np.flatnonzero(is_reached[edges[:, 1]] & ~is_reached[edges[:, 0]])[::-1]):
         chosen[edges[nearest, 0]], is_reached[edges[nearest, 0]] = nearest, True
-    fixed = np.flatnonzero((edges == culprits[[0, -1]]).all(axis=1))[:1].tolist()
-    chosen[edges[fixed, 0]] = fixed
-    while state.is_deadlock and fixed and (edge := int(chosen[edges[fixed[-1], 1]])) not in (-1, fixed[0]):
-        fixed.append(edge)
-    others = np.flatnonzero((chosen[edges[:, 0]] == -1) & (edges[:, 0] != culprits[0]))[::-1]
-    chosen[edges[others, 0]] = others
-    chosen = chosen[chosen != -1]
-    return WaitLines(state.edges[chosen], state.is_inferred[chosen], np.isin(chosen, fixed))
+    return chosen
