@@ -224,8 +224,9 @@ def _expectation() -> Schema:
         "no_finding": _about("The run has no finding of this kind.", {"enum": list(KINDS)}),
         "by": _about("The deadline, in seconds.", _ref("time")),
         "from": _about("Loads are counted from this time.", _ref("time")),
+        "name": _about("Your name for it, which its verdict starts with.", _ref("name")),
     }
-    return _one_of(EXPECTATIONS, fields)
+    return _one_of(EXPECTATIONS, fields, ("name",))
 
 
 def _settings(declared: Mapping[str, NetworkSetting]) -> dict[str, Schema]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pathviz.cli.progress import show_progress
 from pathviz.errors import error_at, printable
 from pathviz.formats.files import Content
+from pathviz.scenario.gates import walled_gates
 from pathviz.scenario.scenario import Scenario
 from pathviz.sources.compiling import compiling_notice, is_compiled, warm_up
 from pathviz.sources.opening import Settings, kind_of, open_with_choices
@@ -20,9 +21,16 @@ def open_content(name: str, settings: Settings | None = None, *, accept_guesses:
         print(f"{printable(name)}: {choices.summary}", file=sys.stderr)
         if choices.guesses:
             print(f"{printable(name)}: That is a guess. {choices.explain_guesses()}", file=sys.stderr)
-    if not isinstance(content, Scenario) and content.notice:
+    if isinstance(content, Scenario):
+        warn_of_walled_gates(name, content)
+    elif content.notice:
         print(f"{printable(name)}: {content.notice}", file=sys.stderr)
     return content
+
+
+def warn_of_walled_gates(name: str, scenario: Scenario) -> None:
+    for warning in walled_gates(scenario).values():
+        print(f"{printable(name)}: {warning}", file=sys.stderr)
 
 
 def open_run_content(name: str, settings: Settings | None = None) -> Content:

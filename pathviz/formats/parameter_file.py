@@ -37,10 +37,10 @@ def read_values(given: Mapping[str, Value], terrain: Terrain) -> dict[str, float
 def read_types(top: Mapping[str, Value], known: Mapping[str, UnitType]) -> dict[str, UnitType]:
     """Returns the known unit types, with a document's changes and additions."""
     given = top["unit_types"].entries("unit_types") if "unit_types" in top else {}
-    return {**known, **{name: _read_type(name, value, known) for name, value in given.items()}}
+    return {**known, **{name: read_type(name, value, known) for name, value in given.items()}}
 
 
-def _read_type(name: str, value: Value, known: Mapping[str, UnitType]) -> UnitType:
+def read_type(name: str, value: Value, known: Mapping[str, UnitType]) -> UnitType:
     what = f"unit type {quoted(name)}"
     given = value.fields(what, (*TYPE_PROPERTIES, "domain"))
     if name not in known and (missing := [key for key in ("radius", "speed") if key not in given]):

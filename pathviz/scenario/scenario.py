@@ -29,6 +29,7 @@ class Expectation:
     since: Amount = 0
     finding: str = ""
     target: str = ""  # the group to catch
+    name: str = ""  # the user's own, which its verdict starts with
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
-from pathviz.app.features.editor import backups, edits, saving
+from pathviz.app.features.editor import backups, changes, edits, expectations, saving
 from pathviz.app.features.editor.state import CHANGED_ON_DISK, EditorState, ToolOptions
-from pathviz.app.features.editor.strokes import paint_stroke, rectangles
+from pathviz.app.features.editor.strokes import paint_stroke
+from pathviz.app.features.editor.things import Section, Thing
 from pathviz.app.features.editor.tracking import draft_of
 from pathviz.app.features.parameters.feature import retune
 from pathviz.app.launch import new_workspace
@@ -23,6 +24,7 @@ from pathviz.errors import InputError
 from pathviz.formats.files import read_file
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.recording.chunk_writer import save_recording
+from pathviz.formats.scenario.rectangles import rectangles
 from pathviz.scenario import commands
 from pathviz.sources.opening import Settings
 from pathviz.sources.plugins.reloading import WINDOW_PLUGIN
@@ -151,8 +153,8 @@ def test_edits_at_the_start_are_saved_as_the_map_and_the_groups(desk):
         app.do(edits.place, place, unit_type_name="villager", player=2)
     app.do(edits.order, commands.Hold())
     app.do(edits.order, commands.Gather("mine", "mine 2"))
-    app.do(edits.rename, "villager", "no: 1")
-    app.do(edits.expect, Rect(9, 2, 3, 3))
+    app.do(changes.rename, Thing(Section.GROUPS, "villager"), "no: 1")
+    app.do(expectations.expect, Rect(9, 2, 3, 3))
     assert app.saved().partition("  000000000000\nheight_step: 0.5\n")[2] == (
         "unit_types:\n"
         "  spare: {radius: 1, speed: 1}\n"
@@ -273,7 +275,7 @@ def test_removing_at_the_start_leaves_the_rest_in_place_and_nothing_dangling(des
     app = desk()
     app.select(1, 3)
     app.do(edits.order, commands.Hold())
-    app.do(edits.expect, Rect(0, 0, 2, 2))
+    app.do(expectations.expect, Rect(0, 0, 2, 2))
     before = app.state[1]
     app.do(edits.remove, np.array([0, 1]))
     assert app.state[1] == before[2:]
@@ -307,15 +309,15 @@ def test_paint_goes_round_units(desk):
 def test_expectations_are_judged_as_the_file_is(desk, pathviz):
     app = desk()
     app.run_to(1)
-    app.do(edits.expect, Rect(4, 0, 1, 6), expectation="reach")
-    app.do(edits.expect, Rect(4, 0, 1, 6), expectation="avoid")
+    app.do(expectations.expect, Rect(4, 0, 1, 6), expectation="reach")
+    app.do(expectations.expect, Rect(4, 0, 1, 6), expectation="avoid")
     app.until(lambda: app.editor.outcome)
     assert [verdict.holds for verdict in app.editor.outcome.verdicts] == [True, False]
     app.saved()
     status, result = pathviz("run", app.work.path, "--json")
     assert (status, result["hash"]) == (1, app.editor.outcome.hash)
     app.run_to(4)
-    app.do(edits.change_expectation, 1)
+    app.do(expectations.change_expectation, 1)
     app.until(lambda: app.work.live.verdicts and app.editor.outcome)
     assert (len(app.work.live.verdicts), app.editor.outcome.passed) == (1, True)
 
@@ -324,9 +326,9 @@ def test_a_catch_names_the_attacked_group_and_follows_its_renaming_and_removal(d
     others = "  cow: {type: villager, at: [[3.5, 5.5]]}\n  deer: {type: villager, at: [[4.5, 2.5]]}\n"
     app = desk(FIELD.replace("script:", f"{others}script:").replace("move: [10.5, 2.5]", "attack: deer"))
     app.select(2)  # the units that are placed exactly come first
-    app.do(edits.expect, expectation="catch")
-    app.do(edits.expect, expectation="late_at_most")
-    app.do(edits.rename, "deer", "elk")
+    app.do(expectations.expect, expectation="catch")
+    app.do(expectations.expect, expectation="late_at_most")
+    app.do(changes.rename, Thing(Section.GROUPS, "deer"), "elk")
     assert "{group: crowd, catch: elk, by: 4}\n  - {group: crowd, late_at_most: 5}" in app.saved()
     app.do(edits.remove, np.array([1]))
     assert [rule.kind for rule in edits.document(app.work).expectations] == ["late_at_most"]
@@ -338,7 +340,7 @@ def test_a_plug_in_steers_the_run_that_is_simulated_again_and_the_one_that_is_ju
         app.paint(11, 0, 1, 1)
         before = app.state[1]
         app.run_to(1)
-        app.do(edits.expect, Rect(4, 0, 1, 6), expectation="avoid")
+        app.do(expectations.expect, Rect(4, 0, 1, 6), expectation="avoid")
         app.run_to(2)
         app.until(lambda: app.editor.outcome)
         assert (app.state[1], app.editor.outcome.passed) == (before, True)
@@ -394,15 +396,15 @@ def deadlines(app):
 
 def test_no_deadline_is_made_that_the_run_cannot_test(desk):
     app = desk()
-    app.do(edits.expect, Rect(4, 0, 8, 6), expectation="reach")
-    app.do(edits.expect, Rect(4, 0, 8, 6), expectation="settle")
+    app.do(expectations.expect, Rect(4, 0, 8, 6), expectation="reach")
+    app.do(expectations.expect, Rect(4, 0, 8, 6), expectation="settle")
     assert (deadlines(app), "because the run ends at 4 s" in app.work.notice) == ([4, 3], True)
-    app.do(edits.set_duration, 20)
-    app.do(edits.change_expectation, 1, replace(edits.document(app.work).expectations[1], limit=20))
+    app.do(expectations.set_duration, 20)
+    app.do(expectations.change_expectation, 1, replace(edits.document(app.work).expectations[1], limit=20))
     assert deadlines(app) == [4, 19]
-    app.do(edits.set_duration, 2.5)
+    app.do(expectations.set_duration, 2.5)
     assert (deadlines(app), "brought forward" in app.work.notice) == ([2.5, 1.5], True)
-    app.do(edits.set_duration, 0)
+    app.do(expectations.set_duration, 0)
     assert (deadlines(app), edits.document(app.work).duration) == ([1, 0], 1)
     app.undo()
     assert deadlines(app) == [2.5, 1.5]
@@ -423,7 +425,7 @@ def test_a_save_changes_only_the_lines_that_were_edited(by_hand):
     app = by_hand
     app.do(saving.save)
     assert (app.work.path.read_text(), "is saved" in app.work.notice) == (HAND, True)
-    app.do(edits.rename, "a", "scout")
+    app.do(changes.rename, Thing(Section.GROUPS, "a"), "scout")
     app.do(retune, app.work.tuning.after(commands.SetParameters((("wait_limit", 7),))))
     app.do(saving.save)
     renamed = HAND.replace("  a: {", "  scout: {").replace("group: a,", "group: scout,")
@@ -478,7 +480,7 @@ def test_a_map_is_saved_as_a_link_with_the_options_that_it_was_opened_with(by_ha
 
 
 def test_a_backup_has_the_comments_and_the_link(by_hand, desk, tmp_path):
-    by_hand.do(edits.set_duration, 30)
+    by_hand.do(expectations.set_duration, 30)
     by_hand.close()
     second = desk()
     second.do(open_run, second.editor.offers[0], None, 0)
@@ -489,7 +491,7 @@ def test_a_backup_has_the_comments_and_the_link(by_hand, desk, tmp_path):
 @pytest.mark.parametrize("newer", [f"{HAND}# theirs\n", "map: [half written"])
 def test_a_file_that_changed_on_disk_is_not_replaced_unasked(by_hand, newer):
     app, path = by_hand, by_hand.work.path
-    app.do(edits.set_duration, 30)
+    app.do(expectations.set_duration, 30)
     path.write_text(newer)
     saving.save(app.work)  # before the window has noticed
     assert (app.work.dialog, path.read_text()) == (CHANGED_ON_DISK, newer)
@@ -512,7 +514,7 @@ def test_a_save_keeps_the_encoding_and_the_line_ends(desk, tmp_path, encoding):
     app, path = desk(), tmp_path / "windows.yaml"
     path.write_bytes(text.encode(encoding))
     app.do(open_run, path, None, 0)
-    app.do(edits.set_duration, 9)
+    app.do(expectations.set_duration, 9)
     app.do(saving.save)
     assert path.read_bytes() == text.replace("duration: 4", "duration: 9").encode(encoding)
 
@@ -522,7 +524,7 @@ def test_a_letter_that_the_encoding_lacks_makes_the_file_utf_8_and_keeps_its_lin
     app, path = desk(), tmp_path / "windows.yaml"
     path.write_bytes(text.encode("cp1252"))
     app.do(open_run, path, None, 0)
-    app.do(edits.rename, "archers", "\u0141ucznicy")
+    app.do(changes.rename, Thing(Section.GROUPS, "archers"), "\u0141ucznicy")
     app.do(saving.save)
     assert path.read_bytes() == text.replace("archers", "\u0141ucznicy").encode()
 

@@ -91,11 +91,10 @@ def test_the_panel_says_when_an_edit_is_timed_and_quitting_may_discard_it(window
     app.until(lambda: app.work.playhead.time == 1)
     app.key("F2")
     assert "Edits go in the script, at 1.00 s." in app.text
-    app.until(lambda: "Run to its end, it passes." in app.text)  # which moves the controls below it
-    app.click("select group 0")
+    app.click("groups 0")
     app.key("A", shift=True)
     app.click(app.work.scene.positions[1])
-    app.until(lambda: "ordered to attack" in app.text and "with unsaved edits" in app.text)
+    app.until(lambda: ": attack " in app.text and "with unsaved edits" in app.text)
     app.key("Q", control=True)
     app.click("Discard and quit")
     assert app.work.wants_to_quit

@@ -43,7 +43,8 @@ class Verdict:
 
     @property
     def text(self) -> str:
-        return f"{_wanted(self.rule)}: {self.found}"
+        name = f"{printable(self.rule.name)}: " if self.rule.name else ""
+        return f"{name}{_wanted(self.rule)}: {self.found}"
 
     def as_json(self) -> dict[str, Any]:
         rule = {"kind": self.rule.kind, "group": self.rule.group, "origin": self.rule.origin}

@@ -11,7 +11,7 @@ from typing import Any
 
 from pathviz import resources
 from pathviz.cli.exit_status import Exit
-from pathviz.cli.loading import load_kernels
+from pathviz.cli.loading import load_kernels, warn_of_walled_gates
 from pathviz.cli.options.engine import add_engine_options, engine_under_test
 from pathviz.cli.options.outputs import add_json
 from pathviz.cli.options.recording import add_outputs, checked_run_outputs, play_and_judge, recorder_for
@@ -48,6 +48,7 @@ def describe(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> Exit:
     scenario = open_scenario(arguments.scenario, settings_from(arguments))
+    warn_of_walled_gates(str(arguments.scenario), scenario)
     path = resources.find(arguments.scenario)
     rules, sync_test = rules_for(path), None
     with engine_under_test(arguments) as under_test:

@@ -104,7 +104,7 @@ def read_values(document: Mapping[str, Any]) -> dict[str, float]:
 
 
 def _read_expectation(document: Document) -> Expectation:
-    rule = read_fields(Expectation, {"target": "", **document})  # the key is optional
+    rule = read_fields(Expectation, {"target": "", "name": "", **document})  # those keys are optional
     require(rule.kind in EXPECTATIONS, "the kind of an expectation")
     return replace(rule, origin=printable(rule.origin))
 

@@ -78,9 +78,7 @@ def parse_scenario(path: Path, text: str, read_map: ReadMap) -> Scenario:
     spawn_commands = [Command(spawn, time, origin, when_clear=time > 0) for spawn, time, origin in spawns]
     spawn_commands.sort(key=lambda command: isinstance(command.action, Spawn) and command.action.area is not None)
     commands = (*spawn_commands, *read_script(script, references))
-    gates = {command.action.passable_by for command in commands if isinstance(command.action, Build)}
-    if len({*gates, *ground.gates.values()} - {frozenset()}) > limits.KINDS_OF_GATE:
-        raise document.error(f'gates have more than {limits.KINDS_OF_GATE} different "passable_by" lists')
+    check_kinds_of_gate(document, ground, commands)
     rules = top["expect"].items("expect") if "expect" in top else []
     expectations = tuple(read_expectation(rule, references) for rule in rules)
     settings = _read_settings(top, ground.terrain)
@@ -88,6 +86,12 @@ def parse_scenario(path: Path, text: str, read_map: ReadMap) -> Scenario:
         built = [command.action.name for command in commands if isinstance(command.action, Build)]
         settings["network"] = read_network(top["network"], references, [*ground.buildings, *built])
     return Scenario(path.stem, ground, unit_types=types, commands=commands, expectations=expectations, **settings)
+
+
+def check_kinds_of_gate(value: Value, ground: Ground, commands: Collection[Command]) -> None:
+    gates = {command.action.passable_by for command in commands if isinstance(command.action, Build)}
+    if len({*gates, *ground.gates.values()} - {frozenset()}) > limits.KINDS_OF_GATE:
+        raise value.error(f'gates have more than {limits.KINDS_OF_GATE} different "passable_by" lists')
 
 
 def _entries(top: dict[str, Value], key: str) -> dict[str, Value]:
@@ -132,7 +136,7 @@ def _read_ground(top: dict[str, Value], read_map: ReadMap) -> Ground:
     if "height_step" in top:
         terrain = replace(terrain, height_step=top["height_step"].number("height_step", 0, 16))
     if "costs" in top:
-        terrain = replace(terrain, costs=_read_costs(top["costs"], ground))
+        terrain = replace(terrain, costs=read_costs(top["costs"], ground))
     own = [building_on(ground, value, name) for name, value in _entries(top, "buildings").items()]
     gates = {**ground.gates, **{build.name: build.passable_by for build in own}}
     buildings = {**ground.buildings, **{build.name: build.rect for build in own}}
@@ -164,7 +168,7 @@ def _read_levels(value: Value, ground: Ground, read_map: ReadMap) -> Bytes:
     return levels
 
 
-def _read_costs(value: Value, ground: Ground) -> Bytes:
+def read_costs(value: Value, ground: Ground) -> Bytes:
     """Reads the costs from rows of digits, or from a list of areas in which a later one covers an earlier one."""
     if not (isinstance(value.content, list) and any(isinstance(one.content, dict) for one in value.content)):
         if isinstance(value.content, dict):
@@ -199,7 +203,7 @@ def _read_groups(
     """Returns the spawn of each group, with its time and its origin."""
     spawns, total = [], 0
     for name, value in groups.items():
-        spawn, time = _read_group(name, value, types, ground)
+        spawn, time = read_group(name, value, types, ground)
         total += spawn.count
         if total > limits.UNITS:
             raise error_at(
@@ -209,7 +213,8 @@ def _read_groups(
     return spawns
 
 
-def _read_group(name: str, value: Value, types: dict[str, UnitType], ground: Ground) -> tuple[Spawn, float]:
+def read_group(name: str, value: Value, types: dict[str, UnitType], ground: Ground) -> tuple[Spawn, float]:
+    """Returns a group's spawn, and the time at which it appears."""
     what = f"group {quoted(name)}"
     given = value.fields(what, ("type", "count", "area", "at", "player", "team", "time", "leave"), required=["type"])
     if ("at" in given) == ("area" in given) or ("area" in given and "count" not in given):

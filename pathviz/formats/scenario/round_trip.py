@@ -1,8 +1,8 @@
 """Saves an edited scenario as changes to the text that it was read from."""
 
 import os
-from collections import OrderedDict, defaultdict, deque
-from collections.abc import Sequence
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -14,11 +14,12 @@ from ruamel.yaml.error import YAMLError
 from pathviz.errors import InputError
 from pathviz.formats.maps.links import beside
 from pathviz.formats.maps.options import NO_OPTIONS, OPTIONS, MapOptions, option_text
+from pathviz.formats.scenario.costs import respelled_costs
 from pathviz.formats.scenario.reader import MapFile, parse_scenario
 from pathviz.formats.scenario.references import References
 from pathviz.formats.scenario.script import read_script
-from pathviz.formats.scenario.writer import ROWS, flow, plain_scenario, plain_script, scenario_text
-from pathviz.formats.yaml.editing import edited
+from pathviz.formats.scenario.writer import ROWS, flow, plain_expectation, plain_scenario, plain_script, scenario_text
+from pathviz.formats.yaml.editing import KnownEdits, edited, with_new_names
 from pathviz.formats.yaml.layout import YamlNode, read_layout, scalar_value
 from pathviz.formats.yaml.values import parse_yaml
 from pathviz.scenario.commands import Build, Command, Spawn
@@ -26,6 +27,7 @@ from pathviz.scenario.scenario import Scenario
 from pathviz.world.ground import Ground
 
 _NAMED = ("params", "unit_types", "buildings", "groups")  # the sections that have an entry for each name
+Renames = Mapping[str, Mapping[str, str]]  # by section, the new name of each renamed entry
 
 
 class SavedText(NamedTuple):
@@ -52,8 +54,10 @@ class ScenarioSource:
             ground = ground.without_building(name) if name in ground.buildings else ground
         self.linked_ground = ground  # as its map file gives it, if it has one
         self.links: set[str] = set()  # "map" and "heights", if they name files
+        self.map_file: MapFile | None = None
 
         def read_map(file: MapFile) -> Ground:
+            self.map_file = self.map_file if file.is_heights else file
             self.links.add("heights" if file.is_heights else "map")
             return ground
 
@@ -67,11 +71,11 @@ class ScenarioSource:
     def _root(self) -> YamlNode:
         return read_layout(self._text)
 
-    def text_for(self, scenario: Scenario, path: Path) -> SavedText:
+    def text_for(self, scenario: Scenario, path: Path, renames: Renames | None = None) -> SavedText:
         """Returns the text that gives this scenario when it is saved at this path."""
         wanted = _values(scenario)
         with suppress(YAMLError, InputError):
-            saved = self._changed_text(scenario, wanted, path)
+            saved = self._changed_text(scenario, wanted, path, renames or {})
             again = _values(parse_scenario(path, saved.text, lambda _: self.linked_ground))
             if again == wanted and list(again.get("groups", ())) == list(wanted.get("groups", ())):
                 return saved
@@ -79,7 +83,7 @@ class ScenarioSource:
         text = f"{new_text(scenario, path)}\n# The file before it was edited:\n{before}"
         return SavedText(text, "Its YAML could not be edited in place, so the old text is in a comment at the end.")
 
-    def _changed_text(self, scenario: Scenario, new: dict[str, Any], path: Path) -> SavedText:
+    def _changed_text(self, scenario: Scenario, new: dict[str, Any], path: Path, renames: Renames) -> SavedText:
         spelling, old, links = self._root.data, _values(self.scenario), set(self.links)
         has_all_buildings = self.linked_ground.buildings.keys() <= scenario.ground.buildings.keys()
         if "map" in links and not (has_all_buildings and old["map"] == new["map"]):
@@ -94,18 +98,34 @@ class ScenarioSource:
             if key in links:
                 values[key] = self._link(key, path)
             elif repr(old.get(key)) != repr(new.get(key)):  # as text, because the order of groups matters
-                value = self._changed(key, scenario, old, new)
+                value = self._changed(key, scenario, old, new, renames.get(key, {}))
                 if value is not None and (key in spelling or value not in ({}, [])):
                     values[key] = value
             elif key in spelling:
                 values[key] = spelling[key]
-        text = edited(self._text, self._root, values)
+        known = {key: KnownEdits(names) for key, names in renames.items()} | self._changed_items(scenario)
+        text = edited(self._text, self._root, values, known)
         if links == self.links:
             return SavedText(text)
         lost = sorted(self.links - links)
         comments = "".join(f"# Before it was edited, it had {key}: {flow(self._link(key, path))}\n" for key in lost)
         notice = f"Its {' and '.join(lost)} had to be written out as rows, so it no longer follows the linked file."
         return SavedText(text.removesuffix("\n") + "\n" + comments, notice)
+
+    def _changed_items(self, scenario: Scenario) -> dict[str, KnownEdits]:
+        """Returns the script entries and expectations that were changed. Each is known by its line in the file."""
+        by_origin = defaultdict(list)
+        for command in _script_of(scenario):
+            by_origin[command.origin].append(command)
+        entries = [(one[0].origin if one else "", plain_script(one)) for one in self._commands_by_entry]
+        steps = {origin: plain_script(commands) for origin, commands in by_origin.items()}
+        rules = [(rule.origin, [plain_expectation(rule)]) for rule in self.scenario.expectations]
+        return {
+            "script": _changed_at_origin(entries, steps),
+            "expect": _changed_at_origin(
+                rules, {one.origin: [plain_expectation(one)] for one in scenario.expectations}
+            ),
+        }
 
     def _link(self, key: str, path: Path) -> Any:
         """Returns the link as a file at this path must give it, with the options that the map was opened with."""
@@ -118,12 +138,16 @@ class ScenarioSource:
             fields |= {option: _option(option, value) for option, value in self._options.given().items()}
         return fields if isinstance(link, dict) or len(fields) > 1 else fields["file"]
 
-    def _changed(self, key: str, scenario: Scenario, old: dict[str, Any], new: dict[str, Any]) -> Any:
+    def _changed(
+        self, key: str, scenario: Scenario, old: dict[str, Any], new: dict[str, Any], names: Mapping[str, str]
+    ) -> Any:
         """Returns the new value of a top-level key, in which the parts that are unchanged keep their spelling."""
         spelling = self._root.data.get(key)
         if key in _NAMED:
-            entries = _named(spelling or {}, old.get(key, {}), new.get(key, {}))
-            return _ordered_groups(spelling or {}, entries, new.get(key, {})) if key == "groups" else entries
+            names = {name: names[name] for name in spelling or {} if name in names}
+            spelling = with_new_names(spelling or {}, names)
+            entries = _named(spelling, with_new_names(old.get(key, {}), names), new.get(key, {}))
+            return _ordered_groups(spelling, entries, new.get(key, {})) if key == "groups" else entries
         if key == "script":
             return self._script(spelling or [], _script_of(scenario))
         if key == "expect":
@@ -131,6 +155,8 @@ class ScenarioSource:
             for rule, entry in zip(old.get(key, []), spelling or [], strict=True):
                 unused[repr(rule)].append(entry)
             return [unused[repr(rule)].popleft() if unused[repr(rule)] else rule for rule in new.get(key, [])]
+        if key == "costs" and (spelling or "map" in self.links):
+            return respelled_costs(self._top.get(key), spelling, self.scenario.ground, scenario.ground)
         value = new.get(key)
         if key == "heights" and value is None and self.has_height_rows:
             # Rows of 0 are written, because with no rows a linked map's heights would return.
@@ -168,6 +194,18 @@ class ScenarioSource:
         )
         script = self._top["script"].content if "script" in self._top else None
         return [read_script([entry], references) for entry in script] if isinstance(script, list) else []
+
+
+def _changed_at_origin(old: list[tuple[str, list[Any]]], new: Mapping[str, list[Any]]) -> KnownEdits:
+    """Pairs each old item with the first new entry of the same origin, unless several items share that line."""
+    counts = Counter(origin for origin, _ in old)
+    return KnownEdits(
+        items=[
+            (number, new[origin][0])
+            for number, (origin, entries) in enumerate(old)
+            if counts[origin] == 1 and origin in new and new[origin] != entries
+        ]
+    )
 
 
 def _script_of(scenario: Scenario) -> list[Command]:

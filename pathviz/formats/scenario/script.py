@@ -153,13 +153,12 @@ def require_true(key: str, value: Value) -> None:
 
 
 def read_expectation(entry: Value, references: References) -> Expectation:
-    given = entry.fields("an expectation", (*EXPECTATIONS, "group", "by", "from"))
+    given = entry.fields("an expectation", (*EXPECTATIONS, "group", "by", "from", "name"))
     kind = _only_key(entry, given, tuple(EXPECTATIONS), "an expectation")
     needed, optional = EXPECTATIONS[kind]
-    entry.fields(quoted(kind), (kind, *needed, *optional), required=needed)
-    rule = Expectation(
-        kind, given["group"].choice("the group", references.groups) if "group" in given else "", _origin(entry)
-    )
+    entry.fields(quoted(kind), (kind, *needed, *optional, "name"), required=needed)
+    group = given["group"].choice("the group", references.groups) if "group" in given else ""
+    rule = Expectation(kind, group, _origin(entry), name=given["name"].text("the name") if "name" in given else "")
     if kind == "no_finding":
         return replace(rule, finding=given[kind].choice("the kind of finding", KINDS))
     by = given["by"].number('"by"', 0, limits.DURATION) if "by" in given else 0

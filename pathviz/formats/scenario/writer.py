@@ -60,11 +60,11 @@ def plain_scenario(scenario: Scenario, keeps_spare_types: bool = False) -> dict[
         "seed": scenario.seed,
         "params": plain_values(scenario.params),
         "unit_types": {name: changes for name, changes in types.items() if changes},
-        "buildings": {name: _building(rect, ground.gates.get(name)) for name, rect in ground.buildings.items()},
-        "groups": {spawn.group: _group(spawn, time) for spawn, time in spawns},
+        "buildings": {name: plain_building(rect, ground.gates.get(name)) for name, rect in ground.buildings.items()},
+        "groups": {spawn.group: plain_group(spawn, time) for spawn, time in spawns},
         "script": plain_script([one for one in scenario.commands if not isinstance(one.action, Spawn)]),
         "duration": scenario.duration,
-        "expect": [*map(_expectation, scenario.expectations)],
+        "expect": [*map(plain_expectation, scenario.expectations)],
         "overlays": list(scenario.overlays),
     }
     return {key: _plain(value) for key, value in values.items() if value not in (None, "", [], {})}
@@ -140,11 +140,11 @@ def _non_empty(**fields: Any) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
 
 
-def _building(rect: Rect, teams: frozenset[str] | None) -> Any:
+def plain_building(rect: Rect, teams: frozenset[str] | None) -> Any:
     return {"rect": rect, "passable_by": sorted(map(int, teams))} if teams else rect
 
 
-def _group(spawn: Spawn, time: float) -> dict[str, Any]:
+def plain_group(spawn: Spawn, time: float) -> dict[str, Any]:
     sides = {"player": spawn.player} if spawn.player != 1 else {}
     sides |= {"team": spawn.team} if spawn.team != spawn.player else {}
     places = {"at": spawn.at} if spawn.area is None else {"count": spawn.count, "area": spawn.area}
@@ -178,13 +178,18 @@ def _argument(argument: Argument, values: list[Any]) -> Any:
         return True
     if argument is Argument.NEW_BUILDINGS:
         name, rect, teams = values
-        return {name: _building(rect, teams)}
+        return {name: plain_building(rect, teams)}
     if argument is Argument.TILE:
         return values[0].name.lower()
     return values[0] if len(values) == 1 else values
 
 
-def _expectation(rule: Expectation) -> dict[str, Any]:
-    value = rule.finding or rule.target or (rule.rect if rule.kind in AREA_EXPECTATIONS else rule.limit)
+def plain_expectation(rule: Expectation) -> dict[str, Any]:
+    value = rule.finding or rule.target or (list(rule.rect) if rule.kind in AREA_EXPECTATIONS else rule.limit)
     deadline = {"by": rule.limit} if rule.kind in DEADLINE_EXPECTATIONS else {}
-    return {**_non_empty(group=rule.group), rule.kind: value, **deadline, **_non_empty(**{"from": rule.since})}
+    return {
+        **_non_empty(name=rule.name, group=rule.group),
+        rule.kind: value,
+        **deadline,
+        **_non_empty(**{"from": rule.since}),
+    }

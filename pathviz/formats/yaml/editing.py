@@ -12,7 +12,7 @@ wrapped lines, and drops unused anchors and some comments. Instead the new text 
 import json
 import re
 from collections import OrderedDict, defaultdict, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -31,14 +31,31 @@ class _NewEntry(NamedTuple):
     value: Any
 
 
-def edited(text: str, root: YamlNode, wanted: Any) -> str:
-    """Returns the text with these values. Keys keep the text's order, except in an OrderedDict."""
-    return text[: root.start] + _YamlEditor(text, root).value(root, wanted) + text[root.end :]
+class KnownEdits(NamedTuple):
+    """What became of some entries of a section. Without this, an entry that has changed much is taken for a new one."""
+
+    names: Mapping[str, str] = {}  # the new name of each renamed key
+    items: Sequence[tuple[int, Any]] = ()  # the number of a list's item, and its value now
+
+
+def edited(text: str, root: YamlNode, wanted: Any, known: Mapping[str, KnownEdits] | None = None) -> str:
+    """Returns the text with these values. Keys keep the text's order, except in an OrderedDict.
+
+    `known` is by the name of a top-level key.
+    """
+    return text[: root.start] + _YamlEditor(text, root, known or {}).value(root, wanted) + text[root.end :]
+
+
+def with_new_names(entries: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    """Returns the entries with some keys renamed. An entry whose name has passed to another is dropped."""
+    taken = {new for old, new in names.items() if old in entries}
+    return {names.get(name, name): value for name, value in entries.items() if name in names or name not in taken}
 
 
 class _YamlEditor:
-    def __init__(self, text: str, root: YamlNode) -> None:
+    def __init__(self, text: str, root: YamlNode, known: Mapping[str, KnownEdits]) -> None:
         self._text, self._root = text, root
+        self._known = {id(entry.value): known[entry.name] for entry in root.entries if entry.name in known}
         self._anchors: dict[str | None, Any] = {}  # the values of those that have been written so far
 
     def value(self, node: YamlNode, wanted: Any) -> str:
@@ -50,7 +67,8 @@ class _YamlEditor:
         if node.kind == "scalar":
             new = old if _same(node.data, wanted) else _scalar(old, node.style, wanted)
         elif node.entries and _is_filled_like(node, wanted):
-            entries = self._keys(node, wanted) if node.kind == "mapping" else _items(node, wanted)
+            names, items = self._known.get(id(node), KnownEdits())
+            entries = self._keys(node, wanted, names) if node.kind == "mapping" else _items(node, wanted, items)
             new = self._flow(node, entries) if node.style == "flow" else self._block(node, entries)
         else:
             new = old if _same(node.data, wanted) else flow(wanted)
@@ -58,9 +76,9 @@ class _YamlEditor:
             self._anchors[node.anchor] = wanted
         return new
 
-    def _keys(self, node: YamlNode, wanted: dict[str, Any]) -> list[_NewEntry]:
+    def _keys(self, node: YamlNode, wanted: dict[str, Any], names: Mapping[str, str]) -> list[_NewEntry]:
         """Matches the wanted keys with the mapping's entries. A new key with a removed key's value is a renaming."""
-        numbers = {entry.name: number for number, entry in enumerate(node.entries)}
+        numbers = with_new_names({entry.name: number for number, entry in enumerate(node.entries)}, names)
         kept = []
         if (merge := numbers.pop(MERGE_KEY, None)) is not None:
             sources = self._current(node.entries[merge].value)
@@ -71,7 +89,9 @@ class _YamlEditor:
                     for name, value in wanted.items()
                     if name in numbers or name not in inherited or not _same(inherited[name], value)
                 }
-        removed = {_key(node.data[name]): number for name, number in numbers.items() if name not in wanted}
+        removed = {
+            _key(node.entries[number].value.data): number for name, number in numbers.items() if name not in wanted
+        }
         for name, value in wanted.items():
             kept.append(_NewEntry(numbers[name] if name in numbers else removed.pop(_key(value), None), name, value))
         return kept if isinstance(wanted, OrderedDict) else _in_old_order(kept)
@@ -185,13 +205,16 @@ class _YamlEditor:
         return next(filter(None, steps), _INDENT)
 
 
-def _items(node: YamlNode, wanted: list[Any]) -> list[_NewEntry]:
+def _items(node: YamlNode, wanted: list[Any], known: Sequence[tuple[int, Any]]) -> list[_NewEntry]:
     """Matches the wanted items with the list's: first those that are equal, and then those that were edited."""
     if len(wanted) == len(node.data) and not any(isinstance(item, dict | list) for item in wanted):
         return [_NewEntry(number, None, item) for number, item in enumerate(wanted)]
     unused: defaultdict[Hashable, deque[int]] = defaultdict(deque)
     for number, item in enumerate(node.data):
         unused[_key(item)].append(number)
+    for number, item in reversed(known):
+        unused[_key(node.data[number])].remove(number)
+        unused[_key(item)].appendleft(number)
     matches = [equal.popleft() if (equal := unused[_key(item)]) else None for item in wanted]
     left = sorted(number for numbers in unused.values() for number in numbers)
     for position, item in enumerate(wanted):

@@ -4,7 +4,7 @@ With the editor open and the playhead at the start, an edit changes the start. O
 """
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import count
 
@@ -12,27 +12,42 @@ import numpy as np
 
 from pathviz import limits
 from pathviz.app.features.branches.commands import can_command, give_commands
-from pathviz.app.features.editor import deadlines, revisions
+from pathviz.app.features.editor import revisions
 from pathviz.app.features.editor.backups import is_backup
+from pathviz.app.features.editor.forms import check_building
+from pathviz.app.features.editor.gates import CutWalls, edited_at_start, opening_for
 from pathviz.app.features.editor.history import READING_CHANGES, ScenarioVersion, label_for
 from pathviz.app.features.editor.members import Members, members_of
+from pathviz.app.features.editor.picking import selection, show_picked
 from pathviz.app.features.editor.rerunning import tick_shown
-from pathviz.app.features.editor.state import EDITOR, EDITOR_ONLY_TOOLS, EditorState, ToolOptions
-from pathviz.app.features.editor.strokes import rectangles, under_units
+from pathviz.app.features.editor.state import (
+    EDITOR,
+    EDITOR_ONLY_TOOLS,
+    PROPERTIES,
+    REFUSED,
+    EditorState,
+    ToolOptions,
+    refuse,
+)
+from pathviz.app.features.editor.strokes import under_units
+from pathviz.app.features.editor.things import Section, Thing
 from pathviz.app.features.editor.tracking import draft_of
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.opening import restart_run
 from pathviz.app.shell.parts import SELECT_TOOL
 from pathviz.app.shell.workspace import Workspace
-from pathviz.errors import quoted
+from pathviz.formats.scenario.rectangles import rectangles
 from pathviz.records import Array
 from pathviz.scenario import commands
-from pathviz.scenario.commands import Action, Command, Intervention
-from pathviz.scenario.scenario import Expectation, Scenario
+from pathviz.scenario.commands import Action, Command, Intervention, RefusedError
+from pathviz.scenario.gates import WALLS
+from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
 from pathviz.sources.live import ORIGIN
-from pathviz.world.ground import BLOCKS, Ground, Point, Rect, Tile
+from pathviz.world.ground import BLOCKS, Domain, Ground, Point, Rect, Tile
 
 LONGEST_NAME = 60
+RESERVED_NAME = "<<"  # YAML gives it a meaning
 
 
 def can_edit(work: Workspace) -> bool:
@@ -46,7 +61,16 @@ def is_in_use(work: Workspace) -> bool:
 
 
 def is_at_start(work: Workspace) -> bool:
-    return work.state(EditorState).is_open and can_edit(work) and tick_shown(work) == 0
+    """True if an edit changes the start. It does so in the past of a run with no units too, rather than fork that."""
+    if not can_edit(work):
+        return False
+    is_in_empty_past = not work.playhead.is_at_front and is_still(document(work))
+    return is_in_empty_past or (work.state(EditorState).is_open and tick_shown(work) == 0)
+
+
+def is_still(scenario: Scenario) -> bool:
+    """True if nothing happens as the scenario plays: it has no units, and no timed changes."""
+    return not any(command.time or isinstance(command.action, commands.Spawn) for command in scenario.commands)
 
 
 def document(work: Workspace) -> Scenario:
@@ -58,7 +82,7 @@ def document(work: Workspace) -> Scenario:
 def open_editor(work: Workspace) -> None:
     """Opens the editor. On a bare map it also goes to the start, because nothing has happened since."""
     editor = work.state(EditorState)
-    if not editor.is_open and can_edit(work) and not document(work).commands:
+    if not editor.is_open and can_edit(work) and is_still(document(work)):
         work.playhead.seek(0)
     editor.is_open = True
     work.show_panel(EDITOR)
@@ -83,29 +107,39 @@ def edit(work: Workspace, *actions: Action) -> None:
     draft = draft_of(work)
     if not actions:
         return
-    if is_at_start(work):
-        revise(work, label_for(actions), revisions.at_start(document(work), *actions))
+    if draft is not None and is_at_start(work):
+        if tick_shown(work):
+            work.playhead.seek(0)
+        revise(work, label_for(actions), *edited_at_start(document(work), draft.version.cut_walls, *actions))
     elif draft is None or draft.is_simulated:
         give_commands(work, *actions)
     else:  # the run is about to be replaced, and would take them with it
         tick = tick_shown(work)
         given = (Command(action, tick / draft.version.scenario.tick_rate, ORIGIN) for action in actions)
-        draft.history = draft.history.after(label_for(actions), draft.version.plus(Intervention(tick, tuple(given))))
+        take_step(work, label_for(actions), draft.version.plus(Intervention(tick, tuple(given))))
 
 
-def revise(work: Workspace, label: str, scenario: Scenario) -> None:
+def take_step(work: Workspace, label: str, version: ScenarioVersion) -> None:
     """Replaces the edited scenario, as one step that can be undone."""
     if (draft := draft_of(work)) is not None:
-        lost = len(document(work).expectations) - len(scenario.expectations)
-        if lost > 0:
-            work.notify("Its expectations went with it. Ctrl+Z brings them all back.")
-        draft.history = draft.history.after(label, ScenarioVersion(scenario))
+        draft.history, work.state(EditorState).refusal = draft.history.after(label, version), ""
+        if work.notice.startswith(REFUSED):
+            work.clear_notice()
+
+
+def revise(work: Workspace, label: str, scenario: Scenario, cut_walls: CutWalls | None = None) -> None:
+    """Makes a step whose result is this scenario, which has the edits so far in it."""
+    if (draft := draft_of(work)) is not None:
+        if len(scenario.expectations) < len(document(work).expectations):
+            work.notify(f"Its expectations went with it. {key_of(work, 'editor.undo')} brings them all back.")
+        version = draft.version.revised(scenario)
+        take_step(work, label, version if cut_walls is None else replace(version, cut_walls=cut_walls))
 
 
 def amend(work: Workspace, label: str, change: Callable[[Scenario], Scenario]) -> None:
-    """Makes a change that leaves the commands alone, such as a new caption, as one step that can be undone."""
+    """Makes a step that leaves the commands alone, such as a new caption."""
     if (draft := draft_of(work)) is not None:
-        draft.history = draft.history.after(label, ScenarioVersion(change(draft.version.scenario), draft.version.edits))
+        take_step(work, label, draft.version.revised(change(draft.version.scenario), draft.version.edits))
 
 
 def undo_or_redo(work: Workspace, is_redo: bool) -> None:
@@ -139,17 +173,20 @@ def _ground(work: Workspace) -> Ground | None:
 
 
 def paint(work: Workspace, touched: Array, tile: Tile) -> None:
-    """Paints tiles, except those under units. Painting land also removes the buildings on it."""
+    """Paints tiles, except those under units. Land removes the buildings on it, and a wall leaves gates open."""
     if (ground := _ground(work)) is None:
         return
     spared = touched & under_units(work.scene.frame, work.timeline.roster, int(BLOCKS[tile]))
     touched = touched & ~spared
+    if tile in WALLS and not is_at_start(work):  # at the start, `edited_at_start` keeps the wall for when a gate leaves
+        for x, y, width, height in (map(int, ground.buildings[name]) for name in ground.gates):
+            touched[y : y + height, x : x + width] = False
     under = [
         name
         for name, (x, y, width, height) in ground.buildings.items()
         if tile is Tile.LAND and touched[int(y) : int(y + height), int(x) : int(x + width)].any()
     ]
-    rects = rectangles(touched) if (ground.terrain.tiles[touched] != tile).any() else []
+    rects = rectangles(touched) if {*under} & {*ground.gates} or (ground.terrain.tiles[touched] != tile).any() else []
     edit(work, *map(commands.Demolish, under), *(commands.Paint(rect, tile) for rect in rects))
     if spared.any():
         work.notify("The tiles under units were left as they are.")
@@ -170,22 +207,41 @@ def _names(stem: str) -> Iterator[str]:
     return (f"{stem} {number}" if number > 1 else stem for number in count(1))
 
 
-def _free_name(wanted: str, taken: Collection[str]) -> str:
+def free_name(wanted: str, taken: Collection[str]) -> str:
     stem = " ".join(wanted.split())[:LONGEST_NAME]
-    return next(name for name in _names(stem) if name not in {*taken, "<<"})  # YAML gives that one a meaning
+    return next(name for name in _names(stem) if name not in {*taken, RESERVED_NAME})
 
 
 def build(work: Workspace, rect: Rect) -> None:
-    options, standing = work.state(ToolOptions), (_ground(work) or work.scene.frame).buildings
+    """Places a building. A gate also clears the rock and the trees under it."""
+    options, scenario, time = work.state(ToolOptions), document(work), work.scene.frame.time
     words = options.gate_teams.replace(",", " ").split() if options.is_gate else []
     if options.is_gate and not (words and all(_is_team(word) for word in words)):
         work.notify(f"A gate needs the teams that pass it: numbers up to {limits.PLAYERS}, such as 1, 3.")
-    elif under := [name for name, other in standing.items() if revisions.rects_overlap(rect, other)]:
-        work.notify(f"Refused: {quoted(under[0])} stands there.")
+        return
+    wanted = options.building_name.strip() or ("gate" if options.is_gate else "building")
+    name = free_name(wanted, revisions.building_names(scenario))
+    building = commands.Build(name, rect, frozenset(str(int(word)) for word in words))
+    try:
+        check_building(scenario, building, time)
+    except RefusedError as refusal:
+        refuse(work, str(refusal))
+        return
+    if is_at_start(work):
+        edit(work, building)
+        show_picked(work, Thing(Section.BUILDINGS, name))
+    elif (opening := opening_for(scenario, building, time)) and _has_units_on(work, rect):
+        refuse(work, "a unit is in the way")  # the run would refuse only the gate, and leave a hole in the wall
+        return
     else:
-        wanted = options.building_name.strip() or ("gate" if options.is_gate else "building")
-        name = _free_name(wanted, revisions.building_names(document(work)))
-        edit(work, commands.Build(name, rect, frozenset(str(int(word)) for word in words)))
+        edit(work, *opening, building)
+    options.building_name = ""
+
+
+def _has_units_on(work: Workspace, rect: Rect) -> bool:
+    x, y, width, height = map(int, rect)
+    covered = under_units(work.scene.frame, work.timeline.roster, Domain.LAND | Domain.WATER)
+    return bool(covered[y : y + height, x : x + width].any())
 
 
 def _is_team(word: str) -> bool:
@@ -195,7 +251,7 @@ def _is_team(word: str) -> bool:
 def place(work: Workspace, where: Rect | Point) -> None:
     """Places a group over an area, or one unit at a point."""
     options, kind, scenario = work.state(ToolOptions), work.unit_type, document(work)
-    name = _free_name(kind.name, [work.state(EditorState).group_to_select, *(spawn.group for spawn in scenario.spawns)])
+    name = free_name(kind.name, [work.state(EditorState).group_to_select, *(spawn.group for spawn in scenario.spawns)])
     spawn = commands.Spawn(name, kind, options.count, player=work.player, team=work.player)
     spawn = replace(spawn, area=where) if isinstance(where, Rect) else replace(spawn, count=1, at=(where,))
     if spawn.at and is_at_start(work) and (host := _group_to_join(work, spawn)) is not None:
@@ -204,6 +260,7 @@ def place(work: Workspace, where: Rect | Point) -> None:
     else:
         edit(work, spawn)
     work.state(EditorState).group_to_select = name
+    work.show_panel(PROPERTIES)
 
 
 def _group_to_join(work: Workspace, unit: commands.Spawn) -> commands.Spawn | None:
@@ -211,10 +268,6 @@ def _group_to_join(work: Workspace, unit: commands.Spawn) -> commands.Spawn | No
     groups, kind = [*selection(work)], (unit.type.name, unit.player)
     alike = (one for one in document(work).spawns if one.at and (one.type.name, one.player) == kind)
     return next((one for one in alike if [one.group] == groups), None)
-
-
-def selection(work: Workspace) -> Members:
-    return members_of(work.timeline.roster, work.viewer.selected.tolist())
 
 
 def order(work: Workspace, task: commands.Task, height: float = math.nan) -> None:
@@ -250,77 +303,9 @@ def remove(work: Workspace, ids: Array) -> None:
     work.select(np.zeros(0, np.int64))
 
 
-def remove_entries(work: Workspace, label: str, entries: Collection[Command]) -> None:
-    revise(work, label, revisions.without(document(work), entries.__contains__))
-
-
-def rename(work: Workspace, old: str, wanted: str) -> None:
-    scenario = document(work)
-    new = _free_name(wanted.strip() or old, [spawn.group for spawn in scenario.spawns if spawn.group != old])
-    if new != old:
-        revise(work, f"renaming {old}", revisions.renamed(scenario, old, new))
-        work.state(EditorState).group_to_select = new
-
-
 def bring_to_start(work: Workspace) -> None:
     work.playhead.seek(0)
     revise(work, "moving the edits to the start", revisions.brought_to_start(document(work)))
-
-
-def groups_to_expect_of(work: Workspace) -> list[str]:
-    """Returns the groups that a new expectation is about: the selected ones, or else the only one."""
-    groups = [spawn.group for spawn in document(work).spawns]
-    return [group for group in selection(work) if group in groups] or (groups if len(groups) == 1 else [])
-
-
-def group_to_catch(work: Workspace) -> str:
-    """Returns the target of a new `catch`: the chosen group, or else one that the chasers attack, or any other."""
-    scenario, chasers = document(work), groups_to_expect_of(work)
-    groups = [spawn.group for spawn in scenario.spawns]
-    orders = [one.action for one in scenario.commands if isinstance(one.action, commands.GiveOrder)]
-    attacked = [one.task.group for one in orders if one.units in chasers and isinstance(one.task, commands.Attack)]
-    candidates = work.state(ToolOptions).target, *attacked, *(one for one in groups if one not in chasers), *groups
-    return next((group for group in candidates if group in groups), "")
-
-
-def expect(work: Workspace, rect: Rect | None = None) -> None:
-    options, groups = work.state(ToolOptions), groups_to_expect_of(work)
-    kind = options.expectation
-    if kind == "no_finding":
-        rules = [Expectation(kind, group, ORIGIN, finding=options.finding) for group in selection(work) or [""]]
-    else:
-        limit, target = options.limits.get(kind, 0), group_to_catch(work) if kind == "catch" else ""
-        rules = [Expectation(kind, group, ORIGIN, rect or Rect(0, 0), limit, target=target) for group in groups]
-    if rules:
-        _set_expectations(work, "the expectation", len(document(work).expectations), rules)
-    else:
-        work.notify("Select a unit of the group that it is about, or click the group in the Editor panel.")
-
-
-def change_expectation(work: Workspace, number: int, *rules: Expectation) -> None:
-    """Replaces an expectation with `rules`. With no rules, it removes the expectation."""
-    _set_expectations(work, f"{'changing' if rules else 'removing'} an expectation", number, rules)
-
-
-def _set_expectations(work: Workspace, label: str, number: int, wanted: Sequence[Expectation]) -> None:
-    """Puts expectations in the place of the one with this number, or at the end if there is no such one."""
-    old = document(work).expectations
-    duration = max(document(work).duration, deadlines.shortest_duration(wanted))
-    rules = [deadlines.in_time(rule, duration) for rule in wanted]
-    if rules != list(wanted):
-        work.notify(f"The deadline is {rules[0].limit:g} s, because the run ends at {duration:g} s.")
-    new = (*old[:number], *rules, *old[number + 1 :])
-    if duration > document(work).duration:
-        revise(work, label, replace(document(work), duration=duration, expectations=new))
-    else:
-        amend(work, label, lambda scenario: replace(scenario, expectations=new))
-
-
-def set_duration(work: Workspace, seconds: float) -> None:
-    old = document(work)
-    revise(work, "the duration", new := deadlines.with_duration(old, seconds))
-    if new.expectations != old.expectations:
-        work.notify(f"Later deadlines were brought forward, because the run now ends at {new.duration:g} s.")
 
 
 def drop_group(work: Workspace, area: Rect) -> None:
@@ -329,4 +314,4 @@ def drop_group(work: Workspace, area: Rect) -> None:
     taken = {info.group for branch in work.branches.all for info in branch.source.timeline.roster[:]}
     name = next(name for n in count(1) if (name := f"dropped {n}") not in {*taken, editor.dropped_group})
     editor.dropped_group = name
-    give_commands(work, commands.Spawn(name, work.unit_type, options.count, (), area, work.player, work.player))
+    edit(work, commands.Spawn(name, work.unit_type, options.count, (), area, work.player, work.player))

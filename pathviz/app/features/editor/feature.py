@@ -6,16 +6,18 @@ from functools import partial
 import numpy as np
 
 from pathviz.app.features.branches.commands import can_command
-from pathviz.app.features.editor import edits, saving
+from pathviz.app.features.editor import changes, edits, saving
 from pathviz.app.features.editor.gestures import TOOL_HANDLERS, finish_patrol
 from pathviz.app.features.editor.history import Draft
 from pathviz.app.features.editor.marks import draw_marks
 from pathviz.app.features.editor.members import ids_of
+from pathviz.app.features.editor.picking import contents_of, forget_pick, picked
 from pathviz.app.features.editor.rerunning import is_rerunning, rerun
 from pathviz.app.features.editor.revisions import timed_edits, tuned
 from pathviz.app.features.editor.state import (
     ATTACK_TOOL,
     BUILDING_TOOL,
+    COSTS_TOOL,
     EDITOR_ONLY_TOOLS,
     ERASE_TOOL,
     EXPECT_TOOL,
@@ -32,12 +34,14 @@ from pathviz.app.features.editor.tracking import draft_of, track
 from pathviz.app.shell.actions import UiAction, dialog_action, tool_action
 from pathviz.app.shell.colors import NOTICE
 from pathviz.app.shell.feature import Feature
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.opening import open_run
 from pathviz.app.shell.parts import SELECT_TOOL, Banner, Tool
 from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
-from pathviz.errors import InputError
+from pathviz.errors import InputError, counted
 from pathviz.formats.rules import Rules
+from pathviz.overlays.costs import COSTS
 from pathviz.scenario import commands
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
@@ -120,6 +124,28 @@ def _outcome(editor: EditorState, scenario: Scenario, tuning: Tuning, rules: Rul
 
 
 def _banners(work: Workspace) -> Iterator[Banner]:
+    yield from _walled_gate(work)
+    yield from _offer(work)
+
+
+def _walled_gate(work: Workspace) -> Iterator[Banner]:
+    if (draft := draft_of(work)) is not None and (warnings := draft.version.gate_warnings):
+        name, warning = next(iter(warnings.items()))
+        others = f" The same goes for {counted(len(warnings) - 1, 'other gate')}." if len(warnings) > 1 else ""
+        yield Banner(
+            f"The {warning}.{others}", NOTICE, {"Clear the ground under it": partial(_clear_under, work, name)}
+        )
+
+
+def _clear_under(work: Workspace, gate: str) -> None:
+    edits.open_editor(work)
+    contents = contents_of(work)
+    for thing in reversed(contents.buildings[0]):  # from the end, so that the entries before keep their numbers
+        if (building := contents.building(thing)) is not None and building.name == gate:
+            changes.change(work, thing, changes.values_of(work, thing), "clearing the ground under")
+
+
+def _offer(work: Workspace) -> Iterator[Banner]:
     if not (offers := work.state(EditorState).offers):
         return
     text = f"Edits to {offers[0].stem} were left unsaved."
@@ -135,6 +161,24 @@ def _banners(work: Workspace) -> Iterator[Banner]:
 
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
     work.state(EditorState).dropped_group = ""
+    if request.time is None and _is_empty(work):
+        work.playhead.seek(0)
+
+
+def _is_empty(work: Workspace) -> bool:
+    """True for a live run that has nothing to play yet."""
+    return work.live is not None and work.source.is_editable and edits.is_still(work.live.scenario)
+
+
+def _hint(work: Workspace) -> str:
+    if work.tool is not SELECT_TOOL:
+        return ""
+    if work.state(EditorState).is_open and edits.can_edit(work):
+        return "Click a thing to select it. Drag it to move it, or drag a handle to resize it. Right-click to order."
+    if _is_empty(work) and not work.timeline.roster and not work.playhead.is_playing:
+        units, play = key_of(work, "tools.units"), key_of(work, "timeline.play")
+        return f"Paused, with no units. {units} places some, and {play} plays. Right-drag to pan, wheel to zoom."
+    return ""
 
 
 def _toggle_editor(work: Workspace) -> None:
@@ -150,8 +194,10 @@ def _editor_tool_action(tool: Tool, label: str) -> UiAction:
     def pick(work: Workspace) -> None:
         edits.open_editor(work)
         work.tool = tool
+        if tool is COSTS_TOOL:
+            work.viewer.overlays.add(COSTS.name)
 
-    return UiAction(tool.id, label, pick, edits.can_edit)
+    return UiAction(tool.id, label, pick, edits.can_edit, is_on=lambda work: work.tool is tool)
 
 
 def _history_action(id: str, label: str, is_redo: bool) -> UiAction:
@@ -178,18 +224,19 @@ FEATURE = Feature(
         UiAction("editor.save_as", "Save as scenario...", saving.ask_for_name, edits.can_edit),
         _history_action("editor.undo", "Undo", is_redo=False),
         _history_action("editor.redo", "Redo", is_redo=True),
-        UiAction("editor.toggle", "Show or hide the editor", _toggle_editor),
+        UiAction("editor.toggle", "Editor", _toggle_editor, is_on=lambda work: work.state(EditorState).is_open),
         UiAction(
             "editor.remove",
-            "Remove the selected units",
-            lambda work: edits.remove(work, work.viewer.selected),
-            lambda work: edits.can_edit(work) and work.has_selection,
+            "Remove what is selected",
+            changes.remove_selected,
+            lambda work: edits.can_edit(work) and (work.has_selection or picked(work) is not None),
         ),
         UiAction("editor.edits_to_start", "Move timed edits to the start", edits.bring_to_start, _has_timed_edits),
         UiAction("run.restart", "Restart", edits.restart),
         tool_action(UNITS_TOOL, "Place units", can_command),
         tool_action(TERRAIN_TOOL, "Paint terrain", can_command),
         _editor_tool_action(HEIGHTS_TOOL, "Paint heights"),
+        _editor_tool_action(COSTS_TOOL, "Paint costs"),
         _editor_tool_action(BUILDING_TOOL, "Place a building or gate"),
         _editor_tool_action(EXPECT_TOOL, "Draw an expectation"),
         _editor_tool_action(ERASE_TOOL, "Erase things"),
@@ -206,7 +253,9 @@ FEATURE = Feature(
     late_update=_late_update,
     draw_on_map=draw_marks,
     banners=_banners,
+    hint=_hint,
     on_open=_on_open,
+    on_select=forget_pick,
     on_quit=saving.ask_before_quitting,
     on_close=saving.release_backups,
 )

@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from pathviz.app.features.editor import edits
+from pathviz.app.features.editor import changes, edits, expectations
+from pathviz.app.features.editor.dragging import select_or_drag
 from pathviz.app.features.editor.state import (
     ATTACK_TOOL,
     BUILDING_TOOL,
+    COSTS_TOOL,
     ERASE_TOOL,
     EXPECT_TOOL,
     GATHER_TOOL,
@@ -20,18 +22,19 @@ from pathviz.app.features.editor.state import (
     EditorState,
     ToolOptions,
 )
-from pathviz.app.features.editor.strokes import paint_stroke, rectangles
+from pathviz.app.features.editor.strokes import paint_stroke
 from pathviz.app.shell.feature import ToolHandler
 from pathviz.app.shell.parts import RIGHT_CLICK, SELECT_TOOL, Gesture
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import RED, WHITE, YELLOW, Color, rgba
 from pathviz.draw.primitives import Draw
+from pathviz.formats.scenario.rectangles import rectangles
 from pathviz.overlays.buildings import BUILDING, GATE
 from pathviz.records import NONE, Array
 from pathviz.render.scenery import TILE_COLORS
 from pathviz.scenario import commands
 from pathviz.scenario.scenario import AREA_EXPECTATIONS
-from pathviz.world.ground import Point, Rect, Tile
+from pathviz.world.ground import USUAL_COST, Point, Rect, Tile
 
 _SPACING = 3.2  # radii between the units of a dropped group
 
@@ -82,6 +85,11 @@ def _heights(work: Workspace, draw: Draw, gesture: Gesture) -> None:
         edits.paint_heights(work, touched, change)
 
 
+def _costs(work: Workspace, draw: Draw, gesture: Gesture) -> None:
+    if (touched := _touched(work, draw, gesture, "#ffffff50")) is not None:
+        changes.paint_costs(work, touched, USUAL_COST if gesture.has_shift else work.state(ToolOptions).cost)
+
+
 def _building(work: Workspace, draw: Draw, gesture: Gesture) -> None:
     _show(draw, tiles := _tiles(work, gesture), rgba(GATE if work.state(ToolOptions).is_gate else BUILDING, 0.75))
     if gesture.is_released:
@@ -98,6 +106,9 @@ def _units(work: Workspace, draw: Draw, gesture: Gesture) -> None:
         return
     side = round(_SPACING * radius * (math.sqrt(options.count) - 0.6), 1)
     area = gesture.area if gesture.origin else Rect(round(x - side / 2, 1), round(y - side / 2, 1), side, side)
+    if is_editing and gesture.origin and not gesture.has_shift:
+        low, high = np.round([area[:2], np.add(area[:2], area[2:])])
+        area = Rect(*low.tolist(), *(high - low).tolist()) if (low < high).all() else area
     _show(draw, area, "#ffffff18")
     if gesture.is_released:
         if is_editing:
@@ -128,7 +139,7 @@ def _erase(work: Workspace, draw: Draw, gesture: Gesture) -> None:
     elif areas:
         _show(draw, rules[areas[-1]].rect, rgba(RED, 0.4), RED)
         if gesture.is_released:
-            edits.change_expectation(work, areas[-1])
+            expectations.change_expectation(work, areas[-1])
 
 
 def _expectation(work: Workspace, draw: Draw, gesture: Gesture) -> None:
@@ -136,7 +147,7 @@ def _expectation(work: Workspace, draw: Draw, gesture: Gesture) -> None:
         area = gesture.area if gesture.has_shift and gesture.origin else _tiles(work, gesture)
         _show(draw, area, rgba(YELLOW, 0.15), YELLOW)
         if gesture.is_released:
-            edits.expect(work, area)
+            expectations.expect(work, area)
 
 
 def _finish(work: Workspace, task: commands.Task, height: float = math.nan) -> None:
@@ -209,9 +220,11 @@ def _if_editable(handler: ToolHandler) -> ToolHandler:
 
 TOOL_HANDLERS = {
     RIGHT_CLICK: _right_click,
+    SELECT_TOOL: select_or_drag,
     TERRAIN_TOOL: _terrain,
     UNITS_TOOL: _units,
     HEIGHTS_TOOL: _if_editable(_heights),
+    COSTS_TOOL: _if_editable(_costs),
     BUILDING_TOOL: _if_editable(_building),
     ERASE_TOOL: _if_editable(_erase),
     EXPECT_TOOL: _if_editable(_expectation),

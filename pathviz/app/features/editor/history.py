@@ -7,10 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pathviz.app.features.editor.backups import Backup
+from pathviz.app.features.editor.gates import CutWalls
 from pathviz.app.features.editor.original import OriginalFile
 from pathviz.app.features.editor.revisions import folded
+from pathviz.app.features.editor.things import Contents, Section
+from pathviz.formats.scenario.round_trip import Renames
 from pathviz.scenario import commands
 from pathviz.scenario.commands import Action, Command, Intervention
+from pathviz.scenario.gates import walled_gates
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
 
@@ -25,14 +29,37 @@ class ScenarioVersion:
     scenario: Scenario
     edits: tuple[Intervention, ...] = ()
     identity: object = field(default_factory=object)  # shared by those that would be saved alike
+    cut_walls: CutWalls = field(default_factory=dict)
+    renames: Renames = field(default_factory=dict)  # since the file was read, so that its entries keep their comments
 
     @cached_property
     def document(self) -> Scenario:
         """The scenario as it is saved, with the edits folded in."""
         return folded(self.scenario, self.edits)
 
+    @cached_property
+    def contents(self) -> Contents:
+        return Contents(self.document)
+
+    @cached_property
+    def gate_warnings(self) -> dict[str, str]:
+        return walled_gates(self.document)
+
+    def revised(self, scenario: Scenario, edits: tuple[Intervention, ...] = ()) -> "ScenarioVersion":
+        return ScenarioVersion(scenario, edits, cut_walls=self.cut_walls, renames=self.renames)
+
     def plus(self, edit: Intervention) -> "ScenarioVersion":
-        return ScenarioVersion(self.scenario, tuple(sorted((*self.edits, edit), key=lambda one: one.tick)))
+        return self.revised(self.scenario, tuple(sorted((*self.edits, edit), key=lambda one: one.tick)))
+
+    def after_renaming(self, section: Section, old: str, new: str) -> "ScenarioVersion":
+        """Returns the version with a note that something in its scenario has been renamed."""
+        earlier = self.renames.get(section, {})
+        names = {first: new if last == old else last for first, last in earlier.items() if last != new}
+        if old not in earlier and old not in earlier.values():
+            names[old] = new
+        is_building = section is Section.BUILDINGS
+        walls = {new if is_building and name == old else name: cut for name, cut in self.cut_walls.items()}
+        return replace(self, cut_walls=walls, renames={**self.renames, section: names})
 
 
 class UndoStep(NamedTuple):
@@ -101,6 +128,18 @@ class Draft:
     @property
     def is_unsaved(self) -> bool:
         return self.is_protected and self.is_edited
+
+    @property
+    def edited_types(self) -> set[str]:
+        """The unit types that have been added, changed or removed since its run was simulated."""
+        old, new = self.simulated.version.scenario.unit_types, self.version.scenario.unit_types
+        return {name for name in {*old, *new} if old.get(name) is not new.get(name)}  # an equal one overrides a slider
+
+    def with_edited_types(self, tuning: Tuning) -> Tuning:
+        """Returns a tuning of its run, in which the edited unit types are as the scenario now has them."""
+        own, edited = self.version.scenario.unit_types, self.edited_types
+        types = {name: own.get(name) if name in edited else kind for name, kind in {**own, **tuning.types}.items()}
+        return replace(tuning, types={name: kind for name, kind in types.items() if kind is not None})
 
     def record(self, history: EditHistory) -> None:
         """Adopts a history whose last step the run has carried out already, so that nothing is simulated again."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pathviz.app.features.editor.strokes import rectangles
+from pathviz.formats.scenario.rectangles import changed_areas
 from pathviz.formats.scenario.round_trip import ScenarioSource
 from pathviz.records import Array
 from pathviz.scenario.commands import Action, Command, Demolish, Paint, SetHeight, Spawn
@@ -53,15 +53,13 @@ def _levels(terrain: Terrain) -> Array:
 
 def _strokes(before: Array, after: Array, earlier: list[tuple[Rect, int]]) -> list[tuple[Rect, int]]:
     """Returns rectangles and values that turn one grid into the other. Earlier ones that are still right come first."""
-    differs, strokes = before != after, []
+    painted, strokes = before.copy(), []
     for rect, value in earlier:
         x, y, width, height = map(int, rect)
         if (after[y : y + height, x : x + width] == value).all():
-            differs[y : y + height, x : x + width] = False
+            painted[y : y + height, x : x + width] = value
             strokes.append((rect, value))
-    for value in np.unique(after[differs]).tolist():
-        strokes += [(rect, value) for rect in rectangles(differs & (after == value))]
-    return strokes
+    return strokes + changed_areas(painted, after)
 
 
 def _starts_alike(spawn: Spawn, linked: Ground, edited: Ground) -> bool:

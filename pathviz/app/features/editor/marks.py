@@ -2,34 +2,33 @@
 
 import numpy as np
 
-from pathviz.analysis.expectations.judge import Verdict
 from pathviz.app.features.editor import edits
+from pathviz.app.features.editor.dragging import draw_footprint, draw_handles
+from pathviz.app.features.editor.outcomes import verdict_color, verdict_on
+from pathviz.app.features.editor.picking import contents_of, selected_thing
 from pathviz.app.features.editor.state import HEIGHTS_TOOL, HIGHEST_LEVEL, EditorState
-from pathviz.app.shell.colors import BAD, GOOD, NOTICE
+from pathviz.app.features.editor.things import Section, Thing
+from pathviz.app.shell.colors import BAD, NOTICE
+from pathviz.app.shell.parts import SELECT_TOOL
 from pathviz.app.shell.workspace import Workspace
+from pathviz.draw import labels
 from pathviz.draw.colors import RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.errors import printable
-from pathviz.scenario.commands import GiveOrder, Patrol
-from pathviz.scenario.scenario import AREA_EXPECTATIONS, DEADLINE_EXPECTATIONS, Expectation
+from pathviz.scenario.scenario import DEADLINE_EXPECTATIONS, Expectation
 from pathviz.testing.result import Result
 
 _LEGIBLE = 16  # pixels a tile, for a digit on each
-_LINE = 15  # pixels from one label to the next
+_LABEL_GAP = 6  # pixels, which leave room for a handle
 _RING = 1.3  # radii
+_MOST_LABELLED = 40  # expectations
+_FAINT = rgba(WHITE, 0.35)
 _MOST_SHADED = 1024**2  # tiles
 
 
-def verdict_on(work: Workspace, rule: Expectation) -> Verdict | None:
-    outcome = work.state(EditorState).outcome
-    return next((one for one in outcome.verdicts if one.rule == rule), None) if isinstance(outcome, Result) else None
-
-
-def verdict_color(verdict: Verdict | None) -> str:
-    return NOTICE if verdict is None else GOOD if verdict.holds else BAD
-
-
 def words_for_rule(rule: Expectation) -> str:
+    if rule.name:
+        return printable(rule.name[:60])
     what = f"no {rule.finding}" if rule.finding else rule.kind.replace("_", " ")
     if rule.target:
         what += f" {printable(rule.target[:24])}"
@@ -47,25 +46,41 @@ def draw_marks(work: Workspace, draw: Draw) -> None:
         return
     if work.tool is HEIGHTS_TOOL and not work.scene.is_3d:
         _draw_heights(work, draw)
+    contents = contents_of(work)
+    draw.rectangle(contents.group_areas[1], _FAINT, width=1)
+    draw.line(contents.patrol_legs[:, 0], contents.patrol_legs[:, 1], _FAINT, width=1)
+    draw.circle(contents.goals[1], 0, WHITE, width=1.5, min_pixels=6)
+    draw.circle(contents.goals[1], 0, WHITE, fill=True, min_pixels=2)
     _draw_expectations(work, draw)
     _ring_failed_units(work, draw)
-    for command in edits.document(work).commands:
-        if isinstance(command.action, GiveOrder) and isinstance(patrol := command.action.task, Patrol):
-            draw.polyline(patrol.points, rgba(WHITE, 0.35), width=1, closed=True)
+    if (thing := selected_thing(work)) is not None:
+        _draw_selected(work, draw, thing)
+
+
+def _draw_selected(work: Workspace, draw: Draw, thing: Thing) -> None:
+    contents = contents_of(work)
+    footprint = contents.footprint(thing)
+    draw_footprint(draw, footprint)
+    if work.tool is SELECT_TOOL:
+        draw_handles(work, draw, footprint)
+    if thing.section is Section.GROUPS and footprint.points and not edits.is_at_start(work):
+        draw.circle(footprint.points, contents[thing].action.type.radius, _FAINT, min_pixels=3)
 
 
 def _draw_expectations(work: Workspace, draw: Draw) -> None:
-    rules = [rule for rule in edits.document(work).expectations if rule.kind in AREA_EXPECTATIONS]
+    contents = contents_of(work)
+    things, rects = contents.expected_areas
+    rules = [contents[thing] for thing in things[:_MOST_LABELLED]]
+    draw.rectangle(rects[_MOST_LABELLED:], NOTICE, width=2)
+    texts = []
     for number, rule in enumerate(rules):
         color = verdict_color(verdict := verdict_on(work, rule))
         if all(other.rect != rule.rect for other in rules[:number]):
             draw.rectangle(rule.rect, rgba(color, 0.12), fill=True)
         draw.rectangle(rule.rect, color, width=2)
-        below = sum(other.rect[:2] == rule.rect[:2] for other in rules[:number])
-        label = words_for_rule(rule) + ("" if verdict is None else " (holds)" if verdict.holds else " (fails)")
-        is_on_right = rule.rect.centre[0] > work.scene.visible.centre[0]  # so that it runs towards the middle
-        corner = rule.rect.x + (rule.rect.width if is_on_right else 0), rule.rect.y
-        draw.text(corner, label, anchor=(is_on_right, 1), offset=(0, -2 - below * _LINE))
+        texts.append(words_for_rule(rule) + ("" if verdict is None else " (holds)" if verdict.holds else " (fails)"))
+    tops = rects[: len(rules), :2] + rects[: len(rules), 2:] * (0.5, 0)
+    labels.add(draw, labels.NOTE, tops, texts, gap=_LABEL_GAP, keys=[hash(thing) for thing in things[: len(rules)]])
 
 
 def _ring_failed_units(work: Workspace, draw: Draw) -> None:

@@ -10,10 +10,12 @@ from pathlib import Path
 from pathviz.app.features.editor.linked_maps import on_linked_map
 from pathviz.app.shell.branches import Branch
 from pathviz.errors import InputError
+from pathviz.formats.files import read_ground
 from pathviz.formats.inputs import open_input
+from pathviz.formats.maps.links import beside
 from pathviz.formats.maps.options import MapOptions
 from pathviz.formats.scenario.reader import VERSION
-from pathviz.formats.scenario.round_trip import ScenarioSource, new_text
+from pathviz.formats.scenario.round_trip import Renames, ScenarioSource, new_text
 from pathviz.formats.scenario.writer import flow
 from pathviz.formats.text import encoding_of, read_text
 from pathviz.formats.yaml.values import without_tabs
@@ -28,6 +30,7 @@ class OriginalFile:
     options: MapOptions = MapOptions()  # noqa: RUF009 (it is frozen)
     data: bytes | None = None  # None unless it is a text file
     text: str = ""
+    first: "OriginalFile | None" = None  # the file before the editor saved it, whose lines the draft's origins name
 
     @staticmethod
     def of(branch: Branch) -> "OriginalFile":
@@ -38,6 +41,10 @@ class OriginalFile:
         with suppress(InputError):
             return replace(original, text=read_text(branch.path), data=_bytes_in(branch.path))
         return original
+
+    def saved_as(self, branch: Branch) -> "OriginalFile":
+        """Returns the branch's file, which has just been saved from this one."""
+        return replace(OriginalFile.of(branch), first=self.first or (self if self.is_scenario_file else None))
 
     @property
     def is_scenario_file(self) -> bool:
@@ -54,19 +61,33 @@ class OriginalFile:
         """True if the file now has other bytes. One that has been deleted has nothing to lose."""
         return self.path.exists() and _bytes_in(self.path) != self.data
 
-    def bytes_for(self, scenario: Scenario, path: Path) -> tuple[bytes, str]:
+    def bytes_for(self, scenario: Scenario, path: Path, renames: Renames) -> tuple[bytes, str]:
         """Returns the file to save at this path, and a notice of anything that could not be kept."""
+        if self.first is not None:
+            return self.first.bytes_for(scenario, path, renames)
         if (source := self._own_source or self._source_with_a_link) is None:
             return new_text(scenario, path).encode(), ""
-        text, notice = source.text_for(on_linked_map(scenario, source), path)
+        text, notice = source.text_for(on_linked_map(scenario, source), path, renames)
         return self._encoded(text) if self.is_scenario_file else text.encode(), notice
 
     @cached_property
     def _own_source(self) -> ScenarioSource | None:
         if self.scenario is not None and "map" in self.text:
             with suppress(InputError):
-                return ScenarioSource(self.path, without_tabs(self.text), self.scenario.ground, self.options)
+                source = ScenarioSource(self.path, without_tabs(self.text), self.scenario.ground, self.options)
+                self._add_hidden_buildings(source)
+                return source
         return None
+
+    def _add_hidden_buildings(self, source: ScenarioSource) -> None:
+        """Tells the source of the linked map's buildings that the file moves. They would return if it did not."""
+        own = source.scenario.ground.buildings.keys() - source.linked_ground.buildings.keys()
+        if own and (file := source.map_file) is not None:
+            with suppress(InputError):
+                linked = read_ground(beside(self.path, file.name), self.options.over(file.options))
+                for name in sorted(own & linked.buildings.keys()):
+                    teams = linked.gates.get(name, frozenset())
+                    source.linked_ground = source.linked_ground.with_building(name, linked.buildings[name], teams)
 
     @cached_property
     def _source_with_a_link(self) -> ScenarioSource | None:

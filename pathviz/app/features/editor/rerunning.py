@@ -5,21 +5,22 @@ and the run is always one that replays from its own scenario and commands.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from pathviz.app.features.editor.history import Draft, EditHistory, ScenarioVersion, edits_in, is_tuning
+from pathviz.app.features.editor.history import Draft, EditHistory, edits_in, is_tuning
 from pathviz.app.features.editor.members import ids_of, members_of
 from pathviz.app.features.editor.revisions import tuned
-from pathviz.app.features.editor.state import EditorState
+from pathviz.app.features.editor.state import EditorState, refuse
 from pathviz.app.shell.branches import Branch
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import InputError
 from pathviz.formats.progress import report
 from pathviz.formats.recording.recorder import Recorder
 from pathviz.formats.recording.recording import Recording
-from pathviz.scenario.commands import Intervention
+from pathviz.scenario.commands import Command, Intervention, SetUnitType
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
 from pathviz.sources.live import ORIGIN, LiveSource
@@ -45,12 +46,13 @@ def rerun(work: Workspace, draft: Draft) -> None:
         playhead.seek(playhead.time)
     tick, version, tuning = tick_shown(work), draft.version, old.source.latest_tuning
     if any(edit.tick > tick for edit in version.edits) or (tick == 0 and version.edits):
-        version = ScenarioVersion(
-            version.document, (), version.identity
+        version = replace(
+            version, scenario=version.document, edits=()
         )  # in the script, a fork cannot leave them behind
     history = draft.history = replace(draft.history, version=version)
-    scenario = tuned(version.scenario, Tuning.of(recording.scenario) if tick else tuning)
-    agenda = sorted([*(_tuning_in(recording) if tick else ()), *version.edits], key=lambda one: one.tick)
+    scenario = tuned(version.scenario, draft.with_edited_types(Tuning.of(recording.scenario) if tick else tuning))
+    retuning = _tuning_in(recording, draft.edited_types) if tick else ()
+    agenda = sorted([*retuning, *version.edits], key=lambda one: one.tick)
 
     def simulate() -> LiveSource:
         work.kernels.wait()
@@ -68,18 +70,26 @@ def rerun(work: Workspace, draft: Draft) -> None:
 
     def fail(error: InputError) -> None:
         draft.history, draft.must_rerun, work.state(EditorState).group_to_select = draft.simulated, False, ""
-        reason = str(error).removeprefix(f"{ORIGIN}: ")
+        work.state(EditorState).renamed_group = ""
+        origins = (f"{command.origin}: " for command in scenario.commands)
+        reason = str(error).removeprefix(next(filter(str(error).startswith, origins), f"{ORIGIN}: "))
         if "\n" in reason:
             work.show_error(error)
         else:
-            work.notify(f"Refused: {reason}")
+            refuse(work, reason)
 
     label = f"Simulating again, up to {playhead.time:g} s" if tick else ""
     work.state(EditorState).rerun_job = work.jobs.start(label, simulate, deliver, fail, discard=LiveSource.close)
 
 
-def _tuning_in(recording: Recording) -> list[Intervention]:
-    parts = (replace(one, commands=tuple(filter(is_tuning, one.commands))) for one in recording.interventions[:])
+def _tuning_in(recording: Recording, edited_types: Collection[str]) -> list[Intervention]:
+    """Returns the tuning that was done during a run, apart from that of the types which have been edited since."""
+
+    def is_kept(command: Command) -> bool:
+        action = command.action
+        return action.type.name not in edited_types if isinstance(action, SetUnitType) else is_tuning(command)
+
+    parts = (replace(one, commands=tuple(filter(is_kept, one.commands))) for one in recording.interventions[:])
     return [one for one in parts if one.commands]
 
 
@@ -122,9 +132,12 @@ def _swap(work: Workspace, old: Branch, live: LiveSource, history: EditHistory, 
     branches.retired.append(old)
     if old is branches.shown:
         selected = members_of(source.timeline.roster, work.viewer.selected.tolist())
+        picked, selected = editor.picked, {editor.renamed_group: ()} if editor.renamed_group else selected
         branches.show(new, branches.other)
         work.select(ids_of(live.timeline.roster, selected))
+        editor.picked, editor.renamed_group = picked, ""
     elif old is branches.other:
         branches.compare_with(new)
     if source.file is not None:
-        work.notify(f"{source.file.name} has the run up to this edit. Ctrl+S saves the run as it is now.")
+        key = key_of(work, "files.save_recording")
+        work.notify(f"{source.file.name} has the run up to this edit. {key} saves the run as it is now.")

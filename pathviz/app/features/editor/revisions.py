@@ -9,12 +9,14 @@ import numpy as np
 
 from pathviz.scenario import commands
 from pathviz.scenario.commands import Action, Attack, Command, Gather, GiveOrder, Intervention, Remove, Spawn
+from pathviz.scenario.gates import overlap
 from pathviz.scenario.parameters import preset_values
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning, with_types
+from pathviz.scenario.unit_types import UnitType
 from pathviz.sim.terrain_edits import levelled, painted
 from pathviz.sources.live import ORIGIN
-from pathviz.world.ground import Point, Rect, Tile
+from pathviz.world.ground import Ground, Point, Rect, Tile
 
 _STROKES = (commands.Paint, commands.SetHeight)
 _EXTRA_SECONDS = 10  # seconds that a scenario runs on after an edit that came after its end
@@ -114,12 +116,7 @@ def _overlaps(stroke: Action, action: Action) -> bool:
     """True if the stroke would undo the action, or come too late for it."""
     if isinstance(action, Spawn):
         return _affects(stroke, action)
-    return isinstance(stroke, _STROKES) and isinstance(action, _STROKES) and rects_overlap(stroke.rect, action.rect)
-
-
-def rects_overlap(one: Rect, other: Rect) -> bool:
-    apart = np.abs(np.subtract(one.centre, other.centre)) >= np.add(one[2:], other[2:]) / 2
-    return not apart.any()
+    return isinstance(stroke, _STROKES) and isinstance(action, _STROKES) and bool(overlap(stroke.rect, action.rect))
 
 
 def _with_strokes_in_the_ground(scenario: Scenario) -> Scenario:
@@ -170,6 +167,14 @@ def _rewritten(scenario: Scenario, rewrite: Callable[[Action], Action | None]) -
     return with_commands(scenario, [replace(one, action=action) for one, action in pairs if action is not None])
 
 
+def with_replaced(scenario: Scenario, old: Sequence[Command], new: Sequence[Command]) -> Scenario:
+    """Returns the scenario with some of its commands replaced by others, in the place of the first."""
+    first = next(number for number, command in enumerate(scenario.commands) if command is old[0])
+    gone = {*map(id, old)}
+    rest = (command for command in scenario.commands[first:] if id(command) not in gone)
+    return with_commands(scenario, [*scenario.commands[:first], *new, *rest])
+
+
 def placed(scenario: Scenario, group: str, places: Sequence[Point]) -> Scenario:
     """Returns the scenario with a group's units starting at these positions."""
     old = spawn_of(scenario, group)
@@ -208,6 +213,33 @@ def renamed(scenario: Scenario, old: str, new: str) -> Scenario:
     rules = tuple(replace(rule, group=new) if rule.group == old else rule for rule in scenario.expectations)
     rules = tuple(replace(rule, target=new) if rule.target == old else rule for rule in rules)
     return replace(_rewritten(scenario, rename), expectations=rules)
+
+
+def building_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
+    def name(one: str) -> str:
+        return new if one == old else one
+
+    def rename(action: Action) -> Action:
+        match action:
+            case commands.Build() | commands.Demolish():
+                return replace(action, name=name(action.name))
+            case GiveOrder(_, Gather(source, depot)):
+                return replace(action, task=Gather(name(source), name(depot)))
+        return action
+
+    buildings = {name(one): rect for one, rect in scenario.ground.buildings.items()}
+    gates = {name(one): teams for one, teams in scenario.ground.gates.items()}
+    return replace(_rewritten(scenario, rename), ground=Ground(scenario.ground.terrain, buildings, gates))
+
+
+def type_renamed(scenario: Scenario, new: UnitType, old: str) -> Scenario:
+    """Returns the scenario with the unit type that is named `old` replaced by a type of another name."""
+
+    def retype(action: Action) -> Action:
+        return replace(action, type=new) if isinstance(action, Spawn) and action.type.name == old else action
+
+    types = (new if name == old else kind for name, kind in scenario.unit_types.items())
+    return replace(_rewritten(scenario, retype), unit_types={kind.name: kind for kind in types})
 
 
 def timed_edits(scenario: Scenario) -> list[Command]:

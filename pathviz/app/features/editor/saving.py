@@ -7,13 +7,12 @@ import numpy as np
 from pathviz.app.features.branches.feature import show_branch
 from pathviz.app.features.editor.backups import Backup, abandoned_backups, is_backup
 from pathviz.app.features.editor.history import Draft
-from pathviz.app.features.editor.original import OriginalFile
 from pathviz.app.features.editor.revisions import tuned
 from pathviz.app.features.editor.state import CHANGED_ON_DISK, UNSAVED_EDITS, EditorState
 from pathviz.app.features.editor.tracking import draft_of
 from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.files import YAML, FileDialog, one_file
-from pathviz.app.shell.opening import open_run
+from pathviz.app.shell.opening import open_tuned
 from pathviz.app.shell.request import OpenRequest, read_request
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import InputError
@@ -32,7 +31,7 @@ _ANY_FILE = FileKind("a file", b"")  # for the open file, whose bytes `save_as` 
 
 def document_of(branch: Branch, draft: Draft) -> Scenario:
     """Returns the scenario to save. A file holds only one tuning, so it gets the latest."""
-    return tuned(draft.version.document, branch.source.latest_tuning)
+    return tuned(draft.version.document, draft.with_edited_types(branch.source.latest_tuning))
 
 
 def save(work: Workspace) -> None:
@@ -80,12 +79,12 @@ def _write(work: Workspace, draft: Draft, path: Output) -> None:
     if (recording := branch.source.recording) is None:
         return
     document = document_of(branch, draft)
-    data, notice = draft.original.bytes_for(document, path)
+    data, notice = draft.original.bytes_for(document, path, draft.version.renames)
     write_bytes(path, data)
     settings = Settings(parameter_file=branch.settings.parameter_file)
     branch.opened = read_request(OpenRequest(path, settings, rules=branch.opened.rules_file))
     branch.path, branch.settings, branch.baseline = path, settings, Tuning.of(settings.applied_to(document))
-    draft.saved, draft.original, draft.readings_undone = draft.version.identity, OriginalFile.of(branch), 0
+    draft.saved, draft.original, draft.readings_undone = draft.version.identity, draft.original.saved_as(branch), 0
     work.own_folder = path.absolute().parent
     sentences = [f"The scenario is saved in {path.name}, in {work.own_folder}.", notice]
     if Tuning.of(document) != Tuning.of(recording.scenario):
@@ -101,7 +100,7 @@ def new_map(work: Workspace, width: int, height: int, tile: Tile) -> None:
     backup.write(scenario_text(blank).encode())
     backup.release()
     work.state(EditorState).blank = backup.path
-    open_run(work, backup.path, time=0)
+    open_tuned(work, backup.path, time=0)
 
 
 def back_up_drafts(work: Workspace) -> None:
@@ -129,7 +128,8 @@ def _back_up(branch: Branch, draft: Draft) -> None:
     elif draft.is_unsaved and draft.backed_up is not identity:
         draft.backed_up = identity  # it is tried once
         draft.backup = draft.backup or Backup.named(branch.path.stem)
-        draft.backup.write(draft.original.bytes_for(document_of(branch, draft), draft.backup.path)[0])
+        data, _ = draft.original.bytes_for(document_of(branch, draft), draft.backup.path, draft.version.renames)
+        draft.backup.write(data)
 
 
 def _unsaved_branches(work: Workspace) -> list[Branch]:

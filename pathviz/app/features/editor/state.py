@@ -5,8 +5,11 @@ from pathlib import Path
 
 from pathviz.app.features.editor.backups import abandoned_backups
 from pathviz.app.features.editor.history import Draft
+from pathviz.app.features.editor.members import Members
+from pathviz.app.features.editor.things import Contents, Thing
 from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.parts import Dialog, Dock, Panel, Tool
+from pathviz.app.shell.workspace import Workspace
 from pathviz.formats.rows import DIGITS
 from pathviz.records import Array
 from pathviz.sources.jobs import BackgroundJob, LatestAnswer
@@ -14,6 +17,7 @@ from pathviz.testing.result import Result
 from pathviz.world.ground import Point, Tile
 
 EDITOR = Panel("Editor", Dock.LEFT, is_on_demand=False)
+PROPERTIES = Panel("Properties", Dock.LOWER_RIGHT, is_on_demand=False)
 NEW_MAP = Dialog("New map", size=(330, 0))
 UNSAVED_EDITS = Dialog("Unsaved edits", size=(420, 0))
 CHANGED_ON_DISK = Dialog("The file has changed", size=(460, 0))
@@ -21,6 +25,7 @@ CHANGED_ON_DISK = Dialog("The file has changed", size=(460, 0))
 UNITS_TOOL = Tool("tools.units", "Click to place a group, or drag out its area.")
 TERRAIN_TOOL = Tool("tools.terrain", "Click or drag to lay tiles. With Shift they are cleared to land, buildings too.")
 HEIGHTS_TOOL = Tool("tools.heights", "Click or drag to change the ground's height. Shift lowers it.")
+COSTS_TOOL = Tool("tools.costs", "Click or drag to set what a search pays for the tiles. Shift sets the usual cost.")
 BUILDING_TOOL = Tool("tools.building", "Click a tile, or drag out the building.")
 EXPECT_TOOL = Tool(
     "tools.expect", "Drag out the rectangle, for the selected group. With Shift it does not snap to tiles."
@@ -29,10 +34,11 @@ ERASE_TOOL = Tool(
     "tools.erase", "Click a unit, a building or an expectation, or drag a box round units.", picks_units=True
 )
 MOVE_TOOL = Tool("orders.move", "Click where they are to go.")
-PATROL_TOOL = Tool("orders.patrol", "Click each point, then right-click or press Enter.")
+PATROL_TOOL = Tool("orders.patrol", "Click each point, then right-click.")
 GATHER_TOOL = Tool("orders.gather", "Click the source building, then the depot.")
 ATTACK_TOOL = Tool("orders.attack", "Click a unit of the group to attack.", picks_units=True)
-EDITOR_ONLY_TOOLS = (HEIGHTS_TOOL, BUILDING_TOOL, EXPECT_TOOL, ERASE_TOOL)  # their settings are in the editor's panel
+EDITOR_ONLY_TOOLS = (HEIGHTS_TOOL, COSTS_TOOL, BUILDING_TOOL, EXPECT_TOOL, ERASE_TOOL)  # set up in the editor's panel
+REFUSED = "Refused: "
 HIGHEST_LEVEL = len(DIGITS) - 1  # level
 _LIMITS = {
     "reach": 30.0,
@@ -53,7 +59,8 @@ class ToolOptions:
     brush_size: int = 1
     raises: bool = True  # by a level, or else heights are set to `level`
     level: int = 1
-    building_name: str = ""
+    cost: int = 5
+    building_name: str = ""  # of the next one only
     is_gate: bool = False
     gate_teams: str = "1"
     expectation: str = "reach"
@@ -80,3 +87,13 @@ class EditorState:
     gather_source: str = ""  # of an order to gather, until its depot is picked
     group_to_select: str = ""  # it has been placed in the scenario, and is yet to appear
     dropped_group: str = ""  # the same, for a group that was placed while the editor was not in use
+    renamed_group: str = ""  # its units stay selected when the run catches up
+    picked: tuple[Thing, Contents] | None = None  # with the version of the scenario that it is in
+    selection: tuple[object, Array, Members] | None = None  # a roster, the selected ids, and those as members
+    refusal: str = ""  # why the last change to the selected thing was not made
+
+
+def refuse(work: Workspace, reason: str) -> None:
+    """Says why an edit was not made."""
+    text = work.state(EditorState).refusal = f"{REFUSED}{reason.removesuffix('.')}."
+    work.notify(text)

@@ -8,7 +8,7 @@ import numpy as np
 from pathviz.records import Array
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import UnitInfo
-from pathviz.world.ground import Domain, Point, Rect
+from pathviz.world.ground import Domain, Point
 
 _SAMPLES_A_TILE = 4
 
@@ -22,16 +22,6 @@ def paint_stroke(touched: Array, start: Point, end: Point, size: int) -> None:
     x, y = (corners[:, None] + offsets).reshape(-1, 2).T
     is_on_map = (x >= 0) & (y >= 0) & (x < touched.shape[1]) & (y < touched.shape[0])
     touched[y[is_on_map], x[is_on_map]] = True
-
-
-def rectangles(touched: Array) -> list[Rect]:
-    """Returns rectangles that cover a mask exactly: each row's runs, joined to equal runs in the rows above."""
-    rows = np.flatnonzero(touched.any(axis=1))
-    at, edges = np.nonzero(np.diff(touched[rows], axis=1, prepend=False, append=False))
-    tops: dict[tuple[int, int, int], int] = {}  # by left, right and bottom
-    for y, (left, right) in zip(rows[at[::2]].tolist(), edges.reshape(-1, 2).tolist(), strict=True):
-        tops[left, right, y + 1] = tops.pop((left, right, y), y)
-    return [Rect(left, top, right - left, bottom - top) for (left, right, bottom), top in tops.items()]
 
 
 def under_units(frame: Frame, roster: Sequence[UnitInfo], domains: int) -> Array:

@@ -20,6 +20,7 @@ from pathviz.app.features.editor.members import by_group
 from pathviz.app.features.editor.original import OriginalFile
 from pathviz.app.features.editor.state import EDITOR, EditorState
 from pathviz.app.shell.branches import Branch
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.workspace import Workspace
 from pathviz.formats.recording.recording import Recording
 from pathviz.scenario.commands import Command, Intervention, Spawn
@@ -74,7 +75,7 @@ def _child_draft(parent: Draft, given: Recording) -> Draft:
     history, end = parent.simulated, given.timeline.tick_at(given.timeline.end)
     reached = tuple(edit for edit in history.version.edits if edit.tick <= end)
     if reached != history.version.edits:
-        history = replace(history, version=ScenarioVersion(history.version.scenario, reached))
+        history = replace(history, version=history.version.revised(history.version.scenario, reached))
     replays, undone = edits_in(given.interventions[:]), parent.readings_undone
     return Draft(history, parent.saved, parent.original, parent.is_protected, replays, readings_undone=undone)
 
@@ -89,7 +90,9 @@ def _carry_history(work: Workspace, parent: Draft, draft: Draft) -> None:
     else:
         draft.record(EditHistory(draft.version, parent.history.undo))
     if parent.is_edited:
-        work.notify(f"{work.path.name} was read again, without your edits. Ctrl+Z brings them back.")
+        work.notify(
+            f"{work.path.name} was read again, without your edits. {key_of(work, 'editor.undo')} brings them back."
+        )
 
 
 def _take_over_backup(work: Workspace, branch: Branch, draft: Draft) -> None:

@@ -6,9 +6,11 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from pathviz import limits
-from pathviz.app.features.editor import edits
+from pathviz.app.features.editor import changes, edits, expectations
+from pathviz.app.features.editor.picking import selection
 from pathviz.app.features.editor.state import (
     BUILDING_TOOL,
+    COSTS_TOOL,
     ERASE_TOOL,
     EXPECT_TOOL,
     HEIGHTS_TOOL,
@@ -17,26 +19,30 @@ from pathviz.app.features.editor.state import (
     UNITS_TOOL,
     ToolOptions,
 )
+from pathviz.app.features.editor.ui_fields import GAP
 from pathviz.app.shell.colors import NOTICE
-from pathviz.app.shell.parts import Tool
+from pathviz.app.shell.parts import SELECT_TOOL, Tool
 from pathviz.app.shell.widgets import action_button, dropdown, field_label, show_text, toggle, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.formats.scenario.script import TILE_NAMES
 from pathviz.scenario.scenario import AREA_EXPECTATIONS
 from pathviz.timeline.findings import KINDS
+from pathviz.world.ground import CHEAPEST, DEAREST, USUAL_COST
 
-GAP, _LABEL = 3, 62  # points
+_LABEL, _SMALL = 62, 26  # points
 _WIDEST_BRUSH = 15
 _TOOLS = {
-    TERRAIN_TOOL: f"{icons.ICON_FA_PAINTBRUSH}  Terrain",
-    HEIGHTS_TOOL: f"{icons.ICON_FA_MOUNTAIN}  Heights",
-    BUILDING_TOOL: f"{icons.ICON_FA_HOUSE}  Building",
-    UNITS_TOOL: f"{icons.ICON_FA_USERS}  Units",
-    EXPECT_TOOL: f"{icons.ICON_FA_FLAG_CHECKERED}  Expect",
-    ERASE_TOOL: f"{icons.ICON_FA_ERASER}  Erase",
+    SELECT_TOOL: f"{icons.ICON_FA_ARROW_POINTER} Select",
+    TERRAIN_TOOL: f"{icons.ICON_FA_PAINTBRUSH} Terrain",
+    HEIGHTS_TOOL: f"{icons.ICON_FA_MOUNTAIN} Heights",
+    COSTS_TOOL: f"{icons.ICON_FA_ROAD} Costs",
+    BUILDING_TOOL: f"{icons.ICON_FA_HOUSE} Building",
+    UNITS_TOOL: f"{icons.ICON_FA_USERS} Units",
+    EXPECT_TOOL: f"{icons.ICON_FA_FLAG_CHECKERED} Expect",
+    ERASE_TOOL: f"{icons.ICON_FA_ERASER} Erase",
 }
 _ORDERS = ("move", "patrol", "gather", "attack", "hold", "stop")
-_EXPECTATIONS = {  # each with the name of its number, and its meaning
+EXPECTATION_HELP = {  # each with the name of its number, and its meaning
     "reach": ("By (s)", "Every unit has been in the rectangle by then"),
     "settle": ("By (s)", "Every unit stands still in the rectangle from then on"),
     "avoid": ("", "No unit is ever in the rectangle"),
@@ -64,7 +70,9 @@ def button_grid(work: Workspace, labels: Mapping[str, str], columns: int) -> Non
 
 
 def tool_box(work: Workspace) -> None:
-    button_grid(work, {tool.id: label for tool, label in _TOOLS.items()}, 2)
+    imgui.push_style_var(imgui.StyleVar_.frame_padding.value, ImVec2(1, imgui.get_style().frame_padding.y))
+    button_grid(work, {tool.id: label for tool, label in _TOOLS.items()}, 3)
+    imgui.pop_style_var()
     if work.tool in _SETTINGS:
         _SETTINGS[work.tool](work)
     count = len(work.scene.selected_rows)
@@ -134,11 +142,22 @@ def _heights(work: Workspace) -> None:
     _shape(work)
 
 
+def _costs(work: Workspace) -> None:
+    options = work.state(ToolOptions)
+    help = (
+        f"What a search pays for a tile: {CHEAPEST} is a road, {USUAL_COST} is usual, and more is mud. From the start"
+    )
+    options.cost = _slider("Cost", options.cost, CHEAPEST, DEAREST, help)
+    _shape(work)
+
+
 def _building(work: Workspace) -> None:
     options, kinds = work.state(ToolOptions), {"Solid": "It blocks everyone", "Gate": "Some teams pass it"}
     options.is_gate = not _either("Kind", not options.is_gate, kinds)
     usual = "gate" if options.is_gate else "building"
-    options.building_name = _text("Name", options.building_name, usual, "A number is added if the name is taken")
+    options.building_name = _text(
+        "Name", options.building_name, usual, "Of the next one. A number is added if it is taken"
+    )
     if options.is_gate:
         options.gate_teams = _text("Teams", options.gate_teams, "1, 3", "Those that pass. A player is its own team")
 
@@ -146,20 +165,24 @@ def _building(work: Workspace) -> None:
 def _units(work: Workspace) -> None:
     options = work.state(ToolOptions)
     tool_label("Type")
-    if picked := dropdown("type", work.unit_type.name, work.unit_types, -1, "What to place"):
+    if picked := dropdown("type", work.unit_type.name, work.unit_types, -_SMALL - GAP, "What to place"):
         work.unit_type_name = picked
+    imgui.same_line(0, GAP)
+    if imgui.button(f"{icons.ICON_FA_PLUS}###add type", ImVec2(-1, 0)):
+        changes.add_type(work, work.unit_type.name)
+    tooltip("Add a unit type, as a copy of this one")
     help = "One stands where you click, and at the start joins the selected group if that is alike. More are scattered"
     options.count = _number("Count", options.count, limits.UNITS, help)
     work.player = _number("Player", work.player, limits.PLAYERS, "Units of different players are enemies")
 
 
 def _expectation(work: Workspace) -> None:
-    options, groups = work.state(ToolOptions), edits.groups_to_expect_of(work)
+    options, groups = work.state(ToolOptions), expectations.groups_to_expect_of(work)
     tool_label("That")
     options.expectation = (
-        dropdown("rule", options.expectation, _EXPECTATIONS, -1, "What must hold") or options.expectation
+        dropdown("rule", options.expectation, EXPECTATION_HELP, -1, "What must hold") or options.expectation
     )
-    title, meaning = _EXPECTATIONS[kind := options.expectation]
+    title, meaning = EXPECTATION_HELP[kind := options.expectation]
     if title:
         tool_label(title)
         options.limits[kind] = limit_of(imgui.input_double("##limit", options.limits[kind], 0, 0, "%g")[1])
@@ -168,18 +191,18 @@ def _expectation(work: Workspace) -> None:
         tool_label("Target")
         names = [spawn.group for spawn in edits.document(work).spawns]
         options.target = (
-            dropdown("target", edits.group_to_catch(work), names, -1, "The group to catch") or options.target
+            dropdown("target", expectations.group_to_catch(work), names, -1, "The group to catch") or options.target
         )
     if kind == "no_finding":
         tool_label("Kind")
         options.finding = dropdown("finding", options.finding, KINDS, -1, meaning) or options.finding
-        groups = [*edits.selection(work)] or ["all units"]
+        groups = [*selection(work)] or ["all units"]
     tool_label("Group")
     show_text(", ".join(groups)[:80] or "select one", None if groups else NOTICE)
     tooltip("Each group that has a selected unit")
     if kind not in AREA_EXPECTATIONS:
         if imgui.button("Add it", ImVec2(-1, 0)):
-            edits.expect(work)
+            expectations.expect(work)
         tooltip(meaning)
 
 
@@ -191,6 +214,7 @@ def limit_of(typed: float) -> float:
 _SETTINGS: dict[Tool, Callable[[Workspace], None]] = {
     TERRAIN_TOOL: _terrain,
     HEIGHTS_TOOL: _heights,
+    COSTS_TOOL: _costs,
     BUILDING_TOOL: _building,
     UNITS_TOOL: _units,
     EXPECT_TOOL: _expectation,

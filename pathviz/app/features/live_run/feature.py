@@ -10,6 +10,7 @@ from pathviz.analysis.expectations.judge import Verdict
 from pathviz.app.features.parameters.feature import TuningState
 from pathviz.app.shell.colors import BAD, GOOD
 from pathviz.app.shell.feature import Feature
+from pathviz.app.shell.keys import key_of
 from pathviz.app.shell.parts import Banner
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import InputError, printable
@@ -94,8 +95,10 @@ def _verdicts(work: Workspace) -> Iterator[Banner]:
     failures += [_failure(work, number, verdict) for number, verdict in enumerate(live.verdicts) if not verdict.holds]
     checked, held = len(live.verdicts), sum(verdict.holds for verdict in live.verdicts)
     score = f" {held} of {checked} expectations hold." if checked else ""
-    runs_on = ", Space runs on" if live.network is None else ""
-    yield Banner(f"The scenario has ended.{score} R restarts it{runs_on}.", BAD if failures else GOOD)
+    runs_on = f", {key_of(work, 'timeline.play')} runs on" if live.network is None else ""
+    yield Banner(
+        f"The scenario has ended.{score} {key_of(work, 'run.restart')} restarts it{runs_on}.", BAD if failures else GOOD
+    )
     yield from failures[:_MOST_VERDICTS]
 
 
