@@ -220,6 +220,25 @@ def test_a_key_is_changed_in_the_list_and_a_clash_is_settled(window, tmp_path):
 
 
 @pytest.mark.slow
+def test_the_map_and_the_panel_under_it_share_the_height_that_is_left(window):
+    app = window(TRACE, time=0)
+
+    def shares():
+        app.frames(4)
+        return app.work.map_size[1] / imgui.get_main_viewport().work_size.y
+
+    app.perform("units.panel")
+    usual = shares()
+    x, y = app.places["timeline height"]
+    app.drag_on_screen((x, y), (x, y - 150))
+    assert (imgui.get_main_viewport().work_size.y < 500, shares()) == (True, pytest.approx(usual, abs=0.02))
+    app.perform("units.panel")
+    app.drag_on_screen(app.places["timeline height"], (x, y))
+    app.perform("units.panel")
+    assert (0.5 < usual < 0.6, shares()) == (True, pytest.approx(usual, abs=0.02))
+
+
+@pytest.mark.slow
 def test_the_size_and_the_layout_last_and_a_new_panel_joins_its_neighbours(window, tmp_path):
     def node_of(title):
         return imgui.internal.find_window_by_name(title).dock_id
