@@ -8,6 +8,7 @@ import random
 import shutil
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +24,7 @@ from pathviz import resources
 from pathviz.app.features.editor.state import EditorState
 from pathviz.app.features.export.feature import ExportState
 from pathviz.app.features.findings.shrinking import stop_shrinking
+from pathviz.app.features.palette.entries import entries_of
 from pathviz.app.features.rooms.feature import enter_room, is_following, run_to_share
 from pathviz.app.features.search.probing import show_probe
 from pathviz.app.shell.file_picker import FilePicker
@@ -37,7 +39,8 @@ from pathviz.timeline.paths import Query
 from pathviz.world.ground import Rect
 
 SECONDS, SEED = float(os.environ.get("PATHVIZ_MONKEY_SECONDS", 0)), int(os.environ.get("PATHVIZ_MONKEY_SEED", 1))
-INPUTS = {"control": 30, "click": 12, "drag": 12, "key": 8, "text": 6, "wheel": 4, "wait": 1, "open": 0.5}  # weights
+INPUTS = {"control": 30, "click": 12, "drag": 12, "key": 8, "text": 6, "wheel": 4, "palette": 3}  # weights
+INPUTS |= {"wait": 1, "open": 0.5}
 TRIES = 3  # for each action, since random input may take away what it needs
 TEXTS = ["3", "0", "-1", "1e9", "nan", "é", "a b", "%s##", "wait", "x" * 300, ""]
 FILES = ("trace-1-game.jsonl", "trace-1-navmesh.jsonl", "recording-1.mcap", "room-1.mcap", "network-1.yaml")
@@ -93,11 +96,15 @@ def random_input(app, dice):
             dice.choice([0, 0, 0, 1, 2]),
         )
     elif kind == "key":
-        app.key(dice.choice(["ESCAPE", "ENTER", "TAB", "SPACE"]))
+        app.key(dice.choice(["ESCAPE", "ENTER", "TAB", "SPACE", "DOWN", "J"]))
     elif kind == "text":
         app.enter(dice.choice(TEXTS))
     elif kind == "wheel":
         app.mouse("scroll", somewhere(), 0, dice.choice([-8, -1, 1, 8]))
+    elif kind == "palette" and not app.work.dialog:
+        app.work.perform("palette.open")
+        app.frames(4)
+        app.enter(dice.choice([*TEXTS, *(entry.title for entry in entries_of(app.work))]))
     elif kind == "wait":
         app.frames(10)
         app.pixels()
@@ -134,6 +141,11 @@ def open_file(app, name):
 
 def select_all(app):
     app.work.perform("selection.all")
+
+
+def pin_all(app):
+    select_all(app)
+    app.work.perform("timeline.pin")
 
 
 def edit_as_it_runs(app):
@@ -184,7 +196,10 @@ PREPARATIONS = {  # what makes an action possible, by the start of its id; the f
     "editor.redo": undo_an_edit,
     ("editor.undo", "editor.edits_to_start"): edit_as_it_runs,
     "orders.end_patrol": begin_a_patrol,
-    ("orders.", "editor.remove", "camera.to_selection"): select_all,
+    ("orders.", "editor.remove", "camera.to_selection", "camera.follow", "timeline.pin"): select_all,
+    "timeline.unpin_all": pin_all,
+    ("timeline.zoom_range", "timeline.clear_range"): lambda app: app.work.perform("timeline.loop_to_here"),
+    "timeline.zoom_all": lambda app: app.work.perform("timeline.zoom_in"),
     "camera.orbit": lambda app: app.work.perform("camera.toggle_3d"),
     "floors.down": partial(open_file, name=MESHES[0]),
     "floors.": cut_the_bridge,
@@ -215,7 +230,8 @@ def perform(app, action):
     if key := bound_key(app.work, action.id):
         press(app, key)
     else:
-        app.perform(action.id)
+        with suppress(KeyError):  # a dialog may open by itself, and take the clicks
+            app.perform(action.id)
 
 
 def clear_the_way(app):
@@ -233,7 +249,7 @@ def clear_the_way(app):
 
 @pytest.mark.slow
 def test_every_action_and_random_input_never_crash_the_window(window, company, monkeypatch, tmp_path):
-    app, dice = window(confine(monkeypatch, tmp_path)).start(), random.Random(SEED)
+    app, dice = window(confine(monkeypatch, tmp_path), config=tmp_path / "config").start(), random.Random(SEED)
     work, performed, inputs, deadline = app.work, Counter(), Counter(), time.monotonic() + SECONDS
     app.folder, app.server = tmp_path, company.run("serve", "--listen", "127.0.0.1:0", "--folder", tmp_path / "server")
 
