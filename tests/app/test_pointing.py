@@ -26,7 +26,7 @@ def at_the_door(window, write, time=12):
     app = window(write("door.jsonl", at_a_door()), time=time).start()
     app.work.select(np.array([WALKER]))
     app.show_tab("Unit")
-    app.until(lambda: "s late" in app.text)
+    app.until(lambda: "All 2 orders" in app.text)
     return app
 
 

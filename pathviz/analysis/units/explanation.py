@@ -96,7 +96,9 @@ def _describe_queue(timeline: Timeline, waits: Waits, row: int) -> tuple[str, Ob
         return "", None, chain[:2]  # a large deadlock has many small cycles, and the finding has chosen one
     if waits.is_in_cycle[chain[-1]]:
         count = int(waits.is_in_cycle[chain].sum())
-        subject = "it is one of" if waits.is_in_cycle[row] else f"its queue ends at {names[-count]}, one of"
+        subject = ("it is one of", f"{names[-count]} is one of", f"its queue ends at {names[-count]}, one of")[
+            min(len(chain) - count, 2)
+        ]
         return f"; {subject} {count} that wait for each other", None, chain[: max(len(chain) - count + 1, 2)]
     if not (waits.is_waiting[row] or now.units[row].state == State.FAILED):
         return "", None, chain

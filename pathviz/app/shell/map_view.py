@@ -52,6 +52,7 @@ def map_view(work: Workspace, corner: ImVec2, size: ImVec2) -> list[Batch]:
     height = _draw_label(
         work.notice or _hint(work), NOTICE if work.notice else DIM, ImVec2(0, size.y), size.x, above=True
     )
+    work.viewer.camera.covered = y, height
     if under_cursor:
         _draw_label(under_cursor, TEXT, ImVec2(0, size.y - height), size.x, above=True)
     if not work.can_analyse or work.jobs.label:

@@ -44,7 +44,7 @@ _SWITCHES = {"camera.follow": icons.ICON_FA_VIDEO, "timeline.pin": icons.ICON_FA
 
 class UnitPanel:
     def __init__(self) -> None:
-        self._shows_minor = True
+        self._shows_minor = False
 
     def __call__(self, work: Workspace) -> None:
         scene = work.scene  # its selection, since an earlier panel may have changed the viewer's

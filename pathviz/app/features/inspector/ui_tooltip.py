@@ -24,15 +24,15 @@ def unit_tooltip(work: Workspace) -> None:
     ):
         return
     (scene, unit), timeline = work.pointed, work.pointed.scene.timeline
-    show_text(identity_of(timeline, unit), width=_WIDTH)
+    show_text(identity_of(timeline, unit), DIM, width=_WIDTH)
     if (row := int(scene.frame.rows_of(np.array([unit]))[0])) == NONE:
-        show_text("It is not on the map at this time.", DIM, width=_WIDTH)
+        show_text("It is not on the map at this time.", width=_WIDTH)
     elif work.can_analyse and (len(scene.units) <= _MOST_EXPLAINED or not work.playhead.is_playing):
         why = explain(timeline, waits_in(timeline, scene.frame, scene.findings), row)
-        show_text(why.sentence, DIM, width=_WIDTH)
+        show_text(why.sentence, width=_WIDTH)
         if why.jam:
             show_text(why.jam, COLOR, width=_WIDTH)
     elif (own := scene.units[row]).state != State.UNKNOWN:
         why_text = reason(timeline, own.why, own.blocked_by)
-        show_text(": ".join(filter(None, (State(own.state).name.capitalize(), why_text))), DIM, width=_WIDTH)
+        show_text(": ".join(filter(None, (State(own.state).name.capitalize(), why_text))), width=_WIDTH)
     imgui.end_tooltip()
