@@ -2,7 +2,8 @@
 
 import threading
 
-from pathviz.analysis.diff.divergence import Divergence, TimelineComparer, moments
+from pathviz.analysis.diff.divergence import SAME_MOMENT, Divergence, TimelineComparer, moments
+from pathviz.analysis.diff.presence import PresenceComparer
 from pathviz.analysis.expectations.judge import Judge, Verdict
 from pathviz.analysis.statistics.totals import RunTotals
 from pathviz.sources.desync import explain_hash_difference
@@ -17,12 +18,13 @@ class Comparison:
         shared_from = max(a.timeline.start, b.timeline.start)
         self.sources, self.totals = (a, b), (RunTotals(a.timeline, shared_from), RunTotals(b.timeline, shared_from))
         self.first: Divergence | None = None  # the first difference of any kind
-        self.parting: Divergence | None = None  # the first difference in the units' positions
+        self.parting: Divergence | None = None  # the first difference in which units exist, or in where they are
         self.compared_to = min(a.timeline.start, b.timeline.start)
         self._comparers = (
             TimelineComparer(a.timeline, b.timeline),
             TimelineComparer(a.timeline, b.timeline, tolerance=0),
         )
+        self._presence, self._has_compared_front = PresenceComparer(a.timeline, b.timeline), False
         self._judges = [
             source.recording and Judge(source.recording.scenario, source.timeline, source.rules) for source in (a, b)
         ]
@@ -35,6 +37,11 @@ class Comparison:
         """The verdicts of each source, or None for one that has not reached its scenario's end."""
         pairs = zip(self.sources, self._verdicts, strict=True)
         return [source.live.verdicts if source.live else own for source, own in pairs]
+
+    @property
+    def has_compared(self) -> bool:
+        """False until the two have had a frame at the same time. Until then, little can be said to be the same."""
+        return self._has_compared_front or any(comparer.compared for comparer in self._comparers)
 
     def stop(self) -> None:
         self._job.cancel()
@@ -49,22 +56,31 @@ class Comparison:
         a, b = self.sources
         before = self.compared_to
         until = min(_settled(a), _settled(b), max(before + _STRIDE, a.timeline.at(before, +1).time))
-        first, self.parting = (comparer.advance(until) for comparer in self._comparers)
-        if until == before and self.first is None:
-            first = self._difference_at_front()
-        self.first, self.compared_to = self.first or first, max(until, before)
+        first, parting = (comparer.advance(until) for comparer in self._comparers)
+        missing = self._presence.advance(until if parting is None else parting.time)
+        first, parting = _earlier(first, missing), _earlier(parting, missing)
+        if until <= before and parting is None:
+            at_front = self._differences_at_front()
+            first, parting = (first, self.parting) if at_front is None else (first or at_front[0], at_front[1])
+        self.first, self.parting, self.compared_to = self.first or first or parting, parting, max(until, before)
         if first is not None and not self._is_hash_explained and self._has_kernels.is_set():
             a.flush()
             b.flush()
             self.first, self._is_hash_explained = explain_hash_difference(first, a.recording, b.recording), True
         return until > before
 
-    def _difference_at_front(self) -> Divergence | None:
-        """Returns a difference at the latest tick, so that a change shows at once even while the run is paused."""
-        ends = [source.timeline.end for source in self.sources]
-        is_still = all(source.live.is_idle for source in self.sources if source.live)
-        found = self._comparers[0].peek(min(ends)) if is_still else None
-        return found if ends == [source.timeline.end for source in self.sources] else None
+    def _differences_at_front(self) -> list[Divergence | None] | None:
+        """Compares the latest tick, so that a change shows at once while paused. Returns None if a run is moving."""
+        lengths = [len(source.timeline) for source in self.sources]
+        if not all(source.live.is_idle for source in self.sources if source.live):
+            return None
+        time = min(source.timeline.end for source in self.sources)
+        found = [comparer.peek(time) for comparer in self._comparers]
+        if lengths != [len(source.timeline) for source in self.sources]:
+            return None
+        ours, theirs = (source.timeline.at(time).time for source in self.sources)
+        self._has_compared_front |= abs(ours - theirs) <= SAME_MOMENT
+        return found
 
     def _add_up_more(self, side: int) -> bool:
         source, totals, judge = self.sources[side], self.totals[side], self._judges[side]
@@ -78,6 +94,10 @@ class Comparison:
                 if frame.time >= source.recording.scenario.duration or is_empty_end:
                     self._verdicts[side] = judge.verdicts()
         return totals.time > before
+
+
+def _earlier(one: Divergence | None, other: Divergence | None) -> Divergence | None:
+    return min(filter(None, (one, other)), key=lambda found: found.time, default=None)
 
 
 def _settled(source: Source) -> float:

@@ -23,6 +23,11 @@ class Difference:
     height: float = math.nan  # of `at`
     title: str = ""  # the game's own name for the field, if that is another
 
+    @property
+    def is_of_presence(self) -> bool:
+        """True if a unit is on the map in only one of the two. A trace's own column may have the same name."""
+        return self.field == "present" and isinstance(self.values[0], bool)
+
 
 def in_game_units(difference: Difference, space: Space) -> Difference:
     """Returns a difference with its values in the game's own coordinates, and its axis named as in the game."""

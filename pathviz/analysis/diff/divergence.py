@@ -49,13 +49,14 @@ class Divergence:
     @property
     def what(self) -> str:
         field = self.difference.title or self.difference.field
+        field = "presence" if self.difference.is_of_presence else field
         field = f"the hash of {field}" if self.difference.is_hashed else field
         return printable(field if self.unit is None else f"{field} of #{self.unit}")
 
     @property
     def shown_values(self) -> list[str]:
         field = self.difference.field
-        if field == "present":
+        if self.difference.is_of_presence:
             return [f"{'' if value else 'not '}on the map" for value in self.difference.values]
         if field.startswith("params.") and isinstance(self.difference.values[0], bool):
             return ["on" if value else "off" for value in self.difference.values]

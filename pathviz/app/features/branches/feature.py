@@ -25,6 +25,7 @@ from pathviz.multiplayer.lab.source import LabSource
 from pathviz.records import NONE
 from pathviz.scenario.parameters import PRESETS
 from pathviz.scenario.scenario import Scenario
+from pathviz.sources.comparison import Comparison
 from pathviz.sources.comparison_runs import RERUNS, TODAY, rerun_of
 from pathviz.sources.live import LiveSource
 from pathviz.sources.rewinding import OTHER_ENGINE
@@ -98,13 +99,29 @@ def _is_easy_to_see(work: Workspace, place: tuple[float, float]) -> bool:
 
 
 def divergences(work: Workspace) -> dict[str, Divergence]:
-    """Returns the first difference and the first difference in positions, by their labels."""
+    """Returns the first difference and the first in which units exist or where they are, by their labels."""
     if (comparison := work.branches.comparison) is None:
         return {}
     first, parting = comparison.first, comparison.parting
     is_one = first and parting and (first.time, first.difference) == (parting.time, parting.difference)
     found = {"First difference": None if is_one else first, "They part": parting}
     return {label: one for label, one in found.items() if one is not None}
+
+
+def sameness_text(work: Workspace, comparison: Comparison) -> str:
+    """Returns what can be said of two branches in which no unit has been found to differ."""
+    if not comparison.has_compared:
+        return "They have had no frame at the same time, so no positions have been compared."
+    start, end = max(one.timeline.start for one in comparison.sources), comparison.compared_to
+    span = f"up to {max(end, start):.1f} s"
+    if start > min(one.timeline.start for one in comparison.sources):
+        span = f"from {start:.1f} to {max(end, start):.1f} s"
+    text = f"No unit has moved differently, {span}." if comparison.first else f"They are the same so far, {span}."
+    shorter, longer = sorted(work.branches.pair, key=lambda branch: branch.source.timeline.end)
+    has_ended = shorter.source.is_over and not shorter.source.live and shorter.source.timeline.end <= end
+    if has_ended and longer.source.timeline.end > end:
+        text += f" {shorter.letter} ends there, and {longer.letter} goes on."
+    return text
 
 
 def show_desync(

@@ -11,6 +11,7 @@ from pathviz.app.features.branches.feature import (
     close_branch,
     divergences,
     go_to_divergence,
+    sameness_text,
     show_branch,
 )
 from pathviz.app.features.branches.ui_scores import scores_section
@@ -56,12 +57,10 @@ def _differences(work: Workspace, comparison: Comparison) -> None:
         tooltip(work.actions["branches.side_by_side"].tooltip(work))
         imgui.same_line(0, 3)
     imgui.new_line()
-    if not (differences := divergences(work)):
-        show_text(f"They are the same so far, up to {max(comparison.compared_to, 0):.1f} s.", GOOD)
-    for label, found in differences.items():
+    for label, found in divergences(work).items():
         _divergence(work, label, found)
-    if differences and comparison.parting is None:
-        show_text(f"No unit has moved differently, up to {comparison.compared_to:.1f} s.", GOOD)
+    if comparison.parting is None:
+        show_text(sameness_text(work, comparison), GOOD if comparison.has_compared else DIM)
 
 
 def _entry(work: Workspace, branch: Branch) -> None:
@@ -96,7 +95,11 @@ def _divergence(work: Workspace, label: str, found: Divergence) -> None:
     show_text(found.what, NOTICE)
     letters = [branch.letter for branch in work.branches.pair]
     origin = next(filter(None, found.origins), "").replace("\\", "/").rpartition("/")[2]
-    fact_table(label, [*zip(letters, found.shown_values, strict=False), ("spawned by", origin)])
+    values = found.shown_values
+    if found.difference.is_of_presence:
+        counts = [len(branch.source.timeline.at(found.time).units) for branch in work.branches.pair]
+        values = [f"{text}, which has {n:,} unit{'s' * (n != 1)}" for text, n in zip(values, counts, strict=False)]
+    fact_table(label, [*zip(letters, values, strict=False), ("spawned by", origin)])
     for letter, events in zip(letters, found.events if is_open else (), strict=False):
         show_text(f"Just before, in {letter}:" if events else f"Nothing happened just before in {letter}.", DIM)
         for line in events:
