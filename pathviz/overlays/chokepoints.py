@@ -57,7 +57,7 @@ def _draw_heat(draw: Draw, scene: Scene) -> None:
             draw.triangles(*_triangles_of(heat), on_top=False)
 
 
-@lru_cache(1)
+@lru_cache(2)
 def _triangles_of(heat: Heat) -> tuple[Floats, Floats]:
     """Returns two triangles for each square on a mesh, from the lowest up, and their colours."""
     assert heat.squares is not None

@@ -77,6 +77,6 @@ IDS = Overlay(
     "Ids",
     "Of all units with room for one. Selected units, and those at fault in the picked finding, always have theirs.",
     (),
-    lambda draw, scene: draw_ids(draw, scene, scene.in_view, labels.ID),
+    lambda draw, scene: draw_ids(draw, scene, scene.foreground, labels.ID),
     logs=Logged.UNITS,
 )

@@ -24,7 +24,7 @@ def _draw(draw: Draw, scene: Scene) -> None:
             chosen = np.flatnonzero(
                 (earlier.units["marks"] & (Mark.OUTBOUND | Mark.HOMEBOUND) == mark) & (rows != NONE)
             )[:CROWD]
-            faded = rgba(color, 0.8 * (1 - age / (_SECONDS + 2)))
+            faded = rgba(color, (0.8 if scene.emphasis is None else 0.25) * (1 - age / (_SECONDS + 2)))
             ends = scene.on_ground(earlier.points[chosen]), scene.on_ground(later.points[rows[chosen]])
             draw.line(*ends, faded, width=2.5, on_top=False)
         later = earlier

@@ -50,9 +50,8 @@ def _draw(draw: Draw, scene: Scene) -> None:
         _draw_squares(draw, scene, ground)
     if scene.pixels_per_tile >= 10:
         rows = scene.in_view
-        draw.circle(
-            scene.positions[rows], scene.units["radius"][rows], rgba(INK, 0.9), width=1.2, on_top=not scene.is_3d
-        )
+        color = scene.faded(rgba(INK, 0.9), rows)
+        draw.circle(scene.positions[rows], scene.units["radius"][rows], color, width=1.2, on_top=not scene.is_3d)
 
 
 def _draw_squares(draw: Draw, scene: Scene, ground: Ground) -> None:

@@ -36,7 +36,7 @@ class _PathsShown(NamedTuple):
 
 @lru_cache(1)
 def _paths_shown(scene: Scene) -> _PathsShown:
-    rows = _with_paths(scene, scene.selected_rows if len(scene.selected_rows) else scene.in_view)
+    rows = _with_paths(scene, scene.selected_rows if len(scene.selected_rows) else scene.foreground)
     places = (scene.units["path"][rows].astype(np.int64) << 32) + next_waypoints(scene, rows)
     order = np.flatnonzero(np.diff(places, prepend=NONE))  # a crowd's rows are much alike, so little is left to sort
     order = order[np.argsort(places[order])]
@@ -118,7 +118,8 @@ def _goals_of(scene: Scene, units: Table[UnitRow]) -> Floats:
 
 
 def _draw_goals(draw: Draw, scene: Scene) -> None:
-    units = scene.units[scene.selected_rows] if len(scene.selected_rows) else scene.units
+    units = scene.units if scene.emphasis is None else scene.units[scene.foreground]
+    units = scene.units[scene.selected_rows] if len(scene.selected_rows) else units
     places = units["goal_x"] + 1j * units["goal_y"]
     if scene.frame.mesh is not None:  # goals on two floors are two goals
         places = places + np.nan_to_num(units["goal_z"]) * (math.pi + 1j)

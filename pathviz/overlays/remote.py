@@ -8,7 +8,6 @@ from pathviz.draw.primitives import Draw
 from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import CROWD, Scene
-from pathviz.overlays.units import colors_of
 from pathviz.records import Array
 
 _RATES, _AGES = (0.1, 4), (0.1, 10)  # the ends of the ramps: updates a second, and seconds
@@ -26,7 +25,7 @@ def _draw_ghosts(draw: Draw, scene: Scene) -> None:
     rows = np.flatnonzero(scene.visible.distance_to(*seen.T) <= scene.metre)
     feet = scene.feet(rows)
     ghosts = np.column_stack([seen[rows], feet[:, 2]])
-    pale, pixel = (colors_of(scene.timeline, frame.units["id"][rows]) + 1) / 2, 1 / scene.pixels_per_tile
+    pale, pixel = scene.faded((scene.colors(rows) + 1) / 2, rows), 1 / scene.pixels_per_tile
     with explained_by(draw, _SEEN):
         draw.circle(ghosts, frame.units["radius"][rows] - pixel / 2, pale, width=1.2, min_pixels=2.2)
     if len(rows) <= CROWD:
@@ -41,11 +40,11 @@ def _ramp(values: Array, ends: tuple[float, float], colors: tuple[str, ...]) -> 
 def _draw_relevance(draw: Draw, scene: Scene) -> None:
     values, radii = scene.frame.values, scene.units["radius"]
     if "priority" in values:
-        rows = scene.in_view[~np.isnan(values["priority"][scene.in_view])]
+        rows = scene.foreground[~np.isnan(values["priority"][scene.foreground])]
         colors = _ramp(values["priority"][rows], _RATES, VIRIDIS)
         draw.circle(scene.tops(rows), radii[rows], colors, fill=True, min_pixels=2.4)
     if "staleness" in values:
-        rows = scene.in_view[~np.isnan(values["staleness"][scene.in_view])]
+        rows = scene.foreground[~np.isnan(values["staleness"][scene.foreground])]
         colors = _ramp(values["staleness"][rows], _AGES, WARM[::-1])
         draw.circle(scene.tops(rows), radii[rows] * 0.5, INK, fill=True)
         draw.circle(scene.tops(rows), radii[rows] * 0.4, colors, fill=True)

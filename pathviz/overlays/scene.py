@@ -10,8 +10,12 @@ import numpy as np
 from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.searches.trace_player import Player
 from pathviz.analysis.statistics.heat import Heat
+from pathviz.analysis.units.figures import UnitFigure, UnitFigures
+from pathviz.draw.colors import Color, rgba
 from pathviz.draw.floor_paths import raised_to_floor
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.emphasis import Emphasis, emphasis_in, is_current
+from pathviz.overlays.unit_coloring import UnitColoring
 from pathviz.records import NONE, Array, Floats, Table
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame, Mark, UnitRow
@@ -51,6 +55,9 @@ class Scene:
     mesh: Navmesh | None = None  # the frame's, or an earlier version or None while that is being prepared
     cut: float = math.inf  # everything above this height is hidden
     picked_finding: Finding | None = None  # the one that the user went to, with F3 or a click
+    overlays: Collection[str] = ()  # the names of those that are drawn, so that one can leave out what another shows
+    unit_coloring: UnitColoring = field(default_factory=UnitColoring)
+    figures: UnitFigures | None = None  # of the timeline, if it has been analysed for them
 
     @property
     def metre(self) -> float:
@@ -131,17 +138,59 @@ class Scene:
         """The rows of the units that get a line each: the selected, or else all in view if they are few."""
         if len(self.selected_rows):
             return self.selected_rows[: 5 * CROWD]
-        return self.in_view if len(self.in_view) <= CROWD else self.in_view[:0]
+        return self.foreground if len(self.foreground) <= CROWD else self.in_view[:0]
+
+    @cached_property
+    def foreground(self) -> Array:
+        """The rows of the units in view, but for those that recede behind a finding. These get marks and paths."""
+        return self.in_view if self.emphasis is None else self.in_view[self.emphasis.is_involved[self.in_view]]
+
+    @property
+    def shows_search(self) -> bool:
+        return self.search is not None and "search" in self.overlays
+
+    @cached_property
+    def emphasis(self) -> Emphasis | None:
+        """The units' parts in the picked finding, or None unless that finding is current."""
+        if (finding := self.picked_finding) is None or not is_current(finding, self.time):
+            return None
+        return emphasis_in(self.frame, finding, self.selected_rows)
+
+    def faded(self, color: Color, rows: Array) -> Array:
+        """Returns the colour of a mark on each of these units. It is faint on those that recede behind a finding."""
+        colors = rgba(color)
+        if self.emphasis is None:
+            return colors
+        colors = np.broadcast_to(colors, (len(rows), 4)).copy()
+        colors[:, 3] *= self.emphasis.strengths(rows)
+        return colors
+
+    @cached_property
+    def color_values(self) -> Array:
+        """What each unit is coloured by, as `UnitColoring.values` gives it."""
+        return self.unit_coloring.values(self.figures or UnitFigures(self.timeline), self.frame)
+
+    @cached_property
+    def color_figure(self) -> UnitFigure | None:
+        """The figure that units are coloured by, if the run has it."""
+        return (self.figures or UnitFigures(self.timeline)).offered(self.frame).get(self.unit_coloring.by)
+
+    def colors(self, rows: Array) -> Array:
+        """Returns these units' own colours. The row NONE, of a unit that is not on the map, is grey."""
+        return self.unit_coloring.colors(self.color_values, rows)
+
+    def body_colors(self, rows: Array) -> Array:
+        colors = self.colors(rows)
+        return colors if self.emphasis is None else self.emphasis.dimmed(colors, rows, self.unit_coloring.is_figure)
 
     def marked(self, mark: Mark) -> Array:
-        """Returns the rows of the units in view that have this mark."""
-        return np.asarray(self.in_view[self.units["marks"][self.in_view] & mark != 0])
+        """Returns the rows of the units in the foreground that have this mark."""
+        return np.asarray(self.foreground[self.units["marks"][self.foreground] & mark != 0])
 
     def ring(self, draw: Draw, mark: Mark, color: str) -> None:
         rows = self.marked(mark)
-        draw.circle(
-            self.tops(rows), self.units["radius"][rows] + 2 / self.pixels_per_tile, color, width=2, min_pixels=4
-        )
+        reach = self.units["radius"][rows] + 2 / self.pixels_per_tile
+        draw.circle(self.tops(rows), reach, self.faded(color, rows), width=2, min_pixels=4)
 
     def feet(self, rows: Array) -> Floats:
         """Returns the points at which these units stand, with their heights as `Draw` takes them."""

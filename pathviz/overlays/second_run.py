@@ -3,12 +3,12 @@
 import numpy as np
 
 from pathviz.analysis.diff.divergence import Divergence
+from pathviz.draw import labels
 from pathviz.draw.colors import INK, RED, WHITE, rgba
 from pathviz.draw.legend import explained_by
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry
 from pathviz.overlays.scene import Scene
-from pathviz.overlays.units import colors_of
 from pathviz.records import NONE, Array, Floats
 from pathviz.timeline.alignment import Alignment, alignment_of
 from pathviz.world.outlines.outline import sides_of
@@ -18,6 +18,7 @@ _LINK = LegendEntry("line", WHITE, "from a unit to its ghost")
 _DIVERGENCE = LegendEntry("ring", RED, "where they part")
 _NEAR = 1.0  # seconds either side of a divergence for which it is shown
 _MOST_LINKS = 12
+_RECEDED_GHOST = 0.2  # its alpha
 
 
 def draw_ghosts(draw: Draw, scene: Scene, other: Scene, other_ids: Array) -> None:
@@ -25,7 +26,9 @@ def draw_ghosts(draw: Draw, scene: Scene, other: Scene, other_ids: Array) -> Non
     rows, pixel = other.in_view, 1 / scene.pixels_per_tile
     alignment = alignment_of(scene.timeline, other.timeline, scene.time)
     places, radii = alignment.points(other.feet(rows)), other.units["radius"][rows] * alignment.scale
-    pale = (colors_of(other.timeline, other.units["id"][rows]) + 1) / 2
+    pale = (other.colors(rows) + 1) / 2
+    if scene.emphasis is not None:  # a ghost recedes with its own unit
+        pale[~np.isin(other.units["id"][rows], other_ids[scene.emphasis.is_involved]), 3] = _RECEDED_GHOST
     with explained_by(draw, _GHOST):
         draw.circle(places, radii - pixel / 2, pale, width=1.1, min_pixels=2.2, on_top=False)
     linked = scene.selected_rows if len(scene.selected_rows) or len(other_ids) > _MOST_LINKS else scene.in_view
@@ -50,11 +53,11 @@ def _draw_other_ground(draw: Draw, scene: Scene, other: Scene, alignment: Alignm
             draw.rectangle(np.column_stack([corners, np.ones_like(corners)]), rgba(WHITE, 0.5), width=1)
 
 
-def draw_divergence(draw: Draw, scene: Scene, found: Divergence, point: Floats, label: str, line: int) -> None:
-    """Marks where two runs diverge. `line` moves the label up, since several divergences often share a place."""
+def draw_divergence(draw: Draw, scene: Scene, found: Divergence, point: Floats, label: str) -> None:
+    """Marks where two runs diverge."""
     place = scene.on_ground(point)
     if abs(scene.time - found.time) <= _NEAR:
         draw.circle(place, 0, rgba(INK, 0.8), width=4.5, min_pixels=17)
         with explained_by(draw, _DIVERGENCE):
             draw.circle(place, 0, RED, width=2.5, min_pixels=16)
-        draw.text(place, f"{label}: {found.what}", WHITE, size=13, offset=(0, -30 - 17 * line))
+        labels.add(draw, labels.FINDING, place, f"{label}: {found.what}", gap=17)

@@ -22,7 +22,7 @@ _MEASURES = {
 
 
 def _draw_waits(draw: Draw, scene: Scene) -> None:
-    rows = scene.in_view[scene.units["state"][scene.in_view] == State.WAITING]
+    rows = scene.foreground[scene.units["state"][scene.foreground] == State.WAITING]
     waits = scene.frame.time - scene.units["since"][rows]
     longest = np.argsort(-waits, kind="stable")[: _MOST_LABELS if scene.pixels_per_metre > _NEAR else _LONGEST_WAITS]
     longest = longest[waits[longest] >= _SHORTEST_WAIT]

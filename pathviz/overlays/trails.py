@@ -12,7 +12,7 @@ from pathviz.draw.primitives import Draw
 from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
-from pathviz.overlays.units import GROUP_COLORS, colors_of
+from pathviz.overlays.unit_coloring import GROUP_COLORS
 from pathviz.records import Array, Floats
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.tracks import Tracks, tracks_through
@@ -37,10 +37,10 @@ def _draw_tracks(draw: Draw, places: Floats, colors: Array, alphas: Array, width
 
 def _draw(draw: Draw, scene: Scene) -> None:
     is_focused = 0 < len(scene.selected_rows) <= 100
-    rows, seconds = (scene.selected_rows, _SECONDS_IF_SELECTED) if is_focused else (scene.in_view, SECONDS)
+    rows, seconds = (scene.selected_rows, _SECONDS_IF_SELECTED) if is_focused else (scene.foreground, SECONDS)
     step = _STEP * math.ceil(max(len(rows), 1) * 2 * seconds / _STEP / _MOST_SEGMENTS)
-    ids, timeline, count = scene.units["id"][rows], scene.timeline, math.ceil(seconds / step)
-    colors, fading = colors_of(timeline, ids), np.linspace(0.95, 0.15, count)
+    timeline, count = scene.timeline, math.ceil(seconds / step)
+    colors, fading = scene.body_colors(rows), np.linspace(0.95, 0.15, count)
     now = math.floor(scene.time / step + 1e-9)  # on a fixed grid of times, so that trails do not crawl
     halves = (range(now, now - count, -1), 1, _PAST), (range(now + 1, now + count + 1), 0.45, _FUTURE)
     for moments, share, entry in halves:
@@ -69,7 +69,7 @@ def look_ahead(overlays: Collection[str]) -> float:
 
 def draw_forecast(draw: Draw, scene: Scene, tracks: Tracks) -> None:
     stride = math.ceil(max(len(tracks.ids), 1) * len(tracks.places) / _MOST_SEGMENTS)
-    places, colors = tracks.places[::stride], colors_of(scene.timeline, tracks.ids)
+    places, colors = tracks.places[::stride], scene.colors(scene.frame.rows_of(tracks.ids))
     with explained_by(draw, _FORECAST):
         _draw_tracks(draw, places, colors, np.full(len(places), 0.85 if len(tracks.ids) < 20 else 0.45), 1.5)
     chosen = places[:, np.isin(tracks.ids, scene.selected[:20])]

@@ -1,18 +1,24 @@
 """Divides a picture between runs: one pane, one pane with the second run's ghosts, or two panes side by side."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from pathviz.analysis.diff.divergence import Divergence
+from pathviz.analysis.statistics.heat import Heat
+from pathviz.analysis.units.figures import UnitFigures
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
+from pathviz.overlays.chokepoints import HEAT
+from pathviz.overlays.emphasis import is_current
 from pathviz.overlays.scene import Scene
 from pathviz.overlays.second_run import draw_divergence, draw_ghosts
 from pathviz.records import NONE
 from pathviz.render.camera import Camera
 from pathviz.render.viewer import Viewer
 from pathviz.timeline.alignment import alignment_of
+from pathviz.timeline.findings import JAMS, Finding
 from pathviz.timeline.pairing import Pairing
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Point, Rect
@@ -42,6 +48,7 @@ class SecondRun:
         self.first, self.comes_first = first, comes_first
         self.follows: object = None  # when two searches are compared: what the second was made from
         self.viewer = Viewer()
+        self.picked_finding: Finding | None = None  # one of this run's, which was picked while it was the one shown
         self._far_corner: Point = (0, 0)  # of the right or the lower pane
 
     @property
@@ -91,17 +98,31 @@ class SecondRun:
         if first.custom is not None:
             own.custom = own.custom or first.custom.copy()
             own.custom.layers = first.custom.layers
+        own.unit_coloring, own.is_search_asked_for = first.unit_coloring, first.is_search_asked_for
+        own.unit_coloring.share_between(self.timelines)
+        own.picked_finding = self.picked_finding or self._counterpart(first.picked_finding, time)
         own.has_kernels = first.has_kernels and self.is_side_by_side
         return own.scene(self.timeline, time)
+
+    def _counterpart(self, picked: Finding | None, time: float) -> Finding | None:
+        """Returns this run's own finding of the same fault at this time, if it has one. Jams of any kind are alike."""
+        if picked is None or not is_current(picked, time):
+            return None
+        kinds = JAMS if picked.kind in JAMS else (picked.kind,)
+        if not (alike := [one for one in self.viewer.findings if one.kind in kinds and is_current(one, time)]):
+            return None
+        culprits = set(self.pairing.theirs(np.array(picked.culprits_at(time), np.int64)).tolist())
+        sharing = [one for one in alike if not culprits.isdisjoint(one.units + one.culprits)]
+        return max(sharing, key=lambda one: len(culprits.intersection(one.culprits_at(time))), default=None)
 
     def marks_in(self, scene: Scene) -> list[Batch]:
         """Returns the marks of the divergences, in the coordinates of either run's scene."""
         draw, timelines = Draw(scene.mesh), self.timelines
-        for line, (label, found) in enumerate(self.marks.items()):
+        for label, found in self.marks.items():
             known = [one for one in zip(timelines, found.places, found.heights, strict=False) if one[1] is not None]
             for timeline, place, height in known[:1]:
                 point = alignment_of(scene.timeline, timeline, scene.time).points(np.append(place or (), height))
-                draw_divergence(draw, scene, found, point, label, line)
+                draw_divergence(draw, scene, found, point, label)
         return batches_of(draw)
 
 
@@ -110,8 +131,25 @@ def panes_of(viewer: Viewer, scene: Scene, second: SecondRun | None = None) -> l
     if second is None:
         return [Pane((0, 0), viewer.camera, viewer.batches(scene))]
     other, ghosts = second.scene(viewer, scene.time), Draw(scene.mesh)
+    scene, other = _on_one_scale(scene, other)
     if second.is_side_by_side:
         views = (second.shown_corner, viewer, scene), (second.corner, second.viewer, other)
         return [Pane(corner, one.camera, one.batches(own) + second.marks_in(own)) for corner, one, own in views]
     draw_ghosts(ghosts, scene, other, second.pairing.theirs(np.asarray(scene.units["id"])))
     return [Pane((0, 0), viewer.camera, batches_of(ghosts) + viewer.batches(scene) + second.marks_in(scene))]
+
+
+def _on_one_scale(*scenes: Scene) -> list[Scene]:
+    """Returns the scenes of two runs, in which a colour of a unit or of a heat map stands for the same value."""
+    for scene in scenes:
+        scene.unit_coloring.take_in(scene.figures or UnitFigures(scene.timeline), scene.frame)
+    ours, theirs = (scene.heat if HEAT.name in scene.overlays else None for scene in scenes)
+    if ours is None or theirs is None or ours.unit != theirs.unit:
+        return list(scenes)
+    high = max(ours.high, theirs.high)
+    return [replace(scene, heat=_up_to(heat, high)) for scene, heat in zip(scenes, (ours, theirs), strict=True)]
+
+
+@lru_cache(2)  # so that what is cached for a heat map stays so
+def _up_to(heat: Heat, high: float) -> Heat:
+    return replace(heat, high=high)

@@ -9,6 +9,7 @@ from pathviz import limits
 from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.searches.trace_player import Player, player_of
 from pathviz.analysis.statistics.heat import Heat
+from pathviz.analysis.units.figures import UnitFigures
 from pathviz.draw.batches import Batch
 from pathviz.draw.primitives import Draw, batches_of
 from pathviz.overlays.catalogue import DEFAULTS, OVERLAYS, draw_overlays
@@ -16,6 +17,7 @@ from pathviz.overlays.custom import CustomOverlay
 from pathviz.overlays.navmesh import NAVMESH
 from pathviz.overlays.scene import Scene
 from pathviz.overlays.trails import draw_forecast
+from pathviz.overlays.unit_coloring import UnitColoring
 from pathviz.records import NONE, Array
 from pathviz.render.camera import Camera
 from pathviz.render.floor_cut import FloorCut
@@ -50,6 +52,8 @@ class Viewer:
         self.picked_finding: Finding | None = None  # the one that the user went to, with F3 or a click
         self.lines: Sequence[CrossingLine] = ()
         self.heat: Heat | None = None
+        self.figures: UnitFigures | None = None  # with the analyses that colouring by a figure needs
+        self.unit_coloring = UnitColoring()
         self.tries_of: Callable[[float, int], TriedHeadings | None] = lambda time, unit: None
         self.domain, self.radius = Domain.LAND, 0.3  # whose view of the ground is shown when nobody is selected
         self.has_kernels = self.shows_latest_search = True
@@ -117,6 +121,7 @@ class Viewer:
         walls = domain if frame.ground is None else frame.ground.walls_for(domain, team)
         wants_tries = "headings" in self.overlays and len(self.selected) == 1 and is_paused
         look = camera.mesh
+        figures = self.figures if self.figures and self.figures.timeline is timeline else None
         return Scene(
             timeline,
             time,
@@ -138,12 +143,20 @@ class Viewer:
             mesh=look.model.mesh if look is not None and look.model.has_cells else None,
             cut=math.inf if look is None else look.cut,
             picked_finding=self.picked_finding,
+            overlays={name for name in self.overlays if self.has_kernels or not OVERLAYS[name].needs_kernels},
+            unit_coloring=self.unit_coloring,
+            figures=figures,
         )
 
     def pin_search(self, timeline: Timeline, number: int) -> None:
         """Shows this search instead of the latest, until the time or the selection changes."""
         self._pinned = timeline, timeline.at(timeline.searches[number].time).time, self.unit
         self.search_number, self.probe = number, None
+
+    def copy_results_of(self, other: "Viewer") -> None:
+        """Shows what another view of the same run has from analysing it."""
+        self.findings, self.picked_finding, self.lines = other.findings, other.picked_finding, other.lines
+        self.heat, self.figures, self.tries_of = other.heat, other.figures, other.tries_of
 
     def copy_search_of(self, other: "Viewer") -> None:
         """Shows the same search as another view."""
@@ -158,14 +171,13 @@ class Viewer:
         return self._player
 
     def batches(self, scene: Scene) -> list[Batch]:
-        names = {name for name in self.overlays if self.has_kernels or not OVERLAYS[name].needs_kernels}
         custom_batches = (
             [] if self.custom is None else self.custom.batches(scene.timeline, scene.frame.time, scene.mesh)
         )
         forecast_draw = Draw()
         if self.forecast is not None:
             draw_forecast(forecast_draw, scene, self.forecast)
-        return batches_of(forecast_draw) + draw_overlays(scene, names) + custom_batches
+        return batches_of(forecast_draw) + draw_overlays(scene, scene.overlays) + custom_batches
 
     def unit_at(self, scene: Scene, x: float, y: float) -> int:
         """Returns the unit under a point of the screen, or NONE. In 3D a unit is hit anywhere from foot to top."""

@@ -14,6 +14,7 @@ from recorded import STORED
 from pathviz.draw.colors import rgba
 from pathviz.overlays.algorithms import OF_ALGORITHM
 from pathviz.overlays.catalogue import OVERLAYS
+from pathviz.overlays.unit_coloring import GROUP_COLORS
 from pathviz.render.legend import legend_of
 from pathviz.render.mesh_colors import EDGE
 from pathviz.render.panes import panes_of
@@ -93,7 +94,7 @@ case("grid", *GAP)(lambda _: Expected("grid lines", [(4, 8.5), (16.5, 12)], [(4.
 case("obstructions", *GAP)(lambda _: Expected("blocked squares", [(1, 8), (6, 1), (13, 8)], [(3, 13), (18, 8)]))
 case("chokepoints", *GAP)(lambda _: Expected("chokepoint", [GUARD, (12.5, 13.5)]))
 case("goals", *GAP)(lambda _: Expected("goal of an order", [(20.5, 3.5)], radius=0.3))
-case("units", *GAP)(lambda at: Expected("units, by group", at.tops(slice(None))))
+case("units", *GAP)(lambda at: Expected(None, at.tops(slice(None)), color=GROUP_COLORS))
 case("state", *GAP)(lambda at: Expected("holding", at.tops([0]), at.tops(at.units["state"] == State.MOVING)))
 case("trails", *GAP)(lambda at: Expected("where it was", at.earlier(1).positions[1:], [GUARD, FAR_CORNER]))
 case("raw-path", *GAP)(lambda at: Expected("as the search found it", at.path()[0].raw, [(3, 13), FAR_CORNER]))

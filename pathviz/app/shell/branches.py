@@ -141,9 +141,10 @@ class Branches:
 
     def compare_with(self, other: Branch | None) -> None:
         self.other, self.playhead.other = other, other.source if other else None
-        self.second = other and SecondRun(
-            self.shown.source.timeline, other.source.timeline, self.is_side_by_side, comes_first=other is self.pair[0]
-        )
+        self.second = None
+        if other is not None:
+            timelines = self.shown.source.timeline, other.source.timeline
+            self.second = SecondRun(*timelines, self.is_side_by_side, comes_first=other is self.pair[0])
         sources = tuple(branch.source for branch in self.pair)
         if self.comparison is not None and self.comparison.sources != sources:
             self.comparison.stop()

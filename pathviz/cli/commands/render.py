@@ -26,14 +26,25 @@ from pathviz.formats.files import Content
 from pathviz.formats.trace.reader import Trace
 from pathviz.formats.video import picture_targets, write_pictures
 from pathviz.overlays.catalogue import OF_SEARCHES, OVERLAYS
-from pathviz.overlays.trails import look_ahead
 from pathviz.render.mesh_colors import COLORINGS
 from pathviz.render.panes import SecondRun
 from pathviz.render.picture import hidden_renderers
 from pathviz.render.shot import RATE, USUAL_SECONDS, Shot
-from pathviz.reports.pictures import default_overlays, shot_of, viewer_for
+from pathviz.render.viewer import Viewer
+from pathviz.reports.pictures import (
+    analyse_for,
+    color_by,
+    default_overlays,
+    findings_in,
+    pick_finding,
+    shot_at,
+    time_to_simulate,
+    viewer_for,
+)
 from pathviz.sources.comparison_runs import run_to_compare_with
 from pathviz.sources.opening import kind_of
+from pathviz.sources.source import Source, played
+from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame
 from pathviz.world.ground import Rect
 
@@ -59,10 +70,16 @@ def describe(parser: argparse.ArgumentParser) -> None:
         metavar="X,Y,W,H",
         help="the tiles to show; on a navmesh, in its own coordinates",
     )
-    add("--color-by", choices=COLORINGS, default=COLORINGS[0], help="what colours a navmesh's polygons; default: area")
+    help = (
+        "what colours the units: group (the default), team, player, type, state, or a figure such as speed or late; "
+        "and what colours a navmesh: area (the default), island or floor"
+    )
+    add("--color-by", type=names, action="extend", default=[], metavar="A,B", help=help)
     help = "hide everything above this height of a navmesh; default: any floor over the selected unit"
     add("--cut", type=_height, metavar="HEIGHT", help=help)
     add("--unit", metavar="ID", help="select this unit, so that its path and search are shown")
+    help = "go to the time and place of the Nth finding that analyze lists, and show the units at fault"
+    add("--finding", type=_ordinal, metavar="N", help=help)
     add("--show", type=names, action="extend", default=[], metavar="A,B", help=f"add overlays: {', '.join(OVERLAYS)}")
     add("--hide", type=names, action="extend", default=[], metavar="A,B", help="leave out overlays")
     add("--heat", choices=UNITS, help="add a heat map of the time range, or of the run up to a single picture's time")
@@ -79,6 +96,12 @@ def _size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
+def _ordinal(text: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", text):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
 def _height(text: str) -> float:
     with suppress(ValueError):
         if not math.isnan(height := float(text)):
@@ -90,12 +113,19 @@ def execute(arguments: argparse.Namespace) -> Exit:
     content, output = open_content(arguments.file, settings_from(arguments), accept_guesses=True), arguments.output
     picture_targets(output, arguments.size, 1)  # refuses a name with the wrong suffix
     first = content.timeline.start if isinstance(content, Trace) else 0
-    start = first if arguments.time is None else arguments.time
-    default_end = start if output.suffix.lower() == ".png" else start + USUAL_SECONDS * arguments.speed
-    end = default_end if arguments.to is None else arguments.to
+    start, end = _span(arguments, first)
     if end <= start or output.suffix.lower() != ".png":  # how many numbered PNGs there are depends on the run
         checked_outputs(arguments, picture_targets(output, arguments.size, 1))
-    shot = _shot(content, arguments, start, end)
+    viewer = _viewer(content, arguments)
+    if arguments.heat and end <= 0 and arguments.finding is None:
+        raise InputError("--heat adds up a stretch of the run, so give its end with --time, or a range")
+    if kind_of(content) in ("scenario", "recording") or comparison_from(arguments):
+        load_kernels()
+    until = math.inf if arguments.finding else time_to_simulate(viewer, end, arguments.color_by)
+    source = played(content, until)
+    if arguments.finding is not None:
+        start, end = _span(arguments, _go_to_finding(viewer, source, arguments).clearest_time)
+    shot = _shot(content, source, viewer, arguments, (start, end), until)
     times = shot.times(start, end, arguments.fps, arguments.speed)
     outputs = checked_outputs(arguments, picture_targets(output, arguments.size, len(times)))
     with ProgressBar() as progress:
@@ -110,40 +140,71 @@ def execute(arguments: argparse.Namespace) -> Exit:
     return Exit.SUCCESS
 
 
-def _shot(content: Content, arguments: argparse.Namespace, start: float, end: float) -> Shot:
+def _span(arguments: argparse.Namespace, default_start: float) -> tuple[float, float]:
+    start = default_start if arguments.time is None else arguments.time
+    default_end = start if arguments.output.suffix.lower() == ".png" else start + USUAL_SECONDS * arguments.speed
+    return start, default_end if arguments.to is None else arguments.to
+
+
+def _viewer(content: Content, arguments: argparse.Namespace) -> Viewer:
     viewer = viewer_for(arguments.view, arguments.size, [*default_overlays(content), *arguments.show, *arguments.hide])
-    viewer.overlays = viewer.overlays - set(arguments.hide) | ({"heat"} if arguments.heat else set())
     viewer.is_search_asked_for = not OF_SEARCHES.isdisjoint(arguments.show)
-    if arguments.heat and end <= 0:
-        raise InputError("--heat adds up a stretch of the run, so give its end with --time, or a range")
+    viewer.overlays = viewer.overlays - set(arguments.hide) | ({"heat"} if arguments.heat else set())
     if arguments.orbit:
         viewer.camera.turn_to(*map(math.radians, arguments.orbit))
-    viewer.coloring = arguments.color_by
     if arguments.cut is not None and isinstance(content, Trace):
         viewer.floor_cut.set_by_hand(content.timeline.space.height(arguments.cut))
-    if kind_of(content) in ("scenario", "recording") or comparison_from(arguments):
-        load_kernels()
-    area = arguments.area and Rect(*arguments.area)
-    shot = shot_of(content, viewer, start, end, area, arguments.unit, arguments.heat or "traffic")
-    _warn_of_unused_options(arguments, shot.timeline.at(start))
+    return viewer
+
+
+def _go_to_finding(viewer: Viewer, source: Source, arguments: argparse.Namespace) -> Finding:
+    viewer.findings = findings = findings_in(source)
+    if arguments.finding > len(findings):
+        raise InputError(
+            f"{printable(source.name)}: there is no finding {arguments.finding}, as it has {len(findings)}"
+        )
+    finding: Finding = findings[arguments.finding - 1]
+    pick_finding(viewer, source.timeline, finding)
+    viewer.overlays -= set(arguments.hide)
+    return finding
+
+
+def _shot(
+    content: Content,
+    source: Source,
+    viewer: Viewer,
+    arguments: argparse.Namespace,
+    span: tuple[float, float],
+    until: float,
+) -> Shot:
+    """Returns the shot of a run, and of any that it is compared with. That one is simulated to `until` too."""
+    (start, end), heat = span, arguments.heat or "traffic"
+    shot = shot_at(source, viewer, start, arguments.area and Rect(*arguments.area), arguments.unit)
     shot.has_legend = not arguments.no_legend
-    if not comparison_from(arguments):
+    other, names = (
+        run_to_compare_with(content, arguments.compare, until) if comparison_from(arguments) else (None, None)
+    )
+    color_by(viewer, arguments.color_by, [one.timeline for one in (source, other) if one], start)
+    _warn_of_unused_options(arguments, viewer, shot.timeline.at(start))
+    analyse_for(viewer, source, viewer.overlays, heat, start, end)
+    if other is None or names is None:
         return shot
-    other, names = run_to_compare_with(content, arguments.compare, end + look_ahead(viewer.overlays))
     second = SecondRun(shot.timeline, other.timeline, arguments.side_by_side)
+    second.viewer.unit_coloring = viewer.unit_coloring
+    analyse_for(second.viewer, other, viewer.overlays if second.is_side_by_side else (), heat, start, end)
     if parting := TimelineComparer(shot.timeline, other.timeline, tolerance=0).advance(min(end, other.timeline.end)):
         second.marks["they part"] = parting
     second.fit(viewer.camera, *shot.size, shot.stage)
-    viewer.camera.frame(shot.stage)
+    viewer.camera.frame(shot.stage, math.nan if viewer.picked_finding is None else viewer.picked_finding.height)
     return replace(shot, name=names[0], second=second, second_name=names[1])
 
 
-def _warn_of_unused_options(arguments: argparse.Namespace, frame: Frame) -> None:
+def _warn_of_unused_options(arguments: argparse.Namespace, viewer: Viewer, frame: Frame) -> None:
     for name in arguments.show:
         if not OVERLAYS[name].suits(frame):
             needed = "tiles, and this is a navmesh" if frame.mesh else "a navmesh"
             print(f"the overlay {name} draws nothing, since it needs {needed}", file=sys.stderr)
-    if frame.mesh is None and (arguments.cut is not None or arguments.color_by != COLORINGS[0]):
+    if frame.mesh is None and (arguments.cut is not None or viewer.coloring != COLORINGS[0]):
         print("--cut and --color-by change nothing, since they need a navmesh", file=sys.stderr)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from pathviz import resources
 from pathviz.analysis.diff.divergence import Divergence
 from pathviz.app.features.branches.commands import FUTURES, can_command
+from pathviz.app.features.branches.other_pane import on_select, update_other_pane
 from pathviz.app.shell.actions import UiAction, panel_action
 from pathviz.app.shell.branches import Branch, preview_branch, start_run
 from pathviz.app.shell.colors import GOOD, NOTICE
@@ -167,6 +168,7 @@ def _is_recording(work: Workspace) -> bool:
 
 
 def _update(work: Workspace) -> None:
+    update_other_pane(work)
     if work.branches.second is not None:
         work.branches.second.marks = divergences(work)
 
@@ -222,6 +224,7 @@ FEATURE = Feature(
         panel_action("branches.panel", FUTURES),
     ),
     update=_update,
+    on_select=on_select,
     on_open=_on_open,
     banners=_banners,
     timeline_marks=_timeline_marks,

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from itertools import count
 from statistics import fmean
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from pathviz.analysis.chokepoints.meter import ChokepointMeter
 from pathviz.analysis.chokepoints.usage import Usage
 from pathviz.analysis.statistics.unit_size import UNITS_CONSIDERED, UnitSize, typical_size
 from pathviz.app.shell.actions import panel_action, tool_action
+from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.parts import SELECT_TOOL, Dock, Gesture, Panel, Tool
 from pathviz.app.shell.request import OpenRequest
@@ -23,6 +25,7 @@ from pathviz.errors import InputError
 from pathviz.formats.output import Output, unused_name
 from pathviz.overlays.scene import Scene
 from pathviz.reports.chokepoints import write_figures, write_series
+from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Point
 
 CHOKEPOINTS = Panel("Chokepoints", Dock.UNDER_THE_MAP, overlay="chokepoints")
@@ -35,22 +38,30 @@ class ChokepointsState:
     lines: list[CrossingLine] = field(default_factory=list)  # that the user has drawn
     picked: str = ""  # the name of the line or chokepoint that is plotted
     radius: float | None = None  # that the user has stated
-    typical: tuple[Hashable, UnitSize] | None = None  # the run's own size, and what it was worked out from
+    # Each run's own size, and what it was worked out from.
+    typical: WeakKeyDictionary[Timeline, tuple[Hashable, UnitSize]] = field(default_factory=WeakKeyDictionary)
 
 
-def size_in(work: Workspace) -> UnitSize:
+def size_in(work: Workspace, branch: Branch | None = None) -> UnitSize:
     """Returns the size of unit for which gaps are judged."""
-    state, timeline = work.state(ChokepointsState), work.timeline
-    inputs = id(timeline), min(len(timeline.roster), UNITS_CONSIDERED), state.radius
-    if state.typical is None or state.typical[0] != inputs:
-        state.typical = inputs, typical_size(timeline, state.radius)
-    return state.typical[1]
+    state, timeline = work.state(ChokepointsState), (branch or work.branch).source.timeline
+    inputs = min(len(timeline.roster), UNITS_CONSIDERED), state.radius
+    if timeline not in state.typical or state.typical[timeline][0] != inputs:
+        state.typical[timeline] = inputs, typical_size(timeline, state.radius)
+    return state.typical[timeline][1]
 
 
-def usages_in(work: Workspace) -> list[Usage] | None:
+def usages_in(work: Workspace, branch: Branch | None = None) -> list[Usage] | None:
     """Returns the traffic at each chokepoint and line so far, or None until the first result."""
-    timeline, size, lines = work.timeline, size_in(work), tuple(work.state(ChokepointsState).lines)
-    return work.analysis.follow("chokepoints", lambda: ChokepointMeter(timeline, size, lines), (size, lines)).result
+    branch = branch or work.branch
+    timeline, size, lines = branch.source.timeline, size_in(work, branch), tuple(work.state(ChokepointsState).lines)
+    analysis = work.branches.analysis_of(branch)
+    return analysis.follow("chokepoints", lambda: ChokepointMeter(timeline, size, lines), (size, lines)).result
+
+
+def lines_to_show(work: Workspace, branch: Branch) -> list[CrossingLine]:
+    is_shown = "chokepoints" in work.viewer.overlays and work.can_analyse
+    return [usage.line for usage in usages_in(work, branch) or ()] if is_shown else []
 
 
 def save_tables(work: Workspace, path: Output) -> None:
@@ -91,8 +102,7 @@ def _drag_line(work: Workspace, draw: Draw, gesture: Gesture) -> None:
 
 
 def _update(work: Workspace) -> None:
-    is_shown = "chokepoints" in work.viewer.overlays and work.can_analyse
-    work.viewer.lines = [usage.line for usage in usages_in(work) or ()] if is_shown else ()
+    work.viewer.lines = lines_to_show(work, work.branch)
 
 
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from pathviz import limits
 from pathviz.app.features.export.pictures import PictureExport
+from pathviz.app.features.export.results import are_results_ready, copy_results, results_needed
 from pathviz.app.shell.actions import UiAction
+from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.files import ask_where_to_save
 from pathviz.app.shell.parts import Dialog
@@ -40,6 +42,8 @@ class ExportState:
     units: str = ""
     kinds_left_out: frozenset[str] = frozenset()
     running: PictureExport | None = None
+    awaited: dict[Branch, float] | None = None  # how far each branch is to be analysed before its pictures are drawn
+    is_analysed: bool = False
 
 
 def _ask_what_to_export(work: Workspace) -> None:
@@ -71,7 +75,9 @@ def _export(work: Workspace, *outputs: Output) -> None:
         _export_log(work, first)
         return
     shot = _shot(work)
-    running = options.running = PictureExport(outputs, shot, _times(work, shot), options.rate)
+    times = _times(work, shot)
+    running = options.running = PictureExport(outputs, shot, times, options.rate)
+    options.awaited, options.is_analysed = results_needed(work, times[-1]), False
     work.open_dialog(EXPORTING)
 
     def deliver(is_whole: bool) -> None:
@@ -107,14 +113,13 @@ def _export_log(work: Workspace, path: Output) -> None:
 
 
 def _shot(work: Workspace) -> Shot:
-    """The view as it is on the screen, at the export's size."""
+    """Returns the view as it is on the screen, at the export's size. It has no results of analysis yet."""
     shown, options, branches = work.viewer, work.state(ExportState), work.branches
     size = min(max(options.size[0], 16), limits.PICTURE_SIDE), min(max(options.size[1], 16), limits.PICTURE_SIDE)
     viewer = Viewer(shown.custom and shown.custom.copy())
     viewer.overlays, viewer.selected = set(shown.overlays), shown.selected
     viewer.domain, viewer.radius, viewer.has_kernels = shown.domain, shown.radius, shown.has_kernels
-    viewer.findings, viewer.lines, viewer.heat = shown.findings, shown.lines, shown.heat
-    viewer.tries_of, viewer.hidden_layers = shown.tries_of, set(shown.hidden_layers)
+    viewer.hidden_layers = set(shown.hidden_layers)
     viewer.copy_search_of(shown)
     viewer.coloring, viewer.floor_cut = shown.coloring, replace(shown.floor_cut)
     viewer.forecast = shown.forecast if options.format == "PNG of this moment" else None
@@ -130,11 +135,25 @@ def _shot(work: Workspace) -> Shot:
     return shot
 
 
+def _start_when_analysed(work: Workspace) -> None:
+    """Gives an export its results a frame after they are ready, when the window's views have them too."""
+    options = work.state(ExportState)
+    if options.running is None or options.awaited is None:
+        return
+    if options.is_analysed:
+        copy_results(work, options.running.shot)
+        options.awaited = None
+    else:
+        options.is_analysed = are_results_ready(work, options.awaited)
+
+
 def _cancel(work: Workspace) -> None:
     if (running := work.state(ExportState).running) is not None:
         running.cancel()
 
 
 FEATURE = Feature(
-    actions=(UiAction("export.start", "Export a picture, film or log...", _ask_what_to_export),), on_close=_cancel
+    actions=(UiAction("export.start", "Export a picture, film or log...", _ask_what_to_export),),
+    late_update=_start_when_analysed,
+    on_close=_cancel,
 )

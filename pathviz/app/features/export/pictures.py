@@ -20,7 +20,7 @@ _MOST_WAITING = 8  # pictures
 class PictureExport:
     def __init__(self, outputs: Sequence[Output], shot: Shot, times: list[float], rate: float) -> None:
         self.outputs, self.count = outputs, len(times)
-        self._shot, self._times, self._rate = shot, deque(times), rate
+        self.shot, self._times, self._rate = shot, deque(times), rate
         self._drawn: SimpleQueue[Image.Image | None] = SimpleQueue()
 
     @property
@@ -31,7 +31,7 @@ class PictureExport:
         deadline = monotonic() + _SECONDS_A_FRAME
         try:
             while self._times and self._drawn.qsize() < _MOST_WAITING and monotonic() < deadline:
-                self._drawn.put(self._shot.picture(renderers, self._times.popleft(), is_still=self.count == 1))
+                self._drawn.put(self.shot.picture(renderers, self._times.popleft(), is_still=self.count == 1))
         except Exception:
             self.cancel()
             raise

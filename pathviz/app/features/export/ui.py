@@ -80,7 +80,9 @@ def _progress_dialog(work: Workspace) -> bool:
     is_drawn = export.done == export.count
     show_text(export.outputs[0].name)
     text = "Writing the file" if is_drawn else f"Picture {export.done:,} of {export.count:,}"
-    imgui.progress_bar(-imgui.get_time() if is_drawn else export.done / export.count, ImVec2(-1, 0), text)
+    if is_waiting := work.state(ExportState).awaited is not None:
+        text = "Analysing the run"
+    imgui.progress_bar(-imgui.get_time() if is_drawn or is_waiting else export.done / export.count, ImVec2(-1, 0), text)
     imgui.begin_disabled(is_drawn)
     if imgui.button("Stop") or (imgui.is_key_pressed(imgui.Key.escape, False) and not is_drawn):
         export.cancel()
@@ -89,8 +91,9 @@ def _progress_dialog(work: Workspace) -> bool:
 
 
 def _draw_pictures(work: Workspace, renderers: RendererPool) -> None:
-    if (running := work.state(ExportState).running) is not None:
-        running.draw_some(renderers)
+    options = work.state(ExportState)
+    if options.running is not None and options.awaited is None:
+        options.running.draw_some(renderers)
 
 
 def ui() -> FeatureUi:

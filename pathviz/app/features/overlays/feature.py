@@ -6,6 +6,7 @@ from functools import partial
 
 from pathviz.analysis.statistics.heat import LOST, Heat, heat_of
 from pathviz.app.features.score.scoring import score_job
+from pathviz.app.features.units.figures import figures_in
 from pathviz.app.shell.actions import UiAction
 from pathviz.app.shell.analysis import BackgroundAnalysis
 from pathviz.app.shell.branches import Branch
@@ -15,6 +16,7 @@ from pathviz.app.shell.parts import Dock, Panel
 from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.catalogue import OVERLAYS
+from pathviz.render.viewer import Viewer
 from pathviz.sources.jobs import BackgroundJob, JobRunner, LatestAnswer
 from pathviz.sources.rewinding import OtherEngineError, replayed_tries
 from pathviz.sources.source import Source
@@ -40,9 +42,16 @@ def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
 
 
 def _update(work: Workspace) -> None:
-    work.viewer.tries_of = partial(tried_headings, work.jobs, work.analysis, work.source)
+    show_results(work, work.branch, work.viewer)
+
+
+def show_results(work: Workspace, branch: Branch, viewer: Viewer, is_in_own_pane: bool = True) -> None:
+    """Gives a view of a branch what the slow overlays need. Ghosts need only the figure that colours them."""
+    coloring = work.viewer.unit_coloring
+    viewer.figures = figures_in(work, [coloring.by], branch) if coloring.is_figure else None
+    viewer.tries_of = partial(_tried_headings, work.jobs, work.branches.analysis_of(branch), branch.source)
     if "heat" in work.viewer.overlays and work.can_analyse:
-        work.viewer.heat = heat_map(work, work.branch)
+        viewer.heat = _heat_map(work, branch) if is_in_own_pane else None
 
 
 def is_showing_heat(work: Workspace, kind: str) -> bool:
@@ -58,7 +67,7 @@ def toggle_heat(work: Workspace, kind: str) -> None:
         work.state(OverlaysState).heat = kind
 
 
-def heat_map(work: Workspace, branch: Branch) -> Heat | None:
+def _heat_map(work: Workspace, branch: Branch) -> Heat | None:
     """Returns a branch's heat map of the range, or of the whole run. The last one is shown until the next is ready."""
     timeline, bounds, kind = branch.source.timeline, branch.source.bounds, work.state(OverlaysState).heat
     start, end = work.range or (timeline.start, timeline.end)
@@ -79,7 +88,7 @@ def heat_map(work: Workspace, branch: Branch) -> Heat | None:
     return last
 
 
-def tried_headings(
+def _tried_headings(
     jobs: JobRunner, analysis: BackgroundAnalysis, source: Source, time: float, unit: int
 ) -> TriedHeadings | None:
     def replay(_: BackgroundJob) -> TriedHeadings | None:

@@ -9,6 +9,7 @@ from imgui_bundle import ImVec2, imgui
 from pathviz.analysis.statistics.heat import UNITS
 from pathviz.app.features.overlays.applying import applying_overlays
 from pathviz.app.features.overlays.feature import OVERLAYS_PANEL, OverlaysState
+from pathviz.app.features.overlays.ui_color_by import color_by_control
 from pathviz.app.features.overlays.ui_legend import LegendBox
 from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.keys import key_of
@@ -106,6 +107,8 @@ def _entry(work: Workspace, name: str) -> None:
     if has_changed:
         switch_overlay(work, name, is_on)
     tooltip(overlay.help)
+    if name == "units" and is_on and work.timeline.roster:
+        color_by_control(work)
     if name == "heat" and is_on:
         imgui.same_line()
         state = work.state(OverlaysState)
