@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import Any, TextIO, cast
 
+from pathviz.cli.progress import clear_progress
 from pathviz.errors import InputError
 
 _READER_HAS_GONE = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
@@ -28,6 +29,7 @@ class _GuardedStream:
         return getattr(self._stream, name)
 
     def write(self, text: str) -> int:
+        clear_progress()  # or the text would be mixed with what is left of that line
         try:
             self._stream.write(text)
         except OSError as error:
