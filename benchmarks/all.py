@@ -25,6 +25,7 @@ PLAN = (  # the page of docs/, the benchmark, and its arguments
     ("performance", "shrinking"),
     ("performance", "traces"),
     ("performance", "growth"),
+    ("events", "event_log"),
     ("loggers", "loggers"),
     ("guide-detour", "detour_kit"),
     ("network", "netlab"),

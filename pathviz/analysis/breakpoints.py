@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.records import NONE, Array
+from pathviz.records import NONE, Array, Table
 from pathviz.timeline.all_events import events_between
 from pathviz.timeline.event_kinds import kinds_of
-from pathviz.timeline.event_text import describe_with_unit
+from pathviz.timeline.event_text import describe_with_unit, phrase
 from pathviz.timeline.findings import KINDS, SEARCH_KINDS, Finding
-from pathviz.timeline.frames import Frame, State
+from pathviz.timeline.frames import Event, Frame, State
 from pathviz.timeline.paths import SearchOutcome
 from pathviz.timeline.place_text import height_text, point_text
 from pathviz.timeline.space import Space
@@ -53,12 +53,18 @@ class Breakpoint:
     is_on: bool = True
     heights: tuple[float, float] = _ANY_HEIGHT  # the lowest and highest at which a unit is in the area
     area_text: str = ""  # the area in the game's own coordinates
+    words: str = ""  # that an event's text must have, in any case
 
     def __str__(self) -> str:
         what = self.choice or self.area_text or ("[{:g}, {:g}, {:g}, {:g}]".format(*self.area) if self.area else "")
+        what += f' with "{self.words}"' if self.words else ""
         whom = f"#{min(self.units)}" if len(self.units) == 1 else f"{len(self.units)} units"
         text = f"{self.on.capitalize()}: {what}" if what else self.on.capitalize()
         return f"{text}, for {whom}" if self.units else text
+
+    def is_same_as(self, other: "Breakpoint") -> bool:
+        """True if the two pause on the same things, when they are on."""
+        return astuple(replace(self, is_on=True)) == astuple(replace(other, is_on=True))
 
     def put_on_mesh(self, mesh: Navmesh, space: Space, corner_heights: Iterable[float]) -> None:
         """Names the area in the game's coordinates. Where floors overlap, it keeps to those of the area's corners."""
@@ -83,6 +89,8 @@ class Breakpoint:
         if self.on == EVENT:
             events = events_between(before, frame)
             events = events[events["kind"] == kinds_of(timeline).get(self.choice, NONE)]
+            if self.words and len(events):
+                events = events[self._have_words(timeline, events)]
             if (unit := self._first_watched(timeline, events["unit"])) is None:
                 return None
             return Hit(frame.time, unit, describe_with_unit(timeline, events[events["unit"] == unit][0]))
@@ -93,6 +101,12 @@ class Breakpoint:
         unit = self._first_watched(timeline, np.setdiff1d(self._matching_units(frame), self._matching_units(before)))
         what = "entered the area" if self.area else f"is now {self.choice}"
         return None if unit is None else Hit(frame.time, unit, f"{timeline.label(unit)} {what}")
+
+    def _have_words(self, timeline: Timeline, events: Table[Event]) -> Array:
+        phrases = events["why"].astype(np.int64) * len(State) + events["state"]
+        _, samples, which = np.unique(phrases, return_index=True, return_inverse=True)
+        words = self.words.casefold()
+        return np.array([words in phrase(timeline, events[row]).casefold() for row in samples.tolist()])[which]
 
     def _matching_units(self, frame: Frame) -> Array:
         if self.area is not None:

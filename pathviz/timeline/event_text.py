@@ -34,6 +34,15 @@ def describe(timeline: Timeline, event: Event) -> str:
     text = reason(timeline, event.why, event.other)
     if not text and event.unit != NONE and event.kind in (EventKind.SPAWN, EventKind.REMOVAL):
         return spawn_text(timeline.roster[event.unit]) if event.kind == EventKind.SPAWN else REMOVAL_TEXT
+    return _with_state(event, text)
+
+
+def phrase(timeline: Timeline, event: Event) -> str:
+    """Returns what an event says apart from its units. Events that differ only in their units have one phrase."""
+    return _with_state(event, timeline.text(event.why))
+
+
+def _with_state(event: Event, text: str) -> str:
     if event.kind != EventKind.STATE:
         return text
     state = State(event.state).name.lower()
