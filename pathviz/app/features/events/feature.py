@@ -7,7 +7,7 @@ from pathviz.app.shell.parts import Dock, Panel
 from pathviz.app.shell.request import OpenRequest
 from pathviz.app.shell.workspace import Workspace
 
-EVENTS = Panel("Events", Dock.UNDER_THE_MAP)
+EVENTS = Panel("Events", Dock.UNDER_THE_MAP, is_beside=True)
 
 
 def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
