@@ -41,8 +41,10 @@ PACKAGES = {  # what is looked for, and its packages for each installer
     RECAST: ("librecast-dev", "", ""),  # elsewhere, its tests are skipped unless it is installed by hand
     JSON_FOR_CPP: ("nlohmann-json3-dev", "", ""),
     "mcs": ("mono-mcs", "mono-core", "mono"),
+    "chromium": ("chromium", "chromium", "chromium"),
 }
-FOR_TESTS_ONLY = ("Xvfb", "xdotool", "g++", "mcs", RECAST, JSON_FOR_CPP)
+FOR_TESTS_ONLY = ("Xvfb", "xdotool", "g++", "mcs", "chromium", RECAST, JSON_FOR_CPP)
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")  # any of these can run the tests of reports
 # Not worth compiling ahead: packages' own tests and demos, build tools, and the source of mypy, which comes compiled.
 NEVER_IMPORTED = r"site-packages.(mypyc?|setuptools|.+[/\\](tests|demos_\w+))[/\\]"
 WITH_PEERS = ("all", "presets", "search", "ticks")  # benchmarks
@@ -53,6 +55,8 @@ def is_present(name: str) -> bool:
         return importlib.util.find_spec(name) is not None
     if name in (RECAST, JSON_FOR_CPP):
         return Path(name).exists() or not shutil.which("apt-get")
+    if name == "chromium":
+        return any(map(shutil.which, BROWSERS))
     if name in FOR_TESTS_ONLY:
         return shutil.which(name) is not None
     try:

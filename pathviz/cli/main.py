@@ -21,6 +21,7 @@ COMMANDS = {
     "sweep": "run a grid of parameter values over scenarios and seeds",
     "tune": "search for the best parameter values, and check them on new seeds",
     "analyze": "find the faults of a run or a search",
+    "report": "write one HTML file that plays a finding and explains it, to send to a colleague",
     "score": "score how well units moved and say why they were late, or compare runs",
     "chokepoints": "find a map's chokepoints, and what they cost",
     "shrink": "reduce a failing run to a small test",

@@ -23,7 +23,7 @@ _MOST_POLYGONS = 100  # that the JSON lists for one place
 
 @dataclass(frozen=True)
 class FindingsReport:
-    """The findings of a run, a search or a navmesh, from which the text, JUnit and HTML reports are made."""
+    """The findings of a run, a search or a navmesh, from which the text and JUnit reports are made."""
 
     name: str
     findings: list[dict[str, Any]] = field(default_factory=list)

@@ -1,16 +1,11 @@
-"""Formats a findings report as text, as JUnit XML and as an HTML page."""
+"""Formats a findings report as text and as JUnit XML."""
 
-from collections.abc import Sequence
-from html import escape
-from itertools import zip_longest
 from typing import Any
 from xml.etree import ElementTree
 
-from PIL import Image
-
 from pathviz.errors import counted, printable
 from pathviz.reports.findings import FindingsReport
-from pathviz.reports.markup import finished_junit, inline_picture, page_head
+from pathviz.reports.markup import finished_junit
 from pathviz.timeline.findings import harm_text
 
 _MOST_NAMED = 8  # units
@@ -70,13 +65,3 @@ def as_junit(report: FindingsReport) -> bytes:
         elif reason := report.suppressed.get(kind) or report.unchecked.get(kind):
             ElementTree.SubElement(test, "skipped", message=reason)
     return finished_junit(suite)
-
-
-def as_html(report: FindingsReport, pictures: Sequence[Image.Image]) -> str:
-    """Returns a self-contained page. `pictures` belong to the first findings, in order."""
-    parts = [page_head("Findings")]
-    parts += [f"<h1>{escape(_headline(report))}</h1>", *(f"<p>{escape(note)}</p>" for note in report.notes)]
-    for finding, picture in zip_longest(report.findings, pictures):
-        title, *rest = map(escape, _lines(finding))
-        parts += [f"<h2>{title}</h2>", *(f"<p>{line}</p>" for line in rest), inline_picture(picture)]
-    return "\n".join(parts)

@@ -262,7 +262,7 @@ def test_reports_keep_a_users_text_as_text(pathviz, write, tmp_path):
     status, text = pathviz("analyze", path, "--junit", tmp_path / "r.xml", "--html", tmp_path / "r.html")
     suite, page = ElementTree.parse(tmp_path / "r.xml").getroot(), (tmp_path / "r.html").read_text()
     assert (status, "\x1b" in text, suite.get("tests"), suite.get("failures")) == (1, False, "16", "1")
-    assert ("<b>" in page, "&lt;b&gt;" in page, "<img" in page) == (False, True, True)
+    assert ("<b>&" in page, "#&lt;b&gt;&amp;\\x1b</a>" in page) == (False, True)
 
 
 def test_an_overlap_is_told_at_its_deepest(trace):

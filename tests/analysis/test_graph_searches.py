@@ -357,7 +357,7 @@ def test_a_fault_is_a_finding_and_goes_to_posthoc_and_back(pathviz, write, tmp_p
     assert (again["text"], again["at"], again["event"]) == (finding["text"], finding["at"], finding["event"] + 2)
 
 
-def test_the_report_has_a_picture_of_a_search_that_served_no_unit(pathviz, write, tmp_path, kernels):
+def test_the_report_tells_of_a_search_that_served_no_unit(pathviz, write, tmp_path, kernels):
     path = write("t.jsonl", jsonl(FLOOR, *searched(fault="takes the worst")))
     assert pathviz("analyze", path, "--html", tmp_path / "report.html")[0] == 1
-    assert "<img" in (tmp_path / "report.html").read_text()
+    assert "<h2>Not cheapest" in (tmp_path / "report.html").read_text()

@@ -37,10 +37,10 @@ def test_a_click_goes_to_a_fault_of_a_mesh_file(window, write, scale):
 
 
 @pytest.mark.slow
-def test_the_report_has_a_picture_of_each_finding(pathviz, write, tmp_path):
+def test_the_report_lists_each_finding(pathviz, write, tmp_path):
     assert pathviz("analyze", write("level.obj", obj(LEVEL)), "--html", tmp_path / "a.html")[0] == 1
     page = (tmp_path / "a.html").read_text()
-    assert (page.count("<img"), "near_miss at x 16.01, y 0, z 1.5" in page) == (2, True)
+    assert (page.count("data-view="), "near_miss</b> <small>at x 16.01, y 0, z 1.5" in page) == (2, True)
 
 
 @pytest.mark.slow

@@ -35,6 +35,8 @@ WRITERS = [
     "torture a.yaml --seeds 1 --jobs 1 --junit {}.xml",
     "analyze a.yaml --junit {}.xml",
     "analyze a.yaml --html {}.html",
+    "report a.yaml -o {}.html",
+    "report a.yaml -o {}.md",
     "chokepoints a.yaml --csv {}.csv",
     "chokepoints a.yaml --line 2,0,2,2 --csv {}.csv",
     "chokepoints a.yaml --series {}.csv",

@@ -29,10 +29,20 @@ def write_scenario(path: Output, scenario: Scenario) -> None:
         partial.write_text(scenario_text(scenario), "utf-8", newline="\n")
 
 
-def scenario_text(scenario: Scenario, keeps_spare_types: bool = False) -> str:
-    """Returns the text of a new file. The scenario's orders must be for groups, and none of its commands may tune."""
+class _Exact(float):
+    """A number that is written with all its digits."""
+
+
+yaml.SafeDumper.add_representer(_Exact, lambda dumper, value: dumper.represent_float(float(value)))
+
+
+def scenario_text(scenario: Scenario, keeps_spare_types: bool = False, is_exact: bool = False) -> str:
+    """Returns the text of a new file. The scenario's orders must be for groups, and none of its commands may tune.
+
+    Numbers are rounded to five decimals unless `is_exact`, and that can be enough to change the run.
+    """
     lines = []
-    for key, value in plain_scenario(scenario, keeps_spare_types).items():
+    for key, value in plain_scenario(scenario, keeps_spare_types, is_exact).items():
         if key in ROWS:
             lines += [f"{key}: |", indent(value.rstrip(), "  ")]
         elif isinstance(value, dict):
@@ -44,7 +54,7 @@ def scenario_text(scenario: Scenario, keeps_spare_types: bool = False) -> str:
     return "\n".join([*lines, *(network_lines(scenario.network) if scenario.network else ())]) + "\n"
 
 
-def plain_scenario(scenario: Scenario, keeps_spare_types: bool = False) -> dict[str, Any]:
+def plain_scenario(scenario: Scenario, keeps_spare_types: bool = False, is_exact: bool = False) -> dict[str, Any]:
     """Returns the keys and values of the scenario's file, apart from its network."""
     ground = scenario.ground
     kinds = [*(scenario.unit_types.values() if keeps_spare_types else ()), *(one.type for one in scenario.spawns)]
@@ -62,12 +72,12 @@ def plain_scenario(scenario: Scenario, keeps_spare_types: bool = False) -> dict[
         "unit_types": {name: changes for name, changes in types.items() if changes},
         "buildings": {name: plain_building(rect, ground.gates.get(name)) for name, rect in ground.buildings.items()},
         "groups": {spawn.group: plain_group(spawn, time) for spawn, time in spawns},
-        "script": plain_script([one for one in scenario.commands if not isinstance(one.action, Spawn)]),
+        "script": plain_script([one for one in scenario.commands if not isinstance(one.action, Spawn)], is_exact),
         "duration": scenario.duration,
         "expect": [*map(plain_expectation, scenario.expectations)],
         "overlays": list(scenario.overlays),
     }
-    return {key: _plain(value) for key, value in values.items() if value not in (None, "", [], {})}
+    return {key: _plain(value, is_exact) for key, value in values.items() if value not in (None, "", [], {})}
 
 
 def network_lines(network: Network) -> list[str]:
@@ -124,12 +134,16 @@ def flow(value: Any) -> str:
     )[1:-2]
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, is_exact: bool = False) -> Any:
     if isinstance(value, dict):
-        return {key: _plain(part) for key, part in value.items()}
+        return {key: _plain(part, is_exact) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return [*map(_plain, value)]
-    return (int(value) if value.is_integer() else round(float(value), 5)) if isinstance(value, float) else value
+        return [_plain(part, is_exact) for part in value]
+    if not isinstance(value, float):
+        return value
+    if value.is_integer():
+        return int(value)
+    return _Exact(value) if is_exact or isinstance(value, _Exact) else round(float(value), 5)
 
 
 def _listed(key: str, entries: list[dict[str, Any]]) -> list[str]:
@@ -151,14 +165,14 @@ def plain_group(spawn: Spawn, time: float) -> dict[str, Any]:
     return {"type": spawn.type.name, **sides, **places, **_non_empty(time=time, leave=spawn.leave)}
 
 
-def plain_script(script: list[Command]) -> list[dict[str, Any]]:
+def plain_script(script: list[Command], is_exact: bool = False) -> list[dict[str, Any]]:
     """Returns the entries of a script. The rectangles of one stroke of a brush share an entry."""
     entries: list[dict[str, Any]] = []
     for rest, alike in groupby(map(_step, script), lambda step: step | {"tiles": None}):
         steps = list(alike)
         is_stroke = len(steps) > 1 and "tiles" in steps[0]
         entries += [rest | {"tiles": [step["tiles"] for step in steps]}] if is_stroke else steps
-    return [*map(_plain, entries)]
+    return [_plain(entry, is_exact) for entry in entries]
 
 
 def _step(command: Command) -> dict[str, Any]:
