@@ -7,13 +7,16 @@ With no map, squads cross an open field of 1024×1024. It needs a display; on a 
 it can. Our own time is the processor's on the window's thread, less what OpenGL takes of it. Input is answered on the
 next frame, so the slowest frames say how long that takes. The last row asks for more speed than the simulation has.
 
-A second table is of a navmesh of hills with holes, on which 200 units of a trace walk, and of the same trace on tiles.
+A second table opens the panels one after another.
+
+A third table is of a navmesh of hills with holes, on which 200 units of a trace walk, and of the same trace on tiles.
 "Panning" moves the camera in every frame, so the mesh is drawn anew each time.
 """
 
 import argparse
 import gc
 import json
+import math
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -142,7 +145,34 @@ def measure_engine(path: Path | None, units: int, seconds: float, opengl: Stopwa
         pace, moving = (work.playhead.time - started) / times.sum(), (work.scene.units["state"] == State.MOVING).sum()
         frames = f"{1 / times.mean():.0f}", f"{np.quantile(times, 0.99) * 1000:.0f}", f"{times.mean() / baseline:.0f}×"
         row(view, *frames, f"{(drawing - opengl.seconds) / len(times) * 1000:.1f}", f"{pace:.2f}×", f"{moving:,}")
+    measure_panels(window, seconds, opengl)
     window.close()
+
+
+def measure_panels(window: Any, seconds: float, opengl: Stopwatch) -> None:
+    """Opens one more panel for each row, in the 2D view of the whole map."""
+    work = window.work
+    work.playhead.speed = 1
+    work.playhead.seek(math.inf)
+    work.playhead.play()
+    steps: dict[str, Callable[[], object]] = {
+        "the first panels": lambda: None,
+        "and a selected unit": lambda: work.select(np.array([0])),
+        "and four tracks": lambda: (work.pinned.extend([1, 2, 3]), work.perform("timeline.tracks")),
+        "and the Units table": lambda: work.perform("units.panel"),
+        "the Events log in its place": lambda: work.perform("events.panel"),
+    }
+    heading("open|frames a second|of the first row|slowest 1%, ms|our own, ms")
+    first = 0.0
+    for name, step in steps.items():
+        step()
+        frame_times(window.native, window.draw, 2)
+        work.viewer.camera.frame(work.source.bounds)
+        opengl.seconds = 0
+        times, drawing = frame_times(window.native, window.draw, seconds)
+        first, own = first or times.mean(), (drawing - opengl.seconds) / len(times)
+        frames = f"{1 / times.mean():.0f}", f"{first / times.mean():.2f}×", f"{np.quantile(times, 0.99) * 1000:.0f}"
+        row(name, *frames, f"{own * 1000:.1f}")
 
 
 def measure_trace(path: Path, ground: str, seconds: float, opengl: Stopwatch) -> None:

@@ -21,3 +21,18 @@ def window(monkeypatch, tmp_path, kernels):
     for driver in drivers:
         driver.close()
         assert "Traceback" not in driver.work.error
+
+
+@pytest.fixture
+def links(monkeypatch):
+    """The place on the screen of each link that was drawn, by its text."""
+    from pathviz.app.shell import unit_links
+
+    places, draw = {}, unit_links._link
+
+    def noted(work, mention, text, corner):
+        places[text] = corner.x + 6, corner.y + 7
+        draw(work, mention, text, corner)
+
+    monkeypatch.setattr(unit_links, "_link", noted)
+    return places

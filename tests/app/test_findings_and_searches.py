@@ -1,6 +1,7 @@
 """Asking why."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from pathviz.app.features.profiler.feature import profile_of
 from pathviz.sources.opening import Settings
 
 
-def test_a_stuck_unit_says_who_holds_it_up_and_leads_to_its_search(window):
+def test_a_stuck_unit_says_who_holds_it_up_and_leads_to_its_search(window, links):
     app = window("wait-at-the-gate").start()
     app.run_to(20)
     app.click(app.work.scene.positions[1])
@@ -24,7 +25,7 @@ def test_a_stuck_unit_says_who_holds_it_up_and_leads_to_its_search(window):
     app.click("Its search")
     assert (app.work.playhead.time, app.work.scene.search.time) == (path.time, path.time)
     app.run_to(20)
-    app.click("other0")
+    app.drag_on_screen(links["#0"], links["#0"])
     assert "Holding for 20.0 s" in app.text
 
 
@@ -46,7 +47,7 @@ def test_with_only_places_and_goals_it_infers_and_says_so(window, write):
         "Held up, behind #1; its queue of 3 ends at #0, which has no way to its goal, which is beyond the building "
         '"mill". (Inferred.)'
     ) in app.text
-    assert {"other1", "other0", "obstacle"} <= app.places.keys()
+    assert "obstacle" in app.places
     before = app.pixels()
     app.key("W")
     assert (app.pixels() != before)[300:450, 260:950].any(axis=2).sum() > 500
@@ -156,7 +157,7 @@ def test_chokepoints_a_drawn_line_csv_and_a_heat_map(window, tmp_path):
     app.click("Space and time")
     app.key("_5")
     app.drag_on_screen(app.on_screen((22.5, 2)), app.on_screen((22.5, 21)))
-    app.until(lambda: "L1: 19 wide. 25 east" in app.text)
+    app.until(lambda: re.search(r"L1: (18\.9|19|19\.1) wide. 25 east", app.text))  # a pixel is a tenth of a tile
     app.click("Save as CSV...")
     app.enter("figures")
     assert [len(path.read_text().splitlines()) for path in sorted(tmp_path.glob("figures*"))] == [83, 3]

@@ -5,21 +5,7 @@ import pytest
 from app.held_up import BLOCKER, WALKER, at_a_door, under_a_bridge
 from tracing import event, jsonl
 
-from pathviz.app.shell import unit_links
 from pathviz.world.ground import Rect
-
-
-@pytest.fixture
-def links(monkeypatch):
-    """The place on the screen of each link that was drawn, by its text."""
-    places, draw = {}, unit_links._link
-
-    def noted(work, mention, text, corner):
-        places[text] = corner.x + 6, corner.y + 7
-        draw(work, mention, text, corner)
-
-    monkeypatch.setattr(unit_links, "_link", noted)
-    return places
 
 
 def at_the_door(window, write, time=12):
@@ -32,10 +18,11 @@ def at_the_door(window, write, time=12):
 
 def test_an_id_in_a_text_is_a_link_with_a_tooltip(window, write, links):
     app = at_the_door(window, write)
-    app.mouse("motion", links["#11"], 0, 0)
+    place = links["#11"]  # in the sentence on lost time, which has a click of its own
+    app.mouse("motion", place, 0, 0)
     app.frames()
     assert "#11\nStanding, with no order." in app.text
-    app.drag_on_screen(links["#11"], links["#11"])
+    app.drag_on_screen(place, place)
     assert app.work.viewer.selected.tolist() == [BLOCKER]
 
 
