@@ -53,7 +53,8 @@ class LabelKind(NamedTuple):
     plate: str | None = None  # the colour behind its text
     rings: int = 1  # how many distances from its point it may try
     is_essential: bool = False  # it covers units and fixed text if it must
-    stays_in_view: bool = False  # it is at the view's edge while its point is beyond it
+    may_be_inside: bool = False  # with no room beside it, it goes on the thing that it labels, if that is large enough
+    is_in_corner: bool = False  # it is about the whole picture, so it is at the top right wherever its point is
 
 
 class Labelling(NamedTuple):

@@ -16,15 +16,15 @@ from pathviz.records import Array
 ID_PLATE, DARK_PLATE = "#f4f6f8", "#14171cd8"  # only ids are dark on light
 
 # From the highest priority to the lowest.
-CAPTION = LabelKind("caption", 9, 13, WHITE, DARK_PLATE, rings=5, is_essential=True, stays_in_view=True)
+CAPTION = LabelKind("caption", 9, 13, WHITE, DARK_PLATE, is_essential=True, is_in_corner=True)
 CHOSEN_ID = LabelKind("unit", 8, 12, INK, ID_PLATE, rings=7, is_essential=True)  # of a unit that some text is about
 FINDING = LabelKind("finding", 7, 13, WHITE, DARK_PLATE, rings=4, is_essential=True)
 NOTE = LabelKind("note", 6, 12, WHITE, DARK_PLATE, rings=4, is_essential=True)  # one of a few remarks
 PLACE = LabelKind("place", 5, 12, WHITE, DARK_PLATE, rings=4)  # the name of a chokepoint or a line
 LEADING_FIGURE = LabelKind("figure", 4, 12, YELLOW, DARK_PLATE, rings=5, is_essential=True)  # such as the longest wait
 BUILDING = LabelKind("building", 3, 12, WHITE)
-SELECTED_ID = LabelKind("unit", 3, 11, INK, ID_PLATE, rings=2)  # in a large selection
-ID = LabelKind("unit", 2, 11, INK, ID_PLATE)
+SELECTED_ID = LabelKind("unit", 3, 11, INK, ID_PLATE, rings=2, may_be_inside=True)  # in a large selection
+ID = LabelKind("unit", 2, 11, INK, "#c3c9d1", may_be_inside=True)
 FIGURE = LabelKind("figure", 1, 11, YELLOW, DARK_PLATE)  # a number about a unit, always with its unit of measure
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from pathviz.analysis.searches.trace_player import GridPlayer
 from pathviz.draw.colors import INK, SKY, WHITE, YELLOW, rgba
 from pathviz.draw.primitives import Draw
+from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
 from pathviz.overlays.search import algorithm_of, draw_paths, has_numbers
@@ -35,7 +36,7 @@ def _overlay(
                 if algorithm in (Algorithm.JPS, Algorithm.THETA):  # their lines would hide the path
                     draw_paths(draw, player, player.state)
 
-        OF_ALGORITHM[algorithm] = Overlay(name, title, help, legend, draw_if_shown)
+        OF_ALGORITHM[algorithm] = Overlay(name, title, help, legend, draw_if_shown, logs=Logged.SEARCHES)
         return drawing
 
     return declare

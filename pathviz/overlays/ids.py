@@ -37,14 +37,18 @@ def draw_ids(draw: Draw, scene: Scene, rows: Array, kind: LabelKind = labels.CHO
 
 def draw_chosen_ids(draw: Draw, scene: Scene) -> None:
     """Writes the ids that the panels speak of: of the units at fault in the picked finding, and of the selected."""
-    culprits = () if scene.picked_finding is None else scene.picked_finding.culprits
-    selected = scene.selected_rows
-    rows = np.concatenate([selected[:1], scene.frame.rows_of(np.array(culprits, np.int64)), selected[1:]])
-    rows = rows[rows != NONE]
-    rows = rows[np.sort(np.unique(rows, return_index=True)[1])]
-    rows = rows[np.isin(rows, scene.in_view)] if len(rows) else rows
-    draw_ids(draw, scene, rows[:MOST_CHOSEN])
-    draw_ids(draw, scene, rows[MOST_CHOSEN:], labels.SELECTED_ID)
+    culprits = () if scene.picked_finding is None else scene.picked_finding.culprits_at(scene.frame.time)
+    if not (len(scene.selected) or culprits):
+        return
+    selected, is_wanted = scene.selected_rows, np.zeros(len(scene.units), bool)
+    at_fault = scene.frame.rows_of(np.array(culprits, np.int64))
+    is_wanted[scene.in_view] = True
+    rows = np.concatenate([selected[:1], at_fault[at_fault != NONE], selected[1:]])
+    rows = rows[is_wanted[rows]]
+    chosen = np.array([*dict.fromkeys(rows[: 2 * MOST_CHOSEN].tolist())][:MOST_CHOSEN], np.int64)
+    is_wanted[chosen] = False
+    draw_ids(draw, scene, chosen)
+    draw_ids(draw, scene, rows[is_wanted[rows]], labels.SELECTED_ID)
 
 
 class _Names:

@@ -1,10 +1,7 @@
 """The caption of the search on the map, which says whose it is and when it ran."""
 
-import numpy as np
-
 from pathviz.draw import labels
 from pathviz.draw.primitives import Draw
-from pathviz.overlays.graph_search import drawn_at
 from pathviz.overlays.ids import id_text
 from pathviz.overlays.scene import Scene
 from pathviz.records import NONE
@@ -25,7 +22,5 @@ def caption_of(scene: Scene, search: SearchRecord) -> str:
 
 
 def draw_caption(draw: Draw, scene: Scene) -> None:
-    """Writes the caption at the search's start, or at the edge of the view that is nearest to it."""
-    if (search := scene.search) is not None:
-        place = drawn_at(scene, np.array([*(search.start or search.goal or scene.focus), search.heights[0]]))
-        labels.add(draw, labels.CAPTION, place, caption_of(scene, search), gap=6, keys=0)
+    if scene.search is not None:
+        labels.add(draw, labels.CAPTION, scene.focus, caption_of(scene, scene.search), keys=0)

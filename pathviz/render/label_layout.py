@@ -7,16 +7,17 @@ import numpy as np
 from pathviz.draw.batches import COLOR, EXTRA, FIRST, SECOND, Batch, LabelKind, Labelling, Shape, pack
 from pathviz.draw.colors import INK, rgba
 from pathviz.overlays.units import UNITS
-from pathviz.records import Array, Floats, Ints
+from pathviz.records import NONE, Array, Floats, Ints
 from pathviz.render.camera import Camera
 from pathviz.render.glyphs import LINE_HEIGHT, widths_of
-from pathviz.render.label_placement import LabelPlacer, Requests
+from pathviz.render.label_placement import LAST_NEAR_SPOT, LabelPlacer, Requests
 
 _PADDING = 3, 0.5  # points round the text on a plate
 _CORNER, _LINE_WIDTH = 3, 1.2  # points
 _LINE_END = 0.55  # of a label's gap: how near to the point its line goes, if the gap is as small as a unit
 _DEEPEST_LINE = 5  # points within the gap
-_EDGE = 2  # points
+_EDGE, _EDGE_OF_TEXT = 2, 4  # points that are left free at the sides of the view: by any label, and by one too long
+_CORNER_LINE = 21  # points from one label in the corner to the next
 _BODY = 0.7  # of a unit's radius: half the side of the square that labels keep off
 _NEW_ZOOM = 1.3  # after zooming by this factor, the places of before are no longer good ones
 
@@ -35,6 +36,8 @@ class LabelLayout:
         labels = [_in_view(camera, view, batch, ratio) for batch in batches if batch.labelling is not None]
         if not (labels := [one for one in labels if len(one[1].keys)]):
             return others
+        for line, own in enumerate(own for batch, own in labels if _kind_of(batch).is_in_corner):
+            own.points[:, 1] += line * _CORNER_LINE
         if camera.is_3d != self._is_3d or not 1 / _NEW_ZOOM < self._scale / camera.scale < _NEW_ZOOM:
             self._placer, self._scale, self._is_3d = LabelPlacer(), camera.scale, camera.is_3d
         wanted = Requests(*(np.concatenate(column) for column in zip(*(own for _, own in labels), strict=True)))
@@ -75,8 +78,8 @@ def on_screen(camera: Camera, points: Array) -> Floats:
 def _in_view(camera: Camera, view: Floats, batch: Batch, ratio: float) -> tuple[Batch, Requests]:
     """Returns those labels of a batch whose points are in view, and what they ask for."""
     kind, points = _kind_of(batch), on_screen(camera, batch.instances[:, FIRST : FIRST + 3])[:, :2]
-    if kind.stays_in_view:
-        points = np.clip(np.where(np.isnan(points), view[2:], points), view[:2], view[2:])
+    if kind.is_in_corner:
+        points[:] = view[2], view[1]
     is_shown = ((points >= 0) & (points <= (camera.width, camera.height))).all(axis=1)
     rows = np.flatnonzero(is_shown & (batch.instances[:, COLOR + 3] > 0) & (batch.texts != ""))
     batch, count = _part(batch, rows), len(rows)
@@ -85,11 +88,12 @@ def _in_view(camera: Camera, view: Floats, batch: Batch, ratio: float) -> tuple[
     sizes = np.full((count, 2), kind.size * LINE_HEIGHT)
     sizes[:, 0] = widths_of(batch.texts, kind.size, ratio) if count else 0
     sizes = np.ceil(sizes + 2 * np.array(_PADDING) * (kind.plate is not None))
-    sizes[:, 0] = np.minimum(sizes[:, 0], view[2] - view[0]) if kind.is_essential else sizes[:, 0]
+    sizes[:, 0] = np.minimum(sizes[:, 0], view[2] - view[0] - 2 * _EDGE_OF_TEXT) if kind.is_essential else sizes[:, 0]
     _, keys, gaps = batch.labelling
     priorities, rings, is_essential = (np.full(count, fact) for fact in (kind.priority, kind.rings, kind.is_essential))
-    is_centred = (gaps == 0) & (kind.plate is None)
-    return batch, Requests(keys, points[rows], gaps, sizes, priorities, rings, is_essential, is_centred)
+    centred_spots = np.where(kind.may_be_inside & (2 * gaps + 2 * _PADDING[0] >= sizes[:, 0]), LAST_NEAR_SPOT, NONE)
+    centred_spots[(gaps == 0) & (kind.plate is None)] = 0
+    return batch, Requests(keys, points[rows], gaps, sizes, priorities, rings, is_essential, centred_spots)
 
 
 def _boxes_of_text(camera: Camera, batches: list[Batch], ratio: float) -> Floats:
@@ -128,7 +132,7 @@ def _lines(batch: Batch, boxes: Floats, points: Floats) -> list[Batch]:
     """Returns a line from each label on a plate towards its point, so that in a crowd it is plain whose it is."""
     assert batch.labelling is not None
     kind, _, gaps = batch.labelling
-    if kind.plate is None:
+    if kind.plate is None or kind.is_in_corner:
         return []
     starts = np.clip(points, boxes[:, :2] + 1, boxes[:, 2:] - 1)
     shares = np.maximum(gaps * _LINE_END, gaps - _DEEPEST_LINE) / np.maximum(np.hypot(*(starts - points).T), 1)

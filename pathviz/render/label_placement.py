@@ -21,6 +21,7 @@ MOST_SHOWN = 250
 _MOST_TRIED = 500  # labels; from more, those in different parts of the screen are taken
 _THINNING = 28, 18  # points; the size of those parts
 _DIRECTIONS = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)])
+LAST_NEAR_SPOT = len(_DIRECTIONS) - 1
 _FIRST_RING, _RING_STEP = 4, 17  # points
 _MARGIN = 3  # points that a new spot needs round it
 _REST = 30  # frames of movement for which a label stays away
@@ -41,7 +42,7 @@ class Requests(NamedTuple):
     priorities: Ints
     rings: Ints
     is_essential: Mask
-    is_centred: Mask  # its first spot is on its point
+    centred_spots: Ints  # the number of the spot that is on its point instead of beside it, or NONE
 
 
 class Placed(NamedTuple):
@@ -49,29 +50,24 @@ class Placed(NamedTuple):
     boxes: Floats  # left, top, right, bottom
 
 
-class _Coverage:
-    """Counts how many cells of the screen under a box are taken, at the same cost for any box."""
+def _cells_covered(boxes: Floats, obstacles: Floats, view: Floats) -> Ints:
+    """Counts the cells of the screen under each box that an obstacle touches. A summed table makes any box as cheap."""
+    if not (len(obstacles) and len(boxes)):
+        return np.zeros(len(boxes), np.int64)
+    low = np.clip(boxes[:, :2].min(axis=0), view[:2], view[2:]) // _CELL
+    high = np.maximum(np.minimum(boxes[:, 2:].max(axis=0), view[2:]) // _CELL, low) + 1
+    width, height = (high - low).astype(int) + 1
 
-    def __init__(self, boxes: Floats, view: Floats) -> None:
-        self._shape = (view[2:] // _CELL).astype(int) + 1
-        self._sums = None
-        if len(boxes):
-            (left, top, right, bottom), (width, height) = self._cells(boxes), self._shape + 1
-            corners = np.concatenate(
-                [top * width + left, bottom * width + right, top * width + right, bottom * width + left]
-            )
-            steps = np.bincount(corners, np.repeat([1, -1], 2 * len(boxes)), width * height).astype(np.int32)
-            is_taken = _summed(steps.reshape(height, width)) > 0
-            self._sums = _summed(np.pad(is_taken, (1, 0)))
+    def corners_of(some: Floats) -> Ints:
+        """Returns the cells at the top left, bottom right, top right and bottom left, as flat indexes."""
+        cells = np.ascontiguousarray(some.T) / _CELL + np.array([*-low, *(1 - low)])[:, None]
+        left, top, right, bottom = np.clip(cells, 0, np.tile(high - low, 2)[:, None]).astype(np.int64)
+        return np.array([top * width + left, bottom * width + right, top * width + right, bottom * width + left])
 
-    def _cells(self, boxes: Floats) -> Ints:
-        return np.clip(boxes // _CELL + (0, 0, 1, 1), 0, np.tile(self._shape, 2)).astype(np.int64).T
-
-    def under(self, boxes: Floats) -> Ints:
-        if (sums := self._sums) is None:
-            return np.zeros(len(boxes), np.int64)
-        left, top, right, bottom = self._cells(boxes)
-        return np.asarray(sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left])
+    rises, falls = (np.bincount(half, minlength=width * height) for half in corners_of(obstacles).reshape(2, -1))
+    is_taken = np.zeros((height, width), bool)
+    is_taken[1:, 1:] = _summed((rises - falls).reshape(height, width))[:-1, :-1] > 0
+    return np.asarray((1, 1, -1, -1) @ _summed(is_taken).ravel()[corners_of(boxes)])
 
 
 def _summed(table: Array) -> Array:
@@ -96,10 +92,10 @@ class LabelPlacer:
         is_kept = spots == np.append(self._spots, NONE)[seniority[rows]][labels]
         needed = boxes + np.where(is_kept, 0, _MARGIN)[:, None] * (-1, -1, 1, 1)
 
-        covers_text = _Coverage(texts, view).under(boxes) > 0
+        covers_text = _cells_covered(boxes, texts, view) > 0
         cells = wanted.sizes[rows].prod(axis=1)[labels] / _CELL**2
-        covers_units = _Coverage(units, view).under(boxes) > is_kept * _UNITS_UNDER_KEPT * cells
-        covers_units &= ~(wanted.is_centred[rows][labels] & (spots == 0))
+        covers_units = _cells_covered(boxes, units, view) > is_kept * _UNITS_UNDER_KEPT * cells
+        covers_units &= spots != wanted.centred_spots[rows][labels]
         is_allowed = (boxes[:, :2] >= view[:2]).all(axis=1) & (boxes[:, 2:] <= view[2:]).all(axis=1)
         is_allowed &= wanted.is_essential[rows][labels] | ~(covers_text | covers_units)
         costs = np.where(is_kept, spots // len(_DIRECTIONS) - _RINGS_WORTH_MOVING, spots / len(_DIRECTIONS))
@@ -159,7 +155,7 @@ def _spots_of(wanted: Requests, rows: Ints) -> tuple[Ints, Ints, Floats]:
     spots = np.arange(len(labels)) - (counts.cumsum() - counts)[labels]
     (rings, sides), own = np.divmod(spots, len(_DIRECTIONS)), rows[labels]
     ways, sizes = _DIRECTIONS[sides], wanted.sizes[own]
-    ways[wanted.is_centred[own] & (spots == 0)] = 0
+    ways[spots == wanted.centred_spots[own]] = 0
     distances = (wanted.gaps[own] + _FIRST_RING + _RING_STEP * rings) * np.where(ways.all(axis=1), 0.5**0.5, 1)
     corners = np.rint(wanted.points[own] + ways * (distances[:, None] + sizes / 2) - sizes / 2)
     return labels, spots, np.hstack([corners, corners + sizes])

@@ -18,6 +18,7 @@ _FRAMES_A_LOOK, _LOOKS_KEPT = 6, 10  # while the run plays
 class LegendBox:
     def __init__(self) -> None:
         self._steady, self._legend, self._lines = SteadyLegend(_LOOKS_KEPT), Legend(), _LEAST_LINES
+        self._starts: list[bool] = []  # whether each entry starts a line
         self._is_wanted, self._timeline = False, object()
 
     def look(self, work: Workspace, renderers: RendererPool) -> None:
@@ -31,12 +32,12 @@ class LegendBox:
         self._is_wanted = False
 
     def height(self, work: Workspace) -> float:
-        """Returns the room that the legend needs. While the run plays, that never shrinks."""
+        """Lays the legend out, and returns the room that it needs. While the run plays, that never shrinks."""
         imgui.push_font(None, _TEXT)
-        needed = sum(self._line_starts(imgui.get_content_region_avail().x))
+        self._starts = self._line_starts(imgui.get_content_region_avail().x - imgui.get_style().scrollbar_size)
         imgui.pop_font()
-        self._lines = max(needed, self._lines if work.playhead.is_playing else _LEAST_LINES)
-        wanted = self._lines * (_TEXT + _SPACING) + imgui.get_frame_height_with_spacing()
+        self._lines = max(sum(self._starts), self._lines if work.playhead.is_playing else _LEAST_LINES)
+        wanted = self._lines * (_TEXT + _SPACING) + imgui.get_frame_height_with_spacing() + _SPACING
         return min(wanted, imgui.get_content_region_avail().y * _LARGEST_SHARE)
 
     def _line_starts(self, width: float) -> list[bool]:
@@ -54,8 +55,7 @@ class LegendBox:
         imgui.push_font(None, _TEXT)
         imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(_SPACING + 1, _SPACING))
         if imgui.begin_child("legend"):
-            starts = self._line_starts(imgui.get_content_region_avail().x)
-            for (entry, overlay), starts_line in zip(self._legend.items(), starts, strict=True):
+            for (entry, overlay), starts_line in zip(self._legend.items(), self._starts, strict=True):
                 if not starts_line:
                     imgui.same_line(0, _GAP)
                 _draw_marks(entry, work.viewer.ground_color)
