@@ -12,10 +12,10 @@ from pathviz.errors import printable
 from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import Overlay
 from pathviz.overlays.scene import Scene
-from pathviz.records import NONE, Array
+from pathviz.records import Array
 from pathviz.timeline.timeline import Timeline
 
-MOST_CHOSEN = 24  # of a larger selection, the others get their ids where there is room
+MOST_CHOSEN = 24  # with more, the lines to their ids would hide them, so they get theirs where there is room
 _HEAD, _TAIL = 9, 12  # letters that are kept of a long id. Those of one game often differ only at the end
 _SMALLEST_GAP = 2  # pixels
 
@@ -37,18 +37,16 @@ def draw_ids(draw: Draw, scene: Scene, rows: Array, kind: LabelKind = labels.CHO
 
 def draw_chosen_ids(draw: Draw, scene: Scene) -> None:
     """Writes the ids that the panels speak of: of the units at fault in the picked finding, and of the selected."""
-    culprits = () if scene.picked_finding is None else scene.picked_finding.culprits_at(scene.frame.time)
-    if not (len(scene.selected) or culprits):
+    if not len(scene.selected) and scene.emphasis is None:
         return
-    selected, is_wanted = scene.selected_rows, np.zeros(len(scene.units), bool)
-    at_fault = scene.frame.rows_of(np.array(culprits, np.int64))
-    is_wanted[scene.in_view] = True
-    rows = np.concatenate([selected[:1], at_fault[at_fault != NONE], selected[1:]])
-    rows = rows[is_wanted[rows]]
-    chosen = np.array([*dict.fromkeys(rows[: 2 * MOST_CHOSEN].tolist())][:MOST_CHOSEN], np.int64)
-    is_wanted[chosen] = False
-    draw_ids(draw, scene, chosen)
-    draw_ids(draw, scene, rows[is_wanted[rows]], labels.SELECTED_ID)
+    is_in_view = np.zeros(len(scene.units), bool)
+    is_in_view[scene.in_view] = True
+    selected = scene.selected_rows[is_in_view[scene.selected_rows]]
+    culprits = selected[:0] if scene.emphasis is None else np.flatnonzero(scene.emphasis.is_culprit & is_in_view)
+    for rows in (culprits, selected):
+        is_few = len(rows) <= MOST_CHOSEN
+        draw_ids(draw, scene, rows if is_few else rows[:1])
+        draw_ids(draw, scene, rows[:0] if is_few else rows[1:], labels.SELECTED_ID)
 
 
 class _Names:

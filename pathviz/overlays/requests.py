@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pathviz.draw.colors import WHITE, YELLOW
+from pathviz.draw import labels
+from pathviz.draw.colors import YELLOW
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.logged import Logged
 from pathviz.overlays.overlay import LegendEntry, Overlay
@@ -16,7 +17,8 @@ def _draw(draw: Draw, scene: Scene) -> None:
     scene.ring(draw, Mark.QUEUED, YELLOW)
     scene.ring(draw, Mark.CACHED, _CACHED)
     queued, cached = (np.count_nonzero(scene.units["marks"] & mark) for mark in (Mark.QUEUED, Mark.CACHED))
-    draw.screen_text((8, 48), f"{queued} in the queue for a search, {cached} on paths from the cache", WHITE, size=13)
+    counts = f"{queued} in the queue for a search, {cached} on paths from the cache"
+    labels.add(draw, labels.CAPTION, scene.focus, counts, keys=Mark.QUEUED)
 
 
 REQUESTS = Overlay(

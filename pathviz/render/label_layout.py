@@ -112,15 +112,16 @@ def _boxes_of_text(camera: Camera, batches: list[Batch], ratio: float) -> Floats
 
 
 def _units(camera: Camera, batches: list[Batch]) -> Floats:
-    """Returns a box within each unit on the screen, from the first batch of their overlay, which is their bodies."""
-    for batch in batches:
-        if batch.overlay == UNITS.name and not batch.is_building and batch.shape in (Shape.PATCH, Shape.CYLINDER):
-            points = batch.instances[:, FIRST : FIRST + 3].copy()
-            points[:, 2] += batch.instances[:, SECOND + 2] * (batch.shape is Shape.CYLINDER)
-            places = camera.to_screen(points)
-            halves = _BODY * batch.instances[:, SECOND, None] * places[:, 2:]
-            return np.hstack([places[:, :2] - halves, places[:, :2] + halves])[np.isfinite(places[:, 0])]
-    return np.zeros((0, 4))
+    """Returns a box within each unit on the screen. Their bodies are their overlay's cylinders, or its first discs."""
+    own = [batch for batch in batches if batch.overlay == UNITS.name and not batch.is_building]
+    cylinders = [batch.instances for batch in own if batch.shape is Shape.CYLINDER]
+    if not (tables := cylinders or [batch.instances for batch in own if batch.shape is Shape.PATCH][:1]):
+        return np.zeros((0, 4))
+    bodies = np.concatenate(tables)
+    bodies[:, FIRST + 2] += bodies[:, SECOND + 2] if cylinders else 0
+    x, y, scales = camera.to_screen(bodies[:, FIRST : FIRST + 3]).T
+    halves = _BODY * bodies[:, SECOND] * scales
+    return np.array([x - halves, y - halves, x + halves, y + halves])[:, np.isfinite(x)].T
 
 
 def _bars(like: Batch, starts: Floats, ends: Floats, halves: Array, corner: float, colors: Array) -> Batch:

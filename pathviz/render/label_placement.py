@@ -26,7 +26,7 @@ _FIRST_RING, _RING_STEP = 4, 17  # points
 _MARGIN = 3  # points that a new spot needs round it
 _REST = 30  # frames of movement for which a label stays away
 _CELL = 4  # points
-_UNITS_UNDER_KEPT = 0.4  # the share of a kept label that may be over units, so that one walking past does not move it
+_UNITS_UNDER_KEPT = 0.4  # while things move, this share of a kept label may be over units that walk past
 # What counts against a spot, in rings.
 _COVERING_TEXT, _COVERING_UNITS = 40, 20
 _RINGS_WORTH_MOVING = 3  # a label that is this much further out than it need be moves in
@@ -84,7 +84,8 @@ class LabelPlacer:
 
     def place(self, wanted: Requests, view: Floats, texts: Floats, units: Floats) -> Placed:
         """Places labels within the box `view`, clear of the boxes of fixed `texts` and of `units`."""
-        self._count_frame(wanted.points)
+        is_still = np.array_equal(wanted.points, self._points)
+        self._count_frame(wanted.points, is_still)
         seniority = _index_in(self._shown, wanted.keys)
         is_resting = np.isin(wanted.keys, [*self._resting]) & ~wanted.is_essential
         rows = _in_order(wanted, seniority, np.flatnonzero(~is_resting))
@@ -93,8 +94,8 @@ class LabelPlacer:
         needed = boxes + np.where(is_kept, 0, _MARGIN)[:, None] * (-1, -1, 1, 1)
 
         covers_text = _cells_covered(boxes, texts, view) > 0
-        cells = wanted.sizes[rows].prod(axis=1)[labels] / _CELL**2
-        covers_units = _cells_covered(boxes, units, view) > is_kept * _UNITS_UNDER_KEPT * cells
+        allowed_cells = 0 if is_still else _UNITS_UNDER_KEPT * wanted.sizes[rows].prod(axis=1)[labels] / _CELL**2
+        covers_units = _cells_covered(boxes, units, view) > is_kept * allowed_cells
         covers_units &= spots != wanted.centred_spots[rows][labels]
         is_allowed = (boxes[:, :2] >= view[:2]).all(axis=1) & (boxes[:, 2:] <= view[2:]).all(axis=1)
         is_allowed &= wanted.is_essential[rows][labels] | ~(covers_text | covers_units)
@@ -109,9 +110,9 @@ class LabelPlacer:
         self._remember(wanted.keys[rows[labels[chosen]]], spots[chosen])
         return Placed(rows[labels[chosen]], boxes[chosen])
 
-    def _count_frame(self, points: Floats) -> None:
+    def _count_frame(self, points: Floats, is_still: bool) -> None:
         """Ends the rests that are over. In a picture that stands still nothing can flicker, so they all are."""
-        self._frame += _REST if np.array_equal(points, self._points) else 1
+        self._frame += _REST if is_still else 1
         self._points = points
         self._resting = {key: until for key, until in self._resting.items() if until > self._frame}
 

@@ -112,7 +112,7 @@ def labels_in(content, view="2d", overlays=(), selected=(), culprits=(), area=FR
     viewer = viewer_for(view, SIZE, ["units", *overlays])
     timeline, viewer.selected = shot_of(content, viewer, 11, 11, area).timeline, np.array(selected, np.int64)
     if culprits:
-        viewer.picked_finding = Finding("deadlock", 0, (13, 13), (*culprits, 70), "", blamed=culprits)
+        viewer.picked_finding = Finding("deadlock", 0, (13, 13), (*culprits, 70), "", end=11, blamed=culprits)
     batches = LabelLayout().placed(viewer.camera, viewer.batches(viewer.scene(timeline, 11)))
     return [text for batch in batches if batch.texts is not None for text in batch.texts.tolist()]
 
@@ -124,6 +124,7 @@ def test_selected_units_and_those_at_fault_have_their_ids_once_in_the_middle_of_
     with_all = labels_in(jam, view, ["ids"], selected=[44])
     assert (with_all.count("#44"), 10 < len(with_all) < 100) == (1, True)
     assert len(labels_in(jam, view, selected=range(40, 40 + MOST_CHOSEN))) == MOST_CHOSEN
+    assert "#55" not in labels_in(jam, view, selected=range(100))
 
 
 def test_close_up_every_unit_has_room_for_its_id_and_a_long_one_keeps_its_end(jam):

@@ -9,7 +9,8 @@ from pathviz.analysis.delay.causes import Cause
 from pathviz.analysis.statistics.unit_size import typical_size
 from pathviz.app.features.score.cause_colors import CAUSE_COLORS
 from pathviz.app.shell.workspace import Workspace
-from pathviz.draw.colors import INK, WHITE, rgba
+from pathviz.draw import labels
+from pathviz.draw.colors import INK, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.records import NONE, Floats
 from pathviz.timeline.timeline import Timeline
@@ -83,4 +84,4 @@ def draw_spot(work: Workspace, draw: Draw) -> None:
 def _ring(draw: Draw, points: Floats, pixels: float, cause: Cause, text: str) -> None:
     draw.circle(points, 0, rgba(INK, 0.9), width=7, min_pixels=pixels + 2)
     draw.circle(points, 0, CAUSE_COLORS[cause], width=3, min_pixels=pixels)
-    draw.text(points, text, WHITE, offset=(0, -pixels - 13))
+    labels.add(draw, labels.NOTE, points, text, gap=pixels + 2)
