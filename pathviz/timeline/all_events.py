@@ -68,11 +68,14 @@ def all_event_logs(timeline: Timeline, start: float, end: float) -> Iterator[Eve
     """Yields the events with start < time <= end, a chunk at a time."""
     start, end, (chunks, loose) = start + SAME_TIME, end + SAME_TIME, timeline.frames.parts()
     first = bisect_left(chunks, start, key=lambda chunk: chunk.end)
-    reader = EventReader(chunks[first - 1].frames()[-1] if first else NO_FRAME)
+    skipped, last = (bisect_right(loose, time, key=lambda frame: frame.time) for time in (start, end))
+    if skipped or (timeline.frames.oldest and not chunks):  # where earlier frames are forgotten, none is a spawn
+        reader = EventReader(loose[max(skipped - 1, 0)])
+    else:
+        reader = EventReader(chunks[first - 1].frames()[-1] if first else NO_FRAME)
     for chunk in chunks[first : bisect_right(chunks, end, key=lambda chunk: chunk.start)]:
         yield _within(reader.read_chunk(chunk), start, end)
-    if loose and loose[0].time <= end:
-        yield _within(reader.read_frames(loose), start, end)
+    yield reader.read_frames(loose[skipped:last])
 
 
 def _within(log: EventLog, start: float, end: float) -> EventLog:

@@ -12,6 +12,7 @@ from pathviz.formats.files import read_file
 from pathviz.formats.recording.recorder import scratch_recorder
 from pathviz.records import NONE
 from pathviz.sources.run import Run
+from pathviz.timeline.all_events import all_event_logs
 from pathviz.timeline.event_index import BLOCK_EVENTS, EventIndex
 from pathviz.timeline.event_text import describe_with_unit
 from pathviz.timeline.frames import Event, EventKind, Frame, unknown_rows
@@ -116,3 +117,17 @@ def test_each_spawn_and_removal_of_a_trace_is_there_once(write):
         (10, "#a appeared: player 2"),
         (15, "#b left the map"),
     ]
+
+
+@pytest.mark.parametrize("is_recorded", [False, True])
+def test_the_events_of_any_span_are_those_of_the_whole_run_in_that_span(kernels, is_recorded):
+    scenario = read_file(PINNED)
+    run = Run(scenario, scratch_recorder(scenario) if is_recorded else None, agenda=MEDDLING)
+    run.advance_to(5.3)
+    [block] = whole_index(timeline := run.timeline).blocks
+    for start, end in ((-1, 0), (0, 2.45), (2.45, 2.5), (2.5, 5), (3, 9), (5.1, 5.2)):
+        events = b"".join(log.events.tobytes() for log in all_event_logs(timeline, start, end))
+        assert events == block.events[(block.times > start) & (block.times <= end)].tobytes()
+    if not is_recorded:
+        timeline.forget(3)
+        assert not any((log.events["kind"] == EventKind.SPAWN).any() for log in all_event_logs(timeline, -1, 9))

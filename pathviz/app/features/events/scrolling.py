@@ -7,6 +7,7 @@ places and not rows' numbers, so that nothing moves when rows are added above or
 from dataclasses import dataclass
 
 from pathviz.analysis.event_log.listing import LogListing, LogPlace
+from pathviz.analysis.event_log.query import LogQuery
 
 _ROWS_AHEAD = 2  # that show below the playhead, where there are any
 
@@ -17,10 +18,12 @@ class LogScroll:
     picked: tuple[LogPlace, LogPlace] | None = None  # the row that was clicked, and the other end of those picked
     _top: LogPlace | None = None
     _held_at: float | None = None  # the time that a click went to; the rows stay under the mouse until it changes
+    _query: LogQuery | None = None  # of the last listing
 
     def top_row(self, listing: LogListing, rows_in_view: int, now: float) -> int:
         """Returns the first row to show. Call it once a frame."""
-        self._held_at = self._held_at if self._held_at == now else None
+        if self._held_at != now or self._query != listing.matcher.query:
+            self._held_at, self._query = None, listing.matcher.query
         if self._top is None or (self.is_following and self._held_at is None):
             ahead = min(_ROWS_AHEAD, rows_in_view // 3)
             return self._put_at_top(listing, listing.rows_until(now) + ahead - rows_in_view, rows_in_view)

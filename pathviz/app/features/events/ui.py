@@ -1,5 +1,7 @@
 """The Events panel: a search, a switch for each kind, and the rows."""
 
+from weakref import WeakKeyDictionary
+
 from imgui_bundle import ImVec2, imgui
 
 from pathviz.analysis.event_log.listing import LogListing
@@ -13,6 +15,7 @@ from pathviz.app.shell.feature import FeatureUi
 from pathviz.app.shell.widgets import right_aligned, show_text, small_print, toggle, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import counted, quoted
+from pathviz.timeline.timeline import Timeline
 
 _SYNTAX = (
     "A row must have every term:",
@@ -27,12 +30,10 @@ _NEARLY_READ = 2  # seconds; a live run is always a little ahead of its index
 
 class EventsPanel:
     def __init__(self) -> None:
-        self._view: LogView | None = None
+        self._views: WeakKeyDictionary[Timeline, LogView] = WeakKeyDictionary()
 
     def __call__(self, work: Workspace) -> None:
-        if self._view is None or self._view.timeline is not work.timeline:
-            self._view = LogView(work.timeline)
-        state, view = work.state(EventsState), self._view
+        state, view = work.state(EventsState), self._views.setdefault(work.timeline, LogView())
         _search_field(state)
         _filter_buttons(work, state)
         if (listing := state.listing(work)) is None:

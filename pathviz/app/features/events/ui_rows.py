@@ -17,6 +17,7 @@ from pathviz.timeline.timeline import Timeline
 _ROW, _GAP = 18, 9  # the height of a row, and the space between columns, in points
 _WIDEST_NAME = 110  # of a kind or a unit; the tooltip has the rest
 _SHORTEST_GRAB = 18
+_MOST_LETTERS = 400  # of a text, which is more than a row can show
 _WHEEL_ROWS = 3
 _TO_COME = 0.55  # the opacity of rows after the playhead
 
@@ -24,8 +25,8 @@ _TO_COME = 0.55  # the opacity of rows after the playhead
 class LogView:
     """Draws one timeline's log."""
 
-    def __init__(self, timeline: Timeline) -> None:
-        self.timeline, self.scroll = timeline, LogScroll()
+    def __init__(self) -> None:
+        self.scroll = LogScroll()
         self._widths = [0.0, 0.0, 0.0]  # of the time, the kind and the unit; they only grow, so that nothing jumps
         self._menu_row: LogRow | None = None
         self._wheel = self._grabbed_at = 0.0  # the part of a row not yet scrolled; where the mouse holds the grab
@@ -36,7 +37,7 @@ class LogView:
         top, past = self.scroll.top_row(listing, in_view, now), listing.rows_until(now)
         width = max(room.x - imgui.get_style().scrollbar_size - 2, 1)
         rows = [listing[number] for number in range(top, min(top + in_view, len(listing)))]
-        picked, cells = self.scroll.picked_rows(listing), [*map(self._cells, rows)]
+        picked, cells = self.scroll.picked_rows(listing), [_cells(work.timeline, row) for row in rows]
         for column, texts in enumerate([*zip(*cells, strict=True)][:-1]):
             widest = min(max(imgui.calc_text_size(text).x for text in set(texts)), _WIDEST_NAME)
             self._widths[column] = max(self._widths[column], widest)
@@ -54,12 +55,6 @@ class LogView:
         self._wheel_and_keys(work, listing, top, in_view)
         self._menu(work, listing)
 
-    def _cells(self, row: LogRow) -> tuple[str, str, str, str]:
-        rate = self.timeline.tick_rate
-        time = f"{row.time:.{2 if rate and 100 % rate == 0 else 3}f}"
-        unit = "" if row.unit == NONE else printable(self.timeline.label(row.unit))
-        return time, row.kind.name, unit, printable(row.text[:400])
-
     def _row_button(self, work: Workspace, row: LogRow, line: int, at: ImVec2, width: float, is_picked: bool) -> None:
         imgui.set_cursor_screen_pos(at)
         is_clicked = imgui.invisible_button(f"log row {line}", ImVec2(width, _ROW))
@@ -67,9 +62,7 @@ class LogView:
             color = packed_color(ACCENT + "90") if is_picked else imgui.get_color_u32(imgui.Col_.header.value)
             imgui.get_window_draw_list().add_rect_filled(at, at + ImVec2(width, _ROW), color)
         if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip.value):
-            who = "" if row.unit == NONE else f"{self.timeline.label(row.unit)} "
-            when = f"{row.time:.10g} s, tick {self.timeline.tick_at(row.time):,}, {row.kind.name}"
-            tooltip(when, f"{who}{row.text}", "Click to go there. Right-click to copy it or to pause on it.")
+            _row_tooltip(work.timeline, row)
         if is_clicked:
             self.scroll.pick(row.place, extends=imgui.get_io().key_shift)
             if not imgui.get_io().key_shift:
@@ -83,7 +76,7 @@ class LogView:
     def _row_text(self, row: LogRow, cells: tuple[str, ...], at: ImVec2, width: float) -> None:
         left, down = 2.0, (_ROW - imgui.get_text_line_height()) // 2
         for column, (text, color) in enumerate(zip(cells, (DIM, row.kind.color, TEXT, TEXT), strict=True)):
-            right = min(left + self._widths[column], width) if column < len(self._widths) else width
+            right = min(left + self._widths[column], width) if column < len(self._widths) else width - 4
             start = right - imgui.calc_text_size(text).x if column == 0 else left
             imgui.push_clip_rect(at + ImVec2(left, 0), at + ImVec2(right, _ROW), True)
             imgui.set_cursor_screen_pos(at + ImVec2(start, down))
@@ -139,19 +132,33 @@ class LogView:
             copy_rows(work, listing, picked, imgui.set_clipboard_text)
         imgui.separator()
         if row.unit != NONE and _menu_item(
-            f"Only {(label := self.timeline.label(row.unit))}", "only unit", "Search for it"
+            f"Only {(label := work.timeline.label(row.unit))}", "only unit", "Search for it"
         ):
             state.search = label
         if _menu_item(f"Only {row.kind.name}", "only kind", "Switch the other kinds off"):
             state.hidden_kinds = frozenset(kind.name for kind in listing.counts) - {row.kind.name}
         if _menu_item(f"Hide {row.kind.name}", "hide kind", "Switch this kind off"):
             state.hidden_kinds |= {row.kind.name}
-        for number, (words, new) in enumerate(breakpoints_for(self.timeline, row)):
+        for number, (words, new) in enumerate(breakpoints_for(work.timeline, row)):
             if number == 0:
                 imgui.separator()
             if _menu_item(f"Pause on {words}", f"pause {number}", f"Add the breakpoint: {new}"):
                 pause_on(work, new)
         imgui.end_popup()
+
+
+def _cells(timeline: Timeline, row: LogRow) -> tuple[str, str, str, str]:
+    """Returns the texts of a row's time, kind, unit and text."""
+    is_in_hundredths = timeline.tick_rate is not None and 100 % timeline.tick_rate == 0
+    unit = "" if row.unit == NONE else printable(timeline.label(row.unit))
+    return f"{row.time:.{2 if is_in_hundredths else 3}f}", row.kind.name, unit, printable(row.text[:_MOST_LETTERS])
+
+
+def _row_tooltip(timeline: Timeline, row: LogRow) -> None:
+    who = "" if row.unit == NONE else f"{timeline.label(row.unit)} "
+    tick = "" if timeline.tick_rate is None else f", tick {timeline.tick_at(row.time):,}"
+    help = "Click to go there. Right-click to copy it or to pause on it."
+    tooltip(f"{row.time:.10g} s{tick}, {row.kind.name}", f"{who}{row.text}", help)
 
 
 def _menu_item(label: str, name: str, help: str) -> bool:
