@@ -28,6 +28,7 @@ from pathviz.app.features.timeline.state import TimelineState, toggle_plot
 from pathviz.app.features.timeline.tracks import TracksHeight, tracks_of
 from pathviz.app.features.timeline.view import TimeAxis
 from pathviz.app.launch import new_workspace
+from pathviz.app.shell.branches import preview_branch
 from pathviz.app.shell.opening import open_run
 from pathviz.app.shell.request import OpenRequest, read_request
 from pathviz.timeline.findings import Finding
@@ -206,6 +207,15 @@ def test_any_value_of_a_unit_the_game_or_the_run_is_plotted(opened):
     assert tracks_of(work)[-3].hit(TimeAxis(0, 4, 400), 290, 9).lines == ["health at 3.00 s", "#a: 87"]
 
 
+def test_a_plot_has_the_lines_of_both_futures(opened, write):
+    work, request = opened(at_a_door()), OpenRequest(write("quicker.jsonl", at_a_door(wait=3)))
+    work.branches.add(other := preview_branch(request, read_request(request)))
+    work.branches.compare_with(other)
+    work.select(np.array([WALKER]))
+    toggle_plot(work, SPEED)
+    until(work, lambda: {one.name: one.curve.at(12) for one in tracks_of(work)[-1].entries} == {"A #7": 0, "B #7": 1})
+
+
 def test_lost_time_is_plotted_once_the_run_is_scored(opened):
     work = opened(at_a_door())
     work.select(np.array([WALKER]))
@@ -284,6 +294,9 @@ def test_a_range_is_dragged_out_has_its_ends_moved_and_is_looped_only_when_asked
     drag(302, 9999, marks_range=False)
     drag(200, 400, marks_range=False)
     assert (work.range, work.playhead.time) == ((5, 36), 20)
+    work.playhead.seek(5)
+    drag(100, 200, marks_range=False)  # the playhead is on the range's start
+    assert (work.range, work.playhead.time) == ((5, 36), 10)
     drag(100, 600, marks_range=True)
     work.perform("timeline.zoom_range")
     assert work.state(TimelineState).view.span == pytest.approx((29.4, 36))

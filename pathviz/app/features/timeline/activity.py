@@ -11,7 +11,7 @@ from pathviz.records import NONE, Array, Floats
 from pathviz.timeline.frames import Frame, State
 
 _SETS_OFF, _STOPS = 0.5, 0.25  # radii a second; they differ, so that a slow unit does not flicker between the two
-_FIRST_ROOM = 1024
+_FIRST_ROOM, _MOST_CHANGES = 1024, 20_000_000  # a change takes 13 bytes
 
 
 class Seen(IntEnum):
@@ -43,14 +43,20 @@ class ActivityLog:
     times: Floats
     codes: Array
     end: float
-    _by_unit: dict[int, UnitActivity] = field(default_factory=dict)
+    _rows: dict[int, tuple[int, Array]] = field(default_factory=dict)  # by unit, among so many changes; see `of_unit`
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.units) >= _MOST_CHANGES
 
     def of_unit(self, unit: int) -> UnitActivity:
-        if unit not in self._by_unit:
-            rows = np.flatnonzero(self.units == unit)
-            starts = self.times[rows]
-            self._by_unit[unit] = UnitActivity(starts, np.append(starts, self.end)[1:], self.codes[rows])
-        return self._by_unit[unit]
+        """Returns a unit's spans. A run's logs share `_rows`, so each looks only through the changes that are new."""
+        known, rows = self._rows.get(unit, (0, np.zeros(0, np.int64)))
+        if known < len(self.units):
+            rows = np.append(rows, known + np.flatnonzero(self.units[known:] == unit))
+            self._rows[unit] = len(self.units), rows
+        rows = rows[: rows.searchsorted(len(self.units))]
+        return UnitActivity(self.times[rows], np.append(self.times[rows], self.end)[1:], self.codes[rows])
 
 
 _NOT_READ = ActivityLog(np.zeros(0, np.int32), np.zeros(0), np.zeros(0, np.int8), -math.inf)
@@ -61,11 +67,13 @@ class ActivityMeter:
 
     def __init__(self) -> None:
         self._columns: list[Array] = [np.zeros(_FIRST_ROOM, kind) for kind in (np.int32, np.float64, np.int8)]
-        self._count = 0
+        self._count, self._rows = 0, dict[int, tuple[int, Array]]()
         self._before: Frame | None = None
         self._codes: Array = np.zeros(0, np.int8)  # of the units of the frame before
 
     def observe(self, frame: Frame) -> None:
+        if self._count >= _MOST_CHANGES:
+            return
         before, ids = self._before or frame, frame.units["id"]
         rows: Array | slice = slice(None)  # of the units in the frame before
         was = self._codes
@@ -88,14 +96,14 @@ class ActivityMeter:
     def _add(self, units: Array, times: Floats | float, codes: Array | int) -> None:
         start, end = self._count, self._count + len(units)
         if end > len(self._columns[0]):
-            self._columns = [np.resize(column, 2 * end) for column in self._columns]
+            self._columns = [np.resize(column, max(min(2 * end, _MOST_CHANGES), end)) for column in self._columns]
         for column, new in zip(self._columns, (units, times, codes), strict=True):
             column[start:end] = new
         self._count = end
 
     def result(self, is_over: bool = True) -> ActivityLog:
         units, times, codes = (column[: self._count] for column in self._columns)
-        return ActivityLog(units, times, codes, self._before.time if self._before else -math.inf)
+        return ActivityLog(units, times, codes, self._before.time if self._before else -math.inf, self._rows)
 
 
 def _seen(before: Frame, frame: Frame, rows: Array | slice, was: Array) -> Array:

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from time import monotonic
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from pathviz.analysis.units.figures import LATENESS_KEYS, UnitFigures
 from pathviz.analysis.units.samples import sample_of_frame
 from pathviz.app.features.timeline.plottable import RUN_FIGURES, PlotScope, Plottable, RunStep, game_value
 from pathviz.app.features.units.figures import figures_in
+from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.workspace import Workspace
 from pathviz.records import NONE, Floats
 from pathviz.sources.jobs import BackgroundJob
@@ -139,18 +140,18 @@ def _revised(one: CurveId, figures: UnitFigures, curve: Curve) -> Curve:
 
 
 @dataclass
-class CurvesState:
-    reader: CurveReader | None = None
+class CurveReaders:
+    by_branch: dict[Branch, CurveReader] = field(default_factory=dict)  # of the shown branch and the one compared
 
 
-def curves_of(work: Workspace, wanted: Sequence[CurveId], first: float) -> CurveReader:
-    """Returns the shown branch's reader, and has it read on if there is more to read. Call it once a frame."""
-    state, wanted = work.state(CurvesState), tuple(wanted)
-    if state.reader is None or state.reader.timeline is not work.timeline:
-        state.reader = CurveReader(work.timeline)
-    reader, worker = state.reader, work.analysis.latest_answer("curves")
+def curves_of(work: Workspace, branch: Branch, wanted: Sequence[CurveId], first: float) -> CurveReader:
+    """Returns a branch's reader, and has it read on if there is more to read. Call it once a frame."""
+    readers, timeline, wanted = work.state(CurveReaders), branch.source.timeline, tuple(wanted)
+    readers.by_branch = {one: reader for one, reader in readers.by_branch.items() if one in work.branches.pair}
+    reader = readers.by_branch.setdefault(branch, CurveReader(timeline))
+    worker = work.branches.analysis_of(branch).latest_answer("curves")
     keys = {one.value.key for one in wanted if one.unit != NONE}
-    figures = figures_in(work, keys) if keys & _REVISED else UnitFigures(work.timeline)
+    figures = figures_in(work, keys, branch) if keys & _REVISED else UnitFigures(timeline)
 
     def read(job: BackgroundJob) -> None:
         deadline = monotonic() + _READING_SECONDS
@@ -159,6 +160,6 @@ def curves_of(work: Workspace, wanted: Sequence[CurveId], first: float) -> Curve
             job.sleep(_RESTING_SECONDS)
 
     if wanted and not worker.is_busy:
-        progress = reader, len(work.timeline), reader.share, reader.share < 1 and tuple(reader.curves.values())
+        progress = reader, len(timeline), reader.share, reader.share < 1 and tuple(reader.curves.values())
         worker.ask(work.jobs, (wanted, progress, figures.account, figures.history), read)
     return reader

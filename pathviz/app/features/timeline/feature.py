@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from pathviz.app.features.timeline.bookmarks import A_MOMENT, BOOKMARKS, add_bookmark, go_to_bookmark, to_next_bookmark
-from pathviz.app.features.timeline.curves import CurvesState
-from pathviz.app.features.timeline.pins import PinKeeper, forget_pins, is_selection_pinned, toggle_pins
+from pathviz.app.features.timeline.curves import CurveReaders
+from pathviz.app.features.timeline.pins import forget_pins, is_selection_pinned, keep_pins, toggle_pins
 from pathviz.app.features.timeline.ranges import clear_range, end_range_here, start_range_here, toggle_loop
 from pathviz.app.features.timeline.state import (
     PLOT_CHOOSER,
@@ -69,11 +69,6 @@ def _toggle_tracks(work: Workspace) -> None:
     work.state(TimelineState).is_unfolded ^= True
 
 
-def _keep_pins(work: Workspace) -> None:
-    if work.state(PinKeeper).update(work):
-        work.state(TimelineState).is_unfolded = True
-
-
 def _has_range(work: Workspace) -> bool:
     return work.range is not None
 
@@ -95,7 +90,7 @@ def _on_open(work: Workspace, request: OpenRequest, is_new_file: bool) -> None:
     if is_new_file:
         forget_pins(work)
         work.reset_state(TimelineState)
-    work.reset_state(CurvesState)
+    work.reset_state(CurveReaders)
     if work.source.bookmarks or work.timeline.remarks:
         work.open_panels.add(BOOKMARKS)
 
@@ -139,9 +134,9 @@ FEATURE = Feature(
         UiAction("bookmarks.next", "Next bookmark", partial(to_next_bookmark, direction=+1)),
         panel_action("bookmarks.panel", BOOKMARKS),
     ),
-    update=_keep_pins,
+    update=keep_pins,
     late_update=update_view,
-    on_select=_keep_pins,
+    on_select=keep_pins,
     timeline_marks=_timeline_marks,
     on_open=_on_open,
 )

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from pathviz.app.features.findings.feature import findings_of, go_to_finding
+from pathviz.app.features.findings.feature import findings_job, findings_of, go_to_finding
 from pathviz.app.features.timeline.bookmarks import go_to_bookmark
 from pathviz.app.features.timeline.ruler import span_text, time_text
 from pathviz.app.features.timeline.shapes import (
@@ -76,10 +76,12 @@ class FindingsTrack(TimelineTrack):
         self._work, self._findings, self._strip = work, findings_of(work), strip
         self._lanes = 1 if strip else min(max(len(self._findings), 1), _MOST_LANES)
         self.height = strip or self._lanes * _LANE + 2
-        self.content = self._findings, work.viewer.picked_finding
+        self._job, picked = findings_job(work), work.viewer.picked_finding
+        self.content = self._job, self._job.time, id(self._findings), picked and picked.number
 
     def summary(self) -> str:
-        return counted(len(self._findings), "finding") if self._findings else "none so far"
+        is_done = self._work.source.is_over and self._job.time >= self._work.timeline.end
+        return counted(len(self._findings), "finding") + ("" if is_done else " so far")
 
     def shapes(self, axis: TimeAxis) -> TrackShapes:
         shapes, picked = TrackShapes(), self._work.viewer.picked_finding
@@ -97,7 +99,7 @@ class FindingsTrack(TimelineTrack):
                 shapes.label_box(box, f"{len(findings):,} more: {kinds}", f"{len(findings):,} more")
             elif right - left >= len(first.kind) * LETTER + 6:
                 shapes.label_box(box, *self._labels(first))
-            elif label_right - right >= len(first.kind) * LETTER + 5:
+            elif label_right - right >= len(first.kind) * LETTER:
                 shapes.labels.append(TrackLabel(right + 3, top, label_right + REACH, first.kind, TEXT))
         return shapes
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable
 
+from pathviz.app.features.timeline.state import TimelineState
 from pathviz.app.shell.workspace import Workspace
 from pathviz.records import NONE
 from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
@@ -58,6 +59,12 @@ class PinKeeper:
             known.read_new_units()
             work.pinned[:] = [known.units[pin] for pin in self._pins if pin in known.units]
         return not before.issuperset(self._pins)
+
+
+def keep_pins(work: Workspace) -> None:
+    """Makes the pins those of the shown timeline, and unfolds the tracks to show a new one."""
+    if work.state(PinKeeper).update(work):
+        work.state(TimelineState).is_unfolded = True
 
 
 def forget_pins(work: Workspace) -> None:

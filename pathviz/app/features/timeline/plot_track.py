@@ -1,28 +1,31 @@
 """The track of one plotted value, with a line for each unit if it is a figure of units."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.app.features.timeline.curves import NO_CURVE, Curve, CurveId, CurveReader
+from pathviz.app.features.timeline.curves import NO_CURVE, Curve, CurveId, curves_of
 from pathviz.app.features.timeline.plottable import PlotScope, Plottable
 from pathviz.app.features.timeline.ranges import nearest_frame_time
 from pathviz.app.features.timeline.ruler import time_text
 from pathviz.app.features.timeline.shapes import TimelineTrack, TrackBox, TrackHit, TrackLabel, TrackLine, TrackShapes
 from pathviz.app.features.timeline.view import TimeAxis
+from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.colors import DIM, TEXT
 from pathviz.app.shell.workspace import Workspace
 from pathviz.records import NONE, Floats
 
 _MARGIN = 5  # points above and below the lines
 _DOT_ROOM = 7  # points that a frame needs to be drawn as a dot
+_FAINT = "70"  # the alpha of the other branch's lines
+_LONGEST_NAME = 24  # letters
 _FLAT = 1e-6  # a line that varies by less than this share of its value is drawn level
 
 
 class PlotEntry(NamedTuple):
-    unit: int  # or NONE
+    name: str  # of its unit, and of its branch if two are compared
     color: str
     curve: Curve
 
@@ -54,20 +57,44 @@ def number_text(value: float) -> str:
     return f"{value:z.0f}" if value.is_integer() else f"{value:.1f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
-def curve_ids(value: Plottable, units: Sequence[int]) -> list[CurveId]:
-    return [CurveId(value, unit) for unit in units] if value.scope is PlotScope.UNIT else [CurveId(value)]
+class _PlottedRun(NamedTuple):
+    branch: Branch
+    units: dict[int, str]  # in its own timeline, with the colour of each
+    color: str  # of a value that belongs to no unit
+
+    def lines(self, value: Plottable) -> dict[CurveId, str]:
+        if value.scope is not PlotScope.UNIT:
+            return {CurveId(value): self.color}
+        return {CurveId(value, unit): color for unit, color in self.units.items()}
+
+
+def plot_tracks(work: Workspace, values: Sequence[Plottable], units: dict[int, str], first: float) -> list["PlotTrack"]:
+    """Returns a track for each value. The lines of a branch that is compared with the shown one are fainter."""
+    runs, other, second = [_PlottedRun(work.branch, units, TEXT)], work.branches.other, work.branches.second
+    if other is not None and second is not None and other.source.timeline.space.unit == work.timeline.space.unit:
+        theirs = {int(second.pairing.theirs(unit)): color + _FAINT for unit, color in units.items()}
+        theirs.pop(NONE, None)
+        runs.append(_PlottedRun(other, theirs, TEXT + _FAINT))
+    entries, share = [list[PlotEntry]() for _ in values], 1.0
+    for run in runs:
+        reader = curves_of(work, run.branch, [one for value in values for one in run.lines(value)], first)
+        curves, letter = reader.curves, run.branch.letter if len(runs) > 1 else ""
+        for value, own in zip(values, entries, strict=True):
+            for one, color in run.lines(value).items():
+                label = "" if one.unit == NONE else run.branch.source.timeline.label(one.unit)[:_LONGEST_NAME]
+                own.append(PlotEntry(f"{letter} {label}".strip(), color, curves.get(one, NO_CURVE)))
+                share = min(share, reader.share if one in curves else 0)
+    return [PlotTrack(work, value, own, share) for value, own in zip(values, entries, strict=True)]
 
 
 class PlotTrack(TimelineTrack):
     height: float = 50
 
-    def __init__(self, work: Workspace, value: Plottable, colors: Mapping[int, str], reader: CurveReader) -> None:
+    def __init__(self, work: Workspace, value: Plottable, entries: list[PlotEntry], share: float) -> None:
+        """`share` is how much of the run has been read for it."""
         self.name = self.value = value
-        self.title, self._work, curves = value.label, work, reader.curves
-        ids = curve_ids(value, list(colors))
-        self.entries = [PlotEntry(one.unit, colors.get(one.unit, TEXT), curves.get(one, NO_CURVE)) for one in ids]
-        self._share = reader.share if all(one in curves for one in ids) else 0
-        self.content = self.entries, self._share
+        self.title, self._work, self.entries, self._share = value.label, work, entries, share
+        self.content = entries, share
 
     def shapes(self, axis: TimeAxis) -> TrackShapes:
         shapes, curves = TrackShapes(), [reduced(entry.curve, axis) for entry in self.entries]
@@ -84,7 +111,7 @@ class PlotTrack(TimelineTrack):
             shapes.boxes.append(
                 TrackBox(0, round(bottom + low * scale), axis.width, round(bottom + low * scale) + 1, "#3a4452")
             )
-        for entry, curve in zip(self.entries, curves, strict=True):
+        for entry, curve in reversed([*zip(self.entries, curves, strict=True)]):
             points = np.column_stack([axis.x_of(curve.times), bottom - (curve.values - low) * scale])
             has_dots = len(points) > 1 and float(np.median(np.diff(points[:, 0]))) >= _DOT_ROOM
             shapes.lines += [TrackLine(part, entry.color, has_dots or len(part) == 1) for part in _unbroken(points)]
@@ -105,10 +132,10 @@ class PlotTrack(TimelineTrack):
             return None
         time = nearest_frame_time(timeline, wanted)
         lines = [f"{self.title} at {time_text(timeline, time)}"]
-        for unit, _, curve in self.entries:
+        for name, _, curve in self.entries:
             value = curve.at(time)
             exact = number_text(value) if math.isnan(value) or value.is_integer() else f"{value:.7g}"
-            lines.append(("" if unit == NONE else f"{timeline.label(unit)}: ") + exact + _nearby(curve, axis, x))
+            lines.append((name and f"{name}: ") + exact + _nearby(curve, axis, x))
         return TrackHit(lines)
 
 

@@ -15,7 +15,7 @@ from pathviz.formats.trace.trace import PARAMETER
 from pathviz.records import NONE
 from pathviz.timeline.frames import EventKind, Frame, State
 from pathviz.timeline.paths import SearchRecord
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
 
 _POSITIONS = ("x", "y", "z", "height")
 _LARGEST = 1e30  # a value beyond this stands for "none", as FLT_MAX does
@@ -99,12 +99,12 @@ RUN_FIGURES = {
     "expansions a frame": RunFigure(
         "Nodes that the searches since the frame before expanded",
         lambda step: sum(search.expansions or 0 for search in step.searches()),
-        _has_searches,
+        lambda timeline, frame: _has_searches(timeline, frame) and timeline.searches[-1].expansions is not None,
     ),
     "bumps a frame": RunFigure(
         "Bump events since the frame before",
         lambda step: int(np.count_nonzero(step.frame.events["kind"] == EventKind.BUMP)),
-        _has_states,
+        lambda timeline, frame: timeline.engine == REFERENCE_ENGINE,
     ),
     "time of a tick": RunFigure(
         "The timings of all its stages, added up",

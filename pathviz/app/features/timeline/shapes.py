@@ -15,7 +15,6 @@ from pathviz.records import Array, Floats
 LINE = 13  # points: the height of a row with a label in it
 REACH = 4  # points by which the mouse may miss a thin shape
 LETTER = 5.6  # points: about the width of a label's letter
-_CELL = 2  # points; of the spans within one cell, only one is drawn
 _SHORTEST_CUT = 12  # letters of a label that is cut short
 
 
@@ -86,18 +85,20 @@ class TimelineTrack(ABC):
         return ""
 
 
-def visible_spans(axis: TimeAxis, starts: Floats, ends: Floats, weights: Array) -> tuple[Array, Floats, Floats]:
+def visible_spans(
+    axis: TimeAxis, starts: Floats, ends: Floats, weights: Array, cell: int = 2
+) -> tuple[Array, Floats, Floats]:
     """Returns the rows of the spans to draw, with their left and right edges.
 
-    Of the spans that cover the same cells it keeps the one with the most weight, so the number of rows is bounded by
-    the width. The widest come first, so that a short span is drawn over a long one.
+    Of the spans that cover the same cells, each `cell` points wide, it keeps the one with the most weight. So the width
+    bounds the number of rows. The widest come first, so that a short span is drawn over a long one.
     """
     rows = np.flatnonzero((ends >= axis.start) & (starts <= axis.end))
     lefts, rights = (np.clip(axis.x_of(times[rows]), 0, axis.width).round() for times in (starts, ends))
-    cells = (lefts // _CELL) * (axis.width + 1) + rights // _CELL
+    cells = (lefts // cell) * (axis.width + 1) + rights // cell
     heaviest = np.argsort(-weights[rows], kind="stable")
     kept = heaviest[np.unique(cells[heaviest], return_index=True)[1]]
-    kept = kept[np.lexsort((weights[rows[kept]], np.minimum(lefts - rights, -_CELL)[kept]))]
+    kept = kept[np.lexsort((weights[rows[kept]], np.minimum(lefts - rights, -cell)[kept]))]
     return rows[kept], lefts[kept], np.maximum(rights, lefts + 1)[kept]
 
 

@@ -3,9 +3,9 @@
 from itertools import cycle
 
 from pathviz.app.features.timeline.crowd_track import CrowdTrack
-from pathviz.app.features.timeline.curves import curves_of
 from pathviz.app.features.timeline.finding_tracks import BookmarksTrack, FindingsTrack
-from pathviz.app.features.timeline.plot_track import PlotTrack, curve_ids
+from pathviz.app.features.timeline.pins import keep_pins
+from pathviz.app.features.timeline.plot_track import PlotTrack, plot_tracks
 from pathviz.app.features.timeline.shapes import TimelineTrack
 from pathviz.app.features.timeline.state import TimelineState
 from pathviz.app.features.timeline.unit_track import HEIGHT, UnitTrack
@@ -26,6 +26,7 @@ def tracked_units(work: Workspace) -> dict[int, str]:
 
 def tracks_of(work: Workspace) -> list[TimelineTrack]:
     """Returns the tracks from the top down. While they are folded there is at most one, which is the selection's."""
+    keep_pins(work)  # a key or a menu may have shown another branch in this very frame
     state, units, selected = work.state(TimelineState), tracked_units(work), work.viewer.selected
     if not state.is_unfolded:
         if len(selected) > 1:
@@ -38,9 +39,7 @@ def tracks_of(work: Workspace) -> list[TimelineTrack]:
     if len(selected) > MOST_SELECTED:
         tracks.append(CrowdTrack(work))
     if state.plots:
-        wanted = [one for value in state.plots for one in curve_ids(value, list(units))]
-        reader = curves_of(work, wanted, state.view.span[0])
-        tracks += [PlotTrack(work, value, units, reader) for value in state.plots]
+        tracks += plot_tracks(work, state.plots, units, state.view.span[0])
     return tracks
 
 

@@ -21,11 +21,10 @@ from pathviz.app.features.timeline.unit_track import UnitTrack
 from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.widgets import packed_color, show_text, small_print, swatch, toggle, tooltip
 from pathviz.app.shell.workspace import Workspace
-from pathviz.records import NONE
 
 _INDENT, _BUTTON, _SCROLL_A_NOTCH = 9, 25, 36  # points
 _LONGEST_NAME = 24  # letters
-_BACKGROUND, _IN_RANGE, _GRID, _DIVIDER = "#14171c", "#25303d", "#ffffff12", "#2c333e"
+_BACKGROUND, _IN_RANGE, _GRID, _DIVIDER = "#14171c", "#25303d", "#ffffff12", "#3a4452"
 _UNIT_HELP = (
     "From the top: its events, its states, and the causes of its delay.",
     "A delay's height is the share of that time that was lost. Point at anything to read it.",
@@ -131,10 +130,9 @@ def _plot_heading(work: Workspace, track: PlotTrack, corner: ImVec2, right: floa
     tooltip(track.value.help)
     imgui.push_font(None, SMALL_FONT)
     place = corner + ImVec2(_BUTTON + 7, 21)
-    for unit, color, curve in track.entries:
+    for name, color, curve in track.entries:
         value = curve.at(work.scene.frame.time)
-        name = "" if unit == NONE else f"{work.timeline.label(unit)[:_LONGEST_NAME]}: "
-        text = name + ("-" if math.isnan(value) else number_text(value))
+        text = (name and f"{name}: ") + ("-" if math.isnan(value) else number_text(value))
         width = max(imgui.calc_text_size(text).x + 20, 82)
         if place.x + width > right and place.x > corner.x + _BUTTON + 7:
             place = ImVec2(corner.x + _BUTTON + 7, place.y + SMALL_FONT + 1)

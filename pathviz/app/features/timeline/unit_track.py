@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,23 +21,29 @@ from pathviz.app.features.timeline.shapes import (
     TimelineTrack,
     TrackBox,
     TrackHit,
+    TrackLabel,
     TrackShapes,
     spans_near,
     visible_spans,
 )
 from pathviz.app.features.timeline.view import TimeAxis
+from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.workspace import Workspace
 from pathviz.overlays.state import COLORS
 from pathviz.records import NONE, Array, Table
 from pathviz.timeline.event_kinds import MINOR_KINDS, kind_style
 from pathviz.timeline.event_text import describe, reason
-from pathviz.timeline.frames import EventKind, EventLog, State
+from pathviz.timeline.frames import EventKind, State
 
 _STATES_TOP = 7  # points; the events are above it
 _DELAYS_TOP = _STATES_TOP + LINE + 1
 HEIGHT = _DELAYS_TOP + LINE + 2
 _LEAST_DELAY = 3  # points of height
+_EVENT_ROOM = 4  # points; of the events within them, one is drawn
+_LEAST_LABELLED = 24  # points of width
 _MOST_TOLD = 5
+_IS_MINOR = np.isin(np.arange(256), MINOR_KINDS)  # by kind
+_CAUSE_COLORS = [CAUSE_COLORS[cause] for cause in Cause]
 _MOVING_COLOR, _FAILED_COLOR = "#2d4a66", "#f2c9c0"  # on the map one has no dot, and the other is as dark as a panel
 _STATE_COLORS: dict[int, str] = {state.value: color for state, color in COLORS.items()}
 _STATE_COLORS |= {State.MOVING: _MOVING_COLOR, State.FAILED: _FAILED_COLOR}
@@ -86,6 +91,9 @@ class UnitTrack(TimelineTrack):
         self._add_states(shapes, axis)
         self._add_delays(shapes, axis)
         self._add_events(shapes, axis)
+        if self._log.is_full and self._log.end < axis.end:
+            left, note = max(axis.x_of(self._log.end), 0) + 4, "The run has too many changes of state to show more."
+            shapes.labels.append(TrackLabel(left, _STATES_TOP, axis.width, note, DIM))
         return shapes
 
     def _add_states(self, shapes: TrackShapes, axis: TimeAxis) -> None:
@@ -95,7 +103,8 @@ class UnitTrack(TimelineTrack):
         rows, lefts, rights = visible_spans(axis, activity.starts[shown], activity.ends[shown], _urgency(codes))
         for code, left, right in zip(codes[rows].tolist(), lefts.tolist(), rights.tolist(), strict=True):
             shapes.boxes.append(box := TrackBox(left, _STATES_TOP, right, _STATES_TOP + LINE, _STATE_COLORS[code]))
-            shapes.label_box(box, _STATE_NAMES[code])
+            if right - left >= _LEAST_LABELLED:
+                shapes.label_box(box, _STATE_NAMES[code])
 
     def _add_delays(self, shapes: TrackShapes, axis: TimeAxis) -> None:
         """Adds a box for each stretch of lost time, where it is the greatest. Its height is the share of time lost."""
@@ -109,28 +118,23 @@ class UnitTrack(TimelineTrack):
             total[left:right] += shares[row]
         edges = np.flatnonzero(np.diff(greatest, prepend=NONE - 1))
         heights = np.clip(np.round(np.add.reduceat(total, edges)[:-1] / np.diff(edges) * LINE), _LEAST_DELAY, LINE)
-        owners, causes = greatest.tolist(), stretches["cause"]
-        for (left, right), height in zip(pairwise(edges.tolist()), heights.tolist(), strict=True):
-            if (row := owners[left]) != NONE:
-                cause = Cause(causes[row])
-                shapes.boxes.append(box := TrackBox(left, bottom - height, right, bottom, CAUSE_COLORS[cause]))
-                if height >= LINE - 2 and right - left > LINE:
-                    shapes.label_box(box, self._cause_text(stretches[row]), cause.phrase)
+        owners = greatest[edges[:-1]]
+        boxes = np.column_stack([owners, edges[:-1], edges[1:], heights]).astype(int)[owners != NONE]
+        for (row, left, right, height), cause in zip(
+            boxes.tolist(), stretches["cause"][boxes[:, 0]].tolist(), strict=True
+        ):
+            shapes.boxes.append(box := TrackBox(left, bottom - height, right, bottom, _CAUSE_COLORS[cause]))
+            if height >= LINE - 2 and right - left >= _LEAST_LABELLED:
+                shapes.label_box(box, self._cause_text(stretches[row]), Cause(cause).phrase)
 
     def _add_events(self, shapes: TrackShapes, axis: TimeAxis) -> None:
-        times, events = self._events(axis.start, axis.end)
-        is_minor = np.isin(events["kind"], MINOR_KINDS)
-        rows, lefts, _ = visible_spans(axis, times, times, np.where(is_minor, 0, 1))
-        for row, left in zip(rows.tolist(), lefts.tolist(), strict=True):
-            color = kind_style(self._work.timeline, int(events["kind"][row])).color
-            top, reach = (3, 0) if is_minor[row] else (0, 1)
-            shapes.boxes.append(TrackBox(left - reach, top, left + 1 + reach, _STATES_TOP - 1, color))
-
-    def _events(self, start: float, end: float) -> EventLog:
-        """Returns the unit's events in a span, apart from its changes of state."""
-        times, events = self._index.of_unit(self.unit, start, end)
-        rows = np.flatnonzero(events["kind"] != EventKind.STATE)
-        return EventLog(times[rows], events[rows])
+        times, events = self._index.of_unit(self.unit, axis.start, axis.end)
+        times, kinds = (column[events["kind"] != EventKind.STATE] for column in (times, events["kind"]))
+        rows, lefts, _ = visible_spans(axis, times, times, np.where(_IS_MINOR[kinds], 0, 1), _EVENT_ROOM)
+        colors = {kind: kind_style(self._work.timeline, kind).color for kind in set(kinds[rows].tolist())}
+        for kind, left in zip(kinds[rows].tolist(), lefts.tolist(), strict=True):
+            top, width = (3, 1) if kind in MINOR_KINDS else (1, 2)
+            shapes.boxes.append(TrackBox(left, top, left + width, _STATES_TOP - 1, colors[kind]))
 
     def hit(self, axis: TimeAxis, x: float, y: float) -> TrackHit | None:
         if y >= _DELAYS_TOP:
@@ -138,10 +142,12 @@ class UnitTrack(TimelineTrack):
         return (self._hit_events(axis, x) if y < _STATES_TOP + 1 else None) or self._hit_state(axis, x)
 
     def _hit_events(self, axis: TimeAxis, x: float) -> TrackHit | None:
-        timeline, (times, events) = self._work.timeline, self._events(axis.time_at(x - REACH), axis.time_at(x + REACH))
+        timeline, log = self._work.timeline, self._index.of_unit(self.unit, *map(axis.time_at, (x - REACH, x + REACH)))
+        rows = np.flatnonzero(log.events["kind"] != EventKind.STATE)
+        times, events = log.times[rows], log.events[rows]
         if not len(times):
             return None
-        best_first = np.lexsort((np.abs(times - axis.time_at(x)), np.isin(events["kind"], MINOR_KINDS)))
+        best_first = np.lexsort((np.abs(times - axis.time_at(x)), _IS_MINOR[events["kind"]]))
         lines = [
             f"{time_text(timeline, times[row])}, {kind_style(timeline, events[row].kind).name}: "
             + describe(timeline, events[row])
