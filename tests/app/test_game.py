@@ -85,6 +85,8 @@ def test_a_traces_layers_values_and_search_are_shown_and_it_is_saved(window, tmp
     assert "x -8.75, y 5, z 101" in app.text
     app.click("Values")
     assert "health\n90" in app.text
+    app.click("plot logged.health")
+    app.until(lambda: "health\n#" in app.text and ": 90\n" in app.text)
     app.key("N")
     assert "2 open, 1 closed" in app.text
     save_shown_run(app.work, tmp_path / "kept.mcap")

@@ -12,13 +12,14 @@ from tracing import event, jsonl
 
 from pathviz.analysis.delay.causes import Cause
 from pathviz.analysis.units.figures import UnitFigures
+from pathviz.app.features.findings.feature import findings_job, findings_of
 from pathviz.app.features.score.cause_colors import CAUSE_COLORS
 from pathviz.app.features.score.scoring import score_job
 from pathviz.app.features.score.spots import marked_spot
 from pathviz.app.features.timeline.activity import ActivityMeter, Seen, activity_log
 from pathviz.app.features.timeline.crowd_track import CrowdTrack, losses_of
 from pathviz.app.features.timeline.curves import Curve, CurveId, CurveReader
-from pathviz.app.features.timeline.finding_tracks import placed_findings
+from pathviz.app.features.timeline.finding_tracks import FindingsTrack, placed_findings
 from pathviz.app.features.timeline.pins import PinKeeper
 from pathviz.app.features.timeline.plot_track import reduced
 from pathviz.app.features.timeline.plottable import PlotScope, Plottable, plottables
@@ -140,6 +141,9 @@ def test_many_selected_units_share_one_track_which_adds_up_their_losses(opened):
     work.perform("timeline.pin")
     work.perform("timeline.tracks")
     assert ([track.title for track in tracks_of(work)], work.pinned) == (["Findings", "500 selected units"], [])
+    work.pinned.extend(range(20))
+    work.update(0)
+    assert (work.pinned, "Up to 12" in work.notice) == ([*range(12)], True)
     account = scored(work := opened(at_a_door()))
     rates = losses_of(account, np.array([WALKER, BYSTANDER])).rates(np.array([0, 10, 14, 36]))
     assert rates[Cause.QUEUEING, 1] == pytest.approx(1, abs=0.1)
@@ -159,6 +163,18 @@ def test_findings_that_overlap_get_lanes_and_the_least_harmful_share_the_last():
         ([5], 0, 600, 605),
         ([2, 1, 0], 2, 100, 400),
     ]
+
+
+def test_clicks_on_findings_that_share_a_bar_go_to_each_in_turn(opened):
+    spawns = [event("spawn", id=n, at=[20 * n, 0], radius=0.5, speed=1) for n in range(2)]
+    frames = [event("frame", t=t, units=[[n, 20 * n, 9 * (t > 2)] for n in range(2)]) for t in range(5)]
+    work = opened(jsonl(*spawns, *frames))
+    until(work, lambda: findings_job(work).time == 4)
+    visited, x = [], AXIS.x_of(findings_of(work)[0].time) + 1
+    for _ in range(3):
+        FindingsTrack(work, strip=5).hit(AXIS, x, 0).go()
+        visited.append(work.viewer.unit)
+    assert visited in ([0, 1, 0], [1, 0, 1])
 
 
 def test_a_long_curve_keeps_its_spikes_and_is_exact_close_in():
@@ -259,7 +275,7 @@ def test_another_file_has_no_pins_plots_zoom_or_range(opened, write):
     open_run(work, other := write("other.jsonl", at_a_door(wait=3)))
     until(work, lambda: work.path == other)
     state = work.state(TimelineState)
-    assert (work.pinned, state.plots, state.view.zoomed, work.range, tracks_of(work)) == ([], [], None, None, [])
+    assert (work.pinned, state.plots, state.view.zoomed, work.range) == ([], [], None, None)
 
 
 def test_the_height_follows_pins_and_plots_but_never_the_selection(opened):

@@ -5,10 +5,10 @@ from collections.abc import Hashable
 
 from pathviz.app.features.timeline.state import TimelineState
 from pathviz.app.shell.workspace import Workspace
-from pathviz.records import NONE
 from pathviz.timeline.timeline import REFERENCE_ENGINE, Timeline
 
 MOST_PINS = 12
+_TOO_MANY = f"Up to {MOST_PINS} units can be pinned. Pin fewer, or unpin some."
 
 
 class UnitIdentities:
@@ -63,6 +63,9 @@ class PinKeeper:
 
 def keep_pins(work: Workspace) -> None:
     """Makes the pins those of the shown timeline, and unfolds the tracks to show a new one."""
+    if len(work.pinned) > MOST_PINS:
+        del work.pinned[MOST_PINS:]
+        work.notify(_TOO_MANY)
     if work.state(PinKeeper).update(work):
         work.state(TimelineState).is_unfolded = True
 
@@ -79,10 +82,10 @@ def is_selection_pinned(work: Workspace) -> bool:
 
 def toggle_pins(work: Workspace, units: list[int]) -> None:
     """Unpins the units if all of them are pinned, and otherwise pins them."""
-    new = [unit for unit in units if unit not in work.pinned and unit != NONE]
+    new = [unit for unit in units if unit not in work.pinned]
     if not new:
         work.pinned[:] = [unit for unit in work.pinned if unit not in units]
     elif len(work.pinned) + len(new) > MOST_PINS:
-        work.notify(f"Up to {MOST_PINS} units can be pinned. Select fewer, or unpin some.")
+        work.notify(_TOO_MANY)
     else:
         work.pinned.extend(new)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -54,9 +55,13 @@ class TrackShapes:
         if letters < min(len(texts[-1]), _SHORTEST_CUT):
             return
         text = next((text for text in texts if len(text) <= letters), texts[-1][: letters - 1].rstrip() + "…")
-        is_light = rgba(box.color)[0, :3] @ (0.3, 0.6, 0.1) > 0.48
         top = (box.top + box.bottom - LINE) / 2
-        self.labels.append(TrackLabel(box.left + 3, top, box.right, text, INK if is_light else TEXT))
+        self.labels.append(TrackLabel(box.left + 3, top, box.right, text, _text_color_on(box.color)))
+
+
+@cache
+def _text_color_on(color: str) -> str:
+    return INK if rgba(color)[0, :3] @ (0.3, 0.6, 0.1) > 0.48 else TEXT
 
 
 class TrackHit(NamedTuple):

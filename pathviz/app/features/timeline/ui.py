@@ -11,7 +11,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from pathviz.app.features.timeline.bookmarks import BOOKMARK_NOTE, BOOKMARKS
 from pathviz.app.features.timeline.ruler import time_text
 from pathviz.app.features.timeline.state import PLOT_CHOOSER, TimelineState
-from pathviz.app.features.timeline.tracks import TracksHeight, resize_tracks, stretch_plots, tracks_of
+from pathviz.app.features.timeline.tracks import TracksHeight, fitted, resize_tracks, tracks_of
 from pathviz.app.features.timeline.ui_bookmarks import NoteDialog, bookmarks_panel
 from pathviz.app.features.timeline.ui_lanes import Lanes
 from pathviz.app.features.timeline.ui_plots import PlotChooser
@@ -37,7 +37,6 @@ class TimelineBar:
     def __call__(self, work: Workspace) -> None:
         state, tracks = work.state(TimelineState), tracks_of(work)
         height = self._height.update(work, tracks, imgui.get_main_viewport().size.y)
-        stretch_plots(tracks, height)
         state.is_dragged = False
         padding = ImVec2(*imgui.get_style().window_padding)
         imgui.push_style_var(imgui.StyleVar_.window_padding.value, ImVec2(0, 0))
@@ -50,7 +49,7 @@ class TimelineBar:
             _right_controls(work, ImVec2(lanes.right + 14, top))
             self._ruler.draw(work, lanes, top)
             imgui.set_cursor_screen_pos(ImVec2(corner.x, top + RULER_HEIGHT))
-            self._area.draw(work, lanes, tracks, self._ruler.steps(work, lanes.axis), height)
+            self._area.draw(work, lanes, fitted(tracks, height), self._ruler.steps(work, lanes.axis), height)
             overview(work, lanes, top + RULER_HEIGHT + height)
             imgui.pop_style_var()
         imgui.pop_style_var()

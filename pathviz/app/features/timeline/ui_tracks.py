@@ -60,9 +60,6 @@ class TrackArea:
                 self._draw_track(work, lanes, track, y)
                 imgui.pop_id()
             y += track.height
-        if not any(isinstance(track, UnitTrack | CrowdTrack) for track in tracks) and bottom - y > 20:
-            hint = "Select a unit to see its states, events and delays here. Drag here to mark a range."
-            small_text(ImVec2(lanes.left + 8, y + min(bottom - y, 36) / 2 - 7), hint, "#7b838f")
         lanes.draw_range_and_playhead(work, top, bottom)
         imgui.end_child()
 
@@ -70,7 +67,7 @@ class TrackArea:
         """Brings into view a track that has just been added."""
         names, self._names, top = self._names, {track.name for track in tracks}, 0.0
         for track in tracks:
-            if track.name not in names:
+            if track.name not in names and track.title:
                 imgui.set_scroll_y(min(max(imgui.get_scroll_y(), top + track.height - height), top))
                 return
             top += track.height

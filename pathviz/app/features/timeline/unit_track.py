@@ -40,7 +40,7 @@ _DELAYS_TOP = _STATES_TOP + LINE + 1
 HEIGHT = _DELAYS_TOP + LINE + 2
 _LEAST_DELAY = 3  # points of height
 _EVENT_ROOM = 4  # points; of the events within them, one is drawn
-_LEAST_LABELLED = 24  # points of width
+_LEAST_LABELLED = 26  # points of width
 _MOST_TOLD = 5
 _IS_MINOR = np.isin(np.arange(256), MINOR_KINDS)  # by kind
 _CAUSE_COLORS = [CAUSE_COLORS[cause] for cause in Cause]
@@ -124,7 +124,7 @@ class UnitTrack(TimelineTrack):
             boxes.tolist(), stretches["cause"][boxes[:, 0]].tolist(), strict=True
         ):
             shapes.boxes.append(box := TrackBox(left, bottom - height, right, bottom, _CAUSE_COLORS[cause]))
-            if height >= LINE - 2 and right - left >= _LEAST_LABELLED:
+            if height >= LINE - 2 and right - left >= 1.5 * _LEAST_LABELLED:
                 shapes.label_box(box, self._cause_text(stretches[row]), Cause(cause).phrase)
 
     def _add_events(self, shapes: TrackShapes, axis: TimeAxis) -> None:
