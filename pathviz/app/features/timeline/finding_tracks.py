@@ -80,6 +80,8 @@ class FindingsTrack(TimelineTrack):
         self.content = self._job, self._job.time, id(self._findings), picked and picked.number
 
     def summary(self) -> str:
+        if not self._findings:
+            return ""
         is_done = self._work.source.is_over and self._job.time >= self._work.timeline.end
         return counted(len(self._findings), "finding") + ("" if is_done else " so far")
 

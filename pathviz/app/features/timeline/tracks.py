@@ -16,6 +16,7 @@ from pathviz.draw.colors import GREEN, ORANGE, PINK, RED, SKY, WHITE, YELLOW
 MOST_SELECTED = 6  # units that get a track each; more share one
 _LINE_COLORS = (SKY, ORANGE, WHITE, GREEN, PINK, YELLOW, RED, "#8f8cff")
 _HINT_COLOR = "#7b838f"
+_LEAST_FITTED = 3.5 * HEIGHT  # points, so that the findings and a few selected units have room
 _MOST_FITTED, _MOST_DRAGGED = 0.25, 0.55  # of the window's height
 
 
@@ -75,7 +76,7 @@ class TracksHeight:
         state = work.state(TimelineState)
         chosen = state.is_unfolded, state.height, len(work.pinned), len(state.plots), bool(work.source.bookmarks)
         if chosen != self._chosen:
-            self._chosen, self._fitted = chosen, _height_of(tracks)
+            self._chosen, self._fitted = chosen, max(_height_of(tracks), _LEAST_FITTED)
         if not state.is_unfolded:
             return HEIGHT
         if state.height is None:

@@ -22,7 +22,7 @@ class PlotChooser:
         imgui.set_next_item_width(-1)
         self._words = imgui.input_text_with_hint("##value to plot", "Type a name, and press Enter", self._words)[1]
         offered, words = plottables(work), self._words.lower().split()
-        found = [value for value in offered if all(word in value.label.lower() for word in words)]
+        found = [value for value in offered if all(word in value.title.lower() for word in words)]
         scopes = [scope for scope in PlotScope if any(value.scope is scope for value in offered)]
         width = (imgui.get_content_region_avail().x + imgui.get_style().item_spacing.x) / len(scopes)
         for scope in scopes:
