@@ -17,6 +17,7 @@ PLAN = (  # the page of docs/, the benchmark, and its arguments
     ("performance", "ticks"),
     ("performance", "building"),
     ("performance", "frame_rate"),
+    ("units", "units_table"),
     ("performance", "startup"),
     ("performance", "recording", "--long"),
     ("performance", "analysis"),

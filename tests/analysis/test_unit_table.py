@@ -160,6 +160,16 @@ def test_a_filter_that_matches_nothing_says_why(columns):
     assert {text: list_units(columns, TableQuery(text)).hint for text in HINTS} == HINTS
 
 
+def test_a_run_with_no_states_says_so_and_keeps_its_columns_as_units_come(write):
+    lines = [event("spawn", t=0, id=1, at=[0, 0]), event("frame", units=[]), event("spawn", t=1, id=2, at=[1, 1])]
+    timeline = read_file(write("run.jsonl", jsonl(*lines, event("frame", units=[])))).timeline
+    figures = UnitFigures(timeline, history=history_of(timeline))
+    for frame in timeline:
+        listing = list_units(UnitColumns(figures, frame), TableQuery())
+        assert [column.name for column in listing.shown] == ["id", "state", "speed"]
+    assert list_units(listing.columns, TableQuery("state=idle")).hint.endswith("This run logs no states.")
+
+
 def test_no_text_breaks_the_filter(columns):
     pieces = ["id", "speed", "state", "why", "or", "not", "1e999", "é", "\ud800", "%s", *"=<>!~:-#*,\"'[]()\\  012"]
     choose = random.Random(0).choices

@@ -72,7 +72,7 @@ def test_rows_are_filtered_sorted_selected_pinned_and_copied(window, write, monk
 
     app.click("Columns")
     app.click("show type")
-    app.until(lambda: "knight" not in app.texts)
+    app.until(lambda: "sort by type" not in app.places)
 
 
 def test_rows_stay_under_the_mouse_and_a_unit_that_is_selected_elsewhere_is_scrolled_to(window, write):
@@ -80,6 +80,7 @@ def test_rows_stay_under_the_mouse_and_a_unit_that_is_selected_elsewhere_is_scro
     app.click("sort by speed")
     settled(app)
     app.mouse("motion", app.places["unit 40"], 0, 0)
+    assert names(app, [table.hovered]) == ["u39"]
     app.work.playhead.seek(T + 4)
     assert names(app, settled(app).rows[:2]) == ["u39", "u38"]
     assert "0.10" in app.texts  # its speed now

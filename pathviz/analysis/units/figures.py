@@ -80,10 +80,14 @@ class UnitFigures:
     def __init__(self, timeline: Timeline, account: Account | None = None, history: UnitHistory | None = None) -> None:
         self.timeline, self.account, self.history = timeline, account, history
 
-    def offered(self, frame: Frame) -> dict[str, UnitFigure]:
-        """Returns the figures that the run can give, by key. With no history, it judges by this frame alone."""
+    def given(self, frame: Frame) -> Given:
+        """Returns which facts the run gives. With no history, it judges by this frame alone."""
         given = Given.NOTHING if self.history is None else self.history.given
-        given |= given_in(self.timeline, frame, ~given)
+        return given | given_in(self.timeline, frame, ~given)
+
+    def offered(self, frame: Frame) -> dict[str, UnitFigure]:
+        """Returns the figures that the run can give, by key."""
+        given = self.given(frame)
         if np.spacing(np.float32(max(abs(self.timeline.start), abs(self.timeline.end)))) > _COARSEST_SINCE:
             given &= ~Given.STATES
         space = self.timeline.space
@@ -107,7 +111,7 @@ class UnitFigures:
     ) -> FigureSeries:
         """Returns a unit's figures in the frames from `start` to `end`. It unpacks them all, so call it in a job."""
         keys = list(keys)
-        sample = sample_over_time(self.timeline, unit, start, end, is_stale, with_heights="height" in keys)
+        sample = sample_over_time(self.timeline, unit, start, end, is_stale, "height" in keys, "neighbours" in keys)
         values = {key: np.where(sample.is_on_map, self.of_sample(key, sample), np.nan) for key in keys}
         return FigureSeries(sample.times, values)
 

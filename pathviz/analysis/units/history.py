@@ -20,6 +20,7 @@ class Given(Flag):
 
     NOTHING = 0
     STATES = auto()
+    REASONS = auto()
     GOALS = auto()
     TOP_SPEEDS = auto()
     RADII = auto()
@@ -33,7 +34,8 @@ def given_in(timeline: Timeline, frame: Frame, wanted: Given) -> Given:
     if not len(units := frame.units):
         return Given.NOTHING
     tests: dict[Given, Callable[[], bool]] = {
-        Given.STATES: lambda: not np.isnan(units["since"]).all(),
+        Given.STATES: lambda: bool(units["state"].any()),
+        Given.REASONS: lambda: _has_reasons(timeline, frame),
         Given.GOALS: lambda: not np.isnan(units["goal_x"]).all(),
         Given.TOP_SPEEDS: lambda: not np.isnan(top_speeds_of(timeline, units)).all(),
         Given.RADII: lambda: _has_radii(timeline, frame),
@@ -42,6 +44,11 @@ def given_in(timeline: Timeline, frame: Frame, wanted: Given) -> Given:
         Given.SEARCHES: lambda: len(timeline.searches) > 0,
     }
     return Given(sum(fact.value for fact in wanted if tests[fact]()))
+
+
+def _has_reasons(timeline: Timeline, frame: Frame) -> bool:
+    reasons = frame.units["why"][frame.units["why"] != NONE]
+    return len(reasons) > 0 and bool(timeline.text(int(reasons.min())) or timeline.text(int(reasons.max())))
 
 
 def _has_radii(timeline: Timeline, frame: Frame) -> bool:

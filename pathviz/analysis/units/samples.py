@@ -1,5 +1,6 @@
 """Gathers what frames say of many units at one moment, or of one unit at many moments, as columns."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -101,13 +102,13 @@ def _heights(frame: Frame, rows: Table[UnitRow]) -> Floats:
 class _Track:
     """One unit's rows, gathered a frame at a time. It keeps no frame, so a long run needs little memory."""
 
-    def __init__(self, unit: int, with_heights: bool) -> None:
+    def __init__(self, unit: int, with_heights: bool, with_neighbours: bool) -> None:
         self.times: list[float] = []
         self.blocks: list[bytes] = []
         self.heights: dict[int, float] = {}  # this and the next two are by the index into `times`
         self.neighbours: dict[int, float] = {}
         self.logged: Mapping[str, dict[int, float]] = defaultdict(dict)
-        self._unit, self._with_heights, self._row = unit, with_heights, 0
+        self._unit, self._with_heights, self._with_neighbours, self._row = unit, with_heights, with_neighbours, 0
 
     def add(self, frame: Frame) -> None:
         if self.times and self.times[-1] >= frame.time:  # commands between two ticks add a frame with the same time
@@ -116,7 +117,7 @@ class _Track:
             self._add_absence((self.times[-1] + frame.time) / 2)
         ids, unit = frame.units["id"], self._unit
         if not (self._row < len(ids) and ids[self._row] == unit):  # a unit mostly keeps its row
-            self._row = int(ids.searchsorted(unit))
+            self._row = bisect_left(ids, unit)  # numpy would copy the ids to search them
             if not (self._row < len(ids) and ids[self._row] == unit):
                 self._add_absence(frame.time)
                 return
@@ -125,7 +126,8 @@ class _Track:
         self.blocks.append(row.tobytes())
         for name, column in frame.values.items():
             self.logged[name][index] = column[self._row]
-        self.neighbours[index] = len(frame.neighbours_of(unit)) if len(frame.neighbours) else 0
+        if self._with_neighbours:
+            self.neighbours[index] = len(frame.neighbours_of(unit)) if len(frame.neighbours) else 0
         if self._with_heights:
             self.heights[index] = _heights(frame, row)[0]
 
@@ -145,10 +147,19 @@ class _Track:
 
 
 def sample_over_time(
-    timeline: Timeline, unit: int, start: float, end: float, is_stale: Callable[[], bool], with_heights: bool = True
+    timeline: Timeline,
+    unit: int,
+    start: float,
+    end: float,
+    is_stale: Callable[[], bool],
+    with_heights: bool,
+    with_neighbours: bool,
 ) -> UnitSample:
-    """Returns a unit's row at each time from `start` to `end`, and an unknown row in the middle of each gap."""
-    track = _Track(unit, with_heights)
+    """Returns a unit's row at each time from `start` to `end`, and an unknown row in the middle of each gap.
+
+    Heights and neighbours are slow to gather, so they are NaN unless they are asked for.
+    """
+    track = _Track(unit, with_heights, with_neighbours)
     if len(timeline) and (before := timeline.before(start)).time < start - 1e-6:  # for the first step's speed
         track.add(before)
     for frame in timeline.between(start - 1e-6, end):

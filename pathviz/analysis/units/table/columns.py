@@ -1,5 +1,6 @@
 """The columns of the table of units at one moment. Each has a row for every unit of the roster, on the map or not."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -68,7 +69,7 @@ class UnitColumns:
         self._figures, self.frame, self._roster = figures, frame, roster_columns(figures.timeline)
         self.timeline, self.size = figures.timeline, self._roster.size
         self._sample: UnitSample = sample_of_frame(figures.timeline, frame, np.arange(self.size))
-        self.is_on_map = self._sample.is_on_map
+        self.is_on_map, self.given = self._sample.is_on_map, figures.given(frame)
         self.flags = {"pinned": self._flags(pinned), "selected": self._flags(() if selected is None else selected)}
         offered = figures.offered(frame)
         leading = [offered.pop(key) for key in _LEADING_FIGURES if key in offered]
@@ -94,12 +95,17 @@ class UnitColumns:
                 yield TableColumn(fact, fact, help, is_usual, partial(facts.__getitem__, fact))
 
     def _state_columns(self) -> Iterator[TableColumn]:
-        history = self._figures.history
-        has_states = (history is not None and Given.STATES in history.given) or self.frame.units["state"].any()
         help = f'What its engine says it is doing. Off the map, it has "{LEFT}" or it comes "{LATER}"'
-        yield TableColumn("state", "state", help, bool(has_states or not self.is_on_map.all()), self._states)
-        if has_states:
+        yield TableColumn("state", "state", help, Given.STATES in self.given or self._has_absences(), self._states)
+        if Given.REASONS in self.given:
             yield TableColumn("why", "why", "The reason that its engine gives", True, self._reasons, cell=self._why)
+
+    def _has_absences(self) -> bool:
+        """True if some unit is off the map at some time, so that the column does not come and go with the playhead."""
+        if (history := self._figures.history) is None or not len(history.comings):
+            return not self.is_on_map.all()
+        at_start = history.comings.count(self._sample.ids, np.full(self.size, self.timeline.start))
+        return len(history.goings) > 0 or not at_start.all()
 
     def _states(self) -> CodedTexts:
         left, later, either = STATES.codes_of([LEFT, LATER, OFF_THE_MAP])
@@ -118,8 +124,10 @@ class UnitColumns:
         return CodedTexts(self._by_unit(codes[which]), vocabulary)
 
     def _why(self, unit: int) -> str:
-        row = self.frame.unit(unit)
-        return "" if row is None else reason(self.timeline, row.why, row.blocked_by)
+        if not self.is_on_map[unit]:
+            return ""
+        row = self.frame.units[bisect_left(self.frame.units["id"], unit)]  # numpy would copy the ids to search them
+        return reason(self.timeline, row.why, row.blocked_by)
 
     def _reference_columns(self) -> Iterator[TableColumn]:
         names = self._roster.facts["name"]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pathviz.analysis.units.history import Given
 from pathviz.analysis.units.table.columns import STATES, TableColumn, UnitColumns
 from pathviz.analysis.units.table.filter_text import CONTAINS, FilterTerm, parse_filter
 from pathviz.analysis.units.table.roster import CodedTexts
@@ -197,6 +198,8 @@ def _hint(term: FilterTerm, names: dict[str, TableColumn], columns: UnitColumns)
     if not isinstance(values := column.values, CodedTexts):
         if column.figure is not None and not np.isnan(values).all():
             advice = f"It is from {column.figure.number(np.nanmin(values))} to {column.figure.text(np.nanmax(values))}."
-    elif term.operator == "=" and values.vocabulary is not STATES and not column.names_units:
+    elif values.vocabulary is STATES:
+        advice = "" if Given.STATES in columns.given else "This run logs no states."
+    elif term.operator == "=" and not column.names_units:
         advice = _advice(term.values[0], values.vocabulary.texts[1:])
     return f"No unit has {printable(term.text[:80])}. {advice}".rstrip()

@@ -11,6 +11,8 @@ from pathviz.analysis.units.table.columns import TableColumn, UnitColumns
 from pathviz.analysis.units.table.listing import PINNED, TableQuery, UnitListing, list_units, rows_as_text
 from pathviz.app.features.units.figures import figures_in, unfinished_text
 from pathviz.app.shell.workspace import Workspace
+from pathviz.draw.colors import WHITE
+from pathviz.draw.primitives import Draw
 from pathviz.errors import counted
 from pathviz.records import NONE, Array, Ints
 from pathviz.sources.jobs import LatestAnswer
@@ -37,6 +39,7 @@ class UnitsTable:
         self.rows: Ints = np.zeros(0, np.int64)  # those that are drawn: the listing's, unless they are held
         self.is_held = False  # the mouse is on the rows, so they keep their places
         self.selection = _Selection(np.zeros(0, np.int64), np.zeros(0, bool))
+        self.hovered = NONE  # the unit whose row the mouse was on in the last frame
         self.to_reveal = NONE  # a row to scroll to
         self._anchor = NONE  # the unit from which a click with Shift selects
         self._worker: LatestAnswer[UnitListing] | None = None
@@ -166,6 +169,15 @@ class UnitsTable:
         if len(rows := np.flatnonzero(np.isin(self.rows, self.selection.ids))):
             self._anchor = int(self.rows[rows[0]])
             self.to_reveal = NONE if self.is_held else int(rows[0])
+
+
+def ring_hovered(work: Workspace, draw: Draw) -> None:
+    """Draws a ring round the unit whose row the mouse is on."""
+    table, scene = work.state(UnitsTable), work.scene
+    unit, table.hovered = table.hovered, NONE
+    if unit != NONE and (rows := scene.frame.rows_of(np.array([unit])))[0] != NONE:
+        radius = scene.units["radius"][rows] + 7 / scene.pixels_per_tile
+        draw.circle(scene.tops(rows), radius, WHITE, width=2, min_pixels=10)
 
 
 def toggle_pin(work: Workspace, unit: int) -> None:

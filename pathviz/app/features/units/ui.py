@@ -12,16 +12,16 @@ from pathviz.app.shell.widgets import right_aligned, show_text, small_print, too
 from pathviz.app.shell.workspace import Workspace
 
 _EXAMPLE = "Filter, such as: archer state=waiting late>5"
-_SYNTAX = (
-    "A unit must pass every term:",
-    "archer  -  any text column has this word",
-    "state=waiting,failed  -  is one of these",
-    "late>5  -  also <, <=, >= and !=",
-    "why~blocked  -  has this text in it",
-    "-archer  -  the opposite of any term",
-    "pinned, selected  -  those units",
-    'Put "or" between two choices.',
-)
+_SYNTAX = {
+    "archer": "any text column has this word in it",
+    "#35": "has this id",
+    "state=waiting,failed": "is one of these; also !=",
+    "late>5": "also <, <= and >=",
+    "why~blocked": "has this text in it",
+    "pinned": "also selected",
+    "-archer": "the opposite of any term",
+    "archer or late>5": 'without "or", every term must hold',
+}
 _BUTTONS = ("Select all", "Copy", "Columns")
 _STATUS_HEIGHT = 17  # points
 
@@ -51,8 +51,12 @@ def _filter_field(table: UnitsTable) -> None:
     flags = imgui.InputTextFlags_.escape_clears_all.value
     text = imgui.input_text_with_hint("##units filter", _EXAMPLE, table.query.filter, flags)[1]
     table.query = table.query._replace(filter=text)
-    if not imgui.is_item_active():
-        tooltip(*_SYNTAX)
+    if not imgui.is_item_active() and imgui.begin_item_tooltip():
+        for example, meaning in _SYNTAX.items():
+            imgui.text_unformatted(example)
+            imgui.same_line(140)
+            show_text(meaning, DIM, wrap=False)
+        imgui.end_tooltip()
 
 
 def _buttons(work: Workspace, table: UnitsTable) -> None:

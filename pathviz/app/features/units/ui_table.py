@@ -112,6 +112,8 @@ class TableView:
             table.click(work, row, io.key_shift, io.key_ctrl)
         imgui.pop_style_color(int(is_selected))
         is_hovered = imgui.is_item_hovered(imgui.HoveredFlags_.allow_when_overlapped_by_item.value)
+        if is_hovered:
+            table.hovered = unit
         if imgui.is_item_hovered() and imgui.is_mouse_double_clicked(0) and not (io.key_shift or io.key_ctrl):
             go_to_nearest(work, np.array([unit]))
         if (has_menu := is_hovered and imgui.is_mouse_released(1)) and not is_selected:
