@@ -69,6 +69,11 @@ def test_every_unit_has_a_row_and_the_games_own_names_do_not_hide_ours(columns):
     assert (count, listing.off_the_map) == (5, 2)
 
 
+def test_a_column_that_the_filter_names_is_shown_where_it_can_be_seen(columns):
+    shown = list_units(columns, TableQuery("radius>0 handle=*"), {"radius": False}).shown
+    assert [column.name for column in shown[:7]] == ["id", "handle", "type", "team", "state", "speed", "radius"]
+
+
 def test_copied_rows_stop_at_the_limit(columns, monkeypatch):
     monkeypatch.setattr(listing_module, "MOST_COPIED_LETTERS", 10)
     assert rows_as_text([columns.all["id"]], range(5)) == ("id\n#1\n#10\n", 2)

@@ -65,7 +65,7 @@ def test_rows_are_filtered_sorted_selected_pinned_and_copied(window, write, monk
     assert [line.split("\t")[0] for line in copied[0].splitlines()] == ["id", "#u39", "#u35"]
     app.key("DOWN")
     assert names(app, work.viewer.selected) == ["u35"]
-    app.click("pin 34")
+    app.click("pin row 34")
     assert (names(app, work.pinned), names(app, work.viewer.selected)) == (["u33"], ["u35"])
     app.key("A", control=True)
     assert sorted(work.viewer.selected) == sorted(table.rows)
@@ -122,3 +122,5 @@ def test_going_to_an_id_goes_to_the_nearest_time_at_which_it_is_on_the_map(windo
     app.enter("#nobody")
     app.until(lambda: 'No unit\'s id has "nobody" in it.' in app.text)
     assert work.dialog is not None
+    app.key("ESCAPE")
+    assert (work.dialog, names(app, work.viewer.selected)) == (None, ["gone"])

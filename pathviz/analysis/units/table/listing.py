@@ -13,6 +13,7 @@ from pathviz.errors import printable
 from pathviz.records import Array, Ints
 
 PINNED = "pinned"  # a key to sort by, though it is no column
+_COLUMNS_IN_VIEW = 8  # a later one that the filter names is moved to the front
 MOST_COPIED_LETTERS = 4_000_000  # so that the system's clipboard takes them
 
 
@@ -42,6 +43,8 @@ def list_units(columns: UnitColumns, query: TableQuery, choices: Mapping[str, bo
     matches, named, mistake, hint = apply_filter(query.filter, columns)
     wanted = {key: column.is_usual for key, column in columns.all.items()} | dict(choices or {})
     shown = [column for key, column in columns.all.items() if wanted[key] or key in named or key == "id"]
+    far = [column for column in shown[_COLUMNS_IN_VIEW:] if column.key in named - {"why"}]  # the reason takes the rest
+    shown = [shown[0], *far, *(column for column in shown[1:] if column not in far)]
     for column in shown:
         column.values  # noqa: B018 - worked out here, so that the window's thread need not
     rows = _in_order(columns, np.flatnonzero(matches), query)

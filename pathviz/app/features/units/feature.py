@@ -7,7 +7,7 @@ from pathviz.app.shell.feature import Feature
 from pathviz.app.shell.parts import Dialog, Dock, Panel
 
 UNITS = Panel("Units", Dock.UNDER_THE_MAP)
-GO_TO_UNIT = Dialog("Go to a unit", size=(480, 268), position=(0.5, 0.2))
+GO_TO_UNIT = Dialog("Go to a unit", size=(480, 268), position=(0.5, 0.2), is_one_field=True)
 
 FEATURE = Feature(
     actions=(

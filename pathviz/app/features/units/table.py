@@ -94,7 +94,7 @@ class UnitsTable:
     def unfinished_text(self, work: Workspace) -> str:
         return unfinished_text(work, self._wanted_keys)
 
-    def count_text(self) -> str:
+    def count_text(self, work: Workspace) -> str:
         assert self.listing is not None
         listing, total = self.listing, self.listing.columns.size
         parts = [counted(total, "unit")]
@@ -105,7 +105,7 @@ class UnitsTable:
         if len(selected := self.selection.ids):
             unlisted = len(selected) - int(listing.matches[selected[selected < total]].sum())
             parts.append(f"{len(selected):,} selected" + (f" ({unlisted:,} not listed)" if unlisted else ""))
-        return ", ".join(parts)
+        return (f"{work.branch.name}: " if len(work.branches.all) > 1 else "") + ", ".join(parts)
 
     def sort_by(self, key: str, starts_descending: bool) -> None:
         """Sorts by a column, or turns the order round if it is sorted by that already."""
@@ -180,8 +180,6 @@ def ring_hovered(work: Workspace, draw: Draw) -> None:
         draw.circle(scene.tops(rows), radius, WHITE, width=2, min_pixels=10)
 
 
-def toggle_pin(work: Workspace, unit: int) -> None:
-    if unit in work.pinned:
-        work.pinned.remove(unit)
-    else:
-        work.pinned.append(unit)
+def is_mouse_on_a_row(work: Workspace) -> bool:
+    """True if it was in the last frame. The window's bars may ask, so as not to move the table from under the mouse."""
+    return work.state(UnitsTable).hovered != NONE

@@ -18,7 +18,7 @@ _SYNTAX = {
     "state=waiting,failed": "is one of these; also !=",
     "late>5": "also <, <= and >=",
     "why~blocked": "has this text in it",
-    "pinned": "also selected",
+    "pinned": 'is pinned; "selected" works too',
     "-archer": "the opposite of any term",
     "archer or late>5": 'without "or", every term must hold',
 }
@@ -103,7 +103,7 @@ def _status(work: Workspace, table: UnitsTable) -> None:
         show_text(message, BAD if listing.mistake else NOTICE, wrap=False)
         tooltip(message)
         return
-    show_text(table.count_text(), DIM, wrap=False)
+    show_text(table.count_text(work), DIM, wrap=False)
     is_out_of_order = table.is_held and work.playhead.is_playing
     if note := unfinished or ("Rows keep their places under the mouse" if is_out_of_order else ""):
         imgui.same_line()

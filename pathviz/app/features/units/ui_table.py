@@ -9,9 +9,10 @@ from imgui_bundle import icons_fontawesome_6 as icons
 
 from pathviz.analysis.units.table.columns import TableColumn
 from pathviz.analysis.units.table.listing import PINNED, UnitListing
+from pathviz.app.features.timeline.pins import toggle_pins
 from pathviz.app.features.units.going import go_to_nearest
-from pathviz.app.features.units.table import UnitsTable, toggle_pin
-from pathviz.app.shell.colors import ACCENT, BAD, DIM, NOTICE, TEXT
+from pathviz.app.features.units.table import UnitsTable
+from pathviz.app.shell.colors import BAD, DIM, NOTICE, TEXT
 from pathviz.app.shell.widgets import as_label, color_vector, packed_color, show_text, tooltip
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import counted, printable
@@ -24,10 +25,10 @@ _TABLE_FLAGS = sum(
 )
 _ROW_FLAGS = imgui.SelectableFlags_.span_all_columns.value | imgui.SelectableFlags_.allow_overlap.value
 _PADDING, _PIN_WIDTH, _ARROW_WIDTH, _WIDEST = ImVec2(5, 1), 12, 11, 230  # points
-_FAINT, _STRIPE = "#6f7783", "#ffffff08"
+_FAINT, _STRIPE, _SELECTED = "#79818d", "#ffffff08", "#24496a"
 _STATE_COLORS = {"waiting": NOTICE, "failed": BAD}
 _MOST_LETTERS = 300  # of a cell
-_CUT_ID = re.compile(r" ?(#\S*)?$")  # part of an id would be a link to another unit
+_CUT_ID = re.compile(r"( \(?#\S*| )?$")  # part of an id would be a link to another unit
 _MENU_ROWS = 10
 _NARROWEST_REASON = 130  # points
 
@@ -84,7 +85,7 @@ class TableView:
         height = imgui.get_text_line_height() + 2 * _PADDING.y
         _scroll_to(table, height)
         clipper, clicked = imgui.ListClipper(), NONE
-        imgui.push_style_color(imgui.Col_.header.value, color_vector(ACCENT))
+        imgui.push_style_color(imgui.Col_.header.value, color_vector(_SELECTED))
         imgui.push_style_var(imgui.StyleVar_.item_spacing.value, ImVec2(0, 2 * _PADDING.y))
         clipper.begin(len(table.rows), height)
         while clipper.step():
@@ -107,7 +108,7 @@ class TableView:
         imgui.table_next_column()
         corner = imgui.get_cursor_screen_pos()
         if is_selected:
-            imgui.push_style_color(imgui.Col_.header_hovered.value, color_vector(ACCENT))
+            imgui.push_style_color(imgui.Col_.header_hovered.value, color_vector(_SELECTED))
         if imgui.selectable(f"##unit {unit}", is_selected, _ROW_FLAGS)[0]:
             table.click(work, row, io.key_shift, io.key_ctrl)
         imgui.pop_style_color(int(is_selected))
@@ -119,8 +120,8 @@ class TableView:
         if (has_menu := is_hovered and imgui.is_mouse_released(1)) and not is_selected:
             table.click(work, row)
         imgui.set_cursor_screen_pos(corner)
-        if imgui.invisible_button(f"##pin {unit}", ImVec2(_PIN_WIDTH, imgui.get_text_line_height())):
-            toggle_pin(work, unit)
+        if imgui.invisible_button(f"##pin row {unit}", ImVec2(_PIN_WIDTH, imgui.get_text_line_height())):
+            toggle_pins(work, [unit])
         if is_pinned or is_hovered:
             tooltip("Unpin it" if is_pinned else "Pin it, so that it keeps its track on the timeline")
             _draw_pin(TEXT if is_pinned else DIM)
@@ -155,7 +156,7 @@ class TableView:
                 go_to_nearest(work, np.array([unit]))
             tooltip("Bring it into view, at the nearest time at which it is on the map")
             if imgui.menu_item("Unpin it" if unit in work.pinned else "Pin it", "", False)[0]:
-                toggle_pin(work, unit)
+                toggle_pins(work, [unit])
             tooltip("A pinned unit keeps its track on the timeline, whatever is selected")
             rows = table.selected_rows()
             if imgui.menu_item(f"Copy {counted(len(rows), 'row')}###copy selected", "Ctrl+C", False)[0]:
@@ -258,7 +259,7 @@ def column_menu(table: UnitsTable, listing: UnitListing) -> None:
             is_named = column.key in listing.named
             imgui.begin_disabled(is_named)
             is_shown = is_named or table.choices.get(column.key, column.key in shown)
-            if imgui.checkbox(f"{as_label(column.heading[:24])}###show {as_label(column.key)}", is_shown)[0]:
+            if imgui.checkbox(f"{as_label(column.heading[:24])} ###show {as_label(column.key)}", is_shown)[0]:
                 table.show_column(column, not is_shown)
             imgui.end_disabled()
             tooltip(f"{column.help}.", *(["It is shown because the filter names it."] if is_named else []))
