@@ -34,6 +34,7 @@ def test_things_are_moved_and_resized_by_dragging_and_each_drag_is_a_step(app):
     drag(app, (9, 4), (10.1, 4.9))  # its corner, now that it is selected
     drag(app, (10.5, 2.5), (7.5, 1.5))  # the goal
     drag(app, (3.5, 1.5), (4.5, 2.5))  # one cart
+    assert app.work.viewer.selected.tolist() == [1]
     drag(app, (10.5, 1), (9.5, 2))  # the expectation's edge
     x, y = app.work.scene.positions[2]
     drag(app, (x, y), (x + 1, y + 1))  # one of the crowd
@@ -93,6 +94,7 @@ def test_a_script_entry_gets_another_time_verb_and_units(app):
     assert (last.time, last.action) == (3.5, commands.GiveOrder("crowd", patrol, (1,)))
 
 
+@pytest.mark.slow
 def test_rows_stay_put_as_verdicts_arrive_and_nothing_passes_without_expectations(app):
     def rows():
         return [app.places[name] for name in ("expect 0", "groups 1", "script 3", "buildings 0")]

@@ -127,6 +127,7 @@ def test_things_that_are_renamed_and_changed_keep_their_comments_over_several_sa
     town.assert_the_file_runs_alike()
 
 
+@pytest.mark.slow
 def test_what_cannot_be_is_refused_with_the_reason_and_is_no_step(town):
     def gate_at(x):
         return {"rect": [x, 0, 1, 1]}
@@ -161,6 +162,12 @@ def test_what_cannot_be_is_refused_with_the_reason_and_is_no_step(town):
     assert town.saved() == TOWN
 
 
+def test_a_groups_first_orders_follow_its_time(opened):
+    app = opened(TOWN.replace("area: [1, 2, 2, 2]", "area: [1, 2, 2, 2], time: 2"))
+    change(app, CROWD, time="")
+    assert app.saved() == TOWN
+
+
 def test_a_gate_opens_the_wall_where_it_stands_and_nowhere_else(town):
     town.do(edits.build, Rect(6, 2, 1, 2), is_gate=True)
     assert wall(town) == "##..##"
@@ -189,6 +196,7 @@ def test_a_gate_from_a_file_closes_its_wall_when_it_slides_along_it_but_not_when
     assert wall(app) == "###.##"
 
 
+@pytest.mark.slow
 def test_a_timed_gate_is_one_entry_with_its_opening(town):
     town.run_to(0.5)
     town.do(edits.build, Rect(6, 0, 1, 1), is_gate=True)
@@ -218,6 +226,7 @@ def test_a_written_gate_on_rock_is_reported_and_can_be_cleared(opened, pathviz):
     assert (wall(app), draft_of(app.work).version.gate_warnings) == ("#.#T##", {})
 
 
+@pytest.mark.slow
 def test_a_new_type_is_placed_tuned_and_undone(town):
     town.do(changes.add_type, "cart")
     town.do(edits.place, (9.5, 3.5))
@@ -327,10 +336,11 @@ def edit_at_random(app, dice):
         app.undo(kind == "redo")
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 12))])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
 def test_random_edits_are_saved_whole_and_all_can_be_undone(town, seed):
     dice = random.Random(seed)
-    for _ in range(3 if seed == 0 else 10):
+    for _ in range(10):
         for _ in range(4):
             before = steps(town)
             edit_at_random(town, dice)

@@ -20,7 +20,7 @@ from pathviz.records import NONE, Floats, Mask
 from pathviz.world.ground import Point, Rect
 
 _REACH = 7  # pixels from a handle, a goal or an edge, within which the mouse takes it
-_HANDLE = 3.5  # pixels, the radius of a handle
+_HANDLE = 9  # pixels across. Handles are square, so that none is taken for a waypoint
 _SIDES = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 _THINNEST = 0.1  # tiles, of a rectangle that does not snap
 
@@ -53,7 +53,9 @@ def select_or_drag(work: Workspace, draw: Draw, gesture: Gesture) -> None:
         dragged = _dragged(footprint, grip, gesture, work.source.bounds)
         _preview(work, draw, dragged, grip, gesture.place)
         if gesture.is_released:
-            if selected_thing(work) != grip.thing:
+            if grip.unit != NONE and footprint.points:
+                work.select(work.viewer.selected if grip.unit in work.viewer.selected else np.array([grip.unit]))
+            elif selected_thing(work) != grip.thing:
                 pick(work, grip.thing)
             if dragged != footprint:
                 changes.put(work, grip.thing, dragged, "resizing" if any(grip.sides) else "moving")
@@ -68,9 +70,11 @@ def draw_footprint(draw: Draw, footprint: Footprint, alpha: float = 1) -> None:
 
 
 def draw_handles(work: Workspace, draw: Draw, footprint: Footprint) -> None:
-    places = _handles(footprint, _REACH / work.scene.pixels_per_tile)[1]
-    draw.circle(places, 0, INK, fill=True, min_pixels=_HANDLE + 1.5)
-    draw.circle(places, 0, WHITE, fill=True, min_pixels=_HANDLE)
+    pixel = 1 / work.scene.pixels_per_tile
+    places = _handles(footprint, _REACH * pixel)[1]
+    squares = np.column_stack([places - _HANDLE * pixel / 2, np.full_like(places, _HANDLE * pixel)])
+    draw.rectangle(squares, WHITE, fill=True)
+    draw.rectangle(squares, INK, width=1)
 
 
 def _handles(footprint: Footprint, reach: float) -> tuple[Floats, Floats]:

@@ -100,6 +100,7 @@ def with_values(
             spawn, time = read_group(thing.key, _value(values), dict(types), scenario.ground)
             _check_group(scenario, spawn, time)
             old, new = (contents[thing],), [replace(contents[thing], action=spawn, time=time)]
+            scenario = revisions.with_first_orders_at(scenario, old[0], time)
         else:
             old, new = contents[thing], _entry_from(contents, thing, values)
     scenario = revisions.with_replaced(scenario, old, new)

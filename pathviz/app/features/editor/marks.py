@@ -1,5 +1,8 @@
 """The editor's drawings on the map: expectations, routes and heights."""
 
+from dataclasses import dataclass
+from typing import NamedTuple
+
 import numpy as np
 
 from pathviz.app.features.editor import edits
@@ -7,21 +10,23 @@ from pathviz.app.features.editor.dragging import draw_footprint, draw_handles
 from pathviz.app.features.editor.outcomes import verdict_color, verdict_on
 from pathviz.app.features.editor.picking import contents_of, selected_thing
 from pathviz.app.features.editor.state import HEIGHTS_TOOL, HIGHEST_LEVEL, EditorState
-from pathviz.app.features.editor.things import Section, Thing
-from pathviz.app.shell.colors import BAD, NOTICE
+from pathviz.app.features.editor.things import Contents, Section, Thing
+from pathviz.app.shell.colors import BAD
 from pathviz.app.shell.parts import SELECT_TOOL
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw import labels
 from pathviz.draw.colors import RED, WARM, WHITE, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.errors import printable
+from pathviz.records import Array
 from pathviz.scenario.scenario import DEADLINE_EXPECTATIONS, Expectation
 from pathviz.testing.result import Result
 
 _LEGIBLE = 16  # pixels a tile, for a digit on each
 _LABEL_GAP = 6  # pixels, which leave room for a handle
 _RING = 1.3  # radii
-_MOST_LABELLED = 40  # expectations
+_MOST_LABELLED = 12  # expectations
+_FIRST_LABEL_KEY = 1 << 40  # apart from the keys of other notes
 _FAINT = rgba(WHITE, 0.35)
 _MOST_SHADED = 1024**2  # tiles
 
@@ -63,24 +68,49 @@ def _draw_selected(work: Workspace, draw: Draw, thing: Thing) -> None:
     draw_footprint(draw, footprint)
     if work.tool is SELECT_TOOL:
         draw_handles(work, draw, footprint)
+    if thing.section is Section.GROUPS and (leave := contents[thing].action.leave) is not None:
+        draw.rectangle(leave, _FAINT, width=1)
+        labels.add(draw, labels.NOTE, leave.centre, "they leave here")
     if thing.section is Section.GROUPS and footprint.points and not edits.is_at_start(work):
         draw.circle(footprint.points, contents[thing].action.type.radius, _FAINT, min_pixels=3)
 
 
+class _ExpectationMarks(NamedTuple):
+    """The arrays that draw the expectations' rectangles. All but the first two have a row for each."""
+
+    contents: Contents
+    outcome: object
+    colors: Array
+    is_filled: Array  # False if an earlier one has the same rectangle
+    texts: Array
+
+
+@dataclass
+class _MarksCache:
+    expectations: _ExpectationMarks | None = None
+
+
+def _expectation_marks(work: Workspace) -> _ExpectationMarks:
+    contents, outcome, cache = contents_of(work), work.state(EditorState).outcome, work.state(_MarksCache)
+    if (marks := cache.expectations) is None or marks.contents is not contents or marks.outcome is not outcome:
+        things, rects = contents.expected_areas
+        verdicts = [verdict_on(work, contents[thing]) for thing in things]
+        colors = np.array([rgba(verdict_color(verdict))[0] for verdict in verdicts]).reshape(-1, 4)
+        is_filled = np.isin(np.arange(len(rects)), np.unique(rects, axis=0, return_index=True)[1])
+        endings = ("" if one is None else " (holds)" if one.holds else " (fails)" for one in verdicts)
+        texts = [words_for_rule(contents[thing]) + ending for thing, ending in zip(things, endings, strict=True)]
+        marks = cache.expectations = _ExpectationMarks(contents, outcome, colors, is_filled, np.array(texts, str))
+    return marks
+
+
 def _draw_expectations(work: Workspace, draw: Draw) -> None:
-    contents = contents_of(work)
-    things, rects = contents.expected_areas
-    rules = [contents[thing] for thing in things[:_MOST_LABELLED]]
-    draw.rectangle(rects[_MOST_LABELLED:], NOTICE, width=2)
-    texts = []
-    for number, rule in enumerate(rules):
-        color = verdict_color(verdict := verdict_on(work, rule))
-        if all(other.rect != rule.rect for other in rules[:number]):
-            draw.rectangle(rule.rect, rgba(color, 0.12), fill=True)
-        draw.rectangle(rule.rect, color, width=2)
-        texts.append(words_for_rule(rule) + ("" if verdict is None else " (holds)" if verdict.holds else " (fails)"))
-    tops = rects[: len(rules), :2] + rects[: len(rules), 2:] * (0.5, 0)
-    labels.add(draw, labels.NOTE, tops, texts, gap=_LABEL_GAP, keys=[hash(thing) for thing in things[: len(rules)]])
+    contents, _, colors, is_filled, texts = _expectation_marks(work)
+    rects = contents.expected_areas[1]
+    draw.rectangle(rects[is_filled], colors[is_filled] * (1, 1, 1, 0.12), fill=True)
+    draw.rectangle(rects, colors, width=2)
+    tops = rects[:, :2] + rects[:, 2:] * (0.5, 0)
+    shown = np.flatnonzero(work.scene.visible.distance_to(*tops.T) == 0)[:_MOST_LABELLED]
+    labels.add(draw, labels.NOTE, tops[shown], texts[shown], gap=_LABEL_GAP, keys=shown + _FIRST_LABEL_KEY)
 
 
 def _ring_failed_units(work: Workspace, draw: Draw) -> None:

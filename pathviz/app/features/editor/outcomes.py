@@ -1,5 +1,7 @@
 """What running the edited scenario to its end showed, in words for the panels."""
 
+from dataclasses import dataclass, field
+
 from pathviz.analysis.expectations.judge import Verdict
 from pathviz.app.features.editor.state import EditorState
 from pathviz.app.features.editor.things import Contents, Section, Thing
@@ -10,9 +12,18 @@ from pathviz.scenario.scenario import Expectation, Scenario
 from pathviz.testing.result import Result
 
 
+@dataclass
+class _VerdictIndex:
+    outcome: object = None
+    by_rule: dict[Expectation, Verdict] = field(default_factory=dict)
+
+
 def verdict_on(work: Workspace, rule: Expectation) -> Verdict | None:
-    outcome = work.state(EditorState).outcome
-    return next((one for one in outcome.verdicts if one.rule == rule), None) if isinstance(outcome, Result) else None
+    outcome, index = work.state(EditorState).outcome, work.state(_VerdictIndex)
+    if outcome is not index.outcome:
+        index.outcome = outcome
+        index.by_rule = {one.rule: one for one in outcome.verdicts} if isinstance(outcome, Result) else {}
+    return index.by_rule.get(rule)
 
 
 def verdict_color(verdict: Verdict | None) -> str:

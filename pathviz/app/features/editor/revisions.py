@@ -175,6 +175,18 @@ def with_replaced(scenario: Scenario, old: Sequence[Command], new: Sequence[Comm
     return with_commands(scenario, [*scenario.commands[:first], *new, *rest])
 
 
+def with_first_orders_at(scenario: Scenario, group: Command, time: float) -> Scenario:
+    """Returns the scenario with a new time for the orders that a group gets as it appears."""
+
+    def moved(one: Command) -> Command:
+        match one.action, group.action:
+            case GiveOrder(units), Spawn(name) if units == name and one.time == group.time:
+                return replace(one, time=time)
+        return one
+
+    return replace(scenario, commands=tuple(map(moved, scenario.commands)))
+
+
 def placed(scenario: Scenario, group: str, places: Sequence[Point]) -> Scenario:
     """Returns the scenario with a group's units starting at these positions."""
     old = spawn_of(scenario, group)

@@ -149,7 +149,7 @@ def _list(work: Workspace, contents: Contents, section: Section) -> None:
         imgui.push_style_color(imgui.Col_.header.value, color_vector(_SELECTED_ROW))
         is_pressed = imgui.selectable(f"##{section} {number}", thing == chosen)[0]
         imgui.pop_style_color()
-        tooltip(*filter(None, (words, details)))
+        tooltip(words, details or "Click to select it")
         if section is Section.EXPECT:
             imgui.same_line(left)
             mark = (
