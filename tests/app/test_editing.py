@@ -480,8 +480,11 @@ def test_a_map_is_saved_as_a_link_with_the_options_that_it_was_opened_with(by_ha
 
 
 def test_a_backup_has_the_comments_and_the_link(by_hand, desk, tmp_path):
-    by_hand.do(expectations.set_duration, 30)
-    by_hand.close()
+    by_hand.do(expectations.set_duration, 25)
+    backup = draft_of(by_hand.work).backup.path
+    by_hand.until(lambda: backup.exists() and "duration: 25" in backup.read_text())
+    expectations.set_duration(by_hand.work, 30)
+    by_hand.close()  # before a job could write that
     second = desk()
     second.do(open_run, second.editor.offers[0], None, 0)
     second.do(saving.save_as, tmp_path / "restored.yaml")

@@ -11,12 +11,14 @@ from pathviz.app.features.editor.gates import CutWalls
 from pathviz.app.features.editor.original import OriginalFile
 from pathviz.app.features.editor.revisions import folded
 from pathviz.app.features.editor.things import Contents, Section
+from pathviz.errors import InputError
 from pathviz.formats.scenario.round_trip import Renames
 from pathviz.scenario import commands
 from pathviz.scenario.commands import Action, Command, Intervention
 from pathviz.scenario.gates import walled_gates
 from pathviz.scenario.scenario import Scenario
 from pathviz.scenario.tuning import Tuning
+from pathviz.sources.jobs import LatestAnswer
 
 MOST_STEPS = 500
 READING_CHANGES = "reading the changed file"  # the label of a step that took in what was changed on disk
@@ -108,6 +110,7 @@ class Draft:
     readings_undone: int = 0  # if it is not 0, the version lacks changes that were made on disk
     backup: Backup | None = None
     backed_up: object = None  # the identity of the version in it
+    backup_text: LatestAnswer[bytes | InputError] = field(default_factory=LatestAnswer)
     simulated: EditHistory = field(init=False)  # the history that its run has been simulated from
 
     def __post_init__(self) -> None:

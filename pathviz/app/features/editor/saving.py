@@ -1,12 +1,14 @@
 """Saves a draft as a scenario, starts a new one, and backs up edits so that none is lost."""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from pathviz.app.features.branches.feature import show_branch
 from pathviz.app.features.editor.backups import Backup, abandoned_backups, is_backup
 from pathviz.app.features.editor.history import Draft
+from pathviz.app.features.editor.original import OriginalFile
 from pathviz.app.features.editor.revisions import tuned
 from pathviz.app.features.editor.state import CHANGED_ON_DISK, UNSAVED_EDITS, EditorState
 from pathviz.app.features.editor.tracking import draft_of
@@ -19,6 +21,7 @@ from pathviz.errors import InputError
 from pathviz.formats import file_kinds
 from pathviz.formats.file_kinds import FileKind
 from pathviz.formats.output import Output, Target, WouldReplaceError, check_outputs, write_bytes
+from pathviz.formats.scenario.round_trip import Renames
 from pathviz.formats.scenario.writer import scenario_text
 from pathviz.resources import shipped
 from pathviz.scenario.scenario import Scenario
@@ -103,13 +106,14 @@ def new_map(work: Workspace, width: int, height: int, tile: Tile) -> None:
     open_tuned(work, backup.path, time=0)
 
 
-def back_up_drafts(work: Workspace) -> None:
+def back_up_drafts(work: Workspace, can_wait: bool = True) -> None:
     """Backs up unsaved edits, and offers those of any branch that has been closed."""
     editor = work.state(EditorState)
     for branch, draft in [*editor.drafts.items()]:
-        if draft.is_simulated or branch not in work.branches.all:
+        is_closing = not can_wait or branch not in work.branches.all
+        if draft.is_simulated or is_closing:
             try:
-                _back_up(branch, draft)
+                _back_up(work, branch, draft, can_wait=not is_closing)
             except InputError as error:
                 work.notify(f"Your edits could not be backed up, so save them soon. {error}")
         if branch not in work.branches.all and (backup := editor.drafts.pop(branch).backup) is not None:
@@ -120,16 +124,30 @@ def back_up_drafts(work: Workspace) -> None:
                 editor.offers = abandoned_backups()
 
 
-def _back_up(branch: Branch, draft: Draft) -> None:
-    identity = draft.version.identity
+def _back_up(work: Workspace, branch: Branch, draft: Draft, can_wait: bool) -> None:
+    """Keeps a draft's backup up to date. The text of a long file takes a while, so a job makes it if that can wait."""
+    version = draft.version
     if not draft.is_unsaved and draft.backup is not None:
         draft.backup.discard()
         draft.backup = draft.backed_up = None
-    elif draft.is_unsaved and draft.backed_up is not identity:
-        draft.backed_up = identity  # it is tried once
-        draft.backup = draft.backup or Backup.named(branch.path.stem)
-        data, _ = draft.original.bytes_for(document_of(branch, draft), draft.backup.path, draft.version.renames)
-        draft.backup.write(data)
+    elif draft.is_unsaved and draft.backed_up is not version.identity:
+        earlier, draft.backed_up = draft.backed_up, version.identity  # after a failure it is not tried again
+        backup = draft.backup = draft.backup or Backup.named(branch.path.stem)
+        make = partial(_text_or_error, draft.original, document_of(branch, draft), backup.path, version.renames)
+        text = draft.backup_text.ask(work.jobs, (version.identity, backup), lambda _: make()) if can_wait else make()
+        if text is None:
+            draft.backed_up = earlier
+        elif isinstance(text, InputError):
+            raise text
+        else:
+            backup.write(text)
+
+
+def _text_or_error(original: OriginalFile, scenario: Scenario, path: Path, renames: Renames) -> bytes | InputError:
+    try:
+        return original.bytes_for(scenario, path, renames)[0]
+    except InputError as error:
+        return error
 
 
 def _unsaved_branches(work: Workspace) -> list[Branch]:
@@ -155,7 +173,7 @@ def discard_and_quit(work: Workspace) -> None:
 
 def release_backups(work: Workspace) -> None:
     """Unlocks the backups as the window closes, so that the next window offers them."""
-    back_up_drafts(work)
+    back_up_drafts(work, can_wait=False)
     work.state(EditorState).judge.cancel()
     for backup in filter(None, (draft.backup for draft in work.state(EditorState).drafts.values())):
         backup.release()
