@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from pathviz.records import NONE, Floats, Ints
-from pathviz.timeline.jam_states import JamState, states_at
+from pathviz.timeline.jam_states import CHECK_INTERVAL, JamState, states_at
 from pathviz.world.ground import Point
 
 # The kinds for units that do get along, but lose time for no good reason.
@@ -90,10 +90,16 @@ class Finding:
         return f"{text} (assumed: {' and '.join(self.assumed)})" if self.assumed else text
 
     def text_at(self, time: float) -> str:
-        """Returns its full text for the time of a frame. If a jam is different then, the text says both."""
-        if (state := self._main_state_at(time)) is None or state.text == self.text:
-            return self.full_text
-        return f"Now: {state.text}. At {round(self.described, 1):g} s: {self.full_text}"
+        """Returns its full text for the time of a frame. If that describes another moment, it says so."""
+        state, then = self._main_state_at(time), f"At {round(self.described, 1):g} s: {self.full_text}"
+        if state is not None:
+            return self.full_text if state.text == self.text else f"Now: {state.text}. {then}"
+        return then if self._changes and abs(time - self.described) >= CHECK_INTERVAL else self.full_text
+
+    @property
+    def _changes(self) -> bool:
+        """True if different units may be at fault in the course of it."""
+        return self.kind in (*JAMS, "overlap") and len(self.units) > 2 and not self.is_widespread
 
     def culprits_at(self, time: float) -> tuple[int, ...]:
         """Returns the units at fault at the time of a frame. In a long jam they change."""

@@ -57,6 +57,14 @@ def test_the_units_that_a_deadlock_blames_wait_for_each_other_whenever_it_says_s
 
 
 @pytest.mark.slow
+def test_a_deadlock_blames_the_unit_that_the_engine_names_even_if_that_one_may_wait_longer(kernels):
+    timeline, (deadlock, *_) = jammed("enemies-in-a-corridor")
+    first, second = deadlock.culprits
+    assert timeline.at(deadlock.clearest_time).unit(first).blocked_by == second
+    assert deadlock.text_at(deadlock.time).startswith(f"At {deadlock.clearest_time:g} s: #")
+
+
+@pytest.mark.slow
 def test_every_unit_that_gave_up_in_a_jam_is_counted(kernels):
     timeline, found = jammed("enemies-in-a-corridor")
     events = np.concatenate([log.events for log in timeline.event_logs(-1, timeline.end)])

@@ -33,12 +33,11 @@ def describe_jam(
     """
     is_guess = bool(is_inferred[np.unique(edges[:, 0], return_index=True)[1]].any())
     if is_deadlock := bool(is_in_cycle[rows].any()):
-        inner = is_in_cycle[edges].all(axis=1)
-        blamed, cause, text = _explain_cycle(now, edges[inner], is_inferred[inner], was_blamed)
+        blamed, cause, text = _explain_cycle(now, edges, is_inferred, is_in_cycle, was_blamed)
     else:
         blamed, cause, text = _explain_root(now, rows, edges, began, is_standstill, was_blamed)
         is_guess |= now.units[blamed[0]].state == State.UNKNOWN
-    stuck = blamed if is_deadlock else blamed[:1]
+    stuck = [row for row in (blamed if is_deadlock else blamed[:1]) if row in rows]
     (x, y), height = now.places[stuck].mean(axis=0).tolist(), float(now.units[stuck[0]].z)
     units, culprits = tuple(dict.fromkeys(now.ids[[*stuck, *rows]].tolist())), tuple(now.ids[blamed].tolist())
     state = JamState(now.time, text, culprits, now.ids[rows], now.ids[edges], is_inferred, is_deadlock)
@@ -50,19 +49,24 @@ def _label(now: Situation, row: int) -> str:
     return now.bodies.timeline.label(int(now.ids[row]))
 
 
-def _explain_cycle(now: Situation, edges: Ints, is_inferred: Mask, was_blamed: Mask) -> tuple[list[int], str, str]:
+def _explain_cycle(
+    now: Situation, edges: Ints, is_inferred: Mask, is_in_cycle: Mask, was_blamed: Mask
+) -> tuple[list[int], str, str]:
     """Returns the rows, cause and text of a deadlock.
 
-    It blames a pair that is head on. Of those it prefers the pair that it blamed before, then one that the engine
-    itself names, and then the nearest.
+    It blames a pair that is head on, if there is one. Of those it prefers the pair that it blamed before, then one that
+    the engine itself names, and then the nearest. The unit that the engine names need not be out of patience yet.
     """
+    is_inner = is_in_cycle[edges].all(axis=1)
+    is_pair = is_inner | (is_in_cycle[edges[:, 0]] & now.is_going[edges[:, 1]] & ~is_inferred)
+    edges, is_inferred, is_inner = edges[is_pair], is_inferred[is_pair], is_inner[is_pair]
     cosines = (now.headings(edges[:, 0]) * now.headings(edges[:, 1])).sum(axis=1)
     gaps = np.hypot(*(now.places[edges[:, 0]] - now.places[edges[:, 1]]).T) / now.radii[edges].sum(axis=1)
-    pair = edges[
-        np.lexsort((gaps + cosines, is_inferred, ~was_blamed[edges].all(axis=1), cosines >= _HEAD_ON))[0]
-    ].tolist()
+    is_head_on = bool(cosines[is_inner].min() < _HEAD_ON)
+    is_unfit = cosines >= _HEAD_ON if is_head_on else ~is_inner
+    pair = edges[np.lexsort((gaps + cosines, is_inferred, ~was_blamed[edges].all(axis=1), is_unfit))[0]].tolist()
     both = " and ".join(_label(now, row) for row in sorted(pair))
-    if cosines.min() < _HEAD_ON:
+    if is_head_on:
         return pair, "head on", f"{both} meet head on, and neither can get past"
     return pair, "wedged", f"{both} are wedged against each other"
 

@@ -69,6 +69,7 @@ class FindingStore:
         self._deadlocked: dict[int, float] = {}  # when each unit was last in a deadlock that is suppressed
         self.update_lag = 0.0  # the seconds by which the game's positions may be behind their frames
         self._reasons: dict[int, _Reason] = {}  # by unit
+        self.failures: dict[int, list[float]] = {}  # the times at which each unit's engine said that it had failed
         self._state_size = 0
         self._is_full, self._bad_movement = False, BadMovementStore(self._numbers)
         self.diagnose: Callable[[Finding], Finding] = lambda finding: finding  # adds the stage and the mistake
@@ -78,7 +79,7 @@ class FindingStore:
         """The findings in order of time."""
         entries = [entry for entry in list(self._entries.values()) if entry.condition is None or entry.condition.holds]
         findings = [entry.finding for entry in entries if entry.lag_needed > self.update_lag]
-        findings = with_given_up(findings) + self._bad_movement.findings
+        findings = with_given_up(findings, self.failures) + self._bad_movement.findings
         return sorted(findings, key=lambda one: (one.time, one.number))
 
     @property
@@ -160,13 +161,6 @@ class FindingStore:
                 entry.states.append(replace(state, text=new.text, culprits=new.culprits, is_deadlock=is_deadlock))
         if entry.finding.states is not entry.states:
             entry.finding = replace(entry.finding, states=entry.states)
-
-    def note_failure(self, unit: int, since: float) -> None:
-        """Notes that a unit gave up, in each jam that names it and was still seen at or after a time."""
-        for entry in self._recent:
-            jam = entry.finding
-            if jam.kind in JAMS and jam.end >= since and unit in entry.units and unit not in jam.given_up:
-                entry.finding = replace(jam, given_up=(*jam.given_up, unit))
 
     def report_bad_movement(self, new: Finding, now: float, lost: Mapping[int, float], key: Hashable = None) -> None:
         """Adds a report of one of the `BAD_MOVEMENT_KINDS`. `lost` has the seconds that each unit lost since it began.
@@ -287,7 +281,6 @@ def _merge(entry: _StoredFinding, other: Finding) -> None:
         text=described.text,
         blamed=described.culprits,
         described=described.described,
-        given_up=tuple(dict.fromkeys(old.given_up + other.given_up)) if other.given_up else old.given_up,
         stage=primary.stage or (secondary.stage if primary.mistake else ""),
         depth=max(old.depth, other.depth),
         units=tuple(dict.fromkeys(primary.units + secondary.units)) if have_units_changed else old.units,

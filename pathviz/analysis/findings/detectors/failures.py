@@ -44,6 +44,6 @@ class Failures(Detector):
         due = math.inf if given.is_last else given.now.time - _DELAY
         while self._waiting and self._waiting[0].time <= due:
             failure = self._waiting.popleft()
-            self._store.note_failure(failure.units[0], failure.time - _DELAY)
+            self._store.failures.setdefault(failure.units[0], []).append(failure.time)
             if not self._store.names(failure.units[0], _EXPLANATIONS, failure.time - _DELAY):
                 self._store.report(failure, given.now.time, lost_since={})

@@ -219,8 +219,8 @@ class Stalls(Detector):
             jam = describe_jam(
                 now, rows, edges[is_own], is_inferred[is_own], is_in_cycle, began, is_standstill, was_blamed
             )
-            stuck_culprits = jam.units[: 2 if jam.kind == "deadlock" else 1]
-            progress["blamed_until"][now.frame.rows_of(np.array(stuck_culprits))] = now.time + _BLAME_SECONDS
+            blamed = jam.culprits[: 2 if jam.kind == "deadlock" else 1]
+            progress["blamed_until"][now.frame.rows_of(np.array(blamed))] = now.time + _BLAME_SECONDS
             self._store.report(jam, now.time, lost_since=now.losses(rows, began[rows]))
 
     def _report_oscillations(self, now: Situation, progress: Table[_UnitProgress], is_oscillating: Mask) -> None:

@@ -81,9 +81,9 @@ def go_to_finding(work: Workspace, finding: Finding) -> None:
     work.select(np.array(finding.culprits[:1], np.int64))
     work.look_at(close_up(work.timeline, finding), finding.height)
     work.clear_notice()
-    if finding.search == NONE:  # its unit's search would cover it
-        work.viewer.overlays = work.viewer.overlays - {"search"} | ({"waits"} if finding.kind in JAMS else set())
-    else:
+    if finding.kind in JAMS:
+        work.viewer.overlays = work.viewer.overlays | {"waits"}
+    if finding.search != NONE:
         show_search(work, finding.search)
         work.state(SearchToolState).tab_to_show = SearchTab.AUDIT
 
