@@ -143,8 +143,8 @@ def select_all(app):
     app.work.perform("selection.all")
 
 
-def pin_all(app):
-    select_all(app)
+def pin_a_unit(app):
+    app.work.select(app.work.scene.units["id"][:1].astype(int))
     app.work.perform("timeline.pin")
 
 
@@ -197,7 +197,7 @@ PREPARATIONS = {  # what makes an action possible, by the start of its id; the f
     ("editor.undo", "editor.edits_to_start"): edit_as_it_runs,
     "orders.end_patrol": begin_a_patrol,
     ("orders.", "editor.remove", "camera.to_selection", "camera.follow", "timeline.pin"): select_all,
-    "timeline.unpin_all": pin_all,
+    "timeline.unpin_all": pin_a_unit,
     ("timeline.zoom_range", "timeline.clear_range"): lambda app: app.work.perform("timeline.loop_to_here"),
     "timeline.zoom_all": lambda app: app.work.perform("timeline.zoom_in"),
     "camera.orbit": lambda app: app.work.perform("camera.toggle_3d"),

@@ -17,8 +17,9 @@ from pathviz.formats.output import private_file, write_bytes
 
 # The default layout for two sizes of window, in points. Other sizes are in between, or get the nearer one.
 _WIDTHS, _LEFT_WIDTHS, _RIGHT_WIDTHS = (1280, 1920), (256, 290), (312, 400)
-_HEIGHTS, _SHARES_UNDER_THE_MAP, _SHARES_UPPER_RIGHT = (720, 1080), (0.445, 0.34), (0.54, 0.6)
+_HEIGHTS, _SHARES_UNDER_THE_MAP, _SHARES_UPPER_RIGHT = (720, 1080), (0.445, 0.34), (0.5, 0.58)
 _WIDTH_FOR_TWO = 1150  # of the map, from which two panels fit side by side under it
+_SHORT_WINDOW = 900  # a lower one has room at the right for only one panel that is always open
 _LEAST_HEIGHT = 100  # a minimised window has less, and changes nothing
 _DOCK, _FILE = 0x70617468, "layout.ini"
 
@@ -79,7 +80,8 @@ def _build_default(panels: Collection[Panel]) -> None:
         beside, below = _split(below, imgui.Dir.right, 0.46)
     nodes = {Dock.LEFT: left, Dock.UPPER_RIGHT: upper, Dock.LOWER_RIGHT: lower, Dock.UNDER_THE_MAP: below}
     for panel in panels:
-        builder.dock_builder_dock_window(panel.title, beside if panel.is_beside else nodes[panel.dock])
+        dock = (height < _SHORT_WINDOW and panel.dock_if_short) or panel.dock
+        builder.dock_builder_dock_window(panel.title, beside if panel.is_beside else nodes[dock])
     builder.dock_builder_finish(_DOCK)
 
 

@@ -25,6 +25,7 @@ class Panel:
     dock: Dock
     is_on_demand: bool = True  # it is closed until it is asked for
     overlay: str = ""  # to switch on when the panel is asked for
+    dock_if_short: Dock | None = None  # in place of `dock`, in a window that is short of height
     is_beside: bool = False  # in a wide window, it is beside the other panels under the map and not a tab among them
 
 

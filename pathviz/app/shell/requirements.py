@@ -43,6 +43,7 @@ _REQUIREMENTS = (  # of those that an action lacks, the first is shown
     _Requirement(("files.map_options",), "a map from another tool, or a CSV trace"),
     _Requirement(("files.save_recording",), "a run that has started"),
     _Requirement(("files.forget_recent",), "a file in the list"),
+    _Requirement(("report.",), "units, a search or a navmesh to report on"),
     _Requirement(("findings.extract",), "a run with units"),
     _Requirement(("findings.next", "findings.previous"), "a finding, and there is none so far"),
     _Requirement(("branches.compare_today",), "a recording, and this run is live"),

@@ -26,7 +26,7 @@ from pathviz.sources.file_watcher import FileWatcher
 from pathviz.sources.forecast import SECONDS, Forecaster, ForecastRequest
 from pathviz.sources.opening import Settings
 
-PARAMETERS_PANEL = Panel("Parameters", Dock.LOWER_RIGHT, is_on_demand=False)
+PARAMETERS_PANEL = Panel("Parameters", Dock.LOWER_RIGHT, is_on_demand=False, dock_if_short=Dock.UPPER_RIGHT)
 
 
 @dataclass
