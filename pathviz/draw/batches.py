@@ -79,6 +79,7 @@ class Batch:
     labelling: Labelling | None = None
     overlay: str = ""  # the name of the overlay that drew it
     legend: tuple[LegendEntry, ...] | None = None  # what it shows; with None, its colours are looked up in its overlay
+    are_units: bool = False  # its filled discs or its cylinders are the units' bodies, which labels keep off
     is_building: bool = False  # it must hide nothing: it is drawn first in 2D, and see-through in 3D
 
 

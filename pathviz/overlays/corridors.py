@@ -16,6 +16,7 @@ import numpy as np
 
 from pathviz.draw.colors import INK, ORANGE, SKY, YELLOW, rgba
 from pathviz.draw.floor_paths import along_floor, cells_crossed
+from pathviz.draw.legend import explained_by
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.logged import Logged
 from pathviz.overlays.navmesh import fill_cells
@@ -29,6 +30,7 @@ from pathviz.world.mesh.navmesh import Navmesh, points_of
 from pathviz.world.mesh.polygons import cross
 
 _AHEAD, _BEHIND, _PORTAL, _FUNNEL = "#7fe3ff50", "#7fe3ff20", "#123a52", "#f0e44260"
+_RECEDED = 0.35  # of its usual strength, while a finding stands out
 _MOST_UNITS = 8
 _LONGEST_GAP = 64  # cells that are searched to join two that a path passes between at a corner
 _MOST_PORTALS = 256  # that the funnel looks through
@@ -171,8 +173,9 @@ def _nearest(mesh: Navmesh, cells: Ints, cell: int, point: Floats) -> int:
 def _draw_corridors(draw: Draw, scene: Scene) -> None:
     if (mesh := scene.mesh) is not None:
         for (cells, ranks, _), rank, _, _ in _selected_corridors(scene, mesh):
-            colors = np.where((ranks >= rank)[:, None], rgba(_AHEAD), rgba(_BEHIND))
-            fill_cells(draw, mesh, cells, colors)
+            for entry, is_own in zip(CORRIDOR.legend, (ranks >= rank, ranks < rank), strict=True):
+                with explained_by(draw, entry):
+                    fill_cells(draw, mesh, cells[is_own], rgba(entry.colors, 1 if scene.emphasis is None else _RECEDED))
 
 
 def _draw_funnels(draw: Draw, scene: Scene) -> None:

@@ -7,7 +7,7 @@ from pathviz.draw.legend import explained_by
 from pathviz.draw.primitives import Draw, tagged
 from pathviz.overlays.buildings import BUILDING, GATE, draw_buildings
 from pathviz.overlays.emphasis import Emphasis
-from pathviz.overlays.findings import FINDINGS, HALO, LEAST_HALO, color_of
+from pathviz.overlays.findings import HALO, LEAST_HALO, color_of
 from pathviz.overlays.motion import draw_facing_marks
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
@@ -27,9 +27,8 @@ def _draw(draw: Draw, scene: Scene) -> None:
     rows, emphasis = scene.in_view, scene.emphasis
     if emphasis is not None:
         rows = rows[np.argsort(emphasis.strengths(rows), kind="stable")]  # so that none is under one that matters less
-        with tagged(draw, overlay=FINDINGS.name):  # or labels would take the halos for the units' bodies
-            _draw_halos(draw, scene, emphasis)
-    with explained_by(draw, *unit_legend(scene)):
+        _draw_halos(draw, scene, emphasis)
+    with explained_by(draw, *unit_legend(scene)), tagged(draw, are_units=True):
         if scene.is_3d and scene.pixels_per_metre > 5 and len(rows) <= _MOST_CYLINDERS:
             _draw_solids(draw, scene, rows)
         else:

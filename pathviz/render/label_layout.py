@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from pathviz.draw.batches import COLOR, EXTRA, FIRST, SECOND, Batch, LabelKind, Labelling, Shape, pack
+from pathviz.draw.batches import COLOR, EXTRA, FIRST, INSTANCE_FLOATS, SECOND, Batch, LabelKind, Labelling, Shape, pack
 from pathviz.draw.colors import INK, rgba
-from pathviz.overlays.units import UNITS
 from pathviz.records import NONE, Array, Floats, Ints
 from pathviz.render.camera import Camera
 from pathviz.render.glyphs import LINE_HEIGHT, widths_of
@@ -112,16 +111,18 @@ def _boxes_of_text(camera: Camera, batches: list[Batch], ratio: float) -> Floats
 
 
 def _units(camera: Camera, batches: list[Batch]) -> Floats:
-    """Returns a box within each unit on the screen. Their bodies are their overlay's cylinders, or its first discs."""
-    own = [batch for batch in batches if batch.overlay == UNITS.name and not batch.is_building]
-    cylinders = [batch.instances for batch in own if batch.shape is Shape.CYLINDER]
-    if not (tables := cylinders or [batch.instances for batch in own if batch.shape is Shape.PATCH][:1]):
-        return np.zeros((0, 4))
+    """Returns a box within each unit on the screen."""
+    tables = [np.zeros((0, INSTANCE_FLOATS), np.float32)]
+    tables += [one.instances for one in batches if one.are_units and _is_filled(one)]
     bodies = np.concatenate(tables)
-    bodies[:, FIRST + 2] += bodies[:, SECOND + 2] if cylinders else 0
+    bodies[:, FIRST + 2] += bodies[:, SECOND + 2]  # the height of a cylinder, and 0 for a disc
     x, y, scales = camera.to_screen(bodies[:, FIRST : FIRST + 3]).T
     halves = _BODY * bodies[:, SECOND] * scales
     return np.array([x - halves, y - halves, x + halves, y + halves])[:, np.isfinite(x)].T
+
+
+def _is_filled(batch: Batch) -> bool:
+    return batch.shape is Shape.CYLINDER or (batch.shape is Shape.PATCH and not batch.instances[0, SECOND + 2])
 
 
 def _bars(like: Batch, starts: Floats, ends: Floats, halves: Array, corner: float, colors: Array) -> Batch:

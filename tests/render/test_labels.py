@@ -144,3 +144,15 @@ def test_a_wait_has_its_unit_and_does_not_look_like_an_id(jam):
     assert pixels_of_plates() == 0
     viewer.selected = np.array([11])
     assert pixels_of_plates() > 150
+
+
+@pytest.mark.parametrize("view", ["2d", "3d"])
+def test_labels_keep_off_the_units_when_a_finding_is_picked(jam, view):
+    viewer = viewer_for(view, SIZE, ["units", "findings", "waiting", "ids"])
+    timeline = shot_of(jam, viewer, 11, 11, FROM_AFAR).timeline
+    viewer.picked_finding = Finding("deadlock", 0, (13, 13), (44, 45), "", end=11, blamed=(44, 45))
+    scene = viewer.scene(timeline, 11)
+    boxes = boxes_of(LabelLayout().placed(viewer.camera, viewer.batches(scene)))
+    tops = viewer.camera.to_screen(scene.tops(scene.in_view))[:, :2]
+    assert {"#44", "#45", "deadlock"} <= boxes.keys()
+    assert not overlapping(boxes.values(), np.hstack([tops, tops])).any()
