@@ -73,7 +73,7 @@ def test_a_sliced_search_is_whole_when_it_ends(game):
 def test_every_primitive_is_drawn_and_stays_as_long_as_it_asks(game):
     frames = list(game.timeline)
     assert {json.loads(line).get("shape") for line in TEXT.splitlines()} == {None, *SHAPES}
-    assert {batch.shape for batch in frames[1].drawings} == set(Shape) - {Shape.PRISM}  # a trace has no prisms
+    assert {batch.shape for batch in frames[1].drawings} == set(Shape) - {Shape.PRISM, Shape.PLATE}  # not in traces
     assert [[batch.layer for batch in frame.drawings] for frame in frames[2:]] == [["stays"], ["stays"], []]
     assert frames[2].drawings[0].instances[0, [0, 1, 4]].tolist() == [6.5, 2.5, 0.5]
     [grid] = (batch for batch in frames[1].drawings if batch.shape is Shape.GRID)
