@@ -1,12 +1,17 @@
 """The Events panel, in the real window."""
 
 import pytest
+from gaming import Game
 from imgui_bundle import imgui
 from tracing import event, jsonl
 
 from pathviz.app.features.events.log import EventsState
 from pathviz.app.features.findings.feature import FindingsState
+from pathviz.app.launch import game_workspace
 from pathviz.app.shell.opening import open_any
+from pathviz.formats.rules import Rules
+from pathviz.sources.game.links import GameLink
+from pathviz.sources.game.listener import Listener
 
 START = 86400
 SHIFT, RIGHT_BUTTON = 1, 4  # as pyglet numbers them
@@ -117,3 +122,32 @@ def test_a_command_at_a_live_runs_last_tick_is_listed_at_once(window):
     app.work.perform("orders.hold")
     app.until(lambda: app.work.timeline.last.events.size and not app.work.state(EventsState).is_waiting)
     assert "2.00\norder\n#0\nwas ordered to hold" in app.text
+
+
+@pytest.mark.slow
+def test_a_connected_games_events_are_listed_as_they_come_and_after_it_restarts(window, monkeypatch):
+    listener = Listener(GameLink(port=0))
+    work = game_workspace(listener, Rules())
+    monkeypatch.setattr("pathviz.app.launch.new_workspace", lambda *_: work)
+    app, lines = window("head-on"), list(battle(6))
+    app.key("E", shift=True)
+    game = Game(listener.link.port, *lines[:-4])
+    app.until(lambda: work.playhead.time == START + 3)
+    assert shots(app) == [0, 1, 2, 3]
+    game.send(*lines[-4:])
+    app.until(lambda: work.playhead.time == START + 5)
+    assert shots(app) == [0, 1, 2, 3, 4, 5]
+    game.start(*battle(2))
+    app.until(lambda: work.timeline.end == START + 1)
+    assert shots(app) == [0, 1]
+    game.socket.close()
+
+
+@pytest.mark.slow
+def test_a_narrow_panel_keeps_its_controls_in_a_popup(window, write):
+    app = window(write("battle.jsonl", jsonl(*battle(2))), size=(900, 600))
+    app.key("E", shift=True)
+    assert (shots(app), "kind combat" in app.places) == ([0, 1], False)
+    app.click("events filters")
+    app.click("kind combat")
+    assert shots(app) == []

@@ -1,5 +1,6 @@
 """The Events panel: a search, a switch for each kind, and the rows."""
 
+from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 from imgui_bundle import ImVec2, imgui
@@ -24,7 +25,9 @@ _SYNTAX = (
     "-arrived  -  not this word or unit",
 )
 _BUTTONS = ("Selection", "Range", "Follow", "Copy")
-_COUNT_WIDTH = 92  # points
+_MORE = "Filters"
+_COUNT_WIDTH, _NARROW = 104, 480  # points; a narrower panel keeps its controls in a popup
+_KINDS_IN_A_POPUP = ImVec2(220, 190)
 _NEARLY_READ = 2  # seconds; a live run is always a little ahead of its index
 
 
@@ -34,17 +37,20 @@ class EventsPanel:
 
     def __call__(self, work: Workspace) -> None:
         state, view = work.state(EventsState), self._views.setdefault(work.timeline, LogView())
-        _search_field(state)
-        _filter_buttons(work, state)
+        width = imgui.get_content_region_avail().x
+        is_narrow = width < _NARROW
+        _search_field(state, width - (_width_of([_MORE]) if is_narrow else _width_of(_BUTTONS) + _COUNT_WIDTH))
         if (listing := state.listing(work)) is None:
             show_text("Reading the events...", DIM)
             return
-        _view_buttons(work, listing, view)
-        _count(work, listing)
-        kind_switches(state, listing.counts)
         imgui.same_line()
-        imgui.internal.separator_ex(imgui.internal.SeparatorFlags_.vertical.value)
-        imgui.same_line()
+        if is_narrow:
+            _controls_in_a_popup(work, listing, view)
+        else:
+            _controls(work, listing, view, ImVec2(width / 3, 0))
+            imgui.same_line()
+            imgui.internal.separator_ex(imgui.internal.SeparatorFlags_.vertical.value)
+            imgui.same_line()
         no_scrolling = imgui.WindowFlags_.no_scrollbar.value | imgui.WindowFlags_.no_scroll_with_mouse.value
         if imgui.begin_child("rows", ImVec2(0, 0), 0, no_scrolling):
             if len(listing):
@@ -54,10 +60,32 @@ class EventsPanel:
         imgui.end_child()
 
 
-def _search_field(state: EventsState) -> None:
+def _width_of(buttons: Iterable[str]) -> float:
     style = imgui.get_style()
-    room = sum(imgui.calc_text_size(one).x + 2 * style.frame_padding.x + style.item_spacing.x for one in _BUTTONS)
-    imgui.set_next_item_width(max(imgui.get_content_region_avail().x - room - _COUNT_WIDTH, 60))
+    return sum(imgui.calc_text_size(one).x + 2 * style.frame_padding.x + style.item_spacing.x for one in buttons)
+
+
+def _controls(work: Workspace, listing: LogListing, view: LogView, room_for_kinds: ImVec2) -> None:
+    """Draws the buttons and the count on one line, and the kinds below it."""
+    state = work.state(EventsState)
+    _filter_buttons(work, state)
+    _view_buttons(work, listing, view)
+    _count(work, listing)
+    kind_switches(state, listing.counts, room_for_kinds)
+
+
+def _controls_in_a_popup(work: Workspace, listing: LogListing, view: LogView) -> None:
+    if imgui.button(f"{_MORE}###events filters"):
+        imgui.open_popup("filters")
+    tooltip("The kinds, and the other controls for which this panel is too narrow")
+    imgui.set_next_window_size(ImVec2(_width_of(_BUTTONS) + _COUNT_WIDTH + 20, 0))
+    if imgui.begin_popup("filters"):
+        _controls(work, listing, view, _KINDS_IN_A_POPUP)
+        imgui.end_popup()
+
+
+def _search_field(state: EventsState, width: float) -> None:
+    imgui.set_next_item_width(max(width, 60))
     hint, flags = "Search, such as: #35 blocked", imgui.InputTextFlags_.escape_clears_all.value
     state.search = imgui.input_text_with_hint("##events search", hint, state.search, flags)[1]
     if not imgui.is_item_active():
@@ -65,7 +93,6 @@ def _search_field(state: EventsState) -> None:
 
 
 def _filter_buttons(work: Workspace, state: EventsState) -> None:
-    imgui.same_line()
     state.is_only_selection ^= toggle("Selection###events of the selection", state.is_only_selection)
     tooltip("Only the rows that concern a selected unit")
     imgui.same_line()
@@ -98,8 +125,11 @@ def _count(work: Workspace, listing: LogListing) -> None:
     if read_to < timeline.end - _NEARLY_READ and not work.playhead.is_at_front:
         text = f"reading: {(read_to - timeline.start) / (timeline.end - timeline.start):.0%}"
     imgui.same_line()
+    is_one_of_two = work.branches.second is not None
     with small_print():
-        right_aligned(text, DIM)
+        right_aligned(f"{work.branch.letter}: {text}" if is_one_of_two else text, DIM)
+    if is_one_of_two:
+        tooltip(f"This is the log of {work.branch.name}")
 
 
 def _why_empty(work: Workspace, state: EventsState, listing: LogListing) -> str:

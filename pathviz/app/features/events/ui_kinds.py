@@ -16,14 +16,16 @@ _MOST_COLUMNS = 2
 _OFF = "#6b737f"
 
 
-def kind_switches(state: EventsState, counts: Mapping[KindStyle, int]) -> None:
-    """Draws the switches at the left. They take a second column if one is too short, and then they scroll."""
-    room = imgui.get_content_region_avail()
-    fitting = max(int(room.y // _HEIGHT), 1)
-    columns = min(max(math.ceil(len(counts) / fitting), 1), _MOST_COLUMNS, max(int(room.x / 3 // _WIDTH), 1))
+def kind_switches(state: EventsState, counts: Mapping[KindStyle, int], room: ImVec2) -> None:
+    """Draws the switches. They take a second column if one is too short, and then they scroll.
+
+    A `room` with a height of 0 reaches to the bottom of the panel.
+    """
+    fitting = max(int((room.y or imgui.get_content_region_avail().y) // _HEIGHT), 1)
+    columns = min(max(math.ceil(len(counts) / fitting), 1), _MOST_COLUMNS, max(int(room.x // _WIDTH), 1))
     rows = math.ceil(len(counts) / columns)
     width = columns * (_WIDTH + _GAP) - _GAP + (imgui.get_style().scrollbar_size + 2 if rows > fitting else 0)
-    if imgui.begin_child("kinds", ImVec2(width, 0)):
+    if imgui.begin_child("kinds", ImVec2(width, room.y)):
         with small_print():
             for number, (kind, count) in enumerate(counts.items()):
                 imgui.set_cursor_pos(ImVec2(number // rows * (_WIDTH + _GAP), number % rows * _HEIGHT))
