@@ -19,6 +19,7 @@ COLOR, _BAD_MOVEMENT_COLOR = "#ff6ec7", "#ffb13d"
 HALO, LEAST_HALO = 3.2, 20  # the size of the glow round a culprit: in its radii, and at least in pixels
 _RECEDED = 0.3  # the alpha of the other findings' rings, while one is picked
 _REACH, _JAM_REACH = 24, 17  # radii each way in a close-up. A jam's must show the arrows between units that touch
+_ROOM_FOR_IDS = 34  # pixels between a culprit's glow and the finding's name
 _MOST = 40
 _ON_THE_MOVE = (*JAMS, "overlap", "tailgating", "stop_and_go", "costly_route")
 
@@ -67,7 +68,7 @@ def _draw(draw: Draw, scene: Scene) -> None:
 def _name_at_culprits(draw: Draw, scene: Scene, emphasis: Emphasis) -> bool:
     """Names the picked finding beside its culprits, whose own rings replace its ring. False if none is in view."""
     if len(rows := scene.in_view[emphasis.is_culprit[scene.in_view]][:1]):
-        gap = max(HALO * scene.units["radius"][rows[0]] * scene.pixels_per_tile, LEAST_HALO)
+        gap = max(HALO * scene.units["radius"][rows[0]] * scene.pixels_per_tile, LEAST_HALO) + _ROOM_FOR_IDS
         labels.add(draw, labels.FINDING, scene.tops(rows), emphasis.finding.kind, gap=gap)
     return len(rows) > 0
 

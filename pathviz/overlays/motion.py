@@ -10,6 +10,7 @@ from pathviz.overlays.scene import Scene
 from pathviz.records import Array, Floats
 
 _LOOK_BACK = (0.25, 1, 2, 4, 8)  # seconds ago, at which a unit that stands is looked for
+_MOST_TO_LOOK_FAR = 4000  # units. With more, that many seconds of frames would not stay unpacked
 _LEAST_MOVE = 0.25  # radii. Less may be only a push or jitter
 # The corners of the mark on a unit's top, in radii: forwards, and to the side.
 _MARK = np.array([0.98 + 0j, 0.42 + 0.46j, 0.42 - 0.46j])
@@ -19,7 +20,7 @@ def facings_of(scene: Scene, rows: Array) -> Floats:
     """Returns the units' facings in radians. Where none is logged it is the way of the last movement, or else NaN."""
     facings, timeline = scene.units["facing"][rows].astype(np.float64), scene.timeline
     unknown, later = np.flatnonzero(np.isnan(facings)), scene.frame
-    for seconds in _LOOK_BACK:
+    for seconds in _LOOK_BACK if len(scene.units) <= _MOST_TO_LOOK_FAR else _LOOK_BACK[:1]:
         if not len(unknown):
             break
         earlier = timeline.before(min(later.time, scene.frame.time - seconds + 1e-3))

@@ -9,6 +9,7 @@ from pathviz.draw.colors import INK, rgba
 from pathviz.draw.primitives import Draw
 from pathviz.overlays.overlay import LegendEntry, Overlay
 from pathviz.overlays.scene import Scene
+from pathviz.overlays.units import rim_colors
 from pathviz.records import Array
 from pathviz.world.ground import Domain, Ground
 from pathviz.world.outlines.outline import sides_of
@@ -50,7 +51,7 @@ def _draw(draw: Draw, scene: Scene) -> None:
         _draw_squares(draw, scene, ground)
     if scene.pixels_per_tile >= 10:
         rows = scene.in_view
-        color = scene.faded(rgba(INK, 0.9), rows)
+        color = rim_colors(scene, rows)
         draw.circle(scene.positions[rows], scene.units["radius"][rows], color, width=1.2, on_top=not scene.is_3d)
 
 

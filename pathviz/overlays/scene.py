@@ -11,6 +11,7 @@ from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.searches.trace_player import Player
 from pathviz.analysis.statistics.heat import Heat
 from pathviz.analysis.units.figures import UnitFigure, UnitFigures
+from pathviz.analysis.units.history import Given, UnitHistory
 from pathviz.draw.colors import Color, rgba
 from pathviz.draw.floor_paths import raised_to_floor
 from pathviz.draw.primitives import Draw
@@ -172,8 +173,12 @@ class Scene:
 
     @cached_property
     def color_figure(self) -> UnitFigure | None:
-        """The figure that units are coloured by, if the run has it."""
-        return (self.figures or UnitFigures(self.timeline)).offered(self.frame).get(self.unit_coloring.by)
+        """The figure that units are coloured by, whether or not any unit has a value for it now."""
+        if not self.unit_coloring.is_figure:
+            return None
+        account = None if self.figures is None else self.figures.account
+        figures = UnitFigures(self.timeline, account, UnitHistory(given=~Given.NOTHING))
+        return figures.offered(self.frame).get(self.unit_coloring.by)
 
     def colors(self, rows: Array) -> Array:
         """Returns these units' own colours. The row NONE, of a unit that is not on the map, is grey."""

@@ -21,7 +21,7 @@ from pathviz.timeline.frames import Frame, State
 from pathviz.timeline.timeline import Timeline, UnitInfo
 
 GROUP_COLORS = (SKY, ORANGE, PINK, YELLOW, "#3fd6a6", "#8f8cff", "#e8d9c0", "#c2452d")
-RAMP = ("#3f4fd8", "#a24fd6", "#f2627f", "#ffad3b", "#fff9a8")  # it gets lighter all the way, and has no green of grass
+RAMP = ("#4a62ee", "#a24fd6", "#f2627f", "#ffad3b", "#fff9a8")  # it gets lighter all the way, and has no green of grass
 UNKNOWN = GREY
 STATE_COLORS = {
     State.MOVING: SKY,

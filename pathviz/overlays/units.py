@@ -18,6 +18,7 @@ SMALLEST = 2.2  # pixels of radius
 _SMALLEST_CULPRIT = 4.5
 _MOST_CYLINDERS = 1500
 _MOST_HALOS = 40  # more would run together
+_FAINTEST_RIM = 0.3
 _SEE_THROUGH = 0.3  # the alpha of a body that stands on a search
 
 
@@ -47,7 +48,14 @@ def _draw_discs(draw: Draw, scene: Scene, rows: Array) -> None:
     )
     draw.circle(feet, radii, colors, fill=True, min_pixels=pixels)
     if scene.frame.mesh is not None and scene.pixels_per_metre >= 10:  # on tiles, the obstructions have this rim
-        draw.circle(feet, radii, scene.faded(rgba(INK, 0.9), rows), width=1.2, on_top=False)
+        draw.circle(feet, radii, rim_colors(scene, rows), width=1.2, on_top=False)
+
+
+def rim_colors(scene: Scene, rows: Array) -> Array:
+    """Returns the colours of the units' outlines. That of a faint unit still shows on ground of its own colour."""
+    colors = scene.faded(rgba(INK, 0.9), rows)
+    colors[:, 3] = np.maximum(colors[:, 3], _FAINTEST_RIM)
+    return colors
 
 
 def _draw_solids(draw: Draw, scene: Scene, rows: Array) -> None:

@@ -92,7 +92,8 @@ class SecondRun:
             first.floor_cut, height=float(to_own.points(np.array([0, 0, first.floor_cut.height]))[2])
         )
         own.overlays, own.selected = first.overlays, selected[selected != NONE]
-        own.domain, own.radius, own.shows_latest_search = first.domain, first.radius, False
+        own.domain, own.radius = first.domain, first.radius
+        own.shows_latest_search = first.shows_latest_search and self.is_side_by_side
         own.is_search_asked_for = first.is_search_asked_for
         own.coloring, own.model_for, own.hidden_layers = first.coloring, first.model_for, first.hidden_layers
         if first.custom is not None:
@@ -102,7 +103,7 @@ class SecondRun:
         own.unit_coloring.share_between(self.timelines)
         own.picked_finding = self.picked_finding or self._counterpart(first.picked_finding, time)
         own.has_kernels = first.has_kernels and self.is_side_by_side
-        return own.scene(self.timeline, time)
+        return own.scene(self.timeline, time, first.is_paused)
 
     def _counterpart(self, picked: Finding | None, time: float) -> Finding | None:
         """Returns this run's own finding of the same fault at this time, if it has one. Jams of any kind are alike."""

@@ -56,6 +56,7 @@ class Viewer:
         self.unit_coloring = UnitColoring()
         self.tries_of: Callable[[float, int], TriedHeadings | None] = lambda time, unit: None
         self.domain, self.radius = Domain.LAND, 0.3  # whose view of the ground is shown when nobody is selected
+        self.is_paused = True  # as it was for the last scene
         self.has_kernels = self.shows_latest_search = True
         self.coloring, self.floor_cut = COLORINGS[0], FloorCut()
         # Gives the model to draw for a navmesh. It is also told the model that was last drawn for this timeline.
@@ -97,7 +98,7 @@ class Viewer:
         camera.terrain, camera.mesh, self._timeline = frame.terrain, look, timeline
 
     def scene(self, timeline: Timeline, time: float, is_paused: bool = True) -> Scene:
-        camera, frame = self.camera, timeline.at(time)
+        camera, frame, self.is_paused = self.camera, timeline.at(time), is_paused
         self._set_ground(timeline, frame)
         chosen = frame.unit(int(self.selected[0])) if len(self.selected) else None
         domain, team, radius = self.domain, None, self.radius

@@ -199,10 +199,3 @@ def draw_picture(
 ) -> Image.Image:
     shot = replace(shot_of(content, viewer, time, time, area, unit), has_legend=has_legend)
     return shot.picture(hidden_renderers(), shot.timeline.at(time).time)
-
-
-def picture_of_finding(source: Source, finding: Finding) -> Image.Image:
-    viewer = viewer_for("2d", (880, 520), DEFAULTS)
-    viewer.findings = [finding]
-    pick_finding(viewer, source.timeline, finding)
-    return shot_at(source, viewer, finding.clearest_time, None, None).picture(hidden_renderers(), finding.clearest_time)

@@ -90,6 +90,7 @@ def test_each_pane_keeps_its_place_its_findings_and_its_dimming_over_a_swap(open
     assert panes_in(work) == [(True, False), (False, False)]
 
 
+@pytest.mark.slow
 def test_a_fault_that_both_futures_have_stands_out_in_both(opened, stuck_and_fixed):
     work = opened(stuck_and_fixed[0], compare=str(stuck_and_fixed[0]), side_by_side=True)
     until(work, lambda: work.second and work.viewer.findings and work.second.viewer.findings)
@@ -98,6 +99,7 @@ def test_a_fault_that_both_futures_have_stands_out_in_both(opened, stuck_and_fix
     assert panes_in(work) == [(True, True)] * 2
 
 
+@pytest.mark.slow
 def test_each_pane_has_its_own_heat_map_on_one_scale(opened, stuck_and_fixed):
     work = opened(stuck_and_fixed[0], compare=str(stuck_and_fixed[1]), side_by_side=True)
     work.viewer.overlays.add("heat")
@@ -109,7 +111,7 @@ def test_each_pane_has_its_own_heat_map_on_one_scale(opened, stuck_and_fixed):
     assert grids[0].instances[0, 5] == grids[1].instances[0, 5] > 0  # the top of each ramp
 
 
-@pytest.mark.parametrize("is_stuck_first", [True, False])
+@pytest.mark.parametrize("is_stuck_first", [pytest.param(True, marks=pytest.mark.slow), False])
 def test_render_gives_each_run_its_own_findings(pathviz, kernels, stuck_and_fixed, tmp_path, is_stuck_first):
     first, second = stuck_and_fixed[:: 1 if is_stuck_first else -1]
     options = "--side-by-side", "--show", "findings", "--time", 20, "--size", "800x200", "--no-legend"
@@ -117,6 +119,7 @@ def test_render_gives_each_run_its_own_findings(pathviz, kernels, stuck_and_fixe
     assert halves_with_pink(tmp_path / "a.png") == [is_stuck_first, not is_stuck_first]
 
 
+@pytest.mark.slow
 def test_render_goes_to_a_finding_by_its_number(pathviz, kernels, stuck_and_fixed, tmp_path):
     options = "-o", tmp_path / "a.png", "--size", "400x200", "--no-legend"
     status, text = pathviz("render", stuck_and_fixed[0], "--finding", 2, *options)
@@ -186,3 +189,22 @@ def test_runs_are_called_the_same_only_for_the_time_that_was_compared(opened, wr
 
     work, comparison = compared(opened, write, standing(range(9), ids), standing(times, ids))
     assert (comparison.parting, sameness_text(work, comparison)) == (None, text)
+
+
+@pytest.mark.slow
+def test_lateness_is_chosen_in_the_window_and_each_pane_has_its_own(window, stuck_and_fixed):
+    app = window(stuck_and_fixed[0], compare=str(stuck_and_fixed[1]), side_by_side=True, time=20).start()
+    app.show_tab("Overlays")
+    app.click("color by")
+    app.click("lateness")
+    work = app.work
+
+    def lateness():
+        return [scene.color_values[0] for scene in (work.scene, work.second.scene(work.viewer, 20))]
+
+    app.until(lambda: lateness() == pytest.approx([26, 0], abs=0.5) and "lateness: 0 to 30 s" in app.text)
+    assert "lateness unknown" in app.text  # of the unit that was given no order
+    app.key("X")
+    assert (work.branch.letter, lateness()) == ("B", pytest.approx([0, 26], abs=0.5))
+    app.click(work.scene.positions[0])  # in B's pane, which is the second; in A's, no unit is there
+    assert (work.viewer.unit, work.second.shown_corner != (0, 0)) == (0, True)

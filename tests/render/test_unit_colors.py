@@ -69,7 +69,7 @@ def pixel(viewer, scene, point):
         ("player", GROUP_COLORS[:3], ["player 1", "player 2", "player 3"]),
         ("type", [*GROUP_COLORS[:2], UNKNOWN], ["archer", "knight", "type unknown"]),
         ("state", [STATE_COLORS[State.WAITING], UNKNOWN, UNKNOWN], ["waiting", "state unknown"]),
-        ("to_goal", [UNKNOWN] * 3, ["to_goal unknown"]),
+        ("to_goal", [UNKNOWN] * 3, ["distance to goal unknown"]),
     ],
 )
 def test_each_choice_gives_its_colours_and_its_legend(write, by, colors, legend):

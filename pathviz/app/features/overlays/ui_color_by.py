@@ -1,6 +1,8 @@
 """The control that chooses what the units' colours show."""
 
-from pathviz.analysis.units.figures import LOGGED
+from collections.abc import Iterator
+
+from pathviz.analysis.units.figures import LOGGED, UnitFigure
 from pathviz.app.features.units.figures import figures_in, unfinished_text
 from pathviz.app.shell.colors import DIM
 from pathviz.app.shell.widgets import dropdown, field_label, show_text, small_print
@@ -12,14 +14,25 @@ _HELP = "What the colours of units show. Grey is for a unit that has no such val
 
 
 def color_by_control(work: Workspace) -> None:
-    coloring, offered = work.viewer.unit_coloring, figures_in(work).offered(work.scene.frame)
-    titles = {key: key for key in CATEGORIES}
-    titles |= {key: f"{one.title} (logged)" if one.title in CATEGORIES else one.title for key, one in offered.items()}
+    coloring, figure = work.viewer.unit_coloring, work.scene.color_figure
+    current = coloring.by.removeprefix(LOGGED) if figure is None else _title_of(figure)
     field_label("Colour by", _LABEL_WIDTH)
-    help = f"{_HELP}\n{offered[coloring.by].help}." if coloring.by in offered else _HELP
-    current = titles.get(coloring.by, coloring.by.removeprefix(LOGGED))
-    if picked := dropdown("color by", current, titles.values(), -1, help):
-        coloring.by = next(key for key, title in titles.items() if title == picked)
+    if picked := dropdown("color by", current, _titles(work), -1, f"{_HELP}\n{figure.help}." if figure else _HELP):
+        coloring.by = _keys_by_title(work)[picked]
     if waiting := unfinished_text(work, [coloring.by]):
         with small_print():
             show_text(waiting, DIM)
+
+
+def _titles(work: Workspace) -> Iterator[str]:
+    """Yields the choices. Finding them starts a job that reads the whole run, so that waits until the list is open."""
+    yield from _keys_by_title(work)
+
+
+def _keys_by_title(work: Workspace) -> dict[str, str]:
+    figures = figures_in(work).offered(work.scene.frame).values()
+    return {key: key for key in CATEGORIES} | {_title_of(figure): figure.key for figure in figures}
+
+
+def _title_of(figure: UnitFigure) -> str:
+    return f"{figure.title} (logged)" if figure.title in CATEGORIES else figure.title
