@@ -13,7 +13,7 @@ _AFTER_A_JAM = 5  # seconds after it was last seen in which a failure still coun
 
 
 def with_given_up(findings: list[Finding], failures: Mapping[int, Sequence[float]]) -> list[Finding]:
-    """Returns the findings with those counts. `failures` has the times at which each unit's engine said it had failed."""
+    """Returns the findings with those counts. `failures` has the times at which each unit's state became failed."""
     if not failures:
         return findings
     jams = [replace(one, given_up=_failed_in(one, failures)) for one in findings if one.kind in JAMS]

@@ -57,7 +57,7 @@ def _explain_cycle(
     It blames a pair that is head on, if there is one. Of those it prefers the pair that it blamed before, then one that
     the engine itself names, and then the nearest. The unit that the engine names need not be out of patience yet.
     """
-    is_inner = is_in_cycle[edges].all(axis=1)
+    is_inner = is_in_cycle[edges[:, 0]] & is_in_cycle[edges[:, 1]]
     is_pair = is_inner | (is_in_cycle[edges[:, 0]] & now.is_going[edges[:, 1]] & ~is_inferred)
     edges, is_inferred, is_inner = edges[is_pair], is_inferred[is_pair], is_inner[is_pair]
     cosines = (now.headings(edges[:, 0]) * now.headings(edges[:, 1])).sum(axis=1)
