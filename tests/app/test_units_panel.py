@@ -57,6 +57,8 @@ def test_rows_are_filtered_sorted_selected_pinned_and_copied(window, write, monk
     assert "5 of 42 units" in app.text
 
     app.click("unit 40")
+    app.until(lambda: table.listing.columns.all["late"].text(40) and " s late" in app.text, rest=0.002)
+    assert f"\n{table.listing.columns.all['late'].text(40)} s late" in app.text  # as the Unit panel says
     app.click("unit 36", modifiers=key.MOD_SHIFT)
     app.click("unit 38", modifiers=key.MOD_ACCEL)
     assert names(app, work.viewer.selected) == ["u35", "u39"]
