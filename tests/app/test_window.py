@@ -96,6 +96,7 @@ def drop_and_send(app, here, there):
     app.click(here)
     app.until(lambda: "20 units selected" in app.text)
     app.click(there, RIGHT)
+    app.key("SPACE")  # a bare map opens paused
     app.until(lambda: "moving\n20" in app.text)
     app.key("SPACE")
     app.show_tab("Search")
