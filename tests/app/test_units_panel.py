@@ -67,11 +67,17 @@ def test_rows_are_filtered_sorted_selected_pinned_and_copied(window, write, monk
     assert [line.split("\t")[0] for line in copied[0].splitlines()] == ["id", "#u39", "#u35"]
     app.key("DOWN")
     assert names(app, work.viewer.selected) == ["u35"]
+    place = app.places["pin row 34"]
     app.click("pin row 34")
+    app.frames(4)
+    assert app.places["pin row 34"] == place  # the timeline unfolds only when the mouse has left
     assert (names(app, work.pinned), names(app, work.viewer.selected)) == (["u33"], ["u35"])
     app.key("A", control=True)
     assert sorted(work.viewer.selected) == sorted(table.rows)
 
+    app.mouse("motion", app.places["Columns"], 0, 0)
+    app.frames(4)
+    assert app.places["pin row 34"] != place
     app.click("Columns")
     app.click("show type")
     app.until(lambda: "sort by type" not in app.places)

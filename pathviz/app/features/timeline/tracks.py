@@ -10,6 +10,7 @@ from pathviz.app.features.timeline.shapes import TimelineTrack, TrackLabel, Trac
 from pathviz.app.features.timeline.state import TimelineState
 from pathviz.app.features.timeline.unit_track import HEIGHT, UnitTrack
 from pathviz.app.features.timeline.view import TimeAxis
+from pathviz.app.features.units.table import is_mouse_on_a_row
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import GREEN, ORANGE, PINK, RED, SKY, WHITE, YELLOW
 
@@ -70,9 +71,14 @@ class TracksHeight:
 
     def __init__(self) -> None:
         self._chosen: object = None
-        self._fitted = 0.0
+        self._fitted = self._height = 0.0
 
     def update(self, work: Workspace, tracks: list[TimelineTrack], window_height: float) -> float:
+        if not (self._height and is_mouse_on_a_row(work)):  # a pin in the Units table must not move that table
+            self._height = self._wanted(work, tracks, window_height)
+        return self._height
+
+    def _wanted(self, work: Workspace, tracks: list[TimelineTrack], window_height: float) -> float:
         state = work.state(TimelineState)
         chosen = state.is_unfolded, state.height, len(work.pinned), len(state.plots), bool(work.source.bookmarks)
         if chosen != self._chosen:

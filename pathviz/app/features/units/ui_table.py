@@ -24,6 +24,10 @@ _TABLE_FLAGS = sum(
     for flag in (_TABLE.scroll_x, _TABLE.scroll_y, _TABLE.row_bg, _TABLE.no_saved_settings, _TABLE.pad_outer_x)
 )
 _ROW_FLAGS = imgui.SelectableFlags_.span_all_columns.value | imgui.SelectableFlags_.allow_overlap.value
+_ALSO_ON_PIN = (
+    imgui.HoveredFlags_.allow_when_overlapped_by_item.value
+    | imgui.HoveredFlags_.allow_when_blocked_by_active_item.value
+)
 _PADDING, _PIN_WIDTH, _ARROW_WIDTH, _WIDEST = ImVec2(5, 1), 12, 11, 230  # points
 _FAINT, _STRIPE, _SELECTED = "#79818d", "#ffffff08", "#24496a"
 _STATE_COLORS = {"waiting": NOTICE, "failed": BAD}
@@ -112,7 +116,7 @@ class TableView:
         if imgui.selectable(f"##unit {unit}", is_selected, _ROW_FLAGS)[0]:
             table.click(work, row, io.key_shift, io.key_ctrl)
         imgui.pop_style_color(int(is_selected))
-        is_hovered = imgui.is_item_hovered(imgui.HoveredFlags_.allow_when_overlapped_by_item.value)
+        is_hovered = imgui.is_item_hovered(_ALSO_ON_PIN)
         if is_hovered:
             table.hovered = unit
         if imgui.is_item_hovered() and imgui.is_mouse_double_clicked(0) and not (io.key_shift or io.key_ctrl):
