@@ -12,6 +12,9 @@ from PIL import Image
 
 from pathviz.app.features.score.scoring import score_job
 from pathviz.app.features.search.probing import show_search
+from pathviz.app.features.timeline.plottable import plottables
+from pathviz.app.features.timeline.state import TimelineState, toggle_plot
+from pathviz.app.features.timeline.tracks import tracks_of
 from pathviz.app.shell.opening import open_any
 from pathviz.sources.opening import Settings
 from pathviz.world.ground import Rect
@@ -44,7 +47,7 @@ expect:
 
 
 def save(app, name):
-    app.mouse("motion", (1100, 8), 0, 0)  # onto the empty end of the menu bar, so that no tooltip shows
+    app.mouse("motion", (800, 8), 0, 0)  # onto the empty end of the menu bar, so that no tooltip shows
     app.until(lambda: "Adding up lost time" not in app.text, rest=0.1)
     app.frames(4)
     picture = Image.fromarray(app.pixels().astype(np.uint8)).convert("RGB")
@@ -89,7 +92,8 @@ def test_editor(window, write):
     app = window(write("ford.yaml", FORD), time=0).start()
     app.key("F2")
     app.run_to(6)
-    app.until(lambda: "entered it" in app.text, rest=0.1)
+    app.until(lambda: "Run to its end" in app.text, rest=0.1)
+    app.click("expect 1")
     save(app, "editor")
 
 
@@ -100,6 +104,20 @@ def test_findings(window):
     app.key("F3")
     app.show_tab("Unit")
     save(app, "findings")
+
+
+def test_timeline(window):
+    app = window("gap-two-way", settings=Settings("de"), time=0).start()
+    work = app.work
+    app.run_to(40)
+    work.pinned.append(11)
+    work.select(np.array([3]))
+    toggle_plot(work, next(one for one in plottables(work) if one.title == "waiting units"))
+    work.playhead.seek(15)
+    work.playhead.range = 13, 19
+    work.state(TimelineState).view.show(0, 32)
+    app.until(lambda: score_job(work).time >= 40 and tracks_of(work)[-1].entries[0].curve.at(32) >= 0, rest=0.1)
+    save(app, "timeline")
 
 
 def test_futures(window):

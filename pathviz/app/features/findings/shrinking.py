@@ -133,7 +133,7 @@ def _shrink_source(source: Source, finding: Finding, engine: Engine | None, repo
 
 
 def _extract(work: Workspace, path: Output, finding: Finding | None) -> None:
-    """Saves a scenario of what is around a finding. With none, it takes what is in view, over the loop or the run.
+    """Saves a scenario of what is around a finding. With none, it takes what is in view, over the range or the run.
 
     Of a navmesh it takes the floor of the finding's units, or else of the selected units.
     """

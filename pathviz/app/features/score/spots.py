@@ -48,7 +48,6 @@ def go_to_spot(work: Workspace, spot: DelaySpot, unit: int) -> None:
     work.playhead.seek(spot.time)
     work.select(np.array([unit], np.int64))
     work.look_at(*_view_of(work.timeline, spot, unit))
-    work.viewer.overlays.discard("search")  # the unit's search would cover the spot
     state = work.state(SpotState)
     state.spot, state.timeline = spot, work.timeline
 
