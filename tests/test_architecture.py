@@ -41,10 +41,12 @@ def test_a_wheel_works_away_from_the_checkout(tmp_path):
     assert run("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=ROOT).returncode == 0
     assert run("-m", "zipfile", "-e", next(tmp_path.glob("*.whl")), tmp_path).returncode == 0
     script = "import pathviz, pathviz.cli.main as cli; print(pathviz.__file__); cli.main(['info', 'market-day']); "
+    script += "cli.main(['report', 'head-on', '--until', '0', '-o', 'report.html']); "
     result = run("-c", script + "pathviz.picture('river-town', 'map.png', size=(64, 64))", cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert str(tmp_path) in result.stdout
     assert "scenario" in result.stdout
+    assert "class Player" in (tmp_path / "report.html").read_text("utf-8")
     assert (tmp_path / "map.png").stat().st_size > 1000
 
 

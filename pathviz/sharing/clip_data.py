@@ -16,7 +16,7 @@ from pathviz.sharing.sentences import Explainer
 from pathviz.timeline.frames import Frame, UnitRow
 
 _FACINGS = 64  # directions
-_WAYPOINTS_A_SENTENCE = 6  # a clip may have this many waypoints for each sentence that it may have
+_WAYPOINTS_A_SENTENCE = 3  # a clip may have this many waypoints for each sentence that it may have
 _MOST_MOMENTS, _FEWEST_MOMENTS = 240, 12  # of a clip at which units are explained; with the fewest, not all units are
 _SHORTEST_PAUSE = 0.25  # seconds between two such moments
 _MOST_NAMED = 12  # units that are explained at every such moment

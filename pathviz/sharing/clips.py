@@ -16,7 +16,7 @@ from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import Timeline
 
 POSITIONS = 320_000  # of a unit at a moment, in a whole page
-SENTENCES = 8_000  # on what a unit is doing, in a whole page
+SENTENCES = 16_000  # on what a unit is doing, in a whole page
 MOST_CLIPS = 12  # for findings other than the one that the page opens on
 _OPENING_SHARE, _WHOLE_SHARE = 0.45, 0.25  # of those limits; the other findings share the rest
 _FINEST_STEP, SMOOTH_STEP = 1 / 30, 0.1  # seconds

@@ -17,15 +17,17 @@ MARKDOWN_REPORT = FileKind("a pathviz report", "# pathviz report: ")
 _MOST_FINDINGS, _MOST_LINES = 20, 12
 _FILE_LETTERS = 24_000  # of all the files that are quoted; an issue on GitHub may have 65,536
 # A word that could make a link, a mention, a tag, an emoji or emphasis. A lone "_" within a word makes none.
-_ACTIVE_WORD = re.compile(r"(?<!\S)(?:\S*(?:[\\`*\[\]<>#@&|~$^]|(?<![^\W_])_|_(?![^\W_])|://|www\.|:\w+:|GH-\d)\S*)")
-_BLOCK_START = re.compile(r"^(?:[-+=]|\d+[.)](?!\d))\S*")
+_ACTIVE_WORD = re.compile(
+    r"(?<!\S)(?:\S*(?:[\\`*<>#@&|~$^]|\][(\[:]|(?<![^\W_])_|_(?![^\W_])|://|www\.|:\w+:|GH-\d)\S*)"
+)
+_BLOCK_START = re.compile(r"^(?:[-+=\[]|\d+[.)](?!\d))\S*")
 
 
 def as_markdown(report: Report) -> str:
     diagnosis, timeline = report.diagnosis, report.runs[report.diagnosis.run].timeline
     circumstances = f" ({_text(timeline, diagnosis.circumstances)})" if diagnosis.circumstances else ""
     blocks = [f"# pathviz report: {_text(timeline, report.name)}", f"**{diagnosis.heading}**{circumstances}"]
-    blocks += [_text(timeline, line) for line in (*diagnosis.lines, diagnosis.comparison) if line]
+    blocks += [_text(timeline, line) for line in (*diagnosis.lines, *diagnosis.units, diagnosis.comparison) if line]
     for run, words in zip(report.runs, report.words, strict=True):
         blocks += _run_blocks(run.timeline, words, _text(run.timeline, words.title) if report.runs[1:] else "The run")
     return "\n\n".join([*blocks, *_repetition_blocks(report)]) + "\n"

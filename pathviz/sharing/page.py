@@ -46,6 +46,7 @@ class _Page:
             "title": escape(printable(f"{report.name}: {report.diagnosis.heading.lower()}")),
             "name": escape(printable(report.name)),
             "facts": escape(printable(report.words[0].facts)) if len(runs) == 1 else "two futures",
+            "layout": "one" if len(runs) == 1 else "two",
             "diagnosis": self._diagnosis(),
             "panes": "".join(map(self._pane, runs)),
             "findings": "".join(map(self._findings, runs)),
@@ -85,6 +86,7 @@ class _Page:
     def _diagnosis(self) -> str:
         diagnosis = self._report.diagnosis
         lines = [f"<p>{self.text(diagnosis.run, line)}</p>" for line in diagnosis.lines]
+        lines += [f'<p class="also-on-card">{self.text(diagnosis.run, line)}</p>' for line in diagnosis.units]
         if diagnosis.comparison:
             lines.append(f'<p class="comparison">{escape(printable(diagnosis.comparison))}</p>')
         heading = f"<h2>{escape(diagnosis.heading)} <small>{escape(printable(diagnosis.circumstances))}</small></h2>"
@@ -103,7 +105,7 @@ class _Page:
             f"{self._title(run)} <small>{words.headline}</small>" if self._title(run) else words.headline.capitalize()
         )
         items = "".join(self._finding(run, one) for one in words.findings)
-        return f'<section class="findings"><h3>{heading}</h3><ol>{items}</ol></section>'
+        return f'<section class="findings{"" if items else " empty"}"><h3>{heading}</h3><ol>{items}</ol></section>'
 
     def _finding(self, run: int, one: ListedFinding) -> str:
         head = f"<b>{one.number}. {escape(one.kind)}</b> <small>{escape(printable(one.circumstances))}</small>"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,14 @@ from pathviz.analysis.statistics.unit_size import typical_size
 from pathviz.draw.colors import rgba
 from pathviz.errors import printable
 from pathviz.overlays.buildings import BUILDING, GATE
-from pathviz.overlays.findings import color_of
 from pathviz.overlays.state import COLORS as STATE_COLORS
 from pathviz.overlays.unit_coloring import GROUP_COLORS
-from pathviz.records import NONE, Floats
+from pathviz.records import NONE
 from pathviz.render.mesh_colors import PALETTE
 from pathviz.render.scenery import TILE_COLORS
 from pathviz.sharing.clip_data import ClipSampler, PageTables
 from pathviz.sharing.clips import MOST_CLIPS, SMOOTH_STEP, Clip, plan_clips
+from pathviz.sharing.finding_data import culprits_over, finding_data
 from pathviz.sharing.ground_data import GroundPacker
 from pathviz.sharing.packing import PageSpace
 from pathviz.sharing.runs import ExaminedRun
@@ -27,18 +26,13 @@ from pathviz.sharing.sentences import Explainer
 from pathviz.sharing.views import View
 from pathviz.sharing.words import span_text, time_text
 from pathviz.timeline.alignment import alignment_of
-from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import State
 from pathviz.timeline.mentions import mentions_in
-from pathviz.timeline.nodes import NodeAction
 from pathviz.timeline.timeline import Timeline
 from pathviz.world.ground import Tile
 
 ORDERS = 3_000  # whose lateness a page tells
 _STEPS_A_RADIUS, _STEPS_A_RADIUS_OF_MESH = 48, 512  # the cracks of a bare mesh need finer coordinates than units do
-_MOST_MARKS = 3_000  # lines of a navmesh's fault, or nodes of a search, for each finding
-_MOST_AFFECTED = 500  # units of one finding that stand out
-_MOST_CULPRITS, _MOST_CHANGES = 50, 200
 _MOST_MOMENTS = 12  # that a clip has exactly
 
 
@@ -65,8 +59,9 @@ class PageData:
         return self._views.index(view)
 
     def document(self) -> dict[str, Any]:
+        linked = [[*tables.units] for tables in self._tables]
         views = [*map(self._view, self._views)]
-        runs = [self._run(number) for number in range(len(self._runs))]
+        runs = [self._run(number, units) for number, units in enumerate(linked)]
         clips = [{"start": clip.start, "end": clip.end, "step": clip.step} for clip in self._clips]
         return {"runs": runs, "views": views, "clips": clips, "world": self._world(), "colors": _colors()}
 
@@ -78,20 +73,9 @@ class PageData:
         times["time"] = view.time - shift
         facts = {"run": view.run, "clip": self._clip_of(view), "unit": tables.unit(view.unit), **times}
         facts |= {"x": x, "y": y, "z": z, "size": space.lengths(np.array(view.area[2:])).tolist()}
-        if (finding := view.finding) is None:
+        if view.finding is None:
             return facts
-        lasts = (finding.noticed,) * 2 if finding.is_widespread else (finding.time, max(finding.end, finding.noticed))
-        about = {"kind": finding.kind, "color": color_of(finding), "isOfMesh": bool(finding.spots)}
-        about |= {"from": lasts[0] - shift, "to": lasts[1] - shift}
-        changes = _culprits_over(view).items()
-        about |= {"culprits": [{"from": time - shift, "units": [*map(tables.unit, units)]} for time, units in changes]}
-        about |= {"units": [*map(tables.unit, finding.units[:_MOST_AFFECTED])]}
-        timeline = self._runs[view.run].timeline
-        marks = {
-            "lines": space.points(_lines_of(timeline, finding)),
-            "nodes": space.points(_nodes_of(timeline, finding)),
-        }
-        return facts | {"finding": about | marks}
+        return {**facts, "finding": finding_data(self._runs[view.run], view, space, tables)}
 
     def _clip_of(self, view: View) -> int:
         """Returns the number of the clip that shows a view best."""
@@ -102,14 +86,16 @@ class PageData:
                 return number
         return len(self._clips) - 1
 
-    def _run(self, number: int) -> dict[str, Any]:
+    def _run(self, number: int, linked: list[int]) -> dict[str, Any]:
+        """Returns the data of one run. The clip of all of it is sure to have the units that the page links to."""
         run, tables, explainer = self._runs[number], self._tables[number], Explainer(self._runs[number])
         clips, times = [], [run.timeline.start]
         for index, clip in enumerate(self._clips):
             views = [view for view in self._views if self._clip_of(view) == index]
             moments = [view.time - self._runs[view.run].shift + run.shift for view in views if view.finding]
             place = self._spaces[clip.view.run].points(np.array(clip.view.area.centre))
-            sampler = ClipSampler(run, clip, self._spaces[number], place, self._named(number, views))
+            named = self._named(number, views) + (linked if clip is self._clips[-1] else [])
+            sampler = ClipSampler(run, clip, self._spaces[number], place, named)
             clips.append(sampler.data([*dict.fromkeys(moments)][:_MOST_MOMENTS], explainer, tables))
             times += sampler.times
             self._note(run, _shortfall(run, clip, sampler, is_whole=clip is self._clips[-1]))
@@ -141,7 +127,7 @@ class PageData:
         ids = {info.name: unit for unit, info in enumerate(self._runs[number].timeline.roster[:])}
         wanted = [(view.run, view.unit) for view in views if view.unit != NONE]
         wanted[1:1] = [(view.run, unit) for view in views[:1] if view.finding for unit in view.finding.culprits]
-        wanted += [(view.run, unit) for view in views for units in _culprits_over(view).values() for unit in units]
+        wanted += [(view.run, unit) for view in views for units in culprits_over(view).values() for unit in units]
         names = (self._runs[run].timeline.roster[unit].name for run, unit in wanted)
         return [ids[name] for name in names if name in ids]
 
@@ -177,17 +163,16 @@ class PageData:
         steps = [step, -step if space.flip else step, step]
         radius = typical_size(self._runs[0].timeline).radius / page.step
         axes = [*space.plane, space.up]
-        return {"axes": axes, "origin": origin, "steps": steps, "unit": printable(space.unit), "radius": radius}
-
-
-def _culprits_over(view: View) -> dict[float, tuple[int, ...]]:
-    """Returns the units at fault in a view's finding, by the time from which they are. In a long jam they change."""
-    if (finding := view.finding) is None:
-        return {}
-    times = [state.time for state in finding.states if view.start < state.time <= view.end]
-    times = sorted({view.start, view.time, *times[:: len(times) // _MOST_CHANGES + 1]})
-    changes = groupby(times, lambda time: finding.culprits_at(time)[:_MOST_CULPRITS])
-    return {next(own): culprits for culprits, own in changes}
+        bounds = self._runs[0].subject.source.bounds
+        corners = page.points(np.array([bounds[:2], np.add(bounds[:2], bounds[2:])])).tolist()
+        return {
+            "corners": corners,
+            "axes": axes,
+            "origin": origin,
+            "steps": steps,
+            "unit": printable(space.unit),
+            "radius": radius,
+        }
 
 
 def _next_start(run: ExaminedRun, order: int) -> float:
@@ -249,32 +234,6 @@ def _roster(timeline: Timeline, units: list[int]) -> dict[str, Any]:
         "kinds": [*kinds],
         "group": groups,
     }
-
-
-def _lines_of(timeline: Timeline, finding: Finding) -> Floats:
-    """Returns the ends of the lines that mark the faults of a navmesh: the edges at fault, or else the polygons'."""
-    lines, mesh = [np.zeros((0, 2, 2))], timeline.at(finding.time).mesh
-    for spot in finding.spots:
-        lines.append(spot.lines[..., :2].reshape(-1, 2, 2))
-        for polygon in spot.polygons[: _MOST_MARKS // 10].tolist() if mesh and not len(spot.lines) else ():
-            assert mesh is not None
-            corners = mesh.polygons.corners[mesh.polygons.firsts[polygon] :][: mesh.polygons.counts[polygon], :2]
-            lines.append(np.stack([corners, np.roll(corners, -1, axis=0)], axis=1))
-        if sum(map(len, lines[-2:])) > _MOST_MARKS or len(lines) > _MOST_MARKS:
-            break
-    return np.concatenate(lines)[:_MOST_MARKS].reshape(-1, 2)
-
-
-def _nodes_of(timeline: Timeline, finding: Finding) -> Floats:
-    """Returns the places of the last nodes that a faulty search expanded, up to its fault."""
-    search = None if finding.search == NONE else timeline.searches[finding.search]
-    if search is not None and search.graph is not None:
-        return search.graph.expanded_places[search.graph.expansions <= finding.event][-_MOST_MARKS:, :2]
-    if search is None or search.nodes is None:
-        return np.zeros((0, 2))
-    events = search.nodes.events[: finding.event + 1]
-    events = events[events["act"] == NodeAction.EXPAND][-_MOST_MARKS:]
-    return np.asarray(np.column_stack([events["x"], events["y"]]) + 0.5)
 
 
 def _colors() -> dict[str, Any]:

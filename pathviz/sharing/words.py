@@ -75,6 +75,7 @@ class Diagnosis:
     heading: str
     circumstances: str
     lines: list[str]
+    units: list[str]  # what the first units at fault are doing
     comparison: str  # of the two futures, if there are two
 
 
@@ -113,19 +114,18 @@ def run_words(runs: Sequence[ExaminedRun], number: int) -> RunWords:
 def diagnosis_of(runs: Sequence[ExaminedRun], view: View, span: Span | None) -> Diagnosis:
     run, finding = runs[view.run], view.finding
     if finding is None:
-        return Diagnosis(0, *_without_a_finding(runs, view, span), _comparison(runs))
+        return Diagnosis(0, *_without_a_finding(runs, view, span), [], _comparison(runs))
     timeline, lines = run.timeline, [_sentence(finding)]
     if others := len({*finding.units} - {*finding.culprits}):
-        lines.append(f"At fault: {_labels(timeline, finding.culprits)}. It affects {counted(others, 'other unit')}.")
+        lines[0] += f" At fault: {_labels(timeline, finding.culprits)}. It affects {counted(others, 'other unit')}."
     time = finding_view(runs, view.run, finding).time
     sentences = Explainer(run).sentences_at(timeline.at(time), finding.culprits[:_MOST_EXPLAINED])
-    for unit, sentence in sentences.items():
-        lines.append(f"{timeline.label(unit)} at {time_text(time)} s: {sentence.text}")
+    units = [f"{timeline.label(unit)} at {time_text(time)} s: {said.text}" for unit, said in sentences.items()]
     heading = finding.kind.replace("_", " ").capitalize()
     circumstances = _circumstances(timeline, finding)
     if len(runs) > 1:
         circumstances = f"in {without_folders(run.subject.title, [run.subject.file])}, {circumstances}"
-    return Diagnosis(view.run, heading, circumstances, lines, _comparison(runs))
+    return Diagnosis(view.run, heading, circumstances, lines, units, _comparison(runs))
 
 
 def _without_a_finding(runs: Sequence[ExaminedRun], view: View, span: Span | None) -> tuple[str, str, list[str]]:

@@ -31,12 +31,25 @@ def test_a_report_repeats_both_futures_with_what_was_done_to_them(window, write,
     app.run_to(6)
     page = saved_page(app, tmp_path / "both.html")
     assert list(downloads_of(page)) == ["corridor-a.yaml", "corridor-commands.json"]
-    assert [len(section.split("<li")) - 1 for section in page.split("</aside>")[0].split('"findings"')[1:]] == [1, 0]
+    assert [len(section.split("<li")) - 1 for section in page.split("</aside>")[0].split('"findings')[1:]] == [1, 0]
     again = repeat(pathviz, page, tmp_path / "reader", monkeypatch)
     assert data_of(again)[1] == data_of(page)[1]
     assert commands_of(page)[1].startswith("pathviz corridor.mcap --compare corridor-b.mcap")
     for name, source in (("corridor.mcap", first), ("corridor-b.mcap", work.source)):
         assert hashes_of(open_file(name).timeline) == hashes_of(source.timeline)
+
+
+@pytest.mark.slow
+def test_a_report_repeats_an_order_that_went_over_a_network(window, pathviz, tmp_path, monkeypatch):
+    app = window("net-hitches", time=0).start()
+    app.run_to(1)
+    give_commands(app.work, GiveOrder((0,), Move(tuple(app.work.scene.positions[-1].tolist()))))
+    app.until(lambda: app.work.source.recording.inputs)
+    app.run_to(4)
+    page = saved_page(app, tmp_path / "net.html")
+    repeat(pathviz, page, tmp_path / "reader", monkeypatch)
+    assert "--commands" in commands_of(page)[0]
+    assert hashes_of(open_file("net-hitches.mcap").timeline) == hashes_of(app.work.timeline)
 
 
 @pytest.mark.slow

@@ -112,6 +112,18 @@ def test_it_plays_pans_and_zooms(report, visit, write):
 
 
 @pytest.mark.slow
+def test_the_camera_keeps_the_selected_unit_in_view(report, visit):
+    page = visit(report("head-on"))
+    page.mouse.click(*on_screen(page, (3.5, 4.5)))
+    for _ in range(3):
+        page.click("#zoom-in")
+    scrub(page, 20)
+    box, (x, _) = page.locator(".pane canvas").bounding_box(), on_screen(page, (19.5, 4.5))
+    assert box["x"] < x < box["x"] + box["width"]
+    assert on_screen(page, (3.5, 4.5))[0] < box["x"]
+
+
+@pytest.mark.slow
 def test_two_futures_play_in_step_each_with_its_own_findings(report, visit, write):
     path = write("corridor.yaml", CORRIDOR)
     other = write("apart.yaml", CORRIDOR.replace("east, move: [1.5, 2.5]", "east, move: [8.5, 2.5]"))
@@ -163,7 +175,7 @@ def test_users_text_stays_text(report, visit, write):
     path = write("""a'b "c" <i>$x.jsonl""", stuck_trace(HOSTILE, start=86400, about=HOSTILE[0], engine=HOSTILE[1]))
     page, shown = visit(report(path)), [f"#{name}".replace("\u2028", "\\u2028") for name in HOSTILE]
     assert text(page, "h1") == path.stem
-    assert page.locator("#diagnosis p").first.locator("a").all_text_contents() == shown
+    assert page.locator("#diagnosis a:visible").all_text_contents() == shown
     for number, label in enumerate(shown):
         page.locator("#diagnosis a").nth(number).click()
         assert text(page, "#card h3").startswith(label)

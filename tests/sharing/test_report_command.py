@@ -46,6 +46,24 @@ def test_a_repeated_report_has_the_same_data(report, pathviz, tmp_path, monkeypa
     assert data_of(repeat(pathviz, page, tmp_path / "reader", monkeypatch))[1] == data_of(page)[1]
 
 
+def test_a_run_with_a_plugin_is_repeated_with_that_file(report, pathviz, write, tmp_path, monkeypatch):
+    source, reader = "def steer(view):\n    return None\n", tmp_path / "reader"
+    path, plugin = write("c.yaml", CORRIDOR.replace("duration: 14", "duration: 1")), write("my steer.py", source)
+    pathviz("run", path, "--plugin", plugin, "--record", tmp_path / "c.mcap")
+    page = report(tmp_path / "c.mcap").read_text()
+    assert "--plugin 'my steer.py'" in commands_of(page)[0]
+    reader.mkdir()
+    (reader / plugin.name).write_text(source)
+    assert data_of(repeat(pathviz, page, reader, monkeypatch))[1] == data_of(page)[1]
+
+
+def test_an_order_for_a_unit_that_does_not_exist_harms_nothing(report, write):
+    order = {"time": 0, "origin": "", "do": "move", "units": [49_999], "to": [5000, 3]}
+    runs = [{"until": 1, "interventions": [{"tick": 2, "commands": [order]}]}]
+    page = report("head-on", "--commands", write("c.json", json.dumps({"pathviz_commands": 1, "runs": runs})))
+    assert diagnosis(page.read_text())[:2] == ["No", "findings"]
+
+
 @pytest.mark.parametrize("name", ["-it's $(a) `b`.jsonl", "two\nlines\u2028.jsonl", "report"])
 def test_a_traces_name_is_quoted_for_the_shell(report, write, name):
     page = report(write(name, stuck_trace())).read_text()
@@ -125,6 +143,7 @@ def test_analyze_writes_the_same_page(report, pathviz, write, tmp_path):
         (["--from", 20], "t.jsonl: the range should run forwards, within the run's 0 to 12 s"),
         (["--from", 5, "--to", 4], "the range should run forwards"),
         (["--until", 4], "a trace is played as it is"),
+        (["--until", 1e9], "--until should be from 0 to 86,400 seconds"),
         (["--compare", "de"], "a trace cannot be run again"),
         (["--compare", "none.jsonl"], "none.jsonl: no such file"),
         (["-o", "r.png"], "r.png: the name should end in .html"),

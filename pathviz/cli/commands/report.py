@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
-from pathviz import resources
+from pathviz import limits, resources
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.judging import add_analysis_options, analysis_words, judge_source, open_to_judge
 from pathviz.cli.loading import load_kernels, open_content
@@ -115,6 +115,8 @@ def _given_commands(arguments: argparse.Namespace, contents: list[Content]) -> l
         if kind_of(content) == "map" and not arguments.commands:
             raise error_at(resources.find(name), None, "this is only a map, with no run")
     scenarios = sum(isinstance(content, Scenario) for content in contents)
+    if arguments.until is not None and not 0 <= arguments.until <= limits.DURATION:
+        raise InputError(f"--until should be from 0 to {limits.DURATION:,.0f} seconds, not {arguments.until:g}")
     if arguments.plugin and not arguments.commands:
         raise InputError("--plugin is for the run of --commands. For another, report on its recording")
     if not scenarios and (arguments.commands or arguments.until is not None):

@@ -1,5 +1,8 @@
 // The camera, which both futures share, and the conversion from the page's coordinates to the game's own.
 
+const FILLED = 0.9; // of the screen, by an area that is framed
+const FOLLOWED = 0.9; // of the screen, within which a unit that is followed stays
+
 class Camera {
   x = 0;
   y = 0;
@@ -11,10 +14,24 @@ class Camera {
     this.world = world;
   }
 
-  /** Shows a view's area. */
+  /** Shows a view's area. If that is on the map, no room is wasted on what lies beyond the map's edges. */
   frame({ x, y, size }) {
-    Object.assign(this, { x, y });
-    this.scale = this.limited(0.96 * Math.min(this.width / size[0], this.height / size[1]));
+    const [low, high] = this.world.corners;
+    const isOnMap = [x, y].every((value, axis) => low[axis] <= value && value <= high[axis]);
+    const [width, height] = size.map((side, axis) => (isOnMap ? Math.min(side, high[axis] - low[axis]) : side));
+    this.scale = this.limited(FILLED * Math.min(this.width / width, this.height / height));
+    [this.x, this.y] = [x, y].map((value, axis) => {
+      const middle = (low[axis] + high[axis]) / 2;
+      const slack = Math.max(high[axis] - middle - (FILLED * [this.width, this.height][axis]) / 2 / this.scale, 0);
+      return isOnMap ? clamp(value, middle - slack, middle + slack) : value;
+    });
+  }
+
+  /** Moves as little as it must to keep a point away from the edges of the screen. */
+  keepInView({ x, y }) {
+    const [across, down] = [this.width, this.height].map((side) => (FOLLOWED * side) / 2 / this.scale);
+    this.x = clamp(this.x, x - across, x + across);
+    this.y = clamp(this.y, y - down, y + down);
   }
 
   limited(scale) {

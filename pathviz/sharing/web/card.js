@@ -13,6 +13,7 @@ function update(parent, children) {
   children.forEach((child, i) => {
     const old = parent.children[i];
     if (!old) parent.append(child);
+    else if (old.matches("section") && child.matches("section")) update(old, [...child.children]);
     else if (!old.isEqualNode(child)) old.replaceWith(child);
   });
   while (parent.children.length > children.length) parent.lastChild.remove();
@@ -32,30 +33,36 @@ function sentenceNodes(run, sentence) {
   });
 }
 
+/** Returns a section for each run. */
 function cardOf(player) {
   const { selected, panes } = player;
   if (selected === null) {
     const hint = "Click a unit to see what holds it up, and how late it is. Drag to pan, and scroll to zoom.";
-    return [element("h3", {}, "No unit is selected"), element("p", { className: "note" }, hint)];
+    return [
+      element("section", {}, element("h3", {}, "No unit is selected"), element("p", { className: "note" }, hint)),
+    ];
   }
-  const { run } = panes.find((pane) => pane.run.unitNamed(selected) !== NONE);
-  const about = run.units.kinds[run.units.kind[run.unitNamed(selected)]];
-  const heading = element("h3", {}, `#${selected} `, element("small", {}, about));
-  const titleOf = ({ title }) => (title ? [element("div", { className: "future" }, title)] : []);
-  return [heading, ...panes.flatMap((pane) => [...titleOf(pane), ...linesOf(player, pane.run)])];
+  return panes.map(({ run }) => {
+    const about = run.units.kinds[run.units.kind[run.unitNamed(selected)]] ?? "";
+    const heading = element("h3", {}, `#${selected} `, element("small", {}, about));
+    return element("section", {}, heading, ...linesOf(player, run));
+  });
 }
 
 /** Returns the paragraphs that say what the selected unit is doing in one run. */
-function linesOf({ selected, time, view, camera, panes }, run) {
+function linesOf({ selected, time, view, camera }, run) {
   const [unit, clip] = [run.unitNamed(selected), run.clips[view.clip]];
-  const one = clip.unitsAt(time).find((other) => other.unit === unit);
+  const one = clip.unitAt(unit, time);
   const said = one && clip.saidOf(unit, time);
   const lines = [];
   if (!one) {
-    const why = clip.isOfAllUnits ? "It is not on the map at this time." : "It is not on the map at this time, or was left out.";
+    const why = clip.isOfAllUnits
+      ? "It is not on the map at this time."
+      : "It is not on the map at this time, or was left out.";
     lines.push(element("p", { className: "why" }, why));
-  } else if (said && time - said.time < STALE_SECONDS) {
-    const when = time - said.time > 0.005 ? [element("small", {}, ` (at ${timeText(said.time + run.shift)})`)] : [];
+  } else if (said && Math.abs(time - said.time) < STALE_SECONDS) {
+    const when =
+      Math.abs(time - said.time) > 0.005 ? [element("small", {}, ` (at ${timeText(said.time + run.shift)})`)] : [];
     lines.push(element("p", { className: "why" }, ...sentenceNodes(run, said.sentence), ...when));
     if (said.jam !== NONE) lines.push(element("p", { className: "jam" }, ...sentenceNodes(run, said.jam)));
   } else {
@@ -63,7 +70,7 @@ function linesOf({ selected, time, view, camera, panes }, run) {
   }
   const order = run.orders.findLast(([owner, start, until]) => owner === unit && start <= time + 1e-3 && time < until);
   if (order) lines.push(element("p", { className: "late" }, ...sentenceNodes(run, order[3])));
-  if (one && panes.length === 1) lines.push(element("p", { className: "where note" }, whereText(camera, run, clip, one)));
+  if (one) lines.push(element("p", { className: "where note" }, whereText(camera, run, clip, one)));
   return lines;
 }
 

@@ -30,6 +30,11 @@ class Clip {
     });
   }
 
+  /** Returns one of `unitsAt`, or undefined. */
+  unitAt(unit, time) {
+    return unit === NONE ? undefined : this.unitsAt(time).find((one) => one.unit === unit);
+  }
+
   /** True if the next row is of the same unit in the next sample. */
   goesOn(row) {
     const { unit, sample } = this.rows;
@@ -46,10 +51,11 @@ class Clip {
     return times.sort((a, b) => Math.abs(a - time) - Math.abs(b - time))[0] ?? null;
   }
 
-  /** Returns the latest sentence on a unit, with its time and the unit that it waited for then, or null. */
+  /** Returns the latest sentence on a unit, or else its first, with its time and whom it waited for; or null. */
   saidOf(unit, time) {
     const { said } = this;
-    const entry = lastEntry(said, unit, this.sampleAt(time));
+    const latest = lastEntry(said, unit, this.sampleAt(time));
+    const entry = said.unit[latest] === unit ? latest : latest + 1;
     if (said.unit[entry] !== unit) return null;
     const [sentence, jam, blocker] = [said.sentence, said.jam, said.blocker].map((column) => column[entry]);
     return { time: this.times[said.sample[entry]], sentence, jam, blocker };
@@ -61,7 +67,8 @@ class Clip {
     const path = this.rows.path[row];
     const points = [];
     if (path === NONE) return points;
-    for (let i = firsts[path] + Math.max(this.rows.waypoint[row], 0); i < firsts[path + 1]; i++) points.push([x[i], y[i]]);
+    for (let i = firsts[path] + Math.max(this.rows.waypoint[row], 0); i < firsts[path + 1]; i++)
+      points.push([x[i], y[i]]);
     return points;
   }
 

@@ -65,8 +65,13 @@ function connectPane(player, pane) {
       const other = [...pointers.values()].find((one) => one !== last);
       const apart = ([x, y]) => Math.max(Math.hypot(x - other[0], y - other[1]), 1);
       if (other) camera.zoom(apart(place) / apart(last), ...other);
-      else [camera.x, camera.y] = camera.toPage(camera.width / 2 + last[0] - place[0], camera.height / 2 + last[1] - place[1]);
+      else
+        [camera.x, camera.y] = camera.toPage(
+          camera.width / 2 + last[0] - place[0],
+          camera.height / 2 + last[1] - place[1],
+        );
       dragged += Math.hypot(place[0] - last[0], place[1] - last[1]);
+      player.isFollowing &&= dragged <= CLICK_SLACK;
       pointers.set(event.pointerId, place);
     }
     pane.hovered = pane.unitAt(camera, ...place);
@@ -87,6 +92,7 @@ function connectPane(player, pane) {
   });
   const onWheel = (event) => {
     event.preventDefault();
+    player.isFollowing = false;
     camera.zoom(Math.exp(-clamp(event.deltaY * (event.deltaMode ? 30 : 1), -200, 200) / 400), ...placeOf(event));
     player.redraw();
   };
@@ -128,7 +134,10 @@ function connectControls(player) {
   byId("scrub").addEventListener("input", (event) => player.seek(Number(event.target.value)));
   byId("cut").addEventListener("input", ({ target }) => {
     const { low, high } = meshWithFloors(player);
-    perform(() => (player.cutByHand = target.value === target.max ? Infinity : low + ((high - low) * target.value) / target.max));
+    perform(
+      () =>
+        (player.cutByHand = target.value === target.max ? Infinity : low + ((high - low) * target.value) / target.max),
+    );
   });
   document.addEventListener("click", (event) => followLink(player, event));
   for (const pane of player.panes) connectPane(player, pane);
@@ -154,4 +163,5 @@ function followLink(player, event) {
     player.play();
   }
   byId("stage").scrollIntoView({ block: "nearest" });
+  player.panes[0].canvas.focus({ preventScroll: true }); // so that Space pauses, and does not press the button again
 }

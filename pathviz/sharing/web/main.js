@@ -24,7 +24,7 @@ async function start() {
   const data = await unpack(byId("data").textContent);
   const player = new Player(data);
   for (const part of document.querySelectorAll(".needs-scripts")) part.hidden = false;
-  byId("no-player").hidden = true;
+  for (const part of document.querySelectorAll("#no-player, .also-on-card")) part.hidden = true;
   byId("card").hidden = data.runs.every((run) => !run.units.names.length);
   byId("whole").textContent = data.views[1].end > data.views[1].start ? "Whole run" : "Whole map";
   byId("player").classList.add("ready");

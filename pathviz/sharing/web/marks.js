@@ -13,7 +13,10 @@ function drawDisc(context, [x, y], radius, color) {
 
 /** Strokes the current path with a dark rim, so that it shows on any ground. */
 function strokeWithRim(context, color, width) {
-  for (const style of [{ strokeStyle: `${INK}a0`, lineWidth: width + 2 }, { strokeStyle: color, lineWidth: width }]) {
+  for (const style of [
+    { strokeStyle: `${INK}a0`, lineWidth: width + 2 },
+    { strokeStyle: color, lineWidth: width },
+  ]) {
     Object.assign(context, style).stroke();
   }
 }
@@ -72,7 +75,12 @@ function drawScaleBar(context, camera) {
   const power = 10 ** Math.floor(Math.log10(110 / pixelsPerUnit));
   const length = [5, 2, 1].map((times) => times * power).find((one) => one * pixelsPerUnit <= 110) ?? power;
   const [right, y] = [10 + length * pixelsPerUnit, camera.height - 12];
-  tracePath(context, [[10, y - 4], [10, y], [right, y], [right, y - 4]]);
+  tracePath(context, [
+    [10, y - 4],
+    [10, y],
+    [right, y],
+    [right, y - 4],
+  ]);
   strokeWithRim(context, WHITE, 1);
   const unit = length === 1 ? camera.world.unit.replace(/(tile|unit)s$/, "$1") : camera.world.unit;
   new Labels(context).add(`${Number(length.toPrecision(1))} ${unit}`, [(10 + right) / 2, y], 6);

@@ -39,7 +39,11 @@ class Mesh {
     const hasEdges = faces.length < 5000;
     for (const [floor, own] of [...grouped(faces, (face) => this.faces.floor[face])].sort((a, b) => a[0] - b[0])) {
       for (const [color, alike] of grouped(own, (face) => this.colorOf(face))) {
-        Object.assign(context, { fillStyle: color, strokeStyle: hasEdges ? "#ffffff1c" : color, lineWidth: 1 / camera.scale });
+        Object.assign(context, {
+          fillStyle: color,
+          strokeStyle: hasEdges ? "#ffffff1c" : color,
+          lineWidth: 1 / camera.scale,
+        });
         for (const path of pathsOf(this.faces, alike)) {
           context.fill(path);
           context.stroke(path);
@@ -74,7 +78,10 @@ class Mesh {
       const [x, y, z, endX, endY, endZ] = this.links.subarray(i, i + 6);
       if (Math.min(z, endZ) > cut || !(camera.shows(x, y) || camera.shows(endX, endY))) continue;
       isAnyInView = true;
-      tracePath(context, [[x, y], [endX, endY]]);
+      tracePath(context, [
+        [x, y],
+        [endX, endY],
+      ]);
       context.stroke();
     }
     context.setLineDash([]);

@@ -29,7 +29,6 @@ class Pane {
 
   constructor(canvas, run) {
     Object.assign(this, { canvas, run, ground: document.createElement("canvas") });
-    this.title = canvas.parentElement.querySelector("figcaption")?.textContent ?? "";
   }
 
   /** Draws the run as the player has it. */

@@ -6,6 +6,7 @@ class Player {
   time = 0;
   isPlaying = false;
   selected = null; // a unit's id, which is the same in both futures
+  isFollowing = true; // the camera keeps the selected unit in view, until the reader pans or zooms
   cutByHand = null; // until the reader moves the slider, the cut follows the selected unit
   lastTick = null; // of the browser's clock, while playing
 
@@ -20,7 +21,7 @@ class Player {
   /** Goes to a view, and pauses at its moment. */
   show(view) {
     const { run } = this.panes[view.run];
-    Object.assign(this, { view, cutByHand: null, selected: run.units.names[view.unit] ?? null });
+    Object.assign(this, { view, isFollowing: true, cutByHand: null, selected: run.units.names[view.unit] ?? null });
     this.measure();
     this.camera.frame(view);
     this.seek(view.time);
@@ -33,6 +34,7 @@ class Player {
 
   seek(time) {
     Object.assign(this, { time: clamp(time, this.view.start, this.view.end), isPlaying: false });
+    this.follow();
     this.redraw();
   }
 
@@ -58,7 +60,7 @@ class Player {
   }
 
   select(name) {
-    this.selected = name;
+    Object.assign(this, { selected: name, isFollowing: true });
     this.redraw();
   }
 
@@ -71,12 +73,23 @@ class Player {
     const view = [this.view, this.views[1], ...this.views].find((one) => timeIn(one) !== null);
     if (view) {
       const time = timeIn(view);
-      Object.assign(this, { view, cutByHand: null });
+      Object.assign(this, { view, cutByHand: null, isFollowing: false });
       this.seek(time);
-      const { x, y } = run.clips[view.clip].unitsAt(time).find((one) => one.unit === unit);
+      const { x, y } = run.clips[view.clip].unitAt(unit, time);
       if (!this.camera.shows(x, y, -30)) Object.assign(this.camera, { x, y });
     }
     this.select(run.units.names[unit]);
+  }
+
+  /** Returns the selected unit as it is now, in the run that the view is of, or undefined. */
+  selectedUnit() {
+    const { run } = this.panes[this.view.run];
+    return run.clips[this.view.clip].unitAt(run.unitNamed(this.selected), this.time);
+  }
+
+  follow() {
+    const one = this.isFollowing && this.selectedUnit();
+    if (one) this.camera.keepInView(one);
   }
 
   /** Returns the height above which nothing is drawn. It leaves the selected unit, or else the view's place, in sight. */
@@ -84,8 +97,7 @@ class Player {
     if (this.cutByHand !== null) return this.cutByHand;
     const { run } = this.panes[this.view.run];
     if (!run.mesh?.hasFloors) return Infinity;
-    const unit = run.unitNamed(this.selected);
-    const one = run.clips[this.view.clip].unitsAt(this.time).find((other) => other.unit === unit);
+    const one = this.selectedUnit();
     return run.mesh.cutOver(one ?? this.view, one?.radius ?? 0, this.time);
   }
 
@@ -102,6 +114,7 @@ class Player {
     const seconds = Math.min((tick - (this.lastTick ?? tick)) / 1000, 0.25); // a hidden tab gets no ticks
     this.time = Math.min(this.time + seconds * Number(byId("speed").value), this.view.end);
     Object.assign(this, { lastTick: tick, isPlaying: this.time < this.view.end });
+    this.follow();
   }
 
   draw() {

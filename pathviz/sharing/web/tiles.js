@@ -28,8 +28,10 @@ class TileMap {
     const [[fromX, fromY], [toX, toY]] = [camera.toPage(0, 0), camera.toPage(camera.width, camera.height)];
     const first = (edge, seen) => edge + Math.max(Math.floor((seen - edge) / side), 0) * side;
     context.fillStyle = "#00000018";
-    for (let x = first(left, fromX); x < Math.min(toX, right); x += side) context.fillRect(x, top, 1 / camera.scale, bottom - top);
-    for (let y = first(top, fromY); y < Math.min(toY, bottom); y += side) context.fillRect(left, y, right - left, 1 / camera.scale);
+    for (let x = first(left, fromX); x < Math.min(toX, right); x += side)
+      context.fillRect(x, top, 1 / camera.scale, bottom - top);
+    for (let y = first(top, fromY); y < Math.min(toY, bottom); y += side)
+      context.fillRect(left, y, right - left, 1 / camera.scale);
   }
 
   paint(edits) {
@@ -56,7 +58,9 @@ function mixed(first, second, share) {
 }
 
 function buildingsAt(buildings, time) {
-  return buildings.filter((one) => one.from <= time + SAME_TIME && (one.until === null || time + SAME_TIME < one.until));
+  return buildings.filter(
+    (one) => one.from <= time + SAME_TIME && (one.until === null || time + SAME_TIME < one.until),
+  );
 }
 
 /** Draws buildings in the screen's coordinates, each with its name if that fits on it. Returns those in view. */

@@ -36,7 +36,13 @@ class UnitPainter {
     }
     for (const one of this.units) if (one === chosen || this.affected.has(one.unit)) this.drawWait(one, one === chosen);
     if (chosen) {
-      drawRing(this.context, this.placeOf(chosen), this.radiusOf(chosen) + (culprits.includes(chosen) ? 6 : 3), WHITE, 1.5);
+      drawRing(
+        this.context,
+        this.placeOf(chosen),
+        this.radiusOf(chosen) + (culprits.includes(chosen) ? 6 : 3),
+        WHITE,
+        1.5,
+      );
       this.note("ring", WHITE, "selected");
     }
     const labelled = [this.byNumber.get(this.hovered), chosen, ...culprits.slice(0, MOST_DETAILED)];
@@ -101,11 +107,18 @@ class UnitPainter {
       tracePath(context, this.clip.rows.waypoint[one.row] === NONE ? path : [this.placeOf(one), ...path]);
       strokeWithRim(context, PATH_COLOR, 1.5);
     }
-    const goal = target[one.row] === NONE ? { x: goalX[one.row], y: goalY[one.row] } : this.byNumber.get(target[one.row]);
+    const goal =
+      target[one.row] === NONE ? { x: goalX[one.row], y: goalY[one.row] } : this.byNumber.get(target[one.row]);
     const hasGoal = goal !== undefined && goal.x !== MISSING;
     if (hasGoal) {
       const [x, y] = this.placeOf(goal);
-      tracePath(context, [[x - 5, y - 5], [x + 5, y + 5], [x, y], [x + 5, y - 5], [x - 5, y + 5]]);
+      tracePath(context, [
+        [x - 5, y - 5],
+        [x + 5, y + 5],
+        [x, y],
+        [x + 5, y - 5],
+        [x - 5, y + 5],
+      ]);
       strokeWithRim(context, PATH_COLOR, 2);
     }
     if (path.length || hasGoal) this.note("line", PATH_COLOR, path.length ? "its path and goal" : "its goal");
@@ -114,7 +127,7 @@ class UnitPainter {
   /** Draws an arrow to the unit that this one waits for. */
   drawWait(one, isSelected) {
     const said = this.clip.saidOf(one.unit, this.time);
-    const isFresh = said !== null && this.time - said.time <= FRESH_SECONDS;
+    const isFresh = said !== null && Math.abs(this.time - said.time) <= FRESH_SECONDS;
     const isWaiting = this.run.colors.states[this.clip.rows.state[one.row]].name === "waiting";
     const blocker = this.byNumber.get(isFresh ? said.blocker : isWaiting ? this.clip.rows.blocker[one.row] : NONE);
     if (blocker === undefined || this.radiusOf(one) < 4) return;
@@ -140,7 +153,8 @@ class UnitPainter {
   drawFindingRings(hasCulprits) {
     const views = this.finding ? (hasCulprits ? [] : [this.view]) : this.run.findings;
     for (const { x, y, z, finding } of views) {
-      const isCurrent = finding.isOfMesh || (finding.from <= this.time + SAME_TIME && this.time <= finding.to + LINGER_SECONDS);
+      const isCurrent =
+        finding.isOfMesh || (finding.from <= this.time + SAME_TIME && this.time <= finding.to + LINGER_SECONDS);
       if (!isCurrent || z > this.cut || !this.camera.shows(x, y)) continue;
       const radius = clamp(4 * this.camera.world.radius * this.camera.scale, 14, 40);
       drawRing(this.context, this.camera.toScreen(x, y), radius, finding.color);

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 from pathviz.analysis.mesh_faults.finder import find_mesh_faults, has_only_a_mesh
@@ -90,13 +89,14 @@ def _choice(runs: list[ExaminedRun], shown: int, picked: Finding | None, span: S
 
 def _ask_where(work: Workspace) -> None:
     work.playhead.pause()
-    write = partial(_save, _report_maker(work))
     ask_where_to_save(
-        work, "Save a report", "-report.html", lambda path: [report_target(path)], write, suffixes=[*SUFFIXES]
+        work, "Save a report", "-report.html", lambda path: [report_target(path)], _save, suffixes=[*SUFFIXES]
     )
 
 
-def _save(make: Callable[[], Report], work: Workspace, output: Output) -> None:
+def _save(work: Workspace, output: Output) -> None:
+    make = _report_maker(work)
+
     def write() -> int:
         write_bytes(output, data := report_bytes(make(), output))
         return math.ceil(len(data) / 1000)
