@@ -143,7 +143,7 @@ def test_analyze_writes_the_same_page(report, pathviz, write, tmp_path):
         (["--from", 20], "t.jsonl: the range should run forwards, within the run's 0 to 12 s"),
         (["--from", 5, "--to", 4], "the range should run forwards"),
         (["--until", 4], "a trace is played as it is"),
-        (["--until", 1e9], "--until should be from 0 to 86,400 seconds"),
+        (["--until", 1e6], "--until should be from 0 to 86,400 seconds"),
         (["--compare", "de"], "a trace cannot be run again"),
         (["--compare", "none.jsonl"], "none.jsonl: no such file"),
         (["-o", "r.png"], "r.png: the name should end in .html"),
