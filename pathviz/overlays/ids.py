@@ -49,7 +49,7 @@ def draw_chosen_ids(draw: Draw, scene: Scene) -> None:
         draw_ids(draw, scene, rows[:0] if is_few else rows[1:], labels.SELECTED_ID)
 
 
-class _Names:
+class _IdTexts:
     """The text of each unit's id. It is made when it is first shown, since a roster may be long and still growing."""
 
     def __init__(self, timeline: Timeline) -> None:
@@ -65,7 +65,7 @@ class _Names:
         return np.asarray(self._texts[ids])
 
 
-_names_of = lru_cache(2)(_Names)
+_names_of = lru_cache(2)(_IdTexts)
 
 
 def id_text(timeline: Timeline, unit: int) -> str:

@@ -11,7 +11,7 @@ from pathviz.analysis.chokepoints.finder import CrossingLine
 from pathviz.analysis.searches.trace_player import Player
 from pathviz.analysis.statistics.heat import Heat
 from pathviz.analysis.units.figures import UnitFigure, UnitFigures
-from pathviz.analysis.units.history import Given, UnitHistory
+from pathviz.analysis.units.history import Given, UnitHistories
 from pathviz.draw.colors import Color, rgba
 from pathviz.draw.floor_paths import raised_to_floor
 from pathviz.draw.primitives import Draw
@@ -177,7 +177,7 @@ class Scene:
         if not self.unit_coloring.is_figure:
             return None
         account = None if self.figures is None else self.figures.account
-        figures = UnitFigures(self.timeline, account, UnitHistory(given=~Given.NOTHING))
+        figures = UnitFigures(self.timeline, account, UnitHistories(given=~Given.NOTHING))
         return figures.offered(self.frame).get(self.unit_coloring.by)
 
     def colors(self, rows: Array) -> Array:

@@ -58,7 +58,7 @@ _BAD_FIT = 0.25  # with this share of a frame's values off the ramp, a thinly sa
 _ROUND = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)
 
 
-class Scale(NamedTuple):
+class RampEnds(NamedTuple):
     """The values at the ends of a ramp."""
 
     low: float
@@ -88,7 +88,7 @@ class UnitColoring:
         self._made_for = self.by
         self._runs: WeakKeyDictionary[Timeline, _Progress] = WeakKeyDictionary()
         self._numbers: dict[Category, int] = {}
-        self._extremes: Scale | None = None  # of the samples
+        self._extremes: RampEnds | None = None  # of the samples
 
     def copy(self) -> "UnitColoring":
         """Returns a copy that gives the same colours, for a view that goes on by itself."""
@@ -102,8 +102,8 @@ class UnitColoring:
         return self.by not in CATEGORIES
 
     @property
-    def scale(self) -> Scale:
-        return Scale(0, 1) if self._extremes is None else _rounded(self._extremes)
+    def scale(self) -> RampEnds:
+        return RampEnds(0, 1) if self._extremes is None else _rounded(self._extremes)
 
     def share_between(self, timelines: Sequence[Timeline]) -> None:
         """Makes colours mean the same in these runs. The first keeps the colours that it would have alone."""
@@ -162,8 +162,8 @@ class UnitColoring:
         low, high = np.quantile(values, _OUTLIERS, method="lower"), np.quantile(values, 1 - _OUTLIERS, method="higher")
         reach = _FAR_OUT * (high - low) or math.inf
         usual = values[(values >= low - reach) & (values <= high + reach)]
-        before = self._extremes or Scale(math.inf, -math.inf)
-        self._extremes = Scale(min(float(usual.min()), before.low), max(float(usual.max()), before.high))
+        before = self._extremes or RampEnds(math.inf, -math.inf)
+        self._extremes = RampEnds(min(float(usual.min()), before.low), max(float(usual.max()), before.high))
 
     def values(self, figures: UnitFigures, frame: Frame) -> Array:
         """Returns what each row of a frame is coloured by: a figure, a `State`, or the number of a category."""
@@ -208,12 +208,12 @@ def _new_samples(run: _Progress, timeline: Timeline) -> list[Frame]:
     return [timeline.at(time) for time in np.linspace(end, start, count, endpoint=False).tolist()]
 
 
-def _rounded(extremes: Scale) -> Scale:
+def _rounded(extremes: RampEnds) -> RampEnds:
     """Returns round ends for a ramp. It starts at 0 unless the values are negative, or far from 0."""
     low, high = extremes
     if low >= 0 and (low <= high / 2 or low == high):
         power = 10.0 ** math.floor(math.log10(high or 1))
-        return Scale(0, power * next(one for one in _ROUND if one * power >= 0.98 * (high or 1)))
+        return RampEnds(0, power * next(one for one in _ROUND if one * power >= 0.98 * (high or 1)))
     step = 10.0 ** math.floor(math.log10(max(high - low, abs(low) * 1e-6) / 2))
     low, high = math.floor(low / step + 0.02) * step, math.ceil(high / step - 0.02) * step
-    return Scale(low, high if high > low else 0)
+    return RampEnds(low, high if high > low else 0)

@@ -13,7 +13,7 @@ from pathviz.analysis.mesh_faults.finder import find_mesh_faults, has_only_a_mes
 from pathviz.analysis.score.meter import score_of
 from pathviz.analysis.statistics.heat import LOST, heat_of
 from pathviz.analysis.units.figures import LATENESS_KEYS, UnitFigure, UnitFigures
-from pathviz.analysis.units.history import UnitHistory, history_of
+from pathviz.analysis.units.history import UnitHistories, history_of
 from pathviz.errors import InputError, printable, quoted, suggestion
 from pathviz.formats.files import Content
 from pathviz.formats.output import Output
@@ -94,7 +94,7 @@ def color_by(viewer: Viewer, names: Sequence[str], timelines: Sequence[Timeline]
 def _key_of_figure(name: str, timelines: Sequence[Timeline], time: float) -> str:
     no_orders, offered = Account(OrderRow.table(0), Stretch.table(0)), dict[str, UnitFigure]()
     for timeline in timelines:
-        figures = UnitFigures(timeline, no_orders, UnitHistory())
+        figures = UnitFigures(timeline, no_orders, UnitHistories())
         for frame in (timeline.first, timeline.at(time), timeline.last):
             offered |= figures.offered(frame)
     keys = {figure.title: key for key, figure in offered.items()} | {key: key for key in offered}

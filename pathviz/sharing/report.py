@@ -13,7 +13,7 @@ from pathviz.sharing.privacy import without_folders
 from pathviz.sharing.repeating import Choice, Repetition, how_to_repeat
 from pathviz.sharing.runs import ExaminedRun
 from pathviz.sharing.views import View, opening_view
-from pathviz.sharing.words import Diagnosis, RunWords, diagnosis_of, run_words
+from pathviz.sharing.words import Headline, RunWords, diagnosis_of, run_words
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Report:
     runs: Sequence[ExaminedRun]  # one, or two futures with the older first
     words: Sequence[RunWords]  # for each run
     opening: View
-    diagnosis: Diagnosis
+    diagnosis: Headline
     repetition: Repetition
 
 

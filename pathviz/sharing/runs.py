@@ -17,7 +17,7 @@ from pathviz.timeline.findings import Finding, ranked
 from pathviz.timeline.timeline import Timeline
 
 
-class Faults(NamedTuple):
+class RunFaults(NamedTuple):
     findings: Sequence[Finding]  # the most harmful first
     notes: Sequence[str]  # on what could not be looked for
 
@@ -64,7 +64,7 @@ class ExaminedRun:
         return self.subject.timeline
 
 
-def examine(subject: Subject, faults: Faults) -> ExaminedRun:
+def examine(subject: Subject, faults: RunFaults) -> ExaminedRun:
     """Adds up a run's lost time, and judges its expectations."""
     findings, notes = faults
     score, verdicts = _score_and_verdicts(subject)
@@ -72,11 +72,11 @@ def examine(subject: Subject, faults: Faults) -> ExaminedRun:
     return ExaminedRun(subject, findings, [*dict.fromkeys(filter(None, notes))], score, verdicts)
 
 
-def faults_of(subject: Subject) -> Faults:
+def faults_of(subject: Subject) -> RunFaults:
     timeline, rules = subject.timeline, subject.source.rules
     analyzer = analyze_timeline(timeline, rules, lambda time: _report_progress("analysing", timeline, time))
     findings, notes = analyzer.result()
-    return Faults(ranked(findings), notes)
+    return RunFaults(ranked(findings), notes)
 
 
 def _score_and_verdicts(subject: Subject) -> tuple[Score | None, list[Verdict]]:

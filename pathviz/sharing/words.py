@@ -70,7 +70,7 @@ class RunWords:
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Headline:
     run: int
     heading: str
     circumstances: str
@@ -111,10 +111,10 @@ def run_words(runs: Sequence[ExaminedRun], number: int) -> RunWords:
     )
 
 
-def diagnosis_of(runs: Sequence[ExaminedRun], view: View, span: Span | None) -> Diagnosis:
+def diagnosis_of(runs: Sequence[ExaminedRun], view: View, span: Span | None) -> Headline:
     run, finding = runs[view.run], view.finding
     if finding is None:
-        return Diagnosis(0, *_without_a_finding(runs, view, span), [], _comparison(runs))
+        return Headline(0, *_without_a_finding(runs, view, span), [], _comparison(runs))
     timeline, lines = run.timeline, [_sentence(finding)]
     if others := len({*finding.units} - {*finding.culprits}):
         lines[0] += f" At fault: {_labels(timeline, finding.culprits)}. It affects {counted(others, 'other unit')}."
@@ -125,7 +125,7 @@ def diagnosis_of(runs: Sequence[ExaminedRun], view: View, span: Span | None) -> 
     circumstances = _circumstances(timeline, finding)
     if len(runs) > 1:
         circumstances = f"in {without_folders(run.subject.title, [run.subject.file])}, {circumstances}"
-    return Diagnosis(view.run, heading, circumstances, lines, units, _comparison(runs))
+    return Headline(view.run, heading, circumstances, lines, units, _comparison(runs))
 
 
 def _without_a_finding(runs: Sequence[ExaminedRun], view: View, span: Span | None) -> tuple[str, str, list[str]]:

@@ -17,7 +17,7 @@ class Mention(NamedTuple):
     unit: int
 
 
-class _Names:
+class _RosterIndex:
     """An index of a roster, which may grow."""
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class _Names:
             self._count += len(added)
 
 
-_NAMES: WeakKeyDictionary[Timeline, _Names] = WeakKeyDictionary()
+_NAMES: WeakKeyDictionary[Timeline, _RosterIndex] = WeakKeyDictionary()
 
 
 def mentions_in(timeline: Timeline, text: str) -> list[Mention]:
@@ -41,7 +41,7 @@ def mentions_in(timeline: Timeline, text: str) -> list[Mention]:
 
     It is not thread-safe.
     """
-    (names := _NAMES.setdefault(timeline, _Names())).update(timeline)
+    (names := _NAMES.setdefault(timeline, _RosterIndex())).update(timeline)
     found: list[Mention] = []
     for mark in _MARK.finditer(text):
         if found and mark.start() < found[-1].end:

@@ -26,6 +26,7 @@ OPENED_BY = {
     "trace-1-outlines.jsonl": "info {}",
     "torture-1.json": "torture head-on --seeds 1 --jobs 1 --baseline {}",
     "score-1.json": "score {} {} --jobs 1",
+    "commands-1.json": "report head-on --commands {} -o {}.md",
 }
 
 

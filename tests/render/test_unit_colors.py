@@ -13,7 +13,7 @@ from pathviz.draw.colors import rgba
 from pathviz.formats.files import read_file
 from pathviz.overlays.catalogue import DEFAULTS
 from pathviz.overlays.motion import facings_of
-from pathviz.overlays.unit_coloring import GROUP_COLORS, RAMP, STATE_COLORS, UNKNOWN, Scale, _rounded
+from pathviz.overlays.unit_coloring import GROUP_COLORS, RAMP, STATE_COLORS, UNKNOWN, RampEnds, _rounded
 from pathviz.overlays.unit_legend import unit_legend
 from pathviz.render.panes import SecondRun, panes_of
 from pathviz.render.picture import hidden_renderers
@@ -104,7 +104,7 @@ def test_a_ramp_has_one_scale_for_the_whole_run_which_a_teleport_does_not_stretc
     ],
 )
 def test_a_scale_has_round_ends(extremes, scale):
-    assert _rounded(Scale(*extremes)) == pytest.approx(scale)
+    assert _rounded(RampEnds(*extremes)) == pytest.approx(scale)
 
 
 @pytest.mark.parametrize("is_second_shown", [False, True])

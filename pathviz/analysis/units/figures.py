@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pathviz.analysis.delay.account import Account
-from pathviz.analysis.units.history import Given, UnitHistory, given_in
+from pathviz.analysis.units.history import Given, UnitHistories, given_in
 from pathviz.analysis.units.lateness import LatenessIndex
 from pathviz.analysis.units.samples import UnitSample, sample_of_frame, sample_over_time
 from pathviz.records import Array, Floats
@@ -77,7 +77,9 @@ class UnitFigures:
     Lateness needs the run's delay account, and searches need its history (`history_of`).
     """
 
-    def __init__(self, timeline: Timeline, account: Account | None = None, history: UnitHistory | None = None) -> None:
+    def __init__(
+        self, timeline: Timeline, account: Account | None = None, history: UnitHistories | None = None
+    ) -> None:
         self.timeline, self.account, self.history = timeline, account, history
 
     def given(self, frame: Frame) -> Given:

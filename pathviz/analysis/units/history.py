@@ -62,7 +62,7 @@ def _no_moments() -> UnitMoments:
 
 
 @dataclass(frozen=True, eq=False)
-class UnitHistory:
+class UnitHistories:
     """The history of a run's units, from its start to `end`."""
 
     end: float = -math.inf
@@ -112,16 +112,16 @@ class HistoryMeter:
             self._ids = ids.copy()
         self._given |= given_in(self._timeline, frame, ~self._given)
 
-    def result(self, is_over: bool = True) -> UnitHistory:
+    def result(self, is_over: bool = True) -> UnitHistories:
         searches = self._timeline.searches
         for search in searches.span(self._searches_read, searches.count_until(self._time)):
             self._searches.add(list(search.others) if search.unit == NONE else [search.unit], search.time)
             self._searches_read += 1
         moments = (one.result() for one in (self._searches, self._comings, self._goings))
-        return UnitHistory(self._time, self._given, *moments)
+        return UnitHistories(self._time, self._given, *moments)
 
 
-def history_of(timeline: Timeline) -> UnitHistory:
+def history_of(timeline: Timeline) -> UnitHistories:
     meter = HistoryMeter(timeline)
     for frame in timeline:
         meter.observe(frame)

@@ -19,7 +19,7 @@ from pathviz.reports import findings_output
 from pathviz.sharing.page import as_page
 from pathviz.sharing.repeating import Choice
 from pathviz.sharing.report import make_report
-from pathviz.sharing.runs import Faults, Subject, examine
+from pathviz.sharing.runs import RunFaults, Subject, examine
 from pathviz.sources.opening import kind_of
 
 
@@ -49,7 +49,9 @@ def execute(arguments: argparse.Namespace) -> Exit:
     if html:
         source.rules = rules
         subject = Subject.of(source, source.name, path, settings.map_options, analysis_words(arguments))
-        write_bytes(html, as_page(make_report([examine(subject, Faults(findings, report.notes))], Choice())).encode())
+        write_bytes(
+            html, as_page(make_report([examine(subject, RunFaults(findings, report.notes))], Choice())).encode()
+        )
     facts = {"findings": report.findings, "notes": report.notes}
     print(json.dumps(facts) if arguments.json else findings_output.as_text(report))
     return Exit.CHECK_FAILED if report.findings else Exit.SUCCESS

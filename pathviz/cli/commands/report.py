@@ -30,7 +30,7 @@ from pathviz.scenario.scenario import Scenario
 from pathviz.sharing.files import report_bytes, report_target
 from pathviz.sharing.repeating import Choice
 from pathviz.sharing.report import make_report
-from pathviz.sharing.runs import ExaminedRun, Faults, Subject, examine
+from pathviz.sharing.runs import ExaminedRun, RunFaults, Subject, examine
 from pathviz.sources.comparison_runs import RERUNS, TODAY, names_for, rerun_of
 from pathviz.sources.opening import Settings, kind_of
 from pathviz.sources.plugins.loading import read_plugin
@@ -76,7 +76,7 @@ def execute(arguments: argparse.Namespace) -> Exit:
         subject = replace(subject, map_options=settings.map_options, analysis_words=analysis_words(arguments))
         assert subject.file is not None
         found, findings = judge_source(arguments, subject.file, subject.source, rules)
-        runs.append(examine(subject, Faults(findings, found.notes)))
+        runs.append(examine(subject, RunFaults(findings, found.notes)))
     try:
         report = make_report(runs, Choice(arguments.finding, _span(arguments)))
     except InputError as error:

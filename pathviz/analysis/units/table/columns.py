@@ -33,7 +33,7 @@ _FACTS = {
 
 
 @dataclass(frozen=True, eq=False)
-class TableColumn:
+class UnitColumn:
     """A column of texts or of numbers. Its values are worked out when they are first read."""
 
     key: str  # the same in every run
@@ -85,20 +85,20 @@ class UnitColumns:
         flags[ids[ids < self.size]] = True
         return flags
 
-    def _fact_columns(self) -> Iterator[TableColumn]:
+    def _fact_columns(self) -> Iterator[UnitColumn]:
         facts = self._roster.facts
-        yield TableColumn("id", "id", "Its id in its own engine", True, lambda: facts["name"], names_units=True)
+        yield UnitColumn("id", "id", "Its id in its own engine", True, lambda: facts["name"], names_units=True)
         for fact, help in _FACTS.items():
             texts = facts[fact].vocabulary.texts[1:]
             if texts:
                 is_usual = fact in ("type", "group") or (fact == "team" and texts != ["1"])
-                yield TableColumn(fact, fact, help, is_usual, partial(facts.__getitem__, fact))
+                yield UnitColumn(fact, fact, help, is_usual, partial(facts.__getitem__, fact))
 
-    def _state_columns(self) -> Iterator[TableColumn]:
+    def _state_columns(self) -> Iterator[UnitColumn]:
         help = f'What its engine says it is doing. Off the map, it has "{LEFT}" or it comes "{LATER}"'
-        yield TableColumn("state", "state", help, Given.STATES in self.given or self._has_absences(), self._states)
+        yield UnitColumn("state", "state", help, Given.STATES in self.given or self._has_absences(), self._states)
         if Given.REASONS in self.given:
-            yield TableColumn("why", "why", "The reason that its engine gives", True, self._reasons, cell=self._why)
+            yield UnitColumn("why", "why", "The reason that its engine gives", True, self._reasons, cell=self._why)
 
     def _has_absences(self) -> bool:
         """True if some unit is off the map at some time, so that the column does not come and go with the playhead."""
@@ -129,7 +129,7 @@ class UnitColumns:
         row = self.frame.units[bisect_left(self.frame.units["id"], unit)]  # numpy would copy the ids to search them
         return reason(self.timeline, row.why, row.blocked_by)
 
-    def _reference_columns(self) -> Iterator[TableColumn]:
+    def _reference_columns(self) -> Iterator[UnitColumn]:
         names = self._roster.facts["name"]
 
         def read(field: str) -> CodedTexts:
@@ -138,29 +138,29 @@ class UnitColumns:
 
         about = {"blocked_by": "The unit that its engine says it waits for", "target": "The unit that it chases"}
         for field, help in about.items():
-            yield TableColumn(field, field, help, False, partial(read, field), names_units=True)
+            yield UnitColumn(field, field, help, False, partial(read, field), names_units=True)
 
     def _by_unit(self, codes_by_row: Array) -> Ints:
         codes = np.zeros(self.size, np.int64)
         codes[self.frame.units["id"]] = codes_by_row
         return codes
 
-    def _figure_column(self, figure: UnitFigure) -> TableColumn:
+    def _figure_column(self, figure: UnitFigure) -> UnitColumn:
         space, key = self.timeline.space, figure.key
         # The speeds that are made from a velocity's two columns say more than those do.
         velocities = {LOGGED + name for one in Velocity if one.is_in(self.frame, space) for name in one.columns(space)}
         is_usual = key in _LEADING_FIGURES or (key.startswith(LOGGED) and key not in velocities)
         help = figure.help if key.startswith(LOGGED) else f"{figure.title.capitalize()}. {figure.help}"
-        return TableColumn(key, key, help, is_usual, lambda: self._figures.of_sample(key, self._sample), figure)
+        return UnitColumn(key, key, help, is_usual, lambda: self._figures.of_sample(key, self._sample), figure)
 
-    def _extra_column(self, name: str, extra: ExtraColumn) -> TableColumn:
+    def _extra_column(self, name: str, extra: ExtraColumn) -> UnitColumn:
         key, help, (texts, numbers) = SPAWNED + name, "A key of its spawn event", extra
         if numbers is None:
-            return TableColumn(key, key, help, True, lambda: texts)
-        return TableColumn(key, key, help, True, lambda: numbers, UnitFigure(key, name, "", help, lambda _: numbers))
+            return UnitColumn(key, key, help, True, lambda: texts)
+        return UnitColumn(key, key, help, True, lambda: numbers, UnitFigure(key, name, "", help, lambda _: numbers))
 
 
-def _with_short_names(columns: list[TableColumn]) -> Iterator[TableColumn]:
+def _with_short_names(columns: list[UnitColumn]) -> Iterator[UnitColumn]:
     """Yields the columns. The game's own lose their prefixes, unless another column then has the same name."""
     taken = {column.key for column in columns}
     for column in columns:

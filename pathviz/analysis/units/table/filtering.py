@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pathviz.analysis.units.history import Given
-from pathviz.analysis.units.table.columns import STATES, TableColumn, UnitColumns
+from pathviz.analysis.units.table.columns import STATES, UnitColumn, UnitColumns
 from pathviz.analysis.units.table.filter_text import CONTAINS, FilterTerm, parse_filter
 from pathviz.analysis.units.table.roster import CodedTexts
 from pathviz.analysis.units.table.vocabulary import natural_key
@@ -59,7 +59,7 @@ def apply_filter(text: str, columns: UnitColumns) -> FilterResult:
     return FilterResult(matches, frozenset(keys), mistakes[0] if mistakes else "", hint)
 
 
-def _names_of(columns: UnitColumns) -> dict[str, TableColumn]:
+def _names_of(columns: UnitColumns) -> dict[str, UnitColumn]:
     """Returns the columns by every name that may be typed. The names that are shown win over other spellings."""
     names = {column.name: column for column in columns.all.values()}
     for column in columns.all.values():
@@ -73,11 +73,11 @@ def _simplified(name: str) -> str:
     return re.sub(r"\s", "_", name.casefold())
 
 
-def _find(names: dict[str, TableColumn], name: str) -> TableColumn | None:
+def _find(names: dict[str, UnitColumn], name: str) -> UnitColumn | None:
     return names.get(name) or names.get(_simplified(name))
 
 
-def _passes(term: FilterTerm, names: dict[str, TableColumn], columns: UnitColumns) -> Mask:
+def _passes(term: FilterTerm, names: dict[str, UnitColumn], columns: UnitColumns) -> Mask:
     """Returns which units pass a term, before any negation. Raises InputError for a mistake."""
     if not term.operator:
         return _has_word(term.name, columns)
@@ -99,7 +99,7 @@ def _passes(term: FilterTerm, names: dict[str, TableColumn], columns: UnitColumn
     return np.asarray(~passes & ~np.isnan(values) if term.operator == "!=" else passes)
 
 
-def _searched(columns: UnitColumns) -> Iterable[tuple[TableColumn, CodedTexts]]:
+def _searched(columns: UnitColumns) -> Iterable[tuple[UnitColumn, CodedTexts]]:
     for column in columns.all.values():
         if column.figure is None and column.key not in _NOT_SEARCHED and isinstance(column.values, CodedTexts):
             yield column, column.values
@@ -115,7 +115,7 @@ def _has_word(word: str, columns: UnitColumns) -> Mask:
     return np.asarray(np.any(passes, axis=0))
 
 
-def _compare_texts(column: TableColumn, texts: CodedTexts, sign: str, typed: str) -> Mask:
+def _compare_texts(column: UnitColumn, texts: CodedTexts, sign: str, typed: str) -> Mask:
     if texts.vocabulary is STATES and sign == "=" and not any(map(_text_test(sign, typed), STATES.texts)):
         raise InputError(f"There is no state {quoted(typed)}. {_advice(typed, STATES.texts[1:])}")
     spellings = {typed.removeprefix("#") or typed if column.names_units else typed}
@@ -137,7 +137,7 @@ def _text_test(sign: str, typed: str) -> Callable[[str], object]:
     return (lambda text: folded in text.casefold()) if sign == CONTAINS else (lambda text: folded == text.casefold())
 
 
-def _compare_numbers(column: TableColumn, values: Floats, sign: str, typed: str) -> Mask:
+def _compare_numbers(column: UnitColumn, values: Floats, sign: str, typed: str) -> Mask:
     """Compares numbers with one that was typed. A number equals what the table shows for it."""
     assert column.figure is not None
     if not typed and sign == "=":
@@ -157,7 +157,7 @@ def _compare_numbers(column: TableColumn, values: Floats, sign: str, typed: str)
     return np.asarray(is_same | (~is_whole & np.isclose(values, number, rtol=5e-6, atol=0)))
 
 
-def _example(column: TableColumn) -> str:
+def _example(column: UnitColumn) -> str:
     name = _simplified(column.name) if " " in column.name else column.name
     if not isinstance(values := column.values, CodedTexts):
         return printable(f"For example: {name}>5")
@@ -179,7 +179,7 @@ def _advice(typed: str, known: list[str]) -> str:
     return _guess(typed, known) or (printable(f"Choose from: {', '.join(known)[:300]}.") if is_listed else "")
 
 
-def _hint(term: FilterTerm, names: dict[str, TableColumn], columns: UnitColumns) -> str:
+def _hint(term: FilterTerm, names: dict[str, UnitColumn], columns: UnitColumns) -> str:
     """Returns a sentence about a term that no unit passes."""
     column = _find(names, term.name)
     if not term.operator:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pathviz.analysis.units.table.columns import TableColumn, UnitColumns
+from pathviz.analysis.units.table.columns import UnitColumn, UnitColumns
 from pathviz.analysis.units.table.filtering import apply_filter
 from pathviz.analysis.units.table.roster import CodedTexts
 from pathviz.errors import printable
@@ -29,7 +29,7 @@ class TableQuery(NamedTuple):
 class UnitListing:
     query: TableQuery
     columns: UnitColumns
-    shown: list[TableColumn]  # their values have been worked out
+    shown: list[UnitColumn]  # their values have been worked out
     rows: Ints  # the matching units, in order
     matches: Array  # the same, as a flag for each unit of the roster
     off_the_map: int  # how many of them are
@@ -64,13 +64,13 @@ def _in_order(columns: UnitColumns, rows: Ints, query: TableQuery) -> Ints:
     return rows[np.lexsort((by_id, is_absent, -values if query.is_descending else values))]  # NaN sorts last
 
 
-def _sort_values(column: TableColumn) -> Array:
+def _sort_values(column: UnitColumn) -> Array:
     if not isinstance(values := column.values, CodedTexts):
         return values
     return np.where(values.codes == 0, np.nan, values.vocabulary.ranks()[values.codes])
 
 
-def rows_as_text(shown: list[TableColumn], units: Iterable[int]) -> tuple[str, int]:
+def rows_as_text(shown: list[UnitColumn], units: Iterable[int]) -> tuple[str, int]:
     """Returns a line of headings and a line for each unit, with tabs between cells, and how many units fitted."""
     lines = ["\t".join(printable(column.heading) for column in shown)]
     letters = len(lines[0])

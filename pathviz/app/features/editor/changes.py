@@ -13,7 +13,7 @@ from pathviz.app.features.editor.gates import edited_at_start
 from pathviz.app.features.editor.history import ScenarioVersion
 from pathviz.app.features.editor.picking import contents_of, keep_picked, pick, picked
 from pathviz.app.features.editor.state import EditorState, refuse
-from pathviz.app.features.editor.things import Contents, Footprint, Section, Thing
+from pathviz.app.features.editor.things import ScenarioThings, Section, Thing, ThingPlace
 from pathviz.app.features.editor.tracking import draft_of
 from pathviz.app.shell.workspace import Workspace
 from pathviz.errors import quoted
@@ -41,7 +41,7 @@ def tuned_types(work: Workspace) -> dict[str, UnitType]:
     return dict(draft.with_edited_types(work.source.latest_tuning).types)
 
 
-def title_of(contents: Contents, thing: Thing) -> str:
+def title_of(contents: ScenarioThings, thing: Thing) -> str:
     """Returns what a thing is called in a sentence, such as the one after "Undo"."""
     if (building := contents.building(thing)) is not None:
         return building.name
@@ -81,7 +81,7 @@ def _is_same(one: Scenario, other: Scenario) -> bool:
     return one.commands == other.commands and one.ground.digest == other.ground.digest
 
 
-def put(work: Workspace, thing: Thing, place: Footprint, doing: str = "moving") -> None:
+def put(work: Workspace, thing: Thing, place: ThingPlace, doing: str = "moving") -> None:
     """Moves or resizes a thing."""
     change(work, thing, forms.values_at(contents_of(work), thing, values_of(work, thing), place), doing)
 

@@ -11,7 +11,7 @@ from pathviz.app.features.editor import changes, edits
 from pathviz.app.features.editor.members import members_of
 from pathviz.app.features.editor.picking import contents_of, pick, selected_thing, selection
 from pathviz.app.features.editor.state import EditorState
-from pathviz.app.features.editor.things import Contents, Footprint, Section, Thing, bounds_of
+from pathviz.app.features.editor.things import ScenarioThings, Section, Thing, ThingPlace, bounds_of
 from pathviz.app.shell.parts import Gesture
 from pathviz.app.shell.workspace import Workspace
 from pathviz.draw.colors import INK, WHITE, rgba
@@ -61,7 +61,7 @@ def select_or_drag(work: Workspace, draw: Draw, gesture: Gesture) -> None:
                 changes.put(work, grip.thing, dragged, "resizing" if any(grip.sides) else "moving")
 
 
-def draw_footprint(draw: Draw, footprint: Footprint, alpha: float = 1) -> None:
+def draw_footprint(draw: Draw, footprint: ThingPlace, alpha: float = 1) -> None:
     if footprint.rect is not None:
         draw.rectangle(footprint.rect, rgba(WHITE, alpha), width=2)
     elif footprint.points:
@@ -69,7 +69,7 @@ def draw_footprint(draw: Draw, footprint: Footprint, alpha: float = 1) -> None:
         draw.circle(footprint.points, 0, rgba(WHITE, alpha), width=2, min_pixels=_REACH + 2)
 
 
-def draw_handles(work: Workspace, draw: Draw, footprint: Footprint) -> None:
+def draw_handles(work: Workspace, draw: Draw, footprint: ThingPlace) -> None:
     pixel = 1 / work.scene.pixels_per_tile
     places = _handles(footprint, _REACH * pixel)[1]
     squares = np.column_stack([places - _HANDLE * pixel / 2, np.full_like(places, _HANDLE * pixel)])
@@ -77,7 +77,7 @@ def draw_handles(work: Workspace, draw: Draw, footprint: Footprint) -> None:
     draw.rectangle(squares, INK, width=1)
 
 
-def _handles(footprint: Footprint, reach: float) -> tuple[Floats, Floats]:
+def _handles(footprint: ThingPlace, reach: float) -> tuple[Floats, Floats]:
     """Returns the sides that each handle moves, and its place. A small rectangle has its handles further out."""
     if footprint.rect is None or not footprint.is_resizable:
         return np.zeros((0, 2)), np.zeros((0, 2))
@@ -97,7 +97,7 @@ def _inside(rects: Floats, place: Point, margin: float = 0) -> Mask:
 def _grip_at(work: Workspace, place: Point) -> Grip | None:
     """Returns what is under the mouse. The selected thing's handles come first, then units, and areas last."""
     contents, chosen, reach = contents_of(work), selected_thing(work), _REACH / work.scene.pixels_per_tile
-    footprint = Footprint() if chosen is None else contents.footprint(chosen)
+    footprint = ThingPlace() if chosen is None else contents.footprint(chosen)
     sides, handles = _handles(footprint, reach)
     if chosen and (number := _nearest(handles, place, reach)) is not None:
         return Grip(chosen, (int(sides[number, 0]), int(sides[number, 1])))
@@ -116,7 +116,7 @@ def _grip_at(work: Workspace, place: Point) -> Grip | None:
     return Grip(chosen) if chosen and is_in_chosen and is_chosen_first else grip
 
 
-def _building_or_area_at(work: Workspace, contents: Contents, place: Point, reach: float) -> Grip | None:
+def _building_or_area_at(work: Workspace, contents: ScenarioThings, place: Point, reach: float) -> Grip | None:
     things, rects = contents.buildings
     for number in np.flatnonzero(_inside(rects, place)).tolist():
         building = contents.building(things[number])
@@ -140,7 +140,7 @@ def _with_held_units(work: Workspace, grip: Grip) -> Grip:
     return grip._replace(points=tuple(number for number in members or range(count) if number < count))
 
 
-def _dragged(old: Footprint, grip: Grip, gesture: Gesture, bounds: Rect) -> Footprint:
+def _dragged(old: ThingPlace, grip: Grip, gesture: Gesture, bounds: Rect) -> ThingPlace:
     """Returns the place that a drag gives. Rectangles snap to tiles unless Shift is held, and stay on the map."""
     assert gesture.origin is not None
     delta, points = np.subtract(gesture.place, gesture.origin), np.array(old.points, float).reshape(-1, 2)
@@ -179,7 +179,7 @@ def _as_points(points: Floats) -> tuple[Point, ...]:
     return tuple((x, y) for x, y in points.tolist())
 
 
-def _preview(work: Workspace, draw: Draw, dragged: Footprint, grip: Grip, cursor: Point) -> None:
+def _preview(work: Workspace, draw: Draw, dragged: ThingPlace, grip: Grip, cursor: Point) -> None:
     if grip.thing.section is Section.GROUPS and dragged.points:
         draw.circle(dragged.points, contents_of(work)[grip.thing].action.type.radius, WHITE, min_pixels=3)
     if dragged.rect is None or not grip.points:

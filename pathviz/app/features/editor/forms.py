@@ -14,7 +14,7 @@ import numpy as np
 from pathviz import limits
 from pathviz.app.features.editor import gates, revisions
 from pathviz.app.features.editor.gates import CutWalls
-from pathviz.app.features.editor.things import Contents, Footprint, Section, Thing, bounds_of
+from pathviz.app.features.editor.things import ScenarioThings, Section, Thing, ThingPlace, bounds_of
 from pathviz.errors import InputError, counted, quoted
 from pathviz.formats.parameter_file import read_type
 from pathviz.formats.scenario.reader import check_kinds_of_gate, read_group
@@ -33,7 +33,7 @@ Values = dict[str, Any]  # as in the file, except that a building's rectangle an
 _FORM = Path("form")
 
 
-def values_of(contents: Contents, thing: Thing, types: Mapping[str, UnitType]) -> Values:
+def values_of(contents: ScenarioThings, thing: Thing, types: Mapping[str, UnitType]) -> Values:
     """Returns a thing's values. `types` are the unit types as they are tuned."""
     value, building = contents[thing], contents.building(thing)
     place = {} if building is None else {"rect": building.rect, "passable_by": sorted(map(int, building.passable_by))}
@@ -50,7 +50,7 @@ def values_of(contents: Contents, thing: Thing, types: Mapping[str, UnitType]) -
     return place
 
 
-def values_at(contents: Contents, thing: Thing, values: Values, new: Footprint) -> Values:
+def values_at(contents: ScenarioThings, thing: Thing, values: Values, new: ThingPlace) -> Values:
     """Returns a thing's values with another place on the map."""
     old = contents.footprint(thing)
     if "move" in values:
@@ -66,7 +66,7 @@ def values_at(contents: Contents, thing: Thing, values: Values, new: Footprint) 
     return values | {key: new.rect}
 
 
-def with_verb(contents: Contents, thing: Thing, values: Values, verb: str) -> Values:
+def with_verb(contents: ScenarioThings, thing: Thing, values: Values, verb: str) -> Values:
     """Returns an order's values with another verb, whose argument is a first guess for the user to change."""
     start = contents.footprint(Thing(Section.GROUPS, values["group"])).rect
     assert start is not None
@@ -79,13 +79,13 @@ def with_verb(contents: Contents, thing: Thing, values: Values, verb: str) -> Va
     return {key: value for key, value in values.items() if key not in VERBS} | {verb: argument}
 
 
-def expectation_from(contents: Contents, thing: Thing, values: Values) -> Expectation:
+def expectation_from(contents: ScenarioThings, thing: Thing, values: Values) -> Expectation:
     with _refusing():
         return replace(read_expectation(_value(values), _references(contents)), origin=contents[thing].origin)
 
 
 def with_values(
-    contents: Contents, walls: CutWalls, thing: Thing, values: Values, types: Mapping[str, UnitType]
+    contents: ScenarioThings, walls: CutWalls, thing: Thing, values: Values, types: Mapping[str, UnitType]
 ) -> tuple[Scenario, CutWalls]:
     """Returns the scenario with a building, group, script entry or type changed. It may raise RefusedError."""
     scenario = contents.scenario
@@ -124,7 +124,7 @@ def check_building(scenario: Scenario, new: Build, time: float) -> None:
         check_kinds_of_gate(_value(""), ground, [*others, Command(new)])
 
 
-def _entry_from(contents: Contents, thing: Thing, values: Values) -> list[Command]:
+def _entry_from(contents: ScenarioThings, thing: Thing, values: Values) -> list[Command]:
     scenario, old, step = contents.scenario, contents[thing], dict(values)
     if "gather" in step and len(revisions.building_names(scenario)) < 2:
         raise RefusedError("gathering needs two buildings, a source and a depot")
@@ -167,7 +167,7 @@ def _check_members(scenario: Scenario, changed: object) -> None:
                     raise RefusedError(f"the script names member {max(members)} at {command.time:g} s, but {size}")
 
 
-def _references(contents: Contents) -> References:
+def _references(contents: ScenarioThings) -> References:
     return References(contents.scenario.ground, {name: command.time for name, command in contents.groups.items()})
 
 

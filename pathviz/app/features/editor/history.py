@@ -10,7 +10,7 @@ from pathviz.app.features.editor.backups import Backup
 from pathviz.app.features.editor.gates import CutWalls
 from pathviz.app.features.editor.original import OriginalFile
 from pathviz.app.features.editor.revisions import folded
-from pathviz.app.features.editor.things import Contents, Section
+from pathviz.app.features.editor.things import ScenarioThings, Section
 from pathviz.errors import InputError
 from pathviz.formats.scenario.round_trip import Renames
 from pathviz.scenario import commands
@@ -40,8 +40,8 @@ class ScenarioVersion:
         return folded(self.scenario, self.edits)
 
     @cached_property
-    def contents(self) -> Contents:
-        return Contents(self.document)
+    def contents(self) -> ScenarioThings:
+        return ScenarioThings(self.document)
 
     @cached_property
     def gate_warnings(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from pathviz.app.features.editor.dragging import draw_footprint, draw_handles
 from pathviz.app.features.editor.outcomes import verdict_color, verdict_on
 from pathviz.app.features.editor.picking import contents_of, selected_thing
 from pathviz.app.features.editor.state import HEIGHTS_TOOL, HIGHEST_LEVEL, EditorState
-from pathviz.app.features.editor.things import Contents, Section, Thing
+from pathviz.app.features.editor.things import ScenarioThings, Section, Thing
 from pathviz.app.shell.colors import BAD
 from pathviz.app.shell.parts import SELECT_TOOL
 from pathviz.app.shell.workspace import Workspace
@@ -78,7 +78,7 @@ def _draw_selected(work: Workspace, draw: Draw, thing: Thing) -> None:
 class _ExpectationMarks(NamedTuple):
     """The arrays that draw the expectations' rectangles. All but the first two have a row for each."""
 
-    contents: Contents
+    contents: ScenarioThings
     outcome: object
     colors: Array
     is_filled: Array  # False if an earlier one has the same rectangle

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from pathviz.analysis.expectations.judge import Verdict
 from pathviz.app.features.editor.state import EditorState
-from pathviz.app.features.editor.things import Contents, Section, Thing
+from pathviz.app.features.editor.things import ScenarioThings, Section, Thing
 from pathviz.app.shell.colors import BAD, DIM, GOOD, NOTICE
 from pathviz.app.shell.workspace import Workspace
 from pathviz.scenario.commands import Spawn
@@ -47,7 +47,7 @@ def summary(work: Workspace, scenario: Scenario) -> tuple[str, str, list[str]]:
     return "Run to its end, it passes.", GOOD, about
 
 
-def refusal_of(work: Workspace, contents: Contents, thing: Thing) -> str:
+def refusal_of(work: Workspace, contents: ScenarioThings, thing: Thing) -> str:
     """Returns why the engine refuses a group or a script entry, or an empty string."""
     outcome = work.state(EditorState).outcome
     for refusal in outcome.refusals if isinstance(outcome, Result) else ():

@@ -4,12 +4,12 @@ import numpy as np
 
 from pathviz.app.features.editor.members import Members, ids_of, members_of
 from pathviz.app.features.editor.state import PROPERTIES, EditorState
-from pathviz.app.features.editor.things import Contents, Section, Thing
+from pathviz.app.features.editor.things import ScenarioThings, Section, Thing
 from pathviz.app.features.editor.tracking import draft_of
 from pathviz.app.shell.workspace import Workspace
 
 
-def contents_of(work: Workspace) -> Contents:
+def contents_of(work: Workspace) -> ScenarioThings:
     draft = draft_of(work)
     assert draft is not None
     return draft.version.contents

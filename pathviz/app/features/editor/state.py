@@ -6,7 +6,7 @@ from pathlib import Path
 from pathviz.app.features.editor.backups import abandoned_backups
 from pathviz.app.features.editor.history import Draft
 from pathviz.app.features.editor.members import Members
-from pathviz.app.features.editor.things import Contents, Thing
+from pathviz.app.features.editor.things import ScenarioThings, Thing
 from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.parts import Dialog, Dock, Panel, Tool
 from pathviz.app.shell.workspace import Workspace
@@ -88,7 +88,7 @@ class EditorState:
     group_to_select: str = ""  # it has been placed in the scenario, and is yet to appear
     dropped_group: str = ""  # the same, for a group that was placed while the editor was not in use
     renamed_group: str = ""  # its units stay selected when the run catches up
-    picked: tuple[Thing, Contents] | None = None  # with the version of the scenario that it is in
+    picked: tuple[Thing, ScenarioThings] | None = None  # with the version of the scenario that it is in
     selection: tuple[object, Array, Members] | None = None  # a roster, the selected ids, and those as members
     refusal: str = ""  # why the last change to the selected thing was not made
 

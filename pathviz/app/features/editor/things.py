@@ -35,7 +35,7 @@ class Thing(NamedTuple):
     key: Any
 
 
-class Footprint(NamedTuple):
+class ThingPlace(NamedTuple):
     """The place of a thing on the map. It may have a rectangle, points, both or neither."""
 
     rect: Rect | None = None
@@ -44,7 +44,7 @@ class Footprint(NamedTuple):
     is_resizable: bool = True
 
 
-class Contents:
+class ScenarioThings:
     """The things of one scenario. Arrays of their places are made once, for drawing them and for the mouse."""
 
     def __init__(self, scenario: Scenario) -> None:
@@ -68,7 +68,7 @@ class Contents:
         """Returns a `Build`, a group's `Command`, a `ScriptEntry`, an `Expectation` or a `UnitType`."""
         return self._sections[thing.section][thing.key]
 
-    def same_as(self, thing: Thing, before: "Contents") -> Thing | None:
+    def same_as(self, thing: Thing, before: "ScenarioThings") -> Thing | None:
         """Returns what a thing of another version is in this one, or None if it has gone."""
         if isinstance(thing.key, str) and thing in self:
             return thing
@@ -85,26 +85,26 @@ class Contents:
         value = self[thing][-1].action if thing.section is Section.SCRIPT else self[thing]
         return value if isinstance(value, Build) else None
 
-    def footprint(self, thing: Thing) -> Footprint:
+    def footprint(self, thing: Thing) -> ThingPlace:
         value = self[thing]
         if (building := self.building(thing)) is not None:
-            return Footprint(building.rect, is_whole_tiles=True)
+            return ThingPlace(building.rect, is_whole_tiles=True)
         if thing.section is Section.EXPECT and value.kind in AREA_EXPECTATIONS:
-            return Footprint(value.rect)
+            return ThingPlace(value.rect)
         if thing.section is Section.GROUPS:
             spawn = value.action
             rect = spawn.area or bounds_of(spawn.at).widened(spawn.type.radius)
-            return Footprint(rect, spawn.at, is_resizable=len(spawn.at) != 1)
+            return ThingPlace(rect, spawn.at, is_resizable=len(spawn.at) != 1)
         match value[0].action if thing.section is Section.SCRIPT else None:
             case GiveOrder(_, Move(goal)):
-                return Footprint(points=(goal,))
+                return ThingPlace(points=(goal,))
             case GiveOrder(_, Patrol(points)):
-                return Footprint(points=points)
+                return ThingPlace(points=points)
             case Paint() | SetHeight():
                 corners = [one.action.rect for one in value]
                 rect = bounds_of([(x + n * width, y + n * height) for x, y, width, height in corners for n in (0, 1)])
-                return Footprint(rect, is_whole_tiles=True, is_resizable=len(value) == 1)
-        return Footprint()
+                return ThingPlace(rect, is_whole_tiles=True, is_resizable=len(value) == 1)
+        return ThingPlace()
 
     @cached_property
     def buildings(self) -> tuple[list[Thing], Floats]:

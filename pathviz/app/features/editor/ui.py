@@ -21,7 +21,7 @@ from pathviz.app.features.editor.state import (
     UNSAVED_EDITS,
     EditorState,
 )
-from pathviz.app.features.editor.things import Contents, Section, Thing, bounds_of
+from pathviz.app.features.editor.things import ScenarioThings, Section, Thing, bounds_of
 from pathviz.app.features.editor.ui_dialogs import NewMapDialog, changed_on_disk_dialog, unsaved_edits_dialog
 from pathviz.app.features.editor.ui_fields import GAP, TextFields
 from pathviz.app.features.editor.ui_properties import PropertiesPanel
@@ -135,7 +135,7 @@ def _section(title: str, count: int | None, help: str, is_open: bool = False) ->
     return is_open
 
 
-def _list(work: Workspace, contents: Contents, section: Section) -> None:
+def _list(work: Workspace, contents: ScenarioThings, section: Section) -> None:
     (title, help), things = _SECTIONS[section], contents.things[section]
     if not _section(title, len(things), help, is_open=section is not Section.TYPES):
         return
@@ -166,7 +166,7 @@ def _list(work: Workspace, contents: Contents, section: Section) -> None:
             _pick_from_list(work, contents, thing)
 
 
-def _pick_from_list(work: Workspace, contents: Contents, thing: Thing) -> None:
+def _pick_from_list(work: Workspace, contents: ScenarioThings, thing: Thing) -> None:
     """Selects a thing, brings it into view, and takes up the Select tool so that it can be dragged."""
     pick(work, thing)
     footprint = contents.footprint(thing)
@@ -179,7 +179,7 @@ def _pick_from_list(work: Workspace, contents: Contents, thing: Thing) -> None:
         work.look_at(place.widened(min(view.width, view.height) / 3))
 
 
-def _words_for(contents: Contents, thing: Thing) -> str:
+def _words_for(contents: ScenarioThings, thing: Thing) -> str:
     value = contents[thing]
     match thing.section:
         case Section.EXPECT:

@@ -19,7 +19,7 @@ from pathviz.sharing.files import SUFFIXES, report_bytes, report_target
 from pathviz.sharing.markdown import as_markdown
 from pathviz.sharing.repeating import Choice
 from pathviz.sharing.report import Report, make_report
-from pathviz.sharing.runs import ExaminedRun, Faults, Subject, examine, faults_of
+from pathviz.sharing.runs import ExaminedRun, RunFaults, Subject, examine, faults_of
 from pathviz.sharing.views import Span, overlaps
 from pathviz.timeline.findings import Finding
 
@@ -62,14 +62,14 @@ def _subject_of(branch: Branch, check: _MeshCheck | None) -> Subject:
     return Subject.of(branch.source, branch.name, file, branch.settings.map_options, words)
 
 
-def _faults(subject: Subject, check: _MeshCheck | None) -> Faults:
+def _faults(subject: Subject, check: _MeshCheck | None) -> RunFaults:
     """Returns what the Findings panel lists: the faults of the run, and of its navmesh if the user asked for those."""
     timeline = subject.timeline
-    findings, notes = Faults([], []) if has_only_a_mesh(timeline) else faults_of(subject)
+    findings, notes = RunFaults([], []) if has_only_a_mesh(timeline) else faults_of(subject)
     if check is None:
-        return Faults(findings, notes)
+        return RunFaults(findings, notes)
     verdict = find_mesh_faults(timeline, check.time, subject.source.rules, check.radius)
-    return Faults([*findings, *verdict.findings], [*notes, *verdict.notes])
+    return RunFaults([*findings, *verdict.findings], [*notes, *verdict.notes])
 
 
 def _choice(runs: list[ExaminedRun], shown: int, picked: Finding | None, span: Span | None) -> Choice:

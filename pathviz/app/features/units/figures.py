@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 from pathviz.analysis.delay.account import Account, OrderRow, Stretch
 from pathviz.analysis.units.figures import LATENESS_KEYS, UnitFigures
-from pathviz.analysis.units.history import HistoryMeter, UnitHistory
+from pathviz.analysis.units.history import HistoryMeter, UnitHistories
 from pathviz.app.features.score.scoring import LAG, progress_text, score_job
 from pathviz.app.shell.branches import Branch
 from pathviz.app.shell.workspace import Workspace
 
-_NO_ORDERS, _NO_HISTORY = Account(OrderRow.table(0), Stretch.table(0)), UnitHistory()
+_NO_ORDERS, _NO_HISTORY = Account(OrderRow.table(0), Stretch.table(0)), UnitHistories()
 
 
-def history_in(work: Workspace, branch: Branch | None = None) -> UnitHistory:
+def history_in(work: Workspace, branch: Branch | None = None) -> UnitHistories:
     """Returns a branch's history as far as it has been read. The first call starts the job that reads it."""
     branch = branch or work.branch
     timeline, analysis = branch.source.timeline, work.branches.analysis_of(branch)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pathviz.analysis.units.history import UnitHistory
+from pathviz.analysis.units.history import UnitHistories
 from pathviz.app.features.units.figures import history_in
 from pathviz.app.shell.workspace import Workspace
 from pathviz.records import NONE, Array
@@ -27,7 +27,7 @@ class GoingToUnit:
         self.sought: _Sought | None = None
 
 
-def nearest_visit(history: UnitHistory, units: Array, time: float) -> UnitVisit | None:
+def nearest_visit(history: UnitHistories, units: Array, time: float) -> UnitVisit | None:
     """Returns whichever of these units is on the map nearest to a time, and when, as far as the history goes."""
     times = ((unit, history.nearest_time(unit, time)) for unit in units.tolist())
     visits = [UnitVisit(unit, nearest) for unit, nearest in times if nearest is not None]
@@ -61,7 +61,7 @@ def go_when_found(work: Workspace) -> None:
         work.notify(f"Went to {visit.time:,.2f} s, when {timeline.label(visit.unit)} {what}.")
 
 
-def _is_final(history: UnitHistory, units: Array, visit: UnitVisit, time: float, is_all_read: bool) -> bool:
+def _is_final(history: UnitHistories, units: Array, visit: UnitVisit, time: float, is_all_read: bool) -> bool:
     """True if the part of the run that is still to be read cannot have a nearer time."""
     return is_all_read or history.end >= time + (abs(visit.time - time) if len(units) > 1 else 0)
 

@@ -7,7 +7,7 @@ from time import monotonic
 import numpy as np
 
 from pathviz.analysis.units.figures import LATENESS_KEYS
-from pathviz.analysis.units.table.columns import TableColumn, UnitColumns
+from pathviz.analysis.units.table.columns import UnitColumn, UnitColumns
 from pathviz.analysis.units.table.listing import PINNED, TableQuery, UnitListing, list_units, rows_as_text
 from pathviz.app.features.units.figures import figures_in, unfinished_text
 from pathviz.app.shell.workspace import Workspace
@@ -112,7 +112,7 @@ class UnitsTable:
         is_descending = not self.query.is_descending if key == self.query.sorted_by else starts_descending
         self.query = self.query._replace(sorted_by=key, is_descending=is_descending or key == PINNED)
 
-    def show_column(self, column: TableColumn, is_shown: bool) -> None:
+    def show_column(self, column: UnitColumn, is_shown: bool) -> None:
         self.choices[column.key] = is_shown
         if not is_shown and self.query.sorted_by == column.key:
             self.query = TableQuery(self.query.filter)

@@ -7,7 +7,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from pathviz.analysis.units.table.columns import TableColumn
+from pathviz.analysis.units.table.columns import UnitColumn
 from pathviz.analysis.units.table.listing import PINNED, UnitListing
 from pathviz.app.features.timeline.pins import toggle_pins
 from pathviz.app.features.units.going import go_to_nearest
@@ -170,7 +170,7 @@ class TableView:
         return True
 
 
-def _title(column: TableColumn) -> str:
+def _title(column: UnitColumn) -> str:
     return printable(column.heading[:40])
 
 
@@ -189,7 +189,7 @@ def _headings(table: UnitsTable, listing: UnitListing, widths: list[float]) -> N
             _heading(table, listing, column)
 
 
-def _heading(table: UnitsTable, listing: UnitListing, column: TableColumn) -> None:
+def _heading(table: UnitsTable, listing: UnitListing, column: UnitColumn) -> None:
     heading = _title(column)
     corner, room, query = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x, table.query
     if imgui.selectable(f"##sort by {as_label(column.key)}", False)[0]:
@@ -228,7 +228,7 @@ def _draw_pin(color: str) -> None:
     imgui.get_window_draw_list().add_text(place, packed_color(color), icons.ICON_FA_THUMBTACK)
 
 
-def _cell_of(column: TableColumn, unit: int, widest: float) -> _Cell:
+def _cell_of(column: UnitColumn, unit: int, widest: float) -> _Cell:
     text = whole = printable(column.text(unit)[:_MOST_LETTERS])
     letters = len(whole)
     while (width := imgui.calc_text_size(text).x) > widest:
@@ -238,7 +238,7 @@ def _cell_of(column: TableColumn, unit: int, widest: float) -> _Cell:
     return _Cell(text, width, whole)
 
 
-def _draw_cell(column: TableColumn, cell: _Cell, is_coloured: bool) -> None:
+def _draw_cell(column: UnitColumn, cell: _Cell, is_coloured: bool) -> None:
     if column.figure is not None:
         imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(imgui.get_content_region_avail().x - cell.width, 0))
     if is_coloured and column.key == "state" and cell.text in _STATE_COLORS:
