@@ -1,18 +1,15 @@
-"""Makes the README's film, and the pictures of behaviours.md: a behaviour on, beside the same with it off."""
+"""Makes the pictures of behaviours.md: a behaviour on, beside the same with it off."""
 
 from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from pathviz.cli.main import main as pathviz
 from pathviz.render.glyphs import typeface
 from pathviz.reports.pictures import default_overlays, draw_picture, viewer_for
 from pathviz.scenario.parameters import PARAMETERS
 from pathviz.sources.opening import Settings, open_file
 
 FOLDER = Path(__file__).parent / "pictures"
-FILM = "render gap-two-way --compare de --side-by-side --from 1.5 --to 37 --speed 4 --fps 12.5 --size 882x340"
-FILM += " --area 11.5,4.5,20,14 --show trails --hide state,path,waypoints --no-legend"
 WIDTH, HEIGHT = 480, 300
 PICTURES = {  # the scenario, the time, the parameters to set as in age1, and the overlays to add
     "open-list": ("flawed-open-list", 1, "sorted_open_list", "search"),
@@ -37,7 +34,6 @@ PICTURES = {  # the scenario, the time, the parameters to set as in age1, and th
 
 
 def main() -> None:
-    pathviz([*FILM.split(), "-o", str(FOLDER / "readme.gif")])
     for name, (scenario, time, parameters, overlays) in PICTURES.items():
         changes = {parameter: PARAMETERS[parameter].presets["age1"] for parameter in parameters.split()}
         pair = Image.new("RGB", (2 * WIDTH + 6, HEIGHT), "white")

@@ -23,7 +23,6 @@ NOTE = LabelKind("note", 6, 12, WHITE, DARK_PLATE, rings=4, is_essential=True)  
 PLACE = LabelKind("place", 5, 12, WHITE, DARK_PLATE, rings=4)  # the name of a chokepoint or a line
 LEADING_FIGURE = LabelKind("figure", 4, 12, YELLOW, DARK_PLATE, rings=5, is_essential=True)  # such as the longest wait
 BUILDING = LabelKind("building", 3, 12, WHITE)
-SELECTED_ID = LabelKind("unit", 3, 11, INK, ID_PLATE, rings=2, may_be_inside=True)  # in a large selection
 ID = LabelKind("unit", 2, 11, INK, "#c3c9d1", may_be_inside=True)
 FIGURE = LabelKind("figure", 1, 11, YELLOW, DARK_PLATE)  # a number about a unit, always with its unit of measure
 

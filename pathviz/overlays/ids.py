@@ -15,7 +15,7 @@ from pathviz.overlays.scene import Scene
 from pathviz.records import Array
 from pathviz.timeline.timeline import Timeline
 
-MOST_CHOSEN = 24  # with more, the lines to their ids would hide them, so they get theirs where there is room
+MOST_CHOSEN = 24  # the ids of more units would hide them
 _HEAD, _TAIL = 9, 12  # letters that are kept of a long id. Those of one game often differ only at the end
 _SMALLEST_GAP = 2  # pixels
 
@@ -43,10 +43,9 @@ def draw_chosen_ids(draw: Draw, scene: Scene) -> None:
     is_in_view[scene.in_view] = True
     selected = scene.selected_rows[is_in_view[scene.selected_rows]]
     culprits = selected[:0] if scene.emphasis is None else np.flatnonzero(scene.emphasis.is_culprit & is_in_view)
-    for rows in (culprits, selected):
-        is_few = len(rows) <= MOST_CHOSEN
-        draw_ids(draw, scene, rows if is_few else rows[:1])
-        draw_ids(draw, scene, rows[:0] if is_few else rows[1:], labels.SELECTED_ID)
+    draw_ids(draw, scene, culprits[:MOST_CHOSEN])
+    if len(selected) <= MOST_CHOSEN:
+        draw_ids(draw, scene, selected)
 
 
 class _IdTexts:
@@ -77,7 +76,7 @@ def id_text(timeline: Timeline, unit: int) -> str:
 IDS = Overlay(
     "ids",
     "Ids",
-    "Of all units with room for one. Selected units, and those at fault in the picked finding, always have theirs.",
+    "Of all units with room for one. A few selected units, and those at fault in a finding, have theirs anyway.",
     (),
     lambda draw, scene: draw_ids(draw, scene, scene.foreground, labels.ID),
     logs=Logged.UNITS,

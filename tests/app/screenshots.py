@@ -10,6 +10,7 @@ from app.test_tutorials import LOOKOUT, probe_from_the_south
 from graph_searching import DETOUR
 from PIL import Image
 
+from pathviz.app.features.findings.feature import findings_job
 from pathviz.app.features.score.scoring import score_job
 from pathviz.app.features.search.probing import show_search
 from pathviz.app.features.timeline.plottable import plottables
@@ -46,12 +47,56 @@ expect:
 """
 
 
+def picture_of(app):
+    return Image.fromarray(app.pixels().astype(np.uint8)).convert("RGB")
+
+
 def save(app, name):
     app.mouse("motion", (800, 8), 0, 0)  # onto the empty end of the menu bar, so that no tooltip shows
     app.until(lambda: "Adding up lost time" not in app.text, rest=0.1)
     app.frames(4)
-    picture = Image.fromarray(app.pixels().astype(np.uint8)).convert("RGB")
-    picture.save(PICTURES / f"{name}.png", optimize=True)
+    picture_of(app).save(PICTURES / f"{name}.png", optimize=True)
+
+
+def film(app, start, end, step=0.4):
+    """Returns pictures of a span of the run, each with the milliseconds for which it is shown."""
+    pictures = []
+    for time in np.arange(start, end, step):
+        app.work.playhead.seek(time)
+        app.frames()
+        pictures.append((picture_of(app), 80))
+    return pictures
+
+
+def test_the_readmes_film(window):
+    """It opens on a deadlock, plays how that came about, and then plays a preset that has none beside it."""
+    app = window("corridor-two-way", settings=Settings("de"), time=0).start()
+    work, corridor = app.work, Rect(16, 7.5, 20, 8)
+    app.run_to(55)
+    app.until(lambda: score_job(work).time >= 55 and findings_job(work).time >= 55, rest=0.1)
+    app.key("F3")
+    app.show_tab("Unit")
+    work.pinned.extend(work.viewer.findings[0].culprits[:2])
+    app.mouse("motion", (800, 8), 0, 0)
+    app.frames(6)
+    pictures = [(picture_of(app), 3000)]
+    app.key("ESCAPE")
+    app.key("ESCAPE")
+    app.key("T", shift=True)
+    app.perform("branches.compare_improved")
+    app.until(lambda: "Side by side" in app.places, rest=0.1)
+    app.click("Side by side")
+    app.run_to(55)
+    app.until(lambda: "scored up to\n55 s\n55 s" in app.text, rest=0.3)
+    work.select(np.array(work.pinned[:1]))
+    work.viewer.overlays.discard("search")
+    work.look_at(corridor)
+    app.mouse("motion", (800, 8), 0, 0)
+    pictures += film(app, 2, 38)
+    sheet = np.vstack([picture for picture, _ in pictures[::30]])
+    palette = Image.fromarray(sheet).quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture, _ in pictures)
+    first.save(PICTURES / "readme.gif", save_all=True, append_images=rest, duration=[ms for _, ms in pictures], loop=0)
 
 
 def test_chokepoints(window):

@@ -124,7 +124,7 @@ def test_selected_units_and_those_at_fault_have_their_ids_once_in_the_middle_of_
     with_all = labels_in(jam, view, ["ids"], selected=[44])
     assert (with_all.count("#44"), 10 < len(with_all) < 100) == (1, True)
     assert len(labels_in(jam, view, selected=range(40, 40 + MOST_CHOSEN))) == MOST_CHOSEN
-    assert "#55" not in labels_in(jam, view, selected=range(100))
+    assert not labels_in(jam, view, selected=range(100))
 
 
 def test_close_up_every_unit_has_room_for_its_id_and_a_long_one_keeps_its_end(jam):
