@@ -15,13 +15,11 @@ _LOOKS_BACK = (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128)  # seconds, to see whethe
 def next_waypoints(scene: Scene, rows: Array) -> Ints:
     """Returns the index of each unit's next waypoint. The units must have paths.
 
-    On a navmesh, a unit that has logged none is on the nearest leg of its path on its own floor. That leg must be a
-    straight walk away, and much nearer than the first waypoint, to which the unit may still be walking. A unit that
-    has fallen off its path is on the nearest leg above it.
+    A unit that has logged none is on the nearest leg of its path. That leg must be much nearer than the first waypoint,
+    to which the unit may still be walking. On a navmesh it must also be on the unit's floor, and a straight walk away.
+    A unit that has fallen off its path is on the nearest leg above it.
     """
     indexes = np.maximum(scene.units["waypoint"][rows], 0).astype(np.int64)
-    if scene.mesh is None:
-        return indexes
     counts = scene.timeline.waypoints.lengths(scene.units["path"][rows])
     is_unknown = (indexes == 0) & (counts > 1)
     is_unknown &= np.cumsum(counts * is_unknown) <= _MOST_LEGS
@@ -30,19 +28,22 @@ def next_waypoints(scene: Scene, rows: Array) -> Ints:
     return indexes
 
 
-def _ends_of_nearest_legs(scene: Scene, mesh: Navmesh, rows: Array, leg_counts: Ints) -> Ints:
+def _ends_of_nearest_legs(scene: Scene, mesh: Navmesh | None, rows: Array, leg_counts: Ints) -> Ints:
     points, feet = scene.timeline.waypoints.points(scene.units["path"][rows]), scene.feet(rows)
     owner = np.repeat(np.arange(len(rows)), leg_counts)
     starts, firsts = np.arange(len(owner)) + owner, leg_counts.cumsum() - leg_counts
     shares, nearest = _nearest_on_legs(points[starts], points[starts + 1], feet[owner])
     distances = np.linalg.norm(np.nan_to_num(nearest - feet[owner]), axis=1)
-    heights = np.sort([points[starts, 2], points[starts + 1, 2]], axis=0)
-    distances[np.abs(feet[owner, 2] - feet[owner, 2].clip(*heights)) > _OTHER_FLOOR * mesh.headroom] = np.inf
-    distances[np.isnan(heights[0]) & (distances > _OTHER_FLOOR * mesh.headroom)] = np.inf
+    if mesh is not None:
+        heights = np.sort([points[starts, 2], points[starts + 1, 2]], axis=0)
+        distances[np.abs(feet[owner, 2] - feet[owner, 2].clip(*heights)) > _OTHER_FLOOR * mesh.headroom] = np.inf
+        distances[np.isnan(heights[0]) & (distances > _OTHER_FLOOR * mesh.headroom)] = np.inf
     best = np.lexsort((-starts, distances, owner))[firsts]  # at a corner, the later leg
-    walks = mesh.walk(mesh.locate(feet), nearest[best, :2])
     to_first = np.hypot(*(points[starts[firsts]] - feet)[:, :2].T)
     has_begun = (distances[best] <= to_first / 2) & ((best > firsts) | (shares[best] > 0))
+    if mesh is None:
+        return np.where(has_begun, best - firsts + 1, 0)
+    walks = mesh.walk(mesh.locate(feet), nearest[best, :2])
     is_reached = (walks["has_arrived"] != 0) | (distances[best] <= _BESIDE * mesh.metre)
     is_above = nearest[:, 2] - feet[owner, 2] > _OTHER_FLOOR * mesh.headroom
     aside = np.where(is_above, np.hypot(*(nearest - feet[owner])[:, :2].T), np.inf)

@@ -173,6 +173,22 @@ def test_the_sentence_names_the_chokepoint_and_the_unit_ahead_and_blame_goes_to_
     assert blame_of(timeline, account, 20, 25).units[0].seconds == pytest.approx(10, abs=0.5)
 
 
+def test_the_sentence_does_not_put_a_wait_in_the_open_on_the_chokepoint(write):
+    def place(n):
+        return then(
+            pausing(14, 19, (6 - 0.7 * n, 10.5), (35 - n, 10.5)),
+            40,
+            pausing(0, 10, (27 - 0.7 * n, 10.5), (35 - n, 10.5)),
+        )
+
+    timeline, account = measured(
+        write, *(unit(place(n), (35 - n, 10.5)) for n in range(3)), rows=walled(10), seconds=65
+    )
+    assert (
+        "29 s queueing at C1 and elsewhere behind #1" in summarize(timeline, account, account.orders_of(2)[0]).sentence
+    )
+
+
 def test_the_further_of_two_gates_is_a_longer_route(write):
     start, goal, tight = (10, 3.5), (31, 3.5), [(20, 15.3), (21, 15.3)]
     _, account = measured(write, unit(along(start, *tight, goal), goal), rows=walled(3, 15))

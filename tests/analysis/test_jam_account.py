@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from scripted_traces import along, at, findings, unit, write_trace
+from scripted_traces import along, at, findings, then, unit, write_trace
 
 from pathviz.analysis.units.explanation import explain
 from pathviz.analysis.units.jam_graph import lines_of_waiting
@@ -101,6 +101,22 @@ def test_an_idle_unit_in_the_way_is_at_fault(write):
     walker, idler = unit(along((10, 5.5), (14.7, 5.5)), (35, 5.5)), unit(along((15.3, 5.5)))
     (stuck,) = findings(write_trace(write, walker, idler, rows=CORRIDOR))
     assert (stuck.units, stuck.culprits) == ((0,), (0, 1))
+
+
+def test_the_head_of_a_queue_is_blamed_although_its_tail_runs_out_of_patience_first(write):
+    places = [along((11.45 - 1.05 * i, 5.5), (16.55 - 0.9 * i, 5.5), speed=1.5) for i in range(10)]
+    knights = [unit(place, (35, 5.5), radius=0.4, speed=1.5) for place in places]
+    cart = unit(along((17.4, 5.5)), radius=0.4, team=2)
+    (stuck,) = findings(write_trace(write, cart, *knights, rows=CORRIDOR, seconds=60))
+    assert (stuck.text, stuck.culprits) == ("#1 is held up by #0, which stands idle", (1, 0))
+
+
+def test_a_unit_that_gets_free_and_is_held_up_by_another_further_on_is_in_a_second_jam(write):
+    walker = unit(then(along((10, 5.5), (14.7, 5.5)), 50, along((14.7, 5.5), (21, 5.5))), (35, 5.5))
+    first = unit(then(along((15.3, 5.5)), 49, along((15.3, 5.5), (15.3, 7.5))))
+    rows = [*CORRIDOR[:6], *["#" * 15 + "." + "#" * 24] * 2, *CORRIDOR[8:]]
+    found = findings(write_trace(write, walker, first, unit(along((21.6, 5.5))), rows=rows, seconds=75))
+    assert [one.culprits for one in sorted(found, key=lambda one: one.time)] == [(0, 1), (0, 2)]
 
 
 def test_of_several_blockers_the_one_is_taken_that_leads_to_the_culprits():

@@ -100,6 +100,7 @@ FILTERS = {
     '"war ele': "squad:3",
     "squad:3": "squad:3",
     "#squad:3": "squad:3",
+    '#"squad:3"': "squad:3",
     "#1": "1 1",
     "#2,#10": "2 10",
     "id=#2": "2",

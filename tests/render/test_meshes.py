@@ -326,3 +326,11 @@ def test_render_colours_cuts_and_says_which_overlays_need_tiles(pathviz, write, 
     assert (status, "regions draws nothing, since it needs tiles" in text, is_upper_floor.any()) == (0, True, False)
     pathviz("render", trace, "-o", tmp_path / "b.png", *options, "--cut", "0")
     assert (np.asarray(Image.open(tmp_path / "b.png"))[..., :3] != pixels).any(axis=2).mean() > 0.05
+
+
+def test_on_tiles_too_a_unit_that_logs_no_waypoints_is_on_the_nearest_leg(write):
+    path = event("path", id=0, waypoints=[[1, 1], [9, 1], [9, 9]])
+    walk = [event("frame", t=t, units=[[0, *at]]) for t, at in enumerate([(1, 1), (5, 1), (9, 4)])]
+    lines = event("map", t=0, rows=["." * 10] * 10), event("spawn", id=0, at=[1, 1], radius=0.3), path, *walk
+    content = open_file(write("walk.jsonl", jsonl(*lines)))
+    assert [next_waypoints(View(content, time=time).scene, np.array([0]))[0] for time in range(3)] == [0, 1, 2]

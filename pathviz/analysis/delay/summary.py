@@ -14,6 +14,7 @@ from pathviz.world.rect import Point
 _ON_TIME_SECONDS, _ON_TIME_SHARE = 0.25, 0.01  # an order that lost less than either is on time
 _MOST_PARTS, _LEAST_SHARE = 3, 0.05  # of the parts that a sentence names
 _MAIN_SHARE = 0.3  # of a cause's time, which a chokepoint must have to be named, or a unit to be named alone
+_WHOLE_SHARE = 0.8  # of a cause's time, which a chokepoint must have to be named alone
 _WHEN = {Ending.UNDER_WAY: " so far", Ending.REPLACED: " when its order changed", Ending.LEFT: " when it left the map"}
 _BLAME = {
     Cause.QUEUEING: "queueing{at} behind {other}",
@@ -79,10 +80,11 @@ def _part(timeline: Timeline, account: Account, stretches: Table[Stretch]) -> De
     chokepoint = _main_value(stretches["chokepoint"], stretches["seconds"], _MAIN_SHARE * seconds)
     if chokepoint != NONE:
         stretches = stretches[stretches["chokepoint"] == chokepoint]
+    elsewhere = "" if stretches["seconds"].sum() >= _WHOLE_SHARE * seconds else " and elsewhere"
     other = _main_value(stretches["other"], stretches["seconds"], 0)
     if other != NONE:
         stretches = stretches[stretches["other"] == other]
-    at = "" if chokepoint == NONE else f" at {account.chokepoints[chokepoint].name}"
+    at = "" if chokepoint == NONE else f" at {account.chokepoints[chokepoint].name}{elsewhere}"
     longest, phrase = stretches[int(stretches["seconds"].argmax())], cause.phrase + at
     if other != NONE and cause in _BLAME:
         others = "" if stretches["seconds"].sum() >= _MAIN_SHARE * seconds else " and others"

@@ -238,9 +238,13 @@ class FindingStore:
         longest_gap = _JAM_MERGE_SECONDS if new.kind in (*JAMS, "gave_up", "unreachable") else _MERGE_SECONDS
         if (old.kind != new.kind and not (old.kind in JAMS and new.kind in JAMS)) or old.end < new.time - longest_gap:
             return False
-        reach = _MERGE_RADII * (2 if new.kind in JAMS else 1) * self._timeline.roster[new.units[0]].radius
-        is_near = min(math.dist(entry.latest_at, new.at), math.dist(old.at, new.at)) <= reach
-        is_near &= not abs(old.height - new.height) > _FLOOR_RADII * self._timeline.roster[new.units[0]].radius
+        radius = self._timeline.roster[new.units[0]].radius
+        radii_apart = min(math.dist(entry.latest_at, new.at), math.dist(old.at, new.at)) / radius
+        is_later_jam = new.kind in JAMS and new.time >= old.end and new.culprits[-1] not in old.culprits
+        if is_later_jam and radii_apart > _MERGE_RADII:
+            return False  # the same units got free, and met another jam further on
+        is_near = radii_apart <= _MERGE_RADII * (2 if new.kind in JAMS else 1)
+        is_near &= not abs(old.height - new.height) > _FLOOR_RADII * radius
         return is_near or (key is not None and key == entry.key) or not entry.units.isdisjoint(new.units)
 
     @staticmethod

@@ -104,7 +104,7 @@ class UnitPainter {
     const { goalX, goalY, target } = this.clip.rows;
     const path = this.clip.pathOf(one.row).map((point) => camera.toScreen(...point));
     if (path.length) {
-      tracePath(context, this.clip.rows.waypoint[one.row] === NONE ? path : [this.placeOf(one), ...path]);
+      tracePath(context, this.clip.rows.waypoint[one.row] <= 0 ? path : [this.placeOf(one), ...path]);
       strokeWithRim(context, PATH_COLOR, 1.5);
     }
     const goal =

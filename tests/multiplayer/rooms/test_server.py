@@ -26,8 +26,11 @@ def test_a_server_holds_rooms_saves_them_and_resumes_after_it_is_killed(company,
     company.join(other.invitation, "Flo").leave()
     other.hears("Flo is out of the room")
     assert 'Did you mean "other"?' in company.visit("Di", invitation=invitation, room="othre").refusal()
-    rooms = pathviz("join", line, "--list", "--json")[1]["rooms"]
-    assert [(room["name"], room["participants"]) for room in rooms] == [("head-on", 2), ("other", 1)]
+
+    def listed():
+        return [(room["name"], room["participants"]) for room in pathviz("join", line, "--list", "--json")[1]["rooms"]]
+
+    until(lambda: listed() == [("head-on", 2), ("other", 1)], listed)  # the server may hear of Flo last
     assert "another server is using this folder" in pathviz("serve", "--folder", tmp_path)[1]
 
     ana.start()

@@ -22,6 +22,7 @@ from pathviz.analysis.ground.surface import separations
 from pathviz.analysis.units.situation import SLOW_PACE, Situation
 from pathviz.formats.rules import Rules
 from pathviz.records import Array, Floats, Ints, Mask, Record, Table
+from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import State
 from pathviz.timeline.timeline import REFERENCE_ENGINE, SOFT
 from pathviz.world.graphs import components, in_cycles, spread
@@ -79,6 +80,16 @@ def _may_shuffle(now: Situation) -> Mask:
         return np.zeros(len(now.ids), bool)
     is_pushed = now.are_in_state(State.IDLE, State.HOLDING) & (now.bodies.collision.value == SOFT)
     return np.asarray(now.are_in_state(State.WORKING) | is_pushed)
+
+
+def _queue_ahead(row: int, edges: Ints, is_waiting: Mask) -> list[int]:
+    """Returns the waiting units ahead of one, up to the head of its queue. A queue that is a cycle has no head."""
+    surest, queue = dict(edges[::-1].tolist()), {row: None}
+    while is_waiting[row := surest[row]]:
+        if row in queue:
+            return []
+        queue[row] = None
+    return [*queue][1:]
 
 
 class Stalls(Detector):
@@ -212,13 +223,23 @@ class Stalls(Detector):
         labels = components(len(is_stuck), np.concatenate([inner, touching]))
         is_in_cycle = in_cycles(len(is_stuck), inner[is_out_of_patience[inner].all(axis=1)])
         was_blamed = progress["blamed_until"] > now.time
+        is_waiting = now.is_going & (now.paces < SLOW_PACE) & np.isin(np.arange(len(is_stuck)), edges[:, 0])
+
+        def describe(rows: Array, is_standstill: bool, is_preferred: Mask) -> Finding:
+            own = np.isin(edges[:, 0], rows)
+            return describe_jam(
+                now, rows, edges[own], is_inferred[own], is_in_cycle, began, is_standstill, is_preferred
+            )
+
         for label in np.unique(labels[is_stuck]).tolist():
             rows = np.flatnonzero(is_stuck & (labels == label))
-            is_own = labels[edges[:, 0]] == label
             is_standstill = bool(is_out_of_patience[rows].any())
-            jam = describe_jam(
-                now, rows, edges[is_own], is_inferred[is_own], is_in_cycle, began, is_standstill, was_blamed
-            )
+            jam = describe(rows, is_standstill, was_blamed)
+            if jam.cause == "traffic":  # the units ahead will run out of patience a little later
+                ahead = _queue_ahead(int(now.frame.rows_of(np.array(jam.culprits))[0]), edges, is_waiting)
+                if ahead:
+                    rows = np.union1d(rows, ahead)
+                    jam = describe(rows, is_standstill, np.arange(len(is_stuck)) == ahead[-1])
             blamed = jam.culprits[: 2 if jam.kind == "deadlock" else 1]
             progress["blamed_until"][now.frame.rows_of(np.array(blamed))] = now.time + _BLAME_SECONDS
             self._store.report(jam, now.time, lost_since=now.losses(rows, began[rows]))

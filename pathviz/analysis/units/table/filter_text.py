@@ -15,7 +15,7 @@ _SPELLINGS = {"==": "=", "<>": "!=", "=>": ">=", "=<": "<=", ":": CONTAINS}
 _QUOTED = r'"[^"]*"?|(?<!\w)\'[^\']*\'?'  # an unclosed quote runs to the end, since the user is still typing
 _TERM = re.compile(
     rf"""(?P<negation>!(?!=)|-(?![\d\s]|$))?
-    (?P<name>{_QUOTED}|[^\s=<>~:!"]*)
+    (?P<name>\#?(?:{_QUOTED})|[^\s=<>~:!"]*)
     (?:\s*(?P<operator>[=<>!]=|<>|=>|=<|[=<>~:])
        (?:\s+(?![^\s=<>~!"]*(?:[=<>~]|!=)))?
        (?P<value>(?:{_QUOTED}|,\s+|[^\s"])*)
@@ -61,4 +61,6 @@ def _term(match: re.Match[str], typed: str, is_column: Callable[[str], bool]) ->
 
 
 def _unquoted(text: str) -> str:
+    if text.startswith("#"):  # the id #"Scout 7"
+        return "#" + _unquoted(text[1:])
     return text[1:].removesuffix(text[0]) if text.startswith(('"', "'")) else text

@@ -48,7 +48,9 @@ def summary(work: Workspace, scenario: Scenario) -> tuple[str, str, list[str]]:
 
 
 def refusal_of(work: Workspace, contents: ScenarioThings, thing: Thing) -> str:
-    """Returns why the engine refuses a group or a script entry, or an empty string."""
+    """Returns why the engine refuses a group or a script entry, or never gets to it, or else an empty string."""
+    if thing.section is Section.SCRIPT and contents[thing][0].time > (end := contents.scenario.duration):
+        return f"It never happens, since the run ends at {end:g} s"
     outcome = work.state(EditorState).outcome
     for refusal in outcome.refusals if isinstance(outcome, Result) else ():
         action = refusal.command.action

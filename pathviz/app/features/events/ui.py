@@ -88,7 +88,7 @@ def _search_field(state: EventsState, width: float) -> None:
     imgui.set_next_item_width(max(width, 60))
     hint, flags = "Search, such as: #35 blocked", imgui.InputTextFlags_.escape_clears_all.value
     state.search = imgui.input_text_with_hint("##events search", hint, state.search, flags)[1]
-    if not imgui.is_item_active():
+    if not (imgui.is_item_active() or state.search):  # it would cover the results
         tooltip(*_SYNTAX)
 
 

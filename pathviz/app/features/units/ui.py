@@ -51,7 +51,7 @@ def _filter_field(table: UnitsTable) -> None:
     flags = imgui.InputTextFlags_.escape_clears_all.value
     text = imgui.input_text_with_hint("##units filter", _EXAMPLE, table.query.filter, flags)[1]
     table.query = table.query._replace(filter=text)
-    if not imgui.is_item_active() and imgui.begin_item_tooltip():
+    if not (imgui.is_item_active() or text) and imgui.begin_item_tooltip():  # it would cover the results
         for example, meaning in _SYNTAX.items():
             imgui.text_unformatted(example)
             imgui.same_line(140)
