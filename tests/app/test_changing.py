@@ -8,6 +8,7 @@ from app.test_editing import desk  # noqa: F401 (a fixture)
 
 from pathviz.app.features.editor import changes, edits, expectations, saving
 from pathviz.app.features.editor.forms import with_verb
+from pathviz.app.features.editor.outcomes import refusal_of
 from pathviz.app.features.editor.picking import contents_of, pick, picked
 from pathviz.app.features.editor.revisions import tuned
 from pathviz.app.features.editor.things import Section, Thing
@@ -354,3 +355,9 @@ def test_random_edits_are_saved_whole_and_all_can_be_undone(town, seed):
     while steps(town):
         town.undo()
     assert town.saved() == TOWN
+
+
+def test_an_entry_after_the_end_of_the_run_says_that_it_never_happens(town):
+    change(town, HUT, time="55")
+    late = contents_of(town.work).things[Section.SCRIPT][-1]
+    assert refusal_of(town.work, contents_of(town.work), late) == "It never happens, since the run ends at 4 s"
