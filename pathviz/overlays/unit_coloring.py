@@ -6,9 +6,11 @@ from the moment that is shown.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, ref
 
@@ -189,9 +191,9 @@ class UnitColoring:
         categories = list(self._numbers)
         if self.by != "group":
             return [categories[one][0] if self.by == "type" else f"{self.by} {categories[one][0]}" for one in numbers]
-        names = []
+        names, uses = [], Counter(map(itemgetter(1), categories))
         for player, group in (categories[one] for one in numbers):
-            is_shared = sum(other == group for _, other in categories) > 1
+            is_shared = uses[group] > 1
             names.append(f"player {player}" if not group else f"{group}, player {player}" if is_shared else group)
         return names
 
