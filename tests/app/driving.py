@@ -145,11 +145,11 @@ class Driver:
         left, top = self.work.second.shown_corner if self.work.second else (0, 0)
         return x + left + self.window.map_corner.x, y + top + self.window.map_corner.y
 
-    def send(self, event, *arguments):
+    def send(self, event, *arguments, frames=2):
         native = self.window.native
         native._allow_dispatch_event = True
         native.dispatch_event(event, *arguments)
-        self.frames()
+        self.frames(frames)
 
     def mouse(self, event, at, *arguments):
         self.send(f"on_mouse_{event}", at[0], self.window.native.height - at[1], *arguments)
@@ -171,8 +171,9 @@ class Driver:
     def key(self, name, control=False, shift=False):
         from pyglet.window import key
 
-        self.send("on_key_press", getattr(key, name), key.MOD_ACCEL * control + key.MOD_SHIFT * shift)
-        self.send("on_key_release", getattr(key, name), 0)
+        modifiers = key.MOD_ACCEL * control + key.MOD_SHIFT * shift
+        self.send("on_key_press", getattr(key, name), modifiers, frames=1)  # in a second, slow frame it would repeat
+        self.send("on_key_release", getattr(key, name), 0, frames=3)
 
     def perform(self, action_id):
         """Chooses an action from the menus."""

@@ -74,7 +74,8 @@ class TracksHeight:
         self._fitted = self._height = 0.0
 
     def update(self, work: Workspace, tracks: list[TimelineTrack], window_height: float) -> float:
-        if not (self._height and is_mouse_on_a_row(work)):  # a pin in the Units table must not move that table
+        is_dragged = work.state(TimelineState).height is not None
+        if is_dragged or not (self._height and is_mouse_on_a_row(work)):  # a pin must not move the Units table
             self._height = self._wanted(work, tracks, window_height)
         return self._height
 
