@@ -5,6 +5,7 @@ UNITS = 50_000
 SPEED = 40.0  # tiles a second
 SLOWEST = 0.01
 RADIUS = 4.0  # tiles
+ATTACK_RANGE = 32  # tiles
 SMALLEST_RADIUS = 0.01
 TICK_RATE = 240
 DURATION = 86_400.0  # seconds

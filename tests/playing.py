@@ -15,6 +15,7 @@ from pathviz.formats.rows import parse_plain_map
 from pathviz.formats.scenario.reader import parse_scenario
 from pathviz.sources.compiling import warm_up
 from pathviz.sources.run import Run
+from pathviz.timeline.allowed_overlap import allowed_overlap
 from pathviz.timeline.frames import State
 
 ROUNDING = 1e-6
@@ -124,12 +125,13 @@ def _fault_in(timeline, befores, frames):
     seconds = [frame.time - before.time for before, frame in zip(befores, frames, strict=True)]
     is_too_fast = lengths > np.outer(seconds, [unit.speed for unit in units])[:, stayed] + 3e-5
     has_passed = np.zeros(len(frames), bool)
+    soft = np.array([allowed_overlap(timeline, frame) or 0 for frame in frames])
     for share in np.linspace(0, 1, 3 + 2 * int(lengths.max(initial=0) * 4 + 0.5))[1:-1]:
         between = start + (end - start) * share
-        has_passed |= _overlap(between, smaller) > 0.0021
+        has_passed |= _overlap(between, smaller, teams[stayed], soft) > 0.0021
         has_passed |= _in_wall(befores[0].ground, between, smaller, is_boat[stayed], teams[stayed])
     faults = {
-        "overlap at": _overlap(places, radii) > ROUNDING,
+        "overlap at": _overlap(places, radii, teams, soft) > ROUNDING,
         "in a wall at": _in_wall(frames[0].ground, places, radii, is_boat, teams),
         "too fast at": is_too_fast.any(axis=1) & frames[0].ground.terrain.is_flat,
         "passed through something before": has_passed,
@@ -148,12 +150,13 @@ def _length(vectors):
     return np.sqrt(vectors[..., 0] ** 2 + vectors[..., 1] ** 2)
 
 
-def _overlap(places, radii):
-    """Returns the deepest overlap in each frame. Pairs whose bounding boxes are apart are skipped."""
+def _overlap(places, radii, teams, soft):
+    """Returns each frame's deepest overlap, beyond the share `soft` for friends. Pairs that stay apart are skipped."""
     low, high = (places - radii[..., None]).min(axis=0), (places + radii[..., None]).max(axis=0)
     is_past = (low[:, None, 0] > high[:, 0]) | (low[:, None, 1] > high[:, 1])
     one, other = np.nonzero(np.triu(~(is_past | is_past.T), 1))
-    return (radii[:, one] + radii[:, other] - _length(places[:, one] - places[:, other])).max(axis=1, initial=0)
+    least = (radii[:, one] + radii[:, other]) * (1 - np.outer(soft, teams[one] == teams[other]))
+    return (least - _length(places[:, one] - places[:, other])).max(axis=1, initial=0)
 
 
 def _in_wall(ground, places, radii, is_boat, teams):

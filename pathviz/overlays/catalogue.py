@@ -45,6 +45,7 @@ _BOTTOM_TO_TOP: tuple[Overlay, ...] = (
     overlays.steering.STEERING,
     overlays.requests.REQUESTS,
     overlays.radius.RADIUS,
+    overlays.ranges.RANGES,
     overlays.pace.PACE,
     overlays.stalls.WAITING,
     overlays.stalls.WATCHDOG,

@@ -17,6 +17,7 @@ class Logged(Flag):
     UNITS = auto()
     STATES = auto()
     GOALS = auto()
+    TARGETS = auto()
     PATHS = auto()
     RAW_PATHS = auto()
     SEARCHES = auto()  # its own, or a ground that can be probed
@@ -44,7 +45,7 @@ _MARKS = {
 }
 # A run of the reference engine may have these at any moment, since the user can place units and give orders.
 _OF_THE_ENGINE = Logged(sum(one.value for one in _MARKS)) | (
-    Logged.UNITS | Logged.STATES | Logged.GOALS | Logged.PATHS | Logged.RAW_PATHS
+    Logged.UNITS | Logged.STATES | Logged.GOALS | Logged.TARGETS | Logged.PATHS | Logged.RAW_PATHS
 )
 
 
@@ -60,6 +61,7 @@ def logged_in(timeline: Timeline, frame: Frame, known: Logged = Logged.NOTHING) 
         Logged.UNITS: lambda: timeline.roster,
         Logged.STATES: lambda: (units["state"] != State.UNKNOWN).any(),
         Logged.GOALS: lambda: not np.isnan(units["goal_x"]).all(),
+        Logged.TARGETS: lambda: ((units["target"] != NONE) & (units["goal_range"] > 0)).any(),
         Logged.PATHS: lambda: len(timeline.paths),
         Logged.RAW_PATHS: lambda: _has_raw_path(timeline, frame),
         Logged.SEARCHES: lambda: has_map or len(timeline.searches),

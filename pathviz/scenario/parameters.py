@@ -288,6 +288,34 @@ class Params(Record):
         help="How long after its last bump a villager grows back, if there is room. Too short and its size flickers.",
     )
 
+    surround_range: int = _number(
+        "Attacking",
+        "tiles",
+        age1=0,
+        de=0,
+        improved=24,
+        range=(0, 64),
+        help="How far an attacker walks round others to a free place beside a target. Too short and the far side "
+        "stays empty; too long and it leaves the fight for a long walk. At 0 it waits behind them.",
+    )
+    match_pace: int = _switch(
+        "Attacking",
+        age1=False,
+        de=False,
+        improved=True,
+        help="A chaser that has caught up slows to the speed of its target. Off, it stops and starts.",
+    )
+
+    soft_collision: int = _number(
+        "Steering",
+        "percent",
+        age1=0,
+        de=0,
+        improved=0,
+        range=(0, 70),
+        help="Friends may overlap by this share of the sum of their radii. More, and crowds flow sooner but look "
+        "stacked. Enemies and walls stay hard.",
+    )
     look_ahead: int = _number(
         "Steering",
         "tiles",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pathviz.scenario.commands import Command, Spawn
+from pathviz.scenario.commands import Command, SetParameters, Spawn
 from pathviz.scenario.field_types import Amount, Duration, Seed, TickRate
 from pathviz.scenario.network.section import Network
 from pathviz.scenario.parameters import DEFAULT_PRESET
@@ -59,6 +59,12 @@ class Scenario:
     @property
     def spawns(self) -> list[Spawn]:
         return [command.action for command in self.commands if isinstance(command.action, Spawn)]
+
+    @property
+    def has_soft_collision(self) -> bool:
+        """True if friends may overlap at some time: from the start, or after an entry of the script."""
+        later = (dict(one.action.values) for one in self.commands if isinstance(one.action, SetParameters))
+        return any(values.get("soft_collision") for values in (self.params, *later))
 
     @property
     def is_only_a_map(self) -> bool:

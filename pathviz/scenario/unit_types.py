@@ -31,6 +31,9 @@ TYPE_PROPERTIES = {
     ),
     "work_time": TypeProperty("s", 0, 3600, "At the source, when it gathers."),
     "unload_time": TypeProperty("s", 0, 3600, "At the depot, when it gathers."),
+    "attack_range": TypeProperty(
+        "tiles", 0.1, limits.ATTACK_RANGE, "It stops to fight with this gap to its target. At 0 it must touch.", True
+    ),
 }
 
 
@@ -44,6 +47,7 @@ class UnitType:
     turn_rate: float | None = None  # degrees a second; with None, it turns at once
     work_time: float = 1
     unload_time: float = 0
+    attack_range: float | None = None  # the gap to a target within which it fights; with None, it must touch
 
     @property
     def figures(self) -> dict[str, float]:
@@ -51,16 +55,19 @@ class UnitType:
         return {name: float(getattr(self, name) or 0) for name in TYPE_PROPERTIES}
 
     @property
+    def stored_figures(self) -> dict[str, float]:
+        """The figures without an `attack_range` that is not set, so that such a type is stored as it always was."""
+        return {name: value for name, value in self.figures.items() if value or name != "attack_range"}
+
+    @property
     def digest(self) -> bytes:
-        return ascii((self.name, self.figures)).encode()
+        return ascii((self.name, self.stored_figures)).encode()
 
     def tuned(self, figures: Mapping[str, float]) -> "UnitType":
         """Returns a copy with these properties changed. The small radius is never above the radius."""
         new: dict[str, Any] = self.figures | dict(figures)
-        new["small_radius"], new["turn_rate"] = (
-            min(new["small_radius"], new["radius"]) or None,
-            new["turn_rate"] or None,
-        )
+        new["small_radius"] = min(new["small_radius"], new["radius"])
+        new |= {name: new[name] or None for name, figure in TYPE_PROPERTIES.items() if figure.is_optional}
         return replace(self, **new)
 
 

@@ -6,13 +6,15 @@ from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Table
 from pathviz.sim.behaviours.facing import shown_facing
 from pathviz.sim.behaviours.passage_claims import has_right_of_way
+from pathviz.sim.behaviours.places import fighting_gap
 from pathviz.sim.behaviours.right_of_way import awaits_passage
-from pathviz.sim.constants import AT_BUILDING, ATTACK_RANGE
+from pathviz.sim.constants import AT_BUILDING
 from pathviz.sim.hashing import part_hashes
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import OrderKind, Phase, Unit, World
 from pathviz.sim.units import order_kind_of
-from pathviz.timeline.frames import Frame, Mark, UnitRow
+from pathviz.timeline.allowed_overlap import SOFT_COLLISION
+from pathviz.timeline.frames import Frame, GameValue, Mark, UnitRow
 from pathviz.world.fixed import TILE, length
 
 
@@ -25,7 +27,13 @@ def capture(sim: Simulation, with_hashes: bool = False) -> Frame:
     timings, sim.timings = sim.timings, {}
     drawings = () if sim.plugin_hooks is None else sim.plugin_hooks.drawings
     contents = present, sim.ground, sim.ground.buildings, sim.take_events()
-    return Frame(sim.time, *contents, hashes=hashes, timings=timings, drawings=drawings)
+    return Frame(sim.time, *contents, hashes=hashes, timings=timings, drawings=drawings, readings=_readings(sim))
+
+
+def _readings(sim: Simulation) -> tuple[GameValue, ...]:
+    """Returns the overlap that friends may have, if any, so that those who judge the frame allow it."""
+    percent = int(max(sim.world.now[0].overlap_limit, sim.world.params[0].soft_collision))
+    return (GameValue(sim.time, SOFT_COLLISION, percent, False),) if percent else ()
 
 
 @kernel
@@ -58,7 +66,7 @@ def _fill_goal(world: World, unit: Unit, row: UnitRow) -> None:
     row.goal_x, row.goal_y, row.goal_range, row.target = math.nan, math.nan, math.nan, unit.target
     row.goal_z = math.nan
     if unit.target != NONE:
-        row.goal_range = (unit.radius + world.units[unit.target].radius + ATTACK_RANGE) / TILE
+        row.goal_range = (unit.radius + world.units[unit.target].radius + fighting_gap(unit)) / TILE
     elif OrderKind.MOVE <= verb <= OrderKind.GATHER:
         stop = world.stops[unit.stop]
         row.goal_x, row.goal_y = (stop.left + stop.right) / (2 * TILE), (stop.top + stop.bottom) / (2 * TILE)

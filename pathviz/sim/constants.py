@@ -94,6 +94,13 @@ STEP_TRIES = 3
 BUMPED_PAUSE = Ratio(1, 2)
 # How far two moving units may cut into each other between ticks. Higher: it shows. Lower: close passes are refused.
 PASSING_SLACK = TILE // 500
+# Of an overlap: how far a resting unit eases out of it in a tick. Higher: crowds shiver. Lower: they part slowly.
+EASING_GAIN = Ratio(1, 4)
+# Of its speed: the most at which it does so. Higher: crowds burst apart. Lower: they part slowly.
+EASING_SPEED = Ratio(1, 2)
+# The gap that it aims to leave, and the shortest step that it takes for that. A wider gap: loose crowds. A longer step:
+# small overlaps stay. A shorter step: a crowd with no room never comes to rest.
+EASING_GAP, LEAST_EASING_STEP = TILE // 50, TILE // 1000
 
 # --- Passages
 # How far along its path a unit looks for a passage. Higher: slower ticks. Lower: it runs into the back of a long queue.
@@ -150,6 +157,25 @@ STALE_PATH = Ratio(1, 4)
 RETARGET_TIME = Ratio(1, 2)
 # Seconds between searches for a target that is out of reach. Higher: a slow reaction. Lower: more wasted searches.
 ATTACK_RETRY_SECONDS = 3
+# How far ahead an attacker sees that others are in its way. Higher: slower ticks. Lower: it turns late and sharply.
+PLACE_LOOKAHEAD = 2 * TILE
+# Of its radius: a step along the edge of those units. Higher: tight places are missed. Lower: slower ticks.
+EDGE_STEP = Ratio(1, 2)
+# The angle between the steps that are tried there. Higher: tight places are missed. Lower: slower ticks.
+EDGE_TURN = 10 * DEGREE
+# The most that such a step turns towards the edge. Higher: slower ticks. Lower: it loses the edge at a corner.
+SHARPEST_EDGE_TURN = 60 * DEGREE
+# How much wall that edge may have. Higher: attackers turn back in a street, against those behind them. Lower: a tree
+# beside the target stops them.
+LONGEST_WALL = 3 * TILE
+# Of the sum of two radii: an attacker that is going this near a place takes it. Higher: gaps between fighters. Lower:
+# two jostle for one place.
+RIVAL_RANGE = Ratio(9, 10)
+# Seconds until an attacker that found no place looks again, plus up to one. Higher: freed places stay empty. Lower:
+# slower ticks.
+NO_PLACE_SECONDS = 1
+# Of the distance by which a chaser lags: what it makes up in a tick. Higher: its speed jumps. Lower: it closes slowly.
+CLOSING_GAIN = Ratio(1, 4)
 
 # --- Stalls
 # Of its speed: a unit is slow if it wants more than the first and gets less than the second. Closer together: moving

@@ -20,6 +20,7 @@ from pathviz.sim.behaviours.priority import is_breaking_free, makes_way, note_gi
 from pathviz.sim.collision import Surroundings, best_step, is_allowed, is_free
 from pathviz.sim.constants import BUMPED_PAUSE, PUSHED_ASIDE_SPEED, STEP_TRIES
 from pathviz.sim.reasons import Why
+from pathviz.sim.softness import least_distance
 from pathviz.sim.state import PendingMove, Phase, Unit, World
 from pathviz.sim.units import has_open_ground, has_wish, log
 from pathviz.timeline.frames import EventKind
@@ -92,7 +93,7 @@ def _move_chain(world: World, leader: Unit) -> None:
             if rests_at_goal_of(world, other, leader):
                 other.nudged_at = world.now[0].tick
             depth += 1
-            _plan_escape(move_stack[depth], other, unit, move)
+            _plan_escape(world, move_stack[depth], other, unit, move)
             move = move_stack[depth]
             near = _begin_move(world, move, other, leader)
             is_final = _plan(world, move, near)
@@ -144,12 +145,14 @@ def _begin_move(world: World, move: PendingMove, unit: Unit, leader: Unit) -> Su
     for i in range(circles_near(world.obstructions, unit.x, unit.y, reach + world.now[0].fastest)):
         other, neighbour = world.units[world.obstructions.found[i]], world.scratch.neighbours[count]
         x, y = other.x - unit.x, other.y - unit.y
-        neighbour.unit, neighbour.x, neighbour.y, neighbour.reach = other.id, x, y, unit.radius + other.radius
+        neighbour.unit, neighbour.x, neighbour.y = other.id, x, y
         neighbour.vx, neighbour.vy, neighbour.has_tangents = other.vx, other.vy, False
         count += (other.id != unit.id) & within(x, y, reach + other.radius + abs(other.vx) + abs(other.vy))
     for i in range(count):
         neighbour = world.scratch.neighbours[i]
-        neighbour.yields = _can_push(world, world.units[neighbour.unit], unit, leader)
+        other = world.units[neighbour.unit]
+        neighbour.reach = least_distance(world, unit, other, neighbour.x - other.vx, neighbour.y - other.vy)
+        neighbour.yields = _can_push(world, other, unit, leader)
     farthest = max(unit.speed, abs(move.want_x) + abs(move.want_y))
     return Surroundings(count, True, not has_open_ground(world, unit, farthest))
 
@@ -175,12 +178,12 @@ def _first_to_push(world: World, move: PendingMove, near: Surroundings) -> int:
 
 
 @inner
-def _plan_escape(move: PendingMove, unit: Unit, pusher: Unit, push: PendingMove) -> None:
+def _plan_escape(world: World, move: PendingMove, unit: Unit, pusher: Unit, push: PendingMove) -> None:
     """Sets the step that a pushed unit wants: its own wish, changed just enough to clear the pusher's step."""
     x, y = unit.x - pusher.x, unit.y - pusher.y
     way_x, way_y = direction(push.step_x, push.step_y)
     near_x, near_y = scaled(way_x, way_y, clamp(ahead(x, y, way_x, way_y), 0, length(push.step_x, push.step_y)))
-    depth = pusher.radius + unit.radius + TANGENT_MARGIN - length(x - near_x, y - near_y)
+    depth = least_distance(world, unit, pusher, x, y) + TANGENT_MARGIN - length(x - near_x, y - near_y)
     is_dead_ahead = within(x - near_x, y - near_y, TANGENT_MARGIN)
     ux, uy = (-way_y, way_x) if is_dead_ahead else direction(x - near_x, y - near_y)
     # A unit that is stepping aside keeps some speed for that.

@@ -47,6 +47,9 @@ class Why(IntEnum):
     RESIZED = 40
     PASSED_WAYPOINT = 41
     BUMPED = 42
+    GOES_ROUND = 43
+    MATCHES_PACE = 44
+    IN_RANGE = 45
 
 
 PHRASES = {
@@ -63,6 +66,9 @@ PHRASES = {
     Why.GOING_BACK: "goes back after being displaced",
     Why.GATHERING: "is gathering",
     Why.FIGHTING: "faces its target",
+    Why.IN_RANGE: "faces its target, which is within its range",
+    Why.GOES_ROUND: "goes round others to a free place beside a target",
+    Why.MATCHES_PACE: "slowed to the pace of its target",
     Why.NO_ROOM_AT_TARGET: "has no room beside its target",
     Why.OUT_OF_REACH: "cannot reach what it was sent to",
     Why.BUILDING_GONE: "lost its order with the building",

@@ -38,7 +38,7 @@ from pathviz.sim.units import random_state
 from pathviz.sim.version import ENGINE, HASHING, VERSIONED
 from pathviz.timeline.frames import Event, EventKind
 from pathviz.timeline.paths import Query
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import SOFT, Timeline
 from pathviz.world.geometry import Box
 from pathviz.world.ground import Ground, Rect
 from pathviz.world.obstructions import make_obstructions
@@ -89,6 +89,8 @@ class Simulation:
         self.pather, self.path_cache = Pather(), PathCache()
         self._layers, self._unit_storage = GroundLayers(self.pather.blocked_tiles(self.ground)), Unit.table(0)
         self.timeline = Timeline(ENGINE, scenario.tick_rate, HASHING) if timeline is None else timeline
+        if scenario.has_soft_collision:
+            self.timeline.collision = SOFT
         for why in Why:
             self.timeline.intern(PHRASES[why])  # so that a reason's number is its text's number
         self.paths_digest = b""
@@ -172,6 +174,8 @@ class Simulation:
 
     def set_values(self, values: dict[str, float]) -> None:
         self.values, self.world.params[:] = values, params_table(values, self.scenario.tick_rate)
+        if self.world.params[0].soft_collision:
+            self.timeline.collision = SOFT
 
     def set_ground(self, ground: Ground, changed: Rect) -> None:
         self.ground, self.path_cache, tiles = ground, PathCache(), ground.tiles_under(changed)

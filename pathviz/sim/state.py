@@ -61,6 +61,7 @@ class Unit(Record):
     turn_rate: int  # a tick; 0 if it turns at once
     work_ticks: int
     unload_ticks: int
+    attack_range: int  # the gap to its target within which it fights; 0 if it must touch
 
     x: int
     y: int
@@ -79,6 +80,9 @@ class Unit(Record):
     phase: int
     stop: int  # the row of `stops` that it is going to
     target: int
+    round_side: int  # 1 or -1 while it goes round others to a place beside a target, with them on its right or left
+    looks_at: int  # when it next looks for such a place
+    keeps_pace: int  # it has slowed to the speed of its target
     goal_x: int
     goal_y: int
     has_arrived: int  # if so, its goal is now the place where it stopped
@@ -189,6 +193,7 @@ class Globals(Record):
     second: int  # in ticks
     random: int
     fastest: int  # the speed of the fastest unit
+    overlap_limit: int  # in percent: `soft_collision`, or more while overlaps from a higher value are left
     paths_made: int
     waypoints_used: int
     way_opened_at: int  # when a standing unit last stopped standing
@@ -213,7 +218,7 @@ class Neighbour(Record):
     unit: int
     x: int  # relative to the moving unit
     y: int
-    reach: int  # the sum of their radii
+    reach: int  # how near their centres may come
     vx: int
     vy: int
     yields: int  # it can be pushed out of the way

@@ -18,6 +18,7 @@ from pathviz.sim.execution import apply_commands
 from pathviz.sim.mover import index_units, move_units
 from pathviz.sim.path_requests import serve_path_requests
 from pathviz.sim.simulation import Simulation
+from pathviz.sim.softness import ease_apart
 from pathviz.sim.state import World
 from pathviz.sim.type_changes import resize_to_type
 
@@ -45,6 +46,8 @@ MOVEMENT: tuple[Callable[[World], None], ...] = (
     behaviours.merging.merge_in_turn,
     # the aims of moving units -> wish and pushed_at of the idle and waiting units in their way
     behaviours.step_aside.step_aside,
+    # neighbours -> now.overlap_limit; wish and nudged_at of resting units that overlap
+    ease_apart,
     # wish, rank, neighbours, walls -> position, velocity, bumped, pushed_at. No other stage moves a unit
     move_units,
     # velocity, target -> facing

@@ -20,6 +20,7 @@ def apply_type(sim: Simulation, units: Table[Unit], kind: UnitType) -> None:
     units["wanted_radius"], units["wanted_small"] = to_fixed(kind.radius), to_fixed(kind.small_radius or kind.radius)
     units["speed"] = units["level_speed"] = max(int(to_fixed(kind.speed) / rate), 1)
     units["turn_rate"] = max(round(kind.turn_rate * DEGREE / rate), 1) if kind.turn_rate else 0
+    units["attack_range"] = to_fixed(kind.attack_range or 0)
     units["work_ticks"], units["unload_ticks"] = sim.ticks_in(kind.work_time), sim.ticks_in(kind.unload_time)
 
 

@@ -104,6 +104,11 @@ case("radius", "demo-radius-switching", 5)(lambda at: at.rings("the room that it
 case("watchdog", "demo-watchdog", 7)(lambda at: at.rings("detour", Mark.DETOURING, 1.6))
 
 
+@case("range", "demo-attack-range", 15, [1])
+def _(at):
+    return Expected("its range", at.positions[[1]], radius=6.75)
+
+
 @case("passages", *GAP)
 def _(at):
     """In 3D the walls hide the floor of a gap, so the test looks at the squad, which has right of way."""

@@ -17,7 +17,7 @@ QUICK = SUITE[::4]  # the rest need --slow
 KNOWN_BAD_MOVEMENT = {  # true faults of the engine, which docs/torture.md lists
     "crowd-comes-to-rest": {"stopped_short"},
     "market-day": {"stopped_short"},
-    "everything-at-once": {"stopped_short", "not_surrounding"},
+    "everything-at-once": {"stopped_short"},
 }
 
 

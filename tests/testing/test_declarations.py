@@ -56,6 +56,7 @@ def suite(write, tmp_path, monkeypatch):
         ({"types": {"a": "cavalry"}}, "mixed_sizes"),
         ({"types": {"a": "villager", "b": "villager"}}, ""),
         ({"unit_types": {"swordsman": {"turn_rate": 90}, "cavalry": {"radius": 1}}}, "turn_rate"),
+        ({"unit_types": {"swordsman": {"attack_range": 3}}}, "attack_range"),
         (
             {"groups": {"c": {"type": "swordsman", "at": [[2, 1]], "time": 1, "leave": [0, 0, 1, 1]}}},
             "late_units leave",

@@ -34,6 +34,7 @@ class ScriptedOrders:
         self._members, self._half_tick = members, 0.5 / scenario.tick_rate
         script = (one for one in scenario.commands if isinstance(one.action, GiveOrder | Remove))
         self._upcoming, self._due = deque(sorted(script, key=lambda one: one.time)), list[Action]()
+        self._ranges = {one.group: one.type.attack_range for one in scenario.spawns if one.type.attack_range}
         self._on_map: Array = np.zeros(0, int)
         self._chasers, self._targets, self._chosen_at = np.zeros(0, int), np.zeros(0, int), -np.inf
 
@@ -88,6 +89,8 @@ class ScriptedOrders:
         units["target"][rows], units["state"][rows] = units["id"][target_rows], State.UNKNOWN
         units["goal_x"][rows] = units["goal_y"][rows] = np.nan
         units["goal_range"][rows] = units["radius"][rows] + units["radius"][target_rows] + TOUCHING
+        for group, attack_range in self._ranges.items():
+            units["goal_range"][rows[np.isin(units["id"][rows], self._members.get(group, ()))]] += attack_range
         return replace(frame, units=units)
 
     def _nearest_targets(self, frame: Frame) -> Iterator[Array]:

@@ -86,7 +86,7 @@ def read_command(document: Document) -> Command:
 
 
 def write_type(kind: UnitType) -> Document:
-    return {"name": kind.name, "domain": kind.domain.name.lower(), **kind.figures}
+    return {"name": kind.name, "domain": kind.domain.name.lower(), **kind.stored_figures}
 
 
 def read_type(document: Document) -> UnitType:

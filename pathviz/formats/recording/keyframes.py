@@ -123,6 +123,8 @@ def _check_indices(tables: dict[str, Array], ground: Ground, second: int) -> Non
         (units, "radius full_radius small_radius wanted_radius wanted_small", 1, limits.RADIUS * TILE),
         (units, "speed level_speed", 1, 2 * limits.SPEED * TILE),
         (units, "target avoiding bumped follows blocked_by awaited", NONE, last_unit),
+        (units, "round_side", -1, 1),
+        (units, "attack_range", 0, limits.ATTACK_RANGE * TILE),
         (units, "group", 0, len(groups) - 1),
         (units, "order", 0, len(orders) - 1),
         (units, "passage_tile", 0, ground.width * ground.height - 1),

@@ -33,7 +33,7 @@ from pathviz.records import NONE
 from pathviz.scenario.commands import Intervention
 from pathviz.timeline.event_kinds import FIRST_OWN_KIND, kind_of_note
 from pathviz.timeline.remarks import MOST_REMARKS, Remark
-from pathviz.timeline.timeline import Bookmark, Hashing, Timeline
+from pathviz.timeline.timeline import SOFT, Bookmark, Hashing, Timeline
 from pathviz.world.buildings import gates_among
 
 SUFFIX = ".mcap"
@@ -148,6 +148,7 @@ def _read_header(path: Path, batch: list[Payload]) -> Recording | Trace:
     run = convert(header, _RunHeader)
     scenario = scenarios.read_scenario(header["scenario"], read_terrain(unpack(_payload_of(batch, "terrain"))))
     timeline = Timeline(run.engine, scenario.tick_rate, Hashing(run.layout, run.parts))
+    timeline.collision = SOFT if scenario.has_soft_collision else ""
     return Recording(path, timeline, header, scenario=scenario)
 
 

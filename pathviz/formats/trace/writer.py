@@ -18,10 +18,11 @@ from pathviz.formats.trace.events import MARKS
 from pathviz.formats.trace.network import fields_of
 from pathviz.records import NONE, Array, Table
 from pathviz.timeline.algorithms import PERCENT
+from pathviz.timeline.allowed_overlap import SOFT_COLLISION, allowed_overlap
 from pathviz.timeline.event_kinds import kind_style
 from pathviz.timeline.frames import EventKind, Frame, State, UnitRow, unknown_rows
 from pathviz.timeline.paths import Query
-from pathviz.timeline.timeline import Timeline
+from pathviz.timeline.timeline import SOFT, Timeline
 
 COLUMNS = ("id", "x", "y", "radius", "facing")
 _PLACES = 5  # decimals: all that fixed point has
@@ -51,7 +52,8 @@ class TraceWriter:
             "tick_rate": timeline.tick_rate,
             "columns": [*COLUMNS, *timeline.last.values],
         }
-        self._line(start | header)
+        self._overlap: float | None = None if timeline.collision == SOFT else 0  # as last written
+        self._line(start | _without_none(collision=timeline.collision or None) | header)
 
     def write(self, frame: Frame) -> None:
         self._tick = round(frame.time * (self._timeline.tick_rate or 1))
@@ -64,7 +66,11 @@ class TraceWriter:
         values = (np.where(np.isnan(column), None, column).tolist() for column in frame.values.values())  # type: ignore[call-overload]
         self._event("frame", units=list(zip(units["id"].tolist(), *columns, *values, strict=True)))
         for reading in frame.readings:
-            self._event("value", name=reading.name, value=reading.value)
+            if reading.name != SOFT_COLLISION:
+                self._event("value", name=reading.name, value=reading.value)
+        if (overlap := allowed_overlap(self._timeline, frame)) is not None and overlap != self._overlap:
+            self._event("value", name=SOFT_COLLISION, value=round(100 * overlap))
+            self._overlap = overlap
         for event in frame.network:
             self._line({"e": "", "tick": self._tick} | fields_of(event))
         for row in units[_changed(units, before, "goal_x", "goal_y", "target", "goal_range")]:

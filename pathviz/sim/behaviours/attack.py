@@ -1,9 +1,12 @@
-"""Attacking: chase the nearest unit of a group, and stand facing it."""
+"""Attacking: chase the nearest unit of a group, and stand facing it once it is in range."""
 
 from pathviz.jit import inner
 from pathviz.records import NONE
 from pathviz.sim.behaviours.arrival import has_stalled
 from pathviz.sim.behaviours.following import is_at_path_end
+from pathviz.sim.behaviours.pace import follows_target
+from pathviz.sim.behaviours.places import fighting_gap
+from pathviz.sim.behaviours.surrounding import goes_round, is_at_turning_point
 from pathviz.sim.constants import (
     ATTACK_RANGE,
     ATTACK_RETRY_SECONDS,
@@ -23,14 +26,20 @@ from pathviz.world.obstructions import circles_near
 @inner
 def attack(world: World, unit: Unit) -> None:
     interval = times(world.now[0].second, RETARGET_TIME)
-    if unit.target == NONE or world.units[unit.target].phase == Phase.GONE or is_due(world, unit, interval):
+    has_no_target = unit.target == NONE or world.units[unit.target].phase == Phase.GONE
+    if has_no_target or unit.phase != Phase.TRAVELLING:
+        unit.round_side, unit.keeps_pace = 0, False
+    if has_no_target or is_due(world, unit, interval) or is_at_turning_point(unit):
         _choose_target(world, unit)
     if unit.target == NONE:
         return
     target = world.units[unit.target]
-    if is_beside(unit, target, CHASE_RANGE if unit.phase == Phase.WORKING else ATTACK_RANGE):
+    gap = fighting_gap(unit) + (CHASE_RANGE - ATTACK_RANGE if unit.phase == Phase.WORKING else 0)
+    if is_beside(unit, target, gap) and not follows_target(world, unit, target):
         set_phase(world, unit, Phase.WORKING)
-        report(world, unit, State.WORKING, Why.FIGHTING, NONE)
+        report(world, unit, State.WORKING, Why.IN_RANGE if unit.attack_range else Why.FIGHTING, NONE)
+    elif goes_round(world, unit, target):
+        return
     elif unit.phase == Phase.TRAVELLING:
         _chase(world, unit, target)
     elif unit.phase != Phase.STALLED or _is_worth_retrying(world, unit, target):

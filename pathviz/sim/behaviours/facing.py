@@ -12,13 +12,15 @@ def turn_units(world: World) -> None:
     usual = USUAL_TURN_RATE // world.now[0].second if world.params[0].smooth_facing else TURN
     for i in range(len(world.units)):
         unit = world.units[i]
-        if unit.phase == Phase.WORKING and unit.why == Why.FIGHTING:
+        if unit.phase == Phase.WORKING and unit.why in (Why.FIGHTING, Why.IN_RANGE):
             _turn(unit, world.units[unit.target].x - unit.x, world.units[unit.target].y - unit.y, TURN)
         elif unit.phase == Phase.WORKING:
             _turn(unit, unit.goal_x - unit.x, unit.goal_y - unit.y, usual)
         elif unit.turn_x != 0 or unit.turn_y != 0:
             _turn(unit, unit.turn_x, unit.turn_y, usual)
-        elif not within(unit.vx, unit.vy, 1 if unit.turn_rate else times(unit.speed, LEAST_TURNING_STEP) + 1):
+        elif not within(
+            unit.vx, unit.vy, 1 if unit.turn_rate or unit.keeps_pace else times(unit.speed, LEAST_TURNING_STEP) + 1
+        ):
             _turn(unit, unit.vx, unit.vy, usual)
 
 

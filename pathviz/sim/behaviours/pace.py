@@ -1,14 +1,16 @@
-"""Speed: a unit goes faster down a slope, and a boat slows before it stops."""
+"""Speed: a unit goes faster down a slope, a boat slows before it stops, and a chaser matches its target's pace."""
 
 from pathviz import limits
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
-from pathviz.sim.constants import LEAST_BRAKED_SPEED
+from pathviz.sim.behaviours.places import fighting_gap
+from pathviz.sim.constants import ATTACK_RANGE, CLOSING_GAIN, LEAST_BRAKED_SPEED
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import OrderKind, Unit, World
 from pathviz.sim.units import is_on_path, log, order_kind_of
 from pathviz.timeline.frames import EventKind
-from pathviz.world.fixed import HALF_TILE, TILE, clamp, direction, isqrt, scaled, times, within
+from pathviz.world.fixed import HALF_TILE, TILE, ahead, clamp, direction, isqrt, length, scaled, times, within
+from pathviz.world.geometry import TANGENT_MARGIN
 from pathviz.world.ground import Domain
 
 _TOP_SPEED = int(limits.SPEED * TILE)
@@ -26,11 +28,11 @@ def set_paces(world: World) -> None:
             dx, dy = unit.aim_x - unit.x, unit.aim_y - unit.y
             ux, uy = direction(dx, dy)
             _run_downhill(world, unit, ux, uy)
-            pace = _braked(world, unit)
+            pace = _matched(world, unit, _braked(world, unit))
             is_last_step = world.params[0].stop_on_waypoints and within(dx, dy, pace + 1)
             unit.wish_x, unit.wish_y = (dx, dy) if is_last_step else scaled(ux, uy, pace)
         else:
-            unit.descent = 0
+            unit.descent, unit.keeps_pace = 0, False
         now.fastest = max(now.fastest, unit.speed)
 
 
@@ -80,3 +82,29 @@ def _braked(world: World, unit: Unit) -> int:
     if unit.is_braking and not was_braking:
         log(world, unit, EventKind.SPEED, Why.BRAKES, NONE)
     return pace
+
+
+@inner
+def follows_target(world: World, unit: Unit, target: Unit) -> bool:
+    """True if a chaser should walk on even when it is in range, because its target is walking away."""
+    is_leaving = target.vx * (target.x - unit.x) + target.vy * (target.y - unit.y) > 0
+    return world.params[0].match_pace != 0 and is_on_path(unit) and is_on_path(target) and is_leaving
+
+
+@inner
+def _matched(world: World, unit: Unit, pace: int) -> int:
+    """Returns the pace, or for a chaser that is catching up the pace that keeps it just in range."""
+    was_keeping_pace, unit.keeps_pace = unit.keeps_pace, False
+    if unit.target == NONE or not follows_target(world, unit, world.units[unit.target]):
+        return pace
+    target = world.units[unit.target]
+    x, y = target.x - unit.x, target.y - unit.y
+    ux, uy = direction(x, y)
+    away = ahead(target.vx, target.vy, ux, uy)
+    # The chaser may move first, so it needs a gap as long as its step.
+    kept = max(fighting_gap(unit) - ATTACK_RANGE // 4, away + TANGENT_MARGIN)
+    matched = max(away + times(length(x, y) - unit.radius - target.radius - kept, CLOSING_GAIN), 0)
+    unit.keeps_pace = matched < pace
+    if unit.keeps_pace and not was_keeping_pace:
+        log(world, unit, EventKind.SPEED, Why.MATCHES_PACE, target.id)
+    return min(matched, pace)

@@ -37,6 +37,7 @@ _IS_NEEDED: dict[str, Callable[[Scenario], bool]] = {
     "mixed_sizes": lambda scenario: len({spawn.type.radius for spawn in scenario.spawns}) > 1,
     "small_radius": _packs_shrinking_units,
     "turn_rate": lambda scenario: any(spawn.type.turn_rate for spawn in scenario.spawns),
+    "attack_range": lambda scenario: any(spawn.type.attack_range for spawn in scenario.spawns),
     "late_units": _has_late_units,
     "leave": lambda scenario: any(spawn.leave for spawn in scenario.spawns),
     "search_events": lambda scenario: any(rule.kind == "searches_at_most" for rule in scenario.expectations),

@@ -141,7 +141,7 @@ def _unit(number: int, recruit: JobUnit) -> Document:
     return {
         **{"id": number, "time": recruit.time, "at": recruit.at, "group": spawn.group},
         **{"player": spawn.player, "team": spawn.team, "leave": spawn.leave},
-        **{"type": kind.name, "domain": kind.domain.name.lower(), **kind.figures},
+        **{"type": kind.name, "domain": kind.domain.name.lower(), **kind.stored_figures},
     }
 
 

@@ -26,6 +26,7 @@ from pathviz.testing.engines.job import Job
 from pathviz.testing.engines.job_units import JobUnits
 from pathviz.testing.engines.narrow_gaps import is_squeezed
 from pathviz.testing.engines.soft_collision import SoftCollision
+from pathviz.timeline.allowed_overlap import Friendships, allowed_overlap
 from pathviz.timeline.frames import Frame, UnitRow
 from pathviz.timeline.paths import Query
 from pathviz.timeline.timeline import SOFT, Timeline
@@ -64,12 +65,15 @@ class MoveChecker:
         self._bodies, self._pather = Bodies(timeline), Pather()
         self._excess_distances = np.zeros(len(job.units))  # how far each unit is ahead of what its speed allows
         self._soft = SoftCollision(job_units, self._bodies, rules, breaches) if declared.collision == SOFT else None
+        self._friendships = Friendships(timeline)
+        self._allowed_overlap: float | None = None  # between friends, if an engine with soft collision states it
         self._deepest_in_wall = declared.applied_to(rules)["in_wall"]
 
     def find_pushes(self, before: Frame, frame: Frame) -> Mask:
         """Returns which units, by id, may have been pushed between two frames. Call it before `check`."""
         if self._soft is None:
             return np.zeros(len(self._job.units), bool)
+        self._allowed_overlap = allowed_overlap(self._bodies.timeline, frame)
         self._soft.find_touches(frame, frame.time - before.time)
         return self._soft.is_touched
 
@@ -163,12 +167,14 @@ class MoveChecker:
     def _check_overlap(self, rows: Table[UnitRow], leeways: Floats, time: float) -> None:
         if self._soft:
             self._soft.check_overlaps(rows, leeways, time)
-            return
+            if self._allowed_overlap is None:
+                return
         if "overlap" in self._breaches or not len(pairs := self._bodies.pairs(rows, 1 - self._rules["overlap"])):
             return
         (one, other), widths = rows[pairs.T], rows["radius"][pairs].sum(axis=1)
         depths = widths - np.hypot(one["x"] - other["x"], one["y"] - other["y"]) - leeways[pairs].sum(axis=1)
-        if depths[worst := (depths / widths).argmax()] > self._rules["overlap"] * widths[worst] + 1e-6:
+        excess = depths - (self._allowed_overlap or 0) * widths * self._friendships.are_friends(rows["id"][pairs])
+        if excess[worst := (excess / widths).argmax()] > self._rules["overlap"] * widths[worst] + 1e-6:
             text = f"#{one['id'][worst]} and #{other['id'][worst]} overlap by {depths[worst]:.2f} tiles"
             self._breaches.add("overlap", time, text)
 

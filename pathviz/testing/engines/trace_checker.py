@@ -58,7 +58,7 @@ class TraceChecker:
             events = frame.events.copy()
             for column in ("unit", "other"):
                 events[column] = self._matcher.job_ids[events[column]]
-            yield self._check_frame(Frame(frame.time, rows, events=events), guessed)
+            yield self._check_frame(Frame(frame.time, rows, events=events, readings=frame.readings), guessed)
             self._last_seen = frame.time
             if frame.time >= end - 1e-6:
                 break

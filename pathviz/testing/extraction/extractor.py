@@ -19,9 +19,11 @@ from pathviz.sources.source import Source
 from pathviz.testing.extraction.cutting import Cutting
 from pathviz.testing.extraction.mesh_cutting import cut_from_mesh
 from pathviz.testing.extraction.placing import Placer
+from pathviz.testing.extraction.seen_overlap import overlap_seen
 from pathviz.testing.extraction.tile_cutting import cut_from_tiles
 from pathviz.testing.extraction.tracks import is_on_mesh
 from pathviz.testing.extraction.unit_histories import Excerpt, Order, UnitHistory, info_at
+from pathviz.timeline.allowed_overlap import SOFT_COLLISION
 from pathviz.timeline.findings import JAMS, KINDS, Finding
 from pathviz.timeline.timeline import Timeline, UnitInfo
 from pathviz.world.ground import Domain, Ground, Point, Rect, Tile
@@ -90,14 +92,18 @@ def extract(
     rules = tuple(Expectation("no_finding", "", "", finding=kind) for kind in kinds)
     rules += tuple(Expectation("reach", group, "", goal, seconds) for group, goal in builder.goals_to_reach.items())
     scenario = Scenario(source.name, builder.ground, about, {**BUILT_IN, **builder.types}, (*commands,), rules, seconds)
+    remarks = [*cutting.remarks]
     if source.recording is not None:
         tuning = source.recording.tuning_at(excerpt.start)
         params = {name: value for name, value in tuning.values.items() if value != preset_values(tuning.preset)[name]}
         scenario = replace(scenario, preset=tuning.preset, params=params, tick_rate=source.recording.scenario.tick_rate)
+    elif overlap := overlap_seen(timeline, excerpt):
+        scenario = replace(scenario, params={SOFT_COLLISION: overlap})
+        remarks.append(f"Friends overlap in the run, so {SOFT_COLLISION} is set to {overlap} percent.")
     inferred = sum(history.is_inferred for history in cutting.histories)
     cutting.notes["have no goal in the run, and are sent to where they were last seen"] = inferred
     notes = [f"{many:,} of {cutting.unit_count:,} units {what}." for what, many in cutting.notes.items() if many]
-    return scenario, [*cutting.remarks, *notes]
+    return scenario, [*remarks, *notes]
 
 
 def _who_is_who(members: dict[str, list[str]]) -> str:

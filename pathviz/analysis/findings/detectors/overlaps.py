@@ -1,6 +1,7 @@
 """The detector for overlap. It tests every frame.
 
 Where the trace says that collision is soft, units overlap by design. Only a deep overlap that lasts is then a fault.
+Where the run states how far friends may overlap, anything deeper is a fault, as is any overlap of enemies.
 Where the trace does not say, it is judged in both ways: see `widespread.py`.
 """
 
@@ -16,10 +17,13 @@ from pathviz.analysis.findings.throttle import ReportThrottle
 from pathviz.analysis.findings.widespread import Condition, Sightings
 from pathviz.formats.rules import Rules
 from pathviz.records import Floats, Ints
+from pathviz.timeline.allowed_overlap import Friendships, allowed_overlap
 from pathviz.timeline.findings import Finding
 from pathviz.timeline.frames import Frame
 from pathviz.timeline.timeline import HARD, NO_COLLISION, SOFT
 from pathviz.world.graphs import components
+
+_ROUNDING = 1e-4  # of the sum of two radii
 
 
 class Overlaps(Detector):
@@ -27,10 +31,14 @@ class Overlaps(Detector):
         super().__init__(bodies, store, rules)
         self._throttle, self._stack_throttle = ReportThrottle(), ReportThrottle()
         self._stacked_pairs, self._stacked_since = np.zeros(0, np.int64), np.zeros(0)  # sorted by pair
+        self._friendships = Friendships(bodies.timeline)
 
     def observe(self, frame: Frame) -> None:
         collision = self._bodies.collision
         if collision.value == NO_COLLISION and not collision.is_open:
+            return
+        if (allowed := allowed_overlap(self._bodies.timeline, frame)) is not None:
+            self._find_overlaps_beyond(frame, allowed)
             return
         may_be_stacked = collision.value != HARD or self._find_overlaps(frame) or len(self._stacked_pairs) > 0
         if may_be_stacked and (collision.is_open or collision.value == SOFT):
@@ -56,6 +64,16 @@ class Overlaps(Detector):
         for report in self._reports(frame, pairs, np.full(len(pairs), frame.time), self._throttle):
             self._store_report(report, frame.time, collision.overlaps, collision.if_hard, collision.value == HARD)
         return len(pairs) > 0
+
+    def _find_overlaps_beyond(self, frame: Frame, allowed: float) -> None:
+        """Reports friends that overlap by more than this share, and enemies that overlap at all."""
+        pairs = self._pairs(frame, self._rules["overlap"])
+        if allowed and len(pairs):
+            distances = np.hypot(*(frame.positions[pairs[:, 0]] - frame.positions[pairs[:, 1]]).T)
+            is_allowed = distances >= (1 - allowed - _ROUNDING) * frame.units["radius"][pairs].sum(axis=1)
+            pairs = pairs[~(is_allowed & self._friendships.are_friends(frame.units["id"][pairs]))]
+        for report in self._reports(frame, pairs, np.full(len(pairs), frame.time), self._throttle):
+            self._store.report(report, frame.time, lost_since=self._bodies.lost_since(report.units, frame.time))
 
     def _find_stacks(self, frame: Frame) -> None:
         collision, pairs = self._bodies.collision, self._pairs(frame, self._rules["stacked"])
