@@ -23,6 +23,7 @@ FEATURES = (
     "scenarios",
     "inspector",
     "findings",
+    "cures",
     "timeline",
     "parameters",
     "search",

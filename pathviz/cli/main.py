@@ -25,6 +25,7 @@ COMMANDS = {
     "score": "score how well units moved and say why they were late, or compare runs",
     "chokepoints": "find a map's chokepoints, and what they cost",
     "shrink": "reduce a failing run to a small test",
+    "cure": "find the changes of parameters that remove a fault",
     "netlab": "play a scenario in lockstep, over a simulated network",
     "host": "open a room, in which others debug a run with you",
     "join": "join a room that somebody else hosts",

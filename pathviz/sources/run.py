@@ -129,6 +129,15 @@ class Run:
         self._follow_agenda()
         return self.timeline.last
 
+    def skip_tick(self) -> None:
+        """Advances, if possible with no frame and no hash, which is quicker. The tick's events are then lost."""
+        if self.plugin_hooks is not None or self.recorder is not None:
+            self.advance()
+            return
+        step(self.sim)
+        self.sim.take_events()
+        self._follow_agenda()
+
     def advance_to(self, time: float) -> None:
         while self.sim.tick < self.sim.ticks_in(time):
             self.advance()

@@ -14,6 +14,7 @@ from pathviz.sources.plugins.loading import PluginError
 from pathviz.sources.run import Run
 from pathviz.testing.breaches import Breach
 from pathviz.testing.declaration import Declaration, skip_reason
+from pathviz.testing.fault_watch import WatchedRun
 from pathviz.testing.outcome import Outcome, OutcomeMeter
 from pathviz.timeline.frames import Frame
 
@@ -39,6 +40,7 @@ class Result:
     outcome: Outcome = field(default_factory=Outcome)
     declaration: Declaration | None = None  # of an external engine, if its trace has a header
     lacks: tuple[str, ...] = ()  # the features for want of which the run was skipped
+    watched: WatchedRun | None = None  # if the run was only watched for one fault; then it has no verdicts or hash
 
     @property
     def passed(self) -> bool:

@@ -10,6 +10,7 @@ from app.test_tutorials import LOOKOUT, probe_from_the_south
 from graph_searching import DETOUR
 from PIL import Image
 
+from pathviz.app.features.cures.searching import CuresState
 from pathviz.app.features.findings.feature import findings_job
 from pathviz.app.features.score.scoring import score_job
 from pathviz.app.features.search.probing import show_search
@@ -18,6 +19,7 @@ from pathviz.app.features.timeline.state import TimelineState, toggle_plot
 from pathviz.app.features.timeline.tracks import tracks_of
 from pathviz.app.shell.opening import open_any
 from pathviz.sources.opening import Settings
+from pathviz.sweeps.cures.wording import set_line
 from pathviz.world.ground import Rect
 
 PICTURES = Path(__file__).parents[2] / "docs" / "pictures"
@@ -66,6 +68,20 @@ def film(app, start, end, step=0.4):
         app.frames()
         pictures.append((picture_of(app), 80))
     return pictures
+
+
+def test_cures(window):
+    app = window("corridor-two-way", settings=Settings("de"), time=0).start()
+    app.run_to(45)
+    app.until(lambda: findings_job(app.work).time > 44, rest=0.2)
+    app.show_tab("Findings")
+    app.perform("cures.search")
+    state = app.work.state(CuresState)
+    state.job.join()
+    app.frames(3)
+    app.click(f"cure {set_line(state.answer.cures[0])}")
+    app.until(lambda: state.opened and state.opened[0].source.timeline.end >= app.work.playhead.time, rest=0.2)
+    save(app, "cures")
 
 
 def test_the_readmes_film(window):

@@ -21,6 +21,7 @@ from recorded import STORED
 from tracing import event, jsonl
 
 from pathviz import resources
+from pathviz.app.features.cures.searching import stop_search
 from pathviz.app.features.editor.state import EditorState
 from pathviz.app.features.export.feature import ExportState
 from pathviz.app.features.findings.shrinking import stop_shrinking
@@ -238,6 +239,7 @@ def clear_the_way(app):
     """Closes whatever would take the next key or click: a dialog, a menu or a text field."""
     work = app.work
     stop_shrinking(work)
+    stop_search(work)
     if (export := work.state(ExportState).running) is not None:
         export.cancel()
     work.error, work.dialog = "", None

@@ -1,6 +1,8 @@
 """An engine for the tests. Its units walk straight at their goals, and stop for good when they meet another.
 
 With a number as its argument it is not deterministic: in that share of its runs, units pass through each other.
+Its own parameters: units pass through each other if both `ghosts` and `polite` are on, and for the first
+`dawdle` seconds they walk at a third of their speed.
 """
 
 import json
@@ -13,6 +15,8 @@ SHARE_PASSING, CHANCE = float(sys.argv[1]) if len(sys.argv) > 1 else 0, random.R
 
 def play(job, trace):
     is_solid, units = CHANCE.random() >= SHARE_PASSING, job["units"]
+    params = job["params"]
+    is_solid &= not (params.get("ghosts") and params.get("polite"))
     goals = {unit: step["to"] for step in job["script"] if step["do"] == "move" for unit in step["units"]}
     lines = [{"pathviz_trace": 1}, {"e": "map", "rows": job["map"]["rows"]}]
     for unit in units:
@@ -21,6 +25,7 @@ def play(job, trace):
         lines.append({"e": "frame", "t": tick / 4, "units": [[unit["id"], *unit["at"]] for unit in units]})
         for unit in units:
             at, to, step = unit["at"], goals.get(unit["id"], unit["at"]), unit["speed"] / 4
+            step /= 3 if tick < 4 * params.get("dawdle", 0) else 1
             ahead = [a + (b - a) * step / max(math.dist(at, to), step) for a, b in zip(at, to, strict=True)]
             others = (other for other in units if other is not unit and is_solid)
             if all(math.dist(ahead, other["at"]) >= unit["radius"] + other["radius"] for other in others):

@@ -48,12 +48,14 @@ class DetectorRunner:
     One thread calls `observe` with every frame in order. Any thread may read `findings`.
     """
 
-    def __init__(self, timeline: Timeline, rules: Rules | None = None) -> None:
+    def __init__(
+        self, timeline: Timeline, rules: Rules | None = None, kinds: tuple[type[Detector], ...] = DETECTORS
+    ) -> None:
         rules = rules or Rules()
         self._timeline, self._bodies, self._distance_fields = timeline, Bodies(timeline), DistanceFields()
         self.assumptions, self.delays = Assumptions(self._bodies), DelayMeter(timeline, self._bodies)
         self.store, self.time = FindingStore(timeline, rules, self.assumptions.of), -np.inf
-        self._detectors = [kind(self._bodies, self.store, rules) for kind in DETECTORS]
+        self._detectors = [kind(self._bodies, self.store, rules) for kind in kinds]
         self._latest: Frame | None = None
         self.store.diagnose = self._diagnoser = Diagnoser(self._bodies)
         self._last_checked: Frame | None = None

@@ -77,6 +77,7 @@ _RUN: Menu = [
 ]
 _ANALYSE: Menu = [
     {"findings.next": "F3", "findings.previous": "Shift+F3", "findings.waits": "W"},
+    {"cures.search": "Ctrl+F3", "cures.panel": ""},
     {"units.go_to": "Ctrl+G", "units.panel": "U", "events.panel": "Shift+E"},
     {"score.panel": "Y", "chokepoints.panel": "K", "profiler.panel": "Ctrl+P", "sweeps.panel": ""},
     {

@@ -46,6 +46,7 @@ _REQUIREMENTS = (  # of those that an action lacks, the first is shown
     _Requirement(("report.",), "units, a search or a navmesh to report on"),
     _Requirement(("findings.extract",), "a run with units"),
     _Requirement(("findings.next", "findings.previous"), "a finding, and there is none so far"),
+    _Requirement(("cures.search",), "a finding that names a unit, and there is none so far"),
     _Requirement(("branches.compare_today",), "a recording, and this run is live"),
     _Requirement(("branches.",), "two futures to compare", lambda work: work.branches.other is not None),
     _Requirement(("branches.to_divergence",), "two futures that differ"),

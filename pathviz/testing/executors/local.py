@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing import get_context, parent_process
@@ -13,7 +14,6 @@ from pathviz import kernel_cache
 from pathviz.errors import error_at
 from pathviz.sources.compiling import warm_up
 from pathviz.testing.engine_under_test import EngineUnderTest
-from pathviz.testing.engines.grading import grade
 from pathviz.testing.executors.tasks import RunTask, run_on_external_engine, run_on_reference_engine
 from pathviz.testing.result import Result
 
@@ -41,10 +41,10 @@ class LocalExecutor:
         if self._under_test.engine is None:
             return self._pool.submit(run_on_reference_engine, task, self._under_test.plugin)
 
-        def grade_in_pool(*arguments: Any) -> Result:
-            return self._pool.submit(grade, *arguments).result()
+        def call_in_pool(function: Callable[..., Result], *arguments: Any) -> Result:
+            return self._pool.submit(function, *arguments).result()
 
-        return self._engine_threads.submit(run_on_external_engine, task, self._under_test.engine, grade_in_pool)
+        return self._engine_threads.submit(run_on_external_engine, task, self._under_test.engine, call_in_pool)
 
     def result_of(self, future: Future[Result], task: RunTask) -> Result:
         return future.result()

@@ -1,5 +1,6 @@
 """A task is one run that can be done on any machine. An executor does many tasks in parallel."""
 
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from itertools import islice
 from typing import Protocol, TypeVar
 
 from pathviz.formats.rules import Rules
+from pathviz.scenario.commands import Intervention
 from pathviz.scenario.scenario import Scenario
 from pathviz.sources.plugins.loading import Plugin
 from pathviz.sources.plugins.versions import agenda_with_plugin
@@ -14,6 +16,8 @@ from pathviz.sources.starting import begin_run
 from pathviz.testing.engines.grading import grade
 from pathviz.testing.engines.job import job_of
 from pathviz.testing.engines.program import Engine
+from pathviz.testing.executors.watched_runs import watch_reference_engine, watch_trace
+from pathviz.testing.fault_watch import FaultWatch
 from pathviz.testing.figures import FigureMeter, Measuring
 from pathviz.testing.parameter_values import Values
 from pathviz.testing.result import Result, run_and_judge
@@ -30,6 +34,8 @@ class RunTask:
     rules: Rules
     own: Values = field(default_factory=dict)  # parameters of an external engine
     measuring: Measuring = Measuring.NOTHING
+    watch: FaultWatch | None = None  # the run is only watched for this fault, and is not judged
+    agenda: tuple[Intervention, ...] = ()  # commands for a watched run of the reference engine
 
 
 class Executor(Protocol):
@@ -55,16 +61,23 @@ def results_of(executor: Executor, tasks: Iterable[tuple[Key, RunTask]]) -> Iter
 
 
 def run_on_reference_engine(task: RunTask, plugin: Plugin | None) -> Result:
+    if task.watch is not None:
+        agenda = [*agenda_with_plugin(plugin), *task.agenda]
+        return watch_reference_engine(task.scenario, agenda, task.rules, task.watch)
     run = begin_run(task.scenario, None, agenda_with_plugin(plugin), forgets=True)
     meter = FigureMeter(task.scenario, run.timeline, task.measuring)
     result = run_and_judge(run, meter.observe, task.rules)
     return replace(result, figures=meter.figures(result.verdicts), score=meter.score)
 
 
-def run_on_external_engine(task: RunTask, engine: Engine, judge: Callable[..., Result] = grade) -> Result:
+def run_on_external_engine(task: RunTask, engine: Engine, call: Callable[..., Result] = operator.call) -> Result:
+    """Plays a task, and judges its trace. `call` is given the function that does so, and may run it elsewhere."""
     job = replace(job_of(task.scenario), own=task.own)
     engine_run = engine.play(job)
-    result = judge(job, engine_run, task.rules, task.measuring)
-    if not result.failures:
+    if task.watch is None:
+        result = call(grade, job, engine_run, task.rules, task.measuring)
+    else:
+        result = call(watch_trace, job, engine_run, task.rules, task.watch)
+    if task.watch is not None or not result.failures:
         engine.discard(engine_run.folder)
     return result

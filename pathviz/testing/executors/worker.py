@@ -73,7 +73,8 @@ def _play(request: WorkerRequest, invocation: Invocation) -> WorkerReply:
             _engines[request.client_id] = Engine(**invocation._asdict(), keep=Path(tempfile.mkdtemp(prefix="pathviz-")))
         engine = _engines[request.client_id]
     result = run_on_external_engine(request.task, engine)
-    assert result.folder is not None
+    if result.folder is None:  # a watched run keeps no files
+        return WorkerReply(result)
     paths = [result.folder / name for name in (JOB, TRACE, OUTPUT) if request.wants_files or result.failures]
     files = {path.name: zstandard.compress(path.read_bytes()) for path in paths if path.is_file()}
     shutil.rmtree(result.folder, ignore_errors=True)

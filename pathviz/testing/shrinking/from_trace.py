@@ -38,10 +38,11 @@ def failing_run_from_trace(
     rules: Rules,
     settings: Settings,
     report: ProgressCallback,
+    verb: str = "Shrink",
 ) -> FailingRun:
     """Returns a run of an extracted scenario that has a finding like this one. Raises InputError if none has.
 
-    On the reference engine it tries each preset, unless the settings name one.
+    On the reference engine it tries each preset, unless the settings name one. `verb` is for the error's advice.
     """
     is_preset_open = under_test.engine is None and settings.preset is None and settings.parameter_file is None
     presets = dict.fromkeys((DEFAULT_PRESET, *reversed(PRESETS))) if is_preset_open else [None]
@@ -54,7 +55,7 @@ def failing_run_from_trace(
                 return found
     lack = f"the {finding.kind} at {finding.time:g} s does not happen again"
     if under_test.engine is None:
-        raise InputError(f"{lack} on the reference engine. Shrink it with your own engine, as in --engine")
+        raise InputError(f"{lack} on the reference engine. {verb} it with your own engine, as in --engine")
     raise InputError(
         f"{lack} when your engine plays that part of the trace. To get that part, use pathviz extract --finding"
     )

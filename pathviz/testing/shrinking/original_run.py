@@ -108,7 +108,7 @@ def _play_on_engine(scenario: Scenario, engine: Engine, rules: Rules) -> tuple[O
     try:
         trace = CheckedTrace(job, engine_run, rules, drops_old_frames=False)
         if trace.skipped:
-            raise InputError(f"the scenario cannot be shrunk on this engine: {trace.skipped}")
+            raise InputError(f"this engine cannot play the scenario: {trace.skipped}")
         for frame in trace.frames():
             outcome.update(frame.positions.tobytes())
     finally:

@@ -2,6 +2,7 @@
 
 from imgui_bundle import imgui
 
+from pathviz.app.features.cures.searching import ask_for_cures
 from pathviz.app.features.findings.feature import BREAKPOINTS, FINDINGS, FindingsState, findings_job, go_to_finding
 from pathviz.app.features.findings.mesh_faults import shows_only_a_mesh
 from pathviz.app.features.findings.shrinking import ask_to_extract, ask_to_shrink
@@ -63,6 +64,7 @@ def _entry(work: Workspace, finding: Finding) -> None:
         _extract_button(work, finding)
         imgui.same_line()
         show_text(harm_text(finding.harm), DIM, wrap=False)
+        _cures_button(work, finding)
     text = finding.text_at(work.scene.frame.time) if is_picked else finding.full_text
     show_text(text + (" (inferred)" if finding.is_inferred else ""))
     if is_picked and work.scene.frame.mesh is not None:
@@ -81,6 +83,12 @@ def _extract_button(work: Workspace, finding: Finding) -> None:
     if imgui.small_button(f"Extract###extract {finding.number}"):
         ask_to_extract(work, finding)
     tooltip("Save the ground, units and orders round this fault as a scenario")
+
+
+def _cures_button(work: Workspace, finding: Finding) -> None:
+    if imgui.small_button(f"What would fix this?###cures {finding.number}"):
+        ask_for_cures(work, finding)
+    tooltip("Go back to before this began, try each behaviour and nearby value, and list those that remove it")
 
 
 def ui() -> FeatureUi:
