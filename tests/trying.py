@@ -28,6 +28,8 @@ BEHAVIOURS = [
     ("ferry-route", "path_cache", "got a path from the cache"),
     ("boxed-in-at-the-dock", "right_of_way", "was given right of way through a passage"),
     ("wrap-round-a-line", "surround_range", "goes round others to a free place beside a target"),
+    ("overtake-a-convoy", "overtake", "follows its path"),
+    ("causeway-two-way", "keep_to_roads", "follows its path"),
     ("crowded-street", "wrong_side", "follows its path"),
     ("friend-in-the-door", "pushing step_aside stuck_limit", "made way"),
 ]

@@ -356,6 +356,39 @@ class Params(Record):
         help="How far a unit in the left half of a street veers right of oncoming ones. Too little and it wedges in "
         "the oncoming lane; at 0 keep_right_in_streets applies.",
     )
+    overtake: int = _switch(
+        "Steering",
+        age1=False,
+        de=False,
+        improved=True,
+        help="A unit steers round slower ones that go its way. Off, with pushing on, it stays behind them.",
+    )
+    cross_streams: int = _switch(
+        "Steering",
+        age1=False,
+        de=False,
+        improved=True,
+        help="A unit steers for the gaps in a stream that crosses its way. Off, with pushing on, two streams carry "
+        "each other off.",
+    )
+    traffic_horizon: int = _number(
+        "Steering",
+        "s",
+        age1=2,
+        de=2,
+        improved=2,
+        range=(0.25, 6),
+        help="How far ahead a unit predicts contact when it overtakes, crosses or keeps to a road. Too short and it "
+        "turns late; too long and it shies from gaps that would open.",
+    )
+    keep_to_roads: int = _switch(
+        "Steering",
+        age1=False,
+        de=False,
+        improved=True,
+        help="A unit counts tile costs when it steers, and goes back to a road that it was pushed off. Off, crowds "
+        "are a little quicker, but spill into the mud.",
+    )
     pushing: int = _switch(
         "Steering",
         age1=False,

@@ -84,6 +84,59 @@ STEP_ASIDE_GAP = TILE // 20
 # Villagers this near, and closing, have bumped. Higher: they are nearly always small. Lower: they stall, then shrink.
 BUMP_RANGE = TILE // 20
 
+# --- Traffic
+# Of its pace: a unit overtakes those that are slower than this. Higher: it swerves to gain little, and `traffic.py`
+# needs more marks. Lower: it stays behind units that hold it up.
+SLOWER = Ratio(7, 8)
+# Of its pace: a slower unit that gets less is in a queue. Higher: a jostled convoy is not overtaken. Lower: fast units
+# crowd round a queue.
+WALKING = Ratio(1, 2)
+# The cosine of the least angle at which two units cross. Higher: a crowd that converges examines itself. Lower: streams
+# that meet at a slant carry each other off.
+CROSSING = Ratio(1, 2)
+# Of the way from a neighbour's last step to a step at its aim: the step to expect. Higher: units trust a blocked one to
+# move. Lower: two streams that have turned side by side stay so.
+INTENT = Ratio(1, 2)
+# This near its goal a unit is not traffic. Higher: late overtaking is missed. Lower: units swerve as they arrive.
+LEAVES_TRAFFIC = 2 * TILE
+# The costs of a heading, each as a part of the cost of gaining no ground:
+# Walking through the centre of a neighbour, now. Higher: wide detours. Lower: units push and are carried along.
+CONTACT_COST = Ratio(3, 1)
+# Going sideways. Higher: units stay behind slower ones. Lower: they swerve for a graze.
+SWERVE_COST = Ratio(1, 5)
+# Going sideways with a crossing stream. Higher: units walk far up the stream. Lower: it carries them off.
+DRIFT_COST = Ratio(1, 2)
+# Changing velocity by a whole step. Higher: units turn late. Lower: they zigzag.
+CHANGE_COST = Ratio(1, 5)
+# Changing sides. Higher: a unit keeps to a bad side. Lower: it dithers.
+OTHER_SIDE_COST = Ratio(1, 50)
+# Facing a wall. Higher: units shun a gap beside a wall. Lower: they try to overtake through it.
+WALL_COST = Ratio(1, 1)
+# Ground that is dearer, by the usual cost, than straight on. Higher: units collide rather than step off a road. Lower:
+# keeping right takes them off it.
+GROUND_COST = Ratio(6, 1)
+
+# --- Roads
+# How much of its leg a unit prices. Higher: slower ticks. Lower: the way back to a far road does not seem to pay.
+ROAD_SPAN = 12 * TILE
+# How far along the road it may aim; from ordinary ground, only the last. Higher: it stays longer off the road. Lower:
+# an army that overfills a road is squeezed onto it, and is slow.
+ROAD_LEADS = (0, TILE, 4 * TILE)
+# The cost that going back must save, where a tile of road is `TILE`. Higher: units walk beside the road. Lower: they
+# weave along a slanting one.
+WORTH_REJOINING = HALF_TILE
+# Of the radius: how far inside the edge a unit keeps its centre. Higher: fewer fit abreast. Lower: it straddles it.
+ROAD_MARGIN = Ratio(3, 4)
+# Of the radius: how far behind those on the road a unit can be, and still be let in. Higher: it shoves others off.
+# Lower: it is pushed along beside the road.
+ROAD_HEAD_START = Ratio(2, 1)
+# A unit gains as much more as it is off its path, up to this. Higher: one that is far off shoves through a crowd.
+# Lower: those at the road's edge push the deeper ones along.
+MOST_DEPTH_START = 2 * TILE
+# The distance between the points at which a road's width is measured. Higher: a unit mistakes its side. Lower: slower
+# ticks.
+ROAD_SCAN_STEP = TILE // 4
+
 # --- The mover
 # Of its speed: the most at which a unit that is stepping aside is pushed. Higher: it has no speed left to go sideways,
 # and is pushed along for ever. Lower: it holds up the pusher.

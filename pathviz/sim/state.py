@@ -97,6 +97,8 @@ class Unit(Record):
     ends_early: int  # the path ends where its search gave up
     is_cached: int
     is_in_lane: int
+    is_off_road: int  # it aims at a nearer point of its path, to get back to cheaper ground
+    head_start: int  # meanwhile it ranks as if it were this much further on
     is_braking: int
     aim_x: int  # the point that it walks at
     aim_y: int

@@ -26,7 +26,7 @@ from pathviz.sim.type_changes import resize_to_type
 _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 MOVEMENT: tuple[Callable[[World], None], ...] = (
-    # path, position -> waypoint, aim, remaining, progressed_at; a path request if the path is out of sight
+    # path, position -> waypoint, aim, head_start, remaining, progressed_at; a request if the path is out of sight
     behaviours.following.follow_paths,
     # aim, slopes -> speed, now.fastest; wish, as a step straight at the aim
     behaviours.pace.set_paces,
@@ -36,11 +36,11 @@ MOVEMENT: tuple[Callable[[World], None], ...] = (
     behaviours.right_of_way.grant_passages,
     # wish, neighbours -> radius
     behaviours.shrinking.resize_villagers,
-    # wish, claim, walls, the aims and velocities of neighbours -> veer; wish, turned by the veer
+    # wish, claim, the ground, the aims and velocities of neighbours -> veer; wish, turned by the veer
     behaviours.steering.steer_units,
     # is_barred, wanders_until -> wish, replaced by none or by a random step
     behaviours.stalls.wait_or_wander,
-    # wish, claim, remaining -> rank
+    # wish, claim, remaining, head_start -> rank
     behaviours.priority.rank_units,
     # the ranks and claims of neighbours -> follows; wish, shortened
     behaviours.merging.merge_in_turn,

@@ -8,6 +8,7 @@ from pathviz.jit import inner, kernel
 from pathviz.records import NONE
 from pathviz.search.costs import line_cost
 from pathviz.sim.behaviours.lanes import aim_along_lane
+from pathviz.sim.behaviours.roads import aim_back_at_road, cost_along_leg, minds_roads
 from pathviz.sim.constants import (
     AIM_SLACK,
     CORNER_CUT,
@@ -45,7 +46,18 @@ def follow_paths(world: World) -> None:
             if unit.waypoint > before:
                 log(world, unit, EventKind.WAYPOINT, Why.PASSED_WAYPOINT, NONE)
             aim_along_lane(world, unit)
+            _keep_to_road(world, unit)
         _measure_progress(world, unit)
+
+
+@inner
+def _keep_to_road(world: World, unit: Unit) -> None:
+    unit.is_off_road, unit.head_start = False, 0
+    if not minds_roads(world) or unit.is_in_lane or unit.avoid_range:
+        return
+    point = world.waypoints[unit.waypoint]
+    if (unit.aim_x, unit.aim_y) == (point.x, point.y) or (_is_on_last_approach(world, unit) and unit.target == NONE):
+        aim_back_at_road(world, unit)
 
 
 @inner
@@ -86,6 +98,8 @@ def _can_pass_waypoint(world: World, unit: Unit) -> bool:
 def _is_costly_to_skip(world: World, unit: Unit) -> bool:
     costs, point, following = world.tile_costs, world.waypoints[unit.waypoint], world.waypoints[unit.waypoint + 1]
     by_path = line_cost(costs, unit.x, unit.y, point.x - unit.x, point.y - unit.y)
+    if minds_roads(world):
+        by_path = min(by_path, cost_along_leg(world, unit))
     by_path += line_cost(costs, point.x, point.y, following.x - point.x, following.y - point.y)
     direct = line_cost(costs, unit.x, unit.y, following.x - unit.x, following.y - unit.y)
     return direct > by_path + USUAL_COST * CORNER_CUT
@@ -153,7 +167,7 @@ def _sees(world: World, unit: Unit, slack: int, x: int, y: int) -> bool:
 def _measure_progress(world: World, unit: Unit) -> None:
     point = world.waypoints[unit.waypoint]
     unit.remaining = length(unit.aim_x - unit.x, unit.aim_y - unit.y)
-    if unit.is_in_lane or not _is_on_last_approach(world, unit):
+    if unit.is_in_lane or unit.is_off_road or not _is_on_last_approach(world, unit):
         unit.remaining += length(point.x - unit.aim_x, point.y - unit.aim_y) + point.remaining
     if unit.remaining <= unit.least_remaining - min(PROGRESS, times(unit.speed * world.now[0].second, PROGRESS_TIME)):
         unit.least_remaining, unit.progressed_at = unit.remaining, world.now[0].tick

@@ -9,6 +9,7 @@ source   - - - - - - - -   depot
 
 from pathviz.jit import inner
 from pathviz.records import NONE
+from pathviz.sim.behaviours.roads import cost_at, minds_roads
 from pathviz.sim.constants import LANE_GAP, LANE_LOOKAHEAD
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import OrderKind, Unit, World
@@ -21,7 +22,7 @@ from pathviz.world.passability import can_move
 
 @inner
 def aim_along_lane(world: World, unit: Unit) -> None:
-    """Moves a gatherer's aim into its lane, unless a wall is in the way."""
+    """Moves a gatherer's aim into its lane, unless a wall is in the way or the lane is off the road."""
     lanes, was_in_lane = world.params[0].lanes, unit.is_in_lane
     unit.is_in_lane = False
     if lanes == 0 or order_kind_of(world, unit) != OrderKind.GATHER or unit.avoid_range or unit.falls_short:
@@ -35,6 +36,8 @@ def aim_along_lane(world: World, unit: Unit) -> None:
     side_x, side_y = scaled(-uy, ux, (2 * (unit.id % lanes) + 1) * (unit.full_radius + LANE_GAP // 2))
     x, y = end_x - back_x + side_x, end_y - back_y + side_y
     if to_go < LANE_LOOKAHEAD or not can_walk_to(world, unit, x, y):
+        return
+    if minds_roads(world) and cost_at(world, x, y) > cost_at(world, x - side_x, y - side_y):
         return
     if can_move(world.obstructions.blocked, unit.walls, unit.full_radius, x, y, unit.aim_x - x, unit.aim_y - y):
         unit.aim_x, unit.aim_y, unit.is_in_lane = x, y, True

@@ -29,7 +29,7 @@ def rank_units(world: World) -> None:
     """Ranks units by tier and then by the distance left, so that the back of a crowd never holds up its front."""
     for i in range(len(world.units)):
         unit = world.units[i]
-        tier, distance = Tier.MOVING, unit.remaining
+        tier, distance = Tier.MOVING, max(unit.remaining - unit.head_start, 0)
         if not has_wish(unit):
             tier = Tier.WAITING if unit.phase == Phase.TRAVELLING else Tier.IDLE
         elif is_breaking_free(world, unit):

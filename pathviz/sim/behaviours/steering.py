@@ -1,10 +1,24 @@
-"""Steering: bending a unit's wish before it meets anyone, so that it steps round others and not into them."""
+"""Steering: bending a unit's wish before it meets anyone, so that it steps round others and not into them.
+
+Round units that stand or come the other way, a unit takes the heading with the best free run. Among slower or crossing
+units no run is free for long, so there, and on ground with costs, `traffic.py` weighs the headings.
+"""
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
 from pathviz.search.grid import FIRST_DIAGONAL, STEP_X, STEP_Y
 from pathviz.sim.behaviours.passage_claims import has_right_of_way
 from pathviz.sim.behaviours.priority import makes_way
+from pathviz.sim.behaviours.roads import minds_roads, room_on_road
+from pathviz.sim.behaviours.traffic import (
+    Course,
+    Traffic,
+    cheapest_heading,
+    classify,
+    is_in_traffic,
+    marks_to_mind,
+    traffic_marks,
+)
 from pathviz.sim.constants import (
     COMING_BACK,
     FAN_STEP,
@@ -40,8 +54,9 @@ _ROUNDING, _FAR = 100, 1000 * TILE  # more than any rounding of a run, and furth
 @kernel
 def steer_units(world: World) -> None:
     for i in range(len(world.units)):
-        if world.units[i].phase != Phase.GONE:
-            circle_of(world.obstructions, i).marks = _ways_opposed(world, world.units[i])
+        unit = world.units[i]
+        if unit.phase != Phase.GONE:
+            circle_of(world.obstructions, i).marks = _ways_opposed(world, unit) | traffic_marks(world, unit)
     for i in range(len(world.units)):
         unit = world.units[i]
         if is_on_path(unit) and has_wish(unit):
@@ -73,31 +88,38 @@ def _ways_beside(ux: int, uy: int) -> int:
 
 @inner
 def _steer(world: World, unit: Unit) -> None:
-    speed, (ux, uy) = length(unit.wish_x, unit.wish_y), direction(unit.wish_x, unit.wish_y)
+    pace, (ux, uy) = length(unit.wish_x, unit.wish_y), direction(unit.wish_x, unit.wish_y)
     to_aim = length(unit.aim_x - unit.x, unit.aim_y - unit.y)
     look = min(world.params[0].look_ahead, to_aim)
-    count, oncoming = _find_neighbours(world, unit, ux, uy, look, min(unit.remaining, ONCOMING_AHEAD))
-    veer = _keep_right(world, unit, ux, uy) if oncoming and not has_right_of_way(unit) and not unit.is_in_lane else 0
-    if count and look:
-        veer = _best_heading(world, unit, ux, uy, veer, look, count)
-    if to_aim <= 2 * speed:
+    traffic = _find_neighbours(world, unit, Course(ux, uy, pace, 0, look))
+    keeps_right = traffic.has_oncoming and not (has_right_of_way(unit) or unit.is_in_lane or unit.head_start)
+    veer = _keep_right(world, unit, ux, uy) if keeps_right else 0
+    may_leave_road = minds_roads(world) and (veer != 0 or traffic.neighbours > 0)
+    if look and (traffic.has_slower or traffic.has_crossing or may_leave_road):
+        veer = cheapest_heading(world, unit, Course(ux, uy, pace, veer, look), traffic)
+    elif look and traffic.neighbours:
+        veer = _best_heading(world, unit, ux, uy, veer, look, traffic.neighbours)
+    if to_aim <= 2 * pace:
         unit.veer = 0
     else:
         most = VEER_RATE // world.now[0].second
         unit.veer += clamp(veer - unit.veer, -most, most)
     if unit.veer:
         ux, uy = turned(ux, uy, unit.veer)
-        unit.wish_x, unit.wish_y = scaled(ux, uy, speed)
+        unit.wish_x, unit.wish_y = scaled(ux, uy, pace)
 
 
 @inner
-def _find_neighbours(world: World, unit: Unit, ux: int, uy: int, look: int, watch: int) -> tuple[int, bool]:
-    """Lists the neighbours worth steering round. Returns how many, and whether anyone is coming the other way."""
-    count, oncoming = 0, False
+def _find_neighbours(world: World, unit: Unit, course: Course) -> Traffic:
+    """Lists the neighbours worth steering round, and says what kinds there are."""
+    count, drift, oncoming, has_slower, has_crossing = 0, 0, False, False, False
+    ux, uy, watch = course.ux, course.uy, min(unit.remaining, ONCOMING_AHEAD)
     centre_x, centre_y = scaled(ux, uy, ONCOMING_ASIDE)
-    reach = unit.radius + max(ONCOMING_AHEAD - ONCOMING_ASIDE, look + look // 2)
-    ways = _ways_beside(ux, uy)
-    for i in range(marked_circles_near(world.obstructions, unit.x + centre_x, unit.y + centre_y, reach, ways)):
+    reach = unit.radius + max(ONCOMING_AHEAD - ONCOMING_ASIDE, course.look + course.look // 2)
+    marks, minds_traffic = _ways_beside(ux, uy), is_in_traffic(world, unit)
+    if minds_traffic:
+        marks |= marks_to_mind(world, marks, course.pace)
+    for i in range(marked_circles_near(world.obstructions, unit.x + centre_x, unit.y + centre_y, reach, marks)):
         other = world.units[world.obstructions.found[i]]
         x, y = other.x - unit.x, other.y - unit.y
         # These tests are unpredictable, so `&` and `|` are quicker here than the branches of `and` and `or`.
@@ -111,8 +133,13 @@ def _find_neighbours(world: World, unit: Unit, ux: int, uy: int, look: int, watc
         neighbour = world.scratch.neighbours[count]
         neighbour.x, neighbour.y, neighbour.reach = x, y, unit.radius + other.radius
         neighbour.vx, neighbour.vy = other.vx, other.vy
-        count += is_another & (comes_back | is_opposed | will_not_yield)
-    return count, oncoming
+        is_slower = is_crossing = False
+        if minds_traffic and is_another and not is_opposed and is_in_traffic(world, other):
+            is_slower, is_crossing = classify(world, unit, other, course, neighbour)
+            has_slower, has_crossing = has_slower | is_slower, has_crossing | is_crossing
+            drift += aside(neighbour.vx, neighbour.vy, ux, uy) * is_crossing
+        count += is_another & (comes_back | is_opposed | will_not_yield | is_slower | is_crossing)
+    return Traffic(count, oncoming, has_slower, has_crossing, drift)
 
 
 @inner
@@ -124,9 +151,10 @@ def _is_opposed(other: Unit, ux: int, uy: int) -> bool:
 
 @inner
 def _keep_right(world: World, unit: Unit, ux: int, uy: int) -> int:
-    """Returns the angle by which to veer right of oncoming units."""
+    """Returns the angle by which to veer right of oncoming units. A road counts as a street."""
     params = world.params[0]
     right, left = room_to_walk(world, unit, -uy, ux, STREET), room_to_walk(world, unit, uy, -ux, STREET)
+    right, left = room_on_road(world, unit, -uy, ux, right), room_on_road(world, unit, uy, -ux, left)
     if left < right < STREET and params.wrong_side:
         return params.wrong_side
     return params.keep_right_in_streets if min(left, right) < STREET else params.keep_right
