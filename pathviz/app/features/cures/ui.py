@@ -15,6 +15,7 @@ from pathviz.testing.parameter_values import values_text
 
 _LABEL_WIDTH, _BAR_WIDTH = 110, 220  # points
 _CELL_PADDING = 7, 4
+_TABLE_FLAGS = imgui.TableFlags_.borders_inner_h.value | imgui.TableFlags_.pad_outer_x.value
 
 
 def _cures_panel(work: Workspace) -> None:
@@ -75,7 +76,7 @@ def _engine_form(work: Workspace) -> None:
 
 def _table(work: Workspace, state: CuresState, answer: CureAnswer) -> None:
     rows, flags = [*answer.cures, *answer.false_cures], imgui.TableColumnFlags_
-    if not rows or not imgui.begin_table("cures", 4, imgui.TableFlags_.borders_inner.value):
+    if not rows or not imgui.begin_table("cures", 4, _TABLE_FLAGS):
         return
     imgui.table_setup_column("change", flags.width_stretch.value, 1)
     imgui.table_setup_column("time", flags.width_fixed.value)
