@@ -408,7 +408,26 @@ class Params(Record):
         age1=False,
         de=False,
         improved=True,
-        help="Latecomers shift a crowd that has arrived onto its goal. Off, it piles up on the side that it came from.",
+        help="The first of a crowd to arrive walk on to the far side of its goal. Off, the crowd piles up on the side "
+        "that it came from.",
+    )
+    same_goal_range: int = _number(
+        "Steering",
+        "tiles",
+        age1=0,
+        de=0,
+        improved=0.5,
+        range=(0, 4),
+        help="A crowd that is sent this near its goal again keeps the places that `centre_crowds` gave it. Too short "
+        "and a second click stirs it up; too long and it ignores a short move.",
+    )
+    clear_sites: int = _switch(
+        "Steering",
+        age1=False,
+        de=False,
+        improved=True,
+        help="Idle units walk off the ground that a building or a new group is waiting for. Off, it waits until they "
+        "are ordered away.",
     )
     turn_back_pause: int = _number(
         "Steering",

@@ -185,17 +185,18 @@ MERGE_LEAD = Ratio(3, 4)
 CROWD_SPREAD = Ratio(6, 5)
 # A unit stops within this gap of the crowd, or the second if it has stalled. Higher: loose crowds. Lower: late stops.
 TOUCHING, STALLED_TOUCHING = TILE // 10, HALF_TILE
-# Of a crowd's radius, plus `CROWD_MARGIN`: units further out nudge it. Higher: lopsided crowds. Lower: they churn.
-NUDGING_RANGE = Ratio(4, 3)
-# Of a crowd's radius, plus `CROWD_MARGIN`: units further out try for this many times `arrival_patience`. Higher range
-# or fewer times: they stop in a line. Lower range or more times: they mill about.
-FAR_FROM_CROWD, FAR_PATIENCE_TIMES = Ratio(3, 2), 3
 # The unit's own radii that still count as a crowd's edge. Higher: it stops far out. Lower: small crowds never settle.
 CROWD_MARGIN = 4
 # An arrived unit that is moved this far goes back. Higher: crowds drift. Lower: they fidget.
 DISPLACED = TILE // 5
-# This near its place, a returning unit pushes nobody. Higher: it stops short. Lower: two push each other out for ever.
+# This near its place, a returning unit pushes nobody of its crowd. Higher: it stops short. Lower: two push each other
+# out for ever.
 NEARLY_BACK = 2 * TILE
+# How often it may push units with other goals to get back, until it has stood for these seconds. Higher or shorter:
+# tight ranks churn. Lower or longer: units stay off their goals.
+PUSHING_RETURNS, SETTLED_SECONDS = 6, 10
+# Times `arrival_patience`: how long it pushes with no progress. Higher: it settles late. Lower: it stops off its goal.
+PUSHING_PATIENCE_TIMES = 3
 # A gatherer works within this gap of a building. Higher: it works from afar. Lower: it may never get near enough.
 AT_BUILDING = TILE // 5
 # Every unit of a patrol passes this near each point. Higher: cut corners. Lower: the crowd meets itself head on.
@@ -229,6 +230,70 @@ RIVAL_RANGE = Ratio(9, 10)
 NO_PLACE_SECONDS = 1
 # Of the distance by which a chaser lags: what it makes up in a tick. Higher: its speed jumps. Lower: it closes slowly.
 CLOSING_GAIN = Ratio(1, 4)
+
+# --- Places in a crowd
+# How far outside a crowd's disc a unit chooses its place. Higher: others overtake it and close its way. Lower: the
+# column narrows to the goal, and has to spread out again.
+CHOOSING_RANGE = 3 * TILE
+# Of the disc's room on each side: how much a unit must see before it chooses. Higher: it chooses late beside walls.
+# Lower: it chooses from outside a door, and fills only the strip that it sees.
+FLANK = Ratio(7, 8)
+# From its heading: the nearest part of a side that it must see. Higher and lower: as for `FLANK`.
+NEAR_FLANK = 135 * DEGREE
+# This near a resting member, a unit chooses whatever it sees. Higher: as for a lower `FLANK`. Lower: it bumps first.
+NEAR_CROWD = TILE // 4
+# Of a second: how long a unit is held up before it chooses again. Higher: it presses on the crowd. Lower: it gives up
+# places that it would have reached.
+CHOOSING_TIME = Ratio(1, 2)
+# The places that a unit may choose. Higher: it wanders round a full crowd. Lower: it stops outside one that has room.
+MOST_CHOICES = 4
+# The rays and members that choices may look at in a tick, and more for each unit on the map. Higher: slower ticks.
+# Lower: units of a large crowd reach it with no place, and stop on its near side.
+CHOOSING_WORK, CHOOSING_WORK_A_UNIT = 16_000, 2
+# A unit swaps places with others within this gap. Higher: slower ticks. Lower: it meets them before it swaps.
+SWAP_RANGE = TILE
+# Of its radius²: half of the squared distance that a swap must save. Higher: ways cross. Lower: units keep swapping.
+SWAP_GAIN = Ratio(1, 2)
+# The gap between places. Higher: loose crowds. Lower: units cannot get to their places.
+PLACE_GAP = TILE // 25
+# Of the walk to a place: what it adds to the place's cost. It is negative, so that the sides fill before the middle
+# hides them. Higher: the crowd grows a tail towards a door. Lower: units cross the disc.
+WALK_PENALTY = Ratio(-1, 4)
+# The same for a unit that starts among its crowd. Higher: the crowd hardly shifts. Lower: units leave its middle empty.
+AMONG_WALK_PENALTY = Ratio(1, 4)
+# The same for a unit that chooses again. Higher: it stops where it is, and leaves holes. Lower: the crowd settles late.
+SECOND_WALK_PENALTY = Ratio(3, 4)
+# Of a crowd's radius: the radius of its disc. Higher: it centres beyond its goal. Lower: the last stand in a tail.
+DISC_SPREAD = Ratio(21, 20)
+# The fill point's distance in radii of the disc, if all come from one side. Higher: slightly opposed streams
+# pass through each other. Lower: units near the far rim disagree on which way is deep.
+FILL_POINT_RADII = 4
+# How many times its radius in the open a disc may be among walls. Higher: the first walk far down a street. Lower: a
+# crowd in a street is lopsided.
+LARGEST_DISC = 3
+# The rays that measure the room round a goal, and the fewest that look for a place. Higher: slower. Lower: gaps are
+# missed.
+ROOM_RAYS, FEWEST_RAYS = 48, 48
+# The radius of a line of sight in a crowd. Higher: a goal beside a wall sees nothing. Lower: it sees through cracks.
+SIGHT_RADIUS = TILE // 50
+# Of a crowd's radius: the most by which the same goal may be off. Higher: a small group ignores a short move. Lower: a
+# second click shifts it.
+SAME_GOAL = Ratio(1, 2)
+# Of a crowd's area: with this much left, the same order moves nobody. Higher: a crowd that lost a few forms again.
+# Lower: the remains of one stay off their goal.
+MOSTLY_THERE = Ratio(3, 4)
+
+# --- Clearing a site
+# Of a second: how often a waiting command sends units off its site. Higher: they start late. Lower: slower ticks.
+CLEARING_TIME = Ratio(1, 4)
+# The units that may be walking off sites at once. Higher: slower ticks. Lower: a large site is cleared in batches.
+CLEARING_AT_ONCE = 64
+# The directions in which a unit looks for a way off. Higher: slower ticks. Lower: it misses narrow ways.
+CLEARING_HEADINGS = 32
+# How much further a unit walks to stand on free ground. Higher: it walks through a whole crowd. Lower: it shoves.
+CLEARING_REACH = 4 * TILE
+# The gap that it leaves to the site. Higher: it needs more room. Lower: a small push puts it back on the site.
+SITE_GAP = TILE // 10
 
 # --- Stalls
 # Of its speed: a unit is slow if it wants more than the first and gets less than the second. Closer together: moving

@@ -7,7 +7,9 @@ from pathviz.records import NONE, Ints, extended
 from pathviz.scenario import commands
 from pathviz.scenario.commands import Command, InTheWayError, RefusedError, Task, describe_action, describe_task
 from pathviz.scenario.parameters import objection_to
-from pathviz.sim.behaviours.orders import take_order
+from pathviz.sim.behaviours.clearing_sites import clear_site
+from pathviz.sim.behaviours.orders import renew_order, take_order
+from pathviz.sim.behaviours.same_goal import join_crowd, keeping_their_places
 from pathviz.sim.simulation import Refusal, Simulation
 from pathviz.sim.spawning import remove, spawn
 from pathviz.sim.state import OrderKind, Phase
@@ -30,6 +32,7 @@ def apply_commands(sim: Simulation) -> None:
         except RefusedError as refusal:
             if command.when_clear and isinstance(refusal, InTheWayError):
                 waiting.append(command)
+                clear_site(sim.world, command.action)
             else:
                 sim.refusals.append(Refusal(sim.time, command, str(refusal)))
                 sim.note(f"{command.origin}: refused: {refusal}")
@@ -107,9 +110,11 @@ def _give_order(sim: Simulation, ids: Ints, task: Task) -> None:
     order.verb, order.first_stop, order.stops, order.target_group = verb, first_stop, len(places), target_group
     order.members_area, order.rally = (sim.world.units["radius"][ids] ** 2).sum(), number
     if verb == OrderKind.MOVE:
-        moves = np.flatnonzero(orders["verb"] == OrderKind.MOVE)
-        order.rally = moves[stops[orders["first_stop"][moves]] == stops[first_stop]][0]
-    take_order(sim.world, ids, number, sim.timeline.intern(f"was ordered to {describe_task(task)}"))
+        join_crowd(sim.world, number, ids)
+    why = sim.timeline.intern(f"was ordered to {describe_task(task)}")
+    if len(staying := keeping_their_places(sim.world, number, ids)):
+        renew_order(sim.world, staying, number, why)
+    take_order(sim.world, np.setdiff1d(ids, staying, assume_unique=True), number, why)
 
 
 def _kind_and_stops(sim: Simulation, task: Task) -> tuple[OrderKind, list[Rect]]:

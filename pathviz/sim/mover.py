@@ -14,7 +14,7 @@ import numpy as np
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
-from pathviz.sim.behaviours.arrival import can_nudge, rests_at_goal_of
+from pathviz.sim.behaviours.arrival import rests_at_goal_of
 from pathviz.sim.behaviours.facing import must_turn_first
 from pathviz.sim.behaviours.priority import is_breaking_free, makes_way, note_giving_way, packed_rank
 from pathviz.sim.collision import Surroundings, best_step, is_allowed, is_free
@@ -163,8 +163,7 @@ def _can_push(world: World, other: Unit, unit: Unit, leader: Unit) -> bool:
     shoves = is_breaking_free(world, leader) and other.team == leader.team
     if not (world.params[0].pushing or shoves) or other.moved_at == world.now[0].tick:
         return False
-    yields = makes_way(world, other, leader) or can_nudge(world, other, leader)
-    return yields and (other.phase != Phase.RESTING or other.team == unit.team)
+    return makes_way(world, other, leader) and (other.phase != Phase.RESTING or other.team == unit.team)
 
 
 @inner

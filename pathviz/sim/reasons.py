@@ -50,6 +50,12 @@ class Why(IntEnum):
     GOES_ROUND = 43
     MATCHES_PACE = 44
     IN_RANGE = 45
+    TOOK_PLACE = 46
+    NEW_PLACE = 47
+    MOVES_OVER = 48
+    KEEPS_PLACE = 49
+    CLEARS_SITE = 50
+    MOVES_ON = 51
 
 
 PHRASES = {
@@ -99,4 +105,10 @@ PHRASES = {
     Why.RESIZED: "took the new size of its type",
     Why.PASSED_WAYPOINT: "passed a waypoint",
     Why.BUMPED: "bumped into another",
+    Why.TOOK_PLACE: "chose a place in the crowd at its goal",
+    Why.NEW_PLACE: "chose another place, being cut off from its first",
+    Why.MOVES_OVER: "moves over, because its crowd has changed in size",
+    Why.KEEPS_PLACE: "keeps its place, being sent to the same goal again",
+    Why.CLEARS_SITE: "walks off ground that is needed for a building or new units",
+    Why.MOVES_ON: "gave its place to a latecomer, and walks on to the latecomer's",
 }

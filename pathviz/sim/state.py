@@ -43,6 +43,14 @@ class Claim(IntEnum):
     ADMITTED = 4
 
 
+class Place(IntEnum):
+    """Whether a unit's goal is a place of its own in a crowd."""
+
+    NO = 0
+    WANTED = 1  # the crowd was laid out again, so it must choose again
+    TAKEN = 2
+
+
 class Unit(Record):
     """A unit. Its id is its row, and rows are never reused. Recordings hash these field names."""
 
@@ -86,6 +94,10 @@ class Unit(Record):
     goal_x: int
     goal_y: int
     has_arrived: int  # if so, its goal is now the place where it stopped
+    place: int  # a Place
+    choices: int  # how often it has chosen a place, or set out back to one, since it last settled
+    chooses_at: int  # it chooses no place before this tick
+    clears_site: int  # its journey is off a site that a command waits for
     work_ends: int
     retries_at: int  # when it retries a task whose path it gave up; 0 if it gave up none
 
@@ -136,7 +148,7 @@ class Unit(Record):
     free_after: int  # a bump up to this tick is not logged again
     follows: int  # the unit that it holds back for
     pushed_at: int
-    nudged_at: int  # when a latecomer to the same goal last pushed it
+    nudged_at: int  # when it was last moved in a way that it does not go back from
     slow_ticks: int
 
     anchor_x: int  # it has stayed near this point since `stuck_since`
@@ -163,6 +175,14 @@ class Order(Record):
     members_area: int  # the sum of radius² over the units that were given the order
     rally: int  # the first order with the same goal: all of them arrive as one crowd
     arrived_area: int  # the sum of radius² over that crowd
+    laid_out_area: int  # the same sum when the crowd was laid out, with those still to come
+    laid_out_until: int  # from this tick the layout lapses if nobody has a place in it
+    centre_x: int  # the disc that the crowd will fill; its radius is 0 if the crowd is not laid out
+    centre_y: int
+    radius: int
+    fill_x: int  # the disc fills from this point
+    fill_y: int
+    falls_short: int  # the centre is short of a goal that cannot be reached
 
 
 class OrderStop(Record):

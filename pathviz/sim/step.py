@@ -69,6 +69,10 @@ def step(sim: Simulation) -> None:
     stages.on_simulation(resize_to_type)
     # orders, position, remaining -> phase, goal, target; a path request for each new journey
     stages.on_world(pursue_orders)
+    # orders, path, the places of others -> the layout of crowds, place, goal; a path request for each new place
+    stages.on_world(behaviours.crowd_places.choose_places)
+    # the places of neighbours -> goal, path
+    stages.on_world(behaviours.place_swaps.swap_places)
     # requested_at, goal, the ground -> path, waypoints, aim, the path cache
     stages.on_simulation(serve_path_requests)
     for stage in MOVEMENT:

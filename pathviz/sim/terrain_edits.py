@@ -9,13 +9,14 @@ from pathviz.errors import quoted
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE, Ints
 from pathviz.scenario.commands import InTheWayError, RefusedError
+from pathviz.sim.behaviours.arrival import falls_short
 from pathviz.sim.behaviours.orders import take_order
 from pathviz.sim.behaviours.patrol_and_gather import head_for_stop
 from pathviz.sim.constants import WORTH_A_SEARCH
 from pathviz.sim.ground_layers import slopes_of
 from pathviz.sim.reasons import Why
 from pathviz.sim.simulation import Simulation
-from pathviz.sim.state import OrderKind, Phase, Unit, World
+from pathviz.sim.state import OrderKind, Phase, Place, Unit, World
 from pathviz.sim.units import goal_of, is_on_path, log, order_kind_of, start_journey
 from pathviz.timeline.frames import EventKind
 from pathviz.world.fixed import TILE, length
@@ -121,8 +122,12 @@ def _request_new_paths(world: World, changed: Box, has_opened: bool, cost_ratio:
     for i in range(len(world.units)):
         unit = world.units[i]
         is_going = is_on_path(unit) and not unit.has_arrived
-        has_stopped_short = unit.falls_short != 0 and unit.phase == Phase.RESTING
-        if (is_going and _is_cut(world, unit, changed)) or (
+        has_stopped_short = falls_short(world, unit) and unit.phase == Phase.RESTING
+        is_cut = is_going and _is_cut(world, unit, changed)
+        if unit.place != Place.NO and (is_cut or (has_opened and falls_short(world, unit))):
+            unit.has_arrived = False
+            head_for_stop(world, unit, unit.stop)
+        elif is_cut or (
             has_opened and (unit.phase == Phase.STALLED or (is_going and _may_gain(world, unit, changed, cost_ratio)))
         ):
             start_journey(world, unit, unit.goal_x, unit.goal_y)

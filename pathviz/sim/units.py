@@ -3,7 +3,7 @@
 from pathviz.jit import inner
 from pathviz.records import NONE
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import OrderKind, Phase, Unit, World
+from pathviz.sim.state import OrderKind, Phase, Place, Unit, World
 from pathviz.timeline.frames import EventKind, State
 from pathviz.world.fixed import TILE, within
 from pathviz.world.geometry import TANGENT_MARGIN, Box
@@ -48,7 +48,7 @@ def report(world: World, unit: Unit, state: int, why: int, other: int) -> None:
 def set_phase(world: World, unit: Unit, phase: int) -> None:
     if is_standing(unit) and phase != unit.phase:
         world.now[0].way_opened_at = world.now[0].tick
-    unit.phase, unit.retries_at = phase, 0
+    unit.phase, unit.retries_at, unit.clears_site = phase, 0, False
     if phase != Phase.TRAVELLING:
         unit.path, unit.requested_at, unit.remaining, unit.is_in_lane = NONE, NONE, 0, False
 
@@ -83,7 +83,7 @@ def search_again(world: World, unit: Unit, why: int, other: int) -> bool:
 @inner
 def give_up_order(world: World, unit: Unit, why: int, other: int) -> None:
     set_phase(world, unit, Phase.RESTING)
-    unit.order, unit.target, unit.has_arrived = 0, NONE, False
+    unit.order, unit.target, unit.has_arrived, unit.place = 0, NONE, False, Place.NO
     report(world, unit, State.IDLE if why == Why.TARGETS_GONE else State.FAILED, why, other)
 
 

@@ -14,18 +14,11 @@ SUITE = sorted(path.stem for path in resources.shipped("torture_tests").glob("*.
 QUICK = SUITE[::4]  # the rest need --slow
 
 
-KNOWN_BAD_MOVEMENT = {  # true faults of the engine, which docs/torture.md lists
-    "crowd-comes-to-rest": {"stopped_short"},
-    "market-day": {"stopped_short"},
-    "everything-at-once": {"stopped_short"},
-}
-
-
 @pytest.mark.parametrize("name", [one if one in QUICK else pytest.param(one, marks=pytest.mark.slow) for one in SUITE])
-def test_the_suite_passes_calmly_and_with_only_the_known_findings(name, kernels):
+def test_the_suite_passes_calmly_and_with_no_findings(name, kernels):
     result = tried(name).result
     kinds = {finding.kind for finding in tried(name).findings}
-    assert (result.failures, kinds) == ([], KNOWN_BAD_MOVEMENT.get(name, set()))
+    assert (result.failures, kinds) == ([], set())
     assert result.reversals < 0.01 or result.preset != "improved"
 
 

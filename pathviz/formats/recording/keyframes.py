@@ -136,6 +136,7 @@ def _check_indices(tables: dict[str, Array], ground: Ground, second: int) -> Non
         (tables["waypoints"][:used], "y", 0, bottom),
         (orders, "verb", min(OrderKind), max(OrderKind)),
         (orders, "rally", 0, len(orders) - 1),
+        (orders, "centre_x centre_y radius", 0, limits.MAP_SIDE * TILE),
         (orders, "first_stop", 0, len(tables["stops"]) - orders["stops"]),
         (orders[orders["verb"] == OrderKind.GATHER], "stops", 2, 2),
         (orders[orders["verb"] == OrderKind.ATTACK], "target_group", 0, len(groups) - 1),

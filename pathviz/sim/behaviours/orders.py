@@ -7,7 +7,7 @@ from pathviz.sim.behaviours.attack import attack
 from pathviz.sim.behaviours.following import is_at_path_end
 from pathviz.sim.behaviours.patrol_and_gather import gather, head_for_stop, patrol
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import OrderKind, Phase, Unit, World
+from pathviz.sim.state import OrderKind, Phase, Place, Unit, World
 from pathviz.sim.units import (
     give_up_order,
     is_on_path,
@@ -32,6 +32,7 @@ def take_order(world: World, ids: Ints, order: int, why: int) -> None:
             give_up_order(world, unit, why, NONE)
             continue
         unit.order, unit.target, unit.has_arrived, unit.work_ends = order, NONE, False, 0
+        unit.place = Place.NO
         log(world, unit, EventKind.ORDER, why, NONE)
         if verb == OrderKind.HOLD:
             set_phase(world, unit, Phase.HOLDING)
@@ -41,6 +42,16 @@ def take_order(world: World, ids: Ints, order: int, why: int) -> None:
             report(world, unit, State.IDLE, Why.NO_ORDER, NONE)
         else:
             head_for_stop(world, unit, world.orders[order].first_stop)
+
+
+@kernel
+def renew_order(world: World, ids: Ints, order: int, why: int) -> None:
+    """Gives a move order to units that keep the places that they have."""
+    for i in ids:
+        unit = world.units[i]
+        unit.order, unit.stop = order, world.orders[order].first_stop
+        log(world, unit, EventKind.ORDER, why, NONE)
+        log(world, unit, EventKind.WAYPOINT, Why.KEEPS_PLACE, NONE)
 
 
 @kernel
@@ -61,7 +72,7 @@ def pursue_orders(world: World) -> None:
             gather(world, unit)
         elif verb == OrderKind.PATROL and is_on_path(unit):
             patrol(world, unit)
-        elif verb == OrderKind.MOVE and is_on_path(unit):
+        elif verb <= OrderKind.MOVE and is_on_path(unit):
             arrive_if_there(world, unit)
         elif unit.has_arrived and unit.phase == Phase.RESTING:
             go_back_if_displaced(world, unit)

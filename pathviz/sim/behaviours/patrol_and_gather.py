@@ -6,7 +6,7 @@ from pathviz.sim.behaviours.arrival import crowd_radius, has_stalled
 from pathviz.sim.behaviours.following import is_at_path_end, point_tolerance
 from pathviz.sim.constants import AT_BUILDING, CROWD_MARGIN, WIDEST_PATROL_TURN
 from pathviz.sim.reasons import Why
-from pathviz.sim.state import Phase, Unit, World
+from pathviz.sim.state import Phase, Place, Unit, World
 from pathviz.sim.units import goal_of, log, report, set_phase, start_journey
 from pathviz.timeline.frames import EventKind, State
 from pathviz.world.geometry import is_near
@@ -15,7 +15,7 @@ from pathviz.world.geometry import is_near
 @inner
 def head_for_stop(world: World, unit: Unit, stop: int) -> None:
     place = world.stops[stop]
-    unit.stop = stop
+    unit.stop, unit.place, unit.choices = stop, Place.NO, 0
     start_journey(world, unit, (place.left + place.right) // 2, (place.top + place.bottom) // 2)
 
 

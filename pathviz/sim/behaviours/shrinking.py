@@ -14,16 +14,28 @@ from pathviz.world.obstructions import circle_of, circles_near
 
 @kernel
 def resize_villagers(world: World) -> None:
+    """Resizes villagers, and logs only the changes that last until the end of the stage."""
     params, tick = world.params[0], world.now[0].tick
     for i in range(len(world.units)):
+        if _can_shrink(world.units[i]):
+            circle_of(world.obstructions, i).marks = world.units[i].radius  # as the last frame showed it
+    for i in range(len(world.units)):
         unit = world.units[i]
-        if unit.small_radius == unit.full_radius or unit.phase == Phase.GONE:
+        if not _can_shrink(unit):
             continue
         if params.shrink_villagers and has_wish(unit):
             _bump(world, unit)
         is_left_alone = tick - unit.jostled_at >= params.regrow_delay
         if unit.radius < unit.full_radius and is_left_alone and has_room_to_grow(world, unit, unit.full_radius):
-            resize(world, unit, unit.full_radius, Why.REGREW, NONE)
+            _set_radius(world, unit, unit.full_radius)
+    for i in range(len(world.units)):
+        if _can_shrink(world.units[i]) and world.units[i].radius > circle_of(world.obstructions, i).marks:
+            log(world, world.units[i], EventKind.RADIUS, Why.REGREW, NONE)
+
+
+@inner
+def _can_shrink(unit: Unit) -> bool:
+    return unit.small_radius != unit.full_radius and unit.phase != Phase.GONE
 
 
 @inner
@@ -36,7 +48,9 @@ def _bump(world: World, unit: Unit) -> None:
             for one, another in ((unit, other), (other, unit)):
                 one.jostled_at = world.now[0].tick
                 if one.radius > one.small_radius:
-                    resize(world, one, one.small_radius, Why.SHRANK, another.id)
+                    _set_radius(world, one, one.small_radius)
+                    if circle_of(world.obstructions, one.id).marks > one.small_radius:
+                        log(world, one, EventKind.RADIUS, Why.SHRANK, another.id)
 
 
 @inner
@@ -51,7 +65,12 @@ def has_room_to_grow(world: World, unit: Unit, radius: int) -> bool:
 
 @inner
 def resize(world: World, unit: Unit, radius: int, why: int, other: int) -> None:
+    _set_radius(world, unit, radius)
+    log(world, unit, EventKind.RADIUS, why, other)
+
+
+@inner
+def _set_radius(world: World, unit: Unit, radius: int) -> None:
     extent = world.obstructions.extent[0]
     unit.radius = circle_of(world.obstructions, unit.id).radius = radius
     extent.widest = max(extent.widest, radius)
-    log(world, unit, EventKind.RADIUS, why, other)

@@ -52,7 +52,8 @@ def _watch(world: World, unit: Unit) -> None:
     if unit.slow_ticks == blocked_ticks or (unit.slow_ticks > 0 and unit.why == Why.BLOCKED):
         _wait(world, unit, Why.BLOCKED, unit.bumped)
     else:
-        report(world, unit, State.MOVING, Why.GOING_BACK if unit.has_arrived else Why.ON_PATH, NONE)
+        why = Why.CLEARS_SITE if unit.clears_site else Why.GOING_BACK if unit.has_arrived else Why.ON_PATH
+        report(world, unit, State.MOVING, why, NONE)
 
 
 @inner
