@@ -27,9 +27,9 @@ BEHAVIOURS = [
     ("demo-watchdog", "stuck_limit", "is stuck for good, and shoves its way free"),
     ("ferry-route", "path_cache", "got a path from the cache"),
     ("boxed-in-at-the-dock", "right_of_way", "was given right of way through a passage"),
-    ("wrap-round-a-line", "surround_range", "goes round others to a free place beside a target"),
     ("overtake-a-convoy", "overtake", "follows its path"),
     ("causeway-two-way", "keep_to_roads", "follows its path"),
+    ("wrap-round-a-line", "surround_range", "goes round others to a free place"),
     ("crowded-street", "wrong_side", "follows its path"),
     ("friend-in-the-door", "pushing step_aside stuck_limit", "made way"),
 ]

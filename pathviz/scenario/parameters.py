@@ -295,8 +295,8 @@ class Params(Record):
         de=0,
         improved=24,
         range=(0, 64),
-        help="How far an attacker walks round others to a free place beside a target. Too short and the far side "
-        "stays empty; too long and it leaves the fight for a long walk. At 0 it waits behind them.",
+        help="How far an attacker or a gatherer walks round others to a free place. Too short and the far side "
+        "stays empty; too long and it leaves for a long walk. At 0 it waits behind them.",
     )
     match_pace: int = _switch(
         "Attacking",

@@ -225,6 +225,9 @@ LONGEST_WALL = 3 * TILE
 # Of the sum of two radii: an attacker that is going this near a place takes it. Higher: gaps between fighters. Lower:
 # two jostle for one place.
 RIVAL_RANGE = Ratio(9, 10)
+# Of the way to its place: how far an attacker walks before it looks again. Higher: it walks on to places that have been
+# taken. Lower: slower ticks in a large battle.
+WALK_BETWEEN_LOOKS = Ratio(1, 10)
 # Seconds until an attacker that found no place looks again, plus up to one. Higher: freed places stay empty. Lower:
 # slower ticks.
 NO_PLACE_SECONDS = 1

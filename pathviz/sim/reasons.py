@@ -73,7 +73,7 @@ PHRASES = {
     Why.GATHERING: "is gathering",
     Why.FIGHTING: "faces its target",
     Why.IN_RANGE: "faces its target, which is within its range",
-    Why.GOES_ROUND: "goes round others to a free place beside a target",
+    Why.GOES_ROUND: "goes round others to a free place",
     Why.MATCHES_PACE: "slowed to the pace of its target",
     Why.NO_ROOM_AT_TARGET: "has no room beside its target",
     Why.OUT_OF_REACH: "cannot reach what it was sent to",

@@ -88,7 +88,7 @@ class Unit(Record):
     phase: int
     stop: int  # the row of `stops` that it is going to
     target: int
-    round_side: int  # 1 or -1 while it goes round others to a place beside a target, with them on its right or left
+    round_side: int  # 1 or -1 while it goes round others to a free place, with them on its right or left
     looks_at: int  # when it next looks for such a place
     keeps_pace: int  # it has slowed to the speed of its target
     goal_x: int

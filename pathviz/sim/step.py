@@ -28,6 +28,8 @@ _clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 MOVEMENT: tuple[Callable[[World], None], ...] = (
     # path, position -> waypoint, aim, head_start, remaining, progressed_at; a request if the path is out of sight
     behaviours.following.follow_paths,
+    # aim, working neighbours -> round_side; goal and aim of gatherers that go round them
+    behaviours.surrounding.go_round_workers,
     # aim, slopes -> speed, now.fastest; wish, as a step straight at the aim
     behaviours.pace.set_paces,
     # aim, standing neighbours -> avoiding, avoid_range; a path request

@@ -15,7 +15,7 @@ from pathviz.world.geometry import is_near
 @inner
 def head_for_stop(world: World, unit: Unit, stop: int) -> None:
     place = world.stops[stop]
-    unit.stop, unit.place, unit.choices = stop, Place.NO, 0
+    unit.stop, unit.place, unit.choices, unit.round_side = stop, Place.NO, 0, 0
     start_journey(world, unit, (place.left + place.right) // 2, (place.top + place.bottom) // 2)
 
 

@@ -1,5 +1,6 @@
 """Finding the way to a free place in range of a target, round the units that are already there.
 
+A gatherer finds a place at a building in the same way as an attacker does at a target.
 An imagined copy of the attacker walks straight at the target until something stops it. It then follows the edge of that
 obstacle in short steps, as a hand follows a wall, until it is in range or can walk straight into range.
 
@@ -28,9 +29,18 @@ from pathviz.sim.constants import (
 from pathviz.sim.softness import least_distance
 from pathviz.sim.state import Phase, Unit, World
 from pathviz.world.fixed import TURN, direction, heading, length, scaled, times, within
-from pathviz.world.geometry import SKIN, clears_point, run_to_circle
+from pathviz.world.geometry import SKIN, Box, clears_point, is_near, nearest_in, run_to_circle
 from pathviz.world.obstructions import circles_near
 from pathviz.world.passability import can_move, free_run
+
+
+class Objective(NamedTuple):
+    """What a unit must get near: the centre of another unit, or a building."""
+
+    box: Box
+    reach: int  # the unit is in range when its centre is nearer to the box than this
+    stand_off: int  # the distance that it aims for, which is a little less
+    group: int  # touching any unit of this group will do as well; NONE for a building
 
 
 class WayRound(NamedTuple):
@@ -67,11 +77,11 @@ def fighting_gap(unit: Unit) -> int:
 
 
 @inner
-def approach(world: World, unit: Unit, target: Unit, x: int, y: int) -> Approach:
+def approach(world: World, unit: Unit, target: Objective, x: int, y: int) -> Approach:
     """Walks from a point straight at the target, for at most `PLACE_LOOKAHEAD`."""
-    ux, uy = direction(target.x - x, target.y - y)
-    in_range = unit.radius + target.radius + fighting_gap(unit) - ATTACK_RANGE // 2
-    needed = max(length(target.x - x, target.y - y) - in_range, 0)
+    near_x, near_y = nearest_in(target.box, x, y)
+    ux, uy = direction(near_x - x, near_y - y)
+    needed = max(length(near_x - x, near_y - y) - target.stand_off, 0)
     run = free_run(world.obstructions.blocked, unit.walls, unit.full_radius, x, y, ux, uy, min(needed, PLACE_LOOKAHEAD))
     stopped_by = NONE
     for i in range(_list_obstacles(world, unit, target, x, y, run)):
@@ -80,16 +90,26 @@ def approach(world: World, unit: Unit, target: Unit, x: int, y: int) -> Approach
         if gap < run:
             run, stopped_by = gap, other.unit
     dx, dy = scaled(ux, uy, run)
-    return Approach(x + dx, y + dy, needed - run < ATTACK_RANGE // 2 - SKIN, stopped_by)
+    return Approach(x + dx, y + dy, needed - run < target.reach - target.stand_off - SKIN, stopped_by)
 
 
 @inner
-def way_round(world: World, unit: Unit, target: Unit, start: EdgeWalk, limit: int) -> WayRound:
+def way_round(world: World, unit: Unit, target: Objective, start: EdgeWalk, limit: int) -> WayRound:
     """Follows an edge to the first place that no nearer attacker is about to take, for at most `limit`."""
+    distance = _walk_edge(world, unit, target, start, limit, False).length
+    if distance == NONE:
+        return WayRound(NONE, 0, 0)
+    first = _walk_edge(world, unit, target, start, 2 * PLACE_LOOKAHEAD + unit.radius, True)
+    return WayRound(distance, first.x, first.y)
+
+
+@inner
+def _walk_edge(world: World, unit: Unit, target: Objective, start: EdgeWalk, limit: int, looks_back: bool) -> WayRound:
+    """Does the walk. Only if it `looks_back` does it test which points are in sight, since that is the dearest part."""
     step, (x, y, angle, side, sharpest) = times(unit.full_radius, EDGE_STEP), start
     walked, aim_x, aim_y, turned, by_walls = length(x - unit.x, y - unit.y), x, y, 0, 0
     while walked < limit and by_walls < LONGEST_WALL and abs(turned) < TURN + TURN // 2:  # or it has been right round
-        if walked < 2 * PLACE_LOOKAHEAD + unit.radius and can_walk_straight(world, unit, target, x, y):
+        if looks_back and can_walk_straight(world, unit, target, x, y):
             aim_x, aim_y = x, y
         if _is_place(world, unit, target, x, y) and not has_rival(world, unit, x, y):
             return WayRound(walked, aim_x, aim_y)
@@ -106,7 +126,7 @@ def way_round(world: World, unit: Unit, target: Unit, start: EdgeWalk, limit: in
 
 
 @inner
-def _turn_along_edge(world: World, unit: Unit, target: Unit, at: EdgeWalk) -> int:
+def _turn_along_edge(world: World, unit: Unit, target: Objective, at: EdgeWalk) -> int:
     """Returns the least turn away from the edge that gives a free step, or `TURN` if there is none."""
     step = times(unit.full_radius, EDGE_STEP)
     count = _list_obstacles(world, unit, target, at.x, at.y, step)
@@ -119,16 +139,15 @@ def _turn_along_edge(world: World, unit: Unit, target: Unit, at: EdgeWalk) -> in
 
 
 @inner
-def _is_place(world: World, unit: Unit, target: Unit, x: int, y: int) -> bool:
+def _is_place(world: World, unit: Unit, target: Objective, x: int, y: int) -> bool:
     """True if the attacker would be in range at this point: of its own target, or by touching any other."""
     for i in range(circles_near(world.obstructions, x, y, unit.radius + ATTACK_RANGE - SKIN)):
         other = world.units[world.obstructions.found[i]]
         if other.group == target.group and other.id != unit.id:
             return True
-    in_range = unit.radius + target.radius + fighting_gap(unit) - SKIN
-    if within(target.x - x, target.y - y, in_range):
+    if is_near(target.box, x, y, target.reach - SKIN):
         return True
-    if not within(target.x - x, target.y - y, in_range + PLACE_LOOKAHEAD):
+    if not is_near(target.box, x, y, target.reach + PLACE_LOOKAHEAD):
         return False
     last = approach(world, unit, target, x, y)
     return last.is_in_range and not has_rival(world, unit, last.x, last.y)
@@ -136,11 +155,12 @@ def _is_place(world: World, unit: Unit, target: Unit, x: int, y: int) -> bool:
 
 @inner
 def has_rival(world: World, unit: Unit, x: int, y: int) -> bool:
-    """True if an attacker that is nearer to a place is on it, or is walking to it."""
+    """True if another unit that wants a place is nearer to this one, and is on it or walking to it."""
     distance = length(x - unit.x, y - unit.y)
     for i in range(circles_near(world.obstructions, x, y, min(distance, PLACE_LOOKAHEAD))):
         other = world.units[world.obstructions.found[i]]
-        if other.phase == Phase.TRAVELLING and other.target != NONE and within(other.x - x, other.y - y, distance):
+        is_bound_there = other.target != NONE or (other.order == unit.order and other.stop == unit.stop)
+        if other.phase == Phase.TRAVELLING and is_bound_there and within(other.x - x, other.y - y, distance):
             to_x, to_y = (other.goal_x, other.goal_y) if other.round_side else (other.x, other.y)
             if within(to_x - x, to_y - y, times(unit.radius + other.radius, RIVAL_RANGE)):
                 return True
@@ -148,7 +168,7 @@ def has_rival(world: World, unit: Unit, x: int, y: int) -> bool:
 
 
 @inner
-def can_walk_straight(world: World, unit: Unit, target: Unit, x: int, y: int) -> bool:
+def can_walk_straight(world: World, unit: Unit, target: Objective, x: int, y: int) -> bool:
     dx, dy = x - unit.x, y - unit.y
     count = _list_obstacles(world, unit, target, unit.x, unit.y, length(dx, dy))
     return _is_clear(world, unit, count, unit.x, unit.y, dx, dy)
@@ -165,7 +185,7 @@ def _is_clear(world: World, unit: Unit, count: int, x: int, y: int, dx: int, dy:
 
 
 @inner
-def _list_obstacles(world: World, unit: Unit, target: Unit, x: int, y: int, distance: int) -> int:
+def _list_obstacles(world: World, unit: Unit, target: Objective, x: int, y: int, distance: int) -> int:
     """Fills `scratch.neighbours` with the units that may stop a walk this long from a point, and counts them."""
     count = 0
     for i in range(circles_near(world.obstructions, x, y, unit.radius + distance)):
