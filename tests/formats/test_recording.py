@@ -56,8 +56,16 @@ def test_every_past_search_can_be_repeated(whole):
 def test_mcaps_own_reader_takes_it(whole):
     with whole.path.open("rb") as file:
         messages = list(make_reader(file, validate_crcs=True).iter_messages(topics=["header", "frames"]))
-    assert json.loads(messages[0][2].data)["pathviz_recording"] == 5
+    assert json.loads(messages[0][2].data)["pathviz_recording"] == 6
     assert len(messages) == 1 + len(whole.chunks)
+
+
+def test_format_6_keeps_a_range_and_the_overlap_that_is_allowed():
+    recording = read_file(STORED / "recording-6-range.mcap")
+    timeline = recording.timeline
+    assert (recording.header["pathviz_recording"], recording.scenario.spawns[0].type.attack_range) == (6, 2)
+    assert (timeline.collision, timeline.last.readings[0][1:3]) == ("soft", ("soft_collision", 30))
+    assert timeline.text(timeline.last.units[0].why) == "faces its target, which is within its range"
 
 
 def test_format_3_opens_whole():
@@ -114,8 +122,8 @@ def test_a_flipped_bit_anywhere_is_reported_and_never_shown(whole, write):
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path, monkeypatch):
-    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 6)
-    with pytest.raises(InputError, match="format 6, from a newer pathviz"):
+    monkeypatch.setattr("pathviz.formats.recording.archive.VERSION", 7)
+    with pytest.raises(InputError, match="format 7, from a newer pathviz"):
         record(tmp_path / "new.mcap", scenario_of("a..A", duration=1))
 
 

@@ -32,7 +32,7 @@ from pathviz.timeline.timeline import Bookmark, Timeline
 from pathviz.world.ground import Ground, Rect, Terrain
 from pathviz.world.mesh.navmesh import Navmesh
 
-VERSION = 5
+VERSION = 6
 TOPICS = {
     **dict.fromkeys(("header", "journal", "bookmarks", "remarks", "trace"), "json"),
     **dict.fromkeys(
