@@ -30,6 +30,7 @@ BEHAVIOURS = [
     ("overtake-a-convoy", "overtake", "follows its path"),
     ("causeway-two-way", "keep_to_roads", "follows its path"),
     ("wrap-round-a-line", "surround_range", "goes round others to a free place"),
+    ("demo-second-gate", "avoid_congestion", "takes another way, which is sooner than the queue or traffic ahead"),
     ("crowded-street", "wrong_side", "follows its path"),
     ("friend-in-the-door", "pushing step_aside stuck_limit", "made way"),
 ]

@@ -134,6 +134,16 @@ class Params(Record):
         help="Units are circles and slide round each other. Off, a standing unit closes every tile that it touches, "
         "and a blocked step tries only the 8 compass points.",
     )
+    avoid_congestion: int = _number(
+        "Search",
+        "s",
+        age1=0,
+        de=0,
+        improved=3,
+        range=(0, 60),
+        help="A unit goes round a queue or oncoming traffic if that saves this much time. Too little and crowds split "
+        "for nothing; at 0 units never do.",
+    )
     search_round_standing: int = _switch(
         "Search",
         age1=False,
@@ -463,6 +473,26 @@ class Params(Record):
         range=(1, 120),
         help="A passage changes direction when a unit has waited this long for it. Too short and time is lost in "
         "changing; too long and one side starves.",
+    )
+    passage_chain: int = _number(
+        "Passages",
+        "tiles",
+        age1=8,
+        de=8,
+        improved=8,
+        range=(0, 30),
+        help="Passages that follow each other within this distance are granted together. Too short and two armies "
+        "lock in the room between; too long and they wait for passages that are far ahead.",
+    )
+    back_out: int = _number(
+        "Passages",
+        "s",
+        age1=0,
+        de=0,
+        improved=7,
+        range=(0, 60),
+        help="When two armies have stood locked for this long, the one with the later order backs out. Too short and "
+        "it leaves a crowd that would have cleared; at 0 it never does.",
     )
 
     wait_limit: int = _number(

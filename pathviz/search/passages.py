@@ -1,11 +1,12 @@
 """Passages: the places in which two units of a size cannot pass each other.
 
-A passage is a connected set of open tiles that no open square of side ⌈4 × radius⌉ covers.
+A passage is a connected set of open tiles that no open square of side ⌈4 × radius⌉ covers. Two corners that face each
+other across less than that side are a *pinch*, and no square may cover the tiles between them.
 
-    ....####....
-    ....1111....        two mouths
-    ....##1#....
-    ....##1#....        and a dead end
+    ....####....                        ####....
+    ....1111....    two mouths          ####....
+    ....##1#....                        ...22...    a pinch, although
+    ....##1#....    and a dead end      ....####    every tile has room
 """
 
 from functools import reduce
@@ -45,6 +46,44 @@ def roomy_tiles(is_open: Mask, width: int) -> Mask:
     return is_roomy
 
 
+def _without_pinches(is_open: Mask, width: int) -> Mask:
+    is_wide = is_open.copy()
+    _close_pinches(is_open, width, is_wide)
+    return is_wide
+
+
+@kernel
+def _close_pinches(is_open: Mask, width: int, is_wide: Mask) -> None:
+    for row in range(1, is_open.shape[0]):
+        for column in range(1, is_open.shape[1]):
+            for side in (1, -1):
+                if _is_corner(is_open, column, row, side, 1):
+                    _close_pinches_below(is_open, width, is_wide, column, row, side)
+
+
+@inner
+def _is_corner(is_open: Mask, x: int, y: int, side: int, down: int) -> bool:
+    """True if the point between four tiles is the corner of just one wall tile, and points this way."""
+    if not (0 < x < is_open.shape[1] and 0 < y < is_open.shape[0]):
+        return False
+    behind, ahead, above, below = x - (side > 0), x - (side < 0), y - (down > 0), y - (down < 0)
+    return bool(not is_open[above, behind] and is_open[above, ahead] & is_open[below, behind] & is_open[below, ahead])
+
+
+@inner
+def _close_pinches_below(is_open: Mask, width: int, is_wide: Mask, x: int, y: int, side: int) -> None:
+    """Closes the tiles between a corner and each that faces it. Corners on one grid line have a tile on each side."""
+    for down in range(width):
+        for across in range(width):
+            if down * down + across * across < width * width and _is_corner(
+                is_open, x + side * across, y + down, -side, -1
+            ):
+                left, right = min(x, x + side * across) - (across == 0), max(x, x + side * across) + (across == 0)
+                for row in range(y - (down == 0), y + max(down, 1)):
+                    for column in range(left, right):
+                        is_wide[row, column] = False
+
+
 def label_passages(blocked: Blocked, walls: int, width: int) -> Labels:
     passages = LivePassages(blocked, walls, width, np.zeros(blocked.shape, np.int32))
     passages.update(Box(0, 0, blocked.shape[1] - 1, blocked.shape[0] - 1), 1)
@@ -65,9 +104,9 @@ class LivePassages:
         Returns the next number.
         """
         size = self._blocked.shape[::-1]
-        affected, seen = (widened(changed, margin, *size) for margin in (self._width, 2 * self._width))
+        affected, seen = (widened(changed, margin, *size) for margin in (2 * self._width + 1, 4 * self._width + 2))
         is_open = self._blocked[window_of(seen)] & self._walls == 0
-        kinds = is_open.view(np.uint8) + roomy_tiles(is_open, self._width)
+        kinds = is_open.view(np.uint8) + roomy_tiles(_without_pinches(is_open, self._width), self._width)
         inside = Box(*(edge - shift for edge, shift in zip(affected, seen[:2] * 2, strict=True)))
         self._kinds[window_of(affected)] = kinds[window_of(inside)]
         erased, made = _relabel(self._kinds, self.labels, affected, label, self._queue)
@@ -119,8 +158,8 @@ def _explore(kinds: Bytes, labels: Labels, column: int, row: int, queue: Labels,
         for side in range(4):
             dx, dy = STEP_X[side], STEP_Y[side]
             x, y = column + dx, row + dy
-            if _kind(kinds, x, y) == _ROOMY:  # a mouth is counted at one end only
-                mouths += _kind(kinds, column + dy, row + dx) != _NARROW or _kind(kinds, x + dy, y + dx) != _ROOMY
+            if _kind(kinds, x, y) == _ROOMY:  # a mouth is counted only at the end where it meets a wall
+                mouths += _WALL in (_kind(kinds, column - dy, row + dx), _kind(kinds, x - dy, y + dx))
             elif _kind(kinds, x, y) == _NARROW and not labels[y, x]:
                 labels[y, x], queue[end], end = _SEEN, y * width + x, end + 1
             elif _kind(kinds, x, y) == _NARROW and labels[y, x] == _REJECTED:

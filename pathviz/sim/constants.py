@@ -179,6 +179,58 @@ MERGE_RANGE = 6 * TILE
 MERGE_GAP = TILE // 10
 # Of the sum of two radii: the lead that a merging unit allows. Higher: gaps in the file. Lower: two enter abreast.
 MERGE_LEAD = Ratio(3, 4)
+# The most sides of tiles in a mouth. Higher: nothing gained. Lower: the ends of a wide mouth count as two mouths.
+LONGEST_MOUTH = 128
+# The most passages that are granted together. Higher: one unit locks half a forest. Lower: more units back out.
+LONGEST_CHAIN = 4
+
+# --- Backing out
+# No unit within this gap of a stalled one may be getting on. Higher: a standstill beside a moving street is missed.
+# Lower: units back out of a slow crowd.
+STANDSTILL_RANGE = 3 * TILE
+# Times `back_out` after which others back out for a unit even if they are getting on. Higher: jostling keeps a jam
+# alive. Lower: a small army backs out of a ford that it was crossing.
+STARVED_TIMES = 2
+# A unit that backs out takes along those within this gap that go against it. Higher: whole armies turn round. Lower: the
+# word passes slowly down a column.
+BACKING_GAP = TILE
+# How far a unit backs out, at least and at most. Higher: a long walk for nothing. Lower: it is in the way again.
+LEAST_BACKING, MOST_BACKING = 3 * TILE, 24 * TILE
+# A place to back out to is this far beside the path, with open ground for the second distance all round. Higher: few
+# places qualify. Lower: units wait in the way.
+REFUGE_ASIDE, REFUGE_ROOM = 2 * TILE, 5 * TILE // 4
+# A unit that has backed out waits while one of the other army is this near. Higher: it waits for stragglers. Lower: it
+# goes back in through a gap in their column.
+PASSING_RANGE = 5 * TILE
+# Seconds after which a unit stops backing out, wherever it is. Higher: two jams hold it for long. Lower: slow units
+# turn back too soon.
+BACKING_SECONDS = 60
+
+# --- Congestion
+# How far along its path a unit looks for queues. Higher: it avoids queues that will have gone. Lower: it has passed the
+# turning before it knows.
+CONGESTION_LOOKAHEAD = 40 * TILE
+# The narrowest place in each stretch of this length is priced. Higher: queues are missed. Lower: slower ticks.
+NARROWS_STRETCH = 4 * TILE
+# A place is narrow if it has less than this from wall to wall. Higher: slower ticks. Lower: wide gates have no price.
+WIDEST_NARROWS = 5 * TILE
+# A narrow place that is nearer than this has no price. Higher: units stay in a queue. Lower: they turn back in a gate.
+TOO_LATE_TO_TURN = 3 * TILE // 2
+# An oncoming unit counts if it comes this many seconds after. Higher: armies avoid each other needlessly. Lower: they
+# meet.
+ONCOMING_SECONDS = 10
+# Seconds lost to oncoming units that there is no room to pass, besides their own time. Higher: long ways round for one
+# unit. Lower: armies share an alley beside an empty street.
+MEETING_SECONDS = 5
+# Of a wait: the part that another way must save, besides `avoid_congestion`. Higher: second gates stay empty. Lower:
+# units change to and fro.
+REROUTE_MARGIN = Ratio(1, 5)
+# Seconds between two looks, and after a change of way. Higher: late changes. Lower: more searches, and changing back.
+REVIEW_SECONDS, KEEP_ROUTE_SECONDS = 2, 8
+# Changes of way on one journey, and other ways tried for each. Higher: more searches. Lower: a free street is missed.
+MOST_REROUTES, MOST_OTHER_WAYS = 3, 3
+# Expansions of a search for another way. Higher: slow ticks where there is none. Lower: far gates are missed.
+OTHER_WAY_EXPANSIONS = 20_000
 
 # --- Arriving
 # Of the radius of a crowd with no gaps: the radius of a real one. Higher: loose crowds. Lower: the last units push on.

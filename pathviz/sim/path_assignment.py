@@ -11,7 +11,7 @@ from pathviz.search.pather import Route
 from pathviz.sim.behaviours.arrival import crowd_radius
 from pathviz.sim.behaviours.following import choose_aim
 from pathviz.sim.constants import JOINING_BODY, LEAST_SHARING_RANGE, SHARING_CROWD_RADII, SHARING_RANGE_WITH_COSTS
-from pathviz.sim.reasons import Why
+from pathviz.sim.reasons import PHRASES, Why
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.state import Phase, Unit, World
 from pathviz.sim.units import can_walk_to, give_up_path, log, report, restart_progress, set_phase, stays_in_way
@@ -39,6 +39,7 @@ class FoundRoute:
     cached_from: int = NONE  # the search that found it
     is_ours: bool = True  # false for a plug-in's search, which cannot be repeated from its query
     is_from_field: bool = False  # read from the flow field that the earlier search made
+    avoids_congestion: bool = False
 
 
 class PathOffer(NamedTuple):
@@ -77,6 +78,8 @@ def assign_route(sim: Simulation, unit: Unit, found: FoundRoute) -> None:
 
 
 def _text_for(found: FoundRoute) -> str:
+    if found.avoids_congestion:
+        return PHRASES[Why.AVOIDS_CONGESTION]
     if found.query is not None:
         return _TEXTS[found.route.outcome]
     if found.is_from_field:

@@ -42,7 +42,7 @@ def serve_path_requests(sim: Simulation) -> None:
 def _serve(sim: Simulation, unit: Unit) -> bool:
     """Serves one unit's request. Returns True if that took a search."""
     params, index = sim.world.params[0], int(unit.id)
-    is_gatherer = order_kind_of(sim.world, unit) == OrderKind.GATHER
+    is_gatherer = order_kind_of(sim.world, unit) == OrderKind.GATHER and not unit.backs_out_until
     if (
         params.straight_paths
         and sim.ground.terrain.costs is None  # with costs, the straight line may be the expensive way
@@ -61,7 +61,7 @@ def _serve(sim: Simulation, unit: Unit) -> bool:
         if max(abs(x - unit.x), abs(y - unit.y)) <= CACHE_REACH and _sees(sim.world, index, x, y):
             assign_route(sim, unit, FoundRoute(route, cached_from=search))
             return False
-    if (found := _search(sim, _query(sim, unit))) is None:
+    if (found := _search(sim, query_for(sim, unit))) is None:
         return True
     took_a_search = found.cached_from == NONE
     if uses_cache and found.route.outcome is SearchOutcome.FOUND:
@@ -108,7 +108,7 @@ def search_options(params: Params) -> SearchOptions:
     return replace(options, limit=int(params.search_limit), patience=int(params.search_patience))
 
 
-def _query(sim: Simulation, unit: Unit) -> Query:
+def query_for(sim: Simulation, unit: Unit) -> Query:
     world = sim.world
     left, top, right, bottom = (int(edge) for edge in goal_of(world, unit))
     avoids_units = unit.avoid_range or world.params[0].algorithm != Algorithm.FLOW  # a flow field ignores units

@@ -56,6 +56,10 @@ class Why(IntEnum):
     KEEPS_PLACE = 49
     CLEARS_SITE = 50
     MOVES_ON = 51
+    BACKS_OUT = 52
+    RESUMES = 53
+    AVOIDS_CONGESTION = 54
+    LETS_PASS = 55
 
 
 PHRASES = {
@@ -111,4 +115,8 @@ PHRASES = {
     Why.KEEPS_PLACE: "keeps its place, being sent to the same goal again",
     Why.CLEARS_SITE: "walks off ground that is needed for a building or new units",
     Why.MOVES_ON: "gave its place to a latecomer, and walks on to the latecomer's",
+    Why.BACKS_OUT: "backs out of a standstill, for a unit with an earlier order",
+    Why.LETS_PASS: "has backed out, and waits for the others to pass",
+    Why.RESUMES: "goes on with its order, after backing out",
+    Why.AVOIDS_CONGESTION: "takes another way, which is sooner than the queue or traffic ahead",
 }

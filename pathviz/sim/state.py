@@ -124,6 +124,8 @@ class Unit(Record):
     avoiding: int  # the standing unit that made it search last
     is_barred: int  # standing units block every way to its goal
     shuns_crowd: int  # its searches avoid every unit that is not moving
+    reviews_at: int  # when it next looks along its path for congestion
+    reroutes: int  # how often it has gone round congestion on this journey
 
     own_layer: int  # the layer of Passages.labels for its width; NONE if that has no passages
     wide_layer: int  # the layer for the widest units on the map; NONE if that is its own
@@ -138,6 +140,10 @@ class Unit(Record):
     turn_began: int  # when the first unit of its stream was admitted
     awaited: int  # one of the units that it waits for there
     clear_at: int  # it counts as leaving a passage until this much of its path remains
+    backs_out_until: int  # 0 unless it is backing out. Its goal is then the place that it backs out to
+    backs_out_for: int  # the unit along whose path it backs out
+    resume_x: int  # the goal that it had before
+    resume_y: int
 
     wish_x: int  # the step that it would take if nobody were in the way
     wish_y: int
@@ -219,6 +225,7 @@ class Globals(Record):
     paths_made: int
     waypoints_used: int
     way_opened_at: int  # when a standing unit last stopped standing
+    congested: int  # the unit that is to search round congestion in this tick, or NONE
 
 
 class PendingMove(Record):

@@ -17,6 +17,7 @@ from pathviz.sim.behaviours.steering import steer_units
 from pathviz.sim.execution import apply_commands
 from pathviz.sim.mover import index_units, move_units
 from pathviz.sim.path_requests import serve_path_requests
+from pathviz.sim.rerouting import route_round_congestion
 from pathviz.sim.simulation import Simulation
 from pathviz.sim.softness import ease_apart
 from pathviz.sim.state import World
@@ -56,6 +57,10 @@ MOVEMENT: tuple[Callable[[World], None], ...] = (
     behaviours.facing.turn_units,
     # wish, velocity, progressed_at -> slow_ticks, the watchdog's fields, state, why; a path request, or giving up
     behaviours.stalls.watch_for_stalls,
+    # progressed_at, the orders of neighbours -> goal, for a unit that starts or stops backing out; a path request
+    behaviours.backing_out.back_out_of_standstills,
+    # the paths of all units -> reviews_at, now.congested
+    behaviours.congestion.notice_congestion,
     # position, groups -> phase
     behaviours.orders.leave_map,
 )
@@ -82,6 +87,8 @@ def step(sim: Simulation) -> None:
             stages.on_simulation(sim.plugin_hooks.steer)
         else:
             stages.on_world(stage)
+    # now.congested, the ground -> path, waypoints, aim
+    stages.on_simulation(route_round_congestion)
     # pending commands -> units, orders, parameters, the ground
     stages.on_simulation(apply_commands)  # last, so that a command's time is that of the first frame to show it
 

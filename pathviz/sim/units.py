@@ -48,6 +48,8 @@ def report(world: World, unit: Unit, state: int, why: int, other: int) -> None:
 def set_phase(world: World, unit: Unit, phase: int) -> None:
     if is_standing(unit) and phase != unit.phase:
         world.now[0].way_opened_at = world.now[0].tick
+    if unit.backs_out_until:
+        unit.goal_x, unit.goal_y, unit.backs_out_until = unit.resume_x, unit.resume_y, 0
     unit.phase, unit.retries_at, unit.clears_site = phase, 0, False
     if phase != Phase.TRAVELLING:
         unit.path, unit.requested_at, unit.remaining, unit.is_in_lane = NONE, NONE, 0, False
@@ -60,6 +62,7 @@ def start_journey(world: World, unit: Unit, goal_x: int, goal_y: int) -> None:
     unit.goal_x, unit.goal_y, unit.path, unit.veer = goal_x, goal_y, NONE, 0
     unit.avoid_range, unit.avoiding, unit.is_barred, unit.falls_short = 0, NONE, False, False
     unit.requested_at, unit.ends_early, unit.is_in_lane = world.now[0].tick, False, False
+    unit.reviews_at, unit.reroutes = world.now[0].tick, 0
     restart_progress(world, unit)
     reset_stuck_timer(world, unit)
 
@@ -106,7 +109,7 @@ def order_kind_of(world: World, unit: Unit) -> int:
 
 @inner
 def goal_of(world: World, unit: Unit) -> Box:
-    if order_kind_of(world, unit) == OrderKind.GATHER:
+    if order_kind_of(world, unit) == OrderKind.GATHER and not unit.backs_out_until:
         stop = world.stops[unit.stop]
         return Box(stop.left, stop.top, stop.right, stop.bottom)
     return Box(unit.goal_x, unit.goal_y, unit.goal_x, unit.goal_y)

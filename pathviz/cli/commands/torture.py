@@ -3,8 +3,9 @@
 import argparse
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
+from itertools import chain
 from pathlib import Path
 
 from PIL import Image
@@ -16,9 +17,9 @@ from pathviz.cli.options.outputs import add_force, add_json, checked_options
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import whole_number
 from pathviz.cli.progress import ProgressBar, show_progress
-from pathviz.errors import GraphicsError
+from pathviz.errors import GraphicsError, InputError, error_at
 from pathviz.formats import file_kinds
-from pathviz.formats.files import Content
+from pathviz.formats.files import Content, read_ground
 from pathviz.formats.output import private_file, write_bytes
 from pathviz.formats.trace.reader import read_trace
 from pathviz.reports.pictures import default_overlays, draw_picture, viewer_for
@@ -31,6 +32,7 @@ from pathviz.testing.result import Result
 from pathviz.testing.suite import output
 from pathviz.testing.suite.baseline import read_baseline, regressions
 from pathviz.testing.suite.generated import SHAPES, generate
+from pathviz.testing.suite.generated_armies import generate_armies, kind_of_ground
 from pathviz.testing.suite.runner import Case, plan, run_cases, scenario_files, with_tags
 from pathviz.testing.suite.summary import summarise
 
@@ -49,6 +51,9 @@ def describe(parser: argparse.ArgumentParser) -> None:
     add("--seeds", type=whole_number(1, 100_000), metavar="N", help=help)
     help = "run this many generated chokepoints, one seed each"
     add("--generated", type=whole_number(1, 100_000), metavar="N", help=help)
+    help = "run this many generated towns and forests, which armies cross, one seed each"
+    add("--armies", type=whole_number(1, 100_000), metavar="N", help=help)
+    add("--pieces-of", type=Path, metavar="MAP", help="with --armies: cut the ground from this map")
     add_executor_options(parser)
     add("--baseline", type=Path, metavar="F", help="fail only on a regression from this saved result")
     for flag, name, what in (
@@ -66,10 +71,14 @@ def execute(arguments: argparse.Namespace) -> Exit:
     settings = settings_from(arguments)
     baseline = read_baseline(arguments.baseline) if arguments.baseline else None
     presets = PRESETS if "all" in (arguments.presets or ()) else [*dict.fromkeys(arguments.presets or [None])]
-    files = scenario_files(arguments.paths) if arguments.paths or not arguments.generated else []
-    files += _generated(arguments.generated or 0)
+    if arguments.pieces_of and not arguments.armies:
+        raise InputError("--pieces-of needs --armies N, which says how many pieces")
+    generated = _written(
+        chain(_chokepoints(arguments.generated or 0), _armies(arguments.armies or 0, arguments.pieces_of))
+    )
+    files = (scenario_files(arguments.paths) if arguments.paths or not generated else []) + generated
     with engine_under_test(arguments) as under_test, ProgressBar() as progress:
-        cases = plan(files, presets, arguments.seeds or (1 if arguments.generated else 3), settings, under_test)
+        cases = plan(files, presets, arguments.seeds or (1 if generated else 3), settings, under_test)
         cases = with_tags(cases, arguments.tags)
         kinds = {"save": file_kinds.SUITE_RESULT, "junit": file_kinds.JUNIT, "html": file_kinds.REPORT}
         save, junit, html = checked_options(arguments, (), **kinds)
@@ -94,12 +103,26 @@ def execute(arguments: argparse.Namespace) -> Exit:
     return Exit.SUCCESS if has_passed else Exit.CHECK_FAILED
 
 
-def _generated(count: int) -> list[Path]:
-    """Writes generated scenarios to a temporary folder. It is kept, so that a failure's command can open them."""
-    folder = Path(tempfile.mkdtemp(prefix="pathviz-generated-")) if count else Path()
-    paths = [folder / f"{SHAPES[seed % len(SHAPES)]}-{seed}.yaml" for seed in range(count)]
-    for seed, path in enumerate(paths):
-        write_bytes(private_file(path), generate(seed).encode())
+def _chokepoints(count: int) -> Iterator[tuple[str, str]]:
+    return ((f"{SHAPES[seed % len(SHAPES)]}-{seed}", generate(seed)) for seed in range(count))
+
+
+def _armies(count: int, path: Path | None) -> Iterator[tuple[str, str]]:
+    source = None if path is None else read_ground(path)
+    for seed in range(count):
+        try:
+            yield f"{kind_of_ground(seed, source)}-{seed}", generate_armies(seed, source)
+        except InputError as error:
+            raise error_at(path, None, str(error)) from None
+
+
+def _written(scenarios: Iterator[tuple[str, str]]) -> list[Path]:
+    """Writes named scenarios to a temporary folder. It is kept, so that a failure's command can open them."""
+    paths: list[Path] = []
+    for name, text in scenarios:
+        folder = paths[0].parent if paths else Path(tempfile.mkdtemp(prefix="pathviz-generated-"))
+        paths.append(folder / f"{name}.yaml")
+        write_bytes(private_file(paths[-1]), text.encode())
     return paths
 
 

@@ -108,7 +108,8 @@ def _is_costly_to_skip(world: World, unit: Unit) -> bool:
 @inner
 def _is_on_last_approach(world: World, unit: Unit) -> bool:
     """True on the last leg to a building or a target, where the unit aims at that and not at the path's end."""
-    return unit.waypoint == unit.path_last and order_kind_of(world, unit) >= OrderKind.GATHER and not unit.ends_early
+    leads_there = not (unit.ends_early or unit.backs_out_until)
+    return unit.waypoint == unit.path_last and order_kind_of(world, unit) >= OrderKind.GATHER and leads_there
 
 
 @inner

@@ -60,7 +60,7 @@ def pursue_orders(world: World) -> None:
     for i in range(len(world.units)):
         unit = world.units[i]
         verb = order_kind_of(world, unit)
-        if unit.phase == Phase.GONE:
+        if unit.phase == Phase.GONE or unit.backs_out_until:
             continue
         if unit.retries_at:
             _retry_when_due(world, unit)

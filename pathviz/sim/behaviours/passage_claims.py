@@ -1,13 +1,29 @@
 """Finding the next passage on a unit's path, and the mouths (openings) by which the unit will enter and leave."""
 
+from typing import NamedTuple
+
 from pathviz.jit import inner
 from pathviz.records import NONE
-from pathviz.sim.constants import CLEARING_RANGE, PASSAGE_LOOKAHEAD, PASSAGE_SCAN_STEP
+from pathviz.sim.constants import CLEARING_RANGE, LONGEST_MOUTH, PASSAGE_LOOKAHEAD, PASSAGE_SCAN_STEP
 from pathviz.sim.state import Claim, Unit, World
+from pathviz.sim.units import is_on_path
 from pathviz.world.fixed import ONE, TILE, direction, length, scaled
 from pathviz.world.passability import is_blocked
 
 INSIDE = NONE  # as an entrance or an exit: the path begins or ends in the passage
+
+
+class Crossing(NamedTuple):
+    """The part of a unit's path that is in one passage."""
+
+    tile: int  # its first tile, or NONE if there is no such part
+    entrance: int
+    exit: int
+    distance: int  # the length of the path before it
+    past: int  # and after it
+
+
+NO_CROSSING = Crossing(NONE, INSIDE, INSIDE, 0, 0)
 
 
 @inner
@@ -38,19 +54,25 @@ def goes_first(unit: Unit) -> bool:
 def review_claim(world: World, unit: Unit) -> None:
     """Updates the unit's claim to the next passage on its path."""
     claimed = 0 if unit.claim == Claim.NO else label_at(world, unit, unit.passage_tile)
-    was_inside = goes_first(unit) and unit.to_passage < TILE
-    tile, entrance, way_out, distance, past = NONE, INSIDE, INSIDE, 0, 0
+    was_inside, layer_before = goes_first(unit) and unit.to_passage < TILE, unit.layer
+    was_last_of_chain = INSIDE in (unit.entrance, unit.exit) or unit.searched_at == world.now[0].tick
+    past_before, crossing = unit.past_passage, NO_CROSSING
     for layer in (unit.own_layer, unit.wide_layer):
-        if tile == NONE and layer != NONE:
+        if crossing.tile == NONE and layer != NONE:
             unit.layer = layer
-            tile, entrance, way_out, distance, past = _next_passage(world, unit)
+            crossing = next_crossing(world, unit, 0, PASSAGE_LOOKAHEAD)
+    tile, entrance, way_out, distance, past = crossing
     is_same = tile != NONE and label_at(world, unit, tile) == claimed
     if was_inside and not is_same:
         unit.clear_at = unit.remaining - CLEARING_RANGE
     if tile == NONE:
         unit.claim = Claim.NO
         return
-    if is_same and entrance == INSIDE and way_out == unit.exit:
+    is_next_of_chain = unit.claim == Claim.ADMITTED and not is_same and not was_last_of_chain
+    is_next_of_chain &= unit.layer == layer_before == unit.own_layer and unit.remaining < past_before + TILE
+    if is_next_of_chain and distance <= world.params[0].passage_chain:
+        pass  # it was granted with the last one
+    elif is_same and entrance == INSIDE and way_out == unit.exit:
         entrance = unit.entrance  # it has gone in since it last looked
     elif not is_same or entrance != unit.entrance or way_out != unit.exit:
         if not (is_same and unit.claim == Claim.ADMITTED):  # turning round in a dead end starts no new turn
@@ -61,53 +83,85 @@ def review_claim(world: World, unit: Unit) -> None:
 
 
 @inner
-def _next_passage(world: World, unit: Unit) -> tuple[int, int, int, int, int]:
-    """Returns the next passage's first tile (or NONE), entrance and exit, and the path's length before and after it."""
+def claimed_crossing(unit: Unit) -> Crossing:
+    return Crossing(unit.passage_tile, unit.entrance, unit.exit, unit.to_passage, unit.past_passage)
+
+
+@inner
+def next_of_chain(world: World, unit: Unit, crossing: Crossing) -> Crossing:
+    """Returns the crossing that follows so soon after this one that the two are granted together.
+
+    A unit that started in a passage, or was shoved into one, was granted nothing. So it has no chain.
+    """
+    reach = world.params[0].passage_chain if unit.layer == unit.own_layer else 0
+    if INSIDE in (crossing.entrance, crossing.exit) or not reach or not is_on_path(unit):
+        return NO_CROSSING
+    following = next_crossing(world, unit, max(unit.remaining - crossing.past, 0) + PASSAGE_SCAN_STEP, reach)
+    return NO_CROSSING if following.entrance == INSIDE else following
+
+
+@inner
+def next_crossing(world: World, unit: Unit, start: int, reach: int) -> Crossing:
+    """Returns the first crossing that begins within `reach` of a point, which is `start` along the unit's path."""
     x, y, walked = unit.x, unit.y, 0
     before = tile_under(world, x, y)
-    first, entrance, distance = before if label_at(world, unit, before) else NONE, INSIDE, 0
+    first, entrance, distance = before if not start and label_at(world, unit, before) else NONE, INSIDE, 0
     for point in range(unit.waypoint - 1, unit.path_last + 1):
         to_x, to_y = (
             (unit.aim_x, unit.aim_y) if point < unit.waypoint else (world.waypoints[point].x, world.waypoints[point].y)
         )
         leg, (ux, uy) = length(to_x - x, to_y - y), direction(to_x - x, to_y - y)
-        for along in range(PASSAGE_SCAN_STEP, leg + PASSAGE_SCAN_STEP, PASSAGE_SCAN_STEP):
-            if first == NONE and walked + along > PASSAGE_LOOKAHEAD:
-                return NONE, INSIDE, INSIDE, 0, 0
+        skipped = max(start - walked, 0) // PASSAGE_SCAN_STEP * PASSAGE_SCAN_STEP
+        for along in range(max(skipped, PASSAGE_SCAN_STEP), leg + PASSAGE_SCAN_STEP, PASSAGE_SCAN_STEP):
+            if first == NONE and walked + along > start + reach:
+                return NO_CROSSING
             dx, dy = scaled(ux, uy, min(along, leg))
             tile = tile_under(world, x + dx, y + dy)
-            if first == NONE and label_at(world, unit, tile):
+            is_entering = label_at(world, unit, tile) and not label_at(world, unit, before)
+            if first == NONE and is_entering and walked + along > start:
                 first, entrance, distance = tile, _mouth(world, unit, tile, before), walked + along
             elif first != NONE and not label_at(world, unit, tile):
                 past = unit.remaining - walked - min(along, leg) + _overshoot(x + dx, y + dy, ux, uy)
-                return first, entrance, _mouth(world, unit, before, tile), distance, past
+                return Crossing(first, entrance, _mouth(world, unit, before, tile), distance, past)
             before = tile
         x, y, walked = to_x, to_y, walked + leg
-    return first, entrance, INSIDE, distance, 0
+    return Crossing(first, entrance, INSIDE, distance, 0)
 
 
 @inner
 def _mouth(world: World, unit: Unit, inside: int, outside: int) -> int:
-    """Returns the id of a mouth, made from its side and its first tile, so it is the same wherever it is crossed."""
+    """Returns the id of a mouth, which is the same wherever it is crossed.
+
+    It follows the passage's edge to the right, round any corners, up to a wall. The id is that tile and side.
+    """
     width = world.passages.labels.shape[2]
     column, row = inside % width, inside // width
     dx, dy = outside % width - column, outside // width - row
     if dx and dy:
         dx, dy = (dx, 0) if _is_roomy(world, unit, column + dx, row) else (0, dy)
-    along_x, along_y = abs(dy), abs(dx)
-    while (
-        min(column - along_x, row - along_y) >= 0
-        and world.passages.labels[unit.layer, row - along_y, column - along_x]
-        and _is_roomy(world, unit, column - along_x + dx, row - along_y + dy)
-    ):
-        column, row = column - along_x, row - along_y
+    for _ in range(LONGEST_MOUTH):
+        next_column, next_row = column - dy, row + dx
+        if not (
+            _is_open(world, unit, next_column, next_row) and _is_open(world, unit, next_column + dx, next_row + dy)
+        ):
+            break
+        if _is_roomy(world, unit, next_column, next_row):
+            dx, dy = -dy, dx
+        elif _is_roomy(world, unit, next_column + dx, next_row + dy):
+            column, row = next_column, next_row
+        else:
+            column, row, dx, dy = next_column + dx, next_row + dy, dy, -dx
     return int((row * width + column) * 9 + (dy + 1) * 3 + dx + 1)
 
 
 @inner
+def _is_open(world: World, unit: Unit, column: int, row: int) -> bool:
+    return not is_blocked(world.obstructions.blocked, unit.domain, column, row)
+
+
+@inner
 def _is_roomy(world: World, unit: Unit, column: int, row: int) -> bool:
-    is_open = not is_blocked(world.obstructions.blocked, unit.domain, column, row)
-    return is_open and not world.passages.labels[unit.layer, row, column]
+    return _is_open(world, unit, column, row) and not world.passages.labels[unit.layer, row, column]
 
 
 @inner

@@ -4,6 +4,9 @@ Units may share a passage if they all come in by one mouth, or all leave by one,
 Other units wait clear of the mouth. When one has waited for `passage_turn`, no more are admitted, and it goes next.
 Small units that can pass each other in the passage take turns only with the wide units, which they cannot pass.
 
+Passages that follow each other closely are a *chain*. A unit gets all of its chain or none, so it never waits between
+two of them. docs/jams.md has the argument.
+
       w w                           w  refused, and waiting
     w w . . ######## . e            e  admitted
     w . . . < e e e e e e
@@ -12,12 +15,22 @@ Small units that can pass each other in the passage take turns only with the wid
 
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
-from pathviz.sim.behaviours.passage_claims import INSIDE, label_at, review_claim, tile_under
+from pathviz.sim.behaviours.passage_claims import (
+    INSIDE,
+    NO_CROSSING,
+    Crossing,
+    claimed_crossing,
+    label_at,
+    next_of_chain,
+    review_claim,
+    tile_under,
+)
 from pathviz.sim.constants import (
     ADMISSION_SECONDS,
     ASKING_RANGE,
     ASKING_STEPS,
     FAST_STEP,
+    LONGEST_CHAIN,
     QUEUE_GAP,
     QUEUE_RESTART_GAPS,
 )
@@ -42,8 +55,8 @@ def grant_passages(world: World) -> None:
 
 
 @inner
-def _lock(world: World, unit: Unit) -> PassageLock:
-    lock = world.passages.locks[label_at(world, unit, unit.passage_tile)]
+def _lock(world: World, unit: Unit, crossing: Crossing) -> PassageLock:
+    lock = world.passages.locks[label_at(world, unit, crossing.tile)]
     if lock.tick != world.now[0].tick:
         lock.tick, lock.users, lock.wide_users, lock.first_user, lock.rival = world.now[0].tick, 0, 0, NONE, NONE
     return lock
@@ -68,69 +81,103 @@ def _update_claim(world: World, unit: Unit) -> None:
     if unit.claim == Claim.ADMITTED and is_stuck_outside:
         unit.claim, unit.asked_at = Claim.NEARING, NONE
     if unit.claim == Claim.ADMITTED:
-        _join(world, _lock(world, unit), unit)
+        _join_chain(world, unit)
     elif is_near and unit.claim in (Claim.NEARING, Claim.QUEUEING):
         unit.claim, unit.asked_at = Claim.REFUSED, now.tick  # until `_decide` admits it
 
 
 @inner
-def _goes_alone(world: World, unit: Unit) -> bool:
+def _goes_alone(world: World, unit: Unit, crossing: Crossing) -> bool:
     """True if the unit is going into a dead end and will come back out, so that nobody may follow it in."""
-    return unit.exit == INSIDE and order_kind_of(world, unit) in (OrderKind.GATHER, OrderKind.PATROL)
+    return crossing.exit == INSIDE and order_kind_of(world, unit) in (OrderKind.GATHER, OrderKind.PATROL)
 
 
 @inner
-def _join(world: World, lock: PassageLock, unit: Unit) -> None:
-    entrance = NONE if _goes_alone(world, unit) else unit.entrance
+def _join_chain(world: World, unit: Unit) -> None:
+    crossing = claimed_crossing(unit)
+    for _ in range(LONGEST_CHAIN):
+        _join(world, unit, crossing)
+        crossing = next_of_chain(world, unit, crossing)
+        if crossing.tile == NONE:
+            return
+
+
+@inner
+def _join(world: World, unit: Unit, crossing: Crossing) -> None:
+    lock, way_out = _lock(world, unit, crossing), crossing.exit
+    entrance = NONE if _goes_alone(world, unit, crossing) else crossing.entrance
     if lock.users == 0:
-        lock.entrance, lock.exit, lock.first_user = entrance, unit.exit, unit.id
+        lock.entrance, lock.exit, lock.first_user = entrance, way_out, unit.id
         lock.turn_began = unit.turn_began
     lock.turn_began = min(lock.turn_began, unit.turn_began)
     lock.entrance = entrance if entrance == lock.entrance else NONE
-    lock.exit = unit.exit if unit.exit == lock.exit else NONE
+    lock.exit = way_out if way_out == lock.exit else NONE
     lock.users += 1
-    if unit.layer == unit.own_layer:
+    if unit.layer == unit.own_layer and crossing.tile == unit.passage_tile:  # small units may use those further on
         lock.wide_entrance = entrance if lock.wide_users == 0 or entrance == lock.wide_entrance else NONE
-        lock.wide_exit = unit.exit if lock.wide_users == 0 or unit.exit == lock.wide_exit else NONE
+        lock.wide_exit = way_out if lock.wide_users == 0 or way_out == lock.wide_exit else NONE
         lock.wide_users += 1
 
 
 @inner
-def _can_join(world: World, lock: PassageLock, unit: Unit) -> bool:
-    is_small = unit.layer != unit.own_layer
+def _can_join(world: World, unit: Unit, crossing: Crossing) -> bool:
+    lock, is_small = _lock(world, unit, crossing), unit.layer != unit.own_layer
     if is_small and lock.wide_users == 0:
         return True
     entrance, way_out = (lock.wide_entrance, lock.wide_exit) if is_small else (lock.entrance, lock.exit)
-    shares_a_mouth = unit.entrance == entrance != NONE or unit.exit == way_out != NONE
-    return lock.users > 0 and shares_a_mouth and not _goes_alone(world, unit)
+    shares_a_mouth = crossing.entrance == entrance != NONE or crossing.exit == way_out != NONE
+    follows = lock.users > 0 and world.units[lock.first_user].path == unit.path  # a path may cross one passage twice
+    return lock.users > 0 and (shares_a_mouth or follows) and not _goes_alone(world, unit, crossing)
 
 
 @inner
 def _note_rival(world: World, unit: Unit) -> None:
-    lock = _lock(world, unit)
-    if not _can_join(world, lock, unit) and (lock.rival == NONE or unit.asked_at < world.units[lock.rival].asked_at):
-        lock.rival = unit.id
+    crossing = claimed_crossing(unit)
+    for _ in range(LONGEST_CHAIN):
+        lock = _lock(world, unit, crossing)
+        is_first = lock.rival == NONE or unit.asked_at < world.units[lock.rival].asked_at
+        if is_first and not _can_join(world, unit, crossing):
+            lock.rival = unit.id
+        crossing = next_of_chain(world, unit, crossing)
+        if crossing.tile == NONE:
+            return
+
+
+@inner
+def _may_use(world: World, unit: Unit, crossing: Crossing) -> bool:
+    lock, tick = _lock(world, unit, crossing), world.now[0].tick
+    if lock.users == 0:
+        return lock.rival in (NONE, unit.id) or world.units[lock.rival].claim == Claim.ADMITTED
+    rival_since = tick if lock.rival == NONE else world.units[lock.rival].asked_at
+    is_turn_over = tick - max(rival_since, lock.turn_began) >= world.params[0].passage_turn
+    must_go_on = unit.to_passage == 0 or unit.backs_out_until != 0  # it is in already, or in somebody's way
+    return _can_join(world, unit, crossing) and (must_go_on or not is_turn_over)
+
+
+@inner
+def _first_refused(world: World, unit: Unit) -> Crossing:
+    """Returns the first crossing of the unit's chain that it may not use now. Its tile is NONE if there is none."""
+    crossing, checked = claimed_crossing(unit), 0
+    while crossing.tile != NONE and _may_use(world, unit, crossing):
+        checked += 1
+        crossing = next_of_chain(world, unit, crossing) if checked < LONGEST_CHAIN else NO_CROSSING
+    return crossing
 
 
 @inner
 def _decide(world: World, unit: Unit) -> None:
-    lock, tick = _lock(world, unit), world.now[0].tick
-    if lock.users == 0:
-        may_go = lock.rival in (NONE, unit.id)
-    else:
-        rival_since = tick if lock.rival == NONE else world.units[lock.rival].asked_at
-        is_turn_over = tick - max(rival_since, lock.turn_began) >= world.params[0].passage_turn
-        may_go = _can_join(world, lock, unit) and (not is_turn_over or unit.to_passage == 0)  # once in, it goes on
+    lock, tick, refused = _lock(world, unit, claimed_crossing(unit)), world.now[0].tick, _first_refused(world, unit)
     if unit.claim != Claim.REFUSED:
-        unit.claim = Claim.QUEUEING if not may_go and _is_behind_waiter(world, unit) else Claim.NEARING
-    elif may_go:
+        unit.claim = Claim.QUEUEING if refused.tile != NONE and _is_behind_waiter(world, unit) else Claim.NEARING
+    elif refused.tile == NONE:
         unit.claim, unit.turn_began = Claim.ADMITTED, lock.turn_began if lock.users else tick
-        _join(world, lock, unit)
+        _join_chain(world, unit)
         if unit.asked_at < tick - 1:
             log(world, unit, EventKind.PASSAGE, Why.ADMITTED, NONE)
     if awaits_passage(unit):
         backwards = -1 if unit.to_passage == 0 else 0  # it has been shoved in, and must get out
-        unit.wish_x, unit.wish_y, unit.awaited = unit.wish_x * backwards, unit.wish_y * backwards, lock.first_user
+        unit.wish_x, unit.wish_y = unit.wish_x * backwards, unit.wish_y * backwards
+        unit.awaited = _lock(world, unit, refused).first_user
         restart_progress(world, unit)
         reset_stuck_timer(world, unit)
 

@@ -3,12 +3,13 @@
 from pathviz.jit import inner, kernel
 from pathviz.records import NONE
 from pathviz.sim.behaviours.arrival import has_stalled
+from pathviz.sim.behaviours.backing_out import lets_others_pass
 from pathviz.sim.behaviours.right_of_way import awaits_passage
 from pathviz.sim.behaviours.watchdog import run_watchdog
 from pathviz.sim.constants import BLOCKED_TIME, SLOW_STEP, UNSTUCK_DISTANCE, UNSTUCK_TIMES, WANTS_TO_GO
 from pathviz.sim.reasons import Why
 from pathviz.sim.state import Phase, Unit, World
-from pathviz.sim.units import give_up_path, is_on_path, report, reset_stuck_timer, search_again
+from pathviz.sim.units import give_up_path, is_on_path, report, reset_stuck_timer, restart_progress, search_again
 from pathviz.timeline.frames import State
 from pathviz.world.fixed import heading, scaled, times, within
 
@@ -25,6 +26,9 @@ def watch_for_stalls(world: World) -> None:
                 report(world, unit, State.WAITING, Why.QUEUED_FOR_SEARCH, NONE)
         elif awaits_passage(unit):
             report(world, unit, State.WAITING, Why.AWAITS_PASSAGE, unit.awaited)
+        elif lets_others_pass(unit):
+            restart_progress(world, unit)
+            reset_stuck_timer(world, unit)
         elif _waits_while_barred(world, unit):
             _wait(world, unit, Why.BARRED, unit.avoiding)
         elif unit.turn_x != 0 or unit.turn_y != 0:
@@ -51,6 +55,8 @@ def _watch(world: World, unit: Unit) -> None:
     run_watchdog(world, unit)
     if unit.slow_ticks == blocked_ticks or (unit.slow_ticks > 0 and unit.why == Why.BLOCKED):
         _wait(world, unit, Why.BLOCKED, unit.bumped)
+    elif unit.backs_out_until:
+        report(world, unit, State.MOVING, Why.BACKS_OUT, NONE)
     else:
         why = Why.CLEARS_SITE if unit.clears_site else Why.GOING_BACK if unit.has_arrived else Why.ON_PATH
         report(world, unit, State.MOVING, why, NONE)
@@ -90,7 +96,7 @@ def wait_or_wander(world: World) -> None:
         unit = world.units[i]
         if not is_on_path(unit):
             continue
-        if _waits_while_barred(world, unit):
+        if _waits_while_barred(world, unit) or lets_others_pass(unit):
             unit.wish_x = unit.wish_y = 0
         elif world.now[0].tick <= unit.wanders_until:
             ux, uy = heading(unit.wander_angle)
