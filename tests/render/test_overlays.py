@@ -104,9 +104,9 @@ case("radius", "demo-radius-switching", 5)(lambda at: at.rings("the room that it
 case("watchdog", "demo-watchdog", 7)(lambda at: at.rings("detour", Mark.DETOURING, 1.6))
 
 
-@case("range", "demo-attack-range", 15, [1])
+@case("range", "demo-attack-range", 15, "1")
 def _(at):
-    return Expected("its range", at.positions[[1]], radius=6.75)
+    return Expected("its range", at.positions[[1]], at.positions[[1]] + [(3, 0), (-3, 0)], radius=6.75)
 
 
 @case("passages", *GAP)
