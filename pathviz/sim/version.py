@@ -8,7 +8,7 @@ from pathviz.sim.state import Globals, Group, Order, OrderStop, Unit, Waypoint
 from pathviz.timeline.timeline import REFERENCE_ENGINE, Hashing
 
 ENGINE = REFERENCE_ENGINE
-REVISION = 1  # of its behaviour. Raise it with any change to what units do
+REVISION = 2  # of its behaviour. Raise it with any change to what units do
 
 TABLES = ("params", "units", "orders", "stops", "groups")
 VERSIONED = ("ground", "unit_types", "paths", "path_cache")
