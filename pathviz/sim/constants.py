@@ -305,6 +305,9 @@ MOST_CHOICES = 4
 # The rays and members that choices may look at in a tick, and more for each unit on the map. Higher: slower ticks.
 # Lower: units of a large crowd reach it with no place, and stop on its near side.
 CHOOSING_WORK, CHOOSING_WORK_A_UNIT = 16_000, 2
+# The part of that work which a look at the disc's sides counts as, for each tile of its radius. Higher: units that wait
+# to choose use it up. Lower: slower ticks.
+FLANK_WORK = 8
 # A unit swaps places with others within this gap. Higher: slower ticks. Lower: it meets them before it swaps.
 SWAP_RANGE = TILE
 # Of its radius²: half of the squared distance that a swap must save. Higher: ways cross. Lower: units keep swapping.

@@ -19,6 +19,7 @@ from pathviz.sim.constants import (
     CHOOSING_WORK,
     CHOOSING_WORK_A_UNIT,
     FLANK,
+    FLANK_WORK,
     MOST_CHOICES,
     NEAR_CROWD,
     NEAR_FLANK,
@@ -40,7 +41,7 @@ class _Members(NamedTuple):
 
     first: Ints  # by rally
     area: Ints
-    count: Ints
+    size: Ints
     placed: Ints
     following: Ints  # by unit
 
@@ -61,7 +62,7 @@ def _fill_queue(world: World, members: _Members, queue: Ints) -> int:
     _list_members(world, members)
     count = 0
     for rally in range(len(world.orders)):
-        if members.count[rally] > 1:
+        if members.size[rally] > 1:
             _update_layout(world, members, rally)
             crowd, i = world.orders[rally], members.first[rally]
             while i != NONE and crowd.radius:
@@ -81,7 +82,7 @@ def _list_members(world: World, members: _Members) -> None:
             rally = world.orders[unit.order].rally
             members.following[i], members.first[rally] = members.first[rally], i
             members.area[rally] += unit.full_radius**2
-            members.count[rally] += 1
+            members.size[rally] += 1
             members.placed[rally] += unit.place != Place.NO
 
 
@@ -131,8 +132,7 @@ def _is_ready(world: World, crowd: Order, unit: Unit) -> bool:
     if not _is_approaching(unit, crowd.radius):
         return False
     end = world.waypoints[unit.path_last]
-    is_same_goal = within(end.x - crowd.centre_x, end.y - crowd.centre_y, TILE + world.params[0].same_goal_range)
-    return is_same_goal and (_sees_flanks(world, crowd, unit) or _is_near_crowd(world, unit))
+    return within(end.x - crowd.centre_x, end.y - crowd.centre_y, TILE + world.params[0].same_goal_range)
 
 
 @inner
@@ -179,6 +179,11 @@ def _choose_in_turn(world: World, members: _Members, queue: Ints, rays: Table[Ra
     for entry in queue:
         unit = world.units[entry & ((1 << _ID_BITS) - 1)]
         rally, crowd = world.orders[unit.order].rally, crowd_of(world, unit)
+        if work < 0:
+            return
+        work -= FLANK_WORK * (1 + crowd.radius // TILE)
+        if unit.place == Place.NO and not (_sees_flanks(world, crowd, unit) or _is_near_crowd(world, unit)):
+            continue
         count = ray_count(crowd, unit)
         x, y = find_place(world, crowd, unit, members.first[rally], members.following, rays[:count])
         unit.chooses_at = now.tick + times(now.second, CHOOSING_TIME)
@@ -186,9 +191,7 @@ def _choose_in_turn(world: World, members: _Members, queue: Ints, rays: Table[Ra
             _take_place(world, unit, x, y)
         elif unit.place == Place.WANTED:
             unit.place = Place.TAKEN
-        work -= count + members.count[rally]
-        if work < 0:
-            return
+        work -= count + members.size[rally]
 
 
 @inner

@@ -63,9 +63,20 @@ def find_place(
         other = world.units[world.obstructions.found[i]]
         if stays_in_way(other, unit):
             _cut_rays(rays, unit, other, other.x, other.y, False)
-    best, least, is_among_crowd = (NONE, NONE), FAR, _is_among_crowd(world, crowd, unit)
+    return _best_place(world, crowd, unit, rays)
+
+
+@inner
+def _best_place(world: World, crowd: Order, unit: Unit, rays: Table[Ray]) -> tuple[int, int]:
+    """Returns the cheapest place. Walls are slow to test, so the ray that is best without them goes first."""
+    is_among_crowd, first, least = _is_among_crowd(world, crowd, unit), 0, FAR
     for i in range(len(rays)):
-        ray = rays[i]
+        _, cost = _best_along(crowd, unit, rays[i], is_among_crowd)
+        if cost < least:
+            first, least = i, cost
+    best, least = (NONE, NONE), FAR
+    for i in range(len(rays)):
+        ray = rays[(first + i) % len(rays)]
         run, cost = _best_along(crowd, unit, ray, is_among_crowd)
         if cost >= least:
             continue
