@@ -88,11 +88,11 @@ def _list_members(world: World, members: _Members) -> None:
 
 @inner
 def _is_member(world: World, unit: Unit) -> bool:
-    """True if the unit is in a crowd or on its way to one. A unit that will leave the map needs no place."""
+    """True if the unit is in a crowd, or has an open way to one. A unit that will leave the map needs no place."""
     stop = world.stops[unit.stop]
     is_coming = unit.phase == Phase.TRAVELLING and unit.goal_x == stop.left and unit.goal_y == stop.top
     is_there = unit.phase != Phase.GONE and (unit.has_arrived != 0 or unit.place != Place.NO)
-    return (is_coming or is_there) and not world.groups[unit.group].leaves
+    return ((is_coming and not unit.is_barred) or is_there) and not world.groups[unit.group].leaves
 
 
 @inner
