@@ -91,6 +91,9 @@ SLOWER = Ratio(7, 8)
 # Of its pace: a slower unit that gets less is in a queue. Higher: a jostled convoy is not overtaken. Lower: fast units
 # crowd round a queue.
 WALKING = Ratio(1, 2)
+# Of a second: how often a unit among slower ones chooses its heading. Higher: it turns late. Lower: slower ticks in a
+# mixed army.
+OVERTAKING_TIME = Ratio(1, 10)
 # The cosine of the least angle at which two units cross. Higher: a crowd that converges examines itself. Lower: streams
 # that meet at a slant carry each other off.
 CROSSING = Ratio(1, 2)

@@ -25,12 +25,13 @@ from pathviz.sim.constants import (
     FAN_STEPS,
     ONCOMING_AHEAD,
     ONCOMING_ASIDE,
+    OVERTAKING_TIME,
     SIDE_CHANGE_PENALTY,
     STREET,
     VEER_RATE,
 )
 from pathviz.sim.state import Neighbour, Phase, Unit, World
-from pathviz.sim.units import has_open_ground, has_wish, is_on_path, room_to_walk
+from pathviz.sim.units import has_open_ground, has_wish, is_due, is_on_path, room_to_walk
 from pathviz.world.fixed import (
     ONE,
     TILE,
@@ -95,7 +96,9 @@ def _steer(world: World, unit: Unit) -> None:
     keeps_right = traffic.has_oncoming and not (has_right_of_way(unit) or unit.is_in_lane or unit.head_start)
     veer = _keep_right(world, unit, ux, uy) if keeps_right else 0
     may_leave_road = minds_roads(world) and (veer != 0 or traffic.neighbours > 0)
-    if look and (traffic.has_slower or traffic.has_crossing or may_leave_road):
+    if traffic.has_slower and not is_due(world, unit, times(world.now[0].second, OVERTAKING_TIME)):
+        veer = unit.veer
+    elif look and (traffic.has_slower or traffic.has_crossing or may_leave_road):
         veer = cheapest_heading(world, unit, Course(ux, uy, pace, veer, look), traffic)
     elif look and traffic.neighbours:
         veer = _best_heading(world, unit, ux, uy, veer, look, traffic.neighbours)

@@ -192,8 +192,10 @@ def _contact_cost(world: World, unit: Unit, course: Course, count: int, velocity
         other = world.scratch.neighbours[i]
         closing_x, closing_y = velocity[0] - other.vx, velocity[1] - other.vy
         along = other.x * closing_x + other.y * closing_y
-        if along <= 0:
-            continue
+        across, x_part, y_part = other.x * closing_y - other.y * closing_x, abs(closing_x), abs(closing_y)
+        most = max(x_part, y_part) + (min(x_part, y_part) >> 1) + 1  # at least the closing speed
+        if (along <= 0) | (abs(across) >= other.reach * most):
+            continue  # they part or pass wide, which takes no division to tell
         when = min(_PARTS * along // (closing_x * closing_x + closing_y * closing_y), latest)
         x, y = other.x - closing_x * when // _PARTS, other.y - closing_y * when // _PARTS
         if within(x, y, other.reach):
