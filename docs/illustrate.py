@@ -31,6 +31,7 @@ PICTURES = {  # the scenario, the time, the parameters to set as in age1, and th
     "crowds": ("gap-one-way", 16, "pushing merge_in_turn", ""),
     "keep-right": ("opposing-columns", 20, "keep_right keep_right_in_streets", ""),
     "overtaking": ("overtake-a-convoy", 14, "overtake", ""),
+    "crossing": ("streams-cross", 28, "cross_streams", ""),
     "roads": ("causeway-two-way", 13, "keep_to_roads", "costs"),
 }
 

@@ -94,6 +94,12 @@ WALKING = Ratio(1, 2)
 # Of a second: how often a unit among slower ones chooses its heading. Higher: it turns late. Lower: slower ticks in a
 # mixed army.
 OVERTAKING_TIME = Ratio(1, 10)
+# Of its pace: a unit that gets less behind slower ones is held up. Higher: it pushes where it could go round. Lower: it
+# stays in a pocket between them.
+HELD_UP = Ratio(3, 4)
+# Of the radius: how far ahead of it such a unit outranks others, so that they pull over. Higher: it shoves a whole
+# convoy. Lower: it cannot move a wide unit.
+OVERTAKING_HEAD_START = Ratio(3, 1)
 # The cosine of the least angle at which two units cross. Higher: a crowd that converges examines itself. Lower: streams
 # that meet at a slant carry each other off.
 CROSSING = Ratio(1, 2)

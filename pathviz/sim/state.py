@@ -110,7 +110,7 @@ class Unit(Record):
     is_cached: int
     is_in_lane: int
     is_off_road: int  # it aims at a nearer point of its path, to get back to cheaper ground
-    head_start: int  # meanwhile it ranks as if it were this much further on
+    head_start: int  # it ranks as if it were this much further on, to get back to a road or past slower units
     is_braking: int
     aim_x: int  # the point that it walks at
     aim_y: int

@@ -39,7 +39,7 @@ MOVEMENT: tuple[Callable[[World], None], ...] = (
     behaviours.right_of_way.grant_passages,
     # wish, neighbours -> radius
     behaviours.shrinking.resize_villagers,
-    # wish, claim, the ground, the aims and velocities of neighbours -> veer; wish, turned by the veer
+    # wish, claim, the ground, the aims and velocities of neighbours -> veer, head_start; wish, turned by the veer
     behaviours.steering.steer_units,
     # is_barred, wanders_until -> wish, replaced by none or by a random step
     behaviours.stalls.wait_or_wander,

@@ -40,6 +40,20 @@ def test_overtaking_does_not_disturb_the_slow_unit(slow_goal):
     assert run.place("slow") == pytest.approx((2.36 + 8, 3.5), abs=0.2)
 
 
+def test_slow_units_that_walk_abreast_pull_over_for_a_fast_one():
+    run = play(
+        field(40, 3),
+        groups={
+            "slow": {"type": "catapult", "at": [[4, 1], [4, 2]]},
+            "fast": {"type": "cavalry", "at": [[2, 1.5]]},
+        },
+        script=[{"group": "slow", "move": [38, 1.5]}, {"group": "fast", "move": [38, 1.5]}],
+        duration=12,
+    )
+    assert run.place("fast")[0] > 20
+    assert run.units("slow")["x"].min() > 11.5
+
+
 def test_without_overtaking_the_fast_unit_stays_behind():
     run = chase((0.8, 2), 20.5, params={"overtake": False})
     assert run.place("fast")[0] < run.place("slow")[0]

@@ -23,8 +23,10 @@ from pathviz.sim.constants import (
     COMING_BACK,
     FAN_STEP,
     FAN_STEPS,
+    HELD_UP,
     ONCOMING_AHEAD,
     ONCOMING_ASIDE,
+    OVERTAKING_HEAD_START,
     OVERTAKING_TIME,
     SIDE_CHANGE_PENALTY,
     STREET,
@@ -45,6 +47,7 @@ from pathviz.world.fixed import (
     scaled,
     times,
     turned,
+    within,
 )
 from pathviz.world.geometry import run_to_circle
 from pathviz.world.obstructions import circle_of, marked_circles_near
@@ -93,8 +96,12 @@ def _steer(world: World, unit: Unit) -> None:
     to_aim = length(unit.aim_x - unit.x, unit.aim_y - unit.y)
     look = min(world.params[0].look_ahead, to_aim)
     traffic = _find_neighbours(world, unit, Course(ux, uy, pace, 0, look))
-    keeps_right = traffic.has_oncoming and not (has_right_of_way(unit) or unit.is_in_lane or unit.head_start)
+    keeps_right = traffic.has_oncoming and not (
+        has_right_of_way(unit) or unit.is_in_lane or (unit.is_off_road and unit.head_start)
+    )
     veer = _keep_right(world, unit, ux, uy) if keeps_right else 0
+    if traffic.has_slower and not traffic.has_oncoming and within(unit.vx, unit.vy, times(pace, HELD_UP)):
+        unit.head_start = max(unit.head_start, times(unit.radius, OVERTAKING_HEAD_START))  # so that they pull over
     may_leave_road = minds_roads(world) and (veer != 0 or traffic.neighbours > 0)
     if traffic.has_slower and not is_due(world, unit, times(world.now[0].second, OVERTAKING_TIME)):
         veer = unit.veer
