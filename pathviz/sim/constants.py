@@ -200,8 +200,8 @@ STANDSTILL_RANGE = 3 * TILE
 # Times `back_out` after which others back out for a unit even if they are getting on. Higher: jostling keeps a jam
 # alive. Lower: a small army backs out of a ford that it was crossing.
 STARVED_TIMES = 2
-# A unit that backs out takes along those within this gap that go against it. Higher: whole armies turn round. Lower: the
-# word passes slowly down a column.
+# A unit that backs out takes along those within this gap that go against it. Higher: whole armies turn round.
+# Lower: a column turns round one unit at a time.
 BACKING_GAP = TILE
 # How far a unit backs out, at least and at most. Higher: a long walk for nothing. Lower: it is in the way again.
 LEAST_BACKING, MOST_BACKING = 3 * TILE, 24 * TILE
