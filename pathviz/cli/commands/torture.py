@@ -17,7 +17,7 @@ from pathviz.cli.options.outputs import add_force, add_json, checked_options
 from pathviz.cli.options.settings import add_settings, settings_from
 from pathviz.cli.options.value_types import whole_number
 from pathviz.cli.progress import ProgressBar, show_progress
-from pathviz.errors import GraphicsError, InputError, error_at
+from pathviz.errors import GraphicsError, InputError, printable
 from pathviz.formats import file_kinds
 from pathviz.formats.files import Content, read_ground
 from pathviz.formats.output import private_file, write_bytes
@@ -113,7 +113,7 @@ def _armies(count: int, path: Path | None) -> Iterator[tuple[str, str]]:
         try:
             yield f"{kind_of_ground(seed, source)}-{seed}", generate_armies(seed, source)
         except InputError as error:
-            raise error_at(path, None, str(error)) from None
+            raise InputError(f"{printable(str(path))}: {error}") from None
 
 
 def _written(scenarios: Iterator[tuple[str, str]]) -> list[Path]:
