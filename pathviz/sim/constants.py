@@ -190,6 +190,9 @@ MERGE_GAP = TILE // 10
 MERGE_LEAD = Ratio(3, 4)
 # The most sides of tiles in a mouth. Higher: nothing gained. Lower: the ends of a wide mouth count as two mouths.
 LONGEST_MOUTH = 128
+# An order for this many units has chains. Higher: squads lock, and have to back out. Lower: many single units in a town
+# wait for each other's far passages.
+CHAIN_CROWD = 6
 # The most passages that are granted together. Higher: one unit locks half a forest. Lower: more units back out.
 LONGEST_CHAIN = 4
 
@@ -228,8 +231,8 @@ TOO_LATE_TO_TURN = 3 * TILE // 2
 # An oncoming unit counts if it comes this many seconds after. Higher: armies avoid each other needlessly. Lower: they
 # meet.
 ONCOMING_SECONDS = 10
-# Seconds lost to oncoming units that there is no room to pass, besides their own time. Higher: long ways round for one
-# unit. Lower: armies share an alley beside an empty street.
+# Each oncoming unit that there is no room to pass costs a second more, up to this many. Higher: long ways round.
+# Lower: armies share an alley beside an empty street.
 MEETING_SECONDS = 5
 # Of a wait: the part that another way must save, besides `avoid_congestion`. Higher: second gates stay empty. Lower:
 # units change to and fro.

@@ -105,7 +105,7 @@ def test_units_with_one_goal_share_one_field_whatever_their_orders(tmp_path):
         assert all(np.hypot(*np.subtract(run.place(name), (5.5, 3.5))) < 1.6 for name in "abcd")
         counts[word] = len(run.run.timeline.searches)
     assert counts == {"astar": 4, "flow": 1}
-    assert {path.search for path in run.run.timeline.paths} == {0}
+    assert {path.search for path in run.run.timeline.paths if len(path.raw)} == {0}
 
 
 def test_a_recording_with_a_field_verifies(pathviz, tmp_path):

@@ -137,7 +137,7 @@ def _worse(world: World, unit: Unit, worst: tuple[int, Narrows], place: Narrows)
 def _wait_at(world: World, unit: Unit, place: Narrows) -> int:
     """Returns the ticks for which the place is still busy with others when the unit gets there."""
     second, arrival = world.now[0].second, place.distance // unit.level_speed
-    begins, busy, must_meet = arrival, 0, False
+    begins, busy, meetings = arrival, 0, 0
     reach = min(2 * place.distance + ONCOMING_SECONDS * TILE, CONGESTION_LOOKAHEAD)
     for i in range(circles_near(world.obstructions, place.x, place.y, reach)):
         other = world.units[world.obstructions.found[i]]
@@ -149,8 +149,8 @@ def _wait_at(world: World, unit: Unit, place: Narrows) -> int:
         body = 2 * (other.small_radius if world.params[0].shrink_villagers else other.radius)
         begins = min(begins, distance // other.level_speed)
         busy += body * TILE // max(place.width // body, 1) // other.level_speed
-        must_meet |= is_oncoming and place.width < 2 * (unit.full_radius + other.full_radius)
-    return max(begins + busy // TILE + must_meet * MEETING_SECONDS * second - arrival, 0)
+        meetings += is_oncoming and place.width < 2 * (unit.full_radius + other.full_radius)
+    return max(begins + busy // TILE + min(meetings, MEETING_SECONDS) * second - arrival, 0)
 
 
 @inner

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pathviz.jit import inner
 from pathviz.records import NONE
-from pathviz.sim.constants import CLEARING_RANGE, LONGEST_MOUTH, PASSAGE_LOOKAHEAD, PASSAGE_SCAN_STEP
+from pathviz.sim.constants import CHAIN_CROWD, CLEARING_RANGE, LONGEST_MOUTH, PASSAGE_LOOKAHEAD, PASSAGE_SCAN_STEP
 from pathviz.sim.state import Claim, Unit, World
 from pathviz.sim.units import is_on_path
 from pathviz.world.fixed import ONE, TILE, direction, length, scaled
@@ -69,8 +69,8 @@ def review_claim(world: World, unit: Unit) -> None:
         unit.claim = Claim.NO
         return
     is_next_of_chain = unit.claim == Claim.ADMITTED and not is_same and not was_last_of_chain
-    is_next_of_chain &= unit.layer == layer_before == unit.own_layer and unit.remaining < past_before + TILE
-    if is_next_of_chain and distance <= world.params[0].passage_chain:
+    is_next_of_chain &= unit.layer == layer_before and unit.remaining < past_before + TILE
+    if is_next_of_chain and distance < chain_reach(world, unit):
         pass  # it was granted with the last one
     elif is_same and entrance == INSIDE and way_out == unit.exit:
         entrance = unit.entrance  # it has gone in since it last looked
@@ -88,12 +88,19 @@ def claimed_crossing(unit: Unit) -> Crossing:
 
 
 @inner
+def chain_reach(world: World, unit: Unit) -> int:
+    """Returns how far apart the passages of a unit's chain may be. Only a crowd can fill the room between two."""
+    is_in_crowd = world.orders[unit.order].members_area >= CHAIN_CROWD * unit.radius * unit.radius
+    return world.params[0].passage_chain if is_in_crowd and unit.layer == unit.own_layer else 0
+
+
+@inner
 def next_of_chain(world: World, unit: Unit, crossing: Crossing) -> Crossing:
     """Returns the crossing that follows so soon after this one that the two are granted together.
 
     A unit that started in a passage, or was shoved into one, was granted nothing. So it has no chain.
     """
-    reach = world.params[0].passage_chain if unit.layer == unit.own_layer else 0
+    reach = chain_reach(world, unit)
     if INSIDE in (crossing.entrance, crossing.exit) or not reach or not is_on_path(unit):
         return NO_CROSSING
     following = next_crossing(world, unit, max(unit.remaining - crossing.past, 0) + PASSAGE_SCAN_STEP, reach)

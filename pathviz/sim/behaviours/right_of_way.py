@@ -49,6 +49,8 @@ def grant_passages(world: World) -> None:
     for i in range(len(world.units)):
         if world.units[i].claim == Claim.REFUSED:
             _note_rival(world, world.units[i])
+        elif world.units[i].claim == Claim.ADMITTED and _meets_small_units(world, world.units[i]):
+            world.units[i].claim, world.units[i].asked_at = Claim.NEARING, NONE
     for i in range(len(world.units)):
         if Claim.NO < world.units[i].claim < Claim.ADMITTED:
             _decide(world, world.units[i])
@@ -84,6 +86,14 @@ def _update_claim(world: World, unit: Unit) -> None:
         _join_chain(world, unit)
     elif is_near and unit.claim in (Claim.NEARING, Claim.QUEUEING):
         unit.claim, unit.asked_at = Claim.REFUSED, now.tick  # until `_decide` admits it
+
+
+@inner
+def _meets_small_units(world: World, unit: Unit) -> bool:
+    """True if a wide unit has come to a later passage of its chain, and small units are using that the other way."""
+    lock = _lock(world, unit, claimed_crossing(unit))
+    is_two_way = lock.entrance == lock.exit == NONE and lock.users > lock.wide_users
+    return is_two_way and unit.layer == unit.own_layer and unit.to_passage > TILE
 
 
 @inner
@@ -132,15 +142,29 @@ def _can_join(world: World, unit: Unit, crossing: Crossing) -> bool:
 
 @inner
 def _note_rival(world: World, unit: Unit) -> None:
-    crossing = claimed_crossing(unit)
+    """Notes the unit as waiting for each passage of its chain. It keeps one empty only once its turn has come."""
+    crossing, is_due_a_turn = claimed_crossing(unit), world.now[0].tick - unit.asked_at >= world.params[0].passage_turn
+    keeps_empty = is_due_a_turn or _is_chain_free(world, unit)
     for _ in range(LONGEST_CHAIN):
         lock = _lock(world, unit, crossing)
         is_first = lock.rival == NONE or unit.asked_at < world.units[lock.rival].asked_at
-        if is_first and not _can_join(world, unit, crossing):
+        if is_first and (keeps_empty or lock.users > 0) and not _can_join(world, unit, crossing):
             lock.rival = unit.id
         crossing = next_of_chain(world, unit, crossing)
         if crossing.tile == NONE:
             return
+
+
+@inner
+def _is_chain_free(world: World, unit: Unit) -> bool:
+    crossing = claimed_crossing(unit)
+    for _ in range(LONGEST_CHAIN):
+        if crossing.tile == NONE:
+            break
+        if _lock(world, unit, crossing).users > 0 and not _can_join(world, unit, crossing):
+            return False
+        crossing = next_of_chain(world, unit, crossing)
+    return True
 
 
 @inner
