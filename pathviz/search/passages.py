@@ -1,7 +1,7 @@
 """Passages: the places in which two units of a size cannot pass each other.
 
 A passage is a connected set of open tiles that no open square of side ⌈4 × radius⌉ covers. Two corners that face each
-other across less than that side are a *pinch*, and no square may cover the tiles between them.
+other across a gap that is a tile narrower than that are a *pinch*, and no square may cover the tiles between them.
 
     ....####....                        ####....
     ....1111....    two mouths          ####....
@@ -75,7 +75,7 @@ def _close_pinches_below(is_open: Mask, width: int, is_wide: Mask, x: int, y: in
     """Closes the tiles between a corner and each that faces it. Corners on one grid line have a tile on each side."""
     for down in range(width):
         for across in range(width):
-            if down * down + across * across < width * width and _is_corner(
+            if down * down + across * across <= (width - 1) ** 2 and _is_corner(
                 is_open, x + side * across, y + down, -side, -1
             ):
                 left, right = min(x, x + side * across) - (across == 0), max(x, x + side * across) + (across == 0)

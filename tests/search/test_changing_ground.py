@@ -86,15 +86,31 @@ def test_a_grid_and_its_regions_keep_up(needed, spacing, rocks):
     assert len(counts) > 2  # so regions were split and joined
 
 
+def without_pinches(is_open, width):
+    """It tries every pair of corners."""
+    is_wide, corners = is_open.copy(), []
+    for y, x in np.argwhere(np.lib.stride_tricks.sliding_window_view(is_open, (2, 2)).sum(axis=(2, 3)) == 3) + 1:
+        [wall] = np.argwhere(~is_open[y - 1 : y + 1, x - 1 : x + 1])
+        corners.append((y, x, *(1 - 2 * wall)))
+    places, ways = np.hsplit(np.array(corners), 2)
+    gaps = places[None] - places[:, None]
+    do_face = ((ways[None] == -ways[:, None]) & (gaps * ways[:, None] >= 0)).all(axis=2)
+    for pair in np.argwhere(do_face & ((gaps**2).sum(axis=2) <= (width - 1) ** 2)):
+        (top, left), (bottom, right) = np.sort(places[pair], axis=0)
+        is_wide[top - (top == bottom) : bottom + (top == bottom), left - (left == right) : right + (left == right)] = 0
+    return is_wide
+
+
 def plain_passages(is_open, width):
-    is_roomy = np.zeros_like(is_open)
-    for y, x in np.argwhere(np.lib.stride_tricks.sliding_window_view(is_open, (width, width)).all(axis=(2, 3))):
+    is_roomy, is_wide = np.zeros_like(is_open), without_pinches(is_open, width)
+    for y, x in np.argwhere(np.lib.stride_tricks.sliding_window_view(is_wide, (width, width)).all(axis=(2, 3))):
         is_roomy[y : y + width, x : x + width] = True
     labels = label_regions(is_open & ~is_roomy)
     mouths = np.zeros(labels.max() + 1, int)
     for turns in range(4):
-        facing = np.pad(np.rot90(labels, turns)[:, :-1] * np.rot90(is_roomy, turns)[:, 1:], ((1, 0), (0, 0)))
-        mouths += np.bincount(facing[1:][facing[1:] != facing[:-1]], minlength=len(mouths))
+        is_wall = np.pad(np.rot90(~is_open, turns), ((1, 0), (0, 0)), constant_values=True)[:-1]
+        facing = np.rot90(labels, turns)[:, :-1] * np.rot90(is_roomy, turns)[:, 1:]
+        mouths += np.bincount(facing[is_wall[:, :-1] | is_wall[:, 1:]], minlength=len(mouths))
     return labels * ((mouths > 0) & (mouths <= MOST_MOUTHS))[labels]
 
 
