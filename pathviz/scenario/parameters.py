@@ -477,9 +477,9 @@ class Params(Record):
     passage_chain: int = _number(
         "Passages",
         "tiles",
-        age1=8,
-        de=8,
-        improved=8,
+        age1=12,
+        de=12,
+        improved=12,
         range=(0, 30),
         help="Passages that follow each other within this distance are granted together. Too short and two armies "
         "lock in the room between; too long and they wait for passages that are far ahead.",

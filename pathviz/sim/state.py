@@ -275,6 +275,7 @@ class PassageLock(Record):
     users: int
     entrance: int  # the entrance that all users share; NONE if they differ
     exit: int
+    small_users: int  # how many users can pass each other in it
     wide_users: int  # how many users are too wide to pass each other in it
     wide_entrance: int
     wide_exit: int

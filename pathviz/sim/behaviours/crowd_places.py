@@ -182,7 +182,8 @@ def _choose_in_turn(world: World, members: _Members, queue: Ints, rays: Table[Ra
         if work < 0:
             return
         work -= FLANK_WORK * (1 + crowd.radius // TILE)
-        if unit.place == Place.NO and not (_sees_flanks(world, crowd, unit) or _is_near_crowd(world, unit)):
+        can_wait = unit.place == Place.NO and unit.remaining > TILE
+        if can_wait and not (_sees_flanks(world, crowd, unit) or _is_near_crowd(world, unit)):
             continue
         count = ray_count(crowd, unit)
         x, y = find_place(world, crowd, unit, members.first[rally], members.following, rays[:count])

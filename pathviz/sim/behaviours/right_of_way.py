@@ -60,7 +60,8 @@ def grant_passages(world: World) -> None:
 def _lock(world: World, unit: Unit, crossing: Crossing) -> PassageLock:
     lock = world.passages.locks[label_at(world, unit, crossing.tile)]
     if lock.tick != world.now[0].tick:
-        lock.tick, lock.users, lock.wide_users, lock.first_user, lock.rival = world.now[0].tick, 0, 0, NONE, NONE
+        lock.tick, lock.first_user, lock.rival = world.now[0].tick, NONE, NONE
+        lock.users = lock.small_users = lock.wide_users = 0
     return lock
 
 
@@ -92,7 +93,7 @@ def _update_claim(world: World, unit: Unit) -> None:
 def _meets_small_units(world: World, unit: Unit) -> bool:
     """True if a wide unit has come to a later passage of its chain, and small units are using that the other way."""
     lock = _lock(world, unit, claimed_crossing(unit))
-    is_two_way = lock.entrance == lock.exit == NONE and lock.users > lock.wide_users
+    is_two_way = lock.entrance == lock.exit == NONE and lock.small_users > 0
     return is_two_way and unit.layer == unit.own_layer and unit.to_passage > TILE
 
 
@@ -123,6 +124,7 @@ def _join(world: World, unit: Unit, crossing: Crossing) -> None:
     lock.entrance = entrance if entrance == lock.entrance else NONE
     lock.exit = way_out if way_out == lock.exit else NONE
     lock.users += 1
+    lock.small_users += unit.layer != unit.own_layer
     if unit.layer == unit.own_layer and crossing.tile == unit.passage_tile:  # small units may use those further on
         lock.wide_entrance = entrance if lock.wide_users == 0 or entrance == lock.wide_entrance else NONE
         lock.wide_exit = way_out if lock.wide_users == 0 or way_out == lock.wide_exit else NONE
