@@ -92,8 +92,8 @@ def test_a_finding_is_a_breakpoint_a_place_to_go_and_a_test(window, write, tmp_p
     app.key("HOME", control=True)
     app.show_tab("Findings")
     app.click("finding 0")
-    place = app.work.state(FindingsState).picked.at  # it moves as the jam grows
-    assert (app.work.playhead.time, app.work.viewer.camera.focus) == (finding.noticed, pytest.approx(place))
+    picked = app.work.state(FindingsState).picked  # its place and its best moment change as the jam grows
+    assert (app.work.playhead.time, app.work.viewer.camera.focus) == (picked.clearest_time, pytest.approx(picked.at))
     app.click("shrink 0")
     app.enter("small")
     app.until(lambda: "Open it" in app.places, rest=0.5)

@@ -206,7 +206,7 @@ PREPARATIONS = {  # what makes an action possible, by the start of its id; the f
     "floors.": cut_the_bridge,
     "branches.compare_today": partial(open_file, name="recording-1.mcap"),
     ("branches.side_by_side", "branches.swap", "branches.to_divergence"): compare_with_age1,
-    ("findings.next", "findings.previous"): partial(open_file, name="stuck.jsonl"),
+    ("findings.next", "findings.previous", "cures.search"): partial(open_file, name="stuck.jsonl"),
     "network.save_case": partial(open_file, name="network-1.yaml"),
     "search.": probe,
     ("rooms.host", "rooms.join"): leave_the_room,

@@ -68,7 +68,8 @@ def test_a_reader_clicks_units_scrubs_and_downloads_the_scenario(report, visit, 
     frame = timeline.at(findings[0].clearest_time)
     assert text(page, "#diagnosis h2").startswith("Deadlock")
     assert text(page, "#clock") == f"{frame.time:.2f} s"
-    assert [has_color_near(page, place, COLOR, 20) for place in frame.positions[[0, 2]]] == [True, True]
+    rims = frame.positions[[0, 2]] - (0, frame.units[0].radius)
+    assert [has_color_near(page, rim, COLOR, 8) for rim in rims] == [True, True]
 
     page.mouse.click(*on_screen(page, frame.positions[1]))
     why = explain(timeline, waits_in(timeline, frame, findings), 1)

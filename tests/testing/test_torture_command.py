@@ -69,3 +69,16 @@ def test_only_a_change_beyond_the_spread_is_a_regression(passed, reach, trips, c
 def test_a_bad_baseline_is_refused_before_anything_runs(write, capsys, text):
     assert main(["torture", "head-on", "--baseline", str(write("base.json", text))]) == 2
     assert "base.json" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_armies_are_generated_on_towns_forests_and_pieces_of_a_map(pathviz):
+    for more, names in (((), ["forest-1", "town-0"]), (("--pieces-of", "river-town"), ["piece-0", "piece-1"])):
+        status, result = pathviz("torture", "--armies", 2, *more, "--jobs", 1, "--json")
+        assert (status, sorted(one["name"] for one in result["scenarios"])) == (0, names)
+
+
+def test_a_map_that_is_too_small_for_a_piece_is_named(pathviz, write):
+    status, text = pathviz("torture", "--armies", 1, "--pieces-of", write("small.yaml", "map: [...., ....]"))
+    assert (status, "small.yaml: this map is 4×2 tiles" in text) == (2, True)
+    assert "needs --armies" in pathviz("torture", "--pieces-of", "small.yaml")[1]

@@ -108,7 +108,7 @@ def _chokepoints(count: int) -> Iterator[tuple[str, str]]:
 
 
 def _armies(count: int, path: Path | None) -> Iterator[tuple[str, str]]:
-    source = None if path is None else read_ground(path)
+    source = None if path is None else read_ground(resources.find(path))
     for seed in range(count):
         try:
             yield f"{kind_of_ground(seed, source)}-{seed}", generate_armies(seed, source)
