@@ -58,7 +58,7 @@ from pathviz.timeline.algorithms import Algorithm
 from pathviz.timeline.frames import Frame, unknown_rows
 from pathviz.timeline.paths import Query, SearchOptions
 from pathviz.timeline.timeline import Timeline, UnitInfo
-from pathviz.world.ground import Domain, Ground, Rect, Terrain
+from pathviz.world.ground import Domain, Ground, Rect, Terrain, Tile
 from pathviz.world.mesh.navmesh import Navmesh
 from pathviz.world.mesh.polygons import Polygons
 from pathviz.world.outlines.outline import rotated
@@ -176,10 +176,25 @@ def _sample_scenario() -> Scenario:
     return Scenario("rehearsal", ground, commands=tuple(Command(*action) for action in actions), duration=1.5)
 
 
+def _crowd_scenario() -> Scenario:
+    """Returns one for the kernels of crowds: a queue at a gap, a pair that is sent twice, and a unit on a site."""
+    soldier, tiles = BUILT_IN["swordsman"], np.zeros((7, 12), np.uint8)
+    tiles[1:, 6] = Tile.ROCK
+    script = (
+        Command(commands.Spawn("queue", soldier, 12, area=Rect(0, 0, 4, 4))),
+        Command(commands.GiveOrder("queue", commands.Move((11, 0.5)))),
+        Command(commands.Spawn("pair", soldier, 2, at=((8.5, 5), (8.5, 6)))),
+        *(Command(commands.GiveOrder("pair", commands.Move((9, 5.5))), time) for time in (0, 1.5)),
+        Command(commands.Spawn("idler", soldier, 1, at=((2.5, 5.5),))),
+        Command(commands.Build("hut", Rect(2, 5, 1, 1)), when_clear=True),
+    )
+    return Scenario("crowds", Ground(Terrain(tiles)), commands=script, duration=2, params={"avoid_congestion": 0.1})
+
+
 def _use_every_kernel() -> None:
-    run = Run(_sample_scenario())
-    while not run.is_over:
-        run.advance()
+    for run in map(Run, (_sample_scenario(), _crowd_scenario())):
+        while not run.is_over:
+            run.advance()
     _use_analysis()
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from pathviz import resources
 from pathviz.cli.exit_status import Exit
 from pathviz.cli.loading import load_kernels
 from pathviz.cli.options.engine import add_engine_options, add_executor_options, engine_under_test
