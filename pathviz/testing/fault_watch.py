@@ -61,7 +61,7 @@ class WatchedRun:
 def watch_run(watch: FaultWatch, timeline: Timeline, frames: Iterable[Frame], rules: Rules) -> WatchedRun:
     """Reads frames until the fault comes, the units have nothing left to do, or the watch ends."""
     detectors = DetectorRunner(timeline, rules, (Unreachable, Stalls) if watch.is_quick else DETECTORS)
-    scorer, positions = _Scorer(timeline, watch.scored_until), xxhash.xxh3_64()
+    scorer, positions = _TrialScorer(timeline, watch.scored_until), xxhash.xxh3_64()
     checked_at, active_at, has_fault = -math.inf, watch.last_command, False
     for frame in frames:
         if frame.time > watch.end:
@@ -93,7 +93,7 @@ def _given_up(account: Account) -> set[int]:
     return {unit for unit, ending in endings.items() if ending == Ending.STOPPED}
 
 
-class _Scorer:
+class _TrialScorer:
     """Scores the frames up to a time, or none."""
 
     def __init__(self, timeline: Timeline, until: float | None) -> None:

@@ -12,7 +12,7 @@ from pathviz.sim.behaviours.priority import makes_way
 from pathviz.sim.behaviours.roads import minds_roads, room_on_road
 from pathviz.sim.behaviours.traffic import (
     Course,
-    Traffic,
+    NearbyTraffic,
     cheapest_heading,
     classify,
     is_in_traffic,
@@ -120,7 +120,7 @@ def _steer(world: World, unit: Unit) -> None:
 
 
 @inner
-def _find_neighbours(world: World, unit: Unit, course: Course) -> Traffic:
+def _find_neighbours(world: World, unit: Unit, course: Course) -> NearbyTraffic:
     """Lists the neighbours worth steering round, and says what kinds there are."""
     count, drift, oncoming, has_slower, has_crossing = 0, 0, False, False, False
     ux, uy, watch = course.ux, course.uy, min(unit.remaining, ONCOMING_AHEAD)
@@ -149,7 +149,7 @@ def _find_neighbours(world: World, unit: Unit, course: Course) -> Traffic:
             has_slower, has_crossing = has_slower | is_slower, has_crossing | is_crossing
             drift += aside(neighbour.vx, neighbour.vy, ux, uy) * is_crossing
         count += is_another & (comes_back | is_opposed | will_not_yield | is_slower | is_crossing)
-    return Traffic(count, oncoming, has_slower, has_crossing, drift)
+    return NearbyTraffic(count, oncoming, has_slower, has_crossing, drift)
 
 
 @inner

@@ -1,4 +1,4 @@
-"""Traffic: overtaking slower units, and passing through a stream that crosses.
+"""NearbyTraffic: overtaking slower units, and passing through a stream that crosses.
 
 A unit tries a fan of headings. For each it predicts, from its neighbours' velocities, how deeply it would cut into
 one of them and how soon. It takes the heading for which that, the detour and the ground together cost least.
@@ -57,7 +57,7 @@ _WHOLE = 1000  # the cost of a heading that gains no ground
 _PARTS = 16  # of a tick, in which the time to contact is counted
 
 
-class Traffic(NamedTuple):
+class NearbyTraffic(NamedTuple):
     """What a unit sees ahead."""
 
     neighbours: int  # how many rows of `scratch.neighbours` are filled
@@ -141,7 +141,7 @@ def _are_opposed(unit: Unit, other: Unit) -> bool:
 
 
 @inner
-def cheapest_heading(world: World, unit: Unit, course: Course, traffic: Traffic) -> int:
+def cheapest_heading(world: World, unit: Unit, course: Course, traffic: NearbyTraffic) -> int:
     """Returns the angle, of a fan round the course's veer, that costs least."""
     best, least = course.veer, FAR
     first_side = 1 if unit.veer >= course.veer else -1
