@@ -92,8 +92,9 @@ def test_a_finding_is_a_breakpoint_a_place_to_go_and_a_test(window, write, tmp_p
     app.key("HOME", control=True)
     app.show_tab("Findings")
     app.click("finding 0")
-    picked = app.work.state(FindingsState).picked  # its place and its best moment change as the jam grows
-    assert (app.work.playhead.time, app.work.viewer.camera.focus) == (picked.clearest_time, pytest.approx(picked.at))
+    scene = app.work.scene  # the jam's best moment, and the units at fault, change as it grows
+    assert (scene.time >= finding.noticed, app.work.state(FindingsState).picked.is_same_as(finding)) == (True, True)
+    assert app.work.viewer.camera.focus == pytest.approx(scene.positions[scene.selected_rows[0]], abs=1)
     app.click("shrink 0")
     app.enter("small")
     app.until(lambda: "Open it" in app.places, rest=0.5)
