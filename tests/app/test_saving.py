@@ -19,6 +19,7 @@ def app(window, write):
 
 
 def save_parameters(app, name):
+    app.show_tab("Parameters")
     app.click("parameters.save")
     app.enter(name)
     app.frames(2)

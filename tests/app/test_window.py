@@ -143,6 +143,7 @@ def test_an_overlay_comes_with_its_legend(window):
     before = app.color_at((10, 20))
     app.scroll_to("Clearance")
     app.click("Clearance")
+    app.frames()  # the legend is of what the last frame drew
     assert "0 to 4 tiles" in app.text
     assert app.color_at((10, 20)) != before
 

@@ -93,7 +93,7 @@ def _heading(work: Workspace) -> None:
         return
     show_text(_whose(work, search))
     if search is work.viewer.probe and search.query is not None:
-        choose_for_probe(work, "algorithm", -1)
+        choose_for_probe(work, "algorithm of the search", -1)
     elif search.query is not None and search.query.algorithm is not search.query.options.algorithm:
         show_text("By A*: a flow field does not go round standing units.", DIM)
     elif (algorithm := algorithm_of(player)) is not None and algorithm is not Algorithm.ASTAR:
