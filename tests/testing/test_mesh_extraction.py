@@ -133,7 +133,8 @@ def test_a_heap_of_units_is_spread_out_on_its_own_side_of_a_thin_wall(extract, t
     scenario, notes = extract(run(rooms(0, wall=0.82), *heap, collision="soft"))
     [spawn] = scenario.spawns
     assert (spawn.count, max(x for x, _ in spawn.at) < scenario.ground.width / 2) == (40, True)
-    assert notes == ["A tile is 0.2 m.", "40 of 40 units are moved a little, to have room."]
+    overlap = "Friends overlap in the run, so soft_collision is set to 70 percent."
+    assert notes == ["A tile is 0.2 m.", overlap, "40 of 40 units are moved a little, to have room."]
     assert api.check(tmp_path / "part.yaml").passed
 
 

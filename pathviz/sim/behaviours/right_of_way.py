@@ -138,8 +138,14 @@ def _can_join(world: World, unit: Unit, crossing: Crossing) -> bool:
         return True
     entrance, way_out = (lock.wide_entrance, lock.wide_exit) if is_small else (lock.entrance, lock.exit)
     shares_a_mouth = crossing.entrance == entrance != NONE or crossing.exit == way_out != NONE
-    follows = lock.users > 0 and world.units[lock.first_user].path == unit.path  # a path may cross one passage twice
-    return lock.users > 0 and (shares_a_mouth or follows) and not _goes_alone(world, unit, crossing)
+    is_compatible = lock.users > 0 and (shares_a_mouth or _follows(unit, world.units[lock.first_user]))
+    return is_compatible and not _goes_alone(world, unit, crossing)
+
+
+@inner
+def _follows(unit: Unit, user: Unit) -> bool:
+    """True if the unit has the path of one that was granted the passage. A path may cross one passage twice."""
+    return user.path == unit.path and user.entrance != INSIDE
 
 
 @inner
