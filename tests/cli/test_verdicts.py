@@ -29,7 +29,7 @@ def junit_results(path):
     [
         ("never-settles", "cannot be tested, because the run ends at 20 s"),
         ("fast", "1 of 1 entered it"),
-        ("never-built", "never-built.yaml:17: refused at 20 s: it never happened"),
+        ("never-built", "never-built.yaml:16: refused at 20 s: it never happened"),
     ],
 )
 def test_these_scenarios_fail(pathviz, name, cause):

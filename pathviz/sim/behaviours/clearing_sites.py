@@ -18,12 +18,14 @@ from pathviz.world.geometry import Box, is_near
 from pathviz.world.ground import BLOCKS, Domain, Rect
 from pathviz.world.obstructions import circles_near
 
+_BUILDER = 1  # a building has no owner, so it is taken to be the default team's
+
 
 class _Site(NamedTuple):
     boxes: Ints  # a row of left, top, right and bottom for each part
     margin: int  # by which each box is wider all round
     domains: int  # of the units that are in its way
-    team: int  # whose units make way; NONE if all do
+    team: int  # whose units make way
 
 
 def clear_site(world: World, action: commands.Action) -> None:
@@ -39,9 +41,9 @@ def _site_of(action: commands.Action) -> _Site | None:
     both = int(Domain.LAND | Domain.WATER)
     match action:
         case commands.Build(_, rect):
-            return _Site(_boxes([rect]), 0, both, NONE)
+            return _Site(_boxes([rect]), 0, both, _BUILDER)
         case commands.Paint(rect, tile):
-            return _Site(_boxes([Rect(*map(int, rect))]), 0, int(BLOCKS[tile]), NONE)
+            return _Site(_boxes([Rect(*map(int, rect))]), 0, int(BLOCKS[tile]), _BUILDER)
         case commands.Spawn():
             parts = [Rect(x, y) for x, y in action.at] if action.area is None else [action.area]
             return _Site(_boxes(parts), to_fixed(action.type.radius), both, action.team)
@@ -91,7 +93,7 @@ def _box(site: _Site, part: int) -> Box:
 @inner
 def _would_leave(world: World, unit: Unit, site: _Site) -> bool:
     is_idle = unit.phase == Phase.RESTING and order_kind_of(world, unit) <= OrderKind.MOVE
-    return is_idle and unit.domain & site.domains != 0 and site.team in (NONE, unit.team)
+    return is_idle and unit.domain & site.domains != 0 and unit.team == site.team
 
 
 @inner
